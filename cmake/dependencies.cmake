@@ -1,0 +1,43 @@
+# Finds what the chosen parts need, and names everything that is missing in one message.
+
+set(fieldstep_missing "")
+
+macro(fieldstep_require package debian_package)
+  find_package(${package} CONFIG QUIET)
+  if(NOT ${package}_FOUND)
+    string(APPEND fieldstep_missing "\n  ${package} (Debian: ${debian_package})")
+  endif()
+endmacro()
+
+find_package(Threads REQUIRED)
+fieldstep_require(xsimd libxsimd-dev)
+
+# Used as a header alone, and few distributions give it a CMake package.
+find_path(FIELDSTEP_XXHASH_INCLUDE_DIR xxhash.h)
+if(NOT FIELDSTEP_XXHASH_INCLUDE_DIR)
+  string(APPEND fieldstep_missing "\n  xxHash (Debian: libxxhash-dev)")
+endif()
+
+if(FIELDSTEP_WITH_TBB)
+  fieldstep_require(TBB libtbb-dev)
+endif()
+if(FIELDSTEP_BUILD_SCENE OR FIELDSTEP_BUILD_CLI)
+  fieldstep_require(tomlplusplus libtomlplusplus-dev)
+endif()
+if(FIELDSTEP_BUILD_CLI)
+  fieldstep_require(CLI11 libcli11-dev)
+endif()
+if(FIELDSTEP_BUILD_CLI OR FIELDSTEP_BUILD_TESTS)
+  fieldstep_require(nlohmann_json nlohmann-json3-dev)
+endif()
+if(FIELDSTEP_BUILD_TESTS)
+  fieldstep_require(Catch2 catch2)
+endif()
+if(FIELDSTEP_BUILD_BENCH)
+  fieldstep_require(benchmark libbenchmark-dev)
+endif()
+
+if(fieldstep_missing)
+  message(FATAL_ERROR "fieldstep needs these packages:${fieldstep_missing}\n"
+                      "Install them, or add their prefix to CMAKE_PREFIX_PATH.")
+endif()

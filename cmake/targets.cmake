@@ -1,0 +1,26 @@
+# Settings that every target of the project shares. None of them reaches a user's targets.
+
+# These follow CMAKE_CXX_FLAGS on the command line, so they also undo a host's -ffast-math.
+set(FIELDSTEP_ARITHMETIC_FLAGS -fno-fast-math -ffp-contract=off -fno-math-errno)
+
+function(fieldstep_configure_target target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_compile_options(${target} PRIVATE
+    ${FIELDSTEP_ARITHMETIC_FLAGS}
+    -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+    -Wno-missing-field-initializers)
+  # Internal headers are included by their path from the root: "layouts/src/column.h".
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+endfunction()
+
+# Makes the library fieldstep::<name> from the current folder.
+function(fieldstep_add_module name)
+  set(target fieldstep_${name})
+  add_library(${target} STATIC ${ARGN})
+  add_library(fieldstep::${name} ALIAS ${target})
+  fieldstep_configure_target(${target})
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+  # Under link-time optimisation our arithmetic could be inlined into a caller and take its flags.
+  target_compile_options(${target} PRIVATE -fno-lto)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+endfunction()

@@ -1,0 +1,13 @@
+fieldstep_add_module(layouts
+  src/body_arena.cpp
+  src/checks.cpp
+  src/error.cpp
+  src/float_mode.cpp
+  src/isa.cpp
+  src/memory.cpp
+  src/slot_table.cpp
+  src/text.cpp
+  src/version.cpp)
+target_link_libraries(fieldstep_layouts PRIVATE Threads::Threads)
+set_source_files_properties(src/version.cpp PROPERTIES
+  COMPILE_DEFINITIONS FIELDSTEP_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace fieldstep {
+
+enum class ErrorCode {
+  InvalidArgument = 1,  ///< A value breaks a rule.
+  StaleHandle,          ///< The handle is null, or its object was removed.
+  InvalidState,         ///< The call is not allowed at this moment.
+  UnsupportedIsa,       ///< The instruction set is unknown, or this CPU lacks it.
+  NonFiniteState,       ///< A body's position or velocity overflowed or became NaN.
+  InvalidFile,          ///< A file's contents are malformed.
+  FileAccess,           ///< A file cannot be read or written.
+};
+
+/// What every refused call throws. A refused call has changed nothing.
+class Error : public std::runtime_error {
+ public:
+  Error(ErrorCode code, const std::string& message);
+
+  ErrorCode code() const noexcept { return code_; }
+
+ private:
+  ErrorCode code_;
+};
+
+/// Receives warnings one at a time, possibly on a worker thread.
+using WarningSink = std::function<void(std::string_view message)>;
+
+/// Replaces the process's sink and returns the old one. An empty sink means standard error.
+WarningSink setWarningSink(WarningSink sink);
+
+}  // namespace fieldstep

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string_view>
+
+namespace fieldstep {
+
+/// The library's version, as "major.minor.patch".
+std::string_view version();
+
+}  // namespace fieldstep

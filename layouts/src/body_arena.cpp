@@ -1,0 +1,241 @@
+#include "layouts/src/body_arena.h"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+#include <string>
+
+#include "layouts/src/checks.h"
+
+namespace fieldstep::detail {
+namespace {
+
+constexpr BodyDef kDefaults;
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+void checkEach(const BodyArrays& arrays, const BodyDef& shared) {
+  const std::size_t count = arrays.positions.size();
+  std::size_t index = 0;
+  try {
+    for (; index < count; ++index) checkBody(bodyAt(arrays, index, shared));
+  } catch (const Error& error) {
+    if (count == 1) throw;
+    throw Error(error.code(), "body " + std::to_string(index) + ": " + error.what());
+  }
+}
+
+}  // namespace
+
+BodyArena::BodyArena(std::pmr::memory_resource& memory)
+    : lightestMassBound_(kInfinity),
+      positions_(memory),
+      velocities_(memory),
+      ids_(memory),
+      slotOfRow_(memory),
+      masses_(kDefaults.mass, memory),
+      inverseMasses_(1 / kDefaults.mass, memory),
+      linearDampings_(kDefaults.linearDamping, memory),
+      gravityScales_(kDefaults.gravityScale, memory),
+      groups_(kDefaults.groups, memory),
+      queuedForces_({}, memory),
+      slots_(memory) {}
+
+template <class Visit>
+void BodyArena::forEachColumn(Visit visit) {
+  visit(positions_);
+  visit(velocities_);
+  visit(ids_);
+  visit(slotOfRow_);
+  visit(masses_);
+  visit(inverseMasses_);
+  visit(linearDampings_);
+  visit(gravityScales_);
+  visit(groups_);
+  visit(queuedForces_);
+}
+
+template <class T>
+void BodyArena::admit(LazyColumn<T>& column, const T& value) {
+  column.admit(value, size(), capacity_);
+}
+
+template <class T>
+void BodyArena::assign(LazyColumn<T>& column, std::size_t row, const T& value) {
+  admit(column, value);
+  column.set(row, value);
+}
+
+void BodyArena::growTo(std::size_t capacity) {
+  if (capacity <= capacity_) return;
+  forEachColumn([&](auto& column) { column.reserve(capacity); });
+  capacity_ = capacity;
+}
+
+void BodyArena::reserve(std::size_t count) {
+  if (count <= size()) return;
+  slots_.reserveMore(count - size());
+  growTo(count);
+}
+
+void BodyArena::admitAttributes(const BodyDef& body) {
+  admit(masses_, body.mass);
+  admit(inverseMasses_, 1 / body.mass);
+  admit(linearDampings_, body.linearDamping);
+  admit(gravityScales_, body.gravityScale);
+  admit(groups_, body.groups);
+}
+
+void BodyArena::add(const BodyArrays& arrays, const BodyDef& shared,
+                    std::span<BodyHandle> handles) {
+  const std::size_t count = arrays.positions.size();
+  checkLengths(arrays);
+  if (!handles.empty() && handles.size() != count) {
+    throw ParameterError("handles", "has room for " + std::to_string(handles.size()) +
+                                        ", but there are " + std::to_string(count) + " bodies");
+  }
+  for (const Vec3View view : {arrays.positions, arrays.velocities}) {
+    if (overlap(numbersOf(view), numbersOf(positions_)) ||
+        overlap(numbersOf(view), numbersOf(velocities_))) {
+      throw ParameterError("arrays", "view this world's own rows, which adding moves; copy them");
+    }
+  }
+  checkEach(arrays, shared);
+  if (count == 0) return;
+
+  slots_.reserveMore(count);
+  growTo(grownCapacity(capacity_, size() + count));
+  if (size() == 0) {
+    const BodyDef first = bodyAt(arrays, 0, shared);
+    masses_.fill(first.mass);
+    inverseMasses_.fill(1 / first.mass);
+    linearDampings_.fill(first.linearDamping);
+    gravityScales_.fill(first.gravityScale);
+    groups_.fill(first.groups);
+  }
+  for (std::size_t i = 0; i < count; ++i) admitAttributes(bodyAt(arrays, i, shared));
+
+  // Nothing below can fail.
+  for (std::size_t i = 0; i < count; ++i) {
+    const BodyHandle handle = append(bodyAt(arrays, i, shared));
+    if (!handles.empty()) handles[i] = handle;
+  }
+}
+
+BodyHandle BodyArena::append(const BodyDef& body) {
+  const std::size_t row = size();
+  positions_.push_back(body.position);
+  velocities_.push_back(body.velocity);
+  ids_.push_back(nextId_++);
+  slotOfRow_.push_back(slots_.acquire(row));
+  masses_.push_back(body.mass);
+  inverseMasses_.push_back(1 / body.mass);
+  linearDampings_.push_back(body.linearDamping);
+  gravityScales_.push_back(body.gravityScale);
+  groups_.push_back(body.groups);
+  queuedForces_.push_back({});
+  lightestMassBound_ = std::min(lightestMassBound_, body.mass);
+  mayHaveUngrouped_ |= body.groups == 0;
+
+  const BodyHandle handle = handleAt(row);
+  setAwake(row, true);
+  return handle;
+}
+
+void BodyArena::remove(std::span<const BodyHandle> bodies) {
+  for (const BodyHandle body : bodies) rowOf(body);
+
+  // Finds a repeated handle without allocating, by marking ids in a bit that they never reach.
+  constexpr std::uint64_t kMark = std::uint64_t{1} << 63;
+  const auto repeated = std::find_if(bodies.begin(), bodies.end(), [&](BodyHandle body) {
+    return ((ids_[rowOf(body)] ^= kMark) & kMark) == 0;
+  });
+  for (const BodyHandle body : bodies) ids_[rowOf(body)] &= ~kMark;
+  if (repeated != bodies.end()) {
+    throw ParameterError("bodies",
+                         "lists body " + std::to_string(ids_[rowOf(*repeated)]) + " twice");
+  }
+
+  for (const BodyHandle body : bodies) {
+    setAwake(rowOf(body), false);
+    exchangeRows(rowOf(body), size() - 1);
+    forEachColumn([](auto& column) { column.pop_back(); });
+    slots_.release(body.index);
+  }
+  inIdOrder_ |= size() <= 1;
+}
+
+void BodyArena::setAwake(std::size_t row, bool awake) {
+  if (awake == (row < awakeCount_)) return;
+  exchangeRows(row, awake ? awakeCount_++ : --awakeCount_);
+}
+
+void BodyArena::exchangeRows(std::size_t a, std::size_t b) {
+  if (a == b) return;
+  forEachColumn([&](auto& column) { swapRows(column, a, b); });
+  slots_.moveTo(slotOfRow_[a], a);
+  slots_.moveTo(slotOfRow_[b], b);
+  inIdOrder_ = false;
+}
+
+void BodyArena::sortRowsById(std::span<std::uint32_t> rows) const {
+  std::iota(rows.begin(), rows.end(), 0);
+  if (inIdOrder_) return;
+  std::sort(rows.begin(), rows.end(),
+            [&](std::uint32_t a, std::uint32_t b) { return ids_[a] < ids_[b]; });
+}
+
+void BodyArena::setPosition(std::size_t row, Vec3 position) {
+  requireFinite("position", position);
+  positions_[row] = position;
+}
+
+void BodyArena::setVelocity(std::size_t row, Vec3 velocity) {
+  requireFinite("velocity", velocity);
+  velocities_[row] = velocity;
+}
+
+void BodyArena::setMass(std::size_t row, double mass) {
+  checkMass(mass);
+  admit(masses_, mass);
+  assign(inverseMasses_, row, 1 / mass);
+  masses_.set(row, mass);
+  lightestMassBound_ = std::min(lightestMassBound_, mass);
+}
+
+void BodyArena::setLinearDamping(std::size_t row, double linearDamping) {
+  requireNonNegative("linearDamping", linearDamping);
+  assign(linearDampings_, row, linearDamping);
+}
+
+void BodyArena::setGravityScale(std::size_t row, double gravityScale) {
+  requireFinite("gravityScale", gravityScale);
+  assign(gravityScales_, row, gravityScale);
+}
+
+void BodyArena::setGroups(std::size_t row, std::uint32_t groups) {
+  assign(groups_, row, groups);
+  mayHaveUngrouped_ |= groups == 0;
+}
+
+void BodyArena::queueForce(std::size_t row, Vec3 force) {
+  requireFinite("force", force);
+  const Vec3 total = queuedForces_[row] + force;
+  if (!isFinite(total)) refuse("force", "small enough to keep the queued total finite", force);
+  assign(queuedForces_, row, total);
+  hasQueuedForces_ = queuedForces_.varies();
+}
+
+void BodyArena::clearQueuedForces() {
+  if (hasQueuedForces_) queuedForces_.fill({});
+  hasQueuedForces_ = false;
+}
+
+double BodyArena::findLightestMass() {
+  lightestMassBound_ = kInfinity;
+  for (std::size_t row = 0; row < size(); ++row) {
+    lightestMassBound_ = std::min(lightestMassBound_, masses_[row]);
+  }
+  return lightestMassBound_;
+}
+
+}  // namespace fieldstep::detail

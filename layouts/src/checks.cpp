@@ -1,0 +1,87 @@
+#include "layouts/src/checks.h"
+
+#include "layouts/src/text.h"
+
+namespace fieldstep::detail {
+namespace {
+
+template <class Array>
+void checkLength(const char* name, const Array& array, std::size_t count) {
+  if (array.empty()) return;
+  if (array.data() == nullptr) throw ParameterError(name, "is a null pointer");
+  if (array.size() != count) {
+    throw ParameterError(name, "has " + std::to_string(array.size()) +
+                                   " items, but positions has " + std::to_string(count));
+  }
+}
+
+}  // namespace
+
+ParameterError::ParameterError(const char* name, const std::string& problem)
+    : Error(ErrorCode::InvalidArgument, name + (' ' + problem)), name_(name) {}
+
+void refuse(const char* name, const char* rule, double value) {
+  throw ParameterError(name, std::string("must be ") + rule + ", but is " + toText(value));
+}
+
+void refuse(const char* name, const char* rule, Vec3 value) {
+  throw ParameterError(name, std::string("must be ") + rule + ", but is " + toText(value));
+}
+
+void checkIndex(const char* name, std::size_t index, std::size_t count) {
+  if (index < count) return;
+  throw ParameterError(
+      name, "must be less than " + std::to_string(count) + ", but is " + std::to_string(index));
+}
+
+void requirePositive(const char* name, double value) {
+  requireFinite(name, value);
+  if (value <= 0) refuse(name, "greater than 0", value);
+}
+
+void requireNonNegative(const char* name, double value) {
+  requireFinite(name, value);
+  if (value < 0) refuse(name, "0 or more", value);
+}
+
+void checkMass(double mass) {
+  requirePositive("mass", mass);
+  if (mass <= 0x1p-1024) refuse("mass", "large enough to have a finite inverse", mass);
+}
+
+void checkBody(const BodyDef& body) {
+  requireFinite("position", body.position);
+  requireFinite("velocity", body.velocity);
+  checkMass(body.mass);
+  requireNonNegative("linearDamping", body.linearDamping);
+  requireFinite("gravityScale", body.gravityScale);
+}
+
+void checkLengths(const BodyArrays& arrays) {
+  const std::size_t count = arrays.positions.size();
+  checkLength("positions", arrays.positions, count);
+  checkLength("velocities", arrays.velocities, count);
+  checkLength("masses", arrays.masses, count);
+  checkLength("linearDampings", arrays.linearDampings, count);
+  checkLength("gravityScales", arrays.gravityScales, count);
+  checkLength("groups", arrays.groups, count);
+}
+
+void checkOutput(const char* name, Vec3View output, std::span<const double> input) {
+  checkLength(name, output, output.size());
+  if (overlap(numbersOf(output), input)) throw ParameterError(name, "overlaps an input array");
+}
+
+BodyDef bodyAt(const BodyArrays& arrays, std::size_t index, const BodyDef& shared) {
+  const auto pick = [index](const auto& array, auto fallback) {
+    return array.empty() ? fallback : array[index];
+  };
+  return {.position = arrays.positions[index],
+          .velocity = pick(arrays.velocities, shared.velocity),
+          .mass = pick(arrays.masses, shared.mass),
+          .linearDamping = pick(arrays.linearDampings, shared.linearDamping),
+          .gravityScale = pick(arrays.gravityScales, shared.gravityScale),
+          .groups = pick(arrays.groups, shared.groups)};
+}
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cmath>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "fieldstep/body.h"
+#include "fieldstep/error.h"
+
+namespace fieldstep::detail {
+
+/// A broken rule, in parts, so that a file reader can restate it with its own key and line.
+class ParameterError : public Error {
+ public:
+  /// `name` is a string literal. `problem` completes the sentence: "must be > 0, but is -1".
+  ParameterError(const char* name, const std::string& problem);
+
+  std::string_view name() const { return name_; }
+  std::string_view problem() const { return std::string_view(what()).substr(name_.size() + 1); }
+
+ private:
+  std::string_view name_;
+};
+
+[[noreturn]] void refuse(const char* name, const char* rule, double value);
+[[noreturn]] void refuse(const char* name, const char* rule, Vec3 value);
+
+inline bool isFinite(double value) { return std::isfinite(value); }
+inline bool isFinite(Vec3 v) { return isFinite(v.x) && isFinite(v.y) && isFinite(v.z); }
+
+template <class Value>
+void requireFinite(const char* name, Value value) {
+  if (!isFinite(value)) refuse(name, "finite", value);
+}
+
+void checkIndex(const char* name, std::size_t index, std::size_t count);
+
+// Call the next four in the standard floating-point mode: otherwise a denormal may compare as zero.
+void requirePositive(const char* name, double value);
+void requireNonNegative(const char* name, double value);
+void checkMass(double mass);
+void checkBody(const BodyDef& body);
+
+/// Checks that each array is empty or as long as `positions`, and that none is a null pointer.
+void checkLengths(const BodyArrays& arrays);
+
+inline std::span<const double> numbersOf(Vec3View view) { return {view.data(), 3 * view.size()}; }
+
+inline bool overlap(std::span<const double> a, std::span<const double> b) {
+  const std::less<const double*> before;
+  return !a.empty() && !b.empty() && before(a.data(), b.data() + b.size()) &&
+         before(b.data(), a.data() + a.size());
+}
+
+/// Refuses an output array that is null or shares memory with `input`.
+void checkOutput(const char* name, Vec3View output, std::span<const double> input);
+
+/// Body `index` of the arrays, with `shared` filling in for those that are empty.
+BodyDef bodyAt(const BodyArrays& arrays, std::size_t index, const BodyDef& shared);
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+#include "fieldstep/memory.h"
+
+namespace fieldstep::detail {
+
+inline constexpr std::size_t kColumnAlignment = 64;  // a cache line, and the widest vector
+
+template <class T>
+struct ColumnAllocator {
+  using value_type = T;
+
+  ColumnAllocator(std::pmr::memory_resource& resource) : memory(&resource) {}
+  template <class U>
+  ColumnAllocator(const ColumnAllocator<U>& other) : memory(other.memory) {}
+
+  T* allocate(std::size_t count) {
+    return static_cast<T*>(memory->allocate(count * sizeof(T), kColumnAlignment));
+  }
+  void deallocate(T* block, std::size_t count) {
+    memory->deallocate(block, count * sizeof(T), kColumnAlignment);
+  }
+  friend bool operator==(const ColumnAllocator&, const ColumnAllocator&) = default;
+
+  std::pmr::memory_resource* memory;
+};
+
+/// One attribute of every row, aligned and contiguous.
+template <class T>
+using Column = std::vector<T, ColumnAllocator<T>>;
+
+/// Room for `needed` items. Growing by a quarter keeps single additions cheap and the slack small.
+constexpr std::size_t grownCapacity(std::size_t capacity, std::size_t needed) {
+  return needed <= capacity ? capacity : std::max(needed, capacity + capacity / 4 + 4);
+}
+
+/// An attribute that costs no memory per row for as long as every row has the same value.
+template <class T>
+class LazyColumn {
+ public:
+  LazyColumn(T shared, std::pmr::memory_resource& memory) : shared_(shared), values_(memory) {}
+
+  bool varies() const { return values_.capacity() != 0; }
+  /// The per-row values, or null while all rows have `shared()`.
+  const T* data() const { return varies() ? values_.data() : nullptr; }
+  const T& shared() const { return shared_; }
+  const T& operator[](std::size_t row) const { return varies() ? values_[row] : shared_; }
+
+  /// Does any allocation that storing `value` needs, so that `set` and `push_back` cannot fail.
+  void admit(const T& value, std::size_t rowCount, std::size_t capacity) {
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): 0 and -0 must stay distinct.
+    if (varies() || std::memcmp(&value, &shared_, sizeof(T)) == 0) return;
+    values_.reserve(capacity);
+    values_.assign(rowCount, shared_);
+  }
+
+  /// Gives every row the same value.
+  void fill(const T& value) {
+    shared_ = value;
+    std::fill(values_.begin(), values_.end(), value);
+  }
+
+  void set(std::size_t row, const T& value) {
+    if (varies()) values_[row] = value;
+  }
+  void reserve(std::size_t capacity) {
+    if (varies()) values_.reserve(capacity);
+  }
+  void push_back(const T& value) {
+    if (varies()) values_.push_back(value);
+  }
+  void pop_back() {
+    if (varies()) values_.pop_back();
+  }
+
+  friend void swapRows(LazyColumn& column, std::size_t a, std::size_t b) {
+    if (column.varies()) std::swap(column.values_[a], column.values_[b]);
+  }
+
+ private:
+  T shared_;
+  Column<T> values_;
+};
+
+template <class T>
+void swapRows(Column<T>& column, std::size_t a, std::size_t b) {
+  std::swap(column[a], column[b]);
+}
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,149 @@
+#pragma once
+
+// Loads and stores of stride-3 memory, transposed in registers. No alignment is needed.
+
+#include "layouts/src/simd/real3.h"
+
+namespace fieldstep::detail::FIELDSTEP_TARGET {
+
+/// Three registers in memory order: x0 y0 z0 x1 ... Arithmetic that treats the three components
+/// alike can work on these as they are.
+FIELDSTEP_INLINE Real3 loadInterleaved(const double* source) {
+  return {load(source), load(source + kLanes), load(source + 2 * kLanes)};
+}
+
+FIELDSTEP_INLINE void storeInterleaved(double* target, const Real3& value) {
+  store(target, value.x);
+  store(target + kLanes, value.y);
+  store(target + 2 * kLanes, value.z);
+}
+
+// Each ISA defines load3, which reads kLanes vectors into lanes, and interleave, which puts lanes
+// back in memory order.
+
+#if defined(FIELDSTEP_TARGET_AVX512)
+
+/// Indices 0 to 7 name lanes of `a`, and 8 to 15 lanes of `b`.
+template <long long... Index>
+FIELDSTEP_INLINE Real pick(Real a, Real b) {
+  return _mm512_permutex2var_pd(a, __m512i{Index...}, b);
+}
+
+FIELDSTEP_INLINE Real3 load3(const double* source) {
+  const Real3 raw = loadInterleaved(source);
+  const Real earlyXy = pick<0, 3, 6, 9, 12, 1, 4, 7>(raw.x, raw.y);
+  const Real lateXy = pick<7, 10, 13, 2, 5, 8, 11, 14>(raw.y, raw.z);
+  const Real earlyZ = pick<2, 5, 8, 11, 14, 0, 0, 0>(raw.x, raw.y);
+  return {pick<0, 1, 2, 3, 4, 8, 9, 10>(earlyXy, lateXy),
+          pick<5, 6, 7, 11, 12, 13, 14, 15>(earlyXy, lateXy),
+          pick<0, 1, 2, 3, 4, 9, 12, 15>(earlyZ, raw.z)};
+}
+
+FIELDSTEP_INLINE Real3 interleave(const Real3& v) {
+  const Real firstXy = pick<0, 8, 0, 1, 9, 0, 2, 10>(v.x, v.y);
+  const Real secondXy = pick<0, 3, 11, 0, 4, 12, 0, 5>(v.x, v.y);
+  const Real thirdXy = pick<13, 0, 6, 14, 0, 7, 15, 0>(v.x, v.y);
+  return {pick<0, 1, 8, 3, 4, 9, 6, 7>(firstXy, v.z),
+          pick<10, 1, 2, 11, 4, 5, 12, 7>(secondXy, v.z),
+          pick<0, 13, 2, 3, 14, 5, 6, 15>(thirdXy, v.z)};
+}
+
+#elif defined(FIELDSTEP_TARGET_AVX2)
+
+// Loading by halves puts bodies 0 and 1 in the low half and 2 and 3 in the high half, after which
+// no shuffle has to cross halves.
+FIELDSTEP_INLINE Real3 load3(const double* source) {
+  const __m256d xy = _mm256_loadu2_m128d(source + 6, source);
+  const __m256d zx = _mm256_loadu2_m128d(source + 8, source + 2);
+  const __m256d yz = _mm256_loadu2_m128d(source + 10, source + 4);
+  return {_mm256_blend_pd(xy, zx, 0b1010), _mm256_shuffle_pd(xy, yz, 0b0101),
+          _mm256_blend_pd(zx, yz, 0b1010)};
+}
+
+FIELDSTEP_INLINE Real3 interleave(const Real3& v) {
+  const __m256d xy = _mm256_unpacklo_pd(v.x, v.y);
+  const __m256d zx = _mm256_blend_pd(v.z, v.x, 0b1010);
+  const __m256d yz = _mm256_unpackhi_pd(v.y, v.z);
+  return {_mm256_permute2f128_pd(xy, zx, 0x20), _mm256_blend_pd(yz, xy, 0b1100),
+          _mm256_permute2f128_pd(zx, yz, 0x31)};
+}
+
+#elif defined(FIELDSTEP_TARGET_SSE2)
+
+FIELDSTEP_INLINE Real3 load3(const double* source) {
+  const Real3 raw = loadInterleaved(source);
+  return {_mm_shuffle_pd(raw.x, raw.y, 0b10), _mm_shuffle_pd(raw.x, raw.z, 0b01),
+          _mm_shuffle_pd(raw.y, raw.z, 0b10)};
+}
+
+FIELDSTEP_INLINE Real3 interleave(const Real3& v) {
+  return {_mm_unpacklo_pd(v.x, v.y), _mm_shuffle_pd(v.z, v.x, 0b10), _mm_unpackhi_pd(v.y, v.z)};
+}
+
+#elif defined(FIELDSTEP_TARGET_NEON)
+
+FIELDSTEP_INLINE Real3 load3(const double* source) {
+  const float64x2x3_t lanes = vld3q_f64(source);
+  return {lanes.val[0], lanes.val[1], lanes.val[2]};
+}
+
+FIELDSTEP_INLINE Real3 interleave(const Real3& v) {
+  return {vzip1q_f64(v.x, v.y), vcopyq_laneq_f64(v.x, 0, v.z, 0), vzip2q_f64(v.y, v.z)};
+}
+
+#else
+
+FIELDSTEP_INLINE Real3 load3(const double* source) { return loadInterleaved(source); }
+FIELDSTEP_INLINE Real3 interleave(const Real3& v) { return v; }
+
+#endif
+
+FIELDSTEP_INLINE void store3(double* target, const Real3& value) {
+  storeInterleaved(target, interleave(value));
+}
+
+/// Asks for the cache lines of `doubles` doubles, `ahead` doubles past `address`. It never faults.
+FIELDSTEP_INLINE void prefetch(const double* address, std::size_t ahead, std::size_t doubles) {
+  constexpr std::size_t kLineBytes = 64;
+  const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(address) + ahead * sizeof(double);
+  for (std::size_t byte = 0; byte < doubles * sizeof(double); byte += kLineBytes) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie past the array.
+    __builtin_prefetch(reinterpret_cast<const void*>(start + byte));
+  }
+}
+
+/// Copies `count` items of `Width` doubles, then repeats the last one until `padded` are written.
+/// Spare lanes that mirror a real body raise nothing that the body does not.
+template <std::size_t Width>
+inline void copyPadded(const double* source, std::size_t count, double* target,
+                       std::size_t padded) {
+  for (std::size_t i = 0; i < padded; ++i) {
+    const std::size_t item = i < count ? i : count - 1;
+    __builtin_memcpy(target + i * Width, source + item * Width, Width * sizeof(double));
+  }
+}
+
+/// Loads `count` > 0 vectors into `vectors` registers, reading nothing past them.
+inline void loadRows(const double* source, std::size_t count, Real3* target, std::size_t vectors) {
+  std::size_t i = 0;
+  for (; i < count / kLanes; ++i) assign(target[i], load3(source + 3 * kLanes * i));
+  for (; i < vectors; ++i) {
+    const std::size_t first = i * kLanes < count ? i * kLanes : count - 1;
+    double padded[3 * kLanes];
+    copyPadded<3>(source + 3 * first, count - first, padded, kLanes);
+    assign(target[i], load3(padded));
+  }
+}
+
+/// Stores `count` vectors, writing nothing past them.
+inline void storeRows(const Real3* source, std::size_t count, double* target) {
+  const std::size_t whole = count / kLanes;
+  for (std::size_t i = 0; i < whole; ++i) store3(target + 3 * kLanes * i, source[i]);
+  if (const std::size_t rest = count % kLanes; rest != 0) {
+    double padded[3 * kLanes];
+    store3(padded, source[whole]);
+    __builtin_memcpy(target + 3 * kLanes * whole, padded, 3 * rest * sizeof(double));
+  }
+}
+
+}  // namespace fieldstep::detail::FIELDSTEP_TARGET

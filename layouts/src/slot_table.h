@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+
+#include "fieldstep/handle.h"
+#include "layouts/src/column.h"
+
+namespace fieldstep::detail {
+
+/// Maps generational handles to rows that move.
+class SlotTable {
+ public:
+  /// Indices and rows are 32-bit.
+  static constexpr std::size_t kMaxSlots = 0xFFFFFFFF;
+
+  explicit SlotTable(std::pmr::memory_resource& memory) : slots_(memory) {}
+
+  /// After this, `count` more calls of `acquire` cannot fail.
+  void reserveMore(std::size_t count);
+
+  /// Returns the index of a slot that now points at `row`.
+  std::uint32_t acquire(std::size_t row);
+  void release(std::uint32_t index);
+  void moveTo(std::uint32_t index, std::size_t row) {
+    slots_[index].row = static_cast<std::uint32_t>(row);
+  }
+
+  template <class HandleType>
+  HandleType handleAt(std::uint32_t index) const {
+    return {index, slots_[index].generation};
+  }
+
+  template <class Tag>
+  bool contains(Handle<Tag> handle) const {
+    return handle.index < slots_.size() && slots_[handle.index].generation == handle.generation &&
+           handle.generation % 2 == 1;
+  }
+
+  /// Throws StaleHandle, calling the object a `noun`.
+  template <class Tag>
+  std::size_t rowOf(Handle<Tag> handle, const char* noun) const {
+    if (!contains(handle)) throwStale(handle.index, handle.generation, noun);
+    return slots_[handle.index].row;
+  }
+
+ private:
+  struct Slot {
+    std::uint32_t row;         // While the slot is free: the next free slot.
+    std::uint32_t generation;  // Odd while in use.
+  };
+
+  [[noreturn]] static void throwStale(std::uint32_t index, std::uint32_t generation,
+                                      const char* noun);
+
+  Column<Slot> slots_;
+  std::uint32_t firstFree_ = 0;
+  std::uint32_t freeCount_ = 0;
+};
+
+}  // namespace fieldstep::detail

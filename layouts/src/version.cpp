@@ -1,0 +1,7 @@
+#include "fieldstep/version.h"
+
+namespace fieldstep {
+
+std::string_view version() { return FIELDSTEP_VERSION; }
+
+}  // namespace fieldstep
