@@ -1,0 +1,102 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+#include "fieldstep/force_field.h"
+
+namespace fieldstep {
+
+/// The base of a user's field. Wrap one as `ForceField(std::make_shared<MyField>())`.
+///
+/// By default a world calls it once per sampling, for all its bodies in registration order, on the
+/// thread that asked for the step. It must not change the world that is calling it.
+class CustomField {
+ public:
+  virtual ~CustomField() = default;
+
+  virtual Vec3 sample(Vec3 position, Vec3 velocity, double time) const = 0;
+
+  /// Adds each body's value onto `out`, with the bits of `sample`. The arrays are stride 3.
+  virtual void sampleAll(const double* positions, const double* velocities, std::size_t count,
+                         double time, double* out) const;
+
+  /// Newton-metres, whatever the field's units. Zero by default.
+  virtual Vec3 sampleTorque(Vec3 position, Vec3 velocity, Vec3 angularVelocity, double time) const;
+
+  /// True promises that a body's value depends on the arguments alone, and that calls may come
+  /// from many threads at once, for any run of bodies, in any order, and more than once. Such a
+  /// field runs inside the fused step. Asked once, when the ForceField is made.
+  virtual bool isPure() const { return false; }
+
+  /// False promises that sampling never throws, which spares each call that steps a world the copy
+  /// of its state from which a half-done step is undone. Asked once, as isPure is.
+  virtual bool mayThrow() const { return true; }
+};
+
+/// The optional parts of a field made from a lambda. CustomField describes them.
+struct CustomFieldOptions {
+  bool pure = false;
+  std::function<void(const double* positions, const double* velocities, std::size_t count,
+                     double time, double* out)>
+      sampleAll;
+  std::function<Vec3(Vec3 position, Vec3 velocity, Vec3 angularVelocity, double time)> sampleTorque;
+};
+
+namespace detail {
+
+template <class Sample>
+void addSamples(Sample&& sample, Vec3View positions, Vec3View velocities, double time,
+                MutableVec3View out) {
+  for (std::size_t i = 0; i < out.size(); ++i) {
+    const Vec3 value = sample(positions[i], velocities[i], time);
+    out.set(i, out[i] + value);
+  }
+}
+
+template <class Sample>
+class LambdaField final : public CustomField {
+ public:
+  LambdaField(Sample function, CustomFieldOptions options)
+      : sample_(std::move(function)), options_(std::move(options)) {}
+
+  Vec3 sample(Vec3 position, Vec3 velocity, double time) const override {
+    return sample_(position, velocity, time);
+  }
+
+  void sampleAll(const double* positions, const double* velocities, std::size_t count, double time,
+                 double* out) const override {
+    if (options_.sampleAll) return options_.sampleAll(positions, velocities, count, time, out);
+    addSamples(sample_, {positions, count}, {velocities, count}, time, {out, count});
+  }
+
+  Vec3 sampleTorque(Vec3 position, Vec3 velocity, Vec3 spin, double time) const override {
+    return options_.sampleTorque ? options_.sampleTorque(position, velocity, spin, time) : Vec3{};
+  }
+
+  bool isPure() const override { return options_.pure; }
+
+  bool mayThrow() const override {
+    return options_.sampleAll || !std::is_nothrow_invocable_v<Sample&, Vec3, Vec3, double>;
+  }
+
+ private:
+  mutable Sample sample_;
+  CustomFieldOptions options_;
+};
+
+}  // namespace detail
+
+/// A field from `Vec3 sample(Vec3 position, Vec3 velocity, double time)`. Mark it `noexcept` if it
+/// is: see CustomField::mayThrow.
+template <class Sample>
+ForceField customField(Sample sample, CustomFieldOptions options = {}) {
+  static_assert(std::is_invocable_r_v<Vec3, Sample&, Vec3, Vec3, double>,
+                "a field is called as Vec3(Vec3 position, Vec3 velocity, double time)");
+  return ForceField(
+      std::make_shared<detail::LambdaField<Sample>>(std::move(sample), std::move(options)));
+}
+
+}  // namespace fieldstep

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "fieldstep/field_parameters.h"
+
+namespace fieldstep {
+
+class CustomField;
+
+namespace detail {
+struct FieldData;
+}
+
+/// An immutable field: built in or custom, and perhaps confined to volumes. Copies are cheap.
+class ForceField {
+ public:
+  /// Throws InvalidArgument if a parameter breaks its rule.
+  explicit ForceField(const FieldParameters& parameters);
+  explicit ForceField(std::shared_ptr<const CustomField> custom);
+
+  // Declared so that a move copies, and no field is ever left empty.
+  ForceField(const ForceField&) = default;
+  ForceField& operator=(const ForceField&) = default;
+
+  /// The value for one body. The arguments are not checked.
+  Vec3 sample(Vec3 position, Vec3 velocity, double time) const;
+
+  /// Adds `sample` of each of `count` bodies onto `out`. The arrays are stride 3 and need no
+  /// alignment; `out` must not overlap the others.
+  void sampleAll(const double* positions, const double* velocities, std::size_t count, double time,
+                 double* out) const;
+
+  /// Newton-metres. Zero for built-in fields, and for any field in a volume.
+  Vec3 sampleTorque(Vec3 position, Vec3 velocity, Vec3 angularVelocity, double time) const;
+
+ private:
+  friend class FieldList;
+  friend ForceField volumeField(const ForceField& inner, const Volume& volume);
+
+  std::shared_ptr<const detail::FieldData> data_;
+};
+
+ForceField uniformGravityField(Vec3 acceleration = UniformParameters{}.acceleration);
+ForceField dragField(double coefficient);
+ForceField windField(Vec3 wind, double coefficient);
+ForceField radialField(Vec3 center, double strength,
+                       double minDistance = RadialParameters{}.minDistance);
+ForceField vortexField(Vec3 center, Vec3 axis, double strength,
+                       double minDistance = VortexParameters{}.minDistance);
+ForceField turbulenceField(const TurbulenceParameters& parameters);
+
+/// `inner`, confined to `volume`. Volumes nest.
+ForceField volumeField(const ForceField& inner, const Volume& volume);
+
+}  // namespace fieldstep

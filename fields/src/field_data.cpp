@@ -1,0 +1,99 @@
+#include "fields/src/field_data.h"
+
+#include "fields/src/simd/turbulence.h"
+#include "layouts/src/checks.h"
+#include "layouts/src/float_mode.h"
+
+namespace fieldstep::detail {
+namespace {
+
+Formula compile(const UniformParameters& uniform) {
+  requireFinite("acceleration", uniform.acceleration);
+  return {.kind = FieldKind::Uniform, .uniform = uniform};
+}
+
+Formula compile(const DragParameters& drag) {
+  requireFinite("coefficient", drag.coefficient);
+  return {.kind = FieldKind::Drag, .drag = drag};
+}
+
+Formula compile(const WindParameters& wind) {
+  requireFinite("wind", wind.wind);
+  requireFinite("coefficient", wind.coefficient);
+  return {.kind = FieldKind::Wind, .wind = wind};
+}
+
+Formula compile(const RadialParameters& radial) {
+  requireFinite("center", radial.center);
+  requireFinite("strength", radial.strength);
+  requirePositive("minDistance", radial.minDistance);
+  return {.kind = FieldKind::Radial, .radial = radial};
+}
+
+Formula compile(VortexParameters vortex) {
+  requireFinite("center", vortex.center);
+  requireFinite("axis", vortex.axis);
+  requireFinite("strength", vortex.strength);
+  requirePositive("minDistance", vortex.minDistance);
+  const Vec3 axis = vortex.axis;
+  const double axisLength = scalar::length(scalar::spread(axis));
+  if (axisLength == 0) refuse("axis", "a vector whose length is not 0", axis);
+  vortex.axis = {axis.x / axisLength, axis.y / axisLength, axis.z / axisLength};
+  return {.kind = FieldKind::Vortex, .vortex = vortex};
+}
+
+constexpr std::uint32_t xorShift(std::uint32_t word, int bits) { return word ^ (word >> bits); }
+
+/// The first three outputs of xorshift128, with its state filled by SplitMix32.
+void deriveSalts(std::uint32_t seed, std::uint32_t (&salts)[3]) {
+  std::uint32_t state[4];
+  for (std::uint32_t& word : state) {
+    seed += 0x9E3779B9;
+    word = xorShift(xorShift(xorShift(seed, 16) * 0x21F0AAAD, 15) * 0x735A2D97, 15);
+  }
+  state[0] |= 1;  // The generator must not start at zero.
+  std::uint32_t latest = state[3];
+  for (int k = 0; k < 3; ++k) {
+    latest = xorShift(latest, 19) ^ xorShift(state[k] ^ (state[k] << 11), 8);
+    salts[k] = latest;
+  }
+}
+
+Formula compile(const TurbulenceParameters& turbulence) {
+  requireFinite("seed", turbulence.seed);
+  requirePositive("frequency", turbulence.frequency);
+  requireFinite("amplitude", turbulence.amplitude);
+  requireFinite("scroll", turbulence.scroll);
+  TurbulenceConstants constants{.frequency = turbulence.frequency,
+                                .quarterAmplitude = turbulence.amplitude / 4,
+                                .scroll = turbulence.scroll};
+  deriveSalts(scalar::wrapToWord(std::trunc(turbulence.seed), true).low, constants.salts);
+  return {.kind = FieldKind::Turbulence, .turbulence = constants};
+}
+
+}  // namespace
+
+Formula compileFormula(const FieldParameters& parameters) {
+  return inStandardFloatMode(
+      [&] { return std::visit([](const auto& kind) { return compile(kind); }, parameters); });
+}
+
+void checkVolume(const Volume& volume) {
+  inStandardFloatMode([&] {
+    requireFinite("center", volume.center);
+    if (volume.shape == VolumeShape::Sphere) {
+      requirePositive("radius", volume.radius);
+    } else if (volume.shape == VolumeShape::Box) {
+      const Vec3 extents = volume.extents;
+      requireFinite("extents", extents);
+      if (extents.x <= 0 || extents.y <= 0 || extents.z <= 0) {
+        refuse("extents", "greater than 0 on every axis", extents);
+      }
+    } else {
+      throw ParameterError("shape", "must be Sphere or Box");
+    }
+    requireNonNegative("falloff", volume.falloff);
+  });
+}
+
+}  // namespace fieldstep::detail

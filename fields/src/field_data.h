@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "fields/src/field_op.h"
+
+namespace fieldstep::detail {
+
+/// A field as it was defined, and as its kernel wants it.
+struct FieldData {
+  Formula formula;
+  FieldParameters parameters;  ///< Unused if there is a custom field.
+  std::shared_ptr<const CustomField> custom;
+  bool mayThrow = false;
+  std::vector<Volume> volumes;  ///< Innermost first.
+
+  /// The field alone: for every body, at all times, unscaled. It points into this object.
+  FieldOp op() const {
+    return {.formula = formula,
+            .volumes = volumes.data(),
+            .volumeCount = volumes.size(),
+            .custom = custom.get()};
+  }
+};
+
+/// These throw ParameterError.
+Formula compileFormula(const FieldParameters& parameters);
+void checkVolume(const Volume& volume);
+
+}  // namespace fieldstep::detail

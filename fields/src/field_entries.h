@@ -1,0 +1,42 @@
+#pragma once
+
+// The inside of a FieldList, for the modules that step, hash and store one.
+
+#include <span>
+#include <vector>
+
+#include "fields/src/field_data.h"
+#include "fieldstep/field_list.h"
+#include "layouts/src/slot_table.h"
+
+namespace fieldstep::detail {
+
+struct FieldEntry {
+  FieldData field;
+  Units units;
+  FieldOptions options;
+  std::uint32_t slot;
+};
+
+struct FieldEntries {
+  std::vector<FieldEntry> inOrder;
+  SlotTable slots{defaultArenaMemory()};
+
+  std::size_t indexOf(FieldHandle handle) const { return slots.rowOf(handle, "field"); }
+  FieldEntry& at(FieldHandle handle) { return inOrder[indexOf(handle)]; }
+};
+
+class FieldListAccess {
+ public:
+  static std::span<const FieldEntry> entries(const FieldList& list) {
+    return list.entries_->inOrder;
+  }
+
+  /// Changes whenever the list may have.
+  static std::uint64_t revision(const FieldList& list) { return list.revision_; }
+
+  /// While this is set, the list refuses every change.
+  static bool& beingStepped(const FieldList& list) { return list.beingStepped_; }
+};
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,98 @@
+#pragma once
+
+// Plain data that the per-ISA kernels read.
+
+#include <cstddef>
+#include <cstdint>
+
+#include "fieldstep/field_parameters.h"
+
+namespace fieldstep {
+class CustomField;
+}
+
+namespace fieldstep::detail {
+
+/// Bodies per tile. A tile's state, sums and attributes take 14 KiB, well within L1.
+inline constexpr std::size_t kTileRows = 128;
+
+enum class FieldKind : std::uint8_t {
+  // Light: few enough instructions and registers to run in the integrator's own loop.
+  Uniform,
+  Drag,
+  Wind,
+  Radial,
+  Vortex,
+  // Each of these takes a pass over the tile.
+  Turbulence,
+  PureCustom,
+  Precomputed,  ///< Values from `FieldOp::values`: an impure field's, or the queued forces.
+};
+
+struct TurbulenceConstants {
+  std::uint32_t salts[3];  ///< For the x, y and z components of the potential.
+  double frequency;
+  double quarterAmplitude;
+  Vec3 scroll;
+};
+
+/// A field's parameters in the form that its kernel wants.
+struct Formula {
+  FieldKind kind = FieldKind::Uniform;
+  union {
+    UniformParameters uniform{};
+    DragParameters drag;
+    WindParameters wind;
+    RadialParameters radial;
+    VortexParameters vortex;  ///< With a unit axis.
+    TurbulenceConstants turbulence;
+  };
+};
+
+/// One term of the sum.
+struct FieldOp {
+  Formula formula;
+  bool byMass = false;  ///< Units of acceleration, and some mass is not 1.
+  bool masked = false;  ///< `groups` reaches some bodies and perhaps not others.
+  bool timed = false;   ///< The window opens or closes during this call.
+  std::uint32_t groups = 0;
+  double startTime = 0;
+  double stopTime = 0;
+  const Volume* volumes = nullptr;  ///< Innermost first.
+  std::size_t volumeCount = 0;
+  const CustomField* custom = nullptr;
+  const double* values = nullptr;  ///< Stride 3, by row.
+};
+
+/// The terms in order. Those from `light` on are light, with no volume, mask or window.
+struct FieldProgram {
+  const FieldOp* begin = nullptr;
+  const FieldOp* light = nullptr;
+  const FieldOp* end = nullptr;
+};
+
+/// A number for each row, or one for all.
+struct Attribute {
+  const double* perRow = nullptr;
+  double shared = 0;
+};
+
+/// What fields read of a run of bodies.
+struct SampledBodies {
+  const double* positions = nullptr;
+  const double* velocities = nullptr;
+  const std::uint32_t* groups = nullptr;  ///< Needed only if an op is masked.
+  std::size_t count = 0;
+};
+
+/// The entry points of simd/field_kernels.cpp.
+struct FieldKernels {
+  /// For built-in fields.
+  void (*sampleAll)(const FieldOp& op, const SampledBodies& bodies, double time, double* out);
+  void (*sumForces)(const FieldProgram& program, const SampledBodies& bodies,
+                    const Attribute& masses, double time, double* out);
+};
+
+const FieldKernels& activeFieldKernels();
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,106 @@
+#include "fieldstep/force_field.h"
+
+#include <utility>
+
+#include "fields/src/custom_sampling.h"
+#include "fields/src/field_data.h"
+#include "fields/src/simd/volumes.h"
+#include "fieldstep/custom_field.h"
+#include "layouts/src/checks.h"
+#include "layouts/src/float_mode.h"
+#include "layouts/src/isa_dispatch.h"
+
+namespace fieldstep {
+
+namespace detail {
+FIELDSTEP_DISPATCH(FieldKernels, kFieldKernels)
+}
+
+using namespace detail;
+
+ForceField::ForceField(const FieldParameters& parameters)
+    : data_(std::make_shared<FieldData>(
+          FieldData{.formula = compileFormula(parameters), .parameters = parameters})) {}
+
+ForceField::ForceField(std::shared_ptr<const CustomField> custom) {
+  if (!custom) throw ParameterError("custom", "is a null pointer");
+  const FieldKind kind = custom->isPure() ? FieldKind::PureCustom : FieldKind::Precomputed;
+  const bool mayThrow = custom->mayThrow();
+  data_ = std::make_shared<FieldData>(
+      FieldData{.formula = {.kind = kind}, .custom = std::move(custom), .mayThrow = mayThrow});
+}
+
+Vec3 ForceField::sample(Vec3 position, Vec3 velocity, double time) const {
+  return inStandardFloatMode([&] {
+    const FieldOp op = data_->op();
+    if (op.custom != nullptr) return sampleCustomOnce(op, position, velocity, time);
+    Vec3 value;
+    scalar::withConfinedFormula(op, time, scalar::InLanes{}, [&](const auto& formula) {
+      const auto [x, y, z] = formula(scalar::spread(position), scalar::spread(velocity));
+      value = {x, y, z};
+    });
+    return value;
+  });
+}
+
+void ForceField::sampleAll(const double* positions, const double* velocities, std::size_t count,
+                           double time, double* out) const {
+  if (count == 0) return;
+  const BodyArrays bodies{.positions = {positions, count}, .velocities = {velocities, count}};
+  const MutableVec3View sums(out, count);
+  checkLengths(bodies);
+  checkOutput("out", sums, numbersOf(bodies.positions));
+  checkOutput("out", sums, numbersOf(bodies.velocities));
+
+  inStandardFloatMode([&] {
+    const FieldOp op = data_->op();
+    if (op.custom == nullptr) {
+      activeFieldKernels().sampleAll(op, {positions, velocities, nullptr, count}, time, out);
+    } else if (op.volumeCount == 0) {
+      op.custom->sampleAll(positions, velocities, count, time, out);
+    } else {
+      addSamples([&](Vec3 p, Vec3 v, double t) { return sampleCustomOnce(op, p, v, t); },
+                 bodies.positions, bodies.velocities, time, sums);
+    }
+  });
+}
+
+Vec3 ForceField::sampleTorque(Vec3 position, Vec3 velocity, Vec3 angularVelocity,
+                              double time) const {
+  if (!data_->custom || !data_->volumes.empty()) return {};
+  return inStandardFloatMode(
+      [&] { return data_->custom->sampleTorque(position, velocity, angularVelocity, time); });
+}
+
+ForceField uniformGravityField(Vec3 acceleration) {
+  return ForceField(UniformParameters{acceleration});
+}
+
+ForceField dragField(double coefficient) { return ForceField(DragParameters{coefficient}); }
+
+ForceField windField(Vec3 wind, double coefficient) {
+  return ForceField(WindParameters{wind, coefficient});
+}
+
+ForceField radialField(Vec3 center, double strength, double minDistance) {
+  return ForceField(RadialParameters{center, strength, minDistance});
+}
+
+ForceField vortexField(Vec3 center, Vec3 axis, double strength, double minDistance) {
+  return ForceField(VortexParameters{center, axis, strength, minDistance});
+}
+
+ForceField turbulenceField(const TurbulenceParameters& parameters) {
+  return ForceField(parameters);
+}
+
+ForceField volumeField(const ForceField& inner, const Volume& volume) {
+  checkVolume(volume);
+  auto data = std::make_shared<FieldData>(*inner.data_);
+  data->volumes.push_back(volume);
+  ForceField confined = inner;
+  confined.data_ = std::move(data);
+  return confined;
+}
+
+}  // namespace fieldstep

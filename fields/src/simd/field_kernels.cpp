@@ -1,0 +1,62 @@
+// Built once per instruction set.
+
+#include "fields/src/simd/field_tile.h"
+
+namespace fieldstep::detail::FIELDSTEP_TARGET {
+namespace {
+
+struct Interleaved {
+  FIELDSTEP_INLINE Real3 operator()(const Vec3& vector) const { return interleave(spread(vector)); }
+};
+
+/// Adds the formula onto `out` for a whole number of vectors. Loads that it ignores compile away.
+template <class Functor>
+[[gnu::noinline, gnu::flatten]] void addVectors(const Functor formula, const double* positions,
+                                                const double* velocities, std::size_t vectors,
+                                                double* out) {
+  for (std::size_t at = 0; at < 3 * kLanes * vectors; at += 3 * kLanes) {
+    Real3 value;
+    if constexpr (Functor::kPerComponent) {
+      assign(value, formula(loadInterleaved(positions + at), loadInterleaved(velocities + at)));
+    } else {
+      assign(value, interleave(formula(load3(positions + at), load3(velocities + at))));
+    }
+    storeInterleaved(out + at, loadInterleaved(out + at) + value);
+  }
+}
+
+void sampleAll(const FieldOp& op, const SampledBodies& bodies, double time, double* out) {
+  const std::size_t vectors = bodies.count / kLanes;
+  const std::size_t rest = bodies.count % kLanes;
+  withConfinedFormula(op, time, Interleaved{}, [&](const auto& formula) {
+    addVectors(formula, bodies.positions, bodies.velocities, vectors, out);
+    if (rest == 0) return;
+    const std::size_t at = 3 * kLanes * vectors;
+    double positions[3 * kLanes];
+    double velocities[3 * kLanes];
+    double sums[3 * kLanes];
+    copyPadded<3>(bodies.positions + at, rest, positions, kLanes);
+    copyPadded<3>(bodies.velocities + at, rest, velocities, kLanes);
+    copyPadded<3>(out + at, rest, sums, kLanes);
+    addVectors(formula, positions, velocities, 1, sums);
+    copyPadded<3>(sums, rest, out + at, rest);
+  });
+}
+
+void sumForces(const FieldProgram& program, const SampledBodies& bodies, const Attribute& masses,
+               double time, double* out) {
+  FieldTile tile;
+  for (std::size_t first = 0; first < bodies.count; first += kTileRows) {
+    tile.cover(bodies, first, bodies.count);
+    tile.loadState(bodies);
+    tile.loadAttribute(masses, tile.mass);
+    sumOps(program.begin, program.end, time, tile);
+    storeRows(tile.force, tile.rows, out + 3 * first);
+  }
+}
+
+}  // namespace
+
+extern constinit const FieldKernels kFieldKernels{sampleAll, sumForces};
+
+}  // namespace fieldstep::detail::FIELDSTEP_TARGET

@@ -1,0 +1,111 @@
+#pragma once
+
+// The built-in fields, each written once for any lane count. The brackets are part of the result.
+//
+// A formula is a functor of position and velocity. `kPerComponent` says that it treats x, y and z
+// alike, so that it can also run on interleaved memory without a transposition.
+
+#include "fields/src/field_op.h"
+#include "fields/src/simd/turbulence.h"
+#include "layouts/src/simd/real3.h"
+
+namespace fieldstep::detail::FIELDSTEP_TARGET {
+
+FIELDSTEP_INLINE bool actsAt(const FieldOp& op, double time) {
+  return !op.timed || (op.startTime <= time && time < op.stopTime);
+}
+
+/// How fast a field's value falls as a body speeds up. Zero unless the field is drag-like.
+FIELDSTEP_INLINE double dragCoefficient(const Formula& formula) {
+  if (formula.kind == FieldKind::Drag) return formula.drag.coefficient;
+  return formula.kind == FieldKind::Wind ? formula.wind.coefficient : 0;
+}
+
+struct UniformFormula {
+  static constexpr bool kPerComponent = true;
+  Real3 vector;
+
+  FIELDSTEP_INLINE Real3 operator()(const Real3& /*position*/, const Real3& /*velocity*/) const {
+    return {vector.x, vector.y, vector.z};
+  }
+};
+
+struct DragFormula {
+  static constexpr bool kPerComponent = true;
+  Real negatedCoefficient;
+
+  FIELDSTEP_INLINE Real3 operator()(const Real3& /*position*/, const Real3& velocity) const {
+    return velocity * negatedCoefficient;
+  }
+};
+
+struct WindFormula {
+  static constexpr bool kPerComponent = true;
+  Real3 vector;
+  Real coefficient;
+
+  FIELDSTEP_INLINE Real3 operator()(const Real3& /*position*/, const Real3& velocity) const {
+    return (vector - velocity) * coefficient;
+  }
+};
+
+FIELDSTEP_INLINE Real atLeast(Real value, Real least) {
+  return choose(value < least, least, value);
+}
+
+struct RadialFormula {
+  static constexpr bool kPerComponent = false;
+  RadialParameters radial;
+
+  FIELDSTEP_INLINE Real3 operator()(const Real3& position, const Real3& /*velocity*/) const {
+    const Real3 outward = position - spread(radial.center);
+    const Real distance = length(outward);
+    const Real softened = atLeast(distance, Real(radial.minDistance));
+    const Real scale = Real(radial.strength) / ((softened * softened) * distance);
+    return zeroWhere(distance == Real(0.0), outward * scale);
+  }
+};
+
+struct VortexFormula {
+  static constexpr bool kPerComponent = false;
+  VortexParameters vortex;
+
+  FIELDSTEP_INLINE Real3 operator()(const Real3& position, const Real3& /*velocity*/) const {
+    const Real3 tangent = cross(spread(vortex.axis), position - spread(vortex.center));
+    const Real distance = length(tangent);
+    const Real softened = atLeast(distance, Real(vortex.minDistance));
+    const Real scale = Real(vortex.strength) / (softened * distance);
+    return zeroWhere(distance == Real(0.0), tangent * scale);
+  }
+};
+
+/// Calls `use` with the functor of a light field. `arrange` lays a per-component formula's vector
+/// out like the data that the functor will be given.
+template <class Arrange, class Use>
+FIELDSTEP_INLINE void withLightFormula(const Formula& formula, Arrange arrange, Use use) {
+  switch (formula.kind) {
+    case FieldKind::Uniform: return use(UniformFormula{arrange(formula.uniform.acceleration)});
+    case FieldKind::Drag: return use(DragFormula{Real(-formula.drag.coefficient)});
+    case FieldKind::Wind:
+      return use(WindFormula{arrange(formula.wind.wind), Real(formula.wind.coefficient)});
+    case FieldKind::Radial: return use(RadialFormula{formula.radial});
+    case FieldKind::Vortex: return use(VortexFormula{formula.vortex});
+    default: __builtin_unreachable();
+  }
+}
+
+struct InLanes {
+  FIELDSTEP_INLINE Real3 operator()(const Vec3& vector) const { return spread(vector); }
+};
+
+/// The same for any built-in field.
+template <class Arrange, class Use>
+FIELDSTEP_INLINE void withFormula(const Formula& formula, double time, Arrange arrange, Use use) {
+  if (formula.kind == FieldKind::Turbulence) {
+    use(TurbulenceFormula(formula.turbulence, time));
+  } else {
+    withLightFormula(formula, arrange, use);
+  }
+}
+
+}  // namespace fieldstep::detail::FIELDSTEP_TARGET
