@@ -1,0 +1,16 @@
+fieldstep_add_module(kernel
+  src/drag_warning.cpp
+  src/executor.cpp
+  src/failure.cpp
+  src/state_hash.cpp
+  src/stepping.cpp
+  src/world.cpp
+  src/world_batch.cpp)
+target_link_libraries(fieldstep_kernel PUBLIC fieldstep::fields)
+target_include_directories(fieldstep_kernel SYSTEM PRIVATE ${FIELDSTEP_XXHASH_INCLUDE_DIR})
+fieldstep_add_isa_sources(kernel src/simd/step_kernels.cpp)
+
+if(FIELDSTEP_WITH_TBB)
+  target_compile_definitions(fieldstep_kernel PRIVATE FIELDSTEP_WITH_TBB)
+  target_link_libraries(fieldstep_kernel PRIVATE TBB::tbb)
+endif()

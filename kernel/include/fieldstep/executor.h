@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+namespace fieldstep {
+
+/// Where parallel work runs. Derive from it to use a host's own threads. No result depends on it.
+class Executor {
+ public:
+  using Task = void (*)(void* context, std::size_t index) noexcept;
+
+  virtual ~Executor() = default;
+
+  /// How many tasks can run at once. With 1, `run` is never called.
+  virtual std::size_t threadCount() const = 0;
+
+  /// Calls `task(context, i)` once for each i below `count`, in any order and on any threads, and
+  /// returns when all are done. It must not throw. fieldstep's tasks never call `run` themselves.
+  virtual void run(std::size_t count, Task task, void* context) = 0;
+};
+
+inline constexpr std::size_t kMaxThreads = 256;
+
+/// A TBB arena of 1 to kMaxThreads threads, the caller's included; they may outnumber the cores.
+/// With 1, or in a build without TBB, work stays on the calling thread and TBB is never started.
+std::shared_ptr<Executor> makeExecutor(std::size_t threads);
+
+/// One shared executor with a thread for each core. Its threads start at the first large step.
+std::shared_ptr<Executor> defaultExecutor();
+
+}  // namespace fieldstep

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <exception>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "fieldstep/world.h"
+
+namespace fieldstep {
+
+/// What one world of a batch would have thrown on its own.
+struct WorldError {
+  std::size_t world = 0;  ///< Its index in the batch.
+  std::string message;
+  std::exception_ptr exception;
+};
+
+/// Independent worlds that step side by side, each to the bits that it would reach alone.
+class WorldBatch {
+ public:
+  WorldBatch();
+  WorldBatch(WorldBatch&& other) noexcept;
+  WorldBatch& operator=(WorldBatch&& other) noexcept;
+  ~WorldBatch();
+
+  /// Takes a world in. The reference stays valid for the batch's life.
+  World& add(World world);
+
+  std::size_t size() const { return worlds_.size(); }
+  World& operator[](std::size_t index);
+  const World& operator[](std::size_t index) const;
+
+  /// Used in place of the worlds' own executors. At first it is defaultExecutor().
+  void setExecutor(std::shared_ptr<Executor> executor);
+
+  /// World::advance on every world. One that fails does not stop the others; the failures come
+  /// back in index order. Worlds with an impure custom field take turns on the calling thread.
+  [[nodiscard]] std::vector<WorldError> advance(std::uint64_t steps);
+
+ private:
+  void requireIdle() const;
+
+  std::vector<std::unique_ptr<World>> worlds_;
+  std::vector<unsigned char> deferred_;  // Per world, during a call: left for the calling thread.
+  std::shared_ptr<Executor> executor_;
+  bool advancing_ = false;
+};
+
+}  // namespace fieldstep

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "fieldstep/vec3.h"
+
+namespace fieldstep {
+
+enum class FieldSampling {
+  PerSubstep,  ///< Fields see where the body stands in every substep.
+  PerStep,     ///< Sampled once, at the step's start, and held. Cheaper, but springs gain energy.
+};
+
+enum class Integrator {
+  SemiImplicitEuler,  ///< First order and symplectic.
+  Leapfrog,           ///< Second order and symplectic, when fields are sampled per substep.
+};
+
+/// docs/stepping.md gives the arithmetic behind each of these.
+struct WorldSettings {
+  double dt = 1.0 / 60;       ///< Seconds per step, > 0.
+  int substeps = 4;           ///< >= 1
+  Vec3 gravity{0, -9.81, 0};  ///< m/s^2
+  FieldSampling fieldSampling = FieldSampling::PerSubstep;
+  Integrator integrator = Integrator::SemiImplicitEuler;
+  bool stableDrag = false;  ///< Drag and wind never overshoot, however stiff they are.
+};
+
+}  // namespace fieldstep

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "fields/src/field_op.h"
+#include "fieldstep/world_settings.h"
+
+namespace fieldstep::detail {
+
+class BodyArena;
+
+/// Warns, once, of drag so stiff that one sampling would reverse a body's velocity.
+class DragWarning {
+ public:
+  /// Call it whenever the program changes.
+  void measure(const FieldProgram& program);
+  void check(const WorldSettings& settings, BodyArena& bodies);
+
+ private:
+  struct Rates {
+    double force = 0;         // kg/s
+    double acceleration = 0;  // 1/s
+  };
+
+  Rates peak_;
+  bool given_ = false;
+};
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+
+#include "kernel/src/world_state.h"
+
+namespace fieldstep::detail {
+
+/// What World::failure returns.
+std::optional<StepFailure> currentFailure(const WorldState& world);
+
+/// Notes a job's overflow, unless an earlier one stands. Call it before the clock moves on.
+void recordFailure(WorldState& world, const Overflow& overflow);
+
+/// Throws NonFiniteState if a body is non-finite, and otherwise forgets any mended failure.
+void throwIfFailed(WorldState& world);
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,116 @@
+#pragma once
+
+// How a summed force moves one vector of bodies. The brackets are part of the result.
+
+#include "fields/src/simd/field_tile.h"
+#include "kernel/src/simd/sampling_time.h"
+
+namespace fieldstep::detail::FIELDSTEP_TARGET {
+
+struct StepTile : FieldTile {
+  Real inverseMass[kTileVectors];
+  Real gravityScale[kTileVectors];
+  Real retained[kTileVectors];     ///< What damping leaves of a velocity, each time it is applied.
+  Real dragDivisor[kTileVectors];  ///< 1 + seconds * drag rate * inverse mass.
+};
+
+/// Where the drag divisor applies.
+enum class DragMode {
+  Explicit,  ///< Nowhere.
+  Stable,    ///< To the fields' acceleration, over the time between samplings.
+  Midpoint,  ///< To all acceleration, over half a substep: this keeps leapfrog second order.
+};
+
+FIELDSTEP_INLINE DragMode dragModeOf(const StepJob& job) {
+  if (!job.hasDrag) return DragMode::Explicit;
+  if (job.settings.stableDrag) return DragMode::Stable;
+  return samplesHalfway(job.settings) ? DragMode::Midpoint : DragMode::Explicit;
+}
+
+/// Semi-implicit Euler for the commonest bodies: mass 1, undamped, all under the same gravity.
+/// It leaves out only multiplications by 1.
+struct PlainEuler {
+  static constexpr bool kUsesAttributes = false;
+  Real3 gravity;
+  Real h;
+
+  static bool suits(const StepJob& job) {
+    const auto allAre = [](const Attribute& attribute, double value) {
+      return attribute.perRow == nullptr && attribute.shared == value;
+    };
+    return job.settings.integrator == Integrator::SemiImplicitEuler && allAre(job.mass, 1) &&
+           allAre(job.inverseMass, 1) && allAre(job.linearDamping, 0) &&
+           job.gravityScale.perRow == nullptr && dragModeOf(job) == DragMode::Explicit;
+  }
+
+  explicit PlainEuler(const StepJob& job)
+      : gravity(spread(job.settings.gravity) * Real(job.gravityScale.shared)), h(job.h) {}
+
+  FIELDSTEP_INLINE void finish(const StepTile& tile, std::size_t i, Real3& position,
+                               Real3& velocity) const {
+    assign(velocity, tile.velocity[i] + (tile.force[i] + gravity) * h);
+    assign(position, tile.position[i] + velocity * h);
+  }
+};
+
+/// What the general integrators share.
+struct Accelerator {
+  static constexpr bool kUsesAttributes = true;
+  Vec3 gravity;
+  Real h;
+  DragMode dragMode;
+
+  explicit Accelerator(const StepJob& job)
+      : gravity(job.settings.gravity), h(job.h), dragMode(dragModeOf(job)) {}
+
+  FIELDSTEP_INLINE Real3 acceleration(const StepTile& tile, std::size_t i) const {
+    Real3 fromFields = tile.force[i] * tile.inverseMass[i];
+    if (dragMode == DragMode::Stable) assign(fromFields, fromFields / tile.dragDivisor[i]);
+    return fromFields + spread(gravity) * tile.gravityScale[i];
+  }
+};
+
+struct Euler : Accelerator {
+  explicit Euler(const StepJob& job) : Accelerator(job) {}
+
+  FIELDSTEP_INLINE Real retained(Real linearDamping) const {
+    return Real(1.0) / (Real(1.0) + h * linearDamping);
+  }
+
+  FIELDSTEP_INLINE void finish(const StepTile& tile, std::size_t i, Real3& position,
+                               Real3& velocity) const {
+    assign(velocity, (tile.velocity[i] + acceleration(tile, i) * h) * tile.retained[i]);
+    assign(position, tile.position[i] + velocity * h);
+  }
+};
+
+/// Damp, drift, kick, drift, damp. The symmetry makes it second order.
+struct Leapfrog : Accelerator {
+  Real halfH;
+
+  explicit Leapfrog(const StepJob& job) : Accelerator(job), halfH(job.h * 0.5) {}
+
+  /// exp(-x) to second order, in a form that stays between 0 and 1.
+  FIELDSTEP_INLINE Real retained(Real linearDamping) const {
+    const Real x = halfH * linearDamping;
+    return Real(1.0) / (Real(1.0) + x * (Real(1.0) + x * Real(0.5)));
+  }
+
+  void begin(StepTile& tile) const {
+    for (std::size_t i = 0; i < tile.vectors; ++i) {
+      assign(tile.velocity[i], tile.velocity[i] * tile.retained[i]);
+      tile.position[i] += tile.velocity[i] * halfH;
+    }
+  }
+
+  FIELDSTEP_INLINE void finish(const StepTile& tile, std::size_t i, Real3& position,
+                               Real3& velocity) const {
+    Real3 total = acceleration(tile, i);
+    if (dragMode == DragMode::Midpoint) assign(total, total / tile.dragDivisor[i]);
+    const Real3 kicked = tile.velocity[i] + total * h;
+    assign(position, tile.position[i] + kicked * halfH);
+    assign(velocity, kicked * tile.retained[i]);
+  }
+};
+
+}  // namespace fieldstep::detail::FIELDSTEP_TARGET

@@ -1,0 +1,175 @@
+// The hash is XXH3-64 over 64-bit little-endian words, in tagged sections. A value at its default
+// writes nothing, so a new attribute or setting changes no existing hash. Never renumber a tag.
+
+#include <bit>
+#include <cmath>
+#include <vector>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "fields/src/field_entries.h"
+#include "kernel/src/world_state.h"
+
+namespace fieldstep::detail {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+enum class Tag : std::uint64_t {
+  Dt = 1,
+  Substeps = 2,
+  Gravity = 3,
+  FieldSampling = 4,
+  Integrator = 5,
+  StableDrag = 6,
+  TimeOrigin = 7,
+  Ticks = 8,
+
+  BuiltInField = 20,
+  CustomField = 21,
+  Volume = 22,
+  FieldEnabled = 23,
+  FieldGroups = 24,
+  FieldStart = 25,
+  FieldStop = 26,
+
+  Bodies = 40,
+  Mass = 41,
+  LinearDamping = 42,
+  GravityScale = 43,
+  Groups = 44,
+  QueuedForce = 45,
+};
+
+class Hasher {
+ public:
+  Hasher() { XXH3_64bits_reset(&state_); }
+
+  template <class... Values>
+  void add(const Values&... values) {
+    (addOne(values), ...);
+  }
+
+  template <class Value>
+  void addUnlessDefault(Tag tag, const Value& value, const Value& standard) {
+    if (!(value == standard)) add(tag, value);
+  }
+
+  std::uint64_t finish() {
+    flush();
+    return XXH3_64bits_digest(&state_);
+  }
+
+ private:
+  template <class Value>
+  void addOne(const Value& value) {
+    if constexpr (std::is_same_v<Value, Vec3>) {
+      add(value.x, value.y, value.z);
+    } else if constexpr (std::is_same_v<Value, double>) {
+      // A NaN's sign and payload differ between processors.
+      addOne(std::isnan(value) ? 0x7FF8000000000000 : std::bit_cast<std::uint64_t>(value));
+    } else {
+      if (count_ == std::size(words_)) flush();
+      words_[count_++] = static_cast<std::uint64_t>(value);
+    }
+  }
+
+  void flush() {
+    XXH3_64bits_update(&state_, words_, count_ * sizeof(words_[0]));
+    count_ = 0;
+  }
+
+  XXH3_state_t state_{};
+  std::uint64_t words_[512]{};
+  std::size_t count_ = 0;
+};
+
+void addSettings(Hasher& hash, const WorldSettings& settings, const Clock& clock) {
+  constexpr WorldSettings kDefaults;
+  hash.addUnlessDefault(Tag::Dt, settings.dt, kDefaults.dt);
+  hash.addUnlessDefault(Tag::Substeps, settings.substeps, kDefaults.substeps);
+  hash.addUnlessDefault(Tag::Gravity, settings.gravity, kDefaults.gravity);
+  hash.addUnlessDefault(Tag::FieldSampling, settings.fieldSampling, kDefaults.fieldSampling);
+  hash.addUnlessDefault(Tag::Integrator, settings.integrator, kDefaults.integrator);
+  hash.addUnlessDefault(Tag::StableDrag, settings.stableDrag, kDefaults.stableDrag);
+  hash.addUnlessDefault(Tag::TimeOrigin, clock.origin, Clock{}.origin);
+  hash.addUnlessDefault(Tag::Ticks, clock.ticks, Clock{}.ticks);
+}
+
+struct ParameterHasher {
+  Hasher& hash;
+
+  void operator()(const UniformParameters& p) const { hash.add(p.acceleration); }
+  void operator()(const DragParameters& p) const { hash.add(p.coefficient); }
+  void operator()(const WindParameters& p) const { hash.add(p.wind, p.coefficient); }
+  void operator()(const RadialParameters& p) const {
+    hash.add(p.center, p.strength, p.minDistance);
+  }
+  void operator()(const VortexParameters& p) const {
+    hash.add(p.center, p.axis, p.strength, p.minDistance);
+  }
+  void operator()(const TurbulenceParameters& p) const {
+    hash.add(p.seed, p.frequency, p.amplitude, p.scroll);
+  }
+};
+
+void addField(Hasher& hash, const FieldEntry& entry) {
+  const FieldData& field = entry.field;
+  if (field.custom) {
+    hash.add(Tag::CustomField, entry.units);
+  } else {
+    hash.add(Tag::BuiltInField, entry.units, field.parameters.index());
+    std::visit(ParameterHasher{hash}, field.parameters);
+  }
+  for (const Volume& volume : field.volumes) {
+    hash.add(Tag::Volume, volume.shape, volume.center, volume.falloff);
+    if (volume.shape == VolumeShape::Sphere) {
+      hash.add(volume.radius);
+    } else {
+      hash.add(volume.extents);
+    }
+  }
+  constexpr FieldOptions kDefaults;
+  hash.addUnlessDefault(Tag::FieldEnabled, entry.options.enabled, kDefaults.enabled);
+  hash.addUnlessDefault(Tag::FieldGroups, entry.options.groups, kDefaults.groups);
+  hash.addUnlessDefault(Tag::FieldStart, entry.options.startTime, kDefaults.startTime);
+  hash.addUnlessDefault(Tag::FieldStop, entry.options.stopTime, kDefaults.stopTime);
+}
+
+void addBodies(Hasher& hash, const BodyArena& bodies) {
+  std::vector<std::uint32_t> rows(bodies.inIdOrder() ? 0 : bodies.size());
+  bodies.sortRowsById(rows);
+  const auto rowAt = [&](std::size_t place) { return rows.empty() ? place : rows[place]; };
+
+  hash.add(Tag::Bodies, bodies.size());
+  for (std::size_t place = 0; place < bodies.size(); ++place) {
+    hash.add(bodies.positions()[rowAt(place)], bodies.velocities()[rowAt(place)]);
+  }
+
+  const auto addColumn = [&]<class T>(Tag tag, const LazyColumn<T>& column, const T& standard) {
+    if (!column.varies() && column.shared() == standard) return;
+    for (std::size_t place = 0; place < bodies.size(); ++place) {
+      const T& value = column[rowAt(place)];
+      if (!(value == standard)) hash.add(tag, place, value);
+    }
+  };
+  constexpr BodyDef kDefaults;
+  addColumn(Tag::Mass, bodies.masses(), kDefaults.mass);
+  addColumn(Tag::LinearDamping, bodies.linearDampings(), kDefaults.linearDamping);
+  addColumn(Tag::GravityScale, bodies.gravityScales(), kDefaults.gravityScale);
+  addColumn(Tag::Groups, bodies.groups(), kDefaults.groups);
+  addColumn(Tag::QueuedForce, bodies.queuedForces(), Vec3{});
+}
+
+}  // namespace
+
+std::uint64_t hashState(const WorldState& world) {
+  Hasher hash;
+  addSettings(hash, world.settings, world.clock);
+  for (const FieldEntry& entry : FieldListAccess::entries(world.fields)) addField(hash, entry);
+  addBodies(hash, world.bodies);
+  return hash.finish();
+}
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,60 @@
+#pragma once
+
+// Plain data that the per-ISA step reads.
+
+#include "fields/src/field_op.h"
+#include "fieldstep/world_settings.h"
+
+namespace fieldstep::detail {
+
+/// A leapfrog substep samples halfway. It is cut there when an impure field has to be called.
+enum class SubstepPart : std::uint8_t { Whole, BeforeSampling, AfterSampling };
+
+/// Step n starts at origin + n * dt, so that time does not drift as a running sum would.
+struct Clock {
+  double origin = 0;
+  std::uint64_t ticks = 0;
+};
+
+/// Steps for bodies that do not affect each other.
+struct StepJob {
+  WorldSettings settings;
+  double h = 0;  ///< Seconds per substep.
+  Clock clock;
+  std::uint64_t steps = 0;
+  /// Only a job of one step may cover less than all of its substeps.
+  int firstSubstep = 0;
+  int endSubstep = 0;
+  SubstepPart part = SubstepPart::Whole;
+
+  FieldProgram program;
+  bool hasDrag = false;
+
+  double* positions = nullptr;
+  double* velocities = nullptr;
+  const std::uint32_t* groups = nullptr;
+  const std::uint64_t* ids = nullptr;
+  Attribute mass;
+  Attribute inverseMass;
+  Attribute linearDamping;
+  Attribute gravityScale;
+};
+
+/// The earliest step of a job that left a body non-finite, and the lowest id at that step.
+struct Overflow {
+  static constexpr std::uint64_t kNone = ~std::uint64_t{0};
+
+  std::uint64_t step = kNone;
+  std::uint64_t id = 0;
+  std::size_t row = 0;
+};
+
+/// Replaces `earliest` if `candidate` comes before it.
+void keepEarliest(Overflow& earliest, const Overflow& candidate);
+
+/// The entry points of simd/step_kernels.cpp.
+struct StepKernels {
+  void (*advanceRows)(const StepJob& job, std::size_t begin, std::size_t end, Overflow& earliest);
+};
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,212 @@
+#include "kernel/src/stepping.h"
+
+#include <algorithm>
+#include <exception>
+#include <mutex>
+
+#include "fields/src/field_entries.h"
+#include "kernel/src/failure.h"
+#include "kernel/src/parallel.h"
+#include "kernel/src/scoped_flag.h"
+#include "kernel/src/simd/sampling_time.h"
+#include "layouts/src/checks.h"
+#include "layouts/src/float_mode.h"
+#include "layouts/src/isa_dispatch.h"
+
+namespace fieldstep::detail {
+
+FIELDSTEP_DISPATCH(StepKernels, kStepKernels)
+
+namespace {
+
+Attribute attributeOf(const LazyColumn<double>& column) { return {column.data(), column.shared()}; }
+
+BodySummary summarise(const BodyArena& bodies) {
+  const Vec3* queued = bodies.hasQueuedForces() ? bodies.queuedForces().data() : nullptr;
+  return {.count = bodies.awakeCount(),
+          .unitMass = !bodies.masses().varies() && bodies.masses().shared() == 1,
+          .groupsVary = bodies.groups().varies(),
+          .mayHaveUngrouped = bodies.mayHaveUngrouped(),
+          .sharedGroups = bodies.groups().shared(),
+          .queuedForces = reinterpret_cast<const double*>(queued)};
+}
+
+/// Merges what parallel tasks report, so that the result does not depend on their timing.
+class TaskReports {
+ public:
+  void add(const Overflow& overflow) {
+    if (overflow.step == Overflow::kNone) return;
+    const std::scoped_lock lock(mutex_);
+    keepEarliest(earliest_, overflow);
+  }
+
+  void addCurrentException(std::size_t task) {
+    const std::scoped_lock lock(mutex_);
+    if (exception_ && throwingTask_ < task) return;
+    exception_ = std::current_exception();
+    throwingTask_ = task;
+  }
+
+  Overflow resultOrThrow() const {
+    if (exception_) std::rethrow_exception(exception_);
+    return earliest_;
+  }
+
+ private:
+  std::mutex mutex_;
+  Overflow earliest_;
+  std::exception_ptr exception_;
+  std::size_t throwingTask_ = 0;
+};
+
+}  // namespace
+
+Advance::Advance(WorldState& world, std::uint64_t steps)
+    : world_(world), steps_(steps), kernels_(activeStepKernels()) {
+  if (steps > kMaxSteps - world.stepCount) {
+    throw ParameterError(
+        "steps", "is " + std::to_string(steps) + ", which would take the step count past 2^53");
+  }
+  throwIfFailed(world);
+  plan();
+}
+
+void Advance::plan() {
+  const double dt = world_.settings.dt;
+  const double firstTime = scalar::stepTime(world_.clock, dt, 0);
+  const double lastTime = scalar::stepTime(world_.clock, dt, steps_ == 0 ? 0 : steps_ - 1) + dt;
+  if (world_.plan.update(world_.fields, summarise(world_.bodies), firstTime, lastTime)) {
+    world_.dragWarning.measure(world_.plan.program());
+  }
+}
+
+std::size_t Advance::tileCount() const {
+  return (world_.bodies.awakeCount() + kTileRows - 1) / kTileRows;
+}
+
+std::size_t Advance::tasksFor(std::uint64_t steps, int substeps) const {
+  const auto perSubstep =
+      static_cast<double>(world_.bodies.awakeCount() * (world_.plan.cost() + 1));
+  const double work = perSubstep * substeps * static_cast<double>(steps);
+  return static_cast<std::size_t>(std::min(work / kWorkPerTask, static_cast<double>(tileCount())));
+}
+
+void Advance::run(const std::shared_ptr<Executor>& executor) {
+  executor_ = &executor;
+  takeSteps();
+}
+
+void Advance::runOnThisThread() { takeSteps(); }
+
+void Advance::takeSteps() {
+  const ScopedFlag stepping(FieldListAccess::beingStepped(world_.fields));
+  BodyArena& bodies = world_.bodies;
+  if (steps_ != 0 && bodies.awakeCount() != 0) world_.dragWarning.check(world_.settings, bodies);
+
+  if (world_.plan.hasImpureFields() && !bodies.inIdOrder()) {
+    world_.rowsById.resize(bodies.awakeCount());
+    bodies.sortRowsById(world_.rowsById);
+  }
+  while (steps_ != 0) {
+    const bool hadQueuedForces = bodies.hasQueuedForces();
+    takeUndoableSteps(hadQueuedForces || world_.plan.hasImpureFields() ? 1 : steps_);
+    bodies.clearQueuedForces();
+    if (hadQueuedForces && steps_ != 0) plan();
+  }
+  throwIfFailed(world_);
+}
+
+/// Takes all of the steps or, if a custom field throws, none.
+void Advance::takeUndoableSteps(std::uint64_t steps) {
+  const StepJob job = makeJob(steps);
+  const std::size_t doubles = 3 * world_.bodies.awakeCount();
+  const bool keepsUndo = world_.plan.mayThrow();
+  if (keepsUndo) {
+    world_.undo.resize(2 * doubles);
+    std::copy_n(job.positions, doubles, world_.undo.data());
+    std::copy_n(job.velocities, doubles, world_.undo.data() + doubles);
+  }
+  try {
+    if (doubles != 0) {
+      recordFailure(world_,
+                    world_.plan.hasImpureFields() ? stepAroundImpureFields(job) : runJob(job));
+    }
+  } catch (...) {
+    if (keepsUndo) {
+      std::copy_n(world_.undo.data(), doubles, job.positions);
+      std::copy_n(world_.undo.data() + doubles, doubles, job.velocities);
+    }
+    throw;
+  }
+  world_.clock.ticks += steps;
+  world_.stepCount += steps;
+  steps_ -= steps;
+}
+
+/// One step, cut at each sampling so that impure fields see the whole world in one call.
+Overflow Advance::stepAroundImpureFields(StepJob job) {
+  const SampledBodies bodies{job.positions, job.velocities, job.groups, world_.bodies.awakeCount()};
+  const std::uint32_t* order = world_.bodies.inIdOrder() ? nullptr : world_.rowsById.data();
+  const int substeps = job.settings.substeps;
+  const int perSampling = job.settings.fieldSampling == FieldSampling::PerStep ? substeps : 1;
+
+  Overflow earliest;
+  for (int substep = 0; substep < substeps; substep += perSampling) {
+    job.firstSubstep = substep;
+    job.endSubstep = substep + perSampling;
+    if (scalar::samplesHalfway(job.settings)) {
+      job.part = SubstepPart::BeforeSampling;
+      runJob(job);
+      job.part = SubstepPart::AfterSampling;
+    }
+    world_.plan.sampleImpureFields(bodies, order, scalar::samplingTime(job, 0, substep));
+    keepEarliest(earliest, runJob(job));
+  }
+  return earliest;
+}
+
+Overflow Advance::runJob(const StepJob& job) {
+  const std::size_t rows = world_.bodies.awakeCount();
+  const std::size_t tasks = tasksFor(job.steps, job.endSubstep - job.firstSubstep);
+  if (executor_ == nullptr || tasks < 2) {
+    Overflow earliest;
+    kernels_.advanceRows(job, 0, rows, earliest);
+    return earliest;
+  }
+
+  TaskReports reports;
+  const auto advanceTiles = [&](std::size_t begin, std::size_t end) noexcept {
+    const StandardFloatMode mode;
+    try {
+      Overflow earliest;
+      kernels_.advanceRows(job, begin * kTileRows, std::min(end * kTileRows, rows), earliest);
+      reports.add(earliest);
+    } catch (...) {
+      reports.addCurrentException(begin);
+    }
+  };
+  forEachRange(orDefault(*executor_), tileCount(), tasks, advanceTiles);
+  return reports.resultOrThrow();
+}
+
+StepJob Advance::makeJob(std::uint64_t steps) const {
+  BodyArena& bodies = world_.bodies;
+  const WorldSettings& settings = world_.settings;
+  return {.settings = settings,
+          .h = settings.dt / settings.substeps,
+          .clock = world_.clock,
+          .steps = steps,
+          .endSubstep = settings.substeps,
+          .program = world_.plan.program(),
+          .hasDrag = world_.plan.hasDrag(),
+          .positions = bodies.positions().data(),
+          .velocities = bodies.velocities().data(),
+          .groups = bodies.groups().data(),
+          .ids = bodies.ids(),
+          .mass = attributeOf(bodies.masses()),
+          .inverseMass = attributeOf(bodies.inverseMasses()),
+          .linearDamping = attributeOf(bodies.linearDampings()),
+          .gravityScale = attributeOf(bodies.gravityScales())};
+}
+
+}  // namespace fieldstep::detail

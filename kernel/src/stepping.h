@@ -1,0 +1,39 @@
+#pragma once
+
+#include "kernel/src/world_state.h"
+
+namespace fieldstep::detail {
+
+/// One call of `advance` on one world: it plans on construction, and steps in `run`.
+/// Use it in the standard floating-point mode.
+class Advance {
+ public:
+  Advance(WorldState& world, std::uint64_t steps);
+
+  /// Whether users' code will be called that must stay on the calling thread.
+  bool needsCallingThread() const { return world_.plan.hasImpureFields(); }
+
+  /// How many parallel tasks the call has enough work for.
+  std::size_t usefulTasks() const { return tasksFor(steps_, world_.settings.substeps); }
+
+  /// Splits large work over `executor`, or over the default one if that is null.
+  void run(const std::shared_ptr<Executor>& executor);
+  void runOnThisThread();
+
+ private:
+  std::size_t tileCount() const;
+  std::size_t tasksFor(std::uint64_t steps, int substeps) const;
+  void plan();
+  void takeSteps();
+  void takeUndoableSteps(std::uint64_t steps);
+  Overflow stepAroundImpureFields(StepJob job);
+  Overflow runJob(const StepJob& job);
+  StepJob makeJob(std::uint64_t steps) const;
+
+  WorldState& world_;
+  std::uint64_t steps_;  // Still to take.
+  const StepKernels& kernels_;
+  const std::shared_ptr<Executor>* executor_ = nullptr;  // Null keeps all work on this thread.
+};
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,190 @@
+#include "fieldstep/world.h"
+
+#include <utility>
+
+#include "fields/src/field_entries.h"
+#include "kernel/src/failure.h"
+#include "kernel/src/simd/sampling_time.h"
+#include "kernel/src/stepping.h"
+#include "layouts/src/checks.h"
+#include "layouts/src/float_mode.h"
+
+namespace fieldstep {
+
+using namespace detail;
+
+namespace {
+
+const WorldSettings& checked(const WorldSettings& settings) {
+  inStandardFloatMode([&] {
+    requirePositive("dt", settings.dt);
+    if (settings.substeps < 1) refuse("substeps", "1 or more", settings.substeps);
+    if (settings.dt / settings.substeps == 0) {
+      refuse("dt", "large enough to divide into substeps", settings.dt);
+    }
+    requireFinite("gravity", settings.gravity);
+  });
+  if (settings.fieldSampling != FieldSampling::PerSubstep &&
+      settings.fieldSampling != FieldSampling::PerStep) {
+    throw ParameterError("fieldSampling", "must be PerSubstep or PerStep");
+  }
+  if (settings.integrator != Integrator::SemiImplicitEuler &&
+      settings.integrator != Integrator::Leapfrog) {
+    throw ParameterError("integrator", "must be SemiImplicitEuler or Leapfrog");
+  }
+  return settings;
+}
+
+template <class Value>
+void set(WorldState& world, BodyHandle body, void (BodyArena::*setter)(std::size_t, Value),
+         Value value) {
+  inStandardFloatMode([&] { (world.bodies.*setter)(world.bodies.rowOf(body), value); });
+}
+
+}  // namespace
+
+World::World(const WorldSettings& settings, std::pmr::memory_resource& memory)
+    : state_(std::make_unique<WorldState>(checked(settings), memory)) {}
+
+World::World(World&& other) noexcept = default;
+World& World::operator=(World&& other) noexcept = default;
+World::~World() = default;
+
+const WorldState& World::read() const {
+  if (!state_) throw Error(ErrorCode::InvalidState, "this world was moved from");
+  return *state_;
+}
+
+WorldState& World::edit() {
+  if (FieldListAccess::beingStepped(read().fields)) {
+    throw Error(ErrorCode::InvalidState, "a world cannot change while it is stepping");
+  }
+  return *state_;
+}
+
+WorldSettings World::settings() const { return read().settings; }
+
+void World::setSettings(const WorldSettings& settings) {
+  WorldState& world = edit();
+  inStandardFloatMode([&] {
+    if (checked(settings).dt != world.settings.dt) world.clock = {.origin = time()};
+  });
+  world.settings = settings;
+}
+
+void World::setExecutor(std::shared_ptr<Executor> executor) {
+  if (!executor) throw ParameterError("executor", "is a null pointer");
+  edit().executor = std::move(executor);
+}
+
+FieldList& World::fields() {
+  read();
+  return state_->fields;
+}
+
+const FieldList& World::fields() const { return read().fields; }
+
+void World::advance(std::uint64_t steps) {
+  WorldState& world = edit();
+  inStandardFloatMode([&] { Advance(world, steps).run(world.executor); });
+}
+
+std::uint64_t World::stepCount() const { return read().stepCount; }
+
+double World::time() const {
+  return inStandardFloatMode([&] { return scalar::stepTime(read().clock, read().settings.dt, 0); });
+}
+
+void World::setTime(double time) {
+  requireFinite("time", time);
+  edit().clock = {.origin = time};
+}
+
+std::optional<StepFailure> World::failure() const { return currentFailure(read()); }
+
+std::uint64_t World::stateHash() const {
+  return inStandardFloatMode([&] { return hashState(read()); });
+}
+
+void World::reserve(std::size_t bodyCount) { edit().bodies.reserve(bodyCount); }
+
+BodyHandle World::addBody(const BodyDef& body) {
+  BodyHandle handle;
+  const std::span position(&body.position, 1);
+  addBodies({.positions = position}, body, {&handle, 1});
+  return handle;
+}
+
+void World::addBodies(const BodyArrays& bodies, const BodyDef& shared,
+                      std::span<BodyHandle> handles) {
+  inStandardFloatMode([&] { edit().bodies.add(bodies, shared, handles); });
+}
+
+void World::removeBody(BodyHandle body) { removeBodies({&body, 1}); }
+void World::removeBodies(std::span<const BodyHandle> bodies) { edit().bodies.remove(bodies); }
+
+std::size_t World::bodyCount() const { return read().bodies.size(); }
+bool World::contains(BodyHandle body) const { return read().bodies.contains(body); }
+
+std::vector<BodyHandle> World::bodies() const {
+  const BodyArena& arena = read().bodies;
+  std::vector<std::uint32_t> rows(arena.size());
+  arena.sortRowsById(rows);
+  std::vector<BodyHandle> handles;
+  handles.reserve(rows.size());
+  for (const std::uint32_t row : rows) handles.push_back(arena.handleAt(row));
+  return handles;
+}
+
+std::uint64_t World::bodyId(BodyHandle body) const { return read().bodies.ids()[rowOf(body)]; }
+
+BodyDef World::body(BodyHandle body) const {
+  const BodyArena& arena = read().bodies;
+  const std::size_t row = arena.rowOf(body);
+  return {.position = arena.positions()[row],
+          .velocity = arena.velocities()[row],
+          .mass = arena.masses()[row],
+          .linearDamping = arena.linearDampings()[row],
+          .gravityScale = arena.gravityScales()[row],
+          .groups = arena.groups()[row]};
+}
+
+Vec3 World::position(BodyHandle body) const { return positions()[rowOf(body)]; }
+Vec3 World::velocity(BodyHandle body) const { return velocities()[rowOf(body)]; }
+
+void World::setPosition(BodyHandle body, Vec3 position) {
+  set(edit(), body, &BodyArena::setPosition, position);
+}
+
+void World::setVelocity(BodyHandle body, Vec3 velocity) {
+  set(edit(), body, &BodyArena::setVelocity, velocity);
+}
+
+void World::setMass(BodyHandle body, double mass) { set(edit(), body, &BodyArena::setMass, mass); }
+
+void World::setLinearDamping(BodyHandle body, double linearDamping) {
+  set(edit(), body, &BodyArena::setLinearDamping, linearDamping);
+}
+
+void World::setGravityScale(BodyHandle body, double gravityScale) {
+  set(edit(), body, &BodyArena::setGravityScale, gravityScale);
+}
+
+void World::setGroups(BodyHandle body, std::uint32_t groups) {
+  set(edit(), body, &BodyArena::setGroups, groups);
+}
+
+void World::applyForce(BodyHandle body, Vec3 force) {
+  set(edit(), body, &BodyArena::queueForce, force);
+}
+
+Vec3View World::positions() const { return read().bodies.positions(); }
+Vec3View World::velocities() const { return read().bodies.velocities(); }
+std::size_t World::rowOf(BodyHandle body) const { return read().bodies.rowOf(body); }
+
+BodyHandle World::bodyAtRow(std::size_t row) const {
+  checkIndex("row", row, bodyCount());
+  return read().bodies.handleAt(row);
+}
+
+}  // namespace fieldstep

@@ -1,0 +1,135 @@
+#include "fieldstep/world_batch.h"
+
+#include <algorithm>
+#include <mutex>
+#include <utility>
+
+#include "kernel/src/parallel.h"
+#include "kernel/src/scoped_flag.h"
+#include "kernel/src/stepping.h"
+#include "layouts/src/checks.h"
+#include "layouts/src/float_mode.h"
+
+namespace fieldstep {
+
+using namespace detail;
+
+namespace {
+
+class ErrorList {
+ public:
+  /// Runs `work` for one world, and keeps what it throws.
+  template <class Work>
+  void guard(std::size_t world, Work work) {
+    try {
+      inStandardFloatMode(work);
+    } catch (const std::exception& error) {
+      add({world, error.what(), std::current_exception()});
+    } catch (...) {
+      add({world, "an exception that is not a std::exception", std::current_exception()});
+    }
+  }
+
+  std::vector<WorldError> takeInOrder() {
+    std::sort(errors_.begin(), errors_.end(),
+              [](const WorldError& a, const WorldError& b) { return a.world < b.world; });
+    return std::move(errors_);
+  }
+
+ private:
+  void add(WorldError error) {
+    const std::scoped_lock lock(mutex_);
+    errors_.push_back(std::move(error));
+  }
+
+  std::mutex mutex_;
+  std::vector<WorldError> errors_;
+};
+
+void prefetchBytes(const void* start, std::size_t bytes) {
+  if (start == nullptr) return;
+  for (std::size_t byte = 0; byte < bytes; byte += kColumnAlignment) {
+    __builtin_prefetch(static_cast<const char*>(start) + byte);
+  }
+}
+
+/// A small world steps in less time than it takes to follow its pointers through memory. So each
+/// link of that chain is fetched one world before the next link needs it.
+void prefetchFollowing(std::span<const std::unique_ptr<World>> following) {
+  if (following.size() > 2) prefetchBytes(following[2].get(), sizeof(World));
+  if (following.size() > 1) prefetchBytes(WorldAccess::peek(*following[1]), sizeof(WorldState));
+  const WorldState* next = following.empty() ? nullptr : WorldAccess::peek(*following[0]);
+  if (next == nullptr) return;
+  const FieldProgram& program = next->plan.program();
+  prefetchBytes(program.begin, (program.end - program.begin) * sizeof(FieldOp));
+  const std::size_t bytes = std::min(next->bodies.awakeCount(), kTileRows) * sizeof(Vec3);
+  prefetchBytes(next->bodies.positions().data(), bytes);
+  prefetchBytes(next->bodies.velocities().data(), bytes);
+}
+
+}  // namespace
+
+WorldBatch::WorldBatch() = default;
+WorldBatch::WorldBatch(WorldBatch&& other) noexcept = default;
+WorldBatch& WorldBatch::operator=(WorldBatch&& other) noexcept = default;
+WorldBatch::~WorldBatch() = default;
+
+void WorldBatch::requireIdle() const {
+  if (advancing_)
+    throw Error(ErrorCode::InvalidState, "a batch cannot change while it is stepping");
+}
+
+World& WorldBatch::add(World world) {
+  requireIdle();
+  WorldAccess::edit(world);
+  deferred_.resize(worlds_.size() + 1);
+  return *worlds_.emplace_back(std::make_unique<World>(std::move(world)));
+}
+
+World& WorldBatch::operator[](std::size_t index) {
+  checkIndex("index", index, size());
+  return *worlds_[index];
+}
+
+const World& WorldBatch::operator[](std::size_t index) const {
+  checkIndex("index", index, size());
+  return *worlds_[index];
+}
+
+void WorldBatch::setExecutor(std::shared_ptr<Executor> executor) {
+  requireIdle();
+  if (!executor) throw ParameterError("executor", "is a null pointer");
+  executor_ = std::move(executor);
+}
+
+std::vector<WorldError> WorldBatch::advance(std::uint64_t steps) {
+  requireIdle();
+  const ScopedFlag advancing(advancing_);
+  Executor& executor = orDefault(executor_);
+  // A world with work for every thread is split, which balances better than whole worlds do. That
+  // is done afterwards, from this thread, so that tasks never nest.
+  const std::size_t enoughTasks = executor.threadCount() * kTasksPerThread;
+
+  ErrorList errors;
+  forEachRange(executor, size(), size(), [&](std::size_t begin, std::size_t end) noexcept {
+    for (std::size_t index = begin; index < end; ++index) {
+      prefetchFollowing(std::span(worlds_).subspan(index + 1, end - index - 1));
+      deferred_[index] = 0;
+      errors.guard(index, [&] {
+        Advance call(WorldAccess::edit(*worlds_[index]), steps);
+        if (call.needsCallingThread() || call.usefulTasks() >= enoughTasks) {
+          deferred_[index] = 1;
+        } else {
+          call.runOnThisThread();
+        }
+      });
+    }
+  });
+  for (std::size_t index = 0; index < size(); ++index) {
+    if (deferred_[index] == 0) continue;
+    errors.guard(index, [&] { Advance(WorldAccess::edit(*worlds_[index]), steps).run(executor_); });
+  }
+  return errors.takeInOrder();
+}
+
+}  // namespace fieldstep
