@@ -1,0 +1,30 @@
+#include "cli/src/console.h"
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
+#include "fieldstep/error.h"
+
+namespace fieldstep::cli {
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw Error(ErrorCode::FileAccess,
+                std::string("cannot write to standard output: ") + std::strerror(errno));
+  }
+}
+
+std::string withCommas(std::uint64_t number) {
+  std::string text = std::to_string(number);
+  for (std::size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, 1, ',');
+  return text;
+}
+
+std::string withDecimals(double number, int decimals) {
+  char text[64];
+  std::snprintf(text, sizeof(text), "%.*f", decimals, number);
+  return text;
+}
+
+}  // namespace fieldstep::cli

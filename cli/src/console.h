@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace fieldstep::cli {
+
+/// Writes to standard output. Throws FileAccess if that fails, as on a full disk.
+void print(std::string_view text);
+
+/// "1,000,000"
+std::string withCommas(std::uint64_t number);
+
+std::string withDecimals(double number, int decimals);
+
+}  // namespace fieldstep::cli

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "fieldstep/world.h"
+
+namespace fieldstep {
+
+/// A scene file, ready to step. docs/scenes.md describes the format.
+struct Scene {
+  World world;
+  std::uint64_t steps = 600;  ///< How long the file asks to run.
+  /// The tables that have a `name`.
+  std::map<std::string, std::vector<BodyHandle>> namedBodies;
+  std::map<std::string, FieldHandle> namedFields;
+};
+
+/// Throws FileAccess, or InvalidFile with the file, line and key.
+Scene loadScene(const std::filesystem::path& path);
+
+}  // namespace fieldstep

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace fieldstep::detail {
+
+/// A text file's contents in UTF-8, with no byte-order mark and with every line ended by \n.
+std::string readTextFile(const std::filesystem::path& path);
+
+/// Throws InvalidFile as "path:line: problem". Lines count from 1.
+[[noreturn]] void failAt(const std::filesystem::path& path, std::size_t line,
+                         const std::string& problem);
+
+std::string_view trim(std::string_view text);
+
+/// The double nearest to a decimal, if that is all the text holds and it is within range.
+/// "nan" and "inf" are numbers here, so that a caller can refuse them by name.
+std::optional<double> parseNumber(std::string_view text);
+
+}  // namespace fieldstep::detail

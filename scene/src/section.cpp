@@ -1,0 +1,234 @@
+#include "scene/src/section.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <toml++/toml.h>
+
+#include "layouts/src/text.h"
+#include "scene/src/input_file.h"
+#include "scene/src/suggest.h"
+
+namespace fieldstep::detail {
+namespace {
+
+struct Document {
+  std::filesystem::path path;
+  toml::table root;
+};
+
+std::string_view lineOf(std::string_view text, std::size_t line) {
+  for (; line > 1 && text.find('\n') != std::string_view::npos; --line) {
+    text.remove_prefix(text.find('\n') + 1);
+  }
+  return trim(text.substr(0, text.find('\n')));
+}
+
+/// The parser recurses once for each part of a dotted key, without a limit of its own.
+void refuseDeepKeys(const std::filesystem::path& path, std::string_view text) {
+  constexpr int kMostDots = 256;
+  std::size_t line = 1;
+  int dots = 0;
+  for (const char letter : text) {
+    if (letter == '\n') ++line;
+    if (letter == '\n' || letter == ',' || letter == '=') dots = 0;
+    if (letter == '.' && ++dots > kMostDots) failAt(path, line, "keys are nested too deeply");
+  }
+}
+
+std::string kindOf(const toml::node& node) {
+  if (const auto* text = node.as_string()) return "the string " + quote(text->get());
+  if (const auto* array = node.as_array()) {
+    return "an array of " + std::to_string(array->size()) + " items";
+  }
+  if (const auto* whole = node.as_integer()) return std::to_string(whole->get());
+  if (const auto* real = node.as_floating_point()) return toText(real->get());
+  if (const auto* flag = node.as_boolean()) return flag->get() ? "true" : "false";
+  return node.is_table() ? "a table" : "a date or time";
+}
+
+std::optional<double> numberIn(const toml::node& node) {
+  if (const auto* whole = node.as_integer()) return static_cast<double>(whole->get());
+  if (const auto* real = node.as_floating_point()) return real->get();
+  return std::nullopt;
+}
+
+}  // namespace
+
+struct Section::Place {
+  std::shared_ptr<const Document> document;
+  const toml::table* table;
+  std::string label;  // " in [world]", or empty at the top level.
+
+  std::size_t line(std::string_view key) const {
+    const auto entry = table->find(key);
+    const auto& source = entry != table->end() ? entry->second.source() : table->source();
+    return std::max<std::size_t>(source.begin.line, 1);
+  }
+
+  [[noreturn]] void fail(std::string_view key, const std::string& problem) const {
+    failAt(document->path, line(key), quote(key) + label + ' ' + problem);
+  }
+
+  /// `convert` returns nothing if the value is not `expected`.
+  template <class Value, class Convert>
+  Value read(std::string_view key, const std::optional<Value>& fallback,
+             const std::string& expected, Convert convert) const {
+    const toml::node* node = table->get(key);
+    if (node == nullptr) {
+      if (!fallback) fail(key, "is missing: it must be " + expected);
+      return *fallback;
+    }
+    const std::optional<Value> value = convert(*node);
+    if (!value) fail(key, "must be " + expected + ", but is " + kindOf(*node));
+    return *value;
+  }
+
+  Section child(const toml::table* inner, std::string_view key, bool repeated) const {
+    const std::string name(key);
+    const std::string topLabel = repeated ? " in [[" + name + "]]" : " in [" + name + ']';
+    return Section(std::make_shared<Place>(
+        Place{document, inner, label.empty() ? topLabel : " of " + name + label}));
+  }
+};
+
+Section Section::parse(const std::filesystem::path& path) {
+  const std::string text = readTextFile(path);
+  refuseDeepKeys(path, text);
+  try {
+    auto document = std::make_shared<const Document>(Document{path, toml::parse(text)});
+    return Section(std::make_shared<Place>(Place{document, &document->root, ""}));
+  } catch (const toml::parse_error& error) {
+    const std::size_t line = error.source().begin.line;
+    failAt(
+        path, line,
+        "not valid TOML at " + quote(lineOf(text, line)) + ": " + std::string(error.description()));
+  }
+}
+
+void Section::allowOnly(const Keys& keys) const {
+  std::optional<std::string_view> first;
+  for (const auto& [key, value] : *place_->table) {
+    if (std::find(keys.begin(), keys.end(), key.str()) != keys.end()) continue;
+    if (!first || place_->line(key.str()) < place_->line(*first)) first = key.str();
+  }
+  if (!first) return;
+  failAt(place_->document->path, place_->line(*first),
+         "unknown key " + quote(*first) + place_->label + suggest(*first, keys));
+}
+
+bool Section::has(std::string_view key) const { return place_->table->contains(key); }
+
+double Section::number(std::string_view key, std::optional<double> fallback) const {
+  return place_->read(key, fallback, "a number", numberIn);
+}
+
+double Section::fraction(std::string_view key, double fallback) const {
+  const auto convert = [](const toml::node& node) -> std::optional<double> {
+    if (!node.is_string()) return numberIn(node);
+    const std::string_view text = node.as_string()->get();
+    const std::size_t slash = text.find('/');
+    const std::optional<double> top = parseNumber(trim(text.substr(0, slash)));
+    if (slash == std::string_view::npos) return top;
+    const std::optional<double> bottom = parseNumber(trim(text.substr(slash + 1)));
+    if (!top || !bottom) return std::nullopt;
+    return *top / *bottom;
+  };
+  return place_->read<double>(key, fallback, "a number, or a fraction such as \"1/60\"", convert);
+}
+
+std::int64_t Section::integer(std::string_view key, std::int64_t least, std::int64_t most,
+                              std::optional<std::int64_t> fallback) const {
+  const auto convert = [&](const toml::node& node) -> std::optional<std::int64_t> {
+    std::optional<std::int64_t> whole = node.value_exact<std::int64_t>();
+    const std::optional<double> real = node.value_exact<double>();
+    if (real && std::abs(*real) <= 0x1p53 && *real == std::floor(*real)) {
+      whole = static_cast<std::int64_t>(*real);  // TOML counts 1e6 as a float.
+    }
+    return whole && *whole >= least && *whole <= most ? whole : std::nullopt;
+  };
+  return place_->read(
+      key, fallback, "a whole number from " + std::to_string(least) + " to " + std::to_string(most),
+      convert);
+}
+
+bool Section::boolean(std::string_view key, bool fallback) const {
+  return place_->read<bool>(key, fallback, "true or false",
+                            [](const toml::node& node) { return node.value_exact<bool>(); });
+}
+
+std::string Section::text(std::string_view key) const {
+  return place_->read<std::string>(
+      key, {}, "a string", [](const toml::node& node) { return node.value_exact<std::string>(); });
+}
+
+Vec3 Section::vector(std::string_view key, std::optional<Vec3> fallback) const {
+  const auto convert = [&](const toml::node& node) -> std::optional<Vec3> {
+    const toml::array* array = node.as_array();
+    if (array == nullptr || array->size() != 3) return std::nullopt;
+    const auto component = [&](std::size_t i) {
+      const std::optional<double> value = numberIn((*array)[i]);
+      if (!value) fail(key, "must hold numbers, but holds " + kindOf((*array)[i]));
+      return *value;
+    };
+    return Vec3{component(0), component(1), component(2)};
+  };
+  return place_->read(key, fallback, "three numbers, [x, y, z]", convert);
+}
+
+std::size_t Section::choice(std::string_view key, const Keys& names,
+                            std::optional<std::size_t> fallback) const {
+  const auto convert = [&](const toml::node& node) -> std::optional<std::size_t> {
+    if (!node.is_string()) return std::nullopt;
+    const std::string_view name = node.as_string()->get();
+    const auto found = std::find(names.begin(), names.end(), name);
+    if (found == names.end()) fail(key, "cannot be " + quote(name) + suggest(name, names));
+    return static_cast<std::size_t>(found - names.begin());
+  };
+  std::string expected;
+  for (const std::string_view name : names) {
+    expected.append(expected.empty() ? "\"" : " or \"").append(name).append("\"");
+  }
+  return place_->read(key, fallback, expected, convert);
+}
+
+std::filesystem::path Section::path(std::string_view key) const {
+  const std::string name = text(key);
+  if (name.empty() || name.find('\0') != std::string::npos) fail(key, "must name a file");
+  return place_->document->path.parent_path() / name;
+}
+
+Section Section::table(std::string_view key) const {
+  static const toml::table kEmpty;
+  const toml::node* node = place_->table->get(key);
+  if (node != nullptr && !node->is_table()) fail(key, "must be one table, but is " + kindOf(*node));
+  return place_->child(node != nullptr ? node->as_table() : &kEmpty, key, false);
+}
+
+std::vector<Section> Section::tables(std::string_view key) const {
+  const toml::node* node = place_->table->get(key);
+  if (node == nullptr) return {};
+  if (node->is_table()) return {table(key)};
+  if (!node->is_array()) fail(key, "must be a table or a list of them, but is " + kindOf(*node));
+  std::vector<Section> sections;
+  for (const toml::node& item : *node->as_array()) {
+    if (!item.is_table()) fail(key, "must hold tables, but holds " + kindOf(item));
+    sections.push_back(place_->child(item.as_table(), key, true));
+  }
+  return sections;
+}
+
+void Section::fail(std::string_view key, const std::string& problem) const {
+  place_->fail(key, problem);
+}
+
+void Section::restate(const ParameterError& error) const {
+  std::string key;
+  for (const char letter : error.name()) {
+    if (letter >= 'A' && letter <= 'Z') key += '_';
+    key += letter;
+  }
+  fail(toLower(key), std::string(error.problem()));
+}
+
+}  // namespace fieldstep::detail

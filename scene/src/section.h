@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "layouts/src/checks.h"
+
+namespace fieldstep::detail {
+
+using Keys = std::vector<std::string_view>;
+
+/// One table of a scene file, with typed reads that fail with the file, line and key. A read with
+/// no fallback requires its key. This is the only class that sees the TOML parser.
+class Section {
+ public:
+  /// The file's top level.
+  static Section parse(const std::filesystem::path& path);
+
+  /// Fails on the first key in the file that is not one of these, and suggests the nearest.
+  void allowOnly(const Keys& keys) const;
+  bool has(std::string_view key) const;
+
+  double number(std::string_view key, std::optional<double> fallback = {}) const;
+  /// A number, or a string such as "1/60".
+  double fraction(std::string_view key, double fallback) const;
+  std::int64_t integer(std::string_view key, std::int64_t least, std::int64_t most,
+                       std::optional<std::int64_t> fallback = {}) const;
+  bool boolean(std::string_view key, bool fallback) const;
+  std::string text(std::string_view key) const;
+  Vec3 vector(std::string_view key, std::optional<Vec3> fallback = {}) const;
+  /// The index of the key's value among `names`.
+  std::size_t choice(std::string_view key, const Keys& names,
+                     std::optional<std::size_t> fallback = {}) const;
+  /// Resolved from the scene file's folder.
+  std::filesystem::path path(std::string_view key) const;
+
+  /// An absent table reads as an empty one.
+  Section table(std::string_view key) const;
+  /// An array of tables, or one table, or none.
+  std::vector<Section> tables(std::string_view key) const;
+
+  /// `problem` completes a sentence that starts with the key.
+  [[noreturn]] void fail(std::string_view key, const std::string& problem) const;
+
+  /// Runs library calls, and restates a refused parameter as this table's key.
+  template <class Work>
+  auto restating(Work work) const {
+    try {
+      return work();
+    } catch (const ParameterError& error) {
+      restate(error);
+    }
+  }
+
+ private:
+  struct Place;
+
+  explicit Section(std::shared_ptr<const Place> place) : place_(std::move(place)) {}
+  [[noreturn]] void restate(const ParameterError& error) const;
+
+  std::shared_ptr<const Place> place_;
+};
+
+}  // namespace fieldstep::detail

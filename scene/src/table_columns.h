@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace fieldstep::detail {
+
+/// The columns of a table of bodies.
+enum class TableColumn {
+  X,
+  Y,
+  Z,
+  Vx,
+  Vy,
+  Vz,
+  Mass,
+  LinearDamping,
+  GravityScale,
+  Groups,
+  Radius,
+  Friction,
+  Restitution,
+};
+
+/// In the enum's order. Each is a string literal.
+inline constexpr std::array<std::string_view, 13> kColumnNames{"x",
+                                                               "y",
+                                                               "z",
+                                                               "vx",
+                                                               "vy",
+                                                               "vz",
+                                                               "mass",
+                                                               "linear_damping",
+                                                               "gravity_scale",
+                                                               "groups",
+                                                               "radius",
+                                                               "friction",
+                                                               "restitution"};
+
+constexpr std::string_view nameOf(TableColumn column) {
+  return kColumnNames[static_cast<std::size_t>(column)];
+}
+
+}  // namespace fieldstep::detail
