@@ -67,7 +67,7 @@ Formula compile(const TurbulenceParameters& turbulence) {
   TurbulenceConstants constants{.frequency = turbulence.frequency,
                                 .quarterAmplitude = turbulence.amplitude / 4,
                                 .scroll = turbulence.scroll};
-  deriveSalts(scalar::wrapToWord(std::trunc(turbulence.seed), true).low, constants.salts);
+  deriveSalts(scalar::wrap(std::trunc(turbulence.seed)).low, constants.salts);
   return {.kind = FieldKind::Turbulence, .turbulence = constants};
 }
 

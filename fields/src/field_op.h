@@ -14,7 +14,7 @@ class CustomField;
 namespace fieldstep::detail {
 
 /// Bodies per tile. A tile's state, sums and attributes take 14 KiB, well within L1.
-inline constexpr std::size_t kTileRows = 128;
+inline constexpr std::size_t kTileRows = 256;
 
 enum class FieldKind : std::uint8_t {
   // Light: few enough instructions and registers to run in the integrator's own loop.

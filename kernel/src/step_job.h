@@ -16,6 +16,12 @@ struct Clock {
   std::uint64_t ticks = 0;
 };
 
+/// The state of the bodies that a thread will step next, to be prefetched.
+struct UpcomingRows {
+  const double* positions = nullptr;
+  const double* velocities = nullptr;
+};
+
 /// Steps for bodies that do not affect each other.
 struct StepJob {
   WorldSettings settings;
@@ -38,6 +44,8 @@ struct StepJob {
   Attribute inverseMass;
   Attribute linearDamping;
   Attribute gravityScale;
+
+  UpcomingRows afterLastRow;  ///< Optional.
 };
 
 /// The earliest step of a job that left a body non-finite, and the lowest id at that step.

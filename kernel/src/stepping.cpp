@@ -96,7 +96,10 @@ void Advance::run(const std::shared_ptr<Executor>& executor) {
   takeSteps();
 }
 
-void Advance::runOnThisThread() { takeSteps(); }
+void Advance::runOnThisThread(const UpcomingRows& upcoming) {
+  upcoming_ = upcoming;
+  takeSteps();
+}
 
 void Advance::takeSteps() {
   const ScopedFlag stepping(FieldListAccess::beingStepped(world_.fields));
@@ -206,7 +209,8 @@ StepJob Advance::makeJob(std::uint64_t steps) const {
           .mass = attributeOf(bodies.masses()),
           .inverseMass = attributeOf(bodies.inverseMasses()),
           .linearDamping = attributeOf(bodies.linearDampings()),
-          .gravityScale = attributeOf(bodies.gravityScales())};
+          .gravityScale = attributeOf(bodies.gravityScales()),
+          .afterLastRow = upcoming_};
 }
 
 }  // namespace fieldstep::detail

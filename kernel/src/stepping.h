@@ -18,7 +18,7 @@ class Advance {
 
   /// Splits large work over `executor`, or over the default one if that is null.
   void run(const std::shared_ptr<Executor>& executor);
-  void runOnThisThread();
+  void runOnThisThread(const UpcomingRows& upcoming);
 
  private:
   std::size_t tileCount() const;
@@ -34,6 +34,7 @@ class Advance {
   std::uint64_t steps_;  // Still to take.
   const StepKernels& kernels_;
   const std::shared_ptr<Executor>* executor_ = nullptr;  // Null keeps all work on this thread.
+  UpcomingRows upcoming_;
 };
 
 }  // namespace fieldstep::detail

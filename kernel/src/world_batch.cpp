@@ -54,17 +54,16 @@ void prefetchBytes(const void* start, std::size_t bytes) {
 }
 
 /// A small world steps in less time than it takes to follow its pointers through memory. So each
-/// link of that chain is fetched one world before the next link needs it.
-void prefetchFollowing(std::span<const std::unique_ptr<World>> following) {
+/// link of that chain is fetched one world before the next link needs it. The last link, the
+/// bodies, is returned for the step to fetch as it goes.
+UpcomingRows prefetchFollowing(std::span<const std::unique_ptr<World>> following) {
   if (following.size() > 2) prefetchBytes(following[2].get(), sizeof(World));
   if (following.size() > 1) prefetchBytes(WorldAccess::peek(*following[1]), sizeof(WorldState));
   const WorldState* next = following.empty() ? nullptr : WorldAccess::peek(*following[0]);
-  if (next == nullptr) return;
+  if (next == nullptr) return {};
   const FieldProgram& program = next->plan.program();
   prefetchBytes(program.begin, (program.end - program.begin) * sizeof(FieldOp));
-  const std::size_t bytes = std::min(next->bodies.awakeCount(), kTileRows) * sizeof(Vec3);
-  prefetchBytes(next->bodies.positions().data(), bytes);
-  prefetchBytes(next->bodies.velocities().data(), bytes);
+  return {next->bodies.positions().data(), next->bodies.velocities().data()};
 }
 
 }  // namespace
@@ -113,14 +112,15 @@ std::vector<WorldError> WorldBatch::advance(std::uint64_t steps) {
   ErrorList errors;
   forEachRange(executor, size(), size(), [&](std::size_t begin, std::size_t end) noexcept {
     for (std::size_t index = begin; index < end; ++index) {
-      prefetchFollowing(std::span(worlds_).subspan(index + 1, end - index - 1));
+      const UpcomingRows upcoming =
+          prefetchFollowing(std::span(worlds_).subspan(index + 1, end - index - 1));
       deferred_[index] = 0;
       errors.guard(index, [&] {
         Advance call(WorldAccess::edit(*worlds_[index]), steps);
         if (call.needsCallingThread() || call.usefulTasks() >= enoughTasks) {
           deferred_[index] = 1;
         } else {
-          call.runOnThisThread();
+          call.runOnThisThread(upcoming);
         }
       });
     }

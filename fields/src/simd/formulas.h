@@ -49,10 +49,6 @@ struct WindFormula {
   }
 };
 
-FIELDSTEP_INLINE Real atLeast(Real value, Real least) {
-  return choose(value < least, least, value);
-}
-
 struct RadialFormula {
   static constexpr bool kPerComponent = false;
   RadialParameters radial;
@@ -62,7 +58,7 @@ struct RadialFormula {
     const Real distance = length(outward);
     const Real softened = atLeast(distance, Real(radial.minDistance));
     const Real scale = Real(radial.strength) / ((softened * softened) * distance);
-    return zeroWhere(distance == Real(0.0), outward * scale);
+    return productUnlessZero(outward, scale, distance);
   }
 };
 
@@ -75,7 +71,7 @@ struct VortexFormula {
     const Real distance = length(tangent);
     const Real softened = atLeast(distance, Real(vortex.minDistance));
     const Real scale = Real(vortex.strength) / (softened * distance);
-    return zeroWhere(distance == Real(0.0), tangent * scale);
+    return productUnlessZero(tangent, scale, distance);
   }
 };
 

@@ -2,7 +2,7 @@
 
 // Curl noise: central differences of three value-noise potentials, one lattice cell wide.
 //
-// A lane hashes two lattice points at a time, the two ends of a cell's edge along x, which is also
+// A lane hashes two lattice points at a time, mostly the two ends of an edge along x, which is also
 // the first axis to be blended.
 
 #include "fields/src/field_op.h"
@@ -10,113 +10,205 @@
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 
-/// A whole number modulo 2^32, in both words. `huge` must be set if it may reach 2^51.
-FIELDSTEP_INLINE WordPair wrapToWord(Real whole, bool huge) {
-  if (huge) whole = whole - roundDown(whole * Real(0x1p-32)) * Real(0x1p32);
+/// A whole number below 2^51 in size, modulo 2^32, in both words.
+FIELDSTEP_INLINE WordPair wrapSmall(Real whole) {
   return lowWordTwice(whole + Real(0x1.8p52));  // The sum's last bits are the two's complement.
 }
 
-/// Where a coordinate falls on one axis of the lattice.
-struct Cell {
-  Real start;
-  Real weight;
-  WordPair index;
-  WordPair nextIndex;
+FIELDSTEP_INLINE WordPair wrap(Real whole) {
+  return wrapSmall(whole - roundDown(whole * Real(0x1p-32)) * Real(0x1p32));
+}
 
-  FIELDSTEP_INLINE Cell(Real coordinate, bool huge)
-      : start(roundDown(coordinate)),
-        weight(smootherStep(coordinate - start)),
-        index(wrapToWord(start, huge)),
-        nextIndex(index + wordPair(1, 1)) {}
+FIELDSTEP_INLINE Real smootherStep(Real f) {
+  return ((f * f) * f) * (f * (f * Real(6.0) - Real(15.0)) + Real(10.0));
+}
 
-  FIELDSTEP_INLINE static Real smootherStep(Real f) {
-    return ((f * f) * f) * (f * (f * Real(6.0) - Real(15.0)) + Real(10.0));
-  }
-
-  FIELDSTEP_INLINE Real blend(Real low, Real high) const { return low + (high - low) * weight; }
-};
-
-/// The cells of a coordinate, and of that coordinate less and plus one half.
-struct AxisCells {
-  Cell centre;
-  Cell behind;
-  Cell ahead;
-  /// Whether `ahead` starts where `behind` ends. Only rounding in the shift makes it otherwise.
-  bool adjacent;
-
-  FIELDSTEP_INLINE AxisCells(Real coordinate, bool huge)
-      : centre(coordinate, huge),
-        behind(coordinate - Real(0.5), huge),
-        ahead(coordinate + Real(0.5), huge),
-        adjacent(allLanes(ahead.start - behind.start == Real(1.0))) {}
-};
+FIELDSTEP_INLINE Real blend(Real low, Real high, Real weight) {
+  return low + (high - low) * weight;
+}
 
 FIELDSTEP_INLINE WordPair scramble(WordPair words, std::uint32_t factor, int shift) {
   const WordPair product = multiply(words, factor);
   return product ^ (product >> shift);
 }
 
-FIELDSTEP_INLINE WordPair hashX(std::uint32_t salt, const Cell& x) {
-  return scramble(wordPair(salt, salt) ^ (x.index + wordPair(0, 1)), 0x27D4EB2D, 15);
+FIELDSTEP_INLINE WordPair hashX(std::uint32_t salt, WordPair x) {
+  return scramble(wordPair(salt, salt) ^ x, 0x27D4EB2D, 15);
 }
 
 FIELDSTEP_INLINE WordPair hashY(WordPair hashedX, WordPair y) {
   return scramble(hashedX ^ y, 0x85EBCA6B, 13);
 }
 
-/// The noise on one edge along x.
-FIELDSTEP_INLINE Real edgeNoise(WordPair hashedXy, WordPair z, const Cell& x) {
-  const WordPair hash = scramble(scramble(hashedXy ^ z, 0xC2B2AE35, 16), 0x9E3779B1, 16);
-  // The last bit of 2^21 is worth 2^-31, so splicing in a word adds word / 2^31. Both
-  // subtractions are exact, and give the lattice values' own bits.
-  const Real base(0x1p21);
-  const Real low = spliceLow(base, hash);
-  const Real high = spliceHigh(base, hash);
-  return (low - Real(0x1p21 + 1)) + (high - low) * x.weight;
-}
+/// Two lattice values, each plus 2^21 + 1. The last bit of 2^21 is worth 2^-31, so splicing a hash
+/// into it does the conversion and the scaling. Taking the bias off is exact.
+struct BiasedPair {
+  Real low;
+  Real high;
 
-/// The noise on one face across z, between the two hashed rows of cell `y`.
-FIELDSTEP_INLINE Real faceNoise(WordPair row, WordPair nextRow, WordPair z, const Cell& x,
-                                const Cell& y) {
-  return y.blend(edgeNoise(row, z, x), edgeNoise(nextRow, z, x));
-}
-
-FIELDSTEP_INLINE Real cellNoise(std::uint32_t salt, const Cell& x, const Cell& y, const Cell& z) {
-  const WordPair hashedX = hashX(salt, x);
-  const WordPair row = hashY(hashedX, y.index);
-  const WordPair nextRow = hashY(hashedX, y.nextIndex);
-  return z.blend(faceNoise(row, nextRow, z.index, x, y),
-                 faceNoise(row, nextRow, z.nextIndex, x, y));
-}
-
-inline Real differenceAlongX(std::uint32_t salt, const AxisCells& x, const Cell& y, const Cell& z) {
-  return cellNoise(salt, x.ahead, y, z) - cellNoise(salt, x.behind, y, z);
-}
-
-inline Real differenceAlongY(std::uint32_t salt, const Cell& x, const AxisCells& y, const Cell& z) {
-  if (!y.adjacent) return cellNoise(salt, x, y.ahead, z) - cellNoise(salt, x, y.behind, z);
-  const WordPair hashedX = hashX(salt, x);
-  const WordPair rows[3] = {hashY(hashedX, y.behind.index), hashY(hashedX, y.ahead.index),
-                            hashY(hashedX, y.ahead.nextIndex)};
-  Real near[3];
-  Real far[3];
-  for (int row = 0; row < 3; ++row) {
-    near[row] = edgeNoise(rows[row], z.index, x);
-    far[row] = edgeNoise(rows[row], z.nextIndex, x);
+  FIELDSTEP_INLINE Real blended(Real weight) const {
+    return (low - Real(0x1p21 + 1)) + (high - low) * weight;
   }
-  return z.blend(y.ahead.blend(near[1], near[2]), y.ahead.blend(far[1], far[2])) -
-         z.blend(y.behind.blend(near[0], near[1]), y.behind.blend(far[0], far[1]));
+};
+
+FIELDSTEP_INLINE BiasedPair latticeValues(WordPair hashedXy, WordPair z) {
+  const WordPair hash = scramble(scramble(hashedXy ^ z, 0xC2B2AE35, 16), 0x9E3779B1, 16);
+  return {spliceLow(Real(0x1p21), hash), spliceHigh(Real(0x1p21), hash)};
 }
 
-inline Real differenceAlongZ(std::uint32_t salt, const Cell& x, const Cell& y, const AxisCells& z) {
-  if (!z.adjacent) return cellNoise(salt, x, y, z.ahead) - cellNoise(salt, x, y, z.behind);
-  const WordPair hashedX = hashX(salt, x);
-  const WordPair row = hashY(hashedX, y.index);
-  const WordPair nextRow = hashY(hashedX, y.nextIndex);
-  const Real shared = faceNoise(row, nextRow, z.ahead.index, x, y);
-  return z.ahead.blend(shared, faceNoise(row, nextRow, z.ahead.nextIndex, x, y)) -
-         z.behind.blend(faceNoise(row, nextRow, z.behind.index, x, y), shared);
+/// One cell on one axis of the lattice.
+struct Cell {
+  WordPair index;
+  Real weight;
+
+  FIELDSTEP_INLINE WordPair nextIndex() const { return index + wordPair(1, 1); }
+  FIELDSTEP_INLINE WordPair bothEnds() const { return index + wordPair(0, 1); }
+};
+
+/// The eight corners of a cell of one potential.
+struct Corners {
+  WordPair hashedX;
+  WordPair rows[2];        // By y.
+  BiasedPair edges[2][2];  // By y, then z.
+
+  FIELDSTEP_INLINE Corners(std::uint32_t salt, const Cell& x, const Cell& y, const Cell& z)
+      : hashedX(hashX(salt, x.bothEnds())),
+        rows{hashY(hashedX, y.index), hashY(hashedX, y.nextIndex())},
+        edges{{latticeValues(rows[0], z.index), latticeValues(rows[0], z.nextIndex())},
+              {latticeValues(rows[1], z.index), latticeValues(rows[1], z.nextIndex())}} {}
+
+  FIELDSTEP_INLINE Real face(int k, const Cell& x, const Cell& y) const {
+    return blend(edges[0][k].blended(x.weight), edges[1][k].blended(x.weight), y.weight);
+  }
+};
+
+/// The definition: the noise at any point at all.
+[[gnu::noinline]] inline Real noiseAt(std::uint32_t salt, const Real3& point) {
+  const auto cellOf = [](Real coordinate) {
+    const Real start = roundDown(coordinate);
+    return Cell{wrap(start), smootherStep(coordinate - start)};
+  };
+  const Cell x = cellOf(point.x);
+  const Cell y = cellOf(point.y);
+  const Cell z = cellOf(point.z);
+  const Corners corners(salt, x, y, z);
+  return blend(corners.face(0, x, y), corners.face(1, x, y), z.weight);
 }
+
+/// The definition: twelve noises, of 96 lattice values.
+[[gnu::noinline]] inline Real3 curlAnywhere(const std::uint32_t* salts, const Real3& s) {
+  const auto along = [&](Real Real3::*axis, int potential) {
+    Real3 ahead = s;
+    Real3 behind = s;
+    ahead.*axis = s.*axis + Real(0.5);
+    behind.*axis = s.*axis - Real(0.5);
+    return noiseAt(salts[potential], ahead) - noiseAt(salts[potential], behind);
+  };
+  return {along(&Real3::y, 2) - along(&Real3::z, 1), along(&Real3::z, 0) - along(&Real3::x, 2),
+          along(&Real3::x, 1) - along(&Real3::y, 0)};
+}
+
+/// A coordinate's cell, and the two points half a cell to either side. One of those lies in the
+/// same cell and the other in a neighbour, which has only one lattice plane of its own.
+struct Stencil : Cell {
+  Mask neighbourIsBehind;
+  WordPair outerPlane;
+  Real innerWeight;
+  Real outerWeight;
+  /// False for huge or non-finite coordinates, and where a shift rounds into a third cell.
+  Mask holds;
+
+  FIELDSTEP_INLINE explicit Stencil(Real s) {
+    const Real start = roundDown(s);
+    const Real behind = s - Real(0.5);
+    const Real ahead = s + Real(0.5);
+    const Real behindStart = roundDown(behind);
+    const Real aheadStart = roundDown(ahead);
+    index = wrapSmall(start);
+    weight = smootherStep(s - start);
+    neighbourIsBehind = behindStart < start;
+    outerPlane = wrapSmall(choose(neighbourIsBehind, behindStart, start + Real(2.0)));
+    innerWeight = smootherStep(choose(neighbourIsBehind, ahead, behind) - start);
+    outerWeight = smootherStep(choose(neighbourIsBehind, behind - behindStart, ahead - aheadStart));
+    holds = both(aheadStart - behindStart == Real(1.0), magnitude(s) < Real(0x1p50));
+  }
+
+  /// The neighbour's two ends, from the values on the cell's planes and on the outer one.
+  FIELDSTEP_INLINE Real outerLow(Real high, Real outer) const {
+    return choose(neighbourIsBehind, outer, high);
+  }
+  FIELDSTEP_INLINE Real outerHigh(Real low, Real outer) const {
+    return choose(neighbourIsBehind, low, outer);
+  }
+  FIELDSTEP_INLINE Real outerBlend(Real low, Real high, Real outer) const {
+    return blend(outerLow(high, outer), outerHigh(low, outer), outerWeight);
+  }
+
+  /// The noise ahead less the noise behind.
+  FIELDSTEP_INLINE Real difference(Real inner, Real outer) const {
+    return choose(neighbourIsBehind, inner - outer, outer - inner);
+  }
+};
+
+/// One potential's differences with the definition's bits, from 16 lattice values in place of 32.
+class Potential {
+ public:
+  FIELDSTEP_INLINE Potential(std::uint32_t salt, const Stencil& x, const Stencil& y,
+                             const Stencil& z)
+      : corners_(salt, x, y, z), x_(x), y_(y), z_(z), salt_(salt) {}
+
+  FIELDSTEP_INLINE Real alongX() const {
+    const WordPair outerRows = hashY(hashX(salt_, x_.outerPlane), y_.bothEnds());
+    Real inner[2];
+    Real outer[2];
+    for (int k = 0; k < 2; ++k) {
+      const BiasedPair beyond = latticeValues(outerRows, zIndex(k));
+      const auto outerEdge = [&](int j, Real far) {
+        const BiasedPair& edge = corners_.edges[j][k];
+        return BiasedPair{x_.outerLow(edge.high, far), x_.outerHigh(edge.low, far)}.blended(
+            x_.outerWeight);
+      };
+      inner[k] = blend(corners_.edges[0][k].blended(x_.innerWeight),
+                       corners_.edges[1][k].blended(x_.innerWeight), y_.weight);
+      outer[k] = blend(outerEdge(0, beyond.low), outerEdge(1, beyond.high), y_.weight);
+    }
+    return x_.difference(blendFaces(inner), blendFaces(outer));
+  }
+
+  FIELDSTEP_INLINE Real alongY() const {
+    const WordPair outerRow = hashY(corners_.hashedX, y_.outerPlane);
+    Real inner[2];
+    Real outer[2];
+    for (int k = 0; k < 2; ++k) {
+      const Real low = corners_.edges[0][k].blended(x_.weight);
+      const Real high = corners_.edges[1][k].blended(x_.weight);
+      inner[k] = blend(low, high, y_.innerWeight);
+      outer[k] = y_.outerBlend(low, high, latticeValues(outerRow, zIndex(k)).blended(x_.weight));
+    }
+    return y_.difference(blendFaces(inner), blendFaces(outer));
+  }
+
+  FIELDSTEP_INLINE Real alongZ() const {
+    const Real low = corners_.face(0, x_, y_);
+    const Real high = corners_.face(1, x_, y_);
+    const Real far =
+        blend(latticeValues(corners_.rows[0], z_.outerPlane).blended(x_.weight),
+              latticeValues(corners_.rows[1], z_.outerPlane).blended(x_.weight), y_.weight);
+    return z_.difference(blend(low, high, z_.innerWeight), z_.outerBlend(low, high, far));
+  }
+
+ private:
+  FIELDSTEP_INLINE WordPair zIndex(int k) const { return k == 0 ? z_.index : z_.nextIndex(); }
+  FIELDSTEP_INLINE Real blendFaces(const Real (&faces)[2]) const {
+    return blend(faces[0], faces[1], z_.weight);
+  }
+
+  Corners corners_;
+  const Stencil& x_;
+  const Stencil& y_;
+  const Stencil& z_;
+  std::uint32_t salt_;
+};
 
 class TurbulenceFormula {
  public:
@@ -128,21 +220,18 @@ class TurbulenceFormula {
   [[gnu::noinline, gnu::flatten]] Real3 operator()(const Real3& position,
                                                    const Real3& /*velocity*/) const {
     const Real3 s = (position - drift_) * Real(constants_.frequency);
-    const bool huge = !allLanes(magnitude(s.x) + magnitude(s.y) + magnitude(s.z) < Real(0x1p50));
-    const AxisCells x(s.x, huge);
-    const AxisCells y(s.y, huge);
-    const AxisCells z(s.z, huge);
-    const auto alongX = [&](int potential) {
-      return differenceAlongX(constants_.salts[potential], x, y.centre, z.centre);
-    };
-    const auto alongY = [&](int potential) {
-      return differenceAlongY(constants_.salts[potential], x.centre, y, z.centre);
-    };
-    const auto alongZ = [&](int potential) {
-      return differenceAlongZ(constants_.salts[potential], x.centre, y.centre, z);
-    };
-    return Real3{alongY(2) - alongZ(1), alongZ(0) - alongX(2), alongX(1) - alongY(0)} *
-           Real(constants_.quarterAmplitude);
+    const Real scale(constants_.quarterAmplitude);
+    const Stencil x(s.x);
+    const Stencil y(s.y);
+    const Stencil z(s.z);
+    if (!allLanes(both(both(x.holds, y.holds), z.holds))) [[unlikely]] {
+      return curlAnywhere(constants_.salts, s) * scale;
+    }
+    const Potential px(constants_.salts[0], x, y, z);
+    const Potential py(constants_.salts[1], x, y, z);
+    const Potential pz(constants_.salts[2], x, y, z);
+    return Real3{pz.alongY() - py.alongZ(), px.alongZ() - pz.alongX(), py.alongX() - px.alongY()} *
+           scale;
   }
 
  private:

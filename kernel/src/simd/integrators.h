@@ -12,6 +12,7 @@ struct StepTile : FieldTile {
   Real gravityScale[kTileVectors];
   Real retained[kTileVectors];     ///< What damping leaves of a velocity, each time it is applied.
   Real dragDivisor[kTileVectors];  ///< 1 + seconds * drag rate * inverse mass.
+  UpcomingRows upcoming;
 };
 
 /// Where the drag divisor applies.

@@ -5,9 +5,6 @@
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 namespace {
 
-/// How far ahead of the loads to prefetch: one tile.
-constexpr std::size_t kPrefetchDoubles = 3 * kTileRows;
-
 /// A sum of positions that is non-finite if any of them is, and very rarely otherwise.
 ///
 /// Positions are enough. A non-finite velocity spoils its position in the same substep, and a
@@ -38,12 +35,13 @@ template <class Scheme>
                                            ArenaRows to, StepTile& tile) {
   const Scheme scheme = shared;  // A local, which no store can alias.
   const std::size_t vectors = tile.vectors;
+  const UpcomingRows upcoming = tile.upcoming;
   OverflowWatch watch;
   for (std::size_t next = 0; next <= vectors; next += kBlockVectors) {
     if (next != vectors) {
       if (from.positions != nullptr) {
-        prefetch(from.positions + 3 * kLanes * next, kPrefetchDoubles, 3 * kBlockRows);
-        prefetch(from.velocities + 3 * kLanes * next, kPrefetchDoubles, 3 * kBlockRows);
+        prefetch(upcoming.positions, 3 * kLanes * next, 3 * kBlockRows);
+        prefetch(upcoming.velocities, 3 * kLanes * next, 3 * kBlockRows);
         for (std::size_t k = 0; k < kBlockVectors; ++k) {
           assign(tile.position[next + k], load3(from.positions + 3 * kLanes * (next + k)));
           assign(tile.velocity[next + k], load3(from.velocities + 3 * kLanes * (next + k)));
@@ -82,6 +80,7 @@ class TileStepper {
   void advanceRows(std::size_t begin, std::size_t end) {
     for (std::size_t first = begin; first < end; first += kTileRows) {
       tile_.cover(bodies(), first, end);
+      tile_.upcoming = upcomingRows(end);
       if constexpr (Scheme::kUsesAttributes) loadAttributes(first == begin);
       if (job_.steps == 1) {
         advanceOnce();
@@ -96,6 +95,14 @@ class TileStepper {
 
   ArenaRows arenaRows() const {
     return {job_.positions + 3 * tile_.firstRow, job_.velocities + 3 * tile_.firstRow};
+  }
+
+  /// The next tile, or the next world, or else rows that are in cache anyway.
+  UpcomingRows upcomingRows(std::size_t end) const {
+    const std::size_t next = tile_.firstRow + tile_.rows;
+    if (next == end && job_.afterLastRow.positions != nullptr) return job_.afterLastRow;
+    const std::size_t row = next == end ? tile_.firstRow : next;
+    return {job_.positions + 3 * row, job_.velocities + 3 * row};
   }
 
   bool isRagged() const { return tile_.rows % kBlockRows != 0; }
@@ -150,8 +157,8 @@ class TileStepper {
     const bool passesComeFirst =
         kLeapfrog || program.light != program.begin || dragMode_ != DragMode::Explicit;
     if (step == 0 && (passesComeFirst || isRagged())) {
-      prefetch(from.positions, kPrefetchDoubles, 3 * tile_.rows);
-      prefetch(from.velocities, kPrefetchDoubles, 3 * tile_.rows);
+      prefetch(tile_.upcoming.positions, 0, 3 * tile_.rows);
+      prefetch(tile_.upcoming.velocities, 0, 3 * tile_.rows);
       tile_.loadState(bodies());
       from = {};
     }

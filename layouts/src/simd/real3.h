@@ -45,6 +45,10 @@ FIELDSTEP_INLINE Real3 cross(const Real3& a, const Real3& b) {
 FIELDSTEP_INLINE Real length(const Real3& a) {
   return squareRoot((a.x * a.x + a.y * a.y) + a.z * a.z);
 }
+FIELDSTEP_INLINE Real3 productUnlessZero(const Real3& a, Real s, Real test) {
+  return {productUnlessZero(a.x, s, test), productUnlessZero(a.y, s, test),
+          productUnlessZero(a.z, s, test)};
+}
 FIELDSTEP_INLINE Real3 zeroWhere(Mask mask, const Real3& a) {
   return {zeroWhere(mask, a.x), zeroWhere(mask, a.y), zeroWhere(mask, a.z)};
 }

@@ -15,9 +15,14 @@ inline constexpr std::size_t kLanes = 1;
 
 FIELDSTEP_INLINE Real load(const double* source) { return *source; }
 FIELDSTEP_INLINE void store(double* target, Real value) { *target = value; }
-FIELDSTEP_INLINE Real choose(Mask mask, Real yes, Real no) { return mask ? yes : no; }
+FIELDSTEP_INLINE Real choose(Mask mask, Real yes, Real no) {
+  const Real choices[] = {no, yes};  // A branch on a body's data would be mispredicted.
+  return choices[mask ? 1 : 0];
+}
+FIELDSTEP_INLINE Real atLeast(Real value, Real least) { return value < least ? least : value; }
+FIELDSTEP_INLINE Real productUnlessZero(Real a, Real b, Real test) { return test == 0 ? 0 : a * b; }
 FIELDSTEP_INLINE Real zeroWhere(Mask mask, Real value) { return mask ? 0 : value; }
-FIELDSTEP_INLINE bool anyLane(Mask mask) { return mask; }
+FIELDSTEP_INLINE Mask both(Mask a, Mask b) { return a && b; }
 FIELDSTEP_INLINE bool allLanes(Mask mask) { return mask; }
 FIELDSTEP_INLINE Real squareRoot(Real value) { return __builtin_sqrt(value); }
 FIELDSTEP_INLINE Real magnitude(Real value) { return __builtin_fabs(value); }

@@ -44,7 +44,7 @@ FIELDSTEP_INLINE To castBits(From from) {
 FIELDSTEP_INLINE Real load(const double* source) { return Real::load_unaligned(source); }
 FIELDSTEP_INLINE void store(double* target, Real value) { value.store_unaligned(target); }
 FIELDSTEP_INLINE Real choose(Mask mask, Real yes, Real no) { return xsimd::select(mask, yes, no); }
-FIELDSTEP_INLINE bool anyLane(Mask mask) { return xsimd::any(mask); }
+FIELDSTEP_INLINE Mask both(Mask a, Mask b) { return a & b; }
 FIELDSTEP_INLINE bool allLanes(Mask mask) { return xsimd::all(mask); }
 FIELDSTEP_INLINE Real squareRoot(Real value) { return xsimd::sqrt(value); }
 FIELDSTEP_INLINE Real magnitude(Real value) { return xsimd::abs(value); }
@@ -55,6 +55,26 @@ FIELDSTEP_INLINE Real zeroWhere(Mask mask, Real value) {
   return _mm256_andnot_pd(mask.data, value);  // A blend costs twice as much.
 #else
   return choose(mask, Real(0.0), value);
+#endif
+}
+
+/// value < least ? least : value. With its operands this way round, x86's max is just that.
+FIELDSTEP_INLINE Real atLeast(Real value, Real least) {
+#if defined(FIELDSTEP_TARGET_AVX512)
+  return _mm512_max_pd(least, value);
+#elif defined(FIELDSTEP_TARGET_AVX2)
+  return _mm256_max_pd(least, value);
+#else
+  return choose(value < least, least, value);
+#endif
+}
+
+/// test == 0 ? +0 : a * b.
+FIELDSTEP_INLINE Real productUnlessZero(Real a, Real b, Real test) {
+#if defined(FIELDSTEP_TARGET_AVX512)
+  return _mm512_maskz_mul_pd(_mm512_cmp_pd_mask(test, Real(0.0), _CMP_NEQ_UQ), a, b);
+#else
+  return zeroWhere(test == Real(0.0), a * b);
 #endif
 }
 

@@ -1,0 +1,31 @@
+# The peers get every advantage that leaves their bits alone.
+add_library(fieldstep_bench_peers OBJECT peers/field_loops.cpp peers/swirl_loops.cpp)
+fieldstep_configure_target(fieldstep_bench_peers)
+target_link_libraries(fieldstep_bench_peers PRIVATE fieldstep::fieldstep)
+# Packing one body's x and y together only stalls the virtual calls' loads; loops still vectorise.
+target_compile_options(fieldstep_bench_peers PRIVATE
+  -O3 -march=native -fno-trapping-math -fno-tree-slp-vectorize -fno-lto)
+if("avx512" IN_LIST FIELDSTEP_ISAS)
+  target_compile_options(fieldstep_bench_peers PRIVATE -mprefer-vector-width=512)
+endif()
+
+add_executable(fieldstep_bench contest.cpp field_table.cpp main.cpp report.cpp swirl.cpp)
+fieldstep_configure_target(fieldstep_bench)
+target_link_libraries(fieldstep_bench PRIVATE
+  fieldstep_bench_peers fieldstep::fieldstep benchmark::benchmark)
+
+find_package(PkgConfig QUIET)
+if(PkgConfig_FOUND)
+  pkg_check_modules(FIELDSTEP_BULLET QUIET IMPORTED_TARGET bullet-float64)
+endif()
+if(FIELDSTEP_BULLET_FOUND)
+  target_sources(fieldstep_bench PRIVATE peers/bullet_swirl.cpp)
+  target_compile_definitions(fieldstep_bench PRIVATE FIELDSTEP_BENCH_BULLET)
+  target_link_libraries(fieldstep_bench PRIVATE PkgConfig::FIELDSTEP_BULLET)
+endif()
+
+if(FIELDSTEP_BUILD_TESTS)
+  # Checks the answers of every contender at the smallest size, and times nothing.
+  add_test(NAME "benchmark contenders agree"
+    COMMAND fieldstep_bench --check-only "--benchmark_filter=(/| )4,000/")
+endif()

@@ -1,0 +1,69 @@
+#pragma once
+
+// Contenders that do the same work, timed in turns so that each ratio compares neighbouring
+// moments.
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "layouts/src/column.h"
+
+namespace fieldstep::bench {
+
+/// Peers get the same alignment and huge pages as a world's arenas.
+using Doubles = detail::Column<double>;
+
+/// One contender, set up and ready to be timed.
+class Trial {
+ public:
+  virtual ~Trial() = default;
+
+  /// The timed call. Returns how many body-steps or samples it did.
+  virtual double run() = 0;
+  /// Does the contest's fixed work from the starting state. Empty for a floor, which has no answer.
+  virtual std::vector<double> answer() = 0;
+  virtual double tolerance() const { return 0; }
+};
+
+struct Contender {
+  std::string name;
+  std::function<std::unique_ptr<Trial>()> make;
+};
+
+/// A row of a table. Every answer must match the first contender's.
+struct Contest {
+  std::string name;
+  std::vector<Contender> contenders;
+};
+
+/// How many times as fast `ours` is as the fastest of `peers`.
+struct Ratio {
+  std::string name;
+  std::string ours;
+  std::vector<std::string> peers;
+};
+
+struct Table {
+  std::string key;  ///< Starts its benchmarks' names.
+  std::string title;
+  std::vector<Contest> contests;
+  std::vector<Ratio> ratios;
+};
+
+Table fieldTable();
+Table swirlTable();
+Table variantTable();
+Table ensembleTable();
+
+std::string benchmarkName(const Table& table, const Contest& contest, const Contender& contender);
+
+/// Registers `rounds` turns for each contender with Google Benchmark. With 0, each is only checked.
+/// The tables must outlive the run.
+void registerContests(const std::vector<Table>& tables, int rounds);
+
+/// Stride-3 numbers spread evenly over [-reach, reach], the same for a seed on every run.
+Doubles scatter(std::size_t count, double reach, unsigned seed);
+
+}  // namespace fieldstep::bench

@@ -1,0 +1,28 @@
+// Prints the tables of PERF.md. Takes Google Benchmark's flags, such as --benchmark_filter=swirl/,
+// and --check-only, which compares the contenders' answers without timing them.
+
+#include <algorithm>
+#include <cstdio>
+#include <string_view>
+
+#include "bench/report.h"
+
+int main(int argc, char** argv) {
+  using namespace fieldstep::bench;
+  constexpr int kRounds = 15;
+
+  benchmark::Initialize(&argc, argv);
+  char** const end = std::remove(argv + 1, argv + argc, std::string_view("--check-only"));
+  const bool checkOnly = end != argv + argc;
+  if (benchmark::ReportUnrecognizedArguments(static_cast<int>(end - argv), argv)) return 2;
+
+#if !defined(FIELDSTEP_BENCH_BULLET)
+  std::fputs("Skipping Bullet: bullet-float64 was not found.\n", stderr);
+#endif
+  const std::vector<Table> tables{swirlTable(), variantTable(), ensembleTable(), fieldTable()};
+  registerContests(tables, checkOnly ? 0 : kRounds);
+  MarkdownReporter reporter(tables);
+  const std::size_t ran = benchmark::RunSpecifiedBenchmarks(&reporter);
+  benchmark::Shutdown();
+  return ran == 0 || reporter.sawWrongAnswer() ? 1 : 0;
+}

@@ -1,0 +1,76 @@
+// The swirl in Bullet, in binary64 and with its collision detection taken out.
+
+#include <deque>
+
+#include <btBulletDynamicsCommon.h>
+
+#include "bench/peers/swirl_loops.h"
+#include "bench/swirl_trial.h"
+
+namespace fieldstep::bench {
+namespace {
+
+static_assert(sizeof(btScalar) == sizeof(double));
+
+class WorldWithoutBroadPhase final : public btDiscreteDynamicsWorld {
+ public:
+  using btDiscreteDynamicsWorld::btDiscreteDynamicsWorld;
+  void performDiscreteCollisionDetection() override {}
+};
+
+class BulletSwirl final : public SwirlTrial {
+ public:
+  explicit BulletSwirl(std::size_t bodies) : SwirlTrial(bodies, 1) {
+    world_.setGravity({0, kGravityY, 0});
+    world_.getSolverInfo().m_splitImpulse = 0;
+    const Doubles start = swirlStart(count);
+    for (std::size_t i = 0; i < count; ++i) {
+      btRigidBody::btRigidBodyConstructionInfo info(1, nullptr, &shape_);
+      info.m_startWorldTransform.setOrigin({start[3 * i], start[3 * i + 1], start[3 * i + 2]});
+      btRigidBody& body = bodies_.emplace_back(info);
+      body.setActivationState(DISABLE_DEACTIVATION);
+      body.setFlags(0);  // No gyroscopic term: these bodies do not spin.
+      world_.addRigidBody(&body, 1, 0);
+    }
+  }
+
+  double tolerance() const override { return 1e-6; }
+
+ private:
+  static Vec3 toVec3(const btVector3& v) { return {v.x(), v.y(), v.z()}; }
+
+  void call() override {
+    Vec3 value;
+    for (btRigidBody& body : bodies_) {
+      for (const PlainField* field : {drag_.get(), vortex_.get()}) {
+        field->sample(toVec3(body.getCenterOfMassPosition()), toVec3(body.getLinearVelocity()), 0,
+                      value);
+        body.applyCentralForce({value.x, value.y, value.z});
+      }
+    }
+    world_.stepSimulation(kDt, 0);
+  }
+
+  Vec3 position(std::size_t body) const override {
+    return toVec3(bodies_[body].getCenterOfMassPosition());
+  }
+
+  std::unique_ptr<PlainField> drag_ = makePlainField(kSwirlDrag);
+  std::unique_ptr<PlainField> vortex_ = makePlainField(kSwirlVortex);
+  btSphereShape shape_{0.01};
+  std::deque<btRigidBody> bodies_;
+  btDefaultCollisionConfiguration configuration_;
+  btCollisionDispatcher dispatcher_{&configuration_};
+  btNullPairCache noPairs_;
+  btDbvtBroadphase broadPhase_{&noPairs_};
+  btSequentialImpulseConstraintSolver solver_;
+  WorldWithoutBroadPhase world_{&dispatcher_, &broadPhase_, &solver_, &configuration_};
+};
+
+}  // namespace
+
+std::unique_ptr<Trial> makeBulletSwirl(std::size_t count) {
+  return std::make_unique<BulletSwirl>(count);
+}
+
+}  // namespace fieldstep::bench

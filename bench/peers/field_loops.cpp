@@ -1,0 +1,167 @@
+#include "bench/peers/field_loops.h"
+
+#include <cmath>
+#include <cstdint>
+
+namespace fieldstep::bench {
+namespace {
+
+double length(Vec3 a) { return std::sqrt(dot(a, a)); }
+
+Vec3 unlessZero(double distance, Vec3 value) {
+  return {distance == 0 ? 0 : value.x, distance == 0 ? 0 : value.y, distance == 0 ? 0 : value.z};
+}
+
+Vec3 evaluate(const UniformParameters& f, Vec3 /*p*/, Vec3 /*v*/, double /*t*/) {
+  return f.acceleration;
+}
+
+Vec3 evaluate(const DragParameters& f, Vec3 /*p*/, Vec3 v, double /*t*/) {
+  return v * -f.coefficient;
+}
+
+Vec3 evaluate(const WindParameters& f, Vec3 /*p*/, Vec3 v, double /*t*/) {
+  return (f.wind - v) * f.coefficient;
+}
+
+Vec3 evaluate(const RadialParameters& f, Vec3 p, Vec3 /*v*/, double /*t*/) {
+  const Vec3 r = p - f.center;
+  const double d = length(r);
+  const double m = d < f.minDistance ? f.minDistance : d;
+  return unlessZero(d, r * (f.strength / (m * m * d)));
+}
+
+Vec3 evaluate(const VortexParameters& f, Vec3 p, Vec3 /*v*/, double /*t*/) {
+  const Vec3 q = cross(f.axis, p - f.center);
+  const double d = length(q);
+  const double m = d < f.minDistance ? f.minDistance : d;
+  return unlessZero(d, q * (f.strength / (m * d)));
+}
+
+std::uint32_t mix(std::uint32_t word, std::uint32_t factor, int shift) {
+  return (word * factor) ^ ((word * factor) >> shift);
+}
+
+double lattice(std::uint32_t salt, std::uint32_t i, std::uint32_t j, std::uint32_t k) {
+  const std::uint32_t h =
+      mix(mix(mix(salt ^ i, 0x27D4EB2D, 15) ^ j, 0x85EBCA6B, 13) ^ k, 0xC2B2AE35, 16);
+  return static_cast<std::int32_t>(mix(h, 0x9E3779B1, 16) ^ 0x80000000) * 0x1p-31;
+}
+
+/// Valid while the lattice coordinates fit in 32 bits.
+double noise(std::uint32_t salt, double x, double y, double z) {
+  const auto cell = [](double s) { return std::uint32_t(std::int32_t(std::floor(s))); };
+  const auto blend = [](double low, double high, double s) {
+    const double f = s - std::floor(s);
+    return low + (high - low) * (f * f * f * (f * (f * 6 - 15) + 10));
+  };
+  const auto edge = [&](std::uint32_t j, std::uint32_t k) {
+    return blend(lattice(salt, cell(x), j, k), lattice(salt, cell(x) + 1, j, k), x);
+  };
+  const auto face = [&](std::uint32_t k) {
+    return blend(edge(cell(y), k), edge(cell(y) + 1, k), y);
+  };
+  return blend(face(cell(z)), face(cell(z) + 1), z);
+}
+
+Vec3 evaluate(const TurbulenceParameters& f, Vec3 p, Vec3 /*v*/, double t) {
+  constexpr std::uint32_t kSalts[] = {0x8522FCB5, 0xB531D7F9, 0x129789EB};
+  const Vec3 s = (p - f.scroll * t) * f.frequency;
+  const auto dx = [&](std::uint32_t salt) {
+    return noise(salt, s.x + 0.5, s.y, s.z) - noise(salt, s.x - 0.5, s.y, s.z);
+  };
+  const auto dy = [&](std::uint32_t salt) {
+    return noise(salt, s.x, s.y + 0.5, s.z) - noise(salt, s.x, s.y - 0.5, s.z);
+  };
+  const auto dz = [&](std::uint32_t salt) {
+    return noise(salt, s.x, s.y, s.z + 0.5) - noise(salt, s.x, s.y, s.z - 0.5);
+  };
+  return Vec3{dy(kSalts[2]) - dz(kSalts[1]), dz(kSalts[0]) - dx(kSalts[2]),
+              dx(kSalts[1]) - dy(kSalts[0])} *
+         (f.amplitude / 4);
+}
+
+struct WindInSphere {
+  WindParameters wind;
+  Volume sphere;
+};
+
+Vec3 evaluate(const WindInSphere& f, Vec3 p, Vec3 v, double t) {
+  const double depth = f.sphere.radius - length(p - f.sphere.center);
+  const double u = depth / f.sphere.falloff;
+  const double inside = depth < f.sphere.falloff ? u * u * (3 - 2 * u) : 1;
+  return evaluate(f.wind, p, v, t) * (depth <= 0 ? 0 : inside);
+}
+
+template <class Parameters>
+class Field final : public PlainField {
+ public:
+  explicit Field(const Parameters& parameters) : parameters_(parameters) {}
+
+  [[gnu::flatten]] void sample(const Vec3& position, const Vec3& velocity, double time,
+                               Vec3& out) const override {
+    out = evaluate(parameters_, position, velocity, time);
+  }
+
+  [[gnu::flatten]] void addInOneLoop(const double* __restrict p, const double* __restrict v,
+                                     std::size_t count, double time,
+                                     double* __restrict out) const override {
+    const Parameters parameters = parameters_;
+    for (std::size_t i = 0; i < count; ++i) {
+      const Vec3 value = evaluate(parameters, {p[3 * i], p[3 * i + 1], p[3 * i + 2]},
+                                  {v[3 * i], v[3 * i + 1], v[3 * i + 2]}, time);
+      out[3 * i] += value.x;
+      out[3 * i + 1] += value.y;
+      out[3 * i + 2] += value.z;
+    }
+  }
+
+ private:
+  Parameters parameters_;
+};
+
+}  // namespace
+
+std::unique_ptr<PlainField> makePlainField(const FieldParameters& parameters,
+                                           const std::optional<Volume>& volume) {
+  const auto make = []<class Parameters>(const Parameters& kind) -> std::unique_ptr<PlainField> {
+    return std::make_unique<Field<Parameters>>(kind);
+  };
+  if (volume) return make(WindInSphere{std::get<WindParameters>(parameters), *volume});
+  return std::visit(make, parameters);
+}
+
+void addByVirtualCalls(const PlainField& field, const double* positions, const double* velocities,
+                       std::size_t count, double time, double* out) {
+  const auto* p = reinterpret_cast<const Vec3*>(positions);
+  const auto* v = reinterpret_cast<const Vec3*>(velocities);
+  auto* sums = reinterpret_cast<Vec3*>(out);
+  Vec3 value;
+  for (std::size_t i = 0; i < count; ++i) {
+    field.sample(p[i], v[i], time, value);
+    sums[i] = sums[i] + value;
+  }
+}
+
+void addArray(const double* __restrict input, std::size_t count, double* __restrict out) {
+  if (input == nullptr) {
+    for (std::size_t i = 0; i < 3 * count; ++i) out[i] += 1;
+  } else {
+    for (std::size_t i = 0; i < 3 * count; ++i) out[i] += input[i];
+  }
+}
+
+void rootAndDivide(std::size_t count) {
+  constexpr std::size_t kBlock = 400;  // Divides every size that is benchmarked.
+  alignas(64) static double numbers[kBlock];
+  alignas(64) static double results[kBlock];
+  if (numbers[0] == 0) {
+    for (std::size_t i = 0; i < kBlock; ++i) numbers[i] = 1.1 + static_cast<double>(i);
+  }
+  for (std::size_t done = 0; done < count; done += kBlock) {
+    for (std::size_t i = 0; i < kBlock; ++i) results[i] = 6 / std::sqrt(numbers[i]);
+    asm volatile("" : : "r"(numbers), "r"(results) : "memory");
+  }
+}
+
+}  // namespace fieldstep::bench

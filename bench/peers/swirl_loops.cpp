@@ -1,0 +1,77 @@
+#include "bench/peers/swirl_loops.h"
+
+#include <cmath>
+
+namespace fieldstep::bench {
+namespace {
+
+/// With the axis known, the cross product and a third of the length fold away.
+double vortexScale(double x, double z) {
+  const double d = std::sqrt(z * z + x * x);
+  const double m = d < kSwirlVortex.minDistance ? kSwirlVortex.minDistance : d;
+  return d == 0 ? 0 : kSwirlVortex.strength / (m * d);
+}
+
+inline void stepBody(double& x, double& y, double& z, double& vx, double& vy, double& vz) {
+  constexpr double kDrag = -kSwirlDrag.coefficient;
+  const double scale = vortexScale(x, z);
+  vx += (kDrag * vx + z * scale) * kDt;
+  vy += (kDrag * vy + kGravityY) * kDt;
+  vz += (kDrag * vz - x * scale) * kDt;
+  x += vx * kDt;
+  y += vy * kDt;
+  z += vz * kDt;
+}
+
+[[gnu::noinline]] void stepAxes(double* __restrict x, double* __restrict y, double* __restrict z,
+                                double* __restrict vx, double* __restrict vy, double* __restrict vz,
+                                std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i) stepBody(x[i], y[i], z[i], vx[i], vy[i], vz[i]);
+}
+
+}  // namespace
+
+void swirlStride3(double* __restrict p, double* __restrict v, std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i) {
+    stepBody(p[3 * i], p[3 * i + 1], p[3 * i + 2], v[3 * i], v[3 * i + 1], v[3 * i + 2]);
+  }
+}
+
+void swirlPerAxis(double* p, double* v, std::size_t spacing, std::size_t count) {
+  stepAxes(p, p + spacing, p + 2 * spacing, v, v + spacing, v + 2 * spacing, count);
+}
+
+void swirlByVirtualCalls(std::span<const PlainField* const> fields, double* positions,
+                         double* velocities, std::size_t count) {
+  auto* p = reinterpret_cast<Vec3*>(positions);
+  auto* v = reinterpret_cast<Vec3*>(velocities);
+  Vec3 value;
+  for (std::size_t i = 0; i < count; ++i) {
+    Vec3 force;
+    for (const PlainField* field : fields) {
+      field->sample(p[i], v[i], 0, value);
+      force = force + value;
+    }
+    v[i] = v[i] + (force + Vec3{0, kGravityY, 0}) * kDt;
+    p[i] = p[i] + v[i] * kDt;
+  }
+}
+
+void touchState(double* __restrict p, double* __restrict v, std::size_t count) {
+  for (std::size_t i = 0; i < 3 * count; ++i) {
+    p[i] = -p[i];
+    v[i] = -v[i];
+  }
+}
+
+void addSwirlVortex(const double* __restrict p, const double* /*velocities*/, std::size_t count,
+                    double /*time*/, double* __restrict out) noexcept {
+  for (std::size_t i = 0; i < count; ++i) {
+    const double scale = vortexScale(p[3 * i], p[3 * i + 2]);
+    out[3 * i] += p[3 * i + 2] * scale;
+    out[3 * i + 1] += 0;  // A gap in the stores would stop the loop from being vectorised.
+    out[3 * i + 2] -= p[3 * i] * scale;
+  }
+}
+
+}  // namespace fieldstep::bench
