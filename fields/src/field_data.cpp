@@ -30,6 +30,14 @@ Formula compile(const RadialParameters& radial) {
   return {.kind = FieldKind::Radial, .radial = radial};
 }
 
+AlignedAxis alignedAxisOf(const VortexParameters& vortex) {
+  constexpr double kLeastDistance = 0x1p-537;  // The root of the least positive double.
+  if (!isFinite(vortex.strength / (vortex.minDistance * kLeastDistance))) return AlignedAxis::None;
+  if (vortex.axis == Vec3{1, 0, 0}) return AlignedAxis::X;
+  if (vortex.axis == Vec3{0, 1, 0}) return AlignedAxis::Y;
+  return vortex.axis == Vec3{0, 0, 1} ? AlignedAxis::Z : AlignedAxis::None;
+}
+
 Formula compile(VortexParameters vortex) {
   requireFinite("center", vortex.center);
   requireFinite("axis", vortex.axis);
@@ -39,7 +47,7 @@ Formula compile(VortexParameters vortex) {
   const double axisLength = scalar::length(scalar::spread(axis));
   if (axisLength == 0) refuse("axis", "a vector whose length is not 0", axis);
   vortex.axis = {axis.x / axisLength, axis.y / axisLength, axis.z / axisLength};
-  return {.kind = FieldKind::Vortex, .vortex = vortex};
+  return {.kind = FieldKind::Vortex, .alignedAxis = alignedAxisOf(vortex), .vortex = vortex};
 }
 
 constexpr std::uint32_t xorShift(std::uint32_t word, int bits) { return word ^ (word >> bits); }

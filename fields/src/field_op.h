@@ -13,7 +13,7 @@ class CustomField;
 
 namespace fieldstep::detail {
 
-/// Bodies per tile. A tile's state, sums and attributes take 14 KiB, well within L1.
+/// Bodies per tile. A tile's state, sums and attributes take 28 KiB at most, which fits L1.
 inline constexpr std::size_t kTileRows = 256;
 
 enum class FieldKind : std::uint8_t {
@@ -29,6 +29,8 @@ enum class FieldKind : std::uint8_t {
   Precomputed,  ///< Values from `FieldOp::values`: an impure field's, or the queued forces.
 };
 
+enum class AlignedAxis : std::uint8_t { None, X, Y, Z };
+
 struct TurbulenceConstants {
   std::uint32_t salts[3];  ///< For the x, y and z components of the potential.
   double frequency;
@@ -39,6 +41,7 @@ struct TurbulenceConstants {
 /// A field's parameters in the form that its kernel wants.
 struct Formula {
   FieldKind kind = FieldKind::Uniform;
+  AlignedAxis alignedAxis = AlignedAxis::None;  ///< For a vortex; see AlignedVortexFormula.
   union {
     UniformParameters uniform{};
     DragParameters drag;

@@ -49,7 +49,7 @@ class ErrorList {
 void prefetchBytes(const void* start, std::size_t bytes) {
   if (start == nullptr) return;
   for (std::size_t byte = 0; byte < bytes; byte += kColumnAlignment) {
-    __builtin_prefetch(static_cast<const char*>(start) + byte);
+    __builtin_prefetch(static_cast<const char*>(start) + byte, 0, 2);
   }
 }
 

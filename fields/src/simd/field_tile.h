@@ -124,7 +124,7 @@ FIELDSTEP_INLINE void addLightOps(const FieldOp* begin, const FieldOp* end, bool
   for (const FieldOp* op = begin; op != end; ++op) {
     // Stops the compiler from holding the block's state in registers, only to spill the sums.
     asm volatile("" : : : "memory");
-    withLightFormula(op->formula, InLanes{}, [&](const auto& formula) {
+    withLightTerm(op->formula, [&](const auto& formula) {
       for (std::size_t k = 0; k < kBlockVectors; ++k) {
         const Real3 value = formula(tile.position[first + k], tile.velocity[first + k]);
         if (AnyByMass && op->byMass) {

@@ -69,9 +69,34 @@ struct VortexFormula {
   FIELDSTEP_INLINE Real3 operator()(const Real3& position, const Real3& /*velocity*/) const {
     const Real3 tangent = cross(spread(vortex.axis), position - spread(vortex.center));
     const Real distance = length(tangent);
-    const Real softened = atLeast(distance, Real(vortex.minDistance));
-    const Real scale = Real(vortex.strength) / (softened * distance);
-    return productUnlessZero(tangent, scale, distance);
+    return productUnlessZero(tangent, scaleAt(distance), distance);
+  }
+
+  FIELDSTEP_INLINE Real scaleAt(Real distance) const {
+    return Real(vortex.strength) / (atLeast(distance, Real(vortex.minDistance)) * distance);
+  }
+};
+
+/// A vortex about a coordinate axis, without its multiplications by 0 and 1. While the offset and
+/// the scale are finite that changes only the signs of zeros, which no sum of fields can show.
+/// The members are the axis and the two that follow it, right-handed.
+template <Real Real3::*Along, Real Real3::*First, Real Real3::*Second>
+struct AlignedVortexFormula {
+  VortexFormula general;
+
+  FIELDSTEP_INLINE Real3 operator()(const Real3& position, const Real3& velocity) const {
+    const Real3 offset = position - spread(general.vortex.center);
+    const Real squared = offset.*First * offset.*First + offset.*Second * offset.*Second;
+    if (!allLanes(squared + magnitude(offset.*Along) < Real(0x1p1023))) [[unlikely]] {
+      return general(position, velocity);
+    }
+    const Real distance = squareRoot(squared);
+    const Real scale = general.scaleAt(distance);
+    Real3 value;
+    value.*Along = Real(-0.0);  // Adding -0 changes nothing, so the compiler drops it.
+    value.*First = productUnlessZero(-(offset.*Second), scale, distance);
+    value.*Second = productUnlessZero(offset.*First, scale, distance);
+    return value;
   }
 };
 
@@ -94,7 +119,24 @@ struct InLanes {
   FIELDSTEP_INLINE Real3 operator()(const Vec3& vector) const { return spread(vector); }
 };
 
-/// The same for any built-in field.
+/// The same, for a value that goes straight into a sum.
+template <class Use>
+FIELDSTEP_INLINE void withLightTerm(const Formula& formula, Use use) {
+  constexpr auto kX = &Real3::x;
+  constexpr auto kY = &Real3::y;
+  constexpr auto kZ = &Real3::z;
+  if (formula.alignedAxis == AlignedAxis::None) {
+    withLightFormula(formula, InLanes{}, use);
+  } else if (formula.alignedAxis == AlignedAxis::Y) {
+    use(AlignedVortexFormula<kY, kZ, kX>{{formula.vortex}});
+  } else if (formula.alignedAxis == AlignedAxis::Z) {
+    use(AlignedVortexFormula<kZ, kX, kY>{{formula.vortex}});
+  } else {
+    use(AlignedVortexFormula<kX, kY, kZ>{{formula.vortex}});
+  }
+}
+
+/// The same as withLightFormula, for any built-in field.
 template <class Arrange, class Use>
 FIELDSTEP_INLINE void withFormula(const Formula& formula, double time, Arrange arrange, Use use) {
   if (formula.kind == FieldKind::Turbulence) {
