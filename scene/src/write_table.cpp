@@ -61,7 +61,14 @@ void writeBodyTable(const World& world, const std::filesystem::path& path) {
     for (const BodyHandle body : world.bodies()) {
       text += std::to_string(world.bodyId(body));
       const auto values = valuesOf(world.body(body));
-      for (const std::size_t column : columns) appendNumber(text += ',', values[column]);
+      for (const std::size_t column : columns) {
+        text += ',';
+        if (TableColumn(column) == TableColumn::Groups) {
+          text += std::to_string(static_cast<std::uint32_t>(values[column]));  // Never 4e+09.
+        } else {
+          appendNumber(text, values[column]);
+        }
+      }
       text += '\n';
       if (text.size() >= kBlockBytes) {
         file.write(text);

@@ -1,0 +1,49 @@
+include(Catch)
+option(FIELDSTEP_TEST_PORTABILITY "Test further builds on emulated CPUs" ON)
+
+add_library(fieldstep_test_support OBJECT
+  support/allocations.cpp
+  support/main.cpp
+  support/random_scene.cpp
+  support/reference.cpp
+  support/support.cpp)
+fieldstep_configure_target(fieldstep_test_support)
+target_link_libraries(fieldstep_test_support PUBLIC
+  fieldstep::fieldstep Catch2::Catch2 nlohmann_json::nlohmann_json Threads::Threads)
+target_compile_definitions(fieldstep_test_support PUBLIC
+  FIELDSTEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# Makes one test program, whose cases CTest runs one by one under `label`.
+function(fieldstep_add_tests label)
+  string(REPLACE "-" "_" target test_${label})
+  add_executable(${target} ${ARGN})
+  fieldstep_configure_target(${target})
+  # Optimising Catch2's macros would take longer than it saves.
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  target_link_libraries(${target} PRIVATE fieldstep_test_support)
+  catch_discover_tests(${target} TEST_PREFIX "${label}: " PROPERTIES LABELS ${label})
+endfunction()
+
+fieldstep_add_tests(layouts layouts/arena_test.cpp layouts/isa_test.cpp)
+fieldstep_add_tests(vectors-fields fields/vectors_test.cpp)
+fieldstep_add_tests(fields fields/field_list_test.cpp fields/force_field_test.cpp)
+fieldstep_add_tests(kernel
+  kernel/batch_test.cpp
+  kernel/closed_form_test.cpp
+  kernel/custom_field_test.cpp
+  kernel/determinism_test.cpp
+  kernel/failure_test.cpp
+  kernel/memory_test.cpp
+  kernel/world_test.cpp)
+
+if(TARGET fieldstep::scene)
+  fieldstep_add_tests(scene scene/scene_test.cpp scene/table_test.cpp)
+  target_link_libraries(test_scene PRIVATE fieldstep::scene)
+endif()
+if(TARGET fieldstep_cli)
+  fieldstep_add_tests(cli cli/cli_test.cpp)
+  add_dependencies(test_cli fieldstep_cli)
+  target_compile_definitions(test_cli PRIVATE FIELDSTEP_PROGRAM="$<TARGET_FILE:fieldstep_cli>")
+endif()
+
+include(portability/tests.cmake)

@@ -1,0 +1,8 @@
+# A host project that takes fieldstep in as a subproject, under whatever flags tests.cmake gives it.
+cmake_minimum_required(VERSION 3.24)
+project(fieldstep_portability LANGUAGES CXX)
+
+add_subdirectory(../.. fieldstep)
+add_executable(golden_hashes golden_hashes.cpp ../support/random_scene.cpp)
+target_include_directories(golden_hashes PRIVATE ../..)
+target_link_libraries(golden_hashes PRIVATE fieldstep::fieldstep)

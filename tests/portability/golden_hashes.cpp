@@ -1,0 +1,58 @@
+// Checks fixed hashes on every ISA that the CPU has, with 1 and 3 threads. Given an ISA's name, it
+// also checks that this is the widest, which proves that an emulated CPU is the one meant.
+
+#include <cinttypes>
+#include <cstdio>
+
+#include "fieldstep/fieldstep.h"
+#include "tests/support/random_scene.h"
+
+namespace {
+
+using namespace fieldstep;
+
+struct Golden {
+  std::uint64_t firstSeed;
+  std::uint64_t scenes;
+  std::size_t bodies;
+  std::uint64_t hash;
+};
+
+// A change here changes users' results. The kernel's tests check these scenes' arithmetic.
+constexpr Golden kGolden[] = {{0, 60, 19, 0x624A8746DC1B1BB9}, {100, 4, 1100, 0xD5F73E7940F26BD9}};
+
+std::uint64_t hashOf(const Golden& golden, std::size_t threads) {
+  std::uint64_t combined = 0;
+  for (std::uint64_t seed = golden.firstSeed; seed < golden.firstSeed + golden.scenes; ++seed) {
+    World world = test::randomScene(seed, golden.bodies).build();
+    world.setExecutor(makeExecutor(threads));
+    world.addBody({.position = {1e-160, 3e18, -0.5}, .velocity = {1e-310, 0, 0}, .mass = 3});
+    world.step();
+    world.advance(8);
+    combined = combined * 31 + world.stateHash();
+  }
+  return combined;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  setWarningSink([](std::string_view) {});
+  int failures = 0;
+  if (argc > 1 && isaName(activeIsa()) != argv[1]) {
+    std::printf("the widest ISA is not %s\n", argv[1]);
+    ++failures;
+  }
+  for (const Isa isa : supportedIsas()) {
+    setIsa(isa);
+    for (const std::size_t threads : {1, 3}) {
+      for (const Golden& golden : kGolden) {
+        const std::uint64_t hash = hashOf(golden, threads);
+        failures += hash == golden.hash ? 0 : 1;
+        std::printf("%s, %zu threads: 0x%016" PRIX64 " %s\n", isaName(isa).data(), threads, hash,
+                    hash == golden.hash ? "ok" : "WRONG");
+      }
+    }
+  }
+  return failures == 0 ? 0 : 1;
+}

@@ -1,0 +1,64 @@
+# The golden hashes in this build and in others, on this CPU and on emulated ones.
+
+add_executable(golden_hashes portability/golden_hashes.cpp support/random_scene.cpp)
+fieldstep_configure_target(golden_hashes)
+target_link_libraries(golden_hashes PRIVATE fieldstep::fieldstep)
+add_test(NAME "portability: this build" COMMAND golden_hashes)
+set_tests_properties("portability: this build" PROPERTIES LABELS portability)
+
+if(NOT FIELDSTEP_TEST_PORTABILITY OR NOT "sse2" IN_LIST FIELDSTEP_ISAS)
+  return()
+endif()
+
+find_program(FIELDSTEP_QEMU_X86 qemu-x86_64)
+find_program(FIELDSTEP_QEMU_ARM qemu-aarch64)
+find_program(FIELDSTEP_ARM_COMPILER aarch64-linux-gnu-g++)
+set(on_sse2_only ${FIELDSTEP_QEMU_X86} -cpu qemu64,-pni,-cx16,-lahf-lm)
+
+# CTest lists the test as not run if a tool that it NEEDS was not found.
+function(fieldstep_portability_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "AFTER;PREPARES" "NEEDS;COMMAND")
+  add_test(NAME "portability: ${name}" COMMAND ${arg_COMMAND})
+  set_tests_properties("portability: ${name}" PROPERTIES
+    LABELS portability FIXTURES_REQUIRED "${arg_AFTER}" FIXTURES_SETUP "${arg_PREPARES}")
+  if(arg_NEEDS MATCHES "-NOTFOUND")
+    set_tests_properties("portability: ${name}" PROPERTIES DISABLED ON)
+  endif()
+endfunction()
+
+# Builds golden_hashes afresh in the folder `name`, with further CMake OPTIONS.
+function(fieldstep_portability_build name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "NEEDS;OPTIONS")
+  fieldstep_portability_test("build ${name}" PREPARES ${name} NEEDS ${arg_NEEDS} COMMAND
+    ${CMAKE_CTEST_COMMAND} --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/portability ${name}
+    --build-generator ${CMAKE_GENERATOR} --build-noclean --build-options
+    -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -Dxsimd_DIR=${xsimd_DIR} -DTBB_DIR=${TBB_DIR}
+    -DFIELDSTEP_WITH_TBB=${FIELDSTEP_WITH_TBB}
+    -DFIELDSTEP_XXHASH_INCLUDE_DIR=${FIELDSTEP_XXHASH_INCLUDE_DIR} ${arg_OPTIONS})
+endfunction()
+
+fieldstep_portability_test("this build on SSE2 alone" NEEDS ${FIELDSTEP_QEMU_X86}
+  COMMAND ${on_sse2_only} $<TARGET_FILE:golden_hashes> sse2)
+
+fieldstep_portability_build(debug OPTIONS -DCMAKE_BUILD_TYPE=Debug)
+fieldstep_portability_build(lto-fast-math OPTIONS -DCMAKE_BUILD_TYPE=Release
+  -DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON "-DCMAKE_CXX_FLAGS=-ffast-math -ffp-contract=fast")
+foreach(build debug lto-fast-math)
+  set(program ${CMAKE_CURRENT_BINARY_DIR}/${build}/golden_hashes)
+  fieldstep_portability_test(${build} AFTER ${build} COMMAND ${program})
+  fieldstep_portability_test("${build} on SSE2 alone" AFTER ${build} NEEDS ${FIELDSTEP_QEMU_X86}
+    COMMAND ${on_sse2_only} ${program} sse2)
+endforeach()
+
+set(arm_tools ${FIELDSTEP_ARM_COMPILER} ${FIELDSTEP_QEMU_ARM})
+fieldstep_portability_build(arm NEEDS ${arm_tools} OPTIONS
+  -DCMAKE_BUILD_TYPE=Release -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64
+  -DCMAKE_CXX_COMPILER=${FIELDSTEP_ARM_COMPILER} -DCMAKE_EXE_LINKER_FLAGS=-static
+  -DFIELDSTEP_WITH_TBB=OFF)
+fieldstep_portability_test("arm with NEON" AFTER arm NEEDS ${arm_tools}
+  COMMAND ${FIELDSTEP_QEMU_ARM} ${CMAKE_CURRENT_BINARY_DIR}/arm/golden_hashes neon)
+
+# Emulation covers only the code that runs. This covers all of it, in the least inlined build.
+fieldstep_portability_test("wide code shares no symbol" AFTER debug COMMAND
+  ${CMAKE_COMMAND} -DBUILD=${CMAKE_CURRENT_BINARY_DIR}/debug -DOBJDUMP=${CMAKE_OBJDUMP}
+  -P ${CMAKE_CURRENT_SOURCE_DIR}/portability/audit_symbols.cmake)
