@@ -18,14 +18,30 @@ std::string_view unquote(std::string_view cell) {
   return trim(cell.substr(1, cell.size() - 2));
 }
 
-/// A space as the separator means any run of spaces and tabs. A # ends the line.
+/// Whether text that starts with # is a comment, and not a spreadsheet's #N/A, #DIV/0! or #### in
+/// place of a number, whose row must not vanish.
+bool isComment(std::string_view text) {
+  const std::string_view word = text.substr(0, text.find_first_of(",;|\t "));
+  const bool isShouted =
+      word.size() >= 3 && (word[1] == '#' || word[1] > '9') &&
+      std::none_of(word.begin(), word.end(), [](char c) { return c >= 'a' && c <= 'z'; });
+  if (!isShouted) return true;
+  const std::string_view rest = text.substr(word.size());
+  const bool amongNumbers =
+      rest.size() > 1 && rest[0] != ' ' && rest.find_first_of("0123456789") != rest.npos;
+  return !(amongNumbers || word == "#N/A" || word.back() == '!' || word.back() == '?');
+}
+
+/// A space as the separator means any run of spaces and tabs. A comment ends the line.
 void split(std::string_view line, char separator, Cells& cells) {
   cells.clear();
   const bool blanks = separator == ' ';
   bool quoted = false;
   std::size_t start = 0;
   for (std::size_t at = 0; at <= line.size(); ++at) {
-    const bool ends = at == line.size() || (line[at] == '#' && !quoted);
+    const bool ends =
+        at == line.size() || (line[at] == '#' && !quoted && (at == start || line[at - 1] != '#') &&
+                              isComment(line.substr(at)));
     if (!ends) {
       quoted ^= line[at] == '"';
       if (quoted || (line[at] != separator && !(blanks && line[at] == '\t'))) continue;
@@ -62,8 +78,16 @@ bool couldGroupThousands(std::string_view cell) {
 
 }  // namespace
 
-CsvReader::CsvReader(std::filesystem::path path, const std::function<bool(const Cells&)>& isHeader)
+CsvReader::CsvReader(std::filesystem::path path,
+                     const std::function<bool(std::string_view)>& isName,
+                     const std::function<bool(const Cells&)>& hasNames)
     : path_(std::move(path)), text_(readTextFile(path_)) {
+  // Split at spaces, a title could mention the columns too, but most of its words are others.
+  const auto isHeader = [&](const Cells& cells) {
+    return hasNames(cells) &&
+           (separator_ != ' ' ||
+            2 * std::count_if(cells.begin(), cells.end(), isName) > std::ssize(cells));
+  };
   struct Line {
     std::string_view text;
     Cursor after;
@@ -75,12 +99,12 @@ CsvReader::CsvReader(std::filesystem::path path, const std::function<bool(const 
   bool foundNumbers = false;
   for (std::string_view line; nextLine(line);) {
     const std::string_view content = trim(line);
-    if (content.starts_with('#')) {
+    if (content.starts_with('#') && isComment(content)) {
       const std::string_view comment =
           content.substr(std::min(content.find_first_not_of('#'), content.size()));
       if (splitsAs(comment, isHeader)) commentedHeader = {comment, cursor_};
     } else if (splitsAs(line, isHeader)) {
-      hasHeader_ = true;
+      headerLine_ = cursor_.line;
       return;
     } else if (splitsAs(line, isRowOfNumbers)) {
       foundNumbers = true;
@@ -91,15 +115,16 @@ CsvReader::CsvReader(std::filesystem::path path, const std::function<bool(const 
     before = cursor_;
   }
 
-  hasHeader_ = commentedHeader || lastText;
   if (commentedHeader) {
     const char ofNumbers = separator_;
     splitsAs(commentedHeader->text, isHeader);
     if (foundNumbers) separator_ = ofNumbers;
     cursor_ = commentedHeader->after;
+    headerLine_ = cursor_.line;
   } else if (lastText) {
     splitsAs(lastText->text, [](const Cells& cells) { return cells.size() > 1; });
     cursor_ = lastText->after;
+    headerLine_ = cursor_.line;
   } else if (foundNumbers) {
     cursor_ = before;
   } else {
@@ -165,6 +190,14 @@ void CsvReader::checkUnambiguous() const {
          decimalComma_.description +
              ", whose comma may mark decimals or thousands; use decimal points, and no thousands "
              "separators");
+}
+
+void CsvReader::failAtHeader(const std::string& problem) const {
+  failAt(path_, headerLine_, problem);
+}
+
+bool CsvReader::isNumber(std::size_t column) const {
+  return parseWithComma(cells_[column]).has_value();
 }
 
 void CsvReader::fail(const std::string& problem) const { failAt(path_, cursor_.line, problem); }

@@ -14,26 +14,29 @@ using Cells = std::vector<std::string_view>;
 
 class CsvReader {
  public:
-  /// Reads the file, and finds the header and the separator. `isHeader` tells the header from
-  /// titles and comments above it.
-  CsvReader(std::filesystem::path path, const std::function<bool(const Cells&)>& isHeader);
+  /// Reads the file, and finds the separator and the header: the first line that `hasNames`
+  /// accepts. `isName` says whether one word is a column's name.
+  CsvReader(std::filesystem::path path, const std::function<bool(std::string_view)>& isName,
+            const std::function<bool(const Cells&)>& hasNames);
   CsvReader(const CsvReader&) = delete;
   CsvReader& operator=(const CsvReader&) = delete;
 
-  /// Whether `cells()` starts as a row of names. If no line passed `isHeader`, that is the last
+  /// Whether `cells()` starts as a row of names. If no line passed `hasNames`, that is the last
   /// line of text above the numbers. If there is none, it is the first row, not yet consumed.
-  bool hasHeader() const { return hasHeader_; }
+  bool hasHeader() const { return headerLine_ != 0; }
   const Cells& cells() const { return cells_; }
 
   /// Moves to the next row that is not blank or a comment.
   bool nextRow();
 
+  bool isNumber(std::size_t column) const;
   /// One cell of the row, with a decimal point or comma. `name` is for messages.
   double number(std::size_t column, std::string_view name);
 
   /// Call after the last row: fails if its commas could as well separate thousands.
   void checkUnambiguous() const;
 
+  [[noreturn]] void failAtHeader(const std::string& problem) const;
   [[noreturn]] void fail(const std::string& problem) const;
 
  private:
@@ -56,7 +59,7 @@ class CsvReader {
   std::string text_;
   Cursor cursor_;
   char separator_ = ',';
-  bool hasHeader_ = false;
+  std::size_t headerLine_ = 0;
   Cells cells_;
   Sighting decimalPoint_;
   Sighting decimalComma_;

@@ -41,17 +41,14 @@ bool isIndexName(std::string_view cell) {
   return name == "id" || name == "index" || name == "unnamed: 0";
 }
 
-/// Mostly column names, with x, y and z among them. A sentence about x, y and z is not.
-bool isHeader(const Cells& cells) {
+bool isName(std::string_view cell) { return isIndexName(cell) || columnNamed(cell); }
+
+bool namesPosition(const Cells& cells) {
   const auto names = [&](TableColumn column) {
     return std::any_of(cells.begin(), cells.end(),
                        [&](auto c) { return columnNamed(c) == column; });
   };
-  const auto isKnown = [](auto cell) {
-    return cell.empty() || isIndexName(cell) || columnNamed(cell);
-  };
-  return names(X) && names(Y) && names(Z) &&
-         2 * std::count_if(cells.begin(), cells.end(), isKnown) > std::ssize(cells);
+  return names(X) && names(Y) && names(Z);
 }
 
 void checkValue(TableColumn column, double value) {
@@ -71,7 +68,8 @@ void checkValue(TableColumn column, double value) {
 
 class TableReader {
  public:
-  TableReader(const std::filesystem::path& path, Vec3 velocity) : csv_(path, isHeader) {
+  TableReader(const std::filesystem::path& path, Vec3 velocity)
+      : csv_(path, isName, namesPosition) {
     at(Vx) = velocity.x;
     at(Vy) = velocity.y;
     at(Vz) = velocity.z;
@@ -99,11 +97,16 @@ class TableReader {
   }
 
  private:
-  /// What one place in a row holds: a column, an index that is skipped, or else nothing.
+  /// What one place in a row holds: a column, an index that is skipped, or else no number.
   struct Place {
     std::optional<TableColumn> column;
     bool isIndex = false;
+    std::string_view unknownName;
   };
+
+  [[noreturn]] void failAsUnknown(std::string_view name) const {
+    csv_.failAtHeader("unknown column " + quote(name) + suggest(name, kColumnNames));
+  }
 
   double& at(TableColumn column) { return row_[static_cast<std::size_t>(column)]; }
   bool& has(TableColumn column) { return present_[static_cast<std::size_t>(column)]; }
@@ -122,17 +125,14 @@ class TableReader {
         // pandas leaves its index, the first column, unnamed.
         places_.push_back({.isIndex = !cell.empty() || places_.empty()});
       } else {
-        csv_.fail("unknown column " + quote(cell) + suggest(cell, kColumnNames));
+        // Remarks can be skipped; numbers cannot, since the name may be a slip.
+        if (!namesPosition(csv_.cells())) failAsUnknown(cell);
+        places_.push_back({.unknownName = cell});
       }
     }
     for (const TableColumn column : {X, Y, Z}) {
       if (!has(column)) csv_.fail("column " + quote(nameOf(column)) + " is missing");
     }
-    dropTrailingBlanks();
-  }
-
-  void dropTrailingBlanks() {
-    while (!places_.back().column && !places_.back().isIndex) places_.pop_back();
   }
 
   void assumeColumns() {
@@ -152,6 +152,8 @@ class TableReader {
       const Place place = i < places_.size() ? places_[i] : Place{};
       if (place.column) {
         readCell(i, *place.column);
+      } else if (!place.unknownName.empty()) {
+        if (i < cells.size() && csv_.isNumber(i)) failAsUnknown(place.unknownName);
       } else if (!place.isIndex && i < cells.size() && !cells[i].empty()) {
         csv_.fail("cell " + std::to_string(i + 1) + ", " + quote(cells[i]) +
                   ", is under no column's name");

@@ -37,6 +37,8 @@ TEST_CASE("a table reads the same however it was saved") {
            ",x,y,z\n0,1.5,-2,3\n1,4,0.25,600\n",
            "id,x (m),y [m],z\na,1.5,-2,3\nb,4,0.25,600\n",
            "1.5e+00 -2.0e+00 3.0e+00\n4.0e+00 2.5e-01 6.0e+02\n",
+           "name,x,y,z,kind,remarks\nA,1.5,-2,3,dust,\"far, fast\"\n#B,0,0,0\nC,4,0.25,600,ice,\n",
+           "########\n## DATA 1\n#X,Y,Z\n1.5,-2,3\n#7,7,7\n4,0.25,600\n",
            "# z y x\n3 -2 1.5\n600 0.25 4\n",
        }) {
     INFO(text);
@@ -63,6 +65,9 @@ TEST_CASE("a malformed table is refused with its line and column") {
             ":2: column 'y' must be a number that a double can hold, but is empty"},
            {"x,y,z\n1,2,3m\n", ":2: column 'z' must be a number"},
            {"x,y,z\n1,2,1e999\n", ":2: column 'z' must be a number"},
+           {"x,y,z\n#N/A,#N/A,#N/A\n", ":2: column 'x' must be a number"},
+           {"x;y;z\n#WERT!;2;3\n", ":2: column 'x' must be a number"},
+           {"x,y,z\n#####,2,3\n", ":2: column 'x' must be a number"},
            {"x,y,z\n1,nan,3\n", ":2: column 'y' must be finite"},
            {"x,y,z\n1,2\n", ":2: column 'z' is missing"},
            {"x,y,z\n1,5,2,3\n", ":2: cell 4, '3', is under no column's name"},
