@@ -13,6 +13,7 @@ endif()
 find_program(FIELDSTEP_QEMU_X86 qemu-x86_64)
 find_program(FIELDSTEP_QEMU_ARM qemu-aarch64)
 find_program(FIELDSTEP_ARM_COMPILER aarch64-linux-gnu-g++)
+find_program(FIELDSTEP_CLANG clang++)
 set(on_sse2_only ${FIELDSTEP_QEMU_X86} -cpu qemu64,-pni,-cx16,-lahf-lm)
 
 # CTest lists the test as not run if a tool that it NEEDS was not found.
@@ -29,10 +30,14 @@ endfunction()
 # Builds golden_hashes afresh in the folder `name`, with further CMake OPTIONS.
 function(fieldstep_portability_build name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "NEEDS;OPTIONS")
+  # Each -D is given once: CMake drops its cache if a compiler seems to change.
+  if(NOT arg_OPTIONS MATCHES "CMAKE_CXX_COMPILER")
+    list(APPEND arg_OPTIONS -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER})
+  endif()
   fieldstep_portability_test("build ${name}" PREPARES ${name} NEEDS ${arg_NEEDS} COMMAND
     ${CMAKE_CTEST_COMMAND} --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/portability ${name}
     --build-generator ${CMAKE_GENERATOR} --build-noclean --build-options
-    -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -Dxsimd_DIR=${xsimd_DIR} -DTBB_DIR=${TBB_DIR}
+    -Dxsimd_DIR=${xsimd_DIR} -DTBB_DIR=${TBB_DIR}
     -DFIELDSTEP_WITH_TBB=${FIELDSTEP_WITH_TBB}
     -DFIELDSTEP_XXHASH_INCLUDE_DIR=${FIELDSTEP_XXHASH_INCLUDE_DIR} ${arg_OPTIONS})
 endfunction()
@@ -49,6 +54,11 @@ foreach(build debug lto-fast-math)
   fieldstep_portability_test("${build} on SSE2 alone" AFTER ${build} NEEDS ${FIELDSTEP_QEMU_X86}
     COMMAND ${on_sse2_only} ${program} sse2)
 endforeach()
+
+fieldstep_portability_build(clang NEEDS ${FIELDSTEP_CLANG} OPTIONS
+  -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_COMPILER=${FIELDSTEP_CLANG})
+fieldstep_portability_test(clang AFTER clang NEEDS ${FIELDSTEP_CLANG}
+  COMMAND ${CMAKE_CURRENT_BINARY_DIR}/clang/golden_hashes)
 
 set(arm_tools ${FIELDSTEP_ARM_COMPILER} ${FIELDSTEP_QEMU_ARM})
 fieldstep_portability_build(arm NEEDS ${arm_tools} OPTIONS

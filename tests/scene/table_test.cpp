@@ -28,8 +28,7 @@ TEST_CASE("a table reads the same however it was saved") {
            inUtf16(clean, true),
            "Z, X ,y\n3, 1.5,-2\n6e2,+4,.25\n",
            "x;y;z\n1,5;-2;3\n4;0,25;600\n",
-           "sep=;\nx;y;z;\n1,5;\xE2\x88\x92"
-           "2;3;\n;;;\n4;0,25;600;\n",
+           "sep=;\nx;y;z;\n1,5;\u22122;3;\n;;;\n4;0,25;600;\n",
            "x\ty\tz\n1.5\t-2\t3\n4\t0.25\t600\n",
            "  x    y    z\n1.5   -2    3\n  4 0.25  600\n",
            "\"x\",\"y\",\"z\"\n\"1,5\",\"-2\",\"3\"\n\"4\",\"0,25\",\"600\"\n",
