@@ -33,6 +33,7 @@ Formula compile(const RadialParameters& radial) {
 AlignedAxis alignedAxisOf(const VortexParameters& vortex) {
   constexpr double kLeastDistance = 0x1p-537;  // The root of the least positive double.
   if (!isFinite(vortex.strength / (vortex.minDistance * kLeastDistance))) return AlignedAxis::None;
+  if (!(scalar::length(scalar::spread(vortex.center)) < kAlignedReach)) return AlignedAxis::None;
   if (vortex.axis == Vec3{1, 0, 0}) return AlignedAxis::X;
   if (vortex.axis == Vec3{0, 1, 0}) return AlignedAxis::Y;
   return vortex.axis == Vec3{0, 0, 1} ? AlignedAxis::Z : AlignedAxis::None;

@@ -29,6 +29,9 @@ enum class FieldKind : std::uint8_t {
   Precomputed,  ///< Values from `FieldOp::values`: an impure field's, or the queued forces.
 };
 
+/// Two coordinates below this have a finite difference.
+inline constexpr double kAlignedReach = 0x1p1022;
+
 enum class AlignedAxis : std::uint8_t { None, X, Y, Z };
 
 struct TurbulenceConstants {

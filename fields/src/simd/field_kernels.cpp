@@ -5,6 +5,10 @@
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 namespace {
 
+/// Arrays this long have outgrown L2. In shorter ones, prefetching only takes load slots.
+constexpr std::size_t kStreamingRows = 32768;
+constexpr std::size_t kPrefetchDoubles = 384;
+
 struct Interleaved {
   FIELDSTEP_INLINE Real3 operator()(const Vec3& vector) const { return interleave(spread(vector)); }
 };
@@ -14,9 +18,15 @@ template <class Functor>
 [[gnu::noinline, gnu::flatten]] void addVectors(const Functor formula, const double* positions,
                                                 const double* velocities, std::size_t vectors,
                                                 double* out) {
+  const bool streaming = vectors * kLanes >= kStreamingRows;
   for (std::size_t at = 0; at < 3 * kLanes * vectors; at += 3 * kLanes) {
+    if (streaming) {
+      if (Functor::kReadsPosition) prefetch(positions + at, kPrefetchDoubles, 3 * kLanes);
+      if (Functor::kReadsVelocity) prefetch(velocities + at, kPrefetchDoubles, 3 * kLanes);
+      prefetch(out + at, kPrefetchDoubles, 3 * kLanes);
+    }
     Real3 value;
-    if constexpr (Functor::kPerComponent) {
+    if constexpr (!Functor::kReadsPosition) {
       assign(value, formula(loadInterleaved(positions + at), loadInterleaved(velocities + at)));
     } else {
       assign(value, interleave(formula(load3(positions + at), load3(velocities + at))));

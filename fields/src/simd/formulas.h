@@ -2,8 +2,8 @@
 
 // The built-in fields, each written once for any lane count. The brackets are part of the result.
 //
-// A formula is a functor of position and velocity. `kPerComponent` says that it treats x, y and z
-// alike, so that it can also run on interleaved memory without a transposition.
+// A formula is a functor of position and velocity. One that does not read the position must treat
+// x, y and z alike: it is "per component", and also runs on interleaved memory, untransposed.
 
 #include "fields/src/field_op.h"
 #include "fields/src/simd/turbulence.h"
@@ -22,7 +22,8 @@ FIELDSTEP_INLINE double dragCoefficient(const Formula& formula) {
 }
 
 struct UniformFormula {
-  static constexpr bool kPerComponent = true;
+  static constexpr bool kReadsPosition = false;
+  static constexpr bool kReadsVelocity = false;
   Real3 vector;
 
   FIELDSTEP_INLINE Real3 operator()(const Real3& /*position*/, const Real3& /*velocity*/) const {
@@ -31,7 +32,8 @@ struct UniformFormula {
 };
 
 struct DragFormula {
-  static constexpr bool kPerComponent = true;
+  static constexpr bool kReadsPosition = false;
+  static constexpr bool kReadsVelocity = true;
   Real negatedCoefficient;
 
   FIELDSTEP_INLINE Real3 operator()(const Real3& /*position*/, const Real3& velocity) const {
@@ -40,7 +42,8 @@ struct DragFormula {
 };
 
 struct WindFormula {
-  static constexpr bool kPerComponent = true;
+  static constexpr bool kReadsPosition = false;
+  static constexpr bool kReadsVelocity = true;
   Real3 vector;
   Real coefficient;
 
@@ -50,7 +53,8 @@ struct WindFormula {
 };
 
 struct RadialFormula {
-  static constexpr bool kPerComponent = false;
+  static constexpr bool kReadsPosition = true;
+  static constexpr bool kReadsVelocity = false;
   RadialParameters radial;
 
   FIELDSTEP_INLINE Real3 operator()(const Real3& position, const Real3& /*velocity*/) const {
@@ -63,7 +67,8 @@ struct RadialFormula {
 };
 
 struct VortexFormula {
-  static constexpr bool kPerComponent = false;
+  static constexpr bool kReadsPosition = true;
+  static constexpr bool kReadsVelocity = false;
   VortexParameters vortex;
 
   FIELDSTEP_INLINE Real3 operator()(const Real3& position, const Real3& /*velocity*/) const {
@@ -85,17 +90,19 @@ struct AlignedVortexFormula {
   VortexFormula general;
 
   FIELDSTEP_INLINE Real3 operator()(const Real3& position, const Real3& velocity) const {
-    const Real3 offset = position - spread(general.vortex.center);
-    const Real squared = offset.*First * offset.*First + offset.*Second * offset.*Second;
-    if (!allLanes(squared + magnitude(offset.*Along) < Real(0x1p1023))) [[unlikely]] {
+    const Real3 center = spread(general.vortex.center);
+    const Real first = center.*Second - position.*Second;
+    const Real second = position.*First - center.*First;
+    const Real squared = first * first + second * second;
+    if (!allLanes(squared + magnitude(position.*Along) < Real(kAlignedReach))) [[unlikely]] {
       return general(position, velocity);
     }
     const Real distance = squareRoot(squared);
     const Real scale = general.scaleAt(distance);
     Real3 value;
     value.*Along = Real(-0.0);  // Adding -0 changes nothing, so the compiler drops it.
-    value.*First = productUnlessZero(-(offset.*Second), scale, distance);
-    value.*Second = productUnlessZero(offset.*First, scale, distance);
+    value.*First = productUnlessZero(first, scale, distance);
+    value.*Second = productUnlessZero(second, scale, distance);
     return value;
   }
 };

@@ -212,7 +212,8 @@ class Potential {
 
 class TurbulenceFormula {
  public:
-  static constexpr bool kPerComponent = false;
+  static constexpr bool kReadsPosition = true;
+  static constexpr bool kReadsVelocity = false;
 
   TurbulenceFormula(const TurbulenceConstants& constants, double time)
       : constants_(constants), drift_(spread(constants.scroll) * Real(time)) {}

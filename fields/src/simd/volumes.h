@@ -41,7 +41,8 @@ FIELDSTEP_INLINE Real3 confine(const FieldOp& op, const Real3& position, Evaluat
 /// A formula within the op's volumes.
 template <class Inner>
 struct ConfinedFormula {
-  static constexpr bool kPerComponent = false;
+  static constexpr bool kReadsPosition = true;
+  static constexpr bool kReadsVelocity = Inner::kReadsVelocity;
   const FieldOp& op;
   const Inner& inner;
 

@@ -29,7 +29,7 @@ struct ArenaRows {
 ///
 /// Each block is integrated one turn after its fields were started. Square roots and divisions
 /// then overlap the transposition and integration of their neighbours, instead of stalling them.
-template <class Scheme>
+template <bool TouchesArenas, class Scheme>
 [[gnu::noinline, gnu::flatten]] bool sweep(const Scheme& shared, const FieldOp* begin,
                                            const FieldOp* end, bool resume, ArenaRows from,
                                            ArenaRows to, StepTile& tile) {
@@ -39,7 +39,7 @@ template <class Scheme>
   OverflowWatch watch;
   for (std::size_t next = 0; next <= vectors; next += kBlockVectors) {
     if (next != vectors) {
-      if (from.positions != nullptr) {
+      if (TouchesArenas && from.positions != nullptr) {
         prefetch(upcoming.positions, 3 * kLanes * next, 3 * kBlockRows);
         prefetch(upcoming.velocities, 3 * kLanes * next, 3 * kBlockRows);
         for (std::size_t k = 0; k < kBlockVectors; ++k) {
@@ -55,7 +55,7 @@ template <class Scheme>
       Real3 position;
       Real3 velocity;
       scheme.finish(tile, i, position, velocity);
-      if (to.positions != nullptr) {
+      if (TouchesArenas && to.positions != nullptr) {
         watch.see(position);
         store3(to.positions + 3 * kLanes * i, position);
         store3(to.velocities + 3 * kLanes * i, velocity);
@@ -176,9 +176,12 @@ class TileStepper {
         if (job_.part == SubstepPart::BeforeSampling) break;
       }
       if (!held && passesComeFirst) runPasses(program.light, step, substep);
-      alarmed = sweep(scheme_, held ? program.end : program.light, program.end,
-                      held || program.light != program.begin, from,
-                      substep + 1 == job_.endSubstep ? to : ArenaRows{}, tile_);
+      const ArenaRows last = substep + 1 == job_.endSubstep ? to : ArenaRows{};
+      const bool inTile = from.positions == nullptr && last.positions == nullptr;
+      alarmed =
+          (inTile ? sweep<false, Scheme>
+                  : sweep<true, Scheme>)(scheme_, held ? program.end : program.light, program.end,
+                                         held || program.light != program.begin, from, last, tile_);
       from = {};
     }
     return alarmed;
