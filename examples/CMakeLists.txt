@@ -18,7 +18,7 @@ function(fieldstep_add_examples_of page)
     file(CONFIGURE OUTPUT ${target}.cpp CONTENT "@code@" @ONLY)
     add_executable(${target} ${CMAKE_CURRENT_BINARY_DIR}/${target}.cpp)
     target_link_libraries(${target} PRIVATE fieldstep::fieldstep)
-    target_compile_options(${target} PRIVATE -Wall)
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic)
 
     add_test(NAME "examples: ${page} ${number}" COMMAND ${target})
     set_tests_properties("examples: ${page} ${number}" PROPERTIES LABELS examples)

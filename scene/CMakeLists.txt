@@ -1,5 +1,6 @@
 fieldstep_add_module(scene
   src/csv.cpp
+  src/csv_line.cpp
   src/input_file.cpp
   src/output_file.cpp
   src/read_table.cpp

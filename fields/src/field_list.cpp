@@ -151,7 +151,7 @@ void FieldList::sumForces(const BodyArrays& bodies, double time, MutableVec3View
   const Attribute masses{bodies.masses.empty() ? nullptr : bodies.masses.data(), BodyDef{}.mass};
 
   // A copy, which a custom field cannot change under the kernel.
-  const FieldList fields = *this;  // NOLINT(performance-unnecessary-copy-initialization)
+  const FieldList fields(*this);  // NOLINT(performance-unnecessary-copy-initialization)
   inStandardFloatMode([&] {
     FieldPlan plan(defaultArenaMemory());
     plan.update(fields,

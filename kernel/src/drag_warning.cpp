@@ -26,19 +26,23 @@ void DragWarning::measure(const FieldProgram& program) {
   peak_ = {everywhere.force + local.force, everywhere.acceleration + local.acceleration};
 }
 
-void DragWarning::check(const WorldSettings& settings, BodyArena& bodies) {
+void DragWarning::check(const WorldSettings& settings, BodyArena& bodies,
+                        std::atomic<bool>* givenByAny) {
   if (given_ || settings.stableDrag) return;
   const auto stiffness = [&](double mass) {
     return (std::max(peak_.force, 0.0) / mass + peak_.acceleration) *
            scalar::samplingInterval(settings);
   };
-  if (stiffness(bodies.lightestMassBound()) <= 1) return;
+  const double limit = scalar::samplesHalfway(settings) ? 2 : 1;
+  if (stiffness(bodies.lightestMassBound()) <= limit) return;
   const double worst = stiffness(bodies.findLightestMass());
-  if (worst <= 1) return;
+  if (worst <= limit) return;
 
   given_ = true;
+  if (givenByAny != nullptr && givenByAny->exchange(true)) return;
   warn("drag overshoots: coefficient * time between samplings / mass reaches " + toText(worst) +
-       ", and above 1 it reverses velocities. Turn on stable drag, or use more substeps");
+       ", and above " + toText(limit) +
+       " it reverses velocities. Turn on stable drag, or use more substeps");
 }
 
 }  // namespace fieldstep::detail

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "fields/src/field_op.h"
 #include "fieldstep/world_settings.h"
 
@@ -12,7 +14,8 @@ class DragWarning {
  public:
   /// Call it whenever the program changes.
   void measure(const FieldProgram& program);
-  void check(const WorldSettings& settings, BodyArena& bodies);
+  /// Of the worlds that share `givenByAny`, only the first speaks.
+  void check(const WorldSettings& settings, BodyArena& bodies, std::atomic<bool>* givenByAny);
 
  private:
   struct Rates {

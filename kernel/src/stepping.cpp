@@ -61,8 +61,8 @@ class TaskReports {
 
 }  // namespace
 
-Advance::Advance(WorldState& world, std::uint64_t steps)
-    : world_(world), steps_(steps), kernels_(activeStepKernels()) {
+Advance::Advance(WorldState& world, std::uint64_t steps, std::atomic<bool>* warnedOfDrag)
+    : world_(world), steps_(steps), kernels_(activeStepKernels()), warnedOfDrag_(warnedOfDrag) {
   if (steps > kMaxSteps - world.stepCount) {
     throw ParameterError(
         "steps", "is " + std::to_string(steps) + ", which would take the step count past 2^53");
@@ -75,6 +75,9 @@ void Advance::plan() {
   const double dt = world_.settings.dt;
   const double firstTime = scalar::stepTime(world_.clock, dt, 0);
   const double lastTime = scalar::stepTime(world_.clock, dt, steps_ == 0 ? 0 : steps_ - 1) + dt;
+  if (!isFinite(lastTime) && steps_ != 0) {
+    throw ParameterError("steps", "would take the world's time past the largest double");
+  }
   if (world_.plan.update(world_.fields, summarise(world_.bodies), firstTime, lastTime)) {
     world_.dragWarning.measure(world_.plan.program());
   }
@@ -104,7 +107,8 @@ void Advance::runOnThisThread(const UpcomingRows& upcoming) {
 void Advance::takeSteps() {
   const ScopedFlag stepping(FieldListAccess::beingStepped(world_.fields));
   BodyArena& bodies = world_.bodies;
-  if (steps_ != 0 && bodies.awakeCount() != 0) world_.dragWarning.check(world_.settings, bodies);
+  if (steps_ != 0 && bodies.awakeCount() != 0)
+    world_.dragWarning.check(world_.settings, bodies, warnedOfDrag_);
 
   if (world_.plan.hasImpureFields() && !bodies.inIdOrder()) {
     world_.rowsById.resize(bodies.awakeCount());

@@ -8,7 +8,8 @@ namespace fieldstep::detail {
 /// Use it in the standard floating-point mode.
 class Advance {
  public:
-  Advance(WorldState& world, std::uint64_t steps);
+  /// The worlds of a batch share `warnedOfDrag`.
+  Advance(WorldState& world, std::uint64_t steps, std::atomic<bool>* warnedOfDrag = nullptr);
 
   /// Whether users' code will be called that must stay on the calling thread.
   bool needsCallingThread() const { return world_.plan.hasImpureFields(); }
@@ -33,6 +34,7 @@ class Advance {
   WorldState& world_;
   std::uint64_t steps_;  // Still to take.
   const StepKernels& kernels_;
+  std::atomic<bool>* warnedOfDrag_;
   const std::shared_ptr<Executor>* executor_ = nullptr;  // Null keeps all work on this thread.
   UpcomingRows upcoming_;
 };

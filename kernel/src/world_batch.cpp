@@ -110,13 +110,14 @@ std::vector<WorldError> WorldBatch::advance(std::uint64_t steps) {
   const std::size_t enoughTasks = executor.threadCount() * kTasksPerThread;
 
   ErrorList errors;
+  std::atomic<bool> warnedOfDrag = false;
   forEachRange(executor, size(), size(), [&](std::size_t begin, std::size_t end) noexcept {
     for (std::size_t index = begin; index < end; ++index) {
       const UpcomingRows upcoming =
           prefetchFollowing(std::span(worlds_).subspan(index + 1, end - index - 1));
       deferred_[index] = 0;
       errors.guard(index, [&] {
-        Advance call(WorldAccess::edit(*worlds_[index]), steps);
+        Advance call(WorldAccess::edit(*worlds_[index]), steps, &warnedOfDrag);
         if (call.needsCallingThread() || call.usefulTasks() >= enoughTasks) {
           deferred_[index] = 1;
         } else {
@@ -127,7 +128,9 @@ std::vector<WorldError> WorldBatch::advance(std::uint64_t steps) {
   });
   for (std::size_t index = 0; index < size(); ++index) {
     if (deferred_[index] == 0) continue;
-    errors.guard(index, [&] { Advance(WorldAccess::edit(*worlds_[index]), steps).run(executor_); });
+    errors.guard(index, [&] {
+      Advance(WorldAccess::edit(*worlds_[index]), steps, &warnedOfDrag).run(executor_);
+    });
   }
   return errors.takeInOrder();
 }

@@ -12,58 +12,30 @@ namespace {
 /// In order of trust: a comma may be a decimal mark, and spaces may be padding.
 constexpr char kSeparators[] = {';', '\t', '|', ',', ' '};
 
-std::string_view unquote(std::string_view cell) {
-  cell = trim(cell);
-  if (cell.size() < 2 || cell.front() != '"' || cell.back() != '"') return cell;
-  return trim(cell.substr(1, cell.size() - 2));
-}
-
-/// Whether text that starts with # is a comment, and not a spreadsheet's #N/A, #DIV/0! or #### in
-/// place of a number, whose row must not vanish.
-bool isComment(std::string_view text) {
-  const std::string_view word = text.substr(0, text.find_first_of(",;|\t "));
-  const bool isShouted =
-      word.size() >= 3 && (word[1] == '#' || word[1] > '9') &&
-      std::none_of(word.begin(), word.end(), [](char c) { return c >= 'a' && c <= 'z'; });
-  if (!isShouted) return true;
-  const std::string_view rest = text.substr(word.size());
-  const bool amongNumbers =
-      rest.size() > 1 && rest[0] != ' ' && rest.find_first_of("0123456789") != rest.npos;
-  return !(amongNumbers || word == "#N/A" || word.back() == '!' || word.back() == '?');
-}
-
-/// A space as the separator means any run of spaces and tabs. A comment ends the line.
-void split(std::string_view line, char separator, Cells& cells) {
-  cells.clear();
-  const bool blanks = separator == ' ';
-  bool quoted = false;
-  std::size_t start = 0;
-  for (std::size_t at = 0; at <= line.size(); ++at) {
-    const bool ends =
-        at == line.size() || (line[at] == '#' && !quoted && (at == start || line[at - 1] != '#') &&
-                              isComment(line.substr(at)));
-    if (!ends) {
-      quoted ^= line[at] == '"';
-      if (quoted || (line[at] != separator && !(blanks && line[at] == '\t'))) continue;
-    }
-    if (!blanks || at != start) cells.push_back(unquote(line.substr(start, at - start)));
-    if (ends) return;
-    start = at + 1;
-  }
-}
-
 bool isBlank(const Cells& cells) {
   return std::all_of(cells.begin(), cells.end(), [](std::string_view c) { return c.empty(); });
 }
 
-std::optional<double> parseWithComma(std::string_view cell) {
-  std::string text(cell);
-  std::replace(text.begin(), text.end(), ',', '.');
-  return parseNumber(text);
+/// Whether a line that starts with # could be a row instead: a spreadsheet's #N/A in place of a
+/// number, or a label such as #12.
+bool couldBeRow(const Cells& cells, bool mayStartWithText) {
+  const std::string_view first = cells.front().substr(1);
+  if (cells.size() < 3 || first.empty() || first.front() == ' ') return false;
+  if (!mayStartWithText && parseCell(first)) return false;
+  return std::any_of(cells.begin() + 1, cells.end(), [](std::string_view cell) {
+    return parseCell(cell) || cell.starts_with('#');
+  });
+}
+
+/// What follows the # and any label, as in "# columns: x y z".
+std::string_view commentText(std::string_view comment) {
+  comment.remove_prefix(std::min(comment.find_first_not_of('#'), comment.size()));
+  const std::size_t colon = comment.find(':');
+  return colon < comment.find_first_of(",;\t") ? comment.substr(colon + 1) : comment;
 }
 
 bool isRowOfNumbers(const Cells& cells) {
-  const auto isNumber = [](std::string_view cell) { return parseWithComma(cell).has_value(); };
+  const auto isNumber = [](std::string_view cell) { return parseCell(cell).has_value(); };
   const auto numbers = std::count_if(cells.begin(), cells.end(), isNumber);
   return numbers >= 2 && numbers + std::count(cells.begin(), cells.end(), "") == std::ssize(cells);
 }
@@ -78,58 +50,78 @@ bool couldGroupThousands(std::string_view cell) {
 
 }  // namespace
 
-CsvReader::CsvReader(std::filesystem::path path,
-                     const std::function<bool(std::string_view)>& isName,
-                     const std::function<bool(const Cells&)>& hasNames)
+CsvReader::CsvReader(std::filesystem::path path, const HeaderTests& tests)
     : path_(std::move(path)), text_(readTextFile(path_)) {
+  findHeader(tests);
+  width_ = cells_.size();
+}
+
+void CsvReader::findHeader(const HeaderTests& tests) {
   // Split at spaces, a title could mention the columns too, but most of its words are others.
   const auto isHeader = [&](const Cells& cells) {
-    return hasNames(cells) &&
+    return tests.hasRequiredNames(cells) &&
            (separator_ != ' ' ||
-            2 * std::count_if(cells.begin(), cells.end(), isName) > std::ssize(cells));
+            2 * std::count_if(cells.begin(), cells.end(), tests.isName) > std::ssize(cells));
   };
-  struct Line {
-    std::string_view text;
-    Cursor after;
+  const auto hasSeveral = [](const Cells& cells) { return cells.size() > 1; };
+  const auto isBrokenRow = [&](const Cells& c) {
+    return separator_ != ' ' && couldBeRow(c, false);
   };
   std::optional<Line> commentedHeader;  // numpy.savetxt writes its header as a comment.
+  std::optional<Line> lastComment;
   std::optional<Line> lastText;
+  std::optional<Cursor> numbers;
 
-  Cursor before = cursor_;
-  bool foundNumbers = false;
-  for (std::string_view line; nextLine(line);) {
+  for (std::string_view line; !numbers;) {
+    const Cursor before = cursor_;
+    if (!nextLine(line)) break;
     const std::string_view content = trim(line);
-    if (content.starts_with('#') && isComment(content)) {
-      const std::string_view comment =
-          content.substr(std::min(content.find_first_not_of('#'), content.size()));
-      if (splitsAs(comment, isHeader)) commentedHeader = {comment, cursor_};
+    if (content.starts_with('#') && !splitsAs(content, isBrokenRow)) {
+      lastComment = {commentText(content), cursor_};
+      if (splitsAs(lastComment->text, isHeader)) commentedHeader = lastComment;
     } else if (splitsAs(line, isHeader)) {
       headerLine_ = cursor_.line;
       return;
     } else if (splitsAs(line, isRowOfNumbers)) {
-      foundNumbers = true;
-      break;
+      numbers = before;
     } else if (content.find_first_not_of(",;\t|\" ") != std::string_view::npos) {
       lastText = {line, cursor_};
     }
-    before = cursor_;
   }
 
+  const char ofNumbers = separator_;
   if (commentedHeader) {
-    const char ofNumbers = separator_;
-    splitsAs(commentedHeader->text, isHeader);
-    if (foundNumbers) separator_ = ofNumbers;
-    cursor_ = commentedHeader->after;
-    headerLine_ = cursor_.line;
+    takeAsHeader(*commentedHeader, isHeader);
+    if (numbers) separator_ = ofNumbers;
   } else if (lastText) {
-    splitsAs(lastText->text, [](const Cells& cells) { return cells.size() > 1; });
-    cursor_ = lastText->after;
-    headerLine_ = cursor_.line;
-  } else if (foundNumbers) {
-    cursor_ = before;
-  } else {
+    takeAsHeader(*lastText, hasSeveral);
+  } else if (!numbers) {
     failAt(path_, 1, "the table is empty; it needs at least the header x,y,z");
+  } else if (lastComment && namesTheNumbers(lastComment->text, tests)) {
+    takeAsHeader(*lastComment, hasSeveral);
+    separator_ = ofNumbers;
+  } else {
+    cursor_ = *numbers;
   }
+}
+
+void CsvReader::takeAsHeader(const Line& line, const std::function<bool(const Cells&)>& test) {
+  splitsAs(line.text, test);
+  cursor_ = line.after;
+  headerLine_ = cursor_.line;
+}
+
+/// Whether a comment has a cell for each of the row's, and a column's name among them. To pass over
+/// it would be to guess at columns that it names otherwise.
+bool CsvReader::namesTheNumbers(std::string_view comment, const HeaderTests& tests) const {
+  const auto startsWithName = [&](std::string_view cell) {
+    return tests.isName(cell.substr(0, cell.find_first_of(" ([_")));
+  };
+  Cells names;
+  return std::any_of(std::begin(kSeparators), std::end(kSeparators), [&](char separator) {
+    splitLine(comment, separator, names);
+    return names.size() == cells_.size() && std::any_of(names.begin(), names.end(), startsWithName);
+  });
 }
 
 bool CsvReader::nextLine(std::string_view& line) {
@@ -143,14 +135,22 @@ bool CsvReader::nextLine(std::string_view& line) {
 bool CsvReader::splitsAs(std::string_view line, const std::function<bool(const Cells&)>& test) {
   return std::any_of(std::begin(kSeparators), std::end(kSeparators), [&](char separator) {
     separator_ = separator;
-    split(line, separator, cells_);
+    splitLine(line, separator, cells_);
     return test(cells_);
   });
 }
 
-bool CsvReader::nextRow() {
+bool CsvReader::nextRow(bool mayStartWithText) {
   for (std::string_view line; nextLine(line);) {
-    split(line, separator_, cells_);
+    if (trim(line).starts_with('#')) {
+      splitLine(trim(line), separator_, cells_);
+      if (cells_.size() != width_ || !couldBeRow(cells_, mayStartWithText)) continue;
+      fail("the line starts with " + quote(cells_.front()) +
+           ", and may be a row or a comment; put that cell in quotes, or a space after the #");
+    }
+    if (!splitLine(line, separator_, cells_)) {
+      fail("a quote is left open; a cell cannot run over several lines");
+    }
     if (!isBlank(cells_)) return true;
   }
   return false;
@@ -159,7 +159,7 @@ bool CsvReader::nextRow() {
 double CsvReader::number(std::size_t column, std::string_view name) {
   const std::string_view cell = cells_[column];
   const bool hasComma = cell.find(',') != std::string_view::npos;
-  const std::optional<double> value = hasComma ? parseWithComma(cell) : parseNumber(cell);
+  const std::optional<double> value = parseCell(cell);
   if (!value) {
     fail("column " + quote(name) + " must be a number that a double can hold, but is " +
          (cell.empty() ? "empty" : quote(cell)));
@@ -194,10 +194,6 @@ void CsvReader::checkUnambiguous() const {
 
 void CsvReader::failAtHeader(const std::string& problem) const {
   failAt(path_, headerLine_, problem);
-}
-
-bool CsvReader::isNumber(std::size_t column) const {
-  return parseWithComma(cells_[column]).has_value();
 }
 
 void CsvReader::fail(const std::string& problem) const { failAt(path_, cursor_.line, problem); }

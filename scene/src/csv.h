@@ -5,31 +5,33 @@
 #include <filesystem>
 #include <functional>
 #include <string>
-#include <string_view>
-#include <vector>
+
+#include "scene/src/csv_line.h"
 
 namespace fieldstep::detail {
 
-using Cells = std::vector<std::string_view>;
+/// How to tell a header from the titles and comments above it.
+struct HeaderTests {
+  bool (*isName)(std::string_view word);
+  bool (*hasRequiredNames)(const Cells& cells);
+};
 
 class CsvReader {
  public:
-  /// Reads the file, and finds the separator and the header: the first line that `hasNames`
-  /// accepts. `isName` says whether one word is a column's name.
-  CsvReader(std::filesystem::path path, const std::function<bool(std::string_view)>& isName,
-            const std::function<bool(const Cells&)>& hasNames);
+  /// Reads the file, and finds its header and separator.
+  CsvReader(std::filesystem::path path, const HeaderTests& tests);
   CsvReader(const CsvReader&) = delete;
   CsvReader& operator=(const CsvReader&) = delete;
 
-  /// Whether `cells()` starts as a row of names. If no line passed `hasNames`, that is the last
-  /// line of text above the numbers. If there is none, it is the first row, not yet consumed.
+  /// Whether `cells()` starts as a row of names. If no line has the required names, that is the
+  /// nearest thing to a header. Without one, it is the first row, not yet consumed.
   bool hasHeader() const { return headerLine_ != 0; }
   const Cells& cells() const { return cells_; }
 
-  /// Moves to the next row that is not blank or a comment.
-  bool nextRow();
+  /// Moves to the next row that is not blank or a comment. Rows that may start with text may also
+  /// start with #, which makes fewer lines certain to be comments.
+  bool nextRow(bool mayStartWithText);
 
-  bool isNumber(std::size_t column) const;
   /// One cell of the row, with a decimal point or comma. `name` is for messages.
   double number(std::size_t column, std::string_view name);
 
@@ -45,12 +47,20 @@ class CsvReader {
     std::size_t line = 0;
   };
 
+  struct Line {
+    std::string_view text;
+    Cursor after;
+  };
+
   /// Where a way of writing numbers was first seen.
   struct Sighting {
     std::size_t line = 0;
     std::string description;
   };
 
+  void findHeader(const HeaderTests& tests);
+  void takeAsHeader(const Line& line, const std::function<bool(const Cells&)>& test);
+  bool namesTheNumbers(std::string_view comment, const HeaderTests& tests) const;
   bool nextLine(std::string_view& line);
   bool splitsAs(std::string_view line, const std::function<bool(const Cells&)>& test);
   void note(Sighting& sighting, std::string_view cell, std::string_view name) const;
@@ -61,6 +71,7 @@ class CsvReader {
   char separator_ = ',';
   std::size_t headerLine_ = 0;
   Cells cells_;
+  std::size_t width_ = 0;
   Sighting decimalPoint_;
   Sighting decimalComma_;
   bool commaIsCertain_ = false;

@@ -5,6 +5,7 @@
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
 #include "layouts/src/text.h"
+#include "layouts/src/warn.h"
 #include "scene/src/csv.h"
 #include "scene/src/input_file.h"
 #include "scene/src/suggest.h"
@@ -38,7 +39,7 @@ std::optional<TableColumn> columnNamed(std::string_view cell) {
 
 bool isIndexName(std::string_view cell) {
   const std::string name = toLower(cell);
-  return name == "id" || name == "index" || name == "unnamed: 0";
+  return name == "id" || name == "index" || name == "name" || name == "unnamed: 0";
 }
 
 bool isName(std::string_view cell) { return isIndexName(cell) || columnNamed(cell); }
@@ -69,7 +70,7 @@ void checkValue(TableColumn column, double value) {
 class TableReader {
  public:
   TableReader(const std::filesystem::path& path, Vec3 velocity)
-      : csv_(path, isName, namesPosition) {
+      : csv_(path, {isName, namesPosition}), path_(path) {
     at(Vx) = velocity.x;
     at(Vy) = velocity.y;
     at(Vz) = velocity.z;
@@ -82,7 +83,7 @@ class TableReader {
 
   BodyTable read() {
     BodyTable table;
-    while (csv_.nextRow()) {
+    while (csv_.nextRow(!places_.front().column)) {
       readRow();
       table.positions.push_back({at(X), at(Y), at(Z)});
       if (has(Vx) || has(Vy) || has(Vz)) table.velocities.push_back({at(Vx), at(Vy), at(Vz)});
@@ -93,6 +94,11 @@ class TableReader {
       if (has(Radius)) table.radii.push_back(at(Radius));
     }
     csv_.checkUnambiguous();
+    for (const Place& place : places_) {
+      if (place.unknownName.empty()) continue;
+      warn(path_.string() + ": skipped the unknown column " + quote(place.unknownName) +
+           ", which holds no numbers");
+    }
     return table;
   }
 
@@ -139,7 +145,7 @@ class TableReader {
     const Cells& cells = csv_.cells();
     const std::size_t count = cells.size() - std::count(cells.begin(), cells.end(), "");
     if (count != 3 && count != 6) {
-      csv_.nextRow();
+      csv_.nextRow(false);
       csv_.fail("with no header, a row must be x,y,z or x,y,z,vx,vy,vz, but this one has " +
                 std::to_string(count) + " numbers; add a header that names the columns");
     }
@@ -153,7 +159,8 @@ class TableReader {
       if (place.column) {
         readCell(i, *place.column);
       } else if (!place.unknownName.empty()) {
-        if (i < cells.size() && csv_.isNumber(i)) failAsUnknown(place.unknownName);
+        const std::optional<double> value = i < cells.size() ? parseCell(cells[i]) : std::nullopt;
+        if (value && isFinite(*value)) failAsUnknown(place.unknownName);
       } else if (!place.isIndex && i < cells.size() && !cells[i].empty()) {
         csv_.fail("cell " + std::to_string(i + 1) + ", " + quote(cells[i]) +
                   ", is under no column's name");
@@ -176,6 +183,7 @@ class TableReader {
   }
 
   CsvReader csv_;
+  std::filesystem::path path_;
   std::vector<Place> places_;
   std::array<bool, kColumnNames.size()> present_{};
   std::array<double, kColumnNames.size()> row_{};

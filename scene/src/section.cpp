@@ -29,10 +29,20 @@ void refuseDeepKeys(const std::filesystem::path& path, std::string_view text) {
   constexpr int kMostDots = 256;
   std::size_t line = 1;
   int dots = 0;
+  bool mayBeQuoted = false;
+  bool inComment = false;
   for (const char letter : text) {
-    if (letter == '\n') ++line;
-    if (letter == '\n' || letter == ',' || letter == '=') dots = 0;
-    if (letter == '.' && ++dots > kMostDots) failAt(path, line, "keys are nested too deeply");
+    if (letter == '\n') {
+      ++line;
+      dots = 0;
+      mayBeQuoted = inComment = false;
+    }
+    mayBeQuoted |= letter == '"' || letter == '\'';
+    inComment |= letter == '#' && !mayBeQuoted;
+    if (letter == ',' || letter == '=') dots = 0;
+    if (letter == '.' && !inComment && ++dots > kMostDots) {
+      failAt(path, line, "keys are nested too deeply");
+    }
   }
 }
 

@@ -1,7 +1,9 @@
 #include <cstdlib>
 
+#include <fcntl.h>
 #include <nlohmann/json.hpp>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "tests/support/support.h"
 
@@ -93,6 +95,21 @@ TEST_CASE("the example scene has one hash on every listed ISA and thread count")
   }
   CHECK(shell.json("run storm.toml --steps 0 --isa scalar", "FIELDSTEP_ISA=mmx")["isa"] ==
         "scalar");
+}
+
+TEST_CASE("run shows a progress bar on a terminal, and erases it") {
+  const int terminal = posix_openpt(O_RDWR | O_NOCTTY);
+  REQUIRE((terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0));
+  Shell shell;
+  shell.write("s.toml", kFall);
+  CHECK(shell.run(std::string("run s.toml --json 2>") + ptsname(terminal)).status == 0);
+  CHECK(nlohmann::json::accept(shell.out));
+
+  std::string shown;
+  for (char letter = 0; ::read(terminal, &letter, 1) == 1;) shown += letter;
+  close(terminal);
+  CHECK(shown == Containing{"[############............]  50%  step 1 of 2"});
+  CHECK(shown.ends_with("\r\x1B[K"));
 }
 
 TEST_CASE("sample prints each body's total force") {

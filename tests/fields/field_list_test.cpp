@@ -105,7 +105,7 @@ TEST_CASE("a removed entry's handle is stale, also once its slot is reused") {
 TEST_CASE("a copy of a list is independent, and takes the original's handles") {
   FieldList original;
   const FieldHandle entry = original.add(push(1), Units::Force);
-  FieldList copy = original;
+  FieldList copy(original);
   copy.setParameters(entry, UniformParameters{{4, 0, 0}});
   CHECK(forceX(original) == 1);
   CHECK(forceX(copy) == 4);

@@ -138,6 +138,8 @@ TEST_CASE("time is the origin plus steps times dt, and a new dt counts on from t
   world.step();
   CHECK(world.time() == -2.75);
   CHECK(world.stepCount() == 13);
+  world.setSettings({.dt = 1e308});
+  CHECK(refusal([&] { world.advance(2); }) == Containing{"time past the largest double"});
 }
 
 TEST_CASE("a change between steps takes effect at the next") {

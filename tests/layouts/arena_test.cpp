@@ -23,6 +23,7 @@ TEST_CASE("a view reads and writes borrowed memory at any alignment") {
   double numbers[] = {-1, 1, 2, 3, 4, 5, 6};
   const MutableVec3View view(numbers + 1, 2);
   CHECK(Vec3View(view)[1] == Vec3{4, 5, 6});
+  CHECK(std::vector(view.begin(), view.end()) == std::vector<Vec3>{{1, 2, 3}, {4, 5, 6}});
   view.set(0, {7, 8, 9});
   CHECK(std::vector(numbers, numbers + 5) == std::vector<double>{-1, 7, 8, 9, 4});
 }

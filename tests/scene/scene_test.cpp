@@ -6,7 +6,7 @@ namespace fieldstep::test {
 
 TEST_CASE("an empty scene has the API's defaults") {
   const TempFolder folder;
-  const Scene scene = loadScene(folder.write("s.toml", ""));
+  const Scene scene = loadScene(folder.write("s.toml", "# " + std::string(300, '.')));
   CHECK(scene.world.stateHash() == World().stateHash());
   CHECK(scene.steps == 600);
 }

@@ -38,6 +38,11 @@ TEST_CASE("a table reads the same however it was saved") {
            "1.5e+00 -2.0e+00 3.0e+00\n4.0e+00 2.5e-01 6.0e+02\n",
            "name,x,y,z,kind,remarks\nA,1.5,-2,3,dust,\"far, fast\"\n#B,0,0,0\nC,4,0.25,600,ice,\n",
            "########\n## DATA 1\n#X,Y,Z\n1.5,-2,3\n#7,7,7\n4,0.25,600\n",
+           "# columns: x y z\n1.5 -2 3\n4 0.25 600\n",
+           "# from my script\n1.5 -2 3\n4 0.25 600\n",
+           "x (m) y (m) z (m)\n1.5 -2 3\n4 0.25 600\n",
+           "name,x,y,z\nProbe #1,1.5,-2,3\n# 2,0,0,0\n433,4,0.25,600\n",
+           "name,x,y,z\n5\" pipe,1.5,-2,3\n\"#2\",4,0.25,600\n",
            "# z y x\n3 -2 1.5\n600 0.25 4\n",
        }) {
     INFO(text);
@@ -46,6 +51,14 @@ TEST_CASE("a table reads the same however it was saved") {
     CHECK(table.velocities.empty());
   }
   CHECK(readBodyTable(folder.write("t.csv", "x,y,z\n")).positions.empty());
+}
+
+TEST_CASE("a skipped column is named in a warning") {
+  const Warnings warnings;
+  const TempFolder folder;
+  readBodyTable(folder.write("t.csv", "id,x,y,z,velocity\n0,1,2,3,\"[4, 5, 6]\"\n1,1,2,3,NaN\n"));
+  REQUIRE(warnings.messages.size() == 1);
+  CHECK(warnings.messages[0] == Containing{"skipped the unknown column 'velocity'"});
 }
 
 TEST_CASE("a malformed table is refused with its line and column") {
@@ -64,9 +77,16 @@ TEST_CASE("a malformed table is refused with its line and column") {
             ":2: column 'y' must be a number that a double can hold, but is empty"},
            {"x,y,z\n1,2,3m\n", ":2: column 'z' must be a number"},
            {"x,y,z\n1,2,1e999\n", ":2: column 'z' must be a number"},
-           {"x,y,z\n#N/A,#N/A,#N/A\n", ":2: column 'x' must be a number"},
-           {"x;y;z\n#WERT!;2;3\n", ":2: column 'x' must be a number"},
-           {"x,y,z\n#####,2,3\n", ":2: column 'x' must be a number"},
+           {"x,y,z\n#N/A,#N/A,#N/A\n", ":2: the line starts with"},
+           {"x;y;z\n#WERT!;2;3\n", ":2: the line starts with"},
+           {"x,y,z\n#####,2,3\n", ":2: the line starts with"},
+           {"id,x,y,z\n#1,1,2,3\n", ":2: the line starts with '#1', and may be a row"},
+           {"#N/A,2,3\n4,5,6\n", ":1: unknown column '#N/A'"},
+           {"x,y,z\n1,#N/A,3\n", ":2: column 'y' must be a number"},
+           {"# x y z m r q\n1 2 3 4 5 6\n", ":1: unknown column 'm'"},
+           {"# x (mm),y (mm),z (mm)\n1,2,3\n", ":1: unknown column 'x (mm)'"},
+           {"# t x y\n1 2 3\n", ":1: unknown column 't'"},
+           {"x,y,z,note\n1,2,3,\"was\n7,8,9,earlier\"\n", ":2: a quote is left open"},
            {"x,y,z\n1,nan,3\n", ":2: column 'y' must be finite"},
            {"x,y,z\n1,2\n", ":2: column 'z' is missing"},
            {"x,y,z\n1,5,2,3\n", ":2: cell 4, '3', is under no column's name"},

@@ -1,11 +1,6 @@
 #include "tests/support/reference.h"
 
 namespace fieldstep::test {
-namespace {
-
-Vec3 over(Vec3 v, double divisor) { return {v.x / divisor, v.y / divisor, v.z / divisor}; }
-
-}  // namespace
 
 Reference::Reference(const SceneRecipe& scene) : settings_(scene.settings) {
   for (const FieldRecipe& recipe : scene.fields) {
@@ -25,8 +20,8 @@ Vec3 Reference::sum(const std::vector<Term>& terms, const BodyDef& body, double 
   for (const auto& [field, units, options] : terms) {
     if (!options.enabled || (options.groups & body.groups) == 0) continue;
     if (time < options.startTime || time >= options.stopTime) continue;
-    total = total + field.sample(body.position, body.velocity, time) *
-                        (units == Units::Force ? 1 : body.mass);
+    total +=
+        field.sample(body.position, body.velocity, time) * (units == Units::Force ? 1 : body.mass);
   }
   return total;
 }
@@ -49,7 +44,7 @@ void Reference::step(BodyDef& body, std::uint64_t step, Vec3 queued) const {
   const auto acceleration = [&] {
     Vec3 fromFields = total * inverseMass;
     const double interval = perStep ? settings_.dt : h;
-    if (settings_.stableDrag) fromFields = over(fromFields, 1 + interval * rate * inverseMass);
+    if (settings_.stableDrag) fromFields = fromFields / (1 + interval * rate * inverseMass);
     return fromFields + settings_.gravity * body.gravityScale;
   };
 
@@ -67,7 +62,7 @@ void Reference::step(BodyDef& body, std::uint64_t step, Vec3 queued) const {
     p = p + v * (h / 2);
     if (!perStep) sampleAt(start + (k + 0.5) * h);
     Vec3 a = acceleration();
-    if (!perStep && !settings_.stableDrag) a = over(a, 1 + h / 2 * rate * inverseMass);
+    if (!perStep && !settings_.stableDrag) a = a / (1 + h / 2 * rate * inverseMass);
     v = v + a * h;
     p = p + v * (h / 2);
     v = v * retained;

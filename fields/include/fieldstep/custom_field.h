@@ -41,8 +41,9 @@ struct CustomFieldOptions {
   bool pure = false;
   std::function<void(const double* positions, const double* velocities, std::size_t count,
                      double time, double* out)>
-      sampleAll;
-  std::function<Vec3(Vec3 position, Vec3 velocity, Vec3 angularVelocity, double time)> sampleTorque;
+      sampleAll{};
+  std::function<Vec3(Vec3 position, Vec3 velocity, Vec3 angularVelocity, double time)>
+      sampleTorque{};
 };
 
 namespace detail {

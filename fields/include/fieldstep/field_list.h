@@ -34,11 +34,16 @@ struct FieldOptions {
 /// Fields in the order in which each body sums them.
 ///
 /// An entry has its own copy of its field's parameters. The setters keep its place in the order,
-/// and allocate nothing. A copy of the list accepts the original's handles.
+/// and allocate nothing. A copy accepts the original's handles, and assigning to a list swaps its
+/// own for those.
 class FieldList {
  public:
   FieldList();
-  FieldList(const FieldList& other);
+  /// Explicit, since `auto fields = world.fields()` would otherwise edit a copy.
+  explicit FieldList(const FieldList& other);
+  /// Copies too, so that a world never loses its list.
+  FieldList(FieldList&& other)
+      : FieldList(other) {}  // NOLINT(performance-noexcept-move-constructor)
   FieldList& operator=(const FieldList& other);
   ~FieldList();
 

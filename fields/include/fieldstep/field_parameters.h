@@ -21,20 +21,20 @@ struct DragParameters {
 
 /// coefficient * (wind - velocity).
 struct WindParameters {
-  Vec3 wind;               ///< m/s
+  Vec3 wind{};             ///< m/s
   double coefficient = 0;  ///< kg/s as a force, 1/s as an acceleration
 };
 
 /// Away from `center` by strength / distance^2. A negative strength attracts.
 struct RadialParameters {
-  Vec3 center;
+  Vec3 center{};
   double strength = 0;
   double minDistance = 0.01;  ///< m, > 0. The magnitude stops growing inside it.
 };
 
 /// Around the line through `center` along `axis`, right-handed, by strength / distance.
 struct VortexParameters {
-  Vec3 center;
+  Vec3 center{};
   Vec3 axis{0, 1, 0};  ///< Any length but zero.
   double strength = 0;
   double minDistance = 0.01;  ///< m, > 0. The magnitude stops growing inside it.
@@ -45,7 +45,7 @@ struct TurbulenceParameters {
   double seed = 0;       ///< Truncated, and reduced modulo 2^32.
   double frequency = 1;  ///< Lattice cells per metre, > 0.
   double amplitude = 1;
-  Vec3 scroll;  ///< m/s at which the pattern drifts.
+  Vec3 scroll{};  ///< m/s at which the pattern drifts.
 };
 
 /// Later versions add alternatives at the end.
@@ -57,9 +57,9 @@ enum class VolumeShape { Sphere, Box };
 /// A region that confines a field. On its boundary and outside, the field is zero.
 struct Volume {
   VolumeShape shape = VolumeShape::Sphere;
-  Vec3 center;
+  Vec3 center{};
   double radius = 0;   ///< m, > 0 for a sphere
-  Vec3 extents;        ///< Half sizes in m, each > 0 for a box
+  Vec3 extents{};      ///< Half sizes in m, each > 0 for a box
   double falloff = 0;  ///< m, >= 0. The field fades in smoothly over this depth.
 };
 

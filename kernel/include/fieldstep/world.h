@@ -83,7 +83,8 @@ class World {
   void reserve(std::size_t bodyCount);
 
   BodyHandle addBody(const BodyDef& body = {});
-  /// Adds all or none. `shared` fills in for empty arrays. `handles`, if given, gets one for each.
+  /// Adds all or none. `shared` fills in for the empty arrays; its position is not used.
+  /// `handles`, if given, gets one for each body.
   void addBodies(const BodyArrays& bodies, const BodyDef& shared = {},
                  std::span<BodyHandle> handles = {});
 

@@ -21,7 +21,7 @@ struct WorldSettings {
   Vec3 gravity{0, -9.81, 0};  ///< m/s^2
   FieldSampling fieldSampling = FieldSampling::PerSubstep;
   Integrator integrator = Integrator::SemiImplicitEuler;
-  bool stableDrag = false;  ///< Drag and wind never overshoot, however stiff they are.
+  bool stableDrag = false;  ///< Takes drag and wind implicitly, so that they cannot overshoot.
 };
 
 }  // namespace fieldstep

@@ -12,13 +12,13 @@ class World;
 
 /// A table's columns. One that the file lacks is empty.
 struct BodyTable {
-  std::vector<Vec3> positions;
-  std::vector<Vec3> velocities;
-  std::vector<double> masses;
-  std::vector<double> linearDampings;
-  std::vector<double> gravityScales;
-  std::vector<std::uint32_t> groups;
-  std::vector<double> radii;
+  std::vector<Vec3> positions{};
+  std::vector<Vec3> velocities{};
+  std::vector<double> masses{};
+  std::vector<double> linearDampings{};
+  std::vector<double> gravityScales{};
+  std::vector<std::uint32_t> groups{};
+  std::vector<double> radii{};
 
   BodyArrays arrays() const {
     return {positions, velocities, masses, linearDampings, gravityScales, groups};
