@@ -21,7 +21,8 @@ bool canRun(Isa isa) {
   __builtin_cpu_init();
   if (isa == Isa::Avx2) return __builtin_cpu_supports("avx2");
   if (isa == Isa::Avx512) {
-    return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq");
+    return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512cd") &&
+           __builtin_cpu_supports("avx512dq");
   }
   return isa == Isa::Scalar || isa == Isa::Sse2;
 #else
