@@ -5,6 +5,8 @@
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 namespace {
 
+constexpr std::size_t kPrefetchSteps = 24;
+
 /// A sum of positions that is non-finite if any of them is, and very rarely otherwise.
 ///
 /// Positions are enough. A non-finite velocity spoils its position in the same substep, and a
@@ -135,7 +137,17 @@ class TileStepper {
   }
 
   void advanceMany() {
-    for (std::uint64_t step = 0; step < job_.steps; ++step) takeStep(step, {});
+    // Fetched within one step, the next tile would stall it. Spread over many, it costs nothing.
+    constexpr std::size_t kSliceDoubles = 3 * kTileRows / kPrefetchSteps;
+    const UpcomingRows upcoming = tile_.upcoming;
+    const bool spreads = job_.steps >= kPrefetchSteps;
+    if (spreads) tile_.upcoming = {arenaRows().positions, arenaRows().velocities};
+    for (std::uint64_t step = 0; step < job_.steps; ++step) {
+      takeStep(step, {});
+      if (!spreads || step >= kPrefetchSteps) continue;
+      prefetch(upcoming.positions, step * kSliceDoubles, kSliceDoubles);
+      prefetch(upcoming.velocities, step * kSliceDoubles, kSliceDoubles);
+    }
     if (tileMayBeNonFinite()) {
       // The arenas still hold the starting state, so a replay can find the step.
       bool found = false;
