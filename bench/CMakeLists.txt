@@ -9,7 +9,7 @@ if("avx512" IN_LIST FIELDSTEP_ISAS)
   target_compile_options(fieldstep_bench_peers PRIVATE -mprefer-vector-width=512)
 endif()
 
-add_executable(fieldstep_bench contest.cpp field_table.cpp main.cpp report.cpp swirl.cpp)
+add_executable(fieldstep_bench contest.cpp field_table.cpp main.cpp report.cpp rollback.cpp swirl.cpp)
 fieldstep_configure_target(fieldstep_bench)
 target_link_libraries(fieldstep_bench PRIVATE
   fieldstep_bench_peers fieldstep::fieldstep benchmark::benchmark)
@@ -27,5 +27,5 @@ endif()
 if(FIELDSTEP_BUILD_TESTS)
   # Checks the answers of every contender at the smallest size, and times nothing.
   add_test(NAME "benchmark contenders agree"
-    COMMAND fieldstep_bench --check-only "--benchmark_filter=(/| )4,000/")
+    COMMAND fieldstep_bench --check-only "--benchmark_filter=(/| )4,000/|rollback")
 endif()

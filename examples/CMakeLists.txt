@@ -35,6 +35,7 @@ endfunction()
 
 fieldstep_add_examples_of(README.md)
 fieldstep_add_examples_of(docs/fields.md)
+fieldstep_add_examples_of(docs/snapshots.md)
 fieldstep_add_examples_of(docs/stepping.md)
 
 if(TARGET fieldstep_cli)

@@ -1,5 +1,6 @@
 fieldstep_add_module(fields
   src/custom_sampling.cpp
+  src/field_bytes.cpp
   src/field_data.cpp
   src/field_list.cpp
   src/field_plan.cpp

@@ -1,4 +1,5 @@
 fieldstep_add_module(layouts
+  src/arena_bytes.cpp
   src/body_arena.cpp
   src/checks.cpp
   src/error.cpp

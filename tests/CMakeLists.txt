@@ -34,7 +34,10 @@ fieldstep_add_tests(kernel
   kernel/determinism_test.cpp
   kernel/failure_test.cpp
   kernel/memory_test.cpp
+  kernel/snapshot_test.cpp
   kernel/world_test.cpp)
+
+target_include_directories(test_kernel SYSTEM PRIVATE ${FIELDSTEP_XXHASH_INCLUDE_DIR})
 
 if(TARGET fieldstep::scene)
   fieldstep_add_tests(scene scene/scene_test.cpp scene/table_test.cpp)

@@ -15,6 +15,9 @@ struct FieldData {
   bool mayThrow = false;
   std::vector<Volume> volumes;  ///< Innermost first.
 
+  /// Also true in a snapshot, where `custom` is null.
+  bool isCustom() const { return formula.kind >= FieldKind::PureCustom; }
+
   /// The field alone: for every body, at all times, unscaled. It points into this object.
   FieldOp op() const {
     return {.formula = formula,

@@ -2,7 +2,7 @@
 
 // The inside of a FieldList, for the modules that step, hash and store one.
 
-#include <span>
+#include <memory>
 #include <vector>
 
 #include "fields/src/field_data.h"
@@ -24,12 +24,22 @@ struct FieldEntries {
 
   std::size_t indexOf(FieldHandle handle) const { return slots.rowOf(handle, "field"); }
   FieldEntry& at(FieldHandle handle) { return inOrder[indexOf(handle)]; }
+
+  /// A custom entry is stored without its field. `read` fills an empty list.
+  void write(ByteWriter& out) const;
+  void read(ByteReader& in);
 };
+
+/// Throws ParameterError.
+void checkEntry(Units units, const FieldOptions& options);
 
 class FieldListAccess {
  public:
-  static std::span<const FieldEntry> entries(const FieldList& list) {
-    return list.entries_->inOrder;
+  static const FieldEntries& inside(const FieldList& list) { return *list.entries_; }
+
+  static void exchange(FieldList& list, std::unique_ptr<FieldEntries>& entries) {
+    list.edit();
+    list.entries_.swap(entries);
   }
 
   /// Changes whenever the list may have.

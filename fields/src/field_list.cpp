@@ -37,6 +37,13 @@ Volume& volumeAt(FieldEntry& entry, std::size_t level) {
 
 }  // namespace
 
+void detail::checkEntry(Units units, const FieldOptions& options) {
+  if (units != Units::Force && units != Units::Acceleration) {
+    throw ParameterError("units", "must be Force or Acceleration");
+  }
+  checkTimeWindow(options.startTime, options.stopTime);
+}
+
 FieldList::FieldList() : entries_(std::make_unique<FieldEntries>()) {}
 
 FieldList::FieldList(const FieldList& other)
@@ -60,10 +67,7 @@ FieldEntries& FieldList::edit() {
 }
 
 FieldHandle FieldList::add(const ForceField& field, Units units, const FieldOptions& options) {
-  if (units != Units::Force && units != Units::Acceleration) {
-    throw ParameterError("units", "must be Force or Acceleration");
-  }
-  checkTimeWindow(options.startTime, options.stopTime);
+  checkEntry(units, options);
   auto& [inOrder, slots] = edit();
   slots.reserveMore(1);
   inOrder.push_back({*field.data_, units, options, 0});

@@ -35,7 +35,7 @@ bool FieldPlan::update(const FieldList& fields, const BodySummary& bodies, doubl
   ops_.reserve(fields.size() + 1);
 
   bool dependsOnTime = false;
-  for (const FieldEntry& entry : FieldListAccess::entries(fields)) {
+  for (const FieldEntry& entry : FieldListAccess::inside(fields).inOrder) {
     append(entry, firstTime, lastTime);
     dependsOnTime |= entry.options.startTime != FieldOptions{}.startTime ||
                      entry.options.stopTime != FieldOptions{}.stopTime;

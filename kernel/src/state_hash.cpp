@@ -9,6 +9,7 @@
 #include <xxhash.h>
 
 #include "fields/src/field_entries.h"
+#include "fields/src/parameter_members.h"
 #include "kernel/src/world_state.h"
 
 namespace fieldstep::detail {
@@ -97,30 +98,13 @@ void addSettings(Hasher& hash, const WorldSettings& settings, const Clock& clock
   hash.addUnlessDefault(Tag::Ticks, clock.ticks, Clock{}.ticks);
 }
 
-struct ParameterHasher {
-  Hasher& hash;
-
-  void operator()(const UniformParameters& p) const { hash.add(p.acceleration); }
-  void operator()(const DragParameters& p) const { hash.add(p.coefficient); }
-  void operator()(const WindParameters& p) const { hash.add(p.wind, p.coefficient); }
-  void operator()(const RadialParameters& p) const {
-    hash.add(p.center, p.strength, p.minDistance);
-  }
-  void operator()(const VortexParameters& p) const {
-    hash.add(p.center, p.axis, p.strength, p.minDistance);
-  }
-  void operator()(const TurbulenceParameters& p) const {
-    hash.add(p.seed, p.frequency, p.amplitude, p.scroll);
-  }
-};
-
 void addField(Hasher& hash, const FieldEntry& entry) {
   const FieldData& field = entry.field;
   if (field.custom) {
     hash.add(Tag::CustomField, entry.units);
   } else {
     hash.add(Tag::BuiltInField, entry.units, field.parameters.index());
-    std::visit(ParameterHasher{hash}, field.parameters);
+    visitMembers(field.parameters, [&](const auto&... members) { hash.add(members...); });
   }
   for (const Volume& volume : field.volumes) {
     hash.add(Tag::Volume, volume.shape, volume.center, volume.falloff);
@@ -167,7 +151,8 @@ void addBodies(Hasher& hash, const BodyArena& bodies) {
 std::uint64_t hashState(const WorldState& world) {
   Hasher hash;
   addSettings(hash, world.settings, world.clock);
-  for (const FieldEntry& entry : FieldListAccess::entries(world.fields)) addField(hash, entry);
+  for (const FieldEntry& entry : FieldListAccess::inside(world.fields).inOrder)
+    addField(hash, entry);
   addBodies(hash, world.bodies);
   return hash.finish();
 }

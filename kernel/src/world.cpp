@@ -15,26 +15,6 @@ using namespace detail;
 
 namespace {
 
-const WorldSettings& checked(const WorldSettings& settings) {
-  inStandardFloatMode([&] {
-    requirePositive("dt", settings.dt);
-    if (settings.substeps < 1) refuse("substeps", "1 or more", settings.substeps);
-    if (settings.dt / settings.substeps == 0) {
-      refuse("dt", "large enough to divide into substeps", settings.dt);
-    }
-    requireFinite("gravity", settings.gravity);
-  });
-  if (settings.fieldSampling != FieldSampling::PerSubstep &&
-      settings.fieldSampling != FieldSampling::PerStep) {
-    throw ParameterError("fieldSampling", "must be PerSubstep or PerStep");
-  }
-  if (settings.integrator != Integrator::SemiImplicitEuler &&
-      settings.integrator != Integrator::Leapfrog) {
-    throw ParameterError("integrator", "must be SemiImplicitEuler or Leapfrog");
-  }
-  return settings;
-}
-
 template <class Value>
 void set(WorldState& world, BodyHandle body, void (BodyArena::*setter)(std::size_t, Value),
          Value value) {
@@ -44,7 +24,9 @@ void set(WorldState& world, BodyHandle body, void (BodyArena::*setter)(std::size
 }  // namespace
 
 World::World(const WorldSettings& settings, std::pmr::memory_resource& memory)
-    : state_(std::make_unique<WorldState>(checked(settings), memory)) {}
+    : state_(std::make_unique<WorldState>(settings, memory)) {
+  checkSettings(settings);
+}
 
 World::World(World&& other) noexcept = default;
 World& World::operator=(World&& other) noexcept = default;
@@ -66,8 +48,9 @@ WorldSettings World::settings() const { return read().settings; }
 
 void World::setSettings(const WorldSettings& settings) {
   WorldState& world = edit();
+  checkSettings(settings);
   inStandardFloatMode([&] {
-    if (checked(settings).dt != world.settings.dt) world.clock = {.origin = time()};
+    if (settings.dt != world.settings.dt) world.clock = {.origin = time()};
   });
   world.settings = settings;
 }

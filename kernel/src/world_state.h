@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "fields/src/field_entries.h"
 #include "fields/src/field_plan.h"
 #include "fieldstep/world.h"
 #include "kernel/src/drag_warning.h"
@@ -11,10 +12,10 @@
 
 namespace fieldstep::detail {
 
-/// Everything behind a World.
-struct WorldState {
-  WorldState(const WorldSettings& initial, std::pmr::memory_resource& memory)
-      : settings(initial), bodies(memory), plan(memory), undo(memory), rowsById(memory) {}
+/// What a snapshot holds.
+struct WorldData {
+  WorldData(const WorldSettings& initial, std::pmr::memory_resource& memory)
+      : settings(initial), bodies(memory) {}
 
   WorldSettings settings;
   Clock clock;
@@ -23,7 +24,15 @@ struct WorldState {
   FieldList fields;
   BodyArena bodies;
 
-  // No result depends on the rest.
+  /// Where a copy's fields are put together, so that a failure leaves `fields` alone.
+  std::unique_ptr<FieldEntries> spareFields;
+};
+
+/// Everything behind a World. No result depends on what this adds.
+struct WorldState : WorldData {
+  WorldState(const WorldSettings& initial, std::pmr::memory_resource& memory)
+      : WorldData(initial, memory), plan(memory), undo(memory), rowsById(memory) {}
+
   std::shared_ptr<Executor> executor;  ///< Null for the default.
   FieldPlan plan;
   DragWarning dragWarning;
@@ -38,6 +47,9 @@ class WorldAccess {
   /// Throws InvalidState if the world is moved from, or in the middle of a step.
   static WorldState& edit(World& world) { return world.edit(); }
 };
+
+/// Throws ParameterError.
+void checkSettings(const WorldSettings& settings);
 
 std::uint64_t hashState(const WorldState& world);
 

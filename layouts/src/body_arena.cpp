@@ -42,16 +42,16 @@ BodyArena::BodyArena(std::pmr::memory_resource& memory)
 
 template <class Visit>
 void BodyArena::forEachColumn(Visit visit) {
-  visit(positions_);
-  visit(velocities_);
-  visit(ids_);
-  visit(slotOfRow_);
-  visit(masses_);
-  visit(inverseMasses_);
-  visit(linearDampings_);
-  visit(gravityScales_);
-  visit(groups_);
-  visit(queuedForces_);
+  visit(&BodyArena::positions_);
+  visit(&BodyArena::velocities_);
+  visit(&BodyArena::ids_);
+  visit(&BodyArena::slotOfRow_);
+  visit(&BodyArena::masses_);
+  visit(&BodyArena::inverseMasses_);
+  visit(&BodyArena::linearDampings_);
+  visit(&BodyArena::gravityScales_);
+  visit(&BodyArena::groups_);
+  visit(&BodyArena::queuedForces_);
 }
 
 template <class T>
@@ -67,7 +67,7 @@ void BodyArena::assign(LazyColumn<T>& column, std::size_t row, const T& value) {
 
 void BodyArena::growTo(std::size_t capacity) {
   if (capacity <= capacity_) return;
-  forEachColumn([&](auto& column) { column.reserve(capacity); });
+  forEachColumn([&](auto column) { (this->*column).reserve(capacity); });
   capacity_ = capacity;
 }
 
@@ -75,6 +75,27 @@ void BodyArena::reserve(std::size_t count) {
   if (count <= size()) return;
   slots_.reserveMore(count - size());
   growTo(count);
+}
+
+void BodyArena::reserveToCopy(const BodyArena& other) {
+  slots_.reserveToCopy(other.slots_);
+  growTo(grownCapacity(capacity_, other.size()));
+  forEachColumn([&](auto column) {
+    if constexpr (requires { (other.*column).varies(); }) {
+      if ((other.*column).varies()) (this->*column).separate(size(), capacity_);
+    }
+  });
+}
+
+void BodyArena::copyFrom(const BodyArena& other) {
+  forEachColumn([&](auto column) { copyRows(other.*column, this->*column, other.size()); });
+  slots_ = other.slots_;
+  awakeCount_ = other.awakeCount_;
+  lightestMassBound_ = other.lightestMassBound_;
+  hasQueuedForces_ = other.hasQueuedForces_;
+  mayHaveUngrouped_ = other.mayHaveUngrouped_;
+  inIdOrder_ = other.inIdOrder_;
+  nextId_ = other.nextId_;
 }
 
 void BodyArena::admitAttributes(const BodyDef& body) {
@@ -158,7 +179,7 @@ void BodyArena::remove(std::span<const BodyHandle> bodies) {
   for (const BodyHandle body : bodies) {
     setAwake(rowOf(body), false);
     exchangeRows(rowOf(body), size() - 1);
-    forEachColumn([](auto& column) { column.pop_back(); });
+    forEachColumn([&](auto column) { (this->*column).pop_back(); });
     slots_.release(body.index);
   }
   inIdOrder_ |= size() <= 1;
@@ -171,7 +192,7 @@ void BodyArena::setAwake(std::size_t row, bool awake) {
 
 void BodyArena::exchangeRows(std::size_t a, std::size_t b) {
   if (a == b) return;
-  forEachColumn([&](auto& column) { swapRows(column, a, b); });
+  forEachColumn([&](auto column) { swapRows(this->*column, a, b); });
   slots_.moveTo(slotOfRow_[a], a);
   slots_.moveTo(slotOfRow_[b], b);
   inIdOrder_ = false;

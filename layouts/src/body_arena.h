@@ -26,6 +26,14 @@ class BodyArena {
   void remove(std::span<const BodyHandle> bodies);
   void setAwake(std::size_t row, bool awake);
 
+  /// After this, `copyFrom(other)` cannot fail.
+  void reserveToCopy(const BodyArena& other);
+  void copyFrom(const BodyArena& other);
+
+  /// `read` fills a new arena, which is of no use if it throws.
+  void write(ByteWriter& out) const;
+  void read(ByteReader& in);
+
   bool contains(BodyHandle body) const { return slots_.contains(body); }
   std::size_t rowOf(BodyHandle body) const { return slots_.rowOf(body, "body"); }
   BodyHandle handleAt(std::size_t row) const {
@@ -68,7 +76,7 @@ class BodyArena {
 
  private:
   template <class Visit>
-  void forEachColumn(Visit visit);
+  static void forEachColumn(Visit visit);  // With a pointer to each member.
   template <class T>
   void admit(LazyColumn<T>& column, const T& value);
   template <class T>

@@ -53,7 +53,12 @@ class LazyColumn {
   /// Does any allocation that storing `value` needs, so that `set` and `push_back` cannot fail.
   void admit(const T& value, std::size_t rowCount, std::size_t capacity) {
     // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): 0 and -0 must stay distinct.
-    if (varies() || std::memcmp(&value, &shared_, sizeof(T)) == 0) return;
+    if (!varies() && std::memcmp(&value, &shared_, sizeof(T)) != 0) separate(rowCount, capacity);
+  }
+
+  /// Gives each row a value of its own.
+  void separate(std::size_t rowCount, std::size_t capacity) {
+    if (varies()) return;
     values_.reserve(capacity);
     values_.assign(rowCount, shared_);
   }
@@ -77,6 +82,16 @@ class LazyColumn {
     if (varies()) values_.pop_back();
   }
 
+  /// `to` has room, and varies if `from` does.
+  friend void copyRows(const LazyColumn& from, LazyColumn& to, std::size_t rowCount) {
+    to.shared_ = from.shared_;
+    if (from.varies()) {
+      to.values_ = from.values_;
+    } else if (to.varies()) {
+      to.values_.assign(rowCount, from.shared_);
+    }
+  }
+
   friend void swapRows(LazyColumn& column, std::size_t a, std::size_t b) {
     if (column.varies()) std::swap(column.values_[a], column.values_[b]);
   }
@@ -85,6 +100,11 @@ class LazyColumn {
   T shared_;
   Column<T> values_;
 };
+
+template <class T>
+void copyRows(const Column<T>& from, Column<T>& to, std::size_t /*rowCount*/) {
+  to = from;
+}
 
 template <class T>
 void swapRows(Column<T>& column, std::size_t a, std::size_t b) {

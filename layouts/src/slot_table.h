@@ -1,11 +1,15 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "fieldstep/handle.h"
 #include "layouts/src/column.h"
 
 namespace fieldstep::detail {
+
+class ByteReader;
+class ByteWriter;
 
 /// Maps generational handles to rows that move.
 class SlotTable {
@@ -17,6 +21,13 @@ class SlotTable {
 
   /// After this, `count` more calls of `acquire` cannot fail.
   void reserveMore(std::size_t count);
+
+  /// After this, assigning `other` cannot fail.
+  void reserveToCopy(const SlotTable& other) { slots_.reserve(other.slots_.size()); }
+
+  void write(ByteWriter& out) const;
+  /// Rows are not stored with the table: `slotOfRow` gives them.
+  void read(ByteReader& in, std::span<const std::uint32_t> slotOfRow);
 
   /// Returns the index of a slot that now points at `row`.
   std::uint32_t acquire(std::size_t row);

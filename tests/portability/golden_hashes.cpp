@@ -3,6 +3,7 @@
 
 #include <cinttypes>
 #include <cstdio>
+#include <fstream>
 
 #include "fieldstep/fieldstep.h"
 #include "tests/support/random_scene.h"
@@ -34,6 +35,17 @@ std::uint64_t hashOf(const Golden& golden, std::size_t threads) {
   return combined;
 }
 
+/// Stored once on x86, at step 90, with turbulence, a queued force and freed slots. It must reach
+/// the hash and the next handle of the run that was not interrupted.
+bool storedSnapshotContinues() {
+  std::ifstream file(FIELDSTEP_SOURCE_DIR "/tests/data/format1/world.snapshot", std::ios::binary);
+  const std::string bytes(std::istreambuf_iterator<char>(file), {});
+  World world;
+  world.restoreSnapshot(Snapshot::fromBytes(std::as_bytes(std::span(bytes))));
+  world.advance(1000 - world.stepCount());
+  return world.stateHash() == 0x3293B9DC66588505 && world.addBody() == BodyHandle{17, 3};
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -45,6 +57,10 @@ int main(int argc, char** argv) {
   }
   for (const Isa isa : supportedIsas()) {
     setIsa(isa);
+    if (!storedSnapshotContinues()) {
+      std::printf("%s: the stored snapshot went WRONG\n", isaName(isa).data());
+      ++failures;
+    }
     for (const std::size_t threads : {1, 3}) {
       for (const Golden& golden : kGolden) {
         const std::uint64_t hash = hashOf(golden, threads);

@@ -2,6 +2,7 @@
 
 add_executable(golden_hashes portability/golden_hashes.cpp support/random_scene.cpp)
 fieldstep_configure_target(golden_hashes)
+target_compile_definitions(golden_hashes PRIVATE FIELDSTEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(golden_hashes PRIVATE fieldstep::fieldstep)
 add_test(NAME "portability: this build" COMMAND golden_hashes)
 set_tests_properties("portability: this build" PROPERTIES LABELS portability)

@@ -7,6 +7,7 @@
 #include "fieldstep/executor.h"
 #include "fieldstep/isa.h"
 #include "fieldstep/memory.h"
+#include "fieldstep/snapshot.h"
 #include "fieldstep/version.h"
 #include "fieldstep/world.h"
 #include "fieldstep/world_batch.h"

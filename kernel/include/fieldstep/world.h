@@ -14,6 +14,7 @@
 namespace fieldstep {
 
 class Executor;
+class Snapshot;
 
 namespace detail {
 struct WorldState;
@@ -59,8 +60,9 @@ class World {
   /// Takes `steps` steps, with the bits of as many calls of step(), and usually much faster.
   ///
   /// If a body turns non-finite, every body still takes every step; the call then throws
-  /// NonFiniteState, as do later ones until each such body is mended or removed. If a custom field
-  /// throws, the world is left at a whole step, which stepCount() gives.
+  /// NonFiniteState, as do later ones until each such body is mended or removed, or a snapshot
+  /// restored. If a custom field throws, the world is left at a whole step, which stepCount()
+  /// gives.
   void advance(std::uint64_t steps);
   void step() { advance(1); }
 
@@ -76,6 +78,13 @@ class World {
   /// Covers every value that the next step depends on, but not the code of custom fields. Equal on
   /// every platform, ISA and thread count.
   std::uint64_t stateHash() const;
+
+  /// Copies all that the next step depends on, but not the code of custom fields.
+  void saveSnapshot(Snapshot& snapshot) const;
+  /// Overwrites the bodies, fields, settings and time, undoing additions and removals. Handles
+  /// from before the save are valid again; drop later ones, which will be issued anew. The world
+  /// must still have each of the snapshot's custom fields, under the same handle.
+  void restoreSnapshot(const Snapshot& snapshot);
 
   // Adding and removing bodies
 
@@ -116,8 +125,8 @@ class World {
   /// Queues newtons that act through every substep of the next step only. Calls add up.
   void applyForce(BodyHandle body, Vec3 force);
 
-  // The arenas themselves, without a copy. Adding, removing or reserving ends a view's life.
-  // Rows are in registration order until a body is removed.
+  // The arenas themselves, without a copy. Adding, removing, reserving or restoring ends a view's
+  // life. Rows are in registration order until a body is removed.
 
   Vec3View positions() const;
   Vec3View velocities() const;

@@ -15,6 +15,7 @@ enum class ErrorCode {
   NonFiniteState,       ///< A body's position or velocity overflowed or became NaN.
   InvalidFile,          ///< A file's contents are malformed.
   FileAccess,           ///< A file cannot be read or written.
+  InvalidSnapshot,      ///< A snapshot is empty, damaged or too new, or does not suit this world.
 };
 
 /// What every refused call throws. A refused call has changed nothing.

@@ -1,0 +1,76 @@
+// How a field list is stored. docs/snapshots.md gives the layout, which is frozen.
+
+#include <utility>
+
+#include "fields/src/field_entries.h"
+#include "fields/src/parameter_members.h"
+#include "layouts/src/bytes.h"
+
+namespace fieldstep::detail {
+namespace {
+
+/// In place of a built-in field's index in FieldParameters.
+constexpr std::uint32_t kCustomKind = 0xFFFFFFFF;
+
+template <std::size_t... Index>
+FieldParameters parametersOfKind(std::uint32_t kind, std::index_sequence<Index...> /*kinds*/) {
+  const FieldParameters defaults[] = {FieldParameters(std::in_place_index<Index>)...};
+  if (kind >= std::size(defaults)) refuseSnapshot("has a kind of field that this version lacks");
+  return defaults[kind];
+}
+
+template <class Stream, class Entry>
+void streamOptions(Stream& stream, Entry& entry) {
+  auto& options = entry.options;
+  stream(entry.slot, entry.units, options.enabled, options.groups, options.startTime,
+         options.stopTime);
+}
+
+template <class Stream, class VolumeType>
+void streamVolume(Stream& stream, VolumeType& volume) {
+  stream(volume.shape, volume.center, volume.radius, volume.extents, volume.falloff);
+}
+
+FieldEntry readEntry(ByteReader& in) {
+  FieldEntry entry{.field = {.formula = {.kind = FieldKind::Precomputed}}};
+  streamOptions(in, entry);
+  checkEntry(entry.units, entry.options);
+
+  FieldData& field = entry.field;
+  if (const auto kind = in.read<std::uint32_t>(); kind != kCustomKind) {
+    field.parameters =
+        parametersOfKind(kind, std::make_index_sequence<std::variant_size_v<FieldParameters>>());
+    visitMembers(field.parameters, in);
+    field.formula = compileFormula(field.parameters);
+  }
+  for (auto left = in.read<std::uint32_t>(); left > 0; --left) {
+    streamVolume(in, field.volumes.emplace_back());
+    checkVolume(field.volumes.back());
+  }
+  return entry;
+}
+
+}  // namespace
+
+void FieldEntries::write(ByteWriter& out) const {
+  out(static_cast<std::uint32_t>(inOrder.size()));
+  for (const FieldEntry& entry : inOrder) {
+    const FieldData& field = entry.field;
+    streamOptions(out, entry);
+    out(field.isCustom() ? kCustomKind : static_cast<std::uint32_t>(field.parameters.index()));
+    if (!field.isCustom()) visitMembers(field.parameters, out);
+    out(static_cast<std::uint32_t>(field.volumes.size()));
+    for (const Volume& volume : field.volumes) streamVolume(out, volume);
+  }
+  slots.write(out);
+}
+
+void FieldEntries::read(ByteReader& in) {
+  std::vector<std::uint32_t> slotOfEntry;
+  for (auto left = in.read<std::uint32_t>(); left > 0; --left) {
+    slotOfEntry.push_back(inOrder.emplace_back(readEntry(in)).slot);
+  }
+  slots.read(in, slotOfEntry);
+}
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,95 @@
+// Saving and restoring in memory.
+
+#include "fieldstep/snapshot.h"
+
+#include <string>
+
+#include "kernel/src/world_state.h"
+#include "layouts/src/bytes.h"
+
+namespace fieldstep {
+
+using namespace detail;
+
+namespace {
+
+/// Gives each custom entry of `restored` the field that the world has under the same handle.
+void attachCustomFields(FieldEntries& restored, const FieldEntries& present) {
+  for (FieldEntry& entry : restored.inOrder) {
+    if (!entry.field.isCustom()) continue;
+    const auto handle = restored.slots.handleAt<FieldHandle>(entry.slot);
+    const FieldData& own = present.inOrder[present.indexOf(handle)].field;
+    entry.field.formula = own.formula;
+    entry.field.custom = own.custom;
+    entry.field.mayThrow = own.mayThrow;
+  }
+}
+
+void requireCustomFields(const FieldEntries& saved, const FieldEntries& present) {
+  for (const FieldEntry& entry : saved.inOrder) {
+    if (!entry.field.isCustom()) continue;
+    const auto handle = saved.slots.handleAt<FieldHandle>(entry.slot);
+    if (!present.slots.contains(handle) || !present.inOrder[present.indexOf(handle)].field.custom) {
+      refuseSnapshot("needs the custom field that was entry " +
+                     std::to_string(saved.indexOf(handle)) +
+                     " of its list, but this world has none under that handle");
+    }
+  }
+}
+
+void releaseCustomFields(FieldEntries& entries) {
+  for (FieldEntry& entry : entries.inOrder) entry.field.custom.reset();
+}
+
+enum class Direction { Save, Restore };
+
+/// Copies all or nothing: whatever can fail comes before the first change.
+void copyWorld(const WorldData& from, WorldData& to, Direction direction) {
+  to.bodies.reserveToCopy(from.bodies);
+  if (!to.spareFields) to.spareFields = std::make_unique<FieldEntries>();
+  *to.spareFields = FieldListAccess::inside(from.fields);
+
+  if (direction == Direction::Save) {
+    releaseCustomFields(*to.spareFields);
+  } else {
+    attachCustomFields(*to.spareFields, FieldListAccess::inside(to.fields));
+  }
+  FieldListAccess::exchange(to.fields, to.spareFields);
+  releaseCustomFields(*to.spareFields);
+  to.bodies.copyFrom(from.bodies);
+  to.settings = from.settings;
+  to.clock = from.clock;
+  to.stepCount = from.stepCount;
+  to.failure = from.failure;
+}
+
+}  // namespace
+
+Snapshot::Snapshot() = default;
+Snapshot::Snapshot(Snapshot&& other) noexcept = default;
+Snapshot& Snapshot::operator=(Snapshot&& other) noexcept = default;
+Snapshot::~Snapshot() = default;
+
+const WorldData& Snapshot::data() const {
+  if (empty()) refuseSnapshot("is empty: no world was saved in it");
+  return *data_;
+}
+
+void World::saveSnapshot(Snapshot& snapshot) const {
+  if (FieldListAccess::beingStepped(read().fields)) {
+    throw Error(ErrorCode::InvalidState, "a world cannot be saved while it is stepping");
+  }
+  if (!snapshot.empty()) return copyWorld(read(), *snapshot.data_, Direction::Save);
+  auto data = std::make_unique<WorldData>(WorldSettings{}, defaultArenaMemory());
+  copyWorld(read(), *data, Direction::Save);
+  snapshot.data_ = std::move(data);
+}
+
+void World::restoreSnapshot(const Snapshot& snapshot) {
+  WorldState& world = edit();
+  requireCustomFields(FieldListAccess::inside(snapshot.data().fields),
+                      FieldListAccess::inside(world.fields));
+  copyWorld(snapshot.data(), world, Direction::Restore);
+}
+
+}  // namespace fieldstep

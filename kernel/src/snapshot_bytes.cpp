@@ -1,0 +1,138 @@
+// The stored form of a snapshot. docs/snapshots.md gives the layout. New state goes in a new
+// section, written only when it is not at its default, so that older snapshots stay readable.
+
+#include <algorithm>
+#include <array>
+#include <string>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "fieldstep/snapshot.h"
+#include "kernel/src/world_state.h"
+#include "layouts/src/bytes.h"
+#include "layouts/src/checks.h"
+#include "layouts/src/float_mode.h"
+
+namespace fieldstep {
+
+using namespace detail;
+
+namespace {
+
+constexpr std::array<char, 8> kMagic{'F', 'S', 'T', 'P', 'S', 'N', 'A', 'P'};
+constexpr std::uint32_t kFormat = 1;
+
+enum class Section : std::uint32_t { World = 1, Fields = 2, Bodies = 3 };
+
+std::uint64_t checksumOf(std::span<const std::byte> bytes) {
+  return XXH3_64bits(bytes.data(), bytes.size());
+}
+
+template <class Stream, class Data>
+void streamWorld(Stream& stream, Data& world) {
+  auto& settings = world.settings;
+  stream(settings.dt, settings.substeps, settings.gravity, settings.fieldSampling,
+         settings.integrator, settings.stableDrag, world.clock.origin, world.clock.ticks,
+         world.stepCount);
+}
+
+template <class Stream, class Failure>
+void streamFailure(Stream& stream, Failure& failure) {
+  stream(failure.step, failure.bodyId, failure.body.index, failure.body.generation);
+}
+
+template <class Write>
+void writeSection(ByteWriter& out, Section section, Write write) {
+  out(section, std::uint64_t{0});
+  const std::size_t start = out.bytes.size();
+  write();
+  const std::uint64_t length = out.bytes.size() - start;
+  std::memcpy(out.bytes.data() + start - sizeof(length), &length, sizeof(length));
+}
+
+template <class Read>
+void readSection(ByteReader& in, Section section, Read read) {
+  requireIntact(in.read<Section>() == section, "sections");
+  ByteReader contents(in.take(in.read<std::uint64_t>()));
+  read(contents);
+  requireIntact(contents.atEnd(), "lengths");
+}
+
+/// Checks the envelope, and returns the sections.
+ByteReader open(std::span<const std::byte> bytes) {
+  const auto magic = std::as_bytes(std::span(kMagic));
+  if (bytes.size() < magic.size() || !std::equal(magic.begin(), magic.end(), bytes.begin())) {
+    throw Error(ErrorCode::InvalidSnapshot, "these bytes are not a fieldstep snapshot");
+  }
+  constexpr std::size_t kChecksumBytes = sizeof(std::uint64_t);
+  const std::span<const std::byte> covered = bytes.first(bytes.size() - kChecksumBytes);
+  if (covered.size() < magic.size() + sizeof(kFormat) ||
+      ByteReader(bytes.last(kChecksumBytes)).read<std::uint64_t>() != checksumOf(covered)) {
+    refuseSnapshot("is damaged or cut short: its checksum does not match");
+  }
+  ByteReader in(covered.subspan(magic.size()));
+  if (const auto format = in.read<std::uint32_t>(); format != kFormat) {
+    refuseSnapshot("has format " + std::to_string(format) +
+                   ", but this version reads only format " + std::to_string(kFormat));
+  }
+  return in;
+}
+
+void checkState(const WorldData& world) {
+  checkSettings(world.settings);
+  requireFinite("time", world.clock.origin);
+  requireIntact(world.clock.ticks <= world.stepCount && world.stepCount <= kMaxSteps, "step count");
+  const BodyArena& bodies = world.bodies;
+  requireIntact(bodies.awakeCount() == bodies.size(), "awake count");
+  if (world.failure) return requireIntact(world.failure->step < world.stepCount, "failure");
+  for (std::size_t row = 0; row < bodies.size(); ++row) {
+    requireFinite("position", bodies.positions()[row]);
+    requireFinite("velocity", bodies.velocities()[row]);
+  }
+}
+
+void readWorld(ByteReader& in, WorldData& world) {
+  readSection(in, Section::World, [&](ByteReader& section) {
+    streamWorld(section, world);
+    if (section.read<bool>()) streamFailure(section, world.failure.emplace());
+  });
+  auto entries = std::make_unique<FieldEntries>();
+  readSection(in, Section::Fields, [&](ByteReader& section) { entries->read(section); });
+  FieldListAccess::exchange(world.fields, entries);
+  readSection(in, Section::Bodies, [&](ByteReader& section) { world.bodies.read(section); });
+  if (!in.atEnd()) refuseSnapshot("has a section that this version does not know");
+  checkState(world);
+}
+
+}  // namespace
+
+std::vector<std::byte> Snapshot::toBytes() const {
+  const WorldData& world = data();
+  ByteWriter out;
+  out(kMagic, kFormat);
+  writeSection(out, Section::World, [&] {
+    streamWorld(out, world);
+    out(world.failure.has_value());
+    if (world.failure) streamFailure(out, *world.failure);
+  });
+  writeSection(out, Section::Fields, [&] { FieldListAccess::inside(world.fields).write(out); });
+  writeSection(out, Section::Bodies, [&] { world.bodies.write(out); });
+  out(checksumOf(out.bytes));
+  return std::move(out.bytes);
+}
+
+Snapshot Snapshot::fromBytes(std::span<const std::byte> bytes) {
+  ByteReader in = open(bytes);
+  Snapshot snapshot;
+  snapshot.data_ = std::make_unique<WorldData>(WorldSettings{}, defaultArenaMemory());
+  try {
+    inStandardFloatMode([&] { readWorld(in, *snapshot.data_); });
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::InvalidSnapshot) throw;
+    refuseSnapshot(std::string("holds a bad value: ") + error.what());
+  }
+  return snapshot;
+}
+
+}  // namespace fieldstep

@@ -1,0 +1,26 @@
+#include "kernel/src/world_state.h"
+#include "layouts/src/checks.h"
+#include "layouts/src/float_mode.h"
+
+namespace fieldstep::detail {
+
+void checkSettings(const WorldSettings& settings) {
+  inStandardFloatMode([&] {
+    requirePositive("dt", settings.dt);
+    if (settings.substeps < 1) refuse("substeps", "1 or more", settings.substeps);
+    if (settings.dt / settings.substeps == 0) {
+      refuse("dt", "large enough to divide into substeps", settings.dt);
+    }
+    requireFinite("gravity", settings.gravity);
+  });
+  if (settings.fieldSampling != FieldSampling::PerSubstep &&
+      settings.fieldSampling != FieldSampling::PerStep) {
+    throw ParameterError("fieldSampling", "must be PerSubstep or PerStep");
+  }
+  if (settings.integrator != Integrator::SemiImplicitEuler &&
+      settings.integrator != Integrator::Leapfrog) {
+    throw ParameterError("integrator", "must be SemiImplicitEuler or Leapfrog");
+  }
+}
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,92 @@
+#pragma once
+
+// Little-endian values with no padding, as snapshots store them.
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "fieldstep/error.h"
+
+namespace fieldstep::detail {
+
+static_assert(std::endian::native == std::endian::little);
+
+[[noreturn]] inline void refuseSnapshot(const std::string& problem) {
+  throw Error(ErrorCode::InvalidSnapshot, "the snapshot " + problem);
+}
+
+/// For what a checksum cannot catch: bytes that are intact, but that no world could have written.
+inline void requireIntact(bool holds, const char* what) {
+  if (!holds) refuseSnapshot(std::string("is inconsistent in its ") + what);
+}
+
+class ByteWriter {
+ public:
+  /// Numbers and Vec3 as they are, a bool as one byte, and an enum as its 32-bit value.
+  template <class... Values>
+  void operator()(const Values&... values) {
+    (array(std::span(&values, 1)), ...);
+  }
+
+  template <class T>
+  void array(std::span<const T> items) {
+    if (items.empty()) return;
+    const std::size_t start = bytes.size();
+    bytes.resize(start + items.size_bytes());
+    std::memcpy(bytes.data() + start, items.data(), items.size_bytes());
+  }
+
+  std::vector<std::byte> bytes;
+};
+
+/// Reads what ByteWriter wrote. Throws InvalidSnapshot rather than read past the end.
+class ByteReader {
+ public:
+  explicit ByteReader(std::span<const std::byte> bytes) : rest_(bytes) {}
+
+  bool atEnd() const { return rest_.empty(); }
+
+  template <class... Values>
+  void operator()(Values&... values) {
+    ((values = read<Values>()), ...);
+  }
+
+  template <class T>
+  T read() {
+    if constexpr (std::is_same_v<T, bool>) {
+      const auto byte = read<std::uint8_t>();
+      requireIntact(byte <= 1, "flags");
+      return byte == 1;
+    } else {
+      T value;
+      std::memcpy(&value, take(1, sizeof(T)).data(), sizeof(T));
+      return value;
+    }
+  }
+
+  /// Checks `count` against the bytes that are left before it allocates.
+  template <class Vector>
+  void array(Vector& items, std::uint64_t count) {
+    const std::span<const std::byte> raw = take(count, sizeof(typename Vector::value_type));
+    items.resize(count);
+    if (count != 0) std::memcpy(items.data(), raw.data(), raw.size());
+  }
+
+  std::span<const std::byte> take(std::uint64_t count, std::size_t itemBytes = 1) {
+    requireIntact(count <= rest_.size() / itemBytes, "lengths");
+    const std::span<const std::byte> taken = rest_.first(count * itemBytes);
+    rest_ = rest_.subspan(taken.size());
+    return taken;
+  }
+
+ private:
+  std::span<const std::byte> rest_;
+};
+
+}  // namespace fieldstep::detail
