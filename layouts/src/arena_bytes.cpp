@@ -11,8 +11,11 @@ namespace {
 
 template <class T>
 void writeLazy(ByteWriter& out, const LazyColumn<T>& column, std::size_t rows) {
-  out(column.varies());
-  out.array(column.varies() ? std::span(column.data(), rows) : std::span(&column.shared(), 1));
+  // By the values, and not by how they happen to be held, so that a rollback leaves no trace.
+  const bool perRow = rows > 1 && column.varies() &&
+                      std::memcmp(column.data(), column.data() + 1, (rows - 1) * sizeof(T)) != 0;
+  out(perRow);
+  out.array(std::span(rows == 0 ? &column.shared() : &column[0], perRow ? rows : 1));
 }
 
 /// One value for all rows, or one for each.

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "layouts/src/text.h"
+#include "layouts/src/warn.h"
 #include "scene/src/input_file.h"
 
 namespace fieldstep::detail {
@@ -40,6 +41,13 @@ bool isRowOfNumbers(const Cells& cells) {
   return numbers >= 2 && numbers + std::count(cells.begin(), cells.end(), "") == std::ssize(cells);
 }
 
+/// "0,1,2" and so on, perhaps after an empty cell for an index.
+bool countsColumns(const Cells& cells) {
+  int next = 0;
+  return std::all_of(cells.begin() + (cells.front().empty() ? 1 : 0), cells.end(),
+                     [&](std::string_view cell) { return cell == std::to_string(next++); });
+}
+
 /// Such as "12,345", which is twelve and a bit in some countries, and thousands in others.
 bool couldGroupThousands(std::string_view cell) {
   const std::size_t start = cell.find_first_of("0123456789,");
@@ -62,6 +70,9 @@ void CsvReader::findHeader(const HeaderTests& tests) {
     return tests.hasRequiredNames(cells) &&
            (separator_ != ' ' ||
             2 * std::count_if(cells.begin(), cells.end(), tests.isName) > std::ssize(cells));
+  };
+  const auto startsWithName = [&](std::string_view cell) {
+    return tests.isName(cell.substr(0, cell.find_first_of(" ([_")));
   };
   const auto hasSeveral = [](const Cells& cells) { return cells.size() > 1; };
   const auto isBrokenRow = [&](const Cells& c) {
@@ -97,10 +108,19 @@ void CsvReader::findHeader(const HeaderTests& tests) {
     takeAsHeader(*lastText, hasSeveral);
   } else if (!numbers) {
     failAt(path_, 1, "the table is empty; it needs at least the header x,y,z");
-  } else if (lastComment && namesTheNumbers(lastComment->text, tests)) {
+  } else if (const Cells words = lastComment ? wordForEachCell(lastComment->text) : Cells();
+             std::any_of(words.begin(), words.end(), startsWithName)) {
     takeAsHeader(*lastComment, hasSeveral);
     separator_ = ofNumbers;
   } else {
+    if (separator_ != ' ' && countsColumns(cells_)) {
+      fail(
+          "0,1,2 may be a body, or the header that pandas gives unnamed columns; name the columns");
+    }
+    if (!words.empty()) {
+      warn(path_.string() + ": the comment " + quote(trim(lastComment->text)) +
+           " names no known column, so the columns are taken by their places");
+    }
     cursor_ = *numbers;
   }
 }
@@ -111,17 +131,14 @@ void CsvReader::takeAsHeader(const Line& line, const std::function<bool(const Ce
   headerLine_ = cursor_.line;
 }
 
-/// Whether a comment has a cell for each of the row's, and a column's name among them. To pass over
-/// it would be to guess at columns that it names otherwise.
-bool CsvReader::namesTheNumbers(std::string_view comment, const HeaderTests& tests) const {
-  const auto startsWithName = [&](std::string_view cell) {
-    return tests.isName(cell.substr(0, cell.find_first_of(" ([_")));
-  };
-  Cells names;
-  return std::any_of(std::begin(kSeparators), std::end(kSeparators), [&](char separator) {
-    splitLine(comment, separator, names);
-    return names.size() == cells_.size() && std::any_of(names.begin(), names.end(), startsWithName);
-  });
+/// A comment's words if it has one for each of the row's cells, as a header would.
+Cells CsvReader::wordForEachCell(std::string_view comment) const {
+  Cells words;
+  for (const char separator : kSeparators) {
+    splitLine(comment, separator, words);
+    if (words.size() == cells_.size()) return words;
+  }
+  return {};
 }
 
 bool CsvReader::nextLine(std::string_view& line) {

@@ -60,7 +60,7 @@ class CsvReader {
 
   void findHeader(const HeaderTests& tests);
   void takeAsHeader(const Line& line, const std::function<bool(const Cells&)>& test);
-  bool namesTheNumbers(std::string_view comment, const HeaderTests& tests) const;
+  Cells wordForEachCell(std::string_view comment) const;
   bool nextLine(std::string_view& line);
   bool splitsAs(std::string_view line, const std::function<bool(const Cells&)>& test);
   void note(Sighting& sighting, std::string_view cell, std::string_view name) const;

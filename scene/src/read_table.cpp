@@ -39,7 +39,7 @@ std::optional<TableColumn> columnNamed(std::string_view cell) {
 
 bool isIndexName(std::string_view cell) {
   const std::string name = toLower(cell);
-  return name == "id" || name == "index" || name == "name" || name == "unnamed: 0";
+  return name == "id" || name == "index" || name == "name" || name.starts_with("unnamed: 0");
 }
 
 bool isName(std::string_view cell) { return isIndexName(cell) || columnNamed(cell); }

@@ -71,6 +71,7 @@ TEST_CASE("a restored world goes on as the saved one did, with the same handles 
     REQUIRE(play(world, seed + 1) == expected);
     other.restoreSnapshot(snapshot);
     REQUIRE(play(other, seed + 1) == expected);
+    REQUIRE(saved(other).toBytes() == saved(world).toBytes());
     World fresh;
     fresh.restoreSnapshot(Snapshot::fromBytes(snapshot.toBytes()));
     REQUIRE(play(fresh, seed + 1) == expected);

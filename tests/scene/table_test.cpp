@@ -53,11 +53,13 @@ TEST_CASE("a table reads the same however it was saved") {
   CHECK(readBodyTable(folder.write("t.csv", "x,y,z\n")).positions.empty());
 }
 
-TEST_CASE("a skipped column is named in a warning") {
+TEST_CASE("a skipped column, or a comment that may be a header, is named in a warning") {
   const Warnings warnings;
   const TempFolder folder;
   readBodyTable(folder.write("t.csv", "id,x,y,z,velocity\n0,1,2,3,\"[4, 5, 6]\"\n1,1,2,3,NaN\n"));
-  REQUIRE(warnings.messages.size() == 1);
+  readBodyTable(folder.write("t.csv", "# t lon lat\n1 2 3\n"));
+  REQUIRE(warnings.messages.size() == 2);
+  CHECK(warnings.messages[1] == Containing{"'t lon lat' names no known column"});
   CHECK(warnings.messages[0] == Containing{"skipped the unknown column 'velocity'"});
 }
 
@@ -87,6 +89,8 @@ TEST_CASE("a malformed table is refused with its line and column") {
            {"# x (mm),y (mm),z (mm)\n1,2,3\n", ":1: unknown column 'x (mm)'"},
            {"# t x y\n1 2 3\n", ":1: unknown column 't'"},
            {"x,y,z,note\n1,2,3,\"was\n7,8,9,earlier\"\n", ":2: a quote is left open"},
+           {"0,1,2\n1.5,2.5,3.5\n", ":1: 0,1,2 may be a body, or the header"},
+           {",0,1,2\n0,1.5,2.5,3.5\n", ":1: 0,1,2 may be a body, or the header"},
            {"x,y,z\n1,nan,3\n", ":2: column 'y' must be finite"},
            {"x,y,z\n1,2\n", ":2: column 'z' is missing"},
            {"x,y,z\n1,5,2,3\n", ":2: cell 4, '3', is under no column's name"},

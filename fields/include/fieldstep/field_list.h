@@ -42,8 +42,8 @@ class FieldList {
   /// Explicit, since `auto fields = world.fields()` would otherwise edit a copy.
   explicit FieldList(const FieldList& other);
   /// Copies too, so that a world never loses its list.
-  FieldList(FieldList&& other)
-      : FieldList(other) {}  // NOLINT(performance-noexcept-move-constructor)
+  // NOLINTNEXTLINE(performance-noexcept-move-constructor,performance-move-constructor-init)
+  FieldList(FieldList&& other) : FieldList(other) {}
   FieldList& operator=(const FieldList& other);
   ~FieldList();
 

@@ -81,9 +81,9 @@ class World {
 
   /// Copies all that the next step depends on, but not the code of custom fields.
   void saveSnapshot(Snapshot& snapshot) const;
-  /// Overwrites the bodies, fields, settings and time, undoing additions and removals. Handles
-  /// from before the save are valid again; drop later ones, which will be issued anew. The world
-  /// must still have each of the snapshot's custom fields, under the same handle.
+  /// Overwrites the bodies, fields, settings and time, undoing bodies' additions and removals.
+  /// Handles from before the save are valid again; drop later ones, which will be issued anew. The
+  /// world must still have each of the snapshot's custom fields, under the same handle.
   void restoreSnapshot(const Snapshot& snapshot);
 
   // Adding and removing bodies
