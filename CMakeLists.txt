@@ -22,10 +22,11 @@ include(cmake/isa.cmake)
 add_subdirectory(layouts)
 add_subdirectory(fields)
 add_subdirectory(kernel)
+add_subdirectory(facade)
 
 add_library(fieldstep INTERFACE)
 add_library(fieldstep::fieldstep ALIAS fieldstep)
-target_link_libraries(fieldstep INTERFACE fieldstep::kernel)
+target_link_libraries(fieldstep INTERFACE fieldstep::facade)
 
 if(FIELDSTEP_BUILD_SCENE OR FIELDSTEP_BUILD_CLI)
   add_subdirectory(scene)

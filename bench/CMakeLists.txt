@@ -9,7 +9,8 @@ if("avx512" IN_LIST FIELDSTEP_ISAS)
   target_compile_options(fieldstep_bench_peers PRIVATE -mprefer-vector-width=512)
 endif()
 
-add_executable(fieldstep_bench contest.cpp field_table.cpp main.cpp report.cpp rollback.cpp swirl.cpp)
+add_executable(fieldstep_bench
+  contest.cpp field_table.cpp main.cpp objects.cpp report.cpp rollback.cpp swirl.cpp)
 fieldstep_configure_target(fieldstep_bench)
 target_link_libraries(fieldstep_bench PRIVATE
   fieldstep_bench_peers fieldstep::fieldstep benchmark::benchmark)

@@ -56,6 +56,7 @@ Table fieldTable();
 Table swirlTable();
 Table variantTable();
 Table ensembleTable();
+Table objectTable();
 Table rollbackTable();
 
 std::string benchmarkName(const Table& table, const Contest& contest, const Contender& contender);

@@ -1,9 +1,9 @@
-// Saving and restoring a world in memory, beside copying its positions and velocities.
+// Saving and restoring a world in memory, beside copying its poses and velocities.
 
 #include <cstring>
 
-#include "bench/contest.h"
-#include "fieldstep/fieldstep.h"
+#include "bench/objects.h"
+#include "bench/swirl_trial.h"
 
 namespace fieldstep::bench {
 namespace {
@@ -13,6 +13,9 @@ constexpr std::size_t kBodies = 10'000;
 /// The answer is the state after a save, a change and a restore.
 class Copy final : public Trial {
  public:
+  explicit Copy(const std::vector<double>& state)
+      : state_(state.begin(), state.end(), defaultArenaMemory()) {}
+
   double run() override {
     copy(state_, saved_);
     copy(saved_, state_);
@@ -32,13 +35,13 @@ class Copy final : public Trial {
     asm volatile("" : : "r"(to.data()) : "memory");
   }
 
-  Doubles state_ = scatter(2 * kBodies, 50, 1);
+  Doubles state_;
   Doubles saved_ = state_;
 };
 
-class Rollback final : public Trial {
+class ParticleRollback final : public Trial {
  public:
-  Rollback() {
+  ParticleRollback() {
     const Doubles state = scatter(2 * kBodies, 50, 1);
     world_.addBodies({{state.data(), kBodies}, {state.data() + 3 * kBodies, kBodies}});
     world_.fields().add(dragField(0.2), Units::Acceleration);
@@ -55,6 +58,10 @@ class Rollback final : public Trial {
     world_.saveSnapshot(snapshot_);
     world_.step();
     world_.restoreSnapshot(snapshot_);
+    return state();
+  }
+
+  std::vector<double> state() const {
     std::vector<double> state;
     for (const Vec3View view : {world_.positions(), world_.velocities()}) {
       state.insert(state.end(), view.data(), view.data() + 3 * kBodies);
@@ -67,14 +74,53 @@ class Rollback final : public Trial {
   Snapshot snapshot_;
 };
 
+class ObjectRollback final : public Trial {
+ public:
+  ObjectRollback() { swirl_.step(); }
+
+  double run() override {
+    swirl_.world.saveSnapshot(snapshot_);
+    swirl_.world.restoreSnapshot(snapshot_);
+    return kBodies;
+  }
+
+  std::vector<double> answer() override {
+    swirl_.world.saveSnapshot(snapshot_);
+    swirl_.step();
+    swirl_.world.restoreSnapshot(snapshot_);
+    return state();
+  }
+
+  std::vector<double> state() const {
+    std::vector<double> state;
+    for (const Node& node : swirl_.nodes) {
+      const auto [p, q] = node.pose();
+      const Vec3 v = node.body()->linearVelocity();
+      const Vec3 w = node.body()->angularVelocity();
+      state.insert(state.end(), {p.x, p.y, p.z, q.x, q.y, q.z, q.w, v.x, v.y, v.z, w.x, w.y, w.z});
+    }
+    return state;
+  }
+
+ private:
+  ObjectSwirl swirl_{kBodies, Box{kBoxHalfExtents}, 1};
+  Snapshot snapshot_;
+};
+
+template <class Rollback>
+Contest contest(const char* name) {
+  return {name,
+          {{"memcpy", [] { return std::make_unique<Copy>(Rollback().state()); }},
+           {"snapshot", [] { return std::make_unique<Rollback>(); }}}};
+}
+
 }  // namespace
 
 Table rollbackTable() {
   return {.key = "rollback",
           .title = "Rollback",
-          .contests = {{"10,000",
-                        {{"memcpy", [] { return std::make_unique<Copy>(); }},
-                         {"snapshot", [] { return std::make_unique<Rollback>(); }}}}},
+          .contests = {contest<ParticleRollback>("10,000 particles"),
+                       contest<ObjectRollback>("10,000 RigidBody objects")},
           .ratios = {{"snapshot / memcpy", "snapshot", {"memcpy"}}}};
 }
 

@@ -204,7 +204,8 @@ Table swirlTable() {
                  hand("virtual calls", count, Loop::VirtualCalls)}});
 #if defined(FIELDSTEP_BENCH_BULLET)
     if (count <= 100'000) {
-      contest.contenders.push_back({"Bullet", [=] { return makeBulletSwirl(count); }});
+      contest.contenders.push_back(
+          {"Bullet", [=] { return makeBulletSwirl(count, BulletBodies::StillSpheres); }});
     }
 #endif
   }

@@ -11,6 +11,12 @@ inline constexpr int kLongCall = 64;
 /// Where the swirl's bodies start, at rest.
 inline Doubles swirlStart(std::size_t count) { return scatter(count, 50, 1); }
 
+/// Their spins in rad/s, where they are rigid.
+inline Doubles swirlSpins(std::size_t count) { return scatter(count, 3, 2); }
+
+inline constexpr double kSphereRadius = 0.01;
+inline constexpr Vec3 kBoxHalfExtents{0.1, 0.2, 0.3};
+
 /// A contender that steps bodies.
 class SwirlTrial : public Trial {
  public:
@@ -39,6 +45,8 @@ class SwirlTrial : public Trial {
   const int stepsPerCall;
 };
 
-std::unique_ptr<Trial> makeBulletSwirl(std::size_t count);
+enum class BulletBodies { StillSpheres, SpinningSpheres, TumblingBoxes };
+
+std::unique_ptr<Trial> makeBulletSwirl(std::size_t count, BulletBodies bodies);
 
 }  // namespace fieldstep::bench

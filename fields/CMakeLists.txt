@@ -1,4 +1,5 @@
 fieldstep_add_module(fields
+  src/body_loads.cpp
   src/custom_sampling.cpp
   src/field_bytes.cpp
   src/field_data.cpp

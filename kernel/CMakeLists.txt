@@ -2,16 +2,20 @@ fieldstep_add_module(kernel
   src/drag_warning.cpp
   src/executor.cpp
   src/failure.cpp
+  src/mass_properties.cpp
+  src/rigid_step.cpp
+  src/sleep.cpp
   src/snapshot.cpp
   src/snapshot_bytes.cpp
   src/state_hash.cpp
   src/stepping.cpp
   src/world.cpp
   src/world_batch.cpp
+  src/world_rigid.cpp
   src/world_settings.cpp)
 target_link_libraries(fieldstep_kernel PUBLIC fieldstep::fields)
 target_include_directories(fieldstep_kernel SYSTEM PRIVATE ${FIELDSTEP_XXHASH_INCLUDE_DIR})
-fieldstep_add_isa_sources(kernel src/simd/step_kernels.cpp)
+fieldstep_add_isa_sources(kernel src/simd/rotation_kernels.cpp src/simd/step_kernels.cpp)
 
 if(FIELDSTEP_WITH_TBB)
   target_compile_definitions(fieldstep_kernel PRIVATE FIELDSTEP_WITH_TBB)

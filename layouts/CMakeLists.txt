@@ -4,10 +4,16 @@ fieldstep_add_module(layouts
   src/checks.cpp
   src/error.cpp
   src/float_mode.cpp
+  src/inertia.cpp
   src/isa.cpp
   src/memory.cpp
+  src/rigid_arena.cpp
+  src/rigid_bytes.cpp
+  src/rigid_rows.cpp
+  src/rotation_math.cpp
   src/slot_table.cpp
   src/text.cpp
+  src/trigonometry.cpp
   src/version.cpp)
 target_link_libraries(fieldstep_layouts PRIVATE Threads::Threads)
 set_source_files_properties(src/version.cpp PROPERTIES

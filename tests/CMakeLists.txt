@@ -33,9 +33,29 @@ fieldstep_add_tests(kernel
   kernel/custom_field_test.cpp
   kernel/determinism_test.cpp
   kernel/failure_test.cpp
+  kernel/mass_properties_test.cpp
   kernel/memory_test.cpp
+  kernel/rigid_test.cpp
+  kernel/rotation_test.cpp
   kernel/snapshot_test.cpp
   kernel/world_test.cpp)
+fieldstep_add_tests(vectors-totals facade/totals_test.cpp)
+fieldstep_add_tests(facade
+  facade/commands_test.cpp
+  facade/descriptor_test.cpp
+  facade/determinism_test.cpp
+  facade/events_test.cpp
+  facade/field_system_test.cpp
+  facade/lifetime_test.cpp
+  facade/mass_test.cpp
+  facade/planes_test.cpp
+  facade/poses_test.cpp
+  facade/properties_test.cpp
+  facade/sleep_test.cpp
+  facade/snapshot_test.cpp
+  facade/solver_test.cpp
+  facade/two_worlds_test.cpp
+  facade/world_test.cpp)
 
 target_include_directories(test_kernel SYSTEM PRIVATE ${FIELDSTEP_XXHASH_INCLUDE_DIR})
 

@@ -20,16 +20,24 @@ class WorldWithoutBroadPhase final : public btDiscreteDynamicsWorld {
 
 class BulletSwirl final : public SwirlTrial {
  public:
-  explicit BulletSwirl(std::size_t bodies) : SwirlTrial(bodies, 1) {
+  BulletSwirl(std::size_t bodies, BulletBodies kind) : SwirlTrial(bodies, 1) {
     world_.setGravity({0, kGravityY, 0});
     world_.getSolverInfo().m_splitImpulse = 0;
     const Doubles start = swirlStart(count);
+    const Doubles spins = swirlSpins(count);
+    const bool boxes = kind == BulletBodies::TumblingBoxes;
+    btCollisionShape* shape = boxes ? static_cast<btCollisionShape*>(&box_) : &sphere_;
+    btVector3 inertia;
+    shape->calculateLocalInertia(1, inertia);
     for (std::size_t i = 0; i < count; ++i) {
-      btRigidBody::btRigidBodyConstructionInfo info(1, nullptr, &shape_);
+      btRigidBody::btRigidBodyConstructionInfo info(1, nullptr, shape, inertia);
       info.m_startWorldTransform.setOrigin({start[3 * i], start[3 * i + 1], start[3 * i + 2]});
       btRigidBody& body = bodies_.emplace_back(info);
       body.setActivationState(DISABLE_DEACTIVATION);
-      body.setFlags(0);  // No gyroscopic term: these bodies do not spin.
+      if (kind != BulletBodies::StillSpheres) {
+        body.setAngularVelocity({spins[3 * i], spins[3 * i + 1], spins[3 * i + 2]});
+      }
+      if (!boxes) body.setFlags(0);  // Spares a sphere the gyroscopic term, which is zero for it.
       world_.addRigidBody(&body, 1, 0);
     }
   }
@@ -57,7 +65,8 @@ class BulletSwirl final : public SwirlTrial {
 
   std::unique_ptr<PlainField> drag_ = makePlainField(kSwirlDrag);
   std::unique_ptr<PlainField> vortex_ = makePlainField(kSwirlVortex);
-  btSphereShape shape_{0.01};
+  btSphereShape sphere_{kSphereRadius};
+  btBoxShape box_{{kBoxHalfExtents.x, kBoxHalfExtents.y, kBoxHalfExtents.z}};
   std::deque<btRigidBody> bodies_;
   btDefaultCollisionConfiguration configuration_;
   btCollisionDispatcher dispatcher_{&configuration_};
@@ -69,8 +78,8 @@ class BulletSwirl final : public SwirlTrial {
 
 }  // namespace
 
-std::unique_ptr<Trial> makeBulletSwirl(std::size_t count) {
-  return std::make_unique<BulletSwirl>(count);
+std::unique_ptr<Trial> makeBulletSwirl(std::size_t count, BulletBodies bodies) {
+  return std::make_unique<BulletSwirl>(count, bodies);
 }
 
 }  // namespace fieldstep::bench

@@ -18,6 +18,11 @@ struct FieldData {
   /// Also true in a snapshot, where `custom` is null.
   bool isCustom() const { return formula.kind >= FieldKind::PureCustom; }
 
+  // For one body, in the standard floating-point mode.
+  Vec3 sample(Vec3 position, Vec3 velocity, double time) const;
+  bool mayGiveTorque() const { return custom && volumes.empty(); }
+  Vec3 sampleTorque(Vec3 position, Vec3 velocity, Vec3 angularVelocity, double time) const;
+
   /// The field alone: for every body, at all times, unscaled. It points into this object.
   FieldOp op() const {
     return {.formula = formula,

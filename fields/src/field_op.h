@@ -58,9 +58,10 @@ struct Formula {
 /// One term of the sum.
 struct FieldOp {
   Formula formula;
-  bool byMass = false;  ///< Units of acceleration, and some mass is not 1.
-  bool masked = false;  ///< `groups` reaches some bodies and perhaps not others.
-  bool timed = false;   ///< The window opens or closes during this call.
+  bool byMass = false;         ///< Units of acceleration, and some mass is not 1.
+  bool skipsMassless = false;  ///< By mass, and some mass may be unknown.
+  bool masked = false;         ///< `groups` reaches some bodies and perhaps not others.
+  bool timed = false;          ///< The window opens or closes during this call.
   std::uint32_t groups = 0;
   double startTime = 0;
   double stopTime = 0;
@@ -70,7 +71,7 @@ struct FieldOp {
   const double* values = nullptr;  ///< Stride 3, by row.
 };
 
-/// The terms in order. Those from `light` on are light, with no volume, mask or window.
+/// The terms in order. Those from `light` on are light, with nothing to test per body or time.
 struct FieldProgram {
   const FieldOp* begin = nullptr;
   const FieldOp* light = nullptr;
@@ -95,7 +96,8 @@ struct SampledBodies {
 struct FieldKernels {
   /// For built-in fields.
   void (*sampleAll)(const FieldOp& op, const SampledBodies& bodies, double time, double* out);
-  void (*sumForces)(const FieldProgram& program, const SampledBodies& bodies,
+  /// For the rows from `first` on.
+  void (*sumForces)(const FieldProgram& program, const SampledBodies& bodies, std::size_t first,
                     const Attribute& masses, double time, double* out);
 };
 

@@ -16,7 +16,8 @@ bool isImpure(const FieldOp& op) {
 }
 
 bool isLight(const FieldOp& op) {
-  return op.formula.kind <= FieldKind::Vortex && op.volumeCount == 0 && !op.masked && !op.timed;
+  return op.formula.kind <= FieldKind::Vortex && op.volumeCount == 0 && !op.skipsMassless &&
+         !op.masked && !op.timed;
 }
 
 }  // namespace
@@ -65,6 +66,7 @@ void FieldPlan::append(const FieldEntry& entry, double firstTime, double lastTim
 
   FieldOp& op = ops_.emplace_back(entry.field.op());
   op.byMass = entry.units == Units::Acceleration && !bodies_.unitMass;
+  op.skipsMassless = op.byMass && bodies_.mayHaveMassless;
   op.masked = bodies_.groupsVary && (options.groups != kAllGroups || bodies_.mayHaveUngrouped);
   op.groups = options.groups;
   op.timed = firstTime < options.startTime || lastTime >= options.stopTime;

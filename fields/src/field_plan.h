@@ -11,10 +11,15 @@ namespace fieldstep::detail {
 
 struct FieldEntry;
 
+inline Attribute attributeOf(const LazyColumn<double>& column) {
+  return {column.data(), column.shared()};
+}
+
 /// What is known of all the bodies that a plan will run on.
 struct BodySummary {
   std::size_t count = 0;
   bool unitMass = true;
+  bool mayHaveMassless = false;
   bool groupsVary = false;
   bool mayHaveUngrouped = false;
   std::uint32_t sharedGroups = kAllGroups;  ///< Unless they vary.

@@ -4,7 +4,6 @@
 
 #include "fields/src/custom_sampling.h"
 #include "fields/src/field_data.h"
-#include "fields/src/simd/volumes.h"
 #include "fieldstep/custom_field.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
@@ -30,17 +29,15 @@ ForceField::ForceField(std::shared_ptr<const CustomField> custom) {
       FieldData{.formula = {.kind = kind}, .custom = std::move(custom), .mayThrow = mayThrow});
 }
 
+bool ForceField::operator==(const ForceField& other) const {
+  const auto bare = [](const FieldData& data) {
+    return data.volumes.empty() ? data.custom.get() : nullptr;
+  };
+  return data_ == other.data_ || (bare(*data_) != nullptr && bare(*data_) == bare(*other.data_));
+}
+
 Vec3 ForceField::sample(Vec3 position, Vec3 velocity, double time) const {
-  return inStandardFloatMode([&] {
-    const FieldOp op = data_->op();
-    if (op.custom != nullptr) return sampleCustomOnce(op, position, velocity, time);
-    Vec3 value;
-    scalar::withConfinedFormula(op, time, scalar::InLanes{}, [&](const auto& formula) {
-      const auto [x, y, z] = formula(scalar::spread(position), scalar::spread(velocity));
-      value = {x, y, z};
-    });
-    return value;
-  });
+  return inStandardFloatMode([&] { return data_->sample(position, velocity, time); });
 }
 
 void ForceField::sampleAll(const double* positions, const double* velocities, std::size_t count,
@@ -67,9 +64,8 @@ void ForceField::sampleAll(const double* positions, const double* velocities, st
 
 Vec3 ForceField::sampleTorque(Vec3 position, Vec3 velocity, Vec3 angularVelocity,
                               double time) const {
-  if (!data_->custom || !data_->volumes.empty()) return {};
   return inStandardFloatMode(
-      [&] { return data_->custom->sampleTorque(position, velocity, angularVelocity, time); });
+      [&] { return data_->sampleTorque(position, velocity, angularVelocity, time); });
 }
 
 ForceField uniformGravityField(Vec3 acceleration) {

@@ -8,15 +8,18 @@
 namespace fieldstep::detail {
 namespace {
 
-bool isFiniteRow(const BodyArena& bodies, std::size_t row) {
-  return isFinite(bodies.positions()[row]) && isFinite(bodies.velocities()[row]);
-}
-
 bool stillStands(const BodyArena& bodies, const StepFailure& failure) {
   return bodies.contains(failure.body) && !isFiniteRow(bodies, bodies.rowOf(failure.body));
 }
 
 }  // namespace
+
+bool isFiniteRow(const BodyArena& bodies, std::size_t row) {
+  if (!isFinite(bodies.positions()[row]) || !isFinite(bodies.velocities()[row])) return false;
+  const std::size_t at = bodies.rigidRowOf(row);
+  return !bodies.isRigid(row) ||
+         (isFinite(bodies.rigid().rotation(at)) && isFinite(bodies.rigid().spins[at]));
+}
 
 void keepEarliest(Overflow& earliest, const Overflow& candidate) {
   if (std::tie(candidate.step, candidate.id) < std::tie(earliest.step, earliest.id)) {
@@ -47,10 +50,9 @@ void throwIfFailed(WorldState& world) {
   const std::optional<StepFailure> failure = currentFailure(world);
   if (!failure) return world.failure.reset();
   const char* when = failure->body == world.failure->body ? "at step " : "at or before step ";
-  throw Error(ErrorCode::NonFiniteState, "body " + std::to_string(failure->bodyId) +
-                                             " became non-finite " + when +
-                                             std::to_string(failure->step) +
-                                             ": its position or velocity overflowed, or is NaN");
+  throw Error(ErrorCode::NonFiniteState,
+              "body " + std::to_string(failure->bodyId) + " became non-finite " + when +
+                  std::to_string(failure->step) + ": its pose or velocity overflowed, or is NaN");
 }
 
 }  // namespace fieldstep::detail

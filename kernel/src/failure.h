@@ -6,6 +6,8 @@
 
 namespace fieldstep::detail {
 
+bool isFiniteRow(const BodyArena& bodies, std::size_t row);
+
 /// What World::failure returns.
 std::optional<StepFailure> currentFailure(const WorldState& world);
 

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "kernel/src/world_state.h"
+#include "kernel/src/snapshot_data.h"
 #include "layouts/src/bytes.h"
 
 namespace fieldstep {
@@ -70,26 +70,37 @@ Snapshot::Snapshot(Snapshot&& other) noexcept = default;
 Snapshot& Snapshot::operator=(Snapshot&& other) noexcept = default;
 Snapshot::~Snapshot() = default;
 
-const WorldData& Snapshot::data() const {
+const SnapshotData& Snapshot::data() const {
   if (empty()) refuseSnapshot("is empty: no world was saved in it");
   return *data_;
 }
 
-void World::saveSnapshot(Snapshot& snapshot) const {
-  if (FieldListAccess::beingStepped(read().fields)) {
+SnapshotData& SnapshotAccess::save(const WorldState& world, Snapshot& snapshot) {
+  if (FieldListAccess::beingStepped(world.fields)) {
     throw Error(ErrorCode::InvalidState, "a world cannot be saved while it is stepping");
   }
-  if (!snapshot.empty()) return copyWorld(read(), *snapshot.data_, Direction::Save);
-  auto data = std::make_unique<WorldData>(WorldSettings{}, defaultArenaMemory());
-  copyWorld(read(), *data, Direction::Save);
-  snapshot.data_ = std::move(data);
+  auto fresh = snapshot.empty() ? std::make_unique<SnapshotData>() : nullptr;
+  copyWorld(world, fresh ? *fresh : *snapshot.data_, Direction::Save);
+  if (fresh) snapshot.data_ = std::move(fresh);
+  return *snapshot.data_;
+}
+
+void SnapshotAccess::restore(const Snapshot& snapshot, WorldState& world) {
+  requireCustomFields(FieldListAccess::inside(snapshot.data().fields),
+                      FieldListAccess::inside(world.fields));
+  copyWorld(snapshot.data(), world, Direction::Restore);
+}
+
+void World::saveSnapshot(Snapshot& snapshot) const {
+  SnapshotAccess::save(read(), snapshot).objects = {};
 }
 
 void World::restoreSnapshot(const Snapshot& snapshot) {
   WorldState& world = edit();
-  requireCustomFields(FieldListAccess::inside(snapshot.data().fields),
-                      FieldListAccess::inside(world.fields));
-  copyWorld(snapshot.data(), world, Direction::Restore);
+  if (!SnapshotAccess::data(snapshot).objects.properties.empty()) {
+    refuseSnapshot("is of a PhysicsWorld, and only a PhysicsWorld can restore it");
+  }
+  SnapshotAccess::restore(snapshot, world);
 }
 
 }  // namespace fieldstep

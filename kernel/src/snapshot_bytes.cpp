@@ -5,11 +5,8 @@
 #include <array>
 #include <string>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
-#include "fieldstep/snapshot.h"
-#include "kernel/src/world_state.h"
+#include "kernel/src/failure.h"
+#include "kernel/src/snapshot_data.h"
 #include "layouts/src/bytes.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
@@ -23,11 +20,17 @@ namespace {
 constexpr std::array<char, 8> kMagic{'F', 'S', 'T', 'P', 'S', 'N', 'A', 'P'};
 constexpr std::uint32_t kFormat = 1;
 
-enum class Section : std::uint32_t { World = 1, Fields = 2, Bodies = 3 };
-
-std::uint64_t checksumOf(std::span<const std::byte> bytes) {
-  return XXH3_64bits(bytes.data(), bytes.size());
-}
+enum class Section : std::uint32_t {
+  World = 1,
+  Fields = 2,
+  Bodies = 3,
+  // The rest may be absent.
+  Sleep = 4,
+  WakingFields = 5,
+  RigidBodies = 6,
+  ObjectProperties = 7,
+  ObjectCommands = 8,
+};
 
 template <class Stream, class Data>
 void streamWorld(Stream& stream, Data& world) {
@@ -40,6 +43,11 @@ void streamWorld(Stream& stream, Data& world) {
 template <class Stream, class Failure>
 void streamFailure(Stream& stream, Failure& failure) {
   stream(failure.step, failure.bodyId, failure.body.index, failure.body.generation);
+}
+
+template <class Stream, class Sleep>
+void streamSleep(Stream& stream, Sleep& sleep) {
+  stream(sleep.enabled, sleep.linearThreshold, sleep.angularThreshold, sleep.timeThreshold);
 }
 
 template <class Write>
@@ -59,6 +67,46 @@ void readSection(ByteReader& in, Section section, Read read) {
   requireIntact(contents.atEnd(), "lengths");
 }
 
+template <class Read>
+void readIfPresent(ByteReader& in, Section section, Read read) {
+  if (!in.atEnd() && ByteReader(in).read<Section>() == section) readSection(in, section, read);
+}
+
+void writeOptionalSections(ByteWriter& out, const SnapshotData& world) {
+  if (world.settings.sleep != SleepSettings{}) {
+    writeSection(out, Section::Sleep, [&] { streamSleep(out, world.settings.sleep); });
+  }
+  const FieldEntries& fields = FieldListAccess::inside(world.fields);
+  if (ListTraits(fields).wakesSleepers) {
+    writeSection(out, Section::WakingFields, [&] {
+      for (const FieldEntry& entry : fields.inOrder) out(entry.options.wakesSleepingBodies);
+    });
+  }
+  if (world.bodies.hasRigidBodies()) {
+    writeSection(out, Section::RigidBodies, [&] { world.bodies.writeRigid(out); });
+  }
+  const ObjectSections& objects = world.objects;
+  if (objects.properties.empty()) return;
+  writeSection(out, Section::ObjectProperties, [&] { out.array<std::byte>(objects.properties); });
+  writeSection(out, Section::ObjectCommands, [&] { out.array<std::byte>(objects.commands); });
+}
+
+void readOptionalSections(ByteReader& in, SnapshotData& world, FieldEntries& fields) {
+  readIfPresent(in, Section::Sleep,
+                [&](ByteReader& section) { streamSleep(section, world.settings.sleep); });
+  readIfPresent(in, Section::WakingFields, [&](ByteReader& section) {
+    for (FieldEntry& entry : fields.inOrder) section(entry.options.wakesSleepingBodies);
+  });
+  readIfPresent(in, Section::RigidBodies,
+                [&](ByteReader& section) { world.bodies.readRigid(section); });
+  ObjectSections& objects = world.objects;
+  readIfPresent(in, Section::ObjectProperties,
+                [&](ByteReader& section) { section.array(objects.properties, section.left()); });
+  if (objects.properties.empty()) return;
+  readSection(in, Section::ObjectCommands,
+              [&](ByteReader& section) { section.array(objects.commands, section.left()); });
+}
+
 /// Checks the envelope, and returns the sections.
 ByteReader open(std::span<const std::byte> bytes) {
   const auto magic = std::as_bytes(std::span(kMagic));
@@ -68,7 +116,7 @@ ByteReader open(std::span<const std::byte> bytes) {
   constexpr std::size_t kChecksumBytes = sizeof(std::uint64_t);
   const std::span<const std::byte> covered = bytes.first(bytes.size() - kChecksumBytes);
   if (covered.size() < magic.size() + sizeof(kFormat) ||
-      ByteReader(bytes.last(kChecksumBytes)).read<std::uint64_t>() != checksumOf(covered)) {
+      ByteReader(bytes.last(kChecksumBytes)).read<std::uint64_t>() != hashBytes(covered)) {
     refuseSnapshot("is damaged or cut short: its checksum does not match");
   }
   ByteReader in(covered.subspan(magic.size()));
@@ -84,23 +132,24 @@ void checkState(const WorldData& world) {
   requireFinite("time", world.clock.origin);
   requireIntact(world.clock.ticks <= world.stepCount && world.stepCount <= kMaxSteps, "step count");
   const BodyArena& bodies = world.bodies;
-  requireIntact(bodies.awakeCount() == bodies.size(), "awake count");
-  if (world.failure) return requireIntact(world.failure->step < world.stepCount, "failure");
+  if (world.failure) requireIntact(world.failure->step < world.stepCount, "failure");
   for (std::size_t row = 0; row < bodies.size(); ++row) {
-    requireFinite("position", bodies.positions()[row]);
-    requireFinite("velocity", bodies.velocities()[row]);
+    requireIntact(bodies.isRigid(row) || (row < bodies.awakeCount() && bodies.masses()[row] != 0),
+                  "particles");
+    requireIntact(world.failure || isFiniteRow(bodies, row), "poses and velocities");
   }
 }
 
-void readWorld(ByteReader& in, WorldData& world) {
+void readWorld(ByteReader& in, SnapshotData& world) {
   readSection(in, Section::World, [&](ByteReader& section) {
     streamWorld(section, world);
     if (section.read<bool>()) streamFailure(section, world.failure.emplace());
   });
   auto entries = std::make_unique<FieldEntries>();
   readSection(in, Section::Fields, [&](ByteReader& section) { entries->read(section); });
-  FieldListAccess::exchange(world.fields, entries);
   readSection(in, Section::Bodies, [&](ByteReader& section) { world.bodies.read(section); });
+  readOptionalSections(in, world, *entries);
+  FieldListAccess::exchange(world.fields, entries);
   if (!in.atEnd()) refuseSnapshot("has a section that this version does not know");
   checkState(world);
 }
@@ -108,7 +157,7 @@ void readWorld(ByteReader& in, WorldData& world) {
 }  // namespace
 
 std::vector<std::byte> Snapshot::toBytes() const {
-  const WorldData& world = data();
+  const SnapshotData& world = data();
   ByteWriter out;
   out(kMagic, kFormat);
   writeSection(out, Section::World, [&] {
@@ -118,20 +167,16 @@ std::vector<std::byte> Snapshot::toBytes() const {
   });
   writeSection(out, Section::Fields, [&] { FieldListAccess::inside(world.fields).write(out); });
   writeSection(out, Section::Bodies, [&] { world.bodies.write(out); });
-  out(checksumOf(out.bytes));
+  inStandardFloatMode([&] { writeOptionalSections(out, world); });
+  out(hashBytes(out.bytes));
   return std::move(out.bytes);
 }
 
 Snapshot Snapshot::fromBytes(std::span<const std::byte> bytes) {
   ByteReader in = open(bytes);
   Snapshot snapshot;
-  snapshot.data_ = std::make_unique<WorldData>(WorldSettings{}, defaultArenaMemory());
-  try {
-    inStandardFloatMode([&] { readWorld(in, *snapshot.data_); });
-  } catch (const Error& error) {
-    if (error.code() == ErrorCode::InvalidSnapshot) throw;
-    refuseSnapshot(std::string("holds a bad value: ") + error.what());
-  }
+  snapshot.data_ = std::make_unique<SnapshotData>();
+  refusingBadValues([&] { inStandardFloatMode([&] { readWorld(in, *snapshot.data_); }); });
   return snapshot;
 }
 

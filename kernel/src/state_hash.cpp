@@ -26,6 +26,7 @@ enum class Tag : std::uint64_t {
   StableDrag = 6,
   TimeOrigin = 7,
   Ticks = 8,
+  Sleep = 9,
 
   BuiltInField = 20,
   CustomField = 21,
@@ -34,6 +35,7 @@ enum class Tag : std::uint64_t {
   FieldGroups = 24,
   FieldStart = 25,
   FieldStop = 26,
+  FieldWakes = 27,
 
   Bodies = 40,
   Mass = 41,
@@ -41,6 +43,16 @@ enum class Tag : std::uint64_t {
   GravityScale = 43,
   Groups = 44,
   QueuedForce = 45,
+
+  Rigid = 60,
+  Asleep = 61,
+  Center = 62,
+  Moments = 63,
+  PrincipalAxes = 64,
+  AngularDamping = 65,
+  RestTime = 66,
+  QueuedTorque = 67,
+  Target = 68,
 };
 
 class Hasher {
@@ -67,6 +79,8 @@ class Hasher {
   void addOne(const Value& value) {
     if constexpr (std::is_same_v<Value, Vec3>) {
       add(value.x, value.y, value.z);
+    } else if constexpr (std::is_same_v<Value, Quat>) {
+      add(value.x, value.y, value.z, value.w);
     } else if constexpr (std::is_same_v<Value, double>) {
       // A NaN's sign and payload differ between processors.
       addOne(std::isnan(value) ? 0x7FF8000000000000 : std::bit_cast<std::uint64_t>(value));
@@ -119,6 +133,19 @@ void addField(Hasher& hash, const FieldEntry& entry) {
   hash.addUnlessDefault(Tag::FieldGroups, entry.options.groups, kDefaults.groups);
   hash.addUnlessDefault(Tag::FieldStart, entry.options.startTime, kDefaults.startTime);
   hash.addUnlessDefault(Tag::FieldStop, entry.options.stopTime, kDefaults.stopTime);
+  hash.addUnlessDefault(Tag::FieldWakes, entry.options.wakesSleepingBodies, false);
+}
+
+void addRigid(Hasher& hash, std::size_t place, const RigidRow& row) {
+  hash.add(Tag::Rigid, place, row.mode.type, row.rotation, row.spin);
+  hash.addUnlessDefault(Tag::Asleep, row.mode.asleep, false);
+  hash.addUnlessDefault(Tag::Center, row.center, Vec3{});
+  hash.addUnlessDefault(Tag::Moments, row.inertia.moments, Vec3{});
+  hash.addUnlessDefault(Tag::PrincipalAxes, row.inertia.axes, Quat{});
+  hash.addUnlessDefault(Tag::AngularDamping, row.damping, 0.0);
+  hash.addUnlessDefault(Tag::RestTime, row.restTime, 0.0);
+  hash.addUnlessDefault(Tag::QueuedTorque, row.queuedTorque, Vec3{});
+  if (row.mode.hasTarget) hash.add(Tag::Target, row.target.position, row.target.rotation);
 }
 
 void addBodies(Hasher& hash, const BodyArena& bodies) {
@@ -144,6 +171,10 @@ void addBodies(Hasher& hash, const BodyArena& bodies) {
   addColumn(Tag::GravityScale, bodies.gravityScales(), kDefaults.gravityScale);
   addColumn(Tag::Groups, bodies.groups(), kDefaults.groups);
   addColumn(Tag::QueuedForce, bodies.queuedForces(), Vec3{});
+  for (std::size_t place = 0; bodies.hasRigidBodies() && place < bodies.size(); ++place) {
+    const std::size_t row = rowAt(place);
+    if (bodies.isRigid(row)) addRigid(hash, place, bodies.rigid().at(bodies.rigidRowOf(row)));
+  }
 }
 
 }  // namespace
@@ -154,7 +185,16 @@ std::uint64_t hashState(const WorldState& world) {
   for (const FieldEntry& entry : FieldListAccess::inside(world.fields).inOrder)
     addField(hash, entry);
   addBodies(hash, world.bodies);
+  const SleepSettings& sleep = world.settings.sleep;
+  if (world.bodies.hasRigidBodies() && sleep != SleepSettings{}) {  // Particles never sleep.
+    hash.add(Tag::Sleep, sleep.enabled, sleep.linearThreshold, sleep.angularThreshold,
+             sleep.timeThreshold);
+  }
   return hash.finish();
+}
+
+std::uint64_t hashBytes(std::span<const std::byte> bytes, std::uint64_t seed) {
+  return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
 }
 
 }  // namespace fieldstep::detail

@@ -44,6 +44,7 @@ struct StepJob {
   Attribute inverseMass;
   Attribute linearDamping;
   Attribute gravityScale;
+  bool mayHaveMassless = false;  ///< A body of mass 0 takes no gravity.
 
   UpcomingRows afterLastRow;  ///< Optional.
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <exception>
 #include <mutex>
+#include <utility>
 
 #include "fields/src/field_entries.h"
 #include "kernel/src/failure.h"
@@ -19,16 +20,15 @@ FIELDSTEP_DISPATCH(StepKernels, kStepKernels)
 
 namespace {
 
-Attribute attributeOf(const LazyColumn<double>& column) { return {column.data(), column.shared()}; }
+/// In light ops, per body and substep.
+constexpr std::size_t kRotationCost = 4;
 
-BodySummary summarise(const BodyArena& bodies) {
-  const Vec3* queued = bodies.hasQueuedForces() ? bodies.queuedForces().data() : nullptr;
-  return {.count = bodies.awakeCount(),
-          .unitMass = !bodies.masses().varies() && bodies.masses().shared() == 1,
-          .groupsVary = bodies.groups().varies(),
-          .mayHaveUngrouped = bodies.mayHaveUngrouped(),
-          .sharedGroups = bodies.groups().shared(),
-          .queuedForces = reinterpret_cast<const double*>(queued)};
+std::size_t tileCount(std::size_t rows) { return (rows + kTileRows - 1) / kTileRows; }
+
+std::size_t tasksForWork(std::size_t rows, std::size_t cost, double substeps) {
+  const double work = static_cast<double>(rows * cost) * substeps;
+  return static_cast<std::size_t>(
+      std::min(work / kWorkPerTask, static_cast<double>(tileCount(rows))));
 }
 
 /// Merges what parallel tasks report, so that the result does not depend on their timing.
@@ -61,37 +61,49 @@ class TaskReports {
 
 }  // namespace
 
-Advance::Advance(WorldState& world, std::uint64_t steps, std::atomic<bool>* warnedOfDrag)
-    : world_(world), steps_(steps), kernels_(activeStepKernels()), warnedOfDrag_(warnedOfDrag) {
+BodySummary summarise(const BodyArena& bodies) {
+  const Vec3* queued = bodies.hasQueuedForces() ? bodies.queuedForces().data() : nullptr;
+  return {.count = bodies.awakeCount(),
+          .unitMass = !bodies.masses().varies() && bodies.masses().shared() == 1,
+          .mayHaveMassless = bodies.mayHaveMassless(),
+          .groupsVary = bodies.groups().varies(),
+          .mayHaveUngrouped = bodies.mayHaveUngrouped(),
+          .sharedGroups = bodies.groups().shared(),
+          .queuedForces = reinterpret_cast<const double*>(queued)};
+}
+
+void checkRoomForSteps(const WorldData& world, std::uint64_t steps) {
   if (steps > kMaxSteps - world.stepCount) {
     throw ParameterError(
         "steps", "is " + std::to_string(steps) + ", which would take the step count past 2^53");
   }
+  const double dt = world.settings.dt;
+  if (steps != 0 && !isFinite(scalar::stepTime(world.clock, dt, steps - 1) + dt)) {
+    throw ParameterError("steps", "would take the world's time past the largest double");
+  }
+}
+
+Advance::Advance(WorldState& world, std::uint64_t steps, std::atomic<bool>* warnedOfDrag)
+    : world_(world), steps_(steps), kernels_(activeStepKernels()), warnedOfDrag_(warnedOfDrag) {
+  checkRoomForSteps(world, steps);
   throwIfFailed(world);
   plan();
 }
 
 void Advance::plan() {
+  const BodyArena& bodies = world_.bodies;
   const double dt = world_.settings.dt;
   const double firstTime = scalar::stepTime(world_.clock, dt, 0);
   const double lastTime = scalar::stepTime(world_.clock, dt, steps_ == 0 ? 0 : steps_ - 1) + dt;
-  if (!isFinite(lastTime) && steps_ != 0) {
-    throw ParameterError("steps", "would take the world's time past the largest double");
-  }
-  if (world_.plan.update(world_.fields, summarise(world_.bodies), firstTime, lastTime)) {
+  if (world_.plan.update(world_.fields, summarise(bodies), firstTime, lastTime)) {
     world_.dragWarning.measure(world_.plan.program());
   }
-}
-
-std::size_t Advance::tileCount() const {
-  return (world_.bodies.awakeCount() + kTileRows - 1) / kTileRows;
+  ordered_ = false;
 }
 
 std::size_t Advance::tasksFor(std::uint64_t steps, int substeps) const {
-  const auto perSubstep =
-      static_cast<double>(world_.bodies.awakeCount() * (world_.plan.cost() + 1));
-  const double work = perSubstep * substeps * static_cast<double>(steps);
-  return static_cast<std::size_t>(std::min(work / kWorkPerTask, static_cast<double>(tileCount())));
+  return tasksForWork(world_.bodies.awakeCount(), world_.plan.cost() + 1,
+                      substeps * static_cast<double>(steps));
 }
 
 void Advance::run(const std::shared_ptr<Executor>& executor) {
@@ -110,21 +122,52 @@ void Advance::takeSteps() {
   if (steps_ != 0 && bodies.awakeCount() != 0)
     world_.dragWarning.check(world_.settings, bodies, warnedOfDrag_);
 
-  if (world_.plan.hasImpureFields() && !bodies.inIdOrder()) {
-    world_.rowsById.resize(bodies.awakeCount());
-    bodies.sortRowsById(world_.rowsById);
+  if (bodies.hasRigidBodies() && !world_.rigidStep) {
+    world_.rigidStep = std::make_unique<RigidStep>(bodies.memory());
   }
   while (steps_ != 0) {
-    const bool hadQueuedForces = bodies.hasQueuedForces();
-    takeUndoableSteps(hadQueuedForces || world_.plan.hasImpureFields() ? 1 : steps_);
-    bodies.clearQueuedForces();
-    if (hadQueuedForces && steps_ != 0) plan();
+    if (bodies.hasRigidBodies() && world_.rigidStep->begin(world_)) {
+      takeRigidStep();
+    } else if (bodies.hasQueuedForces()) {
+      finishSteps(1, translate(1));
+    } else {
+      const std::uint64_t steps = world_.plan.hasImpureFields() ? 1 : steps_;
+      finishSteps(steps, translate(steps));
+      continue;
+    }
+    if (steps_ != 0) plan();
   }
   throwIfFailed(world_);
 }
 
-/// Takes all of the steps or, if a custom field throws, none.
-void Advance::takeUndoableSteps(std::uint64_t steps) {
+void Advance::takeRigidStep() {
+  RigidStep& rigid = *world_.rigidStep;
+  const BodyArena& bodies = world_.bodies;
+  plan();  // Bodies may have woken.
+  Overflow overflow = translate(1);
+
+  const std::size_t rows = bodies.rigid().awakeCount;
+  keepEarliest(overflow,
+               overTiles(rows, tasksForWork(rows, kRotationCost, world_.settings.substeps),
+                         [&](std::size_t begin, std::size_t end, Overflow& earliest) {
+                           rigid.rotate(bodies, begin, end, earliest);
+                         }));
+  RigidStep::moveKinematicBodies(world_, overflow);
+  finishSteps(1, overflow);
+  rigid.end(world_);
+}
+
+void Advance::finishSteps(std::uint64_t steps, const Overflow& overflow) {
+  recordFailure(world_, overflow);
+  world_.bodies.clearQueuedLoads();
+  world_.clock.ticks += steps;
+  world_.stepCount += steps;
+  steps_ -= steps;
+}
+
+/// Moves the centres of mass through all of the steps or, if a custom field throws, none.
+Overflow Advance::translate(std::uint64_t steps) {
+  if (world_.bodies.awakeCount() == 0) return {};
   const StepJob job = makeJob(steps);
   const std::size_t doubles = 3 * world_.bodies.awakeCount();
   const bool keepsUndo = world_.plan.mayThrow();
@@ -134,10 +177,7 @@ void Advance::takeUndoableSteps(std::uint64_t steps) {
     std::copy_n(job.velocities, doubles, world_.undo.data() + doubles);
   }
   try {
-    if (doubles != 0) {
-      recordFailure(world_,
-                    world_.plan.hasImpureFields() ? stepAroundImpureFields(job) : runJob(job));
-    }
+    return world_.plan.hasImpureFields() ? stepAroundImpureFields(job) : runJob(job);
   } catch (...) {
     if (keepsUndo) {
       std::copy_n(world_.undo.data(), doubles, job.positions);
@@ -145,13 +185,14 @@ void Advance::takeUndoableSteps(std::uint64_t steps) {
     }
     throw;
   }
-  world_.clock.ticks += steps;
-  world_.stepCount += steps;
-  steps_ -= steps;
 }
 
 /// One step, cut at each sampling so that impure fields see the whole world in one call.
 Overflow Advance::stepAroundImpureFields(StepJob job) {
+  if (!world_.bodies.inIdOrder() && !std::exchange(ordered_, true)) {
+    world_.rowsById.resize(world_.bodies.awakeCount());
+    world_.bodies.sortRowsById(world_.rowsById);
+  }
   const SampledBodies bodies{job.positions, job.velocities, job.groups, world_.bodies.awakeCount()};
   const std::uint32_t* order = world_.bodies.inIdOrder() ? nullptr : world_.rowsById.data();
   const int substeps = job.settings.substeps;
@@ -173,11 +214,19 @@ Overflow Advance::stepAroundImpureFields(StepJob job) {
 }
 
 Overflow Advance::runJob(const StepJob& job) {
-  const std::size_t rows = world_.bodies.awakeCount();
-  const std::size_t tasks = tasksFor(job.steps, job.endSubstep - job.firstSubstep);
+  return overTiles(world_.bodies.awakeCount(),
+                   tasksFor(job.steps, job.endSubstep - job.firstSubstep),
+                   [&](std::size_t begin, std::size_t end, Overflow& earliest) {
+                     kernels_.advanceRows(job, begin, end, earliest);
+                   });
+}
+
+/// Calls `work(begin, end, earliest)` on runs of whole tiles that cover the rows.
+template <class Work>
+Overflow Advance::overTiles(std::size_t rows, std::size_t tasks, Work work) {
   if (executor_ == nullptr || tasks < 2) {
     Overflow earliest;
-    kernels_.advanceRows(job, 0, rows, earliest);
+    work(0, rows, earliest);
     return earliest;
   }
 
@@ -186,13 +235,13 @@ Overflow Advance::runJob(const StepJob& job) {
     const StandardFloatMode mode;
     try {
       Overflow earliest;
-      kernels_.advanceRows(job, begin * kTileRows, std::min(end * kTileRows, rows), earliest);
+      work(begin * kTileRows, std::min(end * kTileRows, rows), earliest);
       reports.add(earliest);
     } catch (...) {
       reports.addCurrentException(begin);
     }
   };
-  forEachRange(orDefault(*executor_), tileCount(), tasks, advanceTiles);
+  forEachRange(orDefault(*executor_), tileCount(rows), tasks, advanceTiles);
   return reports.resultOrThrow();
 }
 
@@ -214,6 +263,7 @@ StepJob Advance::makeJob(std::uint64_t steps) const {
           .inverseMass = attributeOf(bodies.inverseMasses()),
           .linearDamping = attributeOf(bodies.linearDampings()),
           .gravityScale = attributeOf(bodies.gravityScales()),
+          .mayHaveMassless = bodies.mayHaveMassless(),
           .afterLastRow = upcoming_};
 }
 

@@ -22,13 +22,16 @@ class Advance {
   void runOnThisThread(const UpcomingRows& upcoming);
 
  private:
-  std::size_t tileCount() const;
   std::size_t tasksFor(std::uint64_t steps, int substeps) const;
   void plan();
   void takeSteps();
-  void takeUndoableSteps(std::uint64_t steps);
+  void takeRigidStep();
+  Overflow translate(std::uint64_t steps);
+  void finishSteps(std::uint64_t steps, const Overflow& overflow);
   Overflow stepAroundImpureFields(StepJob job);
   Overflow runJob(const StepJob& job);
+  template <class Work>
+  Overflow overTiles(std::size_t rows, std::size_t tasks, Work work);
   StepJob makeJob(std::uint64_t steps) const;
 
   WorldState& world_;
@@ -37,6 +40,7 @@ class Advance {
   std::atomic<bool>* warnedOfDrag_;
   const std::shared_ptr<Executor>* executor_ = nullptr;  // Null keeps all work on this thread.
   UpcomingRows upcoming_;
+  bool ordered_ = false;  // Whether the world's rowsById is up to date.
 };
 
 }  // namespace fieldstep::detail

@@ -21,6 +21,13 @@ void set(WorldState& world, BodyHandle body, void (BodyArena::*setter)(std::size
   inStandardFloatMode([&] { (world.bodies.*setter)(world.bodies.rowOf(body), value); });
 }
 
+/// For what decides the gravity that a body takes.
+void setWeight(WorldState& world, BodyHandle body, void (BodyArena::*setter)(std::size_t, double),
+               double value) {
+  inStandardFloatMode(
+      [&] { wakingIfGravityChanges(world, body, [&] { set(world, body, setter, value); }); });
+}
+
 }  // namespace
 
 World::World(const WorldSettings& settings, std::pmr::memory_resource& memory)
@@ -51,6 +58,7 @@ void World::setSettings(const WorldSettings& settings) {
   checkSettings(settings);
   inStandardFloatMode([&] {
     if (settings.dt != world.settings.dt) world.clock = {.origin = time()};
+    wakeForSettings(world.bodies, world.settings, settings);
   });
   world.settings = settings;
 }
@@ -137,20 +145,29 @@ Vec3 World::velocity(BodyHandle body) const { return velocities()[rowOf(body)]; 
 
 void World::setPosition(BodyHandle body, Vec3 position) {
   set(edit(), body, &BodyArena::setPosition, position);
+  detail::wake(edit().bodies, body);
 }
 
 void World::setVelocity(BodyHandle body, Vec3 velocity) {
-  set(edit(), body, &BodyArena::setVelocity, velocity);
+  BodyArena& bodies = edit().bodies;
+  inStandardFloatMode([&] {
+    const std::size_t row = bodies.rowOf(body);
+    checkVelocity("velocity", bodies.typeOf(row), velocity);
+    bodies.velocities().set(row, velocity);
+    detail::wake(bodies, body);
+  });
 }
 
-void World::setMass(BodyHandle body, double mass) { set(edit(), body, &BodyArena::setMass, mass); }
+void World::setMass(BodyHandle body, double mass) {
+  setWeight(edit(), body, &BodyArena::setMass, mass);
+}
 
 void World::setLinearDamping(BodyHandle body, double linearDamping) {
   set(edit(), body, &BodyArena::setLinearDamping, linearDamping);
 }
 
 void World::setGravityScale(BodyHandle body, double gravityScale) {
-  set(edit(), body, &BodyArena::setGravityScale, gravityScale);
+  setWeight(edit(), body, &BodyArena::setGravityScale, gravityScale);
 }
 
 void World::setGroups(BodyHandle body, std::uint32_t groups) {
@@ -160,6 +177,8 @@ void World::setGroups(BodyHandle body, std::uint32_t groups) {
 void World::applyForce(BodyHandle body, Vec3 force) {
   set(edit(), body, &BodyArena::queueForce, force);
 }
+
+Vec3 World::queuedForce(BodyHandle body) const { return read().bodies.queuedForces()[rowOf(body)]; }
 
 Vec3View World::positions() const { return read().bodies.positions(); }
 Vec3View World::velocities() const { return read().bodies.velocities(); }

@@ -12,6 +12,9 @@ void checkSettings(const WorldSettings& settings) {
       refuse("dt", "large enough to divide into substeps", settings.dt);
     }
     requireFinite("gravity", settings.gravity);
+    requireNonNegative("linearThreshold", settings.sleep.linearThreshold);
+    requireNonNegative("angularThreshold", settings.sleep.angularThreshold);
+    requireNonNegative("timeThreshold", settings.sleep.timeThreshold);
   });
   if (settings.fieldSampling != FieldSampling::PerSubstep &&
       settings.fieldSampling != FieldSampling::PerStep) {

@@ -7,6 +7,7 @@
 #include "fields/src/field_plan.h"
 #include "fieldstep/world.h"
 #include "kernel/src/drag_warning.h"
+#include "kernel/src/rigid_step.h"
 #include "kernel/src/step_job.h"
 #include "layouts/src/body_arena.h"
 
@@ -38,6 +39,7 @@ struct WorldState : WorldData {
   DragWarning dragWarning;
   Column<double> undo;
   Column<std::uint32_t> rowsById;
+  std::unique_ptr<RigidStep> rigidStep;  ///< Null until a rigid body is stepped.
 };
 
 class WorldAccess {
@@ -48,9 +50,24 @@ class WorldAccess {
   static WorldState& edit(World& world) { return world.edit(); }
 };
 
-/// Throws ParameterError.
+// These throw ParameterError.
 void checkSettings(const WorldSettings& settings);
+void checkVelocity(const char* name, BodyType type, Vec3 velocity);
+void checkRoomForSteps(const WorldData& world, std::uint64_t steps);
+
+/// Runs `change`, and then wakes the body if that changed the gravity which it takes.
+template <class Change>
+void wakingIfGravityChanges(WorldData& world, BodyHandle body, Change change) {
+  const double before = gravityShare(world.bodies, world.bodies.rowOf(body));
+  change();
+  const double after = gravityShare(world.bodies, world.bodies.rowOf(body));
+  if (after != before && world.settings.gravity != Vec3{}) wake(world.bodies, body);
+}
+
+/// Of the awake rows.
+BodySummary summarise(const BodyArena& bodies);
 
 std::uint64_t hashState(const WorldState& world);
+std::uint64_t hashBytes(std::span<const std::byte> bytes, std::uint64_t seed = 0);
 
 }  // namespace fieldstep::detail

@@ -97,7 +97,9 @@ void BodyArena::read(ByteReader& in) {
   // and all that follows from those is derived. A failed world's state may not be finite.
   const std::vector<Vec3> origins(rows);
   ByteReader columns(in.take(rows, sizeof(Vec3) + sizeof(std::uint64_t) + sizeof(std::uint32_t)));
-  const auto masses = readLazy<double>(in, rows);
+  const auto storedMasses = readLazy<double>(in, rows);
+  auto masses = storedMasses;
+  std::replace(masses.begin(), masses.end(), 0.0, 1.0);  // `add` takes only known masses.
   const auto linearDampings = readLazy<double>(in, rows);
   const auto gravityScales = readLazy<double>(in, rows);
   const auto groups = readLazy<std::uint32_t>(in, rows);
@@ -112,6 +114,7 @@ void BodyArena::read(ByteReader& in) {
   for (std::size_t row = 0; row < rows; ++row) {
     const Vec3 force = forces[forces.size() == 1 ? 0 : row];
     if (force != Vec3{}) queueForce(row, force);
+    if (storedMasses[masses.size() == 1 ? 0 : row] == 0) storeMass(row, 0);
   }
 
   std::copy(positions.begin(), positions.end(), positions_.begin());

@@ -38,6 +38,7 @@ BodyArena::BodyArena(std::pmr::memory_resource& memory)
       gravityScales_(kDefaults.gravityScale, memory),
       groups_(kDefaults.groups, memory),
       queuedForces_({}, memory),
+      rigidRows_(kNotRigid, memory),
       slots_(memory) {}
 
 template <class Visit>
@@ -52,6 +53,7 @@ void BodyArena::forEachColumn(Visit visit) {
   visit(&BodyArena::gravityScales_);
   visit(&BodyArena::groups_);
   visit(&BodyArena::queuedForces_);
+  visit(&BodyArena::rigidRows_);
 }
 
 template <class T>
@@ -80,27 +82,42 @@ void BodyArena::reserve(std::size_t count) {
 void BodyArena::reserveToCopy(const BodyArena& other) {
   slots_.reserveToCopy(other.slots_);
   growTo(grownCapacity(capacity_, other.size()));
-  forEachColumn([&](auto column) {
-    if constexpr (requires { (other.*column).varies(); }) {
-      if ((other.*column).varies()) (this->*column).separate(size(), capacity_);
-    }
-  });
+  forEachColumn([&](auto column) { admitRows(other.*column, this->*column, size(), capacity_); });
+  if (other.rigid_) editRigid().reserveToCopy(*other.rigid_);
 }
 
 void BodyArena::copyFrom(const BodyArena& other) {
   forEachColumn([&](auto column) { copyRows(other.*column, this->*column, other.size()); });
+  if (rigid_) rigid_->copyFrom(other.rigid());
   slots_ = other.slots_;
   awakeCount_ = other.awakeCount_;
   lightestMassBound_ = other.lightestMassBound_;
   hasQueuedForces_ = other.hasQueuedForces_;
   mayHaveUngrouped_ = other.mayHaveUngrouped_;
+  mayHaveMassless_ = other.mayHaveMassless_;
   inIdOrder_ = other.inIdOrder_;
   nextId_ = other.nextId_;
 }
 
+void BodyArena::makeRoom(std::size_t count, const BodyDef& first) {
+  slots_.reserveMore(count);
+  growTo(grownCapacity(capacity_, size() + count));
+  if (size() != 0) return;
+  masses_.fill(first.mass);
+  inverseMasses_.fill(inverseOrZero(first.mass));
+  linearDampings_.fill(first.linearDamping);
+  gravityScales_.fill(first.gravityScale);
+  groups_.fill(first.groups);
+}
+
+void BodyArena::noteMass(double mass) {
+  mayHaveMassless_ |= mass == 0;
+  if (mass != 0) lightestMassBound_ = std::min(lightestMassBound_, mass);
+}
+
 void BodyArena::admitAttributes(const BodyDef& body) {
   admit(masses_, body.mass);
-  admit(inverseMasses_, 1 / body.mass);
+  admit(inverseMasses_, inverseOrZero(body.mass));
   admit(linearDampings_, body.linearDamping);
   admit(gravityScales_, body.gravityScale);
   admit(groups_, body.groups);
@@ -123,16 +140,7 @@ void BodyArena::add(const BodyArrays& arrays, const BodyDef& shared,
   checkEach(arrays, shared);
   if (count == 0) return;
 
-  slots_.reserveMore(count);
-  growTo(grownCapacity(capacity_, size() + count));
-  if (size() == 0) {
-    const BodyDef first = bodyAt(arrays, 0, shared);
-    masses_.fill(first.mass);
-    inverseMasses_.fill(1 / first.mass);
-    linearDampings_.fill(first.linearDamping);
-    gravityScales_.fill(first.gravityScale);
-    groups_.fill(first.groups);
-  }
+  makeRoom(count, bodyAt(arrays, 0, shared));
   for (std::size_t i = 0; i < count; ++i) admitAttributes(bodyAt(arrays, i, shared));
 
   // Nothing below can fail.
@@ -149,12 +157,13 @@ BodyHandle BodyArena::append(const BodyDef& body) {
   ids_.push_back(nextId_++);
   slotOfRow_.push_back(slots_.acquire(row));
   masses_.push_back(body.mass);
-  inverseMasses_.push_back(1 / body.mass);
+  inverseMasses_.push_back(inverseOrZero(body.mass));
   linearDampings_.push_back(body.linearDamping);
   gravityScales_.push_back(body.gravityScale);
   groups_.push_back(body.groups);
   queuedForces_.push_back({});
-  lightestMassBound_ = std::min(lightestMassBound_, body.mass);
+  rigidRows_.push_back(kNotRigid);
+  noteMass(body.mass);
   mayHaveUngrouped_ |= body.groups == 0;
 
   const BodyHandle handle = handleAt(row);
@@ -177,12 +186,18 @@ void BodyArena::remove(std::span<const BodyHandle> bodies) {
   }
 
   for (const BodyHandle body : bodies) {
+    if (isRigid(rowOf(body))) removeRigidRow(body);
     setAwake(rowOf(body), false);
     exchangeRows(rowOf(body), size() - 1);
     forEachColumn([&](auto column) { (this->*column).pop_back(); });
     slots_.release(body.index);
   }
   inIdOrder_ |= size() <= 1;
+}
+
+void BodyArena::undoAdd(BodyHandle body) {
+  remove({&body, 1});
+  --nextId_;
 }
 
 void BodyArena::setAwake(std::size_t row, bool awake) {
@@ -193,14 +208,19 @@ void BodyArena::setAwake(std::size_t row, bool awake) {
 void BodyArena::exchangeRows(std::size_t a, std::size_t b) {
   if (a == b) return;
   forEachColumn([&](auto column) { swapRows(this->*column, a, b); });
-  slots_.moveTo(slotOfRow_[a], a);
-  slots_.moveTo(slotOfRow_[b], b);
+  for (const std::size_t row : {a, b}) {
+    slots_.moveTo(slotOfRow_[row], row);
+    if (isRigid(row)) rigid_->bodyRows[rigidRows_[row]] = static_cast<std::uint32_t>(row);
+  }
   inIdOrder_ = false;
 }
 
 void BodyArena::sortRowsById(std::span<std::uint32_t> rows) const {
   std::iota(rows.begin(), rows.end(), 0);
-  if (inIdOrder_) return;
+  if (!inIdOrder_) sortById(rows);
+}
+
+void BodyArena::sortById(std::span<std::uint32_t> rows) const {
   std::sort(rows.begin(), rows.end(),
             [&](std::uint32_t a, std::uint32_t b) { return ids_[a] < ids_[b]; });
 }
@@ -210,17 +230,16 @@ void BodyArena::setPosition(std::size_t row, Vec3 position) {
   positions_[row] = position;
 }
 
-void BodyArena::setVelocity(std::size_t row, Vec3 velocity) {
-  requireFinite("velocity", velocity);
-  velocities_[row] = velocity;
-}
-
 void BodyArena::setMass(std::size_t row, double mass) {
   checkMass(mass);
+  storeMass(row, mass);
+}
+
+void BodyArena::storeMass(std::size_t row, double mass) {
   admit(masses_, mass);
-  assign(inverseMasses_, row, 1 / mass);
+  assign(inverseMasses_, row, inverseOrZero(mass));
   masses_.set(row, mass);
-  lightestMassBound_ = std::min(lightestMassBound_, mass);
+  noteMass(mass);
 }
 
 void BodyArena::setLinearDamping(std::size_t row, double linearDamping) {
@@ -239,23 +258,29 @@ void BodyArena::setGroups(std::size_t row, std::uint32_t groups) {
 }
 
 void BodyArena::queueForce(std::size_t row, Vec3 force) {
-  requireFinite("force", force);
-  const Vec3 total = queuedForces_[row] + force;
-  if (!isFinite(total)) refuse("force", "small enough to keep the queued total finite", force);
-  assign(queuedForces_, row, total);
-  hasQueuedForces_ = queuedForces_.varies();
+  setQueuedForce(row, checkedSum("force", queuedForces_[row], force));
 }
 
-void BodyArena::clearQueuedForces() {
+void BodyArena::setQueuedForce(std::size_t row, Vec3 force) {
+  assign(queuedForces_, row, force);
+  hasQueuedForces_ |= force != Vec3{};
+}
+
+std::span<Vec3> BodyArena::editQueuedForces() {
+  queuedForces_.separate(size(), capacity_);
+  hasQueuedForces_ = true;
+  return queuedForces_.rows();
+}
+
+void BodyArena::clearQueuedLoads() {
+  if (rigid_) rigid_->clearQueuedTorques();
   if (hasQueuedForces_) queuedForces_.fill({});
   hasQueuedForces_ = false;
 }
 
 double BodyArena::findLightestMass() {
   lightestMassBound_ = kInfinity;
-  for (std::size_t row = 0; row < size(); ++row) {
-    lightestMassBound_ = std::min(lightestMassBound_, masses_[row]);
-  }
+  for (std::size_t row = 0; row < size(); ++row) noteMass(masses_[row]);
   return lightestMassBound_;
 }
 

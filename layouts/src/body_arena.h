@@ -1,15 +1,18 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 
 #include "fieldstep/body.h"
 #include "layouts/src/column.h"
+#include "layouts/src/rigid_arena.h"
 #include "layouts/src/slot_table.h"
 
 namespace fieldstep::detail {
 
-/// The bodies of one world, one column per attribute, with the awake rows first.
+/// The bodies of one world, one column per attribute, with the awake dynamic rows first. A
+/// rigid body also has a row in the RigidArena.
 ///
 /// Rows move when a body is removed, sleeps or wakes; handles and ids stay. A call that throws has
 /// changed nothing. Call whatever takes a double in the standard floating-point mode.
@@ -26,14 +29,35 @@ class BodyArena {
   void remove(std::span<const BodyHandle> bodies);
   void setAwake(std::size_t row, bool awake);
 
+  /// The values are not checked, and the mass may be 0.
+  BodyHandle addRigid(const BodyDef& body, const RigidRow& rigid);
+  /// Removes the newest body, and gives its id back.
+  void undoAdd(BodyHandle body);
+  /// Moves both of a rigid body's rows to their places.
+  void setMode(std::size_t row, BodyType type, bool asleep);
+  bool isRigid(std::size_t row) const { return rigidRows_[row] != kNotRigid; }
+  std::size_t rigidRowOf(std::size_t row) const { return rigidRows_[row]; }
+  /// A particle is dynamic.
+  BodyType typeOf(std::size_t row) const {
+    return isRigid(row) ? rigid_->modes[rigidRows_[row]].type : BodyType::Dynamic;
+  }
+  std::pmr::memory_resource& memory() const { return *ids_.get_allocator().memory; }
+  bool hasRigidBodies() const { return rigid_ && rigid_->size() != 0; }
+  const RigidArena& rigid() const { return rigid_ ? *rigid_ : noRigidBodies(); }
+  RigidArena& editRigid();
+
   /// After this, `copyFrom(other)` cannot fail.
   void reserveToCopy(const BodyArena& other);
   void copyFrom(const BodyArena& other);
 
-  /// `read` fills a new arena, which is of no use if it throws.
+  /// `read` and then `readRigid` fill a new arena, which is of no use if one throws.
   void write(ByteWriter& out) const;
   void read(ByteReader& in);
+  void writeRigid(ByteWriter& out) const;
+  void readRigid(ByteReader& in);
 
+  /// Every handle's index is less.
+  std::size_t slotCount() const { return slots_.size(); }
   bool contains(BodyHandle body) const { return slots_.contains(body); }
   std::size_t rowOf(BodyHandle body) const { return slots_.rowOf(body, "body"); }
   BodyHandle handleAt(std::size_t row) const {
@@ -44,6 +68,8 @@ class BodyArena {
   bool inIdOrder() const { return inIdOrder_; }
   /// Fills `rows` with the first `rows.size()` rows, in registration order.
   void sortRowsById(std::span<std::uint32_t> rows) const;
+  /// Puts any rows in registration order.
+  void sortById(std::span<std::uint32_t> rows) const;
 
   MutableVec3View positions() { return positions_; }
   MutableVec3View velocities() { return velocities_; }
@@ -58,23 +84,35 @@ class BodyArena {
   const LazyColumn<Vec3>& queuedForces() const { return queuedForces_; }
 
   void setPosition(std::size_t row, Vec3 position);
-  void setVelocity(std::size_t row, Vec3 velocity);
   void setMass(std::size_t row, double mass);
+  /// Not checked. Only a rigid body may have 0.
+  void storeMass(std::size_t row, double mass);
   void setLinearDamping(std::size_t row, double linearDamping);
   void setGravityScale(std::size_t row, double gravityScale);
   void setGroups(std::size_t row, std::uint32_t groups);
 
   void queueForce(std::size_t row, Vec3 force);
+  /// Replaces the total, which must be finite.
+  void setQueuedForce(std::size_t row, Vec3 force);
+  /// Gives every row room for a force.
+  std::span<Vec3> editQueuedForces();
   bool hasQueuedForces() const { return hasQueuedForces_; }
-  void clearQueuedForces();
+  /// Forces and torques.
+  void clearQueuedLoads();
 
-  /// No body is lighter. Loose once the lightest has gone, until `findLightestMass`.
+  /// No body of known mass is lighter. Loose once the lightest has gone, until `findLightestMass`.
   double lightestMassBound() const { return lightestMassBound_; }
   double findLightestMass();
   /// False if every body is in at least one group.
   bool mayHaveUngrouped() const { return mayHaveUngrouped_; }
 
+  /// False if every mass is known.
+  bool mayHaveMassless() const { return mayHaveMassless_; }
+
  private:
+  static constexpr std::uint32_t kNotRigid = 0xFFFFFFFF;
+
+  static const RigidArena& noRigidBodies();
   template <class Visit>
   static void forEachColumn(Visit visit);  // With a pointer to each member.
   template <class T>
@@ -83,16 +121,23 @@ class BodyArena {
   void assign(LazyColumn<T>& column, std::size_t row, const T& value);
 
   void growTo(std::size_t capacity);
+  void makeRoom(std::size_t count, const BodyDef& first);
+  void noteMass(double mass);
   void admitAttributes(const BodyDef& body);
   BodyHandle append(const BodyDef& body);
   void exchangeRows(std::size_t a, std::size_t b);
+  void makeRigid(std::size_t row, const RigidRow& rigid);
+  void removeRigidRow(BodyHandle body);
+  void exchangeRigidRows(std::size_t a, std::size_t b);
 
   // What a step reads comes first, to share cache lines.
   std::size_t awakeCount_ = 0;
   double lightestMassBound_;
   bool hasQueuedForces_ = false;
   bool mayHaveUngrouped_ = false;
+  bool mayHaveMassless_ = false;
   bool inIdOrder_ = true;
+  std::unique_ptr<RigidArena> rigid_;  // Null until there is a rigid body.
 
   // 68 bytes per body, with its slot.
   Column<Vec3> positions_;
@@ -106,6 +151,7 @@ class BodyArena {
   LazyColumn<double> gravityScales_;
   LazyColumn<std::uint32_t> groups_;
   LazyColumn<Vec3> queuedForces_;
+  LazyColumn<std::uint32_t> rigidRows_;
 
   SlotTable slots_;
   std::size_t capacity_ = 0;

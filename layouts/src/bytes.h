@@ -26,9 +26,21 @@ inline void requireIntact(bool holds, const char* what) {
   if (!holds) refuseSnapshot(std::string("is inconsistent in its ") + what);
 }
 
+/// Runs `read`, and restates any refusal of a value as a fault of the snapshot.
+template <class Read>
+void refusingBadValues(Read read) {
+  try {
+    read();
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::InvalidSnapshot) throw;
+    refuseSnapshot(std::string("holds a bad value: ") + error.what());
+  }
+}
+
 class ByteWriter {
  public:
-  /// Numbers and Vec3 as they are, a bool as one byte, and an enum as its 32-bit value.
+  /// Numbers and structs of doubles as they are, a bool as one byte, and an enum as its 32-bit
+  /// value.
   template <class... Values>
   void operator()(const Values&... values) {
     (array(std::span(&values, 1)), ...);
@@ -51,6 +63,7 @@ class ByteReader {
   explicit ByteReader(std::span<const std::byte> bytes) : rest_(bytes) {}
 
   bool atEnd() const { return rest_.empty(); }
+  std::size_t left() const { return rest_.size(); }
 
   template <class... Values>
   void operator()(Values&... values) {

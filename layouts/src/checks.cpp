@@ -28,6 +28,15 @@ void refuse(const char* name, const char* rule, Vec3 value) {
   throw ParameterError(name, std::string("must be ") + rule + ", but is " + toText(value));
 }
 
+void refuse(const char* name, const char* rule, Quat value) {
+  throw ParameterError(name, std::string("must be ") + rule + ", but is " + toText(value));
+}
+
+void checkBodyType(BodyType type) {
+  if (type >= BodyType::Static && type <= BodyType::KinematicVelocity) return;
+  throw ParameterError("type", "must be Static, Dynamic, KinematicPosition or KinematicVelocity");
+}
+
 void checkIndex(const char* name, std::size_t index, std::size_t count) {
   if (index < count) return;
   throw ParameterError(
@@ -46,7 +55,7 @@ void requireNonNegative(const char* name, double value) {
 
 void checkMass(double mass) {
   requirePositive("mass", mass);
-  if (mass <= 0x1p-1024) refuse("mass", "large enough to have a finite inverse", mass);
+  if (mass <= kLeastInvertible) refuse("mass", "large enough to have a finite inverse", mass);
 }
 
 void checkBody(const BodyDef& body) {
@@ -55,6 +64,12 @@ void checkBody(const BodyDef& body) {
   checkMass(body.mass);
   requireNonNegative("linearDamping", body.linearDamping);
   requireFinite("gravityScale", body.gravityScale);
+}
+
+Vec3 checkedSum(const char* name, Vec3 total, Vec3 load) {
+  requireFinite(name, load);
+  if (!isFinite(total + load)) refuse(name, "small enough to keep the queued total finite", load);
+  return total + load;
 }
 
 void checkLengths(const BodyArrays& arrays) {

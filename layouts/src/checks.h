@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "fieldstep/body.h"
 #include "fieldstep/error.h"
+#include "fieldstep/rigid_def.h"
 
 namespace fieldstep::detail {
 
@@ -26,9 +26,11 @@ class ParameterError : public Error {
 
 [[noreturn]] void refuse(const char* name, const char* rule, double value);
 [[noreturn]] void refuse(const char* name, const char* rule, Vec3 value);
+[[noreturn]] void refuse(const char* name, const char* rule, Quat value);
 
 inline bool isFinite(double value) { return std::isfinite(value); }
 inline bool isFinite(Vec3 v) { return isFinite(v.x) && isFinite(v.y) && isFinite(v.z); }
+inline bool isFinite(Quat q) { return isFinite(Vec3{q.x, q.y, q.z}) && isFinite(q.w); }
 
 template <class Value>
 void requireFinite(const char* name, Value value) {
@@ -36,12 +38,19 @@ void requireFinite(const char* name, Value value) {
 }
 
 void checkIndex(const char* name, std::size_t index, std::size_t count);
+void checkBodyType(BodyType type);
 
-// Call the next four in the standard floating-point mode: otherwise a denormal may compare as zero.
+/// Only larger numbers have a finite inverse.
+inline constexpr double kLeastInvertible = 0x1p-1024;
+
+// Call the next six in the standard floating-point mode: otherwise a denormal may compare as zero.
 void requirePositive(const char* name, double value);
 void requireNonNegative(const char* name, double value);
 void checkMass(double mass);
 void checkBody(const BodyDef& body);
+/// `total + load`, if both the load and that are finite.
+Vec3 checkedSum(const char* name, Vec3 total, Vec3 load);
+inline double inverseOrZero(double value) { return value == 0 ? 0 : 1 / value; }
 
 /// Checks that each array is empty or as long as `positions`, and that none is a null pointer.
 void checkLengths(const BodyArrays& arrays);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <span>
 #include <vector>
 
 #include "fieldstep/memory.h"
@@ -50,6 +51,9 @@ class LazyColumn {
   const T& shared() const { return shared_; }
   const T& operator[](std::size_t row) const { return varies() ? values_[row] : shared_; }
 
+  /// Empty unless it varies.
+  std::span<T> rows() { return values_; }
+
   /// Does any allocation that storing `value` needs, so that `set` and `push_back` cannot fail.
   void admit(const T& value, std::size_t rowCount, std::size_t capacity) {
     // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): 0 and -0 must stay distinct.
@@ -82,7 +86,12 @@ class LazyColumn {
     if (varies()) values_.pop_back();
   }
 
-  /// `to` has room, and varies if `from` does.
+  /// Once `to` also has room for them, copying the rows of `from` cannot fail.
+  friend void admitRows(const LazyColumn& from, LazyColumn& to, std::size_t rowCount,
+                        std::size_t capacity) {
+    if (from.varies()) to.separate(rowCount, capacity);
+  }
+
   friend void copyRows(const LazyColumn& from, LazyColumn& to, std::size_t rowCount) {
     to.shared_ = from.shared_;
     if (from.varies()) {
@@ -100,6 +109,10 @@ class LazyColumn {
   T shared_;
   Column<T> values_;
 };
+
+template <class T>
+void admitRows(const Column<T>& /*from*/, Column<T>& /*to*/, std::size_t /*rowCount*/,
+               std::size_t /*capacity*/) {}
 
 template <class T>
 void copyRows(const Column<T>& from, Column<T>& to, std::size_t /*rowCount*/) {

@@ -19,6 +19,8 @@ class SlotTable {
 
   explicit SlotTable(std::pmr::memory_resource& memory) : slots_(memory) {}
 
+  std::size_t size() const { return slots_.size(); }
+
   /// After this, `count` more calls of `acquire` cannot fail.
   void reserveMore(std::size_t count);
 

@@ -25,6 +25,11 @@ std::string toText(Vec3 value) {
   return '(' + toText(value.x) + ", " + toText(value.y) + ", " + toText(value.z) + ')';
 }
 
+std::string toText(Quat value) {
+  return '(' + toText(value.x) + ", " + toText(value.y) + ", " + toText(value.z) + ", " +
+         toText(value.w) + ')';
+}
+
 std::string quote(std::string_view text) {
   constexpr std::size_t kLongest = 60;
   constexpr std::string_view kHexDigits = "0123456789abcdef";

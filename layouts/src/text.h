@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "fieldstep/vec3.h"
+#include "fieldstep/rotation.h"
 
 namespace fieldstep::detail {
 
@@ -11,6 +11,7 @@ namespace fieldstep::detail {
 void appendNumber(std::string& text, double value);
 std::string toText(double value);
 std::string toText(Vec3 value);
+std::string toText(Quat value);
 
 /// A user's text for a message: in quotes, cut if long, with control characters escaped.
 std::string quote(std::string_view text);

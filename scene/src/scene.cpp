@@ -40,9 +40,8 @@ Scene loadWorld(const Section& section) {
           FieldSampling(section.choice("field_sampling", {"per_substep", "per_step"}, 0)),
       .integrator =
           Integrator(section.choice("integrator", {"semi_implicit_euler", "leapfrog"}, 0)),
-      .stableDrag = section.boolean("stable_drag", kDefaults.stableDrag)};
-  // Only checked: free particles never sleep.
-  section.boolean("sleeping", true);
+      .stableDrag = section.boolean("stable_drag", kDefaults.stableDrag),
+      .sleep = {.enabled = section.boolean("sleeping", kDefaults.sleep.enabled)}};
   if (section.has("name")) section.text("name");
 
   Scene scene{.world = section.restating([&] { return World(settings); })};

@@ -5,8 +5,7 @@
 #include <cstdio>
 #include <fstream>
 
-#include "fieldstep/fieldstep.h"
-#include "tests/support/random_scene.h"
+#include "tests/portability/object_scene.h"
 
 namespace {
 
@@ -15,19 +14,28 @@ using namespace fieldstep;
 struct Golden {
   std::uint64_t firstSeed;
   std::uint64_t scenes;
-  std::size_t bodies;
+  std::size_t particles;
+  std::size_t rigidBodies;
   std::uint64_t hash;
 };
 
 // A change here changes users' results. The kernel's tests check these scenes' arithmetic.
-constexpr Golden kGolden[] = {{0, 60, 19, 0x624A8746DC1B1BB9}, {100, 4, 1100, 0xD5F73E7940F26BD9}};
+constexpr Golden kGolden[] = {{0, 60, 19, 0, 0x624A8746DC1B1BB9},
+                              {100, 4, 1100, 0, 0xD5F73E7940F26BD9},
+                              {200, 12, 3, 21, 0x0574B03A12DFE262}};
+constexpr std::uint64_t kObjectsHash = 0x1B0FEEEB338E09F6;
 
 std::uint64_t hashOf(const Golden& golden, std::size_t threads) {
   std::uint64_t combined = 0;
   for (std::uint64_t seed = golden.firstSeed; seed < golden.firstSeed + golden.scenes; ++seed) {
-    World world = test::randomScene(seed, golden.bodies).build();
+    World world = test::randomScene(seed, golden.particles).build();
+    test::addRandomRigidBodies(world, seed, golden.rigidBodies);
     world.setExecutor(makeExecutor(threads));
     world.addBody({.position = {1e-160, 3e18, -0.5}, .velocity = {1e-310, 0, 0}, .mass = 3});
+    test::Random random(seed);
+    for (const BodyHandle body : world.bodies()) {
+      if (world.isRigid(body)) test::disturbRigidBody(world, body, random);
+    }
     world.step();
     world.advance(8);
     combined = combined * 31 + world.stateHash();
@@ -35,13 +43,26 @@ std::uint64_t hashOf(const Golden& golden, std::size_t threads) {
   return combined;
 }
 
+Snapshot stored(const std::string& name) {
+  std::ifstream file(FIELDSTEP_SOURCE_DIR "/tests/data/format1/" + name, std::ios::binary);
+  const std::string bytes(std::istreambuf_iterator<char>(file), {});
+  return Snapshot::fromBytes(std::as_bytes(std::span(bytes)));
+}
+
+/// With `resumed`, it starts from a snapshot that was stored on x86 at step 90, with queued
+/// commands and property changes, part-run sleep timers and a freed slot.
+std::uint64_t hashOfObjects(bool resumed) {
+  test::ObjectScene scene;
+  if (resumed) scene.world.restoreSnapshot(stored("objects.snapshot"));
+  scene.runUntil(250);
+  return scene.world.stateHash();
+}
+
 /// Stored once on x86, at step 90, with turbulence, a queued force and freed slots. It must reach
 /// the hash and the next handle of the run that was not interrupted.
 bool storedSnapshotContinues() {
-  std::ifstream file(FIELDSTEP_SOURCE_DIR "/tests/data/format1/world.snapshot", std::ios::binary);
-  const std::string bytes(std::istreambuf_iterator<char>(file), {});
   World world;
-  world.restoreSnapshot(Snapshot::fromBytes(std::as_bytes(std::span(bytes))));
+  world.restoreSnapshot(stored("world.snapshot"));
   world.advance(1000 - world.stepCount());
   return world.stateHash() == 0x3293B9DC66588505 && world.addBody() == BodyHandle{17, 3};
 }
@@ -61,12 +82,16 @@ int main(int argc, char** argv) {
       std::printf("%s: the stored snapshot went WRONG\n", isaName(isa).data());
       ++failures;
     }
+    const auto check = [&](const std::string& what, std::uint64_t hash, std::uint64_t expected) {
+      failures += hash == expected ? 0 : 1;
+      std::printf("%s, %s: 0x%016" PRIX64 " %s\n", isaName(isa).data(), what.c_str(), hash,
+                  hash == expected ? "ok" : "WRONG");
+    };
+    check("objects", hashOfObjects(false), kObjectsHash);
+    check("resumed objects", hashOfObjects(true), kObjectsHash);
     for (const std::size_t threads : {1, 3}) {
       for (const Golden& golden : kGolden) {
-        const std::uint64_t hash = hashOf(golden, threads);
-        failures += hash == golden.hash ? 0 : 1;
-        std::printf("%s, %zu threads: 0x%016" PRIX64 " %s\n", isaName(isa).data(), threads, hash,
-                    hash == golden.hash ? "ok" : "WRONG");
+        check(std::to_string(threads) + " threads", hashOf(golden, threads), golden.hash);
       }
     }
   }

@@ -87,4 +87,57 @@ SceneRecipe randomScene(std::uint64_t seed, std::size_t bodyCount) {
   return scene;
 }
 
+Quat randomRotation(Random& random) {
+  const Vec3 axis = random.vector(1);
+  return rotationAbout(axis, random.around(4));
+}
+
+Mat3 randomInertia(Random& random) {
+  const auto moment = [&] { return 0.25 * double(8 + random.below(8)); };
+  const Vec3 d{moment(), moment(), moment()};
+  const Vec3 c = random.vector(0.5);
+  switch (random.below(5)) {
+    case 0: return {};
+    case 1: return diagonalMatrix(d.x, d.x, d.x);
+    case 2: return diagonalMatrix(d.x, 0, d.z);
+    case 3: return diagonalMatrix(d.x, d.y, d.z);
+    default: return {{d.x, c.z, c.y}, {c.z, d.y, c.x}, {c.y, c.x, d.z}};
+  }
+}
+
+void addRandomRigidBodies(World& world, std::uint64_t seed, std::size_t count) {
+  Random random(seed);
+  const bool alike = random.oneIn(3);  // So that their attributes are shared.
+  for (std::size_t i = 0; i < count; ++i) {
+    Random traits(alike ? seed : seed + i);
+    const BodyType type = random.oneIn(4) ? BodyType(1 + random.below(4)) : BodyType::Dynamic;
+    const bool still = type == BodyType::Static || random.oneIn(6);
+    world.addRigidBody({type,
+                        {random.vector(8), randomRotation(random)},
+                        still ? Vec3{} : random.vector(4),
+                        still ? Vec3{} : random.vector(16),
+                        {0.5 * double(traits.below(8)), traits.oneIn(2) ? Vec3{} : traits.vector(1),
+                         randomInertia(traits)},
+                        0.5 * double(traits.below(2)),
+                        0.5 * double(traits.below(3)),
+                        double(traits.below(2))});
+  }
+}
+
+void disturbRigidBody(World& world, BodyHandle body, Random& random) {
+  const Vec3 load = random.vector(4);
+  const Vec3 point = random.vector(8);
+  switch (random.below(12)) {
+    case 0: return world.applyForceAtPoint(body, load, point);
+    case 1: return world.applyImpulseAtPoint(body, load, point);
+    case 2: return world.sleep(body);
+    case 3: return world.wake(body);
+    case 4: return world.setType(body, BodyType(1 + random.below(4)));
+    case 5: return world.setMassProperties(body, {2, load, randomInertia(random)});
+    default:
+      if (world.rigidBody(body).type != BodyType::KinematicPosition) return;
+      world.setKinematicTarget(body, {point, randomRotation(random)});
+  }
+}
+
 }  // namespace fieldstep::test

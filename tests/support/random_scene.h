@@ -53,4 +53,11 @@ struct SceneRecipe {
 FieldRecipe randomField(Random& random);
 SceneRecipe randomScene(std::uint64_t seed, std::size_t bodyCount);
 
+Quat randomRotation(Random& random);
+/// Zero, round, flat, diagonal or full.
+Mat3 randomInertia(Random& random);
+void addRandomRigidBodies(World& world, std::uint64_t seed, std::size_t count);
+/// Perhaps loads, retypes, wakes or lulls it.
+void disturbRigidBody(World& world, BodyHandle body, Random& random);
+
 }  // namespace fieldstep::test

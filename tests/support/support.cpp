@@ -63,8 +63,14 @@ void shuffleRows(World& world, std::uint64_t seed) {
   detail::BodyArena& arena = detail::WorldAccess::edit(world).bodies;
   Random random(seed);
   for (std::size_t swaps = arena.awakeCount(); swaps > 0; --swaps) {
-    arena.setAwake(random.below(arena.awakeCount()), false);
-    arena.setAwake(arena.awakeCount(), true);
+    const std::size_t row = random.below(arena.awakeCount());
+    if (arena.isRigid(row)) {
+      arena.setMode(row, BodyType::Static, false);
+      arena.setMode(arena.awakeCount(), BodyType::Dynamic, false);
+    } else {
+      arena.setAwake(row, false);
+      arena.setAwake(arena.awakeCount(), true);
+    }
   }
   REQUIRE_FALSE(arena.inIdOrder());
 }

@@ -29,6 +29,8 @@ struct FieldOptions {
   /// The entry counts in a sampling at time t if startTime <= t < stopTime.
   double startTime = -std::numeric_limits<double>::infinity();
   double stopTime = std::numeric_limits<double>::infinity();
+  /// Before each step, a sleeper wakes if the entries with this flag do not sum to zero on it.
+  bool wakesSleepingBodies = false;
 };
 
 /// Fields in the order in which each body sums them.

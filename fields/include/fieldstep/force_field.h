@@ -35,6 +35,9 @@ class ForceField {
   /// Newton-metres. Zero for built-in fields, and for any field in a volume.
   Vec3 sampleTorque(Vec3 position, Vec3 velocity, Vec3 angularVelocity, double time) const;
 
+  /// Whether both are copies of one field, or wrap one CustomField.
+  bool operator==(const ForceField& other) const;
+
  private:
   friend class FieldList;
   friend ForceField volumeField(const ForceField& inner, const Volume& volume);

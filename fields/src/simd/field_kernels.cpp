@@ -53,10 +53,10 @@ void sampleAll(const FieldOp& op, const SampledBodies& bodies, double time, doub
   });
 }
 
-void sumForces(const FieldProgram& program, const SampledBodies& bodies, const Attribute& masses,
-               double time, double* out) {
+void sumForces(const FieldProgram& program, const SampledBodies& bodies, std::size_t first,
+               const Attribute& masses, double time, double* out) {
   FieldTile tile;
-  for (std::size_t first = 0; first < bodies.count; first += kTileRows) {
+  for (; first < bodies.count; first += kTileRows) {
     tile.cover(bodies, first, bodies.count);
     tile.loadState(bodies);
     tile.loadAttribute(masses, tile.mass);

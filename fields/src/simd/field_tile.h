@@ -70,6 +70,7 @@ FIELDSTEP_INLINE Real3 asTerm(const FieldOp& op, const FieldTile& tile, std::siz
                               const Real3& value) {
   Real3 term{value.x, value.y, value.z};
   if (op.byMass) assign(term, term * tile.mass[i]);
+  if (op.skipsMassless) assign(term, zeroWhere(tile.mass[i] == Real(0.0), term));
   if (op.masked) assign(term, zeroWhere(tile.outsideGroups(i, op.groups), term));
   return term;
 }

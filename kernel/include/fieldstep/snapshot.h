@@ -8,10 +8,11 @@
 namespace fieldstep {
 
 namespace detail {
-struct WorldData;
-}
+struct SnapshotData;
+class SnapshotAccess;
+}  // namespace detail
 
-/// A world at one moment: see World::saveSnapshot. Reuse one, and saving stops allocating.
+/// A World or a PhysicsWorld at one moment. Reuse one, and saving stops allocating.
 class Snapshot {
  public:
   /// Empty, until a world is saved in it. So is one that was moved from.
@@ -29,11 +30,11 @@ class Snapshot {
   static Snapshot fromBytes(std::span<const std::byte> bytes);
 
  private:
-  friend class World;
+  friend class detail::SnapshotAccess;
 
-  const detail::WorldData& data() const;
+  const detail::SnapshotData& data() const;
 
-  std::unique_ptr<detail::WorldData> data_;
+  std::unique_ptr<detail::SnapshotData> data_;
 };
 
 }  // namespace fieldstep

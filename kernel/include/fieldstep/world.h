@@ -9,6 +9,7 @@
 #include "fieldstep/body.h"
 #include "fieldstep/field_list.h"
 #include "fieldstep/memory.h"
+#include "fieldstep/rigid_def.h"
 #include "fieldstep/world_settings.h"
 
 namespace fieldstep {
@@ -24,14 +25,23 @@ class WorldAccess;
 /// The most steps that a world can take: as many as a double counts exactly.
 inline constexpr std::uint64_t kMaxSteps = std::uint64_t{1} << 53;
 
-/// A body whose position or velocity is no longer finite.
+/// A body whose pose or velocities are no longer finite.
 struct StepFailure {
   std::uint64_t step = 0;  ///< Counted from 0, as stepCount() was when that step began.
   BodyHandle body;
   std::uint64_t bodyId = 0;
 };
 
-/// Bodies under gravity and an ordered list of fields.
+/// Where another solver left a rigid body: see World::publishStep.
+struct SolvedBody {
+  BodyHandle body;
+  Pose pose{};
+  Vec3 velocity{};
+  Vec3 angularVelocity{};
+  bool sleeping = false;  ///< Counts only for a dynamic body, and zeroes its velocities.
+};
+
+/// Particles and rigid bodies under gravity and an ordered list of fields.
 ///
 /// A refused call throws Error and changes nothing. Several threads may read a world at once, but
 /// a call that changes it must have it alone.
@@ -46,7 +56,8 @@ class World {
   ~World();
 
   WorldSettings settings() const;
-  /// A change of dt keeps the present time, and counts on from there.
+  /// A change of dt keeps the present time, and counts on from there. A change of gravity wakes the
+  /// sleepers that it pulls, and a change of the sleep settings wakes them all.
   void setSettings(const WorldSettings& settings);
 
   /// Splits large steps across threads. At first it is defaultExecutor().
@@ -65,6 +76,10 @@ class World {
   /// gives.
   void advance(std::uint64_t steps);
   void step() { advance(1); }
+
+  /// Counts a step that another solver took: stores its results, drops the queued loads and
+  /// targets, and moves the clock on. Bodies that are not listed stay as they are.
+  void publishStep(std::span<const SolvedBody> results);
 
   std::uint64_t stepCount() const;
   /// Seconds, at the start of the next step.
@@ -91,7 +106,9 @@ class World {
   /// Makes room for `bodyCount` bodies in all.
   void reserve(std::size_t bodyCount);
 
+  /// A particle, which neither rotates nor sleeps.
   BodyHandle addBody(const BodyDef& body = {});
+  BodyHandle addRigidBody(const RigidDef& body = {});
   /// Adds all or none. `shared` fills in for the empty arrays; its position is not used.
   /// `handles`, if given, gets one for each body.
   void addBodies(const BodyArrays& bodies, const BodyDef& shared = {},
@@ -106,7 +123,8 @@ class World {
   /// Every body, in registration order.
   std::vector<BodyHandle> bodies() const;
 
-  // One body
+  // One body of either kind. A rigid body's position is that of its centre of mass. Writing a
+  // position or a velocity wakes a sleeper, and so does changing the gravity that it takes.
 
   /// Its place in registration order: ids count from 0 and are never reused.
   std::uint64_t bodyId(BodyHandle body) const;
@@ -122,11 +140,51 @@ class World {
   void setGravityScale(BodyHandle body, double gravityScale);
   void setGroups(BodyHandle body, std::uint32_t groups);
 
+  // Loads, in world space. They move only an awake dynamic body, and never wake one.
+
   /// Queues newtons that act through every substep of the next step only. Calls add up.
   void applyForce(BodyHandle body, Vec3 force);
+  Vec3 queuedForce(BodyHandle body) const;
+  /// Changes the velocity at once, by newton-seconds.
+  void applyImpulse(BodyHandle body, Vec3 impulse);
+
+  // One rigid body. All but the first two refuse a particle.
+
+  bool isRigid(BodyHandle body) const;
+  bool isSleeping(BodyHandle body) const;
+  /// Its present state and attributes.
+  RigidDef rigidBody(BodyHandle body) const;
+  Pose pose(BodyHandle body) const;
+  Vec3 angularVelocity(BodyHandle body) const;
+
+  /// A body that becomes static stops, and a static one refuses any velocity but zero.
+  void setType(BodyHandle body, BodyType type);
+  void setPose(BodyHandle body, const Pose& pose);
+  void setAngularVelocity(BodyHandle body, Vec3 angularVelocity);
+  /// Keeps the pose and the velocities.
+  void setMassProperties(BodyHandle body, const MassProperties& properties);
+  void setAngularDamping(BodyHandle body, double angularDamping);
+
+  /// Where the next step takes a KinematicPosition body. Without a target it stands still.
+  void setKinematicTarget(BodyHandle body, const Pose& target);
+  std::optional<Pose> kinematicTarget(BodyHandle body) const;
+
+  /// Both act at once, and only on a dynamic body. Sleeping zeroes its velocities.
+  void wake(BodyHandle body);
+  void sleep(BodyHandle body);
+
+  /// Newton-metres, queued as a force is.
+  void applyTorque(BodyHandle body, Vec3 torque);
+  Vec3 queuedTorque(BodyHandle body) const;
+  /// Changes the spin at once, by newton-metre-seconds.
+  void applyAngularImpulse(BodyHandle body, Vec3 impulse);
+  /// The lever arm is measured now, from the centre of mass.
+  void applyForceAtPoint(BodyHandle body, Vec3 force, Vec3 worldPoint);
+  void applyImpulseAtPoint(BodyHandle body, Vec3 impulse, Vec3 worldPoint);
 
   // The arenas themselves, without a copy. Adding, removing, reserving or restoring ends a view's
-  // life. Rows are in registration order until a body is removed.
+  // life. Awake dynamic bodies come first; rows move only when a body is added behind one that is
+  // not, is removed, changes type, sleeps or wakes.
 
   Vec3View positions() const;
   Vec3View velocities() const;

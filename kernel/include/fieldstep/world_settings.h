@@ -14,6 +14,16 @@ enum class Integrator {
   Leapfrog,           ///< Second order and symplectic, when fields are sampled per substep.
 };
 
+/// A rigid body sleeps once it has been slow and steady for a while. Each threshold is >= 0.
+struct SleepSettings {
+  bool enabled = true;
+  double linearThreshold = 0.01;   ///< m/s
+  double angularThreshold = 0.01;  ///< rad/s
+  double timeThreshold = 0.5;      ///< s
+
+  friend constexpr bool operator==(const SleepSettings&, const SleepSettings&) = default;
+};
+
 /// docs/stepping.md gives the arithmetic behind each of these.
 struct WorldSettings {
   double dt = 1.0 / 60;       ///< Seconds per step, > 0.
@@ -22,6 +32,7 @@ struct WorldSettings {
   FieldSampling fieldSampling = FieldSampling::PerSubstep;
   Integrator integrator = Integrator::SemiImplicitEuler;
   bool stableDrag = false;  ///< Takes drag and wind implicitly, so that they cannot overshoot.
+  SleepSettings sleep{};
 };
 
 }  // namespace fieldstep

@@ -3,6 +3,7 @@
 // How a summed force moves one vector of bodies. The brackets are part of the result.
 
 #include "fields/src/simd/field_tile.h"
+#include "kernel/src/simd/damping.h"
 #include "kernel/src/simd/sampling_time.h"
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
@@ -75,7 +76,7 @@ struct Euler : Accelerator {
   explicit Euler(const StepJob& job) : Accelerator(job) {}
 
   FIELDSTEP_INLINE Real retained(Real linearDamping) const {
-    return Real(1.0) / (Real(1.0) + h * linearDamping);
+    return retainedByEuler(h, linearDamping);
   }
 
   FIELDSTEP_INLINE void finish(const StepTile& tile, std::size_t i, Real3& position,
@@ -91,10 +92,8 @@ struct Leapfrog : Accelerator {
 
   explicit Leapfrog(const StepJob& job) : Accelerator(job), halfH(job.h * 0.5) {}
 
-  /// exp(-x) to second order, in a form that stays between 0 and 1.
   FIELDSTEP_INLINE Real retained(Real linearDamping) const {
-    const Real x = halfH * linearDamping;
-    return Real(1.0) / (Real(1.0) + x * (Real(1.0) + x * Real(0.5)));
+    return retainedByLeapfrog(halfH, linearDamping);
   }
 
   void begin(StepTile& tile) const {

@@ -1,24 +1,15 @@
 // The fused step. Built once per instruction set.
+//
+// Overflow is looked for in positions alone. A non-finite velocity spoils its position in the same
+// substep, and a non-finite position never recovers.
 
 #include "kernel/src/simd/integrators.h"
+#include "kernel/src/simd/overflow_watch.h"
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 namespace {
 
 constexpr std::size_t kPrefetchSteps = 24;
-
-/// A sum of positions that is non-finite if any of them is, and very rarely otherwise.
-///
-/// Positions are enough. A non-finite velocity spoils its position in the same substep, and a
-/// non-finite position never recovers.
-struct OverflowWatch {
-  Real sum = Real(0.0);
-
-  FIELDSTEP_INLINE void see(const Real3& position) {
-    sum = sum + ((position.x + position.y) + position.z);
-  }
-  FIELDSTEP_INLINE bool alarmed() const { return !allLanes(sum - sum == Real(0.0)); }
-};
 
 /// Rows in the arenas that a sweep reads on its way in, or writes on its way out. Null for neither.
 struct ArenaRows {
@@ -118,7 +109,14 @@ class TileStepper {
     };
     refresh(job_.mass, tile_.mass);
     refresh(job_.inverseMass, tile_.inverseMass);
-    refresh(job_.gravityScale, tile_.gravityScale);
+    if (job_.mayHaveMassless) {
+      tile_.loadAttribute(job_.gravityScale, tile_.gravityScale);
+      for (std::size_t i = 0; i < tile_.vectors; ++i) {
+        tile_.gravityScale[i] = zeroWhere(tile_.mass[i] == Real(0.0), tile_.gravityScale[i]);
+      }
+    } else {
+      refresh(job_.gravityScale, tile_.gravityScale);
+    }
     if (!refresh(job_.linearDamping, tile_.retained)) return;
     for (std::size_t i = 0; i < tile_.vectors; ++i) {
       tile_.retained[i] = scheme_.retained(tile_.retained[i]);

@@ -16,6 +16,8 @@ enum class ErrorCode {
   InvalidFile,          ///< A file's contents are malformed.
   FileAccess,           ///< A file cannot be read or written.
   InvalidSnapshot,      ///< A snapshot is empty, damaged or too new, or does not suit this world.
+  InvalidSceneGraph,    ///< A node lacks what the call needs, or its body is in the wrong space.
+  OutOfRange,           ///< A result does not fit the form that was asked for.
 };
 
 /// What every refused call throws. A refused call has changed nothing.

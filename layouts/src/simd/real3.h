@@ -42,8 +42,15 @@ FIELDSTEP_INLINE void operator+=(Real3& a, const Real3& b) { assign(a, a + b); }
 FIELDSTEP_INLINE Real3 cross(const Real3& a, const Real3& b) {
   return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
-FIELDSTEP_INLINE Real length(const Real3& a) {
-  return squareRoot((a.x * a.x + a.y * a.y) + a.z * a.z);
+FIELDSTEP_INLINE Real dot(const Real3& a, const Real3& b) {
+  return (a.x * b.x + a.y * b.y) + a.z * b.z;
+}
+FIELDSTEP_INLINE Real length(const Real3& a) { return squareRoot(dot(a, a)); }
+FIELDSTEP_INLINE Real3 byComponent(const Real3& a, const Real3& b) {
+  return {a.x * b.x, a.y * b.y, a.z * b.z};
+}
+FIELDSTEP_INLINE Real3 choose(Mask mask, const Real3& yes, const Real3& no) {
+  return {choose(mask, yes.x, no.x), choose(mask, yes.y, no.y), choose(mask, yes.z, no.z)};
 }
 FIELDSTEP_INLINE Real3 productUnlessZero(const Real3& a, Real s, Real test) {
   return {productUnlessZero(a.x, s, test), productUnlessZero(a.y, s, test),

@@ -23,7 +23,9 @@ FIELDSTEP_INLINE Real atLeast(Real value, Real least) { return value < least ? l
 FIELDSTEP_INLINE Real productUnlessZero(Real a, Real b, Real test) { return test == 0 ? 0 : a * b; }
 FIELDSTEP_INLINE Real zeroWhere(Mask mask, Real value) { return mask ? 0 : value; }
 FIELDSTEP_INLINE Mask both(Mask a, Mask b) { return a && b; }
+FIELDSTEP_INLINE Mask either(Mask a, Mask b) { return a || b; }
 FIELDSTEP_INLINE bool allLanes(Mask mask) { return mask; }
+FIELDSTEP_INLINE bool anyLane(Mask mask) { return mask; }
 FIELDSTEP_INLINE Real squareRoot(Real value) { return __builtin_sqrt(value); }
 FIELDSTEP_INLINE Real magnitude(Real value) { return __builtin_fabs(value); }
 FIELDSTEP_INLINE Real roundDown(Real value) { return __builtin_floor(value); }

@@ -45,7 +45,9 @@ FIELDSTEP_INLINE Real load(const double* source) { return Real::load_unaligned(s
 FIELDSTEP_INLINE void store(double* target, Real value) { value.store_unaligned(target); }
 FIELDSTEP_INLINE Real choose(Mask mask, Real yes, Real no) { return xsimd::select(mask, yes, no); }
 FIELDSTEP_INLINE Mask both(Mask a, Mask b) { return a & b; }
+FIELDSTEP_INLINE Mask either(Mask a, Mask b) { return a | b; }
 FIELDSTEP_INLINE bool allLanes(Mask mask) { return xsimd::all(mask); }
+FIELDSTEP_INLINE bool anyLane(Mask mask) { return xsimd::any(mask); }
 FIELDSTEP_INLINE Real squareRoot(Real value) { return xsimd::sqrt(value); }
 FIELDSTEP_INLINE Real magnitude(Real value) { return xsimd::abs(value); }
 

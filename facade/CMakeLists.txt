@@ -1,0 +1,14 @@
+fieldstep_add_module(facade
+  src/body_properties.cpp
+  src/commands.cpp
+  src/emitter.cpp
+  src/force_field_system.cpp
+  src/node.cpp
+  src/physics_world.cpp
+  src/plane_frame.cpp
+  src/registration.cpp
+  src/rigid_body.cpp
+  src/world_sampler.cpp
+  src/world_snapshot.cpp
+  src/world_step.cpp)
+target_link_libraries(fieldstep_facade PUBLIC fieldstep::kernel)

@@ -1,0 +1,146 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+
+#include "fieldstep/field_list.h"
+#include "fieldstep/node.h"
+#include "fieldstep/world_settings.h"
+
+namespace fieldstep {
+
+class Executor;
+class Snapshot;
+class Solver;
+
+namespace detail {
+struct PhysicsState;
+}
+
+/// The frame of SpaceMode::LocalPlane bodies: their Z is the normal.
+struct LocalPlane {
+  Vec3 origin{};
+  Vec3 normal{0, 0, 1};
+  /// Its part along the normal is dropped. By default +X, or +Y if +X is along the normal.
+  std::optional<Vec3> xAxis{};
+};
+
+struct PhysicsWorldOptions {
+  Dimension dimension{};      ///< Required.
+  Vec3 gravity{0, -9.81, 0};  ///< m/s^2
+  SleepSettings sleep{};
+  LocalPlane localPlane{};
+  int substeps = WorldSettings{}.substeps;
+  Integrator integrator = WorldSettings{}.integrator;
+  bool stableDrag = false;  ///< For PhysicsWorld::fields.
+};
+
+struct ControlModeOptions {
+  bool wake = true;
+  /// Starts a dynamic or kinematic-velocity body with the motion of the target's last step.
+  std::optional<PoseTarget> inheritVelocityFrom{};
+  /// How long that step was: > 0, and by default the world's last dt.
+  std::optional<double> fixedDeltaSeconds{};
+};
+
+/// Nodes' rigid bodies, stepped by a solver. A 2d world refuses whatever would leave its plane.
+///
+/// It can be moved, and systems that track it follow. Once it is destroyed or disposed, its bodies
+/// and nodes keep their last state. A refused call throws Error and changes nothing.
+class PhysicsWorld {
+ public:
+  /// With the kernel as its solver.
+  explicit PhysicsWorld(const PhysicsWorldOptions& options);
+  PhysicsWorld(const PhysicsWorldOptions& options, std::unique_ptr<Solver> solver);
+  PhysicsWorld(PhysicsWorld&& other) noexcept;
+  PhysicsWorld& operator=(PhysicsWorld&& other) noexcept;
+  ~PhysicsWorld();
+
+  /// Removes every body, last first. From then on, calls that change the world throw InvalidState.
+  void dispose();
+  bool disposed() const;
+
+  Dimension dimension() const;
+  /// With unit axes, and xAxis filled in.
+  LocalPlane localPlane() const;
+  SleepSettings sleepSettings() const;
+  Vec3 gravity() const;
+  /// A change wakes the sleepers that gravity pulls.
+  void setGravity(Vec3 gravity);
+
+  /// Splits large steps across threads. At first it is defaultExecutor().
+  void setExecutor(std::shared_ptr<Executor> executor);
+
+  /// Fields of this world alone, which the kernel samples in every substep, and snapshots hold.
+  /// A 2d world has none, and throws InvalidState: use a ForceFieldSystem.
+  FieldList& fields();
+
+  // Bodies
+
+  RigidBody& addBody(Node& node);
+  /// Returns whether it was here.
+  bool removeBody(Node& node);
+  bool has(const Node& node) const;
+  std::size_t size() const;
+  /// Ids count from 0 in registration order, and are never reused.
+  std::uint64_t bodyId(const Node& node) const;
+
+  /// Changes a body's type in place, for the solver and the RigidBody alike.
+  void setBodyControlMode(Node& node, BodyType type, const ControlModeOptions& options = {});
+
+  /// In this world alone, for a dynamic or kinematic-velocity body. If its node is not under
+  /// Physics authority, they warn and do nothing.
+  void setLinearVelocity(Node& node, Vec3 velocity);
+  void setAngularVelocity(Node& node, Spin velocity);
+
+  /// Calls `visit(RigidBody&, Node&, Vec3 worldCenterOfMass)` for each awake dynamic body, in
+  /// registration order. Meanwhile the world refuses to add, remove, step or restore.
+  template <class Visit>
+  void forEachActiveBody(Visit&& visit) {
+    visitDynamicBodies(false, std::ref(visit));
+  }
+  /// The same for each sleeping one.
+  template <class Visit>
+  void forEachSleepingDynamicBody(Visit&& visit) {
+    visitDynamicBodies(true, std::ref(visit));
+  }
+
+  // Stepping
+
+  /// Takes each body's property changes and commands, solves `dt` seconds, and queues events.
+  ///
+  /// If a body has a command that is not finite, or leaves a 2d world's plane, its commands are
+  /// dropped and the call throws before anything moves. Overflow is as for World::advance.
+  void step(double dt);
+  /// Delivers the queued events in order, also to bodies that were removed since. If a listener
+  /// throws, the later events stay queued.
+  void dispatchEvents();
+
+  std::uint64_t stepCount() const;
+  /// Seconds, at the start of the next step.
+  double time() const;
+
+  /// 32-bit FNV-1a of every pose and velocity, rounded to 1e-6. Throws OutOfRange for a value that
+  /// is not finite, or beyond 2^53 - 1 millionths.
+  std::uint32_t checksum() const;
+  /// As World::stateHash, with the queued commands and property changes.
+  std::uint64_t stateHash() const;
+
+  /// Copies the solved state, commands, bodies' properties, settings and time. It leaves out nodes,
+  /// listeners, queued events, systems and the code of custom fields.
+  void saveSnapshot(Snapshot& snapshot) const;
+  /// The world must have the snapshot's dimension, local plane and body ids.
+  void restoreSnapshot(const Snapshot& snapshot);
+
+ private:
+  friend class detail::FacadeAccess;
+
+  const detail::PhysicsState& read() const;
+  detail::PhysicsState& edit();
+  void visitDynamicBodies(bool sleeping, const std::function<void(RigidBody&, Node&, Vec3)>& visit);
+
+  std::shared_ptr<detail::PhysicsState> state_;
+};
+
+}  // namespace fieldstep

@@ -1,0 +1,50 @@
+#pragma once
+
+// The seam between a PhysicsWorld and whatever moves its bodies.
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "fieldstep/collider.h"
+#include "fieldstep/rigid_body_descriptor.h"
+#include "fieldstep/world.h"
+
+namespace fieldstep {
+
+/// What a solver cannot read of a body in the World. The span lasts for the call.
+struct SolverBody {
+  BodyHandle handle;
+  Dimension dimension = Dimension::Three;
+  std::span<const Collider> colliders{};
+  CcdMode ccdMode = CcdMode::Disabled;
+  std::optional<double> ccdPredictionDistance{};
+};
+
+/// Whichever solver it has, a PhysicsWorld keeps its bodies in a kernel World, in world space.
+/// Objects and fields work on that, and by each step it holds every change and command. A solver
+/// with bodies of its own mirrors them from there, and writes its results back.
+class Solver {
+ public:
+  virtual ~Solver() = default;
+
+  virtual std::string_view name() const = 0;
+
+  /// False if a body's mass, damping, gravity scale and CCD mode are fixed once it is added.
+  virtual bool takesPropertyChanges() const { return true; }
+  /// True if its next step depends on nothing outside the World, so that snapshots work.
+  virtual bool supportsSnapshots() const { return false; }
+
+  /// Throw to refuse the body.
+  virtual void addBody(const World& world, const SolverBody& body) = 0;
+  virtual void removeBody(BodyHandle body) noexcept = 0;
+  /// Comes just before a step, in registration order, for each body whose type, pose, velocities,
+  /// sleep, properties or colliders the host or an impulse may have changed.
+  virtual void updateBody(const World& world, const SolverBody& body) = 0;
+
+  /// Takes one step of `world.settings()`, under the queued forces, torques and kinematic targets.
+  /// It ends in `world.step()` or `world.publishStep(...)`, and adds or removes no body.
+  virtual void step(World& world) = 0;
+};
+
+}  // namespace fieldstep

@@ -1,0 +1,18 @@
+#pragma once
+
+// Where a body's queued force and torque are. Call these in the standard floating-point mode.
+
+#include "facade/src/objects.h"
+#include "fields/src/body_loads.h"
+
+namespace fieldstep::detail {
+
+Load queuedLoadOf(const BodyState& body);
+void queueLoad(BodyState& body, const Load& load);
+void queueSleepCommand(BodyState& body, SleepCommand command);
+
+/// Moves them from its one world's arena to the body, before it leaves or joins a world.
+void reclaimLoad(BodyState& body) noexcept;
+void dropCommands(BodyState& body) noexcept;
+
+}  // namespace fieldstep::detail

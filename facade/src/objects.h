@@ -1,0 +1,104 @@
+#pragma once
+
+// What stands behind a RigidBody and a Node. Every link is kept from both ends, and is cut by
+// whichever end goes first.
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "facade/src/body_properties.h"
+#include "facade/src/emitter.h"
+#include "fieldstep/node.h"
+
+namespace fieldstep::detail {
+
+struct Registration;
+
+struct Commands {
+  // While the body is in one world, a finite total of either of these is in its arena instead.
+  Vec3 force;
+  Vec3 torque;
+
+  Vec3 impulse;
+  Vec3 angularImpulse;
+  std::vector<PointLoad> pointForces;
+  std::vector<PointLoad> pointImpulses;
+  std::optional<SleepCommand> sleep;
+
+  bool empty() const;
+  /// The pools keep their room.
+  void clear();
+};
+
+enum class BodyWarning {
+  Type,
+  Mass,
+  ClearedMass,
+  DistributionWithoutMass,
+  LinearDamping,
+  AngularDamping,
+  GravityScale,
+  Ccd,
+  ZeroWeights,
+  NodeStaysPut,
+  StaticVelocity,
+  VelocityWithoutAuthority,
+};
+
+struct BodyState : std::enable_shared_from_this<BodyState> {
+  /// The first is the one that reads go to: that of the last world to step.
+  std::vector<Registration*> registrations;
+  RigidBody* owner = nullptr;  ///< Null once it is destroyed.
+  NodeState* node = nullptr;
+  bool disposed = false;
+
+  Commands commands;
+  BodyProperties properties;
+  SpaceMode space = SpaceMode::World;
+  BlendWeights weights;
+  std::optional<Vec3> initialPosition;
+  std::optional<Quat> initialRotation;
+
+  // While it is in no world.
+  Vec3 linearVelocity;
+  Vec3 angularVelocity;
+  bool sleeping = false;
+
+  Emitter emitter;
+  mutable std::uint32_t warningsGiven = 0;
+};
+
+struct NodeState {
+  Node* owner = nullptr;
+  BodyState* body = nullptr;
+  std::unique_ptr<RigidBody> keptBody;
+
+  TransformAuthority authority = TransformAuthority::Physics;
+  Pose pose;  ///< Out of date while the node shows its solver's.
+  Vec3 scale{1, 1, 1};
+  std::optional<PoseTarget> target;
+  std::vector<Collider> colliders;
+
+  std::vector<std::uint64_t> warnedBySystems;  ///< Of an unknown mass.
+};
+
+/// Names the body and adds `problem`, unless the body has had that warning.
+void warnOnce(const BodyState& body, BodyWarning warning, std::string_view problem);
+
+/// Throws InvalidState.
+void requireNotDisposed(const BodyState& body);
+
+/// Takes the body out of its worlds, and off its node.
+void detach(BodyState& body) noexcept;
+
+RigidBodyDescriptor descriptorOf(const BodyState& body);
+BlendWeights normalizedWeightsOf(const BodyState& body);
+
+/// Returns it with unit rotations. Throws ParameterError.
+PoseTarget checkedTarget(const PoseTarget& target);
+
+/// Never the same twice in a process, and never 0.
+std::uint64_t newSerial();
+
+}  // namespace fieldstep::detail

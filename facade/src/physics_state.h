@@ -1,0 +1,152 @@
+#pragma once
+
+// What stands behind a PhysicsWorld. Its kernel World holds all solved state. A step looks only at
+// the bodies that are attended: those with something to hand over, or a node to feed or write.
+
+#include <list>
+
+#include "facade/src/objects.h"
+#include "facade/src/plane_frame.h"
+#include "fieldstep/solver.h"
+#include "kernel/src/snapshot_data.h"
+
+namespace fieldstep::detail {
+
+/// One body in one world.
+struct Registration {
+  static constexpr std::size_t kUnattended = ~std::size_t{0};
+
+  PhysicsState* world;
+  BodyState* body;  ///< Null if it left while the world was busy, until the world is idle.
+  BodyHandle handle;
+  std::uint64_t id;
+  bool inPlane;
+  bool solverIsBehind = false;
+  std::size_t attendedAt = kUnattended;
+  std::list<Registration>::iterator place{};
+
+  std::size_t row() const;
+  const RigidMode& mode() const;
+  const PlaneFrame& frame() const;
+};
+
+struct QueuedEvent {
+  std::weak_ptr<BodyState> body;
+  std::uint64_t bodyId;
+  BodyEventType type;
+};
+
+struct PhysicsState : std::enable_shared_from_this<PhysicsState> {
+  PhysicsState(const PhysicsWorldOptions& options, std::unique_ptr<Solver> ownSolver);
+
+  PhysicsWorld* owner = nullptr;  ///< Null once it is destroyed.
+  const Dimension dimension;
+  const PlaneFrame plane;
+  World kernel;
+  WorldState& store;  ///< The inside of `kernel`.
+  BodyArena& bodies;
+  const std::unique_ptr<Solver> solver;
+  const bool takesPropertyChanges;
+
+  std::list<Registration> inOrder;
+  std::vector<Registration*> bySlot;
+  std::vector<Registration*> attended;  ///< Has room for every body.
+  std::size_t departed = 0;             ///< Registrations without a body.
+
+  std::vector<QueuedEvent> events;
+  std::size_t nextEvent = 0;
+
+  Commands spareCommands;  ///< Where a snapshot's are checked.
+
+  int busy = 0;
+  bool solving = false;  ///< Fields or the solver are running, so nothing may change.
+  bool disposed = false;
+
+  /// Equal only for equal sets of bodies, with equal properties.
+  Stamp stamp;
+  Stamp lastIssued;
+
+  Registration& atRow(std::size_t row) { return *bySlot[bodies.handleAt(row).index]; }
+  void renewStamp() { stamp = {lastIssued.source, ++lastIssued.change}; }
+  void sortAttended();
+};
+
+inline std::size_t Registration::row() const { return world->bodies.rowOf(handle); }
+
+inline const RigidMode& Registration::mode() const {
+  return world->bodies.rigid().modes[world->bodies.rigidRowOf(row())];
+}
+
+inline const PlaneFrame& Registration::frame() const {
+  static constexpr PlaneFrame kWorldFrame;
+  return inPlane ? world->plane : kWorldFrame;
+}
+
+/// Holds a world, and its list of bodies, while users' code runs. Whatever that code destroys
+/// leaves the list afterwards.
+class BusyScope {
+ public:
+  enum Reason { Visiting, Solving };
+
+  BusyScope(PhysicsState& world, Reason reason);
+  ~BusyScope();
+  BusyScope(const BusyScope&) = delete;
+  BusyScope& operator=(const BusyScope&) = delete;
+
+ private:
+  std::shared_ptr<PhysicsState> world_;
+  bool wasSolving_;
+};
+
+/// Each throws InvalidState for an object that was moved from.
+class FacadeAccess {
+ public:
+  static BodyState& edit(RigidBody& body) { return body.edit(); }
+  static NodeState& edit(Node& node) { return node.edit(); }
+  static const NodeState& read(const Node& node) { return node.read(); }
+  static PhysicsState& inside(const PhysicsWorld& world) {
+    world.read();
+    return *world.state_;
+  }
+};
+
+// The first three throw InvalidState.
+void requireNotSolving(const PhysicsState& world);
+void requireNotSolving(const BodyState& body);
+void requireIdle(const PhysicsState& world);
+
+// Call the rest in the standard floating-point mode.
+
+void registerBody(PhysicsState& world, BodyState& body);
+void unregisterBody(Registration& registration) noexcept;
+/// Null if the node's body is not in that world.
+Registration* registrationOf(const NodeState& node, const PhysicsState& world);
+/// Makes it the one that the body and its node read.
+void bringToFront(Registration& registration) noexcept;
+
+void attend(Registration& registration) noexcept;
+void attend(BodyState& body) noexcept;
+void noteSolverIsBehind(Registration& registration) noexcept;
+void notePropertyChange(BodyState& body) noexcept;
+
+SolverBody solverBodyOf(const Registration& registration);
+void setSolverMass(Registration& registration, const MassProperties& mass);
+
+// A registration's solved state, in the body's space.
+Pose poseIn(const Registration& registration);
+Vec3 linearVelocityIn(const Registration& registration);
+Vec3 angularVelocityIn(const Registration& registration);
+
+// From the body's space to the world's. They throw ParameterError if the world cannot take that.
+Pose poseFor(const Registration& registration, const Pose& pose);
+Vec3 linearVelocityFor(const Registration& registration, Vec3 velocity);
+Vec3 angularVelocityFor(const Registration& registration, Vec3 velocity);
+
+/// What the node shows.
+Pose poseOf(const NodeState& node);
+/// Call it before a change after which the node may no longer show its solver's pose.
+inline void freezePose(NodeState& node) { node.pose = poseOf(node); }
+
+void stepWorld(PhysicsState& world, double dt);
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,335 @@
+#include "fieldstep/physics_world.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "facade/src/physics_state.h"
+#include "kernel/src/mass_properties.h"
+#include "layouts/src/checks.h"
+#include "layouts/src/float_mode.h"
+#include "layouts/src/rotation_math.h"
+#include "layouts/src/text.h"
+
+namespace fieldstep {
+
+using namespace detail;
+
+namespace {
+
+/// Its bodies are the World's own, so it has nothing to mirror.
+class KernelSolver final : public Solver {
+ public:
+  std::string_view name() const override { return "fieldstep"; }
+  bool supportsSnapshots() const override { return true; }
+  void addBody(const World& /*world*/, const SolverBody& /*body*/) override {}
+  void removeBody(BodyHandle /*body*/) noexcept override {}
+  void updateBody(const World& /*world*/, const SolverBody& /*body*/) override {}
+  void step(World& world) override { world.step(); }
+};
+
+Registration& requireHere(const NodeState& node, const PhysicsState& world) {
+  Registration* registration = registrationOf(node, world);
+  if (registration == nullptr)
+    throw Error(ErrorCode::InvalidState, "the node is not in this world");
+  return *registration;
+}
+
+bool takesVelocity(BodyType type) {
+  return type == BodyType::Dynamic || type == BodyType::KinematicVelocity;
+}
+
+void driveVelocity(PhysicsState& world, NodeState& node, Vec3 velocity,
+                   Vec3 (*toWorld)(const Registration&, Vec3),
+                   void (World::*set)(BodyHandle, Vec3)) {
+  Registration& registration = requireHere(node, world);
+  if (!takesVelocity(registration.mode().type)) {
+    throw Error(ErrorCode::InvalidState,
+                "only a Dynamic or KinematicVelocity body takes a velocity");
+  }
+  const Vec3 inWorld = inStandardFloatMode([&] { return toWorld(registration, velocity); });
+  if (node.authority != TransformAuthority::Physics) {
+    return warnOnce(*node.body, BodyWarning::VelocityWithoutAuthority,
+                    "keeps its velocity, since its node is not under Physics authority");
+  }
+  (world.kernel.*set)(registration.handle, inWorld);
+  noteSolverIsBehind(registration);
+}
+
+struct Velocities {
+  Vec3 linear;
+  Vec3 angular;
+};
+
+/// In world space.
+std::optional<Velocities> inheritedVelocities(const Registration& registration, BodyType type,
+                                              const ControlModeOptions& options) {
+  if (options.fixedDeltaSeconds) requirePositive("fixedDeltaSeconds", *options.fixedDeltaSeconds);
+  if (!options.inheritVelocityFrom) return {};
+  if (!takesVelocity(type)) {
+    throw ParameterError("inheritVelocityFrom", "needs a Dynamic or KinematicVelocity body");
+  }
+  const WorldState& store = registration.world->store;
+  if (!options.fixedDeltaSeconds && store.stepCount == 0) {
+    throw Error(ErrorCode::InvalidState,
+                "inheritVelocityFrom needs fixedDeltaSeconds until the world has taken a step");
+  }
+  const double rate = 1 / options.fixedDeltaSeconds.value_or(store.settings.dt);
+  const PoseTarget target = checkedTarget(*options.inheritVelocityFrom);
+  return Velocities{
+      linearVelocityFor(registration, (target.position - target.previousPosition) * rate),
+      angularVelocityFor(registration,
+                         spinBetween(target.previousRotation, target.rotation, rate))};
+}
+
+class Checksum {
+ public:
+  void add(const Registration& registration) {
+    id_ = registration.id;
+    const BodyArena& bodies = registration.world->bodies;
+    const auto [position, q] = poseAt(bodies, registration.row());
+    const SampledBody motion = sampledBodyAt(bodies, registration.row());
+    const Vec3 v = motion.velocity;
+    const Vec3 w = motion.angularVelocity;
+    for (const double value :
+         {position.x, position.y, position.z, q.x, q.y, q.z, q.w, v.x, v.y, v.z, w.x, w.y, w.z}) {
+      add(value);
+    }
+  }
+
+  std::uint32_t value() const { return hash_; }
+
+ private:
+  void add(double value) {
+    const double below = std::floor(value * 1e6);
+    const double rounded = value * 1e6 - below >= 0.5 ? below + 1 : below;
+    if (!(std::fabs(rounded) < 0x1p53)) {
+      throw Error(ErrorCode::OutOfRange, "body " + std::to_string(id_) + " has the value " +
+                                             toText(value) + ", which a checksum cannot hold");
+    }
+    const auto bits = static_cast<std::uint64_t>(static_cast<std::int64_t>(rounded));
+    for (int shift = 0; shift < 64; shift += 8) {
+      hash_ = (hash_ ^ static_cast<std::uint8_t>(bits >> shift)) * 16777619U;
+    }
+  }
+
+  std::uint32_t hash_ = 2166136261U;
+  std::uint64_t id_ = 0;
+};
+
+void checkGravity(Dimension dimension, Vec3 gravity) {
+  requireFinite("gravity", gravity);
+  if (dimension == Dimension::Two) inStandardFloatMode([&] { requireInPlane("gravity", gravity); });
+}
+
+void removeEveryBody(PhysicsState& world) noexcept {
+  world.disposed = true;
+  inStandardFloatMode([&] {
+    if (world.busy != 0) {
+      for (Registration& in : world.inOrder) {
+        if (in.body != nullptr) unregisterBody(in);
+      }
+    }
+    while (world.busy == 0 && !world.inOrder.empty()) unregisterBody(world.inOrder.back());
+  });
+}
+
+}  // namespace
+
+PhysicsState::PhysicsState(const PhysicsWorldOptions& options, std::unique_ptr<Solver> ownSolver)
+    : dimension(options.dimension),
+      plane(options.localPlane),
+      kernel({.substeps = options.substeps,
+              .gravity = options.gravity,
+              .integrator = options.integrator,
+              .stableDrag = options.stableDrag,
+              .sleep = options.sleep}),
+      store(WorldAccess::edit(kernel)),
+      bodies(store.bodies),
+      solver(std::move(ownSolver)),
+      takesPropertyChanges(solver->takesPropertyChanges()),
+      lastIssued{newSerial()} {
+  renewStamp();
+}
+
+PhysicsWorld::PhysicsWorld(const PhysicsWorldOptions& options)
+    : PhysicsWorld(options, std::make_unique<KernelSolver>()) {}
+
+PhysicsWorld::PhysicsWorld(const PhysicsWorldOptions& options, std::unique_ptr<Solver> solver) {
+  if (!solver) throw ParameterError("solver", "is a null pointer");
+  checkDimension(options.dimension);
+  checkGravity(options.dimension, options.gravity);
+  state_ = inStandardFloatMode(
+      [&] { return std::make_shared<PhysicsState>(options, std::move(solver)); });
+  state_->owner = this;
+}
+
+PhysicsWorld::PhysicsWorld(PhysicsWorld&& other) noexcept : state_(std::move(other.state_)) {
+  if (state_) state_->owner = this;
+}
+
+PhysicsWorld& PhysicsWorld::operator=(PhysicsWorld&& other) noexcept {
+  PhysicsWorld old(std::move(other));
+  state_.swap(old.state_);
+  if (state_) state_->owner = this;
+  return *this;
+}
+
+PhysicsWorld::~PhysicsWorld() {
+  if (!state_) return;
+  removeEveryBody(*state_);
+  state_->owner = nullptr;
+}
+
+const PhysicsState& PhysicsWorld::read() const {
+  if (!state_) throw Error(ErrorCode::InvalidState, "this world was moved from");
+  return *state_;
+}
+
+PhysicsState& PhysicsWorld::edit() {
+  if (read().disposed) throw Error(ErrorCode::InvalidState, "this world is disposed");
+  requireNotSolving(*state_);
+  return *state_;
+}
+
+void PhysicsWorld::dispose() {
+  requireIdle(read());
+  removeEveryBody(*state_);
+}
+
+bool PhysicsWorld::disposed() const { return read().disposed; }
+Dimension PhysicsWorld::dimension() const { return read().dimension; }
+LocalPlane PhysicsWorld::localPlane() const { return read().plane.plane(); }
+SleepSettings PhysicsWorld::sleepSettings() const { return read().store.settings.sleep; }
+Vec3 PhysicsWorld::gravity() const { return read().store.settings.gravity; }
+
+void PhysicsWorld::setGravity(Vec3 gravity) {
+  PhysicsState& world = edit();
+  checkGravity(world.dimension, gravity);
+  WorldSettings settings = world.kernel.settings();
+  settings.gravity = gravity;
+  world.kernel.setSettings(settings);
+}
+
+void PhysicsWorld::setExecutor(std::shared_ptr<Executor> executor) {
+  edit().kernel.setExecutor(std::move(executor));
+}
+
+FieldList& PhysicsWorld::fields() {
+  if (edit().dimension == Dimension::Two) {
+    throw Error(ErrorCode::InvalidState,
+                "a 2d world has no fields of its own: track it with a ForceFieldSystem");
+  }
+  return state_->kernel.fields();
+}
+
+RigidBody& PhysicsWorld::addBody(Node& node) {
+  PhysicsState& world = edit();
+  requireIdle(world);
+  if (has(node)) throw Error(ErrorCode::InvalidState, "the node is in this world already");
+  BodyState* body = FacadeAccess::edit(node).body;
+  if (body == nullptr)
+    throw Error(ErrorCode::InvalidSceneGraph, "the node has no RigidBody attached");
+  if (body->space != SpaceMode::World && body->space != SpaceMode::LocalPlane) {
+    throw Error(ErrorCode::InvalidSceneGraph,
+                "a body's space must be World or LocalPlane: the others are for presentation");
+  }
+  requireNotDisposed(*body);
+  inStandardFloatMode([&] { registerBody(world, *body); });
+  return *body->owner;
+}
+
+bool PhysicsWorld::removeBody(Node& node) {
+  requireIdle(read());
+  Registration* registration = registrationOf(FacadeAccess::edit(node), *state_);
+  if (registration == nullptr) return false;
+  inStandardFloatMode([&] { unregisterBody(*registration); });
+  return true;
+}
+
+bool PhysicsWorld::has(const Node& node) const {
+  return registrationOf(FacadeAccess::read(node), read()) != nullptr;
+}
+
+std::size_t PhysicsWorld::size() const { return read().inOrder.size() - read().departed; }
+
+std::uint64_t PhysicsWorld::bodyId(const Node& node) const {
+  return requireHere(FacadeAccess::read(node), read()).id;
+}
+
+void PhysicsWorld::setBodyControlMode(Node& node, BodyType type,
+                                      const ControlModeOptions& options) {
+  World& kernel = edit().kernel;
+  Registration& registration = requireHere(FacadeAccess::edit(node), *state_);
+  BodyState& body = *registration.body;
+  inStandardFloatMode([&] {
+    checkMassFor(type, body.properties.mass);
+    if (type == BodyType::Dynamic && registration.mode().type != type &&
+        !body.properties.knownMass() && body.node->colliders.empty()) {
+      throw Error(ErrorCode::InvalidState, "a body needs a mass or a collider to become Dynamic");
+    }
+    const std::optional<Velocities> inherited = inheritedVelocities(registration, type, options);
+
+    freezePose(*body.node);
+    kernel.setType(registration.handle, type);
+    if (options.wake) kernel.wake(registration.handle);
+    if (inherited) {
+      kernel.setVelocity(registration.handle, inherited->linear);
+      kernel.setAngularVelocity(registration.handle, inherited->angular);
+    }
+    body.properties.type = type;
+    notePropertyChange(body);
+    noteSolverIsBehind(registration);
+  });
+}
+
+void PhysicsWorld::setLinearVelocity(Node& node, Vec3 velocity) {
+  driveVelocity(edit(), FacadeAccess::edit(node), velocity, linearVelocityFor, &World::setVelocity);
+}
+
+void PhysicsWorld::setAngularVelocity(Node& node, Spin velocity) {
+  driveVelocity(edit(), FacadeAccess::edit(node), velocity, angularVelocityFor,
+                &World::setAngularVelocity);
+}
+
+void PhysicsWorld::visitDynamicBodies(bool sleeping,
+                                      const std::function<void(RigidBody&, Node&, Vec3)>& visit) {
+  PhysicsState& world = FacadeAccess::inside(*this);
+  const BusyScope visiting(world, BusyScope::Visiting);
+  for (const Registration& in : world.inOrder) {
+    if (in.body == nullptr || in.mode().type != BodyType::Dynamic || in.mode().asleep != sleeping)
+      continue;
+    visit(*in.body->owner, *in.body->node->owner, world.bodies.positions()[in.row()]);
+  }
+}
+
+void PhysicsWorld::step(double dt) {
+  requireIdle(edit());
+  inStandardFloatMode([&] { stepWorld(*state_, dt); });
+}
+
+void PhysicsWorld::dispatchEvents() {
+  requireNotSolving(read());
+  const std::shared_ptr<PhysicsState> world = state_;  // A listener may destroy this object.
+  while (world->nextEvent < world->events.size()) {
+    const QueuedEvent event = std::move(world->events[world->nextEvent++]);
+    if (const auto body = event.body.lock()) body->emitter.emit(event.type, body->owner);
+  }
+  world->events.clear();
+  world->nextEvent = 0;
+}
+
+std::uint64_t PhysicsWorld::stepCount() const { return read().kernel.stepCount(); }
+double PhysicsWorld::time() const { return read().kernel.time(); }
+
+std::uint32_t PhysicsWorld::checksum() const {
+  return inStandardFloatMode([&] {
+    Checksum checksum;
+    for (const Registration& in : read().inOrder) {
+      if (in.body != nullptr) checksum.add(in);
+    }
+    return checksum.value();
+  });
+}
+
+}  // namespace fieldstep

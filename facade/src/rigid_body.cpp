@@ -1,0 +1,419 @@
+// RigidBody, but for its commands.
+
+#include <algorithm>
+#include <atomic>
+#include <limits>
+
+#include "facade/src/commands.h"
+#include "facade/src/physics_state.h"
+#include "layouts/src/checks.h"
+#include "layouts/src/float_mode.h"
+#include "layouts/src/warn.h"
+
+namespace fieldstep {
+namespace detail {
+namespace {
+
+const Registration* currentOf(const BodyState& body) {
+  return body.registrations.empty() ? nullptr : body.registrations.front();
+}
+
+Vec3 velocityOf(const BodyState& body, Vec3 (*solved)(const Registration&), Vec3 own) {
+  const Registration* current = currentOf(body);
+  return current == nullptr ? own : inStandardFloatMode([&] { return solved(*current); });
+}
+
+/// In all of its worlds, or in none.
+void writeVelocity(BodyState& body, Vec3 velocity, Vec3 (*toWorld)(const Registration&, Vec3),
+                   void (World::*set)(BodyHandle, Vec3)) {
+  inStandardFloatMode([&] {
+    for (const Registration* registration : body.registrations) toWorld(*registration, velocity);
+    bool ignored = false;
+    for (Registration* registration : body.registrations) {
+      if (registration->mode().type == BodyType::Static) {
+        ignored |= velocity != Vec3{};
+        continue;
+      }
+      (registration->world->kernel.*set)(registration->handle, toWorld(*registration, velocity));
+      noteSolverIsBehind(*registration);
+    }
+    if (ignored) warnOnce(body, BodyWarning::StaticVelocity, "is static, and takes no velocity");
+  });
+}
+
+bool isSimulated(const BodyState& body) {
+  return !body.registrations.empty() && body.properties.type == BodyType::Dynamic;
+}
+
+void markDirty(BodyState& body, std::uint32_t bit, BodyWarning warning, const char* name) {
+  body.properties.dirty |= bit;
+  notePropertyChange(body);
+  if (!isSimulated(body)) return;
+  for (const Registration* registration : body.registrations) {
+    if (registration->world->takesPropertyChanges) continue;
+    return warnOnce(body, warning,
+                    std::string("has a new ") + name + " that will not reach the solver \"" +
+                        std::string(registration->world->solver->name()) +
+                        "\", which takes no property changes. Remove the body and add it again");
+  }
+}
+
+template <class Value>
+void setProperty(BodyState& body, Value BodyProperties::*member, Value value, std::uint32_t bit,
+                 BodyWarning warning, const char* name) {
+  inStandardFloatMode([&] {
+    if (body.properties.*member == value) return;
+    body.properties.*member = value;
+    markDirty(body, bit, warning, name);
+  });
+}
+
+void markMassDirty(BodyState& body) {
+  if (body.properties.mass) {
+    return markDirty(body, kMassPropertiesDirty, BodyWarning::Mass, "mass, centre or inertia");
+  }
+  warnOnce(body, BodyWarning::DistributionWithoutMass,
+           "has no authored mass, so its centerOfMass and inertiaTensor reach no solver. Set one");
+}
+
+template <class Value>
+void setDistribution(BodyState& body, Value BodyProperties::*member, const Value& value) {
+  inStandardFloatMode([&] {
+    if (body.properties.*member == value) return;
+    BodyProperties next = body.properties;
+    next.*member = value;
+    checkDistribution(next);
+    for (const Registration* in : body.registrations) checkDistribution(next, in->world->dimension);
+    body.properties = next;
+    notePropertyChange(body);
+    // Outside a world, the mass may be about to follow.
+    if (next.mass || !body.registrations.empty()) markMassDirty(body);
+  });
+}
+
+void setWeight(double& weight, const char* name, double value) {
+  inStandardFloatMode([&] { requireNonNegative(name, value); });
+  weight = value;
+}
+
+/// A listener's destructor may destroy the body, so the pointer is a copy.
+std::shared_ptr<BodyState> holding(const BodyState& body) {
+  return std::const_pointer_cast<BodyState>(body.shared_from_this());
+}
+
+Unsubscribe subscribe(const BodyState& state, BodyEventType type, const BodyListener& listener,
+                      bool once) {
+  checkEventType(type);
+  const std::shared_ptr<BodyState> body = holding(state);
+  return [weak = std::weak_ptr(body), token = body->emitter.add(type, listener, once)] {
+    if (const auto alive = weak.lock()) alive->emitter.remove(token);
+  };
+}
+
+}  // namespace
+
+void warnOnce(const BodyState& body, BodyWarning warning, std::string_view problem) {
+  const std::uint32_t bit = 1U << static_cast<int>(warning);
+  if ((body.warningsGiven & bit) != 0) return;
+  body.warningsGiven |= bit;
+  const Registration* current = currentOf(body);
+  warn((current != nullptr ? "body " + std::to_string(current->id) : "a body") + ' ' +
+       std::string(problem));
+}
+
+void requireNotDisposed(const BodyState& body) {
+  if (body.disposed) throw Error(ErrorCode::InvalidState, "this body is disposed");
+}
+
+void detach(BodyState& body) noexcept {
+  inStandardFloatMode([&] {
+    while (!body.registrations.empty()) unregisterBody(*body.registrations.back());
+  });
+  if (body.node != nullptr) std::exchange(body.node, nullptr)->body = nullptr;
+}
+
+RigidBodyDescriptor descriptorOf(const BodyState& body) {
+  const BodyProperties& own = body.properties;
+  return {.type = own.type,
+          .mass = own.mass,
+          .centerOfMass = own.centerAuthored() ? std::optional(own.center) : std::nullopt,
+          .inertiaTensor = own.tensor,
+          .position = body.initialPosition,
+          .rotation = body.initialRotation,
+          .linearVelocity = velocityOf(body, linearVelocityIn, body.linearVelocity),
+          .angularVelocity = velocityOf(body, angularVelocityIn, body.angularVelocity),
+          .linearDamping = own.linearDamping,
+          .angularDamping = own.angularDamping,
+          .gravityScale = own.gravityScale,
+          .ccdMode = own.ccdMode,
+          .ccdPredictionDistance = own.activePredictionDistance(),
+          .space = body.space};
+}
+
+BlendWeights normalizedWeightsOf(const BodyState& body) {
+  auto [physics, animation] = body.weights;
+  if (physics + animation == 0) {
+    warnOnce(body, BodyWarning::ZeroWeights,
+             "has a physicsWeight and an animationWeight of 0, and is taken as fully physical");
+    return {};
+  }
+  if (!isFinite(physics + animation)) {
+    const double larger = std::max(physics, animation);
+    physics /= larger;
+    animation /= larger;
+  }
+  return {physics / (physics + animation), animation / (physics + animation)};
+}
+
+std::uint64_t newSerial() {
+  static std::atomic<std::uint64_t> last = 0;
+  return ++last;
+}
+
+}  // namespace detail
+
+using namespace detail;
+
+RigidBody::RigidBody(const RigidBodyDescriptor& descriptor)
+    : state_(std::make_shared<BodyState>()) {
+  BodyState& body = *state_;
+  body.properties = inStandardFloatMode([&] { return propertiesOf(descriptor); });
+  body.owner = this;
+  body.space = descriptor.space;
+  body.initialPosition = descriptor.position;
+  body.initialRotation = descriptor.rotation;
+  body.linearVelocity = descriptor.linearVelocity;
+  body.angularVelocity = descriptor.angularVelocity;
+}
+
+RigidBody::RigidBody(RigidBody&& other) noexcept : state_(std::move(other.state_)) {
+  if (state_) state_->owner = this;
+}
+
+RigidBody& RigidBody::operator=(RigidBody&& other) noexcept {
+  RigidBody old(std::move(other));
+  state_.swap(old.state_);
+  if (state_) state_->owner = this;
+  return *this;
+}
+
+RigidBody::~RigidBody() {
+  if (!state_) return;
+  detach(*state_);
+  state_->owner = nullptr;
+  state_->commands.clear();
+  state_->emitter.removeAll();
+}
+
+const BodyState& RigidBody::read() const {
+  if (!state_) throw Error(ErrorCode::InvalidState, "this body was moved from");
+  return *state_;
+}
+
+BodyState& RigidBody::edit() {
+  requireNotSolving(read());
+  return *state_;
+}
+
+RigidBodyDescriptor RigidBody::toDescriptor() const {
+  return inStandardFloatMode([&] { return descriptorOf(read()); });
+}
+
+void RigidBody::validateFor(Dimension dimension) const {
+  requireNotDisposed(read());
+  inStandardFloatMode([&] { checkForDimension(descriptorOf(read()), dimension); });
+}
+
+void RigidBody::dispose() {
+  dropCommands(edit());
+  state_->disposed = true;
+  removeAllListeners();
+}
+
+bool RigidBody::disposed() const { return read().disposed; }
+Node* RigidBody::host() const { return read().node != nullptr ? read().node->owner : nullptr; }
+std::size_t RigidBody::registeredWorldCount() const { return read().registrations.size(); }
+
+std::size_t RigidBody::liveSolverWorldCount() const {
+  const std::vector<Registration*>& all = read().registrations;
+  return std::count_if(all.begin(), all.end(),
+                       [](const Registration* in) { return in->world->takesPropertyChanges; });
+}
+
+std::uint32_t RigidBody::pendingSolverWrites() const { return read().properties.dirty; }
+
+BodyType RigidBody::type() const { return read().properties.type; }
+
+void RigidBody::setType(BodyType type) {
+  BodyState& body = edit();
+  inStandardFloatMode([&] { checkMassFor(type, body.properties.mass); });
+  if (std::exchange(body.properties.type, type) == type || body.registrations.empty()) return;
+  notePropertyChange(body);
+  warnOnce(body, BodyWarning::Type,
+           "has a new type, but its solver keeps the old one. Use setBodyControlMode on the world");
+}
+
+SpaceMode RigidBody::space() const { return read().space; }
+
+void RigidBody::setSpace(SpaceMode space) {
+  checkSpace(space);
+  edit().space = space;
+}
+
+std::optional<Pose> RigidBody::pose() const {
+  const Registration* current = currentOf(read());
+  if (current == nullptr) return {};
+  return inStandardFloatMode([&] { return poseIn(*current); });
+}
+
+std::optional<Vec3> RigidBody::initialPosition() const { return read().initialPosition; }
+std::optional<Quat> RigidBody::initialRotation() const { return read().initialRotation; }
+
+Vec3 RigidBody::linearVelocity() const {
+  return velocityOf(read(), linearVelocityIn, read().linearVelocity);
+}
+
+Vec3 RigidBody::angularVelocity() const {
+  return velocityOf(read(), angularVelocityIn, read().angularVelocity);
+}
+
+void RigidBody::setLinearVelocity(Vec3 velocity) {
+  requireFinite("linearVelocity", velocity);
+  if (edit().registrations.empty()) state_->linearVelocity = velocity;
+  writeVelocity(*state_, velocity, linearVelocityFor, &World::setVelocity);
+}
+
+void RigidBody::setAngularVelocity(Spin velocity) {
+  requireFinite<Vec3>("angularVelocity", velocity);
+  if (edit().registrations.empty()) state_->angularVelocity = velocity;
+  writeVelocity(*state_, velocity, angularVelocityFor, &World::setAngularVelocity);
+}
+
+bool RigidBody::sleeping() const {
+  const Registration* current = currentOf(read());
+  return current != nullptr ? current->mode().reportedAsleep : read().sleeping;
+}
+
+std::optional<double> RigidBody::mass() const { return read().properties.knownMass(); }
+bool RigidBody::massAuthored() const { return read().properties.mass.has_value(); }
+std::optional<double> RigidBody::derivedMass() const { return read().properties.derivedMass; }
+
+void RigidBody::setMass(std::optional<double> mass) {
+  BodyState& body = edit();
+  inStandardFloatMode([&] {
+    checkMassFor(body.properties.type, mass);
+    if (std::exchange(body.properties.mass, mass) == mass) return;
+    if (mass) return markMassDirty(body);
+    notePropertyChange(body);
+    if (!isSimulated(body)) return;
+    warnOnce(
+        body, BodyWarning::ClearedMass,
+        "had its mass cleared, but its solver keeps the old one. Remove the body and add it again");
+  });
+}
+
+double RigidBody::inverseMass() const {
+  if (type() != BodyType::Dynamic) return 0;
+  return inStandardFloatMode(
+      [&] { return 1 / mass().value_or(std::numeric_limits<double>::quiet_NaN()); });
+}
+
+Vec3 RigidBody::centerOfMass() const { return read().properties.center; }
+void RigidBody::setCenterOfMass(Vec3 center) {
+  setDistribution(edit(), &BodyProperties::center, center);
+}
+
+bool RigidBody::centerOfMassAuthored() const {
+  return inStandardFloatMode([&] { return read().properties.centerAuthored(); });
+}
+
+void RigidBody::markCenterOfMassAuthored() {
+  edit().properties.centerPinned = true;
+  notePropertyChange(*state_);
+}
+
+std::optional<Mat3> RigidBody::inertiaTensor() const { return read().properties.tensor; }
+
+void RigidBody::setInertiaTensor(const std::optional<Mat3>& tensor) {
+  setDistribution(edit(), &BodyProperties::tensor, tensor);
+}
+
+void RigidBody::markMassPropertiesChanged() { markMassDirty(edit()); }
+
+double RigidBody::linearDamping() const { return read().properties.linearDamping; }
+double RigidBody::angularDamping() const { return read().properties.angularDamping; }
+double RigidBody::gravityScale() const { return read().properties.gravityScale; }
+
+void RigidBody::setLinearDamping(double damping) {
+  setProperty(edit(), &BodyProperties::linearDamping, damping, kDampingDirty,
+              BodyWarning::LinearDamping, "linearDamping");
+}
+
+void RigidBody::setAngularDamping(double damping) {
+  setProperty(edit(), &BodyProperties::angularDamping, damping, kDampingDirty,
+              BodyWarning::AngularDamping, "angularDamping");
+}
+
+void RigidBody::setGravityScale(double scale) {
+  setProperty(edit(), &BodyProperties::gravityScale, scale, kGravityScaleDirty,
+              BodyWarning::GravityScale, "gravityScale");
+}
+
+CcdMode RigidBody::ccdMode() const { return read().properties.ccdMode; }
+bool RigidBody::continuousCollisionDetection() const { return ccdMode() != CcdMode::Disabled; }
+
+void RigidBody::setCcdMode(CcdMode mode) {
+  checkCcdMode(mode);
+  setProperty(edit(), &BodyProperties::ccdMode, mode, kCcdDirty, BodyWarning::Ccd, "ccdMode");
+}
+
+void RigidBody::setContinuousCollisionDetection(bool enabled) {
+  if (enabled == continuousCollisionDetection()) return;
+  setCcdMode(enabled ? kDefaultEnabledCcdMode : CcdMode::Disabled);
+}
+
+std::optional<double> RigidBody::ccdPredictionDistance() const {
+  return read().properties.ccdPredictionDistance;
+}
+
+double RigidBody::physicsWeight() const { return read().weights.physics; }
+double RigidBody::animationWeight() const { return read().weights.animation; }
+
+void RigidBody::setPhysicsWeight(double weight) {
+  setWeight(edit().weights.physics, "physicsWeight", weight);
+}
+
+void RigidBody::setAnimationWeight(double weight) {
+  setWeight(edit().weights.animation, "animationWeight", weight);
+}
+
+BlendWeights RigidBody::normalizedWeights() const {
+  return inStandardFloatMode([&] { return normalizedWeightsOf(read()); });
+}
+
+Unsubscribe RigidBody::on(BodyEventType type, const BodyListener& listener) {
+  return subscribe(read(), type, listener, false);
+}
+
+Unsubscribe RigidBody::once(BodyEventType type, const BodyListener& listener) {
+  return subscribe(read(), type, listener, true);
+}
+
+void RigidBody::off(BodyEventType type, const BodyListener& listener) {
+  holding(read())->emitter.removeEarliest(type, listener);
+}
+
+void RigidBody::removeAllListeners() { holding(read())->emitter.removeAll(); }
+void RigidBody::removeAllListeners(BodyEventType type) { holding(read())->emitter.removeAll(type); }
+std::size_t RigidBody::listenerCount(BodyEventType type) const {
+  return read().emitter.count(type);
+}
+std::size_t RigidBody::listenerCountAll() const { return read().emitter.count(); }
+
+void RigidBody::emit(BodyEventType type) {
+  checkEventType(type);
+  const std::shared_ptr<BodyState> body = holding(read());
+  body->emitter.emit(type, body->owner);
+}
+
+}  // namespace fieldstep

@@ -1,0 +1,236 @@
+// What a PhysicsWorld adds to the kernel's snapshots and state hash. docs/snapshots.md gives the
+// layout, which is frozen.
+
+#include <algorithm>
+#include <string>
+
+#include "facade/src/physics_state.h"
+#include "layouts/src/bytes.h"
+#include "layouts/src/checks.h"
+#include "layouts/src/float_mode.h"
+
+namespace fieldstep {
+
+using namespace detail;
+
+namespace {
+
+template <class Value>
+void streamOptional(ByteWriter& out, const std::optional<Value>& value) {
+  out(value.has_value());
+  if (value) out(*value);
+}
+
+template <class Value>
+void streamOptional(ByteReader& in, std::optional<Value>& value) {
+  value = in.read<bool>() ? std::optional(in.read<Value>()) : std::nullopt;
+}
+
+void streamPool(ByteWriter& out, const std::vector<PointLoad>& pool) {
+  out(std::uint64_t{pool.size()});
+  out.array<PointLoad>(pool);
+}
+
+void streamPool(ByteReader& in, std::vector<PointLoad>& pool) {
+  in.array(pool, in.read<std::uint64_t>());
+}
+
+template <class Stream, class Properties>
+void streamProperties(Stream& stream, Properties& own) {
+  stream(own.type, own.center, own.centerPinned, own.linearDamping, own.angularDamping,
+         own.gravityScale, own.ccdMode, own.dirty);
+  streamOptional(stream, own.mass);
+  streamOptional(stream, own.derivedMass);
+  streamOptional(stream, own.tensor);
+  streamOptional(stream, own.ccdPredictionDistance);
+}
+
+template <class Stream, class Queue>
+void streamCommands(Stream& stream, Queue& commands) {
+  stream(commands.force, commands.torque, commands.impulse, commands.angularImpulse);
+  streamOptional(stream, commands.sleep);
+  streamPool(stream, commands.pointForces);
+  streamPool(stream, commands.pointImpulses);
+}
+
+void writeProperties(ByteWriter& out, const PhysicsState& world) {
+  const LocalPlane plane = world.plane.plane();
+  out(world.dimension, plane.origin, plane.normal, *plane.xAxis);
+  for (const Registration& in : world.inOrder) {
+    out(in.handle, in.inPlane);
+    streamProperties(out, in.body->properties);
+  }
+}
+
+void writeCommands(ByteWriter& out, PhysicsState& world) {
+  world.sortAttended();
+  for (const Registration* in : world.attended) {
+    if (in->body->commands.empty()) continue;
+    out(in->handle);
+    streamCommands(out, in->body->commands);
+  }
+}
+
+/// Reuses the section's room.
+template <class Write>
+void rewrite(std::vector<std::byte>& section, Write write) {
+  ByteWriter out{std::move(section)};
+  out.bytes.clear();
+  write(out);
+  section = std::move(out.bytes);
+}
+
+struct SavedBody {
+  BodyHandle handle;
+  bool inPlane = false;
+  BodyProperties properties;
+};
+
+SavedBody readBody(ByteReader& in) {
+  SavedBody saved;
+  in(saved.handle, saved.inPlane);
+  streamProperties(in, saved.properties);
+  return saved;
+}
+
+/// Returns a reader that stands at the first body.
+ByteReader openProperties(const SnapshotData& saved, const PhysicsState& world) {
+  if (saved.objects.properties.empty()) refuseSnapshot("is of a kernel World, not a PhysicsWorld");
+  ByteReader in(saved.objects.properties);
+  if (in.read<Dimension>() != world.dimension) refuseSnapshot("is of a world of another dimension");
+  const LocalPlane plane = world.plane.plane();
+  for (const Vec3 own : {plane.origin, plane.normal, *plane.xAxis}) {
+    if (in.read<Vec3>() != own) refuseSnapshot("is of a world with another local plane");
+  }
+  return in;
+}
+
+void checkSameBodies(const SnapshotData& saved, const PhysicsState& world) {
+  ByteReader in = openProperties(saved, world);
+  const auto refuseBody = [](std::uint64_t id, const char* before, const char* after) {
+    refuseSnapshot(before + std::to_string(id) + after);
+  };
+  auto own = world.inOrder.begin();
+  for (std::size_t left = saved.bodies.size(); left > 0; --left, ++own) {
+    const SavedBody body = readBody(in);
+    const std::size_t row = saved.bodies.rowOf(body.handle);
+    const std::uint64_t id = saved.bodies.ids()[row];
+    if (own == world.inOrder.end() || own->id > id)
+      refuseBody(id, "has body ", ", which this world lacks");
+    if (own->id < id) break;
+    if (own->inPlane != body.inPlane) refuseBody(id, "has body ", " in another space");
+
+    const BodyProperties& properties = body.properties;
+    requireIntact(saved.bodies.isRigid(row) && properties.dirty < 2 * kCcdDirty, "bodies");
+    checkMassFor(properties.type, properties.mass);
+    checkMassFor(BodyType::Dynamic, properties.derivedMass);
+    checkDistribution(properties);
+    checkDistribution(properties, world.dimension);
+    checkCcdMode(properties.ccdMode);
+    requirePositive("ccdPredictionDistance", properties.ccdPredictionDistance.value_or(1));
+  }
+  if (own != world.inOrder.end()) refuseBody(own->id, "lacks body ", ", which this world has");
+  requireIntact(in.atEnd(), "lengths");
+}
+
+void checkCommands(const SnapshotData& saved, Commands& scratch) {
+  for (ByteReader in(saved.objects.commands); !in.atEnd();) {
+    saved.bodies.rowOf(in.read<BodyHandle>());
+    streamCommands(in, scratch);
+    requireIntact(!scratch.sleep || scratch.sleep == SleepCommand::Wake ||
+                      scratch.sleep == SleepCommand::Sleep,
+                  "commands");
+  }
+}
+
+/// The kernel is restored, so its handles are now the snapshot's.
+void restoreProperties(const SnapshotData& saved, PhysicsState& world) {
+  ByteReader in = openProperties(saved, world);
+  for (Registration& own : world.inOrder) {
+    const SavedBody body = readBody(in);
+    own.handle = body.handle;
+    world.bySlot[body.handle.index] = &own;
+    own.body->properties = body.properties;
+    notePropertyChange(*own.body);
+  }
+  if (saved.objects.stamp != Stamp{}) world.stamp = saved.objects.stamp;
+}
+
+void restoreCommands(const SnapshotData& saved, PhysicsState& world) {
+  for (Registration* own : world.attended) {
+    own->body->commands.clear();
+    bringToFront(*own);
+  }
+  for (ByteReader in(saved.objects.commands); !in.atEnd();) {
+    BodyState& body = *world.bySlot[in.read<BodyHandle>().index]->body;
+    streamCommands(in, body.disposed ? world.spareCommands : body.commands);
+    attend(body);
+  }
+}
+
+void requireSnapshots(const PhysicsState& world) {
+  requireIdle(world);
+  if (world.solver->supportsSnapshots()) return;
+  throw Error(ErrorCode::InvalidState, "the solver \"" + std::string(world.solver->name()) +
+                                           "\" does not support snapshots");
+}
+
+}  // namespace
+
+void PhysicsWorld::saveSnapshot(Snapshot& snapshot) const {
+  PhysicsState& world = FacadeAccess::inside(*this);
+  requireSnapshots(world);
+  ObjectSections& objects = SnapshotAccess::save(world.store, snapshot).objects;
+  try {
+    if (objects.stamp != world.stamp) {
+      rewrite(objects.properties, [&](ByteWriter& out) { writeProperties(out, world); });
+    }
+    objects.stamp = world.stamp;
+    inStandardFloatMode(
+        [&] { rewrite(objects.commands, [&](ByteWriter& out) { writeCommands(out, world); }); });
+  } catch (...) {
+    snapshot = {};  // Half of one would pass for a whole.
+    throw;
+  }
+}
+
+void PhysicsWorld::restoreSnapshot(const Snapshot& snapshot) {
+  PhysicsState& world = edit();
+  requireSnapshots(world);
+  const SnapshotData& saved = SnapshotAccess::data(snapshot);
+  const bool propertiesDiffer = saved.objects.stamp != world.stamp;
+  inStandardFloatMode([&] {
+    refusingBadValues([&] {
+      if (propertiesDiffer) checkSameBodies(saved, world);
+      checkCommands(saved, world.spareCommands);
+    });
+    if (propertiesDiffer) {
+      world.bySlot.resize(std::max(world.bySlot.size(), saved.bodies.slotCount()));
+      for (const Registration& own : world.inOrder) freezePose(*own.body->node);
+    }
+    SnapshotAccess::restore(snapshot, world.store);
+    if (propertiesDiffer) restoreProperties(saved, world);
+    restoreCommands(saved, world);
+  });
+}
+
+std::uint64_t PhysicsWorld::stateHash() const {
+  PhysicsState& world = FacadeAccess::inside(*this);
+  std::vector<const Registration*> attended(world.attended.begin(), world.attended.end());
+  std::sort(attended.begin(), attended.end(),
+            [](const Registration* a, const Registration* b) { return a->id < b->id; });
+  ByteWriter pending;
+  inStandardFloatMode([&] {
+    for (const Registration* in : attended) {
+      if (in->body == nullptr || (in->body->commands.empty() && in->body->properties.dirty == 0))
+        continue;
+      pending(in->id);
+      streamCommands(pending, in->body->commands);
+      streamProperties(pending, in->body->properties);
+    }
+  });
+  const std::uint64_t solved = world.kernel.stateHash();
+  return pending.bytes.empty() ? solved : hashBytes(pending.bytes, solved);
+}
+
+}  // namespace fieldstep

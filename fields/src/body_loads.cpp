@@ -1,0 +1,65 @@
+#include "fields/src/body_loads.h"
+
+#include "fields/src/custom_sampling.h"
+#include "fields/src/simd/volumes.h"
+#include "fieldstep/custom_field.h"
+
+namespace fieldstep::detail {
+namespace {
+
+bool actsOn(const FieldOptions& options, const SampledBody& body, double time) {
+  return options.enabled && (options.groups & body.groups) != 0 && time >= options.startTime &&
+         time < options.stopTime;
+}
+
+Vec3 torqueOf(const FieldEntry& entry, const SampledBody& body, double time) {
+  return entry.field.sampleTorque(body.position, body.velocity, body.angularVelocity, time);
+}
+
+}  // namespace
+
+Vec3 FieldData::sample(Vec3 position, Vec3 velocity, double time) const {
+  if (custom) return sampleCustomOnce(op(), position, velocity, time);
+  Vec3 value;
+  scalar::withConfinedFormula(op(), time, scalar::InLanes{}, [&](const auto& confined) {
+    const auto [x, y, z] = confined(scalar::spread(position), scalar::spread(velocity));
+    value = {x, y, z};
+  });
+  return value;
+}
+
+Vec3 FieldData::sampleTorque(Vec3 position, Vec3 velocity, Vec3 angularVelocity,
+                             double time) const {
+  return mayGiveTorque() ? custom->sampleTorque(position, velocity, angularVelocity, time) : Vec3{};
+}
+
+ListTraits::ListTraits(const FieldEntries& entries) {
+  for (const FieldEntry& entry : entries.inOrder) {
+    torque |= entry.field.mayGiveTorque();
+    wakesSleepers |= entry.options.wakesSleepingBodies;
+    impure |= entry.field.formula.kind == FieldKind::Precomputed;
+  }
+}
+
+Vec3 torqueOn(const SampledBody& body, const FieldEntries& entries, double time) {
+  Vec3 sum;
+  for (const FieldEntry& entry : entries.inOrder) {
+    if (entry.field.mayGiveTorque() && actsOn(entry.options, body, time)) {
+      sum += torqueOf(entry, body, time);
+    }
+  }
+  return sum;
+}
+
+Load wakingLoadOn(const SampledBody& body, const FieldEntries& entries, double time) {
+  Load sum;
+  for (const FieldEntry& entry : entries.inOrder) {
+    if (!entry.options.wakesSleepingBodies || !actsOn(entry.options, body, time)) continue;
+    const double scale = entry.units == Units::Acceleration ? body.mass : 1;
+    if (scale != 0) sum.force += entry.field.sample(body.position, body.velocity, time) * scale;
+    sum.torque += torqueOf(entry, body, time);
+  }
+  return sum;
+}
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,40 @@
+#pragma once
+
+// What a field list does to one body, for the loads that the vectorised sum leaves out: torques,
+// and anything on a sleeper. Call these in the standard floating-point mode.
+
+#include "fields/src/field_entries.h"
+
+namespace fieldstep::detail {
+
+struct SampledBody {
+  Vec3 position;
+  Vec3 velocity;
+  Vec3 angularVelocity;
+  double mass = 0;  ///< 0 if unknown, which leaves out the entries that need it.
+  std::uint32_t groups = kAllGroups;
+};
+
+struct Load {
+  Vec3 force;
+  Vec3 torque;
+
+  /// NaN is not zero.
+  bool isZero() const { return force == Vec3{} && torque == Vec3{}; }
+};
+
+/// What some entry of a list has, whether or not it is enabled.
+struct ListTraits {
+  explicit ListTraits(const FieldEntries& entries);
+
+  bool torque = false;
+  bool wakesSleepers = false;
+  bool impure = false;
+};
+
+Vec3 torqueOn(const SampledBody& body, const FieldEntries& entries, double time);
+
+/// The sum of the entries that wake sleepers.
+Load wakingLoadOn(const SampledBody& body, const FieldEntries& entries, double time);
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,156 @@
+#include "kernel/src/rigid_step.h"
+
+#include <utility>
+
+#include "kernel/src/failure.h"
+#include "kernel/src/simd/sampling_time.h"
+#include "layouts/src/isa_dispatch.h"
+#include "layouts/src/rotation_math.h"
+
+namespace fieldstep::detail {
+
+FIELDSTEP_DISPATCH(RotationKernels, kRotationKernels)
+
+namespace {
+
+void reportIfNonFinite(const BodyArena& bodies, std::size_t row, Overflow& earliest) {
+  if (!isFiniteRow(bodies, row)) keepEarliest(earliest, {0, bodies.ids()[row], row});
+}
+
+void moveToTarget(BodyArena& bodies, std::size_t at, double dt) {
+  RigidArena& rigid = bodies.editRigid();
+  const std::size_t row = rigid.bodyRows[at];
+  Vec3 velocity;
+  Vec3 spin;
+  if (std::exchange(rigid.modes[at].hasTarget, false)) {
+    const Pose& target = rigid.targets[at];
+    const Vec3 center = centerOfMassAt(target, rigid.centers[at]);
+    velocity = (center - bodies.positions()[row]) * (1 / dt);
+    spin = spinBetween(rigid.rotation(at), target.rotation, 1 / dt);
+    bodies.positions().set(row, center);
+    rigid.setRotation(at, target.rotation);
+  }
+  bodies.velocities().set(row, velocity);
+  rigid.spins[at] = spin;
+}
+
+void moveByVelocity(BodyArena& bodies, std::size_t at, const WorldSettings& settings) {
+  RigidArena& rigid = bodies.editRigid();
+  const std::size_t row = rigid.bodyRows[at];
+  const double h = settings.dt / settings.substeps;
+  for (int substep = 0; substep < settings.substeps; ++substep) {
+    bodies.positions().set(row, bodies.positions()[row] + bodies.velocities()[row] * h);
+    rigid.setRotation(at, spun(rigid.rotation(at), rigid.spins[at], h));
+  }
+}
+
+}  // namespace
+
+SampledBody sampledBodyAt(const BodyArena& bodies, std::size_t row) {
+  return {bodies.positions()[row], bodies.velocities()[row],
+          bodies.rigid().spins[bodies.rigidRowOf(row)], bodies.masses()[row], bodies.groups()[row]};
+}
+
+Vec3 centerOfMassAt(const Pose& pose, Vec3 localCenter) {
+  return localCenter == Vec3{} ? pose.position
+                               : pose.position + rotated(pose.rotation, localCenter);
+}
+
+Pose poseAt(const BodyArena& bodies, std::size_t row) {
+  const std::size_t at = bodies.rigidRowOf(row);
+  const Pose center{bodies.positions()[row], bodies.rigid().rotation(at)};
+  return {centerOfMassAt(center, -bodies.rigid().centers[at]), center.rotation};
+}
+
+RigidStep::RigidStep(std::pmr::memory_resource& memory)
+    : sleepWatch_(memory), torques_(memory), order_(memory), disturbed_(memory) {}
+
+/// Calls `visit` with the body row of each. An impure field must see them in registration order.
+template <class Visit>
+void RigidStep::forEachRigidRow(const BodyArena& bodies, std::size_t begin, std::size_t end,
+                                bool byId, Visit visit) {
+  const Column<std::uint32_t>& rows = bodies.rigid().bodyRows;
+  order_.reserve(rows.capacity());
+  order_.assign(rows.data() + begin, rows.data() + end);
+  if (byId) bodies.sortById(order_);
+  for (const std::uint32_t row : order_) visit(row);
+}
+
+void RigidStep::wakeByFields(WorldData& world, double time, bool byId) {
+  BodyArena& bodies = world.bodies;
+  const RigidArena& rigid = bodies.rigid();
+  disturbed_.clear();
+  disturbed_.reserve(rigid.bodyRows.capacity());
+  forEachRigidRow(bodies, rigid.movingCount, rigid.size(), byId, [&](std::size_t row) {
+    if (!rigid.modes[bodies.rigidRowOf(row)].asleep) return;
+    const Load load =
+        wakingLoadOn(sampledBodyAt(bodies, row), FieldListAccess::inside(world.fields), time);
+    if (!load.isZero()) disturbed_.push_back(bodies.handleAt(row));
+  });
+  for (const BodyHandle body : disturbed_) wake(bodies, body);
+}
+
+const Vec3* RigidStep::sumTorques(const WorldData& world, double time, bool byId) {
+  const BodyArena& bodies = world.bodies;
+  const RigidArena& rigid = bodies.rigid();
+  torques_.resize(rigid.size());
+  forEachRigidRow(bodies, 0, rigid.awakeCount, byId, [&](std::size_t row) {
+    const std::size_t at = bodies.rigidRowOf(row);
+    torques_[at] =
+        torqueOn(sampledBodyAt(bodies, row), FieldListAccess::inside(world.fields), time) +
+        rigid.queuedTorques[at];
+  });
+  return torques_.data();
+}
+
+bool RigidStep::begin(WorldData& world) {
+  const WorldSettings& settings = world.settings;
+  RigidArena& rigid = world.bodies.editRigid();
+  const ListTraits fields(FieldListAccess::inside(world.fields));
+  if (rigid.movingCount == 0 && !fields.wakesSleepers) return false;
+
+  const double time = scalar::stepTime(world.clock, settings.dt, 0);
+  if (fields.wakesSleepers) wakeByFields(world, time, fields.impure);
+  const Vec3* queued = rigid.hasQueuedTorques ? rigid.queuedTorques.data() : nullptr;
+  kernels_ = &activeRotationKernels();
+  job_ = {.h = settings.dt / settings.substeps,
+          .substeps = settings.substeps,
+          .integrator = settings.integrator,
+          .rotationXyz = rigid.rotationXyz.data(),
+          .rotationW = rigid.rotationW.data(),
+          .spins = rigid.spins.data(),
+          .torques = fields.torque ? sumTorques(world, time, fields.impure) : queued,
+          .moments = {rigid.moments.data(), rigid.moments.shared()},
+          .inverseMoments = {rigid.inverseMoments.data(), rigid.inverseMoments.shared()},
+          .axesXyz = {rigid.axesXyz.data(), rigid.axesXyz.shared()},
+          .axesW = attributeOf(rigid.axesW),
+          .damping = attributeOf(rigid.dampings)};
+  sleepWatch_.beforeStep(world.bodies, settings.sleep);
+  return true;
+}
+
+void RigidStep::rotate(const BodyArena& bodies, std::size_t begin, std::size_t end,
+                       Overflow& earliest) const {
+  if (!kernels_->rotateRows(job_, begin, end)) return;
+  for (std::size_t at = begin; at < end; ++at) {
+    reportIfNonFinite(bodies, bodies.rigid().bodyRows[at], earliest);
+  }
+}
+
+void RigidStep::moveKinematicBodies(WorldData& world, Overflow& earliest) {
+  const RigidArena& rigid = world.bodies.rigid();
+  for (std::size_t at = rigid.awakeCount; at < rigid.movingCount; ++at) {
+    if (rigid.modes[at].type == BodyType::KinematicPosition) {
+      moveToTarget(world.bodies, at, world.settings.dt);
+    } else {
+      moveByVelocity(world.bodies, at, world.settings);
+    }
+    reportIfNonFinite(world.bodies, rigid.bodyRows[at], earliest);
+  }
+}
+
+void RigidStep::end(WorldData& world) {
+  sleepWatch_.afterStep(world.bodies, world.settings.sleep, world.settings.dt);
+}
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "fields/src/body_loads.h"
+#include "kernel/src/rotation_job.h"
+#include "kernel/src/sleep.h"
+#include "kernel/src/step_job.h"
+
+namespace fieldstep::detail {
+
+struct WorldData;
+
+/// What a field sees of a rigid body.
+SampledBody sampledBodyAt(const BodyArena& bodies, std::size_t row);
+
+/// The centre of mass of a body at `pose`, and the reverse.
+Vec3 centerOfMassAt(const Pose& pose, Vec3 localCenter);
+Pose poseAt(const BodyArena& bodies, std::size_t row);
+
+/// All that one step does to rigid bodies besides the fused step, which moves their centres as it
+/// moves particles. Use it in the standard floating-point mode.
+class RigidStep {
+ public:
+  explicit RigidStep(std::pmr::memory_resource& memory);
+
+  /// Wakes the sleepers that fields disturb, and samples torques. It is the only part that can
+  /// throw. Returns false if there is nothing more to do, in this step or in later ones.
+  bool begin(WorldData& world);
+
+  /// Turns those of the awake rigid rows. Ranges may run in parallel.
+  void rotate(const BodyArena& bodies, std::size_t begin, std::size_t end,
+              Overflow& earliest) const;
+  static void moveKinematicBodies(WorldData& world, Overflow& earliest);
+  /// Puts bodies to sleep, which moves rows.
+  void end(WorldData& world);
+
+ private:
+  template <class Visit>
+  void forEachRigidRow(const BodyArena& bodies, std::size_t begin, std::size_t end, bool byId,
+                       Visit visit);
+  void wakeByFields(WorldData& world, double time, bool byId);
+  const Vec3* sumTorques(const WorldData& world, double time, bool byId);
+
+  RotationJob job_;
+  const RotationKernels* kernels_ = nullptr;
+  SleepWatch sleepWatch_;
+  Column<Vec3> torques_;
+  Column<std::uint32_t> order_;
+  Column<BodyHandle> disturbed_;
+};
+
+}  // namespace fieldstep::detail

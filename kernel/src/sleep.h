@@ -1,0 +1,43 @@
+#pragma once
+
+// When rigid bodies sleep and wake. Call these in the standard floating-point mode.
+
+#include "fieldstep/world_settings.h"
+#include "layouts/src/body_arena.h"
+
+namespace fieldstep::detail {
+
+// These move rows. They do nothing to a particle, or to a body that is not dynamic.
+
+/// Also restarts the timer of a body that is awake.
+void wake(BodyArena& bodies, BodyHandle body);
+void putToSleep(BodyArena& bodies, BodyHandle body);
+
+/// Wakes those whom a change of settings disturbs.
+void wakeForSettings(BodyArena& bodies, const WorldSettings& before, const WorldSettings& after);
+
+/// What multiplies the world's gravity for a body: 0 if its mass is unknown.
+inline double gravityShare(const BodyArena& bodies, std::size_t row) {
+  return bodies.masses()[row] == 0 ? 0 : bodies.gravityScales()[row];
+}
+
+/// Runs the timers of the bodies that are slow and steady through a step.
+class SleepWatch {
+ public:
+  explicit SleepWatch(std::pmr::memory_resource& memory) : slow_(memory) {}
+
+  void beforeStep(const BodyArena& bodies, const SleepSettings& settings);
+  /// No row may have moved since. It allocates nothing.
+  void afterStep(BodyArena& bodies, const SleepSettings& settings, double dt);
+
+ private:
+  struct SlowBody {
+    BodyHandle body;
+    Vec3 velocity;
+    Vec3 spin;
+  };
+
+  Column<SlowBody> slow_;
+};
+
+}  // namespace fieldstep::detail

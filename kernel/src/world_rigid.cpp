@@ -1,0 +1,299 @@
+// The members of World that deal with rigid bodies and impulses.
+
+#include <string>
+
+#include "kernel/src/failure.h"
+#include "kernel/src/rigid_step.h"
+#include "layouts/src/checks.h"
+#include "layouts/src/float_mode.h"
+#include "layouts/src/rotation_math.h"
+
+namespace fieldstep {
+
+using namespace detail;
+
+namespace {
+
+struct Rows {
+  std::size_t body;
+  std::size_t rigid;
+};
+
+Rows rigidRowsOf(const BodyArena& bodies, BodyHandle body) {
+  const std::size_t row = bodies.rowOf(body);
+  if (!bodies.isRigid(row)) {
+    throw ParameterError("body", std::to_string(bodies.ids()[row]) +
+                                     " is a particle, but this call needs a rigid body");
+  }
+  return {row, bodies.rigidRowOf(row)};
+}
+
+/// Calls `edit(bodies, rows)` in the standard floating-point mode.
+template <class Edit>
+void editRigid(WorldState& world, BodyHandle body, Edit edit) {
+  inStandardFloatMode([&] { edit(world.bodies, rigidRowsOf(world.bodies, body)); });
+}
+
+Vec3 checkedCenter(const Pose& pose, Vec3 localCenter) {
+  const Vec3 center = centerOfMassAt(pose, localCenter);
+  requireFinite("the centre of mass in the world", center);
+  return center;
+}
+
+PrincipalInertia checkMassProperties(const MassProperties& properties) {
+  requireNonNegative("mass", properties.mass);
+  if (properties.mass != 0) checkMass(properties.mass);
+  requireFinite("centerOfMass", properties.centerOfMass);
+  return principalInertiaOf("inertia", properties.inertia);
+}
+
+void storePose(BodyArena& bodies, Rows rows, const Pose& pose) {
+  RigidArena& rigid = bodies.editRigid();
+  bodies.positions().set(rows.body, centerOfMassAt(pose, rigid.centers[rows.rigid]));
+  rigid.setRotation(rows.rigid, pose.rotation);
+}
+
+Vec3 spinGain(const RigidArena& rigid, std::size_t at, Vec3 impulse) {
+  const Vec3 inverse = rigid.inverseMoments[at];
+  if (inverse.x == inverse.y && inverse.y == inverse.z) return impulse * inverse.x;
+  const Quat axes = composed(rigid.rotation(at), rigid.inertia(at).axes);
+  const Vec3 local = rotated(inverseOf(axes), impulse);
+  return rotated(axes, {local.x * inverse.x, local.y * inverse.y, local.z * inverse.z});
+}
+
+/// `angular` is zero for a particle.
+void applyImpulses(BodyArena& bodies, BodyHandle body, Vec3 linear, Vec3 angular) {
+  const std::size_t row = bodies.rowOf(body);
+  requireFinite("impulse", linear);
+  requireFinite("angular impulse", angular);
+  if (row >= bodies.awakeCount() || (linear == Vec3{} && angular == Vec3{})) return;
+
+  const Vec3 velocity = bodies.velocities()[row] + linear * bodies.inverseMasses()[row];
+  if (!isFinite(velocity)) refuse("impulse", "small enough to keep the velocity finite", linear);
+  if (angular != Vec3{}) {
+    RigidArena& rigid = bodies.editRigid();
+    const std::size_t at = bodies.rigidRowOf(row);
+    const Vec3 spin = rigid.spins[at] + spinGain(rigid, at, angular);
+    if (!isFinite(spin)) refuse("angular impulse", "small enough to keep the spin finite", angular);
+    rigid.spins[at] = spin;
+  }
+  bodies.velocities().set(row, velocity);
+  wake(bodies, body);  // It is awake, so this restarts its timer.
+}
+
+Vec3 momentAt(const BodyArena& bodies, Rows rows, const char* name, Vec3 load, Vec3 point) {
+  requireFinite(name, load);
+  requireFinite("worldPoint", point);
+  return cross(point - bodies.positions()[rows.body], load);
+}
+
+}  // namespace
+
+void detail::checkVelocity(const char* name, BodyType type, Vec3 velocity) {
+  requireFinite(name, velocity);
+  if (type == BodyType::Static && velocity != Vec3{}) {
+    refuse(name, "zero for a static body", velocity);
+  }
+}
+
+BodyHandle World::addRigidBody(const RigidDef& body) {
+  WorldState& world = edit();
+  return inStandardFloatMode([&] {
+    checkBodyType(body.type);
+    const Pose start = checkedPose(body.pose);
+    checkVelocity("velocity", body.type, body.velocity);
+    checkVelocity("angularVelocity", body.type, body.angularVelocity);
+    const auto& [mass, center, tensor] = body.massProperties;
+    const PrincipalInertia inertia = checkMassProperties(body.massProperties);
+    requireNonNegative("linearDamping", body.linearDamping);
+    requireNonNegative("angularDamping", body.angularDamping);
+    requireFinite("gravityScale", body.gravityScale);
+    return world.bodies.addRigid(
+        {checkedCenter(start, center), body.velocity, mass, body.linearDamping, body.gravityScale,
+         body.groups},
+        {{body.type}, start.rotation, body.angularVelocity, center, inertia, body.angularDamping});
+  });
+}
+
+bool World::isRigid(BodyHandle body) const { return read().bodies.isRigid(rowOf(body)); }
+
+bool World::isSleeping(BodyHandle body) const {
+  const BodyArena& bodies = read().bodies;
+  return isRigid(body) && bodies.rigid().modes[rigidRowsOf(bodies, body).rigid].asleep;
+}
+
+RigidDef World::rigidBody(BodyHandle body) const {
+  const RigidRow rigid = read().bodies.rigid().at(rigidRowsOf(read().bodies, body).rigid);
+  const BodyDef particle = this->body(body);
+  const Mat3 tensor = inStandardFloatMode([&] { return tensorOf(rigid.inertia); });
+  return {.type = rigid.mode.type,
+          .pose = pose(body),
+          .velocity = particle.velocity,
+          .angularVelocity = rigid.spin,
+          .massProperties = {particle.mass, rigid.center, tensor},
+          .linearDamping = particle.linearDamping,
+          .angularDamping = rigid.damping,
+          .gravityScale = particle.gravityScale,
+          .groups = particle.groups};
+}
+
+Pose World::pose(BodyHandle body) const {
+  const BodyArena& bodies = read().bodies;
+  return inStandardFloatMode([&] { return poseAt(bodies, rigidRowsOf(bodies, body).body); });
+}
+
+Vec3 World::angularVelocity(BodyHandle body) const {
+  return read().bodies.rigid().spins[rigidRowsOf(read().bodies, body).rigid];
+}
+
+void World::setType(BodyHandle body, BodyType type) {
+  editRigid(edit(), body, [&](BodyArena& bodies, Rows rows) {
+    RigidArena& rigid = bodies.editRigid();
+    checkBodyType(type);
+    if (type == rigid.modes[rows.rigid].type) return;
+    rigid.restTimes[rows.rigid] = 0;
+    if (type == BodyType::Static) {
+      bodies.velocities().set(rows.body, {});
+      rigid.spins[rows.rigid] = {};
+    }
+    bodies.setMode(rows.body, type, false);
+  });
+}
+
+void World::setPose(BodyHandle body, const Pose& pose) {
+  editRigid(edit(), body, [&](BodyArena& bodies, Rows rows) {
+    const Pose checked = checkedPose(pose);
+    checkedCenter(checked, bodies.rigid().centers[rows.rigid]);
+    storePose(bodies, rows, checked);
+    detail::wake(bodies, body);
+  });
+}
+
+void World::setAngularVelocity(BodyHandle body, Vec3 angularVelocity) {
+  editRigid(edit(), body, [&](BodyArena& bodies, Rows rows) {
+    checkVelocity("angularVelocity", bodies.rigid().modes[rows.rigid].type, angularVelocity);
+    bodies.editRigid().spins[rows.rigid] = angularVelocity;
+    detail::wake(bodies, body);
+  });
+}
+
+void World::setMassProperties(BodyHandle body, const MassProperties& properties) {
+  WorldState& world = edit();
+  editRigid(world, body, [&](BodyArena& bodies, Rows rows) {
+    RigidArena& rigid = bodies.editRigid();
+    RigidRow row = rigid.at(rows.rigid);
+    row.inertia = checkMassProperties(properties);
+    const Vec3 position = properties.centerOfMass == row.center
+                              ? bodies.positions()[rows.body]
+                              : checkedCenter(poseAt(bodies, rows.body), properties.centerOfMass);
+    row.center = properties.centerOfMass;
+    rigid.admit(row);
+    wakingIfGravityChanges(world, body, [&] {
+      bodies.storeMass(rows.body, properties.mass);
+      bodies.positions().set(rows.body, position);
+      rigid.store(rows.rigid, row);
+    });
+  });
+}
+
+void World::setAngularDamping(BodyHandle body, double angularDamping) {
+  editRigid(edit(), body, [&](BodyArena& bodies, Rows rows) {
+    requireNonNegative("angularDamping", angularDamping);
+    RigidArena& rigid = bodies.editRigid();
+    rigid.assign(rigid.dampings, rows.rigid, angularDamping);
+  });
+}
+
+void World::setKinematicTarget(BodyHandle body, const Pose& target) {
+  editRigid(edit(), body, [&](BodyArena& bodies, Rows rows) {
+    RigidArena& rigid = bodies.editRigid();
+    if (rigid.modes[rows.rigid].type != BodyType::KinematicPosition) {
+      throw Error(ErrorCode::InvalidState, "only a KinematicPosition body takes a target");
+    }
+    rigid.assign(rigid.targets, rows.rigid, checkedPose(target));
+    rigid.modes[rows.rigid].hasTarget = true;
+  });
+}
+
+std::optional<Pose> World::kinematicTarget(BodyHandle body) const {
+  const RigidArena& rigid = read().bodies.rigid();
+  const std::size_t at = rigidRowsOf(read().bodies, body).rigid;
+  return rigid.modes[at].hasTarget ? std::optional(rigid.targets[at]) : std::nullopt;
+}
+
+void World::wake(BodyHandle body) {
+  editRigid(edit(), body, [&](BodyArena& bodies, Rows) { detail::wake(bodies, body); });
+}
+
+void World::sleep(BodyHandle body) {
+  editRigid(edit(), body, [&](BodyArena& bodies, Rows) { putToSleep(bodies, body); });
+}
+
+void World::applyTorque(BodyHandle body, Vec3 torque) {
+  editRigid(edit(), body, [&](BodyArena& bodies, Rows rows) {
+    RigidArena& rigid = bodies.editRigid();
+    rigid.setQueuedTorque(rows.rigid,
+                          checkedSum("torque", rigid.queuedTorques[rows.rigid], torque));
+  });
+}
+
+Vec3 World::queuedTorque(BodyHandle body) const {
+  return read().bodies.rigid().queuedTorques[rigidRowsOf(read().bodies, body).rigid];
+}
+
+void World::applyForceAtPoint(BodyHandle body, Vec3 force, Vec3 worldPoint) {
+  editRigid(edit(), body, [&](BodyArena& bodies, Rows rows) {
+    RigidArena& rigid = bodies.editRigid();
+    const Vec3 torque = checkedSum("torque", rigid.queuedTorques[rows.rigid],
+                                   momentAt(bodies, rows, "force", force, worldPoint));
+    rigid.editQueuedTorques();  // So that nothing can fail once the force is queued.
+    bodies.queueForce(rows.body, force);
+    rigid.setQueuedTorque(rows.rigid, torque);
+  });
+}
+
+void World::applyImpulse(BodyHandle body, Vec3 impulse) {
+  inStandardFloatMode([&] { applyImpulses(edit().bodies, body, impulse, {}); });
+}
+
+void World::applyAngularImpulse(BodyHandle body, Vec3 impulse) {
+  editRigid(edit(), body,
+            [&](BodyArena& bodies, Rows) { applyImpulses(bodies, body, {}, impulse); });
+}
+
+void World::applyImpulseAtPoint(BodyHandle body, Vec3 impulse, Vec3 worldPoint) {
+  editRigid(edit(), body, [&](BodyArena& bodies, Rows rows) {
+    applyImpulses(bodies, body, impulse, momentAt(bodies, rows, "impulse", impulse, worldPoint));
+  });
+}
+
+void World::publishStep(std::span<const SolvedBody> results) {
+  WorldState& world = edit();
+  BodyArena& bodies = world.bodies;
+  inStandardFloatMode([&] {
+    checkRoomForSteps(world, 1);
+    for (const SolvedBody& result : results) {
+      const std::size_t at = rigidRowsOf(bodies, result.body).rigid;
+      checkedCenter(checkedPose(result.pose), bodies.rigid().centers[at]);
+      checkVelocity("velocity", bodies.rigid().modes[at].type, result.velocity);
+      checkVelocity("angularVelocity", bodies.rigid().modes[at].type, result.angularVelocity);
+    }
+
+    RigidArena& rigid = bodies.editRigid();
+    for (const SolvedBody& result : results) {
+      const Rows rows = rigidRowsOf(bodies, result.body);
+      storePose(bodies, rows, checkedPose(result.pose));
+      bodies.velocities().set(rows.body, result.velocity);
+      rigid.spins[rows.rigid] = result.angularVelocity;
+      (result.sleeping ? putToSleep : detail::wake)(bodies, result.body);
+    }
+    for (std::size_t at = rigid.awakeCount; at < rigid.movingCount; ++at) {
+      rigid.modes[at].hasTarget = false;
+    }
+    bodies.clearQueuedLoads();
+    ++world.clock.ticks;
+    ++world.stepCount;
+  });
+}
+
+}  // namespace fieldstep

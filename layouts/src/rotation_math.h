@@ -1,0 +1,37 @@
+#pragma once
+
+// Rotations of one body. Call these in the standard floating-point mode.
+
+#include "fieldstep/rotation.h"
+
+namespace fieldstep::detail {
+
+constexpr Vec3 xyzOf(Quat q) { return {q.x, q.y, q.z}; }
+constexpr Quat quatOf(Vec3 xyz, double w) { return {xyz.x, xyz.y, xyz.z, w}; }
+constexpr Quat inverseOf(Quat q) { return {-q.x, -q.y, -q.z, q.w}; }
+
+Quat composed(Quat second, Quat first);
+Vec3 rotated(Quat rotation, Vec3 vector);
+
+/// `pose`, given in `frame`, in the frame around that.
+Pose composed(const Pose& frame, const Pose& pose);
+
+/// These scale a value to length 1, however large or small it is. They throw ParameterError, with
+/// that name, if it is zero or not finite.
+Vec3 unitVector(const char* name, Vec3 vector);
+Quat unitRotation(const char* name, Quat rotation);
+Pose checkedPose(const Pose& pose);
+
+/// The rotation that takes X, Y and Z to these columns, which are orthonormal and right-handed.
+Quat rotationOfAxes(const Mat3& axes);
+
+/// The steady spin, by the shortest arc, that turns `from` into `to`.
+Vec3 spinBetween(Quat from, Quat to, double inverseSeconds);
+
+/// By the shortest arc. The result has length 1.
+Quat slerp(Quat from, Quat to, double fraction);
+
+/// After that long at a steady spin, with the arithmetic of a substep.
+Quat spun(Quat rotation, Vec3 spin, double seconds);
+
+}  // namespace fieldstep::detail
