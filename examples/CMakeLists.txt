@@ -35,6 +35,8 @@ endfunction()
 
 fieldstep_add_examples_of(README.md)
 fieldstep_add_examples_of(docs/fields.md)
+fieldstep_add_examples_of(docs/objects.md)
+fieldstep_add_examples_of(docs/rigid-bodies.md)
 fieldstep_add_examples_of(docs/snapshots.md)
 fieldstep_add_examples_of(docs/stepping.md)
 

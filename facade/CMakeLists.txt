@@ -1,5 +1,6 @@
 fieldstep_add_module(facade
   src/body_properties.cpp
+  src/checksum.cpp
   src/commands.cpp
   src/emitter.cpp
   src/force_field_system.cpp
@@ -8,6 +9,7 @@ fieldstep_add_module(facade
   src/plane_frame.cpp
   src/registration.cpp
   src/rigid_body.cpp
+  src/rigid_body_properties.cpp
   src/world_sampler.cpp
   src/world_snapshot.cpp
   src/world_step.cpp)

@@ -26,7 +26,7 @@ class ObjectScene {
       for (int part = 0; part <= i % 2; ++part) {
         node.addCollider({shapes[random.below(5)], {random.vector(1), randomRotation(random)}});
       }
-      if (i % 4 == 2) node.setTransformAuthority(TransformAuthority::Kinematic);
+      if (i % 8 == 2) node.setTransformAuthority(TransformAuthority::Kinematic);
       world.addBody(node);
     }
     nodes_.erase(nodes_.begin() + 1);
@@ -45,8 +45,9 @@ class ObjectScene {
       if (node.transformAuthority() == TransformAuthority::Kinematic) {
         node.setPose({random.vector(1), randomRotation(random)});
       }
-      if (random.oneIn(4)) body.applyForceAtPoint(random.vector(4), random.vector(4));
-      if (random.oneIn(4)) body.applyImpulseAtPoint(random.vector(0x1p-8), random.vector(4));
+      const Vec3 point = random.vector(4);
+      if (random.oneIn(4)) body.applyForceAtPoint(random.vector(4), point);
+      if (random.oneIn(4)) body.applyImpulseAtPoint(random.vector(0x1p-8), point);
       if (random.oneIn(8)) body.setAngularDamping(random.positive(1));
       if (random.oneIn(8)) random.oneIn(4) ? body.sleep() : body.wake();
     }

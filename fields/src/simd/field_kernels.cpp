@@ -15,9 +15,8 @@ struct Interleaved {
 
 /// Adds the formula onto `out` for a whole number of vectors. Loads that it ignores compile away.
 template <class Functor>
-[[gnu::noinline, gnu::flatten]] void addVectors(const Functor formula, const double* positions,
-                                                const double* velocities, std::size_t vectors,
-                                                double* out) {
+FIELDSTEP_FLATTEN void addVectors(const Functor formula, const double* positions,
+                                  const double* velocities, std::size_t vectors, double* out) {
   const bool streaming = vectors * kLanes >= kStreamingRows;
   for (std::size_t at = 0; at < 3 * kLanes * vectors; at += 3 * kLanes) {
     if (streaming) {

@@ -218,8 +218,7 @@ class TurbulenceFormula {
   TurbulenceFormula(const TurbulenceConstants& constants, double time)
       : constants_(constants), drift_(spread(constants.scroll) * Real(time)) {}
 
-  [[gnu::noinline, gnu::flatten]] Real3 operator()(const Real3& position,
-                                                   const Real3& /*velocity*/) const {
+  FIELDSTEP_FLATTEN Real3 operator()(const Real3& position, const Real3& /*velocity*/) const {
     const Real3 s = (position - drift_) * Real(constants_.frequency);
     const Real scale(constants_.quarterAmplitude);
     const Stencil x(s.x);

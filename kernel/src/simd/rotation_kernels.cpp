@@ -1,4 +1,7 @@
 // One step of rotation. Built once per instruction set.
+//
+// It skips torques, damping and principal axes that no body has. That can change only the sign of a
+// zero, which it takes away as it stores.
 
 #include "kernel/src/rotation_job.h"
 #include "kernel/src/simd/damping.h"
@@ -9,7 +12,10 @@
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 namespace {
 
-constexpr std::size_t kPrefetchRows = 64;
+/// Enough independent chains to fill the pipeline, in under half of L1.
+constexpr std::size_t kGroupVectors = 8;
+constexpr std::size_t kGroupRows = kGroupVectors * kLanes;
+constexpr std::size_t kPrefetchRows = 2 * kGroupRows;
 
 /// The rows of one vector. In a ragged one, spare lanes mirror the last body.
 struct VectorRows {
@@ -55,70 +61,141 @@ struct VectorRows {
   }
 };
 
-FIELDSTEP_INLINE Real retainedOf(const RotationJob& job, Real damping) {
-  return job.integrator == Integrator::Leapfrog ? retainedByLeapfrog(Real(job.h * 0.5), damping)
-                                                : retainedByEuler(Real(job.h), damping);
-}
+/// Takes one group of vectors at a time through the step.
+class GroupTurner {
+ public:
+  explicit GroupTurner(const RotationJob& job)
+      : job_(job),
+        leapfrog_(job.integrator == Integrator::Leapfrog),
+        damps_(job.damping.perRow != nullptr || job.damping.shared != 0),
+        turnedAxes_(job.axesXyz.perRow != nullptr || job.axesW.perRow != nullptr ||
+                    job.axesXyz.shared.x != 0 || job.axesXyz.shared.y != 0 ||
+                    job.axesXyz.shared.z != 0) {}
 
-/// In the order in which the integrator moves positions.
-template <class Rotor>
-FIELDSTEP_INLINE void takeSubsteps(const RotationJob& job, Real retained, Rotor& rotor) {
-  const bool leapfrog = job.integrator == Integrator::Leapfrog;
-  const Real seconds(leapfrog ? job.h * 0.5 : job.h);
-  for (int substep = 0; substep < job.substeps; ++substep) {
-    if (!leapfrog) rotor.kick();
-    rotor.damp(retained);
-    rotor.coast(seconds);
-    if (!leapfrog) continue;
-    rotor.kick();
-    rotor.coast(seconds);
-    rotor.damp(retained);
+  FIELDSTEP_FLATTEN void turn(std::size_t begin, std::size_t end) {
+    begin_ = begin;
+    end_ = end;
+    vectors_ = (end - begin + kLanes - 1) / kLanes;
+    bool anyRound = false;
+    bool allRound = true;
+    for (std::size_t i = 0; i < vectors_; ++i) {
+      const VectorRows rows = rowsOf(i);
+      assign(state_[i].rotation, {rows.read(job_.rotationXyz), rows.read(job_.rotationW)});
+      assign(state_[i].spin, rows.read(job_.spins));
+      assign(moments_[i], rows.read(job_.moments));
+      anyRound |= anyLane(isRound(i));
+      allRound &= allLanes(isRound(i));
+      if (damps_) retained_[i] = retainedOf(rows.read(job_.damping));
+    }
+
+    RoundRotor round[kGroupVectors];
+    if (anyRound) turnRound(round);
+    if (!allRound) turnGeneral();
+    for (std::size_t i = 0; i < vectors_; ++i) {
+      Attitude& result = state_[i];
+      if (anyRound) {
+        const Real4 rotation = renormalized(round[i].state.rotation);
+        assign(result.rotation.xyz, choose(isRound(i), rotation.xyz, result.rotation.xyz));
+        result.rotation.w = choose(isRound(i), rotation.w, result.rotation.w);
+        assign(result.spin, choose(isRound(i), round[i].state.spin, result.spin));
+      }
+      const VectorRows rows = rowsOf(i);
+      rows.write(job_.rotationXyz, result.rotation.xyz + zero3());
+      rows.write(job_.rotationW, result.rotation.w + Real(0.0));
+      rows.write(job_.spins, result.spin + zero3());
+      watch.see(result.rotation.xyz);  // A non-finite spin spoils the rotation in the same substep.
+    }
   }
-}
 
-FIELDSTEP_INLINE void rotateVector(const RotationJob& job, const VectorRows& rows, Real retained,
-                                   OverflowWatch& watch) {
-  const Attitude start{{rows.read(job.rotationXyz), rows.read(job.rotationW)},
-                       rows.read(job.spins)};
-  const Real3 moments = rows.read(job.moments);
-  const Real3 inverse = rows.read(job.inverseMoments);
-  const Real3 impulse = job.torques == nullptr ? zero3() : rows.read(job.torques) * Real(job.h);
-  const Mask round = both(moments.x == moments.y, moments.y == moments.z);
-
-  Attitude end = start;
-  if (anyLane(round)) {
-    RoundRotor rotor{start, impulse * inverse.x};
-    takeSubsteps(job, retained, rotor);
-    assign(end.rotation, renormalized(rotor.state.rotation));
-    assign(end.spin, rotor.state.spin);
-  }
-  if (!allLanes(round)) {
-    GeneralRotor rotor(start, {rows.read(job.axesXyz), rows.read(job.axesW)}, moments, inverse);
-    if (job.torques != nullptr) rotor.setKick(impulse);
-    takeSubsteps(job, retained, rotor);
-    const Attitude general = rotor.finish();
-    assign(end.rotation.xyz, choose(round, end.rotation.xyz, general.rotation.xyz));
-    end.rotation.w = choose(round, end.rotation.w, general.rotation.w);
-    assign(end.spin, choose(round, end.spin, general.spin));
-  }
-
-  // Skipping a zero torque can change only the sign of a zero, and adding +0 takes that away.
-  rows.write(job.rotationXyz, end.rotation.xyz + zero3());
-  rows.write(job.rotationW, end.rotation.w + Real(0.0));
-  rows.write(job.spins, end.spin + zero3());
-  watch.see(end.rotation.xyz);  // A non-finite spin spoils the rotation in the same substep.
-}
-
-bool rotateRows(const RotationJob& shared, std::size_t begin, std::size_t end) {
-  const RotationJob job = shared;  // A local, which no store can alias.
   OverflowWatch watch;
-  Real retained = retainedOf(job, Real(job.damping.shared));
-  for (std::size_t first = begin; first < end; first += kLanes) {
-    const VectorRows rows{first, end - first < kLanes ? end - first : kLanes};
-    if (job.damping.perRow != nullptr) retained = retainedOf(job, rows.read(job.damping));
-    rotateVector(job, rows, retained, watch);
+
+ private:
+  VectorRows rowsOf(std::size_t i) const {
+    const std::size_t first = begin_ + i * kLanes;
+    return {first, end_ - first < kLanes ? end_ - first : kLanes};
   }
-  return watch.alarmed();
+
+  Mask isRound(std::size_t i) const {
+    return both(moments_[i].x == moments_[i].y, moments_[i].y == moments_[i].z);
+  }
+
+  Real retainedOf(Real damping) const {
+    return leapfrog_ ? retainedByLeapfrog(Real(job_.h * 0.5), damping)
+                     : retainedByEuler(Real(job_.h), damping);
+  }
+
+  Real3 kickOf(std::size_t i) const { return rowsOf(i).read(job_.torques) * Real(job_.h); }
+
+  void turnRound(RoundRotor* rotors) const {
+    for (std::size_t i = 0; i < vectors_; ++i) {
+      assign(rotors[i].state.rotation, state_[i].rotation);
+      assign(rotors[i].state.spin, state_[i].spin);
+      if (job_.torques == nullptr) continue;
+      assign(rotors[i].gain, kickOf(i) * rowsOf(i).read(job_.inverseMoments).x);
+    }
+    takeSubsteps(rotors);
+  }
+
+  void turnGeneral() {
+    GeneralRotor rotors[kGroupVectors];
+    for (std::size_t i = 0; i < vectors_; ++i) {
+      const VectorRows rows = rowsOf(i);
+      rotors[i].frame.turned = turnedAxes_;
+      if (turnedAxes_)
+        assign(rotors[i].frame.axes, {rows.read(job_.axesXyz), rows.read(job_.axesW)});
+      rotors[i].start(state_[i], moments_[i], rows.read(job_.inverseMoments));
+      if (job_.torques != nullptr) rotors[i].setKick(state_[i], kickOf(i));
+    }
+    takeSubsteps(rotors);
+    for (std::size_t i = 0; i < vectors_; ++i)
+      assign(state_[i].rotation, rotors[i].rotationFrom(state_[i]));
+    for (std::size_t i = 0; i < vectors_; ++i)
+      assign(state_[i].spin, rotors[i].spinAt(state_[i].rotation));
+  }
+
+  /// In the order in which the integrator moves positions.
+  template <class Rotor>
+  void takeSubsteps(Rotor* rotors) const {
+    const std::size_t vectors = vectors_;
+    const auto each = [&](auto stage) {
+      for (std::size_t i = 0; i < vectors; ++i) stage(rotors[i]);
+    };
+    const auto kick = [&] {
+      if (job_.torques != nullptr) each([](Rotor& rotor) { rotor.kick(); });
+    };
+    const auto damp = [&] {
+      for (std::size_t i = 0; damps_ && i < vectors; ++i) rotors[i].damp(retained_[i]);
+    };
+    const Real seconds(leapfrog_ ? job_.h * 0.5 : job_.h);
+    for (int substep = 0; substep < job_.substeps; ++substep) {
+      if (!leapfrog_) kick();
+      damp();
+      Rotor::coast(seconds, each);
+      if (!leapfrog_) continue;
+      kick();
+      Rotor::coast(seconds, each);
+      damp();
+    }
+  }
+
+  Attitude state_[kGroupVectors];
+  Real3 moments_[kGroupVectors];
+  Real retained_[kGroupVectors];
+  const RotationJob job_;  // A copy, which no store can alias.
+  std::size_t begin_ = 0;
+  std::size_t end_ = 0;
+  std::size_t vectors_ = 0;
+  const bool leapfrog_;
+  const bool damps_;
+  const bool turnedAxes_;
+};
+
+bool rotateRows(const RotationJob& job, std::size_t begin, std::size_t end) {
+  GroupTurner turner(job);
+  for (std::size_t first = begin; first < end; first += kGroupRows) {
+    turner.turn(first, end - first < kGroupRows ? end : first + kGroupRows);
+  }
+  return turner.watch.alarmed();
 }
 
 }  // namespace

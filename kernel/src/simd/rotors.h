@@ -2,7 +2,9 @@
 
 // How one vector of bodies turns. The brackets are part of the result.
 //
-// A rotor takes a step as kicks by the torque, damping, and coasts that are free of both.
+// A rotor takes a step as kicks by the torque, damping, and coasts that are free of both. Each of
+// these is one long chain of dependent operations, so they come in small stages, and the caller
+// takes several rotors through one stage before it starts the next.
 
 #include "layouts/src/simd/real4.h"
 
@@ -17,66 +19,107 @@ struct Attitude {
 struct RoundRotor {
   Attitude state;
   Real3 gain;  ///< Spin per kick.
+  Real4 turn;
 
   FIELDSTEP_INLINE void kick() { state.spin += gain; }
   FIELDSTEP_INLINE void damp(Real retained) { assign(state.spin, state.spin * retained); }
-  FIELDSTEP_INLINE void coast(Real seconds) {
-    assign(state.rotation, turnOf(state.spin, seconds) * state.rotation);
+
+  /// `each(stage)` calls `stage(rotor)` for every rotor.
+  template <class Each>
+  FIELDSTEP_INLINE static void coast(Real seconds, Each each) {
+    each([&](RoundRotor& r) { assign(r.turn, turnOf(r.state.spin, seconds)); });
+    each([&](RoundRotor& r) { assign(r.state.rotation, r.turn * r.state.rotation); });
   }
 };
 
-/// Any body. It works along the principal axes, renamed so that Y has the middle moment.
+/// The principal axes of bodies, renamed by a cyclic shift so that Y has the middle moment. A shift
+/// keeps the frame right-handed, and zeros exact.
+struct PrincipalFrame {
+  Real4 axes;
+  Mask xIsMiddle;
+  Mask zIsMiddle;
+  bool turned;  ///< Otherwise they are the body's own axes, and `axes` is not set.
+
+  FIELDSTEP_INLINE void sortBy(const Real3& moments) {
+    const auto isBetween = [](Real value, Real a, Real b) {
+      return either(both(a <= value, value <= b), both(b <= value, value <= a));
+    };
+    xIsMiddle = isBetween(moments.x, moments.y, moments.z);
+    zIsMiddle = isBetween(moments.z, moments.x, moments.y);
+  }
+
+  FIELDSTEP_INLINE Real3 renamed(const Real3& v) const {
+    return choose(xIsMiddle, Real3{v.z, v.x, v.y}, choose(zIsMiddle, Real3{v.y, v.z, v.x}, v));
+  }
+
+  FIELDSTEP_INLINE Real3 fromBody(const Real3& v) const {
+    return turned ? renamed(unrotate(axes, v)) : renamed(v);
+  }
+
+  FIELDSTEP_INLINE Real3 toBody(const Real3& v) const {
+    Real3 own = choose(xIsMiddle, Real3{v.y, v.z, v.x}, choose(zIsMiddle, Real3{v.z, v.x, v.y}, v));
+    if (turned) assign(own, rotate(axes, own));
+    return own;
+  }
+};
+
+/// Any body. It works in the principal frame.
 ///
-/// Euler's equation, I w' = (I w) x w, still holds with that moment subtracted from the I in
+/// Euler's equation, I w' = (I w) x w, still holds with the middle moment subtracted from the I in
 /// brackets. The right side is then two terms, about X and about Z. Each alone carries the spin
-/// round an ellipse of constant energy, and the implicit midpoint rule follows that exactly. So
-/// energy is kept for any spin and step, and taking the terms as X, Z, X is second order and
-/// reversible, which keeps the momentum from drifting.
+/// round an ellipse of constant energy, and the implicit midpoint rule keeps it on that. So energy
+/// is kept for any spin and step, and taking the terms as X, Z, X is second order and reversible,
+/// which keeps the momentum from drifting.
 class GeneralRotor {
  public:
-  FIELDSTEP_INLINE GeneralRotor(const Attitude& start, const Real4& axes, const Real3& moments,
-                                const Real3& inverseMoments)
-      : start_(start.rotation),
-        axes_(axes),
-        xIsMiddle_(isBetween(moments.x, moments.y, moments.z)),
-        zIsMiddle_(isBetween(moments.z, moments.x, moments.y)),
-        inverse_(renamed(inverseMoments)),
-        spin_(fromWorld(start.spin)) {
-    const Real3 sorted = renamed(moments);
+  PrincipalFrame frame;  ///< Set its axes before `start`.
+
+  FIELDSTEP_INLINE void start(const Attitude& from, const Real3& moments, const Real3& inverses) {
+    frame.sortBy(moments);
+    const Real3 sorted = frame.renamed(moments);
     excessX_ = sorted.x - sorted.y;
     excessZ_ = sorted.z - sorted.y;
+    assign(inverse_, frame.renamed(inverses));
+    assign(spin_, frame.fromBody(unrotate(from.rotation, from.spin)));
+    assign(turned_, {zero3(), Real(1.0)});
   }
 
-  /// A torque that is fixed in the world, times the seconds of a kick.
-  FIELDSTEP_INLINE void setKick(const Real3& impulse) {
-    assign(impulse_, fromWorld(impulse));
-    kicks_ = true;
+  /// `impulse` is a torque that is fixed in the world, times the seconds of a kick.
+  FIELDSTEP_INLINE void setKick(const Attitude& from, const Real3& impulse) {
+    assign(impulse_, frame.fromBody(unrotate(from.rotation, impulse)));
   }
 
-  FIELDSTEP_INLINE void kick() {
-    if (kicks_) spin_ += byComponent(unrotate(turned_, impulse_), inverse_);
-  }
-
+  FIELDSTEP_INLINE void kick() { spin_ += byComponent(unrotate(turned_, impulse_), inverse_); }
   FIELDSTEP_INLINE void damp(Real retained) { assign(spin_, spin_ * retained); }
 
-  FIELDSTEP_INLINE void coast(Real seconds) {
-    const Real3 before{spin_.x, spin_.y, spin_.z};
-    const Real aboutX = (seconds * Real(0.25)) * excessX_;
-    const Real aboutZ = (seconds * Real(0.5)) * excessZ_;
-    precess(aboutX * spin_.x, spin_.y, inverse_.y, spin_.z, inverse_.z);
-    precess(aboutZ * spin_.z, spin_.x, inverse_.x, spin_.y, inverse_.y);
-    precess(aboutX * spin_.x, spin_.y, inverse_.y, spin_.z, inverse_.z);
-    assign(turned_, turned_ * turnOf((before + spin_) * Real(0.5), seconds));
+  template <class Each>
+  FIELDSTEP_INLINE static void coast(Real seconds, Each each) {
+    const Real half = seconds * Real(0.5);
+    const Real quarter = seconds * Real(0.25);
+    each([&](GeneralRotor& r) {
+      assign(r.turn_.xyz, r.spin_);
+      r.precessAboutX(quarter);
+    });
+    each([&](GeneralRotor& r) { r.precessAboutZ(half); });
+    each([&](GeneralRotor& r) { r.precessAboutX(quarter); });
+    each([&](GeneralRotor& r) { assign(r.turn_, turnOf(r.turn_.xyz + r.spin_, half)); });
+    each([&](GeneralRotor& r) { assign(r.turned_, r.turned_ * r.turn_); });
   }
 
-  FIELDSTEP_INLINE Attitude finish() const {
-    const Real4 rotation = renormalized(start_ * Real4{toBody(turned_.xyz), turned_.w});
-    return {rotation, rotate(rotation, toBody(spin_))};
+  // The two stages of finishing.
+  FIELDSTEP_INLINE Real4 rotationFrom(const Attitude& from) const {
+    return renormalized(from.rotation * Real4{frame.toBody(turned_.xyz), turned_.w});
+  }
+  FIELDSTEP_INLINE Real3 spinAt(const Real4& rotation) const {
+    return rotate(rotation, frame.toBody(spin_));
   }
 
  private:
-  FIELDSTEP_INLINE static Mask isBetween(Real value, Real a, Real b) {
-    return either(both(a <= value, value <= b), both(b <= value, value <= a));
+  FIELDSTEP_INLINE void precessAboutX(Real halfSeconds) {
+    precess((halfSeconds * excessX_) * spin_.x, spin_.y, inverse_.y, spin_.z, inverse_.z);
+  }
+  FIELDSTEP_INLINE void precessAboutZ(Real halfSeconds) {
+    precess((halfSeconds * excessZ_) * spin_.z, spin_.x, inverse_.x, spin_.y, inverse_.y);
   }
 
   /// One term's effect on the two other axes, which follow its own in cyclic order. `impulse` is
@@ -91,30 +134,13 @@ class GeneralRotor {
     second = second + (halfGain + halfGain);
   }
 
-  // Cyclic shifts, which keep the frame right-handed, and zeros exact.
-  FIELDSTEP_INLINE Real3 renamed(const Real3& v) const {
-    return choose(xIsMiddle_, Real3{v.z, v.x, v.y}, choose(zIsMiddle_, Real3{v.y, v.z, v.x}, v));
-  }
-  FIELDSTEP_INLINE Real3 restored(const Real3& v) const {
-    return choose(xIsMiddle_, Real3{v.y, v.z, v.x}, choose(zIsMiddle_, Real3{v.z, v.x, v.y}, v));
-  }
-
-  FIELDSTEP_INLINE Real3 fromWorld(const Real3& v) const {
-    return renamed(unrotate(axes_, unrotate(start_, v)));
-  }
-  FIELDSTEP_INLINE Real3 toBody(const Real3& v) const { return rotate(axes_, restored(v)); }
-
-  Real4 start_;
-  Real4 axes_;
-  Mask xIsMiddle_;
-  Mask zIsMiddle_;
   Real3 inverse_;
   Real3 spin_;
   Real excessX_;
   Real excessZ_;
-  Real4 turned_{zero3(), Real(1.0)};  // Since the start.
-  Real3 impulse_ = zero3();           // In the frame of the start.
-  bool kicks_ = false;
+  Real4 turned_;   // Since the start.
+  Real4 turn_;     // Of this coast. Until that is known, the spin with which it began.
+  Real3 impulse_;  // In the frame of the start.
 };
 
 }  // namespace fieldstep::detail::FIELDSTEP_TARGET

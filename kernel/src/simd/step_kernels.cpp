@@ -23,9 +23,8 @@ struct ArenaRows {
 /// Each block is integrated one turn after its fields were started. Square roots and divisions
 /// then overlap the transposition and integration of their neighbours, instead of stalling them.
 template <bool TouchesArenas, class Scheme>
-[[gnu::noinline, gnu::flatten]] bool sweep(const Scheme& shared, const FieldOp* begin,
-                                           const FieldOp* end, bool resume, ArenaRows from,
-                                           ArenaRows to, StepTile& tile) {
+FIELDSTEP_FLATTEN bool sweep(const Scheme& shared, const FieldOp* begin, const FieldOp* end,
+                             bool resume, ArenaRows from, ArenaRows to, StepTile& tile) {
   const Scheme scheme = shared;  // A local, which no store can alias.
   const std::size_t vectors = tile.vectors;
   const UpcomingRows upcoming = tile.upcoming;

@@ -24,8 +24,11 @@
 #endif
 
 // Vectors stay in registers only if the small functions that pass them are always inlined.
-#if defined(__OPTIMIZE__)
+// Sanitizers take minutes to instrument the huge functions that this makes.
+#if defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__)
 #define FIELDSTEP_INLINE [[gnu::always_inline]] inline
+#define FIELDSTEP_FLATTEN [[gnu::noinline, gnu::flatten]]
 #else
 #define FIELDSTEP_INLINE inline
+#define FIELDSTEP_FLATTEN
 #endif
