@@ -10,6 +10,7 @@ fieldstep_add_module(facade
   src/registration.cpp
   src/rigid_body.cpp
   src/rigid_body_properties.cpp
+  src/solver_feed.cpp
   src/world_sampler.cpp
   src/world_snapshot.cpp
   src/world_step.cpp)

@@ -54,6 +54,7 @@ fieldstep_add_tests(facade
   facade/sleep_test.cpp
   facade/snapshot_test.cpp
   facade/solver_test.cpp
+  facade/step_failure_test.cpp
   facade/two_worlds_test.cpp
   facade/world_test.cpp)
 

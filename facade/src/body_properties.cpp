@@ -72,7 +72,8 @@ BodyProperties propertiesOf(const RigidBodyDescriptor& descriptor) {
                                   .angularDamping = descriptor.angularDamping,
                                   .gravityScale = descriptor.gravityScale,
                                   .ccdMode = ccdModeOf(descriptor),
-                                  .ccdPredictionDistance = descriptor.ccdPredictionDistance};
+                                  .ccdPredictionDistance = descriptor.ccdPredictionDistance,
+                                  .groups = descriptor.groups};
   checkDistribution(properties);
   checkDampingAndGravity(properties);
   requireFinite("position", descriptor.position.value_or(Vec3{}));

@@ -22,6 +22,7 @@ struct BodyProperties {
   double gravityScale = 1;
   CcdMode ccdMode = CcdMode::Disabled;
   std::optional<double> ccdPredictionDistance;
+  std::uint32_t groups = kAllGroups;
   std::uint32_t dirty = 0;
 
   std::optional<double> knownMass() const { return mass ? mass : derivedMass; }

@@ -13,13 +13,6 @@ const Registration* soleRegistration(const BodyState& body) {
   return body.registrations.size() == 1 ? body.registrations.front() : nullptr;
 }
 
-void storeInArena(const Registration& registration, const Load& load) {
-  BodyArena& bodies = registration.world->bodies;
-  const std::size_t row = registration.row();
-  bodies.setQueuedForce(row, load.force);
-  bodies.editRigid().setQueuedTorque(bodies.rigidRowOf(row), load.torque);
-}
-
 void storeInBody(BodyState& body, const Load& load) {
   if (const Registration* sole = soleRegistration(body)) storeInArena(*sole, {});
   body.commands.force = load.force;
@@ -55,13 +48,23 @@ void Commands::clear() {
   sleep.reset();
 }
 
+void storeInArena(const Registration& registration, const Load& load) {
+  BodyArena& bodies = registration.world->bodies;
+  const std::size_t row = registration.row();
+  bodies.setQueuedForce(row, load.force);
+  bodies.editRigid().setQueuedTorque(bodies.rigidRowOf(row), load.torque);
+}
+
+Load arenaLoadOf(const Registration& registration) {
+  const BodyArena& bodies = registration.world->bodies;
+  const std::size_t row = registration.row();
+  return {bodies.queuedForces()[row], bodies.rigid().queuedTorques[bodies.rigidRowOf(row)]};
+}
+
 Load queuedLoadOf(const BodyState& body) {
   const Load own{body.commands.force, body.commands.torque};
   const Registration* sole = soleRegistration(body);
-  if (sole == nullptr || !own.isZero()) return own;
-  const BodyArena& bodies = sole->world->bodies;
-  const std::size_t row = sole->row();
-  return {bodies.queuedForces()[row], bodies.rigid().queuedTorques[bodies.rigidRowOf(row)]};
+  return sole == nullptr || !own.isZero() ? own : arenaLoadOf(*sole);
 }
 
 void queueLoad(BodyState& body, const Load& load) {
@@ -80,6 +83,16 @@ void queueSleepCommand(BodyState& body, SleepCommand command) {
 }
 
 void reclaimLoad(BodyState& body) noexcept { storeInBody(body, queuedLoadOf(body)); }
+
+void settleLoad(BodyState& body) noexcept {
+  const Registration* sole = soleRegistration(body);
+  if (sole == nullptr || sole->world->solving) return;
+  try {
+    queueLoad(body, {});
+  } catch (const std::bad_alloc&) {
+    reclaimLoad(body);  // It acts from there just as well.
+  }
+}
 
 void dropCommands(BodyState& body) noexcept {
   storeInBody(body, {});

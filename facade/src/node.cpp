@@ -46,7 +46,10 @@ void replaceColliders(NodeState& node, std::vector<Collider> colliders) {
   };
   for (const Registration* registration : registrationsOf(node)) massIn(*registration);
   for (Registration* registration : registrationsOf(node)) {
-    setSolverMass(*registration, massIn(*registration));
+    if (registration->world->takesPropertyChanges || !node.body->properties.mass) {
+      setSolverMass(*registration, massIn(*registration));
+    }
+    noteSolverIsBehind(*registration);
   }
   if (colliders.empty() && node.body != nullptr) node.body->properties.derivedMass.reset();
   node.colliders = std::move(colliders);

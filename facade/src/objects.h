@@ -63,6 +63,7 @@ struct BodyState : std::enable_shared_from_this<BodyState> {
   // While it is in no world.
   Vec3 linearVelocity;
   Vec3 angularVelocity;
+  bool hasStartingSpin = true;  ///< `angularVelocity` is still the descriptor's.
   bool sleeping = false;
 
   Emitter emitter;

@@ -36,6 +36,15 @@ struct QueuedEvent {
   BodyEventType type;
 };
 
+/// What a body's commands changed in the kernel, as it was before.
+struct FedBody {
+  Registration* in;
+  SampledBody motion;
+  Load load;
+  double restTime;
+  bool asleep;
+};
+
 struct PhysicsState : std::enable_shared_from_this<PhysicsState> {
   PhysicsState(const PhysicsWorldOptions& options, std::unique_ptr<Solver> ownSolver);
 
@@ -53,6 +62,7 @@ struct PhysicsState : std::enable_shared_from_this<PhysicsState> {
   std::vector<Registration*> attended;  ///< Has room for every body.
   std::size_t departed = 0;             ///< Registrations without a body.
 
+  std::vector<FedBody> fed;  ///< During a step.
   std::vector<QueuedEvent> events;
   std::size_t nextEvent = 0;
 

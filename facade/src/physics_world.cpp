@@ -232,6 +232,10 @@ void PhysicsWorld::setBodyControlMode(Node& node, BodyType type,
     }
     const std::optional<Velocities> inherited = inheritedVelocities(registration, type, options);
 
+    if (type == BodyType::Dynamic &&
+        !body.properties.knownMass()) {  // Perhaps an authored 0, since cleared.
+      setSolverMass(registration, solverMassOf(body.properties, body.node->colliders, dimension()));
+    }
     freezePose(*body.node);
     kernel.setType(registration.handle, type);
     if (options.wake) kernel.wake(registration.handle);

@@ -35,6 +35,12 @@ RigidDef definitionOf(const Registration& joining) {
   if (!authored.mass && (authored.centerOfMass || authored.inertiaTensor)) {
     throw ParameterError("mass", "must be authored too, if centerOfMass or inertiaTensor is");
   }
+  if (const LocalPlane plane = joining.frame().plane();
+      isFlat(joining) && (plane.normal != Vec3{0, 0, 1} || plane.origin.z != 0)) {
+    throw ParameterError("localPlane",
+                         "must have the normal +Z and an origin in the XY plane, for a 2d world to "
+                         "take a body in it");
+  }
 
   const Pose start =
       authored.position || authored.rotation
@@ -46,13 +52,15 @@ RigidDef definitionOf(const Registration& joining) {
                                                      joining.world->dimension),
                       .linearDamping = authored.linearDamping,
                       .angularDamping = authored.angularDamping,
-                      .gravityScale = authored.gravityScale};
+                      .gravityScale = authored.gravityScale,
+                      .groups = authored.groups};
   if (authored.type != BodyType::Static) {
     definition.velocity = linearVelocityFor(joining, authored.linearVelocity);
-    // As in four.js, a starting spin is about the world's axes, unless it is what drives the body.
-    definition.angularVelocity = authored.type == BodyType::KinematicVelocity
-                                     ? angularVelocityFor(joining, authored.angularVelocity)
-                                     : Vec3(authored.angularVelocity);
+    // As in four.js, a descriptor's spin is about the world's axes, unless it drives the body.
+    definition.angularVelocity =
+        !body.hasStartingSpin || authored.type == BodyType::KinematicVelocity
+            ? angularVelocityFor(joining, authored.angularVelocity)
+            : Vec3(authored.angularVelocity);
   }
   return definition;
 }
@@ -115,11 +123,12 @@ void registerBody(PhysicsState& world, BodyState& body) {
   body.registrations.reserve(body.registrations.size() + 1);
   makeRoom(world.attended, world.inOrder.size() + 1);
   makeRoom(world.bySlot, world.bySlot.size() + 1);
+  makeRoom(world.events, world.inOrder.size() + 1);
 
-  const BusyScope solving(world, BusyScope::Solving);
   registration.handle = world.kernel.addRigidBody(definition);
   registration.id = world.kernel.bodyId(registration.handle);
   try {
+    const BusyScope solving(world, BusyScope::Solving);
     world.solver->addBody(world.kernel, solverBodyOf(registration));
   } catch (...) {
     world.bodies.undoAdd(registration.handle);
@@ -129,8 +138,8 @@ void registerBody(PhysicsState& world, BodyState& body) {
   // Nothing below can fail.
   reclaimLoad(body);
   if (body.registrations.empty()) {
-    if (body.sleeping)
-      world.bodies.editRigid().setReportedAsleep(world.bodies.rigidRowOf(registration.row()), true);
+    world.bodies.editRigid().setReportedAsleep(world.bodies.rigidRowOf(registration.row()),
+                                               body.sleeping);
     if (body.node->authority == TransformAuthority::Physics) body.node->pose = poseIn(registration);
   }
   world.bySlot.resize(std::max<std::size_t>(world.bySlot.size(), registration.handle.index + 1));
@@ -138,7 +147,9 @@ void registerBody(PhysicsState& world, BodyState& body) {
   registration.place = joining.begin();
   world.inOrder.splice(world.inOrder.end(), joining);
   body.registrations.push_back(&registration);
+  body.hasStartingSpin = false;
   noteSolverMass(body, definition.massProperties.mass);
+  settleLoad(body);
 }
 
 void unregisterBody(Registration& registration) noexcept {
@@ -152,6 +163,7 @@ void unregisterBody(Registration& registration) noexcept {
 
   std::erase(body.registrations, &registration);
   registration.body = nullptr;
+  settleLoad(body);
   world.renewStamp();
   if (world.busy != 0) {
     ++world.departed;

@@ -91,7 +91,8 @@ RigidBodyDescriptor descriptorOf(const BodyState& body) {
           .gravityScale = own.gravityScale,
           .ccdMode = own.ccdMode,
           .ccdPredictionDistance = own.activePredictionDistance(),
-          .space = body.space};
+          .space = body.space,
+          .groups = own.groups};
 }
 
 std::uint64_t newSerial() {
@@ -203,6 +204,7 @@ void RigidBody::setAngularVelocity(Spin velocity) {
   requireFinite<Vec3>("angularVelocity", velocity);
   if (edit().registrations.empty()) state_->angularVelocity = velocity;
   writeVelocity(*state_, velocity, angularVelocityFor, &World::setAngularVelocity);
+  state_->hasStartingSpin = false;
 }
 
 bool RigidBody::sleeping() const {

@@ -101,6 +101,18 @@ void RigidBody::setType(BodyType type) {
            "has a new type, but its solver keeps the old one. Use setBodyControlMode on the world");
 }
 
+std::uint32_t RigidBody::groups() const { return read().properties.groups; }
+
+void RigidBody::setGroups(std::uint32_t groups) {
+  BodyState& body = edit();
+  for (Registration* in : body.registrations) {
+    in->world->kernel.setGroups(in->handle, groups);
+    noteSolverIsBehind(*in);
+  }
+  body.properties.groups = groups;
+  notePropertyChange(body);
+}
+
 std::optional<double> RigidBody::mass() const { return read().properties.knownMass(); }
 bool RigidBody::massAuthored() const { return read().properties.mass.has_value(); }
 std::optional<double> RigidBody::derivedMass() const { return read().properties.derivedMass; }

@@ -70,6 +70,7 @@ void WorldSampler::takeComponentsValues() {
 
 SampledBody WorldSampler::bodyAt(std::size_t row) const {
   SampledBody body = sampledBodyAt(world_.bodies, row);
+  body.groups = kAllGroups;
   if (!velocities_.empty()) body.velocity = velocities_[row];
   if (!spins_.empty()) body.angularVelocity = spins_[row];
   if (!masses_.empty()) body.mass = masses_[row];
@@ -84,11 +85,13 @@ void WorldSampler::prepare(const FieldList& fields, double time) {
   kernels_ = &activeFieldKernels();
   takeComponentsValues();
 
-  BodySummary summary = summarise(bodies);
-  summary.queuedForces = nullptr;
-  summary.unitMass &= masses_.empty();
-  summary.mayHaveMassless |= !masses_.empty();
-  plan_.update(fields, summary, time, time);
+  // A system's entries have no masks, and reach a body in any groups or none.
+  const BodySummary own = summarise(bodies);
+  plan_.update(fields,
+               {.count = own.count,
+                .unitMass = own.unitMass && masses_.empty(),
+                .mayHaveMassless = own.mayHaveMassless || !masses_.empty()},
+               time, time);
 
   rowCount_ = traits_->wakesSleepers ? bodies.size() : bodies.awakeCount();
   forces_.resize(bodies.size());

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <string>
 
+#include "facade/src/commands.h"
 #include "facade/src/physics_state.h"
 #include "layouts/src/bytes.h"
 #include "layouts/src/checks.h"
@@ -38,7 +39,7 @@ void streamPool(ByteReader& in, std::vector<PointLoad>& pool) {
 template <class Stream, class Properties>
 void streamProperties(Stream& stream, Properties& own) {
   stream(own.type, own.center, own.centerPinned, own.linearDamping, own.angularDamping,
-         own.gravityScale, own.ccdMode, own.dirty);
+         own.gravityScale, own.ccdMode, own.groups, own.dirty);
   streamOptional(stream, own.mass);
   streamOptional(stream, own.derivedMass);
   streamOptional(stream, own.tensor);
@@ -53,6 +54,11 @@ void streamCommands(Stream& stream, Queue& commands) {
   streamPool(stream, commands.pointImpulses);
 }
 
+/// Whether a body that is in several worlds shows this one's state, which is what fields sample.
+bool showsAmongSeveral(const Registration& in) {
+  return in.body->registrations.size() > 1 && in.body->registrations.front() == &in;
+}
+
 void writeProperties(ByteWriter& out, const PhysicsState& world) {
   const LocalPlane plane = world.plane.plane();
   out(world.dimension, plane.origin, plane.normal, *plane.xAxis);
@@ -65,8 +71,8 @@ void writeProperties(ByteWriter& out, const PhysicsState& world) {
 void writeCommands(ByteWriter& out, PhysicsState& world) {
   world.sortAttended();
   for (const Registration* in : world.attended) {
-    if (in->body->commands.empty()) continue;
-    out(in->handle);
+    if (in->body->commands.empty() && !showsAmongSeveral(*in)) continue;
+    out(in->handle, showsAmongSeveral(*in));
     streamCommands(out, in->body->commands);
   }
 }
@@ -136,6 +142,7 @@ void checkSameBodies(const SnapshotData& saved, const PhysicsState& world) {
 void checkCommands(const SnapshotData& saved, Commands& scratch) {
   for (ByteReader in(saved.objects.commands); !in.atEnd();) {
     saved.bodies.rowOf(in.read<BodyHandle>());
+    in.read<bool>();
     streamCommands(in, scratch);
     requireIntact(!scratch.sleep || scratch.sleep == SleepCommand::Wake ||
                       scratch.sleep == SleepCommand::Sleep,
@@ -150,6 +157,11 @@ void restoreProperties(const SnapshotData& saved, PhysicsState& world) {
     const SavedBody body = readBody(in);
     own.handle = body.handle;
     world.bySlot[body.handle.index] = &own;
+    NodeState& node = *own.body->node;
+    if (own.body->properties.type != body.properties.type &&
+        node.authority == TransformAuthority::Physics) {
+      node.pose = poseIn(own);  // It may have followed the body until now, and not from now on.
+    }
     own.body->properties = body.properties;
     notePropertyChange(*own.body);
   }
@@ -157,14 +169,19 @@ void restoreProperties(const SnapshotData& saved, PhysicsState& world) {
 }
 
 void restoreCommands(const SnapshotData& saved, PhysicsState& world) {
-  for (Registration* own : world.attended) {
-    own->body->commands.clear();
-    bringToFront(*own);
-  }
+  for (Registration* own : world.attended) own->body->commands.clear();
   for (ByteReader in(saved.objects.commands); !in.atEnd();) {
-    BodyState& body = *world.bySlot[in.read<BodyHandle>().index]->body;
-    streamCommands(in, body.disposed ? world.spareCommands : body.commands);
-    attend(body);
+    Registration& own = *world.bySlot[in.read<BodyHandle>().index];
+    if (in.read<bool>()) bringToFront(own);
+    streamCommands(in, own.body->commands);
+    attend(*own.body);
+  }
+  // Since the save, a body may have been disposed, or have joined or left another world.
+  for (Registration* own : world.attended) {
+    const Load load = arenaLoadOf(*own);
+    storeInArena(*own, {});
+    queueLoad(*own->body, load);
+    if (own->body->disposed) dropCommands(*own->body);
   }
 }
 
@@ -215,18 +232,20 @@ void PhysicsWorld::restoreSnapshot(const Snapshot& snapshot) {
 }
 
 std::uint64_t PhysicsWorld::stateHash() const {
-  PhysicsState& world = FacadeAccess::inside(*this);
-  std::vector<const Registration*> attended(world.attended.begin(), world.attended.end());
-  std::sort(attended.begin(), attended.end(),
-            [](const Registration* a, const Registration* b) { return a->id < b->id; });
+  const PhysicsState& world = read();
   ByteWriter pending;
   inStandardFloatMode([&] {
-    for (const Registration* in : attended) {
-      if (in->body == nullptr || (in->body->commands.empty() && in->body->properties.dirty == 0))
+    std::uint64_t place = 0;
+    for (const Registration& in : world.inOrder) {
+      ++place;
+      if (in.body == nullptr) continue;
+      const BodyState& body = *in.body;
+      if (body.commands.empty() && body.properties.dirty == 0 && !body.disposed &&
+          !showsAmongSeveral(in))
         continue;
-      pending(in->id);
-      streamCommands(pending, in->body->commands);
-      streamProperties(pending, in->body->properties);
+      pending(place, body.disposed, showsAmongSeveral(in));
+      streamCommands(pending, body.commands);
+      streamProperties(pending, body.properties);
     }
   });
   const std::uint64_t solved = world.kernel.stateHash();

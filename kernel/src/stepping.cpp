@@ -119,23 +119,22 @@ void Advance::runOnThisThread(const UpcomingRows& upcoming) {
 void Advance::takeSteps() {
   const ScopedFlag stepping(FieldListAccess::beingStepped(world_.fields));
   BodyArena& bodies = world_.bodies;
-  if (steps_ != 0 && bodies.awakeCount() != 0)
+  if (steps_ != 0 && bodies.awakeCount() != 0) {
     world_.dragWarning.check(world_.settings, bodies, warnedOfDrag_);
-
+  }
   if (bodies.hasRigidBodies() && !world_.rigidStep) {
     world_.rigidStep = std::make_unique<RigidStep>(bodies.memory());
   }
-  while (steps_ != 0) {
+  for (bool planned = true; steps_ != 0;) {
     if (bodies.hasRigidBodies() && world_.rigidStep->begin(world_)) {
       takeRigidStep();
-    } else if (bodies.hasQueuedForces()) {
-      finishSteps(1, translate(1));
-    } else {
-      const std::uint64_t steps = world_.plan.hasImpureFields() ? 1 : steps_;
-      finishSteps(steps, translate(steps));
+      planned = false;
       continue;
     }
-    if (steps_ != 0) plan();
+    if (!planned) plan();
+    planned = !bodies.hasQueuedForces();
+    const std::uint64_t steps = planned && !world_.plan.hasImpureFields() ? steps_ : 1;
+    finishSteps(steps, translate(steps));
   }
   throwIfFailed(world_);
 }

@@ -287,9 +287,7 @@ void World::publishStep(std::span<const SolvedBody> results) {
       rigid.spins[rows.rigid] = result.angularVelocity;
       (result.sleeping ? putToSleep : detail::wake)(bodies, result.body);
     }
-    for (std::size_t at = rigid.awakeCount; at < rigid.movingCount; ++at) {
-      rigid.modes[at].hasTarget = false;
-    }
+    rigid.clearTargets();
     bodies.clearQueuedLoads();
     ++world.clock.ticks;
     ++world.stepCount;

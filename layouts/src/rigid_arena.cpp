@@ -109,6 +109,10 @@ void RigidArena::clearQueuedTorques() {
   hasQueuedTorques = false;
 }
 
+void RigidArena::clearTargets() {
+  for (std::size_t row = awakeCount; row < movingCount; ++row) modes[row].hasTarget = false;
+}
+
 void RigidArena::exchange(std::size_t a, std::size_t b) {
   forEachColumn([&](auto column) { swapRows(this->*column, a, b); });
 }

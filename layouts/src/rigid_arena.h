@@ -65,6 +65,7 @@ struct RigidArena {
   /// Gives every row room for a torque.
   std::span<Vec3> editQueuedTorques();
   void clearQueuedTorques();
+  void clearTargets();
 
   void exchange(std::size_t a, std::size_t b);
   void popBack();

@@ -177,4 +177,37 @@ TEST_CASE("a body in several worlds takes their totals in tracking order whateve
   CHECK(crowd.back().body.commands().force().x == 1);
 }
 
+TEST_CASE("a state hash depends neither on ids nor on when a force was queued") {
+  PhysicsWorld early(plain());
+  PhysicsWorld late(plain());
+  const Actor gone(late);
+  late.removeBody(*gone.body.host());
+  Actor first;
+  first.body.applyForce({1, 2, 3});
+  early.addBody(first.node);
+  Actor second(late);
+  second.body.applyForce({1, 2, 3});
+  for (Actor* actor : {&first, &second}) actor->body.applyImpulse({1, 0, 0});
+  CHECK(early.stateHash() == late.stateHash());
+  early.step(1);
+  late.step(1);
+  first.body.dispose();
+  CHECK(early.stateHash() != late.stateHash());
+}
+
+TEST_CASE("a body's groups mask its world's own fields and not a system's") {
+  PhysicsWorld world(plain());
+  world.fields().add(uniformGravityField({1, 0, 0}), Units::Force, {.groups = 2});
+  ForceFieldSystem system;
+  system.addField(uniformGravityField({0, 1, 0}), Units::Force);
+  system.track(world);
+  Actor member(world, {.type = Dynamic, .mass = 1, .groups = 6});
+  Actor outsider(world);
+  outsider.body.setGroups(0);
+  system.fixedUpdate(0);
+  world.step(1);
+  CHECK(member.body.linearVelocity() == Vec3{1, 1, 0});
+  CHECK(outsider.body.linearVelocity() == Vec3{0, 1, 0});
+}
+
 }  // namespace fieldstep::test

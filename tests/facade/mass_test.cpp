@@ -240,4 +240,16 @@ TEST_CASE("a tensor that is not diagonal is used as it is") {
   CHECK(actor.body.angularVelocity() == about({1, 1, 0}));
 }
 
+TEST_CASE("a body whose mass of 0 was cleared derives one when it becomes dynamic") {
+  PhysicsWorld world(plain({0, -8, 0}));
+  Actor actor({.type = KinematicPosition, .mass = 0});
+  actor.node.addCollider({Box{{1, 1, 1}}});
+  world.addBody(actor.node);
+  actor.body.setMass({});
+  world.setBodyControlMode(actor.node, Dynamic);
+  world.step(0.25);
+  CHECK(actor.body.mass() == 8);
+  CHECK(actor.body.linearVelocity().y == -2);
+}
+
 }  // namespace fieldstep::test

@@ -211,4 +211,16 @@ TEST_CASE("a change of space counts from the next registration") {
   CHECK(visitedCenter(world) == about({1, 12, 3}));
 }
 
+TEST_CASE("a local-plane body keeps its spin when it is removed and added again") {
+  PhysicsWorldOptions options = plain();
+  options.localPlane.normal = {0, 1, 0};
+  PhysicsWorld world(options);
+  Actor actor(world,
+              {.type = Dynamic, .mass = 1, .angularVelocity = 3, .space = SpaceMode::LocalPlane});
+  const Vec3 spin = actor.body.angularVelocity();
+  world.removeBody(actor.node);
+  world.addBody(actor.node);
+  CHECK(actor.body.angularVelocity() == spin);
+}
+
 }  // namespace fieldstep::test

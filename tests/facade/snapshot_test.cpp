@@ -240,4 +240,15 @@ TEST_CASE("saving and restoring a physics world allocate nothing once warm") {
   CHECK(storm.world.stepCount() == 90);
 }
 
+TEST_CASE("a node comes back with a body that is restored to kinematic-velocity") {
+  PhysicsWorld world(plain({0, -8, 0}));
+  Actor actor(world, ball(1, KinematicVelocity));
+  Snapshot snapshot;
+  world.saveSnapshot(snapshot);
+  world.setBodyControlMode(actor.node, Dynamic);
+  world.step(1);
+  world.restoreSnapshot(snapshot);
+  CHECK(actor.node.position() == Vec3{});
+}
+
 }  // namespace fieldstep::test

@@ -92,4 +92,44 @@ TEST_CASE_METHOD(TwoWorlds, "a body may sleep in one world and not in the other"
   CHECK(node.position() == Vec3{});
 }
 
+TEST_CASE("worlds that share a body roll back in either order") {
+  PhysicsWorld a(plain({0, -8, 0}));
+  PhysicsWorld b(plain({4, 0, 0}));
+  Actor actor(a);
+  b.addBody(actor.node);
+  ForceFieldSystem system;
+  system.addField(dragField(1), Units::Force);
+  system.track(a);
+  const auto frame = [&] {
+    system.fixedUpdate(0);
+    a.step(0.25);
+    b.step(0.25);
+    return a.stateHash();
+  };
+  frame();
+  Snapshot ofA;
+  Snapshot ofB;
+  a.saveSnapshot(ofA);
+  b.saveSnapshot(ofB);
+  const std::uint64_t expected = frame();
+  a.step(0.25);
+  b.restoreSnapshot(ofB);
+  a.restoreSnapshot(ofA);
+  CHECK(frame() == expected);
+}
+
+TEST_CASE("a restored force follows a body that has joined a second world since") {
+  PhysicsWorld a(plain());
+  PhysicsWorld b(plain());
+  Actor actor(a);
+  actor.body.applyForce({1, 0, 0});
+  Snapshot snapshot;
+  a.saveSnapshot(snapshot);
+  b.addBody(actor.node);
+  a.restoreSnapshot(snapshot);
+  actor.body.applyForce({2, 0, 0});
+  b.removeBody(actor.node);
+  CHECK(actor.body.commands().force() == Vec3{3, 0, 0});
+}
+
 }  // namespace fieldstep::test

@@ -167,6 +167,14 @@ TEST_CASE("nothing changes the spin about an axis without inertia") {
   CHECK(after(3, {}, {.angularVelocity = {1, 2, 3}}, {5, 5, 5}).angularVelocity == Vec3{1, 2, 3});
 }
 
+TEST_CASE("a spin about a locked axis keeps the energy of the other two") {
+  const Mat3 inertia =
+      GENERATE(diagonalMatrix(0, 1, 10), diagonalMatrix(2, 1, 0), diagonalMatrix(0, 0, 3));
+  const RigidDef start{.angularVelocity = {GENERATE(5.0, 1000.0), 1, 7},
+                       .massProperties = {.inertia = inertia}};
+  CHECK(std::abs(energyOf(after(100, {}, start)) / energyOf(start) - 1) < 1e-9);
+}
+
 TEST_CASE("angular damping divides the spin in each substep") {
   const Mat3 inertia = GENERATE(diagonalMatrix(2, 2, 2), diagonalMatrix(1, 3, 2));
   const RigidDef start{

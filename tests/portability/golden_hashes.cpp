@@ -22,8 +22,8 @@ struct Golden {
 // A change here changes users' results. The kernel's tests check these scenes' arithmetic.
 constexpr Golden kGolden[] = {{0, 60, 19, 0, 0x624A8746DC1B1BB9},
                               {100, 4, 1100, 0, 0xD5F73E7940F26BD9},
-                              {200, 12, 3, 21, 0x0574B03A12DFE262}};
-constexpr std::uint64_t kObjectsHash = 0x58312CC752610C0F;
+                              {200, 12, 3, 21, 0x3BFFF80BA2652594}};
+constexpr std::uint64_t kObjectsHash = 0x1981D3551416C807;
 
 std::uint64_t hashOf(const Golden& golden, std::size_t threads) {
   std::uint64_t combined = 0;

@@ -83,7 +83,7 @@ class PhysicsWorld {
   bool removeBody(Node& node);
   bool has(const Node& node) const;
   std::size_t size() const;
-  /// Ids count from 0 in registration order, and are never reused.
+  /// Ids count from 0 in registration order, and only a rollback issues one again.
   std::uint64_t bodyId(const Node& node) const;
 
   /// Changes a body's type in place, for the solver and the RigidBody alike.
@@ -111,7 +111,8 @@ class PhysicsWorld {
   /// Takes each body's property changes and commands, solves `dt` seconds, and queues events.
   ///
   /// If a body has a command that is not finite, or leaves a 2d world's plane, its commands are
-  /// dropped and the call throws before anything moves. Overflow is as for World::advance.
+  /// dropped and the call throws before anything moves. Other bodies keep theirs, as they do if a
+  /// custom field throws. Overflow is as for World::advance.
   void step(double dt);
   /// Delivers the queued events in order, also to bodies that were removed since. If a listener
   /// throws, the later events stay queued.

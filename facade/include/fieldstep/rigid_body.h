@@ -70,6 +70,10 @@ class RigidBody {
   /// Counts from the next time that a world takes the body.
   void setSpace(SpaceMode space);
 
+  /// A world's own field acts on it if their masks share a bit. A change counts at once.
+  std::uint32_t groups() const;
+  void setGroups(std::uint32_t groups);
+
   // Solved state, in the body's space. With two worlds it is that of the last one to step.
 
   /// The solver's pose, whatever the node shows. Absent while the body is in no world.

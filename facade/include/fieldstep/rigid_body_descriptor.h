@@ -49,6 +49,7 @@ struct RigidBodyDescriptor {
   std::optional<double> ccdPredictionDistance{};  ///< m, > 0; only with CcdMode::Speculative
 
   SpaceMode space = SpaceMode::World;
+  std::uint32_t groups = kAllGroups;  ///< For the masks of its world's own fields.
 
   friend bool operator==(const RigidBodyDescriptor&, const RigidBodyDescriptor&) = default;
 };

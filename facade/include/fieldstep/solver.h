@@ -30,7 +30,8 @@ class Solver {
 
   virtual std::string_view name() const = 0;
 
-  /// False if a body's mass, damping, gravity scale and CCD mode are fixed once it is added.
+  /// False if a body's authored mass, damping, gravity scale and CCD mode are fixed once it is
+  /// added.
   virtual bool takesPropertyChanges() const { return true; }
   /// True if its next step depends on nothing outside the World, so that snapshots work.
   virtual bool supportsSnapshots() const { return false; }

@@ -77,8 +77,9 @@ class GeneralRotor {
   FIELDSTEP_INLINE void start(const Attitude& from, const Real3& moments, const Real3& inverses) {
     frame.sortBy(moments);
     const Real3 sorted = frame.renamed(moments);
-    excessX_ = sorted.x - sorted.y;
-    excessZ_ = sorted.z - sorted.y;
+    // A term that would trade spin with a locked axis has no ellipse to follow, and is left out.
+    excessX_ = zeroWhere(sorted.z == Real(0.0), sorted.x - sorted.y);
+    excessZ_ = zeroWhere(sorted.x == Real(0.0), sorted.z - sorted.y);
     assign(inverse_, frame.renamed(inverses));
     assign(spin_, frame.fromBody(unrotate(from.rotation, from.spin)));
     assign(turned_, {zero3(), Real(1.0)});
