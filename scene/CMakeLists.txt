@@ -3,11 +3,17 @@ fieldstep_add_module(scene
   src/csv_line.cpp
   src/input_file.cpp
   src/output_file.cpp
+  src/read_fga.cpp
+  src/read_obj.cpp
   src/read_table.cpp
+  src/read_terrain.cpp
   src/scene.cpp
   src/scene_bodies.cpp
+  src/scene_colliders.cpp
   src/scene_fields.cpp
+  src/scene_gravity.cpp
   src/section.cpp
   src/suggest.cpp
+  src/triangulate.cpp
   src/write_table.cpp)
 target_link_libraries(fieldstep_scene PUBLIC fieldstep::kernel PRIVATE tomlplusplus::tomlplusplus)

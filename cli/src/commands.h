@@ -20,6 +20,7 @@ struct SampleOptions {
   std::string scene;
   std::string points;
   double time = 0;
+  bool gravity = false;
 };
 
 void run(const RunOptions& options);

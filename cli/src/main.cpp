@@ -70,7 +70,7 @@ CLI::App* addRun(CLI::App& app, RunOptions& options) {
 
 CLI::App* addSample(CLI::App& app, SampleOptions& options) {
   CLI::App* command = app.add_subcommand(
-      "sample", "Print the total force of a scene's fields on each of some bodies");
+      "sample", "Print the total force of a scene's fields, or its gravity, on some bodies");
   command->add_option("SCENE", options.scene, "A scene file (TOML)")->required()->type_name("");
   command
       ->add_option("--points", options.points,
@@ -79,6 +79,8 @@ CLI::App* addSample(CLI::App& app, SampleOptions& options) {
       ->type_name("FILE");
   addValue(*command, "--time", "T", "The time in seconds (default: 0)",
            [&](Text text) { options.time = parseTime(text); });
+  command->add_flag("--gravity", options.gravity,
+                    "Print the gravity at each, in place of the force");
   addIsa(*command);
   return command;
 }

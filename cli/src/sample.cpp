@@ -7,19 +7,40 @@
 #include "layouts/src/text.h"
 
 namespace fieldstep::cli {
+namespace {
+
+/// One batch for each run of rows that have the same groups.
+void sampleGravity(const World& world, const BodyTable& points, std::vector<Vec3>& gravities) {
+  const auto groupsAt = [&](std::size_t row) {
+    return points.groups.empty() ? kAllGroups : points.groups[row];
+  };
+  const Vec3View from(points.positions);
+  const MutableVec3View to(gravities);
+  for (std::size_t first = 0, end = 0; first < from.size(); first = end) {
+    while (end < from.size() && groupsAt(end) == groupsAt(first)) ++end;
+    world.gravityAt({from.data() + 3 * first, end - first}, {to.data() + 3 * first, end - first},
+                    groupsAt(first));
+  }
+}
+
+}  // namespace
 
 void sample(const SampleOptions& options) {
   constexpr std::size_t kBlockBytes = 1 << 16;
   const Scene scene = loadScene(options.scene);
   const BodyTable points = readBodyTable(options.points);
-  std::vector<Vec3> forces(points.positions.size());
-  scene.world.fields().sumForces(points.arrays(), options.time, forces);
+  std::vector<Vec3> values(points.positions.size());
+  if (options.gravity) {
+    sampleGravity(scene.world, points, values);
+  } else {
+    scene.world.fields().sumForces(points.arrays(), options.time, values);
+  }
 
-  std::string text = "fx,fy,fz\n";
-  for (const Vec3& force : forces) {
-    detail::appendNumber(text, force.x);
-    detail::appendNumber(text += ',', force.y);
-    detail::appendNumber(text += ',', force.z);
+  std::string text = options.gravity ? "gx,gy,gz\n" : "fx,fy,fz\n";
+  for (const Vec3& value : values) {
+    detail::appendNumber(text, value.x);
+    detail::appendNumber(text += ',', value.y);
+    detail::appendNumber(text += ',', value.z);
     text += '\n';
     if (text.size() >= kBlockBytes) {
       print(text);

@@ -35,19 +35,6 @@ std::string_view commentText(std::string_view comment) {
   return colon < comment.find_first_of(",;\t") ? comment.substr(colon + 1) : comment;
 }
 
-bool isRowOfNumbers(const Cells& cells) {
-  const auto isNumber = [](std::string_view cell) { return parseCell(cell).has_value(); };
-  const auto numbers = std::count_if(cells.begin(), cells.end(), isNumber);
-  return numbers >= 2 && numbers + std::count(cells.begin(), cells.end(), "") == std::ssize(cells);
-}
-
-/// "0,1,2" and so on, perhaps after an empty cell for an index.
-bool countsColumns(const Cells& cells) {
-  int next = 0;
-  return std::all_of(cells.begin() + (cells.front().empty() ? 1 : 0), cells.end(),
-                     [&](std::string_view cell) { return cell == std::to_string(next++); });
-}
-
 /// Such as "12,345", which is twelve and a bit in some countries, and thousands in others.
 bool couldGroupThousands(std::string_view cell) {
   const std::size_t start = cell.find_first_of("0123456789,");
@@ -62,6 +49,15 @@ CsvReader::CsvReader(std::filesystem::path path, const HeaderTests& tests)
     : path_(std::move(path)), text_(readTextFile(path_)) {
   findHeader(tests);
   width_ = cells_.size();
+}
+
+CsvReader::CsvReader(std::filesystem::path path)
+    : path_(std::move(path)), text_(readTextFile(path_)) {
+  for (std::string_view line; width_ == 0 && nextLine(line);) {
+    if (splitsAs(line, isRowOfNumbers)) width_ = cells_.size();
+  }
+  if (width_ == 0) failAt(path_, 1, "no line is a row of two or more numbers and nothing else");
+  cursor_ = {};
 }
 
 void CsvReader::findHeader(const HeaderTests& tests) {

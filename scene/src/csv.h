@@ -20,6 +20,9 @@ class CsvReader {
  public:
   /// Reads the file, and finds its header and separator.
   CsvReader(std::filesystem::path path, const HeaderTests& tests);
+  /// For a grid, whose columns have no names. The first row of numbers gives the separator, and
+  /// reading starts at the top of the file.
+  explicit CsvReader(std::filesystem::path path);
   CsvReader(const CsvReader&) = delete;
   CsvReader& operator=(const CsvReader&) = delete;
 
@@ -27,6 +30,7 @@ class CsvReader {
   /// nearest thing to a header. Without one, it is the first row, not yet consumed.
   bool hasHeader() const { return headerLine_ != 0; }
   const Cells& cells() const { return cells_; }
+  std::size_t line() const { return cursor_.line; }
 
   /// Moves to the next row that is not blank or a comment. Rows that may start with text may also
   /// start with #, which makes fewer lines certain to be comments.

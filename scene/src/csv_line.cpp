@@ -55,4 +55,16 @@ std::optional<double> parseCell(std::string_view cell) {
   return parseNumber(text);
 }
 
+bool isRowOfNumbers(const Cells& cells) {
+  const auto isNumber = [](std::string_view cell) { return parseCell(cell).has_value(); };
+  const auto numbers = std::count_if(cells.begin(), cells.end(), isNumber);
+  return numbers >= 2 && numbers + std::count(cells.begin(), cells.end(), "") == std::ssize(cells);
+}
+
+bool countsColumns(const Cells& cells) {
+  int next = 0;
+  return std::all_of(cells.begin() + (cells.front().empty() ? 1 : 0), cells.end(),
+                     [&](std::string_view cell) { return cell == std::to_string(next++); });
+}
+
 }  // namespace fieldstep::detail

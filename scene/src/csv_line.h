@@ -17,4 +17,10 @@ bool splitLine(std::string_view line, char separator, Cells& cells);
 /// A number with a decimal point or a decimal comma.
 std::optional<double> parseCell(std::string_view cell);
 
+/// Two or more numbers, and otherwise only empty cells.
+bool isRowOfNumbers(const Cells& cells);
+
+/// "0,1,2" and so on, perhaps after an empty cell for an index: how pandas heads unnamed columns.
+bool countsColumns(const Cells& cells);
+
 }  // namespace fieldstep::detail

@@ -1,5 +1,6 @@
 #include "scene/src/input_file.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <charconv>
 #include <cstdio>
@@ -7,6 +8,7 @@
 #include <memory>
 
 #include "fieldstep/error.h"
+#include "layouts/src/warn.h"
 
 namespace fieldstep::detail {
 namespace {
@@ -92,6 +94,23 @@ std::string readTextFile(const std::filesystem::path& path) {
 
 void failAt(const std::filesystem::path& path, std::size_t line, const std::string& problem) {
   throw Error(ErrorCode::InvalidFile, path.string() + ':' + std::to_string(line) + ": " + problem);
+}
+
+void warnAt(const std::filesystem::path& path, std::size_t line, const std::string& problem) {
+  warn(path.string() + ':' + std::to_string(line) + ": " + problem);
+}
+
+std::string_view takeLine(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
+  return line;
+}
+
+std::string_view takeWord(std::string_view& text) {
+  text = trim(text);
+  const std::string_view word = text.substr(0, text.find_first_of(" \t"));
+  text.remove_prefix(word.size());
+  return trim(word);
 }
 
 std::string_view trim(std::string_view text) {

@@ -14,6 +14,15 @@ std::string readTextFile(const std::filesystem::path& path);
 [[noreturn]] void failAt(const std::filesystem::path& path, std::size_t line,
                          const std::string& problem);
 
+/// Warns in the same form.
+void warnAt(const std::filesystem::path& path, std::size_t line, const std::string& problem);
+
+/// Removes the first line from `text`, and returns it without its end.
+std::string_view takeLine(std::string_view& text);
+
+/// Removes the first word from `text`, and returns it: empty if only spaces and tabs were left.
+std::string_view takeWord(std::string_view& text);
+
 std::string_view trim(std::string_view text);
 
 /// The double nearest to a decimal, if that is all the text holds and it is within range.

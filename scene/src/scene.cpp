@@ -20,10 +20,8 @@ void checkTopLevel(const Section& file) {
     file.fail("format", "is " + std::to_string(format) + ", but this version reads only up to " +
                             std::to_string(kFormat));
   }
-  for (const std::string_view key : {"collider", "gravity_field", "soft_body"}) {
-    if (file.has(key)) file.fail(key, "tables are not supported by this version");
-  }
-  file.allowOnly({"format", "name", "world", "bodies", "field"});
+  if (file.has("soft_body")) file.fail("soft_body", "tables are not supported by this version");
+  file.allowOnly({"format", "name", "world", "bodies", "field", "collider", "gravity_field"});
   if (file.has("name")) file.text("name");
 }
 
@@ -58,8 +56,21 @@ Scene loadScene(const std::filesystem::path& path) {
     Scene scene = loadWorld(file.table("world"));
     // Fields first, so that a slip in one is reported before a large table is read.
     for (const Section& section : file.tables("field")) loadField(section, scene);
+    Owners owners;
+    const std::vector<Section> colliders = file.tables("collider");
+    for (const Section& section : colliders) loadCollider(section, owners);
     bool anyRadius = false;
-    for (const Section& section : file.tables("bodies")) anyRadius |= loadBodies(section, scene);
+    for (const Section& section : file.tables("bodies")) {
+      anyRadius |= loadBodies(section, scene, owners);
+    }
+    for (const Section& section : file.tables("gravity_field")) {
+      loadGravityField(section, scene, owners);
+    }
+    if (!colliders.empty()) {
+      warn(path.string() +
+           ": the scene has colliders, but this version has no contacts, so "
+           "bodies pass through them");
+    }
     if (anyRadius) {
       warn(path.string() +
            ": some bodies have a radius, but this version has no contacts, so "

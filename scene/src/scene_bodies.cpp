@@ -68,15 +68,6 @@ std::vector<Vec3> generatePositions(const Section& section, std::size_t earlierB
   return positions;
 }
 
-BodyTable readFile(const Section& section, Vec3 velocity) {
-  try {
-    return readBodyTable(section.path("file"), velocity);
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::FileAccess) throw;
-    section.fail("file", std::string("names a table, but fieldstep ") + error.what());
-  }
-}
-
 /// The three forms are told apart by their keys, which must not be mixed.
 void checkForm(const Section& section) {
   const Keys formKeys{"file", "count", "box", "seed", "position"};
@@ -115,7 +106,7 @@ BodyDef readSharedKeys(const Section& section) {
 
 }  // namespace
 
-bool loadBodies(const Section& section, Scene& scene) {
+bool loadBodies(const Section& section, Scene& scene, Owners& owners) {
   section.allowOnly({"name", "position", "count", "seed", "box", "file", "velocity", "mass",
                      "radius", "friction", "restitution", "linear_damping", "gravity_scale",
                      "ccd_mode", "groups"});
@@ -125,7 +116,8 @@ bool loadBodies(const Section& section, Scene& scene) {
 
   BodyTable table;
   if (section.has("file")) {
-    table = readFile(section, shared.velocity);
+    table = section.readFile(
+        "file", "a table", [&](const auto& path) { return readBodyTable(path, shared.velocity); });
   } else if (section.has("count") || section.has("box") || section.has("seed")) {
     table.positions = generatePositions(section, scene.world.bodyCount());
   } else {
@@ -135,7 +127,11 @@ bool loadBodies(const Section& section, Scene& scene) {
   if (named != nullptr) named->resize(table.positions.size());
   scene.world.addBodies(table.arrays(), shared,
                         named != nullptr ? std::span(*named) : std::span<BodyHandle>());
-  if (table.radii.empty()) return !table.positions.empty() && section.number("radius", 0) > 0;
+  const double radius = section.number("radius", 0);
+  if (named != nullptr && named->size() == 1) {
+    owners.radii[section.text("name")] = table.radii.empty() ? radius : table.radii.front();
+  }
+  if (table.radii.empty()) return !table.positions.empty() && radius > 0;
   return std::any_of(table.radii.begin(), table.radii.end(), [](double r) { return r > 0; });
 }
 

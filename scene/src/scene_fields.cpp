@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include "fieldstep/grid_file.h"
+#include "scene/src/grid_counts.h"
 #include "scene/src/scene_loader.h"
 
 namespace fieldstep::detail {
@@ -10,6 +12,23 @@ struct Kind {
   Keys keys;
   FieldParameters (*read)(const Section&);
 };
+
+VectorGrid readGrid(const Section& section) {
+  const Keys inlineKeys{"counts", "min", "max", "values"};
+  const auto given = std::find_if(inlineKeys.begin(), inlineKeys.end(),
+                                  [&](std::string_view key) { return section.has(key); });
+  if (given == inlineKeys.end()) {
+    if (section.has("file")) return section.readFile("file", "a grid", readVectorGrid);
+    section.fail("file", "is missing: a grid needs an FGA file, or counts, min, max and values");
+  }
+  if (section.has("file"))
+    section.fail(*given, "cannot go with 'file', which holds the whole grid");
+
+  const std::array<std::size_t, 3> counts = gridCounts(section.vector("counts"));
+  const Vec3 min = section.vector("min");
+  const Vec3 max = section.vector("max");
+  return {counts, min, max, section.vectors("values")};
+}
 
 const std::vector<Kind>& kinds() {
   static const std::vector<Kind> kKinds{
@@ -46,32 +65,65 @@ const std::vector<Kind>& kinds() {
                                      s.number("amplitude", kDefaults.amplitude),
                                      s.vector("scroll", kDefaults.scroll)};
        }},
+      {"quadratic_drag",
+       {"coefficient", "wind"},
+       [](const Section& s) -> FieldParameters {
+         return QuadraticDragParameters{s.number("coefficient"),
+                                        s.vector("wind", QuadraticDragParameters{}.wind)};
+       }},
+      {"spring",
+       {"center", "stiffness", "rest_length"},
+       [](const Section& s) -> FieldParameters {
+         return SpringParameters{s.vector("center"), s.number("stiffness"),
+                                 s.number("rest_length", SpringParameters{}.restLength)};
+       }},
+      {"magnetic",
+       {"field", "charge"},
+       [](const Section& s) -> FieldParameters {
+         return MagneticParameters{s.vector("field"),
+                                   s.number("charge", MagneticParameters{}.charge)};
+       }},
+      {"buoyancy",
+       {"point", "normal", "strength", "depth", "drag", "flow"},
+       [](const Section& s) -> FieldParameters {
+         constexpr BuoyancyParameters kDefaults;
+         return BuoyancyParameters{s.vector("point", kDefaults.point),
+                                   s.vector("normal", kDefaults.normal),
+                                   s.number("strength"),
+                                   s.number("depth", kDefaults.depth),
+                                   s.number("drag", kDefaults.drag),
+                                   s.vector("flow", kDefaults.flow)};
+       }},
+      {"explosion",
+       {"center", "strength", "radius", "time", "duration"},
+       [](const Section& s) -> FieldParameters {
+         constexpr ExplosionParameters kDefaults;
+         return ExplosionParameters{
+             s.vector("center"), s.number("strength"), s.number("radius", kDefaults.radius),
+             s.number("time", kDefaults.time), s.number("duration", kDefaults.duration)};
+       }},
+      {"grid",
+       {"file", "counts", "min", "max", "values", "scale"},
+       [](const Section& s) -> FieldParameters {
+         return GridParameters{readGrid(s), s.number("scale", GridParameters{}.scale)};
+       }},
+      {"grid_wind",
+       {"file", "counts", "min", "max", "values", "coefficient", "scale"},
+       [](const Section& s) -> FieldParameters {
+         return GridWindParameters{readGrid(s), s.number("coefficient"),
+                                   s.number("scale", GridWindParameters{}.scale)};
+       }},
   };
   return kKinds;
 }
 
-/// Also checks the table's keys, which depend on its kind.
 const Kind& readKind(const Section& section) {
-  const Keys common{"kind",    "units",  "name",       "volume",
-                    "enabled", "groups", "start_time", "stop_time"};
-  Keys names;
-  Keys ofAnyKind = common;
-  for (const Kind& kind : kinds()) {
-    names.push_back(kind.name);
-    for (const std::string_view key : kind.keys) {
-      if (std::count(ofAnyKind.begin(), ofAnyKind.end(), key) == 0) ofAnyKind.push_back(key);
-    }
-  }
-  if (!section.has("kind")) section.allowOnly(ofAnyKind);  // It may only be misspelt.
   if (section.has("kind") && section.text("kind") == "volume") {
     section.fail("kind", "cannot be 'volume': give the inner field's kind, and a 'volume' key");
   }
-
-  const Kind& kind = kinds()[section.choice("kind", names)];
-  Keys allowed = kind.keys;
-  allowed.insert(allowed.end(), common.begin(), common.end());
-  section.allowOnly(allowed);
-  return kind;
+  return readVariety(section, "kind", kinds(),
+                     {"kind", "units", "name", "volume", "enabled", "groups", "start_time",
+                      "stop_time", "wakes_sleeping_bodies"});
 }
 
 ForceField confine(const ForceField& inner, const Section& section) {
@@ -102,7 +154,9 @@ void loadField(const Section& section, Scene& scene) {
   const FieldOptions options{.enabled = section.boolean("enabled", kDefaults.enabled),
                              .groups = readGroups(section),
                              .startTime = section.number("start_time", kDefaults.startTime),
-                             .stopTime = section.number("stop_time", kDefaults.stopTime)};
+                             .stopTime = section.number("stop_time", kDefaults.stopTime),
+                             .wakesSleepingBodies = section.boolean("wakes_sleeping_bodies",
+                                                                    kDefaults.wakesSleepingBodies)};
   const FieldHandle handle =
       section.restating([&] { return scene.world.fields().add(field, units, options); });
   if (FieldHandle* named = claimName(section, scene.namedFields)) *named = handle;

@@ -80,6 +80,25 @@ struct Section::Place {
     failAt(document->path, line(key), quote(key) + label + ' ' + problem);
   }
 
+  /// Appends the items of `node`, if it is an array of `count`.
+  bool appendNumbers(std::string_view key, const toml::node& node, std::size_t count,
+                     std::vector<double>& numbers) const {
+    const toml::array* array = node.as_array();
+    if (array == nullptr || array->size() != count) return false;
+    for (const toml::node& item : *array) {
+      const std::optional<double> value = numberIn(item);
+      if (!value) failWithin(key, item, "must hold numbers, but holds " + kindOf(item));
+      numbers.push_back(*value);
+    }
+    return true;
+  }
+
+  /// At the line of one item, since a list may run over many.
+  [[noreturn]] void failWithin(std::string_view key, const toml::node& item,
+                               const std::string& problem) const {
+    failAt(document->path, item.source().begin.line, quote(key) + label + ' ' + problem);
+  }
+
   /// `convert` returns nothing if the value is not `expected`.
   template <class Value, class Convert>
   Value read(std::string_view key, const std::optional<Value>& fallback,
@@ -174,16 +193,45 @@ std::string Section::text(std::string_view key) const {
 
 Vec3 Section::vector(std::string_view key, std::optional<Vec3> fallback) const {
   const auto convert = [&](const toml::node& node) -> std::optional<Vec3> {
-    const toml::array* array = node.as_array();
-    if (array == nullptr || array->size() != 3) return std::nullopt;
-    const auto component = [&](std::size_t i) {
-      const std::optional<double> value = numberIn((*array)[i]);
-      if (!value) fail(key, "must hold numbers, but holds " + kindOf((*array)[i]));
-      return *value;
-    };
-    return Vec3{component(0), component(1), component(2)};
+    std::vector<double> parts;
+    if (!place_->appendNumbers(key, node, 3, parts)) return std::nullopt;
+    return Vec3{parts[0], parts[1], parts[2]};
   };
   return place_->read(key, fallback, "three numbers, [x, y, z]", convert);
+}
+
+Quat Section::rotation(std::string_view key) const {
+  const auto convert = [&](const toml::node& node) -> std::optional<Quat> {
+    std::vector<double> parts;
+    if (!place_->appendNumbers(key, node, 4, parts)) return std::nullopt;
+    return Quat{parts[0], parts[1], parts[2], parts[3]};
+  };
+  return place_->read<Quat>(key, Quat{}, "a quaternion, [x, y, z, w]", convert);
+}
+
+std::vector<Vec3> Section::vectors(std::string_view key) const {
+  const std::vector<double> numbers = rows(key, 3, "[x, y, z]");
+  std::vector<Vec3> list;
+  list.reserve(numbers.size() / 3);
+  for (std::size_t at = 0; at < numbers.size(); at += 3) {
+    list.push_back({numbers[at], numbers[at + 1], numbers[at + 2]});
+  }
+  return list;
+}
+
+std::vector<double> Section::rows(std::string_view key, std::size_t width,
+                                  const std::string& form) const {
+  const std::string expected = "a list, [" + form + ", ...]";
+  const auto convert = [&](const toml::node& node) -> std::optional<std::vector<double>> {
+    if (!node.is_array()) return std::nullopt;
+    std::vector<double> numbers;
+    for (const toml::node& row : *node.as_array()) {
+      if (place_->appendNumbers(key, row, width, numbers)) continue;
+      place_->failWithin(key, row, "must be " + expected + ", but holds " + kindOf(row));
+    }
+    return numbers;
+  };
+  return place_->read<std::vector<double>>(key, {}, expected, convert);
 }
 
 std::size_t Section::choice(std::string_view key, const Keys& names,
@@ -230,6 +278,10 @@ std::vector<Section> Section::tables(std::string_view key) const {
 
 void Section::fail(std::string_view key, const std::string& problem) const {
   place_->fail(key, problem);
+}
+
+void Section::warn(std::string_view key, const std::string& problem) const {
+  warnAt(place_->document->path, place_->line(key), quote(key) + place_->label + ' ' + problem);
 }
 
 void Section::restate(const ParameterError& error) const {

@@ -33,6 +33,12 @@ class Section {
   bool boolean(std::string_view key, bool fallback) const;
   std::string text(std::string_view key) const;
   Vec3 vector(std::string_view key, std::optional<Vec3> fallback = {}) const;
+  /// [x, y, z, w], as written. If absent, it turns nothing.
+  Quat rotation(std::string_view key) const;
+  /// A list of [x, y, z].
+  std::vector<Vec3> vectors(std::string_view key) const;
+  /// A list of lists of `width` numbers, row after row. `form` shows one, for messages.
+  std::vector<double> rows(std::string_view key, std::size_t width, const std::string& form) const;
   /// The index of the key's value among `names`.
   std::size_t choice(std::string_view key, const Keys& names,
                      std::optional<std::size_t> fallback = {}) const;
@@ -46,6 +52,19 @@ class Section {
 
   /// `problem` completes a sentence that starts with the key.
   [[noreturn]] void fail(std::string_view key, const std::string& problem) const;
+  void warn(std::string_view key, const std::string& problem) const;
+
+  /// Calls `read` with the key's path, and restates a file that cannot be opened as that key.
+  /// `what` is the kind of file: "a table".
+  template <class Read>
+  auto readFile(std::string_view key, const std::string& what, Read read) const {
+    try {
+      return read(path(key));
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::FileAccess) throw;
+      fail(key, "names " + what + ", but fieldstep " + error.what());
+    }
+  }
 
   /// Runs library calls, and restates a refused parameter as this table's key.
   template <class Work>

@@ -131,6 +131,44 @@ start_time = -1
   CHECK(shell.status == 0);
 }
 
+TEST_CASE("sample --gravity prints the gravity for each row's groups, unscaled") {
+  Shell shell;
+  shell.write("s.toml", R"(
+[[gravity_field]]
+falloff = "inverse_square"
+strength = 8
+range = 10
+groups = 1
+[[field]]
+kind = "uniform"
+units = "force"
+)");
+  shell.write("p.csv", "x,y,z,mass,gravity_scale\n-2,0,0,3,5\n0,0,20,1,0\n");
+  CHECK(shell.run("sample s.toml --points p.csv --gravity").out == "gx,gy,gz\n2,0,0\n0,-9.81,0\n");
+  shell.write("p.csv", "x,y,z,groups\n-2,0,0,1\n-4,0,0,1\n-2,0,0,2\n-1,0,0,3\n");
+  CHECK(shell.run("sample s.toml --points p.csv --gravity").out ==
+        "gx,gy,gz\n2,0,0\n0.5,0,0\n0,-9.81,0\n8,0,0\n");
+  shell.write("p.csv", "x,y,z\n");
+  CHECK(shell.run("sample s.toml --points p.csv --gravity").out == "gx,gy,gz\n");
+  CHECK(shell.status == 0);
+}
+
+TEST_CASE("the gravity and effects examples run from any folder, to one hash on every ISA") {
+  Shell shell;
+  std::filesystem::copy(sourceFile("examples/scenes"), shell.path() / "scenes");
+  for (const std::string name : {"moon", "anti_gravity", "ring_station", "effects"}) {
+    const auto hashOn = [&](Isa isa) {
+      shell.run("run scenes/" + name + ".toml --json --steps 90 --isa " +
+                std::string(isaName(isa)));
+      INFO(shell.err);
+      REQUIRE(shell.status == 0);
+      return nlohmann::json::parse(shell.out)["hash"].get<std::string>();
+    };
+    const std::string hash = hashOn(Isa::Scalar);
+    for (const Isa isa : supportedIsas()) CHECK(hashOn(isa) == hash);
+  }
+}
+
 TEST_CASE("an overflow exits with 1 and keeps the older output") {
   Shell shell;
   shell.write("s.toml", "[world]\ndt = 1\n[[bodies]]\n[[bodies]]\nvelocity = [1e307, 0, 0]");

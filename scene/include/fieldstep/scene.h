@@ -17,6 +17,7 @@ struct Scene {
   /// The tables that have a `name`.
   std::map<std::string, std::vector<BodyHandle>> namedBodies;
   std::map<std::string, FieldHandle> namedFields;
+  std::map<std::string, GravityHandle> namedGravityFields;
 };
 
 /// Throws FileAccess, or InvalidFile with the file, line and key.

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+
+#include "fieldstep/vector_grid.h"
+
+namespace fieldstep {
+
+/// Reads an FGA file: three counts, the minimum corner, the maximum corner, and then one vector for
+/// each node, with X varying fastest. Throws FileAccess, or InvalidFile with the file and line.
+VectorGrid readVectorGrid(const std::filesystem::path& path);
+
+}  // namespace fieldstep

@@ -1,0 +1,151 @@
+#include <algorithm>
+#include <set>
+
+#include "fieldstep/shape_files.h"
+#include "layouts/src/checks.h"
+#include "layouts/src/float_mode.h"
+#include "layouts/src/text.h"
+#include "scene/src/csv.h"
+#include "scene/src/input_file.h"
+
+namespace fieldstep {
+
+using namespace detail;
+
+namespace {
+
+bool isNumber(std::string_view cell) { return parseCell(cell).has_value(); }
+
+bool namesIndex(std::string_view cell) {
+  const std::string name = toLower(cell);
+  return name == "id" || name == "index" || name == "row" || name.starts_with("unnamed: 0");
+}
+
+std::size_t emptyCellsAtStart(const Cells& cells) {
+  return std::find_if(cells.begin(), cells.end(), [](auto c) { return !c.empty(); }) -
+         cells.begin();
+}
+
+class TerrainReader {
+ public:
+  explicit TerrainReader(const std::filesystem::path& path) : csv_(path), path_(path) {}
+
+  Terrain read(double spacing) {
+    std::vector<Row> above;
+    while (nextRow() && !isRowOfNumbers(row_.cells)) above.push_back(row_);
+    if (row_.cells.size() > 2 && row_.cells.front().empty() && countsColumns(row_.cells)) {
+      // With numbers under its empty cell, this is pandas' header over its index.
+      const Row first = row_;
+      hasLabels_ = nextRow() && !row_.cells.front().empty();
+      if (!hasLabels_)
+        failAt(path_, first.line, "the row may be heights or a header; remove the empty column");
+    }
+    margin_ = hasLabels_ ? 1 : emptyCellsAtStart(row_.cells);
+    for (const Row& row : above) skipHeading(row);
+
+    const Row first = row_;
+    const std::size_t columns = first.cells.size() - std::min(margin_, first.cells.size());
+    std::size_t rows = 0;
+    bool rowsDiffer = false;
+    do {
+      readRow(first);
+      rowsDiffer |= row_.cells != first.cells;
+      ++rows;
+    } while (nextRow());
+    csv_.checkUnambiguous();
+
+    if (rows < 2 || columns < 2) {
+      failAt(path_, first.line,
+             "a terrain needs at least 2 rows of 2 heights, but this has " + std::to_string(rows) +
+                 " of " + std::to_string(columns));
+    }
+    if (rowsDiffer && margin_ == 0 && countsColumns(first.cells)) {
+      warnAt(path_, first.line,
+             "the row 0, 1, ... is taken as heights; if it is the header that pandas writes, "
+             "remove it");
+    }
+    return {columns, rows, heights_, spacing};
+  }
+
+ private:
+  struct Row {
+    Cells cells;  ///< Without the empty ones at its end.
+    std::size_t line = 0;
+  };
+
+  bool nextRow() {
+    if (!csv_.nextRow(false)) return false;
+    row_ = {csv_.cells(), csv_.line()};
+    while (row_.cells.back().empty()) row_.cells.pop_back();
+    return true;
+  }
+
+  /// A line above the first row of numbers: a title or a header, unless it could be a damaged row.
+  void skipHeading(const Row& heading) {
+    const Cells& cells = heading.cells;
+    const auto fail = [&](const std::string& problem) { failAt(path_, heading.line, problem); };
+    std::set<std::string> names;
+    for (const std::string_view cell : cells) names.insert(toLower(cell));
+    if (names.contains("ncols")) {
+      fail("this is the header of an Esri grid; remove it, and give its cellsize as the spacing");
+    }
+
+    const bool fullWidth = cells.size() == row_.cells.size();
+    std::string_view start = cells[emptyCellsAtStart(cells)];
+    if (isNumber(takeWord(start)) ||
+        (fullWidth && std::any_of(cells.begin(), cells.end(), isNumber))) {
+      const auto text = std::find_if(cells.begin(), cells.end(),
+                                     [](auto c) { return !c.empty() && !isNumber(c); });
+      fail("the line may be a title or a damaged row of heights, at " +
+           quote(text != cells.end() ? *text : cells.back()) + "; mend it, or start it with '# '");
+    }
+    if (!fullWidth) return;
+    if (names.size() == 1) {
+      fail("the row has no heights, only " + quote(cells.back()));
+    }
+    if (names.contains("x") && (names.contains("y") || names.contains("z"))) {
+      fail("this is a list of points, but a terrain is a grid: heights alone, a row for each Z");
+    }
+    if (margin_ == 0 && (cells.front().empty() || namesIndex(cells.front()))) {
+      hasLabels_ = true;
+      margin_ = 1;
+    } else if (!hasLabels_) {
+      warnAt(path_, heading.line, "skipped this header, and took every column as heights");
+    }
+  }
+
+  void readRow(const Row& first) {
+    const Cells& cells = row_.cells;
+    if (cells.size() != first.cells.size()) {
+      csv_.fail("the row has " + std::to_string(cells.size()) + " cells, but that on line " +
+                std::to_string(first.line) + " has " + std::to_string(first.cells.size()));
+    }
+    if (!hasLabels_ && emptyCellsAtStart(cells) < margin_) {
+      failAt(path_, first.line,
+             "the row starts with an empty cell where line " + std::to_string(row_.line) +
+                 " has a height");
+    }
+    for (std::size_t column = margin_; column < cells.size(); ++column) {
+      const std::string name = std::to_string(column + 1);
+      heights_.push_back(csv_.number(column, name));
+      if (!isFinite(heights_.back())) {
+        csv_.fail("column " + quote(name) + " must be finite, but is " + quote(cells[column]));
+      }
+    }
+  }
+
+  CsvReader csv_;
+  std::filesystem::path path_;
+  Row row_;
+  std::size_t margin_ = 0;  ///< How many cells come before a row's heights.
+  bool hasLabels_ = false;  ///< Whether they label the row, or are empty.
+  std::vector<double> heights_;
+};
+
+}  // namespace
+
+Terrain readTerrain(const std::filesystem::path& path, double spacing) {
+  return inStandardFloatMode([&] { return TerrainReader(path).read(spacing); });
+}
+
+}  // namespace fieldstep
