@@ -1,5 +1,6 @@
 # The peers get every advantage that leaves their bits alone.
-add_library(fieldstep_bench_peers OBJECT peers/field_loops.cpp peers/swirl_loops.cpp)
+add_library(fieldstep_bench_peers OBJECT
+  peers/field_loops.cpp peers/gravity_loops.cpp peers/swirl_loops.cpp)
 fieldstep_configure_target(fieldstep_bench_peers)
 target_link_libraries(fieldstep_bench_peers PRIVATE fieldstep::fieldstep)
 # Packing one body's x and y together only stalls the virtual calls' loads; loops still vectorise.
@@ -10,7 +11,7 @@ if("avx512" IN_LIST FIELDSTEP_ISAS)
 endif()
 
 add_executable(fieldstep_bench
-  contest.cpp field_table.cpp main.cpp objects.cpp report.cpp rollback.cpp swirl.cpp)
+  contest.cpp field_table.cpp gravity.cpp main.cpp objects.cpp report.cpp rollback.cpp swirl.cpp)
 fieldstep_configure_target(fieldstep_bench)
 target_link_libraries(fieldstep_bench PRIVATE
   fieldstep_bench_peers fieldstep::fieldstep benchmark::benchmark)

@@ -56,6 +56,7 @@ Table fieldTable();
 Table swirlTable();
 Table variantTable();
 Table ensembleTable();
+Table gravityTable();
 Table objectTable();
 Table rollbackTable();
 

@@ -69,6 +69,13 @@ struct Case {
   std::optional<Volume> volume;
 };
 
+VectorGrid randomGrid() {
+  constexpr std::size_t kSide = 16;
+  const Doubles numbers = scatter(kSide * kSide * kSide, 5, 5);
+  const Vec3View values(numbers.data(), numbers.size() / 3);
+  return {{kSide, kSide, kSide}, {-50, -50, -50}, {50, 50, 50}, {values.begin(), values.end()}};
+}
+
 Contest contestFor(const Case& field, const std::string& sizeName, std::size_t count) {
   Contest contest{field.name + ", " + sizeName};
   const auto enter = [&](const std::string& name, const AddAll& addAll, bool isFloor = false) {
@@ -116,7 +123,13 @@ Table fieldTable() {
       {"radial", Needs::OneArrayAndDivider, RadialParameters{{1, 2, 3}, -40}},
       {"vortex", Needs::OneArrayAndDivider, VortexParameters{{1, 2, 3}, {0, 1, 0}, 6}},
       {"turbulence", Needs::OneArray, TurbulenceParameters{1, 0.1, 8, {0, 1, 0}}},
-      {"volume", Needs::OneArrayAndDivider, wind, Volume{.radius = 50, .falloff = 10}}};
+      {"volume", Needs::OneArrayAndDivider, wind, Volume{.radius = 50, .falloff = 10}},
+      {"quadratic drag", Needs::OneArray, QuadraticDragParameters{0.2, {3, 0, 1}}},
+      {"spring", Needs::OneArrayAndDivider, SpringParameters{{1, 2, 3}, 4, 10}},
+      {"magnetic", Needs::OneArray, MagneticParameters{{1, 2, 3}, 2}},
+      {"buoyancy", Needs::OneArray, BuoyancyParameters{.strength = 20, .depth = 2, .drag = 0.5}},
+      {"explosion", Needs::OneArrayAndDivider, ExplosionParameters{{1, 2, 3}, 80, 50, 1, 1}},
+      {"grid", Needs::OneArray, GridParameters{randomGrid()}}};
 
   const std::string ours(isaName(activeIsa()));
   Table table{.key = "fields",

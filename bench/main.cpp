@@ -19,8 +19,8 @@ int main(int argc, char** argv) {
 #if !defined(FIELDSTEP_BENCH_BULLET)
   std::fputs("Skipping Bullet: bullet-float64 was not found.\n", stderr);
 #endif
-  const std::vector<Table> tables{swirlTable(), variantTable(), ensembleTable(),
-                                  fieldTable(), objectTable(),  rollbackTable()};
+  const std::vector<Table> tables{swirlTable(),   variantTable(), ensembleTable(), fieldTable(),
+                                  gravityTable(), objectTable(),  rollbackTable()};
   registerContests(tables, checkOnly ? 0 : kRounds);
   MarkdownReporter reporter(tables);
   const std::size_t ran = benchmark::RunSpecifiedBenchmarks(&reporter);

@@ -1,10 +1,21 @@
 fieldstep_add_module(fields
   src/body_loads.cpp
+  src/bounds.cpp
+  src/convex_hull.cpp
   src/custom_sampling.cpp
   src/field_bytes.cpp
   src/field_data.cpp
   src/field_list.cpp
   src/field_plan.cpp
-  src/force_field.cpp)
+  src/force_field.cpp
+  src/gravity_bytes.cpp
+  src/gravity_list.cpp
+  src/gravity_plan.cpp
+  src/mass_properties.cpp
+  src/meshes.cpp
+  src/shape_query.cpp
+  src/triangle_tree.cpp
+  src/vector_grid.cpp
+  src/zone_grid.cpp)
 target_link_libraries(fieldstep_fields PUBLIC fieldstep::layouts)
-fieldstep_add_isa_sources(fields src/simd/field_kernels.cpp)
+fieldstep_add_isa_sources(fields src/simd/field_kernels.cpp src/simd/gravity_kernels.cpp)

@@ -2,7 +2,6 @@ fieldstep_add_module(kernel
   src/drag_warning.cpp
   src/executor.cpp
   src/failure.cpp
-  src/mass_properties.cpp
   src/rigid_step.cpp
   src/sleep.cpp
   src/snapshot.cpp
@@ -11,6 +10,8 @@ fieldstep_add_module(kernel
   src/stepping.cpp
   src/world.cpp
   src/world_batch.cpp
+  src/world_gravity.cpp
+  src/world_gravity_api.cpp
   src/world_rigid.cpp
   src/world_settings.cpp)
 target_link_libraries(fieldstep_kernel PUBLIC fieldstep::fields)

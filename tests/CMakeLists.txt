@@ -4,6 +4,7 @@ option(FIELDSTEP_TEST_PORTABILITY "Test further builds on emulated CPUs" ON)
 add_library(fieldstep_test_support OBJECT
   support/allocations.cpp
   support/main.cpp
+  support/random_gravity.cpp
   support/random_scene.cpp
   support/reference.cpp
   support/support.cpp)
@@ -39,6 +40,14 @@ fieldstep_add_tests(kernel
   kernel/rotation_test.cpp
   kernel/snapshot_test.cpp
   kernel/world_test.cpp)
+fieldstep_add_tests(gravity
+  gravity/determinism_test.cpp
+  gravity/effect_motion_test.cpp
+  gravity/effect_samples_test.cpp
+  gravity/motion_test.cpp
+  gravity/objects_test.cpp
+  gravity/rules_test.cpp
+  gravity/shapes_test.cpp)
 fieldstep_add_tests(vectors-totals facade/totals_test.cpp)
 fieldstep_add_tests(facade
   facade/commands_test.cpp
@@ -61,7 +70,14 @@ fieldstep_add_tests(facade
 target_include_directories(test_kernel SYSTEM PRIVATE ${FIELDSTEP_XXHASH_INCLUDE_DIR})
 
 if(TARGET fieldstep::scene)
-  fieldstep_add_tests(scene scene/scene_test.cpp scene/table_test.cpp)
+  fieldstep_add_tests(scene
+    scene/examples_test.cpp
+    scene/fga_test.cpp
+    scene/gravity_scene_test.cpp
+    scene/obj_test.cpp
+    scene/scene_test.cpp
+    scene/table_test.cpp
+    scene/terrain_test.cpp)
   target_link_libraries(test_scene PRIVATE fieldstep::scene)
 endif()
 if(TARGET fieldstep_cli)

@@ -1,7 +1,9 @@
 #include "bench/peers/field_loops.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <stdexcept>
 
 namespace fieldstep::bench {
 namespace {
@@ -81,6 +83,68 @@ Vec3 evaluate(const TurbulenceParameters& f, Vec3 p, Vec3 /*v*/, double t) {
          (f.amplitude / 4);
 }
 
+Vec3 evaluate(const QuadraticDragParameters& f, Vec3 /*p*/, Vec3 v, double /*t*/) {
+  return (f.wind - v) * (f.coefficient * length(f.wind - v));
+}
+
+Vec3 evaluate(const SpringParameters& f, Vec3 p, Vec3 /*v*/, double /*t*/) {
+  const double d = length(f.center - p);
+  return unlessZero(d, (f.center - p) * (f.stiffness * (1 - f.restLength / d)));
+}
+
+Vec3 evaluate(const MagneticParameters& f, Vec3 /*p*/, Vec3 v, double /*t*/) {
+  return cross(v, f.field * f.charge);
+}
+
+Vec3 evaluate(const BuoyancyParameters& f, Vec3 p, Vec3 v, double /*t*/) {
+  const double share = dot(f.point - p, f.normal) * (1 / f.depth);
+  return (f.normal * f.strength + (f.flow - v) * f.drag) * (share < 0 ? 0 : share > 1 ? 1 : share);
+}
+
+Vec3 evaluate(const ExplosionParameters& f, Vec3 p, Vec3 /*v*/, double t) {
+  const double reach = f.time <= t && t < f.time + f.duration ? f.radius : 0;
+  const double d = length(p - f.center);
+  const double scale = f.strength * (1 - d * (1 / f.radius)) / d;
+  return unlessZero(d, (p - f.center) * (d < reach ? scale : 0));
+}
+
+/// Needs two or more samples along each axis.
+struct PlainGrid {
+  explicit PlainGrid(const VectorGrid& from)
+      : values(from.values().data()),
+        min(from.min()),
+        max(from.max()),
+        counts{int(from.counts()[0]), int(from.counts()[1]), int(from.counts()[2])},
+        cellsPerMetre{(counts[0] - 1) / (max.x - min.x), (counts[1] - 1) / (max.y - min.y),
+                      (counts[2] - 1) / (max.z - min.z)} {}
+
+  const double* values;
+  Vec3 min;
+  Vec3 max;
+  int counts[3];
+  Vec3 cellsPerMetre;
+};
+
+Vec3 evaluate(const PlainGrid& f, Vec3 p, Vec3 /*v*/, double /*t*/) {
+  const bool inside = (p.x >= f.min.x) & (p.y >= f.min.y) & (p.z >= f.min.z) & (p.x <= f.max.x) &
+                      (p.y <= f.max.y) & (p.z <= f.max.z);
+  const double weight = inside ? 1 : 0;
+  const Vec3 s = Vec3{(p.x - f.min.x) * f.cellsPerMetre.x, (p.y - f.min.y) * f.cellsPerMetre.y,
+                      (p.z - f.min.z) * f.cellsPerMetre.z} *
+                 weight;
+  const int i = std::min(int(s.x), f.counts[0] - 2);
+  const int j = std::min(int(s.y), f.counts[1] - 2);
+  const int k = std::min(int(s.z), f.counts[2] - 2);
+  const auto node = [&](int x, int y, int z) {
+    const int at = 3 * (x + f.counts[0] * (y + f.counts[1] * z));
+    return Vec3{f.values[at], f.values[at + 1], f.values[at + 2]};
+  };
+  const auto mix = [](Vec3 low, Vec3 high, double share) { return low + (high - low) * share; };
+  const auto edge = [&](int y, int z) { return mix(node(i, y, z), node(i + 1, y, z), s.x - i); };
+  const auto face = [&](int z) { return mix(edge(j, z), edge(j + 1, z), s.y - j); };
+  return mix(face(k), face(k + 1), s.z - k) * weight;
+}
+
 struct WindInSphere {
   WindParameters wind;
   Volume sphere;
@@ -125,7 +189,13 @@ class Field final : public PlainField {
 std::unique_ptr<PlainField> makePlainField(const FieldParameters& parameters,
                                            const std::optional<Volume>& volume) {
   const auto make = []<class Parameters>(const Parameters& kind) -> std::unique_ptr<PlainField> {
-    return std::make_unique<Field<Parameters>>(kind);
+    if constexpr (std::is_same_v<Parameters, GridParameters>) {
+      return std::make_unique<Field<PlainGrid>>(PlainGrid(kind.grid));
+    } else if constexpr (std::is_same_v<Parameters, GridWindParameters>) {
+      throw std::invalid_argument("grid wind has no plain form");
+    } else {
+      return std::make_unique<Field<Parameters>>(kind);
+    }
   };
   if (volume) return make(WindInSphere{std::get<WindParameters>(parameters), *volume});
   return std::visit(make, parameters);

@@ -21,8 +21,8 @@ class PlainField {
                             double time, double* out) const = 0;
 };
 
-/// A vortex's axis must have length 1, turbulence's seed must be 1, and a volume must be a sphere
-/// with a falloff, around wind.
+/// An axis or a normal must have length 1, turbulence's seed and a grid's scale must be 1, and a
+/// volume must be a sphere with a falloff, around wind. A grid must outlive the field.
 std::unique_ptr<PlainField> makePlainField(const FieldParameters& parameters,
                                            const std::optional<Volume>& volume = {});
 

@@ -81,7 +81,7 @@ void update(FieldSystemState& system, double time) {
 
   for (const auto& sampler : system.samplers) sampler->hold();
   for (const auto& sampler : system.samplers) sampler->prepare(system.fields, time);
-  if (ListTraits(FieldListAccess::inside(system.fields)).impure) {
+  if (ListTraits(FieldListAccess::inside(system.fields), time, time).impure) {
     for (const auto& sampler : system.samplers) sampler->sample(0, sampler->rowCount());
   } else {
     sampleInParallel(system);

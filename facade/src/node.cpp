@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "facade/src/physics_state.h"
-#include "kernel/src/mass_properties.h"
+#include "fields/src/collider_checks.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
 #include "layouts/src/rotation_math.h"
@@ -44,8 +44,19 @@ void replaceColliders(NodeState& node, std::vector<Collider> colliders) {
   const auto massIn = [&](const Registration& in) {
     return solverMassOf(node.body->properties, colliders, in.world->dimension);
   };
-  for (const Registration* registration : registrationsOf(node)) massIn(*registration);
+  for (const Registration* registration : registrationsOf(node)) {
+    massIn(*registration);
+    if (colliders.empty() && !surfaceFieldsOf(*registration).empty()) {
+      throw ParameterError("colliders", "must keep one while the node has a Surface gravity field");
+    }
+  }
   for (Registration* registration : registrationsOf(node)) {
+    World& kernel = registration->world->kernel;
+    for (const GravityHandle handle : surfaceFieldsOf(*registration)) {
+      GravityField field = kernel.gravityField(handle);
+      field.colliders = colliders;
+      kernel.setGravityField(handle, field);
+    }
     if (registration->world->takesPropertyChanges || !node.body->properties.mass) {
       setSolverMass(*registration, massIn(*registration));
     }

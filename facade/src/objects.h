@@ -3,13 +3,15 @@
 // What stands behind a RigidBody and a Node. Every link is kept from both ends, and is cut by
 // whichever end goes first.
 
+#include <array>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "facade/src/body_properties.h"
-#include "facade/src/emitter.h"
 #include "fieldstep/node.h"
+#include "kernel/src/listeners.h"
+#include "layouts/src/serial.h"
 
 namespace fieldstep::detail {
 
@@ -66,7 +68,9 @@ struct BodyState : std::enable_shared_from_this<BodyState> {
   bool hasStartingSpin = true;  ///< `angularVelocity` is still the descriptor's.
   bool sleeping = false;
 
-  Emitter emitter;
+  Listeners<const BodyEvent&> listeners;
+  /// By type: the delivery under way, and those that wait for it. Events of a type are all alike.
+  std::array<std::size_t, static_cast<int>(BodyEventType::CollisionEnd) + 1> unfinishedDeliveries{};
   mutable std::uint32_t warningsGiven = 0;
 };
 
@@ -90,6 +94,9 @@ void warnOnce(const BodyState& body, BodyWarning warning, std::string_view probl
 /// Throws InvalidState.
 void requireNotDisposed(const BodyState& body);
 
+/// The caller keeps the state alive until this returns.
+void deliver(BodyState& body, BodyEventType type);
+
 /// Takes the body out of its worlds, and off its node.
 void detach(BodyState& body) noexcept;
 
@@ -98,8 +105,5 @@ BlendWeights normalizedWeightsOf(const BodyState& body);
 
 /// Returns it with unit rotations. Throws ParameterError.
 PoseTarget checkedTarget(const PoseTarget& target);
-
-/// Never the same twice in a process, and never 0.
-std::uint64_t newSerial();
 
 }  // namespace fieldstep::detail

@@ -68,6 +68,8 @@ struct PhysicsState : std::enable_shared_from_this<PhysicsState> {
 
   Commands spareCommands;  ///< Where a snapshot's are checked.
 
+  Listeners<PhysicsWorld&> hooks;
+  bool inHook = false;
   int busy = 0;
   bool solving = false;  ///< Fields or the solver are running, so nothing may change.
   bool disposed = false;
@@ -131,6 +133,8 @@ void registerBody(PhysicsState& world, BodyState& body);
 void unregisterBody(Registration& registration) noexcept;
 /// Null if the node's body is not in that world.
 Registration* registrationOf(const NodeState& node, const PhysicsState& world);
+/// Throws InvalidState instead.
+Registration& requireHere(const NodeState& node, const PhysicsState& world);
 /// Makes it the one that the body and its node read.
 void bringToFront(Registration& registration) noexcept;
 
@@ -156,6 +160,11 @@ Vec3 angularVelocityFor(const Registration& registration, Vec3 velocity);
 Pose poseOf(const NodeState& node);
 /// Call it before a change after which the node may no longer show its solver's pose.
 inline void freezePose(NodeState& node) { node.pose = poseOf(node); }
+
+/// Throws ParameterError.
+void checkGravity(Dimension dimension, Vec3 gravity);
+/// The gravity fields that are made of its node's colliders.
+std::vector<GravityHandle> surfaceFieldsOf(const Registration& owner);
 
 void stepWorld(PhysicsState& world, double dt);
 

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "facade/src/physics_state.h"
-#include "kernel/src/mass_properties.h"
+#include "fields/src/collider_checks.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
 #include "layouts/src/rotation_math.h"
@@ -24,13 +24,6 @@ class KernelSolver final : public Solver {
   void updateBody(const World& /*world*/, const SolverBody& /*body*/) override {}
   void step(World& world) override { world.step(); }
 };
-
-Registration& requireHere(const NodeState& node, const PhysicsState& world) {
-  Registration* registration = registrationOf(node, world);
-  if (registration == nullptr)
-    throw Error(ErrorCode::InvalidState, "the node is not in this world");
-  return *registration;
-}
 
 bool takesVelocity(BodyType type) {
   return type == BodyType::Dynamic || type == BodyType::KinematicVelocity;
@@ -79,13 +72,9 @@ std::optional<Velocities> inheritedVelocities(const Registration& registration, 
                          spinBetween(target.previousRotation, target.rotation, rate))};
 }
 
-void checkGravity(Dimension dimension, Vec3 gravity) {
-  requireFinite("gravity", gravity);
-  if (dimension == Dimension::Two) inStandardFloatMode([&] { requireInPlane("gravity", gravity); });
-}
-
 void removeEveryBody(PhysicsState& world) noexcept {
   world.disposed = true;
+  world.hooks.removeAll();
   inStandardFloatMode([&] {
     if (world.busy != 0) {
       for (Registration& in : world.inOrder) {
@@ -164,14 +153,6 @@ Dimension PhysicsWorld::dimension() const { return read().dimension; }
 LocalPlane PhysicsWorld::localPlane() const { return read().plane.plane(); }
 SleepSettings PhysicsWorld::sleepSettings() const { return read().store.settings.sleep; }
 Vec3 PhysicsWorld::gravity() const { return read().store.settings.gravity; }
-
-void PhysicsWorld::setGravity(Vec3 gravity) {
-  PhysicsState& world = edit();
-  checkGravity(world.dimension, gravity);
-  WorldSettings settings = world.kernel.settings();
-  settings.gravity = gravity;
-  world.kernel.setSettings(settings);
-}
 
 void PhysicsWorld::setExecutor(std::shared_ptr<Executor> executor) {
   edit().kernel.setExecutor(std::move(executor));
@@ -269,6 +250,11 @@ void PhysicsWorld::visitDynamicBodies(bool sleeping,
   }
 }
 
+Unsubscribe PhysicsWorld::onBeforeStep(std::function<void(PhysicsWorld&)> hook) {
+  return edit().hooks.add(state_, "hook",
+                          std::make_shared<Listeners<PhysicsWorld&>::Function>(std::move(hook)));
+}
+
 void PhysicsWorld::step(double dt) {
   requireIdle(edit());
   inStandardFloatMode([&] { stepWorld(*state_, dt); });
@@ -279,7 +265,7 @@ void PhysicsWorld::dispatchEvents() {
   const std::shared_ptr<PhysicsState> world = state_;  // A listener may destroy this object.
   while (world->nextEvent < world->events.size()) {
     const QueuedEvent event = std::move(world->events[world->nextEvent++]);
-    if (const auto body = event.body.lock()) body->emitter.emit(event.type, body->owner);
+    if (const auto body = event.body.lock()) deliver(*body, event.type);
   }
   world->events.clear();
   world->nextEvent = 0;

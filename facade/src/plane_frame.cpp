@@ -4,13 +4,6 @@
 #include "layouts/src/rotation_math.h"
 
 namespace fieldstep::detail {
-namespace {
-
-/// Both have length 1. Any closer than this, what lies between them is mostly rounding.
-bool areParallel(Vec3 a, Vec3 b) { return dot(cross(a, b), cross(a, b)) < 1e-24; }
-
-}  // namespace
-
 PlaneFrame::PlaneFrame(const LocalPlane& plane) : origin_(plane.origin) {
   requireFinite("localPlane.origin", plane.origin);
   const Vec3 normal = unitVector("localPlane.normal", plane.normal);

@@ -4,7 +4,7 @@
 
 #include "facade/src/commands.h"
 #include "facade/src/physics_state.h"
-#include "kernel/src/mass_properties.h"
+#include "fields/src/collider_checks.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/rotation_math.h"
 
@@ -24,7 +24,7 @@ void erase(Registration& registration) noexcept {
     world.attended.pop_back();
   }
   world.solver->removeBody(registration.handle);
-  world.bodies.remove({&registration.handle, 1});
+  world.kernel.removeBody(registration.handle);
   world.inOrder.erase(registration.place);
 }
 
@@ -179,6 +179,13 @@ Registration* registrationOf(const NodeState& node, const PhysicsState& world) {
     if (registration->world == &world) return registration;
   }
   return nullptr;
+}
+
+Registration& requireHere(const NodeState& node, const PhysicsState& world) {
+  Registration* registration = registrationOf(node, world);
+  if (registration == nullptr)
+    throw Error(ErrorCode::InvalidState, "the node is not in this world");
+  return *registration;
 }
 
 void bringToFront(Registration& registration) noexcept {

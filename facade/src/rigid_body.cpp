@@ -1,7 +1,6 @@
-// RigidBody's life, solved state and events.
+// RigidBody's life and solved state.
 
 #include <algorithm>
-#include <atomic>
 
 #include "facade/src/commands.h"
 #include "facade/src/physics_state.h"
@@ -38,20 +37,6 @@ void writeVelocity(BodyState& body, Vec3 velocity, Vec3 (*toWorld)(const Registr
     }
     if (ignored) warnOnce(body, BodyWarning::StaticVelocity, "is static, and takes no velocity");
   });
-}
-
-/// A listener's destructor may destroy the body, so the pointer is a copy.
-std::shared_ptr<BodyState> holding(const BodyState& body) {
-  return std::const_pointer_cast<BodyState>(body.shared_from_this());
-}
-
-Unsubscribe subscribe(const BodyState& state, BodyEventType type, const BodyListener& listener,
-                      bool once) {
-  checkEventType(type);
-  const std::shared_ptr<BodyState> body = holding(state);
-  return [weak = std::weak_ptr(body), token = body->emitter.add(type, listener, once)] {
-    if (const auto alive = weak.lock()) alive->emitter.remove(token);
-  };
 }
 
 }  // namespace
@@ -95,11 +80,6 @@ RigidBodyDescriptor descriptorOf(const BodyState& body) {
           .groups = own.groups};
 }
 
-std::uint64_t newSerial() {
-  static std::atomic<std::uint64_t> last = 0;
-  return ++last;
-}
-
 }  // namespace detail
 
 using namespace detail;
@@ -132,7 +112,7 @@ RigidBody::~RigidBody() {
   detach(*state_);
   state_->owner = nullptr;
   state_->commands.clear();
-  state_->emitter.removeAll();
+  state_->listeners.removeAll();
 }
 
 const BodyState& RigidBody::read() const {
@@ -210,31 +190,6 @@ void RigidBody::setAngularVelocity(Spin velocity) {
 bool RigidBody::sleeping() const {
   const Registration* current = currentOf(read());
   return current != nullptr ? current->mode().reportedAsleep : read().sleeping;
-}
-
-Unsubscribe RigidBody::on(BodyEventType type, const BodyListener& listener) {
-  return subscribe(read(), type, listener, false);
-}
-
-Unsubscribe RigidBody::once(BodyEventType type, const BodyListener& listener) {
-  return subscribe(read(), type, listener, true);
-}
-
-void RigidBody::off(BodyEventType type, const BodyListener& listener) {
-  holding(read())->emitter.removeEarliest(type, listener);
-}
-
-void RigidBody::removeAllListeners() { holding(read())->emitter.removeAll(); }
-void RigidBody::removeAllListeners(BodyEventType type) { holding(read())->emitter.removeAll(type); }
-std::size_t RigidBody::listenerCount(BodyEventType type) const {
-  return read().emitter.count(type);
-}
-std::size_t RigidBody::listenerCountAll() const { return read().emitter.count(); }
-
-void RigidBody::emit(BodyEventType type) {
-  checkEventType(type);
-  const std::shared_ptr<BodyState> body = holding(read());
-  body->emitter.emit(type, body->owner);
 }
 
 }  // namespace fieldstep

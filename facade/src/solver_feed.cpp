@@ -3,7 +3,7 @@
 #include <string>
 
 #include "facade/src/commands.h"
-#include "kernel/src/mass_properties.h"
+#include "fields/src/collider_checks.h"
 #include "layouts/src/checks.h"
 
 namespace fieldstep::detail {

@@ -80,7 +80,7 @@ SampledBody WorldSampler::bodyAt(std::size_t row) const {
 void WorldSampler::prepare(const FieldList& fields, double time) {
   const BodyArena& bodies = world_.bodies;
   entries_ = &FieldListAccess::inside(fields);
-  traits_.emplace(*entries_);
+  traits_.emplace(*entries_, time, time);
   time_ = time;
   kernels_ = &activeFieldKernels();
   takeComponentsValues();
@@ -90,7 +90,8 @@ void WorldSampler::prepare(const FieldList& fields, double time) {
   plan_.update(fields,
                {.count = own.count,
                 .unitMass = own.unitMass && masses_.empty(),
-                .mayHaveMassless = own.mayHaveMassless || !masses_.empty()},
+                .mayHaveMassless = own.mayHaveMassless || !masses_.empty(),
+                .samplingInterval = world_.store.settings.dt},
                time, time);
 
   rowCount_ = traits_->wakesSleepers ? bodies.size() : bodies.awakeCount();
@@ -105,7 +106,7 @@ void WorldSampler::sampleOneBody(std::size_t row) {
     return;
   }
   const bool asleep = bodies.typeOf(row) == BodyType::Dynamic;
-  const Load load = asleep ? wakingLoadOn(bodyAt(row), *entries_, time_) : Load{};
+  const Load load = asleep ? wakingLoadOn(bodyAt(row), *entries_, time_, time_) : Load{};
   forces_[row] = load.force;
   if (traits_->torque) torques_[row] = load.torque;
 }
@@ -181,7 +182,8 @@ void WorldSampler::warnOfUnknownMasses(std::uint64_t system) {
   bool onSleepers = false;
   for (const FieldEntry& entry : entries_->inOrder) {
     onAwake |= entry.units == Units::Acceleration;
-    onSleepers |= entry.units == Units::Acceleration && entry.options.wakesSleepingBodies;
+    onSleepers |=
+        entry.units == Units::Acceleration && entry.effectiveOptions().wakesSleepingBodies;
   }
 
   rowsById_.clear();

@@ -28,8 +28,7 @@ void streamOptional(ByteReader& in, std::optional<Value>& value) {
 }
 
 void streamPool(ByteWriter& out, const std::vector<PointLoad>& pool) {
-  out(std::uint64_t{pool.size()});
-  out.array<PointLoad>(pool);
+  out.counted<PointLoad>(pool);
 }
 
 void streamPool(ByteReader& in, std::vector<PointLoad>& pool) {

@@ -5,6 +5,7 @@
 
 #include "facade/src/solver_feed.h"
 #include "kernel/src/failure.h"
+#include "kernel/src/scoped_flag.h"
 #include "layouts/src/rotation_math.h"
 
 namespace fieldstep::detail {
@@ -86,11 +87,23 @@ void publish(PhysicsState& world) {
 }  // namespace
 
 void stepWorld(PhysicsState& world, double dt) {
-  const BusyScope solving(world, BusyScope::Solving);
-  WorldSettings settings = world.kernel.settings();
-  settings.dt = dt;
-  checkSettings(settings);
+  if (world.inHook) throw Error(ErrorCode::InvalidState, "a hook cannot step its own world");
+  const auto settingsOfStep = [&] {
+    WorldSettings settings = world.kernel.settings();
+    settings.dt = dt;
+    return settings;
+  };
+  checkSettings(settingsOfStep());
   throwIfFailed(world.store);
+
+  const std::shared_ptr<PhysicsState> alive = world.shared_from_this();  // A hook may destroy it.
+  {
+    const ScopedFlag inHook(world.inHook);
+    world.hooks.forEach(0, [&](const auto& hook) { hook(*world.owner); });
+  }
+  if (world.disposed) return;
+
+  const BusyScope solving(world, BusyScope::Solving);
   checkFeed(world);
   forEachAttended(world, giveWarnings);
 
@@ -98,7 +111,7 @@ void stepWorld(PhysicsState& world, double dt) {
   const auto before = std::tuple(store.settings, store.clock, store.stepCount);
   try {
     feedSolver(world);
-    world.kernel.setSettings(settings);
+    world.kernel.setSettings(settingsOfStep());
     world.solver->step(world.kernel);
   } catch (...) {
     if (store.stepCount != std::get<2>(before)) {

@@ -12,6 +12,10 @@ bool actsOn(const FieldOptions& options, const SampledBody& body, double time) {
          time < options.stopTime;
 }
 
+double wakingTime(const FieldOptions& options, double time, double until) {
+  return time < options.startTime && options.startTime < until ? options.startTime : time;
+}
+
 Vec3 torqueOf(const FieldEntry& entry, const SampledBody& body, double time) {
   return entry.field.sampleTorque(body.position, body.velocity, body.angularVelocity, time);
 }
@@ -33,10 +37,13 @@ Vec3 FieldData::sampleTorque(Vec3 position, Vec3 velocity, Vec3 angularVelocity,
   return mayGiveTorque() ? custom->sampleTorque(position, velocity, angularVelocity, time) : Vec3{};
 }
 
-ListTraits::ListTraits(const FieldEntries& entries) {
+ListTraits::ListTraits(const FieldEntries& entries, double time, double until) {
   for (const FieldEntry& entry : entries.inOrder) {
+    const FieldOptions options = entry.effectiveOptions();
+    const bool willWake = options.wakesSleepingBodies && options.enabled && time < options.stopTime;
     torque |= entry.field.mayGiveTorque();
-    wakesSleepers |= entry.options.wakesSleepingBodies;
+    willWakeSleepers |= willWake;
+    wakesSleepers |= willWake && wakingTime(options, time, until) >= options.startTime;
     impure |= entry.field.formula.kind == FieldKind::Precomputed;
   }
 }
@@ -51,10 +58,12 @@ Vec3 torqueOn(const SampledBody& body, const FieldEntries& entries, double time)
   return sum;
 }
 
-Load wakingLoadOn(const SampledBody& body, const FieldEntries& entries, double time) {
+Load wakingLoadOn(const SampledBody& body, const FieldEntries& entries, double from, double until) {
   Load sum;
   for (const FieldEntry& entry : entries.inOrder) {
-    if (!entry.options.wakesSleepingBodies || !actsOn(entry.options, body, time)) continue;
+    const FieldOptions options = entry.effectiveOptions();
+    const double time = wakingTime(options, from, until);
+    if (!options.wakesSleepingBodies || !actsOn(options, body, time)) continue;
     const double scale = entry.units == Units::Acceleration ? body.mass : 1;
     if (scale != 0) sum.force += entry.field.sample(body.position, body.velocity, time) * scale;
     sum.torque += torqueOf(entry, body, time);

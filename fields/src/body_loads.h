@@ -23,18 +23,20 @@ struct Load {
   bool isZero() const { return force == Vec3{} && torque == Vec3{}; }
 };
 
-/// What some entry of a list has, whether or not it is enabled.
+/// What some entry of a list has, for samplings from `time` to `until`.
 struct ListTraits {
-  explicit ListTraits(const FieldEntries& entries);
+  ListTraits(const FieldEntries& entries, double time, double until);
 
   bool torque = false;
   bool wakesSleepers = false;
+  bool willWakeSleepers = false;  ///< Then or later.
   bool impure = false;
 };
 
 Vec3 torqueOn(const SampledBody& body, const FieldEntries& entries, double time);
 
-/// The sum of the entries that wake sleepers.
-Load wakingLoadOn(const SampledBody& body, const FieldEntries& entries, double time);
+/// The sum of the entries that wake sleepers. Each is sampled at `from` or, if it starts before
+/// `until`, at its start.
+Load wakingLoadOn(const SampledBody& body, const FieldEntries& entries, double from, double until);
 
 }  // namespace fieldstep::detail

@@ -31,6 +31,21 @@ void streamVolume(Stream& stream, VolumeType& volume) {
   stream(volume.shape, volume.center, volume.radius, volume.extents, volume.falloff);
 }
 
+void writeGrid(ByteWriter& out, const VectorGrid& grid) {
+  for (const std::uint64_t count : grid.counts()) out(count);
+  out(grid.min(), grid.max());
+  out.counted(spanOf(grid.values()));
+}
+
+VectorGrid readGrid(ByteReader& in) {
+  std::array<std::size_t, 3> counts{};
+  for (std::size_t& count : counts) count = in.read<std::uint64_t>();
+  Vec3 min;
+  Vec3 max;
+  in(min, max);
+  return {counts, min, max, in.counted<Vec3>()};
+}
+
 FieldEntry readEntry(ByteReader& in) {
   FieldEntry entry{.field = {.formula = {.kind = FieldKind::Precomputed}}};
   streamOptions(in, entry);
@@ -40,7 +55,7 @@ FieldEntry readEntry(ByteReader& in) {
   if (const auto kind = in.read<std::uint32_t>(); kind != kCustomKind) {
     field.parameters =
         parametersOfKind(kind, std::make_index_sequence<std::variant_size_v<FieldParameters>>());
-    visitMembers(field.parameters, in);
+    visitMembers(field.parameters, in, [&](VectorGrid& grid) { grid = readGrid(in); });
     field.formula = compileFormula(field.parameters);
   }
   for (auto left = in.read<std::uint32_t>(); left > 0; --left) {
@@ -58,7 +73,9 @@ void FieldEntries::write(ByteWriter& out) const {
     const FieldData& field = entry.field;
     streamOptions(out, entry);
     out(field.isCustom() ? kCustomKind : static_cast<std::uint32_t>(field.parameters.index()));
-    if (!field.isCustom()) visitMembers(field.parameters, out);
+    if (!field.isCustom()) {
+      visitMembers(field.parameters, out, [&](const VectorGrid& grid) { writeGrid(out, grid); });
+    }
     out(static_cast<std::uint32_t>(field.volumes.size()));
     for (const Volume& volume : field.volumes) streamVolume(out, volume);
   }

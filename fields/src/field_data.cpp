@@ -1,8 +1,10 @@
 #include "fields/src/field_data.h"
 
+#include "fields/src/grid_data.h"
 #include "fields/src/simd/turbulence.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
+#include "layouts/src/rotation_math.h"
 
 namespace fieldstep::detail {
 namespace {
@@ -78,6 +80,63 @@ Formula compile(const TurbulenceParameters& turbulence) {
                                 .scroll = turbulence.scroll};
   deriveSalts(scalar::wrap(std::trunc(turbulence.seed)).low, constants.salts);
   return {.kind = FieldKind::Turbulence, .turbulence = constants};
+}
+
+Formula compile(const QuadraticDragParameters& drag) {
+  requireFinite("coefficient", drag.coefficient);
+  requireFinite("wind", drag.wind);
+  return {.kind = FieldKind::QuadraticDrag, .quadraticDrag = drag};
+}
+
+Formula compile(const SpringParameters& spring) {
+  requireFinite("center", spring.center);
+  requireFinite("stiffness", spring.stiffness);
+  requireNonNegative("restLength", spring.restLength);
+  return {.kind = FieldKind::Spring, .spring = spring};
+}
+
+Formula compile(const MagneticParameters& magnetic) {
+  requireFinite("field", magnetic.field);
+  requireFinite("charge", magnetic.charge);
+  const Vec3 charged = magnetic.field * magnetic.charge;
+  if (!isFinite(charged))
+    refuse("charge", "small enough to keep charge * field finite", magnetic.charge);
+  return {.kind = FieldKind::Magnetic, .chargedField = charged};
+}
+
+Formula compile(BuoyancyParameters water) {
+  requireFinite("point", water.point);
+  water.normal = unitVector("normal", water.normal);
+  requireFinite("strength", water.strength);
+  requireNonNegative("depth", water.depth);
+  requireFinite("drag", water.drag);
+  requireFinite("flow", water.flow);
+  water.depth = inverseOrZero(water.depth);
+  return {.kind = FieldKind::Buoyancy, .buoyancy = water};
+}
+
+Formula compile(const ExplosionParameters& blast) {
+  requireFinite("center", blast.center);
+  requireFinite("strength", blast.strength);
+  requirePositive("radius", blast.radius);
+  requireFinite("time", blast.time);
+  requirePositive("duration", blast.duration);
+  return {.kind = FieldKind::Explosion, .explosion = blast};
+}
+
+Formula compileGrid(const VectorGrid& grid, double scale, double coefficient, bool isWind) {
+  const GridLayout* layout = GridData::layoutOf(grid);
+  if (layout == nullptr) throw ParameterError("grid", "has no samples");
+  requireFinite("scale", scale);
+  requireFinite("coefficient", coefficient);
+  return {.kind = FieldKind::Grid, .grid = {layout, scale, coefficient, isWind}};
+}
+
+Formula compile(const GridParameters& force) {
+  return compileGrid(force.grid, force.scale, 0, false);
+}
+Formula compile(const GridWindParameters& wind) {
+  return compileGrid(wind.grid, wind.scale, wind.coefficient, true);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 // The inside of a FieldList, for the modules that step, hash and store one.
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -16,6 +17,17 @@ struct FieldEntry {
   Units units;
   FieldOptions options;
   std::uint32_t slot;
+
+  /// An explosion narrows the time window to its own, and wakes sleepers.
+  FieldOptions effectiveOptions() const {
+    FieldOptions own = options;
+    if (field.formula.kind != FieldKind::Explosion) return own;
+    const ExplosionParameters& blast = field.formula.explosion;
+    own.startTime = std::max(own.startTime, blast.time);
+    own.stopTime = std::min(own.stopTime, blast.time + blast.duration);
+    own.wakesSleepingBodies = true;
+    return own;
+  }
 };
 
 struct FieldEntries {

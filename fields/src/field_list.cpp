@@ -78,11 +78,7 @@ FieldHandle FieldList::add(const ForceField& field, Units units, const FieldOpti
 void FieldList::remove(FieldHandle entry) {
   const std::size_t index = entries_->indexOf(entry);
   auto& [inOrder, slots] = edit();
-  inOrder.erase(inOrder.begin() + static_cast<std::ptrdiff_t>(index));
-  slots.release(entry.index);
-  for (std::size_t later = index; later < inOrder.size(); ++later) {
-    slots.moveTo(inOrder[later].slot, later);
-  }
+  eraseInOrder(inOrder, slots, index);
 }
 
 std::size_t FieldList::size() const { return entries_->inOrder.size(); }

@@ -24,6 +24,13 @@ enum class FieldKind : std::uint8_t {
   Radial,
   Vortex,
   // Each of these takes a pass over the tile.
+  QuadraticDrag,
+  Spring,
+  Magnetic,
+  Buoyancy,
+  Explosion,
+  // As do these, which cost far more.
+  Grid,
   Turbulence,
   PureCustom,
   Precomputed,  ///< Values from `FieldOp::values`: an impure field's, or the queued forces.
@@ -41,6 +48,23 @@ struct TurbulenceConstants {
   Vec3 scroll;
 };
 
+/// A VectorGrid's samples. Along an axis with one, the last three members are 0.
+struct GridLayout {
+  const double* values = nullptr;  ///< Stride 3.
+  Vec3 min;
+  Vec3 max;
+  Vec3 cellsPerMetre{};
+  Vec3 lastCell{};
+  std::size_t strides[3]{};  ///< In doubles.
+};
+
+struct GridConstants {
+  const GridLayout* layout;
+  double scale;
+  double coefficient;
+  bool isWind;
+};
+
 /// A field's parameters in the form that its kernel wants.
 struct Formula {
   FieldKind kind = FieldKind::Uniform;
@@ -52,6 +76,12 @@ struct Formula {
     RadialParameters radial;
     VortexParameters vortex;  ///< With a unit axis.
     TurbulenceConstants turbulence;
+    QuadraticDragParameters quadraticDrag;
+    SpringParameters spring;
+    Vec3 chargedField;
+    BuoyancyParameters buoyancy;  ///< As BuoyancyFormula wants them.
+    ExplosionParameters explosion;
+    GridConstants grid;
   };
 };
 
@@ -61,6 +91,7 @@ struct FieldOp {
   bool byMass = false;         ///< Units of acceleration, and some mass is not 1.
   bool skipsMassless = false;  ///< By mass, and some mass may be unknown.
   bool masked = false;         ///< `groups` reaches some bodies and perhaps not others.
+  bool gyrates = false;        ///< See FieldProgram::gyration.
   bool timed = false;          ///< The window opens or closes during this call.
   std::uint32_t groups = 0;
   double startTime = 0;
@@ -76,6 +107,9 @@ struct FieldProgram {
   const FieldOp* begin = nullptr;
   const FieldOp* light = nullptr;
   const FieldOp* end = nullptr;
+  /// Seconds between samplings, if the magnetic ops are to act together as a rotation over that
+  /// long, after all the others. Otherwise 0.
+  double gyration = 0;
 };
 
 /// A number for each row, or one for all.

@@ -37,9 +37,10 @@ bool FieldPlan::update(const FieldList& fields, const BodySummary& bodies, doubl
 
   bool dependsOnTime = false;
   for (const FieldEntry& entry : FieldListAccess::inside(fields).inOrder) {
-    append(entry, firstTime, lastTime);
-    dependsOnTime |= entry.options.startTime != FieldOptions{}.startTime ||
-                     entry.options.stopTime != FieldOptions{}.stopTime;
+    const FieldOptions options = entry.effectiveOptions();
+    append(entry, options, firstTime, lastTime);
+    dependsOnTime |= options.startTime != FieldOptions{}.startTime ||
+                     options.stopTime != FieldOptions{}.stopTime;
   }
   if (bodies.queuedForces != nullptr) {
     ops_.push_back({.formula = {.kind = FieldKind::Precomputed}, .values = bodies.queuedForces});
@@ -53,13 +54,16 @@ bool FieldPlan::update(const FieldList& fields, const BodySummary& bodies, doubl
 
   const auto lightCount = std::find_if_not(ops_.rbegin(), ops_.rend(), isLight) - ops_.rbegin();
   const FieldOp* end = ops_.data() + ops_.size();
-  program_ = {ops_.data(), end - lightCount, end};
+  const bool gyrates =
+      std::any_of(ops_.begin(), ops_.end(), [](const FieldOp& op) { return op.gyrates; });
+  program_ = {ops_.data(), gyrates ? end : end - lightCount, end,
+              gyrates ? bodies.samplingInterval : 0};
   if (!dependsOnTime) revision_ = FieldListAccess::revision(fields);
   return true;
 }
 
-void FieldPlan::append(const FieldEntry& entry, double firstTime, double lastTime) {
-  const FieldOptions& options = entry.options;
+void FieldPlan::append(const FieldEntry& entry, const FieldOptions& options, double firstTime,
+                       double lastTime) {
   const std::uint32_t presentGroups = bodies_.groupsVary ? kAllGroups : bodies_.sharedGroups;
   if (!options.enabled || (options.groups & presentGroups) == 0) return;
   if (lastTime < options.startTime || firstTime >= options.stopTime) return;
@@ -68,13 +72,14 @@ void FieldPlan::append(const FieldEntry& entry, double firstTime, double lastTim
   op.byMass = entry.units == Units::Acceleration && !bodies_.unitMass;
   op.skipsMassless = op.byMass && bodies_.mayHaveMassless;
   op.masked = bodies_.groupsVary && (options.groups != kAllGroups || bodies_.mayHaveUngrouped);
+  op.gyrates = op.formula.kind == FieldKind::Magnetic && bodies_.samplingInterval != 0;
   op.groups = options.groups;
   op.timed = firstTime < options.startTime || lastTime >= options.stopTime;
   op.startTime = options.startTime;
   op.stopTime = options.stopTime;
 
   impureCount_ += isImpure(op) ? 1 : 0;
-  cost_ += op.formula.kind <= FieldKind::Vortex ? 1 : kHeavyOpCost;
+  cost_ += op.formula.kind < FieldKind::Grid ? 1 : kHeavyOpCost;
   hasDrag_ |= scalar::dragCoefficient(op.formula) != 0;
   mayThrow_ |= entry.field.mayThrow;
 }

@@ -24,6 +24,7 @@ struct BodySummary {
   bool mayHaveUngrouped = false;
   std::uint32_t sharedGroups = kAllGroups;  ///< Unless they vary.
   const double* queuedForces = nullptr;     ///< Stride 3. The last term of the sum, if any.
+  double samplingInterval = 0;              ///< Seconds. With 0, magnetic fields are plain forces.
 
   friend bool operator==(const BodySummary&, const BodySummary&) = default;
 };
@@ -50,7 +51,8 @@ class FieldPlan {
   void sampleImpureFields(const SampledBodies& bodies, const std::uint32_t* order, double time);
 
  private:
-  void append(const FieldEntry& entry, double firstTime, double lastTime);
+  void append(const FieldEntry& entry, const FieldOptions& options, double firstTime,
+              double lastTime);
 
   FieldProgram program_;
   std::uint64_t revision_ = 0;  // 0 forces a rebuild.

@@ -90,6 +90,30 @@ ForceField turbulenceField(const TurbulenceParameters& parameters) {
   return ForceField(parameters);
 }
 
+ForceField quadraticDragField(double coefficient, Vec3 wind) {
+  return ForceField(QuadraticDragParameters{coefficient, wind});
+}
+
+ForceField springField(Vec3 center, double stiffness, double restLength) {
+  return ForceField(SpringParameters{center, stiffness, restLength});
+}
+
+ForceField magneticField(Vec3 field, double charge) {
+  return ForceField(MagneticParameters{field, charge});
+}
+
+ForceField buoyancyField(const BuoyancyParameters& parameters) { return ForceField(parameters); }
+
+ForceField explosionField(const ExplosionParameters& parameters) { return ForceField(parameters); }
+
+ForceField gridField(const VectorGrid& grid, double scale) {
+  return ForceField(GridParameters{grid, scale});
+}
+
+ForceField gridWindField(const VectorGrid& grid, double coefficient, double scale) {
+  return ForceField(GridWindParameters{grid, coefficient, scale});
+}
+
 ForceField volumeField(const ForceField& inner, const Volume& volume) {
   checkVolume(volume);
   auto data = std::make_shared<FieldData>(*inner.data_);

@@ -7,7 +7,7 @@
 
 namespace fieldstep::detail {
 
-class BodyArena;
+struct WorldState;
 
 /// Warns, once, of drag so stiff that one sampling would reverse a body's velocity.
 class DragWarning {
@@ -15,7 +15,7 @@ class DragWarning {
   /// Call it whenever the program changes.
   void measure(const FieldProgram& program);
   /// Of the worlds that share `givenByAny`, only the first speaks.
-  void check(const WorldSettings& settings, BodyArena& bodies, std::atomic<bool>* givenByAny);
+  void check(WorldState& world, std::atomic<bool>* givenByAny);
 
  private:
   struct Rates {
@@ -23,7 +23,11 @@ class DragWarning {
     double acceleration = 0;  // 1/s
   };
 
+  double quadraticStiffness(const WorldState& world);
+
   Rates peak_;
+  bool hasQuadratic_ = false;
+  std::uint64_t nextScan_ = 0;  // The step at which bodies' speeds are next looked at.
   bool given_ = false;
 };
 

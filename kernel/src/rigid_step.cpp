@@ -35,13 +35,9 @@ void moveToTarget(BodyArena& bodies, std::size_t at, double dt) {
 }
 
 void moveByVelocity(BodyArena& bodies, std::size_t at, const WorldSettings& settings) {
-  RigidArena& rigid = bodies.editRigid();
-  const std::size_t row = rigid.bodyRows[at];
-  const double h = settings.dt / settings.substeps;
-  for (int substep = 0; substep < settings.substeps; ++substep) {
-    bodies.positions().set(row, bodies.positions()[row] + bodies.velocities()[row] * h);
-    rigid.setRotation(at, spun(rigid.rotation(at), rigid.spins[at], h));
-  }
+  const Pose center = kinematicCenterAt(bodies, at, settings, settings.substeps, false);
+  bodies.positions().set(bodies.rigid().bodyRows[at], center.position);
+  bodies.editRigid().setRotation(at, center.rotation);
 }
 
 }  // namespace
@@ -60,6 +56,28 @@ Pose poseAt(const BodyArena& bodies, std::size_t row) {
   const std::size_t at = bodies.rigidRowOf(row);
   const Pose center{bodies.positions()[row], bodies.rigid().rotation(at)};
   return {centerOfMassAt(center, -bodies.rigid().centers[at]), center.rotation};
+}
+
+Pose kinematicCenterAt(const BodyArena& bodies, std::size_t at, const WorldSettings& settings,
+                       int substeps, bool halfway) {
+  const RigidArena& rigid = bodies.rigid();
+  const std::size_t row = rigid.bodyRows[at];
+  Pose center{bodies.positions()[row], rigid.rotation(at)};
+  if (rigid.modes[at].type == BodyType::KinematicPosition) {
+    const double share = (substeps + (halfway ? 0.5 : 0)) / settings.substeps;
+    if (!rigid.modes[at].hasTarget || share == 0) return center;
+    const Pose& target = rigid.targets[at];
+    return {center.position + (centerOfMassAt(target, rigid.centers[at]) - center.position) * share,
+            slerp(center.rotation, target.rotation, share)};
+  }
+  const auto move = [&](double seconds) {
+    center = {center.position + bodies.velocities()[row] * seconds,
+              spun(center.rotation, rigid.spins[at], seconds)};
+  };
+  const double h = settings.dt / settings.substeps;
+  for (int substep = 0; substep < substeps; ++substep) move(h);
+  if (halfway) move(h * 0.5);
+  return center;
 }
 
 RigidStep::RigidStep(std::pmr::memory_resource& memory)
@@ -84,7 +102,8 @@ void RigidStep::wakeByFields(WorldData& world, double time, bool byId) {
   forEachRigidRow(bodies, rigid.movingCount, rigid.size(), byId, [&](std::size_t row) {
     if (!rigid.modes[bodies.rigidRowOf(row)].asleep) return;
     const Load load =
-        wakingLoadOn(sampledBodyAt(bodies, row), FieldListAccess::inside(world.fields), time);
+        wakingLoadOn(sampledBodyAt(bodies, row), FieldListAccess::inside(world.fields), time,
+                     time + world.settings.dt);
     if (!load.isZero()) disturbed_.push_back(bodies.handleAt(row));
   });
   for (const BodyHandle body : disturbed_) wake(bodies, body);
@@ -106,10 +125,10 @@ const Vec3* RigidStep::sumTorques(const WorldData& world, double time, bool byId
 bool RigidStep::begin(WorldData& world) {
   const WorldSettings& settings = world.settings;
   RigidArena& rigid = world.bodies.editRigid();
-  const ListTraits fields(FieldListAccess::inside(world.fields));
-  if (rigid.movingCount == 0 && !fields.wakesSleepers) return false;
-
   const double time = scalar::stepTime(world.clock, settings.dt, 0);
+  const ListTraits fields(FieldListAccess::inside(world.fields), time, time + settings.dt);
+  if (rigid.movingCount == 0 && !fields.willWakeSleepers) return false;
+
   if (fields.wakesSleepers) wakeByFields(world, time, fields.impure);
   const Vec3* queued = rigid.hasQueuedTorques ? rigid.queuedTorques.data() : nullptr;
   kernels_ = &activeRotationKernels();
@@ -135,6 +154,26 @@ void RigidStep::rotate(const BodyArena& bodies, std::size_t begin, std::size_t e
   for (std::size_t at = begin; at < end; ++at) {
     reportIfNonFinite(bodies, bodies.rigid().bodyRows[at], earliest);
   }
+}
+
+Quat RigidStep::rotationAt(std::size_t at, int substeps, bool halfway) const {
+  Vec3 xyz = job_.rotationXyz[at];
+  double w = job_.rotationW[at];
+  Vec3 spin = job_.spins[at];
+  if (substeps != 0) {
+    RotationJob one = job_;
+    const auto narrow = [at](auto&... attributes) {
+      ((attributes.perRow += attributes.perRow != nullptr ? at : 0), ...);
+    };
+    narrow(one.moments, one.inverseMoments, one.axesXyz, one.axesW, one.damping);
+    one.torques += one.torques != nullptr ? at : 0;
+    one.substeps = substeps;
+    one.rotationXyz = &xyz;
+    one.rotationW = &w;
+    one.spins = &spin;
+    kernels_->rotateRows(one, 0, 1);
+  }
+  return halfway ? spun(quatOf(xyz, w), spin, job_.h * 0.5) : quatOf(xyz, w);
 }
 
 void RigidStep::moveKinematicBodies(WorldData& world, Overflow& earliest) {

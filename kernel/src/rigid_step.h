@@ -16,6 +16,11 @@ SampledBody sampledBodyAt(const BodyArena& bodies, std::size_t row);
 Vec3 centerOfMassAt(const Pose& pose, Vec3 localCenter);
 Pose poseAt(const BodyArena& bodies, std::size_t row);
 
+/// The centre and rotation of the kinematic row `at`, that many substeps into the coming step, and
+/// perhaps half of one more.
+Pose kinematicCenterAt(const BodyArena& bodies, std::size_t at, const WorldSettings& settings,
+                       int substeps, bool halfway);
+
 /// All that one step does to rigid bodies besides the fused step, which moves their centres as it
 /// moves particles. Use it in the standard floating-point mode.
 class RigidStep {
@@ -29,6 +34,8 @@ class RigidStep {
   /// Turns those of the awake rigid rows. Ranges may run in parallel.
   void rotate(const BodyArena& bodies, std::size_t begin, std::size_t end,
               Overflow& earliest) const;
+  /// Where `rotate` will have that row after so many substeps, and perhaps half of one more.
+  Quat rotationAt(std::size_t at, int substeps, bool halfway) const;
   static void moveKinematicBodies(WorldData& world, Overflow& earliest);
   /// Puts bodies to sleep, which moves rows.
   void end(WorldData& world);

@@ -41,13 +41,10 @@ void putToSleep(BodyArena& bodies, BodyHandle body) {
   bodies.setMode(row, BodyType::Dynamic, true);
 }
 
-void wakeForSettings(BodyArena& bodies, const WorldSettings& before, const WorldSettings& after) {
-  const bool wakesAll = before.sleep != after.sleep;
-  if (!bodies.hasRigidBodies() || (!wakesAll && before.gravity == after.gravity)) return;
+void wakeAll(BodyArena& bodies) {
   // A body that wakes trades places with one that has had its turn.
-  for (std::size_t row = 0; row < bodies.size(); ++row) {
-    if (wakesAll || gravityShare(bodies, row) != 0) wake(bodies, bodies.handleAt(row));
-  }
+  for (std::size_t row = 0; bodies.hasRigidBodies() && row < bodies.size(); ++row)
+    wake(bodies, bodies.handleAt(row));
 }
 
 void SleepWatch::beforeStep(const BodyArena& bodies, const SleepSettings& settings) {

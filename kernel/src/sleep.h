@@ -12,14 +12,7 @@ namespace fieldstep::detail {
 /// Also restarts the timer of a body that is awake.
 void wake(BodyArena& bodies, BodyHandle body);
 void putToSleep(BodyArena& bodies, BodyHandle body);
-
-/// Wakes those whom a change of settings disturbs.
-void wakeForSettings(BodyArena& bodies, const WorldSettings& before, const WorldSettings& after);
-
-/// What multiplies the world's gravity for a body: 0 if its mass is unknown.
-inline double gravityShare(const BodyArena& bodies, std::size_t row) {
-  return bodies.masses()[row] == 0 ? 0 : bodies.gravityScales()[row];
-}
+void wakeAll(BodyArena& bodies);
 
 /// Runs the timers of the bodies that are slow and steady through a step.
 class SleepWatch {

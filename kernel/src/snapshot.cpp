@@ -46,6 +46,7 @@ enum class Direction { Save, Restore };
 /// Copies all or nothing: whatever can fail comes before the first change.
 void copyWorld(const WorldData& from, WorldData& to, Direction direction) {
   to.bodies.reserveToCopy(from.bodies);
+  to.gravityFields.reserveToCopy(from.gravityFields);
   if (!to.spareFields) to.spareFields = std::make_unique<FieldEntries>();
   *to.spareFields = FieldListAccess::inside(from.fields);
 
@@ -57,6 +58,8 @@ void copyWorld(const WorldData& from, WorldData& to, Direction direction) {
   FieldListAccess::exchange(to.fields, to.spareFields);
   releaseCustomFields(*to.spareFields);
   to.bodies.copyFrom(from.bodies);
+  if (to.gravityFields.revision() != from.gravityFields.revision())
+    to.gravityFields = from.gravityFields;
   to.settings = from.settings;
   to.clock = from.clock;
   to.stepCount = from.stepCount;
@@ -88,6 +91,7 @@ SnapshotData& SnapshotAccess::save(const WorldState& world, Snapshot& snapshot) 
 void SnapshotAccess::restore(const Snapshot& snapshot, WorldState& world) {
   requireCustomFields(FieldListAccess::inside(snapshot.data().fields),
                       FieldListAccess::inside(world.fields));
+  if (snapshot.data().gravityFields.wasUsed()) gravityStateOf(world);
   copyWorld(snapshot.data(), world, Direction::Restore);
 }
 

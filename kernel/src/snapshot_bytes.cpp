@@ -30,6 +30,7 @@ enum class Section : std::uint32_t {
   RigidBodies = 6,
   ObjectProperties = 7,
   ObjectCommands = 8,
+  GravityFields = 9,
 };
 
 template <class Stream, class Data>
@@ -77,7 +78,8 @@ void writeOptionalSections(ByteWriter& out, const SnapshotData& world) {
     writeSection(out, Section::Sleep, [&] { streamSleep(out, world.settings.sleep); });
   }
   const FieldEntries& fields = FieldListAccess::inside(world.fields);
-  if (ListTraits(fields).wakesSleepers) {
+  if (std::any_of(fields.inOrder.begin(), fields.inOrder.end(),
+                  [](const FieldEntry& entry) { return entry.options.wakesSleepingBodies; })) {
     writeSection(out, Section::WakingFields, [&] {
       for (const FieldEntry& entry : fields.inOrder) out(entry.options.wakesSleepingBodies);
     });
@@ -86,9 +88,13 @@ void writeOptionalSections(ByteWriter& out, const SnapshotData& world) {
     writeSection(out, Section::RigidBodies, [&] { world.bodies.writeRigid(out); });
   }
   const ObjectSections& objects = world.objects;
-  if (objects.properties.empty()) return;
-  writeSection(out, Section::ObjectProperties, [&] { out.array<std::byte>(objects.properties); });
-  writeSection(out, Section::ObjectCommands, [&] { out.array<std::byte>(objects.commands); });
+  if (!objects.properties.empty()) {
+    writeSection(out, Section::ObjectProperties, [&] { out.array<std::byte>(objects.properties); });
+    writeSection(out, Section::ObjectCommands, [&] { out.array<std::byte>(objects.commands); });
+  }
+  if (world.gravityFields.wasUsed()) {
+    writeSection(out, Section::GravityFields, [&] { world.gravityFields.write(out); });
+  }
 }
 
 void readOptionalSections(ByteReader& in, SnapshotData& world, FieldEntries& fields) {
@@ -102,9 +108,12 @@ void readOptionalSections(ByteReader& in, SnapshotData& world, FieldEntries& fie
   ObjectSections& objects = world.objects;
   readIfPresent(in, Section::ObjectProperties,
                 [&](ByteReader& section) { section.array(objects.properties, section.left()); });
-  if (objects.properties.empty()) return;
-  readSection(in, Section::ObjectCommands,
-              [&](ByteReader& section) { section.array(objects.commands, section.left()); });
+  if (!objects.properties.empty()) {
+    readSection(in, Section::ObjectCommands,
+                [&](ByteReader& section) { section.array(objects.commands, section.left()); });
+  }
+  readIfPresent(in, Section::GravityFields,
+                [&](ByteReader& section) { world.gravityFields.read(section); });
 }
 
 /// Checks the envelope, and returns the sections.
@@ -132,6 +141,10 @@ void checkState(const WorldData& world) {
   requireFinite("time", world.clock.origin);
   requireIntact(world.clock.ticks <= world.stepCount && world.stepCount <= kMaxSteps, "step count");
   const BodyArena& bodies = world.bodies;
+  for (const GravityEntry& entry : world.gravityFields.inOrder()) {
+    requireIntact(entry.owner() == BodyHandle{} || bodies.contains(entry.owner()),
+                  "gravity fields' owners");
+  }
   if (world.failure) requireIntact(world.failure->step < world.stepCount, "failure");
   for (std::size_t row = 0; row < bodies.size(); ++row) {
     requireIntact(bodies.isRigid(row) || (row < bodies.awakeCount() && bodies.masses()[row] != 0),

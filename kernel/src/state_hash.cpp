@@ -1,6 +1,7 @@
 // The hash is XXH3-64 over 64-bit little-endian words, in tagged sections. A value at its default
 // writes nothing, so a new attribute or setting changes no existing hash. Never renumber a tag.
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "fields/src/field_entries.h"
 #include "fields/src/parameter_members.h"
 #include "kernel/src/world_state.h"
+#include "layouts/src/bytes.h"
 
 namespace fieldstep::detail {
 namespace {
@@ -53,6 +55,9 @@ enum class Tag : std::uint64_t {
   RestTime = 66,
   QueuedTorque = 67,
   Target = 68,
+
+  GravityField = 80,
+  GravityOwner = 81,
 };
 
 class Hasher {
@@ -118,7 +123,12 @@ void addField(Hasher& hash, const FieldEntry& entry) {
     hash.add(Tag::CustomField, entry.units);
   } else {
     hash.add(Tag::BuiltInField, entry.units, field.parameters.index());
-    visitMembers(field.parameters, [&](const auto&... members) { hash.add(members...); });
+    visitMembers(
+        field.parameters, [&](const auto&... members) { hash.add(members...); },
+        [&](const VectorGrid& grid) {
+          hash.add(grid.counts()[0], grid.counts()[1], grid.counts()[2], grid.min(), grid.max());
+          for (const Vec3 value : grid.values()) hash.add(value);
+        });
   }
   for (const Volume& volume : field.volumes) {
     hash.add(Tag::Volume, volume.shape, volume.center, volume.falloff);
@@ -177,6 +187,21 @@ void addBodies(Hasher& hash, const BodyArena& bodies) {
   }
 }
 
+void addGravityFields(Hasher& hash, const WorldState& world) {
+  const BodyArena& bodies = world.bodies;
+  std::vector<std::uint64_t> ids;
+  if (!world.gravityFields.owners().empty()) ids.assign(bodies.ids(), bodies.ids() + bodies.size());
+  if (!bodies.inIdOrder()) std::sort(ids.begin(), ids.end());
+  for (const GravityEntry& entry : world.gravityFields.inOrder()) {
+    ByteWriter definition;
+    writeGravityField(definition, entry);
+    hash.add(Tag::GravityField, hashBytes(definition.bytes));
+    if (!entry.owner()) continue;
+    const std::uint64_t id = bodies.ids()[bodies.rowOf(entry.owner())];
+    hash.add(Tag::GravityOwner, std::lower_bound(ids.begin(), ids.end(), id) - ids.begin());
+  }
+}
+
 }  // namespace
 
 std::uint64_t hashState(const WorldState& world) {
@@ -185,6 +210,7 @@ std::uint64_t hashState(const WorldState& world) {
   for (const FieldEntry& entry : FieldListAccess::inside(world.fields).inOrder)
     addField(hash, entry);
   addBodies(hash, world.bodies);
+  addGravityFields(hash, world);
   const SleepSettings& sleep = world.settings.sleep;
   if (world.bodies.hasRigidBodies() && sleep != SleepSettings{}) {  // Particles never sleep.
     hash.add(Tag::Sleep, sleep.enabled, sleep.linearThreshold, sleep.angularThreshold,

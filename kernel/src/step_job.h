@@ -2,7 +2,7 @@
 
 // Plain data that the per-ISA step reads.
 
-#include "fields/src/field_op.h"
+#include "fields/src/gravity_op.h"
 #include "fieldstep/world_settings.h"
 
 namespace fieldstep::detail {
@@ -35,9 +35,13 @@ struct StepJob {
 
   FieldProgram program;
   bool hasDrag = false;
+  const GravityProgram* gravity = nullptr;  ///< Null if the world's vector is all.
+  GravitySubjects subjects;
 
   double* positions = nullptr;
   double* velocities = nullptr;
+  /// The step's start, for a job that begins after the one sampling whose sum it holds.
+  SampledBodies held;
   const std::uint32_t* groups = nullptr;
   const std::uint64_t* ids = nullptr;
   Attribute mass;

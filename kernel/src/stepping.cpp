@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <exception>
 #include <mutex>
+#include <optional>
 #include <utility>
 
 #include "fields/src/field_entries.h"
@@ -83,10 +84,30 @@ void checkRoomForSteps(const WorldData& world, std::uint64_t steps) {
   }
 }
 
-Advance::Advance(WorldState& world, std::uint64_t steps, std::atomic<bool>* warnedOfDrag)
-    : world_(world), steps_(steps), kernels_(activeStepKernels()), warnedOfDrag_(warnedOfDrag) {
+void checkReadyFor(WorldState& world, std::uint64_t steps) {
+  if (world.inHook) throw Error(ErrorCode::InvalidState, "a hook cannot step its own world");
   checkRoomForSteps(world, steps);
   throwIfFailed(world);
+}
+
+void advanceWorld(World& world, std::uint64_t steps, const std::shared_ptr<Executor>& executor,
+                  std::atomic<bool>* warnedOfDrag) {
+  WorldState& state = WorldAccess::edit(world);
+  checkReadyFor(state, steps);
+  for (; steps != 0 && state.hasHooks(); --steps) {
+    {
+      const ScopedFlag inHook(state.inHook);
+      state.hooks->forEach(0, [&](const auto& hook) { hook(world); });
+    }
+    checkRoomForSteps(state, steps);
+    Advance(state, 1, warnedOfDrag).run(executor);
+  }
+  if (steps != 0) Advance(state, steps, warnedOfDrag).run(executor);
+  throwIfFailed(state);
+}
+
+Advance::Advance(WorldState& world, std::uint64_t steps, std::atomic<bool>* warnedOfDrag)
+    : world_(world), steps_(steps), kernels_(activeStepKernels()), warnedOfDrag_(warnedOfDrag) {
   plan();
 }
 
@@ -95,14 +116,20 @@ void Advance::plan() {
   const double dt = world_.settings.dt;
   const double firstTime = scalar::stepTime(world_.clock, dt, 0);
   const double lastTime = scalar::stepTime(world_.clock, dt, steps_ == 0 ? 0 : steps_ - 1) + dt;
-  if (world_.plan.update(world_.fields, summarise(bodies), firstTime, lastTime)) {
+  BodySummary summary = summarise(bodies);
+  summary.samplingInterval = scalar::samplingInterval(world_.settings);
+  if (world_.plan.update(world_.fields, summary, firstTime, lastTime)) {
     world_.dragWarning.measure(world_.plan.program());
   }
   ordered_ = false;
+  if (world_.gravityFields.inOrder().empty()) return;
+  gravity_ = planGravity(world_);
+  ownersMove_ = hasMovingOwners(world_);
 }
 
 std::size_t Advance::tasksFor(std::uint64_t steps, int substeps) const {
-  return tasksForWork(world_.bodies.awakeCount(), world_.plan.cost() + 1,
+  return tasksForWork(world_.bodies.awakeCount(),
+                      world_.plan.cost() + (gravity_ != nullptr ? gravity_->cost() : 0) + 1,
                       substeps * static_cast<double>(steps));
 }
 
@@ -120,29 +147,30 @@ void Advance::takeSteps() {
   const ScopedFlag stepping(FieldListAccess::beingStepped(world_.fields));
   BodyArena& bodies = world_.bodies;
   if (steps_ != 0 && bodies.awakeCount() != 0) {
-    world_.dragWarning.check(world_.settings, bodies, warnedOfDrag_);
+    world_.dragWarning.check(world_, warnedOfDrag_);
   }
   if (bodies.hasRigidBodies() && !world_.rigidStep) {
     world_.rigidStep = std::make_unique<RigidStep>(bodies.memory());
   }
   for (bool planned = true; steps_ != 0;) {
-    if (bodies.hasRigidBodies() && world_.rigidStep->begin(world_)) {
+    const bool rigid = bodies.hasRigidBodies() && world_.rigidStep->begin(world_);
+    if (rigid || !planned) plan();  // Bodies may have woken.
+    std::optional<GravityWatch> watch;
+    if (ownersMove_) watch.emplace(world_);
+    planned = !rigid && !ownersMove_ && !bodies.hasQueuedForces();
+    if (rigid) {
       takeRigidStep();
-      planned = false;
-      continue;
+    } else {
+      const std::uint64_t steps = planned && !world_.plan.hasImpureFields() ? steps_ : 1;
+      finishSteps(steps, translate(steps));
     }
-    if (!planned) plan();
-    planned = !bodies.hasQueuedForces();
-    const std::uint64_t steps = planned && !world_.plan.hasImpureFields() ? steps_ : 1;
-    finishSteps(steps, translate(steps));
+    if (watch) watch->wakeDisturbed();
   }
-  throwIfFailed(world_);
 }
 
 void Advance::takeRigidStep() {
   RigidStep& rigid = *world_.rigidStep;
   const BodyArena& bodies = world_.bodies;
-  plan();  // Bodies may have woken.
   Overflow overflow = translate(1);
 
   const std::size_t rows = bodies.rigid().awakeCount;
@@ -167,16 +195,18 @@ void Advance::finishSteps(std::uint64_t steps, const Overflow& overflow) {
 /// Moves the centres of mass through all of the steps or, if a custom field throws, none.
 Overflow Advance::translate(std::uint64_t steps) {
   if (world_.bodies.awakeCount() == 0) return {};
-  const StepJob job = makeJob(steps);
+  StepJob job = makeJob(steps);
   const std::size_t doubles = 3 * world_.bodies.awakeCount();
-  const bool keepsUndo = world_.plan.mayThrow();
+  const bool resamples = ownersMove_ && job.settings.fieldSampling == FieldSampling::PerStep;
+  const bool keepsUndo = world_.plan.mayThrow() || resamples;
   if (keepsUndo) {
     world_.undo.resize(2 * doubles);
     std::copy_n(job.positions, doubles, world_.undo.data());
     std::copy_n(job.velocities, doubles, world_.undo.data() + doubles);
+    job.held = {world_.undo.data(), world_.undo.data() + doubles};
   }
   try {
-    return world_.plan.hasImpureFields() ? stepAroundImpureFields(job) : runJob(job);
+    return world_.plan.hasImpureFields() || ownersMove_ ? stepInParts(job) : runJob(job);
   } catch (...) {
     if (keepsUndo) {
       std::copy_n(world_.undo.data(), doubles, job.positions);
@@ -186,27 +216,33 @@ Overflow Advance::translate(std::uint64_t steps) {
   }
 }
 
-/// One step, cut at each sampling so that impure fields see the whole world in one call.
-Overflow Advance::stepAroundImpureFields(StepJob job) {
-  if (!world_.bodies.inIdOrder() && !std::exchange(ordered_, true)) {
+/// One step, cut at each sampling so that impure fields see the whole world in one call, and at
+/// each substep so that every body sees the same place of a gravity field's owner.
+Overflow Advance::stepInParts(StepJob job) {
+  const bool impure = world_.plan.hasImpureFields();
+  if (impure && !world_.bodies.inIdOrder() && !std::exchange(ordered_, true)) {
     world_.rowsById.resize(world_.bodies.awakeCount());
     world_.bodies.sortRowsById(world_.rowsById);
   }
   const SampledBodies bodies{job.positions, job.velocities, job.groups, world_.bodies.awakeCount()};
   const std::uint32_t* order = world_.bodies.inIdOrder() ? nullptr : world_.rowsById.data();
   const int substeps = job.settings.substeps;
-  const int perSampling = job.settings.fieldSampling == FieldSampling::PerStep ? substeps : 1;
+  const bool perStep = job.settings.fieldSampling == FieldSampling::PerStep;
+  const int perPart = perStep && !ownersMove_ ? substeps : 1;
 
   Overflow earliest;
-  for (int substep = 0; substep < substeps; substep += perSampling) {
+  for (int substep = 0; substep < substeps; substep += perPart) {
     job.firstSubstep = substep;
-    job.endSubstep = substep + perSampling;
-    if (scalar::samplesHalfway(job.settings)) {
+    job.endSubstep = substep + perPart;
+    if (ownersMove_) planGravityFor(world_, substep);
+    if (impure && scalar::samplesHalfway(job.settings)) {
       job.part = SubstepPart::BeforeSampling;
       runJob(job);
       job.part = SubstepPart::AfterSampling;
     }
-    world_.plan.sampleImpureFields(bodies, order, scalar::samplingTime(job, 0, substep));
+    if (impure && (!perStep || substep == 0)) {
+      world_.plan.sampleImpureFields(bodies, order, scalar::samplingTime(job, 0, substep));
+    }
     keepEarliest(earliest, runJob(job));
   }
   return earliest;
@@ -254,6 +290,8 @@ StepJob Advance::makeJob(std::uint64_t steps) const {
           .endSubstep = settings.substeps,
           .program = world_.plan.program(),
           .hasDrag = world_.plan.hasDrag(),
+          .gravity = gravity_ != nullptr ? &gravity_->program() : nullptr,
+          .subjects = {bodies.groups().shared()},
           .positions = bodies.positions().data(),
           .velocities = bodies.velocities().data(),
           .groups = bodies.groups().data(),

@@ -4,15 +4,21 @@
 
 namespace fieldstep::detail {
 
-/// One call of `advance` on one world: it plans on construction, and steps in `run`.
-/// Use it in the standard floating-point mode.
+/// World::advance, hooks included. The worlds of a batch share `warnedOfDrag`.
+void advanceWorld(World& world, std::uint64_t steps, const std::shared_ptr<Executor>& executor,
+                  std::atomic<bool>* warnedOfDrag = nullptr);
+
+/// Throws unless the world can take that many steps now.
+void checkReadyFor(WorldState& world, std::uint64_t steps);
+
+/// Steps of one world with no hook between them: it plans on construction, and steps in `run`. The
+/// caller looks for a failure afterwards. Use all of this in the standard floating-point mode.
 class Advance {
  public:
-  /// The worlds of a batch share `warnedOfDrag`.
-  Advance(WorldState& world, std::uint64_t steps, std::atomic<bool>* warnedOfDrag = nullptr);
+  Advance(WorldState& world, std::uint64_t steps, std::atomic<bool>* warnedOfDrag);
 
   /// Whether users' code will be called that must stay on the calling thread.
-  bool needsCallingThread() const { return world_.plan.hasImpureFields(); }
+  bool needsCallingThread() const { return world_.plan.hasImpureFields() || world_.hasHooks(); }
 
   /// How many parallel tasks the call has enough work for.
   std::size_t usefulTasks() const { return tasksFor(steps_, world_.settings.substeps); }
@@ -28,7 +34,7 @@ class Advance {
   void takeRigidStep();
   Overflow translate(std::uint64_t steps);
   void finishSteps(std::uint64_t steps, const Overflow& overflow);
-  Overflow stepAroundImpureFields(StepJob job);
+  Overflow stepInParts(StepJob job);
   Overflow runJob(const StepJob& job);
   template <class Work>
   Overflow overTiles(std::size_t rows, std::size_t tasks, Work work);
@@ -40,6 +46,8 @@ class Advance {
   std::atomic<bool>* warnedOfDrag_;
   const std::shared_ptr<Executor>* executor_ = nullptr;  // Null keeps all work on this thread.
   UpcomingRows upcoming_;
+  const GravityPlan* gravity_ = nullptr;
+  bool ownersMove_ = false;
   bool ordered_ = false;  // Whether the world's rowsById is up to date.
 };
 

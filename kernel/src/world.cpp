@@ -1,5 +1,6 @@
 #include "fieldstep/world.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "fields/src/field_entries.h"
@@ -22,10 +23,19 @@ void set(WorldState& world, BodyHandle body, void (BodyArena::*setter)(std::size
 }
 
 /// For what decides the gravity that a body takes.
-void setWeight(WorldState& world, BodyHandle body, void (BodyArena::*setter)(std::size_t, double),
-               double value) {
+template <class Value>
+void setWeight(WorldState& world, BodyHandle body, void (BodyArena::*setter)(std::size_t, Value),
+               Value value) {
   inStandardFloatMode(
       [&] { wakingIfGravityChanges(world, body, [&] { set(world, body, setter, value); }); });
+}
+
+void dropOrphanedFields(WorldState& world) {
+  GravityList& list = world.gravityFields;
+  for (std::size_t index = list.inOrder().size(); index-- > 0;) {
+    const GravityEntry& entry = list.inOrder()[index];
+    if (entry.owner() && !world.bodies.contains(entry.owner())) list.remove(list.handleOf(entry));
+  }
 }
 
 }  // namespace
@@ -58,7 +68,10 @@ void World::setSettings(const WorldSettings& settings) {
   checkSettings(settings);
   inStandardFloatMode([&] {
     if (settings.dt != world.settings.dt) world.clock = {.origin = time()};
-    wakeForSettings(world.bodies, world.settings, settings);
+    if (settings.sleep != world.settings.sleep) wakeAll(world.bodies);
+    if (settings.gravity != world.settings.gravity) {
+      wakingDisturbed(world, [&] { world.settings.gravity = settings.gravity; });
+    }
   });
   world.settings = settings;
 }
@@ -75,9 +88,15 @@ FieldList& World::fields() {
 
 const FieldList& World::fields() const { return read().fields; }
 
-void World::advance(std::uint64_t steps) {
+Unsubscribe World::onBeforeStep(std::function<void(World&)> hook) {
   WorldState& world = edit();
-  inStandardFloatMode([&] { Advance(world, steps).run(world.executor); });
+  if (!world.hooks) world.hooks = std::make_shared<Listeners<World&>>();
+  return world.hooks->add(world.hooks, "hook",
+                          std::make_shared<Listeners<World&>::Function>(std::move(hook)));
+}
+
+void World::advance(std::uint64_t steps) {
+  inStandardFloatMode([&] { advanceWorld(*this, steps, edit().executor); });
 }
 
 std::uint64_t World::stepCount() const { return read().stepCount; }
@@ -112,7 +131,18 @@ void World::addBodies(const BodyArrays& bodies, const BodyDef& shared,
 }
 
 void World::removeBody(BodyHandle body) { removeBodies({&body, 1}); }
-void World::removeBodies(std::span<const BodyHandle> bodies) { edit().bodies.remove(bodies); }
+
+void World::removeBodies(std::span<const BodyHandle> bodies) {
+  WorldState& world = edit();
+  const auto isOwner = [&](BodyHandle body) { return world.gravityFields.isOwner(body); };
+  if (std::none_of(bodies.begin(), bodies.end(), isOwner)) return world.bodies.remove(bodies);
+  inStandardFloatMode([&] {
+    wakingDisturbed(world, [&] {
+      world.bodies.remove(bodies);
+      dropOrphanedFields(world);
+    });
+  });
+}
 
 std::size_t World::bodyCount() const { return read().bodies.size(); }
 bool World::contains(BodyHandle body) const { return read().bodies.contains(body); }
@@ -144,8 +174,11 @@ Vec3 World::position(BodyHandle body) const { return positions()[rowOf(body)]; }
 Vec3 World::velocity(BodyHandle body) const { return velocities()[rowOf(body)]; }
 
 void World::setPosition(BodyHandle body, Vec3 position) {
-  set(edit(), body, &BodyArena::setPosition, position);
-  detail::wake(edit().bodies, body);
+  WorldState& world = edit();
+  inStandardFloatMode([&] {
+    movingBody(world, body, [&] { world.bodies.setPosition(world.bodies.rowOf(body), position); });
+    detail::wake(world.bodies, body);
+  });
 }
 
 void World::setVelocity(BodyHandle body, Vec3 velocity) {
@@ -171,7 +204,7 @@ void World::setGravityScale(BodyHandle body, double gravityScale) {
 }
 
 void World::setGroups(BodyHandle body, std::uint32_t groups) {
-  set(edit(), body, &BodyArena::setGroups, groups);
+  setWeight(edit(), body, &BodyArena::setGroups, groups);
 }
 
 void World::applyForce(BodyHandle body, Vec3 force) {

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <utility>
 
+#include "kernel/src/failure.h"
 #include "kernel/src/parallel.h"
 #include "kernel/src/scoped_flag.h"
 #include "kernel/src/stepping.h"
@@ -117,20 +118,21 @@ std::vector<WorldError> WorldBatch::advance(std::uint64_t steps) {
           prefetchFollowing(std::span(worlds_).subspan(index + 1, end - index - 1));
       deferred_[index] = 0;
       errors.guard(index, [&] {
-        Advance call(WorldAccess::edit(*worlds_[index]), steps, &warnedOfDrag);
+        WorldState& world = WorldAccess::edit(*worlds_[index]);
+        checkReadyFor(world, steps);
+        Advance call(world, steps, &warnedOfDrag);
         if (call.needsCallingThread() || call.usefulTasks() >= enoughTasks) {
           deferred_[index] = 1;
         } else {
           call.runOnThisThread(upcoming);
+          throwIfFailed(world);
         }
       });
     }
   });
   for (std::size_t index = 0; index < size(); ++index) {
     if (deferred_[index] == 0) continue;
-    errors.guard(index, [&] {
-      Advance(WorldAccess::edit(*worlds_[index]), steps, &warnedOfDrag).run(executor_);
-    });
+    errors.guard(index, [&] { advanceWorld(*worlds_[index], steps, executor_, &warnedOfDrag); });
   }
   return errors.takeInOrder();
 }

@@ -164,7 +164,7 @@ void World::setPose(BodyHandle body, const Pose& pose) {
   editRigid(edit(), body, [&](BodyArena& bodies, Rows rows) {
     const Pose checked = checkedPose(pose);
     checkedCenter(checked, bodies.rigid().centers[rows.rigid]);
-    storePose(bodies, rows, checked);
+    movingBody(edit(), body, [&] { storePose(bodies, rows, checked); });
     detail::wake(bodies, body);
   });
 }
@@ -280,6 +280,8 @@ void World::publishStep(std::span<const SolvedBody> results) {
     }
 
     RigidArena& rigid = bodies.editRigid();
+    std::optional<GravityWatch> watch;
+    if (hasMovingOwners(world)) watch.emplace(world);
     for (const SolvedBody& result : results) {
       const Rows rows = rigidRowsOf(bodies, result.body);
       storePose(bodies, rows, checkedPose(result.pose));
@@ -287,6 +289,7 @@ void World::publishStep(std::span<const SolvedBody> results) {
       rigid.spins[rows.rigid] = result.angularVelocity;
       (result.sleeping ? putToSleep : detail::wake)(bodies, result.body);
     }
+    if (watch) watch->wakeDisturbed();
     rigid.clearTargets();
     bodies.clearQueuedLoads();
     ++world.clock.ticks;

@@ -7,8 +7,10 @@
 #include "fields/src/field_plan.h"
 #include "fieldstep/world.h"
 #include "kernel/src/drag_warning.h"
+#include "kernel/src/listeners.h"
 #include "kernel/src/rigid_step.h"
 #include "kernel/src/step_job.h"
+#include "kernel/src/world_gravity.h"
 #include "layouts/src/body_arena.h"
 
 namespace fieldstep::detail {
@@ -24,6 +26,7 @@ struct WorldData {
   std::optional<StepFailure> failure;  ///< As first reported; see currentFailure.
   FieldList fields;
   BodyArena bodies;
+  GravityList gravityFields;
 
   /// Where a copy's fields are put together, so that a failure leaves `fields` alone.
   std::unique_ptr<FieldEntries> spareFields;
@@ -39,7 +42,12 @@ struct WorldState : WorldData {
   DragWarning dragWarning;
   Column<double> undo;
   Column<std::uint32_t> rowsById;
-  std::unique_ptr<RigidStep> rigidStep;  ///< Null until a rigid body is stepped.
+  std::unique_ptr<RigidStep> rigidStep;      ///< Null until a rigid body is stepped.
+  std::unique_ptr<GravityState> gravity;     ///< Not null once there is a gravity field.
+  std::shared_ptr<Listeners<World&>> hooks;  ///< Null until there is one.
+  bool inHook = false;
+
+  bool hasHooks() const { return hooks && hooks->count() != 0; }
 };
 
 class WorldAccess {
@@ -57,11 +65,19 @@ void checkRoomForSteps(const WorldData& world, std::uint64_t steps);
 
 /// Runs `change`, and then wakes the body if that changed the gravity which it takes.
 template <class Change>
-void wakingIfGravityChanges(WorldData& world, BodyHandle body, Change change) {
-  const double before = gravityShare(world.bodies, world.bodies.rowOf(body));
+void wakingIfGravityChanges(WorldState& world, BodyHandle body, Change change) {
+  const std::size_t row = world.bodies.rowOf(body);
+  if (row < world.bodies.awakeCount()) return change();
+  const Vec3 before = effectiveGravityOf(world, row);
   change();
-  const double after = gravityShare(world.bodies, world.bodies.rowOf(body));
-  if (after != before && world.settings.gravity != Vec3{}) wake(world.bodies, body);
+  if (effectiveGravityOf(world, row) != before) wake(world.bodies, body);
+}
+
+/// Runs `change`, which moves the body, and wakes those whom the fields that it carries disturb.
+template <class Change>
+void movingBody(WorldState& world, BodyHandle body, Change change) {
+  if (!world.gravityFields.isOwner(body)) return change();
+  wakingDisturbed(world, change);
 }
 
 /// Of the awake rows.

@@ -11,7 +11,6 @@ namespace fieldstep::detail {
 namespace {
 
 constexpr BodyDef kDefaults;
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 void checkEach(const BodyArrays& arrays, const BodyDef& shared) {
   const std::size_t count = arrays.positions.size();
@@ -27,7 +26,7 @@ void checkEach(const BodyArrays& arrays, const BodyDef& shared) {
 }  // namespace
 
 BodyArena::BodyArena(std::pmr::memory_resource& memory)
-    : lightestMassBound_(kInfinity),
+    : lightestMassBound_(std::numeric_limits<double>::infinity()),
       positions_(memory),
       velocities_(memory),
       ids_(memory),
@@ -279,7 +278,7 @@ void BodyArena::clearQueuedLoads() {
 }
 
 double BodyArena::findLightestMass() {
-  lightestMassBound_ = kInfinity;
+  lightestMassBound_ = std::numeric_limits<double>::infinity();
   for (std::size_t row = 0; row < size(); ++row) noteMass(masses_[row]);
   return lightestMassBound_;
 }

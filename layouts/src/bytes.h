@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "fieldstep/error.h"
+#include "fieldstep/vec3.h"
 
 namespace fieldstep::detail {
 
@@ -37,6 +38,8 @@ void refusingBadValues(Read read) {
   }
 }
 
+inline std::span<const Vec3> spanOf(Vec3View view) { return {view.begin(), view.size()}; }
+
 class ByteWriter {
  public:
   /// Numbers and structs of doubles as they are, a bool as one byte, and an enum as its 32-bit
@@ -52,6 +55,13 @@ class ByteWriter {
     const std::size_t start = bytes.size();
     bytes.resize(start + items.size_bytes());
     std::memcpy(bytes.data() + start, items.data(), items.size_bytes());
+  }
+
+  /// A u64, and then that many items.
+  template <class T>
+  void counted(std::span<const T> items) {
+    (*this)(std::uint64_t{items.size()});
+    array(items);
   }
 
   std::vector<std::byte> bytes;
@@ -89,6 +99,13 @@ class ByteReader {
     const std::span<const std::byte> raw = take(count, sizeof(typename Vector::value_type));
     items.resize(count);
     if (count != 0) std::memcpy(items.data(), raw.data(), raw.size());
+  }
+
+  template <class T>
+  std::vector<T> counted() {
+    std::vector<T> items;
+    array(items, read<std::uint64_t>());
+    return items;
   }
 
   std::span<const std::byte> take(std::uint64_t count, std::size_t itemBytes = 1) {

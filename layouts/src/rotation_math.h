@@ -22,6 +22,9 @@ Vec3 unitVector(const char* name, Vec3 vector);
 Quat unitRotation(const char* name, Quat rotation);
 Pose checkedPose(const Pose& pose);
 
+/// Both have length 1. Any closer than this, what lies between them is mostly rounding.
+inline bool areParallel(Vec3 a, Vec3 b) { return dot(cross(a, b), cross(a, b)) < 1e-24; }
+
 /// The rotation that takes X, Y and Z to these columns, which are orthonormal and right-handed.
 Quat rotationOfAxes(const Mat3& axes);
 

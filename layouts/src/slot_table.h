@@ -70,4 +70,12 @@ class SlotTable {
   std::uint32_t freeCount_ = 0;
 };
 
+/// Removes an entry of a list whose order matters, and whose entries know their `slot`.
+template <class Entry>
+void eraseInOrder(std::vector<Entry>& entries, SlotTable& slots, std::size_t index) {
+  slots.release(entries[index].slot);
+  entries.erase(entries.begin() + static_cast<std::ptrdiff_t>(index));
+  for (; index < entries.size(); ++index) slots.moveTo(entries[index].slot, index);
+}
+
 }  // namespace fieldstep::detail

@@ -23,6 +23,10 @@ struct Contains {
   bool operator()(const Cylinder& s) const {
     return across() < s.radius && std::abs(p.y) < s.halfHeight;
   }
+  template <class Other>
+  bool operator()(const Other& /*untested*/) const {
+    return false;
+  }
   bool operator()(const Cone& s) const {
     return p.y > -s.halfHeight && across() < s.radius * (s.halfHeight - p.y) / (2 * s.halfHeight);
   }

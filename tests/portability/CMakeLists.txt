@@ -3,7 +3,8 @@ cmake_minimum_required(VERSION 3.24)
 project(fieldstep_portability LANGUAGES CXX)
 
 add_subdirectory(../.. fieldstep)
-add_executable(golden_hashes golden_hashes.cpp ../support/random_scene.cpp)
+add_executable(golden_hashes
+  golden_hashes.cpp ../support/random_gravity.cpp ../support/random_scene.cpp)
 target_include_directories(golden_hashes PRIVATE ../..)
 target_compile_definitions(golden_hashes PRIVATE FIELDSTEP_SOURCE_DIR="${fieldstep_SOURCE_DIR}")
 target_link_libraries(golden_hashes PRIVATE fieldstep::fieldstep)

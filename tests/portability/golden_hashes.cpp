@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "tests/portability/object_scene.h"
+#include "tests/support/random_gravity.h"
 
 namespace {
 
@@ -16,13 +17,16 @@ struct Golden {
   std::uint64_t scenes;
   std::size_t particles;
   std::size_t rigidBodies;
+  std::size_t gravityFields;  // With any, also three fields for effects.
   std::uint64_t hash;
 };
 
 // A change here changes users' results. The kernel's tests check these scenes' arithmetic.
-constexpr Golden kGolden[] = {{0, 60, 19, 0, 0x624A8746DC1B1BB9},
-                              {100, 4, 1100, 0, 0xD5F73E7940F26BD9},
-                              {200, 12, 3, 21, 0x3BFFF80BA2652594}};
+constexpr Golden kGolden[] = {{0, 60, 19, 0, 0, 0x624A8746DC1B1BB9},
+                              {100, 4, 1100, 0, 0, 0xD5F73E7940F26BD9},
+                              {200, 12, 3, 21, 0, 0x3BFFF80BA2652594},
+                              {300, 4, 9, 4, 40, 0x4F5845A09E3FDF45}};
+constexpr std::uint64_t kStoredGravityHash = 0x5F2C7E6035A1DD49;
 constexpr std::uint64_t kObjectsHash = 0x1981D3551416C807;
 
 std::uint64_t hashOf(const Golden& golden, std::size_t threads) {
@@ -33,6 +37,11 @@ std::uint64_t hashOf(const Golden& golden, std::size_t threads) {
     world.setExecutor(makeExecutor(threads));
     world.addBody({.position = {1e-160, 3e18, -0.5}, .velocity = {1e-310, 0, 0}, .mass = 3});
     test::Random random(seed);
+    if (golden.gravityFields != 0) {
+      test::addRandomGravityFields(world, seed, golden.gravityFields);
+      for (int i = 0; i < 3; ++i)
+        world.fields().add(ForceField(test::randomEffect(random)), Units::Force);
+    }
     for (const BodyHandle body : world.bodies()) {
       if (world.isRigid(body)) test::disturbRigidBody(world, body, random);
     }
@@ -67,6 +76,14 @@ bool storedSnapshotContinues() {
   return world.stateHash() == 0x3293B9DC66588505 && world.addBody() == BodyHandle{17, 3};
 }
 
+/// Stored on x86, with every kind of gravity field, collider and field for effects.
+std::uint64_t hashOfStoredGravity() {
+  World world;
+  world.restoreSnapshot(stored("gravity.snapshot"));
+  world.advance(10);
+  return world.stateHash();
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -88,6 +105,7 @@ int main(int argc, char** argv) {
                   hash == expected ? "ok" : "WRONG");
     };
     check("objects", hashOfObjects(false), kObjectsHash);
+    check("resumed gravity", hashOfStoredGravity(), kStoredGravityHash);
     check("resumed objects", hashOfObjects(true), kObjectsHash);
     for (const std::size_t threads : {1, 3}) {
       for (const Golden& golden : kGolden) {

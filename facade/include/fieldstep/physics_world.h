@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "fieldstep/field_list.h"
+#include "fieldstep/gravity_field.h"
 #include "fieldstep/node.h"
 #include "fieldstep/world_settings.h"
 
@@ -66,8 +67,6 @@ class PhysicsWorld {
   LocalPlane localPlane() const;
   SleepSettings sleepSettings() const;
   Vec3 gravity() const;
-  /// A change wakes the sleepers that gravity pulls.
-  void setGravity(Vec3 gravity);
 
   /// Splits large steps across threads. At first it is defaultExecutor().
   void setExecutor(std::shared_ptr<Executor> executor);
@@ -106,7 +105,47 @@ class PhysicsWorld {
     visitDynamicBodies(true, std::ref(visit));
   }
 
+  // Gravity, in world space, as on a World. In a 2d world a field must lie in the plane.
+
+  void setGravity(Vec3 gravity);
+  /// A field that stands still. Its `owner` must be null.
+  GravityHandle addGravityField(const GravityField& field);
+  /// One that the node's body carries, and does not feel, for as long as the node is in this world.
+  /// A Surface field's colliders are the node's, and follow its changes. setGravityField keeps
+  /// both.
+  GravityHandle addGravityField(const Node& owner, const GravityField& field);
+  void removeGravityField(GravityHandle field);
+  bool hasGravityField(GravityHandle field) const;
+  /// In registration order.
+  std::vector<GravityHandle> gravityFields() const;
+  GravityField gravityField(GravityHandle field) const;
+  /// These keep its place in the order.
+  void setGravityField(GravityHandle field, const GravityField& definition);
+  void setGravityFieldEnabled(GravityHandle field, bool enabled);
+  void setGravityFieldPose(GravityHandle field, const Pose& pose);
+
+  /// m/s^2: the bits that a substep which started now would apply there, to a body in `groups`.
+  Vec3 gravityAt(Vec3 point, std::uint32_t groups = kAllGroups) const;
+  /// For many points. `gravities` is as long, and must not overlap them.
+  void gravityAt(Vec3View points, MutableVec3View gravities,
+                 std::uint32_t groups = kAllGroups) const;
+  /// Of length 1, against gravity. Where there is none: against the world's vector, or else +Y.
+  Vec3 upAt(Vec3 point, std::uint32_t groups = kAllGroups) const;
+  /// The fields that count there, in registration order.
+  std::vector<GravityTerm> gravityFieldsAt(Vec3 point, std::uint32_t groups = kAllGroups) const;
+  /// At the body's centre of mass, with its groups, without its own fields, times its gravityScale.
+  Vec3 effectiveGravity(const Node& node) const;
+  /// For a circle through `point` about `center`, right-handed around `axis`. Zero unless gravity
+  /// there pulls toward the centre.
+  /// The axis is +Y unless it is given, and +Z in a 2d world.
+  Vec3 orbitVelocity(Vec3 point, Vec3 center) const;
+  Vec3 orbitVelocity(Vec3 point, Vec3 center, Vec3 axis) const;
+
   // Stepping
+
+  /// Calls `hook` at the start of each step, before commands are taken. It may change the world,
+  /// but not step it. Hooks run in the order of registration.
+  Unsubscribe onBeforeStep(std::function<void(PhysicsWorld&)> hook);
 
   /// Takes each body's property changes and commands, solves `dt` seconds, and queues events.
   ///

@@ -5,13 +5,11 @@
 #include <type_traits>
 #include <utility>
 
+#include "fieldstep/unsubscribe.h"
+
 namespace fieldstep {
 
 class RigidBody;
-
-namespace detail {
-class Emitter;
-}
 
 enum class BodyEventType { Sleep, Wake, CollisionStart, CollisionStay, CollisionEnd };
 
@@ -33,14 +31,10 @@ class BodyListener {
   friend bool operator==(const BodyListener&, const BodyListener&) = default;
 
  private:
-  friend class detail::Emitter;
+  friend class RigidBody;
   using Function = std::function<void(const BodyEvent&)>;
 
   std::shared_ptr<Function> call_;
 };
-
-/// Removes one registration of a listener. Calling it twice, or after the body is gone, is
-/// harmless.
-using Unsubscribe = std::function<void()>;
 
 }  // namespace fieldstep

@@ -73,7 +73,8 @@ class FieldList {
   void setGroups(FieldHandle entry, std::uint32_t groups);
   void setTimeWindow(FieldHandle entry, double startTime, double stopTime);
 
-  /// Writes each body's total in newtons: the bits that a step would apply. Missing arrays take
+  /// Writes each body's total in newtons: the bits that a step would apply, but for magnetic
+  /// fields, which it takes as plain forces. Missing arrays take
   /// BodyDef's defaults. Values are not checked. `forces` must not overlap the inputs.
   void sumForces(const BodyArrays& bodies, double time, MutableVec3View forces) const;
 

@@ -2,7 +2,7 @@
 
 #include <variant>
 
-#include "fieldstep/vec3.h"
+#include "fieldstep/vector_grid.h"
 
 namespace fieldstep {
 
@@ -48,9 +48,64 @@ struct TurbulenceParameters {
   Vec3 scroll{};  ///< m/s at which the pattern drifts.
 };
 
+/// coefficient * |u| * u, where u = wind - velocity.
+struct QuadraticDragParameters {
+  double coefficient = 0;  ///< kg/m as a force, 1/m as an acceleration
+  Vec3 wind{};             ///< m/s
+};
+
+/// Toward `center` by stiffness * (distance - restLength). Zero at the centre.
+struct SpringParameters {
+  Vec3 center{};
+  double stiffness = 0;   ///< N/m as a force, 1/s^2 as an acceleration
+  double restLength = 0;  ///< m, >= 0
+};
+
+/// velocity x (charge * field). A step applies it as a rotation, which keeps a body's speed.
+struct MagneticParameters {
+  Vec3 field{};       ///< T
+  double charge = 1;  ///< C as a force, C/kg as an acceleration
+};
+
+/// Under a water plane: `strength` along its normal, and drag * (flow - velocity).
+struct BuoyancyParameters {
+  Vec3 point{};          ///< On the surface.
+  Vec3 normal{0, 1, 0};  ///< Out of the water, of any length but zero.
+  double strength = 0;   ///< The lift on a body that is fully under.
+  double depth = 1;      ///< m, >= 0. Both terms grow linearly from the surface down to here.
+  double drag = 0;       ///< kg/s as a force, 1/s as an acceleration
+  Vec3 flow{};           ///< m/s
+};
+
+/// Away from `center` by strength * (1 - distance / radius), within the radius, while
+/// time <= t < time + duration. It wakes sleepers without being asked to.
+struct ExplosionParameters {
+  Vec3 center{};
+  double strength = 0;
+  double radius = 1;      ///< m, > 0
+  double time = 0;        ///< s
+  double duration = 0.1;  ///< s, > 0
+};
+
+/// The grid's trilinear blend, times `scale`. Zero outside its box.
+struct GridParameters {
+  VectorGrid grid{};
+  double scale = 1;
+};
+
+/// Wind whose velocity is the grid's blend, times `scale`. Zero outside its box.
+struct GridWindParameters {
+  VectorGrid grid{};
+  double coefficient = 0;  ///< kg/s as a force, 1/s as an acceleration
+  double scale = 1;
+};
+
 /// Later versions add alternatives at the end.
-using FieldParameters = std::variant<UniformParameters, DragParameters, WindParameters,
-                                     RadialParameters, VortexParameters, TurbulenceParameters>;
+using FieldParameters =
+    std::variant<UniformParameters, DragParameters, WindParameters, RadialParameters,
+                 VortexParameters, TurbulenceParameters, QuadraticDragParameters, SpringParameters,
+                 MagneticParameters, BuoyancyParameters, ExplosionParameters, GridParameters,
+                 GridWindParameters>;
 
 enum class VolumeShape { Sphere, Box };
 

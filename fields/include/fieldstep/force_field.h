@@ -53,6 +53,13 @@ ForceField radialField(Vec3 center, double strength,
 ForceField vortexField(Vec3 center, Vec3 axis, double strength,
                        double minDistance = VortexParameters{}.minDistance);
 ForceField turbulenceField(const TurbulenceParameters& parameters);
+ForceField quadraticDragField(double coefficient, Vec3 wind = {});
+ForceField springField(Vec3 center, double stiffness, double restLength = 0);
+ForceField magneticField(Vec3 field, double charge = 1);
+ForceField buoyancyField(const BuoyancyParameters& parameters);
+ForceField explosionField(const ExplosionParameters& parameters);
+ForceField gridField(const VectorGrid& grid, double scale = 1);
+ForceField gridWindField(const VectorGrid& grid, double coefficient, double scale = 1);
 
 /// `inner`, confined to `volume`. Volumes nest.
 ForceField volumeField(const ForceField& inner, const Volume& volume);

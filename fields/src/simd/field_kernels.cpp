@@ -25,7 +25,7 @@ FIELDSTEP_FLATTEN void addVectors(const Functor formula, const double* positions
       prefetch(out + at, kPrefetchDoubles, 3 * kLanes);
     }
     Real3 value;
-    if constexpr (!Functor::kReadsPosition) {
+    if constexpr (requires { Functor::kPerComponent; }) {
       assign(value, formula(loadInterleaved(positions + at), loadInterleaved(velocities + at)));
     } else {
       assign(value, interleave(formula(load3(positions + at), load3(velocities + at))));
@@ -60,6 +60,8 @@ void sumForces(const FieldProgram& program, const SampledBodies& bodies, std::si
     tile.loadState(bodies);
     tile.loadAttribute(masses, tile.mass);
     sumOps(program.begin, program.end, time, tile);
+    if (program.gyration != 0)
+      addGyration(program, time, tile, [](std::size_t) { return zero3(); });
     storeRows(tile.force, tile.rows, out + 3 * first);
   }
 }

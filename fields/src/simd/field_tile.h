@@ -93,7 +93,7 @@ inline void addPureCustom(const FieldOp& op, double time, FieldTile& tile) {
 
 /// Adds any op onto the tile's sums, in a pass of its own.
 [[gnu::noinline]] inline void addOp(const FieldOp& op, double time, FieldTile& tile) {
-  if (!actsAt(op, time)) return;
+  if (!actsAt(op, time) || op.gyrates) return;
   if (op.formula.kind == FieldKind::PureCustom) return addPureCustom(op, time, tile);
   if (op.formula.kind == FieldKind::Precomputed) {
     prefetch(op.values + 3 * tile.firstRow, 3 * kTileRows, 3 * tile.rows);
@@ -139,18 +139,47 @@ FIELDSTEP_INLINE void addLightOps(const FieldOp* begin, const FieldOp* end, bool
   for (std::size_t k = 0; k < kBlockVectors; ++k) assign(tile.force[first + k], sums[k]);
 }
 
+/// What `evaluate` gives for vector `i`, weighted and masked as the op's own value is.
+template <class Evaluate>
+FIELDSTEP_INLINE Real3 weightedAs(const FieldOp& op, const FieldTile& tile, std::size_t i,
+                                  Evaluate evaluate) {
+  return asTerm(op, tile, i,
+                op.volumeCount == 0 ? evaluate() : confine(op, tile.position[i], evaluate));
+}
+
 /// Each body's total drag rate in kg/s, scaled and summed as the drag-like fields themselves are.
 inline void sumDragRates(const FieldProgram& program, double time, const FieldTile& tile,
                          Real* rates) {
   for (std::size_t i = 0; i < tile.vectors; ++i) rates[i] = Real(0.0);
   for (const FieldOp* op = program.begin; op != program.end; ++op) {
-    const Real coefficient(dragCoefficient(op->formula));
     if (!actsAt(*op, time) || dragCoefficient(op->formula) == 0) continue;
-    const auto rate = [&] { return Real3{coefficient, coefficient, coefficient}; };
     for (std::size_t i = 0; i < tile.vectors; ++i) {
-      const Real3 weighted = op->volumeCount == 0 ? rate() : confine(*op, tile.position[i], rate);
-      rates[i] = rates[i] + asTerm(*op, tile, i, weighted).x;
+      rates[i] = rates[i] + weightedAs(*op, tile, i, [&] {
+                              const Real rate =
+                                  dragRate(op->formula, tile.position[i], tile.velocity[i]);
+                              return Real3{rate, rate, rate};
+                            }).x;
     }
+  }
+}
+
+/// Adds the steady force that does what Boris's method does between two samplings: half of the
+/// other accelerations, a rotation by the magnetic ops' total, and the other half. `gravityOf(i)`
+/// is the acceleration that the sums leave out.
+template <class GravityOf>
+void addGyration(const FieldProgram& program, double time, FieldTile& tile, GravityOf gravityOf) {
+  const Real half(program.gyration * 0.5);
+  for (std::size_t i = 0; i < tile.vectors; ++i) {
+    Real3 field = zero3();
+    for (const FieldOp* op = program.begin; op != program.end; ++op) {
+      if (!op->gyrates || !actsAt(*op, time)) continue;
+      field += weightedAs(*op, tile, i, [&] { return spread(op->formula.chargedField); });
+    }
+    const Real gain = zeroWhere(tile.mass[i] == Real(0.0), half / tile.mass[i]);
+    const Real3 velocity = (tile.velocity[i] + tile.force[i] * gain) + gravityOf(i) * half;
+    const Real3 tangent = field * gain;
+    tile.force[i] += cross(velocity + cross(velocity, tangent), field) *
+                     (Real(1.0) / (Real(1.0) + dot(tangent, tangent)));
   }
 }
 

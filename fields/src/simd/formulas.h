@@ -2,10 +2,11 @@
 
 // The built-in fields, each written once for any lane count. The brackets are part of the result.
 //
-// A formula is a functor of position and velocity. One that does not read the position must treat
-// x, y and z alike: it is "per component", and also runs on interleaved memory, untransposed.
+// A formula is a functor of position and velocity. One that treats x, y and z alike is "per
+// component", and also runs on interleaved memory, untransposed.
 
 #include "fields/src/field_op.h"
+#include "fields/src/simd/effects.h"
 #include "fields/src/simd/turbulence.h"
 #include "layouts/src/simd/real3.h"
 
@@ -15,13 +16,33 @@ FIELDSTEP_INLINE bool actsAt(const FieldOp& op, double time) {
   return !op.timed || (op.startTime <= time && time < op.stopTime);
 }
 
-/// How fast a field's value falls as a body speeds up. Zero unless the field is drag-like.
+/// Zero unless the field is drag-like.
 FIELDSTEP_INLINE double dragCoefficient(const Formula& formula) {
-  if (formula.kind == FieldKind::Drag) return formula.drag.coefficient;
-  return formula.kind == FieldKind::Wind ? formula.wind.coefficient : 0;
+  switch (formula.kind) {
+    case FieldKind::Drag: return formula.drag.coefficient;
+    case FieldKind::Wind: return formula.wind.coefficient;
+    case FieldKind::QuadraticDrag: return formula.quadraticDrag.coefficient;
+    case FieldKind::Buoyancy: return formula.buoyancy.drag;
+    case FieldKind::Grid: return formula.grid.coefficient;
+    default: return 0;
+  }
+}
+
+/// How fast a drag-like field's value falls as a body speeds up.
+FIELDSTEP_INLINE Real dragRate(const Formula& formula, const Real3& position,
+                               const Real3& velocity) {
+  switch (formula.kind) {
+    case FieldKind::QuadraticDrag:
+      return QuadraticDragFormula{formula.quadraticDrag}.rate(position, velocity);
+    case FieldKind::Buoyancy: return BuoyancyFormula{formula.buoyancy}.rate(position, velocity);
+    case FieldKind::Grid:
+      return GridFormula{*formula.grid.layout, formula.grid}.rate(position, velocity);
+    default: return Real(dragCoefficient(formula));
+  }
 }
 
 struct UniformFormula {
+  static constexpr bool kPerComponent = true;
   static constexpr bool kReadsPosition = false;
   static constexpr bool kReadsVelocity = false;
   Real3 vector;
@@ -32,6 +53,7 @@ struct UniformFormula {
 };
 
 struct DragFormula {
+  static constexpr bool kPerComponent = true;
   static constexpr bool kReadsPosition = false;
   static constexpr bool kReadsVelocity = true;
   Real negatedCoefficient;
@@ -42,6 +64,7 @@ struct DragFormula {
 };
 
 struct WindFormula {
+  static constexpr bool kPerComponent = true;
   static constexpr bool kReadsPosition = false;
   static constexpr bool kReadsVelocity = true;
   Real3 vector;
@@ -146,10 +169,15 @@ FIELDSTEP_INLINE void withLightTerm(const Formula& formula, Use use) {
 /// The same as withLightFormula, for any built-in field.
 template <class Arrange, class Use>
 FIELDSTEP_INLINE void withFormula(const Formula& formula, double time, Arrange arrange, Use use) {
-  if (formula.kind == FieldKind::Turbulence) {
-    use(TurbulenceFormula(formula.turbulence, time));
-  } else {
-    withLightFormula(formula, arrange, use);
+  switch (formula.kind) {
+    case FieldKind::QuadraticDrag: return use(QuadraticDragFormula{formula.quadraticDrag});
+    case FieldKind::Spring: return use(SpringFormula{formula.spring});
+    case FieldKind::Magnetic: return use(MagneticFormula{formula.chargedField});
+    case FieldKind::Buoyancy: return use(BuoyancyFormula{formula.buoyancy});
+    case FieldKind::Explosion: return use(ExplosionFormula(formula.explosion, time));
+    case FieldKind::Grid: return use(GridFormula{*formula.grid.layout, formula.grid});
+    case FieldKind::Turbulence: return use(TurbulenceFormula(formula.turbulence, time));
+    default: return withLightFormula(formula, arrange, use);
   }
 }
 

@@ -8,8 +8,7 @@ namespace fieldstep::detail::FIELDSTEP_TARGET {
 FIELDSTEP_INLINE Real depthIn(const Volume& volume, const Real3& position) {
   const Real3 offset = position - spread(volume.center);
   if (volume.shape == VolumeShape::Sphere) return Real(volume.radius) - length(offset);
-  const Real3 gap =
-      spread(volume.extents) - Real3{magnitude(offset.x), magnitude(offset.y), magnitude(offset.z)};
+  const Real3 gap = spread(volume.extents) - magnitudes(offset);
   const Real nearest = choose(gap.x < gap.y, gap.x, gap.y);
   return choose(nearest < gap.z, nearest, gap.z);
 }

@@ -8,8 +8,10 @@
 
 #include "fieldstep/body.h"
 #include "fieldstep/field_list.h"
+#include "fieldstep/gravity_field.h"
 #include "fieldstep/memory.h"
 #include "fieldstep/rigid_def.h"
+#include "fieldstep/unsubscribe.h"
 #include "fieldstep/world_settings.h"
 
 namespace fieldstep {
@@ -66,14 +68,49 @@ class World {
   FieldList& fields();
   const FieldList& fields() const;
 
+  // Gravity. Each change wakes the sleepers whose gravity it changes.
+
+  /// What bodies take where no field reaches: WorldSettings::gravity.
+  void setGravity(Vec3 gravity);
+  GravityHandle addGravityField(const GravityField& field);
+  void removeGravityField(GravityHandle field);
+  bool hasGravityField(GravityHandle field) const;
+  /// In registration order.
+  std::vector<GravityHandle> gravityFields() const;
+  GravityField gravityField(GravityHandle field) const;
+  /// These keep its place in the order.
+  void setGravityField(GravityHandle field, const GravityField& definition);
+  void setGravityFieldEnabled(GravityHandle field, bool enabled);
+  void setGravityFieldPose(GravityHandle field, const Pose& pose);
+
+  /// m/s^2: the bits that a substep which started now would apply there, to a body in `groups`.
+  Vec3 gravityAt(Vec3 point, std::uint32_t groups = kAllGroups) const;
+  /// For many points. `gravities` is as long, and must not overlap them.
+  void gravityAt(Vec3View points, MutableVec3View gravities,
+                 std::uint32_t groups = kAllGroups) const;
+  /// Of length 1, against gravity. Where there is none: against the world's vector, or else +Y.
+  Vec3 upAt(Vec3 point, std::uint32_t groups = kAllGroups) const;
+  /// The fields that count there, in registration order.
+  std::vector<GravityTerm> gravityFieldsAt(Vec3 point, std::uint32_t groups = kAllGroups) const;
+  /// At the body's centre of mass, with its groups, without its own fields, times its gravityScale.
+  Vec3 effectiveGravity(BodyHandle body) const;
+  /// For a circle through `point` about `center`, right-handed around `axis`. Zero unless gravity
+  /// there pulls toward the centre.
+  Vec3 orbitVelocity(Vec3 point, Vec3 center, Vec3 axis = {0, 1, 0}) const;
+
   // Stepping
+
+  /// Calls `hook` before each step, on the thread that asked for it. It may change the world, but
+  /// not step it. Hooks run in the order of registration; one that is added meanwhile waits for the
+  /// next step. While there is one, `advance` takes single steps.
+  Unsubscribe onBeforeStep(std::function<void(World&)> hook);
 
   /// Takes `steps` steps, with the bits of as many calls of step(), and usually much faster.
   ///
   /// If a body turns non-finite, every body still takes every step; the call then throws
   /// NonFiniteState, as do later ones until each such body is mended or removed, or a snapshot
-  /// restored. If a custom field throws, the world is left at a whole step, which stepCount()
-  /// gives.
+  /// restored. If a custom field or a hook throws, the world is left at a whole step, which
+  /// stepCount() gives.
   void advance(std::uint64_t steps);
   void step() { advance(1); }
 
@@ -94,7 +131,7 @@ class World {
   /// every platform, ISA and thread count.
   std::uint64_t stateHash() const;
 
-  /// Copies all that the next step depends on, but not the code of custom fields.
+  /// Copies all that the next step depends on, but not hooks or the code of custom fields.
   void saveSnapshot(Snapshot& snapshot) const;
   /// Overwrites the bodies, fields, settings and time, undoing bodies' additions and removals.
   /// Handles from before the save are valid again; drop later ones, which will be issued anew. The

@@ -35,7 +35,8 @@ class WorldBatch {
   void setExecutor(std::shared_ptr<Executor> executor);
 
   /// World::advance on every world. One that fails does not stop the others; the failures come
-  /// back in index order. Worlds with an impure custom field take turns on the calling thread.
+  /// back in index order. Worlds with a hook or an impure custom field take turns on the calling
+  /// thread.
   [[nodiscard]] std::vector<WorldError> advance(std::uint64_t steps);
 
  private:

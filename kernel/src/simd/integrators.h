@@ -2,7 +2,7 @@
 
 // How a summed force moves one vector of bodies. The brackets are part of the result.
 
-#include "fields/src/simd/field_tile.h"
+#include "fields/src/simd/gravity_tile.h"
 #include "kernel/src/simd/damping.h"
 #include "kernel/src/simd/sampling_time.h"
 
@@ -14,6 +14,7 @@ struct StepTile : FieldTile {
   Real retained[kTileVectors];     ///< What damping leaves of a velocity, each time it is applied.
   Real dragDivisor[kTileVectors];  ///< 1 + seconds * drag rate * inverse mass.
   UpcomingRows upcoming;
+  Real3 gravity[kTileVectors];  ///< Only if there are gravity fields.
 };
 
 /// Where the drag divisor applies.
@@ -42,7 +43,8 @@ struct PlainEuler {
     };
     return job.settings.integrator == Integrator::SemiImplicitEuler && allAre(job.mass, 1) &&
            allAre(job.inverseMass, 1) && allAre(job.linearDamping, 0) &&
-           job.gravityScale.perRow == nullptr && dragModeOf(job) == DragMode::Explicit;
+           job.gravityScale.perRow == nullptr && dragModeOf(job) == DragMode::Explicit &&
+           job.gravity == nullptr && job.program.gyration == 0;
   }
 
   explicit PlainEuler(const StepJob& job)
@@ -61,14 +63,23 @@ struct Accelerator {
   Vec3 gravity;
   Real h;
   DragMode dragMode;
+  bool gravityVaries;
 
   explicit Accelerator(const StepJob& job)
-      : gravity(job.settings.gravity), h(job.h), dragMode(dragModeOf(job)) {}
+      : gravity(job.settings.gravity),
+        h(job.h),
+        dragMode(dragModeOf(job)),
+        gravityVaries(job.gravity != nullptr) {}
+
+  FIELDSTEP_INLINE Real3 gravityOn(const StepTile& tile, std::size_t i) const {
+    if (gravityVaries) return tile.gravity[i] * tile.gravityScale[i];
+    return spread(gravity) * tile.gravityScale[i];
+  }
 
   FIELDSTEP_INLINE Real3 acceleration(const StepTile& tile, std::size_t i) const {
     Real3 fromFields = tile.force[i] * tile.inverseMass[i];
     if (dragMode == DragMode::Stable) assign(fromFields, fromFields / tile.dragDivisor[i]);
-    return fromFields + spread(gravity) * tile.gravityScale[i];
+    return fromFields + gravityOn(tile, i);
   }
 };
 

@@ -163,8 +163,8 @@ class TileStepper {
   bool takeStep(std::uint64_t step, ArenaRows to) {
     const FieldProgram& program = job_.program;
     ArenaRows from = step == 0 ? arenaRows() : ArenaRows{};
-    const bool passesComeFirst =
-        kLeapfrog || program.light != program.begin || dragMode_ != DragMode::Explicit;
+    const bool passesComeFirst = kLeapfrog || program.light != program.begin ||
+                                 dragMode_ != DragMode::Explicit || job_.gravity != nullptr;
     if (step == 0 && (passesComeFirst || isRagged())) {
       prefetch(tile_.upcoming.positions, 0, 3 * tile_.rows);
       prefetch(tile_.upcoming.velocities, 0, 3 * tile_.rows);
@@ -173,17 +173,23 @@ class TileStepper {
     }
 
     const bool perStep = job_.settings.fieldSampling == FieldSampling::PerStep;
+    if (perStep && job_.firstSubstep != 0) {
+      tile_.loadState(job_.held);
+      sampleAtStart(step);
+      tile_.loadState(bodies());
+    }
     bool alarmed = false;
     for (int substep = job_.firstSubstep; substep < job_.endSubstep; ++substep) {
       bool held = perStep && substep != 0;
       if constexpr (kLeapfrog) {
         if (perStep && !held) {
-          runPasses(program.end, step, substep);  // Before the drift moves the bodies.
+          sampleAtStart(step);  // Before the drift moves the bodies.
           held = true;
         }
         if (job_.part != SubstepPart::AfterSampling) scheme_.begin(tile_);
         if (job_.part == SubstepPart::BeforeSampling) break;
       }
+      findGravity();
       if (!held && passesComeFirst) runPasses(program.light, step, substep);
       const ArenaRows last = substep + 1 == job_.endSubstep ? to : ArenaRows{};
       const bool inTile = from.positions == nullptr && last.positions == nullptr;
@@ -196,11 +202,27 @@ class TileStepper {
     return alarmed;
   }
 
+  void findGravity() {
+    if (job_.gravity != nullptr) sumGravity(*job_.gravity, tile_, job_.subjects, tile_.gravity);
+  }
+
+  /// All of the one sampling of a step that holds its sum.
+  void sampleAtStart(std::uint64_t step) {
+    if (job_.program.gyration != 0) findGravity();
+    runPasses(job_.program.end, step, 0);
+  }
+
   /// The part of a sampling that a sweep does not do: the ops before `end`, and the drag rates.
   void runPasses(const FieldOp* end, std::uint64_t step, int substep) {
     const double time = samplingTime(job_, step, substep);
     const bool held = job_.settings.fieldSampling == FieldSampling::PerStep;
     if (held || end != job_.program.begin) sumOps(job_.program.begin, end, time, tile_);
+    if constexpr (Scheme::kUsesAttributes) {
+      if (job_.program.gyration != 0) {
+        addGyration(job_.program, time, tile_,
+                    [&](std::size_t i) { return scheme_.gravityOn(tile_, i); });
+      }
+    }
     if (dragMode_ == DragMode::Explicit) return;
 
     const Real seconds(dragMode_ == DragMode::Stable ? samplingInterval(job_.settings)

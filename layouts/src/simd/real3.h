@@ -56,6 +56,15 @@ FIELDSTEP_INLINE Real3 productUnlessZero(const Real3& a, Real s, Real test) {
   return {productUnlessZero(a.x, s, test), productUnlessZero(a.y, s, test),
           productUnlessZero(a.z, s, test)};
 }
+FIELDSTEP_INLINE Real3 magnitudes(const Real3& a) {
+  return {magnitude(a.x), magnitude(a.y), magnitude(a.z)};
+}
+FIELDSTEP_INLINE Mask allAtMost(const Real3& a, const Real3& b) {
+  return both(both(a.x <= b.x, a.y <= b.y), a.z <= b.z);
+}
+FIELDSTEP_INLINE Real3 onlyWhere(Mask mask, const Real3& a) {
+  return {onlyWhere(mask, a.x), onlyWhere(mask, a.y), onlyWhere(mask, a.z)};
+}
 FIELDSTEP_INLINE Real3 zeroWhere(Mask mask, const Real3& a) {
   return {zeroWhere(mask, a.x), zeroWhere(mask, a.y), zeroWhere(mask, a.z)};
 }

@@ -21,14 +21,24 @@ FIELDSTEP_INLINE Real choose(Mask mask, Real yes, Real no) {
 }
 FIELDSTEP_INLINE Real atLeast(Real value, Real least) { return value < least ? least : value; }
 FIELDSTEP_INLINE Real productUnlessZero(Real a, Real b, Real test) { return test == 0 ? 0 : a * b; }
-FIELDSTEP_INLINE Real zeroWhere(Mask mask, Real value) { return mask ? 0 : value; }
-FIELDSTEP_INLINE Mask both(Mask a, Mask b) { return a && b; }
+FIELDSTEP_INLINE Real onlyWhere(Mask mask, Real value) {
+  return __builtin_bit_cast(Real, __builtin_bit_cast(std::uint64_t, value) & -std::uint64_t{mask});
+}
+FIELDSTEP_INLINE Real zeroWhere(Mask mask, Real value) { return onlyWhere(!mask, value); }
+FIELDSTEP_INLINE Mask both(Mask a, Mask b) { return (int{a} & int{b}) != 0; }
 FIELDSTEP_INLINE Mask either(Mask a, Mask b) { return a || b; }
 FIELDSTEP_INLINE bool allLanes(Mask mask) { return mask; }
 FIELDSTEP_INLINE bool anyLane(Mask mask) { return mask; }
 FIELDSTEP_INLINE Real squareRoot(Real value) { return __builtin_sqrt(value); }
 FIELDSTEP_INLINE Real magnitude(Real value) { return __builtin_fabs(value); }
 FIELDSTEP_INLINE Real roundDown(Real value) { return __builtin_floor(value); }
+
+struct LaneIndices {
+  std::int64_t index;
+
+  FIELDSTEP_INLINE explicit LaneIndices(Real whole) : index(static_cast<std::int64_t>(whole)) {}
+  FIELDSTEP_INLINE Real gather(const double* array) const { return array[index]; }
+};
 
 struct WordPair {
   std::uint32_t low;

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "layouts/src/simd/target.h"
 
@@ -60,6 +61,15 @@ FIELDSTEP_INLINE Real zeroWhere(Mask mask, Real value) {
 #endif
 }
 
+/// The opposite.
+FIELDSTEP_INLINE Real onlyWhere(Mask mask, Real value) {
+#if defined(FIELDSTEP_TARGET_AVX2)
+  return _mm256_and_pd(mask.data, value);
+#else
+  return choose(mask, value, Real(0.0));
+#endif
+}
+
 /// value < least ? least : value. With its operands this way round, x86's max is just that.
 FIELDSTEP_INLINE Real atLeast(Real value, Real least) {
 #if defined(FIELDSTEP_TARGET_AVX512)
@@ -91,6 +101,30 @@ FIELDSTEP_INLINE Real roundDown(Real value) {
   return xsimd::floor(value);
 #endif
 }
+
+/// A place in an array for each lane, from whole numbers.
+class LaneIndices {
+ public:
+  FIELDSTEP_INLINE explicit LaneIndices(Real whole) {
+    double lanes[kLanes];
+    store(lanes, whole);
+    for (std::size_t lane = 0; lane < kLanes; ++lane)
+      indices_[lane] = static_cast<std::int64_t>(lanes[lane]);
+  }
+
+  /// By plain loads, which beat the gather instructions on most processors.
+  FIELDSTEP_INLINE Real gather(const double* array) const {
+    return gather(array, std::make_index_sequence<kLanes>());
+  }
+
+ private:
+  template <std::size_t... Lane>
+  FIELDSTEP_INLINE Real gather(const double* array, std::index_sequence<Lane...> /*lanes*/) const {
+    return Real::register_type{array[indices_[Lane]]...};
+  }
+
+  std::int64_t indices_[kLanes];
+};
 
 FIELDSTEP_INLINE WordPair wordPair(std::uint32_t low, std::uint32_t high) {
   return castBits<WordPair>(LaneBits(std::uint64_t{high} << 32 | low));

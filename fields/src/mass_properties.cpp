@@ -1,10 +1,10 @@
 // The mass properties of colliders, from their closed forms.
 
-#include "kernel/src/mass_properties.h"
-
 #include <algorithm>
 #include <string>
 
+#include "fields/src/collider_checks.h"
+#include "fields/src/mesh_data.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
 #include "layouts/src/inertia.h"
@@ -20,6 +20,7 @@ struct Solid {
   double size = 0;  // Volume, or area.
   Vec3 spread;      // Along each axis, the mean squared distance from the centre of mass.
   Vec3 center{};
+  Quat axes{};  // Of `spread`.
 };
 
 double squared(double x) { return x * x; }
@@ -30,6 +31,30 @@ Solid capped(const Solid& middle, const Solid& whole, double halfHeight, double 
   const Vec3 caps = whole.spread + Vec3{0, halfHeight * (halfHeight + 2 * capCenter), 0};
   const double size = middle.size + whole.size;
   return {size, middle.spread * (middle.size / size) + caps * (whole.size / size)};
+}
+
+/// As tetrahedra from one corner, to each face.
+Solid solidOfHull(const MeshData& hull) {
+  const std::vector<Vec3>& points = hull.tree.vertices();
+  const Vec3 apex = points[hull.triangles.front()[0]];
+  double size = 0;
+  Vec3 first;
+  Mat3 second;
+  for (const Triangle& face : hull.triangles) {
+    const Vec3 a = points[face[0]] - apex;
+    const Vec3 b = points[face[1]] - apex;
+    const Vec3 c = points[face[2]] - apex;
+    const double volume = dot(a, cross(b, c)) / 6;
+    size += volume;
+    first += (a + b + c) * (volume / 4);
+    for (const Vec3 v : {a, b, c, a + b + c}) second = plusOuterProduct(second, v, volume / 20);
+  }
+  if (size <= 0) return {};
+  const Vec3 center = first / size;
+  const PrincipalInertia spread = principalInertiaOf(
+      "the hull's inertia",
+      plusOuterProduct({second.x / size, second.y / size, second.z / size}, center, -1));
+  return {size, spread.moments, apex + center, spread.axes};
 }
 
 struct SolidOf {
@@ -62,6 +87,10 @@ struct SolidOf {
     return {4 * s.halfWidth * s.halfHeight,
             Vec3{squared(s.halfWidth), squared(s.halfHeight), 0} / 3};
   }
+  Solid operator()(const ConvexHull& s) const { return solidOfHull(MeshData::of(s)); }
+  Solid operator()(const Plane& /*s*/) const { return {}; }
+  Solid operator()(const TriangleMesh& /*s*/) const { return {}; }
+  Solid operator()(const Terrain& /*s*/) const { return {}; }
   Solid operator()(const Capsule& s) const {
     const auto [r, h] = s;
     const SolidOf& of = *this;
@@ -80,6 +109,11 @@ struct CheckSizes {
                                                                               shape.halfHeight);
     }
   }
+  void operator()(const Plane& plane) const { unitVector("normal", plane.normal); }
+  // These three were checked when they were made.
+  void operator()(const ConvexHull& /*hull*/) const {}
+  void operator()(const TriangleMesh& /*mesh*/) const {}
+  void operator()(const Terrain& /*terrain*/) const {}
   void operator()(const Box& box) const {
     const auto [x, y, z] = box.halfExtents;
     for (const double extent : {x, y, z}) requirePositive("halfExtents", extent);
@@ -89,22 +123,6 @@ struct CheckSizes {
     requirePositive("halfHeight", rectangle.halfHeight);
   }
 };
-
-void checkFits(const Collider& collider, Dimension dimension) {
-  const Shape& shape = collider.shape;
-  const bool flat =
-      std::holds_alternative<Circle>(shape) || std::holds_alternative<Rectangle>(shape);
-  if (dimension == Dimension::Three) {
-    if (flat)
-      throw ParameterError("shape", "is a Circle or Rectangle, which only a 2d world takes");
-    return;
-  }
-  if (!flat && !std::holds_alternative<Capsule>(shape)) {
-    throw ParameterError("shape", "must be a Circle, Rectangle or Capsule in a 2d world");
-  }
-  requireInPlane("a collider's offset", collider.offset.position);
-  requireAboutZ("a collider's rotation", collider.offset.rotation);
-}
 
 double densityOf(const Collider& collider) {
   return collider.density.value_or(collider.material.density);
@@ -125,7 +143,7 @@ MassProperties combine(std::span<const Collider> colliders, Dimension dimension,
   const auto forEachPart = [&](auto visit) {
     for (const Collider& collider : colliders) {
       const Solid solid = std::visit(SolidOf{dimension}, collider.shape);
-      const Pose frame = composed(checkedPose(collider.offset), {solid.center});
+      const Pose frame = composed(checkedPose(collider.offset), {solid.center, solid.axes});
       visit(solid.size * (evenly ? 1 : densityOf(collider)), frame, solid.spread);
     }
   };
@@ -167,6 +185,22 @@ void requireAboutZ(const char* name, Vec3 axis) {
 
 void requireAboutZ(const char* name, Quat rotation) {
   if (rotation.x != 0 || rotation.y != 0) refuse(name, "about Z in a 2d world", rotation);
+}
+
+void checkFits(const Collider& collider, Dimension dimension) {
+  const Shape& shape = collider.shape;
+  const bool flat =
+      std::holds_alternative<Circle>(shape) || std::holds_alternative<Rectangle>(shape);
+  if (dimension == Dimension::Three) {
+    if (flat)
+      throw ParameterError("shape", "is a Circle or Rectangle, which only a 2d world takes");
+    return;
+  }
+  if (!flat && !std::holds_alternative<Capsule>(shape)) {
+    throw ParameterError("shape", "must be a Circle, Rectangle or Capsule in a 2d world");
+  }
+  requireInPlane("a collider's offset", collider.offset.position);
+  requireAboutZ("a collider's rotation", collider.offset.rotation);
 }
 
 void checkCollider(const Collider& collider) {

@@ -8,6 +8,7 @@ namespace fieldstep::detail {
 
 /// The rules that hold in any dimension.
 void checkCollider(const Collider& collider);
+void checkFits(const Collider& collider, Dimension dimension);
 
 void checkDimension(Dimension dimension);
 

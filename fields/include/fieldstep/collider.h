@@ -23,6 +23,21 @@ struct Collider {
   Material material{};
 };
 
+struct NearestPoint {
+  Vec3 point{};  ///< On the surface.
+  /// Of length 1, away from the surface: toward the query from outside, and from either side of a
+  /// mesh or terrain; outward from inside a solid. Zero where no way is nearest: at a sphere's
+  /// centre, on a capsule's core, or on a triangle without area. `point` is then the query itself.
+  Vec3 normal{};
+  double distance = 0;       ///< m; negative inside a solid.
+  std::size_t collider = 0;  ///< Its index.
+};
+
+/// Of at least one collider, in their common frame. A tie goes to the earlier collider, face or
+/// triangle, and all the solids that hold the point tie. A Circle acts as a sphere, and a Rectangle
+/// as a box without end along Z.
+NearestPoint nearestPoint(std::span<const Collider> colliders, Vec3 point);
+
 /// The colliders as one solid; where they overlap, both count. Given a `mass`, their densities are
 /// scaled to reach it. With no mass at all, everything is 0. In two dimensions only the tensor's
 /// ZZ entry is set.

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <algorithm>
+#include <limits>
+
+#include "fieldstep/rotation.h"
+
+namespace fieldstep::detail {
+
+inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+inline constexpr double Vec3::*kAxes[] = {&Vec3::x, &Vec3::y, &Vec3::z};
+
+/// A box along the axes, which may have no end. The default is empty.
+struct Bounds {
+  Vec3 min{kInfinity, kInfinity, kInfinity};
+  Vec3 max{-kInfinity, -kInfinity, -kInfinity};
+
+  void include(const Bounds& other) {
+    for (const auto axis : kAxes) {
+      min.*axis = std::min(min.*axis, other.min.*axis);
+      max.*axis = std::max(max.*axis, other.max.*axis);
+    }
+  }
+  void include(Vec3 point) { include({point, point}); }
+
+  friend bool operator==(const Bounds&, const Bounds&) = default;
+};
+
+inline Bounds boxOf(Vec3 halfExtents) { return {-halfExtents, halfExtents}; }
+
+/// Around `local` at `pose`, and all within `reach` of that, with a margin for rounding.
+Bounds placed(const Bounds& local, const Pose& pose, double reach);
+
+}  // namespace fieldstep::detail

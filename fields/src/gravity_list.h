@@ -1,0 +1,78 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "fields/src/triangle_tree.h"
+#include "fieldstep/gravity_field.h"
+#include "layouts/src/slot_table.h"
+
+namespace fieldstep::detail {
+
+/// A checked field. Lists and snapshots share it.
+struct GravityDefinition {
+  /// Throws ParameterError.
+  explicit GravityDefinition(GravityField given);
+
+  GravityField field;  ///< The entry has its present pose, and whether it is enabled.
+  std::optional<TriangleTree> longPath;
+};
+
+struct GravityEntry {
+  std::shared_ptr<const GravityDefinition> definition;
+  Pose pose;
+  bool enabled = true;
+  std::uint32_t slot = 0;
+
+  GravityField field() const;
+  BodyHandle owner() const { return definition->field.owner; }
+};
+
+/// Gravity fields in registration order. A call that throws has changed nothing. Use it in the
+/// standard floating-point mode.
+class GravityList {
+ public:
+  const std::vector<GravityEntry>& inOrder() const { return inOrder_; }
+  /// Equal only for equal lists.
+  std::uint64_t revision() const { return revision_; }
+
+  bool contains(GravityHandle handle) const { return slots_.contains(handle); }
+  const GravityEntry& at(GravityHandle handle) const { return inOrder_[indexOf(handle)]; }
+  GravityHandle handleOf(const GravityEntry& entry) const {
+    return slots_.handleAt<GravityHandle>(entry.slot);
+  }
+
+  /// Once for each field that has one, by handle index.
+  const std::vector<BodyHandle>& owners() const { return owners_; }
+  bool isOwner(BodyHandle body) const;
+
+  GravityHandle add(const GravityField& field);
+  void remove(GravityHandle handle);
+  void set(GravityHandle handle, const GravityField& field);
+  void setEnabled(GravityHandle handle, bool enabled);
+  void setPose(GravityHandle handle, const Pose& pose);
+
+  /// After this, assigning `other` cannot fail.
+  void reserveToCopy(const GravityList& other);
+
+  /// Whether it has ever had a field. `read` fills a new list.
+  bool wasUsed() const { return slots_.size() != 0; }
+  void write(ByteWriter& out) const;
+  void read(ByteReader& in);
+
+ private:
+  std::size_t indexOf(GravityHandle handle) const { return slots_.rowOf(handle, "gravity field"); }
+  void noteChange();
+  void listOwners();
+
+  std::vector<GravityEntry> inOrder_;
+  std::vector<BodyHandle> owners_;
+  SlotTable slots_{defaultArenaMemory()};
+  std::uint64_t revision_ = 0;
+};
+
+/// All of it but its owner.
+void writeGravityField(ByteWriter& out, const GravityEntry& entry);
+
+}  // namespace fieldstep::detail

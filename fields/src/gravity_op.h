@@ -1,0 +1,91 @@
+#pragma once
+
+// Plain data that the per-ISA gravity kernels read.
+
+#include "fields/src/field_op.h"
+#include "fields/src/shape_query.h"
+#include "fieldstep/gravity_field.h"
+
+namespace fieldstep::detail {
+
+class TriangleTree;
+class ZoneGrid;
+
+inline constexpr std::size_t kNoRow = ~std::size_t{0};
+
+/// A gravity field where it stands. What every shape reads comes first, to share cache lines.
+struct GravityOp {
+  GravityShape shape = GravityShape::Point;
+  GravityFalloff falloff = GravityFalloff::Constant;
+  Vec3 position;
+  double strength = 0;
+  double radius = 0;
+  double reach = 0;        ///< The range, or infinity.
+  double inverseSpan = 0;  ///< 1 / (range - radius)
+  double priority = 0;
+  std::size_t ownerRow = kNoRow;
+  std::uint32_t groups = 0;
+  bool adds = false;
+  bool turned = false;
+
+  Bounds bounds;  ///< It reaches nothing outside them.
+  Quat rotation;
+  Vec3 unit;         ///< The axis, or the direction of the pull.
+  Vec3 halfExtents;  ///< Infinite where there is no end. For an axis, Y is half of its length.
+  const CurvePoint* curve = nullptr;
+  std::size_t curveCount = 0;
+  const Vec3* points = nullptr;
+  const TriangleTree* longPath = nullptr;  ///< In place of `points`.
+  const ShapeQuery* shapes = nullptr;
+  std::size_t count = 0;  ///< Of points, or of shapes.
+};
+
+/// Ops that follow each other, and perhaps a grid that tells which of them can reach a point.
+struct GravityRun {
+  const GravityOp* begin = nullptr;
+  const GravityOp* end = nullptr;
+  const ZoneGrid* grid = nullptr;
+};
+
+/// The priority fields in order, and then the adding ones.
+struct GravityProgram {
+  Vec3 world;
+  const GravityRun* begin = nullptr;
+  const GravityRun* end = nullptr;
+};
+
+/// Whom gravity is asked for, where the tile does not say.
+struct GravitySubjects {
+  std::uint32_t sharedGroups = kAllGroups;  ///< Unless there is a column of them.
+  bool areBodies = true;                    ///< Rows of the arena, which may own fields.
+};
+
+/// A tile's lanes, for scalar code. Vector i of `positions` and `sums` is `lanes` x, y and z in
+/// turn.
+struct GravityLanes {
+  std::size_t lanes = 1;
+  std::size_t firstRow = 0;  ///< kNoRow if they are not bodies.
+  std::size_t rows = 0;
+  const std::uint32_t* groups = nullptr;
+  std::uint32_t sharedGroups = kAllGroups;
+  const double* positions = nullptr;
+  double* sums = nullptr;
+  double* priorities = nullptr;
+};
+
+/// Takes each row through just those ops of the run that its grid lists for it.
+void addZones(const GravityRun& run, const GravityLanes& tile);
+
+/// In the path's own frame.
+PointProximity proximityToPath(const TriangleTree& path, Vec3 point);
+
+/// The entry points of simd/gravity_kernels.cpp.
+struct GravityKernels {
+  /// For the rows from `first` on. `out` starts at that row.
+  void (*gravityAt)(const GravityProgram& program, const SampledBodies& points, std::size_t first,
+                    const GravitySubjects& subjects, double* out);
+};
+
+const GravityKernels& activeGravityKernels();
+
+}  // namespace fieldstep::detail

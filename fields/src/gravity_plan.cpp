@@ -1,0 +1,196 @@
+#include "fields/src/gravity_plan.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "fields/src/simd/gravity_formulas.h"
+#include "layouts/src/checks.h"
+#include "layouts/src/isa_dispatch.h"
+#include "layouts/src/rotation_math.h"
+
+namespace fieldstep::detail {
+
+FIELDSTEP_DISPATCH(GravityKernels, kGravityKernels)
+
+namespace {
+
+constexpr std::uint64_t kUnfinished = ~std::uint64_t{0};
+
+double orEndless(double size) { return size == 0 ? kInfinity : size; }
+
+GravityOp opOf(const GravityDefinition& definition) {
+  const GravityField& field = definition.field;
+  const double inverseSpan = 1 / (field.range - field.radius);
+  const bool fades = field.range > field.radius && isFinite(inverseSpan);
+  const auto [x, y, z] = field.halfExtents;
+  const bool isSurface = field.shape == GravityShape::Surface;
+  return {.shape = field.shape,
+          .falloff = field.falloff == GravityFalloff::Linear && !fades ? GravityFalloff::Constant
+                                                                       : field.falloff,
+          .strength = field.strength,
+          .radius = field.radius,
+          .reach = orEndless(field.range),
+          .inverseSpan = inverseSpan,
+          .priority = field.priority,
+          .groups = field.groups,
+          .adds = field.combine == GravityCombine::Add,
+          .halfExtents = field.shape == GravityShape::Axis
+                             ? Vec3{0, orEndless(field.length) / 2, 0}
+                             : Vec3{orEndless(x), orEndless(y), orEndless(z)},
+          .curve = field.curve.data(),
+          .curveCount = field.curve.size(),
+          .points = field.points.data(),
+          .longPath = definition.longPath ? &*definition.longPath : nullptr,
+          .count = isSurface ? field.colliders.size() : field.points.size()};
+}
+
+Bounds boundsOf(const GravityOp& op) {
+  const Pose pose{op.position, op.rotation};
+  Bounds bounds;
+  switch (op.shape) {
+    case GravityShape::Point: return placed(boxOf({}), pose, op.reach);
+    case GravityShape::Axis: return placed(boxOf(op.halfExtents), pose, op.reach);
+    case GravityShape::Direction: return placed(boxOf(op.halfExtents), pose, 0);
+    case GravityShape::Path:
+      if (op.longPath != nullptr) return placed(op.longPath->bounds(), pose, op.reach);
+      for (const Vec3 point : std::span(op.points, op.count)) bounds.include(point);
+      return placed(bounds, pose, op.reach);
+    default:
+      for (const ShapeQuery& shape : std::span(op.shapes, op.count)) {
+        bounds.include(placed(boundsOf(shape), shape.pose, op.reach));
+      }
+      return bounds;
+  }
+}
+
+/// Whether it may have bounds, however it comes to be turned.
+bool isZone(const GravityField& field) {
+  return field.shape == GravityShape::Direction ? field.halfExtents != Vec3{} : field.range != 0;
+}
+
+std::size_t costOf(const GravityRun& run) {
+  constexpr std::size_t kSearchCost = 16;
+  if (run.grid != nullptr) return kSearchCost;
+  std::size_t cost = 0;
+  for (const GravityOp* op = run.begin; op != run.end; ++op)
+    cost += op->shape >= GravityShape::Surface ? kSearchCost : 1;
+  return cost;
+}
+
+/// By bits, so that what is not finite equals itself.
+template <class Value>
+bool isSame(const Value& a, const Value& b) {
+  return std::memcmp(&a, &b, sizeof(Value)) == 0;  // NOLINT(bugprone-suspicious-memory-comparison)
+}
+
+}  // namespace
+
+PointProximity proximityToPath(const TriangleTree& path, Vec3 point) {
+  return path.nearest(point).proximity;
+}
+
+void GravityPlan::compile(const GravityList& list) {
+  revision_ = kUnfinished;
+  ops_.clear();
+  sources_.clear();
+  owned_.clear();
+  ops_.reserve(list.inOrder().size());
+  sources_.reserve(list.inOrder().size());
+  std::size_t shapes = 0;
+  for (const GravityCombine combine : {GravityCombine::Priority, GravityCombine::Add}) {
+    for (const GravityEntry& entry : list.inOrder()) {
+      const GravityField& field = entry.definition->field;
+      if (!entry.enabled || field.combine != combine) continue;
+      if (field.owner) owned_.push_back(ops_.size());
+      ops_.push_back(opOf(*entry.definition));
+      const auto place = static_cast<std::size_t>(&entry - list.inOrder().data());
+      sources_.push_back({entry.definition.get(), entry.pose, list.handleOf(entry), place, shapes});
+      if (field.shape == GravityShape::Surface) shapes += field.colliders.size();
+    }
+  }
+  shapes_.resize(shapes);
+  splitIntoRuns();
+  for (std::size_t index = 0; index < ops_.size(); ++index) place(index);
+}
+
+void GravityPlan::splitIntoRuns() {
+  const auto isZoneAt = [&](std::size_t index) {
+    return isZone(sources_[index].definition->field);
+  };
+  runs_.clear();
+  for (std::size_t index = 0; index < ops_.size(); ++index) {
+    if (index == 0 || isZoneAt(index) != isZoneAt(index - 1)) runs_.push_back({&ops_[index]});
+    runs_.back().end = &ops_[index] + 1;
+    sources_[index].run = runs_.size() - 1;
+  }
+  runStates_.resize(std::max(runStates_.size(), runs_.size()));
+}
+
+void GravityPlan::place(std::size_t index) {
+  GravityOp& op = ops_[index];
+  const Source& source = sources_[index];
+  const GravityField& field = source.definition->field;
+  const Pose pose = field.owner ? composed(source.ownerPose, source.pose) : source.pose;
+  op.position = pose.position;
+  op.rotation = pose.rotation;
+  op.turned = xyzOf(pose.rotation) != Vec3{};
+  op.unit = rotated(pose.rotation, op.shape == GravityShape::Axis
+                                       ? Vec3{0, 1, 0}
+                                       : unitVector("direction", field.direction));
+  if (op.shape == GravityShape::Surface) {
+    op.shapes = &shapes_[source.firstShape];
+    for (std::size_t i = 0; i < op.count; ++i) {
+      shapes_[source.firstShape + i] = shapeQueryOf(field.colliders[i], source.ownerPose);
+    }
+  }
+  op.bounds = boundsOf(op);
+  runStates_[source.run].moved = true;
+}
+
+void GravityPlan::move(std::size_t index, const OwnerPlace& owner) {
+  if (ops_[index].ownerRow != owner.row) ops_[index].ownerRow = owner.row;
+  if (isSame(sources_[index].ownerPose, owner.pose)) return;
+  sources_[index].ownerPose = owner.pose;
+  place(index);
+}
+
+void GravityPlan::finish(const GravityList& list, Vec3 worldGravity) {
+  bool changed = revision_ != list.revision() || !isSame(program_.world, worldGravity);
+  for (std::size_t index = 0; index < runs_.size(); ++index) {
+    auto& [grid, moved] = runStates_[index];
+    if (!moved) continue;
+    GravityRun& run = runs_[index];
+    const std::span ops(run.begin, run.end);
+    run.grid = ops.size() >= ZoneGrid::kLeastOps && grid.build(ops) ? &grid : nullptr;
+    moved = false;
+    changed = true;
+  }
+  if (!changed) return;
+  cost_ = 0;
+  for (const GravityRun& run : runs_) cost_ += costOf(run);
+  program_ = {worldGravity, runs_.data(), runs_.data() + runs_.size()};
+  revision_ = list.revision();
+}
+
+std::vector<GravityTerm> GravityPlan::termsAt(Vec3 point, std::uint32_t groups) const {
+  std::vector<std::pair<std::size_t, GravityTerm>> counted;
+  double priority = -kInfinity;
+  for (std::size_t index = 0; index < ops_.size(); ++index) {
+    const GravityOp& op = ops_[index];
+    if ((op.groups & groups) == 0 || (!op.adds && op.priority < priority)) continue;
+    const auto [value, reaches] = scalar::pullAt(op, scalar::spread(point));
+    if (!reaches) continue;
+    if (!op.adds && std::exchange(priority, op.priority) < op.priority) counted.clear();
+    counted.push_back({sources_[index].place,
+                       {sources_[index].handle, Vec3{value.x, value.y, value.z} + Vec3{}}});
+  }
+  std::sort(counted.begin(), counted.end(),
+            [](const auto& a, const auto& b) { return a.first < b.first; });
+  std::vector<GravityTerm> terms;
+  terms.reserve(counted.size());
+  for (const auto& [place, term] : counted) terms.push_back(term);
+  return terms;
+}
+
+}  // namespace fieldstep::detail

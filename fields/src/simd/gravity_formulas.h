@@ -1,0 +1,148 @@
+#pragma once
+
+// One gravity field at a point, written once for any lane count. The brackets are part of the
+// result.
+
+#include "fields/src/gravity_op.h"
+#include "fields/src/simd/proximity.h"
+
+namespace fieldstep::detail::FIELDSTEP_TARGET {
+
+struct Pull {
+  Real3 value;  ///< Meaningless where it does not reach.
+  Mask reaches;
+};
+
+FIELDSTEP_INLINE Real curveAt(const GravityOp& op, Real distance) {
+  const CurvePoint* point = op.curve;
+  Real from(point->distance);
+  Real to = from;
+  Real low(point->scale);
+  Real high = low;
+  for (const CurvePoint* last = op.curve + op.curveCount - 1; point <= last; ++point) {
+    const CurvePoint* next = point == last ? point : point + 1;
+    const Mask past = distance >= Real(point->distance);
+    from = choose(past, Real(point->distance), from);
+    to = choose(past, Real(next->distance), to);
+    low = choose(past, Real(point->scale), low);
+    high = choose(past, Real(next->scale), high);
+  }
+  return low + zeroWhere(from == to, (high - low) * ((distance - from) / (to - from)));
+}
+
+/// `inverse()` gives 1 / distance.
+template <class Inverse>
+FIELDSTEP_INLINE Real strengthAt(const GravityOp& op, Real distance, Inverse inverse) {
+  const Real strength(op.strength);
+  const Mask near = distance <= Real(op.radius);
+  if (op.falloff == GravityFalloff::Constant) return strength;
+  if (op.falloff == GravityFalloff::InverseSquare) {
+    const Real ratio = Real(op.radius) * inverse();
+    return choose(near, strength, strength * (ratio * ratio));
+  }
+  if (op.falloff == GravityFalloff::Linear) {
+    return choose(near, strength, strength * ((Real(op.reach) - distance) * Real(op.inverseSpan)));
+  }
+  return strength * curveAt(op, distance);
+}
+
+/// The way to a point that pulls. It comes in two stages, so that a loop can start the slow one
+/// early.
+struct Separation {
+  Real3 toward;
+  Real distance;
+  Real inverse;
+
+  FIELDSTEP_INLINE void measure(const Real3& offset) {
+    assign(toward, offset);
+    distance = length(offset);
+    inverse = Real(1.0) / distance;
+  }
+
+  FIELDSTEP_INLINE Pull pull(const GravityOp& op) const {
+    const Real strength = strengthAt(op, distance, [&] { return inverse; });
+    return {productUnlessZero(toward, strength * inverse, distance), distance <= Real(op.reach)};
+  }
+};
+
+/// For a point or an axis.
+FIELDSTEP_INLINE Real3 towardCenter(const GravityOp& op, const Real3& point) {
+  const Real3 offset = spread(op.position) - point;
+  return op.shape == GravityShape::Point ? offset
+                                         : offsetFromAxis(offset, op.unit, op.halfExtents.y);
+}
+
+FIELDSTEP_INLINE Pull pullAlong(const GravityOp& op, const Real3& unit, Real distance,
+                                Mask within) {
+  return {unit * strengthAt(op, distance, [&] { return Real(1.0) / distance; }),
+          both(within, distance <= Real(op.reach))};
+}
+
+FIELDSTEP_INLINE Mask isWithin(const Bounds& bounds, const Real3& point) {
+  return both(allAtMost(spread(bounds.min), point), allAtMost(point, spread(bounds.max)));
+}
+
+FIELDSTEP_INLINE Real3 inFrameOf(const GravityOp& op, const Real3& point) {
+  const Real3 offset = point - spread(op.position);
+  return op.turned ? unrotate(spread(op.rotation), offset) : offset;
+}
+
+FIELDSTEP_INLINE Pull directionPull(const GravityOp& op, const Real3& point) {
+  const Mask inBox = allAtMost(magnitudes(inFrameOf(op, point)), spread(op.halfExtents));
+  const Real height = atLeast(dot(spread(op.position) - point, spread(op.unit)), Real(0.0));
+  // The bounds count too, so that culling by them cannot differ from this by rounding.
+  return pullAlong(op, spread(op.unit), height, both(inBox, isWithin(op.bounds, point)));
+}
+
+inline Proximity pathProximity(const GravityOp& op, const Real3& point) {
+  const Real3 local = inFrameOf(op, point);
+  Proximity found;
+  if (op.longPath != nullptr) {
+    found = laneByLane(local, [&](Vec3 one) { return proximityToPath(*op.longPath, one); });
+  } else {
+    Real3 best = local - spread(op.points[0]);
+    for (std::size_t i = 1; i < op.count; ++i) {
+      const Real3 offset = offsetFromSegment(local, op.points[i - 1], op.points[i]);
+      assign(best, choose(dot(offset, offset) < dot(best, best), offset, best));
+    }
+    found = split(best);
+  }
+  if (op.turned) assign(found.normal, rotate(spread(op.rotation), found.normal));
+  return found;
+}
+
+/// For a surface or a path, which cost enough to be worth skipping out of range.
+[[gnu::noinline]] inline Pull nearestPull(const GravityOp& op, const Real3& point) {
+  const Mask within = isWithin(op.bounds, point);
+  if (!anyLane(within)) return {zero3(), within};
+  const Real nowhere(__builtin_nan(""));  // Which no tree is searched for.
+  const Real3 wanted = choose(within, point, Real3{nowhere, nowhere, nowhere});
+  Real index(0.0);
+  const Proximity found = op.shape == GravityShape::Path
+                              ? pathProximity(op, wanted)
+                              : proximityToNearest(op.shapes, op.count, wanted, index);
+  return pullAlong(op, zero3() - found.normal, atLeast(found.distance, Real(0.0)), within);
+}
+
+FIELDSTEP_INLINE Pull pullAt(const GravityOp& op, const Real3& point) {
+  if (op.shape == GravityShape::Direction) return directionPull(op, point);
+  if (op.shape > GravityShape::Direction) return nearestPull(op, point);
+  Separation separation;
+  separation.measure(towardCenter(op, point));
+  return separation.pull(op);
+}
+
+/// Takes one more field into `sum`, whose priority so far is `priority`. A sum is never -0, so
+/// adding +0 is the same as leaving a term out, which is why culling changes no bit.
+FIELDSTEP_INLINE void combine(const GravityOp& op, const Real3& value, Mask counts, Real3& sum,
+                              Real& priority) {
+  if (!op.adds) {
+    const Mask replaces = both(counts, priority < Real(op.priority));
+    assign(sum, zeroWhere(replaces, sum));
+    priority = choose(replaces, Real(op.priority), priority);
+    counts = both(counts, priority == Real(op.priority));
+  }
+  sum += onlyWhere(counts, value);
+}
+
+}  // namespace fieldstep::detail::FIELDSTEP_TARGET

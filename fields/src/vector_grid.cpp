@@ -1,0 +1,67 @@
+#include "fieldstep/vector_grid.h"
+
+#include <string>
+
+#include "fields/src/bounds.h"
+#include "fields/src/grid_data.h"
+#include "layouts/src/checks.h"
+#include "layouts/src/float_mode.h"
+
+namespace fieldstep {
+
+using namespace detail;
+
+namespace {
+
+void checkCounts(const std::array<std::size_t, 3>& counts, std::size_t values) {
+  std::size_t left = values;
+  for (const std::size_t count : counts) {
+    if (count == 0) throw ParameterError("counts", "must each be 1 or more");
+    left = left % count == 0 ? left / count : 0;
+  }
+  if (left == 1) return;
+  throw ParameterError("values", "must be " + std::to_string(counts[0]) + " x " +
+                                     std::to_string(counts[1]) + " x " + std::to_string(counts[2]) +
+                                     " vectors, but there are " + std::to_string(values));
+}
+
+GridLayout layoutOf(const std::array<std::size_t, 3>& counts, Vec3 min, Vec3 max) {
+  requireFinite("min", min);
+  requireFinite("max", max);
+  GridLayout layout{.min = min, .max = max};
+  std::size_t stride = 3;
+  for (int k = 0; k < 3; stride *= counts[k++]) {
+    const auto axis = kAxes[k];
+    const double size = max.*axis - min.*axis;
+    const auto cells = static_cast<double>(counts[k] - 1);
+    if (size < 0 || !isFinite(size) || (cells != 0 && !isFinite(cells / size))) {
+      refuse("max", "above min on each axis", max);
+    }
+    if (cells == 0) continue;
+    layout.cellsPerMetre.*axis = cells / size;
+    layout.lastCell.*axis = cells - 1;
+    layout.strides[k] = stride;
+  }
+  return layout;
+}
+
+}  // namespace
+
+VectorGrid::VectorGrid(std::array<std::size_t, 3> counts, Vec3 min, Vec3 max,
+                       std::vector<Vec3> values) {
+  checkCounts(counts, values.size());
+  for (const Vec3 value : values) requireFinite("values", value);
+  const GridLayout layout = inStandardFloatMode([&] { return layoutOf(counts, min, max); });
+  auto data = std::make_shared<GridData>(GridData{layout, counts, std::move(values)});
+  data->layout.values = &data->values.front().x;
+  data_ = std::move(data);
+}
+
+std::array<std::size_t, 3> VectorGrid::counts() const {
+  return data_ ? data_->counts : std::array<std::size_t, 3>{};
+}
+Vec3 VectorGrid::min() const { return data_ ? data_->layout.min : Vec3{}; }
+Vec3 VectorGrid::max() const { return data_ ? data_->layout.max : Vec3{}; }
+Vec3View VectorGrid::values() const { return data_ ? Vec3View(data_->values) : Vec3View(); }
+
+}  // namespace fieldstep

@@ -1,0 +1,149 @@
+#include "kernel/src/world_gravity.h"
+
+#include "kernel/src/simd/damping.h"
+#include "kernel/src/world_state.h"
+#include "layouts/src/rotation_math.h"
+
+namespace fieldstep::detail {
+namespace {
+
+Pose presentPose(const BodyArena& bodies, std::size_t row) {
+  return bodies.isRigid(row) ? poseAt(bodies, row) : Pose{bodies.positions()[row]};
+}
+
+bool isMoving(const BodyArena& bodies, std::size_t row) {
+  return row < bodies.awakeCount() || bodies.rigidRowOf(row) < bodies.rigid().movingCount;
+}
+
+/// Where the substep samples it. The arenas have a dynamic body's centre at the substep's start,
+/// and all else at the step's.
+Pose movingPose(const WorldState& world, std::size_t row, int substep) {
+  const BodyArena& bodies = world.bodies;
+  const WorldSettings& settings = world.settings;
+  const bool halfway = settings.integrator == Integrator::Leapfrog;
+  const double h = settings.dt / settings.substeps;
+  Pose center{bodies.positions()[row]};
+  if (row >= bodies.awakeCount()) {
+    center = kinematicCenterAt(bodies, bodies.rigidRowOf(row), settings, substep, halfway);
+  } else {
+    if (halfway) {
+      const double retained = scalar::retainedByLeapfrog(h * 0.5, bodies.linearDampings()[row]);
+      center.position += (bodies.velocities()[row] * retained) * (h * 0.5);
+    }
+    if (!bodies.isRigid(row)) return center;
+    center.rotation = world.rigidStep->rotationAt(bodies.rigidRowOf(row), substep, halfway);
+  }
+  return {centerOfMassAt(center, -bodies.rigid().centers[bodies.rigidRowOf(row)]), center.rotation};
+}
+
+template <class PoseOfRow>
+const GravityPlan* update(const WorldState& world, PoseOfRow poseOfRow) {
+  if (world.gravityFields.inOrder().empty()) return nullptr;
+  GravityState& state = *world.gravity;
+  const std::scoped_lock lock(state.mutex);
+  state.plan.update(world.gravityFields, world.settings.gravity, [&](BodyHandle owner) {
+    const std::size_t row = world.bodies.rowOf(owner);
+    return OwnerPlace{poseOfRow(row), row};
+  });
+  return &state.plan;
+}
+
+/// Of the rows [first, end), each times its share.
+void effectiveGravities(const WorldState& world, const GravityPlan* plan, std::size_t first,
+                        std::size_t end, Vec3* out) {
+  const BodyArena& bodies = world.bodies;
+  if (plan != nullptr) {
+    activeGravityKernels().gravityAt(
+        plan->program(), {bodies.positions().data(), nullptr, bodies.groups().data(), end}, first,
+        {bodies.groups().shared()}, &out->x);
+  }
+  for (std::size_t row = first; row < end; ++row, ++out) {
+    const double share = bodies.masses()[row] == 0 ? 0 : bodies.gravityScales()[row];
+    *out = (plan != nullptr ? *out : world.settings.gravity) * share + Vec3{};
+  }
+}
+
+}  // namespace
+
+GravityState& gravityStateOf(WorldState& world) {
+  if (!world.gravity) world.gravity = std::make_unique<GravityState>(world.bodies.memory());
+  return *world.gravity;
+}
+
+const GravityPlan* planGravity(const WorldState& world) {
+  return update(world, [&](std::size_t row) { return presentPose(world.bodies, row); });
+}
+
+void planGravityFor(WorldState& world, int substep) {
+  update(world, [&](std::size_t row) {
+    return isMoving(world.bodies, row) ? movingPose(world, row, substep)
+                                       : presentPose(world.bodies, row);
+  });
+}
+
+const GravityPlan* gravityToQuery(const WorldState& world) {
+  if (world.gravityFields.inOrder().empty()) return nullptr;
+  return FieldListAccess::beingStepped(world.fields) ? &world.gravity->plan : planGravity(world);
+}
+
+bool hasMovingOwners(const WorldState& world) {
+  const std::vector<BodyHandle>& owners = world.gravityFields.owners();
+  return std::any_of(owners.begin(), owners.end(), [&](BodyHandle owner) {
+    return isMoving(world.bodies, world.bodies.rowOf(owner));
+  });
+}
+
+Vec3 effectiveGravityOf(const WorldState& world, std::size_t row) {
+  Vec3 gravity;
+  effectiveGravities(world, gravityToQuery(world), row, row + 1, &gravity);
+  return gravity;
+}
+
+GravityWatch::GravityWatch(WorldState& world) noexcept : world_(world) {
+  const BodyArena& bodies = world.bodies;
+  const RigidArena& rigid = bodies.rigid();
+  const auto isAsleep = [](const RigidMode& mode) { return mode.asleep; };
+  watching_ = std::any_of(rigid.modes.data() + rigid.movingCount, rigid.modes.data() + rigid.size(),
+                          isAsleep);
+  if (!watching_) return;
+  measure();
+  if (ranOutOfMemory_) return;
+  GravityState& state = *world.gravity;
+  state.sleepers.clear();
+  for (std::size_t at = rigid.movingCount; at < rigid.size(); ++at) {
+    const std::size_t row = rigid.bodyRows[at];
+    if (rigid.modes[at].asleep)
+      state.sleepers.push_back({bodies.handleAt(row), state.gravities[row - bodies.awakeCount()]});
+  }
+}
+
+void GravityWatch::measure() {
+  const BodyArena& bodies = world_.bodies;
+  try {
+    GravityState& state = gravityStateOf(world_);
+    state.sleepers.reserve(bodies.rigid().bodyRows.capacity());
+    state.gravities.reserve(bodies.rigid().bodyRows.capacity());
+    state.gravities.resize(bodies.size() - bodies.awakeCount());
+    effectiveGravities(world_, planGravity(world_), bodies.awakeCount(), bodies.size(),
+                       state.gravities.data());
+  } catch (const std::bad_alloc&) {
+    ranOutOfMemory_ = true;
+  }
+}
+
+void GravityWatch::wakeDisturbed() noexcept {
+  if (!watching_) return;
+  BodyArena& bodies = world_.bodies;
+  measure();
+  if (ranOutOfMemory_) return wakeAll(bodies);
+
+  GravityState& state = *world_.gravity;
+  std::erase_if(state.sleepers, [&](const GravityState::Sleeper& sleeper) {
+    if (!bodies.contains(sleeper.body) || bodies.rowOf(sleeper.body) < bodies.awakeCount())
+      return true;
+    return state.gravities[bodies.rowOf(sleeper.body) - bodies.awakeCount()] == sleeper.gravity;
+  });
+  for (const GravityState::Sleeper& sleeper : state.sleepers) wake(bodies, sleeper.body);
+}
+
+}  // namespace fieldstep::detail

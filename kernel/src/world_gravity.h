@@ -1,0 +1,65 @@
+#pragma once
+
+// A world's gravity fields at work. Call these in the standard floating-point mode.
+
+#include <mutex>
+
+#include "fields/src/gravity_plan.h"
+#include "layouts/src/body_arena.h"
+
+namespace fieldstep::detail {
+
+struct WorldState;
+
+/// What a world that has had a gravity field, or a sleeper to wake, keeps for them.
+struct GravityState {
+  explicit GravityState(std::pmr::memory_resource& memory) : sleepers(memory), gravities(memory) {}
+
+  struct Sleeper {
+    BodyHandle body;
+    Vec3 gravity;
+  };
+
+  std::mutex
+      mutex;  ///< Several threads may query at once, and the first brings the plan up to date.
+  GravityPlan plan;
+  Column<Sleeper> sleepers;
+  Column<Vec3> gravities;
+};
+
+/// Makes it if need be.
+GravityState& gravityStateOf(WorldState& world);
+
+/// With the fields' owners where they stand now. Null if there is no field.
+const GravityPlan* planGravity(const WorldState& world);
+/// The same within a step, with moving owners where that substep reads them.
+void planGravityFor(WorldState& world, int substep);
+/// The same for a query, which a custom field may make within a step.
+const GravityPlan* gravityToQuery(const WorldState& world);
+
+bool hasMovingOwners(const WorldState& world);
+
+Vec3 effectiveGravityOf(const WorldState& world, std::size_t row);
+
+/// Wakes the sleepers whose gravity changes between its two calls.
+class GravityWatch {
+ public:
+  explicit GravityWatch(WorldState& world) noexcept;
+  void wakeDisturbed() noexcept;
+
+ private:
+  void measure();
+
+  WorldState& world_;
+  bool watching_ = false;
+  bool ranOutOfMemory_ = false;  // Then all wake, which is safe.
+};
+
+template <class Change>
+void wakingDisturbed(WorldState& world, Change change) {
+  GravityWatch watch(world);
+  change();
+  watch.wakeDisturbed();
+}
+
+}  // namespace fieldstep::detail
