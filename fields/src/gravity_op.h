@@ -60,21 +60,19 @@ struct GravitySubjects {
   bool areBodies = true;                    ///< Rows of the arena, which may own fields.
 };
 
-/// A tile's lanes, for scalar code. Vector i of `positions` and `sums` is `lanes` x, y and z in
-/// turn.
-struct GravityLanes {
-  std::size_t lanes = 1;
-  std::size_t firstRow = 0;  ///< kNoRow if they are not bodies.
-  std::size_t rows = 0;
+/// A tile's rows, for scalar code.
+struct GravityRows {
+  std::size_t first = 0;  ///< kNoRow if they are not bodies.
+  std::size_t count = 0;
   const std::uint32_t* groups = nullptr;
   std::uint32_t sharedGroups = kAllGroups;
-  const double* positions = nullptr;
-  double* sums = nullptr;
+  const Vec3* positions = nullptr;
+  Vec3* sums = nullptr;
   double* priorities = nullptr;
 };
 
 /// Takes each row through just those ops of the run that its grid lists for it.
-void addZones(const GravityRun& run, const GravityLanes& tile);
+void addZones(const GravityRun& run, const GravityRows& rows);
 
 /// In the path's own frame.
 PointProximity proximityToPath(const TriangleTree& path, Vec3 point);

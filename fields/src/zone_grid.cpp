@@ -12,21 +12,24 @@
 namespace fieldstep::detail {
 namespace {
 
-constexpr double kCellsAcrossZone = 3;
+constexpr double kCellsAcrossZone = 4;
 constexpr std::size_t kCellsPerOp = 64;
-constexpr std::size_t kEntriesPerOp = 128;
+constexpr std::size_t kEntriesPerOp = 192;
 constexpr double kLastCell = 0x1p30;
+/// An op and a row of a tile share 32 bits.
+constexpr std::size_t kMostOps = (std::size_t{1} << 32) / kTileRows;
 /// A body's candidates are copied this many at a time, so that no branch depends on their number.
 constexpr std::size_t kChunk = 8;
 
 }  // namespace
 
 inline std::uint32_t ZoneGrid::Axis::cellOf(double x) const {
-  const double cells = (x - origin) * cellsPerMetre;
-  return static_cast<std::int32_t>(std::min(kLastCell, std::max(0.0, cells)));
+  // The sum rounds to a whole number, which its low bits then hold.
+  return static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(cellsTo(x) + 0x1.8p52));
 }
 
 std::pair<std::uint32_t, std::uint32_t> ZoneGrid::Axis::cellsOf(double min, double max) const {
+  if (!(cellsTo(min) >= 0 && cellsTo(max) < kLastCell)) return {0, mask + 1};
   return {cellOf(min), std::min(cellOf(max) - cellOf(min), mask) + 1};
 }
 
@@ -92,17 +95,32 @@ std::size_t ZoneGrid::entriesAtMost(std::span<const GravityOp> ops) const {
   return total;
 }
 
+/// Those that its bounds and its ball both touch.
 template <class Visit>
 void ZoneGrid::forEachCell(const GravityOp& op, Visit visit) const {
-  const auto along = [&](int k, std::uint32_t base, auto next) {
+  const Ball ball = ballOf(op);
+  const auto along = [&](int k, std::uint32_t base, double room, auto next) {
     const Axis& axis = axes_[k];
     const auto [first, count] = axis.cellsOf(op.bounds.min.*kAxes[k], op.bounds.max.*kAxes[k]);
-    for (std::uint32_t cell = first; cell < first + count; ++cell) next(base + axis.offsetOf(cell));
+    // A cell that stands for several places may be touched anywhere.
+    const bool exact = count <= axis.mask && std::isfinite(ball.squaredRadius);
+    const double center = axis.cellsTo(ball.center.*kAxes[k]);
+    const double metresPerCell = 1 / axis.cellsPerMetre;
+    for (std::uint32_t cell = first; cell < first + count; ++cell) {
+      const double gap =
+          exact ? std::max(std::fabs(cell - center) - 0.501, 0.0) * metresPerCell : 0;
+      if (!(gap * gap > room)) next(base + axis.offsetOf(cell), room - gap * gap);
+    }
   };
-  along(2, 0, [&](std::uint32_t z) { along(1, z, [&](std::uint32_t y) { along(0, y, visit); }); });
+  along(2, 0, ball.squaredRadius, [&](std::uint32_t z, double roomZ) {
+    along(1, z, roomZ, [&](std::uint32_t y, double roomY) {
+      along(0, y, roomY, [&](std::uint32_t cell, double) { visit(cell); });
+    });
+  });
 }
 
 bool ZoneGrid::build(std::span<const GravityOp> ops) {
+  if (ops.size() > kMostOps) return false;
   const std::size_t mostCells =
       std::min(std::bit_ceil(kCellsPerOp * ops.size()), std::size_t{1} << 24);
   const std::size_t mostEntries = std::min(kEntriesPerOp * ops.size(), std::size_t{1} << 31);
@@ -126,108 +144,99 @@ bool ZoneGrid::build(std::span<const GravityOp> ops) {
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   for (std::uint32_t index = 0; index < ops.size(); ++index) {
     balls_[index] = ballOf(ops[index]);
-    forEachCell(ops[index], [&](std::uint32_t cell) { entries_[starts_[cell + 1]++] = index; });
+    forEachCell(ops[index],
+                [&](std::uint32_t cell) { entries_[starts_[cell + 1]++] = index * kTileRows; });
   }
   return true;
 }
 
 /// Pairs a tile's rows with their cells' ops, sifts the pairs, and evaluates the rest. Each is a
-/// short loop of its own, in which no branch depends on a body's data. A row's pairs stay in order.
+/// short loop of its own, in which hardly a branch depends on a body's data. A row's pairs stay in
+/// order.
 class ZonePass {
  public:
-  ZonePass(const GravityRun& run, const GravityLanes& tile)
+  ZonePass(const GravityRun& run, const GravityRows& tile)
       : grid_(*run.grid), ops_(run.begin), tile_(tile) {}
 
   [[gnu::flatten]] void run() {
-    std::uint32_t firsts[kTileRows];
-    std::uint32_t ends[kTileRows];
+    std::uint32_t cells[kTileRows];
     const auto [alongX, alongY, alongZ] = grid_.axes_;
-    const std::size_t rows = tile_.rows;
+    const std::uint32_t* starts = grid_.starts_.data();
+    const std::uint32_t* entries = grid_.entries_.data();
+    const auto rows = static_cast<std::uint32_t>(tile_.count);
     for (std::size_t row = 0; row < rows; ++row) {
-      scalar::assign(points_[row], vectorAt(tile_.positions + placeOf(row)));
-      const auto [x, y, z] = points_[row];
-      const std::uint32_t* start =
-          &grid_.starts_[alongX.offsetOf(alongX.cellOf(x)) + alongY.offsetOf(alongY.cellOf(y)) +
-                         alongZ.offsetOf(alongZ.cellOf(z))];
-      firsts[row] = start[0];
-      ends[row] = start[1];
-      __builtin_prefetch(&grid_.entries_[start[0]]);
+      const auto [x, y, z] = tile_.positions[row];
+      cells[row] = alongX.offsetOf(alongX.cellOf(x)) + alongY.offsetOf(alongY.cellOf(y)) +
+                   alongZ.offsetOf(alongZ.cellOf(z));
+      __builtin_prefetch(starts + cells[row]);
     }
 
-    const std::uint32_t* entries = grid_.entries_.data();
-    std::size_t pairs = 0;
-    for (std::size_t row = 0; row < rows; ++row) {
-      std::size_t next = firsts[row];
+    std::size_t count = 0;
+    for (std::uint32_t row = 0; row < rows; ++row) {
+      std::size_t next = starts[cells[row]];
+      const std::size_t end = starts[cells[row] + 1];
       do {
-        std::memcpy(pairedOps_ + pairs, entries + next, kChunk * sizeof(*entries));
-        std::fill_n(pairedRows_ + pairs, kChunk, static_cast<std::uint16_t>(row));
-        pairs += std::min(kChunk, ends[row] - next);
+        std::uint32_t chunk[kChunk];
+        for (std::size_t i = 0; i < kChunk; ++i) chunk[i] = entries[next + i] + row;
+        std::memcpy(pairs_ + count, chunk, sizeof(chunk));
+        count += std::min(kChunk, end - next);
         next += kChunk;
-        if (pairs >= kMostPairs) evaluate(sift(std::exchange(pairs, 0)));
-      } while (next < ends[row]);
+        if (count >= kMostPairs) evaluate(sift(std::exchange(count, 0)));
+      } while (next < end);
     }
-    evaluate(sift(pairs));
+    evaluate(sift(count));
   }
 
  private:
   static constexpr std::size_t kMostPairs = 512;
   static constexpr std::size_t kRoom = kMostPairs + kChunk;
 
-  std::size_t placeOf(std::size_t row) const { return 3 * row - 2 * (row & (tile_.lanes - 1)); }
-  scalar::Real3 vectorAt(const double* at) const {
-    return {at[0], at[tile_.lanes], at[2 * tile_.lanes]};
-  }
+  static std::size_t opOf(std::uint32_t pair) { return pair / kTileRows; }
+  static std::size_t rowOf(std::uint32_t pair) { return pair % kTileRows; }
 
-  /// Lists the pairs whose row is in the op's ball, and returns how many there are.
-  std::size_t sift(std::size_t pairs) {
+  /// Keeps the pairs whose row is in the op's ball, and returns how many there are.
+  std::size_t sift(std::size_t count) {
     const ZoneGrid::Ball* balls = grid_.balls_.data();
-    bool inBall[kRoom];
-    for (std::size_t i = 0; i < pairs; ++i) {
-      const ZoneGrid::Ball& ball = balls[pairedOps_[i]];
-      const scalar::Real3 offset = points_[pairedRows_[i]] - scalar::spread(ball.center);
-      inBall[i] = dot(offset, offset) <= ball.squaredRadius;
+    std::uint32_t inBall[kRoom];
+    for (std::size_t i = 0; i < count; ++i) {
+      const ZoneGrid::Ball& ball = balls[opOf(pairs_[i])];
+      const Vec3 offset = tile_.positions[rowOf(pairs_[i])] - ball.center;
+      inBall[i] = dot(offset, offset) <= ball.squaredRadius ? 1 : 0;
     }
-    std::size_t count = 0;
-    for (std::size_t i = 0; i < pairs; ++i) {
-      kept_[count] = static_cast<std::uint16_t>(i);
-      count += inBall[i] ? 1 : 0;
-    }
-    return count;
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < count; kept += inBall[i++]) pairs_[kept] = pairs_[i];
+    return kept;
   }
 
   void evaluate(std::size_t count) {
+    const GravityRows tile = tile_;  // A local, which no store can alias.
     scalar::Pull pulls[kRoom];
     for (std::size_t i = 0; i < count; ++i) {
-      const GravityOp& op = ops_[pairedOps_[kept_[i]]];
-      const std::size_t row = pairedRows_[kept_[i]];
-      const scalar::Pull pull = scalar::pullAt(op, points_[row]);
-      const bool inGroups =
-          (op.groups & (tile_.groups != nullptr ? tile_.groups[row] : tile_.sharedGroups)) != 0;
-      const bool ownsIt = tile_.firstRow != kNoRow && op.ownerRow == tile_.firstRow + row;
+      const scalar::Pull pull =
+          scalar::pullAt(ops_[opOf(pairs_[i])], scalar::spread(tile.positions[rowOf(pairs_[i])]));
       scalar::assign(pulls[i].value, pull.value);
-      pulls[i].reaches = scalar::both(pull.reaches, inGroups && !ownsIt);
+      pulls[i].reaches = pull.reaches;
     }
     for (std::size_t i = 0; i < count; ++i) {
-      const std::size_t row = pairedRows_[kept_[i]];
-      double* at = tile_.sums + placeOf(row);
-      scalar::Real3 sum = vectorAt(at);
-      scalar::combine(ops_[pairedOps_[kept_[i]]], pulls[i].value, pulls[i].reaches, sum,
-                      tile_.priorities[row]);
-      at[0] = sum.x;
-      at[tile_.lanes] = sum.y;
-      at[2 * tile_.lanes] = sum.z;
+      const GravityOp& op = ops_[opOf(pairs_[i])];
+      const std::size_t row = rowOf(pairs_[i]);
+      const bool inGroups =
+          (op.groups & (tile.groups != nullptr ? tile.groups[row] : tile.sharedGroups)) != 0;
+      if (!pulls[i].reaches || !inGroups ||
+          (tile.first != kNoRow && op.ownerRow == tile.first + row))
+        continue;
+      scalar::Real3 sum = scalar::spread(tile.sums[row]);
+      scalar::combine(op, pulls[i].value, true, sum, tile.priorities[row]);
+      tile.sums[row] = {sum.x, sum.y, sum.z};
     }
   }
 
   const ZoneGrid& grid_;
   const GravityOp* ops_;
-  const GravityLanes tile_;
-  scalar::Real3 points_[kTileRows];
-  std::uint32_t pairedOps_[kRoom];
-  std::uint16_t pairedRows_[kRoom];
-  std::uint16_t kept_[kRoom];
+  const GravityRows tile_;
+  std::uint32_t pairs_[kRoom];
 };
 
-void addZones(const GravityRun& run, const GravityLanes& tile) { ZonePass(run, tile).run(); }
+void addZones(const GravityRun& run, const GravityRows& rows) { ZonePass(run, rows).run(); }
 
 }  // namespace fieldstep::detail

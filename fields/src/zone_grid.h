@@ -27,7 +27,9 @@ class ZoneGrid {
     std::uint32_t mask = 0;  // The table's length along it, less 1.
     std::uint32_t stride = 0;
 
-    /// Never falls as `x` rises, so a point within some bounds is within their cells.
+    double cellsTo(double x) const { return (x - origin) * cellsPerMetre; }
+    /// Never falls as `x` rises, so a point within some bounds is within their cells. Far from the
+    /// origin it may be any cell, and bounds that go there have them all.
     std::uint32_t cellOf(double x) const;
     std::uint32_t offsetOf(std::uint32_t cell) const { return (cell & mask) * stride; }
     /// The first cell, and how many there are.
@@ -49,9 +51,9 @@ class ZoneGrid {
 
   Axis axes_[3];
   Vec3 extent_;
-  std::vector<std::uint32_t> starts_;  // Of each cell's entries, and then of none.
-  std::vector<std::uint32_t> entries_;
-  std::vector<Ball> balls_;  // One for each op.
+  std::vector<std::uint32_t> starts_;   // Of each cell's entries, and then of none.
+  std::vector<std::uint32_t> entries_;  // Ops' indices, times kTileRows.
+  std::vector<Ball> balls_;             // One for each op.
   std::vector<double> sizes_;
 };
 

@@ -85,6 +85,7 @@ TEST_CASE("the gravity fixture is the world that the API builds") {
                         {{1, 0, 0}, {0, 2, 0}, {0, 0, 3}, {-1.5, 0.25, 4}});
   fields.add(gridWindField(gust, 0.3, 2), Units::Force);
   CHECK(scene.world.stateHash() == expected.stateHash());
+  CHECK(scene.world.stateHash() == 0x8067A38222E12613);
 
   scene.world.advance(scene.steps);
   expected.advance(30);

@@ -46,24 +46,12 @@ FIELDSTEP_INLINE Real strengthAt(const GravityOp& op, Real distance, Inverse inv
   return strength * curveAt(op, distance);
 }
 
-/// The way to a point that pulls. It comes in two stages, so that a loop can start the slow one
-/// early.
-struct Separation {
-  Real3 toward;
-  Real distance;
-  Real inverse;
-
-  FIELDSTEP_INLINE void measure(const Real3& offset) {
-    assign(toward, offset);
-    distance = length(offset);
-    inverse = Real(1.0) / distance;
-  }
-
-  FIELDSTEP_INLINE Pull pull(const GravityOp& op) const {
-    const Real strength = strengthAt(op, distance, [&] { return inverse; });
-    return {productUnlessZero(toward, strength * inverse, distance), distance <= Real(op.reach)};
-  }
-};
+/// Toward the point that lies `toward` away, given that vector's length and 1 over it.
+FIELDSTEP_INLINE Pull centralPull(const GravityOp& op, const Real3& toward, Real distance,
+                                  Real inverse) {
+  const Real strength = strengthAt(op, distance, [&] { return inverse; });
+  return {toward * productUnlessZero(strength, inverse, distance), distance <= Real(op.reach)};
+}
 
 /// For a point or an axis.
 FIELDSTEP_INLINE Real3 towardCenter(const GravityOp& op, const Real3& point) {
@@ -127,9 +115,9 @@ inline Proximity pathProximity(const GravityOp& op, const Real3& point) {
 FIELDSTEP_INLINE Pull pullAt(const GravityOp& op, const Real3& point) {
   if (op.shape == GravityShape::Direction) return directionPull(op, point);
   if (op.shape > GravityShape::Direction) return nearestPull(op, point);
-  Separation separation;
-  separation.measure(towardCenter(op, point));
-  return separation.pull(op);
+  const Real3 toward = towardCenter(op, point);
+  const Real distance = length(toward);
+  return centralPull(op, toward, distance, Real(1.0) / distance);
 }
 
 /// Takes one more field into `sum`, whose priority so far is `priority`. A sum is never -0, so
