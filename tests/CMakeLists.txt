@@ -42,6 +42,7 @@ fieldstep_add_tests(kernel
   kernel/world_test.cpp)
 fieldstep_add_tests(gravity
   gravity/determinism_test.cpp
+  gravity/edge_test.cpp
   gravity/effect_motion_test.cpp
   gravity/effect_samples_test.cpp
   gravity/motion_test.cpp

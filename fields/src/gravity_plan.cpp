@@ -23,7 +23,6 @@ GravityOp opOf(const GravityDefinition& definition) {
   const GravityField& field = definition.field;
   const double inverseSpan = 1 / (field.range - field.radius);
   const bool fades = field.range > field.radius && isFinite(inverseSpan);
-  const auto [x, y, z] = field.halfExtents;
   const bool isSurface = field.shape == GravityShape::Surface;
   return {.shape = field.shape,
           .falloff = field.falloff == GravityFalloff::Linear && !fades ? GravityFalloff::Constant
@@ -35,14 +34,27 @@ GravityOp opOf(const GravityDefinition& definition) {
           .priority = field.priority,
           .groups = field.groups,
           .adds = field.combine == GravityCombine::Add,
-          .halfExtents = field.shape == GravityShape::Axis
-                             ? Vec3{0, orEndless(field.length) / 2, 0}
-                             : Vec3{orEndless(x), orEndless(y), orEndless(z)},
+          .halfExtents = {0, orEndless(field.length) / 2, 0},
           .curve = field.curve.data(),
           .curveCount = field.curve.size(),
           .points = field.points.data(),
           .longPath = definition.longPath ? &*definition.longPath : nullptr,
           .count = isSurface ? field.colliders.size() : field.points.size()};
+}
+
+void setPose(GravityOp& op, const GravityField& field, const Pose& own, const Pose& ownerPose) {
+  const Pose pose = field.owner ? composed(ownerPose, own) : own;
+  op.position = pose.position;
+  op.rotation = pose.rotation;
+  op.turned = xyzOf(pose.rotation) != Vec3{};
+  op.unit = rotated(pose.rotation, op.shape == GravityShape::Axis
+                                       ? Vec3{0, 1, 0}
+                                       : unitVector("direction", field.direction));
+  if (op.shape != GravityShape::Direction) return;
+  // Turning a point rounds it, which must not take it off a face of the box.
+  const auto [x, y, z] = field.halfExtents;
+  const double slack = op.turned ? (x + y + z) * 0x1p-49 : 0;
+  op.halfExtents = Vec3{orEndless(x), orEndless(y), orEndless(z)} + Vec3{slack, slack, slack};
 }
 
 Bounds boundsOf(const GravityOp& op) {
@@ -90,6 +102,14 @@ PointProximity proximityToPath(const TriangleTree& path, Vec3 point) {
   return path.nearest(point).proximity;
 }
 
+Bounds reachOf(const GravityDefinition& definition, const Pose& pose, const Pose& ownerPose) {
+  if (definition.field.shape == GravityShape::Surface)
+    return boxOf({kInfinity, kInfinity, kInfinity});
+  GravityOp op = opOf(definition);
+  setPose(op, definition.field, pose, ownerPose);
+  return boundsOf(op);
+}
+
 void GravityPlan::compile(const GravityList& list) {
   revision_ = kUnfinished;
   ops_.clear();
@@ -131,13 +151,7 @@ void GravityPlan::place(std::size_t index) {
   GravityOp& op = ops_[index];
   const Source& source = sources_[index];
   const GravityField& field = source.definition->field;
-  const Pose pose = field.owner ? composed(source.ownerPose, source.pose) : source.pose;
-  op.position = pose.position;
-  op.rotation = pose.rotation;
-  op.turned = xyzOf(pose.rotation) != Vec3{};
-  op.unit = rotated(pose.rotation, op.shape == GravityShape::Axis
-                                       ? Vec3{0, 1, 0}
-                                       : unitVector("direction", field.direction));
+  setPose(op, field, source.pose, source.ownerPose);
   if (op.shape == GravityShape::Surface) {
     op.shapes = &shapes_[source.firstShape];
     for (std::size_t i = 0; i < op.count; ++i) {

@@ -13,6 +13,9 @@ struct OwnerPlace {
   std::size_t row = kNoRow;
 };
 
+/// Bounds, perhaps loose ones, on what a field would reach at that pose.
+Bounds reachOf(const GravityDefinition& definition, const Pose& pose, const Pose& ownerPose);
+
 /// A gravity list as ops in world space. Its buffers only grow, and an update that finds nothing
 /// changed writes nothing. Use it in the standard floating-point mode.
 class GravityPlan {

@@ -23,6 +23,10 @@ struct ShapeQuery {
   const Shape* shape = nullptr;
 };
 
+/// A later candidate is nearer only if it is below this share of the best, so that rounding does
+/// not decide a tie.
+inline constexpr double kClearlyNearer = 1 - 0x1p-46;
+
 /// As in NearestPoint.
 struct PointProximity {
   Vec3 normal;

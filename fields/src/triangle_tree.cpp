@@ -50,6 +50,8 @@ void TriangleTree::build(std::size_t node, std::size_t begin, std::size_t end) {
     for (const std::uint32_t corner : faces_[i].corners) bounds.include(vertices_[corner]);
   }
   if (end - begin <= kLeafFaces) {
+    std::sort(&faces_[begin], faces_.data() + end,
+              [](const Face& a, const Face& b) { return a.rank < b.rank; });
     nodes_[node] = {bounds, static_cast<std::uint32_t>(begin),
                     static_cast<std::uint32_t>(end - begin)};
     return;
@@ -114,7 +116,8 @@ TriangleTree::Hit TriangleTree::nearest(Vec3 point) const {
          std::span(faces_).subspan(node.count == 0 ? 0 : node.first, node.count)) {
       const Vec3 offset = offsetFrom(face, point);
       const double own = dot(offset, offset);
-      if (own < best || (own == best && bestFace != nullptr && face.rank < bestFace->rank)) {
+      const bool isEarlier = bestFace != nullptr && face.rank < bestFace->rank;
+      if (isEarlier ? own * kClearlyNearer <= best : own < best * kClearlyNearer) {
         std::tie(bestFace, bestOffset, best) = std::tuple(&face, offset, own);
       }
     }

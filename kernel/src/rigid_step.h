@@ -39,6 +39,7 @@ class RigidStep {
   static void moveKinematicBodies(WorldData& world, Overflow& earliest);
   /// Puts bodies to sleep, which moves rows.
   void end(WorldData& world);
+  std::span<const SleepWatch::SlowBody> slowBodies() const { return sleepWatch_.slowBodies(); }
 
  private:
   template <class Visit>

@@ -17,19 +17,21 @@ void wakeAll(BodyArena& bodies);
 /// Runs the timers of the bodies that are slow and steady through a step.
 class SleepWatch {
  public:
-  explicit SleepWatch(std::pmr::memory_resource& memory) : slow_(memory) {}
-
-  void beforeStep(const BodyArena& bodies, const SleepSettings& settings);
-  /// No row may have moved since. It allocates nothing.
-  void afterStep(BodyArena& bodies, const SleepSettings& settings, double dt);
-
- private:
   struct SlowBody {
     BodyHandle body;
     Vec3 velocity;
     Vec3 spin;
   };
 
+  explicit SleepWatch(std::pmr::memory_resource& memory) : slow_(memory) {}
+
+  void beforeStep(const BodyArena& bodies, const SleepSettings& settings);
+  /// No row may have moved since. It allocates nothing.
+  void afterStep(BodyArena& bodies, const SleepSettings& settings, double dt);
+  /// Those that were slow before the step, which are all that may have fallen asleep in it.
+  std::span<const SlowBody> slowBodies() const { return slow_; }
+
+ private:
   Column<SlowBody> slow_;
 };
 

@@ -90,20 +90,25 @@ void checkReadyFor(WorldState& world, std::uint64_t steps) {
   throwIfFailed(world);
 }
 
-void advanceWorld(World& world, std::uint64_t steps, const std::shared_ptr<Executor>& executor,
+void advanceWorld(World& world, std::uint64_t steps, const std::shared_ptr<Executor>* executor,
                   std::atomic<bool>* warnedOfDrag) {
-  WorldState& state = WorldAccess::edit(world);
-  checkReadyFor(state, steps);
-  for (; steps != 0 && state.hasHooks(); --steps) {
+  const auto take = [&](std::uint64_t count) {
+    WorldState& state = WorldAccess::edit(world);
+    Advance(state, count, warnedOfDrag).run(executor != nullptr ? *executor : state.executor);
+  };
+  checkReadyFor(WorldAccess::edit(world), steps);
+  for (; steps != 0 && WorldAccess::edit(world).hasHooks(); --steps) {
     {
-      const ScopedFlag inHook(state.inHook);
-      state.hooks->forEach(0, [&](const auto& hook) { hook(world); });
+      const std::shared_ptr<WorldState> state =
+          WorldAccess::share(world);  // A hook may assign to the world.
+      const ScopedFlag inHook(state->inHook);
+      state->hooks->forEach(0, [&](const auto& hook) { hook(world); });
     }
-    checkRoomForSteps(state, steps);
-    Advance(state, 1, warnedOfDrag).run(executor);
+    checkRoomForSteps(WorldAccess::edit(world), steps);
+    take(1);
   }
-  if (steps != 0) Advance(state, steps, warnedOfDrag).run(executor);
-  throwIfFailed(state);
+  if (steps != 0) take(steps);
+  throwIfFailed(WorldAccess::edit(world));
 }
 
 Advance::Advance(WorldState& world, std::uint64_t steps, std::atomic<bool>* warnedOfDrag)
@@ -160,6 +165,7 @@ void Advance::takeSteps() {
     planned = !rigid && !ownersMove_ && !bodies.hasQueuedForces();
     if (rigid) {
       takeRigidStep();
+      if (watch) watch->addNewSleepers();
     } else {
       const std::uint64_t steps = planned && !world_.plan.hasImpureFields() ? steps_ : 1;
       finishSteps(steps, translate(steps));

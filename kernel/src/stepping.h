@@ -4,8 +4,9 @@
 
 namespace fieldstep::detail {
 
-/// World::advance, hooks included. The worlds of a batch share `warnedOfDrag`.
-void advanceWorld(World& world, std::uint64_t steps, const std::shared_ptr<Executor>& executor,
+/// World::advance, hooks included. The last two are a batch's.
+void advanceWorld(World& world, std::uint64_t steps,
+                  const std::shared_ptr<Executor>* executor = nullptr,
                   std::atomic<bool>* warnedOfDrag = nullptr);
 
 /// Throws unless the world can take that many steps now.

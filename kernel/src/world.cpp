@@ -41,7 +41,7 @@ void dropOrphanedFields(WorldState& world) {
 }  // namespace
 
 World::World(const WorldSettings& settings, std::pmr::memory_resource& memory)
-    : state_(std::make_unique<WorldState>(settings, memory)) {
+    : state_(std::make_shared<WorldState>(settings, memory)) {
   checkSettings(settings);
 }
 
@@ -96,7 +96,7 @@ Unsubscribe World::onBeforeStep(std::function<void(World&)> hook) {
 }
 
 void World::advance(std::uint64_t steps) {
-  inStandardFloatMode([&] { advanceWorld(*this, steps, edit().executor); });
+  inStandardFloatMode([&] { advanceWorld(*this, steps); });
 }
 
 std::uint64_t World::stepCount() const { return read().stepCount; }

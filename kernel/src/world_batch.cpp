@@ -132,7 +132,7 @@ std::vector<WorldError> WorldBatch::advance(std::uint64_t steps) {
   });
   for (std::size_t index = 0; index < size(); ++index) {
     if (deferred_[index] == 0) continue;
-    errors.guard(index, [&] { advanceWorld(*worlds_[index], steps, executor_, &warnedOfDrag); });
+    errors.guard(index, [&] { advanceWorld(*worlds_[index], steps, &executor_, &warnedOfDrag); });
   }
   return errors.takeInOrder();
 }

@@ -1,5 +1,9 @@
 #include "kernel/src/world_gravity.h"
 
+#include <algorithm>
+#include <utility>
+
+#include "fields/src/simd/gravity_formulas.h"
 #include "kernel/src/simd/damping.h"
 #include "kernel/src/world_state.h"
 #include "layouts/src/rotation_math.h"
@@ -93,6 +97,17 @@ bool hasMovingOwners(const WorldState& world) {
   });
 }
 
+bool mayReachSleepers(const WorldState& world, const GravityEntry& field, const Pose& pose) {
+  const BodyArena& bodies = world.bodies;
+  if (bodies.awakeCount() == bodies.size()) return false;
+  const Pose ownerPose = field.owner() ? presentPose(bodies, bodies.rowOf(field.owner())) : Pose{};
+  Bounds bounds = reachOf(*field.definition, field.pose, ownerPose);
+  bounds.include(reachOf(*field.definition, pose, ownerPose));
+  return std::any_of(
+      bodies.positions().begin() + bodies.awakeCount(), bodies.positions().end(),
+      [&](Vec3 position) { return scalar::isWithin(bounds, scalar::spread(position)); });
+}
+
 Vec3 effectiveGravityOf(const WorldState& world, std::size_t row) {
   Vec3 gravity;
   effectiveGravities(world, gravityToQuery(world), row, row + 1, &gravity);
@@ -105,27 +120,41 @@ GravityWatch::GravityWatch(WorldState& world) noexcept : world_(world) {
   const auto isAsleep = [](const RigidMode& mode) { return mode.asleep; };
   watching_ = std::any_of(rigid.modes.data() + rigid.movingCount, rigid.modes.data() + rigid.size(),
                           isAsleep);
+  if (world.gravity) world.gravity->sleepers.clear();
   if (!watching_) return;
-  measure();
-  if (ranOutOfMemory_) return;
-  GravityState& state = *world.gravity;
-  state.sleepers.clear();
+  measure(true);
   for (std::size_t at = rigid.movingCount; at < rigid.size(); ++at) {
-    const std::size_t row = rigid.bodyRows[at];
-    if (rigid.modes[at].asleep)
-      state.sleepers.push_back({bodies.handleAt(row), state.gravities[row - bodies.awakeCount()]});
+    if (rigid.modes[at].asleep) watch(rigid.bodyRows[at]);
   }
 }
 
-void GravityWatch::measure() {
+void GravityWatch::addNewSleepers() noexcept {
+  bool measured = false;
+  for (const SleepWatch::SlowBody& slow : world_.rigidStep->slowBodies()) {
+    const std::size_t row = world_.bodies.rowOf(slow.body);
+    if (row < world_.bodies.awakeCount()) continue;
+    if (!std::exchange(measured, true)) measure(false);
+    watching_ = true;
+    watch(row);
+  }
+}
+
+void GravityWatch::watch(std::size_t row) {
+  if (ranOutOfMemory_) return;
+  const BodyArena& bodies = world_.bodies;
+  GravityState& state = *world_.gravity;
+  state.sleepers.push_back({bodies.handleAt(row), state.gravities[row - bodies.awakeCount()]});
+}
+
+void GravityWatch::measure(bool current) {
   const BodyArena& bodies = world_.bodies;
   try {
     GravityState& state = gravityStateOf(world_);
     state.sleepers.reserve(bodies.rigid().bodyRows.capacity());
     state.gravities.reserve(bodies.rigid().bodyRows.capacity());
     state.gravities.resize(bodies.size() - bodies.awakeCount());
-    effectiveGravities(world_, planGravity(world_), bodies.awakeCount(), bodies.size(),
-                       state.gravities.data());
+    effectiveGravities(world_, current ? planGravity(world_) : &state.plan, bodies.awakeCount(),
+                       bodies.size(), state.gravities.data());
   } catch (const std::bad_alloc&) {
     ranOutOfMemory_ = true;
   }
@@ -134,7 +163,7 @@ void GravityWatch::measure() {
 void GravityWatch::wakeDisturbed() noexcept {
   if (!watching_) return;
   BodyArena& bodies = world_.bodies;
-  measure();
+  measure(true);
   if (ranOutOfMemory_) return wakeAll(bodies);
 
   GravityState& state = *world_.gravity;

@@ -39,16 +39,24 @@ const GravityPlan* gravityToQuery(const WorldState& world);
 
 bool hasMovingOwners(const WorldState& world);
 
+/// Whether the field, at its own pose or at `pose`, may reach a body that is asleep.
+bool mayReachSleepers(const WorldState& world, const GravityEntry& field, const Pose& pose);
+
 Vec3 effectiveGravityOf(const WorldState& world, std::size_t row);
 
 /// Wakes the sleepers whose gravity changes between its two calls.
 class GravityWatch {
  public:
   explicit GravityWatch(WorldState& world) noexcept;
+  /// Also watches those that fell asleep in the step just taken, from the gravity that they last
+  /// felt.
+  void addNewSleepers() noexcept;
   void wakeDisturbed() noexcept;
 
  private:
-  void measure();
+  /// With `current`, the owners are first read where they stand.
+  void measure(bool current);
+  void watch(std::size_t row);
 
   WorldState& world_;
   bool watching_ = false;

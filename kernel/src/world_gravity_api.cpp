@@ -23,6 +23,18 @@ void editFields(WorldState& world, Edit edit) {
   });
 }
 
+/// For the edits that may be made to every field in every step, and so must be cheap.
+template <class Edit>
+void moveOrSwitch(WorldState& world, GravityHandle field, const std::optional<Pose>& pose,
+                  Edit edit) {
+  inStandardFloatMode([&] {
+    const GravityEntry& entry = world.gravityFields.at(field);
+    if (mayReachSleepers(world, entry, pose ? checkedPose(*pose) : entry.pose))
+      return editFields(world, edit);
+    edit(world.gravityFields);
+  });
+}
+
 void checkOwner(const WorldState& world, const GravityField& field) {
   if (field.owner != BodyHandle{}) world.bodies.rowOf(field.owner);
 }
@@ -70,11 +82,11 @@ void World::setGravityField(GravityHandle field, const GravityField& definition)
 }
 
 void World::setGravityFieldEnabled(GravityHandle field, bool enabled) {
-  editFields(edit(), [&](GravityList& list) { list.setEnabled(field, enabled); });
+  moveOrSwitch(edit(), field, {}, [&](GravityList& list) { list.setEnabled(field, enabled); });
 }
 
 void World::setGravityFieldPose(GravityHandle field, const Pose& pose) {
-  editFields(edit(), [&](GravityList& list) { list.setPose(field, pose); });
+  moveOrSwitch(edit(), field, pose, [&](GravityList& list) { list.setPose(field, pose); });
 }
 
 Vec3 World::gravityAt(Vec3 point, std::uint32_t groups) const {

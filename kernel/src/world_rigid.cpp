@@ -281,7 +281,7 @@ void World::publishStep(std::span<const SolvedBody> results) {
 
     RigidArena& rigid = bodies.editRigid();
     std::optional<GravityWatch> watch;
-    if (hasMovingOwners(world)) watch.emplace(world);
+    if (!world.gravityFields.owners().empty()) watch.emplace(world);
     for (const SolvedBody& result : results) {
       const Rows rows = rigidRowsOf(bodies, result.body);
       storePose(bodies, rows, checkedPose(result.pose));

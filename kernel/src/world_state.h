@@ -54,6 +54,7 @@ class WorldAccess {
  public:
   /// Null for a moved-from world.
   static const WorldState* peek(const World& world) { return world.state_.get(); }
+  static std::shared_ptr<WorldState> share(const World& world) { return world.state_; }
   /// Throws InvalidState if the world is moved from, or in the middle of a step.
   static WorldState& edit(World& world) { return world.edit(); }
 };

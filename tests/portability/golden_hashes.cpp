@@ -25,8 +25,8 @@ struct Golden {
 constexpr Golden kGolden[] = {{0, 60, 19, 0, 0, 0x624A8746DC1B1BB9},
                               {100, 4, 1100, 0, 0, 0xD5F73E7940F26BD9},
                               {200, 12, 3, 21, 0, 0x3BFFF80BA2652594},
-                              {300, 4, 9, 4, 40, 0x4F5845A09E3FDF45}};
-constexpr std::uint64_t kStoredGravityHash = 0x5F2C7E6035A1DD49;
+                              {300, 4, 9, 4, 40, 0x3DB7C7E4BE99EFF4}};
+constexpr std::uint64_t kStoredGravityHash = 0xF681FD8911BE1E17;
 constexpr std::uint64_t kObjectsHash = 0x1981D3551416C807;
 
 std::uint64_t hashOf(const Golden& golden, std::size_t threads) {

@@ -124,7 +124,8 @@ class PhysicsWorld {
   void setGravityFieldEnabled(GravityHandle field, bool enabled);
   void setGravityFieldPose(GravityHandle field, const Pose& pose);
 
-  /// m/s^2: the bits that a substep which started now would apply there, to a body in `groups`.
+  /// m/s^2: the bits that a substep applies there to a body in `groups`, while the fields' owners
+  /// stand where they do now.
   Vec3 gravityAt(Vec3 point, std::uint32_t groups = kAllGroups) const;
   /// For many points. `gravities` is as long, and must not overlap them.
   void gravityAt(Vec3View points, MutableVec3View gravities,

@@ -91,7 +91,8 @@ inline Proximity pathProximity(const GravityOp& op, const Real3& point) {
     Real3 best = local - spread(op.points[0]);
     for (std::size_t i = 1; i < op.count; ++i) {
       const Real3 offset = offsetFromSegment(local, op.points[i - 1], op.points[i]);
-      assign(best, choose(dot(offset, offset) < dot(best, best), offset, best));
+      assign(best,
+             choose(dot(offset, offset) < dot(best, best) * Real(kClearlyNearer), offset, best));
     }
     found = split(best);
   }

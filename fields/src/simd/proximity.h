@@ -106,7 +106,8 @@ inline Proximity proximityToNearest(const ShapeQuery* queries, std::size_t count
   for (std::size_t i = 0; i < count; ++i) {
     const Proximity found = proximityTo(queries[i], point);
     const Mask nearer =
-        i == 0 ? Real(0.0) == Real(0.0) : atLeast(found.distance, Real(0.0)) < best.distance;
+        i == 0 ? Real(0.0) == Real(0.0)
+               : atLeast(found.distance, Real(0.0)) < best.distance * Real(kClearlyNearer);
     assign(best.normal, choose(nearer, found.normal, best.normal));
     best.distance = choose(nearer, found.distance, best.distance);
     index = choose(nearer, Real(static_cast<double>(i)), index);

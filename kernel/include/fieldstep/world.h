@@ -83,7 +83,8 @@ class World {
   void setGravityFieldEnabled(GravityHandle field, bool enabled);
   void setGravityFieldPose(GravityHandle field, const Pose& pose);
 
-  /// m/s^2: the bits that a substep which started now would apply there, to a body in `groups`.
+  /// m/s^2: the bits that a substep applies there to a body in `groups`, while the fields' owners
+  /// stand where they do now.
   Vec3 gravityAt(Vec3 point, std::uint32_t groups = kAllGroups) const;
   /// For many points. `gravities` is as long, and must not overlap them.
   void gravityAt(Vec3View points, MutableVec3View gravities,
@@ -234,7 +235,7 @@ class World {
   const detail::WorldState& read() const;
   detail::WorldState& edit();
 
-  std::unique_ptr<detail::WorldState> state_;
+  std::shared_ptr<detail::WorldState> state_;
 };
 
 }  // namespace fieldstep
