@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::size_t kZones = 500;
 constexpr double kZoneRange = 7.8;  // So that together they have the volume of the bodies' cube.
-/// Bodies are put back after this many steps, before they can fall out of the zones.
+/// Our bodies are put back after this many steps, before falling out of the zones can speed them
+/// up.
 constexpr int kStepsPerRun = kLongCall;
 
 std::vector<Planet> zones() {
@@ -59,20 +60,17 @@ class GravityWorld final : public SwirlTrial {
 
 class GravityLoop final : public SwirlTrial {
  public:
-  GravityLoop(std::size_t bodies, Workload workload) : SwirlTrial(bodies, 1), workload_(workload) {}
+  using Step = std::function<void(double* positions, double* velocities, std::size_t count)>;
+
+  GravityLoop(std::size_t bodies, Step step) : SwirlTrial(bodies, 1), step_(std::move(step)) {}
 
  private:
-  void call() override {
-    if (workload_ == Workload::Orbits)
-      return orbitStep(positions_.data(), velocities_.data(), count);
-    stepUnderEveryZone(zones_, positions_.data(), velocities_.data(), count);
-  }
+  void call() override { step_(positions_.data(), velocities_.data(), count); }
   Vec3 position(std::size_t body) const override {
     return Vec3View(positions_.data(), count)[body];
   }
 
-  Workload workload_;
-  std::vector<Planet> zones_ = zones();
+  Step step_;
   Doubles positions_ = swirlStart(count);
   Doubles velocities_ = Doubles(3 * count, defaultArenaMemory());
 };
@@ -88,28 +86,40 @@ class DividerFloor final : public Trial {
 };
 
 Contest contest(const char* name, std::size_t count, Workload workload) {
-  return {name,
-          {{"step", [=] { return std::make_unique<GravityWorld>(count, workload, 1); }},
-           {"step, 2 threads", [=] { return std::make_unique<GravityWorld>(count, workload, 2); }},
-           {"plain loop", [=] { return std::make_unique<GravityLoop>(count, workload); }}}};
+  Contest contest{
+      name,
+      {{"step", [=] { return std::make_unique<GravityWorld>(count, workload, 1); }},
+       {"step, 2 threads", [=] { return std::make_unique<GravityWorld>(count, workload, 2); }}}};
+  const auto enter = [&](const char* peer, const GravityLoop::Step& step) {
+    contest.contenders.push_back(
+        {peer, [=] { return std::make_unique<GravityLoop>(count, step); }});
+  };
+  if (workload == Workload::Zones) {
+    enter("blocked loop", [all = zones()](double* p, double* v, std::size_t n) {
+      stepUnderEveryZone(all, p, v, n);
+    });
+  } else {
+    enter("plain loop", orbitStep);
+    enter("blocked loop", blockedOrbitStep);
+    contest.contenders.push_back(
+        {"divider floor", [] { return std::make_unique<DividerFloor>(); }});
+  }
+  return contest;
 }
 
 }  // namespace
 
 Table gravityTable() {
-  Table table{.key = "gravity",
-              .title = "Gravity",
-              .contests = {contest("orbits, 4,000", 4'000, Workload::Orbits),
-                           contest("orbits, 1,000,000", 1'000'000, Workload::Orbits),
-                           contest("zones, 4,000", 4'000, Workload::Zones),
-                           contest("zones, 100,000", 100'000, Workload::Zones)},
-              .ratios = {{"step / plain loop", "step", {"plain loop"}},
-                         {"step / divider floor", "step", {"divider floor"}},
-                         {"2 threads / 1", "step, 2 threads", {"step"}}}};
-  for (Contest& orbits : std::span(table.contests).first(2)) {
-    orbits.contenders.push_back({"divider floor", [] { return std::make_unique<DividerFloor>(); }});
-  }
-  return table;
+  return {.key = "gravity",
+          .title = "Gravity",
+          .contests = {contest("orbits, 4,000", 4'000, Workload::Orbits),
+                       contest("orbits, 1,000,000", 1'000'000, Workload::Orbits),
+                       contest("zones, 4,000", 4'000, Workload::Zones),
+                       contest("zones, 100,000", 100'000, Workload::Zones)},
+          .ratios = {{"step / plain loop", "step", {"plain loop"}},
+                     {"step / blocked loop", "step", {"blocked loop"}},
+                     {"step / divider floor", "step", {"divider floor"}},
+                     {"2 threads / 1", "step, 2 threads", {"step"}}}};
 }
 
 }  // namespace fieldstep::bench

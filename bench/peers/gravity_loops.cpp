@@ -1,5 +1,6 @@
 #include "bench/peers/gravity_loops.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "bench/peers/swirl_loops.h"
@@ -65,7 +66,40 @@ struct Block {
 
 }  // namespace
 
-void orbitStep(double* __restrict positions, double* __restrict velocities, std::size_t count) {
+void orbitStep(double* __restrict p, double* __restrict v, std::size_t count) {
+  constexpr double kH = kDt / kOrbitSubsteps;
+  constexpr std::size_t kBlock = 256;  // Stays in L1 through the substeps.
+  for (std::size_t first = 0; first < count; first += kBlock) {
+    const std::size_t end = std::min(first + kBlock, count);
+    for (int substep = 0; substep < kOrbitSubsteps; ++substep) {
+      for (std::size_t i = first; i < end; ++i) {
+        double g[3] = {};
+#pragma GCC unroll 4
+        for (const Planet& planet : kPlanets) {
+          const double x = planet.center.x - p[3 * i];
+          const double y = planet.center.y - p[3 * i + 1];
+          const double z = planet.center.z - p[3 * i + 2];
+          const double distance = std::sqrt(x * x + y * y + z * z);
+          const double inverse = 1 / distance;
+          const double ratio = planet.radius * inverse;
+          const double pull =
+              distance <= planet.radius ? planet.strength : planet.strength * (ratio * ratio);
+          const double scale = distance == 0 ? 0 : pull * inverse;
+          g[0] += x * scale;
+          g[1] += y * scale;
+          g[2] += z * scale;
+        }
+        for (std::size_t k = 0; k < 3; ++k) {
+          v[3 * i + k] += g[k] * kH;
+          p[3 * i + k] += v[3 * i + k] * kH;
+        }
+      }
+    }
+  }
+}
+
+void blockedOrbitStep(double* __restrict positions, double* __restrict velocities,
+                      std::size_t count) {
   for (std::size_t at = 0; at < 3 * count; at += 3 * Block::kSize) {
     Block block(positions + at, velocities + at);
     for (int substep = 0; substep < kOrbitSubsteps; ++substep) {
