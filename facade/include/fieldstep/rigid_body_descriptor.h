@@ -6,9 +6,6 @@
 
 namespace fieldstep {
 
-/// How a fast body is kept from passing through others. It is handed to the solver.
-enum class CcdMode { Disabled, Speculative, Swept };
-
 /// What switching continuous collision detection on selects.
 inline constexpr CcdMode kDefaultEnabledCcdMode = CcdMode::Swept;
 

@@ -21,6 +21,7 @@ struct Collider {
   Pose offset{};                    ///< In the body's frame. The rotation is normalised.
   std::optional<double> density{};  ///< In place of the material's.
   Material material{};
+  ContactProperties contact{};
 };
 
 struct NearestPoint {

@@ -7,9 +7,13 @@
 #include <vector>
 
 #include "fieldstep/body.h"
+#include "fieldstep/collider.h"
+#include "fieldstep/contact_event.h"
+#include "fieldstep/emitter.h"
 #include "fieldstep/field_list.h"
 #include "fieldstep/gravity_field.h"
 #include "fieldstep/memory.h"
+#include "fieldstep/queries.h"
 #include "fieldstep/rigid_def.h"
 #include "fieldstep/unsubscribe.h"
 #include "fieldstep/world_settings.h"
@@ -43,7 +47,7 @@ struct SolvedBody {
   bool sleeping = false;  ///< Counts only for a dynamic body, and zeroes its velocities.
 };
 
-/// Particles and rigid bodies under gravity and an ordered list of fields.
+/// Particles and rigid bodies under gravity, an ordered list of fields, and their contacts.
 ///
 /// A refused call throws Error and changes nothing. Several threads may read a world at once, but
 /// a call that changes it must have it alone.
@@ -144,9 +148,10 @@ class World {
   /// Makes room for `bodyCount` bodies in all.
   void reserve(std::size_t bodyCount);
 
-  /// A particle, which neither rotates nor sleeps.
+  /// A particle, which does not rotate.
   BodyHandle addBody(const BodyDef& body = {});
-  BodyHandle addRigidBody(const RigidDef& body = {});
+  /// The colliders leave the mass alone. A sphere needs inertia to roll: see massPropertiesOf.
+  BodyHandle addRigidBody(const RigidDef& body = {}, std::vector<Collider> colliders = {});
   /// Adds all or none. `shared` fills in for the empty arrays; its position is not used.
   /// `handles`, if given, gets one for each body.
   void addBodies(const BodyArrays& bodies, const BodyDef& shared = {},
@@ -177,6 +182,14 @@ class World {
   void setLinearDamping(BodyHandle body, double linearDamping);
   void setGravityScale(BodyHandle body, double gravityScale);
   void setGroups(BodyHandle body, std::uint32_t groups);
+  void setCcd(BodyHandle body, const Ccd& ccd);
+
+  bool isRigid(BodyHandle body) const;
+  bool isSleeping(BodyHandle body) const;
+  /// Both act at once, and only on a dynamic rigid body or a particle that collides. Sleeping
+  /// zeroes its velocities. Waking wakes the sleepers that it touches, at the next step.
+  void wake(BodyHandle body);
+  void sleep(BodyHandle body);
 
   // Loads, in world space. They move only an awake dynamic body, and never wake one.
 
@@ -186,10 +199,8 @@ class World {
   /// Changes the velocity at once, by newton-seconds.
   void applyImpulse(BodyHandle body, Vec3 impulse);
 
-  // One rigid body. All but the first two refuse a particle.
+  // One rigid body. These refuse a particle.
 
-  bool isRigid(BodyHandle body) const;
-  bool isSleeping(BodyHandle body) const;
   /// Its present state and attributes.
   RigidDef rigidBody(BodyHandle body) const;
   Pose pose(BodyHandle body) const;
@@ -207,10 +218,6 @@ class World {
   void setKinematicTarget(BodyHandle body, const Pose& target);
   std::optional<Pose> kinematicTarget(BodyHandle body) const;
 
-  /// Both act at once, and only on a dynamic body. Sleeping zeroes its velocities.
-  void wake(BodyHandle body);
-  void sleep(BodyHandle body);
-
   /// Newton-metres, queued as a force is.
   void applyTorque(BodyHandle body, Vec3 torque);
   Vec3 queuedTorque(BodyHandle body) const;
@@ -219,6 +226,41 @@ class World {
   /// The lever arm is measured now, from the centre of mass.
   void applyForceAtPoint(BodyHandle body, Vec3 force, Vec3 worldPoint);
   void applyImpulseAtPoint(BodyHandle body, Vec3 impulse, Vec3 worldPoint);
+
+  // Contacts. A dynamic body collides if it is a particle with a radius, or if it has one sphere or
+  // circle about its centre of mass. A call that would let any other dynamic body meet a collider
+  // throws UnsupportedContact. Cylinders, cones and colliders with a mask of 0 meet nothing.
+
+  /// Of a particle, which wakes.
+  void setRadius(BodyHandle body, double radius);
+  void setContactProperties(BodyHandle body, const ContactProperties& contact);
+
+  /// Of a rigid body. The span lasts until they change.
+  std::span<const Collider> colliders(BodyHandle body) const;
+  /// Wakes the body and what it touches. `mass`, if given, changes in the same call.
+  void setColliders(BodyHandle body, std::vector<Collider> colliders,
+                    const std::optional<MassProperties>& mass = {});
+
+  /// Replaces `events` with those of the last step, by the first body's id, then the second's, and
+  /// then their colliders. Restoring a snapshot leaves none.
+  void contactEvents(std::vector<ContactEvent>& events) const;
+
+  std::optional<CastHit> castRay(const Ray& ray, const QueryFilter& filter = {}) const;
+  /// Moves a sphere's centre along the ray. The radius is >= 0.
+  std::optional<CastHit> castSphere(const Ray& ray, double radius,
+                                    const QueryFilter& filter = {}) const;
+  /// Those with a collider, or a radius, that touches the sphere, in registration order.
+  std::vector<BodyHandle> bodiesWithin(Vec3 center, double radius,
+                                       const QueryFilter& filter = {}) const;
+
+  /// While there is one, `advance` takes single steps.
+  EmitterHandle addEmitter(const Emitter& emitter);
+  /// Its particles stay, for good. To let them run out, set its rate to 0 instead.
+  void removeEmitter(EmitterHandle emitter);
+  bool hasEmitter(EmitterHandle emitter) const;
+  Emitter emitter(EmitterHandle emitter) const;
+  /// Particles that it has made keep their lifetime.
+  void setEmitter(EmitterHandle emitter, const Emitter& definition);
 
   // The arenas themselves, without a copy. Adding, removing, reserving or restoring ends a view's
   // life. Awake dynamic bodies come first; rows move only when a body is added behind one that is

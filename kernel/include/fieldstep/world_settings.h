@@ -14,7 +14,7 @@ enum class Integrator {
   Leapfrog,           ///< Second order and symplectic, when fields are sampled per substep.
 };
 
-/// A rigid body sleeps once it has been slow and steady for a while. Each threshold is >= 0.
+/// A body sleeps once it has been slow and steady for a while. Each threshold is >= 0.
 struct SleepSettings {
   bool enabled = true;
   double linearThreshold = 0.01;   ///< m/s
@@ -22,6 +22,13 @@ struct SleepSettings {
   double timeThreshold = 0.5;      ///< s
 
   friend constexpr bool operator==(const SleepSettings&, const SleepSettings&) = default;
+};
+
+struct ContactSettings {
+  int iterations = 3;             ///< >= 1, in each substep
+  double maxSeparationSpeed = 3;  ///< m/s, >= 0, at which overlaps are undone
+
+  friend constexpr bool operator==(const ContactSettings&, const ContactSettings&) = default;
 };
 
 /// docs/stepping.md gives the arithmetic behind each of these.
@@ -33,6 +40,7 @@ struct WorldSettings {
   Integrator integrator = Integrator::SemiImplicitEuler;
   bool stableDrag = false;  ///< Takes drag and wind implicitly, so that they cannot overshoot.
   SleepSettings sleep{};
+  ContactSettings contacts{};
 };
 
 }  // namespace fieldstep

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <span>
 
+#include "fieldstep/contact_properties.h"
 #include "fieldstep/handle.h"
 #include "fieldstep/vec3.h"
 
@@ -10,17 +11,17 @@ namespace fieldstep {
 
 using BodyHandle = Handle<struct BodyTag>;
 
-/// A field acts on a body when their group masks share a bit.
-inline constexpr std::uint32_t kAllGroups = 0xFFFFFFFF;
-
 /// A new body. Every number must be finite.
 struct BodyDef {
-  Vec3 position{};           ///< m
-  Vec3 velocity{};           ///< m/s
-  double mass = 1;           ///< kg, > 0
-  double linearDamping = 0;  ///< 1/s, >= 0
-  double gravityScale = 1;   ///< Multiplies the world's gravity, not its fields.
-  std::uint32_t groups = kAllGroups;
+  Vec3 position{};                    ///< m
+  Vec3 velocity{};                    ///< m/s
+  double mass = 1;                    ///< kg, > 0
+  double linearDamping = 0;           ///< 1/s, >= 0
+  double gravityScale = 1;            ///< Multiplies the world's gravity, not its fields.
+  std::uint32_t groups = kAllGroups;  ///< A field acts on it if the field's groups match.
+  double radius = 0;                  ///< m, >= 0. With 0 it meets nothing, and never sleeps.
+  ContactProperties contact{};
+  Ccd ccd{};
 };
 
 /// Borrowed per-body arrays. `positions` gives the count; each other array is as long, or empty.
@@ -31,6 +32,7 @@ struct BodyArrays {
   std::span<const double> linearDampings{};
   std::span<const double> gravityScales{};
   std::span<const std::uint32_t> groups{};
+  std::span<const double> radii{};
 };
 
 }  // namespace fieldstep

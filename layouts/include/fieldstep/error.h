@@ -18,6 +18,7 @@ enum class ErrorCode {
   InvalidSnapshot,      ///< A snapshot is empty, damaged or too new, or does not suit this world.
   InvalidSceneGraph,    ///< A node lacks what the call needs, or its body is in the wrong space.
   OutOfRange,           ///< A result does not fit the form that was asked for.
+  UnsupportedContact,   ///< Two colliders could meet, but the solver cannot collide them.
 };
 
 /// What every refused call throws. A refused call has changed nothing.

@@ -34,6 +34,7 @@ struct RigidDef {
   double angularDamping = 0;  ///< 1/s, >= 0
   double gravityScale = 1;
   std::uint32_t groups = kAllGroups;
+  Ccd ccd{};
 };
 
 }  // namespace fieldstep
