@@ -1,7 +1,9 @@
 fieldstep_add_module(fields
   src/body_loads.cpp
   src/bounds.cpp
+  src/bounds_tree.cpp
   src/convex_hull.cpp
+  src/convex_parts.cpp
   src/custom_sampling.cpp
   src/field_bytes.cpp
   src/field_data.cpp
@@ -13,6 +15,7 @@ fieldstep_add_module(fields
   src/gravity_plan.cpp
   src/mass_properties.cpp
   src/meshes.cpp
+  src/shape_bytes.cpp
   src/shape_query.cpp
   src/triangle_tree.cpp
   src/vector_grid.cpp

@@ -1,5 +1,12 @@
 fieldstep_add_module(kernel
+  src/contacts/collider_store.cpp
+  src/contacts/collider_tree.cpp
+  src/contacts/contact_bytes.cpp
+  src/contacts/contact_data.cpp
+  src/contacts/contact_rules.cpp
+  src/contacts/world_contacts.cpp
   src/drag_warning.cpp
+  src/emitters.cpp
   src/executor.cpp
   src/failure.cpp
   src/rigid_step.cpp

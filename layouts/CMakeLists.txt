@@ -1,5 +1,6 @@
 fieldstep_add_module(layouts
   src/arena_bytes.cpp
+  src/ball.cpp
   src/body_arena.cpp
   src/checks.cpp
   src/error.cpp

@@ -32,14 +32,8 @@ void checkMassFor(BodyType type, std::optional<double> mass) {
   if (type == BodyType::Dynamic || *mass != 0) checkMass(*mass);
 }
 
-void checkCcdMode(CcdMode mode) {
-  if (mode >= CcdMode::Disabled && mode <= CcdMode::Swept) return;
-  throw ParameterError("ccdMode", "must be Disabled, Speculative or Swept");
-}
-
 void checkSpace(SpaceMode space) {
-  if (space >= SpaceMode::World && space <= SpaceMode::Billboard) return;
-  throw ParameterError("space", "must be one of the values of SpaceMode");
+  checkEnum("space", space, SpaceMode::Billboard, "one of the values of SpaceMode");
 }
 
 void checkDampingAndGravity(const BodyProperties& properties) {

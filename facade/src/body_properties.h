@@ -6,6 +6,7 @@
 
 #include "fieldstep/collider.h"
 #include "fieldstep/rigid_body_descriptor.h"
+#include "layouts/src/ball.h"
 
 namespace fieldstep::detail {
 
@@ -39,7 +40,6 @@ BodyProperties propertiesOf(const RigidBodyDescriptor& descriptor);
 void checkForDimension(const RigidBodyDescriptor& descriptor, Dimension dimension);
 
 void checkMassFor(BodyType type, std::optional<double> mass);
-void checkCcdMode(CcdMode mode);
 void checkSpace(SpaceMode space);
 void checkDampingAndGravity(const BodyProperties& properties);
 /// The centre and the tensor.

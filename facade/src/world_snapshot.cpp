@@ -16,17 +16,6 @@ using namespace detail;
 
 namespace {
 
-template <class Value>
-void streamOptional(ByteWriter& out, const std::optional<Value>& value) {
-  out(value.has_value());
-  if (value) out(*value);
-}
-
-template <class Value>
-void streamOptional(ByteReader& in, std::optional<Value>& value) {
-  value = in.read<bool>() ? std::optional(in.read<Value>()) : std::nullopt;
-}
-
 void streamPool(ByteWriter& out, const std::vector<PointLoad>& pool) {
   out.counted<PointLoad>(pool);
 }
@@ -39,16 +28,16 @@ template <class Stream, class Properties>
 void streamProperties(Stream& stream, Properties& own) {
   stream(own.type, own.center, own.centerPinned, own.linearDamping, own.angularDamping,
          own.gravityScale, own.ccdMode, own.groups, own.dirty);
-  streamOptional(stream, own.mass);
-  streamOptional(stream, own.derivedMass);
-  streamOptional(stream, own.tensor);
-  streamOptional(stream, own.ccdPredictionDistance);
+  stream.optional(own.mass);
+  stream.optional(own.derivedMass);
+  stream.optional(own.tensor);
+  stream.optional(own.ccdPredictionDistance);
 }
 
 template <class Stream, class Queue>
 void streamCommands(Stream& stream, Queue& commands) {
   stream(commands.force, commands.torque, commands.impulse, commands.angularImpulse);
-  streamOptional(stream, commands.sleep);
+  stream.optional(commands.sleep);
   streamPool(stream, commands.pointForces);
   streamPool(stream, commands.pointImpulses);
 }

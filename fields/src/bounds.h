@@ -29,6 +29,14 @@ struct Bounds {
 
 inline Bounds boxOf(Vec3 halfExtents) { return {-halfExtents, halfExtents}; }
 
+inline double squaredDistance(const Bounds& bounds, Vec3 point) {
+  const auto gap = [&](auto axis) {
+    return std::max(std::max(bounds.min.*axis - point.*axis, point.*axis - bounds.max.*axis), 0.0);
+  };
+  const Vec3 gaps{gap(&Vec3::x), gap(&Vec3::y), gap(&Vec3::z)};
+  return dot(gaps, gaps);
+}
+
 /// Around `local` at `pose`, and all within `reach` of that, with a margin for rounding.
 Bounds placed(const Bounds& local, const Pose& pose, double reach);
 

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "fields/src/gravity_list.h"
-#include "layouts/src/bytes.h"
+#include "fields/src/shape_bytes.h"
 #include "layouts/src/rotation_math.h"
 
 namespace fieldstep::detail {
@@ -15,52 +15,6 @@ void streamNumbers(Stream& stream, Field& field) {
          field.direction, field.length, field.priority, field.combine, field.groups);
 }
 
-void writeShape(ByteWriter& out, const ConvexHull& hull) { out.counted(spanOf(hull.points())); }
-
-void writeShape(ByteWriter& out, const TriangleMesh& mesh) {
-  out.counted(spanOf(mesh.vertices()));
-  out.counted(mesh.triangles());
-}
-
-void writeShape(ByteWriter& out, const Terrain& terrain) {
-  out(std::uint64_t{terrain.columns()}, std::uint64_t{terrain.rows()}, terrain.spacing(),
-      std::uint64_t{terrain.mesh().vertices().size()});
-  for (const Vec3 vertex : terrain.mesh().vertices()) out(vertex.y);
-}
-
-/// The rest are structs of doubles.
-template <class Simple>
-void writeShape(ByteWriter& out, const Simple& shape) {
-  out(shape);
-}
-
-template <class Kind>
-Shape readShapeOf(ByteReader& in) {
-  if constexpr (std::is_same_v<Kind, ConvexHull>) {
-    return ConvexHull(in.counted<Vec3>());
-  } else if constexpr (std::is_same_v<Kind, TriangleMesh>) {
-    std::vector<Vec3> vertices = in.counted<Vec3>();
-    return TriangleMesh(std::move(vertices), in.counted<Triangle>());
-  } else if constexpr (std::is_same_v<Kind, Terrain>) {
-    std::uint64_t columns = 0;
-    std::uint64_t rows = 0;
-    double spacing = 0;
-    in(columns, rows, spacing);
-    return Terrain(columns, rows, in.counted<double>(), spacing);
-  } else {
-    return in.read<Kind>();
-  }
-}
-
-template <std::size_t... Index>
-Shape readShape(ByteReader& in, std::index_sequence<Index...> /*kinds*/) {
-  Shape (*const readers[])(ByteReader&) = {
-      readShapeOf<std::variant_alternative_t<Index, Shape>>...};
-  const auto kind = in.read<std::uint32_t>();
-  if (kind >= std::size(readers)) refuseSnapshot("has a kind of shape that this version lacks");
-  return readers[kind](in);
-}
-
 GravityField readField(ByteReader& in) {
   GravityField field;
   in(field.position, field.rotation, field.enabled);
@@ -68,9 +22,7 @@ GravityField readField(ByteReader& in) {
   field.curve = in.counted<CurvePoint>();
   field.points = in.counted<Vec3>();
   for (auto left = in.read<std::uint64_t>(); left > 0; --left) {
-    field.colliders.push_back(
-        {readShape(in, std::make_index_sequence<std::variant_size_v<Shape>>())});
-    in(field.colliders.back().offset);
+    field.colliders.push_back(readGeometry(in));
   }
   return field;
 }
@@ -84,11 +36,7 @@ void writeGravityField(ByteWriter& out, const GravityEntry& entry) {
   out.counted<CurvePoint>(field.curve);
   out.counted<Vec3>(field.points);
   out(std::uint64_t{field.colliders.size()});
-  for (const Collider& collider : field.colliders) {
-    out(static_cast<std::uint32_t>(collider.shape.index()));
-    std::visit([&](const auto& shape) { writeShape(out, shape); }, collider.shape);
-    out(collider.offset);
-  }
+  for (const Collider& collider : field.colliders) writeGeometry(out, collider);
 }
 
 void GravityList::write(ByteWriter& out) const {

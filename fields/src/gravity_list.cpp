@@ -15,11 +15,6 @@ namespace {
 /// With more points, searching a tree for each body beats trying every segment in vectors.
 constexpr std::size_t kLongestPlainPath = 32;
 
-template <class Enum>
-void checkEnum(const char* name, Enum value, Enum last, const char* choices) {
-  if (value < Enum{} || value > last) throw ParameterError(name, std::string("must be ") + choices);
-}
-
 void requireSome(const char* name, bool isEmpty, const char* user) {
   if (isEmpty) throw ParameterError(name, std::string("must not be empty for ") + user);
 }

@@ -5,6 +5,7 @@
 
 #include "fields/src/collider_checks.h"
 #include "fields/src/mesh_data.h"
+#include "layouts/src/ball.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
 #include "layouts/src/inertia.h"
@@ -208,6 +209,7 @@ void checkCollider(const Collider& collider) {
   checkedPose(collider.offset);
   requireNonNegative("density", densityOf(collider));
   requireNonNegative("the material's density", collider.material.density);
+  checkContact(collider.contact);
 }
 
 }  // namespace detail

@@ -10,7 +10,6 @@
 namespace fieldstep::detail {
 namespace {
 
-constexpr std::size_t kLeafFaces = 4;
 constexpr std::uint32_t kWithoutArea = 0x80000000;
 
 /// Zero for a triangle so thin that rounding would decide it.
@@ -21,59 +20,37 @@ Vec3 normalOf(Vec3 a, Vec3 b, Vec3 c) {
   return sound ? unitVector("normal", area) : Vec3{};
 }
 
-double squaredDistance(const Bounds& bounds, Vec3 point) {
-  const auto gap = [&](auto axis) {
-    return std::max(std::max(bounds.min.*axis - point.*axis, point.*axis - bounds.max.*axis), 0.0);
-  };
-  const Vec3 gaps{gap(&Vec3::x), gap(&Vec3::y), gap(&Vec3::z)};
-  return dot(gaps, gaps);
+PointProximity proximityOf(Vec3 offset, Vec3 faceNormal) {
+  const double distance = std::sqrt(dot(offset, offset));
+  return {distance == 0 ? faceNormal : offset / distance, distance};
 }
 
 }  // namespace
 
 TriangleTree::TriangleTree(std::vector<Vec3> vertices, std::span<const Triangle> triangles)
-    : vertices_(std::move(vertices)), nodes_(1) {
+    : vertices_(std::move(vertices)) {
   if (triangles.size() >= kWithoutArea) throw ParameterError("triangles", "are too many");
-  faces_.reserve(triangles.size());
-  for (const Triangle& corners : triangles) {
-    const Vec3 normal =
-        normalOf(vertices_[corners[0]], vertices_[corners[1]], vertices_[corners[2]]);
-    const auto index = static_cast<std::uint32_t>(faces_.size());
-    faces_.push_back({corners, normal == Vec3{} ? index | kWithoutArea : index, normal});
+  const auto normalAt = [&](const Triangle& corners) {
+    return normalOf(vertices_[corners[0]], vertices_[corners[1]], vertices_[corners[2]]);
+  };
+  std::vector<BoundsTree::Item> items(triangles.size());
+  for (std::uint32_t index = 0; index < items.size(); ++index) {
+    items[index].rank = normalAt(triangles[index]) == Vec3{} ? index | kWithoutArea : index;
+    for (const std::uint32_t corner : triangles[index]) {
+      items[index].bounds.include(vertices_[corner]);
+      items[index].center += vertices_[corner] * 0.25;  // Which cannot overflow.
+    }
   }
-  build(0, 0, faces_.size());
+  tree_.build(items);
+  faces_.reserve(items.size());
+  for (const BoundsTree::Item& item : items) {
+    const Triangle& corners = triangles[item.rank & ~kWithoutArea];
+    faces_.push_back({corners, item.rank, normalAt(corners)});
+  }
 }
 
-void TriangleTree::build(std::size_t node, std::size_t begin, std::size_t end) {
-  Bounds bounds;
-  for (std::size_t i = begin; i < end; ++i) {
-    for (const std::uint32_t corner : faces_[i].corners) bounds.include(vertices_[corner]);
-  }
-  if (end - begin <= kLeafFaces) {
-    std::sort(&faces_[begin], faces_.data() + end,
-              [](const Face& a, const Face& b) { return a.rank < b.rank; });
-    nodes_[node] = {bounds, static_cast<std::uint32_t>(begin),
-                    static_cast<std::uint32_t>(end - begin)};
-    return;
-  }
-
-  // Halves by a total order, so that the tree is the same with any standard library.
-  const Vec3 size = bounds.max - bounds.min;
-  const auto axis = size.x >= size.y && size.x >= size.z ? &Vec3::x
-                    : size.y >= size.z                   ? &Vec3::y
-                                                         : &Vec3::z;
-  const auto key = [&](const Face& face) {
-    const auto part = [&](int corner) { return vertices_[face.corners[corner]].*axis * 0.25; };
-    return std::pair(part(0) + part(1) + part(2), face.rank);
-  };
-  const std::size_t middle = begin + (end - begin) / 2;
-  std::nth_element(&faces_[begin], &faces_[middle], faces_.data() + end,
-                   [&](const Face& a, const Face& b) { return key(a) < key(b); });
-  const std::size_t children = nodes_.size();
-  nodes_[node] = {bounds, static_cast<std::uint32_t>(children)};
-  nodes_.resize(children + 2);
-  build(children, begin, middle);
-  build(children + 1, middle, end);
+PointProximity TriangleTree::proximityTo(std::uint32_t face, Vec3 point) const {
+  return proximityOf(offsetFrom(faces_[face], point), faces_[face].normal);
 }
 
 Vec3 TriangleTree::offsetFrom(const Face& face, Vec3 point) const {
@@ -101,7 +78,8 @@ TriangleTree::Hit TriangleTree::nearest(Vec3 point) const {
     std::uint32_t node;
     double squared;
   };
-  Pending stack[40];  // Each level leaves one behind, and there are at most 31.
+  const std::vector<BoundsTree::Node>& nodes = tree_.nodes();
+  Pending stack[BoundsTree::kMostPending];
   std::size_t depth = 0;
   if (isFinite(point)) stack[depth++] = {0, 0};
 
@@ -111,7 +89,7 @@ TriangleTree::Hit TriangleTree::nearest(Vec3 point) const {
   while (depth > 0) {
     const auto [index, squared] = stack[--depth];
     if (squared > best * (1 + 1e-12)) continue;  // With room for a tie that rounding hides.
-    const Node& node = nodes_[index];
+    const BoundsTree::Node& node = nodes[index];
     for (const Face& face :
          std::span(faces_).subspan(node.count == 0 ? 0 : node.first, node.count)) {
       const Vec3 offset = offsetFrom(face, point);
@@ -122,14 +100,13 @@ TriangleTree::Hit TriangleTree::nearest(Vec3 point) const {
       }
     }
     if (node.count != 0) continue;
-    const Pending left{node.first, squaredDistance(nodes_[node.first].bounds, point)};
-    const Pending right{node.first + 1, squaredDistance(nodes_[node.first + 1].bounds, point)};
+    const Pending left{node.first, squaredDistance(nodes[node.first].bounds, point)};
+    const Pending right{node.first + 1, squaredDistance(nodes[node.first + 1].bounds, point)};
     stack[depth++] = left.squared <= right.squared ? right : left;
     stack[depth++] = left.squared <= right.squared ? left : right;
   }
   if (bestFace == nullptr) return {{{}, kInfinity}, {}};
-  const double distance = std::sqrt(best);
-  return {{distance == 0 ? bestFace->normal : bestOffset / distance, distance}, bestFace->normal};
+  return {proximityOf(bestOffset, bestFace->normal), bestFace->normal};
 }
 
 }  // namespace fieldstep::detail

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "fields/src/bounds_tree.h"
 #include "fields/src/shape_query.h"
 
 namespace fieldstep::detail {
@@ -19,10 +20,13 @@ class TriangleTree {
   TriangleTree(std::vector<Vec3> vertices, std::span<const Triangle> triangles);
 
   const std::vector<Vec3>& vertices() const { return vertices_; }
-  const Bounds& bounds() const { return nodes_.front().bounds; }
+  const Bounds& bounds() const { return tree_.nodes().front().bounds; }
+  const BoundsTree& tree() const { return tree_; }
 
   /// A tie goes to a triangle with area, and then to the earlier one.
   Hit nearest(Vec3 point) const;
+  /// To the tree's item `face` alone, as in a Hit.
+  PointProximity proximityTo(std::uint32_t face, Vec3 point) const;
 
  private:
   struct Face {
@@ -31,18 +35,11 @@ class TriangleTree {
     Vec3 normal;  // Zero if it has no area.
   };
 
-  struct Node {
-    Bounds bounds;
-    std::uint32_t first = 0;  // Of a leaf's faces; otherwise of its two children.
-    std::uint32_t count = 0;  // 0 unless it is a leaf.
-  };
-
-  void build(std::size_t node, std::size_t begin, std::size_t end);
   Vec3 offsetFrom(const Face& face, Vec3 point) const;
 
   std::vector<Vec3> vertices_;
   std::vector<Face> faces_;
-  std::vector<Node> nodes_;
+  BoundsTree tree_;
 };
 
 }  // namespace fieldstep::detail

@@ -58,6 +58,14 @@ Pose poseAt(const BodyArena& bodies, std::size_t row) {
   return {centerOfMassAt(center, -bodies.rigid().centers[at]), center.rotation};
 }
 
+Vec3 spinGain(const RigidArena& rigid, std::size_t at, Vec3 impulse) {
+  const Vec3 inverse = rigid.inverseMoments[at];
+  if (inverse.x == inverse.y && inverse.y == inverse.z) return impulse * inverse.x;
+  const Quat axes = composed(rigid.rotation(at), rigid.inertia(at).axes);
+  const Vec3 local = rotated(inverseOf(axes), impulse);
+  return rotated(axes, {local.x * inverse.x, local.y * inverse.y, local.z * inverse.z});
+}
+
 Pose kinematicCenterAt(const BodyArena& bodies, std::size_t at, const WorldSettings& settings,
                        int substeps, bool halfway) {
   const RigidArena& rigid = bodies.rigid();

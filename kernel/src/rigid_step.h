@@ -16,6 +16,9 @@ SampledBody sampledBodyAt(const BodyArena& bodies, std::size_t row);
 Vec3 centerOfMassAt(const Pose& pose, Vec3 localCenter);
 Pose poseAt(const BodyArena& bodies, std::size_t row);
 
+/// What an angular impulse adds to the spin of the rigid row `at`.
+Vec3 spinGain(const RigidArena& rigid, std::size_t at, Vec3 impulse);
+
 /// The centre and rotation of the kinematic row `at`, that many substeps into the coming step, and
 /// perhaps half of one more.
 Pose kinematicCenterAt(const BodyArena& bodies, std::size_t at, const WorldSettings& settings,

@@ -18,33 +18,28 @@ bool staysSlowAndSteady(Vec3 before, Vec3 after, double threshold, double dt) {
          dot(after, after) <= dot(before, before) * (growth * growth);
 }
 
-bool isDynamicRigid(const BodyArena& bodies, std::size_t row) {
-  return bodies.isRigid(row) && bodies.typeOf(row) == BodyType::Dynamic;
-}
-
 }  // namespace
 
 void wake(BodyArena& bodies, BodyHandle body) {
   const std::size_t row = bodies.rowOf(body);
-  if (!isDynamicRigid(bodies, row)) return;
-  bodies.editRigid().restTimes[bodies.rigidRowOf(row)] = 0;
+  if (!bodies.canSleep(row)) return;
+  bodies.setRestTime(row, 0);
   if (row >= bodies.awakeCount()) bodies.setMode(row, BodyType::Dynamic, false);
 }
 
 void putToSleep(BodyArena& bodies, BodyHandle body) {
   const std::size_t row = bodies.rowOf(body);
-  if (!isDynamicRigid(bodies, row)) return;
-  RigidArena& rigid = bodies.editRigid();
+  if (!bodies.canSleep(row)) return;
   bodies.velocities().set(row, {});
-  rigid.spins[bodies.rigidRowOf(row)] = {};
-  rigid.restTimes[bodies.rigidRowOf(row)] = 0;
+  if (bodies.isRigid(row)) bodies.editRigid().spins[bodies.rigidRowOf(row)] = {};
+  bodies.setRestTime(row, 0);
   bodies.setMode(row, BodyType::Dynamic, true);
 }
 
 void wakeAll(BodyArena& bodies) {
+  if (!bodies.hasRigidBodies() && bodies.ballCount() == 0) return;
   // A body that wakes trades places with one that has had its turn.
-  for (std::size_t row = 0; bodies.hasRigidBodies() && row < bodies.size(); ++row)
-    wake(bodies, bodies.handleAt(row));
+  for (std::size_t row = 0; row < bodies.size(); ++row) wake(bodies, bodies.handleAt(row));
 }
 
 void SleepWatch::beforeStep(const BodyArena& bodies, const SleepSettings& settings) {

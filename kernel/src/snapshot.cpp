@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "kernel/src/contacts/contact_state.h"
 #include "kernel/src/snapshot_data.h"
 #include "layouts/src/bytes.h"
 
@@ -47,6 +48,7 @@ enum class Direction { Save, Restore };
 void copyWorld(const WorldData& from, WorldData& to, Direction direction) {
   to.bodies.reserveToCopy(from.bodies);
   to.gravityFields.reserveToCopy(from.gravityFields);
+  if (from.contacts) contactDataOf(to).reserveToCopy(*from.contacts);
   if (!to.spareFields) to.spareFields = std::make_unique<FieldEntries>();
   *to.spareFields = FieldListAccess::inside(from.fields);
 
@@ -60,6 +62,7 @@ void copyWorld(const WorldData& from, WorldData& to, Direction direction) {
   to.bodies.copyFrom(from.bodies);
   if (to.gravityFields.revision() != from.gravityFields.revision())
     to.gravityFields = from.gravityFields;
+  if (to.contacts) to.contacts->copyFrom(contactDataOrNone(from));
   to.settings = from.settings;
   to.clock = from.clock;
   to.stepCount = from.stepCount;
@@ -92,7 +95,12 @@ void SnapshotAccess::restore(const Snapshot& snapshot, WorldState& world) {
   requireCustomFields(FieldListAccess::inside(snapshot.data().fields),
                       FieldListAccess::inside(world.fields));
   if (snapshot.data().gravityFields.wasUsed()) gravityStateOf(world);
+  if (snapshot.data().contacts) contactStateOf(world);
   copyWorld(snapshot.data(), world, Direction::Restore);
+  ++world.edits;
+  if (!world.contactState) return;
+  world.contactState->census.isComplete = false;
+  world.contactState->hasEvents = false;
 }
 
 void World::saveSnapshot(Snapshot& snapshot) const {

@@ -5,6 +5,7 @@
 #include <array>
 #include <string>
 
+#include "kernel/src/contacts/contact_data.h"
 #include "kernel/src/failure.h"
 #include "kernel/src/snapshot_data.h"
 #include "layouts/src/bytes.h"
@@ -31,6 +32,8 @@ enum class Section : std::uint32_t {
   ObjectProperties = 7,
   ObjectCommands = 8,
   GravityFields = 9,
+  Contacts = 10,
+  Characters = 11,
 };
 
 template <class Stream, class Data>
@@ -95,6 +98,11 @@ void writeOptionalSections(ByteWriter& out, const SnapshotData& world) {
   if (world.gravityFields.wasUsed()) {
     writeSection(out, Section::GravityFields, [&] { world.gravityFields.write(out); });
   }
+  if (hasContactState(world))
+    writeSection(out, Section::Contacts, [&] { writeContacts(out, world); });
+  if (!objects.characters.empty()) {
+    writeSection(out, Section::Characters, [&] { out.array<std::byte>(objects.characters); });
+  }
 }
 
 void readOptionalSections(ByteReader& in, SnapshotData& world, FieldEntries& fields) {
@@ -114,6 +122,9 @@ void readOptionalSections(ByteReader& in, SnapshotData& world, FieldEntries& fie
   }
   readIfPresent(in, Section::GravityFields,
                 [&](ByteReader& section) { world.gravityFields.read(section); });
+  readIfPresent(in, Section::Contacts, [&](ByteReader& section) { readContacts(section, world); });
+  readIfPresent(in, Section::Characters,
+                [&](ByteReader& section) { section.array(objects.characters, section.left()); });
 }
 
 /// Checks the envelope, and returns the sections.
@@ -147,7 +158,8 @@ void checkState(const WorldData& world) {
   }
   if (world.failure) requireIntact(world.failure->step < world.stepCount, "failure");
   for (std::size_t row = 0; row < bodies.size(); ++row) {
-    requireIntact(bodies.isRigid(row) || (row < bodies.awakeCount() && bodies.masses()[row] != 0),
+    requireIntact(bodies.isRigid(row) || ((row < bodies.awakeCount() || bodies.isBall(row)) &&
+                                          bodies.masses()[row] != 0),
                   "particles");
     requireIntact(world.failure || isFiniteRow(bodies, row), "poses and velocities");
   }

@@ -16,10 +16,11 @@ struct Stamp {
   friend bool operator==(const Stamp&, const Stamp&) = default;
 };
 
-/// What a PhysicsWorld adds to its kernel World's snapshot. Both sections are empty otherwise.
+/// What a PhysicsWorld adds to its kernel World's snapshot. The sections are empty otherwise.
 struct ObjectSections {
   std::vector<std::byte> properties;
   std::vector<std::byte> commands;
+  std::vector<std::byte> characters;
   Stamp stamp;  ///< Of the state that `properties` came from.
 };
 

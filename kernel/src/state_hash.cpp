@@ -11,6 +11,8 @@
 
 #include "fields/src/field_entries.h"
 #include "fields/src/parameter_members.h"
+#include "fields/src/shape_bytes.h"
+#include "kernel/src/contacts/contact_data.h"
 #include "kernel/src/world_state.h"
 #include "layouts/src/bytes.h"
 
@@ -58,6 +60,15 @@ enum class Tag : std::uint64_t {
 
   GravityField = 80,
   GravityOwner = 81,
+
+  ContactSettings = 100,
+  Particle = 101,
+  Ccd = 102,
+  Collider = 103,
+  Disturbed = 104,
+  Touch = 105,
+  Emitter = 106,
+  Mortal = 107,
 };
 
 class Hasher {
@@ -158,10 +169,39 @@ void addRigid(Hasher& hash, std::size_t place, const RigidRow& row) {
   if (row.mode.hasTarget) hash.add(Tag::Target, row.target.position, row.target.rotation);
 }
 
-void addBodies(Hasher& hash, const BodyArena& bodies) {
-  std::vector<std::uint32_t> rows(bodies.inIdOrder() ? 0 : bodies.size());
-  bodies.sortRowsById(rows);
-  const auto rowAt = [&](std::size_t place) { return rows.empty() ? place : rows[place]; };
+/// Bodies are hashed by their place in registration order, so that ids that were used up leave no
+/// trace.
+class Places {
+ public:
+  explicit Places(const BodyArena& bodies)
+      : bodies_(bodies), rows_(bodies.inIdOrder() ? 0 : bodies.size()), places_(rows_.size()) {
+    bodies.sortRowsById(rows_);
+    for (std::uint32_t place = 0; place < rows_.size(); ++place) places_[rows_[place]] = place;
+  }
+
+  std::size_t rowAt(std::size_t place) const { return rows_.empty() ? place : rows_[place]; }
+  /// One past the last for a body that is gone.
+  std::size_t of(BodyHandle body) const {
+    if (!bodies_.contains(body)) return bodies_.size();
+    return rows_.empty() ? bodies_.rowOf(body) : places_[bodies_.rowOf(body)];
+  }
+
+ private:
+  const BodyArena& bodies_;
+  std::vector<std::uint32_t> rows_;
+  std::vector<std::uint32_t> places_;
+};
+
+/// Adds the hash of what `write` writes.
+template <class Write>
+void addWritten(Hasher& hash, ByteWriter& scratch, Write write) {
+  scratch.bytes.clear();
+  write(scratch);
+  hash.add(hashBytes(scratch.bytes));
+}
+
+void addBodies(Hasher& hash, const BodyArena& bodies, const Places& places) {
+  const auto rowAt = [&](std::size_t place) { return places.rowAt(place); };
 
   hash.add(Tag::Bodies, bodies.size());
   for (std::size_t place = 0; place < bodies.size(); ++place) {
@@ -187,18 +227,60 @@ void addBodies(Hasher& hash, const BodyArena& bodies) {
   }
 }
 
-void addGravityFields(Hasher& hash, const WorldState& world) {
-  const BodyArena& bodies = world.bodies;
-  std::vector<std::uint64_t> ids;
-  if (!world.gravityFields.owners().empty()) ids.assign(bodies.ids(), bodies.ids() + bodies.size());
-  if (!bodies.inIdOrder()) std::sort(ids.begin(), ids.end());
+void addGravityFields(Hasher& hash, const WorldState& world, const Places& places) {
+  ByteWriter scratch;
   for (const GravityEntry& entry : world.gravityFields.inOrder()) {
-    ByteWriter definition;
-    writeGravityField(definition, entry);
-    hash.add(Tag::GravityField, hashBytes(definition.bytes));
-    if (!entry.owner()) continue;
-    const std::uint64_t id = bodies.ids()[bodies.rowOf(entry.owner())];
-    hash.add(Tag::GravityOwner, std::lower_bound(ids.begin(), ids.end(), id) - ids.begin());
+    hash.add(Tag::GravityField);
+    addWritten(hash, scratch, [&](ByteWriter& out) { writeGravityField(out, entry); });
+    if (entry.owner()) hash.add(Tag::GravityOwner, places.of(entry.owner()));
+  }
+}
+
+/// What meets nothing is left out.
+void addColliders(Hasher& hash, const WorldState& world, const Places& places) {
+  const BodyArena& bodies = world.bodies;
+  const ColliderStore& store = world.contacts->colliders;
+  ByteWriter scratch;
+  for (std::size_t place = 0; place < bodies.size(); ++place) {
+    const std::size_t row = places.rowAt(place);
+    const BallTraits& traits = bodies.ballTraits()[row];
+    if (bodies.isBall(row) && traits.ccd() != Ccd{}) {
+      hash.add(Tag::Ccd, place, traits.ccdMode, traits.predictionDistance);
+    }
+    if (bodies.isBall(row) && !bodies.isRigid(row)) {
+      hash.add(Tag::Particle, place, bodies.radii()[row], bodies.isAsleep(row),
+               bodies.restTime(row));
+      addWritten(hash, scratch, [&](ByteWriter& out) { writeProperties(out, traits.contact()); });
+    }
+    for (const Collider& collider : store.of(bodies.handleAt(row))) {
+      if (!collides(collider)) continue;
+      hash.add(Tag::Collider, place);
+      addWritten(hash, scratch, [&](ByteWriter& out) {
+        writeGeometry(out, collider);
+        writeProperties(out, collider.contact);
+      });
+    }
+    if (store.isDisturbed(bodies.handleAt(row))) hash.add(Tag::Disturbed, place);
+  }
+}
+
+void addContacts(Hasher& hash, const WorldState& world, const Places& places) {
+  const ContactData& data = *world.contacts;
+  addColliders(hash, world, places);
+  for (const auto kind : kTouchKinds) {
+    forEachByKey(data.active.*kind, data.resting.*kind, [&](const Touch& touch) {
+      hash.add(Tag::Touch, places.of(touch.a), places.of(touch.b), touch.colliderA, touch.colliderB,
+               touch.sensor, touch.normal, touch.force);
+    });
+  }
+  ByteWriter scratch;
+  for (const EmitterList::Entry& entry : data.emitters.inOrder) {
+    hash.add(Tag::Emitter);
+    addWritten(hash, scratch, [&](ByteWriter& out) { writeEmitter(out, entry); });
+  }
+  for (const EmitterList::Mortal& mortal : data.emitters.mortals) {
+    if (!world.bodies.contains(mortal.body)) continue;
+    hash.add(Tag::Mortal, places.of(mortal.body), mortal.secondsLeft);
   }
 }
 
@@ -209,10 +291,17 @@ std::uint64_t hashState(const WorldState& world) {
   addSettings(hash, world.settings, world.clock);
   for (const FieldEntry& entry : FieldListAccess::inside(world.fields).inOrder)
     addField(hash, entry);
-  addBodies(hash, world.bodies);
-  addGravityFields(hash, world);
+  const BodyArena& bodies = world.bodies;
+  const Places places(bodies);
+  addBodies(hash, bodies, places);
+  addGravityFields(hash, world, places);
+  if (world.contacts) addContacts(hash, world, places);
+  const ContactSettings& contacts = world.settings.contacts;
+  if (bodies.ballCount() != 0 && contacts != ContactSettings{}) {
+    hash.add(Tag::ContactSettings, contacts.iterations, contacts.maxSeparationSpeed);
+  }
   const SleepSettings& sleep = world.settings.sleep;
-  if (world.bodies.hasRigidBodies() && sleep != SleepSettings{}) {  // Particles never sleep.
+  if ((bodies.hasRigidBodies() || bodies.ballCount() != 0) && sleep != SleepSettings{}) {
     hash.add(Tag::Sleep, sleep.enabled, sleep.linearThreshold, sleep.angularThreshold,
              sleep.timeThreshold);
   }

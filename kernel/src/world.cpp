@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "fields/src/field_entries.h"
+#include "kernel/src/contacts/contact_state.h"
 #include "kernel/src/failure.h"
 #include "kernel/src/simd/sampling_time.h"
 #include "kernel/src/stepping.h"
@@ -40,6 +41,33 @@ void dropOrphanedFields(WorldState& world) {
 
 }  // namespace
 
+WorldData::WorldData(const WorldSettings& initial, std::pmr::memory_resource& memory)
+    : settings(initial), bodies(memory) {}
+WorldData::~WorldData() = default;
+
+WorldState::WorldState(const WorldSettings& initial, std::pmr::memory_resource& memory)
+    : WorldData(initial, memory), plan(memory), undo(memory), rowsById(memory) {}
+WorldState::~WorldState() = default;
+
+void detail::removeBodies(WorldState& world, std::span<const BodyHandle> bodies) {
+  const auto isOwner = [&](BodyHandle body) { return world.gravityFields.isOwner(body); };
+  const auto hasPlace = [&](BodyHandle body) {
+    return !collidersOf(world, body).empty() && !world.bodies.isBall(world.bodies.rowOf(body));
+  };
+  const bool placesChange = world.contacts && std::any_of(bodies.begin(), bodies.end(), hasPlace);
+  if (std::none_of(bodies.begin(), bodies.end(), isOwner)) {
+    world.bodies.remove(bodies);
+  } else {
+    wakingDisturbed(world, [&] {
+      world.bodies.remove(bodies);
+      dropOrphanedFields(world);
+    });
+  }
+  if (!world.contacts) return;
+  for (const BodyHandle body : bodies) world.contacts->colliders.set(body, nullptr);
+  if (placesChange) world.contacts->colliders.notePlaceChanged({}, false);
+}
+
 World::World(const WorldSettings& settings, std::pmr::memory_resource& memory)
     : state_(std::make_shared<WorldState>(settings, memory)) {
   checkSettings(settings);
@@ -58,6 +86,7 @@ WorldState& World::edit() {
   if (FieldListAccess::beingStepped(read().fields)) {
     throw Error(ErrorCode::InvalidState, "a world cannot change while it is stepping");
   }
+  ++state_->edits;
   return *state_;
 }
 
@@ -127,21 +156,21 @@ BodyHandle World::addBody(const BodyDef& body) {
 
 void World::addBodies(const BodyArrays& bodies, const BodyDef& shared,
                       std::span<BodyHandle> handles) {
-  inStandardFloatMode([&] { edit().bodies.add(bodies, shared, handles); });
+  WorldState& world = edit();
+  inStandardFloatMode([&] {
+    checkLengths(bodies);
+    const double widest = bodies.radii.empty()
+                              ? shared.radius
+                              : *std::max_element(bodies.radii.begin(), bodies.radii.end());
+    if (!bodies.positions.empty() && widest > 0) admitParticle(world, {}, widest, shared.contact);
+    world.bodies.add(bodies, shared, handles);
+  });
 }
 
 void World::removeBody(BodyHandle body) { removeBodies({&body, 1}); }
 
 void World::removeBodies(std::span<const BodyHandle> bodies) {
-  WorldState& world = edit();
-  const auto isOwner = [&](BodyHandle body) { return world.gravityFields.isOwner(body); };
-  if (std::none_of(bodies.begin(), bodies.end(), isOwner)) return world.bodies.remove(bodies);
-  inStandardFloatMode([&] {
-    wakingDisturbed(world, [&] {
-      world.bodies.remove(bodies);
-      dropOrphanedFields(world);
-    });
-  });
+  inStandardFloatMode([&] { detail::removeBodies(edit(), bodies); });
 }
 
 std::size_t World::bodyCount() const { return read().bodies.size(); }
@@ -167,7 +196,10 @@ BodyDef World::body(BodyHandle body) const {
           .mass = arena.masses()[row],
           .linearDamping = arena.linearDampings()[row],
           .gravityScale = arena.gravityScales()[row],
-          .groups = arena.groups()[row]};
+          .groups = arena.groups()[row],
+          .radius = arena.radii()[row],
+          .contact = arena.ballTraits()[row].contact(),
+          .ccd = arena.ballTraits()[row].ccd()};
 }
 
 Vec3 World::position(BodyHandle body) const { return positions()[rowOf(body)]; }

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "kernel/src/contacts/contact_state.h"
 #include "kernel/src/failure.h"
 #include "kernel/src/rigid_step.h"
 #include "layouts/src/checks.h"
@@ -53,12 +54,63 @@ void storePose(BodyArena& bodies, Rows rows, const Pose& pose) {
   rigid.setRotation(rows.rigid, pose.rotation);
 }
 
-Vec3 spinGain(const RigidArena& rigid, std::size_t at, Vec3 impulse) {
-  const Vec3 inverse = rigid.inverseMoments[at];
-  if (inverse.x == inverse.y && inverse.y == inverse.z) return impulse * inverse.x;
-  const Quat axes = composed(rigid.rotation(at), rigid.inertia(at).axes);
-  const Vec3 local = rotated(inverseOf(axes), impulse);
-  return rotated(axes, {local.x * inverse.x, local.y * inverse.y, local.z * inverse.z});
+/// What a change of a body's type, centre of mass or colliders does to its contacts.
+class Reshaping {
+ public:
+  /// Does all that can fail.
+  Reshaping(WorldState& world, BodyHandle body, BodyType type, Vec3 center,
+            std::span<const Collider> colliders)
+      : world_(world),
+        body_(body),
+        wasBall_(world.bodies.isBall(row())),
+        matters_(!colliders.empty() || !collidersOf(world, body).empty()),
+        ball_(admitRigid(world, body, type, center, colliders,
+                         world.bodies.ballTraits()[row()].ccd())) {
+    world.bodies.admitBall(ball_);
+  }
+
+  /// Comes after the change.
+  void finish() const noexcept {
+    if (!matters_) return;
+    world_.bodies.storeBall(row(), ball_);
+    if (wasBall_ != ball_.collides()) wake(world_.bodies, body_);
+    if (wasBall_ && ball_.collides()) return;
+    world_.contacts->colliders.notePlaceChanged(body_,
+                                                world_.bodies.typeOf(row()) != BodyType::Dynamic);
+  }
+
+ private:
+  std::size_t row() const { return world_.bodies.rowOf(body_); }
+
+  WorldState& world_;
+  BodyHandle body_;
+  bool wasBall_;
+  bool matters_;
+  Ball ball_;
+};
+
+/// `colliders` are what the body is to have. `alongside` runs if nothing is refused.
+template <class Alongside>
+void changeMass(WorldState& world, BodyHandle body, const MassProperties& properties,
+                std::span<const Collider> colliders, Alongside alongside) {
+  BodyArena& bodies = world.bodies;
+  const Rows rows = rigidRowsOf(bodies, body);
+  RigidArena& rigid = bodies.editRigid();
+  RigidRow row = rigid.at(rows.rigid);
+  row.inertia = checkMassProperties(properties);
+  const Vec3 position = properties.centerOfMass == row.center
+                            ? bodies.positions()[rows.body]
+                            : checkedCenter(poseAt(bodies, rows.body), properties.centerOfMass);
+  row.center = properties.centerOfMass;
+  const Reshaping reshaping(world, body, row.mode.type, row.center, colliders);
+  rigid.admit(row);
+  wakingIfGravityChanges(world, body, [&] {
+    bodies.storeMass(rows.body, properties.mass);
+    bodies.positions().set(rows.body, position);
+    rigid.store(rows.rigid, row);
+  });
+  alongside();
+  reshaping.finish();
 }
 
 /// `angular` is zero for a particle.
@@ -96,7 +148,7 @@ void detail::checkVelocity(const char* name, BodyType type, Vec3 velocity) {
   }
 }
 
-BodyHandle World::addRigidBody(const RigidDef& body) {
+BodyHandle World::addRigidBody(const RigidDef& body, std::vector<Collider> colliders) {
   WorldState& world = edit();
   return inStandardFloatMode([&] {
     checkBodyType(body.type);
@@ -108,19 +160,26 @@ BodyHandle World::addRigidBody(const RigidDef& body) {
     requireNonNegative("linearDamping", body.linearDamping);
     requireNonNegative("angularDamping", body.angularDamping);
     requireFinite("gravityScale", body.gravityScale);
-    return world.bodies.addRigid(
-        {checkedCenter(start, center), body.velocity, mass, body.linearDamping, body.gravityScale,
-         body.groups},
-        {{body.type}, start.rotation, body.angularVelocity, center, inertia, body.angularDamping});
+    checkCcd(body.ccd);
+    const Vec3 position = checkedCenter(start, center);
+    ColliderStore::List list = ColliderStore::checkedList(std::move(colliders));
+    const Ball ball = admitRigid(world, {}, body.type, center, viewOf(list), body.ccd);
+    if (list) world.contacts->colliders.makeRoom(world.bodies.slotCount() + 1);
+    const BodyHandle handle = world.bodies.addRigid(
+        {position, body.velocity, mass, body.linearDamping, body.gravityScale, body.groups},
+        {{body.type}, start.rotation, body.angularVelocity, center, inertia, body.angularDamping},
+        ball);
+    if (!list) return handle;
+    ColliderStore& store = world.contacts->colliders;
+    store.set(handle, std::move(list));
+    if (!ball.collides()) store.notePlaceChanged(handle, body.type != BodyType::Dynamic);
+    return handle;
   });
 }
 
 bool World::isRigid(BodyHandle body) const { return read().bodies.isRigid(rowOf(body)); }
 
-bool World::isSleeping(BodyHandle body) const {
-  const BodyArena& bodies = read().bodies;
-  return isRigid(body) && bodies.rigid().modes[rigidRowsOf(bodies, body).rigid].asleep;
-}
+bool World::isSleeping(BodyHandle body) const { return read().bodies.isAsleep(rowOf(body)); }
 
 RigidDef World::rigidBody(BodyHandle body) const {
   const RigidRow rigid = read().bodies.rigid().at(rigidRowsOf(read().bodies, body).rigid);
@@ -134,7 +193,8 @@ RigidDef World::rigidBody(BodyHandle body) const {
           .linearDamping = particle.linearDamping,
           .angularDamping = rigid.damping,
           .gravityScale = particle.gravityScale,
-          .groups = particle.groups};
+          .groups = particle.groups,
+          .ccd = particle.ccd};
 }
 
 Pose World::pose(BodyHandle body) const {
@@ -151,12 +211,14 @@ void World::setType(BodyHandle body, BodyType type) {
     RigidArena& rigid = bodies.editRigid();
     checkBodyType(type);
     if (type == rigid.modes[rows.rigid].type) return;
+    const Reshaping reshaping(edit(), body, type, rigid.centers[rows.rigid], colliders(body));
     rigid.restTimes[rows.rigid] = 0;
     if (type == BodyType::Static) {
       bodies.velocities().set(rows.body, {});
       rigid.spins[rows.rigid] = {};
     }
     bodies.setMode(rows.body, type, false);
+    reshaping.finish();
   });
 }
 
@@ -178,21 +240,31 @@ void World::setAngularVelocity(BodyHandle body, Vec3 angularVelocity) {
 }
 
 void World::setMassProperties(BodyHandle body, const MassProperties& properties) {
+  inStandardFloatMode([&] { changeMass(edit(), body, properties, colliders(body), [] {}); });
+}
+
+std::span<const Collider> World::colliders(BodyHandle body) const {
+  rigidRowsOf(read().bodies, body);
+  return collidersOf(read(), body);
+}
+
+void World::setColliders(BodyHandle body, std::vector<Collider> colliders,
+                         const std::optional<MassProperties>& mass) {
   WorldState& world = edit();
   editRigid(world, body, [&](BodyArena& bodies, Rows rows) {
-    RigidArena& rigid = bodies.editRigid();
-    RigidRow row = rigid.at(rows.rigid);
-    row.inertia = checkMassProperties(properties);
-    const Vec3 position = properties.centerOfMass == row.center
-                              ? bodies.positions()[rows.body]
-                              : checkedCenter(poseAt(bodies, rows.body), properties.centerOfMass);
-    row.center = properties.centerOfMass;
-    rigid.admit(row);
-    wakingIfGravityChanges(world, body, [&] {
-      bodies.storeMass(rows.body, properties.mass);
-      bodies.positions().set(rows.body, position);
-      rigid.store(rows.rigid, row);
-    });
+    const ColliderStore::List list = ColliderStore::checkedList(std::move(colliders));
+    contactStateOf(world);
+    ColliderStore& store = world.contacts->colliders;
+    store.makeRoom(bodies.slotCount());
+    if (mass) {
+      changeMass(world, body, *mass, viewOf(list), [&] { store.set(body, list); });
+    } else {
+      const Reshaping reshaping(world, body, bodies.typeOf(rows.body),
+                                bodies.rigid().centers[rows.rigid], viewOf(list));
+      store.set(body, list);
+      reshaping.finish();
+    }
+    detail::wake(bodies, body);
   });
 }
 
@@ -221,13 +293,8 @@ std::optional<Pose> World::kinematicTarget(BodyHandle body) const {
   return rigid.modes[at].hasTarget ? std::optional(rigid.targets[at]) : std::nullopt;
 }
 
-void World::wake(BodyHandle body) {
-  editRigid(edit(), body, [&](BodyArena& bodies, Rows) { detail::wake(bodies, body); });
-}
-
-void World::sleep(BodyHandle body) {
-  editRigid(edit(), body, [&](BodyArena& bodies, Rows) { putToSleep(bodies, body); });
-}
+void World::wake(BodyHandle body) { detail::wake(edit().bodies, body); }
+void World::sleep(BodyHandle body) { putToSleep(edit().bodies, body); }
 
 void World::applyTorque(BodyHandle body, Vec3 torque) {
   editRigid(edit(), body, [&](BodyArena& bodies, Rows rows) {
@@ -285,6 +352,7 @@ void World::publishStep(std::span<const SolvedBody> results) {
     for (const SolvedBody& result : results) {
       const Rows rows = rigidRowsOf(bodies, result.body);
       storePose(bodies, rows, checkedPose(result.pose));
+      noteTeleport(world, result.body);
       bodies.velocities().set(rows.body, result.velocity);
       rigid.spins[rows.rigid] = result.angularVelocity;
       (result.sleeping ? putToSleep : detail::wake)(bodies, result.body);

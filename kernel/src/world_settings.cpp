@@ -15,15 +15,15 @@ void checkSettings(const WorldSettings& settings) {
     requireNonNegative("linearThreshold", settings.sleep.linearThreshold);
     requireNonNegative("angularThreshold", settings.sleep.angularThreshold);
     requireNonNegative("timeThreshold", settings.sleep.timeThreshold);
+    if (settings.contacts.iterations < 1) {
+      refuse("iterations", "1 or more", settings.contacts.iterations);
+    }
+    requireNonNegative("maxSeparationSpeed", settings.contacts.maxSeparationSpeed);
   });
-  if (settings.fieldSampling != FieldSampling::PerSubstep &&
-      settings.fieldSampling != FieldSampling::PerStep) {
-    throw ParameterError("fieldSampling", "must be PerSubstep or PerStep");
-  }
-  if (settings.integrator != Integrator::SemiImplicitEuler &&
-      settings.integrator != Integrator::Leapfrog) {
-    throw ParameterError("integrator", "must be SemiImplicitEuler or Leapfrog");
-  }
+  checkEnum("fieldSampling", settings.fieldSampling, FieldSampling::PerStep,
+            "PerSubstep or PerStep");
+  checkEnum("integrator", settings.integrator, Integrator::Leapfrog,
+            "SemiImplicitEuler or Leapfrog");
 }
 
 }  // namespace fieldstep::detail

@@ -15,10 +15,13 @@
 
 namespace fieldstep::detail {
 
+struct ContactData;
+struct ContactState;
+
 /// What a snapshot holds.
 struct WorldData {
-  WorldData(const WorldSettings& initial, std::pmr::memory_resource& memory)
-      : settings(initial), bodies(memory) {}
+  WorldData(const WorldSettings& initial, std::pmr::memory_resource& memory);
+  ~WorldData();
 
   WorldSettings settings;
   Clock clock;
@@ -27,6 +30,7 @@ struct WorldData {
   FieldList fields;
   BodyArena bodies;
   GravityList gravityFields;
+  std::unique_ptr<ContactData> contacts;  ///< Null until there is a collider, ball or emitter.
 
   /// Where a copy's fields are put together, so that a failure leaves `fields` alone.
   std::unique_ptr<FieldEntries> spareFields;
@@ -34,17 +38,19 @@ struct WorldData {
 
 /// Everything behind a World. No result depends on what this adds.
 struct WorldState : WorldData {
-  WorldState(const WorldSettings& initial, std::pmr::memory_resource& memory)
-      : WorldData(initial, memory), plan(memory), undo(memory), rowsById(memory) {}
+  WorldState(const WorldSettings& initial, std::pmr::memory_resource& memory);
+  ~WorldState();
 
   std::shared_ptr<Executor> executor;  ///< Null for the default.
   FieldPlan plan;
   DragWarning dragWarning;
   Column<double> undo;
   Column<std::uint32_t> rowsById;
-  std::unique_ptr<RigidStep> rigidStep;      ///< Null until a rigid body is stepped.
-  std::unique_ptr<GravityState> gravity;     ///< Not null once there is a gravity field.
-  std::shared_ptr<Listeners<World&>> hooks;  ///< Null until there is one.
+  std::unique_ptr<RigidStep> rigidStep;        ///< Null until a rigid body is stepped.
+  std::unique_ptr<GravityState> gravity;       ///< Not null once there is a gravity field.
+  std::shared_ptr<Listeners<World&>> hooks;    ///< Null until there is one.
+  std::unique_ptr<ContactState> contactState;  ///< Null just when `contacts` is.
+  std::uint64_t edits = 0;  ///< Changes with every step, and every call that may change a body.
   bool inHook = false;
 
   bool hasHooks() const { return hooks && hooks->count() != 0; }
@@ -64,6 +70,12 @@ void checkSettings(const WorldSettings& settings);
 void checkVelocity(const char* name, BodyType type, Vec3 velocity);
 void checkRoomForSteps(const WorldData& world, std::uint64_t steps);
 
+std::span<const Collider> collidersOf(const WorldData& world, BodyHandle body);
+/// World::removeBodies, in the standard floating-point mode.
+void removeBodies(WorldState& world, std::span<const BodyHandle> bodies);
+/// Call it when a body has been moved other than by a step.
+void noteTeleport(WorldState& world, BodyHandle body);
+
 /// Runs `change`, and then wakes the body if that changed the gravity which it takes.
 template <class Change>
 void wakingIfGravityChanges(WorldState& world, BodyHandle body, Change change) {
@@ -74,11 +86,15 @@ void wakingIfGravityChanges(WorldState& world, BodyHandle body, Change change) {
   if (effectiveGravityOf(world, row) != before) wake(world.bodies, body);
 }
 
-/// Runs `change`, which moves the body, and wakes those whom the fields that it carries disturb.
+/// Runs `change`, which moves the body, and wakes those whom it or its fields disturb.
 template <class Change>
 void movingBody(WorldState& world, BodyHandle body, Change change) {
-  if (!world.gravityFields.isOwner(body)) return change();
-  wakingDisturbed(world, change);
+  if (world.gravityFields.isOwner(body)) {
+    wakingDisturbed(world, change);
+  } else {
+    change();
+  }
+  noteTeleport(world, body);
 }
 
 /// Of the awake rows.

@@ -38,6 +38,9 @@ BodyArena::BodyArena(std::pmr::memory_resource& memory)
       groups_(kDefaults.groups, memory),
       queuedForces_({}, memory),
       rigidRows_(kNotRigid, memory),
+      radii_(0, memory),
+      ballTraits_({}, memory),
+      particleRestTimes_(0, memory),
       slots_(memory) {}
 
 template <class Visit>
@@ -53,6 +56,9 @@ void BodyArena::forEachColumn(Visit visit) {
   visit(&BodyArena::groups_);
   visit(&BodyArena::queuedForces_);
   visit(&BodyArena::rigidRows_);
+  visit(&BodyArena::radii_);
+  visit(&BodyArena::ballTraits_);
+  visit(&BodyArena::particleRestTimes_);
 }
 
 template <class T>
@@ -96,9 +102,11 @@ void BodyArena::copyFrom(const BodyArena& other) {
   mayHaveMassless_ = other.mayHaveMassless_;
   inIdOrder_ = other.inIdOrder_;
   nextId_ = other.nextId_;
+  ballCount_ = other.ballCount_;
+  ++restingRevision_;
 }
 
-void BodyArena::makeRoom(std::size_t count, const BodyDef& first) {
+void BodyArena::makeRoom(std::size_t count, const BodyDef& first, const Ball& ball) {
   slots_.reserveMore(count);
   growTo(grownCapacity(capacity_, size() + count));
   if (size() != 0) return;
@@ -107,6 +115,8 @@ void BodyArena::makeRoom(std::size_t count, const BodyDef& first) {
   linearDampings_.fill(first.linearDamping);
   gravityScales_.fill(first.gravityScale);
   groups_.fill(first.groups);
+  radii_.fill(ball.radius);
+  ballTraits_.fill(ball.traits);
 }
 
 void BodyArena::noteMass(double mass) {
@@ -139,17 +149,25 @@ void BodyArena::add(const BodyArrays& arrays, const BodyDef& shared,
   checkEach(arrays, shared);
   if (count == 0) return;
 
-  makeRoom(count, bodyAt(arrays, 0, shared));
-  for (std::size_t i = 0; i < count; ++i) admitAttributes(bodyAt(arrays, i, shared));
+  Ball ball{0, traitsOf(shared.contact, shared.ccd)};
+  const auto ballOf = [&](std::size_t i) -> const Ball& {
+    ball.radius = arrays.radii.empty() ? shared.radius : arrays.radii[i];
+    return ball;
+  };
+  makeRoom(count, bodyAt(arrays, 0, shared), ballOf(0));
+  for (std::size_t i = 0; i < count; ++i) {
+    admitAttributes(bodyAt(arrays, i, shared));
+    admitBall(ballOf(i));
+  }
 
   // Nothing below can fail.
   for (std::size_t i = 0; i < count; ++i) {
-    const BodyHandle handle = append(bodyAt(arrays, i, shared));
+    const BodyHandle handle = append(bodyAt(arrays, i, shared), ballOf(i));
     if (!handles.empty()) handles[i] = handle;
   }
 }
 
-BodyHandle BodyArena::append(const BodyDef& body) {
+BodyHandle BodyArena::append(const BodyDef& body, const Ball& ball) {
   const std::size_t row = size();
   positions_.push_back(body.position);
   velocities_.push_back(body.velocity);
@@ -162,6 +180,10 @@ BodyHandle BodyArena::append(const BodyDef& body) {
   groups_.push_back(body.groups);
   queuedForces_.push_back({});
   rigidRows_.push_back(kNotRigid);
+  radii_.push_back(ball.radius);
+  ballTraits_.push_back(ball.traits);
+  particleRestTimes_.push_back(0);
+  ballCount_ += ball.collides() ? 1 : 0;
   noteMass(body.mass);
   mayHaveUngrouped_ |= body.groups == 0;
 
@@ -185,7 +207,10 @@ void BodyArena::remove(std::span<const BodyHandle> bodies) {
   }
 
   for (const BodyHandle body : bodies) {
+    ballCount_ -= isBall(rowOf(body)) ? 1 : 0;
+    const std::uint64_t revision = restingRevision_ + (rowOf(body) < awakeCount_ ? 0 : 1);
     if (isRigid(rowOf(body))) removeRigidRow(body);
+    restingRevision_ = revision;
     setAwake(rowOf(body), false);
     exchangeRows(rowOf(body), size() - 1);
     forEachColumn([&](auto column) { (this->*column).pop_back(); });
@@ -254,6 +279,27 @@ void BodyArena::setGravityScale(std::size_t row, double gravityScale) {
 void BodyArena::setGroups(std::size_t row, std::uint32_t groups) {
   assign(groups_, row, groups);
   mayHaveUngrouped_ |= groups == 0;
+}
+
+void BodyArena::admitBall(const Ball& ball) {
+  admit(radii_, ball.radius);
+  admit(ballTraits_, ball.traits);
+  if (ball.collides()) particleRestTimes_.separate(size(), capacity_);
+}
+
+void BodyArena::storeBall(std::size_t row, const Ball& ball) noexcept {
+  ballCount_ = ballCount_ - (isBall(row) ? 1 : 0) + (ball.collides() ? 1 : 0);
+  radii_.set(row, ball.radius);
+  ballTraits_.set(row, ball.traits);
+  if (row >= awakeCount_) ++restingRevision_;
+}
+
+void BodyArena::setRestTime(std::size_t row, double seconds) noexcept {
+  if (isRigid(row)) {
+    rigid_->restTimes[rigidRows_[row]] = seconds;
+  } else {
+    particleRestTimes_.set(row, seconds);
+  }
 }
 
 void BodyArena::queueForce(std::size_t row, Vec3 force) {

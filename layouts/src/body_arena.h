@@ -5,6 +5,7 @@
 #include <span>
 
 #include "fieldstep/body.h"
+#include "layouts/src/ball.h"
 #include "layouts/src/column.h"
 #include "layouts/src/rigid_arena.h"
 #include "layouts/src/slot_table.h"
@@ -30,10 +31,10 @@ class BodyArena {
   void setAwake(std::size_t row, bool awake);
 
   /// The values are not checked, and the mass may be 0.
-  BodyHandle addRigid(const BodyDef& body, const RigidRow& rigid);
+  BodyHandle addRigid(const BodyDef& body, const RigidRow& rigid, const Ball& ball);
   /// Removes the newest body, and gives its id back.
   void undoAdd(BodyHandle body);
-  /// Moves both of a rigid body's rows to their places.
+  /// Moves the body's rows to their places. A particle stays dynamic.
   void setMode(std::size_t row, BodyType type, bool asleep);
   bool isRigid(std::size_t row) const { return rigidRows_[row] != kNotRigid; }
   std::size_t rigidRowOf(std::size_t row) const { return rigidRows_[row]; }
@@ -46,6 +47,30 @@ class BodyArena {
   const RigidArena& rigid() const { return rigid_ ? *rigid_ : noRigidBodies(); }
   RigidArena& editRigid();
 
+  bool isAsleep(std::size_t row) const {
+    return row >= awakeCount_ && typeOf(row) == BodyType::Dynamic;
+  }
+  bool canSleep(std::size_t row) const {
+    return isRigid(row) ? typeOf(row) == BodyType::Dynamic : isBall(row);
+  }
+  /// Seconds for which it has been slow and steady.
+  double restTime(std::size_t row) const {
+    return isRigid(row) ? rigid_->restTimes[rigidRows_[row]] : particleRestTimes_[row];
+  }
+  /// Of a body that can sleep.
+  void setRestTime(std::size_t row, double seconds) noexcept;
+  /// Changes whenever the set of bodies that are not awake does, or the type of one of them.
+  std::uint64_t restingRevision() const { return restingRevision_; }
+
+  std::size_t ballCount() const { return ballCount_; }
+  bool isBall(std::size_t row) const { return radii_[row] > 0 && meetsAnything(ballTraits_[row]); }
+  Ball ballAt(std::size_t row) const { return {radii_[row], ballTraits_[row]}; }
+  const LazyColumn<double>& radii() const { return radii_; }
+  const LazyColumn<BallTraits>& ballTraits() const { return ballTraits_; }
+  /// After this, storing it cannot fail. Neither checks it.
+  void admitBall(const Ball& ball);
+  void storeBall(std::size_t row, const Ball& ball) noexcept;
+
   /// After this, `copyFrom(other)` cannot fail.
   void reserveToCopy(const BodyArena& other);
   void copyFrom(const BodyArena& other);
@@ -56,6 +81,8 @@ class BodyArena {
   void writeRigid(ByteWriter& out) const;
   void readRigid(ByteReader& in);
 
+  /// The handle must be valid.
+  std::size_t rowOfSlot(std::uint32_t index) const { return slots_.rowAt(index); }
   /// Every handle's index is less.
   std::size_t slotCount() const { return slots_.size(); }
   bool contains(BodyHandle body) const { return slots_.contains(body); }
@@ -121,10 +148,10 @@ class BodyArena {
   void assign(LazyColumn<T>& column, std::size_t row, const T& value);
 
   void growTo(std::size_t capacity);
-  void makeRoom(std::size_t count, const BodyDef& first);
+  void makeRoom(std::size_t count, const BodyDef& first, const Ball& ball);
   void noteMass(double mass);
   void admitAttributes(const BodyDef& body);
-  BodyHandle append(const BodyDef& body);
+  BodyHandle append(const BodyDef& body, const Ball& ball);
   void exchangeRows(std::size_t a, std::size_t b);
   void makeRigid(std::size_t row, const RigidRow& rigid);
   void removeRigidRow(BodyHandle body);
@@ -132,6 +159,7 @@ class BodyArena {
 
   // What a step reads comes first, to share cache lines.
   std::size_t awakeCount_ = 0;
+  std::size_t ballCount_ = 0;
   double lightestMassBound_;
   bool hasQueuedForces_ = false;
   bool mayHaveUngrouped_ = false;
@@ -152,10 +180,14 @@ class BodyArena {
   LazyColumn<std::uint32_t> groups_;
   LazyColumn<Vec3> queuedForces_;
   LazyColumn<std::uint32_t> rigidRows_;
+  LazyColumn<double> radii_;
+  LazyColumn<BallTraits> ballTraits_;
+  LazyColumn<double> particleRestTimes_;  // Per row once there is a ball.
 
   SlotTable slots_;
   std::size_t capacity_ = 0;
   std::uint64_t nextId_ = 0;
+  std::uint64_t restingRevision_ = 0;
 };
 
 }  // namespace fieldstep::detail

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <span>
 #include <string>
 #include <type_traits>
@@ -64,6 +65,13 @@ class ByteWriter {
     array(items);
   }
 
+  /// A bool, and then the value if there is one.
+  template <class T>
+  void optional(const std::optional<T>& value) {
+    (*this)(value.has_value());
+    if (value) (*this)(*value);
+  }
+
   std::vector<std::byte> bytes;
 };
 
@@ -106,6 +114,11 @@ class ByteReader {
     std::vector<T> items;
     array(items, read<std::uint64_t>());
     return items;
+  }
+
+  template <class T>
+  void optional(std::optional<T>& value) {
+    value = read<bool>() ? std::optional(read<T>()) : std::nullopt;
   }
 
   std::span<const std::byte> take(std::uint64_t count, std::size_t itemBytes = 1) {

@@ -1,5 +1,6 @@
 #include "layouts/src/checks.h"
 
+#include "layouts/src/ball.h"
 #include "layouts/src/text.h"
 
 namespace fieldstep::detail {
@@ -33,8 +34,8 @@ void refuse(const char* name, const char* rule, Quat value) {
 }
 
 void checkBodyType(BodyType type) {
-  if (type >= BodyType::Static && type <= BodyType::KinematicVelocity) return;
-  throw ParameterError("type", "must be Static, Dynamic, KinematicPosition or KinematicVelocity");
+  checkEnum("type", type, BodyType::KinematicVelocity,
+            "Static, Dynamic, KinematicPosition or KinematicVelocity", BodyType::Static);
 }
 
 void checkIndex(const char* name, std::size_t index, std::size_t count) {
@@ -64,6 +65,9 @@ void checkBody(const BodyDef& body) {
   checkMass(body.mass);
   requireNonNegative("linearDamping", body.linearDamping);
   requireFinite("gravityScale", body.gravityScale);
+  checkRadius(body.radius);
+  checkContact(body.contact);
+  checkCcd(body.ccd);
 }
 
 Vec3 checkedSum(const char* name, Vec3 total, Vec3 load) {
@@ -80,6 +84,7 @@ void checkLengths(const BodyArrays& arrays) {
   checkLength("linearDampings", arrays.linearDampings, count);
   checkLength("gravityScales", arrays.gravityScales, count);
   checkLength("groups", arrays.groups, count);
+  checkLength("radii", arrays.radii, count);
 }
 
 void checkOutput(const char* name, Vec3View output, std::span<const double> input) {
@@ -96,7 +101,10 @@ BodyDef bodyAt(const BodyArrays& arrays, std::size_t index, const BodyDef& share
           .mass = pick(arrays.masses, shared.mass),
           .linearDamping = pick(arrays.linearDampings, shared.linearDamping),
           .gravityScale = pick(arrays.gravityScales, shared.gravityScale),
-          .groups = pick(arrays.groups, shared.groups)};
+          .groups = pick(arrays.groups, shared.groups),
+          .radius = pick(arrays.radii, shared.radius),
+          .contact = shared.contact,
+          .ccd = shared.ccd};
 }
 
 }  // namespace fieldstep::detail

@@ -37,6 +37,11 @@ void requireFinite(const char* name, Value value) {
   if (!isFinite(value)) refuse(name, "finite", value);
 }
 
+template <class Enum>
+void checkEnum(const char* name, Enum value, Enum last, const char* choices, Enum first = {}) {
+  if (value < first || value > last) throw ParameterError(name, std::string("must be ") + choices);
+}
+
 void checkIndex(const char* name, std::size_t index, std::size_t count);
 void checkBodyType(BodyType type);
 

@@ -14,14 +14,15 @@ RigidArena& BodyArena::editRigid() {
   return *rigid_;
 }
 
-BodyHandle BodyArena::addRigid(const BodyDef& body, const RigidRow& rigid) {
+BodyHandle BodyArena::addRigid(const BodyDef& body, const RigidRow& rigid, const Ball& ball) {
   editRigid().admitOneMore(rigid);
-  makeRoom(1, body);
+  makeRoom(1, body, ball);
   admitAttributes(body);
+  admitBall(ball);
   rigidRows_.separate(size(), capacity_);
 
   // Nothing below can fail.
-  const BodyHandle handle = append(body);
+  const BodyHandle handle = append(body, ball);
   makeRigid(rowOf(handle), rigid);
   return handle;
 }
@@ -33,6 +34,8 @@ void BodyArena::makeRigid(std::size_t row, const RigidRow& rigid) {
 }
 
 void BodyArena::setMode(std::size_t row, BodyType type, bool asleep) {
+  if (row >= awakeCount_ || type != BodyType::Dynamic || asleep) ++restingRevision_;
+  if (!isRigid(row)) return setAwake(row, !asleep);
   RigidArena& rigid = *rigid_;
   RigidMode& stored = rigid.modes[rigidRows_[row]];
   stored.type = type;

@@ -38,6 +38,8 @@ class SlotTable {
     slots_[index].row = static_cast<std::uint32_t>(row);
   }
 
+  std::size_t rowAt(std::uint32_t index) const { return slots_[index].row; }
+
   template <class HandleType>
   HandleType handleAt(std::uint32_t index) const {
     return {index, slots_[index].generation};

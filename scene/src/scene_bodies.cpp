@@ -5,27 +5,11 @@
 
 #include "fieldstep/body_table.h"
 #include "layouts/src/slot_table.h"
+#include "layouts/src/split_mix.h"
 #include "scene/src/scene_loader.h"
 
 namespace fieldstep::detail {
 namespace {
-
-/// SplitMix64, by Steele, Lea and Flood. Scene files promise these very numbers.
-class UniformNumbers {
- public:
-  explicit UniformNumbers(std::uint64_t seed) : state_(seed) {}
-
-  double between(double low, double high) {
-    std::uint64_t bits = state_ += 0x9E3779B97F4A7C15;
-    bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;
-    bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB;
-    bits ^= bits >> 31;
-    return std::min(high, low + (high - low) * (static_cast<double>(bits >> 11) * 0x1p-53));
-  }
-
- private:
-  std::uint64_t state_;
-};
 
 /// The system would grant the memory, and then kill the process while it was being filled.
 void refuseIfPastMemory(const Section& section, std::size_t bodyCount) {

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "fieldstep/collider.h"
+#include "layouts/src/body_arena.h"
+
+namespace fieldstep::detail {
+
+/// False for what counts for mass only.
+bool collides(const Collider& collider);
+
+/// Its radius is 0 unless the body is dynamic, and all that collides of it is one centred sphere.
+Ball ballOf(BodyType type, Vec3 centerOfMass, std::span<const Collider> colliders, const Ccd& ccd);
+
+/// Rigid bodies' colliders, by their handles. A list never changes, so that snapshots can share it.
+class ColliderStore {
+ public:
+  using List = std::shared_ptr<const std::vector<Collider>>;
+
+  struct Entry {
+    BodyHandle body;  ///< Null if the slot has no colliders.
+    List colliders;
+    /// It is not dynamic, and was added, moved or changed since the last step.
+    bool disturbed = false;
+  };
+
+  /// Throws ParameterError. Null if there is none.
+  static List checkedList(std::vector<Collider> colliders);
+
+  std::span<const Collider> of(BodyHandle body) const;
+  /// By slot.
+  std::span<const Entry> entries() const { return bySlot_; }
+  bool isDisturbed(BodyHandle body) const { return has(body) && bySlot_[body.index].disturbed; }
+  bool mayHaveDisturbed() const { return mayHaveDisturbed_; }
+
+  /// Equal only if the bodies that are not balls have the same colliders and types, and the static
+  /// ones the same poses.
+  std::uint64_t placesRevision() const { return placesRevision_; }
+
+  /// After this, `set` cannot fail for any slot below `slotCount`.
+  void makeRoom(std::size_t slotCount);
+  void set(BodyHandle body, List colliders) noexcept;
+  /// Call it after any change to a body that is not a ball, or was not before.
+  void notePlaceChanged(BodyHandle body, bool disturbs) noexcept;
+  void calm() noexcept;
+
+  void reserveToCopy(const ColliderStore& other) { bySlot_.reserve(other.bySlot_.size()); }
+  void copyFrom(const ColliderStore& other) noexcept;
+
+ private:
+  bool has(BodyHandle body) const {
+    return body && body.index < bySlot_.size() && bySlot_[body.index].body == body;
+  }
+
+  std::vector<Entry> bySlot_;
+  bool mayHaveDisturbed_ = false;
+  std::uint64_t revision_ = 0;  // Equal only for equal contents.
+  std::uint64_t placesRevision_ = 0;
+};
+
+inline std::span<const Collider> viewOf(const ColliderStore::List& list) {
+  if (!list) return {};
+  return *list;
+}
+
+}  // namespace fieldstep::detail

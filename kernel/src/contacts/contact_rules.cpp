@@ -1,0 +1,122 @@
+#include "kernel/src/contacts/contact_rules.h"
+
+#include <string>
+
+#include "kernel/src/contacts/contact_state.h"
+#include "kernel/src/world_state.h"
+#include "layouts/src/warn.h"
+
+namespace fieldstep::detail {
+namespace {
+
+using Role = Party::Role;
+
+bool isMassOnly(Role role) { return role == Role::MassOnlyDynamic || role == Role::MassOnlyFixed; }
+bool isFixed(Role role) { return role == Role::Fixed || role == Role::MassOnlyFixed; }
+
+enum class Verdict { Fine, PassesThrough, Refused };
+
+Verdict judge(const Party& a, const Party& b) {
+  if (!canMeet(a, b) || (isFixed(a.role) && isFixed(b.role))) return Verdict::Fine;
+  if (isMassOnly(a.role) || isMassOnly(b.role)) return Verdict::PassesThrough;
+  return a.role == Role::Unsupported || b.role == Role::Unsupported ? Verdict::Refused
+                                                                    : Verdict::Fine;
+}
+
+Party partyOf(const Collider& collider, BodyType type, bool isBall) {
+  const bool dynamic = type == BodyType::Dynamic;
+  const Role solid = !dynamic ? Role::Fixed : isBall ? Role::Ball : Role::Unsupported;
+  const Role massOnly = dynamic ? Role::MassOnlyDynamic : Role::MassOnlyFixed;
+  return {collides(collider) ? solid : massOnly, collider.contact.collisionGroups,
+          collider.contact.collisionMask};
+}
+
+/// Calls `visit(party, body)`. An emitter's body is null.
+template <class Visit>
+void forEachParty(const WorldState& world, Visit visit) {
+  const BodyArena& bodies = world.bodies;
+  for (std::size_t row = 0; row < bodies.size(); ++row) {
+    const BodyHandle body = bodies.handleAt(row);
+    if (bodies.isRigid(row)) {
+      for (const Collider& collider : world.contacts->colliders.of(body)) {
+        visit(partyOf(collider, bodies.typeOf(row), bodies.isBall(row)), body);
+      }
+    } else if (bodies.isBall(row)) {
+      const BallTraits& traits = bodies.ballTraits()[row];
+      visit({Role::Ball, traits.collisionGroups, traits.collisionMask}, body);
+    }
+  }
+  for (const EmitterList::Entry& entry : world.contacts->emitters.inOrder) {
+    const BodyDef& particle = entry.definition.particle;
+    if (particle.radius == 0) continue;
+    visit({Role::Ball, particle.contact.collisionGroups, particle.contact.collisionMask}, {});
+  }
+}
+
+[[noreturn]] void refuseMeeting(const BodyArena& bodies, BodyHandle body, const Party& party,
+                                BodyHandle other) {
+  const auto nameOf = [&](BodyHandle one, const char* otherwise) {
+    return one ? "body " + std::to_string(bodies.ids()[bodies.rowOf(one)]) : otherwise;
+  };
+  std::string names[] = {nameOf(body, "the new body"), nameOf(other, "an emitter's particles")};
+  if (party.role != Role::Unsupported) std::swap(names[0], names[1]);
+  throw Error(ErrorCode::UnsupportedContact,
+              names[0] + " could meet " + names[1] +
+                  ", but the native solver collides a dynamic body only if it is one sphere or "
+                  "circle about its centre of mass. Give its other colliders a collisionMask of 0 "
+                  "(mask 0), so that they count for mass only, or use the Bullet solver");
+}
+
+void admit(WorldState& world, BodyHandle body, const Party& party) {
+  if (!meetsAnything(party)) return;
+  Census& census = contactStateOf(world).census;
+  const auto matters = [&](const Party& other) {
+    const Verdict verdict = judge(party, other);
+    return verdict == Verdict::Refused ||
+           (verdict == Verdict::PassesThrough && !census.warnedOfMassOnly);
+  };
+  // Balls and fixed colliders, which come last, never trouble each other.
+  const auto end = party.role < Role::Ball ? census.parties.end()
+                                           : census.parties.lower_bound({Role::Ball, 0, 0});
+  if (!census.isComplete || std::any_of(census.parties.begin(), end, matters)) {
+    census.isComplete = false;
+    census.parties.clear();
+    bool passesThrough = false;
+    forEachParty(world, [&](const Party& other, BodyHandle owner) {
+      census.parties.insert(other);
+      if ((body && owner == body) || !matters(other)) return;
+      if (judge(party, other) == Verdict::Refused) refuseMeeting(world.bodies, body, party, owner);
+      passesThrough = true;
+    });
+    census.isComplete = true;
+    census.warnedOfMassOnly |= passesThrough;
+    if (passesThrough) {
+      warn(
+          "cylinders and cones give mass only, so bodies will pass through them. Use a capsule or "
+          "a "
+          "hull, or give them a collisionMask of 0");
+    }
+  }
+}
+
+}  // namespace
+
+void admitParticle(WorldState& world, BodyHandle body, double radius,
+                   const ContactProperties& contact) {
+  if (radius == 0) return;
+  const Party party{Role::Ball, contact.collisionGroups, contact.collisionMask};
+  admit(world, body, party);
+  contactStateOf(world).census.parties.insert(party);
+}
+
+Ball admitRigid(WorldState& world, BodyHandle body, BodyType type, Vec3 centerOfMass,
+                std::span<const Collider> colliders, const Ccd& ccd) {
+  const Ball ball = ballOf(type, centerOfMass, colliders, ccd);
+  for (const Collider& one : colliders) admit(world, body, partyOf(one, type, ball.collides()));
+  for (const Collider& one : colliders) {
+    contactStateOf(world).census.parties.insert(partyOf(one, type, ball.collides()));
+  }
+  return ball;
+}
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,41 @@
+#pragma once
+
+// Which colliders may share a world. Call these in the standard floating-point mode.
+
+#include <compare>
+#include <set>
+
+#include "kernel/src/contacts/collider_store.h"
+
+namespace fieldstep::detail {
+
+struct WorldState;
+
+/// All that the rules need to know of a particle or a collider.
+struct Party {
+  enum class Role : std::uint8_t { Unsupported, MassOnlyDynamic, MassOnlyFixed, Ball, Fixed };
+
+  Role role;
+  std::uint32_t collisionGroups;
+  std::uint32_t collisionMask;
+
+  friend auto operator<=>(const Party&, const Party&) = default;
+};
+
+/// Spares each addition a look at every body.
+struct Census {
+  std::set<Party> parties;  ///< Those of the world, and perhaps some that have left.
+  bool isComplete = true;   ///< False after a restore.
+  bool warnedOfMassOnly = false;
+};
+
+// These come before `body`, which is null if it is new, takes that form. They throw
+// UnsupportedContact, and change nothing that a result depends on.
+
+void admitParticle(WorldState& world, BodyHandle body, double radius,
+                   const ContactProperties& contact);
+/// Returns ballOf the same.
+Ball admitRigid(WorldState& world, BodyHandle body, BodyType type, Vec3 centerOfMass,
+                std::span<const Collider> colliders, const Ccd& ccd);
+
+}  // namespace fieldstep::detail

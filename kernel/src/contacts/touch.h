@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <tuple>
+
+#include "fieldstep/body.h"
+#include "layouts/src/column.h"
+
+namespace fieldstep::detail {
+
+/// Two colliders that touched in a step. A ball may touch a mesh in several places.
+struct Touch {
+  // Of two balls, `a` has the lower id. Otherwise it is the ball, or else the kinematic body that
+  // meets a sensor.
+  std::uint64_t idA = 0;
+  std::uint64_t idB = 0;
+  BodyHandle a;
+  BodyHandle b;
+  std::uint32_t colliderA = 0;
+  std::uint32_t colliderB = 0;
+  bool sensor = false;
+
+  Vec3 normal;  ///< From b toward a.
+  Vec3 force;   ///< N on a in the last substep, from which the next one starts.
+  /// N s along the normal over the step. Only events read it, so it is not stored or hashed.
+  double impulse = 0;
+
+  auto key() const { return std::tuple(idA, idB, colliderA, colliderB); }
+};
+
+/// By key.
+using Touches = Column<Touch>;
+
+struct TouchLists {
+  explicit TouchLists(std::pmr::memory_resource& memory) : pairs(memory), fixed(memory) {}
+
+  Touches pairs;  ///< Of two balls.
+  Touches fixed;  ///< With a static or kinematic collider.
+
+  bool empty() const { return pairs.empty() && fixed.empty(); }
+  void clear() {
+    pairs.clear();
+    fixed.clear();
+  }
+};
+
+inline constexpr Touches TouchLists::*kTouchKinds[] = {&TouchLists::pairs, &TouchLists::fixed};
+
+/// Calls `visit` for the touches of both lists, by key.
+template <class Visit>
+void forEachByKey(const Touches& first, const Touches& second, Visit visit) {
+  auto next = second.begin();
+  for (const Touch& touch : first) {
+    while (next != second.end() && next->key() < touch.key()) visit(*next++);
+    visit(touch);
+  }
+  while (next != second.end()) visit(*next++);
+}
+
+}  // namespace fieldstep::detail
