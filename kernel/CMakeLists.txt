@@ -9,6 +9,9 @@ fieldstep_add_module(kernel
   src/emitters.cpp
   src/executor.cpp
   src/failure.cpp
+  src/queries/query_index.cpp
+  src/queries/sphere_queries.cpp
+  src/queries/world_queries.cpp
   src/rigid_step.cpp
   src/sleep.cpp
   src/snapshot.cpp

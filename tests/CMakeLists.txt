@@ -49,6 +49,7 @@ fieldstep_add_tests(gravity
   gravity/objects_test.cpp
   gravity/rules_test.cpp
   gravity/shapes_test.cpp)
+fieldstep_add_tests(queries queries/shapes_test.cpp queries/world_test.cpp)
 fieldstep_add_tests(vectors-totals facade/totals_test.cpp)
 fieldstep_add_tests(facade
   facade/commands_test.cpp
