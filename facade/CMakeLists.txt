@@ -2,6 +2,8 @@ fieldstep_add_module(facade
   src/body_properties.cpp
   src/checksum.cpp
   src/commands.cpp
+  src/contacts.cpp
+  src/event_queue.cpp
   src/events.cpp
   src/force_field_system.cpp
   src/node.cpp
@@ -12,6 +14,7 @@ fieldstep_add_module(facade
   src/rigid_body_properties.cpp
   src/solver_feed.cpp
   src/world_gravity.cpp
+  src/world_queries.cpp
   src/world_sampler.cpp
   src/world_snapshot.cpp
   src/world_step.cpp)

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "facade/src/physics_state.h"
+#include "facade/src/contacts.h"
 #include "fields/src/collider_checks.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
@@ -14,11 +14,6 @@ using namespace detail;
 
 namespace {
 
-std::span<Registration* const> registrationsOf(const NodeState& node) {
-  if (node.body == nullptr) return {};
-  return node.body->registrations;
-}
-
 /// `change` edits a pose. Each world keeps its own value of whatever that leaves alone.
 template <class Change>
 void writePose(NodeState& node, Change change) {
@@ -29,41 +24,16 @@ void writePose(NodeState& node, Change change) {
     };
     const Pose own = changed(poseOf(node));
     if (node.authority == TransformAuthority::Physics) {
-      const auto inWorld = [&](const Registration& in) { return poseFor(in, changed(poseIn(in))); };
-      for (const Registration* registration : registrationsOf(node)) inWorld(*registration);
-      for (Registration* registration : registrationsOf(node)) {
-        registration->world->kernel.setPose(registration->handle, inWorld(*registration));
-        noteSolverIsBehind(*registration);
-      }
+      inAllOrNone(
+          registrationsOf(node),
+          [&](const Registration& in) { return poseFor(in, changed(poseIn(in))); },
+          [](Registration& in, const Pose& inWorld) {
+            in.world->kernel.setPose(in.handle, inWorld);
+            noteSolverIsBehind(in);
+          });
     }
     node.pose = own;
   });
-}
-
-void replaceColliders(NodeState& node, std::vector<Collider> colliders) {
-  const auto massIn = [&](const Registration& in) {
-    return solverMassOf(node.body->properties, colliders, in.world->dimension);
-  };
-  for (const Registration* registration : registrationsOf(node)) {
-    massIn(*registration);
-    if (colliders.empty() && !surfaceFieldsOf(*registration).empty()) {
-      throw ParameterError("colliders", "must keep one while the node has a Surface gravity field");
-    }
-  }
-  for (Registration* registration : registrationsOf(node)) {
-    World& kernel = registration->world->kernel;
-    for (const GravityHandle handle : surfaceFieldsOf(*registration)) {
-      GravityField field = kernel.gravityField(handle);
-      field.colliders = colliders;
-      kernel.setGravityField(handle, field);
-    }
-    if (registration->world->takesPropertyChanges || !node.body->properties.mass) {
-      setSolverMass(*registration, massIn(*registration));
-    }
-    noteSolverIsBehind(*registration);
-  }
-  if (colliders.empty() && node.body != nullptr) node.body->properties.derivedMass.reset();
-  node.colliders = std::move(colliders);
 }
 
 void requireFree(const NodeState& node, const BodyState& body) {
@@ -144,9 +114,8 @@ RigidBody* Node::body() const { return read().body != nullptr ? read().body->own
 TransformAuthority Node::transformAuthority() const { return read().authority; }
 
 void Node::setTransformAuthority(TransformAuthority authority) {
-  if (authority < TransformAuthority::Manual || authority > TransformAuthority::Network) {
-    throw ParameterError("authority", "must be one of the values of TransformAuthority");
-  }
+  checkEnum("authority", authority, TransformAuthority::Network,
+            "one of the values of TransformAuthority");
   NodeState& node = edit();
   inStandardFloatMode([&] { freezePose(node); });
   node.authority = authority;

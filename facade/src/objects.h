@@ -3,7 +3,6 @@
 // What stands behind a RigidBody and a Node. Every link is kept from both ends, and is cut by
 // whichever end goes first.
 
-#include <array>
 #include <memory>
 #include <string>
 #include <vector>
@@ -15,6 +14,7 @@
 
 namespace fieldstep::detail {
 
+struct BodyState;
 struct Registration;
 
 struct Commands {
@@ -31,6 +31,13 @@ struct Commands {
   bool empty() const;
   /// The pools keep their room.
   void clear();
+};
+
+/// An event on its way to a body's listeners.
+struct Delivery {
+  BodyEventType type;
+  std::weak_ptr<BodyState> other{};  ///< Fills in `collision.other` afresh for each listener.
+  Collision collision{};
 };
 
 enum class BodyWarning {
@@ -69,8 +76,8 @@ struct BodyState : std::enable_shared_from_this<BodyState> {
   bool sleeping = false;
 
   Listeners<const BodyEvent&> listeners;
-  /// By type: the delivery under way, and those that wait for it. Events of a type are all alike.
-  std::array<std::size_t, static_cast<int>(BodyEventType::CollisionEnd) + 1> unfinishedDeliveries{};
+  std::vector<Delivery> waiting;    ///< Each for the end of a delivery of its type.
+  std::uint32_t typesUnderWay = 0;  ///< A bit for each type that is being delivered.
   mutable std::uint32_t warningsGiven = 0;
 };
 
@@ -95,7 +102,7 @@ void warnOnce(const BodyState& body, BodyWarning warning, std::string_view probl
 void requireNotDisposed(const BodyState& body);
 
 /// The caller keeps the state alive until this returns.
-void deliver(BodyState& body, BodyEventType type);
+void deliver(BodyState& body, Delivery delivery);
 
 /// Takes the body out of its worlds, and off its node.
 void detach(BodyState& body) noexcept;

@@ -5,7 +5,7 @@
 
 #include <list>
 
-#include "facade/src/objects.h"
+#include "facade/src/event_queue.h"
 #include "facade/src/plane_frame.h"
 #include "fieldstep/solver.h"
 #include "kernel/src/snapshot_data.h"
@@ -30,10 +30,11 @@ struct Registration {
   const PlaneFrame& frame() const;
 };
 
-struct QueuedEvent {
-  std::weak_ptr<BodyState> body;
-  std::uint64_t bodyId;
-  BodyEventType type;
+/// Worked out while a step is checked, and handed over once all of it has passed.
+template <class Value>
+struct Checked {
+  Registration* in;
+  Value value;
 };
 
 /// What a body's commands changed in the kernel, as it was before.
@@ -46,6 +47,7 @@ struct FedBody {
 };
 
 struct PhysicsState : std::enable_shared_from_this<PhysicsState> {
+  /// A null solver means the kernel.
   PhysicsState(const PhysicsWorldOptions& options, std::unique_ptr<Solver> ownSolver);
 
   PhysicsWorld* owner = nullptr;  ///< Null once it is destroyed.
@@ -54,6 +56,7 @@ struct PhysicsState : std::enable_shared_from_this<PhysicsState> {
   World kernel;
   WorldState& store;  ///< The inside of `kernel`.
   BodyArena& bodies;
+  const bool isNative;  ///< The kernel is the solver, and so holds the colliders.
   const std::unique_ptr<Solver> solver;
   const bool takesPropertyChanges;
 
@@ -62,9 +65,12 @@ struct PhysicsState : std::enable_shared_from_this<PhysicsState> {
   std::vector<Registration*> attended;  ///< Has room for every body.
   std::size_t departed = 0;             ///< Registrations without a body.
 
-  std::vector<FedBody> fed;  ///< During a step.
-  std::vector<QueuedEvent> events;
-  std::size_t nextEvent = 0;
+  // During a step.
+  std::vector<Checked<MassProperties>> newMasses;
+  std::vector<Checked<Pose>> targets;
+  std::vector<FedBody> fed;
+
+  EventQueue events;
 
   Commands spareCommands;  ///< Where a snapshot's are checked.
 
@@ -122,6 +128,21 @@ class FacadeAccess {
   }
 };
 
+inline std::span<Registration* const> registrationsOf(const NodeState& node) {
+  if (node.body == nullptr) return {};
+  return node.body->registrations;
+}
+
+/// Calls `apply(registration, prepare(registration))` for each in order, but only once every
+/// `prepare` has returned. The results wait on the stack, so nothing is allocated.
+template <class Prepare, class Apply>
+void inAllOrNone(std::span<Registration* const> all, Prepare prepare, Apply apply) {
+  if (all.empty()) return;
+  const auto prepared = prepare(*all.back());
+  inAllOrNone(all.first(all.size() - 1), prepare, apply);
+  apply(*all.back(), prepared);
+}
+
 // The first three throw InvalidState.
 void requireNotSolving(const PhysicsState& world);
 void requireNotSolving(const BodyState& body);
@@ -144,6 +165,7 @@ void noteSolverIsBehind(Registration& registration) noexcept;
 void notePropertyChange(BodyState& body) noexcept;
 
 SolverBody solverBodyOf(const Registration& registration);
+void noteSolverMass(BodyState& body, double mass) noexcept;
 void setSolverMass(Registration& registration, const MassProperties& mass);
 
 // A registration's solved state, in the body's space.

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "facade/src/physics_state.h"
+#include "facade/src/contacts.h"
 #include "fields/src/collider_checks.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
@@ -24,6 +24,14 @@ class KernelSolver final : public Solver {
   void updateBody(const World& /*world*/, const SolverBody& /*body*/) override {}
   void step(World& world) override { world.step(); }
 };
+
+std::shared_ptr<PhysicsState> newState(const PhysicsWorldOptions& options,
+                                       std::unique_ptr<Solver> solver) {
+  checkDimension(options.dimension);
+  checkGravity(options.dimension, options.gravity);
+  return inStandardFloatMode(
+      [&] { return std::make_shared<PhysicsState>(options, std::move(solver)); });
+}
 
 bool takesVelocity(BodyType type) {
   return type == BodyType::Dynamic || type == BodyType::KinematicVelocity;
@@ -94,24 +102,25 @@ PhysicsState::PhysicsState(const PhysicsWorldOptions& options, std::unique_ptr<S
               .gravity = options.gravity,
               .integrator = options.integrator,
               .stableDrag = options.stableDrag,
-              .sleep = options.sleep}),
+              .sleep = options.sleep,
+              .contacts = options.contacts}),
       store(WorldAccess::edit(kernel)),
       bodies(store.bodies),
-      solver(std::move(ownSolver)),
+      isNative(!ownSolver),
+      solver(isNative ? std::make_unique<KernelSolver>() : std::move(ownSolver)),
       takesPropertyChanges(solver->takesPropertyChanges()),
       lastIssued{newSerial()} {
   renewStamp();
 }
 
 PhysicsWorld::PhysicsWorld(const PhysicsWorldOptions& options)
-    : PhysicsWorld(options, std::make_unique<KernelSolver>()) {}
+    : state_(newState(options, nullptr)) {
+  state_->owner = this;
+}
 
 PhysicsWorld::PhysicsWorld(const PhysicsWorldOptions& options, std::unique_ptr<Solver> solver) {
   if (!solver) throw ParameterError("solver", "is a null pointer");
-  checkDimension(options.dimension);
-  checkGravity(options.dimension, options.gravity);
-  state_ = inStandardFloatMode(
-      [&] { return std::make_shared<PhysicsState>(options, std::move(solver)); });
+  state_ = newState(options, std::move(solver));
   state_->owner = this;
 }
 
@@ -152,6 +161,7 @@ bool PhysicsWorld::disposed() const { return read().disposed; }
 Dimension PhysicsWorld::dimension() const { return read().dimension; }
 LocalPlane PhysicsWorld::localPlane() const { return read().plane.plane(); }
 SleepSettings PhysicsWorld::sleepSettings() const { return read().store.settings.sleep; }
+ContactSettings PhysicsWorld::contactSettings() const { return read().store.settings.contacts; }
 Vec3 PhysicsWorld::gravity() const { return read().store.settings.gravity; }
 
 void PhysicsWorld::setExecutor(std::shared_ptr<Executor> executor) {
@@ -215,7 +225,9 @@ void PhysicsWorld::setBodyControlMode(Node& node, BodyType type,
 
     if (type == BodyType::Dynamic &&
         !body.properties.knownMass()) {  // Perhaps an authored 0, since cleared.
-      setSolverMass(registration, solverMassOf(body.properties, body.node->colliders, dimension()));
+      const MassProperties mass = solverMassOf(body.properties, body.node->colliders, dimension());
+      checkContacts(registration, type, mass.centerOfMass, body.node->colliders);
+      setSolverMass(registration, mass);
     }
     freezePose(*body.node);
     kernel.setType(registration.handle, type);
@@ -263,12 +275,7 @@ void PhysicsWorld::step(double dt) {
 void PhysicsWorld::dispatchEvents() {
   requireNotSolving(read());
   const std::shared_ptr<PhysicsState> world = state_;  // A listener may destroy this object.
-  while (world->nextEvent < world->events.size()) {
-    const QueuedEvent event = std::move(world->events[world->nextEvent++]);
-    if (const auto body = event.body.lock()) deliver(*body, event.type);
-  }
-  world->events.clear();
-  world->nextEvent = 0;
+  world->events.dispatch();
 }
 
 std::uint64_t PhysicsWorld::stepCount() const { return read().kernel.stepCount(); }

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "facade/src/commands.h"
-#include "facade/src/physics_state.h"
+#include "facade/src/contacts.h"
 #include "fields/src/collider_checks.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/rotation_math.h"
@@ -28,7 +28,17 @@ void erase(Registration& registration) noexcept {
   world.inOrder.erase(registration.place);
 }
 
-RigidDef definitionOf(const Registration& joining) {
+/// For a body that has left, but keeps its row until the world is idle.
+void hideFromQueries(const Registration& departed) noexcept {
+  try {
+    if (!kernelCollidersOf(departed).empty())
+      departed.world->kernel.setColliders(departed.handle, {});
+  } catch (const std::bad_alloc&) {
+    // A cast that meets it then throws.
+  }
+}
+
+RigidDef definitionOf(const Registration& joining, std::span<const Collider> kernelColliders) {
   const BodyState& body = *joining.body;
   const RigidBodyDescriptor authored = descriptorOf(body);
   checkForDimension(authored, joining.world->dimension);
@@ -53,7 +63,8 @@ RigidDef definitionOf(const Registration& joining) {
                       .linearDamping = authored.linearDamping,
                       .angularDamping = authored.angularDamping,
                       .gravityScale = authored.gravityScale,
-                      .groups = authored.groups};
+                      .groups = authored.groups,
+                      .ccd = ccdForKernel(body.properties, kernelColliders)};
   if (authored.type != BodyType::Static) {
     definition.velocity = linearVelocityFor(joining, authored.linearVelocity);
     // As in four.js, a descriptor's spin is about the world's axes, unless it drives the body.
@@ -63,11 +74,6 @@ RigidDef definitionOf(const Registration& joining) {
             : Vec3(authored.angularVelocity);
   }
   return definition;
-}
-
-void noteSolverMass(BodyState& body, double mass) {
-  body.properties.derivedMass = mass > 0 ? std::optional(mass) : std::nullopt;
-  notePropertyChange(body);
 }
 
 template <class Item>
@@ -119,13 +125,14 @@ void requireIdle(const PhysicsState& world) {
 void registerBody(PhysicsState& world, BodyState& body) {
   std::list<Registration> joining{{&world, &body, {}, 0, body.space == SpaceMode::LocalPlane}};
   Registration& registration = joining.front();
-  const RigidDef definition = definitionOf(registration);
+  const std::span<const Collider> colliders = collidersForKernel(world, body.node->colliders);
+  const RigidDef definition = definitionOf(registration, colliders);
   body.registrations.reserve(body.registrations.size() + 1);
   makeRoom(world.attended, world.inOrder.size() + 1);
   makeRoom(world.bySlot, world.bySlot.size() + 1);
-  makeRoom(world.events, world.inOrder.size() + 1);
+  world.events.makeRoom(world.inOrder.size() + 1);
 
-  registration.handle = world.kernel.addRigidBody(definition);
+  registration.handle = world.kernel.addRigidBody(definition, {colliders.begin(), colliders.end()});
   registration.id = world.kernel.bodyId(registration.handle);
   try {
     const BusyScope solving(world, BusyScope::Solving);
@@ -148,6 +155,7 @@ void registerBody(PhysicsState& world, BodyState& body) {
   world.inOrder.splice(world.inOrder.end(), joining);
   body.registrations.push_back(&registration);
   body.hasStartingSpin = false;
+  world.events.noteListener(registration);
   noteSolverMass(body, definition.massProperties.mass);
   settleLoad(body);
 }
@@ -161,12 +169,14 @@ void unregisterBody(Registration& registration) noexcept {
   body.angularVelocity = angularVelocityIn(registration);
   body.sleeping = registration.mode().reportedAsleep;
 
+  world.events.noteLeaving(registration);
   std::erase(body.registrations, &registration);
   registration.body = nullptr;
   settleLoad(body);
   world.renewStamp();
   if (world.busy != 0) {
     ++world.departed;
+    if (!world.solving) hideFromQueries(registration);
   } else {
     const BusyScope holding(world, BusyScope::Solving);
     erase(registration);
@@ -227,6 +237,11 @@ SolverBody solverBodyOf(const Registration& registration) {
   const BodyState& body = *registration.body;
   return {registration.handle, registration.world->dimension, body.node->colliders,
           body.properties.ccdMode, body.properties.activePredictionDistance()};
+}
+
+void noteSolverMass(BodyState& body, double mass) noexcept {
+  body.properties.derivedMass = mass > 0 ? std::optional(mass) : std::nullopt;
+  notePropertyChange(body);
 }
 
 void setSolverMass(Registration& registration, const MassProperties& mass) {

@@ -25,16 +25,17 @@ Vec3 velocityOf(const BodyState& body, Vec3 (*solved)(const Registration&), Vec3
 void writeVelocity(BodyState& body, Vec3 velocity, Vec3 (*toWorld)(const Registration&, Vec3),
                    void (World::*set)(BodyHandle, Vec3)) {
   inStandardFloatMode([&] {
-    for (const Registration* registration : body.registrations) toWorld(*registration, velocity);
     bool ignored = false;
-    for (Registration* registration : body.registrations) {
-      if (registration->mode().type == BodyType::Static) {
-        ignored |= velocity != Vec3{};
-        continue;
-      }
-      (registration->world->kernel.*set)(registration->handle, toWorld(*registration, velocity));
-      noteSolverIsBehind(*registration);
-    }
+    inAllOrNone(
+        body.registrations, [&](const Registration& in) { return toWorld(in, velocity); },
+        [&](Registration& in, Vec3 inWorld) {
+          if (in.mode().type == BodyType::Static) {
+            ignored |= velocity != Vec3{};
+            return;
+          }
+          (in.world->kernel.*set)(in.handle, inWorld);
+          noteSolverIsBehind(in);
+        });
     if (ignored) warnOnce(body, BodyWarning::StaticVelocity, "is static, and takes no velocity");
   });
 }

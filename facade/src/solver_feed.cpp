@@ -3,6 +3,7 @@
 #include <string>
 
 #include "facade/src/commands.h"
+#include "facade/src/contacts.h"
 #include "fields/src/collider_checks.h"
 #include "layouts/src/checks.h"
 
@@ -75,11 +76,8 @@ std::optional<Pose> targetOf(const Registration& in) {
   return poseFor(in, blended ? Pose{node.target->position, node.target->rotation} : node.pose);
 }
 
-bool hasNewMass(const BodyProperties& properties) {
-  return (properties.dirty & kMassPropertiesDirty) != 0 && properties.mass;
-}
-
-void checkBodyAndNode(const Registration& in) {
+void checkBodyAndNode(Registration& in) {
+  PhysicsState& world = *in.world;
   const BodyProperties& properties = in.body->properties;
   const NodeState& node = *in.body->node;
   if (node.authority == TransformAuthority::Blended && !node.target) {
@@ -87,11 +85,15 @@ void checkBodyAndNode(const Registration& in) {
                 nameOf(in) + ": its node is Blended, but has no PoseTarget");
   }
   try {
-    targetOf(in);
-    if (!in.world->takesPropertyChanges) return;
-    if (properties.dirty != 0) checkDampingAndGravity(properties);
-    if (hasNewMass(properties)) solverMassOf(properties, node.colliders, in.world->dimension);
+    if (const std::optional<Pose> target = targetOf(in)) world.targets.push_back({&in, *target});
+    if (!world.takesPropertyChanges || properties.dirty == 0) return;
+    checkDampingAndGravity(properties);
+    if ((properties.dirty & kMassPropertiesDirty) == 0 || !properties.mass) return;
+    const MassProperties mass = solverMassOf(properties, node.colliders, world.dimension);
+    checkContacts(in, in.mode().type, mass.centerOfMass, node.colliders);
+    world.newMasses.push_back({&in, mass});
   } catch (const Error& error) {
+    if (error.code() == ErrorCode::UnsupportedContact) throw;  // It names both bodies.
     throw Error(error.code(), nameOf(in) + ": " + error.what());
   }
 }
@@ -102,15 +104,15 @@ void feedProperties(Registration& in) {
   PhysicsState& world = *in.world;
   if (properties.dirty == 0) return;
   if (world.takesPropertyChanges) {
-    if (hasNewMass(properties)) {
-      setSolverMass(in, solverMassOf(properties, body.node->colliders, world.dimension));
-    }
     if ((properties.dirty & kDampingDirty) != 0) {
       world.kernel.setLinearDamping(in.handle, properties.linearDamping);
       world.kernel.setAngularDamping(in.handle, properties.angularDamping);
     }
     if ((properties.dirty & kGravityScaleDirty) != 0) {
       world.kernel.setGravityScale(in.handle, properties.gravityScale);
+    }
+    if ((properties.dirty & kCcdDirty) != 0) {
+      world.kernel.setCcd(in.handle, ccdForKernel(properties, kernelCollidersOf(in)));
     }
     in.solverIsBehind = true;
   } else if (body.owner->liveSolverWorldCount() != 0) {
@@ -154,9 +156,6 @@ void feed(Registration& in) {
   PhysicsState& world = *in.world;
   feedProperties(in);
   feedCommands(in);
-  if (const std::optional<Pose> target = targetOf(in)) {
-    world.kernel.setKinematicTarget(in.handle, *target);
-  }
   if (!in.solverIsBehind) return;
   world.solver->updateBody(world.kernel, solverBodyOf(in));
   in.solverIsBehind = false;
@@ -167,11 +166,20 @@ void feed(Registration& in) {
 void checkFeed(PhysicsState& world) {
   if (world.dimension == Dimension::Two) attendToLoadsOutOfPlane(world);
   world.sortAttended();
+  world.newMasses.clear();
+  world.targets.clear();
   forEachAttended(world, checkBodyAndNode);
   dropBadCommands(world);
 }
 
-void feedSolver(PhysicsState& world) { forEachAttended(world, feed); }
+void feedSolver(PhysicsState& world) {
+  for (const auto& [in, mass] : world.newMasses) {
+    if (in->body != nullptr) setSolverMass(*in, mass);
+  }
+  for (const auto& [in, target] : world.targets)
+    world.kernel.setKinematicTarget(in->handle, target);
+  forEachAttended(world, feed);
+}
 
 void commitFeed(PhysicsState& world) noexcept {
   for (const FedBody& fed : world.fed) {

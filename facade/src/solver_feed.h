@@ -18,7 +18,7 @@ void forEachAttended(PhysicsState& world, Visit visit) {
 /// Throws for whatever the solver could not take. Only a body's bad commands are dropped.
 void checkFeed(PhysicsState& world);
 
-/// Follow it with one of the next two, even if it throws.
+/// Comes after checkFeed. Follow it with one of the next two, even if it throws.
 void feedSolver(PhysicsState& world);
 /// The step was taken, and so the commands are used up.
 void commitFeed(PhysicsState& world) noexcept;

@@ -5,7 +5,9 @@
 #include <string>
 
 #include "facade/src/commands.h"
-#include "facade/src/physics_state.h"
+#include "facade/src/contacts.h"
+#include "fields/src/collider_checks.h"
+#include "kernel/src/contacts/contact_data.h"
 #include "layouts/src/bytes.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
@@ -99,7 +101,23 @@ ByteReader openProperties(const SnapshotData& saved, const PhysicsState& world) 
   return in;
 }
 
-void checkSameBodies(const SnapshotData& saved, const PhysicsState& world) {
+using NodeColliders = std::vector<std::pair<NodeState*, std::vector<Collider>>>;
+
+/// Adds what the node is to have, if its colliders changed since the save.
+void noteColliders(const Registration& own, std::span<const Collider> saved,
+                   NodeColliders& changed) {
+  if (saved.data() == kernelCollidersOf(own).data()) return;  // Snapshots share unchanged lists.
+  if (!own.world->isNative) refuseSnapshot("has colliders, which only the native solver restores");
+  for (const Collider& collider : saved) checkFits(collider, own.world->dimension);
+  std::vector<Collider> colliders(saved.begin(), saved.end());
+  if (saved.empty()) {  // It had none but those for mass only.
+    colliders = own.body->node->colliders;
+    std::erase_if(colliders, [](const Collider& one) { return meetsAnything(one.contact); });
+  }
+  changed.emplace_back(own.body->node, std::move(colliders));
+}
+
+void checkSameBodies(const SnapshotData& saved, const PhysicsState& world, NodeColliders& changed) {
   ByteReader in = openProperties(saved, world);
   const auto refuseBody = [](std::uint64_t id, const char* before, const char* after) {
     refuseSnapshot(before + std::to_string(id) + after);
@@ -122,9 +140,11 @@ void checkSameBodies(const SnapshotData& saved, const PhysicsState& world) {
     checkDistribution(properties, world.dimension);
     checkCcdMode(properties.ccdMode);
     requirePositive("ccdPredictionDistance", properties.ccdPredictionDistance.value_or(1));
+    noteColliders(*own, collidersOf(saved, body.handle), changed);
   }
   if (own != world.inOrder.end()) refuseBody(own->id, "lacks body ", ", which this world has");
   requireIntact(in.atEnd(), "lengths");
+  requireIntact(contactDataOrNone(saved).emitters.inOrder.empty(), "emitters");
 }
 
 void checkCommands(const SnapshotData& saved, Commands& scratch) {
@@ -205,8 +225,9 @@ void PhysicsWorld::restoreSnapshot(const Snapshot& snapshot) {
   const SnapshotData& saved = SnapshotAccess::data(snapshot);
   const bool propertiesDiffer = saved.objects.stamp != world.stamp;
   inStandardFloatMode([&] {
+    NodeColliders changed;
     refusingBadValues([&] {
-      if (propertiesDiffer) checkSameBodies(saved, world);
+      if (propertiesDiffer) checkSameBodies(saved, world, changed);
       checkCommands(saved, world.spareCommands);
     });
     if (propertiesDiffer) {
@@ -215,7 +236,9 @@ void PhysicsWorld::restoreSnapshot(const Snapshot& snapshot) {
     }
     SnapshotAccess::restore(snapshot, world.store);
     if (propertiesDiffer) restoreProperties(saved, world);
+    for (auto& [node, colliders] : changed) node->colliders = std::move(colliders);
     restoreCommands(saved, world);
+    world.events.noteRestore(world);
   });
 }
 

@@ -1,6 +1,5 @@
 // One step of a PhysicsWorld: check, feed the solver, solve, publish.
 
-#include <algorithm>
 #include <tuple>
 
 #include "facade/src/solver_feed.h"
@@ -50,24 +49,6 @@ bool needsAttention(const Registration& in) {
          body.properties.knownMass().value_or(0) != in.world->bodies.masses()[in.row()];
 }
 
-void queueSleepEvents(PhysicsState& world) {
-  if (!world.bodies.rigid().mayHaveUnreportedSleep) return;
-  RigidArena& rigid = world.bodies.editRigid();
-  const auto older = static_cast<std::ptrdiff_t>(world.events.size());
-  for (std::size_t at = 0; at < rigid.size(); ++at) {
-    const bool asleep = rigid.modes[at].asleep;
-    if (asleep == rigid.modes[at].reportedAsleep) continue;
-    if (const Registration& in = world.atRow(rigid.bodyRows[at]); in.body != nullptr) {
-      world.events.push_back(
-          {in.body->weak_from_this(), in.id, asleep ? BodyEventType::Sleep : BodyEventType::Wake});
-    }
-    rigid.setReportedAsleep(at, asleep);
-  }
-  rigid.mayHaveUnreportedSleep = false;
-  std::sort(world.events.begin() + older, world.events.end(),
-            [](const QueuedEvent& a, const QueuedEvent& b) { return a.bodyId < b.bodyId; });
-}
-
 void publish(PhysicsState& world) {
   commitFeed(world);
   forEachAttended(world, [](Registration& in) {
@@ -81,7 +62,7 @@ void publish(PhysicsState& world) {
     if (stays) world.attended[kept++] = in;
   }
   world.attended.resize(kept);
-  queueSleepEvents(world);
+  world.events.addStep(world);
 }
 
 }  // namespace

@@ -143,7 +143,7 @@ TEST_CASE("a world refuses a centre or a tensor that comes without a mass") {
   Actor centred({.type = Dynamic, .centerOfMass = Vec3{}});
   Actor spread({.type = Dynamic, .inertiaTensor = kUnitTensor});
   for (Actor* actor : {&centred, &spread}) {
-    actor->node.addCollider({.shape = kUnitCube});
+    actor->node.addCollider({.shape = kUnitCube, .contact = {.collisionMask = 0}});
     CHECK(refusal([&] { world.addBody(actor->node); }) == Containing{"mass"});
     CHECK_FALSE(actor->body.derivedMass());
     actor->body.setMass(1);

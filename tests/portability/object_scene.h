@@ -24,7 +24,9 @@ class ObjectScene {
                              .gravityScale = rests ? 0 : 1.0,
                              .space = i % 3 == 0 ? SpaceMode::LocalPlane : SpaceMode::World}));
       for (int part = 0; part <= i % 2; ++part) {
-        node.addCollider({shapes[random.below(5)], {random.vector(1), randomRotation(random)}});
+        node.addCollider({.shape = shapes[random.below(5)],
+                          .offset = {random.vector(1), randomRotation(random)},
+                          .contact = {.collisionMask = 0}});
       }
       if (i % 8 == 2) node.setTransformAuthority(TransformAuthority::Kinematic);
       world.addBody(node);

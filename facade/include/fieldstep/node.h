@@ -80,6 +80,7 @@ class Node {
   void setPoseTarget(const std::optional<PoseTarget>& target);
 
   // If the body is in a world, a change of colliders derives its mass properties again at once.
+  // If any of its worlds refuses the change, none takes it.
 
   /// The span lasts until the next change.
   std::span<const Collider> colliders() const;

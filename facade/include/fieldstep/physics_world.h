@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 
+#include "fieldstep/body_queries.h"
 #include "fieldstep/field_list.h"
 #include "fieldstep/gravity_field.h"
 #include "fieldstep/node.h"
@@ -35,6 +36,7 @@ struct PhysicsWorldOptions {
   int substeps = WorldSettings{}.substeps;
   Integrator integrator = WorldSettings{}.integrator;
   bool stableDrag = false;  ///< For PhysicsWorld::fields.
+  ContactSettings contacts{};
 };
 
 struct ControlModeOptions {
@@ -66,6 +68,7 @@ class PhysicsWorld {
   /// With unit axes, and xAxis filled in.
   LocalPlane localPlane() const;
   SleepSettings sleepSettings() const;
+  ContactSettings contactSettings() const;
   Vec3 gravity() const;
 
   /// Splits large steps across threads. At first it is defaultExecutor().
@@ -75,7 +78,8 @@ class PhysicsWorld {
   /// A 2d world has none, and throws InvalidState: use a ForceFieldSystem.
   FieldList& fields();
 
-  // Bodies
+  // Bodies. The kernel collides a dynamic body only if it is one sphere or circle about its centre
+  // of mass, and throws UnsupportedContact for whatever would let another meet a collider.
 
   RigidBody& addBody(Node& node);
   /// Returns whether it was here.
@@ -104,6 +108,17 @@ class PhysicsWorld {
   void forEachSleepingDynamicBody(Visit&& visit) {
     visitDynamicBodies(true, std::ref(visit));
   }
+
+  // Queries, in world space, of where the solver has the bodies now. In a 2d world they must lie in
+  // the plane. With a solver other than the kernel they throw InvalidState.
+
+  std::optional<BodyHit> castRay(const Ray& ray, const BodyFilter& filter = {}) const;
+  /// Moves a sphere's centre along the ray. The radius is >= 0.
+  std::optional<BodyHit> castSphere(const Ray& ray, double radius,
+                                    const BodyFilter& filter = {}) const;
+  /// Those with a collider that touches the sphere, in registration order.
+  std::vector<RigidBody*> bodiesWithin(Vec3 center, double radius,
+                                       const BodyFilter& filter = {}) const;
 
   // Gravity, in world space, as on a World. In a 2d world a field must lie in the plane.
 
@@ -156,6 +171,9 @@ class PhysicsWorld {
   void step(double dt);
   /// Delivers the queued events in order, also to bodies that were removed since. If a listener
   /// throws, the later events stay queued.
+  ///
+  /// A step's collision events come first, ordered as by World::contactEvents, each for the body
+  /// with the lower id and then for the other. Its sleep and wake events follow, by id.
   void dispatchEvents();
 
   std::uint64_t stepCount() const;
@@ -168,10 +186,11 @@ class PhysicsWorld {
   /// As World::stateHash, with the queued commands and property changes.
   std::uint64_t stateHash() const;
 
-  /// Copies the solved state, commands, bodies' properties, settings and time. It leaves out nodes,
-  /// listeners, queued events, systems and the code of custom fields.
+  /// Copies the solved state, commands, bodies' properties, contacts, settings and time. It leaves
+  /// out nodes, listeners, queued events, systems and the code of custom fields.
   void saveSnapshot(Snapshot& snapshot) const;
-  /// The world must have the snapshot's dimension, local plane and body ids.
+  /// The world must have the snapshot's dimension, local plane and body ids. A node gets back
+  /// the colliders that it had. If none of those could meet another, it keeps its mask-0 ones.
   void restoreSnapshot(const Snapshot& snapshot);
 
  private:

@@ -158,6 +158,7 @@ class RigidBody {
 
   // Events. Listeners run in the order of registration. One added during a delivery misses it, and
   // one removed is skipped at once. A listener's exception ends the delivery, and propagates.
+  // A step queues collision events only for a body that has a collision listener by then.
 
   Unsubscribe on(BodyEventType type, const BodyListener& listener);
   /// The listener is removed just before it runs.

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "fieldstep/collider.h"
 #include "fieldstep/rigid_body_descriptor.h"
@@ -23,7 +24,8 @@ struct SolverBody {
 
 /// Whichever solver it has, a PhysicsWorld keeps its bodies in a kernel World, in world space.
 /// Objects and fields work on that, and by each step it holds every change and command. A solver
-/// with bodies of its own mirrors them from there, and writes its results back.
+/// with bodies of its own mirrors them from there, and writes its results back. Colliders
+/// and CCD settings reach it through SolverBody alone, so that the kernel refuses none.
 class Solver {
  public:
   virtual ~Solver() = default;
@@ -46,6 +48,9 @@ class Solver {
   /// Takes one step of `world.settings()`, under the queued forces, torques and kinematic targets.
   /// It ends in `world.step()` or `world.publishStep(...)`, and adds or removes no body.
   virtual void step(World& world) = 0;
+  /// Fills the empty `events` with that step's, as World::contactEvents would. It is called after
+  /// each step at which a body listens for collisions.
+  virtual void contactEvents(const World& /*world*/, std::vector<ContactEvent>& /*events*/) {}
 };
 
 }  // namespace fieldstep

@@ -1,0 +1,28 @@
+#pragma once
+
+// What a PhysicsWorld's queries take and give: those of queries.h, with objects for handles.
+
+#include "fieldstep/queries.h"
+
+namespace fieldstep {
+
+class RigidBody;
+
+/// A query finds what a collider with these groups and this mask would meet.
+struct BodyFilter {
+  std::uint32_t collisionGroups = kAllGroups;
+  std::uint32_t collisionMask = kAllGroups;
+  bool sensors = false;  ///< Whether it finds them too.
+  const RigidBody* ignored = nullptr;
+};
+
+/// The first thing in the way. A tie goes to the lower id, and then to the earlier collider.
+struct BodyHit {
+  RigidBody* body = nullptr;  ///< Never null in a query's result.
+  std::size_t collider = 0;   ///< Its index in the node's list.
+  double distance = 0;        ///< m along the ray; 0 if the cast starts in an overlap
+  Vec3 point{};               ///< On the collider's surface.
+  Vec3 normal{};              ///< Of length 1, out of the collider.
+};
+
+}  // namespace fieldstep

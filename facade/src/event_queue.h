@@ -1,0 +1,57 @@
+#pragma once
+
+#include "facade/src/objects.h"
+#include "fieldstep/contact_event.h"
+
+namespace fieldstep::detail {
+
+struct PhysicsState;
+
+/// A world's events, from the step that finds them until they are dispatched.
+class EventQueue {
+ public:
+  /// So that a step can report each body's sleep without allocating.
+  void makeRoom(std::size_t bodyCount);
+
+  /// Call it when a body may have gained a collision listener, or joined with one.
+  void noteListener(const Registration& in) noexcept;
+  /// Call it while the registration still has its body.
+  void noteLeaving(const Registration& in) noexcept;
+  void noteRestore(const PhysicsState& world) noexcept;
+
+  /// Collisions first, and then sleep and wake.
+  void addStep(PhysicsState& world);
+  /// The caller keeps the world alive until this returns.
+  void dispatch();
+
+ private:
+  struct Queued {
+    std::weak_ptr<BodyState> body;
+    std::uint64_t bodyId;
+    Delivery delivery;
+  };
+
+  /// A body that was removed, and whose contacts the solver has yet to end.
+  struct Leaver {
+    std::weak_ptr<BodyState> body;
+    std::uint64_t id;
+    BodyHandle handle;
+  };
+
+  bool hasListener(const PhysicsState& world);
+  std::shared_ptr<BodyState> bodyOf(const PhysicsState& world, const ContactSide& side) const;
+  void addCollisions(PhysicsState& world);
+  void addSleep(PhysicsState& world);
+  void noteSolvedIds(const PhysicsState& world) noexcept;
+
+  std::vector<Queued> queued_;
+  std::size_t next_ = 0;
+
+  /// Null only if no body has a collision listener. Others are looked for once this one has none.
+  BodyHandle listener_;
+  std::vector<ContactEvent> contacts_;
+  std::vector<Leaver> leavers_;
+  std::uint64_t firstUnsolvedId_ = 0;  ///< Bodies from this one on have touched nothing yet.
+};
+
+}  // namespace fieldstep::detail
