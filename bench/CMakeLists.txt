@@ -11,7 +11,16 @@ if("avx512" IN_LIST FIELDSTEP_ISAS)
 endif()
 
 add_executable(fieldstep_bench
-  contest.cpp field_table.cpp gravity.cpp main.cpp objects.cpp report.cpp rollback.cpp swirl.cpp)
+  contest.cpp
+  field_table.cpp
+  gravity.cpp
+  main.cpp
+  objects.cpp
+  pile.cpp
+  pile_scene.cpp
+  report.cpp
+  rollback.cpp
+  swirl.cpp)
 fieldstep_configure_target(fieldstep_bench)
 target_link_libraries(fieldstep_bench PRIVATE
   fieldstep_bench_peers fieldstep::fieldstep benchmark::benchmark)
@@ -21,13 +30,33 @@ if(PkgConfig_FOUND)
   pkg_check_modules(FIELDSTEP_BULLET QUIET IMPORTED_TARGET bullet-float64)
 endif()
 if(FIELDSTEP_BULLET_FOUND)
-  target_sources(fieldstep_bench PRIVATE peers/bullet_swirl.cpp)
+  target_sources(fieldstep_bench PRIVATE peers/bullet_pile.cpp peers/bullet_swirl.cpp)
   target_compile_definitions(fieldstep_bench PRIVATE FIELDSTEP_BENCH_BULLET)
   target_link_libraries(fieldstep_bench PRIVATE PkgConfig::FIELDSTEP_BULLET)
+endif()
+
+# `./dev bench` installs Jolt in build/jolt.
+find_package(Jolt CONFIG QUIET HINTS ${PROJECT_SOURCE_DIR}/build/jolt)
+if(Jolt_FOUND)
+  # Jolt's package chooses its JPH_* defines by our build type, but they must match its own.
+  get_target_property(built_as Jolt::Jolt IMPORTED_CONFIGURATIONS)
+  if(built_as STREQUAL "DISTRIBUTION")
+    get_target_property(defines Jolt::Jolt INTERFACE_COMPILE_DEFINITIONS)
+    string(REGEX REPLACE "\\$<CONFIG:[^>]*Distribution[^>]*>" 1 defines "${defines}")
+    string(REGEX REPLACE "\\$<CONFIG:[^>]*>" 0 defines "${defines}")
+    set_target_properties(Jolt::Jolt PROPERTIES INTERFACE_COMPILE_DEFINITIONS "${defines}")
+  endif()
+
+  # A target of its own keeps Jolt's instruction-set flags from the other contenders.
+  add_library(fieldstep_bench_jolt OBJECT peers/jolt_pile.cpp)
+  fieldstep_configure_target(fieldstep_bench_jolt)
+  target_link_libraries(fieldstep_bench_jolt PRIVATE fieldstep::layouts Jolt::Jolt)
+  target_compile_definitions(fieldstep_bench PRIVATE FIELDSTEP_BENCH_JOLT)
+  target_link_libraries(fieldstep_bench PRIVATE fieldstep_bench_jolt)
 endif()
 
 if(FIELDSTEP_BUILD_TESTS)
   # Checks the answers of every contender at the smallest size, and times nothing.
   add_test(NAME "benchmark contenders agree"
-    COMMAND fieldstep_bench --check-only "--benchmark_filter=(/| )4,000/|rollback")
+    COMMAND fieldstep_bench --check-only "--benchmark_filter=(/| )4,000/|rollback|pile/1,000/")
 endif()

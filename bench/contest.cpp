@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <map>
 #include <random>
 
 #include <benchmark/benchmark.h>
@@ -45,7 +44,7 @@ class Stage {
   std::vector<double> expected_;
 };
 
-void takeTurn(benchmark::State& state, Trial& trial, double seconds) {
+void takeTimedTurn(benchmark::State& state, Trial& trial) {
   using Clock = std::chrono::steady_clock;
   const auto runFor = [&](double duration) {
     const auto end = Clock::now() + std::chrono::duration<double>(duration);
@@ -53,8 +52,15 @@ void takeTurn(benchmark::State& state, Trial& trial, double seconds) {
     while (Clock::now() < end) items += trial.run();
     return items;
   };
-  runFor(seconds / 4);  // Takes the caches back from the contender before.
-  while (state.KeepRunning()) state.counters["items"] = runFor(seconds);
+  runFor(kSecondsPerTurn / 4);  // Takes the caches back from the contender before.
+  while (state.KeepRunning()) state.counters["items"] = runFor(kSecondsPerTurn);
+}
+
+void takeCountedTurn(benchmark::State& state, Trial& trial, int steps) {
+  while (state.KeepRunning()) {
+    for (int step = 0; step < steps; ++step) trial.run();
+  }
+  state.counters["items"] = steps;
 }
 
 }  // namespace
@@ -63,20 +69,22 @@ std::string benchmarkName(const Table& table, const Contest& contest, const Cont
   return table.key + '/' + contest.name + '/' + contender.name;
 }
 
-void registerContests(const std::vector<Table>& tables, int rounds) {
+void registerContests(const std::vector<Table>& tables, int rounds, Qualities& qualities) {
   const auto stage = std::make_shared<Stage>();
-  const double seconds = rounds == 0 ? 0 : kSecondsPerTurn;
   for (const Table& table : tables) {
     for (const Contest& contest : table.contests) {
-      for (int round = 0; round < std::max(rounds, 1); ++round) {
+      for (int round = 1; round <= std::max(rounds, 1); ++round) {
         for (const Contender& contender : contest.contenders) {
-          const auto turn = [stage, seconds, &contest, &contender](benchmark::State& state) {
+          const std::string name = benchmarkName(table, contest, contender);
+          const auto turn = [=, &table, &contest, &contender, &qualities](benchmark::State& state) {
             Trial* trial = stage->trialFor(contest, contender);
             if (trial == nullptr) return state.SkipWithError("wrong answer");
-            takeTurn(state, *trial, seconds);
+            if (rounds == 0) return takeCountedTurn(state, *trial, 0);
+            if (table.stepsPerTurn == 0) return takeTimedTurn(state, *trial);
+            takeCountedTurn(state, *trial, table.stepsPerTurn);
+            if (round == rounds) qualities[name] = trial->quality();
           };
-          benchmark::RegisterBenchmark(benchmarkName(table, contest, contender).c_str(), turn)
-              ->Iterations(1);
+          benchmark::RegisterBenchmark(name.c_str(), turn)->Iterations(1);
         }
       }
     }

@@ -4,6 +4,7 @@
 // moments.
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -15,6 +16,14 @@ namespace fieldstep::bench {
 /// Peers get the same alignment and huge pages as a world's arenas.
 using Doubles = detail::Column<double>;
 
+/// How many turns each contender takes.
+inline constexpr int kRounds = 15;
+
+struct Measure {
+  std::string name;
+  double value = 0;
+};
+
 /// One contender, set up and ready to be timed.
 class Trial {
  public:
@@ -25,6 +34,8 @@ class Trial {
   /// Does the contest's fixed work from the starting state. Empty for a floor, which has no answer.
   virtual std::vector<double> answer() = 0;
   virtual double tolerance() const { return 0; }
+  /// How good its state is after the last turn, in a table with `stepsPerTurn`. It may step on.
+  virtual std::vector<Measure> quality() { return {}; }
 };
 
 struct Contender {
@@ -50,6 +61,9 @@ struct Table {
   std::string title;
   std::vector<Contest> contests;
   std::vector<Ratio> ratios;
+  /// For work whose cost changes as it goes: all contenders are timed over the same steps, and
+  /// times are per step. With 0 a turn lasts a fixed time.
+  int stepsPerTurn = 0;
 };
 
 Table fieldTable();
@@ -59,12 +73,17 @@ Table ensembleTable();
 Table gravityTable();
 Table objectTable();
 Table rollbackTable();
+Table pileTable();
+Table pileSizeTable();
 
 std::string benchmarkName(const Table& table, const Contest& contest, const Contender& contender);
 
+/// By benchmark name.
+using Qualities = std::map<std::string, std::vector<Measure>>;
+
 /// Registers `rounds` turns for each contender with Google Benchmark. With 0, each is only checked.
-/// The tables must outlive the run.
-void registerContests(const std::vector<Table>& tables, int rounds);
+/// The run fills `qualities`, which must outlive it, as must the tables.
+void registerContests(const std::vector<Table>& tables, int rounds, Qualities& qualities);
 
 /// Stride-3 numbers spread evenly over [-reach, reach], the same for a seed on every run.
 Doubles scatter(std::size_t count, double reach, unsigned seed);

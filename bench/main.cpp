@@ -1,5 +1,6 @@
-// Prints the tables of PERF.md. Takes Google Benchmark's flags, such as --benchmark_filter=swirl/,
-// and --check-only, which compares the contenders' answers without timing them.
+// Prints the tables of PERF.md. Takes --check-only, which compares the contenders' answers without
+// timing them, and Google Benchmark's flags. Its filter matches "table/row/contender", as in
+// --benchmark_filter='pile/20,000/(spheres|Jolt)/'.
 
 #include <algorithm>
 #include <cstdio>
@@ -9,7 +10,6 @@
 
 int main(int argc, char** argv) {
   using namespace fieldstep::bench;
-  constexpr int kRounds = 15;
 
   benchmark::Initialize(&argc, argv);
   char** const end = std::remove(argv + 1, argv + argc, std::string_view("--check-only"));
@@ -19,10 +19,15 @@ int main(int argc, char** argv) {
 #if !defined(FIELDSTEP_BENCH_BULLET)
   std::fputs("Skipping Bullet: bullet-float64 was not found.\n", stderr);
 #endif
-  const std::vector<Table> tables{swirlTable(),   variantTable(), ensembleTable(), fieldTable(),
-                                  gravityTable(), objectTable(),  rollbackTable()};
-  registerContests(tables, checkOnly ? 0 : kRounds);
-  MarkdownReporter reporter(tables);
+#if !defined(FIELDSTEP_BENCH_JOLT)
+  std::fputs("Skipping Jolt: its CMake package was not found.\n", stderr);
+#endif
+  const std::vector<Table> tables{swirlTable(),    variantTable(), ensembleTable(),
+                                  fieldTable(),    gravityTable(), objectTable(),
+                                  rollbackTable(), pileTable(),    pileSizeTable()};
+  Qualities qualities;
+  registerContests(tables, checkOnly ? 0 : kRounds, qualities);
+  MarkdownReporter reporter(tables, qualities);
   const std::size_t ran = benchmark::RunSpecifiedBenchmarks(&reporter);
   benchmark::Shutdown();
   return ran == 0 || reporter.sawWrongAnswer() ? 1 : 0;

@@ -34,7 +34,7 @@ ObjectSwirl::ObjectSwirl(std::size_t count, const Shape& shape, std::size_t thre
     node.attach(RigidBody({.type = BodyType::Dynamic,
                            .mass = 1,
                            .angularVelocity = Vec3View(spins.data(), count)[i]}));
-    node.addCollider({shape});
+    node.addCollider({.shape = shape, .contact = {.collisionMask = 0}});
     world.addBody(node);
   }
   system.addField(ForceField(kSwirlDrag), Units::Acceleration);
@@ -61,12 +61,13 @@ Table objectTable() {
       const std::size_t count = size;
       const bool boxes = bodies == BulletBodies::TumblingBoxes;
       const Shape shape = boxes ? Shape(Box{kBoxHalfExtents}) : Sphere{kSphereRadius};
-      Contest& contest = table.contests.emplace_back(Contest{
-          (boxes ? "boxes, " : "spheres, ") + name,
-          {{"objects", [=] { return std::make_unique<Objects>(count, shape, 1); }},
-           {"objects, 2 threads", [=] { return std::make_unique<Objects>(count, shape, 2); }}}});
+      table.contests.push_back(
+          {(boxes ? "boxes, " : "spheres, ") + name,
+           {{"objects", [=] { return std::make_unique<Objects>(count, shape, 1); }},
+            {"objects, 2 threads", [=] { return std::make_unique<Objects>(count, shape, 2); }}}});
 #if defined(FIELDSTEP_BENCH_BULLET)
-      contest.contenders.push_back({"Bullet", [=] { return makeBulletSwirl(count, bodies); }});
+      table.contests.back().contenders.push_back(
+          {"Bullet", [=] { return makeBulletSwirl(count, bodies); }});
 #endif
     }
   }

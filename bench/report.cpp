@@ -14,6 +14,12 @@ std::string format(double number) {
   return text;
 }
 
+std::string threeDigits(double number) {
+  char text[32];
+  std::snprintf(text, sizeof(text), number < 100 ? "%.3g" : "%.0f", number);
+  return text;
+}
+
 /// "median (lower quartile-upper quartile)"
 std::string summarise(std::vector<double> numbers, bool withSpread) {
   std::sort(numbers.begin(), numbers.end());
@@ -71,7 +77,11 @@ const MarkdownReporter::Times* MarkdownReporter::timesOf(const Table& table, con
 std::string MarkdownReporter::timeCell(const Table& table, const Contest& contest,
                                        const std::string& name) const {
   const Times* times = timesOf(table, contest, name);
-  return times != nullptr ? summarise(*times, false) : "";
+  if (times == nullptr) return "";
+  if (table.stepsPerTurn == 0) return summarise(*times, false);
+  Times milliseconds = *times;
+  for (double& time : milliseconds) time *= 1e-6;
+  return summarise(milliseconds, true);
 }
 
 std::string MarkdownReporter::ratioCell(const Table& table, const Contest& contest,
@@ -102,7 +112,7 @@ void MarkdownReporter::print(const Table& table) const {
   }
   if (names.empty()) return;
 
-  std::vector<Row> times{{"ns each"}};
+  std::vector<Row> times{{table.stepsPerTurn == 0 ? "ns each" : "ms per step"}};
   std::vector<Row> ratios{{"times as fast"}};
   times[0].insert(times[0].end(), names.begin(), names.end());
   for (const Ratio& ratio : table.ratios) ratios[0].push_back(ratio.name);
@@ -119,6 +129,22 @@ void MarkdownReporter::print(const Table& table) const {
   std::printf("## %s\n\n", table.title.c_str());
   printMarkdown(ratios);
   printMarkdown(times);
+  for (const Contest& contest : table.contests) printQuality(table, contest);
+}
+
+void MarkdownReporter::printQuality(const Table& table, const Contest& contest) const {
+  std::vector<Row> rows(1);
+  for (const Contender& contender : contest.contenders) {
+    const auto found = qualities_.find(benchmarkName(table, contest, contender));
+    if (found == qualities_.end()) continue;
+    rows.front() = {"quality, " + contest.name};
+    rows.push_back({contender.name});
+    for (const auto& [name, value] : found->second) {
+      rows.front().push_back(name);
+      rows.back().push_back(threeDigits(value));
+    }
+  }
+  if (rows.size() > 1) printMarkdown(rows);
 }
 
 }  // namespace fieldstep::bench

@@ -13,7 +13,8 @@ namespace fieldstep::bench {
 /// Collects every turn, and prints the tables in Markdown at the end.
 class MarkdownReporter final : public benchmark::BenchmarkReporter {
  public:
-  explicit MarkdownReporter(const std::vector<Table>& tables) : tables_(tables) {}
+  MarkdownReporter(const std::vector<Table>& tables, const Qualities& qualities)
+      : tables_(tables), qualities_(qualities) {}
 
   bool ReportContext(const Context& context) override;
   void ReportRuns(const std::vector<Run>& runs) override;
@@ -28,8 +29,10 @@ class MarkdownReporter final : public benchmark::BenchmarkReporter {
   std::string timeCell(const Table& table, const Contest& contest, const std::string& name) const;
   std::string ratioCell(const Table& table, const Contest& contest, const Ratio& ratio) const;
   void print(const Table& table) const;
+  void printQuality(const Table& table, const Contest& contest) const;
 
   const std::vector<Table>& tables_;
+  const Qualities& qualities_;
   std::map<std::string, Times> times_;
   std::string lastContest_;
   bool sawWrongAnswer_ = false;

@@ -192,19 +192,19 @@ Table swirlTable() {
                                    {"1,000,000", 1'000'000},
                                    {"10,000,000", 10'000'000}}) {
     const std::size_t count = size;
-    Contest& contest = table.contests.emplace_back(
-        Contest{name,
-                {hand("stride-3 loop", count, Loop::Stride3), world("step", count, {}),
-                 hand("memory floor", count, Loop::MemoryFloor),
-                 hand("per-axis loop", count, Loop::PerAxis),
-                 world("advance", count, {.stepsPerCall = kLongCall}),
-                 world("advance, 2 threads", count, {.stepsPerCall = kLongCall, .threads = 2}),
-                 hand("blocked loop", count, Loop::Blocked),
-                 hand("divider floor", count, Loop::DividerFloor),
-                 hand("virtual calls", count, Loop::VirtualCalls)}});
+    table.contests.push_back(
+        {name,
+         {hand("stride-3 loop", count, Loop::Stride3), world("step", count, {}),
+          hand("memory floor", count, Loop::MemoryFloor),
+          hand("per-axis loop", count, Loop::PerAxis),
+          world("advance", count, {.stepsPerCall = kLongCall}),
+          world("advance, 2 threads", count, {.stepsPerCall = kLongCall, .threads = 2}),
+          hand("blocked loop", count, Loop::Blocked),
+          hand("divider floor", count, Loop::DividerFloor),
+          hand("virtual calls", count, Loop::VirtualCalls)}});
 #if defined(FIELDSTEP_BENCH_BULLET)
     if (count <= 100'000) {
-      contest.contenders.push_back(
+      table.contests.back().contenders.push_back(
           {"Bullet", [=] { return makeBulletSwirl(count, BulletBodies::StillSpheres); }});
     }
 #endif
