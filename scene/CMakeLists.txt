@@ -1,4 +1,5 @@
 fieldstep_add_module(scene
+  src/body_keys.cpp
   src/csv.cpp
   src/csv_line.cpp
   src/input_file.cpp
@@ -10,6 +11,7 @@ fieldstep_add_module(scene
   src/scene.cpp
   src/scene_bodies.cpp
   src/scene_colliders.cpp
+  src/scene_emitters.cpp
   src/scene_fields.cpp
   src/scene_gravity.cpp
   src/section.cpp

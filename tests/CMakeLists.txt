@@ -73,6 +73,7 @@ target_include_directories(test_kernel SYSTEM PRIVATE ${FIELDSTEP_XXHASH_INCLUDE
 
 if(TARGET fieldstep::scene)
   fieldstep_add_tests(scene
+    scene/contact_scene_test.cpp
     scene/examples_test.cpp
     scene/fga_test.cpp
     scene/gravity_scene_test.cpp

@@ -2,6 +2,7 @@
 #include <optional>
 
 #include "fieldstep/body_table.h"
+#include "layouts/src/ball.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
 #include "layouts/src/text.h"
@@ -56,10 +57,10 @@ void checkValue(TableColumn column, double value) {
   const char* name = nameOf(column).data();
   switch (column) {
     case Mass: return checkMass(value);
-    case LinearDamping:
-    case Radius:
-    case Friction:
-    case Restitution: return requireNonNegative(name, value);
+    case LinearDamping: return requireNonNegative(name, value);
+    case Radius: return checkRadius(value);
+    case Friction: return checkContact({.friction = value});
+    case Restitution: return checkContact({.restitution = value});
     case Groups:
       if (value >= 0 && value <= kAllGroups && value == std::floor(value)) return;
       refuse(name, "a whole number from 0 to 4294967295", value);
@@ -92,6 +93,8 @@ class TableReader {
       if (has(GravityScale)) table.gravityScales.push_back(at(GravityScale));
       if (has(Groups)) table.groups.push_back(static_cast<std::uint32_t>(at(Groups)));
       if (has(Radius)) table.radii.push_back(at(Radius));
+      if (has(Friction)) table.frictions.push_back(at(Friction));
+      if (has(Restitution)) table.restitutions.push_back(at(Restitution));
     }
     csv_.checkUnambiguous();
     for (const Place& place : places_) {

@@ -3,7 +3,6 @@
 #include <limits>
 
 #include "layouts/src/float_mode.h"
-#include "layouts/src/warn.h"
 #include "scene/src/scene_loader.h"
 
 namespace fieldstep {
@@ -21,25 +20,46 @@ void checkTopLevel(const Section& file) {
                             std::to_string(kFormat));
   }
   if (file.has("soft_body")) file.fail("soft_body", "tables are not supported by this version");
-  file.allowOnly({"format", "name", "world", "bodies", "field", "collider", "gravity_field"});
+  file.allowOnly(
+      {"format", "name", "world", "bodies", "field", "collider", "gravity_field", "emitter"});
   if (file.has("name")) file.text("name");
+}
+
+int readPositiveCount(const Section& section, const char* key, int fallback) {
+  return static_cast<int>(section.integer(key, 1, std::numeric_limits<int>::max(), fallback));
+}
+
+SleepSettings readSleep(const Section& section) {
+  constexpr SleepSettings kDefaults;
+  return {section.boolean("sleeping", kDefaults.enabled),
+          readNonNegative(section, "sleep_linear_threshold", kDefaults.linearThreshold),
+          readNonNegative(section, "sleep_angular_threshold", kDefaults.angularThreshold),
+          readNonNegative(section, "sleep_time_threshold", kDefaults.timeThreshold)};
+}
+
+ContactSettings readContactSettings(const Section& section) {
+  constexpr ContactSettings kDefaults;
+  return {readPositiveCount(section, "contact_iterations", kDefaults.iterations),
+          readNonNegative(section, "max_separation_speed", kDefaults.maxSeparationSpeed)};
 }
 
 Scene loadWorld(const Section& section) {
   section.allowOnly({"name", "dt", "substeps", "steps", "gravity", "sleeping", "field_sampling",
-                     "integrator", "stable_drag"});
+                     "integrator", "stable_drag", "sleep_linear_threshold",
+                     "sleep_angular_threshold", "sleep_time_threshold", "contact_iterations",
+                     "max_separation_speed"});
   constexpr WorldSettings kDefaults;
   const WorldSettings settings{
       .dt = section.fraction("dt", kDefaults.dt),
-      .substeps = static_cast<int>(
-          section.integer("substeps", 1, std::numeric_limits<int>::max(), kDefaults.substeps)),
+      .substeps = readPositiveCount(section, "substeps", kDefaults.substeps),
       .gravity = section.vector("gravity", kDefaults.gravity),
       .fieldSampling =
           FieldSampling(section.choice("field_sampling", {"per_substep", "per_step"}, 0)),
       .integrator =
           Integrator(section.choice("integrator", {"semi_implicit_euler", "leapfrog"}, 0)),
       .stableDrag = section.boolean("stable_drag", kDefaults.stableDrag),
-      .sleep = {.enabled = section.boolean("sleeping", kDefaults.sleep.enabled)}};
+      .sleep = readSleep(section),
+      .contacts = readContactSettings(section)};
   if (section.has("name")) section.text("name");
 
   Scene scene{.world = section.restating([&] { return World(settings); })};
@@ -54,28 +74,14 @@ Scene loadScene(const std::filesystem::path& path) {
     const Section file = Section::parse(path);
     checkTopLevel(file);
     Scene scene = loadWorld(file.table("world"));
-    // Fields first, so that a slip in one is reported before a large table is read.
+    // Bodies are read late, so that a slip elsewhere is reported before a large table is read.
     for (const Section& section : file.tables("field")) loadField(section, scene);
-    Owners owners;
-    const std::vector<Section> colliders = file.tables("collider");
-    for (const Section& section : colliders) loadCollider(section, owners);
-    bool anyRadius = false;
-    for (const Section& section : file.tables("bodies")) {
-      anyRadius |= loadBodies(section, scene, owners);
-    }
-    for (const Section& section : file.tables("gravity_field")) {
-      loadGravityField(section, scene, owners);
-    }
-    if (!colliders.empty()) {
-      warn(path.string() +
-           ": the scene has colliders, but this version has no contacts, so "
-           "bodies pass through them");
-    }
-    if (anyRadius) {
-      warn(path.string() +
-           ": some bodies have a radius, but this version has no contacts, so "
-           "they pass through each other");
-    }
+    for (const Section& section : file.tables("emitter")) loadEmitter(section, scene);
+    const std::vector<ColliderBody> colliders = readColliders(file.tables("collider"));
+    for (const Section& section : file.tables("bodies")) loadBodies(section, scene);
+    // Colliders are added after them, so that the bodies' ids count from 0.
+    for (const ColliderBody& collider : colliders) addCollider(collider, scene);
+    for (const Section& section : file.tables("gravity_field")) loadGravityField(section, scene);
     return scene;
   });
 }

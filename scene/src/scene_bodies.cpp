@@ -1,32 +1,16 @@
-#include <algorithm>
-#include <limits>
-
-#include <unistd.h>
-
 #include "fieldstep/body_table.h"
+#include "layouts/src/ball.h"
 #include "layouts/src/slot_table.h"
 #include "layouts/src/split_mix.h"
+#include "scene/src/body_keys.h"
 #include "scene/src/scene_loader.h"
 
 namespace fieldstep::detail {
 namespace {
 
-/// The system would grant the memory, and then kill the process while it was being filled.
-void refuseIfPastMemory(const Section& section, std::size_t bodyCount) {
-  constexpr double kBytesPerBody = 100;
-  const double memory =
-      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  const double needed = static_cast<double>(bodyCount) * kBytesPerBody;
-  if (memory > 0 && needed > memory) {
-    section.fail("count", "needs about " + toText(std::ceil(needed / 1e9)) +
-                              " GB, but this machine has " + toText(std::floor(memory / 1e9)));
-  }
-}
-
-std::vector<Vec3> generatePositions(const Section& section, std::size_t earlierBodies) {
-  using Limits = std::numeric_limits<std::int64_t>;
+std::vector<Vec3> generatePositions(const Section& section, std::size_t earlierBodies,
+                                    UniformNumbers& numbers) {
   const auto count = static_cast<std::size_t>(section.integer("count", 0, SlotTable::kMaxSlots));
-  UniformNumbers numbers(section.integer("seed", Limits::min(), Limits::max(), 0));
   if (!section.has("box")) {
     section.fail("box", "is missing: it must be { min = [x, y, z], max = [x, y, z] }");
   }
@@ -42,7 +26,7 @@ std::vector<Vec3> generatePositions(const Section& section, std::size_t earlierB
     }
     if (!isFinite(high - low)) refuse("max", "a finite distance from min", high);
   });
-  refuseIfPastMemory(section, earlierBodies + count);
+  refuseIfPastMemory(section, "count", static_cast<double>(earlierBodies + count));
 
   std::vector<Vec3> positions(count);
   for (Vec3& position : positions) {
@@ -50,6 +34,26 @@ std::vector<Vec3> generatePositions(const Section& section, std::size_t earlierB
                 numbers.between(low.z, high.z)};
   }
   return positions;
+}
+
+std::vector<double> generateRadii(const Section& range, std::size_t count,
+                                  UniformNumbers& numbers) {
+  range.allowOnly({"min", "max"});
+  const double low = range.number("min");
+  const double high = range.number("max");
+  range.restating([&] { requirePositive("min", low); });
+  for (const char* key : {"min", "max"}) {
+    try {
+      checkRadius(range.number(key));
+    } catch (const ParameterError& error) {
+      range.fail(key, std::string(error.problem()));
+    }
+  }
+  if (high < low) range.fail("max", "must be at least min, but is " + toText(high));
+
+  std::vector<double> radii(count);
+  for (double& radius : radii) radius = numbers.between(low, high);
+  return radii;
 }
 
 /// The three forms are told apart by their keys, which must not be mixed.
@@ -69,54 +73,89 @@ void checkForm(const Section& section) {
   }
 }
 
-BodyDef readSharedKeys(const Section& section) {
-  constexpr BodyDef kDefaults;
-  const BodyDef shared{.position = section.vector("position", kDefaults.position),
-                       .velocity = section.vector("velocity", kDefaults.velocity),
-                       .mass = section.number("mass", kDefaults.mass),
-                       .linearDamping = section.number("linear_damping", kDefaults.linearDamping),
-                       .gravityScale = section.number("gravity_scale", kDefaults.gravityScale),
-                       .groups = readGroups(section)};
-  section.restating([&] {
-    checkBody(shared);
-    // Only checked: these concern contacts.
-    for (const char* key : {"radius", "friction", "restitution"}) {
-      requireNonNegative(key, section.number(key, 0));
+BodyTable readTable(const Section& section, const BodyDef& shared, std::size_t earlierBodies) {
+  if (section.has("count") || section.has("box") || section.has("seed")) {
+    UniformNumbers numbers(readSeed(section));
+    BodyTable table{.positions = generatePositions(section, earlierBodies, numbers)};
+    if (section.hasTable("radius")) {
+      table.radii = generateRadii(section.table("radius"), table.positions.size(), numbers);
     }
-  });
-  section.choice("ccd_mode", {"disabled", "speculative", "swept"}, 0);
-  return shared;
+    return table;
+  }
+  if (section.hasTable("radius"))
+    section.fail("radius", "can be a range only with 'count' and 'box'");
+  if (!section.has("file")) return {.positions = {shared.position}};
+  return section.readFile("file", "a table",
+                          [&](const auto& path) { return readBodyTable(path, shared.velocity); });
+}
+
+BodyDef bodyIn(const BodyTable& table, std::size_t row, const BodyDef& shared) {
+  BodyDef body = bodyAt(table.arrays(), row, shared);
+  if (!table.frictions.empty()) body.contact.friction = table.frictions[row];
+  if (!table.restitutions.empty()) body.contact.restitution = table.restitutions[row];
+  return body;
+}
+
+/// What a rigid sphere has that a particle lacks.
+struct Spin {
+  Vec3 angularVelocity;
+  double angularDamping = 0;
+};
+
+/// Nothing, for particles.
+std::optional<Spin> readSpin(const Section& section) {
+  if (!section.boolean("rigid", false)) {
+    for (const char* key : {"angular_velocity", "angular_damping"}) {
+      if (section.has(key)) section.fail(key, "needs rigid = true, since particles do not turn");
+    }
+    return std::nullopt;
+  }
+  return Spin{readFiniteVector(section, "angular_velocity"),
+              readNonNegative(section, "angular_damping", RigidDef{}.angularDamping)};
+}
+
+BodyHandle addSphere(const Section& section, const BodyDef& body, const Spin& spin, World& world) {
+  if (body.radius == 0) section.fail("rigid", "needs a radius above 0 for every body");
+  const Collider sphere{.shape = Sphere{body.radius}, .contact = body.contact};
+  return world.addRigidBody(
+      {.pose = {body.position},
+       .velocity = body.velocity,
+       .angularVelocity = spin.angularVelocity,
+       .massProperties = massPropertiesOf({&sphere, 1}, Dimension::Three, body.mass),
+       .linearDamping = body.linearDamping,
+       .angularDamping = spin.angularDamping,
+       .gravityScale = body.gravityScale,
+       .groups = body.groups,
+       .ccd = body.ccd},
+      {sphere});
 }
 
 }  // namespace
 
-bool loadBodies(const Section& section, Scene& scene, Owners& owners) {
-  section.allowOnly({"name", "position", "count", "seed", "box", "file", "velocity", "mass",
-                     "radius", "friction", "restitution", "linear_damping", "gravity_scale",
-                     "ccd_mode", "groups"});
+void loadBodies(const Section& section, Scene& scene) {
+  Keys keys = withParticleKeys({"name", "count", "seed", "box", "file"});
+  keys.insert(keys.end(), {"rigid", "angular_velocity", "angular_damping"});
+  section.allowOnly(keys);
   checkForm(section);
-  const BodyDef shared = readSharedKeys(section);
+  const BodyDef shared =
+      readParticle(section, section.hasTable("radius") ? 0 : section.number("radius", 0));
+  const std::optional<Spin> spin = readSpin(section);
   std::vector<BodyHandle>* named = claimName(section, scene.namedBodies);
 
-  BodyTable table;
-  if (section.has("file")) {
-    table = section.readFile(
-        "file", "a table", [&](const auto& path) { return readBodyTable(path, shared.velocity); });
-  } else if (section.has("count") || section.has("box") || section.has("seed")) {
-    table.positions = generatePositions(section, scene.world.bodyCount());
-  } else {
-    table.positions = {shared.position};
-  }
-
+  World& world = scene.world;
+  const BodyTable table = readTable(section, shared, world.bodyCount());
   if (named != nullptr) named->resize(table.positions.size());
-  scene.world.addBodies(table.arrays(), shared,
-                        named != nullptr ? std::span(*named) : std::span<BodyHandle>());
-  const double radius = section.number("radius", 0);
-  if (named != nullptr && named->size() == 1) {
-    owners.radii[section.text("name")] = table.radii.empty() ? radius : table.radii.front();
+  if (!spin && table.frictions.empty() && table.restitutions.empty()) {
+    return world.addBodies(table.arrays(), shared,
+                           named != nullptr ? std::span(*named) : std::span<BodyHandle>());
   }
-  if (table.radii.empty()) return !table.positions.empty() && radius > 0;
-  return std::any_of(table.radii.begin(), table.radii.end(), [](double r) { return r > 0; });
+  section.restating([&] {
+    for (std::size_t row = 0; row < table.positions.size(); ++row) {
+      const BodyDef body = bodyIn(table, row, shared);
+      const BodyHandle handle = spin ? addSphere(section, body, *spin, world) : world.addBody(body);
+      if (named != nullptr) (*named)[row] = handle;
+    }
+  });
 }
 
 }  // namespace fieldstep::detail

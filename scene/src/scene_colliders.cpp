@@ -1,5 +1,8 @@
+#include <utility>
+
 #include "fields/src/collider_checks.h"
 #include "fieldstep/shape_files.h"
+#include "scene/src/body_keys.h"
 #include "scene/src/scene_loader.h"
 
 namespace fieldstep::detail {
@@ -10,6 +13,11 @@ struct Form {
   Keys keys;
   Shape (*read)(const Section&);
 };
+
+template <class Round>
+Shape readRound(const Section& section) {
+  return Round{section.number("radius"), section.number("half_height")};
+}
 
 Shape readHull(const Section& section) {
   if (!section.has("file")) return ConvexHull(section.vectors("points"));
@@ -49,6 +57,8 @@ const std::vector<Form>& forms() {
        [](const Section& s) -> Shape {
          return Capsule{s.number("radius"), s.number("half_height", Capsule{}.halfHeight)};
        }},
+      {"cylinder", {"radius", "half_height"}, readRound<Cylinder>},
+      {"cone", {"radius", "half_height"}, readRound<Cone>},
       {"hull", {"points", "file"}, readHull},
       {"mesh", {"file"}, readMesh},
       {"terrain", {"file", "spacing"}, readGround},
@@ -56,23 +66,69 @@ const std::vector<Form>& forms() {
   return kForms;
 }
 
+/// Its offset is its pose in the world.
+Collider readCollider(const Section& section) {
+  const Form& form = readVariety(
+      section, "shape", forms(),
+      withContactKeys({"shape", "name", "position", "rotation", "velocity", "angular_velocity"}));
+  const Pose pose = readPose(section);
+  return section.restating([&] {
+    Collider collider{.shape = form.read(section), .offset = pose, .contact = readContact(section)};
+    checkCollider(collider);
+    return collider;
+  });
+}
+
+ColliderBody startBody(const Section& section, Collider first) {
+  const bool moves = section.has("velocity") || section.has("angular_velocity");
+  const RigidDef body{.type = moves ? BodyType::KinematicVelocity : BodyType::Static,
+                      .pose = std::exchange(first.offset, {}),
+                      .velocity = readFiniteVector(section, "velocity"),
+                      .angularVelocity = readFiniteVector(section, "angular_velocity")};
+  return {section.has("name") ? std::optional(section.text("name")) : std::nullopt, body, {first}};
+}
+
+void joinBody(const Section& section, Collider part, ColliderBody& whole) {
+  const auto requireSame = [&](const char* key, Vec3 value) {
+    if (section.vector(key, value) == value) return;
+    section.fail(key,
+                 "differs from that of the first collider with this name. They move as one "
+                 "body, so give it on the first alone");
+  };
+  requireSame("velocity", whole.body.velocity);
+  requireSame("angular_velocity", whole.body.angularVelocity);
+
+  const Pose& frame = whole.body.pose;
+  part.offset.position -= frame.position;
+  part.offset = composed(Pose{.rotation = inverseOf(frame.rotation)}, part.offset);
+  if (!isFinite(part.offset.position)) {
+    section.fail("position", "must be a finite distance from the first collider with this name");
+  }
+  whole.colliders.push_back(part);
+}
+
 }  // namespace
 
-void loadCollider(const Section& section, Owners& owners) {
-  const Form& form =
-      readVariety(section, "shape", forms(),
-                  {"shape", "name", "position", "rotation", "friction", "restitution"});
-  const Pose pose = readPose(section);
-  const Collider collider = section.restating([&] {
-    // Only checked: these concern contacts.
-    for (const char* key : {"friction", "restitution"}) {
-      requireNonNegative(key, section.number(key, 0));
+std::vector<ColliderBody> readColliders(const std::vector<Section>& sections) {
+  std::vector<ColliderBody> bodies;
+  std::map<std::string, std::size_t> indices;
+  for (const Section& section : sections) {
+    const Collider collider = readCollider(section);
+    const std::size_t index =
+        section.has("name") ? indices.try_emplace(section.text("name"), bodies.size()).first->second
+                            : bodies.size();
+    if (index == bodies.size()) {
+      bodies.push_back(startBody(section, collider));
+    } else {
+      joinBody(section, collider, bodies[index]);
     }
-    Collider made{.shape = form.read(section), .offset = pose};
-    checkCollider(made);
-    return made;
-  });
-  if (section.has("name")) owners.colliders[section.text("name")].push_back(collider);
+  }
+  return bodies;
+}
+
+void addCollider(const ColliderBody& collider, Scene& scene) {
+  scene.colliders.push_back(scene.world.addRigidBody(collider.body, collider.colliders));
+  if (collider.name) scene.namedColliders[*collider.name] = scene.colliders.back();
 }
 
 }  // namespace fieldstep::detail

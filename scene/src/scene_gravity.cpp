@@ -68,53 +68,56 @@ void warnOfIdleKeys(const Section& section, const GravityField& field) {
          "without falloff = \"curve\"");
 }
 
-/// The world has no colliders to carry a field, so it is fixed where they stand.
-void attachToColliders(const std::vector<Collider>& colliders, GravityField& field) {
-  const Pose pose = composed(colliders.front().offset, Pose{field.position, field.rotation});
-  field.position = pose.position;
-  field.rotation = pose.rotation;
-  if (field.shape == GravityShape::Surface) field.colliders = colliders;
-}
-
 [[noreturn]] void failAsUnknownOwner(const Section& section, const std::string& name,
-                                     const Owners& owners) {
+                                     const Scene& scene) {
   Keys known;
-  for (const auto& entry : owners.radii) known.push_back(entry.first);
-  for (const auto& entry : owners.colliders) known.push_back(entry.first);
+  for (const auto& entry : scene.namedBodies) {
+    if (entry.second.size() == 1) known.push_back(entry.first);
+  }
+  for (const auto& entry : scene.namedColliders) known.push_back(entry.first);
   section.fail("owner", "is " + quote(name) + ", which names no body or collider" +
                             (known.empty() ? "; give one that name" : suggest(name, known)));
 }
 
-void attachToOwner(const Section& section, const Scene& scene, const Owners& owners,
-                   GravityField& field) {
+/// Empty for a particle without a radius.
+std::vector<Collider> surfaceOf(const World& world, BodyHandle body) {
+  if (world.isRigid(body)) return {world.colliders(body).begin(), world.colliders(body).end()};
+  std::vector<Collider> surface;
+  const double radius = world.body(body).radius;
+  if (radius > 0) surface.emplace_back().shape.emplace<Sphere>().radius = radius;
+  return surface;
+}
+
+void attachToOwner(const Section& section, const Scene& scene, GravityField& field) {
   const std::string name = section.text("owner");
   const auto fail = [&](const std::string& problem) {
     section.fail("owner", "is " + quote(name) + ", which " + problem);
   };
   const auto bodies = scene.namedBodies.find(name);
-  if (const auto colliders = owners.colliders.find(name); colliders != owners.colliders.end()) {
+  if (const auto collider = scene.namedColliders.find(name);
+      collider != scene.namedColliders.end()) {
     if (bodies != scene.namedBodies.end()) fail("names both a body and a collider; rename one");
-    return attachToColliders(colliders->second, field);
+    field.owner = collider->second;
+  } else {
+    if (bodies == scene.namedBodies.end()) failAsUnknownOwner(section, name, scene);
+    if (bodies->second.size() != 1) {
+      fail("names " + std::to_string(bodies->second.size()) +
+           " bodies; give the owner a [[bodies]] table of its own");
+    }
+    field.owner = bodies->second.front();
   }
-  if (bodies == scene.namedBodies.end()) failAsUnknownOwner(section, name, owners);
-  if (bodies->second.size() != 1) {
-    fail("names " + std::to_string(bodies->second.size()) +
-         " bodies; give the owner a [[bodies]] table of its own");
-  }
-  field.owner = bodies->second.front();
   if (field.shape != GravityShape::Surface) return;
-  const double radius = owners.radii.at(name);
-  if (radius == 0) fail("has no surface; give that body a radius");
-  field.colliders = {Collider{Sphere{radius}}};
+  field.colliders = surfaceOf(scene.world, field.owner);
+  if (field.colliders.empty()) fail("has no surface; give that body a radius");
 }
 
 }  // namespace
 
-void loadGravityField(const Section& section, Scene& scene, const Owners& owners) {
+void loadGravityField(const Section& section, Scene& scene) {
   GravityField field = readMembers(section);
   warnOfIdleKeys(section, field);
   if (section.has("owner")) {
-    attachToOwner(section, scene, owners, field);
+    attachToOwner(section, scene, field);
   } else if (field.shape == GravityShape::Surface) {
     section.fail("owner", "is missing: a surface field needs the name of a collider or a body");
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <string>
 
 #include "fieldstep/scene.h"
@@ -11,28 +12,43 @@
 
 namespace fieldstep::detail {
 
-/// What a gravity field needs to know of its owner, and the world does not keep. Both go by name.
-struct Owners {
-  /// Each offset is a pose in the world.
-  std::map<std::string, std::vector<Collider>> colliders;
-  /// Of the [[bodies]] tables that hold one body.
-  std::map<std::string, double> radii;
+/// The [[collider]] tables that share a name, or one that has none.
+struct ColliderBody {
+  std::optional<std::string> name;
+  RigidDef body;
+  std::vector<Collider> colliders;
 };
 
-/// Loads one [[bodies]] table. Returns whether any of its bodies has a radius.
-bool loadBodies(const Section& section, Scene& scene, Owners& owners);
+/// Loads one [[bodies]] table.
+void loadBodies(const Section& section, Scene& scene);
 
-/// Checks one [[collider]] table, and keeps it if it has a name.
-void loadCollider(const Section& section, Owners& owners);
+/// Loads one [[emitter]] table.
+void loadEmitter(const Section& section, Scene& scene);
+
+std::vector<ColliderBody> readColliders(const std::vector<Section>& sections);
+void addCollider(const ColliderBody& collider, Scene& scene);
 
 /// Loads one [[gravity_field]] table, after every body and collider.
-void loadGravityField(const Section& section, Scene& scene, const Owners& owners);
+void loadGravityField(const Section& section, Scene& scene);
 
 /// Loads one [[field]] table.
 void loadField(const Section& section, Scene& scene);
 
-inline std::uint32_t readGroups(const Section& section) {
-  return static_cast<std::uint32_t>(section.integer("groups", 0, kAllGroups, kAllGroups));
+inline std::uint32_t readGroups(const Section& section, const char* key = "groups") {
+  return static_cast<std::uint32_t>(section.integer(key, 0, kAllGroups, kAllGroups));
+}
+
+inline double readNonNegative(const Section& section, const char* key, double fallback) {
+  const double value = section.number(key, fallback);
+  section.restating([&] { requireNonNegative(key, value); });
+  return value;
+}
+
+/// Zero, if it is absent.
+inline Vec3 readFiniteVector(const Section& section, const char* key) {
+  const Vec3 value = section.vector(key, Vec3{});
+  section.restating([&] { requireFinite(key, value); });
+  return value;
 }
 
 /// The table's `position` and `rotation`, normalised.

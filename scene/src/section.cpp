@@ -148,6 +148,8 @@ void Section::allowOnly(const Keys& keys) const {
 
 bool Section::has(std::string_view key) const { return place_->table->contains(key); }
 
+bool Section::hasTable(std::string_view key) const { return (*place_->table)[key].is_table(); }
+
 double Section::number(std::string_view key, std::optional<double> fallback) const {
   return place_->read(key, fallback, "a number", numberIn);
 }

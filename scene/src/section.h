@@ -24,6 +24,7 @@ class Section {
   /// Fails on the first key in the file that is not one of these, and suggests the nearest.
   void allowOnly(const Keys& keys) const;
   bool has(std::string_view key) const;
+  bool hasTable(std::string_view key) const;
 
   double number(std::string_view key, std::optional<double> fallback = {}) const;
   /// A number, or a string such as "1/60".

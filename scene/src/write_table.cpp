@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 #include <string>
 
 #include "fieldstep/body_table.h"
@@ -17,8 +18,20 @@ namespace {
 constexpr std::size_t kStateColumns = 6;
 constexpr std::size_t kBlockBytes = 1 << 16;
 
+/// A rigid sphere shows the radius and surface of its collider.
+BodyDef rowOf(const World& world, BodyHandle handle) {
+  BodyDef body = world.body(handle);
+  if (!world.isRigid(handle) || world.colliders(handle).size() != 1) return body;
+  const Collider& collider = world.colliders(handle).front();
+  if (const auto* sphere = std::get_if<Sphere>(&collider.shape)) {
+    body.radius = sphere->radius;
+    body.contact = collider.contact;
+  }
+  return body;
+}
+
 /// In TableColumn's order.
-std::array<double, 10> valuesOf(const BodyDef& body) {
+std::array<double, kColumnNames.size()> valuesOf(const BodyDef& body) {
   const Vec3 p = body.position;
   const Vec3 v = body.velocity;
   return {p.x,
@@ -30,15 +43,18 @@ std::array<double, 10> valuesOf(const BodyDef& body) {
           body.mass,
           body.linearDamping,
           body.gravityScale,
-          static_cast<double>(body.groups)};
+          static_cast<double>(body.groups),
+          body.radius,
+          body.contact.friction,
+          body.contact.restitution};
 }
 
 /// Position and velocity, and each attribute in which some body is not at the default.
-std::vector<std::size_t> columnsToWrite(const World& world) {
+std::vector<std::size_t> columnsToWrite(const World& world, std::span<const BodyHandle> bodies) {
   const auto defaults = valuesOf({});
   std::array<bool, defaults.size()> differs{};
-  for (std::size_t row = 0; row < world.bodyCount(); ++row) {
-    const auto values = valuesOf(world.body(world.bodyAtRow(row)));
+  for (const BodyHandle body : bodies) {
+    const auto values = valuesOf(rowOf(world, body));
     for (std::size_t i = 0; i < values.size(); ++i) differs[i] |= values[i] != defaults[i];
   }
   std::vector<std::size_t> columns;
@@ -50,17 +66,27 @@ std::vector<std::size_t> columnsToWrite(const World& world) {
 
 }  // namespace
 
-void writeBodyTable(const World& world, const std::filesystem::path& path) {
+void writeBodyTable(const World& world, const std::filesystem::path& path,
+                    std::span<const BodyHandle> leftOut) {
+  std::set<std::uint64_t> skippedIds;
+  for (const BodyHandle body : leftOut) skippedIds.insert(world.bodyId(body));
+  std::vector<BodyHandle> bodies = world.bodies();
+  std::erase_if(bodies, [&](BodyHandle body) { return skippedIds.contains(world.bodyId(body)); });
+
   inStandardFloatMode([&] {
     OutputFile file(path);
-    const std::vector<std::size_t> columns = columnsToWrite(world);
+    const std::vector<std::size_t> columns = columnsToWrite(world, bodies);
     std::string text = "id";
     for (const std::size_t column : columns) text.append(",").append(kColumnNames[column]);
     text += '\n';
 
-    for (const BodyHandle body : world.bodies()) {
-      text += std::to_string(world.bodyId(body));
-      const auto values = valuesOf(world.body(body));
+    std::uint64_t skipped = 0;
+    auto nextSkipped = skippedIds.begin();
+    for (const BodyHandle body : bodies) {
+      const std::uint64_t id = world.bodyId(body);
+      for (; nextSkipped != skippedIds.end() && *nextSkipped < id; ++nextSkipped) ++skipped;
+      text += std::to_string(id - skipped);
+      const auto values = valuesOf(rowOf(world, body));
       for (const std::size_t column : columns) {
         text += ',';
         if (TableColumn(column) == TableColumn::Groups) {

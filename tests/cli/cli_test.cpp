@@ -76,6 +76,36 @@ TEST_CASE("run writes the final state and a summary") {
   CHECK(shell.json("run s.toml --steps 010")["steps"] == 10);
 }
 
+TEST_CASE("colliders are in neither the output nor the count, while bodies come and go") {
+  Shell shell;
+  shell.write("s.toml", R"(
+world = {dt = 1, substeps = 1, gravity = [0, 0, 0]}
+collider = [{shape = "plane", position = [0, -9, 0]}, {shape = "sphere", radius = 1}]
+bodies = [{position = [5, 0, 0]}]
+emitter = [{rate = 1, lifetime = 2, velocity = [0, 0, 3]}]
+)");
+  CHECK(shell.json("run s.toml --steps 0")["bodies"] == 1);
+  const nlohmann::json summary = shell.json("run s.toml --steps 5 --out end.csv");
+  CHECK(shell.read("end.csv") ==
+        "id,x,y,z,vx,vy,vz\n0,5,0,0,0,0,0\n4,0,0,3,0,0,3\n5,0,0,0,0,0,3\n");
+  CHECK(summary["bodies"] == 3);
+  CHECK(summary["ns_per_body_step"] ==
+        summary["seconds"].get<double>() * 1e9 / (1 + 2 + 3 + 3 + 3));
+}
+
+TEST_CASE("an overflow names a body by its id in the output") {
+  Shell shell;
+  const std::string start = "world = {dt = 1}\nbodies = [{}]\n";
+  shell.write("s.toml", start +
+                            "collider = [{shape = 'plane'}]\n"
+                            "emitter = [{rate = 1, velocity = [1e308, 0, 0]}]");
+  CHECK(shell.run("run s.toml").status == 1);
+  CHECK(shell.err == Containing{"body 1 became non-finite at step 2"});
+  shell.write("s.toml", start + "collider = [{shape = 'plane', velocity = [1e308, 0, 0]}]");
+  CHECK(shell.run("run s.toml").status == 1);
+  CHECK(shell.err == Containing{"a collider became non-finite at step 1"});
+}
+
 TEST_CASE("the example scene has one hash on every listed ISA and thread count") {
   Shell shell;
   std::filesystem::copy(sourceFile("examples/scenes/storm.toml"), shell.path());
@@ -153,10 +183,11 @@ units = "force"
   CHECK(shell.status == 0);
 }
 
-TEST_CASE("the gravity and effects examples run from any folder, to one hash on every ISA") {
+TEST_CASE("the small examples run from any folder, to one hash on every ISA") {
   Shell shell;
   std::filesystem::copy(sourceFile("examples/scenes"), shell.path() / "scenes");
-  for (const std::string name : {"moon", "anti_gravity", "ring_station", "effects"}) {
+  for (const std::string name : {"moon", "anti_gravity", "ring_station", "effects", "sand_pile",
+                                 "rotating_drum", "fountain"}) {
     const auto hashOn = [&](Isa isa) {
       shell.run("run scenes/" + name + ".toml --json --steps 90 --isa " +
                 std::string(isaName(isa)));

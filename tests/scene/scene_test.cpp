@@ -70,14 +70,6 @@ TEST_CASE("a table is found beside its scene, and each of its columns beats a ke
   CHECK(body.gravityScale == 3);
 }
 
-TEST_CASE("a radius is accepted with one warning that nothing collides") {
-  const Warnings warnings;
-  const TempFolder folder;
-  loadScene(folder.write("s.toml", "[[bodies]]\nradius = 1\n[[bodies]]\nradius = 2"));
-  REQUIRE(warnings.messages.size() == 1);
-  CHECK(warnings.messages[0] == Containing{"no contacts"});
-}
-
 TEST_CASE("a malformed scene is refused with its line and key") {
   const std::string drag = "[[field]]\nkind = 'drag'\nunits = 'force'\ncoefficient = 1\n";
   const std::string box = "box = {min = [0, 0, 0], max = [1, 1, 1]}\n";

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <span>
 #include <vector>
 
 #include "fieldstep/body.h"
@@ -19,9 +20,12 @@ struct BodyTable {
   std::vector<double> gravityScales{};
   std::vector<std::uint32_t> groups{};
   std::vector<double> radii{};
+  std::vector<double> frictions{};
+  std::vector<double> restitutions{};
 
+  /// All but the frictions and restitutions.
   BodyArrays arrays() const {
-    return {positions, velocities, masses, linearDampings, gravityScales, groups};
+    return {positions, velocities, masses, linearDampings, gravityScales, groups, radii};
   }
 };
 
@@ -30,7 +34,9 @@ struct BodyTable {
 BodyTable readBodyTable(const std::filesystem::path& path, Vec3 velocity = {});
 
 /// Writes a world's bodies as CSV, in registration order, in decimals that read back bit for bit.
-/// The file is replaced whole or not at all.
-void writeBodyTable(const World& world, const std::filesystem::path& path);
+/// The file is replaced whole or not at all. Bodies in `leftOut`, such as a scene's colliders, get
+/// no row and take up no id.
+void writeBodyTable(const World& world, const std::filesystem::path& path,
+                    std::span<const BodyHandle> leftOut = {});
 
 }  // namespace fieldstep

@@ -14,10 +14,15 @@ namespace fieldstep {
 struct Scene {
   World world;
   std::uint64_t steps = 600;  ///< How long the file asks to run.
+  /// The static and kinematic bodies that the [[collider]] tables made, in registration order.
+  std::vector<BodyHandle> colliders;
+  std::vector<EmitterHandle> emitters;
   /// The tables that have a `name`.
   std::map<std::string, std::vector<BodyHandle>> namedBodies;
   std::map<std::string, FieldHandle> namedFields;
   std::map<std::string, GravityHandle> namedGravityFields;
+  std::map<std::string, BodyHandle> namedColliders;
+  std::map<std::string, EmitterHandle> namedEmitters;
 };
 
 /// Throws FileAccess, or InvalidFile with the file, line and key.

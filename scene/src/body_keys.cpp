@@ -1,0 +1,72 @@
+#include "scene/src/body_keys.h"
+
+#include <limits>
+#include <utility>
+
+#include <unistd.h>
+
+#include "scene/src/scene_loader.h"
+
+namespace fieldstep::detail {
+
+Keys withContactKeys(Keys own) {
+  own.insert(own.end(), {"friction", "static_friction", "restitution", "collision_groups",
+                         "collision_mask", "sensor"});
+  return own;
+}
+
+ContactProperties readContact(const Section& section) {
+  constexpr ContactProperties kDefaults;
+  ContactProperties contact{.friction = section.number("friction", kDefaults.friction),
+                            .restitution = section.number("restitution", kDefaults.restitution),
+                            .collisionGroups = readGroups(section, "collision_groups"),
+                            .collisionMask = readGroups(section, "collision_mask"),
+                            .sensor = section.boolean("sensor", kDefaults.sensor)};
+  if (section.has("static_friction")) contact.staticFriction = section.number("static_friction");
+  return contact;
+}
+
+Keys withParticleKeys(Keys own) {
+  own.insert(own.end(), {"position", "velocity", "mass", "linear_damping", "gravity_scale",
+                         "groups", "radius", "ccd_mode", "ccd_prediction_distance"});
+  return withContactKeys(std::move(own));
+}
+
+BodyDef readParticle(const Section& section, double radius) {
+  constexpr BodyDef kDefaults;
+  const BodyDef particle{
+      .position = section.vector("position", kDefaults.position),
+      .velocity = section.vector("velocity", kDefaults.velocity),
+      .mass = section.number("mass", kDefaults.mass),
+      .linearDamping = section.number("linear_damping", kDefaults.linearDamping),
+      .gravityScale = section.number("gravity_scale", kDefaults.gravityScale),
+      .groups = readGroups(section),
+      .radius = radius,
+      .contact = readContact(section),
+      .ccd = {CcdMode(section.choice("ccd_mode", {"disabled", "speculative", "swept"}, 0)),
+              section.number("ccd_prediction_distance", kDefaults.ccd.predictionDistance)}};
+  section.restating([&] { checkBody(particle); });
+  if (particle.ccd.mode != CcdMode::Speculative &&
+      particle.ccd.predictionDistance != kDefaults.ccd.predictionDistance) {
+    section.warn("ccd_prediction_distance", "has no effect without ccd_mode = \"speculative\"");
+  }
+  return particle;
+}
+
+std::uint64_t readSeed(const Section& section) {
+  using Limits = std::numeric_limits<std::int64_t>;
+  return static_cast<std::uint64_t>(section.integer("seed", Limits::min(), Limits::max(), 0));
+}
+
+void refuseIfPastMemory(const Section& section, std::string_view key, double bodyCount) {
+  constexpr double kBytesPerBody = 100;
+  const double memory =
+      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  const double needed = bodyCount * kBytesPerBody;
+  if (memory > 0 && needed > memory) {
+    section.fail(key, "needs about " + toText(std::ceil(needed / 1e9)) +
+                          " GB, but this machine has " + toText(std::floor(memory / 1e9)));
+  }
+}
+
+}  // namespace fieldstep::detail
