@@ -50,6 +50,18 @@ fieldstep_add_tests(gravity
   gravity/rules_test.cpp
   gravity/shapes_test.cpp)
 fieldstep_add_tests(queries queries/shapes_test.cpp queries/world_test.cpp)
+fieldstep_add_tests(contacts
+  contacts/ccd_test.cpp
+  contacts/determinism_test.cpp
+  contacts/emitter_test.cpp
+  contacts/events_test.cpp
+  contacts/friction_test.cpp
+  contacts/impact_test.cpp
+  contacts/random_contacts.cpp
+  contacts/rules_test.cpp
+  contacts/shapes_test.cpp
+  contacts/sleep_test.cpp
+  contacts/support.cpp)
 fieldstep_add_tests(vectors-totals facade/totals_test.cpp)
 fieldstep_add_tests(facade
   facade/commands_test.cpp
