@@ -1,5 +1,15 @@
 include(Catch)
 option(FIELDSTEP_TEST_PORTABILITY "Test further builds on emulated CPUs" ON)
+option(FIELDSTEP_UNITY_TESTS "Compile each test program as one file" OFF)
+
+if(FIELDSTEP_UNITY_TESTS)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+# Catch2 must be included afresh to give its runner. The others reuse a neighbour's local names.
+set_source_files_properties(support/main.cpp facade/sleep_test.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Optimising Catch2's macros would take longer than it saves.
+add_compile_options($<$<CONFIG:Release>:-O1>)
 
 add_library(fieldstep_test_support OBJECT
   support/allocations.cpp
@@ -19,8 +29,6 @@ function(fieldstep_add_tests label)
   string(REPLACE "-" "_" target test_${label})
   add_executable(${target} ${ARGN})
   fieldstep_configure_target(${target})
-  # Optimising Catch2's macros would take longer than it saves.
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
   target_link_libraries(${target} PRIVATE fieldstep_test_support)
   catch_discover_tests(${target} TEST_PREFIX "${label}: " PROPERTIES LABELS ${label})
 endfunction()

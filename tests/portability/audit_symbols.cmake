@@ -2,7 +2,7 @@
 # the linker could then give that copy to code which runs on any CPU.
 
 foreach(isa avx2 avx512)
-  file(GLOB_RECURSE objects ${BUILD}/*_kernels.cpp.o)
+  file(GLOB_RECURSE objects ${BUILD}/*.o)
   list(FILTER objects INCLUDE REGEX "_${isa}\\.dir/")
   if(NOT objects)
     message(FATAL_ERROR "no ${isa} objects under ${BUILD}")

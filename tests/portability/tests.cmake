@@ -22,14 +22,16 @@ set(on_sse2_only ${FIELDSTEP_QEMU_X86} -cpu qemu64,-pni,-cx16,-lahf-lm)
 function(fieldstep_portability_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "AFTER;PREPARES" "NEEDS;COMMAND")
   add_test(NAME "portability: ${name}" COMMAND ${arg_COMMAND})
-  set_tests_properties("portability: ${name}" PROPERTIES
+  # The cost starts these early, so that short tests fill the end of a run.
+  set_tests_properties("portability: ${name}" PROPERTIES COST 100
     LABELS portability FIXTURES_REQUIRED "${arg_AFTER}" FIXTURES_SETUP "${arg_PREPARES}")
   if(arg_NEEDS MATCHES "-NOTFOUND")
     set_tests_properties("portability: ${name}" PROPERTIES DISABLED ON)
   endif()
 endfunction()
 
-# Builds golden_hashes afresh in the folder `name`, with further CMake OPTIONS.
+# Builds golden_hashes afresh in the folder `name`, with further CMake OPTIONS. Compiling each
+# target as one file halves the time.
 function(fieldstep_portability_build name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "NEEDS;OPTIONS")
   # Each -D is given once: CMake drops its cache if a compiler seems to change.
@@ -39,6 +41,7 @@ function(fieldstep_portability_build name)
   fieldstep_portability_test("build ${name}" PREPARES ${name} NEEDS ${arg_NEEDS} COMMAND
     ${CMAKE_CTEST_COMMAND} --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/portability ${name}
     --build-generator ${CMAKE_GENERATOR} --build-noclean --build-options
+    -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
     -Dxsimd_DIR=${xsimd_DIR} -DTBB_DIR=${TBB_DIR}
     -DFIELDSTEP_WITH_TBB=${FIELDSTEP_WITH_TBB}
     -DFIELDSTEP_XXHASH_INCLUDE_DIR=${FIELDSTEP_XXHASH_INCLUDE_DIR} ${arg_OPTIONS})
@@ -47,7 +50,7 @@ endfunction()
 fieldstep_portability_test("this build on SSE2 alone" NEEDS ${FIELDSTEP_QEMU_X86}
   COMMAND ${on_sse2_only} $<TARGET_FILE:golden_hashes> sse2)
 
-fieldstep_portability_build(debug OPTIONS -DCMAKE_BUILD_TYPE=Debug)
+fieldstep_portability_build(debug OPTIONS -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-O0)
 fieldstep_portability_build(lto-fast-math OPTIONS -DCMAKE_BUILD_TYPE=Release
   -DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON "-DCMAKE_CXX_FLAGS=-ffast-math -ffp-contract=fast")
 foreach(build debug lto-fast-math)
