@@ -1,9 +1,25 @@
 fieldstep_add_module(kernel
+  src/contact_stepping.cpp
+  src/contacts/ball_grid.cpp
+  src/contacts/broad_phase.cpp
   src/contacts/collider_store.cpp
   src/contacts/collider_tree.cpp
+  src/contacts/contact_batches.cpp
   src/contacts/contact_bytes.cpp
   src/contacts/contact_data.cpp
+  src/contacts/contact_events.cpp
   src/contacts/contact_rules.cpp
+  src/contacts/contact_solver.cpp
+  src/contacts/contact_step.cpp
+  src/contacts/crowd.cpp
+  src/contacts/encounters.cpp
+  src/contacts/fixed_contacts.cpp
+  src/contacts/islands.cpp
+  src/contacts/obstacles.cpp
+  src/contacts/pair_contacts.cpp
+  src/contacts/sensors.cpp
+  src/contacts/sleepers.cpp
+  src/contacts/touch_log.cpp
   src/contacts/world_contacts.cpp
   src/drag_warning.cpp
   src/emitters.cpp
@@ -16,6 +32,7 @@ fieldstep_add_module(kernel
   src/sleep.cpp
   src/snapshot.cpp
   src/snapshot_bytes.cpp
+  src/stages.cpp
   src/state_hash.cpp
   src/stepping.cpp
   src/world.cpp
@@ -26,7 +43,8 @@ fieldstep_add_module(kernel
   src/world_settings.cpp)
 target_link_libraries(fieldstep_kernel PUBLIC fieldstep::fields)
 target_include_directories(fieldstep_kernel SYSTEM PRIVATE ${FIELDSTEP_XXHASH_INCLUDE_DIR})
-fieldstep_add_isa_sources(kernel src/simd/rotation_kernels.cpp src/simd/step_kernels.cpp)
+fieldstep_add_isa_sources(kernel
+  src/simd/contact_kernels.cpp src/simd/rotation_kernels.cpp src/simd/step_kernels.cpp)
 
 if(FIELDSTEP_WITH_TBB)
   target_compile_definitions(fieldstep_kernel PRIVATE FIELDSTEP_WITH_TBB)

@@ -27,6 +27,10 @@ void keepEarliest(Overflow& earliest, const Overflow& candidate) {
   }
 }
 
+void reportIfNonFinite(const BodyArena& bodies, std::size_t row, Overflow& earliest) {
+  if (!isFiniteRow(bodies, row)) keepEarliest(earliest, {0, bodies.ids()[row], row});
+}
+
 std::optional<StepFailure> currentFailure(const WorldState& world) {
   const BodyArena& bodies = world.bodies;
   if (!world.failure || stillStands(bodies, *world.failure)) return world.failure;

@@ -8,6 +8,9 @@ namespace fieldstep::detail {
 
 bool isFiniteRow(const BodyArena& bodies, std::size_t row);
 
+/// For a job of one step.
+void reportIfNonFinite(const BodyArena& bodies, std::size_t row, Overflow& earliest);
+
 /// What World::failure returns.
 std::optional<StepFailure> currentFailure(const WorldState& world);
 

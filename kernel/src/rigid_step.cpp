@@ -1,5 +1,6 @@
 #include "kernel/src/rigid_step.h"
 
+#include <numeric>
 #include <utility>
 
 #include "kernel/src/failure.h"
@@ -12,10 +13,6 @@ namespace fieldstep::detail {
 FIELDSTEP_DISPATCH(RotationKernels, kRotationKernels)
 
 namespace {
-
-void reportIfNonFinite(const BodyArena& bodies, std::size_t row, Overflow& earliest) {
-  if (!isFiniteRow(bodies, row)) keepEarliest(earliest, {0, bodies.ids()[row], row});
-}
 
 void moveToTarget(BodyArena& bodies, std::size_t at, double dt) {
   RigidArena& rigid = bodies.editRigid();
@@ -43,8 +40,8 @@ void moveByVelocity(BodyArena& bodies, std::size_t at, const WorldSettings& sett
 }  // namespace
 
 SampledBody sampledBodyAt(const BodyArena& bodies, std::size_t row) {
-  return {bodies.positions()[row], bodies.velocities()[row],
-          bodies.rigid().spins[bodies.rigidRowOf(row)], bodies.masses()[row], bodies.groups()[row]};
+  return {bodies.positions()[row], bodies.velocities()[row], bodies.spinOf(row),
+          bodies.masses()[row], bodies.groups()[row]};
 }
 
 Vec3 centerOfMassAt(const Pose& pose, Vec3 localCenter) {
@@ -91,67 +88,71 @@ Pose kinematicCenterAt(const BodyArena& bodies, std::size_t at, const WorldSetti
 RigidStep::RigidStep(std::pmr::memory_resource& memory)
     : sleepWatch_(memory), torques_(memory), order_(memory), disturbed_(memory) {}
 
-/// Calls `visit` with the body row of each. An impure field must see them in registration order.
-template <class Visit>
-void RigidStep::forEachRigidRow(const BodyArena& bodies, std::size_t begin, std::size_t end,
-                                bool byId, Visit visit) {
-  const Column<std::uint32_t>& rows = bodies.rigid().bodyRows;
-  order_.reserve(rows.capacity());
-  order_.assign(rows.data() + begin, rows.data() + end);
-  if (byId) bodies.sortById(order_);
-  for (const std::uint32_t row : order_) visit(row);
-}
-
-void RigidStep::wakeByFields(WorldData& world, double time, bool byId) {
+void RigidStep::wakeByFields(WorldData& world, double time) {
   BodyArena& bodies = world.bodies;
-  const RigidArena& rigid = bodies.rigid();
+  const std::size_t most = bodies.rigid().size() + bodies.ballCount();
+  disturbed_.reserve(grownCapacity(disturbed_.capacity(), most));
   disturbed_.clear();
-  disturbed_.reserve(rigid.bodyRows.capacity());
-  forEachRigidRow(bodies, rigid.movingCount, rigid.size(), byId, [&](std::size_t row) {
-    if (!rigid.modes[bodies.rigidRowOf(row)].asleep) return;
+  order_.reserve(disturbed_.capacity());
+  order_.resize(bodies.size() - bodies.awakeCount());
+  std::iota(order_.begin(), order_.end(), bodies.awakeCount());
+  if (fieldsAreImpure_) bodies.sortById(order_);
+  for (const std::uint32_t row : order_) {
+    if (!bodies.isAsleep(row)) continue;
     const Load load =
         wakingLoadOn(sampledBodyAt(bodies, row), FieldListAccess::inside(world.fields), time,
                      time + world.settings.dt);
-    if (!load.isZero()) disturbed_.push_back(bodies.handleAt(row));
-  });
+    if (load.force != Vec3{} || (bodies.isRigid(row) && !load.isZero()))
+      disturbed_.push_back(bodies.handleAt(row));
+  }
   for (const BodyHandle body : disturbed_) wake(bodies, body);
 }
 
-const Vec3* RigidStep::sumTorques(const WorldData& world, double time, bool byId) {
+void RigidStep::addWoken(const WorldData& world) {
+  if (!fieldsGiveTorque_) return;
   const BodyArena& bodies = world.bodies;
   const RigidArena& rigid = bodies.rigid();
-  torques_.resize(rigid.size());
-  forEachRigidRow(bodies, 0, rigid.awakeCount, byId, [&](std::size_t row) {
+  order_.reserve(rigid.bodyRows.capacity());
+  order_.assign(rigid.bodyRows.data() + torques_.size(), rigid.bodyRows.data() + rigid.awakeCount);
+  if (fieldsAreImpure_) bodies.sortById(order_);
+  torques_.reserve(rigid.bodyRows.capacity());
+  torques_.resize(rigid.awakeCount);
+  job_.torques = torques_.data();
+  const double time = scalar::stepTime(world.clock, world.settings.dt, 0);
+  for (const std::uint32_t row : order_) {
     const std::size_t at = bodies.rigidRowOf(row);
     torques_[at] =
         torqueOn(sampledBodyAt(bodies, row), FieldListAccess::inside(world.fields), time) +
         rigid.queuedTorques[at];
-  });
-  return torques_.data();
+  }
 }
 
-bool RigidStep::begin(WorldData& world) {
+bool RigidStep::begin(WorldData& world, bool bySubsteps) {
   const WorldSettings& settings = world.settings;
   RigidArena& rigid = world.bodies.editRigid();
   const double time = scalar::stepTime(world.clock, settings.dt, 0);
   const ListTraits fields(FieldListAccess::inside(world.fields), time, time + settings.dt);
-  if (rigid.movingCount == 0 && !fields.willWakeSleepers) return false;
+  if (!bySubsteps && rigid.movingCount == 0 && !fields.willWakeSleepers) return false;
 
-  if (fields.wakesSleepers) wakeByFields(world, time, fields.impure);
-  const Vec3* queued = rigid.hasQueuedTorques ? rigid.queuedTorques.data() : nullptr;
+  bySubsteps_ = bySubsteps;
+  fieldsGiveTorque_ = fields.torque;
+  fieldsAreImpure_ = fields.impure;
+  if (fields.wakesSleepers) wakeByFields(world, time);
   kernels_ = &activeRotationKernels();
   job_ = {.h = settings.dt / settings.substeps,
-          .substeps = settings.substeps,
+          .substeps = bySubsteps ? 1 : settings.substeps,
           .integrator = settings.integrator,
           .rotationXyz = rigid.rotationXyz.data(),
           .rotationW = rigid.rotationW.data(),
           .spins = rigid.spins.data(),
-          .torques = fields.torque ? sumTorques(world, time, fields.impure) : queued,
+          .torques = rigid.hasQueuedTorques ? rigid.queuedTorques.data() : nullptr,
           .moments = {rigid.moments.data(), rigid.moments.shared()},
           .inverseMoments = {rigid.inverseMoments.data(), rigid.inverseMoments.shared()},
           .axesXyz = {rigid.axesXyz.data(), rigid.axesXyz.shared()},
           .axesW = attributeOf(rigid.axesW),
           .damping = attributeOf(rigid.dampings)};
+  torques_.clear();
+  addWoken(world);
   sleepWatch_.beforeStep(world.bodies, settings.sleep);
   return true;
 }
@@ -164,18 +165,18 @@ void RigidStep::rotate(const BodyArena& bodies, std::size_t begin, std::size_t e
   }
 }
 
-Quat RigidStep::rotationAt(std::size_t at, int substeps, bool halfway) const {
+Quat RigidStep::rotationAt(std::size_t at, int substep, bool halfway) const {
   Vec3 xyz = job_.rotationXyz[at];
   double w = job_.rotationW[at];
   Vec3 spin = job_.spins[at];
-  if (substeps != 0) {
+  if (substep != 0 && !bySubsteps_) {
     RotationJob one = job_;
     const auto narrow = [at](auto&... attributes) {
       ((attributes.perRow += attributes.perRow != nullptr ? at : 0), ...);
     };
     narrow(one.moments, one.inverseMoments, one.axesXyz, one.axesW, one.damping);
     one.torques += one.torques != nullptr ? at : 0;
-    one.substeps = substeps;
+    one.substeps = substep;
     one.rotationXyz = &xyz;
     one.rotationW = &w;
     one.spins = &spin;
@@ -196,8 +197,9 @@ void RigidStep::moveKinematicBodies(WorldData& world, Overflow& earliest) {
   }
 }
 
-void RigidStep::end(WorldData& world) {
+std::span<const BodyHandle> RigidStep::end(WorldData& world) {
   sleepWatch_.afterStep(world.bodies, world.settings.sleep, world.settings.dt);
+  return sleepWatch_.fellAsleep();
 }
 
 }  // namespace fieldstep::detail

@@ -9,7 +9,7 @@ namespace fieldstep::detail {
 
 struct WorldData;
 
-/// What a field sees of a rigid body.
+/// What a field sees of a body.
 SampledBody sampledBodyAt(const BodyArena& bodies, std::size_t row);
 
 /// The centre of mass of a body at `pose`, and the reverse.
@@ -30,27 +30,29 @@ class RigidStep {
  public:
   explicit RigidStep(std::pmr::memory_resource& memory);
 
-  /// Wakes the sleepers that fields disturb, and samples torques. It is the only part that can
-  /// throw. Returns false if there is nothing more to do, in this step or in later ones.
-  bool begin(WorldData& world);
+  /// Wakes the sleepers that fields disturb, and samples torques. Returns false if there is nothing
+  /// more to do, in this step or in later ones. With `bySubsteps` there always is: `rotate` then
+  /// takes one substep, so that contacts can change the spins in between.
+  bool begin(WorldData& world, bool bySubsteps);
+  /// Samples the torques on those that have woken since.
+  void addWoken(const WorldData& world);
 
+  int substepsPerTurn() const { return job_.substeps; }
   /// Turns those of the awake rigid rows. Ranges may run in parallel.
   void rotate(const BodyArena& bodies, std::size_t begin, std::size_t end,
               Overflow& earliest) const;
-  /// Where `rotate` will have that row after so many substeps, and perhaps half of one more.
-  Quat rotationAt(std::size_t at, int substeps, bool halfway) const;
+  /// Where `rotate` has that row at the start of the coming substep, or halfway through it.
+  Quat rotationAt(std::size_t at, int substep, bool halfway) const;
   static void moveKinematicBodies(WorldData& world, Overflow& earliest);
-  /// Puts bodies to sleep, which moves rows.
-  void end(WorldData& world);
-  std::span<const SleepWatch::SlowBody> slowBodies() const { return sleepWatch_.slowBodies(); }
+  /// Puts bodies to sleep, which moves rows, and returns them.
+  std::span<const BodyHandle> end(WorldData& world);
 
  private:
-  template <class Visit>
-  void forEachRigidRow(const BodyArena& bodies, std::size_t begin, std::size_t end, bool byId,
-                       Visit visit);
-  void wakeByFields(WorldData& world, double time, bool byId);
-  const Vec3* sumTorques(const WorldData& world, double time, bool byId);
+  void wakeByFields(WorldData& world, double time);
 
+  bool bySubsteps_ = false;
+  bool fieldsGiveTorque_ = false;
+  bool fieldsAreImpure_ = false;  // Then they must see the bodies in registration order.
   RotationJob job_;
   const RotationKernels* kernels_ = nullptr;
   SleepWatch sleepWatch_;

@@ -10,7 +10,7 @@ constexpr double kSteadyRate = 0.01;
 /// A sum of steps may round to just under the time that it stands for.
 constexpr double kTimerSlack = 1 - 1e-9;
 
-bool isWithin(Vec3 v, double limit) { return dot(v, v) <= limit * limit; }
+}  // namespace
 
 bool staysSlowAndSteady(Vec3 before, Vec3 after, double threshold, double dt) {
   const double growth = 1 + kSteadyRate * dt;
@@ -18,7 +18,9 @@ bool staysSlowAndSteady(Vec3 before, Vec3 after, double threshold, double dt) {
          dot(after, after) <= dot(before, before) * (growth * growth);
 }
 
-}  // namespace
+bool isTimeToSleep(double restTime, const SleepSettings& settings) {
+  return restTime >= settings.timeThreshold * kTimerSlack;
+}
 
 void wake(BodyArena& bodies, BodyHandle body) {
   const std::size_t row = bodies.rowOf(body);
@@ -45,14 +47,16 @@ void wakeAll(BodyArena& bodies) {
 void SleepWatch::beforeStep(const BodyArena& bodies, const SleepSettings& settings) {
   const RigidArena& rigid = bodies.rigid();
   slow_.clear();
+  fellAsleep_.clear();
   if (!settings.enabled) return;
   slow_.reserve(rigid.bodyRows.capacity());
+  fellAsleep_.reserve(rigid.bodyRows.capacity());
   // The others' timers are 0: whatever changes a velocity between steps restarts its timer.
   for (std::size_t at = 0; at < rigid.awakeCount; ++at) {
     if (!isWithin(rigid.spins[at], settings.angularThreshold)) continue;
     const std::size_t row = rigid.bodyRows[at];
     const Vec3 velocity = bodies.velocities()[row];
-    if (!isWithin(velocity, settings.linearThreshold)) continue;
+    if (!isWithin(velocity, settings.linearThreshold) || bodies.isBall(row)) continue;
     slow_.push_back({bodies.handleAt(row), velocity, rigid.spins[at]});
   }
 }
@@ -66,8 +70,9 @@ void SleepWatch::afterStep(BodyArena& bodies, const SleepSettings& settings, dou
         staysSlowAndSteady(slow.velocity, bodies.velocities()[row], settings.linearThreshold, dt) &&
         staysSlowAndSteady(slow.spin, rigid.spins[at], settings.angularThreshold, dt);
     rigid.restTimes[at] = rests ? rigid.restTimes[at] + dt : 0;
-    if (rests && rigid.restTimes[at] >= settings.timeThreshold * kTimerSlack) {
+    if (rests && isTimeToSleep(rigid.restTimes[at], settings)) {
       putToSleep(bodies, slow.body);
+      fellAsleep_.push_back(slow.body);
     }
   }
 }

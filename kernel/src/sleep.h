@@ -1,38 +1,43 @@
 #pragma once
 
-// When rigid bodies sleep and wake. Call these in the standard floating-point mode.
+// When bodies sleep and wake. Call these in the standard floating-point mode.
 
 #include "fieldstep/world_settings.h"
 #include "layouts/src/body_arena.h"
 
 namespace fieldstep::detail {
 
-// These move rows. They do nothing to a particle, or to a body that is not dynamic.
+// These move rows. They do nothing to a body that cannot sleep.
 
 /// Also restarts the timer of a body that is awake.
 void wake(BodyArena& bodies, BodyHandle body);
 void putToSleep(BodyArena& bodies, BodyHandle body);
 void wakeAll(BodyArena& bodies);
 
-/// Runs the timers of the bodies that are slow and steady through a step.
+inline bool isWithin(Vec3 v, double limit) { return dot(v, v) <= limit * limit; }
+/// Of a velocity or a spin, over one step.
+bool staysSlowAndSteady(Vec3 before, Vec3 after, double threshold, double dt);
+bool isTimeToSleep(double restTime, const SleepSettings& settings);
+
+/// Runs the timers of the rigid bodies that are slow and steady through a step, but not of balls.
 class SleepWatch {
  public:
+  explicit SleepWatch(std::pmr::memory_resource& memory) : slow_(memory), fellAsleep_(memory) {}
+
+  void beforeStep(const BodyArena& bodies, const SleepSettings& settings);
+  /// It allocates nothing.
+  void afterStep(BodyArena& bodies, const SleepSettings& settings, double dt);
+  std::span<const BodyHandle> fellAsleep() const { return fellAsleep_; }
+
+ private:
   struct SlowBody {
     BodyHandle body;
     Vec3 velocity;
     Vec3 spin;
   };
 
-  explicit SleepWatch(std::pmr::memory_resource& memory) : slow_(memory) {}
-
-  void beforeStep(const BodyArena& bodies, const SleepSettings& settings);
-  /// No row may have moved since. It allocates nothing.
-  void afterStep(BodyArena& bodies, const SleepSettings& settings, double dt);
-  /// Those that were slow before the step, which are all that may have fallen asleep in it.
-  std::span<const SlowBody> slowBodies() const { return slow_; }
-
- private:
   Column<SlowBody> slow_;
+  Column<BodyHandle> fellAsleep_;
 };
 
 }  // namespace fieldstep::detail

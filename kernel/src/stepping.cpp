@@ -1,14 +1,13 @@
 #include "kernel/src/stepping.h"
 
 #include <algorithm>
-#include <exception>
 #include <mutex>
 #include <optional>
 #include <utility>
 
 #include "fields/src/field_entries.h"
+#include "kernel/src/contacts/contact_state.h"
 #include "kernel/src/failure.h"
-#include "kernel/src/parallel.h"
 #include "kernel/src/scoped_flag.h"
 #include "kernel/src/simd/sampling_time.h"
 #include "layouts/src/checks.h"
@@ -31,34 +30,6 @@ std::size_t tasksForWork(std::size_t rows, std::size_t cost, double substeps) {
   return static_cast<std::size_t>(
       std::min(work / kWorkPerTask, static_cast<double>(tileCount(rows))));
 }
-
-/// Merges what parallel tasks report, so that the result does not depend on their timing.
-class TaskReports {
- public:
-  void add(const Overflow& overflow) {
-    if (overflow.step == Overflow::kNone) return;
-    const std::scoped_lock lock(mutex_);
-    keepEarliest(earliest_, overflow);
-  }
-
-  void addCurrentException(std::size_t task) {
-    const std::scoped_lock lock(mutex_);
-    if (exception_ && throwingTask_ < task) return;
-    exception_ = std::current_exception();
-    throwingTask_ = task;
-  }
-
-  Overflow resultOrThrow() const {
-    if (exception_) std::rethrow_exception(exception_);
-    return earliest_;
-  }
-
- private:
-  std::mutex mutex_;
-  Overflow earliest_;
-  std::exception_ptr exception_;
-  std::size_t throwingTask_ = 0;
-};
 
 }  // namespace
 
@@ -139,7 +110,7 @@ std::size_t Advance::tasksFor(std::uint64_t steps, int substeps) const {
 }
 
 void Advance::run(const std::shared_ptr<Executor>& executor) {
-  executor_ = &executor;
+  workers_ = Workers(executor);
   takeSteps();
 }
 
@@ -154,40 +125,50 @@ void Advance::takeSteps() {
   if (steps_ != 0 && bodies.awakeCount() != 0) {
     world_.dragWarning.check(world_, warnedOfDrag_);
   }
-  if (bodies.hasRigidBodies() && !world_.rigidStep) {
-    world_.rigidStep = std::make_unique<RigidStep>(bodies.memory());
-  }
-  for (bool planned = true; steps_ != 0;) {
-    const bool rigid = bodies.hasRigidBodies() && world_.rigidStep->begin(world_);
-    if (rigid || !planned) plan();  // Bodies may have woken.
-    std::optional<GravityWatch> watch;
-    if (ownersMove_) watch.emplace(world_);
-    planned = !rigid && !ownersMove_ && !bodies.hasQueuedForces();
-    if (rigid) {
-      takeRigidStep();
-      if (watch) watch->addNewSleepers();
-    } else {
-      const std::uint64_t steps = planned && !world_.plan.hasImpureFields() ? steps_ : 1;
-      finishSteps(steps, translate(steps));
+  for (bool planned = true; steps_ != 0; ++world_.edits) {
+    ContactStep* contacts = world_.contacts ? contactStepIfNeeded(world_) : nullptr;
+    if (!world_.rigidStep && (contacts != nullptr || bodies.hasRigidBodies())) {
+      world_.rigidStep = std::make_unique<RigidStep>(bodies.memory());
     }
-    if (watch) watch->wakeDisturbed();
+    if (contacts != nullptr) takeContactStep(*contacts);
+    planned = contacts == nullptr && takeFreeSteps(planned);
+    if (!world_.contacts) continue;
+    world_.contactState->hasEvents = contacts != nullptr;
+    world_.contacts->colliders.calm();
+    runEmitters(world_);
   }
 }
 
-void Advance::takeRigidStep() {
-  RigidStep& rigid = *world_.rigidStep;
-  const BodyArena& bodies = world_.bodies;
-  Overflow overflow = translate(1);
+bool Advance::takeFreeSteps(bool planned) {
+  BodyArena& bodies = world_.bodies;
+  const bool rigid = bodies.hasRigidBodies() && world_.rigidStep->begin(world_, false);
+  if (rigid || !planned) plan();  // Bodies may have woken.
+  std::optional<GravityWatch> watch;
+  if (ownersMove_) watch.emplace(world_);
+  const bool emits = world_.contacts && !world_.contacts->emitters.inOrder.empty();
+  const bool staysPlanned = !rigid && !ownersMove_ && !emits && !bodies.hasQueuedForces();
+  const std::uint64_t steps = staysPlanned && !world_.plan.hasImpureFields() ? steps_ : 1;
 
-  const std::size_t rows = bodies.rigid().awakeCount;
-  keepEarliest(overflow,
-               overTiles(rows, tasksForWork(rows, kRotationCost, world_.settings.substeps),
-                         [&](std::size_t begin, std::size_t end, Overflow& earliest) {
-                           rigid.rotate(bodies, begin, end, earliest);
-                         }));
-  RigidStep::moveKinematicBodies(world_, overflow);
-  finishSteps(1, overflow);
-  rigid.end(world_);
+  Overflow overflow = translate(steps);
+  if (rigid) {
+    keepEarliest(overflow, rotate());
+    RigidStep::moveKinematicBodies(world_, overflow);
+  }
+  finishSteps(steps, overflow);
+  if (rigid) {
+    const std::span<const BodyHandle> sleepers = world_.rigidStep->end(world_);
+    if (watch) watch->addNewSleepers(sleepers);
+  }
+  if (watch) watch->wakeDisturbed();
+  return staysPlanned;
+}
+
+Overflow Advance::rotate() {
+  const std::size_t rows = world_.bodies.rigid().awakeCount;
+  return overTiles(rows, tasksForWork(rows, kRotationCost, world_.rigidStep->substepsPerTurn()),
+                   [&](std::size_t begin, std::size_t end, Overflow& earliest) {
+                     world_.rigidStep->rotate(world_.bodies, begin, end, earliest);
+                   });
 }
 
 void Advance::finishSteps(std::uint64_t steps, const Overflow& overflow) {
@@ -202,56 +183,72 @@ void Advance::finishSteps(std::uint64_t steps, const Overflow& overflow) {
 Overflow Advance::translate(std::uint64_t steps) {
   if (world_.bodies.awakeCount() == 0) return {};
   StepJob job = makeJob(steps);
-  const std::size_t doubles = 3 * world_.bodies.awakeCount();
   const bool resamples = ownersMove_ && job.settings.fieldSampling == FieldSampling::PerStep;
   const bool keepsUndo = world_.plan.mayThrow() || resamples;
-  if (keepsUndo) {
-    world_.undo.resize(2 * doubles);
-    std::copy_n(job.positions, doubles, world_.undo.data());
-    std::copy_n(job.velocities, doubles, world_.undo.data() + doubles);
-    job.held = {world_.undo.data(), world_.undo.data() + doubles};
-  }
+  if (keepsUndo) holdStart(job, 0);
   try {
     return world_.plan.hasImpureFields() || ownersMove_ ? stepInParts(job) : runJob(job);
   } catch (...) {
     if (keepsUndo) {
-      std::copy_n(world_.undo.data(), doubles, job.positions);
-      std::copy_n(world_.undo.data() + doubles, doubles, job.velocities);
+      const std::size_t doubles = 3 * world_.bodies.awakeCount();
+      std::copy_n(job.held.positions, doubles, job.positions);
+      std::copy_n(job.held.velocities, doubles, job.velocities);
     }
     throw;
   }
 }
 
+/// Keeps the state of the awake rows from `firstRow` on, beside that of the earlier ones.
+void Advance::holdStart(StepJob& job, std::size_t firstRow) {
+  const BodyArena& bodies = world_.bodies;
+  const auto hold = [&](Vec3View now, Column<Vec3>& start) {
+    start.reserve(grownCapacity(start.capacity(), bodies.size()));
+    start.resize(bodies.awakeCount());
+    std::copy(now.begin() + firstRow, now.begin() + start.size(), start.data() + firstRow);
+    return reinterpret_cast<const double*>(start.data());
+  };
+  job.held = {hold(bodies.positions(), world_.startPositions),
+              hold(bodies.velocities(), world_.startVelocities)};
+}
+
 /// One step, cut at each sampling so that impure fields see the whole world in one call, and at
 /// each substep so that every body sees the same place of a gravity field's owner.
-Overflow Advance::stepInParts(StepJob job) {
-  const bool impure = world_.plan.hasImpureFields();
-  if (impure && !world_.bodies.inIdOrder() && !std::exchange(ordered_, true)) {
-    world_.rowsById.resize(world_.bodies.awakeCount());
-    world_.bodies.sortRowsById(world_.rowsById);
-  }
-  const SampledBodies bodies{job.positions, job.velocities, job.groups, world_.bodies.awakeCount()};
-  const std::uint32_t* order = world_.bodies.inIdOrder() ? nullptr : world_.rowsById.data();
+Overflow Advance::stepInParts(const StepJob& job) {
   const int substeps = job.settings.substeps;
   const bool perStep = job.settings.fieldSampling == FieldSampling::PerStep;
   const int perPart = perStep && !ownersMove_ ? substeps : 1;
-
   Overflow earliest;
   for (int substep = 0; substep < substeps; substep += perPart) {
-    job.firstSubstep = substep;
-    job.endSubstep = substep + perPart;
-    if (ownersMove_) planGravityFor(world_, substep);
-    if (impure && scalar::samplesHalfway(job.settings)) {
-      job.part = SubstepPart::BeforeSampling;
-      runJob(job);
-      job.part = SubstepPart::AfterSampling;
-    }
-    if (impure && (!perStep || substep == 0)) {
-      world_.plan.sampleImpureFields(bodies, order, scalar::samplingTime(job, 0, substep));
-    }
-    keepEarliest(earliest, runJob(job));
+    keepEarliest(earliest, takePart(job, substep, substep + perPart, substep == 0));
   }
   return earliest;
+}
+
+/// A new plan has none of the impure fields' values, even of those that are held through the step.
+Overflow Advance::takePart(StepJob job, int firstSubstep, int endSubstep, bool isNewPlan) {
+  job.firstSubstep = firstSubstep;
+  job.endSubstep = endSubstep;
+  if (ownersMove_) planGravityFor(world_, firstSubstep);
+  const bool perStep = job.settings.fieldSampling == FieldSampling::PerStep;
+  if (!world_.plan.hasImpureFields() || (perStep && !isNewPlan)) return runJob(job);
+
+  const BodyArena& bodies = world_.bodies;
+  if (!bodies.inIdOrder() && !std::exchange(ordered_, true)) {
+    world_.rowsById.resize(bodies.awakeCount());
+    bodies.sortRowsById(world_.rowsById);
+  }
+  if (scalar::samplesHalfway(job.settings)) {
+    job.part = SubstepPart::BeforeSampling;
+    runJob(job);
+    job.part = SubstepPart::AfterSampling;
+  }
+  const bool fromStart = perStep && firstSubstep != 0;
+  world_.plan.sampleImpureFields(
+      {fromStart ? job.held.positions : job.positions,
+       fromStart ? job.held.velocities : job.velocities, job.groups, bodies.awakeCount()},
+      bodies.inIdOrder() ? nullptr : world_.rowsById.data(),
+      scalar::samplingTime(job, 0, perStep ? 0 : firstSubstep));
+  return runJob(job);
 }
 
 Overflow Advance::runJob(const StepJob& job) {
@@ -265,25 +262,16 @@ Overflow Advance::runJob(const StepJob& job) {
 /// Calls `work(begin, end, earliest)` on runs of whole tiles that cover the rows.
 template <class Work>
 Overflow Advance::overTiles(std::size_t rows, std::size_t tasks, Work work) {
-  if (executor_ == nullptr || tasks < 2) {
-    Overflow earliest;
-    work(0, rows, earliest);
-    return earliest;
-  }
-
-  TaskReports reports;
-  const auto advanceTiles = [&](std::size_t begin, std::size_t end) noexcept {
-    const StandardFloatMode mode;
-    try {
-      Overflow earliest;
-      work(begin * kTileRows, std::min(end * kTileRows, rows), earliest);
-      reports.add(earliest);
-    } catch (...) {
-      reports.addCurrentException(begin);
-    }
-  };
-  forEachRange(orDefault(*executor_), tileCount(rows), tasks, advanceTiles);
-  return reports.resultOrThrow();
+  std::mutex mutex;
+  Overflow earliest;
+  workers_.forRanges(tileCount(rows), tasks, [&](std::size_t begin, std::size_t end) {
+    Overflow own;
+    work(begin * kTileRows, std::min(end * kTileRows, rows), own);
+    if (own.step == Overflow::kNone) return;
+    const std::scoped_lock lock(mutex);
+    keepEarliest(earliest, own);
+  });
+  return earliest;
 }
 
 StepJob Advance::makeJob(std::uint64_t steps) const {

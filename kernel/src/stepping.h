@@ -1,8 +1,11 @@
 #pragma once
 
+#include "kernel/src/workers.h"
 #include "kernel/src/world_state.h"
 
 namespace fieldstep::detail {
+
+class ContactStep;
 
 /// World::advance, hooks included. The last two are a batch's.
 void advanceWorld(World& world, std::uint64_t steps,
@@ -32,10 +35,16 @@ class Advance {
   std::size_t tasksFor(std::uint64_t steps, int substeps) const;
   void plan();
   void takeSteps();
-  void takeRigidStep();
+  /// Returns whether the plan still holds.
+  bool takeFreeSteps(bool planned);
+  void takeContactStep(ContactStep& contacts);
+  Overflow takeContactSubsteps(ContactStep& contacts, std::optional<GravityWatch>& watch);
   Overflow translate(std::uint64_t steps);
+  Overflow rotate();
   void finishSteps(std::uint64_t steps, const Overflow& overflow);
-  Overflow stepInParts(StepJob job);
+  void holdStart(StepJob& job, std::size_t firstRow);
+  Overflow stepInParts(const StepJob& job);
+  Overflow takePart(StepJob job, int firstSubstep, int endSubstep, bool isNewPlan);
   Overflow runJob(const StepJob& job);
   template <class Work>
   Overflow overTiles(std::size_t rows, std::size_t tasks, Work work);
@@ -45,7 +54,7 @@ class Advance {
   std::uint64_t steps_;  // Still to take.
   const StepKernels& kernels_;
   std::atomic<bool>* warnedOfDrag_;
-  const std::shared_ptr<Executor>* executor_ = nullptr;  // Null keeps all work on this thread.
+  Workers workers_;
   UpcomingRows upcoming_;
   const GravityPlan* gravity_ = nullptr;
   bool ownersMove_ = false;

@@ -46,7 +46,11 @@ WorldData::WorldData(const WorldSettings& initial, std::pmr::memory_resource& me
 WorldData::~WorldData() = default;
 
 WorldState::WorldState(const WorldSettings& initial, std::pmr::memory_resource& memory)
-    : WorldData(initial, memory), plan(memory), undo(memory), rowsById(memory) {}
+    : WorldData(initial, memory),
+      plan(memory),
+      startPositions(memory),
+      startVelocities(memory),
+      rowsById(memory) {}
 WorldState::~WorldState() = default;
 
 void detail::removeBodies(WorldState& world, std::span<const BodyHandle> bodies) {

@@ -20,7 +20,7 @@ bool isMoving(const BodyArena& bodies, std::size_t row) {
 }
 
 /// Where the substep samples it. The arenas have a dynamic body's centre at the substep's start,
-/// and all else at the step's.
+/// and a kinematic body's at the step's.
 Pose movingPose(const WorldState& world, std::size_t row, int substep) {
   const BodyArena& bodies = world.bodies;
   const WorldSettings& settings = world.settings;
@@ -116,27 +116,19 @@ Vec3 effectiveGravityOf(const WorldState& world, std::size_t row) {
 
 GravityWatch::GravityWatch(WorldState& world) noexcept : world_(world) {
   const BodyArena& bodies = world.bodies;
-  const RigidArena& rigid = bodies.rigid();
-  const auto isAsleep = [](const RigidMode& mode) { return mode.asleep; };
-  watching_ = std::any_of(rigid.modes.data() + rigid.movingCount, rigid.modes.data() + rigid.size(),
-                          isAsleep);
   if (world.gravity) world.gravity->sleepers.clear();
-  if (!watching_) return;
-  measure(true);
-  for (std::size_t at = rigid.movingCount; at < rigid.size(); ++at) {
-    if (rigid.modes[at].asleep) watch(rigid.bodyRows[at]);
+  for (std::size_t row = bodies.awakeCount(); row < bodies.size(); ++row) {
+    if (!bodies.isAsleep(row)) continue;
+    if (!std::exchange(watching_, true)) measure(true);
+    watch(row);
   }
 }
 
-void GravityWatch::addNewSleepers() noexcept {
-  bool measured = false;
-  for (const SleepWatch::SlowBody& slow : world_.rigidStep->slowBodies()) {
-    const std::size_t row = world_.bodies.rowOf(slow.body);
-    if (row < world_.bodies.awakeCount()) continue;
-    if (!std::exchange(measured, true)) measure(false);
-    watching_ = true;
-    watch(row);
-  }
+void GravityWatch::addNewSleepers(std::span<const BodyHandle> sleepers) noexcept {
+  if (sleepers.empty()) return;
+  measure(false);
+  watching_ = true;
+  for (const BodyHandle body : sleepers) watch(world_.bodies.rowOf(body));
 }
 
 void GravityWatch::watch(std::size_t row) {
@@ -150,8 +142,9 @@ void GravityWatch::measure(bool current) {
   const BodyArena& bodies = world_.bodies;
   try {
     GravityState& state = gravityStateOf(world_);
-    state.sleepers.reserve(bodies.rigid().bodyRows.capacity());
-    state.gravities.reserve(bodies.rigid().bodyRows.capacity());
+    const std::size_t most = bodies.rigid().size() + bodies.ballCount();
+    state.sleepers.reserve(grownCapacity(state.sleepers.capacity(), most));
+    state.gravities.reserve(grownCapacity(state.gravities.capacity(), most));
     state.gravities.resize(bodies.size() - bodies.awakeCount());
     effectiveGravities(world_, current ? planGravity(world_) : &state.plan, bodies.awakeCount(),
                        bodies.size(), state.gravities.data());

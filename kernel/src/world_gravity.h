@@ -50,7 +50,7 @@ class GravityWatch {
   explicit GravityWatch(WorldState& world) noexcept;
   /// Also watches those that fell asleep in the step just taken, from the gravity that they last
   /// felt.
-  void addNewSleepers() noexcept;
+  void addNewSleepers(std::span<const BodyHandle> sleepers) noexcept;
   void wakeDisturbed() noexcept;
 
  private:

@@ -362,6 +362,7 @@ void World::publishStep(std::span<const SolvedBody> results) {
     bodies.clearQueuedLoads();
     ++world.clock.ticks;
     ++world.stepCount;
+    if (world.contactState) world.contactState->hasEvents = false;
   });
 }
 

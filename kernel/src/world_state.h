@@ -44,7 +44,8 @@ struct WorldState : WorldData {
   std::shared_ptr<Executor> executor;  ///< Null for the default.
   FieldPlan plan;
   DragWarning dragWarning;
-  Column<double> undo;
+  Column<Vec3> startPositions;  ///< Of the awake rows, in a step that needs them again.
+  Column<Vec3> startVelocities;
   Column<std::uint32_t> rowsById;
   std::unique_ptr<RigidStep> rigidStep;        ///< Null until a rigid body is stepped.
   std::unique_ptr<GravityState> gravity;       ///< Not null once there is a gravity field.

@@ -42,6 +42,10 @@ class BodyArena {
   BodyType typeOf(std::size_t row) const {
     return isRigid(row) ? rigid_->modes[rigidRows_[row]].type : BodyType::Dynamic;
   }
+  /// A particle has none.
+  Vec3 spinOf(std::size_t row) const {
+    return isRigid(row) ? rigid_->spins[rigidRows_[row]] : Vec3{};
+  }
   std::pmr::memory_resource& memory() const { return *ids_.get_allocator().memory; }
   bool hasRigidBodies() const { return rigid_ && rigid_->size() != 0; }
   const RigidArena& rigid() const { return rigid_ ? *rigid_ : noRigidBodies(); }

@@ -29,7 +29,7 @@ struct ContactEvent {
   bool sensor = false;  ///< Whether either is one.
 
   // These are zero in an End.
-  Vec3 point{};        ///< On the surface of the dynamic one, or of the first if both are.
+  Vec3 point{};        ///< On the surface of the one that is not dynamic, or else of the first.
   Vec3 normal{};       ///< Of length 1, from the first toward the second.
   double impulse = 0;  ///< N s along the normal, over the step
 

@@ -93,8 +93,7 @@ void admit(WorldState& world, BodyHandle body, const Party& party) {
     if (passesThrough) {
       warn(
           "cylinders and cones give mass only, so bodies will pass through them. Use a capsule or "
-          "a "
-          "hull, or give them a collisionMask of 0");
+          "a hull, or give them a collisionMask of 0");
     }
   }
 }

@@ -2,8 +2,8 @@
 
 // Which colliders may share a world. Call these in the standard floating-point mode.
 
-#include <compare>
 #include <set>
+#include <tuple>
 
 #include "kernel/src/contacts/collider_store.h"
 
@@ -19,7 +19,10 @@ struct Party {
   std::uint32_t collisionGroups;
   std::uint32_t collisionMask;
 
-  friend auto operator<=>(const Party&, const Party&) = default;
+  friend bool operator<(const Party& a, const Party& b) {
+    return std::tie(a.role, a.collisionGroups, a.collisionMask) <
+           std::tie(b.role, b.collisionGroups, b.collisionMask);
+  }
 };
 
 /// Spares each addition a look at every body.

@@ -22,6 +22,7 @@ struct ContactState {
   bool hasEvents = false;
 
   std::shared_ptr<ContactStep> step;  ///< Null until the world steps.
+  std::shared_ptr<WorldData> undo;    ///< Null until a custom field might throw in a step.
   /// Several threads may query at once, and the first brings the index up to date.
   mutable std::mutex queryMutex;
   mutable std::shared_ptr<QueryIndex> queries;
@@ -29,5 +30,8 @@ struct ContactState {
 
 /// Makes it, and the ContactData, if need be.
 ContactState& contactStateOf(WorldState& world);
+
+/// Null if the coming step has no ball, touch or sensor to deal with. The world has ContactData.
+ContactStep* contactStepIfNeeded(WorldState& world);
 
 }  // namespace fieldstep::detail

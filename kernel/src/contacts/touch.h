@@ -22,11 +22,15 @@ struct Touch {
 
   Vec3 normal;  ///< From b toward a.
   Vec3 force;   ///< N on a in the last substep, from which the next one starts.
-  /// N s along the normal over the step. Only events read it, so it is not stored or hashed.
-  double impulse = 0;
+
+  // Only events read these, so they are not stored or hashed.
+  Vec3 pressed;  ///< N s on a over the step, without friction.
+  Vec3 point;
 
   auto key() const { return std::tuple(idA, idB, colliderA, colliderB); }
 };
+
+inline constexpr auto kByKey = [](const Touch& a, const Touch& b) { return a.key() < b.key(); };
 
 /// By key.
 using Touches = Column<Touch>;

@@ -1,0 +1,133 @@
+#include "kernel/src/contacts/broad_phase.h"
+
+#include <numeric>
+
+#include "kernel/src/contacts/in_order.h"
+
+namespace fieldstep::detail {
+namespace {
+
+// In radii.
+constexpr double kLookAhead = 2;  ///< In each substep, without CCD.
+constexpr double kStray = 0.2;
+constexpr double kMeanPath = 1;  ///< Longer paths cost more than another search does.
+
+/// In m, for each substep.
+double lookAheadOf(const BallTraits& traits, double radius) {
+  switch (static_cast<CcdMode>(traits.ccdMode)) {
+    case CcdMode::Swept: return kInfinity;
+    case CcdMode::Speculative: return std::max(traits.predictionDistance, kLookAhead * radius);
+    default: return kLookAhead * radius;
+  }
+}
+
+int horizonOf(const Crowd& crowd, double h, int substeps) {
+  // A sample is enough.
+  constexpr std::size_t kSamples = 256;
+  double radiiPerSubstep = 0;
+  double samples = 0;
+  for (std::size_t index = 0; index < crowd.size(); index += crowd.size() / kSamples + 1) {
+    if (crowd[index].isWild) continue;
+    const double move = lengthOf(crowd.motions[index].velocity) * h;
+    radiiPerSubstep += std::min(move / crowd.places[index].radius, kLookAhead);
+    ++samples;
+  }
+  if (radiiPerSubstep * substeps <= kMeanPath * samples) return substeps;
+  return std::max(1, static_cast<int>(kMeanPath * samples / radiiPerSubstep));
+}
+
+}  // namespace
+
+bool mayMeetEachOther(const BodyArena& bodies, std::size_t rows) {
+  const LazyColumn<BallTraits>& traits = bodies.ballTraits();
+  if (bodies.ballCount() < 2) return false;
+  if (!traits.varies()) return canMeet(traits.shared(), traits.shared());
+  ContactProperties all{.collisionGroups = 0, .collisionMask = 0};
+  for (std::size_t row = 0; row < rows; ++row) {
+    if (!bodies.isBall(row)) continue;
+    if (canMeet(all, traits[row])) return true;
+    all.collisionGroups |= traits[row].collisionGroups;
+    all.collisionMask |= traits[row].collisionMask;
+  }
+  return false;
+}
+
+BroadPhase::BroadPhase(std::pmr::memory_resource& memory)
+    : paths_(memory), bounds_(memory), grid_(memory), firstPairs_(memory), pairs_(memory) {}
+
+void BroadPhase::predict(const BodyArena& bodies, const Crowd& crowd, double h, int substeps,
+                         const Workers& workers) {
+  horizon_ = horizonOf(crowd, h, substeps);
+  elapsed_ = 0;
+  resizeAmply(paths_, crowd.size());
+  resizeAmply(bounds_, crowd.size());
+  std::atomic<std::size_t> tooFast = crowd.size();
+  workers.forEach(crowd.size(), 6, [&](std::size_t index) {
+    const BallTraits& traits = bodies.ballTraits()[crowd[index].row];
+    const double radius = bodies.radii()[crowd[index].row];
+    const Vec3 move = crowd.motions[index].velocity * (h * horizon_);
+    const double reach = lookAheadOf(traits, radius) * horizon_;
+    if (traits.sensor || crowd[index].isWild || !(dot(move, move) < kInfinity)) {
+      paths_[index] = {};
+      bounds_[index] = {};
+      return;
+    }
+    const bool seesAll = dot(move, move) <= reach * reach;
+    paths_[index] = {crowd.places[index].position, move, radius * (1 + kSkin)};
+    bounds_[index] = paths_[index].bounds(seesAll ? 1 : reach / lengthOf(move));
+    for (std::size_t first = tooFast; !seesAll && index < first;) {
+      if (tooFast.compare_exchange_weak(first, index)) break;
+    }
+  });
+  firstTooFast_ = tooFast;
+}
+
+void BroadPhase::findPairs(const BodyArena& bodies, const Crowd& crowd, const Workers& workers) {
+  if (!mayMeetEachOther(bodies, bodies.awakeCount())) return pairs_.clear();
+  grid_.build(bounds_);
+  const LazyColumn<BallTraits>& traits = bodies.ballTraits();
+  const auto search = [&](std::size_t begin, std::size_t end, std::vector<MemberPair>& found) {
+    for (std::size_t entry = begin; entry < end; ++entry) {
+      const std::uint32_t one = grid_.indexOf(entry);
+      const std::size_t most = found.size() + kMostPartners;
+      grid_.forEachAfter(entry, [&](std::uint32_t other) {
+        const MemberPair pair{std::min(one, other), std::max(one, other)};
+        if (traits.varies() && !canMeet(traits[crowd[one].row], traits[crowd[other].row]))
+          return true;
+        if (pathsMeet(paths_[pair.a], paths_[pair.b])) found.push_back(pair);
+        return found.size() < most;
+      });
+    }
+  };
+  found_.produce(workers, grid_.size(), 60, search);
+  sortPairs(crowd.size());
+}
+
+void BroadPhase::sortPairs(std::size_t members) {
+  resizeAmply(firstPairs_, members + 1);
+  std::fill(firstPairs_.begin(), firstPairs_.end(), 0);
+  found_.forEach([&](const MemberPair& pair) { ++firstPairs_[pair.a]; });
+  std::partial_sum(firstPairs_.begin(), firstPairs_.end(), firstPairs_.begin());
+  resizeAmply(pairs_, firstPairs_.back());
+  found_.forEach([&](const MemberPair& pair) { pairs_[--firstPairs_[pair.a]] = pair; });
+  for (std::size_t a = 0; a < members; ++a) {
+    std::sort(pairs_.data() + firstPairs_[a], pairs_.data() + firstPairs_[a + 1],
+              [](const MemberPair& one, const MemberPair& other) { return one.b < other.b; });
+  }
+}
+
+bool BroadPhase::holdsForNextSubstep(const Crowd& crowd, double h, const Workers& workers) {
+  if (++elapsed_ == horizon_) return false;
+  const double share = (elapsed_ + 1.0) / horizon_;
+  std::atomic<bool> strayed = false;
+  workers.forEach(crowd.size(), 3, [&](std::size_t index) {
+    const Path& path = paths_[index];
+    const Vec3 moved = crowd.places[index].position - path.start;
+    const Vec3 error =
+        (moved + crowd.motions[index].velocity * h - path.move * share) * (1 / kStray);
+    if (path.radius != 0 && dot(error, error) > path.radius * path.radius) strayed = true;
+  });
+  return !strayed;
+}
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "kernel/src/contacts/crowd.h"
+#include "kernel/src/contacts/path.h"
+
+namespace fieldstep::detail {
+
+/// Members of a Crowd, with a < b.
+struct MemberPair {
+  std::uint32_t a = 0;
+  std::uint32_t b = 0;
+
+  friend bool operator==(const MemberPair&, const MemberPair&) = default;
+};
+
+/// Finds the pairs of solid balls that may touch in the next few substeps.
+class BroadPhase {
+ public:
+  /// A ball is paired with no more than this many that are of its own size or larger. Only balls
+  /// that overlap deeply have so many, and the limit keeps their cost linear.
+  static constexpr std::size_t kMostPartners = 64;
+
+  explicit BroadPhase(std::pmr::memory_resource& memory);
+
+  /// Predicts the members' paths for up to `substeps`, or for fewer if most are fast.
+  void predict(const BodyArena& bodies, const Crowd& crowd, double h, int substeps,
+               const Workers& workers);
+  /// With the skin. A sensor or a wild ball has no radius.
+  std::span<const Path> paths() const { return paths_; }
+  /// Around as much of each path as the ball's CCD mode looks along.
+  std::span<const BallGrid::Sphere> bounds() const { return bounds_; }
+  /// The first member that looks along less than its whole path, or the crowd's size.
+  std::size_t firstTooFast() const { return firstTooFast_; }
+
+  /// Comes after `predict`.
+  void findPairs(const BodyArena& bodies, const Crowd& crowd, const Workers& workers);
+  /// Sorted.
+  std::span<const MemberPair> pairs() const { return pairs_; }
+
+  /// Call it before each later substep. False if it is past the prediction, or a ball has strayed.
+  bool holdsForNextSubstep(const Crowd& crowd, double h, const Workers& workers);
+
+ private:
+  void sortPairs(std::size_t members);
+
+  int horizon_ = 0;  // Substeps.
+  int elapsed_ = 0;
+  std::size_t firstTooFast_ = 0;
+  Column<Path> paths_;
+  Column<BallGrid::Sphere> bounds_;
+  BallGrid grid_;
+  OrderedOutput<MemberPair> found_;
+  Column<std::uint32_t> firstPairs_;
+  Column<MemberPair> pairs_;
+};
+
+/// False if no two of the first `rows` balls can meet, which is quick to see.
+bool mayMeetEachOther(const BodyArena& bodies, std::size_t rows);
+
+}  // namespace fieldstep::detail

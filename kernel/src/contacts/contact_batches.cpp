@@ -1,0 +1,82 @@
+#include "kernel/src/contacts/contact_batches.h"
+
+#include <cmath>
+
+#include "fields/src/bounds.h"
+#include "kernel/src/contacts/in_order.h"
+#include "layouts/src/isa_dispatch.h"
+
+namespace fieldstep::detail {
+
+FIELDSTEP_DISPATCH(ContactKernels, kContactKernels)
+
+namespace {
+
+constexpr double kWorkPerBatch = 25;
+
+double geometricMean(double a, double b) { return a == b ? a : std::sqrt(a) * std::sqrt(b); }
+
+}  // namespace
+
+Grip gripBetween(const BallTraits& a, const BallTraits& b) {
+  return {geometricMean(a.friction, b.friction), geometricMean(a.staticFriction, b.staticFriction),
+          std::max(a.restitution, b.restitution)};
+}
+
+ContactBatches::ContactBatches(std::pmr::memory_resource& memory)
+    : batches_(memory), ledgers_(memory), slots_(memory) {}
+
+void ContactBatches::layOut(std::span<const std::uint8_t> colours, std::uint32_t spareLine,
+                            const Workers& workers) {
+  std::array<std::uint32_t, kOverflow + 1> next{};
+  for (const std::uint8_t colour : colours) ++next[colour];
+  for (std::size_t colour = 0; colour <= kOverflow; ++colour) {
+    const auto batches = static_cast<std::uint32_t>((next[colour] + kBatchSize - 1) / kBatchSize);
+    firstBatches_[colour + 1] = firstBatches_[colour] + batches;
+    next[colour] = firstBatches_[colour] * kBatchSize;
+  }
+  resizeAmply(slots_, colours.size());
+  for (std::size_t index = 0; index < colours.size(); ++index)
+    slots_[index] = next[colours[index]]++;
+
+  const std::size_t count = firstBatches_.back();
+  resizeAmply(batches_, std::max(count, batches_.size()));
+  resizeAmply(ledgers_, batches_.size());
+  ContactBatch blank{};
+  BatchLedger blankLedger{};
+  std::fill_n(blank.a, kBatchSize, spareLine);
+  std::fill_n(blank.b, kBatchSize, spareLine);
+  std::fill_n(blank.normal[1], kBatchSize, 1);
+  std::fill_n(blankLedger.nearest, kBatchSize, kInfinity);
+  workers.forEach(count, kWorkPerBatch, [&](std::size_t index) {
+    batches_[index] = blank;
+    ledgers_[index] = blankLedger;
+  });
+}
+
+void ContactBatches::setGeometry(std::size_t index, Vec3 normal, double gap) {
+  const std::size_t at = slots_[index] / kBatchSize;
+  const std::size_t lane = slots_[index] % kBatchSize;
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    batches_[at].normal[axis][lane] = normal.*kAxes[axis];
+  ledgers_[at].gap[lane] = gap;
+}
+
+SolverJob ContactBatches::attach(SolverJob job) {
+  job.batches = batches_.data();
+  job.ledgers = ledgers_.data();
+  return job;
+}
+
+void ContactBatches::addStages(Column<Stage>& stages, ContactPass ContactKernels::*pass,
+                               const SolverJob& job) const {
+  const ContactPass wide = activeContactKernels().*pass;
+  // A colour is used only if all those before it are.
+  for (std::size_t colour = 0; firstBatches_[colour] != firstBatches_.back(); ++colour) {
+    const bool overflows = colour == kOverflow;
+    stages.push_back({overflows ? scalar::kContactKernels.*pass : wide, &job, firstBatches_[colour],
+                      firstBatches_[colour + 1], overflows ? 0 : kWorkPerBatch});
+  }
+}
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <array>
+
+#include "kernel/src/contacts/solver_job.h"
+#include "kernel/src/stages.h"
+#include "layouts/src/ball.h"
+#include "layouts/src/column.h"
+
+namespace fieldstep::detail {
+
+/// How two surfaces act on each other.
+struct Grip {
+  double friction = 0;
+  double staticFriction = 0;
+  double restitution = 0;
+};
+
+Grip gripBetween(const BallTraits& a, const BallTraits& b);
+
+/// Contacts, laid out for the kernels. Those of one colour share no ball, and so may be solved in
+/// any order; colours are solved one after another.
+class ContactBatches {
+ public:
+  /// For the contacts that found no free colour. They are solved one by one, last.
+  static constexpr std::uint8_t kOverflow = 64;
+
+  struct Contact {
+    std::uint32_t a = 0;  ///< Lines of the Crowd.
+    std::uint32_t b = 0;
+    Grip grip;
+    Vec3 impulse;  ///< To start from.
+  };
+
+  struct Outcome {
+    Vec3 normal;
+    Vec3 impulse;  ///< Of the last substep.
+    Vec3 pressed;
+  };
+
+  explicit ContactBatches(std::pmr::memory_resource& memory);
+
+  /// Makes a blank contact for each colour given. Spare lanes point at `spareLine`.
+  void layOut(std::span<const std::uint8_t> colours, std::uint32_t spareLine,
+              const Workers& workers);
+  bool empty() const { return slots_.empty(); }
+
+  // Different contacts may be set from different threads.
+
+  void set(std::size_t index, const Contact& contact);
+  /// Without this the normal is +Y, which two balls keep only if their centres coincide.
+  void setGeometry(std::size_t index, Vec3 normal, double gap);
+
+  /// In any substep since it was laid out.
+  bool hasTouched(std::size_t index) const;
+  Outcome outcomeOf(std::size_t index) const;
+
+  /// Points `job` at these batches.
+  SolverJob attach(SolverJob job);
+  /// Appends one stage for each colour.
+  void addStages(Column<Stage>& stages, ContactPass ContactKernels::*pass,
+                 const SolverJob& job) const;
+
+ private:
+  Column<ContactBatch> batches_;  // These two never shrink.
+  Column<BatchLedger> ledgers_;
+  Column<std::uint32_t> slots_;  // By contact: its batch times kBatchSize, plus its lane.
+  std::array<std::uint32_t, kOverflow + 2> firstBatches_{};  // By colour.
+};
+
+inline void ContactBatches::set(std::size_t index, const Contact& contact) {
+  const std::size_t lane = slots_[index] % kBatchSize;
+  ContactBatch& batch = batches_[slots_[index] / kBatchSize];
+  batch.a[lane] = contact.a;
+  batch.b[lane] = contact.b;
+  batch.friction[lane] = contact.grip.friction;
+  batch.staticFriction[lane] = contact.grip.staticFriction;
+  batch.impulse[0][lane] = contact.impulse.x;
+  batch.impulse[1][lane] = contact.impulse.y;
+  batch.impulse[2][lane] = contact.impulse.z;
+  ledgers_[slots_[index] / kBatchSize].restitution[lane] = contact.grip.restitution;
+}
+
+inline bool ContactBatches::hasTouched(std::size_t index) const {
+  return ledgers_[slots_[index] / kBatchSize].nearest[slots_[index] % kBatchSize] <= 0;
+}
+
+inline ContactBatches::Outcome ContactBatches::outcomeOf(std::size_t index) const {
+  const std::size_t at = slots_[index] / kBatchSize;
+  const auto inLane = [lane = slots_[index] % kBatchSize](const auto& vectors) {
+    return Vec3{vectors[0][lane], vectors[1][lane], vectors[2][lane]};
+  };
+  return {inLane(batches_[at].normal), inLane(batches_[at].impulse), inLane(ledgers_[at].pressed)};
+}
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,83 @@
+// World::contactEvents: the difference between two steps' touches.
+
+#include "kernel/src/contacts/contact_state.h"
+#include "kernel/src/contacts/path.h"
+#include "kernel/src/world_state.h"
+#include "layouts/src/float_mode.h"
+
+namespace fieldstep {
+
+using namespace detail;
+
+namespace {
+
+ContactEvent eventOf(ContactPhase phase, const Touch& touch) {
+  ContactEvent event{phase,
+                     {touch.a, touch.idA, touch.colliderA},
+                     {touch.b, touch.idB, touch.colliderB},
+                     touch.sensor};
+  if (touch.idA > touch.idB) std::swap(event.first, event.second);
+  return event;
+}
+
+/// `touches` have one key. The one that pressed hardest gives the point.
+ContactEvent eventOf(ContactPhase phase, std::span<const Touch> touches) {
+  Vec3 pressed;
+  const Touch* hardest = &touches.front();
+  for (const Touch& touch : touches) {
+    pressed += touch.pressed;
+    if (lengthOf(touch.pressed) > lengthOf(hardest->pressed)) hardest = &touch;
+  }
+  ContactEvent event = eventOf(phase, *hardest);
+  event.point = hardest->point;
+  event.impulse = lengthOf(pressed);
+  const Vec3 towardA = event.impulse > 0 ? pressed / event.impulse : hardest->normal;
+  event.normal = hardest->idA < hardest->idB ? Vec3{} - towardA : towardA;
+  return event;
+}
+
+/// Removes the touches that have the first one's key, and returns them.
+std::span<const Touch> takeFirst(std::span<const Touch>& touches) {
+  std::size_t count = 1;
+  while (count < touches.size() && touches[count].key() == touches.front().key()) ++count;
+  return std::exchange(touches, touches.subspan(count)).first(count);
+}
+
+void addEvents(std::span<const Touch> before, std::span<const Touch> now,
+               std::vector<ContactEvent>& events) {
+  while (!before.empty() || !now.empty()) {
+    if (now.empty() || (!before.empty() && kByKey(before.front(), now.front()))) {
+      events.push_back(eventOf(ContactPhase::End, takeFirst(before).front()));
+      continue;
+    }
+    const bool stays = !before.empty() && before.front().key() == now.front().key();
+    if (stays) takeFirst(before);
+    events.push_back(eventOf(stays ? ContactPhase::Stay : ContactPhase::Start, takeFirst(now)));
+  }
+}
+
+/// A pair has two events if one of them changed its type: its End comes first.
+auto keyOf(const ContactEvent& event) {
+  return std::tuple(event.first.bodyId, event.second.bodyId, event.first.collider,
+                    event.second.collider, event.phase != ContactPhase::End);
+}
+
+}  // namespace
+
+void World::contactEvents(std::vector<ContactEvent>& events) const {
+  const WorldState& world = read();
+  if (FieldListAccess::beingStepped(world.fields)) {
+    throw Error(ErrorCode::InvalidState, "a world has no events to give while it is stepping");
+  }
+  events.clear();
+  if (!world.contactState || !world.contactState->hasEvents) return;
+  inStandardFloatMode([&] {
+    for (const auto kind : kTouchKinds) {
+      addEvents(world.contactState->previous.*kind, world.contacts->active.*kind, events);
+    }
+  });
+  std::sort(events.begin(), events.end(),
+            [](const ContactEvent& a, const ContactEvent& b) { return keyOf(a) < keyOf(b); });
+}
+
+}  // namespace fieldstep

@@ -1,0 +1,63 @@
+#include "kernel/src/contacts/contact_solver.h"
+
+namespace fieldstep::detail {
+namespace {
+
+/// Each passes a hit on by at least one ball. What is still closing after the last does not bounce.
+constexpr int kMostBounceRounds = 32;
+
+/// Keeps the list short, however many iterations there are.
+constexpr std::size_t kMostStages = 512;
+
+void limitPushes(const void* untyped, std::size_t begin, std::size_t end) {
+  const auto& job = *static_cast<const SolverJob*>(untyped);
+  for (std::size_t member = begin; member < end; ++member) {
+    Vec3& push = job.places[member].push;
+    if (dot(push, push) > job.mostPush * job.mostPush)
+      push = push * (job.mostPush / lengthOf(push));
+  }
+}
+
+}  // namespace
+
+void ContactSolver::solve(Crowd& crowd, PairContacts& pairs, FixedContacts& fixed, double h,
+                          const ContactSettings& settings, const Workers& workers) {
+  if (pairs.batches.empty() && fixed.batches.empty()) return;
+  bool bounced = false;
+  const SolverJob job{.h = h,
+                      .mostPush = settings.maxSeparationSpeed * h,
+                      .bouncy = pairs.isBouncy() || fixed.isBouncy(),
+                      .motions = crowd.motions.data(),
+                      .places = crowd.places.data(),
+                      .bounced = &bounced};
+  const SolverJob pairJob = pairs.batches.attach(job);
+  const SolverJob fixedJob = fixed.batches.attach(job);
+  const auto run = [&] {
+    runStages(workers, stages_);
+    stages_.clear();
+  };
+  // Colliders have the last word, so that a heavy ball cannot force a light one through them.
+  const auto add = [&](ContactPass ContactKernels::*pass) {
+    if (stages_.size() > kMostStages / 2) run();
+    pairs.batches.addStages(stages_, pass, pairJob);
+    fixed.batches.addStages(stages_, pass, fixedJob);
+  };
+
+  stages_.clear();
+  stages_.reserve(kMostStages);
+  pairs.batches.addStages(stages_, &ContactKernels::measureAndSeparate, pairJob);
+  fixed.batches.addStages(stages_, &ContactKernels::separate, fixedJob);
+  stages_.push_back({limitPushes, &job, 0, crowd.size(), 1});
+  for (int round = 0; job.bouncy && round < kMostBounceRounds; ++round) {
+    bounced = false;
+    add(&ContactKernels::bounce);
+    run();
+    if (!bounced) break;
+  }
+  add(&ContactKernels::warmStart);
+  for (int iteration = 1; iteration < settings.iterations; ++iteration) add(&ContactKernels::relax);
+  add(&ContactKernels::relaxAndRecord);
+  run();
+}
+
+}  // namespace fieldstep::detail

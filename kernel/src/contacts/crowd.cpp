@@ -1,0 +1,140 @@
+#include "kernel/src/contacts/crowd.h"
+
+#include <cmath>
+
+#include "kernel/src/contacts/in_order.h"
+#include "kernel/src/failure.h"
+#include "kernel/src/rigid_step.h"
+
+namespace fieldstep::detail {
+namespace {
+
+constexpr double kWorkPerMember = 4;
+
+/// A ball of unknown mass yields to no other, but a collider still stops it.
+constexpr double kInverseOfUnknownMass = 0x1p-200;
+
+/// As a share of the radius.
+constexpr double kDeflection = 0.25;
+
+/// A hit is a bounce only if it is this many times as fast as one substep's forces make it.
+constexpr double kCalmKicks = 2;
+
+bool isTame(Vec3 v) { return dot(v, v) < 1e300; }
+
+}  // namespace
+
+Crowd::Crowd(std::pmr::memory_resource& memory)
+    : motions(memory), places(memory), members_(memory), newcomers_(memory), isListed_(memory) {}
+
+void Crowd::enlist(const BodyArena& bodies, const Workers& workers) {
+  // Most were members before, and need no sorting.
+  const std::size_t awake = bodies.ballCount() == 0 ? 0 : bodies.awakeCount();
+  resizeAmply(isListed_, awake);
+  std::fill(isListed_.begin(), isListed_.end(), 0);
+  std::size_t kept = 0;
+  for (const Member& member : members_) {
+    if (!bodies.contains(member.body)) continue;
+    const auto row = static_cast<std::uint32_t>(bodies.rowOfSlot(member.body.index));
+    if (row >= awake || bodies.ids()[row] != member.id || !bodies.isBall(row)) continue;
+    isListed_[row] = 1;
+    members_[kept++] = {member.body, member.id, row};
+  }
+  members_.resize(kept);
+
+  newcomers_.clear();
+  for (std::uint32_t row = 0; row < awake; ++row) {
+    if (isListed_[row] != 0 || !bodies.isBall(row)) continue;
+    newcomers_.push_back({bodies.handleAt(row), bodies.ids()[row], row});
+  }
+  const auto byId = [](const Member& a, const Member& b) { return a.id < b.id; };
+  std::sort(newcomers_.begin(), newcomers_.end(), byId);
+  mergeInto(members_, newcomers_, byId);
+  hasSensors_ = std::any_of(members_.begin(), members_.end(), [&](const Member& member) {
+    return bodies.ballTraits()[member.row].sensor;
+  });
+
+  resizeAmply(motions, size() + 1);
+  resizeAmply(places, size() + 1);
+  motions.back() = {.inverseMass = 1};
+  places.back() = {};
+  workers.forEach(size(), kWorkPerMember, [&](std::size_t index) { readConstants(bodies, index); });
+  readPlaces(bodies, workers);
+}
+
+void Crowd::readConstants(const BodyArena& bodies, std::size_t index) {
+  const std::size_t row = members_[index].row;
+  const double radius = bodies.radii()[row];
+  const double inverseMass = bodies.inverseMasses()[row];
+  places[index].radius = radius;
+  motions[index].inverseMass = inverseMass != 0 ? inverseMass : kInverseOfUnknownMass;
+  // The easiest axis stands for all, so that friction never overshoots.
+  const Vec3 inverse =
+      bodies.isRigid(row) ? bodies.rigid().inverseMoments[bodies.rigidRowOf(row)] : Vec3{};
+  motions[index].rimInverseMass = std::max({inverse.x, inverse.y, inverse.z}) * radius * radius;
+}
+
+void Crowd::readPlaces(const BodyArena& bodies, const Workers& workers) {
+  workers.forEach(size(), kWorkPerMember, [&](std::size_t index) {
+    Member& member = members_[index];
+    const Vec3 position = bodies.positions()[member.row];
+    const Vec3 velocity = bodies.velocities()[member.row];
+    member.isWild = !isTame(position) || !isTame(velocity);
+    places[index].position = member.isWild ? Vec3{} : position;
+    motions[index].velocity = member.isWild ? Vec3{} : velocity;
+  });
+}
+
+void Crowd::readMotions(const BodyArena& bodies, const Workers& workers) {
+  workers.forEach(size(), kWorkPerMember, [&](std::size_t index) {
+    Member& member = members_[index];
+    Motion& motion = motions[index];
+    Place& place = places[index];
+    const double radius = bodies.radii()[member.row];
+    const Vec3 velocity = bodies.velocities()[member.row];
+    const Vec3 rimVelocity = bodies.spinOf(member.row) * radius;
+    const Vec3 kick = velocity - motion.velocity;
+    member.isWild |= !isTame(velocity) || !isTame(rimVelocity);
+    // With such a radius, its contacts are too far apart to act.
+    place.radius = member.isWild ? -1e150 : radius;
+    place.push = {};
+    place.calmSpeed = member.isWild ? 0 : kCalmKicks * std::sqrt(dot(kick, kick));
+    motion.velocity = member.isWild ? Vec3{} : velocity;
+    motion.rimVelocity = member.isWild ? Vec3{} : rimVelocity;
+  });
+}
+
+bool Crowd::write(BodyArena& bodies, double h, std::size_t index) {
+  Member& member = members_[index];
+  const Motion& motion = motions[index];
+  const Place& place = places[index];
+  member.isDeflected = false;
+  if (member.isWild) return true;
+
+  if (motion.rimInverseMass != 0) {
+    RigidArena& rigid = bodies.editRigid();
+    const std::size_t at = bodies.rigidRowOf(member.row);
+    const Vec3 rimGain = motion.rimVelocity - rigid.spins[at] * place.radius;
+    rigid.spins[at] += spinGain(rigid, at, rimGain * (place.radius / motion.rimInverseMass));
+  }
+
+  const Vec3 gain = motion.velocity - bodies.velocities()[member.row];
+  if (gain == Vec3{} && place.push == Vec3{}) return true;
+  const Vec3 position = place.position + (place.push + motion.velocity * h);
+  bodies.positions().set(member.row, position);
+  bodies.velocities().set(member.row, motion.velocity);
+  const Vec3 deflection = (place.push + gain * h) * (1 / kDeflection);
+  member.isDeflected = dot(deflection, deflection) > place.radius * place.radius;
+  return position - position == Vec3{};
+}
+
+void Crowd::write(BodyArena& bodies, double h, const Workers& workers, Overflow& earliest) {
+  std::atomic<bool> overflowed = false;
+  workers.forEach(size(), 2 * kWorkPerMember, [&](std::size_t index) {
+    if (!write(bodies, h, index)) overflowed = true;
+  });
+  if (!overflowed) return;
+  for (const Member& member : members_) reportIfNonFinite(bodies, member.row, earliest);
+}
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "kernel/src/contacts/path.h"
+#include "kernel/src/contacts/solver_job.h"
+#include "kernel/src/step_job.h"
+#include "kernel/src/workers.h"
+#include "layouts/src/body_arena.h"
+
+namespace fieldstep::detail {
+
+/// The awake balls of one step, in registration order, and the solver's copy of their state.
+class Crowd {
+ public:
+  struct Member {
+    BodyHandle body;
+    std::uint64_t id = 0;
+    std::uint32_t row = 0;  ///< No awake row moves within a step.
+    /// Its state is too large to square, or is not finite. It must not spoil its neighbours'.
+    bool isWild = false;
+    /// The solver changed its move by enough to have put it through a collider.
+    bool isDeflected = false;
+  };
+
+  explicit Crowd(std::pmr::memory_resource& memory);
+
+  std::size_t size() const { return members_.size(); }
+  const Member& operator[](std::size_t index) const { return members_[index]; }
+
+  bool hasSensors() const { return hasSensors_; }
+
+  /// The members' lines come first. Then there is one that nobody owns, and then the colliders'.
+  Column<Motion> motions;
+  Column<Place> places;
+  std::uint32_t spareLine() const { return static_cast<std::uint32_t>(size()); }
+
+  /// Finds the members, after any change to who is awake. It changes their indices.
+  void enlist(const BodyArena& bodies, const Workers& workers);
+
+  // In each substep: before the fused step has moved the balls, after it, and after the solver.
+
+  void readPlaces(const BodyArena& bodies, const Workers& workers);
+  void readMotions(const BodyArena& bodies, const Workers& workers);
+  /// A ball that no contact changed keeps the bits of the fused step.
+  void write(BodyArena& bodies, double h, const Workers& workers, Overflow& earliest);
+  /// Over the substep just written.
+  Path pathTaken(const BodyArena& bodies, std::size_t index) const {
+    const Place& place = places[index];
+    return {place.position, bodies.positions()[members_[index].row] - place.position, place.radius};
+  }
+
+ private:
+  void readConstants(const BodyArena& bodies, std::size_t index);
+  /// Returns whether the ball is still finite.
+  bool write(BodyArena& bodies, double h, std::size_t index);
+
+  bool hasSensors_ = false;
+  Column<Member> members_;
+  Column<Member> newcomers_;
+  Column<std::uint8_t> isListed_;  // By row.
+};
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,68 @@
+#pragma once
+
+// The narrow phase of a ball and a collider, over one substep.
+
+#include "kernel/src/contacts/obstacles.h"
+#include "kernel/src/contacts/path.h"
+#include "kernel/src/queries/swept_box.h"
+
+namespace fieldstep::detail {
+
+/// A plane that keeps a ball from one convex part of a collider, and is not in its way otherwise.
+struct Encounter {
+  Vec3 normal;         ///< Toward the ball.
+  Vec3 point;          ///< On the part.
+  double gap = 0;      ///< From the plane to the ball's surface, at the start.
+  double arrival = 0;  ///< The share of the substep after which they touch, or else infinity.
+  std::uint32_t face = 0;
+
+  bool touches(double radius) const;
+};
+
+/// A ball's path as one collider sees it.
+class RelativePath {
+ public:
+  RelativePath(const Path& path, const Obstacle& obstacle);
+
+  /// Calls `visit(Encounter)` for the parts that it may come within `margin` of.
+  template <class Visit>
+  void forEachEncounter(double margin, Visit visit) const {
+    forEachPartWithin(local_.radius + margin, [&](const ConvexPart& part) {
+      if (const auto encounter = encounterWith(part, margin)) visit(*encounter);
+    });
+  }
+
+  /// The share of the path after which the ball would sink in further, or else infinity.
+  double shareUntilSinking() const;
+
+ private:
+  template <class Visit>
+  void forEachPartWithin(double reach, Visit visit) const {
+    if (query_.kind != ShapeQuery::Kind::OneByOne) return visit(ConvexPart{&query_});
+    const SweptBox box(local_.start, reach, local_.move);
+    forEachPart(
+        query_, [&](const Bounds& bounds) { return box.reaches(bounds, 1); }, visit);
+  }
+
+  std::optional<Encounter> encounterWith(const ConvexPart& part, double margin) const;
+  Approach approachWith(const ConvexPart& part, double radius) const;
+
+  const ShapeQuery& query_;
+  Path local_;
+};
+
+/// Calls `visit(Obstacle)` for those that the ball can meet, and may come within `margin` of.
+template <class Visit>
+void forEachObstacleAlong(const Obstacles& obstacles, const Path& path, const BallTraits& traits,
+                          double margin, Visit visit) {
+  const SweptBox box(path.start, path.radius + margin, path.move);
+  obstacles.forEach([&](const Bounds& bounds) { return box.reaches(bounds, 1); },
+                    [&](const Obstacle& obstacle) {
+                      if (canMeet(traits, obstacle.contact())) visit(obstacle);
+                    });
+}
+
+/// True only if no collider comes into the sphere in this step.
+bool isClear(const Obstacles& obstacles, const BallGrid::Sphere& sphere);
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "kernel/src/contacts/contact_batches.h"
+#include "kernel/src/contacts/crowd.h"
+#include "kernel/src/contacts/encounters.h"
+#include "kernel/src/contacts/touch_log.h"
+
+namespace fieldstep::detail {
+
+/// The contacts of solid balls with solid colliders. They are found anew in each substep.
+class FixedContacts {
+ public:
+  /// A ball is held by no more planes than this: those that it reaches first.
+  static constexpr std::size_t kMostPlanes = 8;
+
+  struct Contact : Encounter {
+    Obstacle obstacle;
+    std::uint32_t member = 0;
+    /// Its rank among the ball's planes. With kMostPlanes it holds nothing, and only touches.
+    std::uint8_t colour = 0;
+    Vec3 force;
+  };
+
+  explicit FixedContacts(std::pmr::memory_resource& memory);
+
+  ContactBatches batches;
+  TouchLog log;
+
+  /// Finds, once in a step, the room in which each member can move without meeting a collider.
+  void survey(const BodyArena& bodies, const Crowd& crowd, const Obstacles& obstacles, double dt,
+              const Workers& workers);
+  /// False only if the path of the ball in that row stays clear of every collider.
+  bool mayMeetObstacle(std::size_t row, const Path& path) const;
+
+  /// After the crowd has read its motions. It gives the crowd a line for each collider's side.
+  void build(const BodyArena& bodies, Crowd& crowd, const Obstacles& obstacles, double h,
+             const Workers& workers);
+  bool isBouncy() const { return isBouncy_; }
+  /// Logs those that touched.
+  void finish(const BodyArena& bodies, const Crowd& crowd, double h);
+  /// Stops the balls that the solver has sent toward a collider which they had not looked for.
+  void stopDeflected(BodyArena& bodies, const Crowd& crowd, const Obstacles& obstacles,
+                     const Workers& workers) const;
+
+  /// Those of the last substep.
+  template <class Visit>
+  void forEach(Visit visit) const {
+    found_.forEach(visit);
+  }
+
+ private:
+  void find(const BodyArena& bodies, const Crowd& crowd, const Obstacles& obstacles, double h,
+            std::uint32_t member, std::vector<Contact>& found) const;
+
+  bool isBouncy_ = false;
+  Column<BallGrid::Sphere> rooms_;  // By row. A ball that wakes later in the step has none.
+  OrderedOutput<Contact> found_;
+  Column<std::uint8_t> colours_;
+};
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "fieldstep/world_settings.h"
+#include "kernel/src/contacts/broad_phase.h"
+#include "kernel/src/contacts/fixed_contacts.h"
+
+namespace fieldstep::detail {
+
+/// Runs the sleep timers of balls. Those that lie against each other rest, and sleep, as one.
+class Islands {
+ public:
+  explicit Islands(std::pmr::memory_resource& memory);
+
+  void beforeStep(const BodyArena& bodies, const Crowd& crowd, const SleepSettings& settings);
+  /// `pairs` and `fixed` are those of the last substep. It moves rows.
+  void afterStep(BodyArena& bodies, const Crowd& crowd, std::span<const MemberPair> pairs,
+                 const FixedContacts& fixed, const WorldSettings& settings);
+  std::span<const BodyHandle> fellAsleep() const { return fellAsleep_; }
+
+ private:
+  struct State {
+    Vec3 position;
+    Vec3 velocity;
+    Vec3 spin;
+  };
+
+  struct Island {
+    bool isRestless = false;
+    bool isSupported = false;
+    double count = 0;
+    double leastRestTime = kInfinity;
+    State before;  // Sums of the members', as is the next.
+    State after;
+
+    bool rests(const WorldSettings& settings) const;
+  };
+
+  static State stateOf(const BodyArena& bodies, std::size_t row);
+  bool stayedSlow(const BodyArena& bodies, std::size_t row, const WorldSettings& settings) const;
+  void join(std::size_t members, std::span<const MemberPair> pairs);
+
+  Column<State> before_;            // By row.
+  Column<std::uint32_t> islandOf_;  // By member.
+  Column<Island> islands_;
+  Column<BodyHandle> fellAsleep_;
+};
+
+}  // namespace fieldstep::detail

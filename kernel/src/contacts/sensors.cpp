@@ -1,0 +1,180 @@
+#include "kernel/src/contacts/sensors.h"
+
+#include "kernel/src/contacts/in_order.h"
+
+namespace fieldstep::detail {
+namespace {
+
+template <class A, class B>
+bool canSense(const A& a, const B& b) {
+  return (a.sensor || b.sensor) && canMeet(a, b);
+}
+
+std::optional<Encounter> firstTouch(const Path& path, const Obstacle& obstacle) {
+  std::optional<Encounter> first;
+  RelativePath(path, obstacle).forEachEncounter(path.radius * kSlop, [&](const Encounter& one) {
+    if (one.touches(path.radius) && (!first || one.gap < first->gap)) first = one;
+  });
+  return first;
+}
+
+bool isRound(const Obstacle& obstacle) {
+  return obstacle.collider->query.kind == ShapeQuery::Kind::Round;
+}
+
+/// Of a sphere or a capsule, with any collider.
+std::optional<Encounter> firstTouch(const Obstacle& round, const Obstacle& other) {
+  const ShapeQuery& shape = round.collider->query;
+  const Vec3 half = vectorInWorld(shape, {0, shape.size.y, 0});
+  const Vec3 center = shape.pose.position;
+  // A capsule is a sphere swept along its core. Where it stands, that is exact; on the way there,
+  // its middle stands for it.
+  const auto standing = firstTouch({center - half, half * 2, shape.size.x}, {other.collider});
+  return standing ? standing : firstTouch({center, round.moveAt(center), shape.size.x}, other);
+}
+
+}  // namespace
+
+Sensors::Sensors(std::pmr::memory_resource& memory)
+    : touches_(memory), fresh_(memory), spheres_(memory), grid_(memory) {}
+
+void Sensors::testBalls(const BodyArena& bodies, std::size_t rowA, Path a, std::size_t rowB,
+                        Path b) {
+  if (bodies.ids()[rowA] > bodies.ids()[rowB]) return testBalls(bodies, rowB, b, rowA, a);
+  const LazyColumn<BallTraits>& traits = bodies.ballTraits();
+  if (!canSense(traits[rowA], traits[rowB]) || !pathsMeet(a, b)) return;
+  const Vec3 offset = nearestOffset(a, b);
+  const Vec3 normal = lengthOf(offset) > 0 ? offset / lengthOf(offset) : Vec3{0, 1, 0};
+  fresh_.pairs.push_back({bodies.ids()[rowA],
+                          bodies.ids()[rowB],
+                          bodies.handleAt(rowA),
+                          bodies.handleAt(rowB),
+                          traits[rowA].collider,
+                          traits[rowB].collider,
+                          true,
+                          normal,
+                          {},
+                          {},
+                          a.start + a.move - normal * a.radius});
+}
+
+void Sensors::senseBalls(const Substep& substep) {
+  const BodyArena& bodies = substep.bodies;
+  const Crowd& crowd = substep.crowd;
+  resizeAmply(spheres_, crowd.size());
+  for (std::size_t member = 0; member < crowd.size(); ++member) {
+    const BallGrid::Sphere bounds = crowd.pathTaken(bodies, member).bounds();
+    spheres_[member] =
+        !crowd[member].isWild && bounds.radius < kInfinity ? bounds : BallGrid::Sphere{};
+  }
+  if (crowd.hasSensors()) grid_.build(spheres_);
+
+  for (std::size_t member = 0; member < crowd.size(); ++member) {
+    if (spheres_[member].radius == 0) continue;
+    const std::size_t row = crowd[member].row;
+    const Path path = crowd.pathTaken(bodies, member);
+    const bool isSensor = bodies.ballTraits()[row].sensor;
+    if (isSensor || substep.sleepers.hasSensors()) {
+      substep.sleepers.forEachNear(bodies, spheres_[member], [&](std::size_t sleeper) {
+        testBalls(bodies, row, path, sleeper, pathOfSleeper(bodies, sleeper));
+      });
+    }
+    if (!isSensor) continue;
+    grid_.forEachNear(spheres_[member], [&](std::uint32_t other) {
+      if (other > member || !bodies.ballTraits()[crowd[other].row].sensor)
+        testBalls(bodies, row, path, crowd[other].row, crowd.pathTaken(bodies, other));
+      return true;
+    });
+  }
+}
+
+void Sensors::testObstacle(const BodyArena& bodies, std::size_t row, const Path& path,
+                           const Obstacle& obstacle) {
+  const BallTraits& traits = bodies.ballTraits()[row];
+  if (!canSense(traits, obstacle.contact())) return;
+  const PlacedCollider& collider = *obstacle.collider;
+  if (const auto touch = firstTouch(path, obstacle)) {
+    fresh_.fixed.push_back({bodies.ids()[row],
+                            collider.bodyId,
+                            bodies.handleAt(row),
+                            collider.body,
+                            traits.collider,
+                            collider.index,
+                            true,
+                            touch->normal,
+                            {},
+                            {},
+                            touch->point});
+  }
+}
+
+void Sensors::senseObstacles(const Substep& substep) {
+  const BodyArena& bodies = substep.bodies;
+  for (std::size_t member = 0; member < substep.crowd.size(); ++member) {
+    const std::size_t row = substep.crowd[member].row;
+    const Path path = substep.crowd.pathTaken(bodies, member);
+    if (substep.crowd[member].isWild || !substep.fixed.mayMeetObstacle(row, path)) continue;
+    forEachObstacleAlong(substep.obstacles, path, bodies.ballTraits()[row], path.radius * kSlop,
+                         [&](const Obstacle& one) { testObstacle(bodies, row, path, one); });
+  }
+  for (const Obstacle& obstacle : substep.obstacles.restless()) {
+    if (!obstacle.contact().sensor && !substep.sleepers.hasSensors()) continue;
+    substep.sleepers.forEachNear(bodies, obstacle, [&](std::size_t row) {
+      testObstacle(bodies, row, pathOfSleeper(bodies, row), obstacle);
+    });
+  }
+}
+
+void Sensors::senseKinematic(const Obstacles& obstacles) {
+  for (std::size_t index = 0; index < obstacles.kinematicCount(); ++index) {
+    const Obstacle mover = obstacles.kinematic(index);
+    const Bounds& around = mover.collider->bounds;
+    const auto overlaps = [&](const Bounds& bounds) {
+      return std::all_of(std::begin(kAxes), std::end(kAxes), [&](auto axis) {
+        return bounds.min.*axis <= around.max.*axis && around.min.*axis <= bounds.max.*axis;
+      });
+    };
+    obstacles.forEach(overlaps, [&](const Obstacle& other) {
+      if (other.collider->body == mover.collider->body ||
+          !canSense(mover.contact(), other.contact()))
+        return;
+      // The same one comes first whichever finds the other.
+      const bool moverFirst =
+          isRound(mover) && (!isRound(other) || mover.collider->bodyId < other.collider->bodyId);
+      const Obstacle& a = moverFirst ? mover : other;
+      const Obstacle& b = moverFirst ? other : mover;
+      if (const auto touch = isRound(a) ? firstTouch(a, b) : std::nullopt) {
+        fresh_.fixed.push_back({a.collider->bodyId,
+                                b.collider->bodyId,
+                                a.collider->body,
+                                b.collider->body,
+                                a.collider->index,
+                                b.collider->index,
+                                true,
+                                touch->normal,
+                                {},
+                                {},
+                                touch->point});
+      }
+    });
+  }
+}
+
+void Sensors::sense(const Substep& substep) {
+  const bool ballsSense = substep.crowd.hasSensors() || substep.sleepers.hasSensors();
+  if (!ballsSense && !substep.obstacles.hasSensors()) return;
+  fresh_.clear();
+  if (ballsSense) senseBalls(substep);
+  senseObstacles(substep);
+  if (substep.obstacles.hasSensors()) senseKinematic(substep.obstacles);
+
+  const auto sameKey = [](const Touch& a, const Touch& b) { return a.key() == b.key(); };
+  for (const auto kind : kTouchKinds) {
+    Touches& all = touches_.*kind;
+    std::sort((fresh_.*kind).begin(), (fresh_.*kind).end(), kByKey);
+    mergeInto(all, fresh_.*kind, kByKey);
+    all.erase(std::unique(all.begin(), all.end(), sameKey), all.end());
+  }
+}
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "kernel/src/contacts/fixed_contacts.h"
+#include "kernel/src/contacts/sleepers.h"
+
+namespace fieldstep::detail {
+
+/// Finds the touches in which either side is a sensor. They push nothing, and wake nothing.
+class Sensors {
+ public:
+  /// What a substep has just done.
+  struct Substep {
+    const BodyArena& bodies;
+    const Crowd& crowd;
+    const Obstacles& obstacles;
+    const Sleepers& sleepers;
+    const FixedContacts& fixed;
+  };
+
+  explicit Sensors(std::pmr::memory_resource& memory);
+
+  void beginStep() { touches_.clear(); }
+  void sense(const Substep& substep);
+  /// One for each pair of colliders that touched in the step.
+  const TouchLists& touches() const { return touches_; }
+
+ private:
+  void senseBalls(const Substep& substep);
+  void senseObstacles(const Substep& substep);
+  void senseKinematic(const Obstacles& obstacles);
+  void testBalls(const BodyArena& bodies, std::size_t rowA, Path a, std::size_t rowB, Path b);
+  void testObstacle(const BodyArena& bodies, std::size_t row, const Path& path,
+                    const Obstacle& obstacle);
+
+  TouchLists touches_;
+  TouchLists fresh_;
+  Column<BallGrid::Sphere> spheres_;
+  BallGrid grid_;
+};
+
+}  // namespace fieldstep::detail

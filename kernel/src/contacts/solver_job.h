@@ -1,0 +1,83 @@
+#pragma once
+
+// Plain data that the per-ISA contact solver reads. docs/contacts.md describes the method.
+
+#include <cstddef>
+#include <cstdint>
+
+#include "fieldstep/vec3.h"
+
+namespace fieldstep::detail {
+
+// These are shares of a ball's radius, or of the smaller one's.
+
+/// An overlap that is left alone, and a gap that counts as a touch.
+inline constexpr double kSlop = 0.001;
+/// Over a shorter move, a surface is as good as flat.
+inline constexpr double kShortMove = 0.005;
+
+// Each side of a contact has one cache line of each of these. A collider's side has no inverse
+// mass.
+
+struct alignas(64) Motion {
+  Vec3 velocity;
+  double inverseMass = 0;
+  Vec3 rimVelocity;           ///< The spin times the radius.
+  double rimInverseMass = 0;  ///< The radius squared, over the moment of inertia.
+};
+
+struct alignas(64) Place {
+  Vec3 position;  ///< At the start of the substep.
+  double radius = 0;
+  Vec3 push;             ///< A move besides the velocity's, which adds no speed.
+  double calmSpeed = 0;  ///< It does not bounce from a slower hit.
+};
+
+/// The same on every ISA, so that nothing depends on the lane count.
+inline constexpr std::size_t kBatchSize = 8;
+
+/// What each iteration reads of some contacts. Normals point from b toward a.
+struct alignas(64) ContactBatch {
+  std::uint32_t a[kBatchSize];
+  std::uint32_t b[kBatchSize];
+  double normal[3][kBatchSize];
+  double impulse[3][kBatchSize];  ///< On a in this substep, but for bounces.
+  double allowance[kBatchSize];   ///< The speed at which the gap would just close.
+  double friction[kBatchSize];
+  double staticFriction[kBatchSize];
+};
+
+/// The rest, which is read once in a substep.
+struct alignas(64) BatchLedger {
+  double gap[kBatchSize];
+  double nearest[kBatchSize];     ///< 0 or less once they have touched.
+  double pressed[3][kBatchSize];  ///< The sum of the impulses along the normal.
+  double restitution[kBatchSize];
+  double bounce[kBatchSize];  ///< The impulse of this substep's bounces.
+};
+
+struct SolverJob {
+  double h = 0;         ///< Seconds per substep.
+  double mostPush = 0;  ///< m
+  bool bouncy = false;  ///< Whether any contact has restitution.
+  Motion* motions = nullptr;
+  Place* places = nullptr;
+  ContactBatch* batches = nullptr;
+  BatchLedger* ledgers = nullptr;
+  bool* bounced = nullptr;  ///< Set atomically by a pass that makes a bounce.
+};
+
+/// `job` is a SolverJob. No two contacts of these batches share a ball, but for the scalar kernels.
+using ContactPass = void (*)(const void* job, std::size_t begin, std::size_t end);
+
+/// The entry points of simd/contact_kernels.cpp, in the order of their use.
+struct ContactKernels {
+  ContactPass measureAndSeparate;  ///< For two balls.
+  ContactPass separate;            ///< For contacts whose normal and gap are given.
+  ContactPass bounce;
+  ContactPass warmStart;
+  ContactPass relax;
+  ContactPass relaxAndRecord;
+};
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,188 @@
+// The passes of the contact solver. A lane is a contact. The brackets are part of the result.
+
+#include "kernel/src/contacts/solver_job.h"
+#include "layouts/src/simd/scattered.h"
+
+namespace fieldstep::detail::FIELDSTEP_TARGET {
+namespace {
+
+static_assert(sizeof(Motion) == kRecordDoubles * sizeof(double) && sizeof(Place) == sizeof(Motion));
+
+using Vectors = double[3][kBatchSize];
+
+FIELDSTEP_INLINE Real atMost(Real value, Real most) { return choose(value > most, most, value); }
+
+/// A vector and a number, of both sides.
+struct Sides {
+  Real4 a;
+  Real4 b;
+
+  FIELDSTEP_INLINE Real3 difference() const { return a.xyz - b.xyz; }
+};
+
+/// As many contacts of one batch as there are lanes.
+struct Contacts {
+  ContactBatch& batch;
+  BatchLedger& ledger;
+  std::size_t lane;
+
+  FIELDSTEP_INLINE Real get(const double* numbers) const { return load(numbers + lane); }
+  FIELDSTEP_INLINE Real3 get(const Vectors& v) const { return {get(v[0]), get(v[1]), get(v[2])}; }
+  FIELDSTEP_INLINE Sides get(const Vec3& first) const {
+    return {load4(&first.x, batch.a + lane), load4(&first.x, batch.b + lane)};
+  }
+
+  FIELDSTEP_INLINE void set(double* numbers, Real value) const { store(numbers + lane, value); }
+  FIELDSTEP_INLINE void set(Vectors& v, const Real3& value) const {
+    set(v[0], value.x);
+    set(v[1], value.y);
+    set(v[2], value.z);
+  }
+  /// Stores `sides` with `toA` added to one vector, and `fromB` taken from the other.
+  FIELDSTEP_INLINE void set(Vec3& first, const Sides& sides, const Real3& toA,
+                            const Real3& fromB) const {
+    store4(&first.x, batch.a + lane, {sides.a.xyz + toA, sides.a.w});
+    store4(&first.x, batch.b + lane, {sides.b.xyz - fromB, sides.b.w});
+  }
+};
+
+/// The normal of two balls where they meet on their way, or else where they are nearest. The one
+/// between their present centres would stop balls that pass each other.
+FIELDSTEP_INLINE Real3 normalOnTheWay(const Real3& offset, const Real3& move, Real radii,
+                                      Real smallRadius, const Real3& ifCoincident) {
+  const Real zero(0.0);
+  const Real shortMove = smallRadius * Real(kShortMove);
+  const Real squaredMove = dot(move, move);
+  const Real closing = -dot(offset, move);
+  const Mask sweeps = both(both(squaredMove > shortMove * shortMove, closing > zero),
+                           dot(offset, offset) > radii * radii);
+  Real3 between = offset;
+  if (anyLane(sweeps)) {
+    const Real inverse = Real(1.0) / squaredMove;
+    const Real3 miss = offset + move * (closing * inverse);
+    const Real inside = squareRoot(atLeast(radii * radii - dot(miss, miss), zero) * inverse);
+    const Real share = atMost(closing * inverse - inside, Real(1.0));
+    assign(between, choose(sweeps, offset + move * share, offset));
+  }
+  const Real distance = length(between);
+  return choose(distance > zero, between * (Real(1.0) / distance), ifCoincident);
+}
+
+/// Pushes overlapping sides apart, and sets how fast the others may close.
+template <bool kMeasures>
+FIELDSTEP_INLINE void separate(const SolverJob& job, const Contacts& c) {
+  const Real zero(0.0);
+  const Sides places = c.get(job.places->position);
+  const Sides linear = c.get(job.motions->velocity);
+  const Real smallRadius = atMost(places.a.w, places.b.w);
+  Real3 normal = c.get(c.batch.normal);
+  Real gap = c.get(c.ledger.gap);
+  if constexpr (kMeasures) {
+    const Real3 offset = places.difference();
+    const Real radii = places.a.w + places.b.w;
+    assign(normal,
+           normalOnTheWay(offset, linear.difference() * Real(job.h), radii, smallRadius, normal));
+    gap = dot(normal, offset) - radii;
+    c.set(c.batch.normal, normal);
+    c.set(c.ledger.gap, gap);
+  }
+  const Real slop = smallRadius * Real(kSlop);
+  c.set(c.batch.allowance, atLeast(gap, zero) * Real(1 / job.h));
+  c.set(c.ledger.nearest, atMost(c.get(c.ledger.nearest), gap - slop));
+  if (job.bouncy) c.set(c.ledger.bounce, zero);
+
+  const Sides pushes = c.get(job.places->push);
+  const Real goal = atMost(gap + Real(job.mostPush), -slop);
+  const Real lack = atLeast(goal - (gap + dot(normal, pushes.difference())), zero);
+  const Real3 push = normal * (lack / (linear.a.w + linear.b.w));
+  c.set(job.places->push, pushes, push * linear.a.w, push * linear.b.w);
+}
+
+/// Reflects the velocity of sides that meet within the substep. A push then makes up for the time
+/// before they met.
+FIELDSTEP_INLINE void bounce(const SolverJob& job, const Contacts& c) {
+  const Real zero(0.0);
+  const Sides pushes = c.get(job.places->push);
+  const Sides linear = c.get(job.motions->velocity);
+  const Real3 normal = c.get(c.batch.normal);
+  const Real restitution = c.get(c.ledger.restitution);
+  const Real gap = atLeast(c.get(c.ledger.gap) + dot(normal, pushes.difference()), zero);
+  const Real allowance = gap * Real(1 / job.h);
+  const Real closing = -dot(normal, linear.difference());
+  const Mask hits =
+      both(restitution > zero, closing > atLeast(allowance, atLeast(pushes.a.w, pushes.b.w)));
+  c.set(c.batch.allowance, zeroWhere(hits, allowance));
+  if (!anyLane(hits)) return;
+
+  const Real impulse = (Real(1.0) + restitution) * closing / (linear.a.w + linear.b.w);
+  const Real3 toA = normal * (impulse * linear.a.w);
+  const Real3 fromB = normal * (impulse * linear.b.w);
+  const Real before = -(gap / closing);
+  // The other lanes must keep their bits, as they do when no lane hits: only -0 leaves -0 alone.
+  const Real3 nothing = spread(Vec3{-0.0, -0.0, -0.0});
+  c.set(job.motions->velocity, linear, choose(hits, toA, nothing), onlyWhere(hits, fromB));
+  c.set(job.places->push, pushes, choose(hits, toA * before, nothing),
+        onlyWhere(hits, fromB * before));
+  c.set(c.ledger.bounce, c.get(c.ledger.bounce) + onlyWhere(hits, impulse));
+  __atomic_store_n(job.bounced, true, __ATOMIC_RELAXED);
+}
+
+FIELDSTEP_INLINE void apply(const SolverJob& job, const Contacts& c, const Sides& linear,
+                            const Sides& rims, const Real3& normal, const Real3& impulse) {
+  const Real3 twist = cross(normal, impulse);
+  c.set(job.motions->velocity, linear, impulse * linear.a.w, impulse * linear.b.w);
+  c.set(job.motions->rimVelocity, rims, twist * -rims.a.w, twist * rims.b.w);
+}
+
+FIELDSTEP_INLINE void warmStart(const SolverJob& job, const Contacts& c) {
+  apply(job, c, c.get(job.motions->velocity), c.get(job.motions->rimVelocity),
+        c.get(c.batch.normal), c.get(c.batch.impulse));
+}
+
+/// One Gauss-Seidel update. On spheres, the normal and friction do not disturb each other.
+template <bool kRecords>
+FIELDSTEP_INLINE void relax(const SolverJob& job, const Contacts& c) {
+  const Sides linear = c.get(job.motions->velocity);
+  const Sides rims = c.get(job.motions->rimVelocity);
+  const Real3 normal = c.get(c.batch.normal);
+  const Real3 old = c.get(c.batch.impulse);
+  const Real inverseMass = linear.a.w + linear.b.w;
+  const Real slidingMass = Real(1.0) / (inverseMass + (rims.a.w + rims.b.w));
+
+  const Real3 relative = linear.difference();
+  const Real spare = dot(relative, normal) + c.get(c.batch.allowance);
+  const Real pressing = atLeast(dot(old, normal) - spare / inverseMass, Real(0.0));
+  const Real load = job.bouncy ? pressing + c.get(c.ledger.bounce) : pressing;
+
+  const Real3 stopping = old - (relative - cross(rims.a.xyz + rims.b.xyz, normal)) * slidingMass;
+  const Real3 grip = stopping - normal * dot(stopping, normal);
+  const Real needed = length(grip);
+  const Real share = choose(needed > c.get(c.batch.staticFriction) * load,
+                            c.get(c.batch.friction) * load / needed, Real(1.0));
+
+  const Real3 impulse = normal * pressing + grip * share;
+  c.set(c.batch.impulse, impulse);
+  apply(job, c, linear, rims, normal, impulse - old);
+  if constexpr (kRecords) {
+    c.set(c.ledger.pressed, c.get(c.ledger.pressed) + normal * load);
+    c.set(c.ledger.nearest, zeroWhere(load > Real(0.0), c.get(c.ledger.nearest)));
+  }
+}
+
+template <void (*kUpdate)(const SolverJob&, const Contacts&)>
+FIELDSTEP_FLATTEN void pass(const void* untyped, std::size_t begin, std::size_t end) {
+  const SolverJob job = *static_cast<const SolverJob*>(untyped);  // No store can alias a copy.
+  for (std::size_t index = begin; index < end; ++index) {
+    for (std::size_t lane = 0; lane < kBatchSize; lane += kLanes) {
+      kUpdate(job, {job.batches[index], job.ledgers[index], lane});
+    }
+  }
+}
+
+}  // namespace
+
+extern constinit const ContactKernels kContactKernels{pass<separate<true>>, pass<separate<false>>,
+                                                      pass<bounce>,         pass<warmStart>,
+                                                      pass<relax<false>>,   pass<relax<true>>};
+
+}  // namespace fieldstep::detail::FIELDSTEP_TARGET
