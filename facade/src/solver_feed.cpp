@@ -65,17 +65,6 @@ void dropBadCommands(PhysicsState& world) {
           (count > 1 ? ", as were the bad ones of " + std::to_string(count - 1) + " more" : ""));
 }
 
-/// Where a kinematic-position body is to go, in world space.
-std::optional<Pose> targetOf(const Registration& in) {
-  const NodeState& node = *in.body->node;
-  if (in.mode().type != BodyType::KinematicPosition ||
-      node.authority == TransformAuthority::Physics) {
-    return {};
-  }
-  const bool blended = node.authority == TransformAuthority::Blended;
-  return poseFor(in, blended ? Pose{node.target->position, node.target->rotation} : node.pose);
-}
-
 void checkBodyAndNode(Registration& in) {
   PhysicsState& world = *in.world;
   const BodyProperties& properties = in.body->properties;
@@ -162,6 +151,17 @@ void feed(Registration& in) {
 }
 
 }  // namespace
+
+std::optional<Pose> targetOf(const Registration& in) {
+  const NodeState& node = *in.body->node;
+  if (in.mode().type != BodyType::KinematicPosition ||
+      node.authority == TransformAuthority::Physics) {
+    return {};
+  }
+  const bool blended = node.authority == TransformAuthority::Blended;
+  if (blended && !node.target) return {};
+  return poseFor(in, blended ? Pose{node.target->position, node.target->rotation} : node.pose);
+}
 
 void checkFeed(PhysicsState& world) {
   if (world.dimension == Dimension::Two) attendToLoadsOutOfPlane(world);

@@ -15,6 +15,9 @@ void forEachAttended(PhysicsState& world, Visit visit) {
   }
 }
 
+/// Where its node sends a kinematic-position body, in world space.
+std::optional<Pose> targetOf(const Registration& in);
+
 /// Throws for whatever the solver could not take. Only a body's bad commands are dropped.
 void checkFeed(PhysicsState& world);
 
