@@ -34,6 +34,7 @@ function(fieldstep_add_examples_of page)
 endfunction()
 
 fieldstep_add_examples_of(README.md)
+fieldstep_add_examples_of(docs/character.md)
 fieldstep_add_examples_of(docs/fields.md)
 fieldstep_add_examples_of(docs/gravity.md)
 fieldstep_add_examples_of(docs/objects.md)

@@ -1,5 +1,11 @@
 fieldstep_add_module(facade
   src/body_properties.cpp
+  src/character/capsule_gap.cpp
+  src/character/character_controller.cpp
+  src/character/coming_step.cpp
+  src/character/footing.cpp
+  src/character/stride.cpp
+  src/character/surroundings.cpp
   src/checksum.cpp
   src/commands.cpp
   src/contacts.cpp

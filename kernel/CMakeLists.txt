@@ -2,6 +2,7 @@ fieldstep_add_module(kernel
   src/contact_stepping.cpp
   src/contacts/ball_grid.cpp
   src/contacts/broad_phase.cpp
+  src/contacts/character_states.cpp
   src/contacts/collider_store.cpp
   src/contacts/collider_tree.cpp
   src/contacts/contact_batches.cpp

@@ -70,6 +70,8 @@ fieldstep_add_tests(contacts
   contacts/shapes_test.cpp
   contacts/sleep_test.cpp
   contacts/support.cpp)
+fieldstep_add_tests(character
+  character/ground_test.cpp character/motion_test.cpp character/state_test.cpp)
 fieldstep_add_tests(vectors-totals facade/totals_test.cpp)
 fieldstep_add_tests(facade
   facade/commands_test.cpp

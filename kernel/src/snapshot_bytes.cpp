@@ -100,8 +100,9 @@ void writeOptionalSections(ByteWriter& out, const SnapshotData& world) {
   }
   if (hasContactState(world))
     writeSection(out, Section::Contacts, [&] { writeContacts(out, world); });
-  if (!objects.characters.empty()) {
-    writeSection(out, Section::Characters, [&] { out.array<std::byte>(objects.characters); });
+  if (const CharacterStates& characters = contactDataOrNone(world).characters;
+      characters.count(world.bodies) != 0) {
+    writeSection(out, Section::Characters, [&] { characters.write(out, world.bodies); });
   }
 }
 
@@ -123,8 +124,9 @@ void readOptionalSections(ByteReader& in, SnapshotData& world, FieldEntries& fie
   readIfPresent(in, Section::GravityFields,
                 [&](ByteReader& section) { world.gravityFields.read(section); });
   readIfPresent(in, Section::Contacts, [&](ByteReader& section) { readContacts(section, world); });
-  readIfPresent(in, Section::Characters,
-                [&](ByteReader& section) { section.array(objects.characters, section.left()); });
+  readIfPresent(in, Section::Characters, [&](ByteReader& section) {
+    contactDataOf(world).characters.read(section, world.bodies);
+  });
 }
 
 /// Checks the envelope, and returns the sections.

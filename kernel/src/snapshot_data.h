@@ -20,7 +20,6 @@ struct Stamp {
 struct ObjectSections {
   std::vector<std::byte> properties;
   std::vector<std::byte> commands;
-  std::vector<std::byte> characters;
   Stamp stamp;  ///< Of the state that `properties` came from.
 };
 

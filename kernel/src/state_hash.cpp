@@ -69,6 +69,8 @@ enum class Tag : std::uint64_t {
   Touch = 105,
   Emitter = 106,
   Mortal = 107,
+
+  Character = 120,
 };
 
 class Hasher {
@@ -282,6 +284,10 @@ void addContacts(Hasher& hash, const WorldState& world, const Places& places) {
     if (!world.bodies.contains(mortal.body)) continue;
     hash.add(Tag::Mortal, places.of(mortal.body), mortal.secondsLeft);
   }
+  data.characters.forEach(world.bodies, [&](BodyHandle body, const CharacterState& state) {
+    hash.add(Tag::Character, places.of(body), state.velocity, places.of(state.ground),
+             state.groundNormal, state.treadHeight);
+  });
 }
 
 }  // namespace

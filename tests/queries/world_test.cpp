@@ -180,6 +180,26 @@ TEST_CASE("several threads may query at once") {
     CHECK(areSame(hits[i], world.castSphere(rays[i], 0.5)));
 }
 
+TEST_CASE("a field cannot query its world in mid-step") {
+  World world;
+  world.addBody({.radius = 1});
+  const auto peek = [&](Vec3, Vec3, double) { return world.castRay(kAlongX)->normal; };
+  world.fields().add(customField(peek), Units::Acceleration);
+  CHECK(refusal([&] { world.step(); }, ErrorCode::InvalidState) ==
+        Containing{"while it is stepping"});
+}
+
+TEST_CASE("queries pass over bodies that have turned non-finite") {
+  World world(weightless(10));
+  const BodyHandle wall = addStatic(world, Sphere{1});
+  world.addBody({.position = {5, 0, 0}, .velocity = {1e308, 0, 0}, .radius = 1});
+  world.addRigidBody(
+      {.type = BodyType::KinematicVelocity, .pose = {{0, 5, 0}}, .velocity = {0, 1e308, 0}},
+      {{Box{{1, 1, 1}}}});
+  refusal([&] { world.step(); }, ErrorCode::NonFiniteState);
+  for (int query = 0; query < 50; ++query) CHECK(world.bodiesWithin({}, 1e100) == Bodies{wall});
+}
+
 TEST_CASE("queries refuse bad arguments by name") {
   const World world;
   const Vec3 x{1, 0, 0};

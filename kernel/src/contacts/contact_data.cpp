@@ -7,6 +7,7 @@ namespace fieldstep::detail {
 void ContactData::reserveToCopy(const ContactData& other) {
   colliders.reserveToCopy(other.colliders);
   emitters.reserveToCopy(other.emitters);
+  characters.reserveToCopy(other.characters);
   for (const auto kind : kTouchKinds) {
     for (const auto list : {&ContactData::active, &ContactData::resting}) {
       Touches& own = this->*list.*kind;
@@ -18,6 +19,7 @@ void ContactData::reserveToCopy(const ContactData& other) {
 void ContactData::copyFrom(const ContactData& other) noexcept {
   colliders.copyFrom(other.colliders);
   emitters = other.emitters;
+  characters = other.characters;
   active = other.active;
   resting = other.resting;
 }

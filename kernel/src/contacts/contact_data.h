@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernel/src/contacts/character_states.h"
 #include "kernel/src/contacts/collider_store.h"
 #include "kernel/src/contacts/touch.h"
 #include "kernel/src/emitters.h"
@@ -13,6 +14,7 @@ struct ContactData {
 
   ColliderStore colliders;
   EmitterList emitters;
+  CharacterStates characters;
 
   // Together these are the touches. A step first moves those that it can ignore to `resting`, so
   // no result depends on which list holds one.

@@ -1,0 +1,37 @@
+#pragma once
+
+// Call these in the standard floating-point mode.
+
+#include <cmath>
+
+#include "fields/src/convex_parts.h"
+
+namespace fieldstep::detail {
+
+inline double lengthOf(Vec3 vector) { return std::sqrt(dot(vector, vector)); }
+
+/// `vector` less its part along `unit`.
+inline Vec3 across(Vec3 vector, Vec3 unit) { return vector - unit * dot(vector, unit); }
+
+struct PlacedCapsule {
+  Vec3 center;
+  Vec3 halfCore;  ///< From the centre to that of the upper cap. Zero for a sphere.
+  double radius = 0;
+
+  PlacedCapsule movedBy(Vec3 shift) const { return {center + shift, halfCore, radius}; }
+  Vec3 halfExtents() const {
+    return {std::fabs(halfCore.x) + radius, std::fabs(halfCore.y) + radius,
+            std::fabs(halfCore.z) + radius};
+  }
+};
+
+struct CapsuleGap {
+  /// Negative in an overlap, which a move of that length along the normal ends.
+  PointProximity proximity;
+  Vec3 point;  ///< On the part.
+};
+
+/// In the frame of the part's shape.
+CapsuleGap gapBetween(const PlacedCapsule& capsule, const ConvexPart& part);
+
+}  // namespace fieldstep::detail

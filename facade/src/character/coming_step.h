@@ -1,0 +1,39 @@
+#pragma once
+
+// Use these in the standard floating-point mode.
+
+#include "fieldstep/body.h"
+#include "fieldstep/rotation.h"
+
+namespace fieldstep::detail {
+
+struct PhysicsState;
+struct WorldState;
+
+/// How a body's frame moves in one step.
+struct Travel {
+  Pose from;
+  Pose to;
+
+  bool isStill() const { return from == to; }
+  /// About the world's axes.
+  Quat turn() const;
+  /// Of the body's point that starts there.
+  Vec3 shiftOf(Vec3 point) const;
+};
+
+/// The step that a world is about to take, as a character sees it.
+struct ComingStep {
+  const WorldState& world;
+  const PhysicsState* objects;  ///< Null for a kernel World.
+  double dt;
+
+  /// Of a rigid body. Only a kinematic one's can be foreseen, so any other stands still.
+  Travel travelOf(BodyHandle body) const;
+};
+
+/// As on a World, in the body's groups.
+Vec3 gravityFor(const WorldState& world, BodyHandle body, Vec3 point);
+Vec3 upFor(const WorldState& world, BodyHandle body, Vec3 point);
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,270 @@
+// A move has four stages. The character is carried by its ground or falls, is pushed by whatever
+// runs into it, walks, and then finds the ground again. Every motion is swept.
+
+#include "facade/src/character/stride.h"
+
+#include "facade/src/character/footing.h"
+#include "kernel/src/world_state.h"
+#include "layouts/src/rotation_math.h"
+
+namespace fieldstep::detail {
+namespace {
+
+constexpr int kMostPushes = 8;
+
+/// In slops: how far below it finds the ground, even with no step height.
+constexpr double kLeastReachDown = 100;
+
+constexpr Ignored kTravellers{.travellers = true};
+
+Stance stanceOf(const Character& character, Vec3 center, Vec3 up) {
+  const auto [radius, halfHeight] = std::get<Capsule>(character.capsule.shape);
+  return {{center, up * halfHeight, radius}, up};
+}
+
+class Stride {
+ public:
+  Stride(const ComingStep& step, const Character& character, Vec3 walkVelocity)
+      : step_(step),
+        character_(character),
+        gait_(character.settings),
+        state_(character.state),
+        stance_(stanceOf(character, character.center, upAt(character.center))),
+        walk_(across(walkVelocity, stance_.up) * step.dt),
+        ride_(state_.ground ? step.travelOf(state_.ground) : Travel{}),
+        gain_(gravity() * step.dt),
+        drift_(state_.ground ? carriedBy(state_.ground)
+                             : (state_.velocity + gain_ * 0.5) * step.dt),
+        surroundings_(step, character.body, character.capsule.contact, stance_.capsule, reach(),
+                      character.scratch),
+        finder_(surroundings_, gait_, stance_) {}
+
+  StrideEnd take() {
+    const BodyHandle ridden = state_.ground;
+    if (ridden) {
+      state_.velocity = drift_ / step_.dt;
+      slide(drift_, kTravellers);
+    } else {
+      fall();
+    }
+    meetTravellers(ridden);
+    leaveOverlaps();
+
+    const Vec3 soleBefore = stance_.sole();
+    const Vec3 tread = walk();
+    const double climbed = -stance_.heightOf(soleBefore);
+    standUpright(ridden);
+    leaveOverlaps();
+    if (state_.ground) keepToGround(tread, climbed);
+    return {stance_.capsule.center - character_.center, stance_.up, ride_.turn(), state_};
+  }
+
+ private:
+  Vec3 upAt(Vec3 point) const { return upFor(step_.world, character_.body, point); }
+
+  Vec3 gravity() const {
+    const BodyArena& bodies = step_.world.bodies;
+    return gravityFor(step_.world, character_.body, character_.center) *
+           bodies.gravityScales()[bodies.rowOf(character_.body)];
+  }
+
+  /// Once the ground has travelled. Fields that it owns still stand where it starts.
+  Vec3 upAfter(BodyHandle ground, const Travel& travel, Vec3 point) const {
+    const bool ownsFields = ground && step_.world.gravityFields.isOwner(ground);
+    return upAt(ownsFields ? point - (travel.to.position - travel.from.position) : point);
+  }
+
+  /// m in this step. On a spinning planet it turns with the ground, and on a seesaw it stays
+  /// upright.
+  Vec3 carriedBy(BodyHandle ground) const {
+    const Travel travel = step_.travelOf(ground);
+    const auto& [center, halfCore, radius] = stance_.capsule;
+    const Vec3 whole = travel.shiftOf(center);
+    if (travel.turn() == Quat{}) return whole;
+    const Vec3 up = upAfter(ground, travel, center + whole);
+    const bool upTurns =
+        lengthOf(up - rotated(travel.turn(), stance_.up)) < lengthOf(up - stance_.up);
+    return upTurns ? whole : travel.shiftOf(center - halfCore);
+  }
+
+  double leastReachDown() const { return surroundings_.slop() * kLeastReachDown; }
+
+  /// m from its centre, with room to leave an overlap and to feel for steps.
+  double reach() const {
+    const double run = lengthOf(walk_);
+    const double size = lengthOf(stance_.capsule.halfCore) + 2 * stance_.capsule.radius;
+    return lengthOf(drift_) + 2 * (run + gait_.riseOver(run) + gait_.stepHeight + size);
+  }
+
+  /// Goes as far as it can in a straight line.
+  std::optional<Obstacle> advance(Vec3 motion, Ignored ignored = {}) {
+    const std::optional<Obstacle> hit = surroundings_.sweep(stance_.capsule, motion, ignored);
+    stance_.capsule.center += hit ? motion * hit->share : motion;
+    return hit;
+  }
+
+  /// Slides along what it meets, until `stopsAt(obstacle)`.
+  template <class StopsAt>
+  void slide(Vec3 motion, Ignored ignored, Fence& fence, StopsAt stopsAt) {
+    for (std::size_t met = 0; met < kMostObstacles; ++met) {
+      const std::optional<Obstacle> hit = advance(fence.clipped(motion), ignored);
+      if (!hit) return;
+      fence.add(hit->normal);
+      if (stopsAt(*hit)) return;
+      motion = motion * (1 - hit->share);
+    }
+  }
+
+  void slide(Vec3 motion, Ignored ignored = {}) {
+    Fence fence;
+    slide(motion, ignored, fence, [](const Obstacle&) { return false; });
+  }
+
+  /// Slides until it can stand. In the air there is no tread, and steps count from its sole.
+  std::optional<Footing> descend(Vec3 motion, std::optional<Vec3> tread, Fence& fence,
+                                 Ignored ignored = {}) {
+    std::optional<Footing> footing;
+    slide(motion, ignored, fence, [&](const Obstacle& hit) {
+      footing = finder_.landingOn(hit, tread.value_or(stance_.sole()), walk_);
+      if (!footing) footing = finder_.wedgedBy(hit, fence);
+      return footing.has_value();
+    });
+    return footing;
+  }
+
+  void standOn(const Footing& footing) {
+    state_ = {carriedBy(footing.body) / step_.dt, footing.body, footing.normal,
+              stance_.heightOf(footing.tread)};
+  }
+
+  void fall() {
+    Fence fence;
+    if (const std::optional<Footing> footing = descend(drift_, {}, fence, kTravellers)) {
+      return standOn(*footing);
+    }
+    state_ = {.velocity = fence.clipped(state_.velocity + gain_)};
+  }
+
+  /// Sweeps its way so far in the mover's own frame, so that no speed lets one pass through the
+  /// other, and takes back what went in. Returns whether they met.
+  bool giveWayTo(const Surroundings::Mover& mover) {
+    const Vec3 shift = mover.travel.shiftOf(character_.center);
+    const Vec3 relative = stance_.capsule.center - character_.center - shift;
+    const auto hit =
+        surroundings_.sweepAgainst(mover, stance_.capsule.movedBy(-relative), relative);
+    if (!hit) return false;
+    slide(hit->normal * (dot(relative, hit->normal) * (hit->share - 1)), {hit->body});
+    if (!state_.ground) {
+      const double closing = dot(shift / step_.dt - state_.velocity, hit->normal);
+      state_.velocity += hit->normal * std::max(closing, 0.0);
+    }
+    return true;
+  }
+
+  void meetTravellers(BodyHandle ridden) {
+    bool met = false;
+    for (const Surroundings::Mover& mover : surroundings_.movers()) {
+      if (mover.travel.isStill() || mover.collider.body == ridden) continue;
+      for (int push = 0; push < kMostPushes && giveWayTo(mover); ++push) met = true;
+    }
+    if (!met || state_.ground) return;
+    Fence fence;
+    if (const auto footing = descend(stance_.up * -leastReachDown(), {}, fence)) standOn(*footing);
+  }
+
+  /// One that is crushed stays in the overlap, rather than go through something else.
+  void leaveOverlaps() {
+    for (int push = 0; push < kMostPushes; ++push) {
+      const std::optional<Obstacle> overlap = surroundings_.deepestOverlap(stance_.capsule);
+      if (!overlap) return;
+      slide(overlap->normal * overlap->depth);
+    }
+  }
+
+  /// Rises until its sole is level with the obstacle's top, if that is a step.
+  bool stepsUp(const Obstacle& obstacle, Vec3& tread) {
+    const std::optional<Footing> top = finder_.stepOnto(obstacle, tread);
+    if (!top) return false;
+    const Vec3 before = stance_.sole();
+    advance(stance_.up * stance_.heightOf(top->tread));
+    if (-stance_.heightOf(before) <= surroundings_.slop()) return false;
+    tread = top->tread;
+    return true;
+  }
+
+  /// Keeps its speed across up, whatever it climbs. Returns the tread that it ends over.
+  Vec3 walk() {
+    const Vec3 up = stance_.up;
+    Vec3 tread = stance_.sole() + up * state_.treadHeight;
+    Vec3 wish = walk_;
+    Vec3 uphill;  // The gradient of the last slope that it met.
+    Fence walls;
+    for (std::size_t met = 0; met < kMostObstacles; ++met) {
+      const Vec3 level = walls.clipped(wish);
+      const double rise = std::max(dot(level, uphill), 0.0);
+      const Vec3 before = stance_.capsule.center;
+      const std::optional<Obstacle> hit = advance(level + up * rise);
+      tread += stance_.capsule.center - before;
+      if (!hit) break;
+      wish = wish * (1 - hit->share);
+
+      const double upward = dot(hit->normal, up);
+      if (finder_.isWalkable(hit->normal)) {
+        uphill = across(hit->normal, up) / -upward;
+        tread = hit->point;
+      } else if (state_.ground && stepsUp(*hit, tread)) {
+        uphill = {};
+      } else {
+        // A steep slope or a ceiling acts as a wall along the line where it meets the ground.
+        const Vec3 wall = across(hit->normal, up) + (rise > 0 ? uphill * upward : Vec3{});
+        if (!(lengthOf(wall) > 0)) break;
+        walls.add(wall / lengthOf(wall));
+      }
+    }
+    return tread;
+  }
+
+  void standUpright(BodyHandle ridden) {
+    const Vec3 center = stance_.capsule.center;
+    stance_ = stanceOf(character_, center, upAfter(ridden, ride_, center));
+  }
+
+  /// Comes down to ground that a slope or one step leads to, and otherwise stays in the air.
+  void keepToGround(Vec3 tread, double climbed) {
+    const Stance start = stance_;
+    const double bySlope =
+        std::max(climbed, 0.0) + gait_.riseOver(lengthOf(walk_)) + leastReachDown();
+    const double byStep = bySlope + gait_.stepHeight;
+    Fence fence;
+    const std::optional<Footing> footing = descend(stance_.up * -byStep, tread, fence);
+    const bool isBelow = lengthOf(across(stance_.sole() - start.sole(), start.up)) <=
+                         lengthOf(walk_) + leastReachDown();
+    const bool isNear = footing && (stance_.heightOf(start.sole()) <= bySlope ||
+                                    dot(tread - footing->tread, start.up) <= byStep);
+    if (isBelow && isNear) {
+      return standOn(*footing);
+    }
+    stance_ = start;
+    state_ = {.velocity = state_.velocity};
+  }
+
+  const ComingStep& step_;
+  const Character& character_;
+  const Gait gait_;
+  CharacterState state_;
+  Stance stance_;
+  const Vec3 walk_;  // m, across up
+  const Travel ride_;
+  const Vec3 gain_;   // m/s, from gravity
+  const Vec3 drift_;  // m, with the ground or in flight
+  const Surroundings surroundings_;
+  const FootingFinder finder_;
+};
+
+}  // namespace
+
+StrideEnd strideOf(const ComingStep& step, const Character& character, Vec3 walkVelocity) {
+  return Stride(step, character, walkVelocity).take();
+}
+
+}  // namespace fieldstep::detail

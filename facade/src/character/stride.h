@@ -1,0 +1,30 @@
+#pragma once
+
+#include "facade/src/character/surroundings.h"
+#include "fieldstep/character_controller.h"
+#include "fieldstep/collider.h"
+#include "kernel/src/contacts/character_states.h"
+
+namespace fieldstep::detail {
+
+/// A character as its move begins.
+struct Character {
+  BodyHandle body;
+  const Collider& capsule;
+  Vec3 center;  ///< Of the capsule.
+  CharacterSettings settings;
+  CharacterState state;  ///< Its ground is null, or in the world.
+  std::vector<Surroundings::Mover>& scratch;
+};
+
+struct StrideEnd {
+  Vec3 shift;  ///< Of the capsule's centre.
+  Vec3 up;
+  Quat turn;  ///< Of the ground that carried it.
+  CharacterState state;
+};
+
+/// One move, which changes nothing. Call it in the standard floating-point mode.
+StrideEnd strideOf(const ComingStep& step, const Character& character, Vec3 walkVelocity);
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,70 @@
+#pragma once
+
+// Use these in the standard floating-point mode.
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "facade/src/character/capsule_gap.h"
+#include "facade/src/character/coming_step.h"
+#include "kernel/src/contacts/collider_tree.h"
+
+namespace fieldstep::detail {
+
+/// What a capsule meets.
+struct Obstacle {
+  BodyHandle body;
+  double share = 0;  ///< Of the motion, at which the two touch.
+  Vec3 point;
+  Vec3 normal;
+  double depth = 0;  ///< m
+};
+
+/// What a sweep leaves out.
+struct Ignored {
+  BodyHandle body{};
+  bool travellers = false;  ///< All that moves in this step.
+};
+
+/// All that can stop a character, where the coming step will leave it. Balls cannot.
+///
+/// A sweep stops where the capsule touches, but only for what it would enter by more than `slop`.
+/// So nothing that lies flush with a surface, such as its next triangle, gets in the way.
+class Surroundings {
+ public:
+  struct Mover {
+    PlacedCollider collider;
+    Travel travel;
+  };
+
+  /// Of the colliders that move, it keeps those that come within `reach` of the capsule's centre,
+  /// in `scratch`.
+  Surroundings(const ComingStep& step, BodyHandle character, const ContactProperties& contact,
+               const PlacedCapsule& capsule, double reach, std::vector<Mover>& scratch);
+
+  /// m
+  double slop() const { return slop_; }
+  /// In registration order.
+  std::span<const Mover> movers() const { return movers_; }
+
+  /// The capsule is free to leave an overlap, or to move along it.
+  std::optional<Obstacle> sweep(const PlacedCapsule& capsule, Vec3 motion,
+                                Ignored ignored = {}) const;
+  std::optional<Obstacle> sweepAgainst(const Mover& mover, const PlacedCapsule& capsule,
+                                       Vec3 motion) const;
+  std::optional<Obstacle> deepestOverlap(const PlacedCapsule& capsule) const;
+
+ private:
+  template <class Visit>
+  void forEachNear(const PlacedCapsule& capsule, Vec3 motion, Ignored ignored, Visit visit) const;
+  bool stops(const PlacedCollider& collider) const;
+
+  BodyHandle character_;
+  ContactProperties contact_;
+  double slop_;
+  const ColliderTree* static_;
+  std::vector<Mover>& movers_;
+};
+
+}  // namespace fieldstep::detail
