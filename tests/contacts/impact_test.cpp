@@ -28,7 +28,8 @@ Totals totalsOf(const World& world) {
   return totals;
 }
 
-/// 125 unlike balls that swirl in toward their middle.
+/// 125 unlike balls that swirl in toward their middle. Particles cannot take the spin that
+/// friction gives, so there are none where there is friction.
 World implosion(std::uint64_t seed, const ContactProperties& contact) {
   Random random(seed);
   World world({.gravity = {}, .sleep = {.enabled = false}});
@@ -36,7 +37,7 @@ World implosion(std::uint64_t seed, const ContactProperties& contact) {
     const int layer = i / 25;
     const int row = i / 5 % 5;
     const Vec3 position = Vec3{i % 5 - 2.0, row - 2.0, layer - 2.0} + random.vector(0.0625);
-    addBall(world, Kind(i % 2),
+    addBall(world, contact.friction == 0 ? Kind(i % 2) : Kind::Sphere,
             {.position = position,
              .velocity = cross({0, 0.5, 0}, position) - position + random.vector(0.5),
              .mass = 0.5 + random.positive(4),
@@ -224,7 +225,10 @@ TEST_CASE("balls meet however far they are from the origin and from each other")
     struck.push_back(world.addBody({.position = place + Vec3{1.5, 0, 0}, .radius = 0.5}));
   }
   world.advance(30);
-  for (const BodyHandle ball : struck) CHECK(world.velocity(ball) == near({2, 0, 0}, 0.01));
+  for (const BodyHandle ball : struck) {
+    CAPTURE(world.position(ball));
+    CHECK(world.velocity(ball) == near({2, 0, 0}, 0.01));
+  }
 }
 
 TEST_CASE("a contact far from the origin keeps a velocity too small to move the body") {
