@@ -1,10 +1,15 @@
 // Snapshots, hashes, PhysicsWorlds, lifetimes and refusals.
 
+#include <cstring>
+
+#include "kernel/src/world_state.h"
 #include "tests/character/walker.h"
 #include "tests/support/allocations.h"
 
 namespace fieldstep::test {
 namespace {
+
+constexpr std::size_t kStoredBytes = 72;  // For each character.
 
 void addCourse(Walker& walker) {
   walker.add(Plane{});
@@ -110,7 +115,7 @@ TEST_CASE("hashes and snapshots hold a character's state, and nothing once it ha
   const auto plain = stored();
   walker.controller.launch({0, 1, 0});
   CHECK(stored().first != plain.first);
-  CHECK(stored().second.size() == plain.second.size() + 12 + 8 + 72);
+  CHECK(stored().second.size() == plain.second.size() + 12 + 8 + kStoredBytes);
   walker.controller.launch({});
   CHECK((stored() == plain));
 
@@ -122,6 +127,22 @@ TEST_CASE("hashes and snapshots hold a character's state, and nothing once it ha
   walker.controller.launch({0, 1, 0});
   for (Walker* one : {&walker, &unmoved}) one->world.removeBody(one->body);
   CHECK(walker.world.stateHash() == unmoved.world.stateHash());
+}
+
+TEST_CASE("a snapshot is refused if its character has no body, or a velocity that is not finite") {
+  Walker walker;
+  walker.controller.launch({0, 1, 0});
+  Snapshot snapshot;
+  walker.world.saveSnapshot(snapshot);
+  for (const std::size_t offset : {0, 8}) {
+    std::vector<std::byte> bytes = snapshot.toBytes();
+    const std::span covered = std::span(bytes).first(bytes.size() - 8);
+    std::memcpy(&covered.last(kStoredBytes)[offset], &kNan, 8);
+    const std::uint64_t checksum = detail::hashBytes(covered);
+    std::memcpy(&bytes[covered.size()], &checksum, 8);
+    CHECK(refusal([&] { Snapshot::fromBytes(bytes); }, ErrorCode::InvalidSnapshot) ==
+          Containing{"characters"});
+  }
 }
 
 TEST_CASE("a character in a 2d PhysicsWorld climbs, rides a node, and rolls back") {
