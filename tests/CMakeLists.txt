@@ -74,7 +74,11 @@ fieldstep_add_tests(character
   character/ground_test.cpp character/motion_test.cpp character/state_test.cpp)
 fieldstep_add_tests(vectors-totals facade/totals_test.cpp)
 fieldstep_add_tests(facade
+  facade/collision_events_test.cpp
   facade/commands_test.cpp
+  facade/contact_motion_test.cpp
+  facade/contact_rules_test.cpp
+  facade/contact_snapshot_test.cpp
   facade/descriptor_test.cpp
   facade/determinism_test.cpp
   facade/events_test.cpp
@@ -84,6 +88,7 @@ fieldstep_add_tests(facade
   facade/planes_test.cpp
   facade/poses_test.cpp
   facade/properties_test.cpp
+  facade/queries_test.cpp
   facade/sleep_test.cpp
   facade/snapshot_test.cpp
   facade/solver_test.cpp

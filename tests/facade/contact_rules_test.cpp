@@ -1,0 +1,158 @@
+#include "tests/facade/contact_support.h"
+
+namespace fieldstep::test {
+namespace {
+
+const Box kCube{{0.5, 0.5, 0.5}};
+
+void checkUnsupported(const std::function<void()>& call) {
+  const std::string message = refusal(call, UnsupportedContact);
+  CHECK(message == Containing{"mask 0"});
+  CHECK(message == Containing{"Bullet"});
+}
+
+}  // namespace
+
+TEST_CASE("a dynamic box and a floor are refused together in either order") {
+  PhysicsWorld world(kEarth);
+  Actor floor({.type = Static});
+  Actor crate({.type = Dynamic});
+  floor.node.addCollider({kCube});
+  crate.node.addCollider({kCube});
+  const bool crateFirst = GENERATE(false, true);
+  Actor& second = crateFirst ? floor : crate;
+  world.addBody((crateFirst ? crate : floor).node);
+  const std::uint64_t before = world.stateHash();
+
+  checkUnsupported([&] { world.addBody(second.node); });
+  CHECK(world.stateHash() == before);
+  CHECK(second.body.registeredWorldCount() == 0);
+  CHECK_FALSE(second.body.derivedMass());
+
+  crate.node.removeCollider(0);
+  crate.node.addCollider({.shape = kCube, .density = 3, .contact = kMassOnly});
+  world.addBody(second.node);
+  CHECK(world.bodyId(second.node) == 1);
+  CHECK(crate.body.mass() == 3.0);
+}
+
+TEST_CASE("a change of colliders that one of two worlds refuses reaches neither") {
+  PhysicsWorld empty(kEarth);
+  PhysicsWorld floored(kEarth);
+  const Solid floor = ground(floored);
+  const bool emptyFirst = GENERATE(false, true);
+  Solid shared(emptyFirst ? empty : floored, {.type = Dynamic}, {{Sphere{0.5}}}, {{0, 3, 0}});
+  (emptyFirst ? floored : empty).addBody(shared.node);
+  const GravityHandle pull = empty.addGravityField(shared.node, {.shape = GravityShape::Surface});
+  const auto state = [&] {
+    return std::tuple(empty.stateHash(), floored.stateHash(), shared.body.mass(),
+                      shared.node.colliders().size(), empty.gravityField(pull).colliders.size());
+  };
+  const auto before = state();
+
+  checkUnsupported([&] { shared.node.addCollider({kCube}); });
+  // It meets nothing, but takes the centre of mass off the sphere's.
+  checkUnsupported([&] {
+    shared.node.addCollider({.shape = kCube, .offset = {{1, 0, 0}}, .contact = kMassOnly});
+  });
+  CHECK(state() == before);
+  shared.node.addCollider({.shape = kCube, .contact = kMassOnly});
+  CHECK(shared.node.colliders().size() == 2);
+}
+
+TEST_CASE("a box that could meet a collider cannot become dynamic") {
+  PhysicsWorld world(kEarth);
+  const Solid floor = ground(world);
+  Solid crate(world, {.type = KinematicVelocity, .mass = GENERATE(0.0, 1.0)}, {{kCube}});
+  if (crate.body.mass() == 0.0) crate.body.setMass({});
+  const std::uint64_t before = world.stateHash();
+  const std::optional<double> mass = crate.body.mass();
+
+  checkUnsupported([&] { world.setBodyControlMode(crate.node, Dynamic); });
+  CHECK(crate.body.type() == KinematicVelocity);
+  CHECK(crate.body.mass() == mass);
+  CHECK(world.stateHash() == before);
+}
+
+TEST_CASE("a setter refuses to take a colliding ball's centre of mass off its centre") {
+  PhysicsWorld world(kEarth);
+  const Solid floor = ground(world);
+  Solid centred = marble(world, {0, 3, 0});
+  Solid offset(world, {.type = Dynamic, .mass = 1}, {{Sphere{0.5}, {{1, 0, 0}}}});
+  const std::uint64_t before = world.stateHash();
+
+  checkUnsupported([&] { centred.body.setCenterOfMass({0.1, 0, 0}); });
+  // A tensor pins the centre, by default at the origin.
+  checkUnsupported([&] { offset.body.setInertiaTensor(kUnitTensor); });
+  CHECK(centred.body.centerOfMass() == Vec3{});
+  CHECK_FALSE(offset.body.inertiaTensor());
+  CHECK(world.stateHash() == before);
+
+  const Warnings quiet;
+  centred.body.setMass({});
+  centred.body.setCenterOfMass({0.1, 0, 0});
+  checkUnsupported([&] { centred.body.setMass(2); });
+  CHECK_FALSE(centred.body.massAuthored());
+}
+
+TEST_CASE("a step refuses a waiting centre of mass that a later collider could meet") {
+  PhysicsWorld world(kEarth);
+  Actor bystander(world);
+  Solid loaded = marble(world, {0, 3, 0});
+  bystander.body.setMass(2);
+  loaded.body.setCenterOfMass({0.1, 0, 0});
+  const Solid floor = ground(world);
+  const std::uint64_t before = world.stateHash();
+
+  checkUnsupported([&] { world.step(kTick); });
+  CHECK(world.stateHash() == before);
+  loaded.body.setCenterOfMass({});
+  world.step(kTick);
+  CHECK(bystander.body.derivedMass() == 2.0);
+}
+
+TEST_CASE("another solver is refused no collider") {
+  PhysicsWorld world(kEarth, std::make_unique<ScriptedSolver>());
+  Solid floor = ground(world);
+  Solid crate(world, {.type = Dynamic, .mass = 1}, {{kCube}});
+  crate.node.addCollider({Sphere{1}});
+  crate.body.setCenterOfMass({1, 0, 0});
+  world.setBodyControlMode(floor.node, Dynamic);
+  world.step(kTick);
+  CHECK(visitedCenter(world) == Vec3{1, 0, 0});
+}
+
+TEST_CASE("colliders for mass only and their CCD leave no trace in the hash") {
+  const Warnings warnings;
+  PhysicsWorld bare(kEarth);
+  PhysicsWorld dressed(kEarth);
+  RigidBodyDescriptor swept = ball();
+  swept.ccdMode = CcdMode::Swept;
+  const Actor first(bare);
+  Solid second(dressed, swept, {{.shape = Cone{1, 1}, .contact = kMassOnly}});
+  CHECK(dressed.stateHash() == bare.stateHash());
+  second.node.addCollider({Sphere{1}});
+  CHECK(dressed.stateHash() != bare.stateHash());
+  second.node.removeCollider(1);
+  CHECK(dressed.stateHash() == bare.stateHash());
+  CHECK(warnings.messages.empty());
+}
+
+TEST_CASE("a cylinder that a ball would pass through gives a warning") {
+  const Warnings warnings;
+  PhysicsWorld world(kEarth);
+  const Solid pillar(world, {.type = Static}, {{Cylinder{1, 1}}});
+  const Solid falling = marble(world, {0, 3, 0});
+  REQUIRE(warnings.messages.size() == 1);
+  CHECK(warnings.messages[0] == Containing{"mass only"});
+}
+
+TEST_CASE("a world keeps its contact settings and refuses bad ones") {
+  PhysicsWorldOptions options = kEarth;
+  options.contacts = {.iterations = 7, .maxSeparationSpeed = 1};
+  CHECK(PhysicsWorld(options).contactSettings() == options.contacts);
+  options.contacts.iterations = 0;
+  CHECK(refusal([&] { const PhysicsWorld world(options); }) == Containing{"iterations"});
+}
+
+}  // namespace fieldstep::test
