@@ -148,7 +148,7 @@ TEST_CASE("a scalar turn that is not finite is refused at the call") {
 }
 
 TEST_CASE("a vector that is not finite is queued and then stops the step before anything moves") {
-  const Vec3 bad{0, GENERATE(kNan, -kInf), 0};
+  const Vec3 bad{0, GENERATE(as<double>{}, kNan, -kInf), 0};
   PhysicsWorld world(plain({0, -8, 0}));
   Actor bystander(world);
   Actor actor(world);

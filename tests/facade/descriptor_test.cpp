@@ -102,7 +102,7 @@ TEST_CASE("a descriptor that breaks a rule is refused by the name of the value")
 }
 
 TEST_CASE("a descriptor's numbers must be finite") {
-  const double x = GENERATE(kNan, kInf, -kInf);
+  const double x = GENERATE(as<double>{}, kNan, kInf, -kInf);
   const BadDescriptor cases[] = {
       {"mass", {.type = Dynamic, .mass = x}},
       {"mass", {.type = Static, .mass = x}},
