@@ -23,6 +23,9 @@ class KernelSolver final : public Solver {
   void removeBody(BodyHandle /*body*/) noexcept override {}
   void updateBody(const World& /*world*/, const SolverBody& /*body*/) override {}
   void step(World& world) override { world.step(); }
+  void contactEvents(const World& world, std::vector<ContactEvent>& events) override {
+    world.contactEvents(events);
+  }
 };
 
 std::shared_ptr<PhysicsState> newState(const PhysicsWorldOptions& options,

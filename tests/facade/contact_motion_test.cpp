@@ -69,6 +69,7 @@ TEST_CASE("a node that is moved by its owner carries a ball") {
 }
 
 TEST_CASE("a body's CCD mode and prediction distance decide whether it hits") {
+  const Warnings quiet;
   const auto arm = [](Actor& bullet) { bullet.node.addCollider({Sphere{0.05}}); };
   const auto with = [](CcdMode mode, std::optional<double> distance = {}) {
     RigidBodyDescriptor descriptor = ball();
@@ -152,6 +153,15 @@ TEST_CASE("a local plane's bodies collide where the plane puts them") {
   run(world, 120);
   CHECK(length(local.node.position() - Vec3{2, 1.5, 0}) < kSlack);
   CHECK(length(global.node.position() - Vec3{0, 0, 1.5}) < kSlack);
+}
+
+TEST_CASE("a ball of unknown mass is still stopped by a wall") {
+  PhysicsWorld world(plain());
+  const Solid wall(world, {.type = Static}, {{Box{{0.1, 9, 9}}}}, {{4, 0, 0}});
+  const Solid hollow(world, {.type = Dynamic, .linearVelocity = {2, 0, 0}},
+                     {{.shape = Sphere{0.5}, .density = 0}});
+  run(world, 180);
+  CHECK(std::abs(hollow.node.position().x - 3.4) < kSlack);
 }
 
 TEST_CASE("a body in two worlds collides in each with what is there") {

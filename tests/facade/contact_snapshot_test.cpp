@@ -31,12 +31,6 @@ struct Heap {
   std::deque<Solid> solids;
 };
 
-Snapshot saved(const PhysicsWorld& world, bool throughBytes = false) {
-  Snapshot snapshot;
-  world.saveSnapshot(snapshot);
-  return throughBytes ? Snapshot::fromBytes(snapshot.toBytes()) : std::move(snapshot);
-}
-
 }  // namespace
 
 TEST_CASE("a physics world saved mid-contact goes on with the same bits and events") {

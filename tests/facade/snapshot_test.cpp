@@ -6,12 +6,6 @@ namespace {
 
 constexpr double kDt = 1.0 / 64;
 
-Snapshot saved(const PhysicsWorld& world) {
-  Snapshot snapshot;
-  world.saveSnapshot(snapshot);
-  return snapshot;
-}
-
 /// Four bodies with the ids 0, 2, 3 and 4. The last is far from the fields, and so can sleep.
 struct Storm {
   /// An early removal lets a later body take the freed slot: the ids are the same either way.

@@ -49,6 +49,12 @@ inline void putToSleep(PhysicsWorld& world, RigidBody& body) {
   REQUIRE(body.sleeping());
 }
 
+inline Snapshot saved(const PhysicsWorld& world, bool throughBytes = false) {
+  Snapshot snapshot;
+  world.saveSnapshot(snapshot);
+  return throughBytes ? Snapshot::fromBytes(snapshot.toBytes()) : std::move(snapshot);
+}
+
 using Nodes = std::vector<const Node*>;
 
 inline Nodes activeNodes(PhysicsWorld& world) {
