@@ -116,6 +116,7 @@ TEST_CASE("a moving collider carries its gravity fields") {
   // In the one step it goes 5 m along X, and a quarter turn about Z puts its second part above it.
   Scene scene = sceneOf(R"(
 world = {dt = 1, substeps = 200}
+bodies = [{position = [0, 0, 99], linear_damping = 3, gravity_scale = 2}]
 gravity_field = [{shape = 'surface', owner = 'c', strength = 1}]
 [[collider]]
 name = 'c'

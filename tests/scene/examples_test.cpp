@@ -11,12 +11,15 @@ struct Example : Scene {
   Vec3 velocity(const char* name) const { return world.velocity(namedBodies.at(name).front()); }
 };
 
-Example load(const char* name) {
-  const Warnings quiet;
-  return {loadScene(sourceFile("examples/scenes") / name)};
-}
+Example load(const char* name) { return {loadScene(sourceFile("examples/scenes") / name)}; }
 
 Vec3 fromAxis(Vec3 point) { return {point.x, 0, point.z}; }
+
+std::vector<BodyHandle> emitted(const Scene& scene) {
+  std::vector<BodyHandle> bodies = scene.world.bodies();
+  std::erase_if(bodies, [&](BodyHandle body) { return scene.world.isRigid(body); });
+  return bodies;
+}
 
 }  // namespace
 
@@ -100,6 +103,82 @@ TEST_CASE("each of the example's effects does what its comment says") {
     worst = std::max(worst, length(scene.world.velocity(body) - wind - arm * 0.025));
   }
   CHECK(worst < 0.02);
+}
+
+TEST_CASE("the example's sand stands in a cone once the pouring stops") {
+  const Warnings warnings;
+  Example scene = load("sand_pile.toml");
+  World& world = scene.world;
+  world.advance(scene.steps / 2);
+  world.removeEmitter(scene.namedEmitters.at("spout"));
+  world.advance(120);
+
+  const std::vector<BodyHandle> grains = emitted(scene);
+  REQUIRE(grains.size() == 1500);
+  Vec3 mean;  // Of the distance from the axis, the height and the speed.
+  double lowest = kInf;
+  for (const BodyHandle grain : grains) {
+    const Vec3 position = world.position(grain);
+    mean += Vec3{length(fromAxis(position)), position.y, length(world.velocity(grain))} / 1500;
+    lowest = std::min(lowest, position.y);
+  }
+  // A cone's mean height is a quarter of its height, and its mean radius half of its radius.
+  const double gradient = (4 * mean.y) / (2 * mean.x);
+  CHECK(gradient > 0.45);
+  CHECK(gradient < 0.85);
+  CHECK(mean.z < 0.005);
+  CHECK(lowest > 0.024);
+  CHECK(warnings.messages.empty());
+}
+
+TEST_CASE("the example's drum keeps its balls, lifts them up one side and lets them tumble") {
+  const Warnings warnings;
+  Example scene = load("rotating_drum.toml");
+  scene.world.advance(scene.steps / 3);
+  Vec3 center;
+  double furthest = 0;
+  double deepest = 0;
+  int carried = 0;
+  int tumbling = 0;
+  for (const BodyHandle ball : scene.namedBodies.at("balls")) {
+    const Vec3 position = scene.world.position(ball);
+    const Vec3 slip = scene.world.velocity(ball) - cross({0, 0, 1}, position);
+    center += position;
+    furthest = std::max(furthest, std::hypot(position.x, position.y));
+    deepest = std::max(deepest, std::abs(position.z));
+    carried += length(slip) < 0.25 ? 1 : 0;
+    tumbling += length(slip) > 1 ? 1 : 0;
+  }
+  CHECK(furthest < 0.97);
+  CHECK(deepest < 0.27);
+  const double tilt = std::atan2(center.x, -center.y);
+  CHECK(tilt > 0.45);
+  CHECK(tilt < 1);
+  CHECK(carried > 250);
+  CHECK(tumbling > 80);
+  CHECK(warnings.messages.empty());
+}
+
+TEST_CASE("the example's fountain rises away from its planet, and its drops land and dry up") {
+  const Warnings warnings;
+  Example scene = load("fountain.toml");
+  scene.world.advance(scene.steps);
+  std::vector<double> heights;
+  for (const BodyHandle drop : emitted(scene)) {
+    heights.push_back(length(scene.world.position(drop)) - 10);
+  }
+  REQUIRE(heights.size() == 6 * 300);
+  CHECK(*std::min_element(heights.begin(), heights.end()) > 0.036);
+  // The oldest second's drops have landed.
+  CHECK(std::count_if(heights.begin(), heights.begin() + 300, [](double h) { return h < 0.2; }) >
+        280);
+
+  // The potential is -981 / r, so at 8 m/s from 10.5 m a drop turns back 6 m up, after 1.6 s.
+  // Many hit falling drops on the way, so this takes the upper quartile of those of that age.
+  const auto ofThatAge = heights.end() - 520;
+  std::sort(ofThatAge, ofThatAge + 80);
+  CHECK(std::abs(ofThatAge[60] - 6) < 0.6);
+  CHECK(warnings.messages.empty());
 }
 
 }  // namespace fieldstep::test
