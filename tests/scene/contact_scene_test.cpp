@@ -5,7 +5,7 @@
 namespace fieldstep::test {
 namespace {
 
-Scene sceneOf(const std::string& text) {
+Scene loadText(const std::string& text) {
   const TempFolder folder;
   folder.write("t.csv", "x,y,z,mass,radius,friction\n0,0,0,5,2,0.25\n9,0,0,10,0.5,1\n");
   return loadScene(folder.write("s.toml", text));
@@ -81,7 +81,7 @@ TEST_CASE("the contacts fixture is the world that the API builds") {
 
 TEST_CASE("contact keys that are left out have the API's defaults") {
   const Scene scene =
-      sceneOf("bodies = [{radius = 1}]\ncollider = [{shape = 'plane'}]\nemitter = [{rate = 1}]");
+      loadText("bodies = [{radius = 1}]\ncollider = [{shape = 'plane'}]\nemitter = [{rate = 1}]");
   World expected;
   expected.addBody({.radius = 1});
   expected.addRigidBody({BodyType::Static}, {{Plane{}}});
@@ -91,8 +91,8 @@ TEST_CASE("contact keys that are left out have the API's defaults") {
 
 TEST_CASE("a range of radii is drawn after the positions, and leaves them alone") {
   const std::string box = "[[bodies]]\nseed = 9\nbox = {min = [1, 1, 1], max = [3, 3, 3]}\n";
-  const Scene sized = sceneOf(box + "count = 3\nradius = {min = 1, max = 3}");
-  const Scene longer = sceneOf(box + "count = 4");
+  const Scene sized = loadText(box + "count = 3\nradius = {min = 1, max = 3}");
+  const Scene longer = loadText(box + "count = 4");
   std::vector<double> radii;
   for (std::size_t row = 0; row < 3; ++row) {
     CHECK(sized.world.positions()[row] == longer.world.positions()[row]);
@@ -102,7 +102,7 @@ TEST_CASE("a range of radii is drawn after the positions, and leaves them alone"
 }
 
 TEST_CASE("each row of a rigid table is a solid sphere of its own mass, radius and friction") {
-  const Scene scene = sceneOf("bodies = [{name = 'b', file = 't.csv', rigid = true, radius = 7}]");
+  const Scene scene = loadText("bodies = [{name = 'b', file = 't.csv', rigid = true, radius = 7}]");
   const std::vector<BodyHandle>& balls = scene.namedBodies.at("b");
   REQUIRE(balls.size() == 2);
   for (const auto& [ball, moment, friction] : {std::tuple{balls[0], 8.0, 0.25}, {balls[1], 1, 1}}) {
@@ -114,7 +114,7 @@ TEST_CASE("each row of a rigid table is a solid sphere of its own mass, radius a
 
 TEST_CASE("a moving collider carries its gravity fields") {
   // In the one step it goes 5 m along X, and a quarter turn about Z puts its second part above it.
-  Scene scene = sceneOf(R"(
+  Scene scene = loadText(R"(
 world = {dt = 1, substeps = 200}
 bodies = [{position = [0, 0, 99], linear_damping = 3, gravity_scale = 2}]
 gravity_field = [{shape = 'surface', owner = 'c', strength = 1}]
@@ -137,7 +137,7 @@ position = [20, 0, 7]
 }
 
 TEST_CASE("a written table has the radii and surfaces, and no colliders") {
-  Scene scene = sceneOf(R"(
+  Scene scene = loadText(R"(
 collider = [{shape = 'plane', friction = 3}, {shape = 'sphere', radius = 4}]
 bodies = [{radius = 1}, {rigid = true, radius = 2, restitution = 0.25, collision_mask = 0}]
 )");
@@ -152,10 +152,10 @@ bodies = [{radius = 1}, {rigid = true, radius = 2, restitution = 0.25, collision
 
 TEST_CASE("a shape or a key that does nothing for contacts gives a warning") {
   const Warnings warnings;
-  sceneOf("bodies = [{radius = 1}]\ncollider = [{shape = 'plane'}]");
+  loadText("bodies = [{radius = 1}]\ncollider = [{shape = 'plane'}]");
   CHECK(warnings.messages.empty());
-  sceneOf("bodies = [{radius = 1}]\ncollider = [{shape = 'cone', radius = 1, half_height = 1}]");
-  sceneOf("[[bodies]]\nccd_prediction_distance = 2");
+  loadText("bodies = [{radius = 1}]\ncollider = [{shape = 'cone', radius = 1, half_height = 1}]");
+  loadText("[[bodies]]\nccd_prediction_distance = 2");
   REQUIRE(warnings.messages.size() == 2);
   CHECK(warnings.messages[0] == Containing{"mass only"});
   CHECK(warnings.messages[1] == Containing{":2: 'ccd_prediction_distance' in [[bodies]] has no"});
