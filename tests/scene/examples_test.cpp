@@ -167,7 +167,7 @@ TEST_CASE("the example's fountain rises away from its planet, and its drops land
   for (const BodyHandle drop : emitted(scene)) {
     heights.push_back(length(scene.world.position(drop)) - 10);
   }
-  REQUIRE(heights.size() == 6 * 300);
+  REQUIRE(heights.size() == 1800);  // 6 s at 300 a second
   CHECK(*std::min_element(heights.begin(), heights.end()) > 0.036);
   // The oldest second's drops have landed.
   CHECK(std::count_if(heights.begin(), heights.begin() + 300, [](double h) { return h < 0.2; }) >
