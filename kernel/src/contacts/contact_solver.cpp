@@ -21,14 +21,16 @@ void limitPushes(const void* untyped, std::size_t begin, std::size_t end) {
 }  // namespace
 
 void ContactSolver::solve(Crowd& crowd, PairContacts& pairs, FixedContacts& fixed, double h,
-                          const ContactSettings& settings, const Workers& workers) {
+                          const WorldSettings& settings, const Workers& workers) {
   if (pairs.batches.empty() && fixed.batches.empty()) return;
   bool bounced = false;
   const SolverJob job{.h = h,
-                      .mostPush = settings.maxSeparationSpeed * h,
+                      .mostPush = settings.contacts.maxSeparationSpeed * h,
+                      .kickedAt = settings.integrator == Integrator::Leapfrog ? 1 : 0.5,
                       .bouncy = pairs.isBouncy() || fixed.isBouncy(),
                       .motions = crowd.motions.data(),
                       .places = crowd.places.data(),
+                      .kicks = crowd.kicks.data(),
                       .bounced = &bounced};
   const SolverJob pairJob = pairs.batches.attach(job);
   const SolverJob fixedJob = fixed.batches.attach(job);
@@ -55,7 +57,8 @@ void ContactSolver::solve(Crowd& crowd, PairContacts& pairs, FixedContacts& fixe
     if (!bounced) break;
   }
   add(&ContactKernels::warmStart);
-  for (int iteration = 1; iteration < settings.iterations; ++iteration) add(&ContactKernels::relax);
+  for (int iteration = 1; iteration < settings.contacts.iterations; ++iteration)
+    add(&ContactKernels::relax);
   add(&ContactKernels::relaxAndRecord);
   run();
 }

@@ -11,7 +11,7 @@ class ContactSolver {
   explicit ContactSolver(std::pmr::memory_resource& memory) : stages_(memory) {}
 
   void solve(Crowd& crowd, PairContacts& pairs, FixedContacts& fixed, double h,
-             const ContactSettings& settings, const Workers& workers);
+             const WorldSettings& settings, const Workers& workers);
 
  private:
   Column<Stage> stages_;

@@ -89,9 +89,9 @@ void ContactStep::warnIfTooFast() {
 
 void ContactStep::resolve(Overflow& earliest) {
   BodyArena& bodies = world_.bodies;
-  crowd_.readMotions(bodies, workers_);
+  crowd_.readMotions(bodies, crowd_.hasRestitution() || obstacles_.hasRestitution(), workers_);
   fixed_.build(bodies, crowd_, obstacles_, h_, workers_);
-  solver_.solve(crowd_, pairs_, fixed_, h_, world_.settings.contacts, workers_);
+  solver_.solve(crowd_, pairs_, fixed_, h_, world_.settings, workers_);
   crowd_.write(bodies, h_, workers_, earliest);
   fixed_.finish(bodies, crowd_, h_);
   fixed_.stopDeflected(bodies, crowd_, obstacles_, workers_);

@@ -25,7 +25,12 @@ bool isTame(Vec3 v) { return dot(v, v) < 1e300; }
 }  // namespace
 
 Crowd::Crowd(std::pmr::memory_resource& memory)
-    : motions(memory), places(memory), members_(memory), newcomers_(memory), isListed_(memory) {}
+    : motions(memory),
+      places(memory),
+      kicks(memory),
+      members_(memory),
+      newcomers_(memory),
+      isListed_(memory) {}
 
 void Crowd::enlist(const BodyArena& bodies, const Workers& workers) {
   // Most were members before, and need no sorting.
@@ -50,14 +55,17 @@ void Crowd::enlist(const BodyArena& bodies, const Workers& workers) {
   const auto byId = [](const Member& a, const Member& b) { return a.id < b.id; };
   std::sort(newcomers_.begin(), newcomers_.end(), byId);
   mergeInto(members_, newcomers_, byId);
-  hasSensors_ = std::any_of(members_.begin(), members_.end(), [&](const Member& member) {
-    return bodies.ballTraits()[member.row].sensor;
-  });
+  const LazyColumn<BallTraits>& traits = bodies.ballTraits();
+  hasSensors_ = hasRestitution_ = false;
+  for (std::size_t index = 0; index < size() && (index == 0 || traits.varies()); ++index) {
+    hasSensors_ |= traits[members_[index].row].sensor;
+    hasRestitution_ |= traits[members_[index].row].restitution > 0;
+  }
 
   resizeAmply(motions, size() + 1);
   resizeAmply(places, size() + 1);
   motions.back() = {.inverseMass = 1};
-  places.back() = {};
+  places.back() = {.inverseMass = 1};
   workers.forEach(size(), kWorkPerMember, [&](std::size_t index) { readConstants(bodies, index); });
   readPlaces(bodies, workers);
 }
@@ -68,6 +76,7 @@ void Crowd::readConstants(const BodyArena& bodies, std::size_t index) {
   const double inverseMass = bodies.inverseMasses()[row];
   places[index].radius = radius;
   motions[index].inverseMass = inverseMass != 0 ? inverseMass : kInverseOfUnknownMass;
+  places[index].inverseMass = motions[index].inverseMass;
   // The easiest axis stands for all, so that friction never overshoots.
   const Vec3 inverse =
       bodies.isRigid(row) ? bodies.rigid().inverseMoments[bodies.rigidRowOf(row)] : Vec3{};
@@ -79,13 +88,14 @@ void Crowd::readPlaces(const BodyArena& bodies, const Workers& workers) {
     Member& member = members_[index];
     const Vec3 position = bodies.positions()[member.row];
     const Vec3 velocity = bodies.velocities()[member.row];
-    member.isWild = !isTame(position) || !isTame(velocity);
-    places[index].position = member.isWild ? Vec3{} : position;
+    member.isWild = position - position != Vec3{} || !isTame(velocity);
+    if (!member.isWild) places[index].position = position;
     motions[index].velocity = member.isWild ? Vec3{} : velocity;
   });
 }
 
-void Crowd::readMotions(const BodyArena& bodies, const Workers& workers) {
+void Crowd::readMotions(const BodyArena& bodies, bool mayBounce, const Workers& workers) {
+  resizeAmply(kicks, mayBounce ? size() : 0);
   workers.forEach(size(), kWorkPerMember, [&](std::size_t index) {
     Member& member = members_[index];
     Motion& motion = motions[index];
@@ -93,15 +103,23 @@ void Crowd::readMotions(const BodyArena& bodies, const Workers& workers) {
     const double radius = bodies.radii()[member.row];
     const Vec3 velocity = bodies.velocities()[member.row];
     const Vec3 rimVelocity = bodies.spinOf(member.row) * radius;
-    const Vec3 kick = velocity - motion.velocity;
     member.isWild |= !isTame(velocity) || !isTame(rimVelocity);
     // With such a radius, its contacts are too far apart to act.
     place.radius = member.isWild ? -1e150 : radius;
     place.push = {};
-    place.calmSpeed = member.isWild ? 0 : kCalmKicks * std::sqrt(dot(kick, kick));
+    if (mayBounce) {
+      const Vec3 kick = member.isWild ? Vec3{} : velocity - motion.velocity;
+      kicks[index] = {kick, kCalmKicks * lengthOf(kick)};
+    }
     motion.velocity = member.isWild ? Vec3{} : velocity;
     motion.rimVelocity = member.isWild ? Vec3{} : rimVelocity;
   });
+}
+
+void Crowd::resizeColliderLines(std::size_t count) {
+  resizeAmply(motions, size() + 1 + count);
+  resizeAmply(places, motions.size());
+  if (!kicks.empty()) resizeAmply(kicks, motions.size());
 }
 
 bool Crowd::write(BodyArena& bodies, double h, std::size_t index) {

@@ -15,7 +15,8 @@ class Crowd {
     BodyHandle body;
     std::uint64_t id = 0;
     std::uint32_t row = 0;  ///< No awake row moves within a step.
-    /// Its state is too large to square, or is not finite. It must not spoil its neighbours'.
+    /// Its speed is too large to square, or its state is not finite. It must not spoil its
+    /// neighbours'.
     bool isWild = false;
     /// The solver changed its move by enough to have put it through a collider.
     bool isDeflected = false;
@@ -27,11 +28,15 @@ class Crowd {
   const Member& operator[](std::size_t index) const { return members_[index]; }
 
   bool hasSensors() const { return hasSensors_; }
+  bool hasRestitution() const { return hasRestitution_; }
 
   /// The members' lines come first. Then there is one that nobody owns, and then the colliders'.
   Column<Motion> motions;
   Column<Place> places;
+  Column<Kick> kicks;  ///< Empty if nothing can bounce.
   std::uint32_t spareLine() const { return static_cast<std::uint32_t>(size()); }
+  /// Leaves that many lines for colliders, which the caller fills, but for their kicks.
+  void resizeColliderLines(std::size_t count);
 
   /// Finds the members, after any change to who is awake. It changes their indices.
   void enlist(const BodyArena& bodies, const Workers& workers);
@@ -39,7 +44,7 @@ class Crowd {
   // In each substep: before the fused step has moved the balls, after it, and after the solver.
 
   void readPlaces(const BodyArena& bodies, const Workers& workers);
-  void readMotions(const BodyArena& bodies, const Workers& workers);
+  void readMotions(const BodyArena& bodies, bool mayBounce, const Workers& workers);
   /// A ball that no contact changed keeps the bits of the fused step.
   void write(BodyArena& bodies, double h, const Workers& workers, Overflow& earliest);
   /// Over the substep just written.
@@ -54,6 +59,7 @@ class Crowd {
   bool write(BodyArena& bodies, double h, std::size_t index);
 
   bool hasSensors_ = false;
+  bool hasRestitution_ = false;
   Column<Member> members_;
   Column<Member> newcomers_;
   Column<std::uint8_t> isListed_;  // By row.

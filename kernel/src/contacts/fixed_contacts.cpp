@@ -145,8 +145,7 @@ void FixedContacts::build(const BodyArena& bodies, Crowd& crowd, const Obstacles
   });
   batches.layOut(colours_, crowd.spareLine(), workers);
   const std::uint32_t firstLine = crowd.spareLine() + 1;
-  resizeAmply(crowd.motions, firstLine + colours_.size());
-  resizeAmply(crowd.places, crowd.motions.size());
+  crowd.resizeColliderLines(colours_.size());
 
   isBouncy_ = false;
   std::uint32_t index = 0;

@@ -12,6 +12,9 @@ namespace {
 /// of its threshold. A heap trembles for too long to meet the rule for a body in flight.
 constexpr double kSupportedRate = 0.25;
 
+/// 1/s. Nothing else stops a sphere that spins on the spot, and one would keep a whole heap awake.
+constexpr double kSpinDampingInHeap = 4;
+
 }  // namespace
 
 Islands::Islands(std::pmr::memory_resource& memory)
@@ -30,22 +33,28 @@ void Islands::beforeStep(const BodyArena& bodies, const Crowd& crowd,
   }
 }
 
-bool Islands::stayedSlow(const BodyArena& bodies, std::size_t row,
-                         const WorldSettings& settings) const {
-  if (row >= before_.size()) return false;  // It woke in this step.
-  const auto isSlow = [&](const State& state) {
-    return isWithin(state.velocity, settings.sleep.linearThreshold) &&
-           isWithin(state.spin, settings.sleep.angularThreshold);
-  };
+void Islands::add(const BodyArena& bodies, std::size_t row, const WorldSettings& settings,
+                  Island& island) const {
+  island.isRestless |= row >= before_.size();  // It woke in this step.
+  if (island.isRestless) return;
+  const State& before = before_[row];
   const State now = stateOf(bodies, row);
+  const double linear = settings.sleep.linearThreshold;
+  const double angular = settings.sleep.angularThreshold;
   // An overlap that is being undone moves a ball that has no speed.
-  return isSlow(before_[row]) && isSlow(now) &&
-         isWithin(now.position - before_[row].position,
-                  settings.sleep.linearThreshold * settings.dt);
+  island.isRestless = !isWithin(before.velocity, linear) || !isWithin(now.velocity, linear) ||
+                      !isWithin(now.position - before.position, linear * settings.dt);
+  island.spins |= !isWithin(before.spin, angular) || !isWithin(now.spin, angular);
+  ++island.count;
+  island.leastRestTime = std::min(island.leastRestTime, bodies.restTime(row));
+  island.before.velocity += before.velocity;
+  island.before.spin += before.spin;
+  island.after.velocity += now.velocity;
+  island.after.spin += now.spin;
 }
 
 bool Islands::Island::rests(const WorldSettings& settings) const {
-  if (isRestless) return false;
+  if (isRestless || spins) return false;
   const double linear = settings.sleep.linearThreshold * count;
   if (isSupported) {
     return isWithin(after.velocity - before.velocity, linear * (kSupportedRate * settings.dt));
@@ -87,25 +96,20 @@ void Islands::afterStep(BodyArena& bodies, const Crowd& crowd, std::span<const M
     island.isSupported |= contact.force != Vec3{};
   });
   for (std::size_t member = 0; member < crowd.size(); ++member) {
-    const std::size_t row = crowd[member].row;
-    Island& island = islands_[islandOf_[member]];
-    island.isRestless = island.isRestless || !stayedSlow(bodies, row, settings);
-    if (island.isRestless) continue;
-    const State now = stateOf(bodies, row);
-    ++island.count;
-    island.leastRestTime = std::min(island.leastRestTime, bodies.restTime(row));
-    island.before.velocity += before_[row].velocity;
-    island.before.spin += before_[row].spin;
-    island.after.velocity += now.velocity;
-    island.after.spin += now.spin;
+    add(bodies, crowd[member].row, settings, islands_[islandOf_[member]]);
   }
 
   fellAsleep_.reserve(islandOf_.capacity());
   for (std::size_t member = 0; member < crowd.size(); ++member) {
     const Island& island = islands_[islandOf_[member]];
+    const std::size_t row = crowd[member].row;
+    if (island.isStillHeap() && island.spins && bodies.isRigid(row)) {
+      Vec3& spin = bodies.editRigid().spins[bodies.rigidRowOf(row)];
+      spin = spin / (1 + kSpinDampingInHeap * settings.dt);
+    }
     const bool rests = island.rests(settings);
     const double restTime = rests ? island.leastRestTime + settings.dt : 0;
-    bodies.setRestTime(crowd[member].row, restTime);
+    bodies.setRestTime(row, restTime);
     if (rests && isTimeToSleep(restTime, settings.sleep)) fellAsleep_.push_back(crowd[member].body);
   }
   for (const BodyHandle body : fellAsleep_) putToSleep(bodies, body);

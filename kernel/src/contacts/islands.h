@@ -25,18 +25,21 @@ class Islands {
   };
 
   struct Island {
-    bool isRestless = false;
+    bool isRestless = false;  // A centre moves, or a collider against it does.
+    bool spins = false;
     bool isSupported = false;
     double count = 0;
     double leastRestTime = kInfinity;
     State before;  // Sums of the members', as is the next.
     State after;
 
+    bool isStillHeap() const { return !isRestless && isSupported && count > 1; }
     bool rests(const WorldSettings& settings) const;
   };
 
   static State stateOf(const BodyArena& bodies, std::size_t row);
-  bool stayedSlow(const BodyArena& bodies, std::size_t row, const WorldSettings& settings) const;
+  void add(const BodyArena& bodies, std::size_t row, const WorldSettings& settings,
+           Island& island) const;
   void join(std::size_t members, std::span<const MemberPair> pairs);
 
   Column<State> before_;            // By row.

@@ -50,7 +50,7 @@ void Obstacles::update(const WorldData& world) {
   placesRevision_.reset();
   static_.clear();
   kinematicBodies_.clear();
-  hasSensors_ = false;
+  hasSensors_ = hasRestitution_ = false;
   for (const ColliderStore::Entry& entry : store.entries()) {
     if (!entry.body) continue;
     const BodyType type = bodies.typeOf(bodies.rowOf(entry.body));
@@ -60,7 +60,10 @@ void Obstacles::update(const WorldData& world) {
     } else if (std::any_of(entry.colliders->begin(), entry.colliders->end(), collides)) {
       kinematicBodies_.push_back(entry.body);
     }
-    for (const Collider& one : *entry.colliders) hasSensors_ |= collides(one) && one.contact.sensor;
+    for (const Collider& one : *entry.colliders) {
+      hasSensors_ |= collides(one) && one.contact.sensor;
+      hasRestitution_ |= collides(one) && one.contact.restitution > 0;
+    }
   }
   static_.build();
   placesRevision_ = store.placesRevision();

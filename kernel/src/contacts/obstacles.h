@@ -43,6 +43,7 @@ class Obstacles {
 
   bool empty() const { return static_.all().empty() && kinematic_.all().empty(); }
   bool hasSensors() const { return hasSensors_; }
+  bool hasRestitution() const { return hasRestitution_; }
   std::size_t kinematicCount() const { return kinematic_.all().size(); }
   Obstacle kinematic(std::size_t index) const {
     return {&kinematic_.all()[index], moves_[index] ? &*moves_[index] : nullptr};
@@ -70,6 +71,7 @@ class Obstacles {
   ColliderTree static_;
   std::vector<BodyHandle> kinematicBodies_;
   bool hasSensors_ = false;
+  bool hasRestitution_ = false;
 
   ColliderTree kinematic_;
   std::vector<std::optional<Movement>> moves_;  // By kinematic collider.

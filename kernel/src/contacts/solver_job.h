@@ -29,7 +29,13 @@ struct alignas(64) Motion {
 struct alignas(64) Place {
   Vec3 position;  ///< At the start of the substep.
   double radius = 0;
-  Vec3 push;             ///< A move besides the velocity's, which adds no speed.
+  Vec3 push;  ///< A move besides the velocity's, which adds no speed.
+  double inverseMass = 0;
+};
+
+/// Only bounces need this.
+struct alignas(64) Kick {
+  Vec3 velocity;         ///< What this substep's forces added.
   double calmSpeed = 0;  ///< It does not bounce from a slower hit.
 };
 
@@ -59,9 +65,12 @@ struct alignas(64) BatchLedger {
 struct SolverJob {
   double h = 0;         ///< Seconds per substep.
   double mostPush = 0;  ///< m
+  /// The share of a substep at which a velocity, after the fused step, is the true one.
+  double kickedAt = 0;
   bool bouncy = false;  ///< Whether any contact has restitution.
   Motion* motions = nullptr;
   Place* places = nullptr;
+  const Kick* kicks = nullptr;
   ContactBatch* batches = nullptr;
   BatchLedger* ledgers = nullptr;
   bool* bounced = nullptr;  ///< Set atomically by a pass that makes a bounce.

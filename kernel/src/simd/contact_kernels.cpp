@@ -8,6 +8,12 @@ namespace {
 
 static_assert(sizeof(Motion) == kRecordDoubles * sizeof(double) && sizeof(Place) == sizeof(Motion));
 
+/// As a share of the smaller radius.
+constexpr double kMostFlex = 0.02;
+
+/// Overshooting carries a load down a pile in fewer iterations. The last one is exact.
+constexpr double kOverRelaxation = 1.5;
+
 using Vectors = double[3][kBatchSize];
 
 FIELDSTEP_INLINE Real atMost(Real value, Real most) { return choose(value > most, most, value); }
@@ -44,6 +50,11 @@ struct Contacts {
     store4(&first.x, batch.a + lane, {sides.a.xyz + toA, sides.a.w});
     store4(&first.x, batch.b + lane, {sides.b.xyz - fromB, sides.b.w});
   }
+  /// The other lanes keep their bits, even a -0, as they do if the call is skipped.
+  FIELDSTEP_INLINE void setWhere(Mask mask, Vec3& first, const Sides& sides, const Real3& toA,
+                                 const Real3& fromB) const {
+    set(first, sides, choose(mask, toA, spread(Vec3{-0.0, -0.0, -0.0})), onlyWhere(mask, fromB));
+  }
 };
 
 /// The normal of two balls where they meet on their way, or else where they are nearest. The one
@@ -73,29 +84,36 @@ template <bool kMeasures>
 FIELDSTEP_INLINE void separate(const SolverJob& job, const Contacts& c) {
   const Real zero(0.0);
   const Sides places = c.get(job.places->position);
-  const Sides linear = c.get(job.motions->velocity);
   const Real smallRadius = atMost(places.a.w, places.b.w);
   Real3 normal = c.get(c.batch.normal);
   Real gap = c.get(c.ledger.gap);
   if constexpr (kMeasures) {
     const Real3 offset = places.difference();
     const Real radii = places.a.w + places.b.w;
-    assign(normal,
-           normalOnTheWay(offset, linear.difference() * Real(job.h), radii, smallRadius, normal));
+    const Real3 move = c.get(job.motions->velocity).difference() * Real(job.h);
+    assign(normal, normalOnTheWay(offset, move, radii, smallRadius, normal));
     gap = dot(normal, offset) - radii;
     c.set(c.batch.normal, normal);
     c.set(c.ledger.gap, gap);
   }
   const Real slop = smallRadius * Real(kSlop);
-  c.set(c.batch.allowance, atLeast(gap, zero) * Real(1 / job.h));
   c.set(c.ledger.nearest, atMost(c.get(c.ledger.nearest), gap - slop));
   if (job.bouncy) c.set(c.ledger.bounce, zero);
 
   const Sides pushes = c.get(job.places->push);
-  const Real goal = atMost(gap + Real(job.mostPush), -slop);
+  // A deep pile is solved over many substeps, and so flexes under its load. To correct that would
+  // pump it up like a swing.
+  const Real inverseMass = pushes.a.w + pushes.b.w;
+  const Real load = atLeast(dot(c.get(c.batch.impulse), normal), zero);
+  const Real flex = atMost(load * (inverseMass * Real(job.h)), smallRadius * Real(kMostFlex));
+  c.set(c.batch.allowance, atLeast(gap - flex, zero) * Real(1 / job.h));
+
+  const Real goal = atMost(gap + Real(job.mostPush), -(slop + flex));
   const Real lack = atLeast(goal - (gap + dot(normal, pushes.difference())), zero);
-  const Real3 push = normal * (lack / (linear.a.w + linear.b.w));
-  c.set(job.places->push, pushes, push * linear.a.w, push * linear.b.w);
+  const Mask lacks = lack > zero;
+  if (!anyLane(lacks)) return;
+  const Real3 push = normal * (lack / inverseMass);
+  c.setWhere(lacks, job.places->push, pushes, push * pushes.a.w, push * pushes.b.w);
 }
 
 /// Reflects the velocity of sides that meet within the substep. A push then makes up for the time
@@ -109,20 +127,21 @@ FIELDSTEP_INLINE void bounce(const SolverJob& job, const Contacts& c) {
   const Real gap = atLeast(c.get(c.ledger.gap) + dot(normal, pushes.difference()), zero);
   const Real allowance = gap * Real(1 / job.h);
   const Real closing = -dot(normal, linear.difference());
+  const Sides kicks = c.get(job.kicks->velocity);
   const Mask hits =
-      both(restitution > zero, closing > atLeast(allowance, atLeast(pushes.a.w, pushes.b.w)));
-  c.set(c.batch.allowance, zeroWhere(hits, allowance));
+      both(restitution > zero, closing > atLeast(allowance, atLeast(kicks.a.w, kicks.b.w)));
+  const Real before = onlyWhere(hits, gap / closing);
+  c.set(c.batch.allowance, zeroWhere(hits, atMost(allowance, c.get(c.batch.allowance))));
   if (!anyLane(hits)) return;
 
-  const Real impulse = (Real(1.0) + restitution) * closing / (linear.a.w + linear.b.w);
+  // Without the speed of that very moment, a ball would gain enough to bounce for ever.
+  const Real atImpact =
+      closing - dot(normal, kicks.difference()) * (before * Real(1 / job.h) - Real(job.kickedAt));
+  const Real impulse = (Real(1.0) + restitution) * atImpact / (linear.a.w + linear.b.w);
   const Real3 toA = normal * (impulse * linear.a.w);
   const Real3 fromB = normal * (impulse * linear.b.w);
-  const Real before = -(gap / closing);
-  // The other lanes must keep their bits, as they do when no lane hits: only -0 leaves -0 alone.
-  const Real3 nothing = spread(Vec3{-0.0, -0.0, -0.0});
-  c.set(job.motions->velocity, linear, choose(hits, toA, nothing), onlyWhere(hits, fromB));
-  c.set(job.places->push, pushes, choose(hits, toA * before, nothing),
-        onlyWhere(hits, fromB * before));
+  c.setWhere(hits, job.motions->velocity, linear, toA, fromB);
+  c.setWhere(hits, job.places->push, pushes, toA * -before, fromB * -before);
   c.set(c.ledger.bounce, c.get(c.ledger.bounce) + onlyWhere(hits, impulse));
   __atomic_store_n(job.bounced, true, __ATOMIC_RELAXED);
 }
@@ -140,30 +159,33 @@ FIELDSTEP_INLINE void warmStart(const SolverJob& job, const Contacts& c) {
 }
 
 /// One Gauss-Seidel update. On spheres, the normal and friction do not disturb each other.
-template <bool kRecords>
+template <bool kIsLast>
 FIELDSTEP_INLINE void relax(const SolverJob& job, const Contacts& c) {
   const Sides linear = c.get(job.motions->velocity);
   const Sides rims = c.get(job.motions->rimVelocity);
   const Real3 normal = c.get(c.batch.normal);
   const Real3 old = c.get(c.batch.impulse);
   const Real inverseMass = linear.a.w + linear.b.w;
+  const Real normalMass = Real(1.0) / inverseMass;
   const Real slidingMass = Real(1.0) / (inverseMass + (rims.a.w + rims.b.w));
 
   const Real3 relative = linear.difference();
   const Real spare = dot(relative, normal) + c.get(c.batch.allowance);
-  const Real pressing = atLeast(dot(old, normal) - spare / inverseMass, Real(0.0));
+  const Real excess = (kIsLast ? spare : spare * Real(kOverRelaxation)) * normalMass;
+  const Real pressing = atLeast(dot(old, normal) - excess, Real(0.0));
   const Real load = job.bouncy ? pressing + c.get(c.ledger.bounce) : pressing;
 
   const Real3 stopping = old - (relative - cross(rims.a.xyz + rims.b.xyz, normal)) * slidingMass;
   const Real3 grip = stopping - normal * dot(stopping, normal);
-  const Real needed = length(grip);
-  const Real share = choose(needed > c.get(c.batch.staticFriction) * load,
-                            c.get(c.batch.friction) * load / needed, Real(1.0));
+  const Real needed = dot(grip, grip);
+  const Real limit = c.get(c.batch.staticFriction) * load;
+  const Real share = choose(needed > limit * limit,
+                            c.get(c.batch.friction) * load / squareRoot(needed), Real(1.0));
 
   const Real3 impulse = normal * pressing + grip * share;
   c.set(c.batch.impulse, impulse);
   apply(job, c, linear, rims, normal, impulse - old);
-  if constexpr (kRecords) {
+  if constexpr (kIsLast) {
     c.set(c.ledger.pressed, c.get(c.ledger.pressed) + normal * load);
     c.set(c.ledger.nearest, zeroWhere(load > Real(0.0), c.get(c.ledger.nearest)));
   }
