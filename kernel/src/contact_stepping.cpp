@@ -56,21 +56,26 @@ void Advance::takeContactStep(ContactStep& contacts) {
 
 Overflow Advance::takeContactSubsteps(ContactStep& contacts, std::optional<GravityWatch>& watch) {
   const BodyArena& bodies = world_.bodies;
+  const bool perStep = world_.settings.fieldSampling == FieldSampling::PerStep;
+  plan();
+  if (ownersMove_) watch.emplace(world_);
+  StepJob job = makeJob(1);
+  if (perStep) holdStart(job);
+
   Overflow overflow;
-  StepJob job;
-  std::size_t plannedRows = 0;
   for (int substep = 0; substep < world_.settings.substeps; ++substep) {
+    const std::size_t awake = bodies.awakeCount();
     contacts.prepare(substep);
-    const bool isNewPlan = substep == 0 || bodies.awakeCount() != plannedRows;
-    if (isNewPlan) {
-      world_.rigidStep->addWoken(world_);
-      plan();
+    if (bodies.awakeCount() != awake) {
+      world_.rigidStep->addWoken(world_, !perStep);
+      perStep ? planGravityFields() : plan();
       if (ownersMove_ && !watch) watch.emplace(world_);
+      const SampledBodies held = job.held;
       job = makeJob(1);
-      if (job.settings.fieldSampling == FieldSampling::PerStep) holdStart(job, plannedRows);
-      plannedRows = bodies.awakeCount();
+      job.held = held;
     }
-    if (plannedRows != 0) keepEarliest(overflow, takePart(job, substep, substep + 1, isNewPlan));
+    keepEarliest(overflow, takePart(job, substep, substep + 1));
+    if (bodies.awakeCount() != plannedRows_) keepEarliest(overflow, moveLatecomers(job, substep));
     contacts.resolve(overflow);
     keepEarliest(overflow, rotate());
   }

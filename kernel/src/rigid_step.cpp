@@ -108,7 +108,7 @@ void RigidStep::wakeByFields(WorldData& world, double time) {
   for (const BodyHandle body : disturbed_) wake(bodies, body);
 }
 
-void RigidStep::addWoken(const WorldData& world) {
+void RigidStep::addWoken(const WorldData& world, bool sampled) {
   if (!fieldsGiveTorque_) return;
   const BodyArena& bodies = world.bodies;
   const RigidArena& rigid = bodies.rigid();
@@ -121,9 +121,9 @@ void RigidStep::addWoken(const WorldData& world) {
   const double time = scalar::stepTime(world.clock, world.settings.dt, 0);
   for (const std::uint32_t row : order_) {
     const std::size_t at = bodies.rigidRowOf(row);
-    torques_[at] =
-        torqueOn(sampledBodyAt(bodies, row), FieldListAccess::inside(world.fields), time) +
-        rigid.queuedTorques[at];
+    const FieldEntries& fields = FieldListAccess::inside(world.fields);
+    torques_[at] = (sampled ? torqueOn(sampledBodyAt(bodies, row), fields, time) : Vec3{}) +
+                   rigid.queuedTorques[at];
   }
 }
 
@@ -152,7 +152,7 @@ bool RigidStep::begin(WorldData& world, bool bySubsteps) {
           .axesW = attributeOf(rigid.axesW),
           .damping = attributeOf(rigid.dampings)};
   torques_.clear();
-  addWoken(world);
+  addWoken(world, true);
   sleepWatch_.beforeStep(world.bodies, settings.sleep);
   return true;
 }

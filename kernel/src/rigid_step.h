@@ -34,8 +34,8 @@ class RigidStep {
   /// more to do, in this step or in later ones. With `bySubsteps` there always is: `rotate` then
   /// takes one substep, so that contacts can change the spins in between.
   bool begin(WorldData& world, bool bySubsteps);
-  /// Samples the torques on those that have woken since.
-  void addWoken(const WorldData& world);
+  /// Finds the torques on those that have woken since: with `sampled`, the fields' too.
+  void addWoken(const WorldData& world, bool sampled);
 
   int substepsPerTurn() const { return job_.substeps; }
   /// Turns those of the awake rigid rows. Ranges may run in parallel.

@@ -97,7 +97,12 @@ void Advance::plan() {
   if (world_.plan.update(world_.fields, summary, firstTime, lastTime)) {
     world_.dragWarning.measure(world_.plan.program());
   }
+  plannedRows_ = bodies.awakeCount();
   ordered_ = false;
+  planGravityFields();
+}
+
+void Advance::planGravityFields() {
   if (world_.gravityFields.inOrder().empty()) return;
   gravity_ = planGravity(world_);
   ownersMove_ = hasMovingOwners(world_);
@@ -185,7 +190,7 @@ Overflow Advance::translate(std::uint64_t steps) {
   StepJob job = makeJob(steps);
   const bool resamples = ownersMove_ && job.settings.fieldSampling == FieldSampling::PerStep;
   const bool keepsUndo = world_.plan.mayThrow() || resamples;
-  if (keepsUndo) holdStart(job, 0);
+  if (keepsUndo) holdStart(job);
   try {
     return world_.plan.hasImpureFields() || ownersMove_ ? stepInParts(job) : runJob(job);
   } catch (...) {
@@ -198,13 +203,11 @@ Overflow Advance::translate(std::uint64_t steps) {
   }
 }
 
-/// Keeps the state of the awake rows from `firstRow` on, beside that of the earlier ones.
-void Advance::holdStart(StepJob& job, std::size_t firstRow) {
+void Advance::holdStart(StepJob& job) {
   const BodyArena& bodies = world_.bodies;
   const auto hold = [&](Vec3View now, Column<Vec3>& start) {
     start.reserve(grownCapacity(start.capacity(), bodies.size()));
-    start.resize(bodies.awakeCount());
-    std::copy(now.begin() + firstRow, now.begin() + start.size(), start.data() + firstRow);
+    start.assign(now.begin(), now.begin() + plannedRows_);
     return reinterpret_cast<const double*>(start.data());
   };
   job.held = {hold(bodies.positions(), world_.startPositions),
@@ -219,22 +222,22 @@ Overflow Advance::stepInParts(const StepJob& job) {
   const int perPart = perStep && !ownersMove_ ? substeps : 1;
   Overflow earliest;
   for (int substep = 0; substep < substeps; substep += perPart) {
-    keepEarliest(earliest, takePart(job, substep, substep + perPart, substep == 0));
+    keepEarliest(earliest, takePart(job, substep, substep + perPart));
   }
   return earliest;
 }
 
-/// A new plan has none of the impure fields' values, even of those that are held through the step.
-Overflow Advance::takePart(StepJob job, int firstSubstep, int endSubstep, bool isNewPlan) {
+Overflow Advance::takePart(StepJob job, int firstSubstep, int endSubstep) {
   job.firstSubstep = firstSubstep;
   job.endSubstep = endSubstep;
   if (ownersMove_) planGravityFor(world_, firstSubstep);
+  if (plannedRows_ == 0) return {};
   const bool perStep = job.settings.fieldSampling == FieldSampling::PerStep;
-  if (!world_.plan.hasImpureFields() || (perStep && !isNewPlan)) return runJob(job);
+  if (!world_.plan.hasImpureFields() || (perStep && firstSubstep != 0)) return runJob(job);
 
   const BodyArena& bodies = world_.bodies;
   if (!bodies.inIdOrder() && !std::exchange(ordered_, true)) {
-    world_.rowsById.resize(bodies.awakeCount());
+    world_.rowsById.resize(plannedRows_);
     bodies.sortRowsById(world_.rowsById);
   }
   if (scalar::samplesHalfway(job.settings)) {
@@ -242,21 +245,29 @@ Overflow Advance::takePart(StepJob job, int firstSubstep, int endSubstep, bool i
     runJob(job);
     job.part = SubstepPart::AfterSampling;
   }
-  const bool fromStart = perStep && firstSubstep != 0;
-  world_.plan.sampleImpureFields(
-      {fromStart ? job.held.positions : job.positions,
-       fromStart ? job.held.velocities : job.velocities, job.groups, bodies.awakeCount()},
-      bodies.inIdOrder() ? nullptr : world_.rowsById.data(),
-      scalar::samplingTime(job, 0, perStep ? 0 : firstSubstep));
+  world_.plan.sampleImpureFields({job.positions, job.velocities, job.groups, plannedRows_},
+                                 bodies.inIdOrder() ? nullptr : world_.rowsById.data(),
+                                 scalar::samplingTime(job, 0, firstSubstep));
   return runJob(job);
 }
 
 Overflow Advance::runJob(const StepJob& job) {
-  return overTiles(world_.bodies.awakeCount(),
-                   tasksFor(job.steps, job.endSubstep - job.firstSubstep),
+  return overTiles(plannedRows_, tasksFor(job.steps, job.endSubstep - job.firstSubstep),
                    [&](std::size_t begin, std::size_t end, Overflow& earliest) {
                      kernels_.advanceRows(job, begin, end, earliest);
                    });
+}
+
+/// Those that a contact has woken since the step's one sampling of the fields take only gravity.
+Overflow Advance::moveLatecomers(StepJob job, int substep) {
+  job.firstSubstep = substep;
+  job.endSubstep = substep + 1;
+  job.program = {};
+  job.hasDrag = false;
+  job.held = {job.positions, job.velocities};
+  Overflow earliest;
+  kernels_.advanceRows(job, plannedRows_, world_.bodies.awakeCount(), earliest);
+  return earliest;
 }
 
 /// Calls `work(begin, end, earliest)` on runs of whole tiles that cover the rows.

@@ -34,6 +34,7 @@ class Advance {
  private:
   std::size_t tasksFor(std::uint64_t steps, int substeps) const;
   void plan();
+  void planGravityFields();
   void takeSteps();
   /// Returns whether the plan still holds.
   bool takeFreeSteps(bool planned);
@@ -42,10 +43,11 @@ class Advance {
   Overflow translate(std::uint64_t steps);
   Overflow rotate();
   void finishSteps(std::uint64_t steps, const Overflow& overflow);
-  void holdStart(StepJob& job, std::size_t firstRow);
+  void holdStart(StepJob& job);
   Overflow stepInParts(const StepJob& job);
-  Overflow takePart(StepJob job, int firstSubstep, int endSubstep, bool isNewPlan);
+  Overflow takePart(StepJob job, int firstSubstep, int endSubstep);
   Overflow runJob(const StepJob& job);
+  Overflow moveLatecomers(StepJob job, int substep);
   template <class Work>
   Overflow overTiles(std::size_t rows, std::size_t tasks, Work work);
   StepJob makeJob(std::uint64_t steps) const;
@@ -57,6 +59,7 @@ class Advance {
   Workers workers_;
   UpcomingRows upcoming_;
   const GravityPlan* gravity_ = nullptr;
+  std::size_t plannedRows_ = 0;  // Those that were awake when the fields were planned.
   bool ownersMove_ = false;
   bool ordered_ = false;  // Whether the world's rowsById is up to date.
 };

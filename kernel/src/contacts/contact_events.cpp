@@ -56,10 +56,26 @@ void addEvents(std::span<const Touch> before, std::span<const Touch> now,
   }
 }
 
-/// A pair has two events if one of them changed its type: its End comes first.
-auto keyOf(const ContactEvent& event) {
+auto sidesOf(const ContactEvent& event) {
   return std::tuple(event.first.bodyId, event.second.bodyId, event.first.collider,
-                    event.second.collider, event.phase != ContactPhase::End);
+                    event.second.collider);
+}
+
+/// A touch passes from one list to the other when a body changes its type, and so seems to end and
+/// to start.
+void sortAndJoin(std::vector<ContactEvent>& events) {
+  std::sort(events.begin(), events.end(), [](const ContactEvent& a, const ContactEvent& b) {
+    return std::pair(sidesOf(a), a.phase) < std::pair(sidesOf(b), b.phase);
+  });
+  std::size_t kept = 0;
+  for (const ContactEvent& event : events) {
+    if (kept != 0 && sidesOf(events[kept - 1]) == sidesOf(event)) {
+      events[kept - 1].phase = ContactPhase::Stay;
+    } else {
+      events[kept++] = event;
+    }
+  }
+  events.resize(kept);
 }
 
 }  // namespace
@@ -76,8 +92,7 @@ void World::contactEvents(std::vector<ContactEvent>& events) const {
       addEvents(world.contactState->previous.*kind, world.contacts->active.*kind, events);
     }
   });
-  std::sort(events.begin(), events.end(),
-            [](const ContactEvent& a, const ContactEvent& b) { return keyOf(a) < keyOf(b); });
+  sortAndJoin(events);
 }
 
 }  // namespace fieldstep

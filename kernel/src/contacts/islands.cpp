@@ -12,8 +12,11 @@ namespace {
 /// of its threshold. A heap trembles for too long to meet the rule for a body in flight.
 constexpr double kSupportedRate = 0.25;
 
-/// 1/s. Nothing else stops a sphere that spins on the spot, and one would keep a whole heap awake.
-constexpr double kSpinDampingInHeap = 4;
+// Nothing else stops a sphere that spins or crawls in a gap, and one would keep a whole heap awake.
+// So in a heap that is nearly all slow, those under some times the threshold speed lose their spin.
+constexpr double kSlowShareOfHeap = 0.9;
+constexpr double kCrawling = 10;
+constexpr double kSpinDampingInHeap = 4;  // 1/s
 
 }  // namespace
 
@@ -35,17 +38,19 @@ void Islands::beforeStep(const BodyArena& bodies, const Crowd& crowd,
 
 void Islands::add(const BodyArena& bodies, std::size_t row, const WorldSettings& settings,
                   Island& island) const {
-  island.isRestless |= row >= before_.size();  // It woke in this step.
-  if (island.isRestless) return;
+  ++island.count;
+  if (row >= before_.size()) return;  // It woke in this step.
   const State& before = before_[row];
   const State now = stateOf(bodies, row);
   const double linear = settings.sleep.linearThreshold;
   const double angular = settings.sleep.angularThreshold;
   // An overlap that is being undone moves a ball that has no speed.
-  island.isRestless = !isWithin(before.velocity, linear) || !isWithin(now.velocity, linear) ||
-                      !isWithin(now.position - before.position, linear * settings.dt);
+  if (!isWithin(before.velocity, linear) || !isWithin(now.velocity, linear) ||
+      !isWithin(now.position - before.position, linear * settings.dt)) {
+    return;
+  }
+  ++island.slowCount;
   island.spins |= !isWithin(before.spin, angular) || !isWithin(now.spin, angular);
-  ++island.count;
   island.leastRestTime = std::min(island.leastRestTime, bodies.restTime(row));
   island.before.velocity += before.velocity;
   island.before.spin += before.spin;
@@ -53,8 +58,13 @@ void Islands::add(const BodyArena& bodies, std::size_t row, const WorldSettings&
   island.after.spin += now.spin;
 }
 
+bool Islands::Island::isRestlessHeap() const {
+  return !isCarried && isSupported && count > 1 && slowCount >= count * kSlowShareOfHeap &&
+         (slowCount != count || spins);
+}
+
 bool Islands::Island::rests(const WorldSettings& settings) const {
-  if (isRestless || spins) return false;
+  if (isCarried || slowCount != count || spins) return false;
   const double linear = settings.sleep.linearThreshold * count;
   if (isSupported) {
     return isWithin(after.velocity - before.velocity, linear * (kSupportedRate * settings.dt));
@@ -92,7 +102,7 @@ void Islands::afterStep(BodyArena& bodies, const Crowd& crowd, std::span<const M
   join(crowd.size(), pairs);
   fixed.forEach([&](const FixedContacts::Contact& contact) {
     Island& island = islands_[islandOf_[contact.member]];
-    island.isRestless |= contact.obstacle.movement != nullptr;
+    island.isCarried |= contact.obstacle.movement != nullptr;
     island.isSupported |= contact.force != Vec3{};
   });
   for (std::size_t member = 0; member < crowd.size(); ++member) {
@@ -103,7 +113,8 @@ void Islands::afterStep(BodyArena& bodies, const Crowd& crowd, std::span<const M
   for (std::size_t member = 0; member < crowd.size(); ++member) {
     const Island& island = islands_[islandOf_[member]];
     const std::size_t row = crowd[member].row;
-    if (island.isStillHeap() && island.spins && bodies.isRigid(row)) {
+    if (island.isRestlessHeap() && bodies.isRigid(row) &&
+        isWithin(bodies.velocities()[row], settings.sleep.linearThreshold * kCrawling)) {
       Vec3& spin = bodies.editRigid().spins[bodies.rigidRowOf(row)];
       spin = spin / (1 + kSpinDampingInHeap * settings.dt);
     }

@@ -25,15 +25,16 @@ class Islands {
   };
 
   struct Island {
-    bool isRestless = false;  // A centre moves, or a collider against it does.
-    bool spins = false;
+    bool isCarried = false;  // By a collider that moves.
     bool isSupported = false;
     double count = 0;
+    double slowCount = 0;  // Of the members whose centres are slow. What follows is of those.
+    bool spins = false;
     double leastRestTime = kInfinity;
     State before;  // Sums of the members', as is the next.
     State after;
 
-    bool isStillHeap() const { return !isRestless && isSupported && count > 1; }
+    bool isRestlessHeap() const;
     bool rests(const WorldSettings& settings) const;
   };
 

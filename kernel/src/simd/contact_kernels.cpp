@@ -86,7 +86,7 @@ FIELDSTEP_INLINE void separate(const SolverJob& job, const Contacts& c) {
   const Sides places = c.get(job.places->position);
   const Real smallRadius = atMost(places.a.w, places.b.w);
   Real3 normal = c.get(c.batch.normal);
-  Real gap = c.get(c.ledger.gap);
+  Real gap = kMeasures ? zero : c.get(c.ledger.gap);
   if constexpr (kMeasures) {
     const Real3 offset = places.difference();
     const Real radii = places.a.w + places.b.w;
@@ -94,11 +94,9 @@ FIELDSTEP_INLINE void separate(const SolverJob& job, const Contacts& c) {
     assign(normal, normalOnTheWay(offset, move, radii, smallRadius, normal));
     gap = dot(normal, offset) - radii;
     c.set(c.batch.normal, normal);
-    c.set(c.ledger.gap, gap);
   }
   const Real slop = smallRadius * Real(kSlop);
   c.set(c.ledger.nearest, atMost(c.get(c.ledger.nearest), gap - slop));
-  if (job.bouncy) c.set(c.ledger.bounce, zero);
 
   const Sides pushes = c.get(job.places->push);
   // A deep pile is solved over many substeps, and so flexes under its load. To correct that would
@@ -107,6 +105,10 @@ FIELDSTEP_INLINE void separate(const SolverJob& job, const Contacts& c) {
   const Real load = atLeast(dot(c.get(c.batch.impulse), normal), zero);
   const Real flex = atMost(load * (inverseMass * Real(job.h)), smallRadius * Real(kMostFlex));
   c.set(c.batch.allowance, atLeast(gap - flex, zero) * Real(1 / job.h));
+  if (job.bouncy) {
+    c.set(c.ledger.gap, gap - flex);
+    c.set(c.ledger.bounce, zero);
+  }
 
   const Real goal = atMost(gap + Real(job.mostPush), -(slop + flex));
   const Real lack = atLeast(goal - (gap + dot(normal, pushes.difference())), zero);
@@ -131,7 +133,7 @@ FIELDSTEP_INLINE void bounce(const SolverJob& job, const Contacts& c) {
   const Mask hits =
       both(restitution > zero, closing > atLeast(allowance, atLeast(kicks.a.w, kicks.b.w)));
   const Real before = onlyWhere(hits, gap / closing);
-  c.set(c.batch.allowance, zeroWhere(hits, atMost(allowance, c.get(c.batch.allowance))));
+  c.set(c.batch.allowance, zeroWhere(hits, allowance));
   if (!anyLane(hits)) return;
 
   // Without the speed of that very moment, a ball would gain enough to bounce for ever.
