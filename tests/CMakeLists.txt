@@ -5,8 +5,11 @@ option(FIELDSTEP_UNITY_TESTS "Compile each test program as one file" OFF)
 if(FIELDSTEP_UNITY_TESTS)
   set(CMAKE_UNITY_BUILD ON)
 endif()
-# Catch2 must be included afresh to give its runner. The others reuse a neighbour's local names.
-set_source_files_properties(support/main.cpp facade/sleep_test.cpp
+set_source_files_properties(
+  contacts/support.cpp     # GCC 12 would warn falsely of an uninitialised Shape.
+  facade/sleep_test.cpp    # Has a kDt of its own.
+  support/allocations.cpp  # Its operator delete must not be inlined.
+  support/main.cpp         # Catch2 must be included afresh to give its runner.
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Optimising Catch2's macros would take longer than it saves.
 add_compile_options($<$<CONFIG:Release>:-O1>)
