@@ -24,9 +24,10 @@ Grip gripBetween(const BallTraits& a, const BallTraits& b) {
 }
 
 ContactBatches::ContactBatches(std::pmr::memory_resource& memory)
-    : batches_(memory), ledgers_(memory), slots_(memory) {}
+    : batches_(memory), frictions_(memory), bounces_(memory), tallies_(memory), slots_(memory) {}
 
-void ContactBatches::layOut(std::span<const std::uint8_t> colours, std::uint32_t spareLine,
+void ContactBatches::layOut(std::span<const std::uint8_t> colours,
+                            const std::optional<Grip>& shared, const Crowd& crowd,
                             const Workers& workers) {
   std::array<std::uint32_t, kOverflow + 1> next{};
   for (const std::uint8_t colour : colours) ++next[colour];
@@ -40,17 +41,31 @@ void ContactBatches::layOut(std::span<const std::uint8_t> colours, std::uint32_t
     slots_[index] = next[colours[index]]++;
 
   const std::size_t count = firstBatches_.back();
-  resizeAmply(batches_, std::max(count, batches_.size()));
-  resizeAmply(ledgers_, batches_.size());
+  frictionVaries_ = !shared;
+  mayBounce_ = crowd.mayBounce();
+  const auto makeRoom = [](auto& list, std::size_t size) {
+    resizeAmply(list, std::max(size, list.size()));
+  };
+  makeRoom(batches_, count);
+  makeRoom(frictions_, frictionVaries_ ? count : 1);
+  makeRoom(bounces_, mayBounce_ ? count : 0);
+  makeRoom(tallies_, count);
+  if (shared) {
+    std::fill_n(frictions_.front().sliding, kBatchSize, shared->friction);
+    std::fill_n(frictions_.front().sticking, kBatchSize, shared->staticFriction);
+  }
+
   ContactBatch blank{};
-  BatchLedger blankLedger{};
-  std::fill_n(blank.a, kBatchSize, spareLine);
-  std::fill_n(blank.b, kBatchSize, spareLine);
+  BatchTally untouched{};
+  std::fill_n(blank.a, kBatchSize, crowd.spareLine());
+  std::fill_n(blank.b, kBatchSize, crowd.spareLine());
   std::fill_n(blank.normal[1], kBatchSize, 1);
-  std::fill_n(blankLedger.nearest, kBatchSize, kInfinity);
+  std::fill_n(untouched.nearest, kBatchSize, kInfinity);
   workers.forEach(count, kWorkPerBatch, [&](std::size_t index) {
     batches_[index] = blank;
-    ledgers_[index] = blankLedger;
+    tallies_[index] = untouched;
+    if (frictionVaries_) frictions_[index] = {};
+    if (mayBounce_) bounces_[index] = {};
   });
 }
 
@@ -59,12 +74,16 @@ void ContactBatches::setGeometry(std::size_t index, Vec3 normal, double gap) {
   const std::size_t lane = slots_[index] % kBatchSize;
   for (std::size_t axis = 0; axis < 3; ++axis)
     batches_[at].normal[axis][lane] = normal.*kAxes[axis];
-  ledgers_[at].gap[lane] = gap;
+  batches_[at].allowance[lane] = gap;
 }
 
 SolverJob ContactBatches::attach(SolverJob job) {
   job.batches = batches_.data();
-  job.ledgers = ledgers_.data();
+  job.batchCount = firstBatches_.back();
+  job.frictions = frictions_.data();
+  job.frictionStride = frictionVaries_ ? 1 : 0;
+  job.bounces = mayBounce_ ? bounces_.data() : nullptr;
+  job.tallies = tallies_.data();
   return job;
 }
 

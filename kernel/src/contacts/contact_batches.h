@@ -1,8 +1,9 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
-#include "kernel/src/contacts/solver_job.h"
+#include "kernel/src/contacts/crowd.h"
 #include "kernel/src/stages.h"
 #include "layouts/src/ball.h"
 #include "layouts/src/column.h"
@@ -40,9 +41,10 @@ class ContactBatches {
 
   explicit ContactBatches(std::pmr::memory_resource& memory);
 
-  /// Makes a blank contact for each colour given. Spare lanes point at `spareLine`.
-  void layOut(std::span<const std::uint8_t> colours, std::uint32_t spareLine,
-              const Workers& workers);
+  /// Makes a blank contact for each colour given, with the friction of `shared` if they all have
+  /// it. Spare lanes point at the crowd's spare line.
+  void layOut(std::span<const std::uint8_t> colours, const std::optional<Grip>& shared,
+              const Crowd& crowd, const Workers& workers);
   bool empty() const { return slots_.empty(); }
 
   // Different contacts may be set from different threads.
@@ -62,27 +64,34 @@ class ContactBatches {
                  const SolverJob& job) const;
 
  private:
-  Column<ContactBatch> batches_;  // These two never shrink.
-  Column<BatchLedger> ledgers_;
+  bool frictionVaries_ = false;
+  bool mayBounce_ = false;
+  // These four never shrink.
+  Column<ContactBatch> batches_;
+  Column<BatchFriction> frictions_;
+  Column<BatchBounce> bounces_;
+  Column<BatchTally> tallies_;
   Column<std::uint32_t> slots_;  // By contact: its batch times kBatchSize, plus its lane.
   std::array<std::uint32_t, kOverflow + 2> firstBatches_{};  // By colour.
 };
 
 inline void ContactBatches::set(std::size_t index, const Contact& contact) {
   const std::size_t lane = slots_[index] % kBatchSize;
-  ContactBatch& batch = batches_[slots_[index] / kBatchSize];
+  const std::size_t at = slots_[index] / kBatchSize;
+  ContactBatch& batch = batches_[at];
   batch.a[lane] = contact.a;
   batch.b[lane] = contact.b;
-  batch.friction[lane] = contact.grip.friction;
-  batch.staticFriction[lane] = contact.grip.staticFriction;
   batch.impulse[0][lane] = contact.impulse.x;
   batch.impulse[1][lane] = contact.impulse.y;
   batch.impulse[2][lane] = contact.impulse.z;
-  ledgers_[slots_[index] / kBatchSize].restitution[lane] = contact.grip.restitution;
+  if (mayBounce_) bounces_[at].restitution[lane] = contact.grip.restitution;
+  if (!frictionVaries_) return;
+  frictions_[at].sliding[lane] = contact.grip.friction;
+  frictions_[at].sticking[lane] = contact.grip.staticFriction;
 }
 
 inline bool ContactBatches::hasTouched(std::size_t index) const {
-  return ledgers_[slots_[index] / kBatchSize].nearest[slots_[index] % kBatchSize] <= 0;
+  return tallies_[slots_[index] / kBatchSize].nearest[slots_[index] % kBatchSize] <= 0;
 }
 
 inline ContactBatches::Outcome ContactBatches::outcomeOf(std::size_t index) const {
@@ -90,7 +99,7 @@ inline ContactBatches::Outcome ContactBatches::outcomeOf(std::size_t index) cons
   const auto inLane = [lane = slots_[index] % kBatchSize](const auto& vectors) {
     return Vec3{vectors[0][lane], vectors[1][lane], vectors[2][lane]};
   };
-  return {inLane(batches_[at].normal), inLane(batches_[at].impulse), inLane(ledgers_[at].pressed)};
+  return {inLane(batches_[at].normal), inLane(batches_[at].impulse), inLane(tallies_[at].pressed)};
 }
 
 }  // namespace fieldstep::detail

@@ -27,7 +27,6 @@ void ContactSolver::solve(Crowd& crowd, PairContacts& pairs, FixedContacts& fixe
   const SolverJob job{.h = h,
                       .mostPush = settings.contacts.maxSeparationSpeed * h,
                       .kickedAt = settings.integrator == Integrator::Leapfrog ? 1 : 0.5,
-                      .bouncy = pairs.isBouncy() || fixed.isBouncy(),
                       .motions = crowd.motions.data(),
                       .places = crowd.places.data(),
                       .kicks = crowd.kicks.data(),
@@ -50,7 +49,7 @@ void ContactSolver::solve(Crowd& crowd, PairContacts& pairs, FixedContacts& fixe
   pairs.batches.addStages(stages_, &ContactKernels::measureAndSeparate, pairJob);
   fixed.batches.addStages(stages_, &ContactKernels::separate, fixedJob);
   stages_.push_back({limitPushes, &job, 0, crowd.size(), 1});
-  for (int round = 0; job.bouncy && round < kMostBounceRounds; ++round) {
+  for (int round = 0; crowd.mayBounce() && round < kMostBounceRounds; ++round) {
     bounced = false;
     add(&ContactKernels::bounce);
     run();

@@ -41,7 +41,7 @@ void ContactStep::begin(const Workers& workers) {
   pairs_.log.beginStep(data.active.pairs);
   fixed_.log.beginStep(data.active.fixed);
   sensors_.beginStep();
-  crowd_.enlist(bodies, workers_);
+  crowd_.enlist(bodies, obstacles_.hasRestitution(), workers_);
   fixed_.survey(bodies, crowd_, obstacles_, world_.settings.dt, workers_);
   islands_.beforeStep(bodies, crowd_, world_.settings.sleep);
 }
@@ -74,7 +74,7 @@ void ContactStep::wakeNoted() {
   const TouchLists& woken = sleepers_.wakeNoted(world_, obstacles_);
   pairs_.log.logWoken(woken.pairs);
   fixed_.log.logWoken(woken.fixed);
-  crowd_.enlist(world_.bodies, workers_);
+  crowd_.enlist(world_.bodies, obstacles_.hasRestitution(), workers_);
 }
 
 void ContactStep::warnIfTooFast() {
@@ -89,7 +89,7 @@ void ContactStep::warnIfTooFast() {
 
 void ContactStep::resolve(Overflow& earliest) {
   BodyArena& bodies = world_.bodies;
-  crowd_.readMotions(bodies, crowd_.hasRestitution() || obstacles_.hasRestitution(), workers_);
+  crowd_.readMotions(bodies, workers_);
   fixed_.build(bodies, crowd_, obstacles_, h_, workers_);
   solver_.solve(crowd_, pairs_, fixed_, h_, world_.settings, workers_);
   crowd_.write(bodies, h_, workers_, earliest);

@@ -32,7 +32,7 @@ Crowd::Crowd(std::pmr::memory_resource& memory)
       newcomers_(memory),
       isListed_(memory) {}
 
-void Crowd::enlist(const BodyArena& bodies, const Workers& workers) {
+void Crowd::enlist(const BodyArena& bodies, bool collidersBounce, const Workers& workers) {
   // Most were members before, and need no sorting.
   const std::size_t awake = bodies.ballCount() == 0 ? 0 : bodies.awakeCount();
   resizeAmply(isListed_, awake);
@@ -56,10 +56,11 @@ void Crowd::enlist(const BodyArena& bodies, const Workers& workers) {
   std::sort(newcomers_.begin(), newcomers_.end(), byId);
   mergeInto(members_, newcomers_, byId);
   const LazyColumn<BallTraits>& traits = bodies.ballTraits();
-  hasSensors_ = hasRestitution_ = false;
+  hasSensors_ = false;
+  mayBounce_ = collidersBounce;
   for (std::size_t index = 0; index < size() && (index == 0 || traits.varies()); ++index) {
     hasSensors_ |= traits[members_[index].row].sensor;
-    hasRestitution_ |= traits[members_[index].row].restitution > 0;
+    mayBounce_ |= traits[members_[index].row].restitution > 0;
   }
 
   resizeAmply(motions, size() + 1);
@@ -94,8 +95,8 @@ void Crowd::readPlaces(const BodyArena& bodies, const Workers& workers) {
   });
 }
 
-void Crowd::readMotions(const BodyArena& bodies, bool mayBounce, const Workers& workers) {
-  resizeAmply(kicks, mayBounce ? size() : 0);
+void Crowd::readMotions(const BodyArena& bodies, const Workers& workers) {
+  resizeAmply(kicks, mayBounce_ ? size() : 0);
   workers.forEach(size(), kWorkPerMember, [&](std::size_t index) {
     Member& member = members_[index];
     Motion& motion = motions[index];
@@ -107,7 +108,7 @@ void Crowd::readMotions(const BodyArena& bodies, bool mayBounce, const Workers& 
     // With such a radius, its contacts are too far apart to act.
     place.radius = member.isWild ? -1e150 : radius;
     place.push = {};
-    if (mayBounce) {
+    if (mayBounce_) {
       const Vec3 kick = member.isWild ? Vec3{} : velocity - motion.velocity;
       kicks[index] = {kick, kCalmKicks * lengthOf(kick)};
     }
@@ -119,7 +120,7 @@ void Crowd::readMotions(const BodyArena& bodies, bool mayBounce, const Workers& 
 void Crowd::resizeColliderLines(std::size_t count) {
   resizeAmply(motions, size() + 1 + count);
   resizeAmply(places, motions.size());
-  if (!kicks.empty()) resizeAmply(kicks, motions.size());
+  if (mayBounce_) resizeAmply(kicks, motions.size());
 }
 
 bool Crowd::write(BodyArena& bodies, double h, std::size_t index) {

@@ -28,7 +28,8 @@ class Crowd {
   const Member& operator[](std::size_t index) const { return members_[index]; }
 
   bool hasSensors() const { return hasSensors_; }
-  bool hasRestitution() const { return hasRestitution_; }
+  /// Whether a member, or a collider, has restitution.
+  bool mayBounce() const { return mayBounce_; }
 
   /// The members' lines come first. Then there is one that nobody owns, and then the colliders'.
   Column<Motion> motions;
@@ -39,12 +40,12 @@ class Crowd {
   void resizeColliderLines(std::size_t count);
 
   /// Finds the members, after any change to who is awake. It changes their indices.
-  void enlist(const BodyArena& bodies, const Workers& workers);
+  void enlist(const BodyArena& bodies, bool collidersBounce, const Workers& workers);
 
   // In each substep: before the fused step has moved the balls, after it, and after the solver.
 
   void readPlaces(const BodyArena& bodies, const Workers& workers);
-  void readMotions(const BodyArena& bodies, bool mayBounce, const Workers& workers);
+  void readMotions(const BodyArena& bodies, const Workers& workers);
   /// A ball that no contact changed keeps the bits of the fused step.
   void write(BodyArena& bodies, double h, const Workers& workers, Overflow& earliest);
   /// Over the substep just written.
@@ -59,7 +60,7 @@ class Crowd {
   bool write(BodyArena& bodies, double h, std::size_t index);
 
   bool hasSensors_ = false;
-  bool hasRestitution_ = false;
+  bool mayBounce_ = false;
   Column<Member> members_;
   Column<Member> newcomers_;
   Column<std::uint8_t> isListed_;  // By row.

@@ -143,11 +143,10 @@ void FixedContacts::build(const BodyArena& bodies, Crowd& crowd, const Obstacles
   found_.forEach([&](const Contact& contact) {
     if (contact.colour != kMostPlanes) colours_.push_back(contact.colour);
   });
-  batches.layOut(colours_, crowd.spareLine(), workers);
+  batches.layOut(colours_, std::nullopt, crowd, workers);
   const std::uint32_t firstLine = crowd.spareLine() + 1;
   crowd.resizeColliderLines(colours_.size());
 
-  isBouncy_ = false;
   std::uint32_t index = 0;
   found_.forEach([&](const Contact& contact) {
     if (contact.colour == kMostPlanes) return;
@@ -157,7 +156,6 @@ void FixedContacts::build(const BodyArena& bodies, Crowd& crowd, const Obstacles
     crowd.places[firstLine + index] = {.radius = kInfinity};
     const Grip grip = gripBetween(bodies.ballTraits()[crowd[contact.member].row],
                                   traitsOf(contact.obstacle.contact(), {}));
-    isBouncy_ |= grip.restitution > 0;
     batches.set(index, {contact.member, firstLine + index, grip, contact.force * h});
     batches.setGeometry(index++, contact.normal, contact.gap);
   });

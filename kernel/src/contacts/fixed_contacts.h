@@ -35,7 +35,6 @@ class FixedContacts {
   /// After the crowd has read its motions. It gives the crowd a line for each collider's side.
   void build(const BodyArena& bodies, Crowd& crowd, const Obstacles& obstacles, double h,
              const Workers& workers);
-  bool isBouncy() const { return isBouncy_; }
   /// Logs those that touched.
   void finish(const BodyArena& bodies, const Crowd& crowd, double h);
   /// Stops the balls that the solver has sent toward a collider which they had not looked for.
@@ -52,7 +51,6 @@ class FixedContacts {
   void find(const BodyArena& bodies, const Crowd& crowd, const Obstacles& obstacles, double h,
             std::uint32_t member, std::vector<Contact>& found) const;
 
-  bool isBouncy_ = false;
   Column<BallGrid::Sphere> rooms_;  // By row. A ball that wakes later in the step has none.
   OrderedOutput<Contact> found_;
   Column<std::uint8_t> colours_;

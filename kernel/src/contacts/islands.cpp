@@ -13,7 +13,8 @@ namespace {
 constexpr double kSupportedRate = 0.25;
 
 // Nothing else stops a sphere that spins or crawls in a gap, and one would keep a whole heap awake.
-// So in a heap that is nearly all slow, those under some times the threshold speed lose their spin.
+// So in a heap that is nearly all slow, those under some times the threshold speed lose their spin,
+// and a surface that turns under that speed is at rest.
 constexpr double kSlowShareOfHeap = 0.9;
 constexpr double kCrawling = 10;
 constexpr double kSpinDampingInHeap = 4;  // 1/s
@@ -50,7 +51,9 @@ void Islands::add(const BodyArena& bodies, std::size_t row, const WorldSettings&
     return;
   }
   ++island.slowCount;
-  island.spins |= !isWithin(before.spin, angular) || !isWithin(now.spin, angular);
+  const bool spins = !isWithin(before.spin, angular) || !isWithin(now.spin, angular);
+  island.spins |= spins;
+  island.spinsFast |= spins && !isWithin(now.spin * bodies.radii()[row], linear * kCrawling);
   island.leastRestTime = std::min(island.leastRestTime, bodies.restTime(row));
   island.before.velocity += before.velocity;
   island.before.spin += before.spin;
@@ -59,12 +62,12 @@ void Islands::add(const BodyArena& bodies, std::size_t row, const WorldSettings&
 }
 
 bool Islands::Island::isRestlessHeap() const {
-  return !isCarried && isSupported && count > 1 && slowCount >= count * kSlowShareOfHeap &&
+  return !isCarried && isHeap() && slowCount >= count * kSlowShareOfHeap &&
          (slowCount != count || spins);
 }
 
 bool Islands::Island::rests(const WorldSettings& settings) const {
-  if (isCarried || slowCount != count || spins) return false;
+  if (isCarried || slowCount != count || (isHeap() ? spinsFast : spins)) return false;
   const double linear = settings.sleep.linearThreshold * count;
   if (isSupported) {
     return isWithin(after.velocity - before.velocity, linear * (kSupportedRate * settings.dt));

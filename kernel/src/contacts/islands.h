@@ -30,10 +30,12 @@ class Islands {
     double count = 0;
     double slowCount = 0;  // Of the members whose centres are slow. What follows is of those.
     bool spins = false;
+    bool spinsFast = false;
     double leastRestTime = kInfinity;
     State before;  // Sums of the members', as is the next.
     State after;
 
+    bool isHeap() const { return isSupported && count > 1; }
     bool isRestlessHeap() const;
     bool rests(const WorldSettings& settings) const;
   };

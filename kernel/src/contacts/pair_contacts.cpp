@@ -58,15 +58,12 @@ void PairContacts::colour(std::size_t members, std::span<const MemberPair> pairs
 void PairContacts::build(const BodyArena& bodies, const Crowd& crowd,
                          std::span<const MemberPair> pairs, double h, const Workers& workers) {
   colour(crowd.size(), pairs);
-  batches.layOut(colours_, crowd.spareLine(), workers);
-
   const LazyColumn<BallTraits>& traits = bodies.ballTraits();
   const Grip shared = gripBetween(traits.shared(), traits.shared());
-  std::atomic<bool> bouncy = false;
+  batches.layOut(colours_, traits.varies() ? std::nullopt : std::optional(shared), crowd, workers);
   forEachRun(
       workers, pairs.size(), kWorkPerRun, [&](std::size_t, std::size_t begin, std::size_t end) {
         TouchCursor known(log.latest(), {crowd[pairs[begin].a].id, crowd[pairs[begin].b].id, 0, 0});
-        double restitution = 0;
         for (std::size_t index = begin; index < end; ++index) {
           const auto [a, b] = pairs[index];
           const BallTraits& ofA = traits[crowd[a].row];
@@ -74,15 +71,12 @@ void PairContacts::build(const BodyArena& bodies, const Crowd& crowd,
           const Grip grip = traits.varies() ? gripBetween(ofA, ofB) : shared;
           const auto same = known.find({crowd[a].id, crowd[b].id, ofA.collider, ofB.collider});
           batches.set(index, {a, b, grip, same.empty() ? Vec3{} : same.front().force * h});
-          restitution = std::max(restitution, grip.restitution);
           if (crowd.places[a].position == crowd.places[b].position) {
             batches.setGeometry(index, normalIfCoincident(crowd[a], crowd[b], ofA.flat || ofB.flat),
                                 0);
           }
         }
-        if (restitution > 0) bouncy = true;
       });
-  isBouncy_ = bouncy;
 }
 
 void PairContacts::finish(const BodyArena& bodies, const Crowd& crowd,

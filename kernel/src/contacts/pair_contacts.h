@@ -16,7 +16,6 @@ class PairContacts {
 
   void build(const BodyArena& bodies, const Crowd& crowd, std::span<const MemberPair> pairs,
              double h, const Workers& workers);
-  bool isBouncy() const { return isBouncy_; }
   /// Logs those that touched. The crowd and the pairs must still be those of `build`.
   void finish(const BodyArena& bodies, const Crowd& crowd, std::span<const MemberPair> pairs,
               double h, const Workers& workers);
@@ -24,7 +23,6 @@ class PairContacts {
  private:
   void colour(std::size_t members, std::span<const MemberPair> pairs);
 
-  bool isBouncy_ = false;
   Column<std::uint64_t> takenColours_;  // By member.
   Column<std::uint8_t> colours_;
   Column<std::uint32_t> firstTouches_;  // By run of pairs.

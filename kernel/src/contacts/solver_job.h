@@ -42,24 +42,33 @@ struct alignas(64) Kick {
 /// The same on every ISA, so that nothing depends on the lane count.
 inline constexpr std::size_t kBatchSize = 8;
 
-/// What each iteration reads of some contacts. Normals point from b toward a.
+// A batch of contacts is split by who reads it, since a large pile is bound by memory.
+
+/// Normals point from b toward a.
 struct alignas(64) ContactBatch {
   std::uint32_t a[kBatchSize];
   std::uint32_t b[kBatchSize];
   double normal[3][kBatchSize];
   double impulse[3][kBatchSize];  ///< On a in this substep, but for bounces.
-  double allowance[kBatchSize];   ///< The speed at which the gap would just close.
-  double friction[kBatchSize];
-  double staticFriction[kBatchSize];
+  /// The speed at which the gap would just close. For `separate`, it comes in as the gap.
+  double allowance[kBatchSize];
 };
 
-/// The rest, which is read once in a substep.
-struct alignas(64) BatchLedger {
+struct alignas(64) BatchFriction {
+  double sliding[kBatchSize];
+  double sticking[kBatchSize];
+};
+
+struct alignas(64) BatchBounce {
+  double restitution[kBatchSize];
   double gap[kBatchSize];
+  double impulse[kBatchSize];  ///< Of this substep's bounces.
+};
+
+/// Over all the substeps so far.
+struct alignas(64) BatchTally {
   double nearest[kBatchSize];     ///< 0 or less once they have touched.
   double pressed[3][kBatchSize];  ///< The sum of the impulses along the normal.
-  double restitution[kBatchSize];
-  double bounce[kBatchSize];  ///< The impulse of this substep's bounces.
 };
 
 struct SolverJob {
@@ -67,12 +76,15 @@ struct SolverJob {
   double mostPush = 0;  ///< m
   /// The share of a substep at which a velocity, after the fused step, is the true one.
   double kickedAt = 0;
-  bool bouncy = false;  ///< Whether any contact has restitution.
   Motion* motions = nullptr;
   Place* places = nullptr;
   const Kick* kicks = nullptr;
   ContactBatch* batches = nullptr;
-  BatchLedger* ledgers = nullptr;
+  std::size_t batchCount = 0;
+  const BatchFriction* frictions = nullptr;
+  std::size_t frictionStride = 0;  ///< 0 if all batches share one.
+  BatchBounce* bounces = nullptr;  ///< Null if nothing can bounce.
+  BatchTally* tallies = nullptr;
   bool* bounced = nullptr;  ///< Set atomically by a pass that makes a bounce.
 };
 

@@ -2,6 +2,7 @@
 
 #include "kernel/src/contacts/solver_job.h"
 #include "layouts/src/simd/scattered.h"
+#include "layouts/src/simd/stride3.h"
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 namespace {
@@ -13,6 +14,9 @@ constexpr double kMostFlex = 0.02;
 
 /// Overshooting carries a load down a pile in fewer iterations. The last one is exact.
 constexpr double kOverRelaxation = 1.5;
+
+/// With their balls, about this many fit in a second-level cache.
+constexpr std::size_t kBatchesInCache = 1000;
 
 using Vectors = double[3][kBatchSize];
 
@@ -29,7 +33,9 @@ struct Sides {
 /// As many contacts of one batch as there are lanes.
 struct Contacts {
   ContactBatch& batch;
-  BatchLedger& ledger;
+  const BatchFriction& friction;
+  BatchBounce* bounce;
+  BatchTally& tally;
   std::size_t lane;
 
   FIELDSTEP_INLINE Real get(const double* numbers) const { return load(numbers + lane); }
@@ -86,7 +92,7 @@ FIELDSTEP_INLINE void separate(const SolverJob& job, const Contacts& c) {
   const Sides places = c.get(job.places->position);
   const Real smallRadius = atMost(places.a.w, places.b.w);
   Real3 normal = c.get(c.batch.normal);
-  Real gap = kMeasures ? zero : c.get(c.ledger.gap);
+  Real gap = c.get(c.batch.allowance);
   if constexpr (kMeasures) {
     const Real3 offset = places.difference();
     const Real radii = places.a.w + places.b.w;
@@ -96,7 +102,7 @@ FIELDSTEP_INLINE void separate(const SolverJob& job, const Contacts& c) {
     c.set(c.batch.normal, normal);
   }
   const Real slop = smallRadius * Real(kSlop);
-  c.set(c.ledger.nearest, atMost(c.get(c.ledger.nearest), gap - slop));
+  c.set(c.tally.nearest, atMost(c.get(c.tally.nearest), gap - slop));
 
   const Sides pushes = c.get(job.places->push);
   // A deep pile is solved over many substeps, and so flexes under its load. To correct that would
@@ -105,9 +111,9 @@ FIELDSTEP_INLINE void separate(const SolverJob& job, const Contacts& c) {
   const Real load = atLeast(dot(c.get(c.batch.impulse), normal), zero);
   const Real flex = atMost(load * (inverseMass * Real(job.h)), smallRadius * Real(kMostFlex));
   c.set(c.batch.allowance, atLeast(gap - flex, zero) * Real(1 / job.h));
-  if (job.bouncy) {
-    c.set(c.ledger.gap, gap - flex);
-    c.set(c.ledger.bounce, zero);
+  if (job.bounces != nullptr) {
+    c.set(c.bounce->gap, gap - flex);
+    c.set(c.bounce->impulse, zero);
   }
 
   const Real goal = atMost(gap + Real(job.mostPush), -(slop + flex));
@@ -125,8 +131,8 @@ FIELDSTEP_INLINE void bounce(const SolverJob& job, const Contacts& c) {
   const Sides pushes = c.get(job.places->push);
   const Sides linear = c.get(job.motions->velocity);
   const Real3 normal = c.get(c.batch.normal);
-  const Real restitution = c.get(c.ledger.restitution);
-  const Real gap = atLeast(c.get(c.ledger.gap) + dot(normal, pushes.difference()), zero);
+  const Real restitution = c.get(c.bounce->restitution);
+  const Real gap = atLeast(c.get(c.bounce->gap) + dot(normal, pushes.difference()), zero);
   const Real allowance = gap * Real(1 / job.h);
   const Real closing = -dot(normal, linear.difference());
   const Sides kicks = c.get(job.kicks->velocity);
@@ -144,7 +150,7 @@ FIELDSTEP_INLINE void bounce(const SolverJob& job, const Contacts& c) {
   const Real3 fromB = normal * (impulse * linear.b.w);
   c.setWhere(hits, job.motions->velocity, linear, toA, fromB);
   c.setWhere(hits, job.places->push, pushes, toA * -before, fromB * -before);
-  c.set(c.ledger.bounce, c.get(c.ledger.bounce) + onlyWhere(hits, impulse));
+  c.set(c.bounce->impulse, c.get(c.bounce->impulse) + onlyWhere(hits, impulse));
   __atomic_store_n(job.bounced, true, __ATOMIC_RELAXED);
 }
 
@@ -175,38 +181,71 @@ FIELDSTEP_INLINE void relax(const SolverJob& job, const Contacts& c) {
   const Real spare = dot(relative, normal) + c.get(c.batch.allowance);
   const Real excess = (kIsLast ? spare : spare * Real(kOverRelaxation)) * normalMass;
   const Real pressing = atLeast(dot(old, normal) - excess, Real(0.0));
-  const Real load = job.bouncy ? pressing + c.get(c.ledger.bounce) : pressing;
+  const Real load = job.bounces != nullptr ? pressing + c.get(c.bounce->impulse) : pressing;
 
   const Real3 stopping = old - (relative - cross(rims.a.xyz + rims.b.xyz, normal)) * slidingMass;
   const Real3 grip = stopping - normal * dot(stopping, normal);
   const Real needed = dot(grip, grip);
-  const Real limit = c.get(c.batch.staticFriction) * load;
+  const Real limit = c.get(c.friction.sticking) * load;
   const Real share = choose(needed > limit * limit,
-                            c.get(c.batch.friction) * load / squareRoot(needed), Real(1.0));
+                            c.get(c.friction.sliding) * load / squareRoot(needed), Real(1.0));
 
   const Real3 impulse = normal * pressing + grip * share;
   c.set(c.batch.impulse, impulse);
   apply(job, c, linear, rims, normal, impulse - old);
   if constexpr (kIsLast) {
-    c.set(c.ledger.pressed, c.get(c.ledger.pressed) + normal * load);
-    c.set(c.ledger.nearest, zeroWhere(load > Real(0.0), c.get(c.ledger.nearest)));
+    c.set(c.tally.pressed, c.get(c.tally.pressed) + normal * load);
+    c.set(c.tally.nearest, zeroWhere(load > Real(0.0), c.get(c.tally.nearest)));
   }
 }
 
-template <void (*kUpdate)(const SolverJob&, const Contacts&)>
+template <class Record>
+FIELDSTEP_INLINE void prefetchRecord(const Record& record) {
+  prefetch(reinterpret_cast<const double*>(&record), 0, sizeof(Record) / sizeof(double));
+}
+
+template <class Line>
+FIELDSTEP_INLINE void prefetchSides(const Line* lines, const ContactBatch& batch) {
+  for (std::size_t lane = 0; lane < kBatchSize; ++lane) {
+    prefetchRecord(lines[batch.a[lane]]);
+    prefetchRecord(lines[batch.b[lane]]);
+  }
+}
+
+/// What a pass reads, beside the batches and the motions.
+struct Reads {
+  bool places = false;
+  bool tallies = false;
+};
+
+template <void (*kUpdate)(const SolverJob&, const Contacts&), Reads kReads>
 FIELDSTEP_FLATTEN void pass(const void* untyped, std::size_t begin, std::size_t end) {
+  constexpr std::size_t kAhead = 4;
   const SolverJob job = *static_cast<const SolverJob*>(untyped);  // No store can alias a copy.
+  const std::size_t prefetchEnd = job.batchCount < kBatchesInCache ? 0 : end;
   for (std::size_t index = begin; index < end; ++index) {
+    if (index + 3 * kAhead < prefetchEnd) {
+      prefetchRecord(job.batches[index + 3 * kAhead]);
+      if (kReads.tallies) prefetchRecord(job.tallies[index + 3 * kAhead]);
+      if (kReads.places) prefetchSides(job.places, job.batches[index + kAhead]);
+      prefetchSides(job.motions, job.batches[index + kAhead]);
+    }
     for (std::size_t lane = 0; lane < kBatchSize; lane += kLanes) {
-      kUpdate(job, {job.batches[index], job.ledgers[index], lane});
+      kUpdate(job,
+              {job.batches[index], job.frictions[index * job.frictionStride],
+               job.bounces != nullptr ? job.bounces + index : nullptr, job.tallies[index], lane});
     }
   }
 }
 
 }  // namespace
 
-extern constinit const ContactKernels kContactKernels{pass<separate<true>>, pass<separate<false>>,
-                                                      pass<bounce>,         pass<warmStart>,
-                                                      pass<relax<false>>,   pass<relax<true>>};
+extern constinit const ContactKernels kContactKernels{
+    pass<separate<true>, Reads{.places = true, .tallies = true}>,
+    pass<separate<false>, Reads{.places = true, .tallies = true}>,
+    pass<bounce, Reads{.places = true}>,
+    pass<warmStart, Reads{}>,
+    pass<relax<false>, Reads{}>,
+    pass<relax<true>, Reads{.tallies = true}>};
 
 }  // namespace fieldstep::detail::FIELDSTEP_TARGET
