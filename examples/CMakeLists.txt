@@ -35,6 +35,7 @@ endfunction()
 
 fieldstep_add_examples_of(README.md)
 fieldstep_add_examples_of(docs/character.md)
+fieldstep_add_examples_of(docs/contacts.md)
 fieldstep_add_examples_of(docs/fields.md)
 fieldstep_add_examples_of(docs/gravity.md)
 fieldstep_add_examples_of(docs/objects.md)

@@ -62,6 +62,8 @@ fieldstep_add_tests(gravity
   gravity/shapes_test.cpp)
 fieldstep_add_tests(queries queries/shapes_test.cpp queries/world_test.cpp)
 fieldstep_add_tests(contacts
+  contacts/broad_phase_test.cpp
+  contacts/builders.cpp
   contacts/ccd_test.cpp
   contacts/determinism_test.cpp
   contacts/emitter_test.cpp

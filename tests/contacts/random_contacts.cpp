@@ -1,6 +1,8 @@
 #include "tests/contacts/random_contacts.h"
 
-#include "tests/contacts/support.h"
+#include <cmath>
+
+#include "tests/contacts/builders.h"
 #include "tests/support/random_scene.h"
 
 namespace fieldstep::test {

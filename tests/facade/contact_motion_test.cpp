@@ -219,4 +219,32 @@ TEST_CASE("with contacts fixedUpdate and step still give the bits of per-step sa
   }
 }
 
+TEST_CASE("fixedUpdate and step give the bits of per-step sampling when a hit wakes a sleeper") {
+  World kernel({.fieldSampling = FieldSampling::PerStep});
+  PhysicsWorld world({.dimension = Dimension::Three});
+  ForceFieldSystem system;
+  system.track(world);
+  kernel.fields().add(uniformGravityField({0, -1, 0}), Units::Force);
+  system.addField(uniformGravityField({0, -1, 0}), Units::Force);
+
+  std::deque<Solid> solids;
+  const auto add = [&](BodyType type, const std::vector<Collider>& colliders, const Pose& pose) {
+    solids.push_back({world, {.type = type}, colliders, pose});
+    return kernel.addRigidBody(
+        {.type = type, .pose = pose, .massProperties = massPropertiesOf(colliders)}, colliders);
+  };
+  add(Static, {{Box{{50, 1, 50}}}}, {{0, -1, 0}});
+  const BodyHandle struck = add(Dynamic, {{Sphere{0.5}}}, {{0, 0.5, 0}});
+  add(Dynamic, {{Sphere{0.5}}}, {{0.3, 15, 0}});
+
+  for (int step = 0; step < 120; ++step) {
+    system.fixedUpdate(world.time());
+    world.step(kTick);
+    kernel.step();
+    if (step == 60) REQUIRE(kernel.isSleeping(struck));
+  }
+  CHECK(kernel.position(struck).x < -0.1);
+  CHECK(solids[1].solved() == kernel.pose(struck));
+}
+
 }  // namespace fieldstep::test

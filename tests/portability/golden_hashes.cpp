@@ -1,10 +1,12 @@
 // Checks fixed hashes on every ISA that the CPU has, with 1 and 3 threads. Given an ISA's name, it
 // also checks that this is the widest, which proves that an emulated CPU is the one meant.
 
+#include <bit>
 #include <cinttypes>
 #include <cstdio>
 #include <fstream>
 
+#include "tests/contacts/random_contacts.h"
 #include "tests/portability/object_scene.h"
 #include "tests/support/random_gravity.h"
 
@@ -27,6 +29,8 @@ constexpr Golden kGolden[] = {{0, 60, 19, 0, 0, 0x624A8746DC1B1BB9},
                               {200, 12, 3, 21, 0, 0x3BFFF80BA2652594},
                               {300, 4, 9, 4, 40, 0x3DB7C7E4BE99EFF4}};
 constexpr std::uint64_t kStoredGravityHash = 0xF681FD8911BE1E17;
+constexpr std::uint64_t kContactsHash = 0x1;
+constexpr std::uint64_t kStoredContactsHash = 0x2;
 constexpr std::uint64_t kObjectsHash = 0x1981D3551416C807;
 
 std::uint64_t hashOf(const Golden& golden, std::size_t threads) {
@@ -47,6 +51,29 @@ std::uint64_t hashOf(const Golden& golden, std::size_t threads) {
     }
     world.step();
     world.advance(8);
+    combined = combined * 31 + world.stateHash();
+  }
+  return combined;
+}
+
+/// Small worlds that are edited as they go, and one that is large enough to be split over threads.
+std::uint64_t hashOfContacts(std::size_t threads) {
+  std::uint64_t combined = 0;
+  std::vector<ContactEvent> events;
+  for (std::uint64_t seed = 0; seed < 7; ++seed) {
+    const bool large = seed == 6;
+    World world = test::randomContactWorld(seed, large ? 1200 : 12);
+    world.setExecutor(makeExecutor(threads));
+    for (int step = 0; step < (large ? 1 : 24); ++step) {
+      test::editAtRandom(world, seed);
+      world.step();
+      world.contactEvents(events);
+      for (const ContactEvent& event : events) {
+        combined = combined * 31 + event.first.bodyId + (event.second.bodyId << 16) +
+                   static_cast<std::uint64_t>(event.phase) +
+                   std::bit_cast<std::uint64_t>(event.impulse);
+      }
+    }
     combined = combined * 31 + world.stateHash();
   }
   return combined;
@@ -84,6 +111,17 @@ std::uint64_t hashOfStoredGravity() {
   return world.stateHash();
 }
 
+/// Stored on x86 at step 90, in mid-contact, with sleepers, a part-run timer, an emitter, a queued
+/// force and freed slots. The hash is that of the run that was not interrupted, with its next
+/// handle.
+std::uint64_t hashOfStoredContacts() {
+  World world;
+  world.restoreSnapshot(stored("contacts.snapshot"));
+  world.advance(30);
+  const BodyHandle next = world.addBody();
+  return world.stateHash() + next.index + (std::uint64_t{next.generation} << 32);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -106,8 +144,10 @@ int main(int argc, char** argv) {
     };
     check("objects", hashOfObjects(false), kObjectsHash);
     check("resumed gravity", hashOfStoredGravity(), kStoredGravityHash);
+    check("resumed contacts", hashOfStoredContacts(), kStoredContactsHash);
     check("resumed objects", hashOfObjects(true), kObjectsHash);
     for (const std::size_t threads : {1, 3}) {
+      check("contacts", hashOfContacts(threads), kContactsHash);
       for (const Golden& golden : kGolden) {
         check(std::to_string(threads) + " threads", hashOf(golden, threads), golden.hash);
       }

@@ -35,7 +35,7 @@ class Islands {
     State before;  // Sums of the members', as is the next.
     State after;
 
-    bool isHeap() const { return isSupported && count > 1; }
+    bool isHeap() const { return isSupported && count >= 10; }
     bool isRestlessHeap() const;
     bool rests(const WorldSettings& settings) const;
   };

@@ -13,8 +13,8 @@ constexpr std::size_t kRunLength = 256;
 constexpr double kWorkPerRun = 10.0 * kRunLength;
 
 /// Scatters balls that were made at one point, in the plane if either is a circle.
-Vec3 normalIfCoincident(const Crowd::Member& a, const Crowd::Member& b, bool flat) {
-  UniformNumbers numbers(a.id << 32 ^ b.id);
+Vec3 normalIfCoincident(std::uint64_t a, std::uint64_t b, bool flat) {
+  UniformNumbers numbers(a << 32 | b);
   const double x = numbers.between(-1, 1);
   const double y = numbers.between(0.01, 1);
   const Vec3 direction{x, y, flat ? 0 : numbers.between(-1, 1)};
@@ -72,8 +72,7 @@ void PairContacts::build(const BodyArena& bodies, const Crowd& crowd,
           const auto same = known.find({crowd[a].id, crowd[b].id, ofA.collider, ofB.collider});
           batches.set(index, {a, b, grip, same.empty() ? Vec3{} : same.front().force * h});
           if (crowd.places[a].position == crowd.places[b].position) {
-            batches.setGeometry(index, normalIfCoincident(crowd[a], crowd[b], ofA.flat || ofB.flat),
-                                0);
+            batches.setGeometry(index, normalIfCoincident(a, b, ofA.flat || ofB.flat), 0);
           }
         }
       });
