@@ -57,8 +57,8 @@ void ContactBatches::layOut(std::span<const std::uint8_t> colours,
 
   ContactBatch blank{};
   BatchTally untouched{};
-  std::fill_n(blank.a, kBatchSize, crowd.spareLine());
-  std::fill_n(blank.b, kBatchSize, crowd.spareLine());
+  std::fill_n(blank.a, kBatchSize, crowd.spareLine() * kLineDoubles);
+  std::fill_n(blank.b, kBatchSize, crowd.spareLine() * kLineDoubles);
   std::fill_n(blank.normal[1], kBatchSize, 1);
   std::fill_n(untouched.nearest, kBatchSize, kInfinity);
   workers.forEach(count, kWorkPerBatch, [&](std::size_t index) {

@@ -79,8 +79,8 @@ inline void ContactBatches::set(std::size_t index, const Contact& contact) {
   const std::size_t lane = slots_[index] % kBatchSize;
   const std::size_t at = slots_[index] / kBatchSize;
   ContactBatch& batch = batches_[at];
-  batch.a[lane] = contact.a;
-  batch.b[lane] = contact.b;
+  batch.a[lane] = contact.a * kLineDoubles;
+  batch.b[lane] = contact.b * kLineDoubles;
   batch.impulse[0][lane] = contact.impulse.x;
   batch.impulse[1][lane] = contact.impulse.y;
   batch.impulse[2][lane] = contact.impulse.z;

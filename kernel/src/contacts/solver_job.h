@@ -39,6 +39,8 @@ struct alignas(64) Kick {
   double calmSpeed = 0;  ///< It does not bounce from a slower hit.
 };
 
+inline constexpr std::uint32_t kLineDoubles = 8;
+
 /// The same on every ISA, so that nothing depends on the lane count.
 inline constexpr std::size_t kBatchSize = 8;
 
@@ -46,7 +48,7 @@ inline constexpr std::size_t kBatchSize = 8;
 
 /// Normals point from b toward a.
 struct alignas(64) ContactBatch {
-  std::uint32_t a[kBatchSize];
+  std::uint32_t a[kBatchSize];  ///< The side's line, times kLineDoubles, which spares a shift.
   std::uint32_t b[kBatchSize];
   double normal[3][kBatchSize];
   double impulse[3][kBatchSize];  ///< On a in this substep, but for bounces.

@@ -7,7 +7,7 @@
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 namespace {
 
-static_assert(sizeof(Motion) == kRecordDoubles * sizeof(double) && sizeof(Place) == sizeof(Motion));
+static_assert(sizeof(Motion) == kLineDoubles * sizeof(double) && sizeof(Place) == sizeof(Motion));
 
 /// As a share of the smaller radius.
 constexpr double kMostFlex = 0.02;
@@ -207,8 +207,8 @@ FIELDSTEP_INLINE void prefetchRecord(const Record& record) {
 template <class Line>
 FIELDSTEP_INLINE void prefetchSides(const Line* lines, const ContactBatch& batch) {
   for (std::size_t lane = 0; lane < kBatchSize; ++lane) {
-    prefetchRecord(lines[batch.a[lane]]);
-    prefetchRecord(lines[batch.b[lane]]);
+    __builtin_prefetch(reinterpret_cast<const double*>(lines) + batch.a[lane]);
+    __builtin_prefetch(reinterpret_cast<const double*>(lines) + batch.b[lane]);
   }
 }
 
