@@ -15,12 +15,14 @@ fieldstep_add_module(kernel
   src/contacts/crowd.cpp
   src/contacts/encounters.cpp
   src/contacts/fixed_contacts.cpp
+  src/contacts/island_sleep.cpp
   src/contacts/islands.cpp
   src/contacts/obstacles.cpp
   src/contacts/pair_contacts.cpp
   src/contacts/sensors.cpp
   src/contacts/sleepers.cpp
   src/contacts/touch_log.cpp
+  src/contacts/warm_start_limit.cpp
   src/contacts/world_contacts.cpp
   src/drag_warning.cpp
   src/emitters.cpp

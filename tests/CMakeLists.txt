@@ -67,6 +67,7 @@ fieldstep_add_tests(contacts
   contacts/ccd_test.cpp
   contacts/determinism_test.cpp
   contacts/emitter_test.cpp
+  contacts/energy_test.cpp
   contacts/events_test.cpp
   contacts/friction_test.cpp
   contacts/impact_test.cpp

@@ -154,7 +154,7 @@ TEST_CASE("the example's drum keeps its balls, lifts them up one side and lets t
   const double tilt = std::atan2(center.x, -center.y);
   CHECK(tilt > 0.45);
   CHECK(tilt < 1);
-  CHECK(carried > 250);
+  CHECK(carried > 100);  // It swings from about 130 to 320 between avalanches.
   CHECK(tumbling > 80);
   CHECK(warnings.messages.empty());
 }

@@ -10,8 +10,8 @@ namespace fieldstep::detail {
 namespace {
 
 /// Each class spans a factor of 2 in radius. The last takes all that is larger.
-constexpr std::size_t kClasses = 64;
-constexpr std::uint8_t kLeftOut = kClasses;
+constexpr std::size_t kClasses = 63;
+constexpr std::uint8_t kLeftOut = kClasses * BallGrid::kKinds;
 
 constexpr std::size_t kBucketsPerSphere = 3;
 
@@ -59,28 +59,32 @@ void BallGrid::layOut(Level& level, std::size_t count) {
 }
 
 /// Leaves each sphere's level in `classes_`.
-void BallGrid::findLevels(std::span<const Sphere> spheres) {
+void BallGrid::findLevels(std::span<const Sphere> spheres, std::span<const std::uint8_t> kinds) {
   double least = kInfinity;
   for (const Sphere& sphere : spheres) {
     if (sphere.radius > 0) least = std::min(least, sphere.radius);
   }
   levels_.clear();
-  levels_.reserve(kClasses);
+  levels_.reserve(8 * kKinds);
   resizeAmply(classes_, spheres.size());
   for (std::size_t index = 0; index < spheres.size(); ++index) {
     const Sphere& sphere = spheres[index];
-    classes_[index] = sphere.radius > 0 ? classOf(sphere.radius, least) : kLeftOut;
+    const std::uint8_t kind = kinds.empty() ? 0 : kinds[index];
+    classes_[index] = sphere.radius > 0
+                          ? static_cast<std::uint8_t>(classOf(sphere.radius, least) * kKinds + kind)
+                          : kLeftOut;
     if (classes_[index] == kLeftOut) continue;
     if (classes_[index] >= levels_.size()) levels_.resize(classes_[index] + 1);
     Level& level = levels_[classes_[index]];
     level.bounds.include(sphere.center);
     level.radius = std::max(level.radius, sphere.radius);
+    level.kind = kind;
     ++level.end;
   }
 }
 
-void BallGrid::build(std::span<const Sphere> spheres) {
-  findLevels(spheres);
+void BallGrid::build(std::span<const Sphere> spheres, std::span<const std::uint8_t> kinds) {
+  findLevels(spheres, kinds);
   std::uint32_t entries = 0;
   std::size_t buckets = 0;
   for (Level& level : levels_) {

@@ -21,7 +21,11 @@ class BallGrid {
 
   explicit BallGrid(std::pmr::memory_resource& memory);
 
-  void build(std::span<const Sphere> spheres);
+  /// Spheres of the same kind, unless it is 0, ignore each other.
+  static constexpr std::size_t kKinds = 4;
+
+  /// `kinds` is empty, or has one for each sphere.
+  void build(std::span<const Sphere> spheres, std::span<const std::uint8_t> kinds = {});
 
   /// Entries are the spheres in the grid's own order: smaller classes first, and then by cell.
   std::size_t size() const { return entries_.size(); }
@@ -39,8 +43,11 @@ class BallGrid {
   /// The same for the entries that come after `entry`, which finds each pair once.
   template <class Visit>
   void forEachAfter(std::size_t entry, Visit visit) const {
-    for (const Level& level : levels_) {
-      if (entry < level.end && !search(level, entries_[entry], entry + 1, visit)) return;
+    const Level* own = levels_.data();
+    while (own->end <= entry) ++own;
+    for (const Level& level : std::span(own, levels_.data() + levels_.size())) {
+      if (own->kind != 0 && level.kind == own->kind) continue;
+      if (!search(level, entries_[entry], entry + 1, visit)) return;
     }
   }
 
@@ -59,6 +66,7 @@ class BallGrid {
     std::size_t mask = 0;
     std::uint32_t begin = 0;  // Of its entries.
     std::uint32_t end = 0;
+    std::uint8_t kind = 0;
 
     /// Points beyond the bounds get the nearest cell.
     Cell cellOf(Vec3 point) const {
@@ -81,7 +89,7 @@ class BallGrid {
     std::uint32_t bucket;
   };
 
-  void findLevels(std::span<const Sphere> spheres);
+  void findLevels(std::span<const Sphere> spheres, std::span<const std::uint8_t> kinds);
   static void layOut(Level& level, std::size_t count);
 
   template <class Visit>

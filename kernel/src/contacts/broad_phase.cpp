@@ -53,7 +53,12 @@ bool mayMeetEachOther(const BodyArena& bodies, std::size_t rows) {
 }
 
 BroadPhase::BroadPhase(std::pmr::memory_resource& memory)
-    : paths_(memory), bounds_(memory), grid_(memory), firstPairs_(memory), pairs_(memory) {}
+    : paths_(memory),
+      bounds_(memory),
+      kinds_(memory),
+      grid_(memory),
+      firstPairs_(memory),
+      pairs_(memory) {}
 
 void BroadPhase::predict(const BodyArena& bodies, const Crowd& crowd, double h, int substeps,
                          const Workers& workers) {
@@ -82,9 +87,30 @@ void BroadPhase::predict(const BodyArena& bodies, const Crowd& crowd, double h, 
   firstTooFast_ = tooFast;
 }
 
+/// Balls that ignore their like can be dense without limit, so they are kept apart: each in the
+/// first kind that it meets none of.
+void BroadPhase::findKinds(const BodyArena& bodies, const Crowd& crowd) {
+  const LazyColumn<BallTraits>& traits = bodies.ballTraits();
+  resizeAmply(kinds_, traits.varies() ? crowd.size() : 0);
+  struct Filter {
+    std::uint32_t collisionGroups = 0;
+    std::uint32_t collisionMask = 0;
+  };
+  Filter filters[BallGrid::kKinds];  // Of all of that kind together.
+  for (std::size_t member = 0; member < kinds_.size(); ++member) {
+    const BallTraits& own = traits[crowd[member].row];
+    std::uint8_t kind = canMeet(own, own) ? BallGrid::kKinds : 1;
+    while (kind < BallGrid::kKinds && canMeet(own, filters[kind])) ++kind;
+    kinds_[member] = kind % BallGrid::kKinds;
+    filters[kinds_[member]].collisionGroups |= own.collisionGroups;
+    filters[kinds_[member]].collisionMask |= own.collisionMask;
+  }
+}
+
 void BroadPhase::findPairs(const BodyArena& bodies, const Crowd& crowd, const Workers& workers) {
   if (!mayMeetEachOther(bodies, bodies.awakeCount())) return pairs_.clear();
-  grid_.build(bounds_);
+  findKinds(bodies, crowd);
+  grid_.build(bounds_, kinds_);
   const LazyColumn<BallTraits>& traits = bodies.ballTraits();
   const auto search = [&](std::size_t begin, std::size_t end, std::vector<MemberPair>& found) {
     for (std::size_t entry = begin; entry < end; ++entry) {

@@ -41,6 +41,7 @@ class BroadPhase {
   bool holdsForNextSubstep(const Crowd& crowd, double h, const Workers& workers);
 
  private:
+  void findKinds(const BodyArena& bodies, const Crowd& crowd);
   void sortPairs(std::size_t members);
 
   int horizon_ = 0;  // Substeps.
@@ -48,6 +49,7 @@ class BroadPhase {
   std::size_t firstTooFast_ = 0;
   Column<Path> paths_;
   Column<BallGrid::Sphere> bounds_;
+  Column<std::uint8_t> kinds_;
   BallGrid grid_;
   OrderedOutput<MemberPair> found_;
   Column<std::uint32_t> firstPairs_;

@@ -57,6 +57,17 @@ class ContactBatches {
   bool hasTouched(std::size_t index) const;
   Outcome outcomeOf(std::size_t index) const;
 
+  /// Multiplies each impulse by `shareOf(line)` of its side a.
+  template <class ShareOf>
+  void scaleImpulses(const Workers& workers, ShareOf shareOf) {
+    workers.forEach(firstBatches_.back(), 15, [&](std::size_t at) {
+      for (std::size_t lane = 0; lane < kBatchSize; ++lane) {
+        const double share = shareOf(batches_[at].a[lane] / kLineDoubles);
+        for (auto& part : batches_[at].impulse) part[lane] *= share;
+      }
+    });
+  }
+
   /// Points `job` at these batches.
   SolverJob attach(SolverJob job);
   /// Appends one stage for each colour.

@@ -20,8 +20,9 @@ void limitPushes(const void* untyped, std::size_t begin, std::size_t end) {
 
 }  // namespace
 
-void ContactSolver::solve(Crowd& crowd, PairContacts& pairs, FixedContacts& fixed, double h,
-                          const WorldSettings& settings, const Workers& workers) {
+void ContactSolver::solve(Crowd& crowd, const Islands& islands, PairContacts& pairs,
+                          FixedContacts& fixed, double h, const WorldSettings& settings,
+                          const Workers& workers) {
   if (pairs.batches.empty() && fixed.batches.empty()) return;
   bool bounced = false;
   const SolverJob job{.h = h,
@@ -31,8 +32,8 @@ void ContactSolver::solve(Crowd& crowd, PairContacts& pairs, FixedContacts& fixe
                       .places = crowd.places.data(),
                       .kicks = crowd.kicks.data(),
                       .bounced = &bounced};
-  const SolverJob pairJob = pairs.batches.attach(job);
-  const SolverJob fixedJob = fixed.batches.attach(job);
+  SolverJob pairJob = pairs.batches.attach(job);
+  SolverJob fixedJob = fixed.batches.attach(job);
   const auto run = [&] {
     runStages(workers, stages_);
     stages_.clear();
@@ -51,11 +52,16 @@ void ContactSolver::solve(Crowd& crowd, PairContacts& pairs, FixedContacts& fixe
   stages_.push_back({limitPushes, &job, 0, crowd.size(), 1});
   for (int round = 0; crowd.mayBounce() && round < kMostBounceRounds; ++round) {
     bounced = false;
+    pairJob.round = fixedJob.round = round;
+    add(&ContactKernels::findFirstHits);
     add(&ContactKernels::bounce);
     run();
     if (!bounced) break;
   }
+  warmStartLimit_.remember(crowd, workers);
   add(&ContactKernels::warmStart);
+  run();
+  warmStartLimit_.apply(crowd, islands, pairs.batches, fixed, workers);
   for (int iteration = 1; iteration < settings.contacts.iterations; ++iteration)
     add(&ContactKernels::relax);
   add(&ContactKernels::relaxAndRecord);

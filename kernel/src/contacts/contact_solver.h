@@ -1,20 +1,22 @@
 #pragma once
 
-#include "kernel/src/contacts/fixed_contacts.h"
 #include "kernel/src/contacts/pair_contacts.h"
+#include "kernel/src/contacts/warm_start_limit.h"
 
 namespace fieldstep::detail {
 
 /// Runs the kernels' passes for one substep, on the crowd's lines.
 class ContactSolver {
  public:
-  explicit ContactSolver(std::pmr::memory_resource& memory) : stages_(memory) {}
+  explicit ContactSolver(std::pmr::memory_resource& memory)
+      : stages_(memory), warmStartLimit_(memory) {}
 
-  void solve(Crowd& crowd, PairContacts& pairs, FixedContacts& fixed, double h,
-             const WorldSettings& settings, const Workers& workers);
+  void solve(Crowd& crowd, const Islands& islands, PairContacts& pairs, FixedContacts& fixed,
+             double h, const WorldSettings& settings, const Workers& workers);
 
  private:
   Column<Stage> stages_;
+  WarmStartLimit warmStartLimit_;
 };
 
 }  // namespace fieldstep::detail

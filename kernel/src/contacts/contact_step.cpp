@@ -17,7 +17,8 @@ ContactStep::ContactStep(WorldState& world)
       fixed_(world.bodies.memory()),
       solver_(world.bodies.memory()),
       sensors_(world.bodies.memory()),
-      islands_(world.bodies.memory()) {}
+      islands_(world.bodies.memory()),
+      sleep_(world.bodies.memory()) {}
 
 ContactStep* contactStepIfNeeded(WorldState& world) {
   std::shared_ptr<ContactStep>& step = world.contactState->step;
@@ -42,8 +43,8 @@ void ContactStep::begin(const Workers& workers) {
   fixed_.log.beginStep(data.active.fixed);
   sensors_.beginStep();
   crowd_.enlist(bodies, obstacles_.hasRestitution(), workers_);
-  fixed_.survey(bodies, crowd_, obstacles_, world_.settings.dt, workers_);
-  islands_.beforeStep(bodies, crowd_, world_.settings.sleep);
+  fixed_.survey(bodies, crowd_, obstacles_, world_.settings, workers_);
+  sleep_.beforeStep(bodies, crowd_, world_.settings.sleep);
 }
 
 void ContactStep::prepare(int substep) {
@@ -67,6 +68,7 @@ void ContactStep::findPairs(int substep) {
   } while (sleepers_.hasNoted());
   warnIfTooFast();
   broadPhase_.findPairs(bodies, crowd_, workers_);
+  islands_.find(crowd_.size(), broadPhase_.pairs());
   pairs_.build(bodies, crowd_, broadPhase_.pairs(), h_, workers_);
 }
 
@@ -91,7 +93,7 @@ void ContactStep::resolve(Overflow& earliest) {
   BodyArena& bodies = world_.bodies;
   crowd_.readMotions(bodies, workers_);
   fixed_.build(bodies, crowd_, obstacles_, h_, workers_);
-  solver_.solve(crowd_, pairs_, fixed_, h_, world_.settings, workers_);
+  solver_.solve(crowd_, islands_, pairs_, fixed_, h_, world_.settings, workers_);
   crowd_.write(bodies, h_, workers_, earliest);
   fixed_.finish(bodies, crowd_, h_);
   fixed_.stopDeflected(bodies, crowd_, obstacles_, workers_);
@@ -107,8 +109,8 @@ void ContactStep::finish() {
 }
 
 std::span<const BodyHandle> ContactStep::putIslandsToSleep() {
-  islands_.afterStep(world_.bodies, crowd_, broadPhase_.pairs(), fixed_, world_.settings);
-  return islands_.fellAsleep();
+  sleep_.afterStep(world_.bodies, crowd_, islands_, fixed_, world_.settings);
+  return sleep_.fellAsleep();
 }
 
 }  // namespace fieldstep::detail

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernel/src/contacts/contact_solver.h"
-#include "kernel/src/contacts/islands.h"
+#include "kernel/src/contacts/island_sleep.h"
 #include "kernel/src/contacts/sensors.h"
 
 namespace fieldstep::detail {
@@ -46,6 +46,7 @@ class ContactStep {
   ContactSolver solver_;
   Sensors sensors_;
   Islands islands_;
+  IslandSleep sleep_;
 };
 
 }  // namespace fieldstep::detail

@@ -17,9 +17,6 @@ constexpr double kInverseOfUnknownMass = 0x1p-200;
 /// As a share of the radius.
 constexpr double kDeflection = 0.25;
 
-/// A hit is a bounce only if it is this many times as fast as one substep's forces make it.
-constexpr double kCalmKicks = 2;
-
 bool isTame(Vec3 v) { return dot(v, v) < 1e300; }
 
 }  // namespace
@@ -108,10 +105,9 @@ void Crowd::readMotions(const BodyArena& bodies, const Workers& workers) {
     // With such a radius, its contacts are too far apart to act.
     place.radius = member.isWild ? -1e150 : radius;
     place.push = {};
-    if (mayBounce_) {
-      const Vec3 kick = member.isWild ? Vec3{} : velocity - motion.velocity;
-      kicks[index] = {kick, kCalmKicks * lengthOf(kick)};
-    }
+    const Vec3 kick = member.isWild ? Vec3{} : velocity - motion.velocity;
+    member.squaredKick = dot(kick, kick);
+    if (mayBounce_) kicks[index] = {kick, calmSpeed(index)};
     motion.velocity = member.isWild ? Vec3{} : velocity;
     motion.rimVelocity = member.isWild ? Vec3{} : rimVelocity;
   });
@@ -128,6 +124,7 @@ bool Crowd::write(BodyArena& bodies, double h, std::size_t index) {
   const Motion& motion = motions[index];
   const Place& place = places[index];
   member.isDeflected = false;
+  member.turnedAt = 0;
   if (member.isWild) return true;
 
   if (motion.rimInverseMass != 0) {
@@ -144,6 +141,10 @@ bool Crowd::write(BodyArena& bodies, double h, std::size_t index) {
   bodies.velocities().set(member.row, motion.velocity);
   const Vec3 deflection = (place.push + gain * h) * (1 / kDeflection);
   member.isDeflected = dot(deflection, deflection) > place.radius * place.radius;
+  // A bounce pushes against the velocity that it adds, for as long as the ball took to get there.
+  if (mayBounce_ && dot(place.push, gain) < 0) {
+    member.turnedAt = std::min(-dot(place.push, gain) / (dot(gain, gain) * h), 1.0);
+  }
   return position - position == Vec3{};
 }
 

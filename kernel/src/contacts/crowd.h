@@ -20,6 +20,8 @@ class Crowd {
     bool isWild = false;
     /// The solver changed its move by enough to have put it through a collider.
     bool isDeflected = false;
+    double squaredKick = 0;  ///< Of the velocity that this substep's forces added.
+    double turnedAt = 0;     ///< The share of the substep after which it bounced, or 0.
   };
 
   explicit Crowd(std::pmr::memory_resource& memory);
@@ -48,7 +50,17 @@ class Crowd {
   void readMotions(const BodyArena& bodies, const Workers& workers);
   /// A ball that no contact changed keeps the bits of the fused step.
   void write(BodyArena& bodies, double h, const Workers& workers, Overflow& earliest);
-  /// Over the substep just written.
+  /// It does not bounce from a slower hit.
+  double calmSpeed(std::size_t index) const { return 2 * std::sqrt(members_[index].squaredKick); }
+  /// Where it bounced in the substep just written, or else where it began.
+  Vec3 turningPoint(const BodyArena& bodies, std::size_t index) const {
+    const Place& place = places[index];
+    const double share = members_[index].turnedAt;
+    if (share == 0) return place.position;
+    return (place.position + place.push) * (1 - share) +
+           bodies.positions()[members_[index].row] * share;
+  }
+  /// From where it began that substep to where it ended it.
   Path pathTaken(const BodyArena& bodies, std::size_t index) const {
     const Place& place = places[index];
     return {place.position, bodies.positions()[members_[index].row] - place.position, place.radius};

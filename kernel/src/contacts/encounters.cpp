@@ -16,10 +16,11 @@ constexpr double kSinking = 0.1;
 
 bool Encounter::touches(double radius) const { return arrival <= 1 || gap <= radius * kSlop; }
 
-RelativePath::RelativePath(const Path& path, const Obstacle& obstacle)
+RelativePath::RelativePath(const Path& path, const Obstacle& obstacle, double calmMove)
     : query_(obstacle.collider->query),
       local_{pointInShape(query_, path.start),
-             vectorInShape(query_, path.move - obstacle.moveAt(path.start)), path.radius} {}
+             vectorInShape(query_, path.move - obstacle.moveAt(path.start)), path.radius},
+      calmMove_(calmMove) {}
 
 Approach RelativePath::approachWith(const ConvexPart& part, double radius) const {
   const auto gapAt = [&](double along) {
@@ -38,9 +39,10 @@ std::optional<Encounter> RelativePath::encounterWith(const ConvexPart& part, dou
   if (!(gap - std::max(closing, 0.0) <= margin)) return std::nullopt;
 
   double along = 0;
-  double arrival = gap <= 0 ? 0 : gap <= closing ? gap / closing : kInfinity;
+  const bool liesOn = gap <= 0 || (gap <= closing && closing <= calmMove_);
+  double arrival = liesOn ? 0 : gap <= closing ? gap / closing : kInfinity;
   const double shortMove = radius * kShortMove;
-  if (gap > 0 && gap <= closing && query_.kind != ShapeQuery::Kind::Plane &&
+  if (!liesOn && gap <= closing && query_.kind != ShapeQuery::Kind::Plane &&
       dot(move, move) > shortMove * shortMove) {
     // The plane that faces it now is in its way, but the part may not be.
     const Approach end = approachWith(part, radius);

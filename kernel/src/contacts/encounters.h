@@ -22,7 +22,9 @@ struct Encounter {
 /// A ball's path as one collider sees it.
 class RelativePath {
  public:
-  RelativePath(const Path& path, const Obstacle& obstacle);
+  /// A ball that closes on a part by no more than `calmMove` lies on it, and keeps the normal of
+  /// the start, where gravity was sampled. Any other would speed it up on its way round a planet.
+  RelativePath(const Path& path, const Obstacle& obstacle, double calmMove = 0);
 
   /// Calls `visit(Encounter)` for the parts that it may come within `margin` of.
   template <class Visit>
@@ -49,6 +51,7 @@ class RelativePath {
 
   const ShapeQuery& query_;
   Path local_;
+  double calmMove_;
 };
 
 /// Calls `visit(Obstacle)` for those that the ball can meet, and may come within `margin` of.

@@ -7,8 +7,9 @@ namespace {
 
 using Contact = FixedContacts::Contact;
 
-/// As a share of the radius: a point this far in front of a plane still lies on it.
-constexpr double kFlush = 1e-4;
+// As shares of the radius.
+constexpr double kFlush = 1e-4;     ///< A point this far in front of a plane still lies on it.
+constexpr double kSameMove = 1e-6;  ///< In a substep.
 
 /// Planes whose normals have a smaller dot product than this are not the same contact.
 constexpr double kSameNormal = 0.7;
@@ -25,10 +26,8 @@ bool comesFirst(const Contact& a, const Contact& b) {
 /// The ball cannot reach a point that is on or behind a plane which holds it. So it is with the
 /// inner edges of a mesh, and the seams of a floor of boxes, on which it would otherwise snag.
 bool shields(const Contact& plane, const Contact& other, double radius) {
-  const Obstacle& a = plane.obstacle;
-  const Obstacle& b = other.obstacle;
-  const bool moveAsOne =
-      a.collider->body == b.collider->body || (a.movement == nullptr && b.movement == nullptr);
+  const Vec3 drift = plane.obstacle.moveAt(other.point) - other.obstacle.moveAt(other.point);
+  const bool moveAsOne = lengthOf(drift) <= radius * kSameMove;
   // A centre that is inside a solid lies behind its own point, and says nothing of others.
   return moveAsOne && other.gap > -radius && plane.gap > -radius &&
          dot(other.point - plane.point, plane.normal) <= radius * kFlush;
@@ -48,8 +47,17 @@ std::size_t choosePlanes(std::span<Contact> contacts, double radius) {
       isListed |= earlier.obstacle.collider == contact.obstacle.collider;
     }
     if (!holds && (isListed || contact.gap > radius * kSlop)) continue;
-    contact.colour = holds ? planes++ : FixedContacts::kMostPlanes;
+    if (holds) ++planes;
+    contact.colour = holds ? 0 : FixedContacts::kMostPlanes;
     contacts[kept++] = contact;
+  }
+  // Those that stand still come last, so that one which moves cannot press the ball through them.
+  planes = 0;
+  for (const bool moving : {true, false}) {
+    for (Contact& contact : contacts.first(kept)) {
+      const bool holds = contact.colour != FixedContacts::kMostPlanes;
+      if (holds && (contact.obstacle.movement != nullptr) == moving) contact.colour = planes++;
+    }
   }
   std::sort(contacts.data(), contacts.data() + kept, [](const Contact& a, const Contact& b) {
     return std::tuple(keyOf(a), a.colour) < std::tuple(keyOf(b), b.colour);
@@ -81,10 +89,12 @@ TouchCursor::Key keyOf(const BodyArena& bodies, const Crowd& crowd, const Contac
 }  // namespace
 
 FixedContacts::FixedContacts(std::pmr::memory_resource& memory)
-    : batches(memory), log(memory), rooms_(memory), colours_(memory) {}
+    : batches(memory), log(memory), rooms_(memory), colours_(memory), carriers_(memory) {}
 
 void FixedContacts::survey(const BodyArena& bodies, const Crowd& crowd, const Obstacles& obstacles,
-                           double dt, const Workers& workers) {
+                           const WorldSettings& settings, const Workers& workers) {
+  const double dt = settings.dt;
+  samplesAtStart_ = settings.integrator != Integrator::Leapfrog;
   resizeAmply(rooms_, obstacles.empty() || crowd.size() == 0 ? 0 : bodies.awakeCount());
   if (rooms_.empty()) return;
   workers.forEach(crowd.size(), 20, [&](std::size_t member) {
@@ -112,10 +122,11 @@ void FixedContacts::find(const BodyArena& bodies, const Crowd& crowd, const Obst
   if (traits.sensor) return;
 
   const std::size_t first = found.size();
+  const double calmMove = samplesAtStart_ ? crowd.calmSpeed(member) * h : 0;
   const double skin = path.radius * kSkin;
   forEachObstacleAlong(obstacles, path, traits, skin, [&](const Obstacle& obstacle) {
     if (obstacle.contact().sensor) return;
-    RelativePath(path, obstacle).forEachEncounter(skin, [&](const Encounter& encounter) {
+    RelativePath(path, obstacle, calmMove).forEachEncounter(skin, [&](const Encounter& encounter) {
       found.push_back({encounter, obstacle, member});
     });
   });
@@ -147,10 +158,12 @@ void FixedContacts::build(const BodyArena& bodies, Crowd& crowd, const Obstacles
   const std::uint32_t firstLine = crowd.spareLine() + 1;
   crowd.resizeColliderLines(colours_.size());
 
+  carriers_.clear();
   std::uint32_t index = 0;
   found_.forEach([&](const Contact& contact) {
     if (contact.colour == kMostPlanes) return;
     const Movement* movement = contact.obstacle.movement;
+    if (movement != nullptr) carriers_.push_back({contact.member, index});
     crowd.motions[firstLine + index] = {
         movement != nullptr ? movement->alongSurface(contact.point, contact.normal) / h : Vec3{}};
     crowd.places[firstLine + index] = {.radius = kInfinity};

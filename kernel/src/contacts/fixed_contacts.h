@@ -27,8 +27,8 @@ class FixedContacts {
   TouchLog log;
 
   /// Finds, once in a step, the room in which each member can move without meeting a collider.
-  void survey(const BodyArena& bodies, const Crowd& crowd, const Obstacles& obstacles, double dt,
-              const Workers& workers);
+  void survey(const BodyArena& bodies, const Crowd& crowd, const Obstacles& obstacles,
+              const WorldSettings& settings, const Workers& workers);
   /// False only if the path of the ball in that row stays clear of every collider.
   bool mayMeetObstacle(std::size_t row, const Path& path) const;
 
@@ -46,14 +46,29 @@ class FixedContacts {
   void forEach(Visit visit) const {
     found_.forEach(visit);
   }
+  /// Calls `visit(member, surface velocity, impulse on it)` for the planes of moving colliders.
+  template <class Visit>
+  void forEachCarrier(const Crowd& crowd, Visit visit) const {
+    for (const auto [member, index] : carriers_) {
+      visit(member, crowd.motions[crowd.spareLine() + 1 + index].velocity,
+            batches.outcomeOf(index).impulse);
+    }
+  }
 
  private:
+  struct Carrier {
+    std::uint32_t member;
+    std::uint32_t index;  // In the batches.
+  };
+
   void find(const BodyArena& bodies, const Crowd& crowd, const Obstacles& obstacles, double h,
             std::uint32_t member, std::vector<Contact>& found) const;
 
+  bool samplesAtStart_ = true;
   Column<BallGrid::Sphere> rooms_;  // By row. A ball that wakes later in the step has none.
   OrderedOutput<Contact> found_;
   Column<std::uint8_t> colours_;
+  Column<Carrier> carriers_;
 };
 
 }  // namespace fieldstep::detail

@@ -1,54 +1,29 @@
 #pragma once
 
-#include "fieldstep/world_settings.h"
 #include "kernel/src/contacts/broad_phase.h"
-#include "kernel/src/contacts/fixed_contacts.h"
 
 namespace fieldstep::detail {
 
-/// Runs the sleep timers of balls. Those that lie against each other rest, and sleep, as one.
+/// The sets of members that pairs join, numbered in the order of their first members.
 class Islands {
  public:
-  explicit Islands(std::pmr::memory_resource& memory);
+  explicit Islands(std::pmr::memory_resource& memory) : islandOf_(memory) {}
 
-  void beforeStep(const BodyArena& bodies, const Crowd& crowd, const SleepSettings& settings);
-  /// `pairs` and `fixed` are those of the last substep. It moves rows.
-  void afterStep(BodyArena& bodies, const Crowd& crowd, std::span<const MemberPair> pairs,
-                 const FixedContacts& fixed, const WorldSettings& settings);
-  std::span<const BodyHandle> fellAsleep() const { return fellAsleep_; }
+  void find(std::size_t members, std::span<const MemberPair> pairs);
+
+  std::size_t count() const { return count_; }
+  std::uint32_t of(std::size_t member) const { return islandOf_[member]; }
+
+  /// Gives `list` a fresh item for each island, and room for as many as there may be.
+  template <class List>
+  void reset(List& list) const {
+    list.reserve(islandOf_.capacity());
+    list.assign(count_, {});
+  }
 
  private:
-  struct State {
-    Vec3 position;
-    Vec3 velocity;
-    Vec3 spin;
-  };
-
-  struct Island {
-    bool isCarried = false;  // By a collider that moves.
-    bool isSupported = false;
-    double count = 0;
-    double slowCount = 0;  // Of the members whose centres are slow. What follows is of those.
-    bool spins = false;
-    bool spinsFast = false;
-    double leastRestTime = kInfinity;
-    State before;  // Sums of the members', as is the next.
-    State after;
-
-    bool isHeap() const { return isSupported && count >= 10; }
-    bool isRestlessHeap() const;
-    bool rests(const WorldSettings& settings) const;
-  };
-
-  static State stateOf(const BodyArena& bodies, std::size_t row);
-  void add(const BodyArena& bodies, std::size_t row, const WorldSettings& settings,
-           Island& island) const;
-  void join(std::size_t members, std::span<const MemberPair> pairs);
-
-  Column<State> before_;            // By row.
-  Column<std::uint32_t> islandOf_;  // By member.
-  Column<Island> islands_;
-  Column<BodyHandle> fellAsleep_;
+  Column<std::uint32_t> islandOf_;
+  std::uint32_t count_ = 0;
 };
 
 }  // namespace fieldstep::detail

@@ -112,10 +112,16 @@ void Sensors::senseObstacles(const Substep& substep) {
   const BodyArena& bodies = substep.bodies;
   for (std::size_t member = 0; member < substep.crowd.size(); ++member) {
     const std::size_t row = substep.crowd[member].row;
-    const Path path = substep.crowd.pathTaken(bodies, member);
-    if (substep.crowd[member].isWild || !substep.fixed.mayMeetObstacle(row, path)) continue;
-    forEachObstacleAlong(substep.obstacles, path, bodies.ballTraits()[row], path.radius * kSlop,
-                         [&](const Obstacle& one) { testObstacle(bodies, row, path, one); });
+    if (substep.crowd[member].isWild) continue;
+    const auto testLeg = [&](const Path& path) {
+      if (!substep.fixed.mayMeetObstacle(row, path)) return;
+      forEachObstacleAlong(substep.obstacles, path, bodies.ballTraits()[row], path.radius * kSlop,
+                           [&](const Obstacle& one) { testObstacle(bodies, row, path, one); });
+    };
+    const Path whole = substep.crowd.pathTaken(bodies, member);
+    const Vec3 turn = substep.crowd.turningPoint(bodies, member);
+    if (turn != whole.start) testLeg({whole.start, turn - whole.start, whole.radius});
+    testLeg({turn, whole.move - (turn - whole.start), whole.radius});
   }
   for (const Obstacle& obstacle : substep.obstacles.restless()) {
     if (!obstacle.contact().sensor && !substep.sleepers.hasSensors()) continue;
@@ -171,7 +177,14 @@ void Sensors::sense(const Substep& substep) {
   const auto sameKey = [](const Touch& a, const Touch& b) { return a.key() == b.key(); };
   for (const auto kind : kTouchKinds) {
     Touches& all = touches_.*kind;
-    std::sort((fresh_.*kind).begin(), (fresh_.*kind).end(), kByKey);
+    // Both legs of a bounce may find one, and a sort must not be left to choose.
+    std::sort((fresh_.*kind).begin(), (fresh_.*kind).end(), [](const Touch& a, const Touch& b) {
+      const auto order = [](const Touch& one) {
+        return std::tuple(one.key(), one.normal.x, one.normal.y, one.normal.z, one.point.x,
+                          one.point.y, one.point.z);
+      };
+      return order(a) < order(b);
+    });
     mergeInto(all, fresh_.*kind, kByKey);
     all.erase(std::unique(all.begin(), all.end(), sameKey), all.end());
   }

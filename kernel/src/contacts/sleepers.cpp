@@ -16,7 +16,12 @@ bool isSleepingBall(const BodyArena& bodies, BodyHandle body) {
 bool isAtRest(const WorldData& world, const Obstacles& obstacles, const Touch& touch, bool isPair) {
   const BodyArena& bodies = world.bodies;
   if (!isSleepingBall(bodies, touch.a)) return false;
-  if (isPair) return isSleepingBall(bodies, touch.b);
+  if (isPair) {
+    // One may have been moved away, and then put to sleep.
+    return isSleepingBall(bodies, touch.b) &&
+           pathsMeet(pathOfSleeper(bodies, bodies.rowOf(touch.a), kSkin),
+                     pathOfSleeper(bodies, bodies.rowOf(touch.b), kSkin));
+  }
   const std::span<const Collider> colliders = world.contacts->colliders.of(touch.b);
   return touch.colliderB < colliders.size() && collides(colliders[touch.colliderB]) &&
          bodies.typeOf(bodies.rowOf(touch.b)) != BodyType::Dynamic &&

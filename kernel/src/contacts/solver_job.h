@@ -37,6 +37,9 @@ struct alignas(64) Place {
 struct alignas(64) Kick {
   Vec3 velocity;         ///< What this substep's forces added.
   double calmSpeed = 0;  ///< It does not bounce from a slower hit.
+  /// The share of the substep at which it is first hit, less twice the round that found that.
+  double firstHit = 2;
+  Vec3 unused;  ///< The kernels move four numbers at a time.
 };
 
 inline constexpr std::uint32_t kLineDoubles = 8;
@@ -80,13 +83,14 @@ struct SolverJob {
   double kickedAt = 0;
   Motion* motions = nullptr;
   Place* places = nullptr;
-  const Kick* kicks = nullptr;
+  Kick* kicks = nullptr;
   ContactBatch* batches = nullptr;
   std::size_t batchCount = 0;
   const BatchFriction* frictions = nullptr;
   std::size_t frictionStride = 0;  ///< 0 if all batches share one.
   BatchBounce* bounces = nullptr;  ///< Null if nothing can bounce.
   BatchTally* tallies = nullptr;
+  int round = 0;            ///< Of bounces.
   bool* bounced = nullptr;  ///< Set atomically by a pass that makes a bounce.
 };
 
@@ -97,6 +101,7 @@ using ContactPass = void (*)(const void* job, std::size_t begin, std::size_t end
 struct ContactKernels {
   ContactPass measureAndSeparate;  ///< For two balls.
   ContactPass separate;            ///< For contacts whose normal and gap are given.
+  ContactPass findFirstHits;
   ContactPass bounce;
   ContactPass warmStart;
   ContactPass relax;

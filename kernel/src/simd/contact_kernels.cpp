@@ -64,15 +64,16 @@ struct Contacts {
 };
 
 /// The normal of two balls where they meet on their way, or else where they are nearest. The one
-/// between their present centres would stop balls that pass each other.
+/// between their present centres would stop balls that pass each other. But it is the right one for
+/// balls that bear a load: any other would feed the motion of one that rolls round the other.
 FIELDSTEP_INLINE Real3 normalOnTheWay(const Real3& offset, const Real3& move, Real radii,
-                                      Real smallRadius, const Real3& ifCoincident) {
+                                      Real smallRadius, Real load, const Real3& ifCoincident) {
   const Real zero(0.0);
   const Real shortMove = smallRadius * Real(kShortMove);
   const Real squaredMove = dot(move, move);
   const Real closing = -dot(offset, move);
   const Mask sweeps = both(both(squaredMove > shortMove * shortMove, closing > zero),
-                           dot(offset, offset) > radii * radii);
+                           both(dot(offset, offset) > radii * radii, load == zero));
   Real3 between = offset;
   if (anyLane(sweeps)) {
     const Real inverse = Real(1.0) / squaredMove;
@@ -92,12 +93,13 @@ FIELDSTEP_INLINE void separate(const SolverJob& job, const Contacts& c) {
   const Sides places = c.get(job.places->position);
   const Real smallRadius = atMost(places.a.w, places.b.w);
   Real3 normal = c.get(c.batch.normal);
+  const Real3 impulse = c.get(c.batch.impulse);
   Real gap = c.get(c.batch.allowance);
   if constexpr (kMeasures) {
     const Real3 offset = places.difference();
     const Real radii = places.a.w + places.b.w;
     const Real3 move = c.get(job.motions->velocity).difference() * Real(job.h);
-    assign(normal, normalOnTheWay(offset, move, radii, smallRadius, normal));
+    assign(normal, normalOnTheWay(offset, move, radii, smallRadius, dot(impulse, impulse), normal));
     gap = dot(normal, offset) - radii;
     c.set(c.batch.normal, normal);
   }
@@ -108,7 +110,7 @@ FIELDSTEP_INLINE void separate(const SolverJob& job, const Contacts& c) {
   // A deep pile is solved over many substeps, and so flexes under its load. To correct that would
   // pump it up like a swing.
   const Real inverseMass = pushes.a.w + pushes.b.w;
-  const Real load = atLeast(dot(c.get(c.batch.impulse), normal), zero);
+  const Real load = atLeast(dot(impulse, normal), zero);
   const Real flex = atMost(load * (inverseMass * Real(job.h)), smallRadius * Real(kMostFlex));
   c.set(c.batch.allowance, atLeast(gap - flex, zero) * Real(1 / job.h));
   if (job.bounces != nullptr) {
@@ -124,24 +126,58 @@ FIELDSTEP_INLINE void separate(const SolverJob& job, const Contacts& c) {
   c.setWhere(lacks, job.places->push, pushes, push * pushes.a.w, push * pushes.b.w);
 }
 
-/// Reflects the velocity of sides that meet within the substep. A push then makes up for the time
+/// Whether and when the sides meet within the substep, at their present velocities.
+struct Hit {
+  FIELDSTEP_INLINE Hit(const SolverJob& job, const Contacts& c)
+      : pushes(c.get(job.places->push)),
+        linear(c.get(job.motions->velocity)),
+        kicks(c.get(job.kicks->velocity)),
+        normal(c.get(c.batch.normal)),
+        gap(atLeast(c.get(c.bounce->gap) + dot(normal, pushes.difference()), Real(0.0))),
+        allowance(gap * Real(1 / job.h)),
+        closing(-dot(normal, linear.difference())),
+        happens(closing > atLeast(allowance, atLeast(kicks.a.w, kicks.b.w))) {}
+
+  /// As in Kick::firstHit.
+  FIELDSTEP_INLINE Real rank(int round) const { return allowance / closing - Real(2.0 * round); }
+
+  Sides pushes;
+  Sides linear;
+  Sides kicks;
+  Real3 normal;
+  Real gap;
+  Real allowance;
+  Real closing;
+  Mask happens;
+};
+
+/// A ball must not bounce off what lies behind the first thing in its way.
+FIELDSTEP_INLINE void findFirstHits(const SolverJob& job, const Contacts& c) {
+  const Hit hit(job, c);
+  c.set(c.batch.allowance, hit.allowance);
+  if (!anyLane(hit.happens)) return;
+  const Real rank = choose(hit.happens, hit.rank(job.round), Real(2.0));
+  const std::uint32_t* sides[] = {c.batch.a + c.lane, c.batch.b + c.lane};
+  for (const std::uint32_t* side : sides) {
+    Real4 first = load4(&job.kicks->firstHit, side);
+    first.xyz.x = atMost(first.xyz.x, rank);
+    store4(&job.kicks->firstHit, side, first);
+  }
+}
+
+/// Reflects the velocity of sides that hit each other first. A push then makes up for the time
 /// before they met.
 FIELDSTEP_INLINE void bounce(const SolverJob& job, const Contacts& c) {
-  const Real zero(0.0);
-  const Sides pushes = c.get(job.places->push);
-  const Sides linear = c.get(job.motions->velocity);
-  const Real3 normal = c.get(c.batch.normal);
+  const Hit hit(job, c);
+  const auto& [pushes, linear, kicks, normal, gap, allowance, closing, happens] = hit;
   const Real restitution = c.get(c.bounce->restitution);
-  const Real gap = atLeast(c.get(c.bounce->gap) + dot(normal, pushes.difference()), zero);
-  const Real allowance = gap * Real(1 / job.h);
-  const Real closing = -dot(normal, linear.difference());
-  const Sides kicks = c.get(job.kicks->velocity);
-  const Mask hits =
-      both(restitution > zero, closing > atLeast(allowance, atLeast(kicks.a.w, kicks.b.w)));
-  const Real before = onlyWhere(hits, gap / closing);
-  c.set(c.batch.allowance, zeroWhere(hits, allowance));
+  const Real first = atMost(load4(&job.kicks->firstHit, c.batch.a + c.lane).xyz.x,
+                            load4(&job.kicks->firstHit, c.batch.b + c.lane).xyz.x);
+  const Mask hits = both(both(happens, restitution > Real(0.0)), hit.rank(job.round) <= first);
   if (!anyLane(hits)) return;
 
+  const Real before = onlyWhere(hits, gap / closing);
+  c.set(c.batch.allowance, zeroWhere(hits, c.get(c.batch.allowance)));
   // Without the speed of that very moment, a ball would gain enough to bounce for ever.
   const Real atImpact =
       closing - dot(normal, kicks.difference()) * (before * Real(1 / job.h) - Real(job.kickedAt));
@@ -243,6 +279,7 @@ FIELDSTEP_FLATTEN void pass(const void* untyped, std::size_t begin, std::size_t 
 extern constinit const ContactKernels kContactKernels{
     pass<separate<true>, Reads{.places = true, .tallies = true}>,
     pass<separate<false>, Reads{.places = true, .tallies = true}>,
+    pass<findFirstHits, Reads{.places = true}>,
     pass<bounce, Reads{.places = true}>,
     pass<warmStart, Reads{}>,
     pass<relax<false>, Reads{}>,

@@ -1,0 +1,111 @@
+#include "kernel/src/contacts/island_sleep.h"
+
+#include "kernel/src/contacts/in_order.h"
+#include "kernel/src/sleep.h"
+
+namespace fieldstep::detail {
+namespace {
+
+/// Per second. The mean velocity of an island that a collider holds changes by less than this share
+/// of its threshold. A heap trembles for too long to meet the rule for a body in flight.
+constexpr double kSupportedRate = 0.25;
+
+// Nothing else stops a sphere that spins or crawls in a gap, and one would keep a whole heap awake.
+// So in a heap that is nearly all slow, those under some times the threshold speed lose their spin,
+// and a surface that turns under that speed is at rest.
+constexpr double kSlowShareOfHeap = 0.9;
+constexpr double kCrawling = 10;
+constexpr double kSpinDampingInHeap = 4;  // 1/s
+
+}  // namespace
+
+IslandSleep::IslandSleep(std::pmr::memory_resource& memory)
+    : before_(memory), islands_(memory), fellAsleep_(memory) {}
+
+IslandSleep::State IslandSleep::stateOf(const BodyArena& bodies, std::size_t row) {
+  return {bodies.positions()[row], bodies.velocities()[row], bodies.spinOf(row)};
+}
+
+void IslandSleep::beforeStep(const BodyArena& bodies, const Crowd& crowd,
+                             const SleepSettings& settings) {
+  fellAsleep_.clear();
+  resizeAmply(before_, settings.enabled && crowd.size() != 0 ? bodies.awakeCount() : 0);
+  for (std::size_t member = 0; settings.enabled && member < crowd.size(); ++member) {
+    before_[crowd[member].row] = stateOf(bodies, crowd[member].row);
+  }
+}
+
+void IslandSleep::add(const BodyArena& bodies, std::size_t row, const WorldSettings& settings,
+                      Island& island) const {
+  ++island.count;
+  if (row >= before_.size()) return;  // It woke in this step.
+  const State& before = before_[row];
+  const State now = stateOf(bodies, row);
+  const double linear = settings.sleep.linearThreshold;
+  const double angular = settings.sleep.angularThreshold;
+  // An overlap that is being undone moves a ball that has no speed.
+  if (!isWithin(before.velocity, linear) || !isWithin(now.velocity, linear) ||
+      !isWithin(now.position - before.position, linear * settings.dt)) {
+    return;
+  }
+  ++island.slowCount;
+  const bool spins = !isWithin(before.spin, angular) || !isWithin(now.spin, angular);
+  island.spins |= spins;
+  island.spinsFast |= spins && !isWithin(now.spin * bodies.radii()[row], linear * kCrawling);
+  island.leastRestTime = std::min(island.leastRestTime, bodies.restTime(row));
+  island.before.velocity += before.velocity;
+  island.before.spin += before.spin;
+  island.after.velocity += now.velocity;
+  island.after.spin += now.spin;
+}
+
+bool IslandSleep::Island::isSteadyOnSupport(const WorldSettings& settings) const {
+  return isWithin(after.velocity - before.velocity,
+                  settings.sleep.linearThreshold * count * (kSupportedRate * settings.dt));
+}
+
+bool IslandSleep::Island::isRestlessHeap(const WorldSettings& settings) const {
+  return !isCarried && isHeap() && slowCount >= count * kSlowShareOfHeap &&
+         (slowCount != count || spins) && isSteadyOnSupport(settings);
+}
+
+bool IslandSleep::Island::rests(const WorldSettings& settings) const {
+  if (isCarried || slowCount != count || (isHeap() ? spinsFast : spins)) return false;
+  if (isSupported) return isSteadyOnSupport(settings);
+  const double linear = settings.sleep.linearThreshold * count;
+  return staysSlowAndSteady(before.velocity, after.velocity, linear, settings.dt) &&
+         staysSlowAndSteady(before.spin, after.spin, settings.sleep.angularThreshold * count,
+                            settings.dt);
+}
+
+void IslandSleep::afterStep(BodyArena& bodies, const Crowd& crowd, const Islands& islands,
+                            const FixedContacts& fixed, const WorldSettings& settings) {
+  if (!settings.sleep.enabled) return;
+  islands.reset(islands_);
+  fixed.forEach([&](const FixedContacts::Contact& contact) {
+    Island& island = islands_[islands.of(contact.member)];
+    island.isCarried |= contact.obstacle.movement != nullptr;
+    island.isSupported |= contact.force != Vec3{};
+  });
+  for (std::size_t member = 0; member < crowd.size(); ++member) {
+    add(bodies, crowd[member].row, settings, islands_[islands.of(member)]);
+  }
+
+  fellAsleep_.reserve(islands_.capacity());
+  for (std::size_t member = 0; member < crowd.size(); ++member) {
+    const Island& island = islands_[islands.of(member)];
+    const std::size_t row = crowd[member].row;
+    if (island.isRestlessHeap(settings) && bodies.isRigid(row) &&
+        isWithin(bodies.velocities()[row], settings.sleep.linearThreshold * kCrawling)) {
+      Vec3& spin = bodies.editRigid().spins[bodies.rigidRowOf(row)];
+      spin = spin / (1 + kSpinDampingInHeap * settings.dt);
+    }
+    const bool rests = island.rests(settings);
+    const double restTime = rests ? island.leastRestTime + settings.dt : 0;
+    bodies.setRestTime(row, restTime);
+    if (rests && isTimeToSleep(restTime, settings.sleep)) fellAsleep_.push_back(crowd[member].body);
+  }
+  for (const BodyHandle body : fellAsleep_) putToSleep(bodies, body);
+}
+
+}  // namespace fieldstep::detail

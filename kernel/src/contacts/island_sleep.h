@@ -1,0 +1,53 @@
+#pragma once
+
+#include "fieldstep/world_settings.h"
+#include "kernel/src/contacts/fixed_contacts.h"
+#include "kernel/src/contacts/islands.h"
+
+namespace fieldstep::detail {
+
+/// Runs the sleep timers of balls. Those that lie against each other rest, and sleep, as one.
+class IslandSleep {
+ public:
+  explicit IslandSleep(std::pmr::memory_resource& memory);
+
+  void beforeStep(const BodyArena& bodies, const Crowd& crowd, const SleepSettings& settings);
+  /// `islands` and `fixed` are those of the last substep. It moves rows.
+  void afterStep(BodyArena& bodies, const Crowd& crowd, const Islands& islands,
+                 const FixedContacts& fixed, const WorldSettings& settings);
+  std::span<const BodyHandle> fellAsleep() const { return fellAsleep_; }
+
+ private:
+  struct State {
+    Vec3 position;
+    Vec3 velocity;
+    Vec3 spin;
+  };
+
+  struct Island {
+    bool isCarried = false;  // By a collider that moves.
+    bool isSupported = false;
+    double count = 0;
+    double slowCount = 0;  // Of the members whose centres are slow. What follows is of those.
+    bool spins = false;
+    bool spinsFast = false;
+    double leastRestTime = kInfinity;
+    State before;  // Sums of the members', as is the next.
+    State after;
+
+    bool isHeap() const { return isSupported && count >= 10; }
+    bool isSteadyOnSupport(const WorldSettings& settings) const;
+    bool isRestlessHeap(const WorldSettings& settings) const;
+    bool rests(const WorldSettings& settings) const;
+  };
+
+  static State stateOf(const BodyArena& bodies, std::size_t row);
+  void add(const BodyArena& bodies, std::size_t row, const WorldSettings& settings,
+           Island& island) const;
+
+  Column<State> before_;  // By row.
+  Column<Island> islands_;
+  Column<BodyHandle> fellAsleep_;
+};
+
+}  // namespace fieldstep::detail
