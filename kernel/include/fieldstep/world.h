@@ -15,6 +15,7 @@
 #include "fieldstep/memory.h"
 #include "fieldstep/queries.h"
 #include "fieldstep/rigid_def.h"
+#include "fieldstep/soft_body.h"
 #include "fieldstep/unsubscribe.h"
 #include "fieldstep/world_settings.h"
 
@@ -47,7 +48,7 @@ struct SolvedBody {
   bool sleeping = false;  ///< Counts only for a dynamic body, and zeroes its velocities.
 };
 
-/// Particles and rigid bodies under gravity, an ordered list of fields, and their contacts.
+/// Particles, rigid bodies and soft bodies under gravity, an ordered list of fields, and their contacts.
 ///
 /// A refused call throws Error and changes nothing. Several threads may read a world at once, but
 /// a call that changes it must have it alone.
@@ -261,6 +262,31 @@ class World {
   Emitter emitter(EmitterHandle emitter) const;
   /// Particles that it has made keep their lifetime.
   void setEmitter(EmitterHandle emitter, const Emitter& definition);
+
+  // Soft bodies. Their particles are bodies, which the calls above read and push. They cannot be
+  // removed, or given a radius or contact properties, one by one. They sleep together, and all wake
+  // at the next step if one does.
+
+  SoftBodyHandle addSoftBody(const SoftShape& shape, const SoftBodyDef& body = {});
+  void removeSoftBody(SoftBodyHandle body);
+  bool hasSoftBody(SoftBodyHandle body) const;
+  /// In registration order.
+  std::vector<SoftBodyHandle> softBodies() const;
+  SoftShape softShape(SoftBodyHandle body) const;
+  /// In the order of the shape's points. The span lasts until it is removed, or a snapshot restored.
+  std::span<const BodyHandle> particles(SoftBodyHandle body) const;
+  /// Null unless it is a particle of one.
+  SoftBodyHandle softBodyOf(BodyHandle body) const;
+
+  // These take a particle of a soft body, and replace whatever held it.
+
+  /// The next step takes it to `point + velocity * dt`, and later ones on at that velocity.
+  void pin(BodyHandle particle, Vec3 point, Vec3 velocity = {});
+  /// Holds it at the point of `body` where it is now, until either is removed. It pulls on a dynamic
+  /// body, which must not be a soft body's particle.
+  void attach(BodyHandle particle, BodyHandle body);
+  void release(BodyHandle particle);
+  bool isHeld(BodyHandle particle) const;
 
   // The arenas themselves, without a copy. Adding, removing, reserving or restoring ends a view's
   // life. Awake dynamic bodies come first; rows move only when a body is added behind one that is
