@@ -1,4 +1,5 @@
 fieldstep_add_module(fields
+  src/air.cpp
   src/body_loads.cpp
   src/bounds.cpp
   src/bounds_tree.cpp

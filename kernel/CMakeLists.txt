@@ -35,6 +35,20 @@ fieldstep_add_module(kernel
   src/sleep.cpp
   src/snapshot.cpp
   src/snapshot_bytes.cpp
+  src/soft/engagement.cpp
+  src/soft/lattice_forms.cpp
+  src/soft/link_solver.cpp
+  src/soft/mesh_form.cpp
+  src/soft/soft_body_list.cpp
+  src/soft/soft_bytes.cpp
+  src/soft/soft_colliding.cpp
+  src/soft/soft_nodes.cpp
+  src/soft/soft_pins.cpp
+  src/soft/soft_roster.cpp
+  src/soft/soft_shape.cpp
+  src/soft/soft_step.cpp
+  src/soft/tethers.cpp
+  src/soft/world_soft.cpp
   src/stages.cpp
   src/state_hash.cpp
   src/stepping.cpp
@@ -47,7 +61,8 @@ fieldstep_add_module(kernel
 target_link_libraries(fieldstep_kernel PUBLIC fieldstep::fields)
 target_include_directories(fieldstep_kernel SYSTEM PRIVATE ${FIELDSTEP_XXHASH_INCLUDE_DIR})
 fieldstep_add_isa_sources(kernel
-  src/simd/contact_kernels.cpp src/simd/rotation_kernels.cpp src/simd/step_kernels.cpp)
+  src/simd/contact_kernels.cpp src/simd/rotation_kernels.cpp src/simd/soft_kernels.cpp
+  src/simd/step_kernels.cpp)
 
 if(FIELDSTEP_WITH_TBB)
   target_compile_definitions(fieldstep_kernel PRIVATE FIELDSTEP_WITH_TBB)

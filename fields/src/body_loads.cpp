@@ -23,9 +23,12 @@ Vec3 torqueOf(const FieldEntry& entry, const SampledBody& body, double time) {
 }  // namespace
 
 Vec3 FieldData::sample(Vec3 position, Vec3 velocity, double time) const {
-  if (custom) return sampleCustomOnce(op(), position, velocity, time);
+  return (custom ? sampleCustomOnce : sampleBuiltIn)(op(), position, velocity, time);
+}
+
+Vec3 sampleBuiltIn(const FieldOp& op, Vec3 position, Vec3 velocity, double time) {
   Vec3 value;
-  scalar::withConfinedFormula(op(), time, scalar::InLanes{}, [&](const auto& confined) {
+  scalar::withConfinedFormula(op, time, scalar::InLanes{}, [&](const auto& confined) {
     const auto [x, y, z] = confined(scalar::spread(position), scalar::spread(velocity));
     value = {x, y, z};
   });

@@ -33,6 +33,8 @@ struct ListTraits {
   bool impure = false;
 };
 
+Vec3 sampleBuiltIn(const FieldOp& op, Vec3 position, Vec3 velocity, double time);
+
 Vec3 torqueOn(const SampledBody& body, const FieldEntries& entries, double time);
 
 /// The sum of the entries that wake sleepers. Each is sampled at `from` or, if it starts before

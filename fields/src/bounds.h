@@ -29,6 +29,22 @@ struct Bounds {
 
 inline Bounds boxOf(Vec3 halfExtents) { return {-halfExtents, halfExtents}; }
 
+inline Bounds widened(const Bounds& bounds, double reach) {
+  return {bounds.min - Vec3{reach, reach, reach}, bounds.max + Vec3{reach, reach, reach}};
+}
+
+inline bool overlap(const Bounds& a, const Bounds& b) {
+  return a.min.x <= b.max.x && b.min.x <= a.max.x && a.min.y <= b.max.y && b.min.y <= a.max.y &&
+         a.min.z <= b.max.z && b.min.z <= a.max.z;
+}
+
+/// Wholly, of the plane through `point`. False if the normal is zero.
+inline bool liesInFront(const Bounds& bounds, Vec3 point, Vec3 normal) {
+  Vec3 nearest;
+  for (const auto axis : kAxes) nearest.*axis = (normal.*axis > 0 ? bounds.min : bounds.max).*axis;
+  return dot(nearest - point, normal) > 0;
+}
+
 inline double squaredDistance(const Bounds& bounds, Vec3 point) {
   const auto gap = [&](auto axis) {
     return std::max(std::max(bounds.min.*axis - point.*axis, point.*axis - bounds.max.*axis), 0.0);

@@ -76,7 +76,7 @@ Overflow Advance::takeContactSubsteps(ContactStep& contacts, std::optional<Gravi
     }
     keepEarliest(overflow, takePart(job, substep, substep + 1));
     if (bodies.awakeCount() != plannedRows_) keepEarliest(overflow, moveLatecomers(job, substep));
-    contacts.resolve(overflow);
+    contacts.resolve(substep, overflow);
     keepEarliest(overflow, rotate());
   }
   return overflow;

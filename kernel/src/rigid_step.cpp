@@ -90,7 +90,7 @@ RigidStep::RigidStep(std::pmr::memory_resource& memory)
 
 void RigidStep::wakeByFields(WorldData& world, double time) {
   BodyArena& bodies = world.bodies;
-  const std::size_t most = bodies.rigid().size() + bodies.ballCount();
+  const std::size_t most = bodies.mostSleepers();
   disturbed_.reserve(grownCapacity(disturbed_.capacity(), most));
   disturbed_.clear();
   order_.reserve(disturbed_.capacity());

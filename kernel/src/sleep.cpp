@@ -39,7 +39,7 @@ void putToSleep(BodyArena& bodies, BodyHandle body) {
 }
 
 void wakeAll(BodyArena& bodies) {
-  if (!bodies.hasRigidBodies() && bodies.ballCount() == 0) return;
+  if (bodies.mostSleepers() == 0) return;
   // A body that wakes trades places with one that has had its turn.
   for (std::size_t row = 0; row < bodies.size(); ++row) wake(bodies, bodies.handleAt(row));
 }

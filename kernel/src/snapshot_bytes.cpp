@@ -34,6 +34,7 @@ enum class Section : std::uint32_t {
   GravityFields = 9,
   Contacts = 10,
   Characters = 11,
+  SoftBodies = 12,
 };
 
 template <class Stream, class Data>
@@ -104,6 +105,9 @@ void writeOptionalSections(ByteWriter& out, const SnapshotData& world) {
       characters.count(world.bodies) != 0) {
     writeSection(out, Section::Characters, [&] { characters.write(out, world.bodies); });
   }
+  if (const SoftBodyList& soft = contactDataOrNone(world).soft; soft.slots.size() != 0) {
+    writeSection(out, Section::SoftBodies, [&] { soft.write(out); });
+  }
 }
 
 void readOptionalSections(ByteReader& in, SnapshotData& world, FieldEntries& fields) {
@@ -126,6 +130,9 @@ void readOptionalSections(ByteReader& in, SnapshotData& world, FieldEntries& fie
   readIfPresent(in, Section::Contacts, [&](ByteReader& section) { readContacts(section, world); });
   readIfPresent(in, Section::Characters, [&](ByteReader& section) {
     contactDataOf(world).characters.read(section, world.bodies);
+  });
+  readIfPresent(in, Section::SoftBodies, [&](ByteReader& section) {
+    contactDataOf(world).soft.read(section, world.bodies);
   });
 }
 
@@ -160,7 +167,7 @@ void checkState(const WorldData& world) {
   }
   if (world.failure) requireIntact(world.failure->step < world.stepCount, "failure");
   for (std::size_t row = 0; row < bodies.size(); ++row) {
-    requireIntact(bodies.isRigid(row) || ((row < bodies.awakeCount() || bodies.isBall(row)) &&
+    requireIntact(bodies.isRigid(row) || ((row < bodies.awakeCount() || bodies.canSleep(row)) &&
                                           bodies.masses()[row] != 0),
                   "particles");
     requireIntact(world.failure || isFiniteRow(bodies, row), "poses and velocities");

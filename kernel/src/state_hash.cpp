@@ -71,6 +71,9 @@ enum class Tag : std::uint64_t {
   Mortal = 107,
 
   Character = 120,
+
+  SoftBody = 130,
+  Pin = 131,
 };
 
 class Hasher {
@@ -290,6 +293,21 @@ void addContacts(Hasher& hash, const WorldState& world, const Places& places) {
   });
 }
 
+void addSoftBodies(Hasher& hash, const WorldState& world, const Places& places) {
+  const BodyArena& bodies = world.bodies;
+  for (const SoftBodyList::Entry& entry : world.contacts->soft.inOrder) {
+    hash.add(Tag::SoftBody, places.of(entry.particles->front()), entry.topology().hash,
+             entry.selfCollision, entry.tethers);
+    for (const BodyHandle particle : *entry.particles) {
+      const std::size_t row = bodies.rowOf(particle);
+      if (!bodies.isBall(row)) hash.add(bodies.isAsleep(row), bodies.restTime(row));
+    }
+  }
+  for (const Pin& pin : world.contacts->soft.pins) {
+    hash.add(Tag::Pin, places.of(pin.particle), places.of(pin.body), pin.point, pin.velocity);
+  }
+}
+
 }  // namespace
 
 std::uint64_t hashState(const WorldState& world) {
@@ -302,12 +320,13 @@ std::uint64_t hashState(const WorldState& world) {
   addBodies(hash, bodies, places);
   addGravityFields(hash, world, places);
   if (world.contacts) addContacts(hash, world, places);
+  if (world.contacts) addSoftBodies(hash, world, places);
   const ContactSettings& contacts = world.settings.contacts;
   if (bodies.ballCount() != 0 && contacts != ContactSettings{}) {
     hash.add(Tag::ContactSettings, contacts.iterations, contacts.maxSeparationSpeed);
   }
   const SleepSettings& sleep = world.settings.sleep;
-  if ((bodies.hasRigidBodies() || bodies.ballCount() != 0) && sleep != SleepSettings{}) {
+  if (bodies.mostSleepers() != 0 && sleep != SleepSettings{}) {
     hash.add(Tag::Sleep, sleep.enabled, sleep.linearThreshold, sleep.angularThreshold,
              sleep.timeThreshold);
   }

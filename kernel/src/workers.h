@@ -63,6 +63,38 @@ class Workers {
   const std::shared_ptr<Executor>* executor_ = nullptr;
 };
 
+/// One T for each run of a parallel loop's items, which it keeps from call to call. A T must not
+/// use the world's memory, which need not be thread-safe.
+template <class T>
+class PerRun {
+ public:
+  struct alignas(64) Run {  // Threads must not share a cache line.
+    T value;
+  };
+
+  explicit PerRun(std::size_t runLength) : runLength_(runLength) {}
+
+  /// Calls `body(begin, end, T&)` on runs that cover [0, count), which take `work` in all.
+  template <class Body>
+  void run(const Workers& workers, std::size_t count, double work, Body body) {
+    used_ = (count + runLength_ - 1) / runLength_;
+    if (runs_.size() < used_) runs_.resize(used_);
+    workers.forRanges(used_, Workers::tasksFor(work), [&](std::size_t first, std::size_t end) {
+      for (std::size_t run = first; run < end; ++run) {
+        body(run * runLength_, std::min((run + 1) * runLength_, count), runs_[run].value);
+      }
+    });
+  }
+
+  /// Those of the last call, in order.
+  std::span<const Run> runs() const { return {runs_.data(), used_}; }
+
+ private:
+  std::size_t runLength_;
+  std::vector<Run> runs_;
+  std::size_t used_ = 0;
+};
+
 /// What the items of a parallel loop produce, in their order however the loop was split.
 template <class T>
 class OrderedOutput {
@@ -70,34 +102,22 @@ class OrderedOutput {
   /// Calls `body(begin, end, output)` on runs that cover [0, count). Each item takes `work`.
   template <class Body>
   void produce(const Workers& workers, std::size_t count, double work, Body body) {
-    used_ = (count + kRunLength - 1) / kRunLength;
-    if (runs_.size() < used_) runs_.resize(used_);
-    workers.forRanges(used_, Workers::tasksFor(static_cast<double>(count) * work),
-                      [&](std::size_t first, std::size_t end) {
-                        for (std::size_t run = first; run < end; ++run) {
-                          runs_[run].items.clear();
-                          body(run * kRunLength, std::min((run + 1) * kRunLength, count),
-                               runs_[run].items);
-                        }
-                      });
+    lists_.run(workers, count, static_cast<double>(count) * work,
+               [&](std::size_t begin, std::size_t end, std::vector<T>& items) {
+                 items.clear();
+                 body(begin, end, items);
+               });
   }
 
   template <class Visit>
   void forEach(Visit visit) const {
-    for (std::size_t run = 0; run < used_; ++run) {
-      for (const T& item : runs_[run].items) visit(item);
+    for (const auto& run : lists_.runs()) {
+      for (const T& item : run.value) visit(item);
     }
   }
 
  private:
-  static constexpr std::size_t kRunLength = 1024;
-
-  struct alignas(64) Run {  // Threads must not share the cache line of a size.
-    std::vector<T> items;   // Not from the world's memory, which need not be thread-safe.
-  };
-
-  std::vector<Run> runs_;
-  std::size_t used_ = 0;
+  PerRun<std::vector<T>> lists_{1024};
 };
 
 }  // namespace fieldstep::detail

@@ -53,6 +53,14 @@ WorldState::WorldState(const WorldSettings& initial, std::pmr::memory_resource& 
       rowsById(memory) {}
 WorldState::~WorldState() = default;
 
+void detail::refuseSoftParticle(const BodyArena& bodies, BodyHandle body, const char* action) {
+  const std::size_t row = bodies.rowOf(body);
+  if (!bodies.isSoft(row)) return;
+  throw ParameterError("body", std::to_string(bodies.ids()[row]) +
+                                   " is a particle of a soft body, and cannot " + action +
+                                   " alone");
+}
+
 void detail::removeBodies(WorldState& world, std::span<const BodyHandle> bodies) {
   const auto isOwner = [&](BodyHandle body) { return world.gravityFields.isOwner(body); };
   const auto hasPlace = [&](BodyHandle body) {
@@ -69,6 +77,7 @@ void detail::removeBodies(WorldState& world, std::span<const BodyHandle> bodies)
   }
   if (!world.contacts) return;
   for (const BodyHandle body : bodies) world.contacts->colliders.set(body, nullptr);
+  world.contacts->soft.dropOrphanedPins(world.bodies);
   if (placesChange) world.contacts->colliders.notePlaceChanged({}, false);
 }
 
@@ -174,7 +183,9 @@ void World::addBodies(const BodyArrays& bodies, const BodyDef& shared,
 void World::removeBody(BodyHandle body) { removeBodies({&body, 1}); }
 
 void World::removeBodies(std::span<const BodyHandle> bodies) {
-  inStandardFloatMode([&] { detail::removeBodies(edit(), bodies); });
+  WorldState& world = edit();
+  for (const BodyHandle body : bodies) refuseSoftParticle(world.bodies, body, "be removed");
+  inStandardFloatMode([&] { detail::removeBodies(world, bodies); });
 }
 
 std::size_t World::bodyCount() const { return read().bodies.size(); }

@@ -142,7 +142,7 @@ void GravityWatch::measure(bool current) {
   const BodyArena& bodies = world_.bodies;
   try {
     GravityState& state = gravityStateOf(world_);
-    const std::size_t most = bodies.rigid().size() + bodies.ballCount();
+    const std::size_t most = bodies.mostSleepers();
     state.sleepers.reserve(grownCapacity(state.sleepers.capacity(), most));
     state.gravities.reserve(grownCapacity(state.gravities.capacity(), most));
     state.gravities.resize(bodies.size() - bodies.awakeCount());

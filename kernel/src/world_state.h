@@ -69,6 +69,7 @@ class WorldAccess {
 // These throw ParameterError.
 void checkSettings(const WorldSettings& settings);
 void checkVelocity(const char* name, BodyType type, Vec3 velocity);
+void refuseSoftParticle(const BodyArena& bodies, BodyHandle body, const char* action);
 void checkRoomForSteps(const WorldData& world, std::uint64_t steps);
 
 std::span<const Collider> collidersOf(const WorldData& world, BodyHandle body);

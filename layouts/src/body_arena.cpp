@@ -40,6 +40,7 @@ BodyArena::BodyArena(std::pmr::memory_resource& memory)
       rigidRows_(kNotRigid, memory),
       radii_(0, memory),
       ballTraits_({}, memory),
+      softSlots_(kNotSoft, memory),
       particleRestTimes_(0, memory),
       slots_(memory) {}
 
@@ -58,6 +59,7 @@ void BodyArena::forEachColumn(Visit visit) {
   visit(&BodyArena::rigidRows_);
   visit(&BodyArena::radii_);
   visit(&BodyArena::ballTraits_);
+  visit(&BodyArena::softSlots_);
   visit(&BodyArena::particleRestTimes_);
 }
 
@@ -103,6 +105,7 @@ void BodyArena::copyFrom(const BodyArena& other) {
   inIdOrder_ = other.inIdOrder_;
   nextId_ = other.nextId_;
   ballCount_ = other.ballCount_;
+  softCount_ = other.softCount_;
   ++restingRevision_;
 }
 
@@ -182,6 +185,7 @@ BodyHandle BodyArena::append(const BodyDef& body, const Ball& ball) {
   rigidRows_.push_back(kNotRigid);
   radii_.push_back(ball.radius);
   ballTraits_.push_back(ball.traits);
+  softSlots_.push_back(kNotSoft);
   particleRestTimes_.push_back(0);
   ballCount_ += ball.collides() ? 1 : 0;
   noteMass(body.mass);
@@ -208,6 +212,7 @@ void BodyArena::remove(std::span<const BodyHandle> bodies) {
 
   for (const BodyHandle body : bodies) {
     ballCount_ -= isBall(rowOf(body)) ? 1 : 0;
+    softCount_ -= isSoft(rowOf(body)) ? 1 : 0;
     const std::uint64_t revision = restingRevision_ + (rowOf(body) < awakeCount_ ? 0 : 1);
     if (isRigid(rowOf(body))) removeRigidRow(body);
     restingRevision_ = revision;
@@ -292,6 +297,17 @@ void BodyArena::storeBall(std::size_t row, const Ball& ball) noexcept {
   radii_.set(row, ball.radius);
   ballTraits_.set(row, ball.traits);
   if (row >= awakeCount_) ++restingRevision_;
+}
+
+void BodyArena::admitSoftParticles(std::size_t more) {
+  growTo(grownCapacity(capacity_, size() + more));
+  softSlots_.separate(size(), capacity_);
+  particleRestTimes_.separate(size(), capacity_);
+}
+
+void BodyArena::makeSoft(std::size_t row, std::uint32_t slot) noexcept {
+  softSlots_.set(row, slot);
+  ++softCount_;
 }
 
 void BodyArena::setRestTime(std::size_t row, double seconds) noexcept {

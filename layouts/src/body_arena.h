@@ -55,8 +55,10 @@ class BodyArena {
     return row >= awakeCount_ && typeOf(row) == BodyType::Dynamic;
   }
   bool canSleep(std::size_t row) const {
-    return isRigid(row) ? typeOf(row) == BodyType::Dynamic : isBall(row);
+    return isRigid(row) ? typeOf(row) == BodyType::Dynamic : isBall(row) || isSoft(row);
   }
+  /// No more bodies than this can sleep.
+  std::size_t mostSleepers() const { return rigid().size() + ballCount_ + softCount_; }
   /// Seconds for which it has been slow and steady.
   double restTime(std::size_t row) const {
     return isRigid(row) ? rigid_->restTimes[rigidRows_[row]] : particleRestTimes_[row];
@@ -74,6 +76,13 @@ class BodyArena {
   /// After this, storing it cannot fail. Neither checks it.
   void admitBall(const Ball& ball);
   void storeBall(std::size_t row, const Ball& ball) noexcept;
+
+  /// Whether it is a particle of a soft body, and the index of that one's handle.
+  bool isSoft(std::size_t row) const { return softSlots_[row] != kNotSoft; }
+  std::uint32_t softSlotOf(std::size_t row) const { return softSlots_[row]; }
+  /// After this, `makeSoft` cannot fail, even for that many particles that are yet to be added.
+  void admitSoftParticles(std::size_t more = 0);
+  void makeSoft(std::size_t row, std::uint32_t slot) noexcept;
 
   /// After this, `copyFrom(other)` cannot fail.
   void reserveToCopy(const BodyArena& other);
@@ -142,6 +151,7 @@ class BodyArena {
 
  private:
   static constexpr std::uint32_t kNotRigid = 0xFFFFFFFF;
+  static constexpr std::uint32_t kNotSoft = 0xFFFFFFFF;
 
   static const RigidArena& noRigidBodies();
   template <class Visit>
@@ -186,10 +196,12 @@ class BodyArena {
   LazyColumn<std::uint32_t> rigidRows_;
   LazyColumn<double> radii_;
   LazyColumn<BallTraits> ballTraits_;
-  LazyColumn<double> particleRestTimes_;  // Per row once there is a ball.
+  LazyColumn<std::uint32_t> softSlots_;
+  LazyColumn<double> particleRestTimes_;  // Per row once a particle can sleep.
 
   SlotTable slots_;
   std::size_t capacity_ = 0;
+  std::size_t softCount_ = 0;
   std::uint64_t nextId_ = 0;
   std::uint64_t restingRevision_ = 0;
 };

@@ -107,19 +107,26 @@ void BroadPhase::findKinds(const BodyArena& bodies, const Crowd& crowd) {
   }
 }
 
-void BroadPhase::findPairs(const BodyArena& bodies, const Crowd& crowd, const Workers& workers) {
-  if (!mayMeetEachOther(bodies, bodies.awakeCount())) return pairs_.clear();
+void BroadPhase::findPairs(const BodyArena& bodies, const SoftBodyList& soft, const Crowd& crowd,
+                           const Workers& workers) {
+  if (crowd.size() < 2 || !mayMeetEachOther(bodies, bodies.awakeCount())) return pairs_.clear();
   findKinds(bodies, crowd);
   grid_.build(bounds_, kinds_);
   const LazyColumn<BallTraits>& traits = bodies.ballTraits();
   const auto search = [&](std::size_t begin, std::size_t end, std::vector<MemberPair>& found) {
     for (std::size_t entry = begin; entry < end; ++entry) {
       const std::uint32_t one = grid_.indexOf(entry);
+      const std::size_t row = crowd[one].row;
+      const bool isSoft = bodies.isSoft(row);
       const std::size_t most = found.size() + kMostPartners;
       grid_.forEachAfter(entry, [&](std::uint32_t other) {
         const MemberPair pair{std::min(one, other), std::max(one, other)};
         if (traits.varies() && !canMeet(traits[crowd[one].row], traits[crowd[other].row]))
           return true;
+        if (isSoft && bodies.softSlotOf(row) == bodies.softSlotOf(crowd[other].row) &&
+            !soft.collidesWithItself(bodies, row, crowd[other].row)) {
+          return true;
+        }
         if (pathsMeet(paths_[pair.a], paths_[pair.b])) found.push_back(pair);
         return found.size() < most;
       });

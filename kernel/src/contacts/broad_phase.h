@@ -2,6 +2,7 @@
 
 #include "kernel/src/contacts/crowd.h"
 #include "kernel/src/contacts/path.h"
+#include "kernel/src/soft/soft_body_list.h"
 
 namespace fieldstep::detail {
 
@@ -33,7 +34,8 @@ class BroadPhase {
   std::size_t firstTooFast() const { return firstTooFast_; }
 
   /// Comes after `predict`.
-  void findPairs(const BodyArena& bodies, const Crowd& crowd, const Workers& workers);
+  void findPairs(const BodyArena& bodies, const SoftBodyList& soft, const Crowd& crowd,
+                 const Workers& workers);
   /// Sorted.
   std::span<const MemberPair> pairs() const { return pairs_; }
 

@@ -96,7 +96,9 @@ void readBody(ByteReader& in, WorldData& world, std::size_t row) {
   }
   bodies.admitBall(ball);
   bodies.storeBall(row, ball);
-  if (bodies.canSleep(row)) bodies.setRestTime(row, restTime);
+  if (restTime != 0 && !bodies.canSleep(row))
+    bodies.admitSoftParticles();  // It may turn out to be one.
+  bodies.setRestTime(row, restTime);
 }
 
 void readTouches(ByteReader& in, const WorldData& world, Touches& touches) {
@@ -153,6 +155,7 @@ bool hasContactState(const WorldData& world) {
   const ContactData& data = *world.contacts;
   const auto entries = data.colliders.entries();
   return !data.active.empty() || !data.resting.empty() || data.emitters.slots.size() != 0 ||
+         !data.soft.inOrder.empty() ||
          std::any_of(entries.begin(), entries.end(),
                      [](const auto& one) { return bool(one.body); });
 }

@@ -7,6 +7,7 @@ namespace fieldstep::detail {
 void ContactData::reserveToCopy(const ContactData& other) {
   colliders.reserveToCopy(other.colliders);
   emitters.reserveToCopy(other.emitters);
+  soft.reserveToCopy(other.soft);
   characters.reserveToCopy(other.characters);
   for (const auto kind : kTouchKinds) {
     for (const auto list : {&ContactData::active, &ContactData::resting}) {
@@ -19,6 +20,7 @@ void ContactData::reserveToCopy(const ContactData& other) {
 void ContactData::copyFrom(const ContactData& other) noexcept {
   colliders.copyFrom(other.colliders);
   emitters = other.emitters;
+  soft = other.soft;
   characters = other.characters;
   active = other.active;
   resting = other.resting;

@@ -4,17 +4,19 @@
 #include "kernel/src/contacts/collider_store.h"
 #include "kernel/src/contacts/touch.h"
 #include "kernel/src/emitters.h"
+#include "kernel/src/soft/soft_body_list.h"
 
 namespace fieldstep::detail {
 
-/// What a snapshot holds of a world that has had a collider, a ball or an emitter, beside the
-/// balls' columns in the arena.
+/// What a snapshot holds of a world that has had a collider, a ball, an emitter or a soft body,
+/// beside the balls' columns in the arena.
 struct ContactData {
   explicit ContactData(std::pmr::memory_resource& memory) : active(memory), resting(memory) {}
 
   ColliderStore colliders;
   EmitterList emitters;
   CharacterStates characters;
+  SoftBodyList soft;
 
   // Together these are the touches. A step first moves those that it can ignore to `resting`, so
   // no result depends on which list holds one.

@@ -18,7 +18,8 @@ ContactStep::ContactStep(WorldState& world)
       solver_(world.bodies.memory()),
       sensors_(world.bodies.memory()),
       islands_(world.bodies.memory()),
-      sleep_(world.bodies.memory()) {}
+      sleep_(world.bodies.memory()),
+      soft_(world) {}
 
 ContactStep* contactStepIfNeeded(WorldState& world) {
   std::shared_ptr<ContactStep>& step = world.contactState->step;
@@ -29,7 +30,8 @@ ContactStep* contactStepIfNeeded(WorldState& world) {
 bool ContactStep::isNeeded() {
   obstacles_.update(world_);
   return world_.bodies.ballCount() != 0 || !world_.contacts->active.empty() ||
-         !world_.contacts->resting.empty() || obstacles_.maySenseEachOther();
+         !world_.contacts->resting.empty() || !world_.contacts->soft.inOrder.empty() ||
+         obstacles_.maySenseEachOther();
 }
 
 void ContactStep::begin(const Workers& workers) {
@@ -37,12 +39,14 @@ void ContactStep::begin(const Workers& workers) {
   ContactData& data = *world_.contacts;
   workers_ = workers;
   h_ = world_.settings.dt / world_.settings.substeps;
+  soft_.wakeWholeBodies();
   obstacles_.beginStep(world_);
   sleepers_.beginStep(world_, obstacles_);
   pairs_.log.beginStep(data.active.pairs);
   fixed_.log.beginStep(data.active.fixed);
   sensors_.beginStep();
-  crowd_.enlist(bodies, obstacles_.hasRestitution(), workers_);
+  soft_.begin(obstacles_, sleepers_, workers_);
+  enlist();
   fixed_.survey(bodies, crowd_, obstacles_, world_.settings, workers_);
   sleep_.beforeStep(bodies, crowd_, world_.settings.sleep);
 }
@@ -51,12 +55,13 @@ void ContactStep::prepare(int substep) {
   const BodyArena& bodies = world_.bodies;
   obstacles_.beginSubstep(world_, substep);
   sleepers_.noteReachedBy(bodies, obstacles_);
-  if (substep != 0) {
-    crowd_.readPlaces(bodies, workers_);
-    if (!sleepers_.hasNoted() && broadPhase_.holdsForNextSubstep(crowd_, h_, workers_)) return;
-    pairs_.finish(bodies, crowd_, broadPhase_.pairs(), h_, workers_);
+  if (substep != 0) crowd_.readPlaces(bodies, workers_);
+  if (substep == 0 || sleepers_.hasNoted() ||
+      !broadPhase_.holdsForNextSubstep(crowd_, h_, workers_)) {
+    if (substep != 0) pairs_.finish(bodies, crowd_, broadPhase_.pairs(), h_, workers_);
+    findPairs(substep);
   }
-  findPairs(substep);
+  soft_.beforeKick();
 }
 
 void ContactStep::findPairs(int substep) {
@@ -67,8 +72,9 @@ void ContactStep::findPairs(int substep) {
     sleepers_.noteReachedBy(bodies, crowd_, broadPhase_, workers_);
   } while (sleepers_.hasNoted());
   warnIfTooFast();
-  broadPhase_.findPairs(bodies, crowd_, workers_);
-  islands_.find(crowd_.size(), broadPhase_.pairs());
+  broadPhase_.findPairs(bodies, world_.contacts->soft, crowd_, workers_);
+  islands_.find(crowd_.size() + soft_.awakeCount(), broadPhase_.pairs(),
+                soft_.membersOfBodies(crowd_));
   pairs_.build(bodies, crowd_, broadPhase_.pairs(), h_, workers_);
 }
 
@@ -76,7 +82,12 @@ void ContactStep::wakeNoted() {
   const TouchLists& woken = sleepers_.wakeNoted(world_, obstacles_);
   pairs_.log.logWoken(woken.pairs);
   fixed_.log.logWoken(woken.fixed);
-  crowd_.enlist(world_.bodies, obstacles_.hasRestitution(), workers_);
+  soft_.addWoken();
+  enlist();
+}
+
+void ContactStep::enlist() {
+  crowd_.enlist(world_.bodies, soft_.roles(), obstacles_.hasRestitution(), workers_);
 }
 
 void ContactStep::warnIfTooFast() {
@@ -89,8 +100,9 @@ void ContactStep::warnIfTooFast() {
        "dynamic bodies. Give it swept CCD, or use more substeps");
 }
 
-void ContactStep::resolve(Overflow& earliest) {
+void ContactStep::resolve(int substep, Overflow& earliest) {
   BodyArena& bodies = world_.bodies;
+  soft_.resolve(obstacles_, substep, earliest);
   crowd_.readMotions(bodies, workers_);
   fixed_.build(bodies, crowd_, obstacles_, h_, workers_);
   solver_.solve(crowd_, islands_, pairs_, fixed_, h_, world_.settings, workers_);
@@ -104,12 +116,14 @@ void ContactStep::finish() {
   ContactData& data = *world_.contacts;
   ContactState& state = *world_.contactState;
   pairs_.finish(world_.bodies, crowd_, broadPhase_.pairs(), h_, workers_);
-  pairs_.log.endStep(sensors_.touches().pairs, state.previous.pairs, data.active.pairs);
-  fixed_.log.endStep(sensors_.touches().fixed, state.previous.fixed, data.active.fixed);
+  pairs_.log.endStep({&sensors_.touches().pairs}, state.previous.pairs, data.active.pairs);
+  fixed_.log.endStep({&sensors_.touches().fixed, &soft_.touches()}, state.previous.fixed,
+                     data.active.fixed);
+  wholes_ = soft_.finish();
 }
 
 std::span<const BodyHandle> ContactStep::putIslandsToSleep() {
-  sleep_.afterStep(world_.bodies, crowd_, islands_, fixed_, world_.settings);
+  sleep_.afterStep(world_.bodies, crowd_, wholes_, islands_, fixed_, world_.settings);
   return sleep_.fellAsleep();
 }
 

@@ -3,11 +3,12 @@
 #include "kernel/src/contacts/contact_solver.h"
 #include "kernel/src/contacts/island_sleep.h"
 #include "kernel/src/contacts/sensors.h"
+#include "kernel/src/soft/soft_step.h"
 
 namespace fieldstep::detail {
 
-/// All that one step does for contacts. The caller runs the fused step in each substep, between
-/// `prepare` and `resolve`. Use it in the standard floating-point mode.
+/// All that one step does for contacts and soft bodies. The caller runs the fused step in each
+/// substep, between `prepare` and `resolve`. Use it in the standard floating-point mode.
 ///
 /// Nothing here outlasts a step but scratch memory and indices of the world's state, so a world
 /// that is restored goes on with the same bits.
@@ -21,7 +22,7 @@ class ContactStep {
   void begin(const Workers& workers);
   /// May wake balls, which take the rows after those that were awake.
   void prepare(int substep);
-  void resolve(Overflow& earliest);
+  void resolve(int substep, Overflow& earliest);
   /// Makes the step's touches the world's. Kinematic bodies have not yet moved.
   void finish();
   /// Moves rows.
@@ -29,6 +30,7 @@ class ContactStep {
 
  private:
   void findPairs(int substep);
+  void enlist();
   void wakeNoted();
   void warnIfTooFast();
 
@@ -47,6 +49,8 @@ class ContactStep {
   Sensors sensors_;
   Islands islands_;
   IslandSleep sleep_;
+  SoftStep soft_;
+  std::span<const IslandSleep::Whole> wholes_;
 };
 
 }  // namespace fieldstep::detail

@@ -29,25 +29,31 @@ Crowd::Crowd(std::pmr::memory_resource& memory)
       newcomers_(memory),
       isListed_(memory) {}
 
-void Crowd::enlist(const BodyArena& bodies, bool collidersBounce, const Workers& workers) {
+void Crowd::enlist(const BodyArena& bodies, std::span<const std::uint8_t> roles,
+                   bool collidersBounce, const Workers& workers) {
   // Most were members before, and need no sorting.
   const std::size_t awake = bodies.ballCount() == 0 ? 0 : bodies.awakeCount();
   resizeAmply(isListed_, awake);
   std::fill(isListed_.begin(), isListed_.end(), 0);
+  const auto has = [&](std::size_t row, std::uint8_t bit) {
+    return !roles.empty() && (roles[row] & bit) != 0;
+  };
+  const auto belongs = [&](std::size_t row) { return !has(row, kLeftOut) && bodies.isBall(row); };
   std::size_t kept = 0;
   for (const Member& member : members_) {
     if (!bodies.contains(member.body)) continue;
     const auto row = static_cast<std::uint32_t>(bodies.rowOfSlot(member.body.index));
-    if (row >= awake || bodies.ids()[row] != member.id || !bodies.isBall(row)) continue;
+    if (row >= awake || bodies.ids()[row] != member.id || !belongs(row)) continue;
     isListed_[row] = 1;
-    members_[kept++] = {member.body, member.id, row};
+    members_[kept++] = {member.body, member.id, row, false, false, has(row, kHeld)};
   }
   members_.resize(kept);
 
   newcomers_.clear();
   for (std::uint32_t row = 0; row < awake; ++row) {
-    if (isListed_[row] != 0 || !bodies.isBall(row)) continue;
-    newcomers_.push_back({bodies.handleAt(row), bodies.ids()[row], row});
+    if (isListed_[row] != 0 || !belongs(row)) continue;
+    newcomers_.push_back(
+        {bodies.handleAt(row), bodies.ids()[row], row, false, false, has(row, kHeld)});
   }
   const auto byId = [](const Member& a, const Member& b) { return a.id < b.id; };
   std::sort(newcomers_.begin(), newcomers_.end(), byId);
@@ -71,7 +77,7 @@ void Crowd::enlist(const BodyArena& bodies, bool collidersBounce, const Workers&
 void Crowd::readConstants(const BodyArena& bodies, std::size_t index) {
   const std::size_t row = members_[index].row;
   const double radius = bodies.radii()[row];
-  const double inverseMass = bodies.inverseMasses()[row];
+  const double inverseMass = members_[index].isPinned ? 0 : bodies.inverseMasses()[row];
   places[index].radius = radius;
   motions[index].inverseMass = inverseMass != 0 ? inverseMass : kInverseOfUnknownMass;
   places[index].inverseMass = motions[index].inverseMass;
@@ -125,7 +131,7 @@ bool Crowd::write(BodyArena& bodies, double h, std::size_t index) {
   const Place& place = places[index];
   member.isDeflected = false;
   member.turnedAt = 0;
-  if (member.isWild) return true;
+  if (member.isWild || member.isPinned) return true;
 
   if (motion.rimInverseMass != 0) {
     RigidArena& rigid = bodies.editRigid();

@@ -20,9 +20,14 @@ class Crowd {
     bool isWild = false;
     /// The solver changed its move by enough to have put it through a collider.
     bool isDeflected = false;
+    bool isPinned = false;   ///< Nothing moves it.
     double squaredKick = 0;  ///< Of the velocity that this substep's forces added.
     double turnedAt = 0;     ///< The share of the substep after which it bounced, or 0.
   };
+
+  // The bits of a role, which soft bodies give their particles.
+  static constexpr std::uint8_t kLeftOut = 1;
+  static constexpr std::uint8_t kHeld = 2;
 
   explicit Crowd(std::pmr::memory_resource& memory);
 
@@ -41,8 +46,10 @@ class Crowd {
   /// Leaves that many lines for colliders, which the caller fills, but for their kicks.
   void resizeColliderLines(std::size_t count);
 
-  /// Finds the members, after any change to who is awake. It changes their indices.
-  void enlist(const BodyArena& bodies, bool collidersBounce, const Workers& workers);
+  /// Finds the members, after any change to who is awake. It changes their indices. `roles` is
+  /// empty, or has one for each awake row.
+  void enlist(const BodyArena& bodies, std::span<const std::uint8_t> roles, bool collidersBounce,
+              const Workers& workers);
 
   // In each substep: before the fused step has moved the balls, after it, and after the solver.
 

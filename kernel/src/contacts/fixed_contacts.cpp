@@ -33,7 +33,29 @@ bool shields(const Contact& plane, const Contact& other, double radius) {
          dot(other.point - plane.point, plane.normal) <= radius * kFlush;
 }
 
-/// Gives the contacts of one ball their colours, and returns how many are of any use.
+/// Hands the force of each old touch to the plane of its collider that is most like it.
+void inheritForces(std::span<const Touch> touches, std::span<Contact> contacts) {
+  for (const Touch& touch : touches) {
+    Contact* heir = nullptr;
+    double likeness = kSameNormal;
+    for (Contact& contact : contacts) {
+      const double own = dot(contact.normal, touch.normal);
+      if (own <= likeness || contact.colour == FixedContacts::kMostPlanes) continue;
+      heir = &contact;
+      likeness = own;
+    }
+    if (heir != nullptr) heir->force += touch.force;
+  }
+}
+
+TouchCursor::Key keyOf(const BodyArena& bodies, const Crowd& crowd, const Contact& contact) {
+  const Crowd::Member& ball = crowd[contact.member];
+  const PlacedCollider& collider = *contact.obstacle.collider;
+  return {ball.id, collider.bodyId, bodies.ballTraits()[ball.row].collider, collider.index};
+}
+
+}  // namespace
+
 std::size_t choosePlanes(std::span<Contact> contacts, double radius) {
   if (contacts.size() < 2) return contacts.size();
   std::sort(contacts.begin(), contacts.end(), comesFirst);
@@ -65,29 +87,6 @@ std::size_t choosePlanes(std::span<Contact> contacts, double radius) {
   return kept;
 }
 
-/// Hands the force of each old touch to the plane of its collider that is most like it.
-void inheritForces(std::span<const Touch> touches, std::span<Contact> contacts) {
-  for (const Touch& touch : touches) {
-    Contact* heir = nullptr;
-    double likeness = kSameNormal;
-    for (Contact& contact : contacts) {
-      const double own = dot(contact.normal, touch.normal);
-      if (own <= likeness || contact.colour == FixedContacts::kMostPlanes) continue;
-      heir = &contact;
-      likeness = own;
-    }
-    if (heir != nullptr) heir->force += touch.force;
-  }
-}
-
-TouchCursor::Key keyOf(const BodyArena& bodies, const Crowd& crowd, const Contact& contact) {
-  const Crowd::Member& ball = crowd[contact.member];
-  const PlacedCollider& collider = *contact.obstacle.collider;
-  return {ball.id, collider.bodyId, bodies.ballTraits()[ball.row].collider, collider.index};
-}
-
-}  // namespace
-
 FixedContacts::FixedContacts(std::pmr::memory_resource& memory)
     : batches(memory), log(memory), rooms_(memory), colours_(memory), carriers_(memory) {}
 
@@ -117,7 +116,8 @@ void FixedContacts::find(const BodyArena& bodies, const Crowd& crowd, const Obst
                          double h, std::uint32_t member, std::vector<Contact>& found) const {
   const Place& place = crowd.places[member];
   const Path path{place.position, crowd.motions[member].velocity * h, place.radius};
-  if (!mayMeetObstacle(crowd[member].row, path) || crowd[member].isWild) return;
+  if (!mayMeetObstacle(crowd[member].row, path) || crowd[member].isWild || crowd[member].isPinned)
+    return;
   const BallTraits& traits = bodies.ballTraits()[crowd[member].row];
   if (traits.sensor) return;
 

@@ -71,4 +71,8 @@ class FixedContacts {
   Column<Carrier> carriers_;
 };
 
+/// Gives the contacts of one ball their colours, and puts those that are of any use first, by their
+/// colliders. Returns how many they are.
+std::size_t choosePlanes(std::span<FixedContacts::Contact> contacts, double radius);
+
 }  // namespace fieldstep::detail

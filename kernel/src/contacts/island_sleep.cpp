@@ -59,6 +59,20 @@ void IslandSleep::add(const BodyArena& bodies, std::size_t row, const WorldSetti
   island.after.spin += now.spin;
 }
 
+void IslandSleep::add(const BodyArena& bodies, const Whole& whole, Island& island) {
+  ++island.count;
+  island.isSupported |= whole.isSupported;
+  island.isCarried |= whole.isCarried;
+  island.mustWait |= whole.mustWait;
+  if (!whole.isSlow) return;
+  ++island.slowCount;
+  island.before.velocity += whole.velocityBefore;
+  island.after.velocity += whole.velocityAfter;
+  for (const std::uint32_t row : whole.rows) {
+    island.leastRestTime = std::min(island.leastRestTime, bodies.restTime(row));
+  }
+}
+
 bool IslandSleep::Island::isSteadyOnSupport(const WorldSettings& settings) const {
   return isWithin(after.velocity - before.velocity,
                   settings.sleep.linearThreshold * count * (kSupportedRate * settings.dt));
@@ -78,8 +92,9 @@ bool IslandSleep::Island::rests(const WorldSettings& settings) const {
                             settings.dt);
 }
 
-void IslandSleep::afterStep(BodyArena& bodies, const Crowd& crowd, const Islands& islands,
-                            const FixedContacts& fixed, const WorldSettings& settings) {
+void IslandSleep::afterStep(BodyArena& bodies, const Crowd& crowd, std::span<const Whole> wholes,
+                            const Islands& islands, const FixedContacts& fixed,
+                            const WorldSettings& settings) {
   if (!settings.sleep.enabled) return;
   islands.reset(islands_);
   fixed.forEach([&](const FixedContacts::Contact& contact) {
@@ -88,22 +103,36 @@ void IslandSleep::afterStep(BodyArena& bodies, const Crowd& crowd, const Islands
     island.isSupported |= contact.force != Vec3{};
   });
   for (std::size_t member = 0; member < crowd.size(); ++member) {
-    add(bodies, crowd[member].row, settings, islands_[islands.of(member)]);
+    const std::size_t row = crowd[member].row;
+    if (!bodies.isSoft(row)) add(bodies, row, settings, islands_[islands.of(member)]);
+  }
+  for (std::size_t index = 0; index < wholes.size(); ++index) {
+    add(bodies, wholes[index], islands_[islands.of(crowd.size() + index)]);
   }
 
-  fellAsleep_.reserve(islands_.capacity());
+  fellAsleep_.reserve(grownCapacity(fellAsleep_.capacity(), bodies.mostSleepers()));
+  const auto runTimers = [&](const Island& island, std::span<const std::uint32_t> rows) {
+    const bool rests = island.rests(settings);
+    const double restTime = rests ? island.leastRestTime + settings.dt : 0;
+    const bool sleeps = rests && !island.mustWait && isTimeToSleep(restTime, settings.sleep);
+    for (const std::uint32_t row : rows) {
+      bodies.setRestTime(row, restTime);
+      if (sleeps) fellAsleep_.push_back(bodies.handleAt(row));
+    }
+  };
+  for (std::size_t index = 0; index < wholes.size(); ++index) {
+    runTimers(islands_[islands.of(crowd.size() + index)], wholes[index].rows);
+  }
   for (std::size_t member = 0; member < crowd.size(); ++member) {
     const Island& island = islands_[islands.of(member)];
-    const std::size_t row = crowd[member].row;
+    const std::uint32_t row = crowd[member].row;
+    if (bodies.isSoft(row)) continue;
     if (island.isRestlessHeap(settings) && bodies.isRigid(row) &&
         isWithin(bodies.velocities()[row], settings.sleep.linearThreshold * kCrawling)) {
       Vec3& spin = bodies.editRigid().spins[bodies.rigidRowOf(row)];
       spin = spin / (1 + kSpinDampingInHeap * settings.dt);
     }
-    const bool rests = island.rests(settings);
-    const double restTime = rests ? island.leastRestTime + settings.dt : 0;
-    bodies.setRestTime(row, restTime);
-    if (rests && isTimeToSleep(restTime, settings.sleep)) fellAsleep_.push_back(crowd[member].body);
+    runTimers(island, {&row, 1});
   }
   for (const BodyHandle body : fellAsleep_) putToSleep(bodies, body);
 }

@@ -9,12 +9,23 @@ namespace fieldstep::detail {
 /// Runs the sleep timers of balls. Those that lie against each other rest, and sleep, as one.
 class IslandSleep {
  public:
+  /// What a step did to a soft body, which counts as one ball.
+  struct Whole {
+    std::span<const std::uint32_t> rows;
+    Vec3 velocityBefore;  ///< The mean, as is the next.
+    Vec3 velocityAfter;
+    bool isSlow = false;
+    bool isSupported = false;
+    bool isCarried = false;
+    bool mustWait = false;  ///< For a body that it is attached to.
+  };
+
   explicit IslandSleep(std::pmr::memory_resource& memory);
 
   void beforeStep(const BodyArena& bodies, const Crowd& crowd, const SleepSettings& settings);
   /// `islands` and `fixed` are those of the last substep. It moves rows.
-  void afterStep(BodyArena& bodies, const Crowd& crowd, const Islands& islands,
-                 const FixedContacts& fixed, const WorldSettings& settings);
+  void afterStep(BodyArena& bodies, const Crowd& crowd, std::span<const Whole> wholes,
+                 const Islands& islands, const FixedContacts& fixed, const WorldSettings& settings);
   std::span<const BodyHandle> fellAsleep() const { return fellAsleep_; }
 
  private:
@@ -27,6 +38,7 @@ class IslandSleep {
   struct Island {
     bool isCarried = false;  // By a collider that moves.
     bool isSupported = false;
+    bool mustWait = false;
     double count = 0;
     double slowCount = 0;  // Of the members whose centres are slow. What follows is of those.
     bool spins = false;
@@ -41,6 +53,7 @@ class IslandSleep {
     bool rests(const WorldSettings& settings) const;
   };
 
+  static void add(const BodyArena& bodies, const Whole& whole, Island& island);
   static State stateOf(const BodyArena& bodies, std::size_t row);
   void add(const BodyArena& bodies, std::size_t row, const WorldSettings& settings,
            Island& island) const;

@@ -6,7 +6,8 @@
 
 namespace fieldstep::detail {
 
-void Islands::find(std::size_t members, std::span<const MemberPair> pairs) {
+void Islands::find(std::size_t members, std::span<const MemberPair> pairs,
+                   std::span<const MemberPair> parts) {
   // At first each member points at an earlier one of its island, or at itself.
   resizeAmply(islandOf_, members);
   std::iota(islandOf_.begin(), islandOf_.end(), 0);
@@ -14,10 +15,12 @@ void Islands::find(std::size_t members, std::span<const MemberPair> pairs) {
     while (islandOf_[member] != member) member = islandOf_[member] = islandOf_[islandOf_[member]];
     return member;
   };
-  for (const MemberPair& pair : pairs) {
-    const std::uint32_t a = firstOf(pair.a);
-    const std::uint32_t b = firstOf(pair.b);
-    islandOf_[std::max(a, b)] = std::min(a, b);
+  for (const std::span<const MemberPair> list : {pairs, parts}) {
+    for (const MemberPair& pair : list) {
+      const std::uint32_t a = firstOf(pair.a);
+      const std::uint32_t b = firstOf(pair.b);
+      islandOf_[std::max(a, b)] = std::min(a, b);
+    }
   }
   count_ = 0;
   for (std::size_t member = 0; member < members; ++member) {

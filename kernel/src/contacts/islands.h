@@ -9,7 +9,9 @@ class Islands {
  public:
   explicit Islands(std::pmr::memory_resource& memory) : islandOf_(memory) {}
 
-  void find(std::size_t members, std::span<const MemberPair> pairs);
+  /// Soft bodies count as further members, which `parts` join to their particles.
+  void find(std::size_t members, std::span<const MemberPair> pairs,
+            std::span<const MemberPair> parts);
 
   std::size_t count() const { return count_; }
   std::uint32_t of(std::size_t member) const { return islandOf_[member]; }

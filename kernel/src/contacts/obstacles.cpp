@@ -9,17 +9,6 @@ namespace {
 
 bool bySlot(BodyHandle a, BodyHandle b) { return a.index < b.index; }
 
-bool willMove(const BodyArena& bodies, std::size_t row) {
-  const RigidArena& rigid = bodies.rigid();
-  const std::size_t at = bodies.rigidRowOf(row);
-  if (rigid.modes[at].type == BodyType::KinematicVelocity) {
-    return bodies.velocities()[row] != Vec3{} || rigid.spins[at] != Vec3{};
-  }
-  return rigid.modes[at].hasTarget &&
-         (centerOfMassAt(rigid.targets[at], rigid.centers[at]) != bodies.positions()[row] ||
-          rigid.targets[at].rotation != rigid.rotation(at));
-}
-
 /// Moves the collider to where it is after that many substeps, and returns its body's centre there.
 Pose placeAfter(const WorldData& world, PlacedCollider& collider, int substeps) {
   const BodyArena& bodies = world.bodies;
@@ -30,6 +19,17 @@ Pose placeAfter(const WorldData& world, PlacedCollider& collider, int substeps) 
 }
 
 }  // namespace
+
+bool willMove(const BodyArena& bodies, std::size_t row) {
+  const RigidArena& rigid = bodies.rigid();
+  const std::size_t at = bodies.rigidRowOf(row);
+  if (rigid.modes[at].type == BodyType::KinematicVelocity) {
+    return bodies.velocities()[row] != Vec3{} || rigid.spins[at] != Vec3{};
+  }
+  return rigid.modes[at].hasTarget &&
+         (centerOfMassAt(rigid.targets[at], rigid.centers[at]) != bodies.positions()[row] ||
+          rigid.targets[at].rotation != rigid.rotation(at));
+}
 
 Vec3 Movement::at(Vec3 point) const { return alongSurface(point, {}); }
 

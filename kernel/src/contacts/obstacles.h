@@ -8,6 +8,9 @@ namespace fieldstep::detail {
 
 struct WorldData;
 
+/// Of a kinematic body, in the coming step.
+bool willMove(const BodyArena& bodies, std::size_t row);
+
 /// How a body moves over one substep.
 struct Movement {
   Vec3 center;  ///< Of mass, at the start.
@@ -27,6 +30,11 @@ struct Obstacle {
   const Movement* movement = nullptr;  ///< Null if it stands still through the step.
 
   const ContactProperties& contact() const { return collider->collider->contact; }
+  /// In the world; zero unless it is a plane.
+  Vec3 planeNormal() const {
+    const ShapeQuery& query = collider->query;
+    return query.kind == ShapeQuery::Kind::Plane ? vectorInWorld(query, query.size) : Vec3{};
+  }
   Vec3 moveAt(Vec3 point) const { return movement != nullptr ? movement->at(point) : Vec3{}; }
 };
 

@@ -134,11 +134,8 @@ void Sensors::senseObstacles(const Substep& substep) {
 void Sensors::senseKinematic(const Obstacles& obstacles) {
   for (std::size_t index = 0; index < obstacles.kinematicCount(); ++index) {
     const Obstacle mover = obstacles.kinematic(index);
-    const Bounds& around = mover.collider->bounds;
     const auto overlaps = [&](const Bounds& bounds) {
-      return std::all_of(std::begin(kAxes), std::end(kAxes), [&](auto axis) {
-        return bounds.min.*axis <= around.max.*axis && around.min.*axis <= bounds.max.*axis;
-      });
+      return overlap(bounds, mover.collider->bounds);
     };
     obstacles.forEach(overlaps, [&](const Obstacle& other) {
       if (other.collider->body == mover.collider->body ||

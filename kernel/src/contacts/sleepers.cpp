@@ -139,6 +139,11 @@ const TouchLists& Sleepers::wakeNoted(WorldData& world, const Obstacles& obstacl
     if (!isSleepingBall(bodies, body)) continue;
     wake(bodies, body);
     const std::size_t woken = bodies.rowOf(body);
+    if (bodies.isSoft(woken)) {  // Each wakes the next, and so all of them.
+      const SoftBodyList::Entry& owner = world.contacts->soft.ownerOf(bodies, woken);
+      const std::vector<BodyHandle>& particles = *owner.particles;
+      noted_.push_back(particles[(bodies.ids()[woken] - owner.firstId + 1) % particles.size()]);
+    }
     forEachNear(bodies, pathOfSleeper(bodies, woken, kSkin).bounds(), [&](std::size_t row) {
       if (canPush(bodies.ballTraits()[woken], bodies.ballTraits()[row]))
         noted_.push_back(bodies.handleAt(row));

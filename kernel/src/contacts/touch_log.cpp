@@ -33,9 +33,10 @@ void TouchLog::logWoken(const Touches& touches) {
   if (hasLogged_) mergeInto(logged_, touches, kByKey);
 }
 
-void TouchLog::endStep(const Touches& sensed, Touches& previous, Touches& active) {
+void TouchLog::endStep(std::initializer_list<const Touches*> others, Touches& previous,
+                       Touches& active) {
   if (!hasLogged_) logged_.clear();
-  mergeInto(logged_, sensed, kByKey);
+  for (const Touches* more : others) mergeInto(logged_, *more, kByKey);
   previous.swap(active);
   active.swap(logged_);
   // The lists trade places, so each needs the room of the longest.

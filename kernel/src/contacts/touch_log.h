@@ -22,8 +22,8 @@ class TouchLog {
   /// Adds touches that are not in the log. `before` already has them.
   void logWoken(const Touches& touches);
 
-  /// `active` becomes `previous`, and the log and `sensed` become `active`.
-  void endStep(const Touches& sensed, Touches& previous, Touches& active);
+  /// `active` becomes `previous`, and the log and the `others` become `active`.
+  void endStep(std::initializer_list<const Touches*> others, Touches& previous, Touches& active);
 
  private:
   const Touches* before_ = nullptr;

@@ -23,6 +23,7 @@ void editParticle(World& owner, BodyHandle body, Change change) {
                                      " is a rigid body, but this call needs a particle: change "
                                      "its colliders instead");
   }
+  refuseSoftParticle(bodies, body, "change its radius or surface");
   BodyDef particle = owner.body(body);
   change(particle);
   inStandardFloatMode([&] {

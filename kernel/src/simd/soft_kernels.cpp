@@ -1,0 +1,117 @@
+// XPBD (Macklin, Müller and Chentanez, 2016) for links and tetrahedra. The brackets are part of the
+// result.
+
+#include "kernel/src/soft/constraint_job.h"
+#include "layouts/src/simd/scattered.h"
+
+namespace fieldstep::detail::FIELDSTEP_TARGET {
+namespace {
+
+/// The multipliers of some lanes, if they are kept.
+struct Multiplier {
+  double* sums;
+  Real softness;
+
+  /// What the compliance does not excuse of an error.
+  FIELDSTEP_INLINE Real excess(Real error) const {
+    return sums != nullptr ? error + softness * load(sums) : error;
+  }
+  FIELDSTEP_INLINE void add(Real step) const {
+    if (sums != nullptr) store(sums, load(sums) + step);
+  }
+};
+
+/// Zero where nothing can move.
+FIELDSTEP_INLINE Real stepFor(Real excess, Real yielding) {
+  return onlyWhere(yielding > Real(0.0), -excess / yielding);
+}
+
+FIELDSTEP_INLINE void project(Real4 (&ends)[2], Real rest, const Multiplier& multiplier) {
+  auto& [a, b] = ends;
+  Real3 offset = a.xyz - b.xyz;
+  Real distance = length(offset);
+  // Ends that coincide part along X.
+  const Mask coincide = distance == Real(0.0);
+  const Real hair = rest * Real(0x1p-60);
+  offset.x = choose(coincide, hair, offset.x);
+  distance = choose(coincide, hair, distance);
+
+  const Real perMetre =
+      stepFor(multiplier.excess(distance - rest), ((a.w + b.w) + multiplier.softness) * distance);
+  multiplier.add(perMetre * distance);
+  a.xyz += offset * (perMetre * a.w);
+  assign(b.xyz, b.xyz - offset * (perMetre * b.w));
+}
+
+FIELDSTEP_INLINE void project(Real4 (&ends)[4], Real rest, const Multiplier& multiplier) {
+  auto& [a, b, c, d] = ends;
+  const Real3 ab = b.xyz - a.xyz;
+  const Real3 ac = c.xyz - a.xyz;
+  const Real3 ad = d.xyz - a.xyz;
+  const Real3 forB = cross(ac, ad);
+  const Real3 forC = cross(ad, ab);
+  const Real3 forD = cross(ab, ac);
+  const Real3 againstA = (forB + forC) + forD;
+  const Real yielding = (a.w * dot(againstA, againstA) + b.w * dot(forB, forB)) +
+                        (c.w * dot(forC, forC) + d.w * dot(forD, forD));
+
+  const Real step =
+      stepFor(multiplier.excess(dot(ab, forB) - rest), yielding + multiplier.softness);
+  multiplier.add(step);
+  assign(a.xyz, a.xyz - againstA * (step * a.w));
+  b.xyz += forB * (step * b.w);
+  c.xyz += forC * (step * c.w);
+  d.xyz += forD * (step * d.w);
+}
+
+template <std::size_t kEnds>
+FIELDSTEP_FLATTEN void solveOne(const void* untyped, std::size_t begin, std::size_t end) {
+  const ConstraintJob job =
+      *static_cast<const ConstraintJob*>(untyped);  // No store aliases a copy.
+  for (std::size_t index = begin; index < end; ++index) {
+    const auto& batch = static_cast<const ConstraintBatch<kEnds>*>(job.batches)[index];
+    for (std::size_t lane = 0; lane < kSoftLanes; lane += kLanes) {
+      double* sums =
+          job.multipliers != nullptr ? job.multipliers + index * kSoftLanes + lane : nullptr;
+      Real4 ends[kEnds];
+      for (std::size_t i = 0; i < kEnds; ++i)
+        assign(ends[i], load4(job.nodes, batch.ends[i] + lane));
+      project(ends, load(batch.rest + lane), {sums, Real(job.softness)});
+      for (std::size_t i = 0; i < kEnds; ++i) store4(job.nodes, batch.ends[i] + lane, ends[i]);
+    }
+  }
+}
+
+template <std::size_t kEnds>
+FIELDSTEP_FLATTEN void solveSeveral(const void* untyped, std::size_t begin, std::size_t end) {
+  const ConstraintJob job = *static_cast<const ConstraintJob*>(untyped);
+  for (std::size_t slot = begin * kSoftLanes; slot < end * kSoftLanes; ++slot) {
+    const auto& batch = static_cast<const ConstraintBatch<kEnds>*>(job.batches)[slot / kSoftLanes];
+    const std::size_t constraint = slot % kSoftLanes;
+    if (batch.ends[0][constraint] == batch.ends[1][constraint]) return;  // The rest are spare.
+    for (std::size_t lane = 0; lane < kSoftLanes; lane += kLanes) {
+      double* sums =
+          job.multipliers != nullptr ? job.multipliers + slot * kSoftLanes + lane : nullptr;
+      double* nodes[kEnds];
+      Real4 ends[kEnds];
+      for (std::size_t i = 0; i < kEnds; ++i) {
+        const double* node = nodes[i] = job.nodes + batch.ends[i][constraint] * kSoftLanes + lane;
+        assign(ends[i], {{load(node), load(node + kSoftLanes), load(node + 2 * kSoftLanes)},
+                         load(node + 3 * kSoftLanes)});
+      }
+      project(ends, Real(batch.rest[constraint]), {sums, Real(job.softness)});
+      for (std::size_t i = 0; i < kEnds; ++i) {
+        store(nodes[i], ends[i].xyz.x);
+        store(nodes[i] + kSoftLanes, ends[i].xyz.y);
+        store(nodes[i] + 2 * kSoftLanes, ends[i].xyz.z);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+extern constinit const SoftKernels kSoftKernels{solveOne<2>, solveOne<4>, solveSeveral<2>,
+                                                solveSeveral<4>};
+
+}  // namespace fieldstep::detail::FIELDSTEP_TARGET

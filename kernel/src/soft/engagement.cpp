@@ -1,0 +1,125 @@
+#include "kernel/src/soft/engagement.h"
+
+#include "kernel/src/contacts/in_order.h"
+#include "kernel/src/soft/soft_pins.h"
+#include "layouts/src/checks.h"
+
+namespace fieldstep::detail {
+namespace {
+
+// Bounds allow for a change of velocity within the step.
+constexpr double kStepsAhead = 1.5;
+constexpr double kRadiiAround = 1.5;
+
+const BallTraits& traitsOfPatch(const BodyArena& bodies, const SoftRoster& roster,
+                                std::size_t patch) {
+  return bodies.ballTraits()[roster.rows[roster.patches[patch].first]];
+}
+
+}  // namespace
+
+void Engagement::findBounds(const BodyArena& bodies, const SoftRoster& roster, double dt,
+                            const Workers& workers) {
+  resizeAmply(items_, roster.patches.size());
+  workers.forEach(items_.size(), 200, [&](std::size_t patch) {
+    const auto rows = roster.rowsOf(roster.patches[patch]);
+    Bounds bounds;
+    for (const std::uint32_t row : bodies.isBall(rows.front()) ? rows : rows.first(0)) {
+      bounds.include(bodies.positions()[row]);
+      bounds.include(bodies.positions()[row] + bodies.velocities()[row] * (dt * kStepsAhead));
+    }
+    items_[patch] = {widened(bounds, bodies.radii()[rows.front()] * kRadiiAround),
+                     bounds.min * 0.5 + bounds.max * 0.5, static_cast<std::uint32_t>(patch)};
+  });
+  std::erase_if(items_, [](const BoundsTree::Item& item) { return !isFinite(item.center); });
+  tree_.build(items_);
+}
+
+void Engagement::engageByBalls(const BodyArena& bodies, const SoftRoster& roster, double dt) {
+  for (std::size_t row = 0; roster.rows.size() != bodies.awakeCount() && row < bodies.awakeCount();
+       ++row) {
+    if (bodies.isSoft(row) || !bodies.isBall(row)) continue;
+    // It may bounce, and so go any way.
+    const double reach = bodies.radii()[row] * kRadiiAround +
+                         lengthOf(bodies.velocities()[row]) * (dt * kStepsAhead);
+    const auto isNear = [&](const Bounds& bounds) {
+      return squaredDistance(bounds, bodies.positions()[row]) <= reach * reach;
+    };
+    tree_.forEach(isNear, [&](std::uint32_t item) {
+      const std::uint32_t patch = items_[item].rank;
+      if (isNear(items_[item].bounds) &&
+          canMeet(bodies.ballTraits()[row], traitsOfPatch(bodies, roster, patch)))
+        isEngaged_[patch] = 1;
+    });
+  }
+}
+
+bool Engagement::meetsOthers(const BodyArena& bodies, const SoftRoster& roster,
+                             const Obstacles& obstacles, const Sleepers& sleepers,
+                             const BoundsTree::Item& patch) const {
+  const std::uint32_t body = roster.patches[patch.rank].body;
+  const BallTraits& traits = traitsOfPatch(bodies, roster, patch.rank);
+  bool meets = traits.sensor || roster.bodies[body].entry->selfCollision;
+  const auto isNear = [&](const Bounds& bounds) { return !meets && overlap(patch.bounds, bounds); };
+  tree_.forEach(isNear, [&](std::uint32_t item) {
+    const std::uint32_t other = items_[item].rank;
+    meets |= roster.patches[other].body != body && isNear(items_[item].bounds) &&
+             canMeet(traits, traitsOfPatch(bodies, roster, other));
+  });
+  if (obstacles.hasSensors()) {
+    obstacles.forEach(isNear, [&](const Obstacle& one) {
+      meets |= one.contact().sensor && canMeet(traits, one.contact());
+    });
+  }
+  if (meets) return true;
+  const double radius = lengthOf(patch.bounds.max - patch.bounds.min) / 2;
+  sleepers.forEachNear(bodies, {patch.center, radius}, [&](std::size_t row) {
+    const double reach = bodies.radii()[row] * kRadiiAround;
+    meets |= squaredDistance(patch.bounds, bodies.positions()[row]) <= reach * reach &&
+             canMeet(traits, bodies.ballTraits()[row]);
+  });
+  return meets;
+}
+
+void Engagement::choose(const BodyArena& bodies, const SoftRoster& roster,
+                        const Obstacles& obstacles, const Sleepers& sleepers, double dt,
+                        const Workers& workers) {
+  roles_.clear();
+  if (roster.bodies.empty()) return;
+  resizeAmply(isEngaged_, roster.patches.size());
+  std::fill(isEngaged_.begin(), isEngaged_.end(), 0);
+
+  const bool isAlone = roster.bodies.size() == 1 && !roster.bodies.front().entry->selfCollision &&
+                       !obstacles.hasSensors() && bodies.isBall(roster.rows.front()) &&
+                       !bodies.ballTraits()[roster.rows.front()].sensor &&
+                       bodies.ballCount() == roster.rows.size();
+  if (!isAlone && bodies.ballCount() != 0) {
+    findBounds(bodies, roster, dt, workers);
+    workers.forEach(items_.size(), 150, [&](std::size_t item) {
+      isEngaged_[items_[item].rank] =
+          meetsOthers(bodies, roster, obstacles, sleepers, items_[item]) ? 1 : 0;
+    });
+    engageByBalls(bodies, roster, dt);
+  }
+
+  resizeAmply(roles_, bodies.awakeCount());
+  for (std::size_t patch = 0; patch < isEngaged_.size(); ++patch) {
+    if (isEngaged_[patch] != 0) continue;
+    for (const std::uint32_t row : roster.rowsOf(roster.patches[patch]))
+      roles_[row] = Crowd::kLeftOut;
+  }
+  addWoken(bodies, roster);
+}
+
+void Engagement::addWoken(const BodyArena& bodies, const SoftRoster& roster) {
+  resizeAmply(roles_, roster.bodies.empty() ? 0 : bodies.awakeCount());
+  for (const SoftRoster::Body& body : roster.bodies) {
+    for (const Pin& pin : body.pins) {
+      std::uint8_t& role = roles_[bodies.rowOf(pin.particle)];
+      role |= Crowd::kHeld;
+      if (isOnDynamicBody(bodies, pin)) role |= Crowd::kLeftOut;  // It may well lie inside it.
+    }
+  }
+}
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "fieldstep/world_settings.h"
+#include "kernel/src/soft/soft_roster.h"
+
+namespace fieldstep::detail {
+
+/// Whether the pin's body yields to what hangs on it, when it is awake.
+bool isOnDynamicBody(const BodyArena& bodies, const Pin& pin);
+
+/// Where the pin holds its particle, as things stand.
+Vec3 presentAnchorOf(const BodyArena& bodies, const Pin& pin);
+
+/// Whether the coming step moves the pin, by its own velocity or by a kinematic body's.
+bool isDriven(const BodyArena& bodies, const Pin& pin);
+
+/// Holds the pinned and attached particles through a step.
+///
+/// To the links, a particle on a dynamic body has that body's mass too. So a light rope holds a
+/// heavy load as stiffly as a heavy last particle.
+class SoftPins {
+ public:
+  explicit SoftPins(std::pmr::memory_resource& memory) : holds_(memory), sharers_(memory) {}
+
+  // In each substep: before the fused step, and before and after the links.
+
+  void beforeKick(const BodyArena& bodies, const SoftRoster& roster);
+  void beforeLinks(BodyArena& bodies, SoftRoster& roster, const WorldSettings& settings,
+                   int substep);
+  void afterLinks(BodyArena& bodies, double h) const;
+
+ private:
+  struct Hold {
+    const Pin* pin = nullptr;
+    std::size_t place = 0;  // In the roster's rows.
+    std::size_t row = 0;
+    Vec3 start;
+    // The rest are for a body that yields.
+    double bodyInverseMass = 0;
+    Vec3 velocity;
+  };
+
+  Column<Hold> holds_;
+  Column<std::uint32_t> sharers_;  // By slot: how many particles pull on that body.
+};
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,171 @@
+#include "kernel/src/soft/soft_step.h"
+
+#include "kernel/src/contacts/in_order.h"
+#include "kernel/src/failure.h"
+#include "kernel/src/simd/sampling_time.h"
+
+namespace fieldstep::detail {
+namespace {
+
+/// As a share of the threshold: a mean velocity this small is the links' rounding.
+constexpr double kRounding = 1e-9;
+
+}  // namespace
+
+SoftStep::SoftStep(WorldState& world)
+    : world_(world),
+      roster_(world.bodies.memory()),
+      engagement_(world.bodies.memory()),
+      pins_(world.bodies.memory()),
+      links_(world.bodies.memory()),
+      colliding_(world.bodies.memory()),
+      starts_(world.bodies.memory()),
+      driftsBefore_(world.bodies.memory()),
+      members_(world.bodies.memory()),
+      wholes_(world.bodies.memory()) {}
+
+/// A dynamic body sleeps first, once what hangs on it is at rest, and then lets that sleep.
+void SoftStep::wakeByPins() {
+  BodyArena& bodies = world_.bodies;
+  for (const Pin& pin : world_.contacts->soft.pins) {
+    const std::size_t row = bodies.rowOf(pin.particle);
+    const bool bodyIsAwake = pin.body && bodies.rowOf(pin.body) < bodies.awakeCount();
+    if (!bodies.isAsleep(row)) continue;
+    const double slack = world_.settings.sleep.linearThreshold * world_.settings.dt;
+    if (bodyIsAwake || isDriven(bodies, pin) ||
+        !isWithin(presentAnchorOf(bodies, pin) - bodies.positions()[row], slack)) {
+      wake(bodies, pin.particle);
+    }
+  }
+}
+
+void SoftStep::wakeWholeBodies() {
+  BodyArena& bodies = world_.bodies;
+  const SoftBodyList& soft = world_.contacts->soft;
+  if (soft.inOrder.empty()) return;
+  wakeByPins();
+  const auto isAsleep = [&](BodyHandle one) {
+    return bodies.rowOfSlot(one.index) >= bodies.awakeCount();
+  };
+  if (restingRevision_ != bodies.restingRevision()) {
+    for (const SoftBodyList::Entry& entry : soft.inOrder) {
+      const std::vector<BodyHandle>& particles = *entry.particles;
+      const auto asleep =
+          static_cast<std::size_t>(std::count_if(particles.begin(), particles.end(), isAsleep));
+      if (asleep == 0 || asleep == particles.size()) continue;
+      for (const BodyHandle particle : particles) wake(bodies, particle);
+    }
+  }
+  for (const Pin& pin : soft.pins) {
+    const bool stirs = !isAsleep(pin.particle) && bodies.restTime(bodies.rowOf(pin.particle)) == 0;
+    if (stirs && pin.body && bodies.isAsleep(bodies.rowOf(pin.body))) wake(bodies, pin.body);
+  }
+  restingRevision_ = bodies.restingRevision();
+}
+
+SoftStep::Drift SoftStep::driftOf(const SoftRoster::Body& body) const {
+  const BodyArena& bodies = world_.bodies;
+  const double threshold = world_.settings.sleep.linearThreshold;
+  Vec3 sum;
+  for (const std::uint32_t row : roster_.rowsOf(body)) {
+    if (!isWithin(bodies.velocities()[row], threshold)) return {};
+    sum += bodies.velocities()[row];
+  }
+  const Vec3 mean = sum / static_cast<double>(body.size());
+  return {isWithin(mean, threshold * kRounding) ? Vec3{} : mean,
+          bodies.positions()[roster_.rows[body.first]], true};
+}
+
+void SoftStep::begin(const Obstacles& obstacles, const Sleepers& sleepers, const Workers& workers) {
+  const BodyArena& bodies = world_.bodies;
+  workers_ = workers;
+  roster_.list(bodies, world_.contacts->soft, workers_);
+  links_.plan(bodies, roster_);
+  engagement_.choose(bodies, roster_, obstacles, sleepers, world_.settings.dt, workers_);
+  driftsBefore_.assign(world_.contacts->soft.slots.size(), {});
+  if (!world_.settings.sleep.enabled) return;
+  for (const SoftRoster::Body& body : roster_.bodies)
+    driftsBefore_[body.entry->slot] = driftOf(body);
+}
+
+void SoftStep::addWoken() {
+  roster_.list(world_.bodies, world_.contacts->soft, workers_);
+  links_.plan(world_.bodies, roster_);
+  engagement_.addWoken(world_.bodies, roster_);
+}
+
+std::span<const MemberPair> SoftStep::membersOfBodies(const Crowd& crowd) {
+  members_.clear();
+  for (std::uint32_t member = 0; !roster_.bodies.empty() && member < crowd.size(); ++member) {
+    const std::size_t row = crowd[member].row;
+    if (!world_.bodies.isSoft(row)) continue;
+    members_.push_back({member, crowd.spareLine() + roster_.indexOfOwner(world_.bodies, row)});
+  }
+  return members_;
+}
+
+void SoftStep::beforeKick() {
+  pins_.beforeKick(world_.bodies, roster_);
+  resizeAmply(starts_,
+              world_.settings.integrator == Integrator::Leapfrog ? roster_.rows.size() : 0);
+  workers_.forEach(starts_.size(), 2, [&](std::size_t at) {
+    starts_[at] = world_.bodies.positions()[roster_.rows[at]];
+  });
+}
+
+void SoftStep::resolve(const Obstacles& obstacles, int substep, Overflow& earliest) {
+  BodyArena& bodies = world_.bodies;
+  const WorldSettings& settings = world_.settings;
+  const double h = settings.dt / settings.substeps;
+  if (!roster_.bodies.empty()) {
+    // A correction over h cancels a velocity only if the move was that velocity times h.
+    workers_.forEach(starts_.size(), 2, [&](std::size_t at) {
+      const std::size_t row = roster_.rows[at];
+      bodies.positions().set(row, starts_[at] + bodies.velocities()[row] * h);
+    });
+    air_.update(FieldListAccess::inside(world_.fields),
+                scalar::stepTime(world_.clock, settings.dt, 0) + substep * h);
+    pins_.beforeLinks(bodies, roster_, settings, substep);
+    if (!links_.solve(bodies, roster_, air_, h, workers_)) {
+      for (const std::uint32_t row : roster_.rows) reportIfNonFinite(bodies, row, earliest);
+    }
+    pins_.afterLinks(bodies, h);
+  }
+  colliding_.resolve(bodies, roster_, roles(), obstacles, settings,
+                     substep + 1 == settings.substeps, workers_);
+}
+
+IslandSleep::Whole SoftStep::wholeOf(const SoftRoster::Body& body) const {
+  const BodyArena& bodies = world_.bodies;
+  const Drift& before = driftsBefore_[body.entry->slot];
+  const Drift after = before.isSlow ? driftOf(body) : Drift{};
+  const double slack = world_.settings.sleep.linearThreshold * world_.settings.dt;
+  IslandSleep::Whole whole{
+      .rows = roster_.rowsOf(body),
+      .velocityBefore = before.velocity,
+      .velocityAfter = after.velocity,
+      .isSlow = after.isSlow && isWithin(after.firstPosition - before.firstPosition, slack),
+      .isSupported = !body.pins.empty()};
+  for (const Pin& pin : body.pins) {
+    whole.isCarried |= isDriven(bodies, pin);
+    whole.mustWait |= pin.body && bodies.rowOf(pin.body) < bodies.awakeCount();
+  }
+  return whole;
+}
+
+std::span<const IslandSleep::Whole> SoftStep::finish() {
+  wholes_.clear();
+  for (const SoftRoster::Body& body : roster_.bodies) wholes_.push_back(wholeOf(body));
+  const std::span<const SoftColliding::Footing> footings = colliding_.footings();
+  for (std::size_t patch = 0; patch < footings.size(); ++patch) {
+    IslandSleep::Whole& whole = wholes_[roster_.patches[patch].body];
+    whole.isSupported |= footings[patch].isSupported;
+    whole.isCarried |= footings[patch].isCarried;
+  }
+  for (Pin& pin : world_.contacts->soft.pins) {
+    if (pin.velocity != Vec3{}) pin.point += pin.velocity * world_.settings.dt;
+  }
+  return wholes_;
+}
+
+}  // namespace fieldstep::detail
