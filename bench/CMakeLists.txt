@@ -20,6 +20,8 @@ add_executable(fieldstep_bench
   pile_scene.cpp
   report.cpp
   rollback.cpp
+  soft.cpp
+  soft_scene.cpp
   swirl.cpp)
 fieldstep_configure_target(fieldstep_bench)
 target_link_libraries(fieldstep_bench PRIVATE
@@ -30,7 +32,8 @@ if(PkgConfig_FOUND)
   pkg_check_modules(FIELDSTEP_BULLET QUIET IMPORTED_TARGET bullet-float64)
 endif()
 if(FIELDSTEP_BULLET_FOUND)
-  target_sources(fieldstep_bench PRIVATE peers/bullet_pile.cpp peers/bullet_swirl.cpp)
+  target_sources(fieldstep_bench PRIVATE
+    peers/bullet_pile.cpp peers/bullet_soft.cpp peers/bullet_swirl.cpp)
   target_compile_definitions(fieldstep_bench PRIVATE FIELDSTEP_BENCH_BULLET)
   target_link_libraries(fieldstep_bench PRIVATE PkgConfig::FIELDSTEP_BULLET)
 endif()
@@ -48,9 +51,10 @@ if(Jolt_FOUND)
   endif()
 
   # A target of its own keeps Jolt's instruction-set flags from the other contenders.
-  add_library(fieldstep_bench_jolt OBJECT peers/jolt_pile.cpp)
+  add_library(fieldstep_bench_jolt OBJECT
+    peers/jolt_pile.cpp peers/jolt_soft.cpp peers/jolt_world.cpp)
   fieldstep_configure_target(fieldstep_bench_jolt)
-  target_link_libraries(fieldstep_bench_jolt PRIVATE fieldstep::layouts Jolt::Jolt)
+  target_link_libraries(fieldstep_bench_jolt PRIVATE fieldstep::fieldstep Jolt::Jolt)
   target_compile_definitions(fieldstep_bench PRIVATE FIELDSTEP_BENCH_JOLT)
   target_link_libraries(fieldstep_bench PRIVATE fieldstep_bench_jolt)
 endif()
@@ -58,5 +62,6 @@ endif()
 if(FIELDSTEP_BUILD_TESTS)
   # Checks the answers of every contender at the smallest size, and times nothing.
   add_test(NAME "benchmark contenders agree"
-    COMMAND fieldstep_bench --check-only "--benchmark_filter=(/| )4,000/|rollback|pile/1,000/")
+    COMMAND fieldstep_bench --check-only
+      "--benchmark_filter=(/| )4,000/|rollback|pile/1,000/|cloth/16 x|jellies/20/")
 endif()

@@ -56,11 +56,12 @@ void takeTimedTurn(benchmark::State& state, Trial& trial) {
   while (state.KeepRunning()) state.counters["items"] = runFor(kSecondsPerTurn);
 }
 
-void takeCountedTurn(benchmark::State& state, Trial& trial, int steps) {
+void takeCountedTurn(benchmark::State& state, Trial& trial, const Table& table, int steps) {
+  double items = 0;
   while (state.KeepRunning()) {
-    for (int step = 0; step < steps; ++step) trial.run();
+    for (int step = 0; step < steps; ++step) items += trial.run();
   }
-  state.counters["items"] = steps;
+  state.counters["items"] = table.item.empty() ? steps : items;
 }
 
 }  // namespace
@@ -79,9 +80,9 @@ void registerContests(const std::vector<Table>& tables, int rounds, Qualities& q
           const auto turn = [=, &table, &contest, &contender, &qualities](benchmark::State& state) {
             Trial* trial = stage->trialFor(contest, contender);
             if (trial == nullptr) return state.SkipWithError("wrong answer");
-            if (rounds == 0) return takeCountedTurn(state, *trial, 0);
+            if (rounds == 0) return takeCountedTurn(state, *trial, table, 0);
             if (table.stepsPerTurn == 0) return takeTimedTurn(state, *trial);
-            takeCountedTurn(state, *trial, table.stepsPerTurn);
+            takeCountedTurn(state, *trial, table, table.stepsPerTurn);
             if (round == rounds) qualities[name] = trial->quality();
           };
           benchmark::RegisterBenchmark(name.c_str(), turn)->Iterations(1);

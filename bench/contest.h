@@ -3,12 +3,14 @@
 // Contenders that do the same work, timed in turns so that each ratio compares neighbouring
 // moments.
 
+#include <cmath>
 #include <functional>
 #include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "fieldstep/vec3.h"
 #include "layouts/src/column.h"
 
 namespace fieldstep::bench {
@@ -21,7 +23,7 @@ inline constexpr int kRounds = 15;
 
 struct Measure {
   std::string name;
-  double value = 0;
+  double value = 0;  ///< NaN if the contender has diverged.
 };
 
 /// One contender, set up and ready to be timed.
@@ -29,7 +31,7 @@ class Trial {
  public:
   virtual ~Trial() = default;
 
-  /// The timed call. Returns how many body-steps or samples it did.
+  /// The timed call. Returns how many body-steps, samples or links it did.
   virtual double run() = 0;
   /// Does the contest's fixed work from the starting state. Empty for a floor, which has no answer.
   virtual std::vector<double> answer() = 0;
@@ -64,6 +66,8 @@ struct Table {
   /// For work whose cost changes as it goes: all contenders are timed over the same steps, and
   /// times are per step. With 0 a turn lasts a fixed time.
   int stepsPerTurn = 0;
+  /// Names what `Trial::run` counts, to have the times of such steps given for each of those.
+  std::string item{};
 };
 
 Table fieldTable();
@@ -75,6 +79,8 @@ Table objectTable();
 Table rollbackTable();
 Table pileTable();
 Table pileSizeTable();
+Table clothTable();
+Table jellyTable();
 
 std::string benchmarkName(const Table& table, const Contest& contest, const Contender& contender);
 
@@ -87,5 +93,7 @@ void registerContests(const std::vector<Table>& tables, int rounds, Qualities& q
 
 /// Stride-3 numbers spread evenly over [-reach, reach], the same for a seed on every run.
 Doubles scatter(std::size_t count, double reach, unsigned seed);
+
+inline double distance(Vec3 a, Vec3 b) { return std::sqrt(dot(a - b, a - b)); }
 
 }  // namespace fieldstep::bench

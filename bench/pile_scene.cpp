@@ -10,8 +10,6 @@ namespace {
 
 constexpr double kDiameter = 2 * PileScene::kRadius;
 
-double distance(Vec3 a, Vec3 b) { return std::sqrt(dot(a - b, a - b)); }
-
 std::array<PileScene::Slab, 5> openBox(double halfWidth) {
   constexpr double kHalfThickness = 1;
   constexpr double kHalfHeight = 25;

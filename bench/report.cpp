@@ -1,6 +1,7 @@
 #include "bench/report.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 
 namespace fieldstep::bench {
@@ -27,6 +28,11 @@ std::string summarise(std::vector<double> numbers, bool withSpread) {
   std::string text = format(numbers[numbers.size() / 2]);
   if (!withSpread) return text;
   return text + " (" + format(numbers[quarter]) + '-' + format(numbers.rbegin()[quarter]) + ')';
+}
+
+std::string timeUnit(const Table& table) {
+  if (table.stepsPerTurn == 0) return "ns each";
+  return table.item.empty() ? "ms per step" : "ns per " + table.item;
 }
 
 void printMarkdown(const std::vector<Row>& rows) {
@@ -79,6 +85,7 @@ std::string MarkdownReporter::timeCell(const Table& table, const Contest& contes
   const Times* times = timesOf(table, contest, name);
   if (times == nullptr) return "";
   if (table.stepsPerTurn == 0) return summarise(*times, false);
+  if (!table.item.empty()) return summarise(*times, true);
   Times milliseconds = *times;
   for (double& time : milliseconds) time *= 1e-6;
   return summarise(milliseconds, true);
@@ -112,7 +119,7 @@ void MarkdownReporter::print(const Table& table) const {
   }
   if (names.empty()) return;
 
-  std::vector<Row> times{{table.stepsPerTurn == 0 ? "ns each" : "ms per step"}};
+  std::vector<Row> times{{timeUnit(table)}};
   std::vector<Row> ratios{{"times as fast"}};
   times[0].insert(times[0].end(), names.begin(), names.end());
   for (const Ratio& ratio : table.ratios) ratios[0].push_back(ratio.name);
@@ -141,7 +148,7 @@ void MarkdownReporter::printQuality(const Table& table, const Contest& contest) 
     rows.push_back({contender.name});
     for (const auto& [name, value] : found->second) {
       rows.front().push_back(name);
-      rows.back().push_back(threeDigits(value));
+      rows.back().push_back(std::isnan(value) ? "diverged" : threeDigits(value));
     }
   }
   if (rows.size() > 1) printMarkdown(rows);

@@ -4,6 +4,7 @@
 
 #include <btBulletDynamicsCommon.h>
 
+#include "bench/peers/bullet_world.h"
 #include "bench/peers/swirl_loops.h"
 #include "bench/swirl_trial.h"
 
@@ -45,14 +46,12 @@ class BulletSwirl final : public SwirlTrial {
   double tolerance() const override { return 1e-6; }
 
  private:
-  static Vec3 toVec3(const btVector3& v) { return {v.x(), v.y(), v.z()}; }
-
   void call() override {
     Vec3 value;
     for (btRigidBody& body : bodies_) {
       for (const PlainField* field : {drag_.get(), vortex_.get()}) {
-        field->sample(toVec3(body.getCenterOfMassPosition()), toVec3(body.getLinearVelocity()), 0,
-                      value);
+        field->sample(fromBullet(body.getCenterOfMassPosition()),
+                      fromBullet(body.getLinearVelocity()), 0, value);
         body.applyCentralForce({value.x, value.y, value.z});
       }
     }
@@ -60,7 +59,7 @@ class BulletSwirl final : public SwirlTrial {
   }
 
   Vec3 position(std::size_t body) const override {
-    return toVec3(bodies_[body].getCenterOfMassPosition());
+    return fromBullet(bodies_[body].getCenterOfMassPosition());
   }
 
   std::unique_ptr<PlainField> drag_ = makePlainField(kSwirlDrag);
