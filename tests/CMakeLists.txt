@@ -76,6 +76,19 @@ fieldstep_add_tests(contacts
   contacts/shapes_test.cpp
   contacts/sleep_test.cpp
   contacts/support.cpp)
+fieldstep_add_tests(soft
+  contacts/builders.cpp
+  contacts/support.cpp
+  soft/collision_test.cpp
+  soft/determinism_test.cpp
+  soft/fields_test.cpp
+  soft/holding_test.cpp
+  soft/links_test.cpp
+  soft/measures.cpp
+  soft/random_soft.cpp
+  soft/rules_test.cpp
+  soft/shapes_test.cpp
+  soft/sleep_test.cpp)
 fieldstep_add_tests(character
   character/ground_test.cpp character/motion_test.cpp character/state_test.cpp)
 fieldstep_add_tests(vectors-totals facade/totals_test.cpp)
