@@ -237,4 +237,17 @@ TEST_CASE("the events of a resting soft body add up to its weight, and a sensor 
   CHECK(sensed == 4);
 }
 
+TEST_CASE("a soft body's hit is reported with its impulse, in whichever substep it falls") {
+  const double height = GENERATE(0.11, 0.15, 0.2, 0.25);
+  CAPTURE(height);
+  World world(awake(8, {}));
+  addStatic(world, Plane{});
+  addCube(world, height, {.velocity = {0, -10, 0}});
+  world.step();
+  double impulse = 0;
+  for (const ContactEvent& event : eventsOf(world)) impulse += event.impulse;
+  CHECK(impulse > 10);
+  CHECK(impulse == near(totalMomentum(world).y + 80, 0.01));
+}
+
 }  // namespace fieldstep::test

@@ -180,4 +180,22 @@ TEST_CASE("a pin and an attachment replace each other") {
   CHECK(world.position(end) == near({0, 1, 0}, 1e-9));
 }
 
+TEST_CASE("a ball on a rope comes to rest, whether it is held by its centre or its surface") {
+  const double arm = GENERATE(0.0, 0.2);
+  const double mass = GENERATE(0.1, 2.0);
+  const double particleMass = GENERATE(0.05, 1.0);
+  CAPTURE(arm, mass, particleMass);
+  World world(awake(16, {10, 0, 0}));
+  const SoftBodyHandle rope = world.addSoftBody(SoftShape(Rope{11, 0.1}),
+                                                {.particleMass = particleMass, .linearDamping = 2});
+  const BodyHandle ball =
+      addBall(world, Kind::Sphere,
+              {.position = {1 + arm, 0, 0}, .mass = mass, .linearDamping = 2, .radius = 0.2});
+  pinInPlace(world, rope, {0});
+  world.attach(world.particles(rope)[10], ball);
+  world.advance(300);
+  CHECK(world.position(ball) == near({1 + arm, 0, 0}, 0.01));
+  CHECK(topSpeed(world, world.bodies()) < 0.01);
+}
+
 }  // namespace fieldstep::test

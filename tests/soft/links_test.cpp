@@ -244,4 +244,16 @@ TEST_CASE("tethers follow the pins as they come and go") {
   CHECK(topOf(world, rope) < -1);
 }
 
+TEST_CASE("a mesh that is blown up against stiff links does not thrash") {
+  const double compliance = GENERATE(0.0, 1e-3);
+  const double pressure = GENERATE(1.5, 3.0);
+  CAPTURE(compliance, pressure);
+  World world(awake(8, {}));
+  world.addSoftBody(
+      SoftShape(rounded(octahedron(1), 0.5), {.compliance = compliance, .pressure = pressure}),
+      {.particleMass = 0.01, .linearDamping = 1});
+  world.advance(300);
+  CHECK(topSpeed(world, world.bodies()) < 0.5);
+}
+
 }  // namespace fieldstep::test

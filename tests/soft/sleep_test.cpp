@@ -115,4 +115,17 @@ TEST_CASE("a soft body stays awake in slow flight, and on a pin that creeps") {
   CHECK(pointsOf(world, towed)[1] == near({0.108, 5, 0}, 1e-9));
 }
 
+TEST_CASE("a soft jelly sleeps soon after its wobble has fallen under the threshold") {
+  World world({.substeps = 10});
+  addStatic(world, Plane{});
+  world.addSoftBody(SoftShape(Block{5, 5, 5}, {.compliance = 1e-3}),
+                    {.pose = {{0, 0.2, 0}}, .particleMass = 0.1});
+  int slowSteps = 0;
+  while (sleeperCount(world) == 0 && slowSteps < 120 && world.stepCount() < 900) {
+    world.step();
+    slowSteps = topSpeed(world, world.bodies()) < 0.01 ? slowSteps + 1 : 0;
+  }
+  CHECK(sleeperCount(world) == 125);
+}
+
 }  // namespace fieldstep::test
