@@ -75,14 +75,14 @@ class SoftTrial final : public Trial {
   /// In a world of its own, so that the timed steps start from rest.
   std::vector<double> answer() override {
     const std::unique_ptr<SoftEngine> engine = make_(scene_);
-    for (int step = 1; step < checkedSteps_; ++step) engine->step();
-    const SoftQuality quality = stepAndMeasure(*engine, scene_);
+    for (int step = 0; step < checkedSteps_; ++step) engine->step();
+    const SoftQuality quality = measureSoft(*engine, scene_);
     return {quality.meanHeight, quality.meanStrain};
   }
   double tolerance() const override { return 0.005; }
 
   std::vector<Measure> quality() override {
-    const SoftQuality quality = stepAndMeasure(*engine_, scene_);
+    const SoftQuality quality = measureSoft(*engine_, scene_);
     std::vector<Measure> measures{{"mean strain, %", 100 * quality.meanStrain},
                                   {"worst strain, %", 100 * quality.worstStrain},
                                   {"mean height, m", quality.meanHeight},

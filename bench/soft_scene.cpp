@@ -50,9 +50,9 @@ void measureMotion(const SoftScene& scene, Vec3View before, Vec3View after, Soft
     const double speed = distance(after[i], before[i]) / SoftScene::kDt;
     const Vec3 start = scene.origins[i / rest.size()] + rest[i % rest.size()];
     quality.meanSpeed += speed / count;
-    quality.meanHeight += after[i].y / count;
+    quality.meanHeight += before[i].y / count;
     kinetic += speed * speed / 2;
-    released += (after[i].y - start.y) * SoftScene::kGravityY;
+    released += (before[i].y - start.y) * SoftScene::kGravityY;
   }
   quality.diverged = !(kinetic <= 2 * released);
 }
@@ -94,12 +94,12 @@ SoftScene jellyScene(std::size_t count) {
   return scene;
 }
 
-SoftQuality stepAndMeasure(SoftEngine& engine, const SoftScene& scene) {
+SoftQuality measureSoft(SoftEngine& engine, const SoftScene& scene) {
   const std::vector<Vec3> before = softPositions(engine, scene);
   engine.step();
   const std::vector<Vec3> after = softPositions(engine, scene);
   SoftQuality quality;
-  measureShapes(scene, after, quality);
+  measureShapes(scene, before, quality);
   measureMotion(scene, before, after, quality);
   return quality;
 }

@@ -54,8 +54,8 @@ struct SoftQuality {
   bool diverged = false;
 };
 
-/// Takes one step, and judges from positions alone, so that no engine is taken at its word.
-SoftQuality stepAndMeasure(SoftEngine& engine, const SoftScene& scene);
+/// From positions alone, so that no engine is taken at its word. Takes a step to find the speeds.
+SoftQuality measureSoft(SoftEngine& engine, const SoftScene& scene);
 
 /// Positive if the first three corners run anticlockwise as seen from the fourth.
 double signedVolume(const Tetrahedron& corners, Vec3View points);
