@@ -4,18 +4,25 @@ fieldstep_add_module(scene
   src/csv_line.cpp
   src/input_file.cpp
   src/output_file.cpp
+  src/read_csv_rows.cpp
   src/read_fga.cpp
+  src/read_npy_rows.cpp
   src/read_obj.cpp
   src/read_table.cpp
   src/read_terrain.cpp
   src/scene.cpp
   src/scene_bodies.cpp
   src/scene_colliders.cpp
+  src/scene_crowds.cpp
   src/scene_emitters.cpp
   src/scene_fields.cpp
   src/scene_gravity.cpp
+  src/scene_holds.cpp
+  src/scene_names.cpp
+  src/scene_soft_bodies.cpp
   src/section.cpp
   src/suggest.cpp
+  src/table_rows.cpp
   src/triangulate.cpp
   src/write_table.cpp)
 target_link_libraries(fieldstep_scene PUBLIC fieldstep::kernel PRIVATE tomlplusplus::tomlplusplus)

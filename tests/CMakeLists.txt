@@ -123,8 +123,11 @@ if(TARGET fieldstep::scene)
     scene/examples_test.cpp
     scene/fga_test.cpp
     scene/gravity_scene_test.cpp
+    scene/npy_test.cpp
     scene/obj_test.cpp
     scene/scene_test.cpp
+    scene/soft_examples_test.cpp
+    scene/soft_scene_test.cpp
     scene/table_test.cpp
     scene/terrain_test.cpp)
   target_link_libraries(test_scene PRIVATE fieldstep::scene)

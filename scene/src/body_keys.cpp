@@ -27,8 +27,8 @@ ContactProperties readContact(const Section& section) {
 }
 
 Keys withParticleKeys(Keys own) {
-  own.insert(own.end(), {"position", "velocity", "mass", "linear_damping", "gravity_scale",
-                         "groups", "radius", "ccd_mode", "ccd_prediction_distance"});
+  own.insert(own.end(), {"position", "velocity", "linear_damping", "gravity_scale", "groups",
+                         "radius", "ccd_mode", "ccd_prediction_distance"});
   return withContactKeys(std::move(own));
 }
 
@@ -58,11 +58,11 @@ std::uint64_t readSeed(const Section& section) {
   return static_cast<std::uint64_t>(section.integer("seed", Limits::min(), Limits::max(), 0));
 }
 
-void refuseIfPastMemory(const Section& section, std::string_view key, double bodyCount) {
-  constexpr double kBytesPerBody = 100;
+void refuseIfPastMemory(const Section& section, std::string_view key, double bodyCount,
+                        double bytesPerBody) {
   const double memory =
       static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  const double needed = bodyCount * kBytesPerBody;
+  const double needed = bodyCount * bytesPerBody;
   if (memory > 0 && needed > memory) {
     section.fail(key, "needs about " + toText(std::ceil(needed / 1e9)) +
                           " GB, but this machine has " + toText(std::floor(memory / 1e9)));

@@ -1,6 +1,6 @@
 #pragma once
 
-// The keys that [[bodies]], [[emitter]] and [[collider]] tables share.
+// The keys that [[bodies]], [[emitter]], [[soft_body]] and [[collider]] tables share.
 
 #include "fieldstep/body.h"
 #include "scene/src/section.h"
@@ -11,7 +11,7 @@ namespace fieldstep::detail {
 Keys withContactKeys(Keys own);
 ContactProperties readContact(const Section& section);
 
-/// `own`, `radius`, and the keys that readParticle reads.
+/// `own`, `radius`, and the keys that readParticle reads, but for `mass`.
 Keys withParticleKeys(Keys own);
 BodyDef readParticle(const Section& section, double radius);
 
@@ -19,6 +19,7 @@ std::uint64_t readSeed(const Section& section);
 
 /// Fails at `key` if that many bodies cannot fit. The system would grant the memory, and then kill
 /// the process while it was being filled.
-void refuseIfPastMemory(const Section& section, std::string_view key, double bodyCount);
+void refuseIfPastMemory(const Section& section, std::string_view key, double bodyCount,
+                        double bytesPerBody = 100);
 
 }  // namespace fieldstep::detail

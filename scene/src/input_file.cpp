@@ -25,7 +25,9 @@ bool isUtf16(std::string_view bytes) {
   return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
 }
 
-std::string readBytes(const std::filesystem::path& path) {
+/// `checkBlock` gets all that is read so far, and the latest part of it. It throws to stop early.
+template <class Check>
+std::string readBytes(const std::filesystem::path& path, Check checkBlock) {
   const auto close = [](std::FILE* file) { std::fclose(file); };
   const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.string().c_str(), "rb"));
   if (!file) failToRead(path);
@@ -34,7 +36,7 @@ std::string readBytes(const std::filesystem::path& path) {
   char block[1 << 16];
   while (const std::size_t count = std::fread(block, 1, sizeof(block), file.get())) {
     bytes.append(block, count);
-    if (!isUtf16(bytes) && std::memchr(block, 0, count) != nullptr) failAsBinary(path);
+    checkBlock(bytes, std::string_view(block, count));
   }
   if (std::ferror(file.get()) != 0) failToRead(path);
   return bytes;
@@ -84,8 +86,20 @@ void unifyLineEnds(std::string& text) {
 
 }  // namespace
 
+std::string readBinaryFile(const std::filesystem::path& path, std::string_view magic,
+                           const std::string& format) {
+  const auto checkStart = [&](std::string_view bytes, std::string_view /*block*/) {
+    if (!bytes.starts_with(magic)) failIn(path, "this is not " + format);
+  };
+  std::string bytes = readBytes(path, checkStart);
+  checkStart(bytes, {});  // An empty file has no block.
+  return bytes;
+}
+
 std::string readTextFile(const std::filesystem::path& path) {
-  std::string text = readBytes(path);
+  std::string text = readBytes(path, [&](std::string_view bytes, std::string_view block) {
+    if (!isUtf16(bytes) && block.find('\0') != std::string_view::npos) failAsBinary(path);
+  });
   if (isUtf16(text)) text = decodeUtf16(text, path);
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   unifyLineEnds(text);
@@ -94,6 +108,10 @@ std::string readTextFile(const std::filesystem::path& path) {
 
 void failAt(const std::filesystem::path& path, std::size_t line, const std::string& problem) {
   throw Error(ErrorCode::InvalidFile, path.string() + ':' + std::to_string(line) + ": " + problem);
+}
+
+void failIn(const std::filesystem::path& path, const std::string& problem) {
+  throw Error(ErrorCode::InvalidFile, path.string() + ": " + problem);
 }
 
 void warnAt(const std::filesystem::path& path, std::size_t line, const std::string& problem) {

@@ -10,6 +10,13 @@ namespace fieldstep::detail {
 /// A text file's contents in UTF-8, with no byte-order mark and with every line ended by \n.
 std::string readTextFile(const std::filesystem::path& path);
 
+/// A file's bytes, which must start with `magic`. `format` is for messages: "a .npy file".
+std::string readBinaryFile(const std::filesystem::path& path, std::string_view magic,
+                           const std::string& format);
+
+/// Throws InvalidFile as "path: problem", for a file without lines.
+[[noreturn]] void failIn(const std::filesystem::path& path, const std::string& problem);
+
 /// Throws InvalidFile as "path:line: problem". Lines count from 1.
 [[noreturn]] void failAt(const std::filesystem::path& path, std::size_t line,
                          const std::string& problem);

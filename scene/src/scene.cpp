@@ -4,6 +4,7 @@
 
 #include "layouts/src/float_mode.h"
 #include "scene/src/scene_loader.h"
+#include "scene/src/scene_soft_bodies.h"
 
 namespace fieldstep {
 
@@ -19,9 +20,8 @@ void checkTopLevel(const Section& file) {
     file.fail("format", "is " + std::to_string(format) + ", but this version reads only up to " +
                             std::to_string(kFormat));
   }
-  if (file.has("soft_body")) file.fail("soft_body", "tables are not supported by this version");
-  file.allowOnly(
-      {"format", "name", "world", "bodies", "field", "collider", "gravity_field", "emitter"});
+  file.allowOnly({"format", "name", "world", "bodies", "field", "collider", "gravity_field",
+                  "emitter", "soft_body"});
   if (file.has("name")) file.text("name");
 }
 
@@ -79,8 +79,13 @@ Scene loadScene(const std::filesystem::path& path) {
     for (const Section& section : file.tables("emitter")) loadEmitter(section, scene);
     const std::vector<ColliderBody> colliders = readColliders(file.tables("collider"));
     for (const Section& section : file.tables("bodies")) loadBodies(section, scene);
+    std::vector<LoadedSoftBodies> softBodies;
+    for (const Section& section : file.tables("soft_body")) {
+      softBodies.push_back(loadSoftBodies(section, scene));
+    }
     // Colliders are added after them, so that the bodies' ids count from 0.
     for (const ColliderBody& collider : colliders) addCollider(collider, scene);
+    for (const auto& [bodies, holds] : softBodies) holds.apply(bodies, scene);
     for (const Section& section : file.tables("gravity_field")) loadGravityField(section, scene);
     return scene;
   });

@@ -133,7 +133,7 @@ BodyHandle addSphere(const Section& section, const BodyDef& body, const Spin& sp
 }  // namespace
 
 void loadBodies(const Section& section, Scene& scene) {
-  Keys keys = withParticleKeys({"name", "count", "seed", "box", "file"});
+  Keys keys = withParticleKeys({"name", "count", "seed", "box", "file", "mass"});
   keys.insert(keys.end(), {"rigid", "angular_velocity", "angular_damping"});
   section.allowOnly(keys);
   checkForm(section);

@@ -5,8 +5,8 @@ namespace fieldstep::detail {
 
 void loadEmitter(const Section& section, Scene& scene) {
   if (section.has("rigid")) section.fail("rigid", "is for [[bodies]]: an emitter makes particles");
-  section.allowOnly(
-      withParticleKeys({"name", "rate", "seed", "lifetime", "position_spread", "velocity_spread"}));
+  section.allowOnly(withParticleKeys(
+      {"name", "rate", "seed", "lifetime", "position_spread", "velocity_spread", "mass"}));
   constexpr Emitter kDefaults;
   const Emitter emitter{
       .rate = section.number("rate"),

@@ -1,5 +1,4 @@
 #include "scene/src/scene_loader.h"
-#include "scene/src/suggest.h"
 
 namespace fieldstep::detail {
 namespace {
@@ -68,17 +67,6 @@ void warnOfIdleKeys(const Section& section, const GravityField& field) {
          "without falloff = \"curve\"");
 }
 
-[[noreturn]] void failAsUnknownOwner(const Section& section, const std::string& name,
-                                     const Scene& scene) {
-  Keys known;
-  for (const auto& entry : scene.namedBodies) {
-    if (entry.second.size() == 1) known.push_back(entry.first);
-  }
-  for (const auto& entry : scene.namedColliders) known.push_back(entry.first);
-  section.fail("owner", "is " + quote(name) + ", which names no body or collider" +
-                            (known.empty() ? "; give one that name" : suggest(name, known)));
-}
-
 /// Empty for a particle without a radius.
 std::vector<Collider> surfaceOf(const World& world, BodyHandle body) {
   if (world.isRigid(body)) return {world.colliders(body).begin(), world.colliders(body).end()};
@@ -89,26 +77,13 @@ std::vector<Collider> surfaceOf(const World& world, BodyHandle body) {
 }
 
 void attachToOwner(const Section& section, const Scene& scene, GravityField& field) {
-  const std::string name = section.text("owner");
-  const auto fail = [&](const std::string& problem) {
-    section.fail("owner", "is " + quote(name) + ", which " + problem);
-  };
-  const auto bodies = scene.namedBodies.find(name);
-  if (const auto collider = scene.namedColliders.find(name);
-      collider != scene.namedColliders.end()) {
-    if (bodies != scene.namedBodies.end()) fail("names both a body and a collider; rename one");
-    field.owner = collider->second;
-  } else {
-    if (bodies == scene.namedBodies.end()) failAsUnknownOwner(section, name, scene);
-    if (bodies->second.size() != 1) {
-      fail("names " + std::to_string(bodies->second.size()) +
-           " bodies; give the owner a [[bodies]] table of its own");
-    }
-    field.owner = bodies->second.front();
-  }
+  field.owner = findNamedBody(section, "owner", scene);
   if (field.shape != GravityShape::Surface) return;
   field.colliders = surfaceOf(scene.world, field.owner);
-  if (field.colliders.empty()) fail("has no surface; give that body a radius");
+  if (field.colliders.empty()) {
+    section.fail("owner", "is " + quote(section.text("owner")) +
+                              ", which has no surface; give that body a radius");
+  }
 }
 
 }  // namespace

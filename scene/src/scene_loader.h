@@ -34,6 +34,9 @@ void loadGravityField(const Section& section, Scene& scene);
 /// Loads one [[field]] table.
 void loadField(const Section& section, Scene& scene);
 
+/// The collider, or the one body of a [[bodies]] table, whose name is the value of `key`.
+BodyHandle findNamedBody(const Section& section, std::string_view key, const Scene& scene);
+
 inline std::uint32_t readGroups(const Section& section, const char* key = "groups") {
   return static_cast<std::uint32_t>(section.integer(key, 0, kAllGroups, kAllGroups));
 }

@@ -63,6 +63,20 @@ std::optional<double> numberIn(const toml::node& node) {
   return std::nullopt;
 }
 
+std::optional<std::int64_t> integerIn(const toml::node& node, std::int64_t least,
+                                      std::int64_t most) {
+  std::optional<std::int64_t> whole = node.value_exact<std::int64_t>();
+  const std::optional<double> real = node.value_exact<double>();
+  if (real && std::abs(*real) <= 0x1p53 && *real == std::floor(*real)) {
+    whole = static_cast<std::int64_t>(*real);  // TOML counts 1e6 as a float.
+  }
+  return whole && *whole >= least && *whole <= most ? whole : std::nullopt;
+}
+
+std::string describeRange(std::int64_t least, std::int64_t most) {
+  return "from " + std::to_string(least) + " to " + std::to_string(most);
+}
+
 }  // namespace
 
 struct Section::Place {
@@ -150,6 +164,8 @@ bool Section::has(std::string_view key) const { return place_->table->contains(k
 
 bool Section::hasTable(std::string_view key) const { return (*place_->table)[key].is_table(); }
 
+bool Section::hasList(std::string_view key) const { return (*place_->table)[key].is_array(); }
+
 double Section::number(std::string_view key, std::optional<double> fallback) const {
   return place_->read(key, fallback, "a number", numberIn);
 }
@@ -170,17 +186,25 @@ double Section::fraction(std::string_view key, double fallback) const {
 
 std::int64_t Section::integer(std::string_view key, std::int64_t least, std::int64_t most,
                               std::optional<std::int64_t> fallback) const {
-  const auto convert = [&](const toml::node& node) -> std::optional<std::int64_t> {
-    std::optional<std::int64_t> whole = node.value_exact<std::int64_t>();
-    const std::optional<double> real = node.value_exact<double>();
-    if (real && std::abs(*real) <= 0x1p53 && *real == std::floor(*real)) {
-      whole = static_cast<std::int64_t>(*real);  // TOML counts 1e6 as a float.
+  return place_->read(key, fallback, "a whole number " + describeRange(least, most),
+                      [&](const toml::node& node) { return integerIn(node, least, most); });
+}
+
+std::vector<std::int64_t> Section::integers(std::string_view key, std::int64_t least,
+                                            std::int64_t most) const {
+  const std::string expected = "a list of whole numbers " + describeRange(least, most);
+  const auto convert = [&](const toml::node& node) -> std::optional<std::vector<std::int64_t>> {
+    if (!node.is_array()) return std::nullopt;
+    std::vector<std::int64_t> list;
+    for (const toml::node& item : *node.as_array()) {
+      const std::optional<std::int64_t> whole = integerIn(item, least, most);
+      if (!whole)
+        place_->failWithin(key, item, "must be " + expected + ", but holds " + kindOf(item));
+      list.push_back(*whole);
     }
-    return whole && *whole >= least && *whole <= most ? whole : std::nullopt;
+    return list;
   };
-  return place_->read(
-      key, fallback, "a whole number from " + std::to_string(least) + " to " + std::to_string(most),
-      convert);
+  return place_->read<std::vector<std::int64_t>>(key, {}, expected, convert);
 }
 
 bool Section::boolean(std::string_view key, bool fallback) const {

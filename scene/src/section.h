@@ -25,12 +25,16 @@ class Section {
   void allowOnly(const Keys& keys) const;
   bool has(std::string_view key) const;
   bool hasTable(std::string_view key) const;
+  bool hasList(std::string_view key) const;
 
   double number(std::string_view key, std::optional<double> fallback = {}) const;
   /// A number, or a string such as "1/60".
   double fraction(std::string_view key, double fallback) const;
   std::int64_t integer(std::string_view key, std::int64_t least, std::int64_t most,
                        std::optional<std::int64_t> fallback = {}) const;
+  /// A list of whole numbers.
+  std::vector<std::int64_t> integers(std::string_view key, std::int64_t least,
+                                     std::int64_t most) const;
   bool boolean(std::string_view key, bool fallback) const;
   std::string text(std::string_view key) const;
   Vec3 vector(std::string_view key, std::optional<Vec3> fallback = {}) const;

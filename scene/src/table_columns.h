@@ -5,7 +5,7 @@
 
 namespace fieldstep::detail {
 
-/// The columns of a table of bodies.
+/// The columns of a table of bodies, and then those that only a table of poses has.
 enum class TableColumn {
   X,
   Y,
@@ -20,10 +20,16 @@ enum class TableColumn {
   Radius,
   Friction,
   Restitution,
+  Qx,
+  Qy,
+  Qz,
+  Qw,
 };
 
+inline constexpr std::size_t kBodyColumnCount = static_cast<std::size_t>(TableColumn::Qx);
+
 /// In the enum's order. Each is a string literal.
-inline constexpr std::array<std::string_view, 13> kColumnNames{"x",
+inline constexpr std::array<std::string_view, 17> kColumnNames{"x",
                                                                "y",
                                                                "z",
                                                                "vx",
@@ -35,7 +41,11 @@ inline constexpr std::array<std::string_view, 13> kColumnNames{"x",
                                                                "groups",
                                                                "radius",
                                                                "friction",
-                                                               "restitution"};
+                                                               "restitution",
+                                                               "qx",
+                                                               "qy",
+                                                               "qz",
+                                                               "qw"};
 
 constexpr std::string_view nameOf(TableColumn column) {
   return kColumnNames[static_cast<std::size_t>(column)];

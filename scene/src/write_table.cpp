@@ -31,7 +31,7 @@ BodyDef rowOf(const World& world, BodyHandle handle) {
 }
 
 /// In TableColumn's order.
-std::array<double, kColumnNames.size()> valuesOf(const BodyDef& body) {
+std::array<double, kBodyColumnCount> valuesOf(const BodyDef& body) {
   const Vec3 p = body.position;
   const Vec3 v = body.velocity;
   return {p.x,

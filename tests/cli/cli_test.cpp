@@ -93,6 +93,21 @@ emitter = [{rate = 1, lifetime = 2, velocity = [0, 0, 3]}]
         summary["seconds"].get<double>() * 1e9 / (1 + 2 + 3 + 3 + 3));
 }
 
+TEST_CASE("the particles of soft bodies are counted, and written after the bodies") {
+  Shell shell;
+  shell.write("s.toml", R"(
+collider = [{shape = "plane", position = [0, -9, 0]}]
+soft_body = [{kind = "rope", spacing = 2, radius = 0, crowd = {grid = [1, 2, 1], spacing = 7}},
+             {kind = "cloth", spacing = 3, radius = 0, position = [0, 1, 0], pinned = [1]}]
+bodies = [{position = [5, 0, 0]}]
+)");
+  CHECK(shell.json("run s.toml --steps 0 --out end.csv")["bodies"] == 9);
+  CHECK(shell.read("end.csv") ==
+        "id,x,y,z,vx,vy,vz\n0,5,0,0,0,0,0\n"
+        "1,0,0,0,0,0,0\n2,2,0,0,0,0,0\n3,0,7,0,0,0,0\n4,2,7,0,0,0,0\n"
+        "5,0,1,0,0,0,0\n6,3,1,0,0,0,0\n7,0,1,3,0,0,0\n8,3,1,3,0,0,0\n");
+}
+
 TEST_CASE("an overflow names a body by its id in the output") {
   Shell shell;
   const std::string start = "world = {dt = 1}\nbodies = [{}]\n";

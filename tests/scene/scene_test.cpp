@@ -81,7 +81,6 @@ TEST_CASE("a malformed scene is refused with its line and key") {
            {deepKey + " = 1", ":1: keys are nested too deeply"},
            {"format = 2\nnovelty = 1", ":1: 'format' is 2, but this version reads only up to 1"},
            {"\n[[feild]]", ":2: unknown key 'feild'; did you mean 'field'?"},
-           {"[[soft_body]]", ":1: 'soft_body' tables are not supported"},
            {"[[world]]", ":1: 'world' must be one table"},
            {"bodies = [1]", ":1: 'bodies' must hold tables"},
            {"[world]\nsubstep = 1",

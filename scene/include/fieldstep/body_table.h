@@ -29,7 +29,7 @@ struct BodyTable {
   }
 };
 
-/// Reads a CSV file. If it has only some of vx, vy and vz, the rest come from `velocity`.
+/// Reads a CSV or .npy file. If it has only some of vx, vy and vz, the rest come from `velocity`.
 /// Throws FileAccess, or InvalidFile with the file, line and column.
 BodyTable readBodyTable(const std::filesystem::path& path, Vec3 velocity = {});
 

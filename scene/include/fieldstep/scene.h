@@ -23,6 +23,8 @@ struct Scene {
   std::map<std::string, GravityHandle> namedGravityFields;
   std::map<std::string, BodyHandle> namedColliders;
   std::map<std::string, EmitterHandle> namedEmitters;
+  /// One soft body, or the members of a crowd in order.
+  std::map<std::string, std::vector<SoftBodyHandle>> namedSoftBodies;
 };
 
 /// Throws FileAccess, or InvalidFile with the file, line and key.

@@ -1,0 +1,54 @@
+#pragma once
+
+// The parts of a [[soft_body]] table.
+
+#include <limits>
+#include <map>
+#include <vector>
+
+#include "fieldstep/scene.h"
+#include "scene/src/pose_table.h"
+#include "scene/src/section.h"
+
+namespace fieldstep::detail {
+
+/// The particles that a table pins or attaches.
+class Holds {
+ public:
+  Holds(const Section& section, const SoftShape& shape);
+
+  /// Holds them in each of `bodies`. The scene must have its colliders by now.
+  void apply(std::span<const SoftBodyHandle> bodies, Scene& scene) const;
+
+ private:
+  static constexpr std::size_t kPinned = std::numeric_limits<std::size_t>::max();
+
+  void readList(const Section& section, std::string_view key, const SoftShape& shape,
+                std::size_t holder);
+
+  Vec3 pinVelocity_;
+  std::vector<Section> attaches_;
+  /// For each held particle: kPinned, or an index into `attaches_`.
+  std::map<std::size_t, std::size_t> holders_;
+};
+
+/// What one table made, and the holds that are still to be applied.
+struct LoadedSoftBodies {
+  std::vector<SoftBodyHandle> bodies;
+  Holds holds;
+};
+
+LoadedSoftBodies loadSoftBodies(const Section& section, Scene& scene);
+
+/// Fails at `key` if that many more particles of soft bodies cannot fit.
+void refuseIfTooManyParticles(const Section& section, std::string_view key, double count,
+                              const World& world);
+
+/// Fails on the keys by which a crowd is likely to be asked for in error.
+void refuseMisplacedCrowdKeys(const Section& section);
+
+/// Each member of the table's `crowd`, or without one just `shared`.
+std::vector<Placement> readCrowd(const Section& section, const Placement& shared,
+                                 double particlesEach, const World& world);
+
+}  // namespace fieldstep::detail

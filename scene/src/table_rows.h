@@ -1,0 +1,62 @@
+#pragma once
+
+// The rows of a table of bodies or of poses, whatever the file's format.
+
+#include <algorithm>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "layouts/src/checks.h"
+#include "scene/src/table_columns.h"
+
+namespace fieldstep::detail {
+
+using TableColumns = std::vector<TableColumn>;
+
+struct TableKind {
+  TableColumns columns;              ///< Those that a header may name.
+  std::vector<TableColumns> orders;  ///< What a row may hold where there is no header.
+
+  /// The order of that many columns, or null.
+  const TableColumns* orderOf(std::size_t count) const;
+  /// "x,y,z or x,y,z,vx,vy,vz"
+  std::string describeOrders() const;
+};
+
+class TableRow {
+ public:
+  bool has(TableColumn column) const { return present_[static_cast<std::size_t>(column)]; }
+  bool hasAny(std::initializer_list<TableColumn> columns) const {
+    return std::any_of(columns.begin(), columns.end(), [&](auto column) { return has(column); });
+  }
+  double at(TableColumn column, double fallback = 0) const {
+    return has(column) ? values_[static_cast<std::size_t>(column)] : fallback;
+  }
+  void set(TableColumn column, double value) {
+    present_[static_cast<std::size_t>(column)] = true;
+    values_[static_cast<std::size_t>(column)] = value;
+  }
+
+ private:
+  std::array<bool, kColumnNames.size()> present_{};
+  std::array<double, kColumnNames.size()> values_{};
+};
+
+/// `value`, unless it breaks the column's rule: that throws ParameterError.
+double checkedCell(TableColumn column, double value);
+/// What was wrong with a cell, or with a row as a whole.
+std::string describeFault(const ParameterError& error);
+
+/// It may throw ParameterError, which is restated with the row's place in the file.
+using TakeRow = std::function<void(const TableRow&)>;
+
+// Call these in the standard floating-point mode.
+
+/// Chooses between the next two by the file's extension.
+void readRows(const std::filesystem::path& path, const TableKind& kind, const TakeRow& take);
+void readCsvRows(const std::filesystem::path& path, const TableKind& kind, const TakeRow& take);
+void readNpyRows(const std::filesystem::path& path, const TableKind& kind, const TakeRow& take);
+
+}  // namespace fieldstep::detail
