@@ -17,10 +17,10 @@ struct Bounds {
   Vec3 max{-kInfinity, -kInfinity, -kInfinity};
 
   void include(const Bounds& other) {
-    for (const auto axis : kAxes) {
-      min.*axis = std::min(min.*axis, other.min.*axis);
-      max.*axis = std::max(max.*axis, other.max.*axis);
-    }
+    min = {std::min(min.x, other.min.x), std::min(min.y, other.min.y),
+           std::min(min.z, other.min.z)};
+    max = {std::max(max.x, other.max.x), std::max(max.y, other.max.y),
+           std::max(max.z, other.max.z)};
   }
   void include(Vec3 point) { include({point, point}); }
 

@@ -49,14 +49,20 @@ class Workers {
     if (exception) std::rethrow_exception(exception);
   }
 
-  /// Calls `body(index)` for each index below `count`, which each take `work`. A thread gets one
-  /// run of them, so that it meets the same data in its cache from one call to the next.
+  /// Calls `body(begin, end)` on ranges of items that each take `work`. A thread gets one range, so
+  /// that it meets the same data in its cache from one call to the next.
+  template <class Body>
+  void forShares(std::size_t count, double work, Body body) const {
+    forRanges(count, threadsFor(static_cast<double>(count) * work), body);
+  }
+
+  /// The same, with `body(index)`.
   template <class Body>
   void forEach(std::size_t count, double work, Body body) const {
-    forRanges(count, threadsFor(static_cast<double>(count) * work),
-              [&](std::size_t begin, std::size_t end) {
-                for (std::size_t index = begin; index < end; ++index) body(index);
-              });
+    forShares(count, work, [&](std::size_t begin, std::size_t end) {
+      Body own = body;  // No store can alias a copy.
+      for (std::size_t index = begin; index < end; ++index) own(index);
+    });
   }
 
  private:

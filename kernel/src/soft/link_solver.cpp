@@ -21,27 +21,37 @@ constexpr double kWorkPerLinkBatch = 20;
 
 double softnessOf(double compliance, double h) { return std::min(compliance / (h * h), 1e300); }
 
-void gather(const SoftNodes& nodes, const BodyArena& bodies, const double* inverseMasses,
+void gather(const SoftNodes& shared, const BodyArena& bodies, const double* inverseMasses,
             const Workers& workers) {
-  const Vec3View positions = bodies.positions();
-  workers.forEach(nodes.rows.size(), kWorkPerNode, [=](std::size_t index) {
-    nodes.set(index, positions[nodes.rows[index]] - nodes.origin, inverseMasses[index]);
+  workers.forShares(shared.rows.size(), kWorkPerNode, [&](std::size_t begin, std::size_t end) {
+    const SoftNodes nodes = shared;  // No store can alias a copy.
+    const Vec3* positions = bodies.positions().begin();
+    const double* inverses = inverseMasses;
+    for (std::size_t index = begin; index < end; ++index) {
+      nodes.set(index, positions[nodes.rows[index]] - nodes.origin, inverses[index]);
+    }
   });
-  nodes.set(nodes.rows.size(), {}, 0);
+  shared.set(shared.rows.size(), {}, 0);
 }
 
-void scatter(const SoftNodes& nodes, BodyArena& bodies, double h, std::atomic<bool>& overflowed,
+void scatter(const SoftNodes& shared, BodyArena& bodies, double h, std::atomic<bool>& overflowed,
              const Workers& workers) {
-  const MutableVec3View positions = bodies.positions();
-  const MutableVec3View velocities = bodies.velocities();
-  const double inverseH = 1 / h;
-  workers.forEach(nodes.rows.size(), kWorkPerNode, [=, &overflowed](std::size_t index) {
-    const std::size_t row = nodes.rows[index];
-    const Vec3 correction = nodes.position(index) - (positions[row] - nodes.origin);
-    const Vec3 velocity = velocities[row] + correction * inverseH;
-    positions.set(row, positions[row] + correction);
-    velocities.set(row, velocity);
-    if (!(dot(velocity, velocity) < kInfinity)) overflowed = true;
+  workers.forShares(shared.rows.size(), kWorkPerNode, [&](std::size_t begin, std::size_t end) {
+    const SoftNodes nodes = shared;
+    const MutableVec3View positions = bodies.positions();
+    const MutableVec3View velocities = bodies.velocities();
+    const double inverseH = 1 / h;
+    Vec3 sum;  // It is not finite if any term is not.
+    for (std::size_t index = begin; index < end; ++index) {
+      const std::size_t row = nodes.rows[index];
+      const Vec3 position = positions[row];
+      const Vec3 correction = nodes.position(index) - (position - nodes.origin);
+      const Vec3 velocity = velocities[row] + correction * inverseH;
+      positions.set(row, position + correction);
+      velocities.set(row, velocity);
+      sum += velocity;
+    }
+    if (sum - sum != Vec3{}) overflowed = true;
   });
 }
 

@@ -8,19 +8,17 @@ namespace {
 /// Over the planes of a particle that has several.
 constexpr int kCornerPasses = 3;
 
-/// Takes from `move` what would cross the plane, and what friction then stops.
-double stopAtPlane(const FixedContacts::Contact& plane, const Grip& grip, Vec3& move) {
-  const Movement* movement = plane.obstacle.movement;
-  const Vec3 relative =
-      movement != nullptr ? move - movement->alongSurface(plane.point, plane.normal) : move;
-  const double closing = -dot(relative, plane.normal);
-  const double excess = closing - std::max(plane.gap, 0.0);
+/// Takes from `move` what would cross a plane, and what friction then stops. `relative` is the move
+/// as the plane sees it.
+double stopAtPlane(Vec3 normal, double gap, const Grip& grip, Vec3 relative, Vec3& move) {
+  const double closing = -dot(relative, normal);
+  const double excess = closing - std::max(gap, 0.0);
   if (!(excess > 0)) return 0;
-  const Vec3 slip = relative + plane.normal * closing;
+  const Vec3 slip = relative + normal * closing;
   const double limit = grip.staticFriction * excess;
   const double share =
       dot(slip, slip) > limit * limit ? grip.friction * excess / lengthOf(slip) : 1;
-  move += plane.normal * excess - slip * share;
+  move += normal * excess - slip * share;
   return excess;
 }
 
@@ -32,6 +30,7 @@ class SoftColliding::PatchResolver {
       : bodies_(bodies),
         scratch_(scratch),
         h_(settings.dt / settings.substeps),
+        inverseH_(1 / h_),
         mostPush_(settings.contacts.maxSeparationSpeed * h_),
         substeps_(settings.substeps),
         logs_(logs) {}
@@ -43,6 +42,10 @@ class SoftColliding::PatchResolver {
     if (!bodies_.isBall(rows.front()) || traits.sensor) return footing_;
     radius_ = bodies_.radii()[rows.front()];
     findNearby(rows, traits, obstacles);
+    if (scratch_.nearby.size() == 1 && scratch_.nearby.front().planeNormal != Vec3{}) {
+      resolveOnFloor(rows, roles, scratch_.nearby.front());
+      return footing_;
+    }
     for (std::size_t at = 0; !scratch_.nearby.empty() && at < rows.size(); ++at) {
       if ((roles[rows[at]] & Crowd::kHeld) == 0) resolve(rows[at]);
     }
@@ -52,12 +55,16 @@ class SoftColliding::PatchResolver {
  private:
   void findNearby(std::span<const std::uint32_t> rows, const BallTraits& traits,
                   const Obstacles& obstacles) {
-    Bounds bounds;
+    const Vec3View positions = bodies_.positions();
+    const Vec3View velocities = bodies_.velocities();
+    Bounds ends;
+    double squaredSpeed = 0;
     for (const std::uint32_t row : rows) {
-      bounds.include(bodies_.positions()[row]);
-      bounds.include(bodies_.positions()[row] - bodies_.velocities()[row] * h_);
+      ends.include(positions[row]);
+      squaredSpeed = std::max(squaredSpeed, dot(velocities[row], velocities[row]));
     }
-    bounds = widened(bounds, radius_ * (1 + kSkin));
+    reach_ = radius_ * (1 + kSkin) + std::sqrt(squaredSpeed) * h_;
+    const Bounds bounds = widened(ends, reach_);
     scratch_.nearby.clear();
     obstacles.forEach([&](const Bounds& other) { return overlap(bounds, other); },
                       [&](const Obstacle& one) {
@@ -67,6 +74,26 @@ class SoftColliding::PatchResolver {
                         scratch_.nearby.push_back(
                             {one, gripBetween(traits, traitsOf(one.contact(), {})), normal});
                       });
+  }
+
+  /// The commonest case by far: one plane that stands still.
+  void resolveOnFloor(std::span<const std::uint32_t> rows, std::span<const std::uint8_t> roles,
+                      const Nearby floor) {
+    const Vec3 normal = floor.planeNormal;
+    const Vec3 origin = floor.obstacle.collider->query.pose.position;
+    const double reach = reach_;
+    const Vec3View positions = bodies_.positions();
+    for (const std::uint32_t row : rows) {
+      const double height = dot(positions[row] - origin, normal);
+      if (!(height <= reach) || (roles[row] & Crowd::kHeld) != 0) continue;
+      const Vec3 wanted = bodies_.velocities()[row] * h_;
+      const double gap = (height - dot(wanted, normal)) - radius_;
+      Vec3 move = wanted;
+      const double stopped = stopAtPlane(normal, gap, floor.grip, wanted, move);
+      if (logs_)
+        log(row, floor.obstacle, {normal, positions[row] - normal * height, gap}, normal * stopped);
+      correct(row, move - wanted, normal * std::clamp(-radius_ * kSlop - gap, 0.0, mostPush_));
+    }
   }
 
   bool isOutOfReach(const Nearby& nearby, const Path& path) const {
@@ -96,6 +123,7 @@ class SoftColliding::PatchResolver {
       });
     }
     if (planes.empty()) return;
+    for (const auto& plane : planes) footing_.isCarried |= plane.obstacle.movement != nullptr;
     planes.resize(choosePlanes(planes, radius_));
 
     Vec3 move = wanted;
@@ -106,46 +134,55 @@ class SoftColliding::PatchResolver {
         const auto plane = std::find_if(planes.begin(), planes.end(),
                                         [&](const auto& one) { return one.colour == colour; });
         if (plane == planes.end()) break;
+        const Movement* movement = plane->obstacle.movement;
+        const Vec3 relative =
+            movement != nullptr ? move - movement->alongSurface(plane->point, plane->normal) : move;
+        const Grip& grip = scratch_.nearby[plane->member].grip;
         plane->force +=
-            plane->normal * stopAtPlane(*plane, scratch_.nearby[plane->member].grip, move);
+            plane->normal * stopAtPlane(plane->normal, plane->gap, grip, relative, move);
         const double depth = -radius_ * kSlop - (plane->gap + dot(plane->normal, push));
         if (depth > 0) push += plane->normal * depth;
       }
     }
     if (dot(push, push) > mostPush_ * mostPush_) push = push * (mostPush_ / lengthOf(push));
-    bodies_.positions().set(row, bodies_.positions()[row] + ((move - wanted) + push));
-    bodies_.velocities().set(row, bodies_.velocities()[row] + (move - wanted) * (1 / h_));
-    if (logs_) log(row);
+    correct(row, move - wanted, push);
+    for (std::size_t at = 0; logs_ && at < planes.size(); ++at) {
+      log(row, planes[at].obstacle, planes[at], planes[at].force);
+    }
   }
 
-  /// Each plane's `force` is the distance by which it moved the particle.
-  void log(std::size_t row) {
-    for (const FixedContacts::Contact& plane : scratch_.planes) {
-      footing_.isCarried |= plane.obstacle.movement != nullptr;
-      footing_.isSupported |= plane.force != Vec3{};
-      if (plane.force == Vec3{} && plane.gap > radius_ * kSlop) continue;
-      const PlacedCollider& collider = *plane.obstacle.collider;
-      scratch_.touches.push_back({bodies_.ids()[row],
-                                  collider.bodyId,
-                                  bodies_.handleAt(row),
-                                  collider.body,
-                                  0,
-                                  collider.index,
-                                  false,
-                                  plane.normal,
-                                  {},
-                                  plane.force * (bodies_.masses()[row] * substeps_ / h_),
-                                  plane.point});
-    }
+  void correct(std::size_t row, Vec3 correction, Vec3 push) {
+    bodies_.positions().set(row, bodies_.positions()[row] + (correction + push));
+    bodies_.velocities().set(row, bodies_.velocities()[row] + correction * inverseH_);
+  }
+
+  /// `stopped` is how far the plane moved the particle.
+  void log(std::size_t row, const Obstacle& obstacle, const Encounter& plane, Vec3 stopped) {
+    if (stopped == Vec3{} && plane.gap > radius_ * kSlop) return;
+    footing_.isSupported |= stopped != Vec3{};
+    const PlacedCollider& collider = *obstacle.collider;
+    scratch_.touches.push_back({bodies_.ids()[row],
+                                collider.bodyId,
+                                bodies_.handleAt(row),
+                                collider.body,
+                                0,
+                                collider.index,
+                                false,
+                                plane.normal,
+                                {},
+                                stopped * (bodies_.masses()[row] * substeps_ * inverseH_),
+                                plane.point});
   }
 
   BodyArena& bodies_;
   Scratch& scratch_;
   double h_;
+  double inverseH_;
   double mostPush_;
   int substeps_;
   bool logs_;
   double radius_ = 0;
+  double reach_ = 0;  // From where a particle ends, of all that it may have touched on its way.
   Footing footing_;
 };
 
@@ -163,6 +200,7 @@ void SoftColliding::resolve(BodyArena& bodies, const SoftRoster& roster,
                        resolver.resolve(roster.rowsOf(roster.patches[patch]), roles, obstacles);
                  }
                });
+  if (!isLastSubstep) return;
   touches_.clear();
   for (const auto& run : scratch_.runs()) {
     touches_.insert(touches_.end(), run.value.touches.begin(), run.value.touches.end());
