@@ -4,12 +4,13 @@
 
 namespace fieldstep::detail {
 
-void Air::update(const FieldEntries& entries, double time) {
+void Air::update(const FieldEntries& entries, double time, bool wakingOnly) {
   winds_.clear();
   winds_.reserve(entries.inOrder.size());
   for (const FieldEntry& entry : entries.inOrder) {
     const FieldOptions& options = entry.options;
     if (!options.enabled || time < options.startTime || time >= options.stopTime) continue;
+    if (wakingOnly && !options.wakesSleepingBodies) continue;
     FieldOp op = entry.field.op();
     op.groups = options.groups;
     Formula& formula = op.formula;

@@ -11,8 +11,10 @@ namespace fieldstep::detail {
 /// standard floating-point mode.
 class Air {
  public:
-  /// It points into `entries`.
-  void update(const FieldEntries& entries, double time);
+  /// It points into `entries`. With `wakingOnly` it takes just those that wake sleepers.
+  void update(const FieldEntries& entries, double time, bool wakingOnly);
+
+  bool isStill() const { return winds_.empty(); }
 
   /// m/s, for a body in those groups.
   Vec3 at(Vec3 position, std::uint32_t groups) const;

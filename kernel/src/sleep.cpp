@@ -7,6 +7,9 @@ namespace {
 /// less than this share of itself: the second rule keeps a body from freezing under a faint pull.
 constexpr double kSteadyRate = 0.01;
 
+/// As a share of the threshold: what rounding leaves of the velocity of a body that links hold.
+constexpr double kRounding = 1e-9;
+
 /// A sum of steps may round to just under the time that it stands for.
 constexpr double kTimerSlack = 1 - 1e-9;
 
@@ -15,7 +18,8 @@ constexpr double kTimerSlack = 1 - 1e-9;
 bool staysSlowAndSteady(Vec3 before, Vec3 after, double threshold, double dt) {
   const double growth = 1 + kSteadyRate * dt;
   return isWithin(after, threshold) && isWithin(after - before, threshold * (kSteadyRate * dt)) &&
-         dot(after, after) <= dot(before, before) * (growth * growth);
+         (dot(after, after) <= dot(before, before) * (growth * growth) ||
+          isWithin(after, threshold * kRounding));
 }
 
 bool isTimeToSleep(double restTime, const SleepSettings& settings) {

@@ -66,8 +66,10 @@ void IslandSleep::add(const BodyArena& bodies, const Whole& whole, Island& islan
   island.mustWait |= whole.mustWait;
   if (!whole.isSlow) return;
   ++island.slowCount;
-  island.before.velocity += whole.velocityBefore;
-  island.after.velocity += whole.velocityAfter;
+  if (!whole.isSupported) {  // One that is held may wobble faintly for minutes.
+    island.before.velocity += whole.velocityBefore;
+    island.after.velocity += whole.velocityAfter;
+  }
   for (const std::uint32_t row : whole.rows) {
     island.leastRestTime = std::min(island.leastRestTime, bodies.restTime(row));
   }

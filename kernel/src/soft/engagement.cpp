@@ -111,13 +111,29 @@ void Engagement::choose(const BodyArena& bodies, const SoftRoster& roster,
   addWoken(bodies, roster);
 }
 
+/// Leaves out the attached particle, and those that cannot help lying inside its ball.
+void Engagement::leaveOutAround(const BodyArena& bodies, const SoftRoster& roster,
+                                const SoftRoster::Body& body, const Pin& pin) {
+  const auto rows = roster.rowsOf(body);
+  const std::size_t held = pin.particleId - body.entry->firstId;
+  const std::size_t ball = bodies.rowOf(pin.body);
+  roles_[rows[held]] |= Crowd::kLeftOut;
+  const double depth = bodies.radii()[ball] + bodies.radii()[rows[held]] -
+                       lengthOf(presentAnchorOf(bodies, pin) - bodies.positions()[ball]);
+  const SoftTopology& shape = body.entry->topology();
+  if (!bodies.isBall(ball) || depth < shape.meanSpacing * 0.75) return;
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    if (lengthOf(shape.points[index] - shape.points[held]) < depth * (1 + kSkin))
+      roles_[rows[index]] |= Crowd::kLeftOut;
+  }
+}
+
 void Engagement::addWoken(const BodyArena& bodies, const SoftRoster& roster) {
   resizeAmply(roles_, roster.bodies.empty() ? 0 : bodies.awakeCount());
   for (const SoftRoster::Body& body : roster.bodies) {
     for (const Pin& pin : body.pins) {
-      std::uint8_t& role = roles_[bodies.rowOf(pin.particle)];
-      role |= Crowd::kHeld;
-      if (isOnDynamicBody(bodies, pin)) role |= Crowd::kLeftOut;  // It may well lie inside it.
+      roles_[bodies.rowOf(pin.particle)] |= Crowd::kHeld;
+      if (isOnDynamicBody(bodies, pin)) leaveOutAround(bodies, roster, body, pin);
     }
   }
 }

@@ -24,6 +24,8 @@ class Engagement {
  private:
   void findBounds(const BodyArena& bodies, const SoftRoster& roster, double dt,
                   const Workers& workers);
+  void leaveOutAround(const BodyArena& bodies, const SoftRoster& roster,
+                      const SoftRoster::Body& body, const Pin& pin);
   void engageByBalls(const BodyArena& bodies, const SoftRoster& roster, double dt);
   bool meetsOthers(const BodyArena& bodies, const SoftRoster& roster, const Obstacles& obstacles,
                    const Sleepers& sleepers, const BoundsTree::Item& patch) const;

@@ -5,6 +5,10 @@
 namespace fieldstep::detail {
 namespace {
 
+/// Past a mesh's own volume, pressure moves a node by at most this many times the spacing squared,
+/// over the mesh's size. A stiff skin under more tension than that would thrash.
+constexpr double kMostStretching = 0.5;
+
 /// A third of the force on a flat plate, and of a bound on how fast it falls as the plate gives
 /// way. `area` is along the normal, and `flow` is the air's velocity as the plate sees it.
 VectorAndNumber airLoadOnCorner(const SoftProperties& own, Vec3 area, Vec3 flow) {
@@ -71,13 +75,24 @@ double keepVolume(const SoftNodes& nodes, const SoftTopology& shape, double soft
     for (const std::uint32_t index : corners) scratch[index].vector += area2;
   }
   double yielding = softness;
+  double squaredResponse = 0;  // Of the node that a step moves most.
   for (std::size_t index = 0; index < scratch.size(); ++index) {
-    yielding += nodes.inverseMass(index) * dot(scratch[index].vector, scratch[index].vector);
+    const double own = nodes.inverseMass(index) * dot(scratch[index].vector, scratch[index].vector);
+    yielding += own;
+    squaredResponse = std::max(squaredResponse, own * nodes.inverseMass(index));
   }
-  if (!(yielding > 0)) return multiplier;
+  const double outward = shape.restVolume6 > 0 ? 1 : -1;
+  const double volume6 = enclosedVolume6(shape.triangles, position) + softness * multiplier;
+  const auto inflationTo = [&](double goal) { return (goal - volume6) * outward / yielding; };
+  const double perMetre = 1 / std::sqrt(squaredResponse);
+  const double stretching = kMostStretching * shape.meanSpacing * (shape.meanSpacing / shape.size);
+  const double inflation =
+      std::min({inflationTo(shape.blownVolume6),
+                std::max(inflationTo(shape.restVolume6), 0.0) + stretching * perMetre,
+                shape.size * perMetre});
+  if (!std::isfinite(inflation)) return multiplier;
 
-  const double error = enclosedVolume6(shape.triangles, position) - shape.blownVolume6;
-  const double step = -(error + softness * multiplier) / yielding;
+  const double step = inflation * outward;
   for (std::uint32_t index = 0; index < scratch.size(); ++index) {
     nodes.setPosition(index,
                       position(index) + scratch[index].vector * (step * nodes.inverseMass(index)));

@@ -47,15 +47,33 @@ double inverseMassAt(const BodyArena& bodies, std::size_t row, Vec3 arm) {
 }
 
 /// As if it had come before the body moved in this substep.
-void strike(BodyArena& bodies, const Pin& pin, Vec3 impulse, double h) {
-  const std::size_t row = bodies.rowOf(pin.body);
+void strike(BodyArena& bodies, std::size_t row, Vec3 impulse, double h) {
   const Vec3 gain = impulse * bodies.inverseMasses()[row];
   bodies.velocities().set(row, bodies.velocities()[row] + gain);
   bodies.positions().set(row, bodies.positions()[row] + gain * h);
-  if (!bodies.isRigid(row)) return;
-  const std::size_t at = bodies.rigidRowOf(row);
-  const Vec3 arm = armAfter(bodies, row, pin, 0);
-  bodies.editRigid().spins[at] += spinGain(bodies.rigid(), at, cross(arm, impulse));
+}
+
+/// A ball joint: brings the particle and its anchor together, by opposite impulses.
+void join(BodyArena& bodies, const Pin& pin, std::size_t particle, double h) {
+  const std::size_t row = bodies.rowOf(pin.body);
+  const Vec3 arm = armAfter(bodies, row, pin, h);
+  const auto turnBy = [&](Vec3 impulse) {
+    return bodies.isRigid(row)
+               ? spinGain(bodies.rigid(), bodies.rigidRowOf(row), cross(arm, impulse))
+               : Vec3{};
+  };
+  // The columns of how fast an impulse closes the gap, scaled to about 1.
+  const double mass = 1 / (bodies.inverseMasses()[particle] + bodies.inverseMasses()[row]);
+  const auto column = [&](Vec3 axis) { return axis + cross(turnBy(axis), arm) * mass; };
+  const Vec3 x = column({1, 0, 0});
+  const Vec3 y = column({0, 1, 0});
+  const Vec3 z = column({0, 0, 1});
+  const Vec3 gap = (bodies.positions()[particle] - bodies.positions()[row]) - arm;
+  const Vec3 impulse = Vec3{dot(gap, cross(y, z)), dot(gap, cross(z, x)), dot(gap, cross(x, y))} *
+                       (mass / (h * dot(x, cross(y, z))));
+  strike(bodies, particle, -impulse, h);
+  strike(bodies, row, impulse, h);
+  if (bodies.isRigid(row)) bodies.editRigid().spins[bodies.rigidRowOf(row)] += turnBy(impulse);
 }
 
 }  // namespace
@@ -92,43 +110,52 @@ void SoftPins::beforeKick(const BodyArena& bodies, const SoftRoster& roster) {
   }
 }
 
-void SoftPins::beforeLinks(BodyArena& bodies, SoftRoster& roster, const WorldSettings& settings,
-                           int substep) {
-  const double h = settings.dt / settings.substeps;
-  // What the fields gave a particle, it shares with its body.
-  for (Hold& hold : holds_) {
-    const Pin& pin = *hold.pin;
-    if (!pin.body || bodies.rowOf(pin.body) >= bodies.awakeCount()) continue;
-    const std::size_t row = bodies.rowOf(pin.body);
-    const Vec3 arm = armAfter(bodies, row, pin, 0);
-    hold.bodyInverseMass = inverseMassAt(bodies, row, arm) * sharers_[pin.body.index];
-    const double own = bodies.inverseMasses()[hold.row];
-    const Vec3 carried = bodies.velocities()[row] + cross(bodies.spinOf(row), arm);
-    const Vec3 impulse = (bodies.velocities()[hold.row] - carried) / (own + hold.bodyInverseMass);
-    hold.velocity = bodies.velocities()[hold.row] - impulse * own;
-    strike(bodies, pin, impulse, h);
-  }
-  for (const Hold& hold : holds_) {
-    const Vec3 anchor = anchorAfter(bodies, *hold.pin, hold.start, settings, substep);
-    const double own = bodies.inverseMasses()[hold.row];
-    const bool yields = hold.bodyInverseMass != 0;
-    bodies.positions().set(hold.row, anchor);
-    bodies.velocities().set(hold.row, yields ? hold.velocity : (anchor - hold.start) / h);
-    roster.inverseMasses[hold.place] = own * (hold.bodyInverseMass / (own + hold.bodyInverseMass));
+/// Joints that share a body disturb each other, which a second pass mostly mends.
+void SoftPins::joinAll(BodyArena& bodies, double h) const {
+  for (const std::uint32_t fewestSharers : {1, 2}) {
+    for (const Hold& hold : holds_) {
+      if (hold.yields && sharers_[hold.pin->body.index] >= fewestSharers)
+        join(bodies, *hold.pin, hold.row, h);
+    }
   }
 }
 
-void SoftPins::afterLinks(BodyArena& bodies, double h) const {
-  for (const Hold& hold : holds_) {
-    if (hold.bodyInverseMass == 0) continue;
-    strike(bodies, *hold.pin,
-           (bodies.velocities()[hold.row] - hold.velocity) / hold.bodyInverseMass, h);
+void SoftPins::beforeLinks(BodyArena& bodies, SoftRoster& roster, const WorldSettings& settings,
+                           int substep) {
+  const double h = settings.dt / settings.substeps;
+  for (Hold& hold : holds_) {
+    const Pin& pin = *hold.pin;
+    double ofBody = 0;
+    if (pin.body && bodies.rowOf(pin.body) < bodies.awakeCount()) {
+      const std::size_t row = bodies.rowOf(pin.body);
+      ofBody = inverseMassAt(bodies, row, armAfter(bodies, row, pin, 0)) * sharers_[pin.body.index];
+    }
+    const double own = bodies.inverseMasses()[hold.row];
+    roster.inverseMasses[hold.place] = own * (ofBody / (own + ofBody));
+    hold.yields = roster.inverseMasses[hold.place] != 0;
+    if (hold.yields) continue;
+    const Vec3 anchor = anchorAfter(bodies, pin, hold.position, settings, substep);
+    bodies.velocities().set(hold.row, (anchor - hold.position) / h);
+    bodies.positions().set(hold.row, anchor);
   }
-  for (const Hold& hold : holds_) {
-    if (hold.bodyInverseMass == 0) continue;
-    const std::size_t row = bodies.rowOf(hold.pin->body);
-    bodies.positions().set(hold.row, bodies.positions()[row] + armAfter(bodies, row, *hold.pin, h));
+  joinAll(bodies, h);
+  for (Hold& hold : holds_) {
+    hold.position = bodies.positions()[hold.row];
+    hold.velocity = bodies.velocities()[hold.row];
   }
+}
+
+void SoftPins::afterLinks(BodyArena& bodies, const SoftRoster& roster, double h) const {
+  // The links' impulse goes to the particle alone, and its joint passes that on.
+  for (const Hold& hold : holds_) {
+    if (!hold.yields) continue;
+    const Vec3 impulse =
+        (bodies.velocities()[hold.row] - hold.velocity) / roster.inverseMasses[hold.place];
+    bodies.positions().set(hold.row, hold.position);
+    bodies.velocities().set(hold.row, hold.velocity);
+    strike(bodies, hold.row, impulse, h);
+  }
+  joinAll(bodies, h);
 }
 
 }  // namespace fieldstep::detail

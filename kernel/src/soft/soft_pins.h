@@ -27,18 +27,19 @@ class SoftPins {
   void beforeKick(const BodyArena& bodies, const SoftRoster& roster);
   void beforeLinks(BodyArena& bodies, SoftRoster& roster, const WorldSettings& settings,
                    int substep);
-  void afterLinks(BodyArena& bodies, double h) const;
+  void afterLinks(BodyArena& bodies, const SoftRoster& roster, double h) const;
 
  private:
   struct Hold {
     const Pin* pin = nullptr;
     std::size_t place = 0;  // In the roster's rows.
     std::size_t row = 0;
-    Vec3 start;
-    // The rest are for a body that yields.
-    double bodyInverseMass = 0;
+    Vec3 position;  // Before the fused step, and later before the links.
     Vec3 velocity;
+    bool yields = false;
   };
+
+  void joinAll(BodyArena& bodies, double h) const;
 
   Column<Hold> holds_;
   Column<std::uint32_t> sharers_;  // By slot: how many particles pull on that body.

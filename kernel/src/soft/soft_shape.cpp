@@ -126,6 +126,10 @@ SoftTopology::SoftTopology(SoftForm ownForm, const SoftProperties& own)
       throw ParameterError("pressure",
                            "needs a mesh that encloses some volume, but this one is flat");
     }
+    Bounds bounds;
+    for (const Vec3 point : points) bounds.include(point);
+    size = std::sqrt(dot(bounds.max - bounds.min, bounds.max - bounds.min));
+    restVolume6 = volume6;
     blownVolume6 = volume6 * own.pressure;
     requireFinite("pressure", blownVolume6);
   }

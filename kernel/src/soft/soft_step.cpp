@@ -5,12 +5,6 @@
 #include "kernel/src/simd/sampling_time.h"
 
 namespace fieldstep::detail {
-namespace {
-
-/// As a share of the threshold: a mean velocity this small is the links' rounding.
-constexpr double kRounding = 1e-9;
-
-}  // namespace
 
 SoftStep::SoftStep(WorldState& world)
     : world_(world),
@@ -39,11 +33,30 @@ void SoftStep::wakeByPins() {
   }
 }
 
+void SoftStep::wakeByWind() {
+  BodyArena& bodies = world_.bodies;
+  air_.update(FieldListAccess::inside(world_.fields),
+              scalar::stepTime(world_.clock, world_.settings.dt, 0), true);
+  if (air_.isStill()) return;
+  const auto isBlownOn = [&](BodyHandle particle) {
+    const std::size_t row = bodies.rowOf(particle);
+    return air_.at(bodies.positions()[row], bodies.groups()[row]) != Vec3{};
+  };
+  for (const SoftBodyList::Entry& entry : world_.contacts->soft.inOrder) {
+    const std::vector<BodyHandle>& particles = *entry.particles;
+    if (entry.topology().catchesAir() && bodies.isAsleep(bodies.rowOf(particles.front())) &&
+        std::any_of(particles.begin(), particles.end(), isBlownOn)) {
+      wake(bodies, particles.front());
+    }
+  }
+}
+
 void SoftStep::wakeWholeBodies() {
   BodyArena& bodies = world_.bodies;
   const SoftBodyList& soft = world_.contacts->soft;
   if (soft.inOrder.empty()) return;
   wakeByPins();
+  wakeByWind();
   const auto isAsleep = [&](BodyHandle one) {
     return bodies.rowOfSlot(one.index) >= bodies.awakeCount();
   };
@@ -71,9 +84,8 @@ SoftStep::Drift SoftStep::driftOf(const SoftRoster::Body& body) const {
     if (!isWithin(bodies.velocities()[row], threshold)) return {};
     sum += bodies.velocities()[row];
   }
-  const Vec3 mean = sum / static_cast<double>(body.size());
-  return {isWithin(mean, threshold * kRounding) ? Vec3{} : mean,
-          bodies.positions()[roster_.rows[body.first]], true};
+  return {sum / static_cast<double>(body.size()), bodies.positions()[roster_.rows[body.first]],
+          true};
 }
 
 void SoftStep::begin(const Obstacles& obstacles, const Sleepers& sleepers, const Workers& workers) {
@@ -108,8 +120,14 @@ void SoftStep::beforeKick() {
   pins_.beforeKick(world_.bodies, roster_);
   resizeAmply(starts_,
               world_.settings.integrator == Integrator::Leapfrog ? roster_.rows.size() : 0);
+  // Links need semi-implicit Euler. From half a drift back, leapfrog samples where that would.
+  BodyArena& bodies = world_.bodies;
+  const WorldSettings& settings = world_.settings;
+  const double back = scalar::samplesHalfway(settings) ? settings.dt / settings.substeps / 2 : 0;
   workers_.forEach(starts_.size(), 2, [&](std::size_t at) {
-    starts_[at] = world_.bodies.positions()[roster_.rows[at]];
+    const std::size_t row = roster_.rows[at];
+    starts_[at] = bodies.positions()[row];
+    bodies.positions().set(row, starts_[at] - bodies.velocities()[row] * back);
   });
 }
 
@@ -118,18 +136,17 @@ void SoftStep::resolve(const Obstacles& obstacles, int substep, Overflow& earlie
   const WorldSettings& settings = world_.settings;
   const double h = settings.dt / settings.substeps;
   if (!roster_.bodies.empty()) {
-    // A correction over h cancels a velocity only if the move was that velocity times h.
     workers_.forEach(starts_.size(), 2, [&](std::size_t at) {
       const std::size_t row = roster_.rows[at];
       bodies.positions().set(row, starts_[at] + bodies.velocities()[row] * h);
     });
     air_.update(FieldListAccess::inside(world_.fields),
-                scalar::stepTime(world_.clock, settings.dt, 0) + substep * h);
+                scalar::stepTime(world_.clock, settings.dt, 0) + substep * h, false);
     pins_.beforeLinks(bodies, roster_, settings, substep);
     if (!links_.solve(bodies, roster_, air_, h, workers_)) {
       for (const std::uint32_t row : roster_.rows) reportIfNonFinite(bodies, row, earliest);
     }
-    pins_.afterLinks(bodies, h);
+    pins_.afterLinks(bodies, roster_, h);
   }
   colliding_.resolve(bodies, roster_, roles(), obstacles, settings,
                      substep + 1 == settings.substeps, workers_);

@@ -43,6 +43,7 @@ class SoftStep {
 
   Drift driftOf(const SoftRoster::Body& body) const;
   void wakeByPins();
+  void wakeByWind();
   IslandSleep::Whole wholeOf(const SoftRoster::Body& body) const;
 
   WorldState& world_;

@@ -93,7 +93,10 @@ struct SoftTopology : SoftMesh {
   std::vector<TetrahedronBatch> tetrahedronBatches;
   std::vector<Colour> colours;
   ListsByParticle trianglesAt;  ///< Empty unless it has drag or lift.
+  // Of a mesh with pressure. Both are negative if it is inside out.
+  double restVolume6 = 0;
   double blownVolume6 = 0;
+  double size = 0;         ///< m: the diagonal of its bounds.
   std::uint64_t hash = 0;  ///< Of its stored form.
 };
 
