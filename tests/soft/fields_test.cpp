@@ -23,12 +23,26 @@ Vec3 forceOfAir(const SoftProperties& properties, const Pose& pose,
 
 }  // namespace
 
+TEST_CASE("under leapfrog a soft body on a spring keeps its swing") {
+  World world({.gravity = {}, .integrator = Integrator::Leapfrog, .sleep = {.enabled = false}});
+  world.fields().add(springField({.stiffness = 40}), Units::Acceleration);
+  world.addSoftBody(SoftShape(Rope{}), {.pose = {{-0.05, 1, 0}}});
+  world.advance(540);
+  double amplitude = 0;
+  for (int step = 0; step < 60; ++step) {
+    world.step();
+    amplitude = std::max(amplitude, world.positions()[0].y);
+  }
+  CHECK(amplitude == near(1.0, 0.005));
+}
+
 TEST_CASE("particles without links take force and gravity fields with the bits of any body") {
   const Warnings quiet;
   for (std::uint64_t seed = 0; seed < 24; ++seed) {
     CAPTURE(seed);
     SceneRecipe recipe = randomScene(seed, 1);
     recipe.settings.sleep.enabled = false;
+    recipe.settings.integrator = Integrator::SemiImplicitEuler;
     const BodyDef like = recipe.bodies[0];
     recipe.bodies.clear();
     World soft = recipe.build();

@@ -44,7 +44,7 @@ void checkThatItLands(const SoftShape& shape) {
   addStatic(world, Plane{});
   const SoftBodyHandle body =
       world.addSoftBody(shape, {.pose = {{0, 2, 0}}, .linearDamping = 2, .radius = 0.1});
-  world.advance(120);
+  world.advance(240);
   CHECK(bottomOf(world, body) == near(0.1, 0.02));
   CHECK(worstStrain(world, body) < 0.5);
 }

@@ -117,7 +117,7 @@ void ContactStep::finish() {
   ContactState& state = *world_.contactState;
   pairs_.finish(world_.bodies, crowd_, broadPhase_.pairs(), h_, workers_);
   pairs_.log.endStep({&sensors_.touches().pairs}, state.previous.pairs, data.active.pairs);
-  fixed_.log.endStep({&sensors_.touches().fixed, &soft_.touches()}, state.previous.fixed,
+  fixed_.log.endStep({&sensors_.touches().fixed, &soft_.collectTouches()}, state.previous.fixed,
                      data.active.fixed);
   wholes_ = soft_.finish();
 }

@@ -8,14 +8,25 @@ namespace fieldstep::detail {
 
 /// Leaves room to spare, since counts of contacts creep up for a long time.
 template <class List>
+std::size_t ampleCapacity(const List& list, std::size_t size) {
+  return size > list.capacity() ? size + size / 2 + 16 : list.capacity();
+}
+
+template <class List>
 void resizeAmply(List& list, std::size_t size) {
-  if (size > list.capacity()) list.reserve(size + size / 2 + 16);
+  list.reserve(ampleCapacity(list, size));
   list.resize(size);
 }
 
 /// Both lists are sorted.
-template <class List, class Less>
-void mergeInto(List& list, const List& more, Less less) {
+template <class List, class More, class Less>
+void mergeInto(List& list, const More& more, Less less) {
+  if (more.empty()) return;
+  if (list.empty() || !less(more.front(), list.back())) {
+    list.reserve(ampleCapacity(list, list.size() + more.size()));
+    list.insert(list.end(), more.begin(), more.end());
+    return;
+  }
   std::size_t own = list.size();
   std::size_t other = more.size();
   resizeAmply(list, own + other);

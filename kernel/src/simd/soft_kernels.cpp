@@ -55,8 +55,10 @@ FIELDSTEP_INLINE void project(Real4 (&ends)[4], Real rest, const Multiplier& mul
   const Real yielding = (a.w * dot(againstA, againstA) + b.w * dot(forB, forB)) +
                         (c.w * dot(forC, forC) + d.w * dot(forD, forD));
 
-  const Real step =
-      stepFor(multiplier.excess(dot(ab, forB) - rest), yielding + multiplier.softness);
+  // A full step on a rigid volume among soft links can gain energy. A shorter one has the same
+  // goal.
+  const Real give = atLeast(multiplier.softness, yielding * Real(0.125));
+  const Real step = stepFor(multiplier.excess(dot(ab, forB) - rest), yielding + give);
   multiplier.add(step);
   assign(a.xyz, a.xyz - againstA * (step * a.w));
   b.xyz += forB * (step * b.w);

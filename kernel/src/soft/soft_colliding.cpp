@@ -26,14 +26,12 @@ double stopAtPlane(Vec3 normal, double gap, const Grip& grip, Vec3 relative, Vec
 
 class SoftColliding::PatchResolver {
  public:
-  PatchResolver(BodyArena& bodies, const WorldSettings& settings, bool logs, Scratch& scratch)
+  PatchResolver(BodyArena& bodies, const WorldSettings& settings, Scratch& scratch)
       : bodies_(bodies),
         scratch_(scratch),
         h_(settings.dt / settings.substeps),
         inverseH_(1 / h_),
-        mostPush_(settings.contacts.maxSeparationSpeed * h_),
-        substeps_(settings.substeps),
-        logs_(logs) {}
+        mostPush_(settings.contacts.maxSeparationSpeed * h_) {}
 
   Footing resolve(std::span<const std::uint32_t> rows, std::span<const std::uint8_t> roles,
                   const Obstacles& obstacles) {
@@ -90,8 +88,7 @@ class SoftColliding::PatchResolver {
       const double gap = (height - dot(wanted, normal)) - radius_;
       Vec3 move = wanted;
       const double stopped = stopAtPlane(normal, gap, floor.grip, wanted, move);
-      if (logs_)
-        log(row, floor.obstacle, {normal, positions[row] - normal * height, gap}, normal * stopped);
+      log(row, floor.obstacle, {normal, positions[row] - normal * height, gap}, normal * stopped);
       correct(row, move - wanted, normal * std::clamp(-radius_ * kSlop - gap, 0.0, mostPush_));
     }
   }
@@ -146,9 +143,7 @@ class SoftColliding::PatchResolver {
     }
     if (dot(push, push) > mostPush_ * mostPush_) push = push * (mostPush_ / lengthOf(push));
     correct(row, move - wanted, push);
-    for (std::size_t at = 0; logs_ && at < planes.size(); ++at) {
-      log(row, planes[at].obstacle, planes[at], planes[at].force);
-    }
+    for (const auto& plane : planes) log(row, plane.obstacle, plane, plane.force);
   }
 
   void correct(std::size_t row, Vec3 correction, Vec3 push) {
@@ -161,17 +156,25 @@ class SoftColliding::PatchResolver {
     if (stopped == Vec3{} && plane.gap > radius_ * kSlop) return;
     footing_.isSupported |= stopped != Vec3{};
     const PlacedCollider& collider = *obstacle.collider;
-    scratch_.touches.push_back({bodies_.ids()[row],
-                                collider.bodyId,
-                                bodies_.handleAt(row),
-                                collider.body,
-                                0,
-                                collider.index,
-                                false,
-                                plane.normal,
-                                {},
-                                stopped * (bodies_.masses()[row] * substeps_ * inverseH_),
-                                plane.point});
+    const auto key = std::tuple(bodies_.ids()[row], collider.bodyId, 0U, collider.index);
+    const Vec3 pressed = stopped * (bodies_.masses()[row] * inverseH_);
+    std::vector<Touch>& known = scratch_.touches;
+    while (nextTouch_ < known.size() && known[nextTouch_].key() < key) ++nextTouch_;
+    if (nextTouch_ < known.size() && known[nextTouch_].key() == key) {
+      known[nextTouch_].pressed += pressed;
+      return;
+    }
+    scratch_.newTouches.push_back({bodies_.ids()[row],
+                                   collider.bodyId,
+                                   bodies_.handleAt(row),
+                                   collider.body,
+                                   0,
+                                   collider.index,
+                                   false,
+                                   plane.normal,
+                                   {},
+                                   pressed,
+                                   plane.point});
   }
 
   BodyArena& bodies_;
@@ -179,8 +182,7 @@ class SoftColliding::PatchResolver {
   double h_;
   double inverseH_;
   double mostPush_;
-  int substeps_;
-  bool logs_;
+  std::size_t nextTouch_ = 0;
   double radius_ = 0;
   double reach_ = 0;  // From where a particle ends, of all that it may have touched on its way.
   Footing footing_;
@@ -188,23 +190,36 @@ class SoftColliding::PatchResolver {
 
 void SoftColliding::resolve(BodyArena& bodies, const SoftRoster& roster,
                             std::span<const std::uint8_t> roles, const Obstacles& obstacles,
-                            const WorldSettings& settings, bool isLastSubstep,
-                            const Workers& workers) {
+                            const WorldSettings& settings, const Workers& workers) {
   resizeAmply(footings_, obstacles.empty() ? 0 : roster.patches.size());
   scratch_.run(workers, footings_.size(), 15.0 * static_cast<double>(roster.rows.size()),
                [&](std::size_t begin, std::size_t end, Scratch& scratch) {
-                 scratch.touches.clear();
-                 PatchResolver resolver(bodies, settings, isLastSubstep, scratch);
+                 if (!hasUncollected_) scratch.touches.clear();
+                 scratch.newTouches.clear();
+                 PatchResolver resolver(bodies, settings, scratch);
                  for (std::size_t patch = begin; patch < end; ++patch) {
                    footings_[patch] =
                        resolver.resolve(roster.rowsOf(roster.patches[patch]), roles, obstacles);
                  }
+                 if (scratch.touches.empty()) {
+                   scratch.touches.swap(scratch.newTouches);
+                   scratch.newTouches.reserve(scratch.touches.capacity());
+                 } else {
+                   mergeInto(scratch.touches, scratch.newTouches, kByKey);
+                 }
                });
-  if (!isLastSubstep) return;
+  hasUncollected_ = true;
+}
+
+void SoftColliding::beginStep() {
   touches_.clear();
-  for (const auto& run : scratch_.runs()) {
-    touches_.insert(touches_.end(), run.value.touches.begin(), run.value.touches.end());
-  }
+  hasUncollected_ = false;
+}
+
+const Touches& SoftColliding::collectTouches() {
+  if (!std::exchange(hasUncollected_, false)) return touches_;
+  for (const auto& run : scratch_.runs()) mergeInto(touches_, run.value.touches, kByKey);
+  return touches_;
 }
 
 }  // namespace fieldstep::detail

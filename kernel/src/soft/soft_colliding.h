@@ -17,15 +17,15 @@ class SoftColliding {
 
   explicit SoftColliding(std::pmr::memory_resource& memory) : footings_(memory), touches_(memory) {}
 
+  void beginStep();
   /// Comes after the links. `roles` are those of Crowd::enlist.
   void resolve(BodyArena& bodies, const SoftRoster& roster, std::span<const std::uint8_t> roles,
-               const Obstacles& obstacles, const WorldSettings& settings, bool isLastSubstep,
-               const Workers& workers);
+               const Obstacles& obstacles, const WorldSettings& settings, const Workers& workers);
 
   /// By patch.
   std::span<const Footing> footings() const { return footings_; }
-  /// Those of the last substep, by key, as if the others had been like it.
-  const Touches& touches() const { return touches_; }
+  /// Comes before the roster changes, and at the end of the step. Returns its touches so far.
+  const Touches& collectTouches();
 
  private:
   struct Nearby {
@@ -37,12 +37,14 @@ class SoftColliding {
   struct Scratch {
     std::vector<Nearby> nearby;
     std::vector<FixedContacts::Contact> planes;
-    std::vector<Touch> touches;
+    std::vector<Touch> touches;  // By key, of the substeps since they were collected.
+    std::vector<Touch> newTouches;
   };
 
   class PatchResolver;
 
   PerRun<Scratch> scratch_{32};
+  bool hasUncollected_ = false;
   Column<Footing> footings_;
   Touches touches_;
 };

@@ -5,9 +5,9 @@
 namespace fieldstep::detail {
 namespace {
 
-/// Past a mesh's own volume, pressure moves a node by at most this many times the spacing squared,
-/// over the mesh's size. A stiff skin under more tension than that would thrash.
-constexpr double kMostStretching = 0.5;
+/// Past a mesh's own volume, pressure moves a node by at most this share of the spacing. Against a
+/// skin that will not give, more would make it spin and thrash.
+constexpr double kMostStretching = 0.003;
 
 /// A third of the force on a flat plate, and of a bound on how fast it falls as the plate gives
 /// way. `area` is along the normal, and `flow` is the air's velocity as the plate sees it.
@@ -85,7 +85,7 @@ double keepVolume(const SoftNodes& nodes, const SoftTopology& shape, double soft
   const double volume6 = enclosedVolume6(shape.triangles, position) + softness * multiplier;
   const auto inflationTo = [&](double goal) { return (goal - volume6) * outward / yielding; };
   const double perMetre = 1 / std::sqrt(squaredResponse);
-  const double stretching = kMostStretching * shape.meanSpacing * (shape.meanSpacing / shape.size);
+  const double stretching = kMostStretching * shape.meanSpacing;
   const double inflation =
       std::min({inflationTo(shape.blownVolume6),
                 std::max(inflationTo(shape.restVolume6), 0.0) + stretching * perMetre,

@@ -91,6 +91,7 @@ SoftStep::Drift SoftStep::driftOf(const SoftRoster::Body& body) const {
 void SoftStep::begin(const Obstacles& obstacles, const Sleepers& sleepers, const Workers& workers) {
   const BodyArena& bodies = world_.bodies;
   workers_ = workers;
+  colliding_.beginStep();
   roster_.list(bodies, world_.contacts->soft, workers_);
   links_.plan(bodies, roster_);
   engagement_.choose(bodies, roster_, obstacles, sleepers, world_.settings.dt, workers_);
@@ -101,6 +102,7 @@ void SoftStep::begin(const Obstacles& obstacles, const Sleepers& sleepers, const
 }
 
 void SoftStep::addWoken() {
+  colliding_.collectTouches();
   roster_.list(world_.bodies, world_.contacts->soft, workers_);
   links_.plan(world_.bodies, roster_);
   engagement_.addWoken(world_.bodies, roster_);
@@ -148,8 +150,7 @@ void SoftStep::resolve(const Obstacles& obstacles, int substep, Overflow& earlie
     }
     pins_.afterLinks(bodies, roster_, h);
   }
-  colliding_.resolve(bodies, roster_, roles(), obstacles, settings,
-                     substep + 1 == settings.substeps, workers_);
+  colliding_.resolve(bodies, roster_, roles(), obstacles, settings, workers_);
 }
 
 IslandSleep::Whole SoftStep::wholeOf(const SoftRoster::Body& body) const {

@@ -30,7 +30,7 @@ class SoftStep {
   void resolve(const Obstacles& obstacles, int substep, Overflow& earliest);
 
   /// With colliders.
-  const Touches& touches() const { return colliding_.touches(); }
+  const Touches& collectTouches() { return colliding_.collectTouches(); }
   /// Says how each awake body has moved, and moves the pins on.
   std::span<const IslandSleep::Whole> finish();
 
