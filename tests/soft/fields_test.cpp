@@ -25,7 +25,7 @@ Vec3 forceOfAir(const SoftProperties& properties, const Pose& pose,
 
 TEST_CASE("under leapfrog a soft body on a spring keeps its swing") {
   World world({.gravity = {}, .integrator = Integrator::Leapfrog, .sleep = {.enabled = false}});
-  world.fields().add(springField({.stiffness = 40}), Units::Acceleration);
+  world.fields().add(springField({}, 40), Units::Acceleration);
   world.addSoftBody(SoftShape(Rope{}), {.pose = {{-0.05, 1, 0}}});
   world.advance(540);
   double amplitude = 0;
