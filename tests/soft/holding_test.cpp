@@ -198,4 +198,20 @@ TEST_CASE("a ball on a rope comes to rest, whether it is held by its centre or i
   CHECK(topSpeed(world, world.bodies()) < 0.01);
 }
 
+TEST_CASE("a pole with a whole edge of cloth attached to it gains no speed") {
+  const double mass = GENERATE(0.02, 0.5, 10.0);
+  const double particleMass = GENERATE(0.01, 1.0);
+  CAPTURE(mass, particleMass);
+  World world(awake(8, {}));
+  const BodyHandle pole = world.addRigidBody(
+      {.pose = {{1, 0, -0.3}},
+       .angularVelocity = {1, 3, 2},
+       .massProperties = {mass, {}, diagonalMatrix(0.01 * mass, 0.02 * mass, 0.025 * mass)}});
+  const SoftBodyHandle flag =
+      world.addSoftBody(SoftShape(Cloth{5, 20}), {.particleMass = particleMass});
+  for (const BodyHandle particle : world.particles(flag).first(20)) world.attach(particle, pole);
+  world.advance(300);
+  CHECK(topSpeed(world, world.bodies()) < 4);
+}
+
 }  // namespace fieldstep::test

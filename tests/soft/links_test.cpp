@@ -256,4 +256,19 @@ TEST_CASE("a mesh that is blown up against stiff links does not thrash") {
   CHECK(topSpeed(world, world.bodies()) < 0.5);
 }
 
+TEST_CASE("a closed mesh with rigid links comes to rest") {
+  const int substeps = GENERATE(4, 32);
+  const double pressure = GENERATE(0.0, 1.0);
+  CAPTURE(substeps, pressure);
+  World world(awake(substeps, {}));
+  const SoftShape shape(rounded(rounded(rounded(octahedron(1), 0.5), 0.5), 0.5),
+                        {.pressure = pressure});
+  const SoftBodyHandle ball = world.addSoftBody(shape, {.linearDamping = 2});
+  Random random(1);
+  for (const BodyHandle particle : world.particles(ball))
+    world.setVelocity(particle, random.vector(0.015625));
+  world.advance(180);
+  CHECK(topSpeed(world, world.bodies()) < 1e-3);
+}
+
 }  // namespace fieldstep::test

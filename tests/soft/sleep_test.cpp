@@ -128,4 +128,15 @@ TEST_CASE("a soft jelly sleeps soon after its wobble has fallen under the thresh
   CHECK(sleeperCount(world) == 125);
 }
 
+TEST_CASE("a rope that lies against the ball that it is attached to sleeps") {
+  World world({.substeps = 8});
+  addStatic(world, Plane{});
+  const SoftBodyHandle rope =
+      world.addSoftBody(SoftShape(Rope{11, 0.1}), {.pose = {{0.2, 0.2, 0}}, .particleMass = 0.05});
+  world.attach(world.particles(rope)[0],
+               addBall(world, Kind::Sphere, {.position = {0, 0.2, 0}, .mass = 2, .radius = 0.2}));
+  world.advance(480);
+  CHECK(sleeperCount(world) == 12);
+}
+
 }  // namespace fieldstep::test
