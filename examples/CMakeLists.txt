@@ -42,6 +42,7 @@ fieldstep_add_examples_of(docs/objects.md)
 fieldstep_add_examples_of(docs/queries.md)
 fieldstep_add_examples_of(docs/rigid-bodies.md)
 fieldstep_add_examples_of(docs/snapshots.md)
+fieldstep_add_examples_of(docs/soft-bodies.md)
 fieldstep_add_examples_of(docs/stepping.md)
 
 if(TARGET fieldstep_cli)

@@ -8,6 +8,7 @@
 
 #include "tests/contacts/random_contacts.h"
 #include "tests/portability/object_scene.h"
+#include "tests/soft/random_soft.h"
 #include "tests/support/random_gravity.h"
 
 namespace {
@@ -31,6 +32,8 @@ constexpr Golden kGolden[] = {{0, 60, 19, 0, 0, 0x624A8746DC1B1BB9},
 constexpr std::uint64_t kStoredGravityHash = 0xF681FD8911BE1E17;
 constexpr std::uint64_t kContactsHash = 0x7A2AB3502E26590B;
 constexpr std::uint64_t kStoredContactsHash = 0x83BE480529C20039;
+constexpr std::uint64_t kSoftHash = 0xBBC4B353DBF66DE7;
+constexpr std::uint64_t kStoredSoftHash = 0x4E999D01FE202B1F;
 constexpr std::uint64_t kObjectsHash = 0x1981D3551416C807;
 
 std::uint64_t hashOf(const Golden& golden, std::size_t threads) {
@@ -79,6 +82,31 @@ std::uint64_t hashOfContacts(std::size_t threads) {
   return combined;
 }
 
+/// The same for soft bodies. A crowd fills the lanes, and a cloth is split by colours.
+std::uint64_t hashOfSoftBodies(std::size_t threads) {
+  std::uint64_t combined = 0;
+  for (std::uint64_t seed = 0; seed < 5; ++seed) {
+    World world = test::randomSoftWorld(seed, 3);
+    world.setExecutor(makeExecutor(threads));
+    for (int step = 0; step < 10; ++step) {
+      test::editSoftAtRandom(world, seed);
+      world.step();
+    }
+    combined = combined * 31 + world.stateHash();
+  }
+  World world;
+  world.setExecutor(makeExecutor(threads));
+  const SoftShape jelly(Block{2, 3, 2, 0.25}, {.compliance = 0x1p-10, .iterations = 2});
+  for (int i = 0; i < 13; ++i) {
+    world.addSoftBody(jelly, {.pose = {{2.0 * i, 9, 0}}, .angularVelocity = {1, 0.5 * i, 0}});
+  }
+  const SoftShape sheet(Cloth{64, 64, 0.125}, {.drag = 1, .lift = 1});
+  const SoftBodyHandle cloth = world.addSoftBody(sheet, {.particleMass = 0x1p-6, .tethers = true});
+  world.pin(world.particles(cloth)[0], {}, {0, 1, 0});
+  world.step();
+  return combined * 31 + world.stateHash();
+}
+
 Snapshot stored(const std::string& name) {
   std::ifstream file(FIELDSTEP_SOURCE_DIR "/tests/data/format1/" + name, std::ios::binary);
   const std::string bytes(std::istreambuf_iterator<char>(file), {});
@@ -111,12 +139,11 @@ std::uint64_t hashOfStoredGravity() {
   return world.stateHash();
 }
 
-/// Stored on x86 at step 90, in mid-contact, with sleepers, a part-run timer, an emitter, a queued
-/// force and freed slots. The hash is that of the run that was not interrupted, with its next
-/// handle.
-std::uint64_t hashOfStoredContacts() {
+/// Of a world that was stored on x86 in mid-contact, with sleepers, part-run timers and freed
+/// slots. The hash is that of the run that was not interrupted, with its next handle.
+std::uint64_t hashOfResumed(const std::string& name) {
   World world;
-  world.restoreSnapshot(stored("contacts.snapshot"));
+  world.restoreSnapshot(stored(name));
   world.advance(30);
   const BodyHandle next = world.addBody();
   return world.stateHash() + next.index + (std::uint64_t{next.generation} << 32);
@@ -144,9 +171,11 @@ int main(int argc, char** argv) {
     };
     check("objects", hashOfObjects(false), kObjectsHash);
     check("resumed gravity", hashOfStoredGravity(), kStoredGravityHash);
-    check("resumed contacts", hashOfStoredContacts(), kStoredContactsHash);
+    check("resumed contacts", hashOfResumed("contacts.snapshot"), kStoredContactsHash);
+    check("resumed soft bodies", hashOfResumed("soft.snapshot"), kStoredSoftHash);
     check("resumed objects", hashOfObjects(true), kObjectsHash);
     for (const std::size_t threads : {1, 3}) {
+      check("soft bodies", hashOfSoftBodies(threads), kSoftHash);
       check("contacts", hashOfContacts(threads), kContactsHash);
       for (const Golden& golden : kGolden) {
         check(std::to_string(threads) + " threads", hashOf(golden, threads), golden.hash);
