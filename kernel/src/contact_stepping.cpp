@@ -57,6 +57,7 @@ void Advance::takeContactStep(ContactStep& contacts) {
 Overflow Advance::takeContactSubsteps(ContactStep& contacts, std::optional<GravityWatch>& watch) {
   const BodyArena& bodies = world_.bodies;
   const bool perStep = world_.settings.fieldSampling == FieldSampling::PerStep;
+  fewestTasks_ = workers_.threadsFor(4.0 * static_cast<double>(bodies.awakeCount()));
   plan();
   if (ownersMove_) watch.emplace(world_);
   StepJob job = makeJob(1);

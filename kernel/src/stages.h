@@ -16,6 +16,15 @@ struct Stage {
   double work = 0;  ///< For each item, in the units of kWorkPerTask. With 0 it is never split.
 };
 
+/// Calls a member function of `object` on ranges of [0, count).
+template <auto kMember, class Object>
+Stage stageOf(Object& object, std::size_t count, double work) {
+  const auto run = [](const void* job, std::size_t begin, std::size_t end) {
+    (static_cast<Object*>(const_cast<void*>(job))->*kMember)(begin, end);
+  };
+  return {run, &object, 0, count, work};
+}
+
 /// Runs stages that are each too short to repay a call of the executor.
 void runStages(const Workers& workers, std::span<const Stage> stages);
 

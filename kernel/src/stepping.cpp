@@ -146,6 +146,7 @@ void Advance::takeSteps() {
 
 bool Advance::takeFreeSteps(bool planned) {
   BodyArena& bodies = world_.bodies;
+  fewestTasks_ = 0;
   const bool rigid = bodies.hasRigidBodies() && world_.rigidStep->begin(world_, false);
   if (rigid || !planned) plan();  // Bodies may have woken.
   std::optional<GravityWatch> watch;
@@ -275,13 +276,14 @@ template <class Work>
 Overflow Advance::overTiles(std::size_t rows, std::size_t tasks, Work work) {
   std::mutex mutex;
   Overflow earliest;
-  workers_.forRanges(tileCount(rows), tasks, [&](std::size_t begin, std::size_t end) {
-    Overflow own;
-    work(begin * kTileRows, std::min(end * kTileRows, rows), own);
-    if (own.step == Overflow::kNone) return;
-    const std::scoped_lock lock(mutex);
-    keepEarliest(earliest, own);
-  });
+  workers_.forRanges(tileCount(rows), std::max(tasks, fewestTasks_),
+                     [&](std::size_t begin, std::size_t end) {
+                       Overflow own;
+                       work(begin * kTileRows, std::min(end * kTileRows, rows), own);
+                       if (own.step == Overflow::kNone) return;
+                       const std::scoped_lock lock(mutex);
+                       keepEarliest(earliest, own);
+                     });
   return earliest;
 }
 

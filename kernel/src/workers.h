@@ -21,8 +21,9 @@ class Workers {
 
   /// How many threads can share that much work, in the units of kWorkPerTask.
   std::size_t threadsFor(double work) const {
-    if (executor_ == nullptr || work < 2 * kWorkPerTask) return 1;
-    return std::min(orDefault(*executor_).threadCount(), tasksFor(work));
+    if (executor_ == nullptr || work < 2 * kWorkPerShare) return 1;
+    return std::min(orDefault(*executor_).threadCount(),
+                    static_cast<std::size_t>(work / kWorkPerShare));
   }
 
   static std::size_t tasksFor(double work) { return static_cast<std::size_t>(work / kWorkPerTask); }
@@ -66,6 +67,10 @@ class Workers {
   }
 
  private:
+  /// Less than a task, since a step's loops follow each other too closely for threads to fall
+  /// asleep.
+  static constexpr double kWorkPerShare = kWorkPerTask / 4;
+
   const std::shared_ptr<Executor>* executor_ = nullptr;
 };
 

@@ -49,7 +49,7 @@ class BodyArena {
   std::pmr::memory_resource& memory() const { return *ids_.get_allocator().memory; }
   bool hasRigidBodies() const { return rigid_ && rigid_->size() != 0; }
   const RigidArena& rigid() const { return rigid_ ? *rigid_ : noRigidBodies(); }
-  RigidArena& editRigid();
+  RigidArena& editRigid() { return rigid_ ? *rigid_ : makeRigidArena(); }
 
   bool isAsleep(std::size_t row) const {
     return row >= awakeCount_ && typeOf(row) == BodyType::Dynamic;
@@ -154,6 +154,7 @@ class BodyArena {
   static constexpr std::uint32_t kNotSoft = 0xFFFFFFFF;
 
   static const RigidArena& noRigidBodies();
+  RigidArena& makeRigidArena();
   template <class Visit>
   static void forEachColumn(Visit visit);  // With a pointer to each member.
   template <class T>

@@ -9,8 +9,8 @@ const RigidArena& BodyArena::noRigidBodies() {
   return empty;
 }
 
-RigidArena& BodyArena::editRigid() {
-  if (!rigid_) rigid_ = std::make_unique<RigidArena>(memory());
+RigidArena& BodyArena::makeRigidArena() {
+  rigid_ = std::make_unique<RigidArena>(memory());
   return *rigid_;
 }
 

@@ -133,20 +133,20 @@ void BroadPhase::findPairs(const BodyArena& bodies, const SoftBodyList& soft, co
     }
   };
   found_.produce(workers, grid_.size(), 60, search);
-  sortPairs(crowd.size());
+  sortPairs(crowd.size(), workers);
 }
 
-void BroadPhase::sortPairs(std::size_t members) {
+void BroadPhase::sortPairs(std::size_t members, const Workers& workers) {
   resizeAmply(firstPairs_, members + 1);
   std::fill(firstPairs_.begin(), firstPairs_.end(), 0);
   found_.forEach([&](const MemberPair& pair) { ++firstPairs_[pair.a]; });
   std::partial_sum(firstPairs_.begin(), firstPairs_.end(), firstPairs_.begin());
   resizeAmply(pairs_, firstPairs_.back());
   found_.forEach([&](const MemberPair& pair) { pairs_[--firstPairs_[pair.a]] = pair; });
-  for (std::size_t a = 0; a < members; ++a) {
+  workers.forEach(members, 20, [&](std::size_t a) {
     std::sort(pairs_.data() + firstPairs_[a], pairs_.data() + firstPairs_[a + 1],
               [](const MemberPair& one, const MemberPair& other) { return one.b < other.b; });
-  }
+  });
 }
 
 bool BroadPhase::holdsForNextSubstep(const Crowd& crowd, double h, const Workers& workers) {

@@ -44,7 +44,7 @@ class BroadPhase {
 
  private:
   void findKinds(const BodyArena& bodies, const Crowd& crowd);
-  void sortPairs(std::size_t members);
+  void sortPairs(std::size_t members, const Workers& workers);
 
   int horizon_ = 0;  // Substeps.
   int elapsed_ = 0;

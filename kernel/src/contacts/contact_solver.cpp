@@ -58,8 +58,10 @@ void ContactSolver::solve(Crowd& crowd, const Islands& islands, PairContacts& pa
     run();
     if (!bounced) break;
   }
-  warmStartLimit_.remember(crowd, workers);
+  const auto [beforeWarmStart, afterWarmStart] = warmStartLimit_.stagesAround(crowd);
+  stages_.push_back(beforeWarmStart);
   add(&ContactKernels::warmStart);
+  stages_.push_back(afterWarmStart);
   run();
   warmStartLimit_.apply(crowd, islands, pairs.batches, fixed, workers);
   for (int iteration = 1; iteration < settings.contacts.iterations; ++iteration)

@@ -104,20 +104,10 @@ void FixedContacts::survey(const BodyArena& bodies, const Crowd& crowd, const Ob
   });
 }
 
-bool FixedContacts::mayMeetObstacle(std::size_t row, const Path& path) const {
-  if (row >= rooms_.size()) return true;
-  const double room = rooms_[row].radius;
-  const Vec3 start = path.start - rooms_[row].center;
-  const Vec3 end = start + path.move;
-  return !(std::max(dot(start, start), dot(end, end)) < room * room);
-}
-
 void FixedContacts::find(const BodyArena& bodies, const Crowd& crowd, const Obstacles& obstacles,
-                         double h, std::uint32_t member, std::vector<Contact>& found) const {
-  const Place& place = crowd.places[member];
-  const Path path{place.position, crowd.motions[member].velocity * h, place.radius};
-  if (!mayMeetObstacle(crowd[member].row, path) || crowd[member].isWild || crowd[member].isPinned)
-    return;
+                         double h, std::uint32_t member, const Path& path,
+                         std::vector<Contact>& found) const {
+  if (crowd[member].isWild || crowd[member].isPinned) return;
   const BallTraits& traits = bodies.ballTraits()[crowd[member].row];
   if (traits.sensor) return;
 
@@ -137,7 +127,10 @@ void FixedContacts::build(const BodyArena& bodies, Crowd& crowd, const Obstacles
                           double h, const Workers& workers) {
   const auto findRun = [&](std::size_t begin, std::size_t end, std::vector<Contact>& found) {
     for (auto member = static_cast<std::uint32_t>(begin); member < end; ++member) {
-      find(bodies, crowd, obstacles, h, member, found);
+      const Path path{crowd.places[member].position, crowd.motions[member].velocity * h,
+                      crowd.places[member].radius};
+      if (mayMeetObstacle(crowd[member].row, path))
+        find(bodies, crowd, obstacles, h, member, path, found);
     }
     TouchCursor known(log.latest(), {crowd[begin].id, 0, 0, 0});
     for (auto first = found.begin(); first != found.end();) {

@@ -62,7 +62,7 @@ class FixedContacts {
   };
 
   void find(const BodyArena& bodies, const Crowd& crowd, const Obstacles& obstacles, double h,
-            std::uint32_t member, std::vector<Contact>& found) const;
+            std::uint32_t member, const Path& path, std::vector<Contact>& found) const;
 
   bool samplesAtStart_ = true;
   Column<BallGrid::Sphere> rooms_;  // By row. A ball that wakes later in the step has none.
@@ -70,6 +70,14 @@ class FixedContacts {
   Column<std::uint8_t> colours_;
   Column<Carrier> carriers_;
 };
+
+inline bool FixedContacts::mayMeetObstacle(std::size_t row, const Path& path) const {
+  if (row >= rooms_.size()) return true;
+  const double room = rooms_[row].radius;
+  const Vec3 start = path.start - rooms_[row].center;
+  const Vec3 end = start + path.move;
+  return !(std::max(dot(start, start), dot(end, end)) < room * room);
+}
 
 /// Gives the contacts of one ball their colours, and puts those that are of any use first, by their
 /// colliders. Returns how many they are.

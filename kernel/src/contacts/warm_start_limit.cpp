@@ -1,6 +1,7 @@
 #include "kernel/src/contacts/warm_start_limit.h"
 
 #include "kernel/src/contacts/in_order.h"
+#include "layouts/src/checks.h"
 
 namespace fieldstep::detail {
 namespace {
@@ -11,27 +12,45 @@ constexpr double kOverload = 2;
 
 }  // namespace
 
-void WarmStartLimit::remember(const Crowd& crowd, const Workers& workers) {
+std::pair<Stage, Stage> WarmStartLimit::stagesAround(const Crowd& crowd) {
+  crowd_ = &crowd;
   resizeAmply(before_, crowd.size());
-  workers.forEach(crowd.size(), 2,
-                  [&](std::size_t member) { before_[member] = crowd.motions[member]; });
+  resizeAmply(terms_, crowd.size());
+  return {stageOf<&WarmStartLimit::remember>(*this, crowd.size(), 2),
+          stageOf<&WarmStartLimit::findTerms>(*this, crowd.size(), 4)};
+}
+
+void WarmStartLimit::remember(std::size_t begin, std::size_t end) {
+  std::copy(crowd_->motions.data() + begin, crowd_->motions.data() + end, before_.data() + begin);
+}
+
+void WarmStartLimit::findTerms(std::size_t begin, std::size_t end) {
+  for (std::size_t member = begin; member < end; ++member) {
+    const Motion& before = before_[member];
+    const Motion& after = crowd_->motions[member];
+    const double mass = 1 / before.inverseMass;
+    const double rimMass = inverseOrZero(before.rimInverseMass);
+    const Vec3 gain = after.velocity - before.velocity;
+    const Vec3 rimGain = after.rimVelocity - before.rimVelocity;
+    terms_[member] = {
+        -dot(before.velocity, gain) * mass - dot(before.rimVelocity, rimGain) * rimMass,
+        dot(gain, gain) * mass + dot(rimGain, rimGain) * rimMass,
+        (*crowd_)[member].squaredKick * mass};
+  }
 }
 
 bool WarmStartLimit::findShares(const Crowd& crowd, const Islands& islands,
                                 const FixedContacts& fixed) {
   islands.reset(sums_);
-  for (std::size_t member = 0; member < crowd.size(); ++member) {
-    const Motion& before = before_[member];
-    const Motion& after = crowd.motions[member];
-    Sums& sums = sums_[islands.of(member)];
-    const auto add = [&](Vec3 velocity, Vec3 gain, double mass) {
-      sums.relief -= dot(velocity, gain) * mass;
-      sums.cost += dot(gain, gain) * mass;
-    };
-    sums.load += crowd[member].squaredKick / before.inverseMass;
-    add(before.velocity, after.velocity - before.velocity, 1 / before.inverseMass);
-    if (before.rimInverseMass == 0) continue;
-    add(before.rimVelocity, after.rimVelocity - before.rimVelocity, 1 / before.rimInverseMass);
+  for (std::size_t member = 0; member < crowd.size();) {
+    const std::uint32_t island = islands.of(member);
+    Sums sums = sums_[island];
+    for (; member < crowd.size() && islands.of(member) == island; ++member) {
+      sums.relief += terms_[member].relief;
+      sums.cost += terms_[member].cost;
+      sums.load += terms_[member].load;
+    }
+    sums_[island] = sums;
   }
   // What counts is the energy in a moving collider's frame.
   fixed.forEachCarrier(crowd, [&](std::size_t member, Vec3 velocity, Vec3 impulse) {

@@ -10,27 +10,35 @@ namespace fieldstep::detail {
 /// kinetic energy, but not below what its load needs.
 class WarmStartLimit {
  public:
-  explicit WarmStartLimit(std::pmr::memory_resource& memory) : before_(memory), sums_(memory) {}
+  explicit WarmStartLimit(std::pmr::memory_resource& memory)
+      : before_(memory), terms_(memory), sums_(memory) {}
 
-  /// Comes just before the warm start.
-  void remember(const Crowd& crowd, const Workers& workers);
-  /// Comes just after it.
+  /// The stages that come just before the warm start and just after it.
+  std::pair<Stage, Stage> stagesAround(const Crowd& crowd);
+  /// Comes after those.
   void apply(Crowd& crowd, const Islands& islands, ContactBatches& pairs, FixedContacts& fixed,
              const Workers& workers);
 
  private:
   /// With a share s of the forces, the kinetic energy falls by s * relief - s^2 * cost / 2.
-  struct Sums {
+  struct Terms {
     double relief = 0;
     double cost = 0;
     double load = 0;  // The cost of forces that would just balance the fields and gravity.
+  };
+
+  struct Sums : Terms {
     double share = 1;
   };
 
+  void remember(std::size_t begin, std::size_t end);
+  void findTerms(std::size_t begin, std::size_t end);
   /// Returns whether any share is not 1.
   bool findShares(const Crowd& crowd, const Islands& islands, const FixedContacts& fixed);
 
+  const Crowd* crowd_ = nullptr;
   Column<Motion> before_;
+  Column<Terms> terms_;
   Column<Sums> sums_;  // By island.
 };
 
