@@ -150,7 +150,7 @@ TEST_CASE("a block of slack links keeps its volume under its own weight") {
 TEST_CASE("a closed mesh takes the volume that its pressure asks for") {
   const double pressure = GENERATE(0.9, 1.0, 2.0);
   const SoftShape shape(rounded(octahedron(1), 0.5), {.compliance = 0.01, .pressure = pressure});
-  World world(awake(8));
+  World world(awake(16));
   addStatic(world, Plane{});
   const SoftBodyHandle ball =
       world.addSoftBody(shape, {.pose = {{0, 1.5, 0}}, .particleMass = 0.1, .radius = 0.05});

@@ -74,6 +74,13 @@ void Crowd::enlist(const BodyArena& bodies, std::span<const std::uint8_t> roles,
   readPlaces(bodies, workers);
 }
 
+std::optional<std::uint32_t> Crowd::find(std::uint64_t id) const {
+  const auto found = std::partition_point(members_.begin(), members_.end(),
+                                          [&](const Member& member) { return member.id < id; });
+  if (found == members_.end() || found->id != id) return std::nullopt;
+  return static_cast<std::uint32_t>(found - members_.begin());
+}
+
 void Crowd::readConstants(const BodyArena& bodies, std::size_t index) {
   const std::size_t row = members_[index].row;
   const double radius = bodies.radii()[row];

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "kernel/src/contacts/path.h"
 #include "kernel/src/contacts/solver_job.h"
 #include "kernel/src/step_job.h"
@@ -33,6 +35,8 @@ class Crowd {
 
   std::size_t size() const { return members_.size(); }
   const Member& operator[](std::size_t index) const { return members_[index]; }
+
+  std::optional<std::uint32_t> find(std::uint64_t id) const;
 
   bool hasSensors() const { return hasSensors_; }
   /// Whether a member, or a collider, has restitution.

@@ -66,7 +66,10 @@ void IslandSleep::add(const BodyArena& bodies, const Whole& whole, Island& islan
   island.mustWait |= whole.mustWait;
   if (!whole.isSlow) return;
   ++island.slowCount;
-  if (!whole.isSupported) {  // One that is held may wobble faintly for minutes.
+  if (whole.isSupported) {
+    island.sway += whole.velocityAfter;
+    island.swayChange += whole.velocityAfter - whole.velocityBefore;
+  } else {
     island.before.velocity += whole.velocityBefore;
     island.after.velocity += whole.velocityAfter;
   }
@@ -75,19 +78,25 @@ void IslandSleep::add(const BodyArena& bodies, const Whole& whole, Island& islan
   }
 }
 
-bool IslandSleep::Island::isSteadyOnSupport(const WorldSettings& settings) const {
-  return isWithin(after.velocity - before.velocity,
-                  settings.sleep.linearThreshold * count * (kSupportedRate * settings.dt));
+bool IslandSleep::Island::isSteadyOnSupport(Vec3 change, const WorldSettings& settings) const {
+  return isWithin(change, settings.sleep.linearThreshold * count * (kSupportedRate * settings.dt));
 }
 
 bool IslandSleep::Island::isRestlessHeap(const WorldSettings& settings) const {
   return !isCarried && isHeap() && slowCount >= count * kSlowShareOfHeap &&
-         (slowCount != count || spins) && isSteadyOnSupport(settings);
+         (slowCount != count || spins) &&
+         isSteadyOnSupport(after.velocity - before.velocity, settings);
+}
+
+/// A steady pull leaves a speed in keeping with all the time that it has had. Swaying does not.
+bool IslandSleep::Island::gathersSpeed(double restTime, const WorldSettings& settings) const {
+  const double gained = lengthOf(swayChange) * (restTime / settings.dt);
+  return !isSteadyOnSupport(swayChange, settings) && lengthOf(sway) > gained / 4;
 }
 
 bool IslandSleep::Island::rests(const WorldSettings& settings) const {
   if (isCarried || slowCount != count || (isHeap() ? spinsFast : spins)) return false;
-  if (isSupported) return isSteadyOnSupport(settings);
+  if (isSupported) return isSteadyOnSupport(after.velocity - before.velocity, settings);
   const double linear = settings.sleep.linearThreshold * count;
   return staysSlowAndSteady(before.velocity, after.velocity, linear, settings.dt) &&
          staysSlowAndSteady(before.spin, after.spin, settings.sleep.angularThreshold * count,
@@ -116,7 +125,8 @@ void IslandSleep::afterStep(BodyArena& bodies, const Crowd& crowd, std::span<con
   const auto runTimers = [&](const Island& island, std::span<const std::uint32_t> rows) {
     const bool rests = island.rests(settings);
     const double restTime = rests ? island.leastRestTime + settings.dt : 0;
-    const bool sleeps = rests && !island.mustWait && isTimeToSleep(restTime, settings.sleep);
+    const bool sleeps = rests && !island.mustWait && !island.gathersSpeed(restTime, settings) &&
+                        isTimeToSleep(restTime, settings.sleep);
     for (const std::uint32_t row : rows) {
       bodies.setRestTime(row, restTime);
       if (sleeps) fellAsleep_.push_back(bodies.handleAt(row));

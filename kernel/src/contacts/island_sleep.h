@@ -46,10 +46,14 @@ class IslandSleep {
     double leastRestTime = kInfinity;
     State before;  // Sums of the members', as is the next.
     State after;
+    // Of the soft bodies that are held, which may sway faintly for minutes.
+    Vec3 sway;
+    Vec3 swayChange;
 
     bool isHeap() const { return isSupported && count >= 10; }
-    bool isSteadyOnSupport(const WorldSettings& settings) const;
+    bool isSteadyOnSupport(Vec3 change, const WorldSettings& settings) const;
     bool isRestlessHeap(const WorldSettings& settings) const;
+    bool gathersSpeed(double restTime, const WorldSettings& settings) const;
     bool rests(const WorldSettings& settings) const;
   };
 

@@ -19,6 +19,11 @@ constexpr std::size_t kFewestToSplit = 4096;
 constexpr double kWorkPerNode = 3;
 constexpr double kWorkPerLinkBatch = 20;
 
+/// One way alone, the colours of a stiff closed mesh would set it buzzing.
+bool goesBack(const SoftTopology& shape) {
+  return std::holds_alternative<TriangleMesh>(shape.form);
+}
+
 double softnessOf(double compliance, double h) { return std::min(compliance / (h * h), 1e300); }
 
 void gather(const SoftNodes& shared, const BodyArena& bodies, const double* inverseMasses,
@@ -91,7 +96,8 @@ void LinkSolver::plan(const BodyArena& bodies, const SoftRoster& roster) {
 
 void LinkSolver::prepareStages(const SoftTopology& shape, std::size_t lanes, double h,
                                Scratch& scratch) {
-  const std::size_t perBatch = shape.properties.iterations > 1 ? kSoftLanes * lanes : 0;
+  const std::size_t perBatch =
+      shape.properties.iterations > 1 || goesBack(shape) ? kSoftLanes * lanes : 0;
   scratch.multipliers.assign(
       (shape.linkBatches.size() + shape.tetrahedronBatches.size()) * perBatch, 0);
   double* ofLinks = perBatch != 0 ? scratch.multipliers.data() : nullptr;
@@ -142,12 +148,18 @@ void LinkSolver::solve(Substep& substep, Group group, Scratch& scratch,
   const double volumeSoftness =
       softnessOf(shape.properties.volumeCompliance * kVolume6Squared, substep.h);
   double pressures[kSoftLanes]{};
-  for (int iteration = 0; iteration < shape.properties.iterations; ++iteration) {
+  bool hasSwept = false;
+  const auto sweep = [&] {
+    if (std::exchange(hasSwept, true)) std::reverse(scratch.stages.begin(), scratch.stages.end());
     runStages(workers, scratch.stages);
+  };
+  for (int iteration = 0; iteration < shape.properties.iterations; ++iteration) {
+    sweep();
     for (std::size_t lane = 0; shape.hasPressure() && lane < group.count; ++lane) {
       pressures[lane] =
           keepVolume(nodes[lane], shape, volumeSoftness, pressures[lane], scratch.loads);
     }
+    if (goesBack(shape)) sweep();
   }
   for (std::size_t lane = 0; lane < group.count; ++lane) {
     scatter(nodes[lane], substep.bodies, substep.h, substep.overflowed, workers);

@@ -110,13 +110,14 @@ void SoftPins::beforeKick(const BodyArena& bodies, const SoftRoster& roster) {
   }
 }
 
-/// Joints that share a body disturb each other, which a second pass mostly mends.
+/// Joints that share a body disturb each other. Going back over them mends that, and adds no
+/// energy.
 void SoftPins::joinAll(BodyArena& bodies, double h) const {
-  for (const std::uint32_t fewestSharers : {1, 2}) {
-    for (const Hold& hold : holds_) {
-      if (hold.yields && sharers_[hold.pin->body.index] >= fewestSharers)
-        join(bodies, *hold.pin, hold.row, h);
-    }
+  for (const Hold& hold : holds_) {
+    if (hold.yields) join(bodies, *hold.pin, hold.row, h);
+  }
+  for (auto hold = holds_.rbegin(); hold != holds_.rend(); ++hold) {
+    if (hold->yields && sharers_[hold->pin->body.index] > 1) join(bodies, *hold->pin, hold->row, h);
   }
 }
 

@@ -18,7 +18,8 @@ SoftStep::SoftStep(WorldState& world)
       members_(world.bodies.memory()),
       wholes_(world.bodies.memory()) {}
 
-/// A dynamic body sleeps first, once what hangs on it is at rest, and then lets that sleep.
+/// A dynamic body that is no ball sleeps first, once what hangs on it is at rest, and then lets
+/// that sleep.
 void SoftStep::wakeByPins() {
   BodyArena& bodies = world_.bodies;
   for (const Pin& pin : world_.contacts->soft.pins) {
@@ -115,6 +116,13 @@ std::span<const MemberPair> SoftStep::membersOfBodies(const Crowd& crowd) {
     if (!world_.bodies.isSoft(row)) continue;
     members_.push_back({member, crowd.spareLine() + roster_.indexOfOwner(world_.bodies, row)});
   }
+  for (std::uint32_t index = 0; index < roster_.bodies.size(); ++index) {
+    for (const Pin& pin : roster_.bodies[index].pins) {
+      if (!pin.body) continue;
+      const auto member = crowd.find(world_.bodies.ids()[world_.bodies.rowOf(pin.body)]);
+      if (member) members_.push_back({*member, crowd.spareLine() + index});
+    }
+  }
   return members_;
 }
 
@@ -166,7 +174,8 @@ IslandSleep::Whole SoftStep::wholeOf(const SoftRoster::Body& body) const {
       .isSupported = !body.pins.empty()};
   for (const Pin& pin : body.pins) {
     whole.isCarried |= isDriven(bodies, pin);
-    whole.mustWait |= pin.body && bodies.rowOf(pin.body) < bodies.awakeCount();
+    whole.mustWait |= pin.body && bodies.rowOf(pin.body) < bodies.awakeCount() &&
+                      !bodies.isBall(bodies.rowOf(pin.body));
   }
   return whole;
 }

@@ -22,7 +22,8 @@ class SoftStep {
 
   std::span<const std::uint8_t> roles() const { return engagement_.roles(); }
   std::size_t awakeCount() const { return roster_.bodies.size(); }
-  /// Pairs each soft member with its body, which is numbered from the crowd's size on.
+  /// Pairs each soft or attached member with its soft body, which is numbered from the crowd's size
+  /// on.
   std::span<const MemberPair> membersOfBodies(const Crowd& crowd);
 
   // In each substep: before the fused step, and after it.
