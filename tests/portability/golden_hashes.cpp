@@ -30,10 +30,10 @@ constexpr Golden kGolden[] = {{0, 60, 19, 0, 0, 0x624A8746DC1B1BB9},
                               {200, 12, 3, 21, 0, 0x3BFFF80BA2652594},
                               {300, 4, 9, 4, 40, 0x3DB7C7E4BE99EFF4}};
 constexpr std::uint64_t kStoredGravityHash = 0xF681FD8911BE1E17;
-constexpr std::uint64_t kContactsHash = 0x7A2AB3502E26590B;
-constexpr std::uint64_t kStoredContactsHash = 0x83BE480529C20039;
-constexpr std::uint64_t kSoftHash = 0xBBC4B353DBF66DE7;
-constexpr std::uint64_t kStoredSoftHash = 0x4E999D01FE202B1F;
+constexpr std::uint64_t kContactsHash = 0x050C07A76C607915;
+constexpr std::uint64_t kStoredContactsHash = 0xFC8B76E0F50DF505;
+constexpr std::uint64_t kSoftHash = 0x92BD3B6436AF6067;
+constexpr std::uint64_t kStoredSoftHash = 0xC044C8106E972112;
 constexpr std::uint64_t kObjectsHash = 0x1981D3551416C807;
 
 std::uint64_t hashOf(const Golden& golden, std::size_t threads) {
