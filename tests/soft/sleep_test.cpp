@@ -139,4 +139,26 @@ TEST_CASE("a rope that lies against the ball that it is attached to sleeps") {
   CHECK(sleeperCount(world) == 12);
 }
 
+TEST_CASE("a faint pull keeps moving cloth that lies on ice") {
+  World world({.gravity = {0.005, -kGravity, 0}});
+  addStatic(world, Plane{}, {}, kSlick);
+  const SoftBodyHandle cloth = world.addSoftBody(SoftShape(Cloth{}), {.pose = {{0, 0.05, 0}}});
+  world.advance(600);
+  CHECK(meanVelocityOf(world, cloth) == near({0.05, 0, 0}, 1e-6));
+}
+
+TEST_CASE("a wind that acts only on triangles wakes a flag if it is asked to") {
+  const bool wakes = GENERATE(false, true);
+  World world({.substeps = 8});
+  const SoftBodyHandle flag =
+      world.addSoftBody(SoftShape(Cloth{4, 4}, {.drag = 1}),
+                        {.pose = {{}, {1, 0, 0, 1}}, .particleMass = 0.01, .linearDamping = 1});
+  pinInPlace(world, flag, {0, 1, 2, 3});
+  world.advance(280);
+  REQUIRE(sleeperCount(world) == 16);
+  world.fields().add(windField({0, 0, 10}, 0), Units::Force, {.wakesSleepingBodies = wakes});
+  world.advance(10);
+  CHECK((meanVelocityOf(world, flag).z > 0) == wakes);
+}
+
 }  // namespace fieldstep::test
