@@ -17,8 +17,8 @@ struct SoftBodyDef {
   double linearDamping = 0;
   double gravityScale = 1;
   std::uint32_t groups = kAllGroups;
-  /// m, >= 0. By default half of the mean distance between neighbours, which leaves no gap for a like
-  /// particle to pass through.
+  /// m, >= 0. By default half of the mean distance between neighbours, which leaves no gap for a
+  /// like particle to pass through.
   std::optional<double> radius{};
   ContactProperties contact{};
   Ccd ccd{};

@@ -31,8 +31,8 @@ struct Cloth {
   double spacing = 0.1;
 };
 
-/// Particle `(layer * rows + row) * columns + column` starts at (column, layer, row) * spacing. Each
-/// cell is five tetrahedra.
+/// Particle `(layer * rows + row) * columns + column` starts at (column, layer, row) * spacing.
+/// Each cell is five tetrahedra.
 struct Block {
   std::size_t layers = 2;
   std::size_t rows = 2;
@@ -69,8 +69,8 @@ struct SoftProperties {
 using Link = std::array<std::uint32_t, 2>;
 using Tetrahedron = std::array<std::uint32_t, 4>;
 
-/// What soft bodies are made of. It is immutable, and its copies are cheap. Bodies that are made from
-/// copies of one shape share its links, and are solved side by side.
+/// What soft bodies are made of. It is immutable, and its copies are cheap. Bodies that are made
+/// from copies of one shape share its links, and are solved side by side.
 class SoftShape {
  public:
   /// A mesh may have repeated vertices and triangles without area, and also holes unless it has

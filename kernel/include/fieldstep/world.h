@@ -48,7 +48,8 @@ struct SolvedBody {
   bool sleeping = false;  ///< Counts only for a dynamic body, and zeroes its velocities.
 };
 
-/// Particles, rigid bodies and soft bodies under gravity, an ordered list of fields, and their contacts.
+/// Particles, rigid bodies and soft bodies under gravity, an ordered list of fields, and their
+/// contacts.
 ///
 /// A refused call throws Error and changes nothing. Several threads may read a world at once, but
 /// a call that changes it must have it alone.
@@ -273,7 +274,8 @@ class World {
   /// In registration order.
   std::vector<SoftBodyHandle> softBodies() const;
   SoftShape softShape(SoftBodyHandle body) const;
-  /// In the order of the shape's points. The span lasts until it is removed, or a snapshot restored.
+  /// In the order of the shape's points. The span lasts until it is removed, or a snapshot
+  /// restored.
   std::span<const BodyHandle> particles(SoftBodyHandle body) const;
   /// Null unless it is a particle of one.
   SoftBodyHandle softBodyOf(BodyHandle body) const;
@@ -282,8 +284,8 @@ class World {
 
   /// The next step takes it to `point + velocity * dt`, and later ones on at that velocity.
   void pin(BodyHandle particle, Vec3 point, Vec3 velocity = {});
-  /// Holds it at the point of `body` where it is now, until either is removed. It pulls on a dynamic
-  /// body, which must not be a soft body's particle.
+  /// Holds it at the point of `body` where it is now, until either is removed. It pulls on a
+  /// dynamic body, which must not be a soft body's particle.
   void attach(BodyHandle particle, BodyHandle body);
   void release(BodyHandle particle);
   bool isHeld(BodyHandle particle) const;
