@@ -7,10 +7,11 @@
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 namespace {
 
-/// The multipliers of some lanes, if they are kept.
+/// How some lanes yield, with their multipliers if those are kept.
 struct Multiplier {
   double* sums;
   Real softness;
+  Real leastLeverage;
 
   /// What the compliance does not excuse of an error.
   FIELDSTEP_INLINE Real excess(Real error) const {
@@ -52,8 +53,9 @@ FIELDSTEP_INLINE void project(Real4 (&ends)[4], Real rest, const Multiplier& mul
   const Real3 forC = cross(ad, ab);
   const Real3 forD = cross(ab, ac);
   const Real3 againstA = (forB + forC) + forD;
-  const Real yielding = (a.w * dot(againstA, againstA) + b.w * dot(forB, forB)) +
-                        (c.w * dot(forC, forC) + d.w * dot(forD, forD));
+  const Real yielding = atLeast((a.w * dot(againstA, againstA) + b.w * dot(forB, forB)) +
+                                    (c.w * dot(forC, forC) + d.w * dot(forD, forD)),
+                                ((a.w + b.w) + (c.w + d.w)) * multiplier.leastLeverage);
 
   // A full step on a rigid volume among soft links can gain energy. A shorter one has the same
   // goal.
@@ -78,7 +80,7 @@ FIELDSTEP_FLATTEN void solveOne(const void* untyped, std::size_t begin, std::siz
       Real4 ends[kEnds];
       for (std::size_t i = 0; i < kEnds; ++i)
         assign(ends[i], load4(job.nodes, batch.ends[i] + lane));
-      project(ends, load(batch.rest + lane), {sums, Real(job.softness)});
+      project(ends, load(batch.rest + lane), {sums, Real(job.softness), Real(job.leastLeverage)});
       for (std::size_t i = 0; i < kEnds; ++i) store4(job.nodes, batch.ends[i] + lane, ends[i]);
     }
   }
@@ -101,7 +103,8 @@ FIELDSTEP_FLATTEN void solveSeveral(const void* untyped, std::size_t begin, std:
         assign(ends[i], {{load(node), load(node + kSoftLanes), load(node + 2 * kSoftLanes)},
                          load(node + 3 * kSoftLanes)});
       }
-      project(ends, Real(batch.rest[constraint]), {sums, Real(job.softness)});
+      project(ends, Real(batch.rest[constraint]),
+              {sums, Real(job.softness), Real(job.leastLeverage)});
       for (std::size_t i = 0; i < kEnds; ++i) {
         store(nodes[i], ends[i].xyz.x);
         store(nodes[i] + kSoftLanes, ends[i].xyz.y);

@@ -30,6 +30,8 @@ struct ConstraintJob {
   /// Of one body, node after node. Of several, each number of a node is kSoftLanes numbers.
   double* nodes = nullptr;
   double softness = 0;  ///< The compliance, in the units of `rest`, over h^2.
+  /// m^4. A flattened tetrahedron has little leverage, and would otherwise fling its corners away.
+  double leastLeverage = 0;
   /// One for each lane of each batch, and each body. Null if there is only one iteration.
   double* multipliers = nullptr;
 };

@@ -107,12 +107,14 @@ void LinkSolver::prepareStages(const SoftTopology& shape, std::size_t lanes, dou
   const ConstraintPass links = lanes == 1 ? kernels.linksOfOne : kernels.linksOfSeveral;
   const ConstraintPass tetrahedra =
       lanes == 1 ? kernels.tetrahedraOfOne : kernels.tetrahedraOfSeveral;
+  const double face = shape.meanSpacing * shape.meanSpacing;
   scratch.jobs.resize(shape.colours.size());
   scratch.stages.resize(shape.colours.size());
   for (std::size_t index = 0; index < shape.colours.size(); ++index) {
     const auto [isOfLinks, begin, end, compliance] = shape.colours[index];
     ConstraintJob& job = scratch.jobs[index];
-    job = {shape.linkBatches.data(), scratch.nodes.data(), softnessOf(compliance, h), ofLinks};
+    job = {shape.linkBatches.data(), scratch.nodes.data(), softnessOf(compliance, h),
+           face * face / 2, ofLinks};
     if (!isOfLinks) {
       job.batches = shape.tetrahedronBatches.data();
       job.multipliers = ofTetrahedra;

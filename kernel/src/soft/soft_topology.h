@@ -39,7 +39,7 @@ inline constexpr std::size_t kMostSoftParticles = std::size_t{1} << 24;
 SoftMesh softMeshOf(const Rope& rope, const SoftProperties& properties);
 SoftMesh softMeshOf(const Cloth& cloth, const SoftProperties& properties);
 SoftMesh softMeshOf(const Block& block, const SoftProperties& properties);
-SoftMesh softMeshOf(const TriangleMesh& mesh, const SoftProperties& properties);
+SoftMesh softMeshOf(const TriangleMesh& source, const SoftProperties& properties);
 
 /// Volumes are solved as six times themselves, which scales their compliance by this.
 inline constexpr double kVolume6Squared = 36;
@@ -80,7 +80,7 @@ struct SoftTopology : SoftMesh {
     double compliance = 0;  ///< In the units of the batches' `rest`.
   };
 
-  SoftTopology(SoftForm form, const SoftProperties& properties);
+  SoftTopology(SoftForm ownForm, const SoftProperties& own);
 
   static const SoftTopology& of(const SoftShape& shape) { return *shape.data_.pointer; }
 
