@@ -6,8 +6,13 @@ BodyHandle addBall(World& world, Kind kind, const BodyDef& ball) {
   if (kind == Kind::Particle) return world.addBody(ball);
   const bool flat = kind == Kind::Circle;
   const double moment = (flat ? 0.5 : 0.4) * ball.mass * ball.radius * ball.radius;
-  Collider collider{.shape = Sphere{ball.radius}, .contact = ball.contact};
-  if (flat) collider.shape = Circle{ball.radius};
+  std::vector<Collider> colliders(1);
+  colliders[0].contact = ball.contact;
+  if (flat) {
+    colliders[0].shape.emplace<Circle>().radius = ball.radius;
+  } else {
+    colliders[0].shape.emplace<Sphere>().radius = ball.radius;
+  }
   return world.addRigidBody(
       {.pose = {ball.position},
        .velocity = ball.velocity,
@@ -18,7 +23,7 @@ BodyHandle addBall(World& world, Kind kind, const BodyDef& ball) {
        .gravityScale = ball.gravityScale,
        .groups = ball.groups,
        .ccd = ball.ccd},
-      {collider});
+      std::move(colliders));
 }
 
 BodyHandle addStatic(World& world, const Shape& shape, const Pose& pose,
