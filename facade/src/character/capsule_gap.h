@@ -5,10 +5,9 @@
 #include <cmath>
 
 #include "fields/src/convex_parts.h"
+#include "kernel/src/contacts/path.h"
 
 namespace fieldstep::detail {
-
-inline double lengthOf(Vec3 vector) { return std::sqrt(dot(vector, vector)); }
 
 /// `vector` less its part along `unit`.
 inline Vec3 across(Vec3 vector, Vec3 unit) { return vector - unit * dot(vector, unit); }

@@ -23,7 +23,7 @@ PlacedCapsule FootingFinder::toeAt(Vec3 center) const {
   return {center, {}, stance_.capsule.radius / kToesPerRadius};
 }
 
-Vec3 FootingFinder::awayFrom(const Obstacle& obstacle) const {
+Vec3 FootingFinder::awayFrom(const Blocker& obstacle) const {
   const Vec3 level = across(obstacle.normal, stance_.up);
   const double length = lengthOf(level);
   return length > 1e-9 ? level / length : Vec3{};
@@ -42,7 +42,7 @@ std::optional<Footing> FootingFinder::firstTread(const Search& search) const {
   return {};
 }
 
-std::optional<Footing> FootingFinder::stepOnto(const Obstacle& obstacle, Vec3 tread) const {
+std::optional<Footing> FootingFinder::stepOnto(const Blocker& obstacle, Vec3 tread) const {
   const double slop = surroundings_.slop();
   const double radius = stance_.capsule.radius;
   const Vec3 heading = -awayFrom(obstacle);
@@ -61,7 +61,7 @@ std::optional<Footing> FootingFinder::stepOnto(const Obstacle& obstacle, Vec3 tr
                      .highest = highest});
 }
 
-bool FootingFinder::hasStepBelow(const Obstacle& edge, const Footing& top) const {
+bool FootingFinder::hasStepBelow(const Blocker& edge, const Footing& top) const {
   const double slop = surroundings_.slop();
   const double height = stance_.heightOf(top.tread);
   const double toeAbove = height + toeAt({}).radius - stance_.heightOf(edge.point);
@@ -73,7 +73,7 @@ bool FootingFinder::hasStepBelow(const Obstacle& edge, const Footing& top) const
       .has_value();
 }
 
-std::optional<Footing> FootingFinder::landingOn(const Obstacle& obstacle, Vec3 tread,
+std::optional<Footing> FootingFinder::landingOn(const Blocker& obstacle, Vec3 tread,
                                                 Vec3 heading) const {
   if (isWalkable(obstacle.normal)) return Footing{obstacle.body, obstacle.point, obstacle.normal};
   if (dot(obstacle.normal, stance_.up) <= 0) return {};
@@ -83,7 +83,7 @@ std::optional<Footing> FootingFinder::landingOn(const Obstacle& obstacle, Vec3 t
   return top && (!isLeaving || hasStepBelow(obstacle, *top)) ? top : std::nullopt;
 }
 
-std::optional<Footing> FootingFinder::wedgedBy(const Obstacle& obstacle, const Fence& fence) const {
+std::optional<Footing> FootingFinder::wedgedBy(const Blocker& obstacle, const Fence& fence) const {
   // On one plane, this is the sine of its slope.
   const Vec3 slide = fence.clipped(-stance_.up);
   if (lengthOf(slide) > gait_.slopeLimit.sine) return {};

@@ -48,11 +48,11 @@ class FootingFinder {
   bool isWalkable(Vec3 normal) const;
 
   /// The top of a steep obstacle, if that is at most a step above `tread`.
-  std::optional<Footing> stepOnto(const Obstacle& obstacle, Vec3 tread) const;
+  std::optional<Footing> stepOnto(const Blocker& obstacle, Vec3 tread) const;
   /// For a capsule that comes down on the obstacle from `tread`, walking toward `heading`.
-  std::optional<Footing> landingOn(const Obstacle& obstacle, Vec3 tread, Vec3 heading) const;
+  std::optional<Footing> landingOn(const Blocker& obstacle, Vec3 tread, Vec3 heading) const;
   /// For one that is wedged between steep planes, of which the obstacle is the last.
-  std::optional<Footing> wedgedBy(const Obstacle& obstacle, const Fence& fence) const;
+  std::optional<Footing> wedgedBy(const Blocker& obstacle, const Fence& fence) const;
 
  private:
   /// Heights are above the sole.
@@ -66,9 +66,9 @@ class FootingFinder {
 
   PlacedCapsule toeAt(Vec3 center) const;
   /// Of length 1, square to up, and away from the obstacle. Zero under a level ceiling.
-  Vec3 awayFrom(const Obstacle& obstacle) const;
+  Vec3 awayFrom(const Blocker& obstacle) const;
   std::optional<Footing> firstTread(const Search& search) const;
-  bool hasStepBelow(const Obstacle& edge, const Footing& top) const;
+  bool hasStepBelow(const Blocker& edge, const Footing& top) const;
 
   const Surroundings& surroundings_;
   const Gait& gait_;

@@ -97,8 +97,8 @@ class Stride {
   }
 
   /// Goes as far as it can in a straight line.
-  std::optional<Obstacle> advance(Vec3 motion, Ignored ignored = {}) {
-    const std::optional<Obstacle> hit = surroundings_.sweep(stance_.capsule, motion, ignored);
+  std::optional<Blocker> advance(Vec3 motion, Ignored ignored = {}) {
+    const std::optional<Blocker> hit = surroundings_.sweep(stance_.capsule, motion, ignored);
     stance_.capsule.center += hit ? motion * hit->share : motion;
     return hit;
   }
@@ -107,7 +107,7 @@ class Stride {
   template <class StopsAt>
   void slide(Vec3 motion, Ignored ignored, Fence& fence, StopsAt stopsAt) {
     for (std::size_t met = 0; met < kMostObstacles; ++met) {
-      const std::optional<Obstacle> hit = advance(fence.clipped(motion), ignored);
+      const std::optional<Blocker> hit = advance(fence.clipped(motion), ignored);
       if (!hit) return;
       fence.add(hit->normal);
       if (stopsAt(*hit)) return;
@@ -117,14 +117,14 @@ class Stride {
 
   void slide(Vec3 motion, Ignored ignored = {}) {
     Fence fence;
-    slide(motion, ignored, fence, [](const Obstacle&) { return false; });
+    slide(motion, ignored, fence, [](const Blocker&) { return false; });
   }
 
   /// Slides until it can stand. In the air there is no tread, and steps count from its sole.
   std::optional<Footing> descend(Vec3 motion, std::optional<Vec3> tread, Fence& fence,
                                  Ignored ignored = {}) {
     std::optional<Footing> footing;
-    slide(motion, ignored, fence, [&](const Obstacle& hit) {
+    slide(motion, ignored, fence, [&](const Blocker& hit) {
       footing = finder_.landingOn(hit, tread.value_or(stance_.sole()), walk_);
       if (!footing) footing = finder_.wedgedBy(hit, fence);
       return footing.has_value();
@@ -175,14 +175,14 @@ class Stride {
   /// One that is crushed stays in the overlap, rather than go through something else.
   void leaveOverlaps() {
     for (int push = 0; push < kMostPushes; ++push) {
-      const std::optional<Obstacle> overlap = surroundings_.deepestOverlap(stance_.capsule);
+      const std::optional<Blocker> overlap = surroundings_.deepestOverlap(stance_.capsule);
       if (!overlap) return;
       slide(overlap->normal * overlap->depth);
     }
   }
 
   /// Rises until its sole is level with the obstacle's top, if that is a step.
-  bool stepsUp(const Obstacle& obstacle, Vec3& tread) {
+  bool stepsUp(const Blocker& obstacle, Vec3& tread) {
     const std::optional<Footing> top = finder_.stepOnto(obstacle, tread);
     if (!top) return false;
     const Vec3 before = stance_.sole();
@@ -203,7 +203,7 @@ class Stride {
       const Vec3 level = walls.clipped(wish);
       const double rise = std::max(dot(level, uphill), 0.0);
       const Vec3 before = stance_.capsule.center;
-      const std::optional<Obstacle> hit = advance(level + up * rise);
+      const std::optional<Blocker> hit = advance(level + up * rise);
       tread += stance_.capsule.center - before;
       if (!hit) break;
       wish = wish * (1 - hit->share);

@@ -24,7 +24,7 @@ class Foremost {
   explicit Foremost(double limit) : rank_(limit, ~std::uint64_t{0}, 0) {}
 
   double measure() const { return std::get<0>(rank_); }
-  const std::optional<Obstacle>& obstacle() const { return obstacle_; }
+  const std::optional<Blocker>& obstacle() const { return obstacle_; }
 
   void offer(double measure, const PlacedCollider& collider, double share, const CapsuleGap& gap) {
     const std::tuple rank(measure, collider.bodyId, collider.index);
@@ -37,7 +37,7 @@ class Foremost {
 
  private:
   std::tuple<double, std::uint64_t, std::uint32_t> rank_;
-  std::optional<Obstacle> obstacle_;
+  std::optional<Blocker> obstacle_;
 };
 
 void sweepCollider(const PlacedCollider& collider, const PlacedCapsule& capsule, Vec3 motion,
@@ -116,8 +116,8 @@ void Surroundings::forEachNear(const PlacedCapsule& capsule, Vec3 motion, Ignore
   }
 }
 
-std::optional<Obstacle> Surroundings::sweep(const PlacedCapsule& capsule, Vec3 motion,
-                                            Ignored ignored) const {
+std::optional<Blocker> Surroundings::sweep(const PlacedCapsule& capsule, Vec3 motion,
+                                           Ignored ignored) const {
   if (motion == Vec3{}) return {};
   Foremost first(1);
   forEachNear(capsule, motion, ignored, [&](const PlacedCollider& one) {
@@ -126,14 +126,14 @@ std::optional<Obstacle> Surroundings::sweep(const PlacedCapsule& capsule, Vec3 m
   return first.obstacle();
 }
 
-std::optional<Obstacle> Surroundings::sweepAgainst(const Mover& mover, const PlacedCapsule& capsule,
-                                                   Vec3 motion) const {
+std::optional<Blocker> Surroundings::sweepAgainst(const Mover& mover, const PlacedCapsule& capsule,
+                                                  Vec3 motion) const {
   Foremost first(1);
   sweepCollider(mover.collider, capsule, motion, slop_, first);
   return first.obstacle();
 }
 
-std::optional<Obstacle> Surroundings::deepestOverlap(const PlacedCapsule& capsule) const {
+std::optional<Blocker> Surroundings::deepestOverlap(const PlacedCapsule& capsule) const {
   Foremost deepest(-slop_ / 2);
   forEachNear(capsule, {}, {}, [&](const PlacedCollider& one) {
     const PlacedCapsule local = inShape(one.query, capsule);

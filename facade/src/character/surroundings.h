@@ -13,7 +13,7 @@
 namespace fieldstep::detail {
 
 /// What a capsule meets.
-struct Obstacle {
+struct Blocker {
   BodyHandle body;
   double share = 0;  ///< Of the motion, at which the two touch.
   Vec3 point;
@@ -49,11 +49,11 @@ class Surroundings {
   std::span<const Mover> movers() const { return movers_; }
 
   /// The capsule is free to leave an overlap, or to move along it.
-  std::optional<Obstacle> sweep(const PlacedCapsule& capsule, Vec3 motion,
-                                Ignored ignored = {}) const;
-  std::optional<Obstacle> sweepAgainst(const Mover& mover, const PlacedCapsule& capsule,
-                                       Vec3 motion) const;
-  std::optional<Obstacle> deepestOverlap(const PlacedCapsule& capsule) const;
+  std::optional<Blocker> sweep(const PlacedCapsule& capsule, Vec3 motion,
+                               Ignored ignored = {}) const;
+  std::optional<Blocker> sweepAgainst(const Mover& mover, const PlacedCapsule& capsule,
+                                      Vec3 motion) const;
+  std::optional<Blocker> deepestOverlap(const PlacedCapsule& capsule) const;
 
  private:
   template <class Visit>
