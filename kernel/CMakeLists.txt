@@ -36,12 +36,18 @@ fieldstep_add_module(kernel
   src/snapshot.cpp
   src/snapshot_bytes.cpp
   src/soft/engagement.cpp
+  src/soft/folding.cpp
+  src/soft/group_solver.cpp
   src/soft/lattice_forms.cpp
   src/soft/link_solver.cpp
+  src/soft/loners.cpp
   src/soft/mesh_form.cpp
+  src/soft/node_copies.cpp
+  src/soft/patch_collider.cpp
   src/soft/soft_body_list.cpp
   src/soft/soft_bytes.cpp
   src/soft/soft_colliding.cpp
+  src/soft/soft_groups.cpp
   src/soft/soft_nodes.cpp
   src/soft/soft_pins.cpp
   src/soft/soft_roster.cpp
@@ -61,8 +67,8 @@ fieldstep_add_module(kernel
 target_link_libraries(fieldstep_kernel PUBLIC fieldstep::fields)
 target_include_directories(fieldstep_kernel SYSTEM PRIVATE ${FIELDSTEP_XXHASH_INCLUDE_DIR})
 fieldstep_add_isa_sources(kernel
-  src/simd/contact_kernels.cpp src/simd/rotation_kernels.cpp src/simd/soft_kernels.cpp
-  src/simd/step_kernels.cpp)
+  src/simd/contact_kernels.cpp src/simd/particle_kernels.cpp src/simd/rotation_kernels.cpp
+  src/simd/soft_kernels.cpp src/simd/step_kernels.cpp)
 
 if(FIELDSTEP_WITH_TBB)
   target_compile_definitions(fieldstep_kernel PRIVATE FIELDSTEP_WITH_TBB)

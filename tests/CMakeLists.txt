@@ -81,6 +81,7 @@ fieldstep_add_tests(soft
   contacts/support.cpp
   soft/collision_test.cpp
   soft/determinism_test.cpp
+  soft/fast_paths_test.cpp
   soft/fields_test.cpp
   soft/holding_test.cpp
   soft/links_test.cpp

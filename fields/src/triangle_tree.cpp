@@ -5,6 +5,7 @@
 
 #include "fields/src/simd/proximity.h"
 #include "layouts/src/checks.h"
+#include "layouts/src/length.h"
 #include "layouts/src/rotation_math.h"
 
 namespace fieldstep::detail {
@@ -21,7 +22,7 @@ Vec3 normalOf(Vec3 a, Vec3 b, Vec3 c) {
 }
 
 PointProximity proximityOf(Vec3 offset, Vec3 faceNormal) {
-  const double distance = std::sqrt(dot(offset, offset));
+  const double distance = lengthOf(offset);
   return {distance == 0 ? faceNormal : offset / distance, distance};
 }
 

@@ -75,11 +75,15 @@ Overflow Advance::takeContactSubsteps(ContactStep& contacts, std::optional<Gravi
       job = makeJob(1);
       job.held = held;
     }
+    if (substep == 0 && !ownersMove_ && !world_.plan.hasImpureFields()) {
+      steppedRows_ = contacts.stepLoners(job, overflow);
+    }
     keepEarliest(overflow, takePart(job, substep, substep + 1));
     if (bodies.awakeCount() != plannedRows_) keepEarliest(overflow, moveLatecomers(job, substep));
     contacts.resolve(substep, overflow);
     keepEarliest(overflow, rotate());
   }
+  steppedRows_ = {};
   return overflow;
 }
 

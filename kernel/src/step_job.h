@@ -22,6 +22,11 @@ struct UpcomingRows {
   const double* velocities = nullptr;
 };
 
+struct RowRange {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+};
+
 /// Steps for bodies that do not affect each other.
 struct StepJob {
   WorldSettings settings;
@@ -69,5 +74,7 @@ void keepEarliest(Overflow& earliest, const Overflow& candidate);
 struct StepKernels {
   void (*advanceRows)(const StepJob& job, std::size_t begin, std::size_t end, Overflow& earliest);
 };
+
+const StepKernels& activeStepKernels();
 
 }  // namespace fieldstep::detail

@@ -255,7 +255,14 @@ Overflow Advance::takePart(StepJob job, int firstSubstep, int endSubstep) {
 Overflow Advance::runJob(const StepJob& job) {
   return overTiles(plannedRows_, tasksFor(job.steps, job.endSubstep - job.firstSubstep),
                    [&](std::size_t begin, std::size_t end, Overflow& earliest) {
-                     kernels_.advanceRows(job, begin, end, earliest);
+                     auto gap =
+                         std::partition_point(steppedRows_.begin(), steppedRows_.end(),
+                                              [&](RowRange one) { return one.end <= begin; });
+                     for (; gap != steppedRows_.end() && gap->begin < end; begin = gap++->end) {
+                       if (begin < gap->begin)
+                         kernels_.advanceRows(job, begin, gap->begin, earliest);
+                     }
+                     if (begin < end) kernels_.advanceRows(job, begin, end, earliest);
                    });
 }
 

@@ -59,7 +59,8 @@ class Advance {
   Workers workers_;
   UpcomingRows upcoming_;
   const GravityPlan* gravity_ = nullptr;
-  std::size_t plannedRows_ = 0;  // Those that were awake when the fields were planned.
+  std::span<const RowRange> steppedRows_;  // In order: those that have taken all of this step.
+  std::size_t plannedRows_ = 0;            // Those that were awake when the fields were planned.
   std::size_t fewestTasks_ = 0;  // Contacts keep the threads awake, and the rows in their caches.
   bool ownersMove_ = false;
   bool ordered_ = false;  // Whether the world's rowsById is up to date.

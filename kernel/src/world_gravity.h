@@ -42,6 +42,11 @@ bool hasMovingOwners(const WorldState& world);
 /// Whether the field, at its own pose or at `pose`, may reach a body that is asleep.
 bool mayReachSleepers(const WorldState& world, const GravityEntry& field, const Pose& pose);
 
+/// World::gravityAt, unchecked, and World::upAt for what that gave.
+void findGravityAt(const WorldState& world, Vec3View points, MutableVec3View gravities,
+                   std::uint32_t groups);
+Vec3 upAgainst(const WorldState& world, Vec3 gravity);
+
 Vec3 effectiveGravityOf(const WorldState& world, std::size_t row);
 
 /// Wakes the sleepers whose gravity changes between its two calls.

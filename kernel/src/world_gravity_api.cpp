@@ -43,6 +43,22 @@ bool hasDirection(Vec3 vector) { return isFinite(vector) && vector != Vec3{}; }
 
 }  // namespace
 
+void detail::findGravityAt(const WorldState& world, Vec3View points, MutableVec3View gravities,
+                           std::uint32_t groups) {
+  const GravityPlan* plan = gravityToQuery(world);
+  activeGravityKernels().gravityAt(
+      plan != nullptr ? plan->program() : GravityProgram{world.settings.gravity},
+      {.positions = points.data(), .count = points.size()}, 0,
+      {.sharedGroups = groups, .areBodies = false}, gravities.data());
+}
+
+Vec3 detail::upAgainst(const WorldState& world, Vec3 gravity) {
+  for (const Vec3 one : {gravity, world.settings.gravity}) {
+    if (hasDirection(one)) return Vec3{} - unitVector("gravity", one);
+  }
+  return {0, 1, 0};
+}
+
 void World::setGravity(Vec3 gravity) {
   WorldSettings changed = settings();
   changed.gravity = gravity;
@@ -105,22 +121,12 @@ void World::gravityAt(Vec3View points, MutableVec3View gravities, std::uint32_t 
   }
   checkOutput("points", points, {});
   checkOutput("gravities", gravities, numbersOf(points));
-  inStandardFloatMode([&] {
-    const GravityPlan* plan = gravityToQuery(world);
-    activeGravityKernels().gravityAt(
-        plan != nullptr ? plan->program() : GravityProgram{world.settings.gravity},
-        {.positions = points.data(), .count = points.size()}, 0,
-        {.sharedGroups = groups, .areBodies = false}, gravities.data());
-  });
+  inStandardFloatMode([&] { findGravityAt(world, points, gravities, groups); });
 }
 
 Vec3 World::upAt(Vec3 point, std::uint32_t groups) const {
-  return inStandardFloatMode([&] {
-    for (const Vec3 gravity : {gravityAt(point, groups), read().settings.gravity}) {
-      if (hasDirection(gravity)) return Vec3{} - unitVector("gravity", gravity);
-    }
-    return Vec3{0, 1, 0};
-  });
+  const Vec3 gravity = gravityAt(point, groups);
+  return inStandardFloatMode([&] { return upAgainst(read(), gravity); });
 }
 
 std::vector<GravityTerm> World::gravityFieldsAt(Vec3 point, std::uint32_t groups) const {

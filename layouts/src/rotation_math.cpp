@@ -5,6 +5,7 @@
 
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
+#include "layouts/src/length.h"
 #include "layouts/src/simd/real4.h"
 #include "layouts/src/text.h"
 #include "layouts/src/trigonometry.h"
@@ -76,7 +77,7 @@ Quat rotationOfAxes(const Mat3& axes) {
 Vec3 spinBetween(Quat from, Quat to, double inverseSeconds) {
   const Quat turn = composed(to, inverseOf(from));
   const Vec3 axis = turn.w < 0 ? -xyzOf(turn) : xyzOf(turn);
-  const double sine = std::sqrt(dot(axis, axis));
+  const double sine = lengthOf(axis);
   if (sine == 0) return {};
   return axis * ((2 * angleOf(sine, std::fabs(turn.w)) / sine) * inverseSeconds);
 }

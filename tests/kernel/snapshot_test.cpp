@@ -197,6 +197,55 @@ TEST_CASE("altered bytes with a right checksum are refused, or make a sound worl
   CHECK(accepted > 500);
 }
 
+TEST_CASE("altered bytes of soft bodies are refused, or make a world that steps") {
+  const Warnings quiet;
+  World original;
+  const BodyHandle floor = original.addRigidBody({.type = BodyType::Static}, {{.shape = Plane{}}});
+  const TriangleMesh tetrahedron({{0, 0, 0}, {0.2, 0, 0}, {0, 0.2, 0}, {0, 0, 0.2}},
+                                 {{0, 2, 1}, {0, 1, 3}, {0, 3, 2}, {1, 2, 3}});
+  const SoftShape shapes[] = {SoftShape(Rope{3}), SoftShape(Cloth{2, 2}, {.drag = 1}),
+                              SoftShape(Block{2, 2, 2}), SoftShape(tetrahedron, {.pressure = 1})};
+  for (int i = 0; i < 4; ++i) {
+    const SoftBodyHandle body =
+        original.addSoftBody(shapes[i], {.pose = {{1.0 * i, 0.05, 0}}, .tethers = true});
+    if (i == 0) original.attach(original.particles(body)[0], floor);
+    if (i == 1) original.pin(original.particles(body)[1], {1, 0.1, 0}, {0, 1, 0});
+  }
+  original.advance(2);
+  const Bytes bytes = saved(original).toBytes();
+  std::size_t refused = 0;
+  std::size_t stepped = 0;
+  for (std::size_t at = 8; at < bytes.size() - 8; ++at) {
+    for (const int value : {0, 1, 0xFF}) {
+      INFO("byte " << at << " = " << value);
+      Bytes altered = bytes;
+      if (std::exchange(altered[at], std::byte(value)) == std::byte(value)) continue;
+      World world;
+      try {
+        world.restoreSnapshot(Snapshot::fromBytes(resealed(altered)));
+        const auto isQuick = [&](SoftBodyHandle one) {
+          return world.softShape(one).properties().iterations < 300;
+        };
+        const std::vector<SoftBodyHandle> soft = world.softBodies();
+        const WorldSettings settings = world.settings();
+        if (settings.substeps > 300 || settings.contacts.iterations > 300 ||
+            !std::all_of(soft.begin(), soft.end(), isQuick))
+          continue;
+        world.step();
+        ++stepped;
+        for (const SoftBodyHandle body : soft) world.removeSoftBody(body);
+        REQUIRE(world.bodyCount() == 1);
+      } catch (const Error& error) {
+        refused += error.code() == ErrorCode::InvalidSnapshot ? 1 : 0;
+        REQUIRE((error.code() == ErrorCode::InvalidSnapshot ||
+                 error.code() == ErrorCode::NonFiniteState));
+      }
+    }
+  }
+  CHECK(refused > 500);
+  CHECK(stepped > 500);
+}
+
 TEST_CASE("a warm rollback allocates nothing") {
   const Warnings quiet;
   World world = randomScene(12, 500).build();

@@ -32,7 +32,7 @@ constexpr Golden kGolden[] = {{0, 60, 19, 0, 0, 0x624A8746DC1B1BB9},
 constexpr std::uint64_t kStoredGravityHash = 0xF681FD8911BE1E17;
 constexpr std::uint64_t kContactsHash = 0x050C07A76C607915;
 constexpr std::uint64_t kStoredContactsHash = 0xFC8B76E0F50DF505;
-constexpr std::uint64_t kSoftHash = 0x92BD3B6436AF6067;
+constexpr std::uint64_t kSoftHash = 0x3AD81DE5F8561987;
 constexpr std::uint64_t kStoredSoftHash = 0xC044C8106E972112;
 constexpr std::uint64_t kObjectsHash = 0x1981D3551416C807;
 

@@ -1,7 +1,6 @@
 #include "facade/src/character/coming_step.h"
 
 #include "facade/src/solver_feed.h"
-#include "layouts/src/checks.h"
 #include "layouts/src/rotation_math.h"
 
 namespace fieldstep::detail {
@@ -39,21 +38,14 @@ Travel ComingStep::travelOf(BodyHandle body) const {
 }
 
 Vec3 gravityFor(const WorldState& world, BodyHandle body, Vec3 point) {
-  const GravityPlan* plan = gravityToQuery(world);
-  if (plan == nullptr) return world.settings.gravity;
   Vec3 gravity;
-  activeGravityKernels().gravityAt(
-      plan->program(), {.positions = &point.x, .count = 1}, 0,
-      {.sharedGroups = world.bodies.groups()[world.bodies.rowOf(body)], .areBodies = false},
-      &gravity.x);
+  findGravityAt(world, {&point.x, 1}, {&gravity.x, 1},
+                world.bodies.groups()[world.bodies.rowOf(body)]);
   return gravity;
 }
 
 Vec3 upFor(const WorldState& world, BodyHandle body, Vec3 point) {
-  for (const Vec3 gravity : {gravityFor(world, body, point), world.settings.gravity}) {
-    if (isFinite(gravity) && gravity != Vec3{}) return Vec3{} - unitVector("gravity", gravity);
-  }
-  return {0, 1, 0};
+  return upAgainst(world, gravityFor(world, body, point));
 }
 
 }  // namespace fieldstep::detail

@@ -10,8 +10,6 @@ namespace fieldstep::detail {
 struct MemberPair {
   std::uint32_t a = 0;
   std::uint32_t b = 0;
-
-  friend bool operator==(const MemberPair&, const MemberPair&) = default;
 };
 
 /// Finds the pairs of solid balls that may touch in the next few substeps.

@@ -22,6 +22,10 @@ class ContactStep {
   void begin(const Workers& workers);
   /// May wake balls, which take the rows after those that were awake.
   void prepare(int substep);
+  /// As SoftStep::stepLoners. It comes after the first `prepare`, if at all.
+  std::span<const RowRange> stepLoners(const StepJob& job, Overflow& earliest) {
+    return soft_.stepLoners(job, obstacles_, earliest);
+  }
   void resolve(int substep, Overflow& earliest);
   /// Makes the step's touches the world's. Kinematic bodies have not yet moved.
   void finish();

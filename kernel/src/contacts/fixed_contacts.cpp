@@ -44,12 +44,12 @@ void inheritForces(std::span<const Touch> touches, std::span<Contact> contacts) 
       heir = &contact;
       likeness = own;
     }
-    if (heir != nullptr) heir->force += touch.force;
+    if (heir != nullptr) heir->load += touch.force;
   }
 }
 
 TouchCursor::Key keyOf(const BodyArena& bodies, const Crowd& crowd, const Contact& contact) {
-  const Crowd::Member& ball = crowd[contact.member];
+  const Crowd::Member& ball = crowd[contact.owner];
   const PlacedCollider& collider = *contact.obstacle.collider;
   return {ball.id, collider.bodyId, bodies.ballTraits()[ball.row].collider, collider.index};
 }
@@ -135,7 +135,7 @@ void FixedContacts::build(const BodyArena& bodies, Crowd& crowd, const Obstacles
     TouchCursor known(log.latest(), {crowd[begin].id, 0, 0, 0});
     for (auto first = found.begin(); first != found.end();) {
       const auto last = std::find_if(first, found.end(), [&](const Contact& other) {
-        return other.member != first->member || other.obstacle.collider != first->obstacle.collider;
+        return other.owner != first->owner || other.obstacle.collider != first->obstacle.collider;
       });
       inheritForces(known.find(keyOf(bodies, crowd, *first)), {first, last});
       first = last;
@@ -156,13 +156,13 @@ void FixedContacts::build(const BodyArena& bodies, Crowd& crowd, const Obstacles
   found_.forEach([&](const Contact& contact) {
     if (contact.colour == kMostPlanes) return;
     const Movement* movement = contact.obstacle.movement;
-    if (movement != nullptr) carriers_.push_back({contact.member, index});
+    if (movement != nullptr) carriers_.push_back({contact.owner, index});
     crowd.motions[firstLine + index] = {
         movement != nullptr ? movement->alongSurface(contact.point, contact.normal) / h : Vec3{}};
     crowd.places[firstLine + index] = {.radius = kInfinity};
-    const Grip grip = gripBetween(bodies.ballTraits()[crowd[contact.member].row],
+    const Grip grip = gripBetween(bodies.ballTraits()[crowd[contact.owner].row],
                                   traitsOf(contact.obstacle.contact(), {}));
-    batches.set(index, {contact.member, firstLine + index, grip, contact.force * h});
+    batches.set(index, {contact.owner, firstLine + index, grip, contact.load * h});
     batches.setGeometry(index++, contact.normal, contact.gap);
   });
 }
@@ -179,7 +179,7 @@ void FixedContacts::finish(const BodyArena& bodies, const Crowd& crowd, double h
       outcome = batches.outcomeOf(index);
     }
     const auto [idA, idB, colliderA, colliderB] = keyOf(bodies, crowd, contact);
-    touches.push_back({idA, idB, crowd[contact.member].body, contact.obstacle.collider->body,
+    touches.push_back({idA, idB, crowd[contact.owner].body, contact.obstacle.collider->body,
                        colliderA, colliderB, false, contact.normal, outcome.impulse * (1 / h),
                        outcome.pressed, contact.point});
   });

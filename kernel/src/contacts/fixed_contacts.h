@@ -15,10 +15,10 @@ class FixedContacts {
 
   struct Contact : Encounter {
     Obstacle obstacle;
-    std::uint32_t member = 0;
+    std::uint32_t owner = 0;  ///< The finder's own number for it: here, the ball's in the crowd.
     /// Its rank among the ball's planes. With kMostPlanes it holds nothing, and only touches.
     std::uint8_t colour = 0;
-    Vec3 force;
+    Vec3 load;  ///< What it has done to the ball: here, its force.
   };
 
   explicit FixedContacts(std::pmr::memory_resource& memory);

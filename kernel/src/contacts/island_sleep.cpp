@@ -109,9 +109,9 @@ void IslandSleep::afterStep(BodyArena& bodies, const Crowd& crowd, std::span<con
   if (!settings.sleep.enabled) return;
   islands.reset(islands_);
   fixed.forEach([&](const FixedContacts::Contact& contact) {
-    Island& island = islands_[islands.of(contact.member)];
+    Island& island = islands_[islands.of(contact.owner)];
     island.isCarried |= contact.obstacle.movement != nullptr;
-    island.isSupported |= contact.force != Vec3{};
+    island.isSupported |= contact.load != Vec3{};
   });
   for (std::size_t member = 0; member < crowd.size(); ++member) {
     const std::size_t row = crowd[member].row;
@@ -146,7 +146,8 @@ void IslandSleep::afterStep(BodyArena& bodies, const Crowd& crowd, std::span<con
     }
     runTimers(island, {&row, 1});
   }
-  for (const BodyHandle body : fellAsleep_) putToSleep(bodies, body);
+  // From the last, so that the rows which take their places keep their order.
+  for (std::size_t left = fellAsleep_.size(); left != 0;) putToSleep(bodies, fellAsleep_[--left]);
 }
 
 }  // namespace fieldstep::detail

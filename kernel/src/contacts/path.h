@@ -1,13 +1,12 @@
 #pragma once
 
 #include "kernel/src/contacts/ball_grid.h"
+#include "layouts/src/length.h"
 
 namespace fieldstep::detail {
 
 /// As a share of its radius: how far around itself a ball looks for contacts.
 inline constexpr double kSkin = 0.05;
-
-inline double lengthOf(Vec3 v) { return std::sqrt(dot(v, v)); }
 
 /// A sphere that moves in a straight line.
 struct Path {

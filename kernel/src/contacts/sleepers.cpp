@@ -133,21 +133,24 @@ void Sleepers::noteReachedBy(const BodyArena& bodies, const Crowd& crowd,
 
 const TouchLists& Sleepers::wakeNoted(WorldData& world, const Obstacles& obstacles) {
   BodyArena& bodies = world.bodies;
-  while (!noted_.empty()) {
-    const BodyHandle body = noted_.back();
-    noted_.pop_back();
-    if (!isSleepingBall(bodies, body)) continue;
+  const auto wakeAndNoteNear = [&](BodyHandle body) {
     wake(bodies, body);
     const std::size_t woken = bodies.rowOf(body);
-    if (bodies.isSoft(woken)) {  // Each wakes the next, and so all of them.
-      const SoftBodyList::Entry& owner = world.contacts->soft.ownerOf(bodies, woken);
-      const std::vector<BodyHandle>& particles = *owner.particles;
-      noted_.push_back(particles[(bodies.ids()[woken] - owner.firstId + 1) % particles.size()]);
-    }
     forEachNear(bodies, pathOfSleeper(bodies, woken, kSkin).bounds(), [&](std::size_t row) {
       if (canPush(bodies.ballTraits()[woken], bodies.ballTraits()[row]))
         noted_.push_back(bodies.handleAt(row));
     });
+  };
+  while (!noted_.empty()) {
+    const BodyHandle body = noted_.back();
+    noted_.pop_back();
+    if (!isSleepingBall(bodies, body)) continue;
+    if (const std::size_t row = bodies.rowOf(body); bodies.isSoft(row)) {
+      const std::vector<BodyHandle>& whole = *world.contacts->soft.ownerOf(bodies, row).particles;
+      std::for_each(whole.begin(), whole.end(), wakeAndNoteNear);
+    } else {
+      wakeAndNoteNear(body);
+    }
   }
 
   ContactData& data = *world.contacts;

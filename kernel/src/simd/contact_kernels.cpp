@@ -20,8 +20,6 @@ constexpr std::size_t kBatchesInCache = 1000;
 
 using Vectors = double[3][kBatchSize];
 
-FIELDSTEP_INLINE Real atMost(Real value, Real most) { return choose(value > most, most, value); }
-
 /// A vector and a number, of both sides.
 struct Sides {
   Real4 a;

@@ -22,6 +22,12 @@ struct Multiplier {
   }
 };
 
+FIELDSTEP_INLINE Multiplier multiplierOf(const ConstraintJob& job, std::size_t index,
+                                         std::size_t lane) {
+  return {job.multipliers != nullptr ? job.multipliers + index * kSoftLanes + lane : nullptr,
+          Real(job.softness), Real(job.leastLeverage)};
+}
+
 /// Zero where nothing can move.
 FIELDSTEP_INLINE Real stepFor(Real excess, Real yielding) {
   return onlyWhere(yielding > Real(0.0), -excess / yielding);
@@ -75,15 +81,24 @@ FIELDSTEP_FLATTEN void solveOne(const void* untyped, std::size_t begin, std::siz
   for (std::size_t index = begin; index < end; ++index) {
     const auto& batch = static_cast<const ConstraintBatch<kEnds>*>(job.batches)[index];
     for (std::size_t lane = 0; lane < kSoftLanes; lane += kLanes) {
-      double* sums =
-          job.multipliers != nullptr ? job.multipliers + index * kSoftLanes + lane : nullptr;
       Real4 ends[kEnds];
       for (std::size_t i = 0; i < kEnds; ++i)
         assign(ends[i], load4(job.nodes, batch.ends[i] + lane));
-      project(ends, load(batch.rest + lane), {sums, Real(job.softness), Real(job.leastLeverage)});
+      project(ends, load(batch.rest + lane), multiplierOf(job, index, lane));
       for (std::size_t i = 0; i < kEnds; ++i) store4(job.nodes, batch.ends[i] + lane, ends[i]);
     }
   }
+}
+
+FIELDSTEP_INLINE Real4 loadAcross(const double* node) {
+  return {{load(node), load(node + kSoftLanes), load(node + 2 * kSoftLanes)},
+          load(node + 3 * kSoftLanes)};
+}
+
+FIELDSTEP_INLINE void storeAcross(double* node, const Real3& position) {
+  store(node, position.x);
+  store(node + kSoftLanes, position.y);
+  store(node + 2 * kSoftLanes, position.z);
 }
 
 template <std::size_t kEnds>
@@ -94,29 +109,65 @@ FIELDSTEP_FLATTEN void solveSeveral(const void* untyped, std::size_t begin, std:
     const std::size_t constraint = slot % kSoftLanes;
     if (batch.ends[0][constraint] == batch.ends[1][constraint]) return;  // The rest are spare.
     for (std::size_t lane = 0; lane < kSoftLanes; lane += kLanes) {
-      double* sums =
-          job.multipliers != nullptr ? job.multipliers + slot * kSoftLanes + lane : nullptr;
       double* nodes[kEnds];
       Real4 ends[kEnds];
       for (std::size_t i = 0; i < kEnds; ++i) {
-        const double* node = nodes[i] = job.nodes + batch.ends[i][constraint] * kSoftLanes + lane;
-        assign(ends[i], {{load(node), load(node + kSoftLanes), load(node + 2 * kSoftLanes)},
-                         load(node + 3 * kSoftLanes)});
+        nodes[i] = job.nodes + batch.ends[i][constraint] * kSoftLanes + lane;
+        assign(ends[i], loadAcross(nodes[i]));
       }
-      project(ends, Real(batch.rest[constraint]),
-              {sums, Real(job.softness), Real(job.leastLeverage)});
-      for (std::size_t i = 0; i < kEnds; ++i) {
-        store(nodes[i], ends[i].xyz.x);
-        store(nodes[i] + kSoftLanes, ends[i].xyz.y);
-        store(nodes[i] + 2 * kSoftLanes, ends[i].xyz.z);
-      }
+      project(ends, Real(batch.rest[constraint]), multiplierOf(job, slot, lane));
+      for (std::size_t i = 0; i < kEnds; ++i) storeAcross(nodes[i], ends[i].xyz);
     }
+  }
+}
+
+FIELDSTEP_FLATTEN void solveStrips(const void* untyped, std::size_t begin, std::size_t end) {
+  const ConstraintJob job = *static_cast<const ConstraintJob*>(untyped);
+  for (std::size_t index = begin; index < end; ++index) {
+    const StripLink& link = static_cast<const StripLink*>(job.batches)[index];
+    for (std::size_t lane = 0; lane < kSoftLanes; lane += kLanes) {
+      double* a = job.nodes + link.ends[0] + lane;
+      double* b = job.nodes + link.ends[1] + lane;
+      const Real rest = load(link.rest + lane);
+      Real4 ends[2] = {loadAcross(a), loadAcross(b)};
+      project(ends, rest, multiplierOf(job, index, lane));
+      if (const Mask exists = rest >= Real(0.0); !allLanes(exists)) {
+        assign(ends[0].xyz, choose(exists, ends[0].xyz, loadAcross(a).xyz));
+        assign(ends[1].xyz, choose(exists, ends[1].xyz, loadAcross(b).xyz));
+      }
+      storeAcross(a, ends[0].xyz);
+      storeAcross(b, ends[1].xyz);
+    }
+  }
+}
+
+/// Through a copy whose nodes lie side by side.
+FIELDSTEP_FLATTEN void solveSeams(const void* untyped, std::size_t begin, std::size_t end) {
+  const ConstraintJob job = *static_cast<const ConstraintJob*>(untyped);
+  for (std::size_t index = begin; index < end; ++index) {
+    const LinkBatch& batch = static_cast<const LinkBatch*>(job.batches)[index];
+    double copy[2][kNodeDoubles * kSoftLanes];
+    const auto forNumbers = [&](std::size_t numbers, auto visit) {
+      for (std::size_t i = 0; i < 2; ++i) {
+        for (std::size_t at = 0; at < numbers * kSoftLanes; at += kSoftLanes) {
+          for (std::size_t lane = 0; lane < kSoftLanes; ++lane)
+            visit(job.nodes[batch.ends[i][lane] + at], copy[i][at + lane]);
+        }
+      }
+    };
+    forNumbers(kNodeDoubles, [](double node, double& own) { own = node; });
+    for (std::size_t lane = 0; lane < kSoftLanes; lane += kLanes) {
+      Real4 ends[2] = {loadAcross(copy[0] + lane), loadAcross(copy[1] + lane)};
+      project(ends, load(batch.rest + lane), multiplierOf(job, index, lane));
+      for (std::size_t i = 0; i < 2; ++i) storeAcross(copy[i] + lane, ends[i].xyz);
+    }
+    forNumbers(3, [](double& node, double own) { node = own; });
   }
 }
 
 }  // namespace
 
-extern constinit const SoftKernels kSoftKernels{solveOne<2>, solveOne<4>, solveSeveral<2>,
-                                                solveSeveral<4>};
+extern constinit const SoftKernels kSoftKernels{solveOne<2>,     solveOne<4>, solveSeveral<2>,
+                                                solveSeveral<4>, solveStrips, solveSeams};
 
 }  // namespace fieldstep::detail::FIELDSTEP_TARGET

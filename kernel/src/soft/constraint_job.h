@@ -18,16 +18,31 @@ template <std::size_t kEnds>
 struct alignas(64) ConstraintBatch {
   std::uint32_t ends[kEnds][kSoftLanes];  ///< Nodes, times kNodeDoubles.
   double rest[kSoftLanes];                ///< A length, or six times a volume.
+
+  static constexpr ConstraintBatch spare(std::uint32_t node) {
+    ConstraintBatch batch{};
+    for (auto& lanes : batch.ends) {
+      for (std::uint32_t& end : lanes) end = node;
+    }
+    return batch;
+  }
 };
 
 using LinkBatch = ConstraintBatch<2>;
 using TetrahedronBatch = ConstraintBatch<4>;
 
+/// The same link in each strip of a folded body.
+struct StripLink {
+  std::uint32_t ends[2];    ///< Nodes, times kNodeDoubles and kSoftLanes.
+  double rest[kSoftLanes];  ///< NaN for a strip that lacks it.
+};
+
 /// One colour of a shape, on one body or on kSoftLanes bodies. Either way a body gets the same
 /// bits.
 struct ConstraintJob {
   const void* batches = nullptr;
-  /// Of one body, node after node. Of several, each number of a node is kSoftLanes numbers.
+  /// Of one body, node after node. Of several, or of strips, each number of a node is kSoftLanes
+  /// numbers.
   double* nodes = nullptr;
   double softness = 0;  ///< The compliance, in the units of `rest`, over h^2.
   /// m^4. A flattened tetrahedron has little leverage, and would otherwise fling its corners away.
@@ -45,6 +60,8 @@ struct SoftKernels {
   ConstraintPass tetrahedraOfOne;
   ConstraintPass linksOfSeveral;  ///< A lane is a body.
   ConstraintPass tetrahedraOfSeveral;
+  ConstraintPass linksOfStrips;  ///< A lane is a strip, and a batch a StripLink.
+  ConstraintPass linksOfSeams;   ///< A lane is a link, among nodes that lie side by side.
 };
 
 }  // namespace fieldstep::detail

@@ -1,6 +1,7 @@
 #include "kernel/src/soft/engagement.h"
 
 #include "kernel/src/contacts/in_order.h"
+#include "kernel/src/soft/patch_run.h"
 #include "kernel/src/soft/soft_pins.h"
 #include "layouts/src/checks.h"
 
@@ -18,15 +19,16 @@ const BallTraits& traitsOfPatch(const BodyArena& bodies, const SoftRoster& roste
 
 }  // namespace
 
-void Engagement::findBounds(const BodyArena& bodies, const SoftRoster& roster, double dt,
+void Engagement::findBounds(BodyArena& bodies, const SoftRoster& roster, double dt,
                             const Workers& workers) {
   resizeAmply(items_, roster.patches.size());
   workers.forEach(items_.size(), 200, [&](std::size_t patch) {
     const auto rows = roster.rowsOf(roster.patches[patch]);
     Bounds bounds;
-    for (const std::uint32_t row : bodies.isBall(rows.front()) ? rows : rows.first(0)) {
-      bounds.include(bodies.positions()[row]);
-      bounds.include(bodies.positions()[row] + bodies.velocities()[row] * (dt * kStepsAhead));
+    if (bodies.isBall(rows.front())) {
+      const RunExtent extent =
+          PatchRun(bodies, rows, roster.patches[patch].isRun).measure(dt * kStepsAhead);
+      bounds = {extent.min, extent.max};
     }
     items_[patch] = {widened(bounds, bodies.radii()[rows.front()] * kRadiiAround),
                      bounds.min * 0.5 + bounds.max * 0.5, static_cast<std::uint32_t>(patch)};
@@ -81,9 +83,8 @@ bool Engagement::meetsOthers(const BodyArena& bodies, const SoftRoster& roster,
   return meets;
 }
 
-void Engagement::choose(const BodyArena& bodies, const SoftRoster& roster,
-                        const Obstacles& obstacles, const Sleepers& sleepers, double dt,
-                        const Workers& workers) {
+void Engagement::choose(BodyArena& bodies, const SoftRoster& roster, const Obstacles& obstacles,
+                        const Sleepers& sleepers, double dt, const Workers& workers) {
   roles_.clear();
   if (roster.bodies.empty()) return;
   resizeAmply(isEngaged_, roster.patches.size());

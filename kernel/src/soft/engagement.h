@@ -13,7 +13,7 @@ class Engagement {
   explicit Engagement(std::pmr::memory_resource& memory)
       : roles_(memory), items_(memory), isEngaged_(memory) {}
 
-  void choose(const BodyArena& bodies, const SoftRoster& roster, const Obstacles& obstacles,
+  void choose(BodyArena& bodies, const SoftRoster& roster, const Obstacles& obstacles,
               const Sleepers& sleepers, double dt, const Workers& workers);
   /// Those that have woken since all join.
   void addWoken(const BodyArena& bodies, const SoftRoster& roster);
@@ -22,8 +22,7 @@ class Engagement {
   std::span<const std::uint8_t> roles() const { return roles_; }
 
  private:
-  void findBounds(const BodyArena& bodies, const SoftRoster& roster, double dt,
-                  const Workers& workers);
+  void findBounds(BodyArena& bodies, const SoftRoster& roster, double dt, const Workers& workers);
   void leaveOutAround(const BodyArena& bodies, const SoftRoster& roster,
                       const SoftRoster::Body& body, const Pin& pin);
   void engageByBalls(const BodyArena& bodies, const SoftRoster& roster, double dt);

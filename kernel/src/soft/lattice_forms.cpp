@@ -38,6 +38,8 @@ class Lattice {
     // Tetrahedra square their areas.
     if (spacing < 1e-50 || spacing > 1e50) refuse("spacing", "from 1e-50 to 1e50", spacing);
     mesh.meanSpacing = spacing;
+    // Links that bend span two rows, and take two colours.
+    if (layers == 1) mesh.period = 4 * (rows == 1 ? 1 : columns);
     forEachSite([&](Site site) {
       mesh.points.push_back({site.x * spacing, site.y * spacing, site.z * spacing});
     });
@@ -89,10 +91,15 @@ class Lattice {
 
  private:
   void addFamily(Site step, double compliance, bool evenOnly) {
-    forEachSite([&](Site site) {
-      if (contains(site + step) && (!evenOnly || site.isEven()))
-        mesh.links.push_back({(*this)[site], (*this)[site + step]});
-    });
+    // Links take their colours in order. A cloth's diagonals go by rows, so that they repeat.
+    const bool byRows = size_.y == 1 && step.x != 0 && step.z != 0;
+    for (int parity = 0; parity < (byRows ? 2 : 1); ++parity) {
+      forEachSite([&](Site site) {
+        if (contains(site + step) && (!evenOnly || site.isEven()) &&
+            (!byRows || site.z % 2 == parity))
+          mesh.links.push_back({(*this)[site], (*this)[site + step]});
+      });
+    }
     mesh.endFamily(compliance);
   }
 

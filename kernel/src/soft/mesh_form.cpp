@@ -8,6 +8,7 @@
 
 #include "kernel/src/soft/soft_topology.h"
 #include "layouts/src/checks.h"
+#include "layouts/src/length.h"
 
 namespace fieldstep::detail {
 namespace {
@@ -106,7 +107,7 @@ SoftMesh softMeshOf(const TriangleMesh& source, const SoftProperties& properties
                                    [&](const EdgeUse& use) { return use.edge != first->edge; });
     if (properties.pressure != 0) requireSealed(mesh, {first, last});
     const Vec3 span = mesh.points[first->edge[0]] - mesh.points[first->edge[1]];
-    mesh.meanSpacing += std::sqrt(dot(span, span));
+    mesh.meanSpacing += lengthOf(span);
     mesh.links.push_back(first->edge);
     for (++first; first != last; ++first) across.push_back({first[-1].apex, first->apex});
   }

@@ -1,52 +1,39 @@
 #pragma once
 
-#include "kernel/src/contacts/fixed_contacts.h"
-#include "kernel/src/soft/soft_roster.h"
+#include "kernel/src/soft/patch_collider.h"
 
 namespace fieldstep::detail {
 
-/// Stops soft bodies' particles at solid colliders, one by one. Their links spread the load, so
-/// they need none of the contact solver's iterations or memory.
+/// Takes soft bodies' patches to a PatchCollider, and keeps what they touch through a step.
 class SoftColliding {
  public:
-  /// What a patch lay against in the last substep.
-  struct Footing {
-    bool isSupported = false;
-    bool isCarried = false;
-  };
+  explicit SoftColliding(std::pmr::memory_resource& memory)
+      : footings_(memory), touches_(memory), earlier_(memory) {}
 
-  explicit SoftColliding(std::pmr::memory_resource& memory) : footings_(memory), touches_(memory) {}
+  void beginStep(std::size_t softSlots);
+  /// Comes after the roster is listed.
+  void open(const SoftRoster& roster);
 
-  void beginStep();
-  /// Comes after the links. `roles` are those of Crowd::enlist.
-  void resolve(BodyArena& bodies, const SoftRoster& roster, std::span<const std::uint8_t> roles,
-               const Obstacles& obstacles, const WorldSettings& settings, const Workers& workers);
+  /// For all but the loners.
+  void resolve(const PatchCollider::Scene& scene, const Workers& workers);
+  /// Threads may call this for different bodies at once.
+  void resolve(const PatchCollider::Scene& scene, const SoftRoster::Body& body,
+               PatchCollider& collider);
 
-  /// By patch.
-  std::span<const Footing> footings() const { return footings_; }
   /// Comes before the roster changes, and at the end of the step. Returns its touches so far.
-  const Touches& collectTouches();
+  const Touches& collect(const BodyArena& bodies, const SoftRoster& roster, double h,
+                         const Workers& workers);
+  /// As last collected.
+  SoftFooting footingOf(const SoftRoster::Body& body) const { return footings_[body.entry->slot]; }
 
  private:
-  struct Nearby {
-    Obstacle obstacle;
-    Grip grip;
-    Vec3 planeNormal;  // Zero unless it is a plane that stands still.
-  };
-
-  struct Scratch {
-    std::vector<Nearby> nearby;
-    std::vector<FixedContacts::Contact> planes;
-    std::vector<Touch> touches;  // By key, of the substeps since they were collected.
-    std::vector<Touch> newTouches;
-  };
-
-  class PatchResolver;
-
-  PerRun<Scratch> scratch_{32};
-  bool hasUncollected_ = false;
-  Column<Footing> footings_;
+  PerRun<PatchCollider> colliders_{32};
+  std::vector<PatchLog> logs_;  // By patch. It never shrinks, so that they keep their memory.
+  std::vector<std::size_t> firstTouches_;  // By patch.
+  Column<SoftFooting> footings_;           // By slot.
   Touches touches_;
+  Touches earlier_;
+  bool hasCollected_ = false;
 };
 
 }  // namespace fieldstep::detail

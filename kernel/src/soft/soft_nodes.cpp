@@ -1,6 +1,6 @@
 #include "kernel/src/soft/soft_nodes.h"
 
-#include "kernel/src/contacts/path.h"
+#include "layouts/src/length.h"
 
 namespace fieldstep::detail {
 namespace {

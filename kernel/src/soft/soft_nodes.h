@@ -15,6 +15,11 @@ struct SoftNodes {
   std::size_t stride = 1;  ///< Between the numbers of a node: 1 or kSoftLanes.
   Vec3 origin;
   std::span<const std::uint32_t> rows;
+  const std::uint32_t* offsets = nullptr;  ///< Those of a Folding, or null for node after node.
+
+  double* at(std::size_t index) const {
+    return first + (offsets != nullptr ? offsets[index] : index * kNodeDoubles * stride);
+  }
 
   Vec3 position(std::size_t index) const {
     const double* node = at(index);
@@ -32,9 +37,6 @@ struct SoftNodes {
     setPosition(index, position);
     at(index)[3 * stride] = inverseMass;
   }
-
- private:
-  double* at(std::size_t index) const { return first + index * kNodeDoubles * stride; }
 };
 
 /// For a triangle or a particle.

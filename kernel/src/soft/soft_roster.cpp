@@ -3,33 +3,51 @@
 #include "kernel/src/contacts/in_order.h"
 
 namespace fieldstep::detail {
+namespace {
+
+constexpr std::size_t kMostRowsInRuns = std::size_t{1} << 30;
+
+}  // namespace
+
+void SoftRoster::readRows(const BodyArena& arena, Patch& patch) {
+  const Body& body = bodies[patch.body];
+  const BodyHandle* particles = body.entry->particles->data() + (patch.first - body.first);
+  const std::size_t firstRow = arena.rowOfSlot(particles->index);
+  bool isRun = true;
+  for (std::size_t at = 0; at < patch.end - patch.first; ++at) {
+    const std::size_t row = arena.rowOfSlot(particles[at].index);
+    rows[patch.first + at] = static_cast<std::uint32_t>(row);
+    inverseMasses[patch.first + at] = arena.inverseMasses()[row];
+    isRun &= row == firstRow + at;
+  }
+  patch.isRun = isRun;
+}
 
 void SoftRoster::list(const BodyArena& arena, const SoftBodyList& soft, const Workers& workers) {
   bodies.clear();
   patches.clear();
-  resizeAmply(bySlot_, soft.slots.size());
   std::uint32_t count = 0;
   for (const SoftBodyList::Entry& entry : soft.inOrder) {
     if (arena.rowOfSlot(entry.particles->front().index) >= arena.awakeCount()) continue;
-    const auto index = bySlot_[entry.slot] = static_cast<std::uint32_t>(bodies.size());
-    bodies.push_back({&entry, count, soft.pinsOf(entry)});
+    Listing& listing = bySlot_[entry.slot];
+    listing.index = static_cast<std::uint32_t>(bodies.size());
+    bodies.push_back({&entry, &entry.topology(), count, entry.particles->size(), patches.size(),
+                      soft.pinsOf(entry), listing.isLoner});
     for (const std::size_t end = count + entry.particles->size(); count < end;) {
-      const auto next = static_cast<std::uint32_t>(std::min(count + Patch::kMostParticles, end));
-      patches.push_back({index, std::exchange(count, next), next});
+      const auto next = static_cast<std::uint32_t>(std::min(count + kRunParticles, end));
+      patches.push_back({listing.index, std::exchange(count, next), next});
     }
   }
 
   resizeAmply(rows, count);
   resizeAmply(inverseMasses, count);
-  workers.forEach(patches.size(), 2.0 * Patch::kMostParticles, [&](std::size_t index) {
-    const auto [body, first, end] = patches[index];
-    const BodyHandle* particle =
-        bodies[body].entry->particles->data() + (first - bodies[body].first);
-    for (std::size_t at = first; at < end; ++at, ++particle) {
-      rows[at] = static_cast<std::uint32_t>(arena.rowOfSlot(particle->index));
-      inverseMasses[at] = arena.inverseMasses()[rows[at]];
-    }
-  });
+  workers.forEach(patches.size(), 2.0 * kRunParticles,
+                  [&](std::size_t index) { readRows(arena, patches[index]); });
+  for (const Patch& patch : patches) {
+    Body& body = bodies[patch.body];
+    body.isRun &= patch.isRun && rows[patch.first] < kMostRowsInRuns &&
+                  rows[patch.first] == rows[body.first] + (patch.first - body.first);
+  }
 }
 
 }  // namespace fieldstep::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fields/src/bounds.h"
+#include "kernel/src/soft/particle_job.h"
 #include "kernel/src/soft/soft_body_list.h"
 #include "kernel/src/workers.h"
 
@@ -11,36 +12,44 @@ class SoftRoster {
  public:
   struct Body {
     const SoftBodyList::Entry* entry = nullptr;
+    const SoftTopology* shape = nullptr;
     std::size_t first = 0;  ///< Of its particles, in `rows`.
+    std::size_t size = 0;
+    std::size_t firstPatch = 0;
     std::span<const Pin> pins;
-
-    std::size_t size() const { return entry->particles->size(); }
+    bool isLoner = false;  ///< Then Loners takes it through the step.
+    bool isRun = true;     ///< Its rows follow each other, and are low enough for 32-bit offsets.
   };
 
-  /// A run of one body's particles, which is tested against other things as one.
+  /// Up to kRunParticles of one body, which are tested against other things as one.
   struct Patch {
-    static constexpr std::size_t kMostParticles = 64;
-
     std::uint32_t body = 0;
     std::uint32_t first = 0;
     std::uint32_t end = 0;
+    bool isRun = false;
   };
 
   explicit SoftRoster(std::pmr::memory_resource& memory)
       : bodies(memory), patches(memory), rows(memory), inverseMasses(memory), bySlot_(memory) {}
 
+  /// Forgets the loners.
+  void beginStep(const SoftBodyList& soft) { bySlot_.assign(soft.slots.size(), {}); }
   /// A soft body is awake, or asleep, as a whole by now.
   void list(const BodyArena& arena, const SoftBodyList& soft, const Workers& workers);
+  void markLoner(Body& body) { body.isLoner = bySlot_[body.entry->slot].isLoner = true; }
 
   std::span<const std::uint32_t> rowsOf(const Body& body) const {
-    return {rows.data() + body.first, body.size()};
+    return {rows.data() + body.first, body.size};
   }
   std::span<const std::uint32_t> rowsOf(const Patch& patch) const {
     return {rows.data() + patch.first, rows.data() + patch.end};
   }
+  std::span<const Patch> patchesOf(const Body& body) const {
+    return {patches.data() + body.firstPatch, (body.size + kRunParticles - 1) / kRunParticles};
+  }
   /// In `bodies`, of the owner of an awake soft particle.
   std::uint32_t indexOfOwner(const BodyArena& arena, std::size_t row) const {
-    return bySlot_[arena.softSlotOf(row)];
+    return bySlot_[arena.softSlotOf(row)].index;
   }
 
   Column<Body> bodies;
@@ -49,7 +58,14 @@ class SoftRoster {
   Column<double> inverseMasses;  ///< As the links feel them, beside `rows`.
 
  private:
-  Column<std::uint32_t> bySlot_;
+  struct Listing {
+    std::uint32_t index = 0;
+    bool isLoner = false;
+  };
+
+  void readRows(const BodyArena& arena, Patch& patch);
+
+  Column<Listing> bySlot_;
 };
 
 }  // namespace fieldstep::detail

@@ -9,6 +9,7 @@
 #include "kernel/src/world_state.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
+#include "layouts/src/length.h"
 
 namespace fieldstep {
 namespace detail {
@@ -35,8 +36,7 @@ SoftMesh checkedSoftMesh(const SoftForm& form, const SoftProperties& properties)
 }
 
 double restOf(const SoftMesh& mesh, const Link& link) {
-  const Vec3 span = mesh.points[link[0]] - mesh.points[link[1]];
-  return std::sqrt(dot(span, span));
+  return lengthOf(mesh.points[link[0]] - mesh.points[link[1]]);
 }
 
 double restOf(const SoftMesh& mesh, const Tetrahedron& corners) {
@@ -78,9 +78,8 @@ void addColours(SoftTopology& topology,
   std::vector<std::size_t> slots(*std::max_element(colours.begin(), colours.end()) + 1);
   for (const std::uint32_t colour : colours) ++slots[colour];
 
-  ConstraintBatch<kEnds> spare{};
-  for (auto& ends : spare.ends)
-    std::fill_n(ends, kSoftLanes, topology.points.size() * kNodeDoubles);
+  const auto spare = ConstraintBatch<kEnds>::spare(
+      static_cast<std::uint32_t>(topology.points.size() * kNodeDoubles));
   for (std::size_t& slot : slots) {
     const std::size_t begin = batches.size();
     batches.resize(begin + (slot + kSoftLanes - 1) / kSoftLanes, spare);
@@ -116,6 +115,7 @@ SoftTopology::SoftTopology(SoftForm ownForm, const SoftProperties& own)
     first = family.end;
   }
   addColours<4>(*this, tetrahedra, own.volumeCompliance * kVolume6Squared, tetrahedronBatches);
+  folding = Folding::of(*this);
 
   if ((own.drag != 0 || own.lift != 0) && !triangles.empty()) {
     trianglesAt = ListsByParticle::of<3>(points.size(), triangles);
@@ -128,7 +128,7 @@ SoftTopology::SoftTopology(SoftForm ownForm, const SoftProperties& own)
     }
     Bounds bounds;
     for (const Vec3 point : points) bounds.include(point);
-    size = std::sqrt(dot(bounds.max - bounds.min, bounds.max - bounds.min));
+    size = lengthOf(bounds.max - bounds.min);
     restVolume6 = volume6;
     blownVolume6 = volume6 * own.pressure;
     requireFinite("pressure", blownVolume6);

@@ -13,6 +13,7 @@ SoftStep::SoftStep(WorldState& world)
       pins_(world.bodies.memory()),
       links_(world.bodies.memory()),
       colliding_(world.bodies.memory()),
+      loners_(world.bodies.memory()),
       starts_(world.bodies.memory()),
       driftsBefore_(world.bodies.memory()),
       members_(world.bodies.memory()),
@@ -67,6 +68,9 @@ void SoftStep::wakeWholeBodies() {
       const auto asleep =
           static_cast<std::size_t>(std::count_if(particles.begin(), particles.end(), isAsleep));
       if (asleep == 0 || asleep == particles.size()) continue;
+      // Those that woke first go back, so that the rows come to follow each other.
+      for (const BodyHandle particle : particles)
+        bodies.setMode(bodies.rowOf(particle), BodyType::Dynamic, true);
       for (const BodyHandle particle : particles) wake(bodies, particle);
     }
   }
@@ -85,16 +89,21 @@ SoftStep::Drift SoftStep::driftOf(const SoftRoster::Body& body) const {
     if (!isWithin(bodies.velocities()[row], threshold)) return {};
     sum += bodies.velocities()[row];
   }
-  return {sum / static_cast<double>(body.size()), bodies.positions()[roster_.rows[body.first]],
-          true};
+  return {sum / static_cast<double>(body.size), bodies.positions()[roster_.rows[body.first]], true};
+}
+
+void SoftStep::listAwake() {
+  roster_.list(world_.bodies, world_.contacts->soft, workers_);
+  links_.forgetPlan();
+  colliding_.open(roster_);
 }
 
 void SoftStep::begin(const Obstacles& obstacles, const Sleepers& sleepers, const Workers& workers) {
-  const BodyArena& bodies = world_.bodies;
+  BodyArena& bodies = world_.bodies;
   workers_ = workers;
-  colliding_.beginStep();
-  roster_.list(bodies, world_.contacts->soft, workers_);
-  links_.plan(bodies, roster_);
+  colliding_.beginStep(world_.contacts->soft.slots.size());
+  roster_.beginStep(world_.contacts->soft);
+  listAwake();
   engagement_.choose(bodies, roster_, obstacles, sleepers, world_.settings.dt, workers_);
   driftsBefore_.assign(world_.contacts->soft.slots.size(), {});
   if (!world_.settings.sleep.enabled) return;
@@ -103,9 +112,8 @@ void SoftStep::begin(const Obstacles& obstacles, const Sleepers& sleepers, const
 }
 
 void SoftStep::addWoken() {
-  colliding_.collectTouches();
-  roster_.list(world_.bodies, world_.contacts->soft, workers_);
-  links_.plan(world_.bodies, roster_);
+  collectTouches();
+  listAwake();
   engagement_.addWoken(world_.bodies, roster_);
 }
 
@@ -124,6 +132,24 @@ std::span<const MemberPair> SoftStep::membersOfBodies(const Crowd& crowd) {
     }
   }
   return members_;
+}
+
+PatchCollider::Scene SoftStep::sceneWith(const Obstacles& obstacles) const {
+  const double h = world_.settings.dt / world_.settings.substeps;
+  return {world_.bodies, roster_, roles(),
+          obstacles,     h,       world_.settings.contacts.maxSeparationSpeed * h};
+}
+
+std::span<const RowRange> SoftStep::stepLoners(const StepJob& job, const Obstacles& obstacles,
+                                               Overflow& earliest) {
+  const auto restless = obstacles.restless();
+  const auto moves = [](const Obstacle& one) { return one.movement != nullptr; };
+  if (world_.settings.integrator == Integrator::Leapfrog ||
+      std::any_of(restless.begin(), restless.end(), moves))
+    return {};
+  loners_.choose(roster_, roles());
+  keepEarliest(earliest, loners_.step(job, sceneWith(obstacles), colliding_, workers_));
+  return loners_.rows();
 }
 
 void SoftStep::beforeKick() {
@@ -154,11 +180,20 @@ void SoftStep::resolve(const Obstacles& obstacles, int substep, Overflow& earlie
                 scalar::stepTime(world_.clock, settings.dt, 0) + substep * h, false);
     pins_.beforeLinks(bodies, roster_, settings, substep);
     if (!links_.solve(bodies, roster_, air_, h, workers_)) {
-      for (const std::uint32_t row : roster_.rows) reportIfNonFinite(bodies, row, earliest);
+      for (const SoftRoster::Body& body : roster_.bodies) {
+        if (body.isLoner) continue;
+        for (const std::uint32_t row : roster_.rowsOf(body))
+          reportIfNonFinite(bodies, row, earliest);
+      }
     }
     pins_.afterLinks(bodies, roster_, h);
   }
-  colliding_.resolve(bodies, roster_, roles(), obstacles, settings, workers_);
+  colliding_.resolve(sceneWith(obstacles), workers_);
+}
+
+const Touches& SoftStep::collectTouches() {
+  return colliding_.collect(world_.bodies, roster_, world_.settings.dt / world_.settings.substeps,
+                            workers_);
 }
 
 IslandSleep::Whole SoftStep::wholeOf(const SoftRoster::Body& body) const {
@@ -171,7 +206,8 @@ IslandSleep::Whole SoftStep::wholeOf(const SoftRoster::Body& body) const {
       .velocityBefore = before.velocity,
       .velocityAfter = after.velocity,
       .isSlow = after.isSlow && isWithin(after.firstPosition - before.firstPosition, slack),
-      .isSupported = !body.pins.empty()};
+      .isSupported = !body.pins.empty() || colliding_.footingOf(body).isSupported};
+  whole.isCarried = colliding_.footingOf(body).isCarried;
   for (const Pin& pin : body.pins) {
     whole.isCarried |= isDriven(bodies, pin);
     whole.mustWait |= pin.body && bodies.rowOf(pin.body) < bodies.awakeCount() &&
@@ -183,12 +219,6 @@ IslandSleep::Whole SoftStep::wholeOf(const SoftRoster::Body& body) const {
 std::span<const IslandSleep::Whole> SoftStep::finish() {
   wholes_.clear();
   for (const SoftRoster::Body& body : roster_.bodies) wholes_.push_back(wholeOf(body));
-  const std::span<const SoftColliding::Footing> footings = colliding_.footings();
-  for (std::size_t patch = 0; patch < footings.size(); ++patch) {
-    IslandSleep::Whole& whole = wholes_[roster_.patches[patch].body];
-    whole.isSupported |= footings[patch].isSupported;
-    whole.isCarried |= footings[patch].isCarried;
-  }
   for (Pin& pin : world_.contacts->soft.pins) {
     if (pin.velocity != Vec3{}) pin.point += pin.velocity * world_.settings.dt;
   }

@@ -3,7 +3,7 @@
 #include "kernel/src/contacts/island_sleep.h"
 #include "kernel/src/soft/engagement.h"
 #include "kernel/src/soft/link_solver.h"
-#include "kernel/src/soft/soft_colliding.h"
+#include "kernel/src/soft/loners.h"
 #include "kernel/src/soft/soft_pins.h"
 
 namespace fieldstep::detail {
@@ -26,12 +26,17 @@ class SoftStep {
   /// on.
   std::span<const MemberPair> membersOfBodies(const Crowd& crowd);
 
+  /// Takes the loners through the whole step, before the first fused step, and returns their rows.
+  /// `job` is as Loners::step needs it.
+  std::span<const RowRange> stepLoners(const StepJob& job, const Obstacles& obstacles,
+                                       Overflow& earliest);
+
   // In each substep: before the fused step, and after it.
   void beforeKick();
   void resolve(const Obstacles& obstacles, int substep, Overflow& earliest);
 
   /// With colliders.
-  const Touches& collectTouches() { return colliding_.collectTouches(); }
+  const Touches& collectTouches();
   /// Says how each awake body has moved, and moves the pins on.
   std::span<const IslandSleep::Whole> finish();
 
@@ -42,6 +47,8 @@ class SoftStep {
     bool isSlow = false;
   };
 
+  void listAwake();
+  PatchCollider::Scene sceneWith(const Obstacles& obstacles) const;
   Drift driftOf(const SoftRoster::Body& body) const;
   void wakeByPins();
   void wakeByWind();
@@ -56,6 +63,7 @@ class SoftStep {
   Air air_;
   LinkSolver links_;
   SoftColliding colliding_;
+  Loners loners_;
   Column<Vec3> starts_;         // Of the roster's rows, under leapfrog.
   Column<Drift> driftsBefore_;  // By slot.
   Column<MemberPair> members_;

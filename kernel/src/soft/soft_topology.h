@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "fieldstep/soft_shape.h"
-#include "kernel/src/soft/constraint_job.h"
+#include "kernel/src/soft/folding.h"
 #include "layouts/src/bytes.h"
 
 namespace fieldstep::detail {
@@ -27,6 +27,8 @@ struct SoftMesh {
   std::vector<Triangle> triangles;
   std::vector<std::uint32_t> particleOfVertex;  ///< Of a TriangleMesh.
   double meanSpacing = 0;                       ///< m between neighbours
+  /// After so many particles the links and their colours repeat. With 0 they may not.
+  std::size_t period = 0;
 
   /// Ends a family, which is dropped if its compliance is infinite.
   void endFamily(double compliance);
@@ -92,6 +94,7 @@ struct SoftTopology : SoftMesh {
   std::vector<LinkBatch> linkBatches;
   std::vector<TetrahedronBatch> tetrahedronBatches;
   std::vector<Colour> colours;
+  std::optional<Folding> folding;
   ListsByParticle trianglesAt;  ///< Empty unless it has drag or lift.
   // Of a mesh with pressure. Both are negative if it is inside out.
   double restVolume6 = 0;

@@ -20,6 +20,7 @@ FIELDSTEP_INLINE Real choose(Mask mask, Real yes, Real no) {
   return choices[mask ? 1 : 0];
 }
 FIELDSTEP_INLINE Real atLeast(Real value, Real least) { return value < least ? least : value; }
+FIELDSTEP_INLINE Real atMost(Real value, Real most) { return value > most ? most : value; }
 FIELDSTEP_INLINE Real productUnlessZero(Real a, Real b, Real test) { return test == 0 ? 0 : a * b; }
 FIELDSTEP_INLINE Real onlyWhere(Mask mask, Real value) {
   return __builtin_bit_cast(Real, __builtin_bit_cast(std::uint64_t, value) & -std::uint64_t{mask});
@@ -29,6 +30,7 @@ FIELDSTEP_INLINE Mask both(Mask a, Mask b) { return (int{a} & int{b}) != 0; }
 FIELDSTEP_INLINE Mask either(Mask a, Mask b) { return a || b; }
 FIELDSTEP_INLINE bool allLanes(Mask mask) { return mask; }
 FIELDSTEP_INLINE bool anyLane(Mask mask) { return mask; }
+FIELDSTEP_INLINE std::uint64_t bitsOf(Mask mask) { return mask ? 1 : 0; }
 FIELDSTEP_INLINE Real squareRoot(Real value) { return __builtin_sqrt(value); }
 FIELDSTEP_INLINE Real magnitude(Real value) { return __builtin_fabs(value); }
 FIELDSTEP_INLINE Real roundDown(Real value) { return __builtin_floor(value); }

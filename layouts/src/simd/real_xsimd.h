@@ -81,6 +81,30 @@ FIELDSTEP_INLINE Real atLeast(Real value, Real least) {
 #endif
 }
 
+/// value > most ? most : value.
+FIELDSTEP_INLINE Real atMost(Real value, Real most) {
+#if defined(FIELDSTEP_TARGET_AVX512)
+  return _mm512_min_pd(most, value);
+#elif defined(FIELDSTEP_TARGET_AVX2)
+  return _mm256_min_pd(most, value);
+#else
+  return choose(value > most, most, value);
+#endif
+}
+
+/// A bit for each lane, the first lowest.
+FIELDSTEP_INLINE std::uint64_t bitsOf(Mask mask) {
+#if defined(FIELDSTEP_TARGET_AVX512)
+  return mask.data;
+#elif defined(FIELDSTEP_TARGET_AVX2)
+  return _mm256_movemask_pd(mask.data);
+#elif defined(FIELDSTEP_TARGET_SSE2)
+  return _mm_movemask_pd(mask.data);
+#else
+  return (mask.data[0] & 1) | (mask.data[1] & 2);
+#endif
+}
+
 /// test == 0 ? +0 : a * b.
 FIELDSTEP_INLINE Real productUnlessZero(Real a, Real b, Real test) {
 #if defined(FIELDSTEP_TARGET_AVX512)
