@@ -43,7 +43,7 @@ ContactSettings readContactSettings(const Section& section) {
           readNonNegative(section, "max_separation_speed", kDefaults.maxSeparationSpeed)};
 }
 
-Scene loadWorld(const Section& section) {
+Scene loadWorld(const Section& section, std::pmr::memory_resource& memory) {
   section.allowOnly({"name", "dt", "substeps", "steps", "gravity", "sleeping", "field_sampling",
                      "integrator", "stable_drag", "sleep_linear_threshold",
                      "sleep_angular_threshold", "sleep_time_threshold", "contact_iterations",
@@ -62,18 +62,18 @@ Scene loadWorld(const Section& section) {
       .contacts = readContactSettings(section)};
   if (section.has("name")) section.text("name");
 
-  Scene scene{.world = section.restating([&] { return World(settings); })};
+  Scene scene{.world = section.restating([&] { return World(settings, memory); })};
   scene.steps = section.integer("steps", 0, kMaxSteps, static_cast<std::int64_t>(scene.steps));
   return scene;
 }
 
 }  // namespace
 
-Scene loadScene(const std::filesystem::path& path) {
+Scene loadScene(const std::filesystem::path& path, std::pmr::memory_resource& memory) {
   return inStandardFloatMode([&] {
     const Section file = Section::parse(path);
     checkTopLevel(file);
-    Scene scene = loadWorld(file.table("world"));
+    Scene scene = loadWorld(file.table("world"), memory);
     // Bodies are read late, so that a slip elsewhere is reported before a large table is read.
     for (const Section& section : file.tables("field")) loadField(section, scene);
     for (const Section& section : file.tables("emitter")) loadEmitter(section, scene);

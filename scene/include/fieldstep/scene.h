@@ -27,7 +27,8 @@ struct Scene {
   std::map<std::string, std::vector<SoftBodyHandle>> namedSoftBodies;
 };
 
-/// Throws FileAccess, or InvalidFile with the file, line and key.
-Scene loadScene(const std::filesystem::path& path);
+/// Throws FileAccess, or InvalidFile with the file, line and key. `memory` is the world's.
+Scene loadScene(const std::filesystem::path& path,
+                std::pmr::memory_resource& memory = defaultArenaMemory());
 
 }  // namespace fieldstep

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <type_traits>
+
+#include "fieldstep/contact_properties.h"
+#include "fieldstep/vec3.h"
+
+namespace fieldstep {
+
+enum class NumberType { Binary64, Binary32, Uint32 };
+
+/// One attribute of a host's bodies, where it lies: a number, or three in a row, for each. It needs
+/// no alignment. The default is absent.
+class HostArray {
+ public:
+  HostArray() = default;
+
+  /// `first` is a double, float, std::uint32_t or Vec3, which is only read if it is const. `stride`
+  /// is the bytes from one body's to the next; with 0 they are packed.
+  template <class Number>
+  HostArray(Number* first, std::size_t stride = 0)
+      : data_(first), stride_(stride), type_(typeOf(first)), writable_(!std::is_const_v<Number>) {}
+
+  const void* data() const { return data_; }
+  std::size_t stride() const { return stride_; }
+  NumberType type() const { return type_; }
+  bool writable() const { return writable_; }
+
+ private:
+  static NumberType typeOf(const double* /*first*/) { return NumberType::Binary64; }
+  static NumberType typeOf(const Vec3* /*first*/) { return NumberType::Binary64; }
+  static NumberType typeOf(const float* /*first*/) { return NumberType::Binary32; }
+  static NumberType typeOf(const std::uint32_t* /*first*/) { return NumberType::Uint32; }
+
+  const void* data_ = nullptr;
+  std::size_t stride_ = 0;
+  NumberType type_ = NumberType::Binary64;
+  bool writable_ = false;
+};
+
+/// Bodies that stay in a host's own memory. They are borrowed for the length of one call.
+struct HostBodies {
+  std::size_t count = 0;  ///< Of rows in each array.
+  HostArray positions{};
+  HostArray velocities{};  ///< Only a step needs them. Without them, bodies are at rest.
+  /// The rows to work on, each at most once and in any order. By default, all.
+  std::optional<std::span<const std::uint32_t>> indices{};
+
+  HostArray forces{};  ///< N: the host's own, which are added after the fields'.
+  // Where one of these arrays is absent, all bodies take the value beside it.
+  HostArray masses{};
+  double mass = 1;  ///< kg, >= 0. With 0 a body takes no force and no gravity.
+  HostArray linearDampings{};
+  double linearDamping = 0;  ///< 1/s, >= 0
+  HostArray gravityScales{};
+  double gravityScale = 1;
+  HostArray groupMasks{};  ///< Of std::uint32_t.
+  std::uint32_t groups = kAllGroups;
+};
+
+}  // namespace fieldstep
