@@ -1,0 +1,1168 @@
+/* The C interface of fieldstep: C99, and valid C++. Link libfieldstep_c.
+ *
+ * Results have the bits that the C++ API gives. Units are SI. Every number must be finite unless
+ * its comment says otherwise. A flag is a uint32_t: 0 for false, and anything else for true.
+ *
+ * Errors. A call returns FIELDSTEP_OK, or else a status and leaves a message for
+ * fieldstep_last_error. A refused call has changed nothing, not even its outputs; the calls that
+ * step, or that run a callback over arrays, say what they leave. A pointer must not be null unless
+ * its comment allows that, or it is an array with a count of 0.
+ *
+ * Objects. Each is named by an id, which is passed by value and ended by one `destroy`. An id that
+ * is zero, destroyed or of another kind gets FIELDSTEP_STALE_HANDLE. Whatever uses an object keeps
+ * what it needs of it, so objects may be destroyed in any order, from any thread, and inside a
+ * callback. Calls copy what they keep of structs and arrays.
+ *
+ * Handles. Bodies and other things inside an object are named by handles, which mean something
+ * only to the object that issued them. They get FIELDSTEP_STALE_HANDLE once the thing is removed.
+ *
+ * Threads. Different objects may be used on different threads, and many threads may read one at
+ * once. A call that changes an object needs it alone: if two calls collide, the later one gets
+ * FIELDSTEP_INVALID_STATE. A callback may read the object that is calling it only from the thread
+ * that made the call, and never change it. It must return, and not throw or longjmp.
+ *
+ * Structs that start with `struct_size` gain members at their end in later releases. Prepare each
+ * one, input or output, with its `init` function, which sets the size and the defaults:
+ *
+ *     fieldstep_body_def def;
+ *     fieldstep_body_def_init(&def, sizeof def);
+ *
+ * Members that an older caller lacks take their defaults. Members that an older library lacks must
+ * be zero, or the call gets FIELDSTEP_UNSUPPORTED. The other structs never change.
+ *
+ * Lists. A call that ends in `items, capacity, count` writes the first `capacity` items, and sets
+ * `count` to how many there are in all. Ask with a capacity of 0 to learn the count.
+ *
+ * An array of vectors is x0 y0 z0 x1 y1 z1 ..., and its count is that of the vectors. */
+
+#ifndef FIELDSTEP_C_H
+#define FIELDSTEP_C_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(__GNUC__)
+#define FIELDSTEP_API __attribute__((visibility("default")))
+#else
+#define FIELDSTEP_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Status and version ---------------------------------------------------------------------- */
+
+/* Rises when a release adds to this header. A library serves every caller up to its own number. */
+#define FIELDSTEP_ABI_VERSION 1
+
+typedef int32_t fieldstep_status;
+enum {
+  FIELDSTEP_OK = 0,
+  FIELDSTEP_INVALID_ARGUMENT = 1,     /* A value breaks a rule, or a pointer is null. */
+  FIELDSTEP_STALE_HANDLE = 2,         /* An id or a handle names nothing. */
+  FIELDSTEP_INVALID_STATE = 3,        /* The call is not allowed at this moment. */
+  FIELDSTEP_UNSUPPORTED_ISA = 4,      /* The instruction set is unknown, or this CPU lacks it. */
+  FIELDSTEP_NON_FINITE_STATE = 5,     /* A position or velocity overflowed or became NaN. */
+  FIELDSTEP_INVALID_FILE = 6,         /* A file's contents are malformed. */
+  FIELDSTEP_FILE_ACCESS = 7,          /* A file cannot be read or written. */
+  FIELDSTEP_INVALID_SNAPSHOT = 8,     /* Empty, damaged, too new, or not for this world. */
+  FIELDSTEP_INVALID_SCENE_GRAPH = 9,  /* Only the C++ objects give this. */
+  FIELDSTEP_OUT_OF_RANGE = 10,        /* A result does not fit the form that was asked for. */
+  FIELDSTEP_UNSUPPORTED_CONTACT = 11, /* Two colliders could meet, but cannot be collided. */
+  FIELDSTEP_OUT_OF_MEMORY = 100,
+  FIELDSTEP_CALLBACK_FAILED = 101, /* A custom field returned something other than 0. */
+  FIELDSTEP_UNSUPPORTED = 102,     /* This build or release lacks what was asked for. */
+  FIELDSTEP_INTERNAL = 103         /* A fault in the library. */
+};
+
+/* Why this thread's last failed call failed; at first "". It lasts until the next one fails. */
+FIELDSTEP_API const char* fieldstep_last_error(void);
+/* The library's FIELDSTEP_ABI_VERSION. */
+FIELDSTEP_API uint32_t fieldstep_abi_version(void);
+/* "major.minor.patch" */
+FIELDSTEP_API const char* fieldstep_version(void);
+
+/* ---- Values, ids and handles ----------------------------------------------------------------- */
+
+/* Two sets of groups match when they share a bit. */
+#define FIELDSTEP_ALL_GROUPS 0xFFFFFFFFu
+
+/* clang-format off */
+typedef struct fieldstep_vec3 { double x, y, z; } fieldstep_vec3;
+/* {0, 0, 0, 1} turns nothing. Calls normalise the rotations that they are given. */
+typedef struct fieldstep_quat { double x, y, z, w; } fieldstep_quat;
+typedef struct fieldstep_pose { fieldstep_vec3 position; fieldstep_quat rotation; } fieldstep_pose;
+
+typedef struct fieldstep_world { uint64_t id; } fieldstep_world;
+typedef struct fieldstep_batch { uint64_t id; } fieldstep_batch;
+typedef struct fieldstep_stepper { uint64_t id; } fieldstep_stepper;
+typedef struct fieldstep_field { uint64_t id; } fieldstep_field;
+typedef struct fieldstep_shape { uint64_t id; } fieldstep_shape;
+typedef struct fieldstep_soft_shape { uint64_t id; } fieldstep_soft_shape;
+typedef struct fieldstep_snapshot { uint64_t id; } fieldstep_snapshot;
+typedef struct fieldstep_executor { uint64_t id; } fieldstep_executor;
+typedef struct fieldstep_scene { uint64_t id; } fieldstep_scene;
+typedef struct fieldstep_view { uint64_t id; } fieldstep_view;
+/* These two are parts of a world or a stepper, and end with its id. */
+typedef struct fieldstep_field_list { uint64_t id; } fieldstep_field_list;
+typedef struct fieldstep_gravity_list { uint64_t id; } fieldstep_gravity_list;
+
+/* A handle whose generation is 0 is null. */
+typedef struct fieldstep_body { uint32_t index, generation; } fieldstep_body;
+typedef struct fieldstep_field_entry { uint32_t index, generation; } fieldstep_field_entry;
+typedef struct fieldstep_gravity_field { uint32_t index, generation; } fieldstep_gravity_field;
+typedef struct fieldstep_emitter { uint32_t index, generation; } fieldstep_emitter;
+typedef struct fieldstep_soft_body { uint32_t index, generation; } fieldstep_soft_body;
+/* clang-format on */
+
+/* Frees a callback's `user` pointer. It is called once, when nothing needs the callback any more,
+ * on the thread that let go last. It is not called if the call that was given it fails. */
+typedef void (*fieldstep_destroy_callback)(void* user);
+
+/* ---- The process ----------------------------------------------------------------------------- */
+
+/* Instruction sets are "scalar", "sse2", "avx2", "avx512" and "neon". The choice changes speed,
+ * never a result. The names that these calls give last for good. */
+FIELDSTEP_API fieldstep_status fieldstep_get_isa(const char** name);
+FIELDSTEP_API fieldstep_status fieldstep_set_isa(const char* name);
+/* What this CPU can run, narrowest first. */
+FIELDSTEP_API fieldstep_status fieldstep_supported_isas(const char** names, size_t capacity,
+                                                        size_t* count);
+
+/* Gets warnings one at a time, possibly on a worker thread. */
+typedef void (*fieldstep_warning_callback)(void* user, const char* message);
+/* A null `sink` means standard error. Once this returns, no other thread is in the old sink. */
+FIELDSTEP_API fieldstep_status fieldstep_set_warning_sink(fieldstep_warning_callback sink,
+                                                          void* user);
+
+/* ---- Executors: where parallel work runs. No result depends on them. ------------------------- */
+
+typedef void (*fieldstep_task)(void* context, size_t index);
+
+typedef struct fieldstep_executor_def {
+  uint32_t struct_size;
+  uint32_t thread_count; /* 1 to 256, the caller's included. With 1, the default, `run` is idle. */
+  /* Calls `task(context, i)` once for each i below `count`, in any order and on any threads, and
+   * returns when all are done. Tasks never call it themselves. If it is null, the library uses
+   * threads of its own, or in a build without oneTBB the calling thread. */
+  void (*run)(void* user, size_t count, fieldstep_task task, void* context);
+  void* user;
+  fieldstep_destroy_callback destroy; /* May be null. */
+} fieldstep_executor_def;
+FIELDSTEP_API fieldstep_status fieldstep_executor_def_init(fieldstep_executor_def* def,
+                                                           size_t size);
+
+/* Worlds, batches and steppers start on a shared executor with a thread for each core. */
+FIELDSTEP_API fieldstep_status fieldstep_executor_create(const fieldstep_executor_def* def,
+                                                         fieldstep_executor* executor);
+FIELDSTEP_API fieldstep_status fieldstep_executor_destroy(fieldstep_executor executor);
+
+/* ---- Force fields: immutable. docs/fields.md has the arithmetic. ----------------------------- */
+
+/* Each kind reads only the members of fieldstep_field_def that are named beside it. */
+enum {
+  FIELDSTEP_FIELD_UNIFORM = 0,        /* acceleration */
+  FIELDSTEP_FIELD_DRAG = 1,           /* coefficient */
+  FIELDSTEP_FIELD_WIND = 2,           /* wind, coefficient */
+  FIELDSTEP_FIELD_RADIAL = 3,         /* center, strength, min_distance */
+  FIELDSTEP_FIELD_VORTEX = 4,         /* center, axis, strength, min_distance */
+  FIELDSTEP_FIELD_TURBULENCE = 5,     /* seed, frequency, amplitude, scroll */
+  FIELDSTEP_FIELD_QUADRATIC_DRAG = 6, /* coefficient, wind */
+  FIELDSTEP_FIELD_SPRING = 7,         /* center, stiffness, rest_length */
+  FIELDSTEP_FIELD_MAGNETIC = 8,       /* field, charge */
+  FIELDSTEP_FIELD_BUOYANCY = 9,       /* point, normal, strength, depth, drag, flow */
+  FIELDSTEP_FIELD_EXPLOSION = 10,     /* center, strength, radius, time, duration */
+  FIELDSTEP_FIELD_GRID = 11,          /* grid_*, scale */
+  FIELDSTEP_FIELD_GRID_WIND = 12      /* grid_*, coefficient, scale */
+};
+
+/* In this and the later structs, a default is 0 unless it is given in brackets. */
+typedef struct fieldstep_field_def {
+  uint32_t struct_size;
+  int32_t kind;                /* FIELDSTEP_FIELD_* */
+  fieldstep_vec3 acceleration; /* [0, -9.81, 0] */
+  double coefficient;
+  fieldstep_vec3 wind; /* m/s */
+  fieldstep_vec3 center;
+  double strength;
+  double min_distance;   /* m, > 0. The magnitude stops growing inside it. [0.01] */
+  fieldstep_vec3 axis;   /* Of any length but zero. [0, 1, 0] */
+  double seed;           /* Truncated, and reduced modulo 2^32. */
+  double frequency;      /* Lattice cells per metre, > 0 [1] */
+  double amplitude;      /* [1] */
+  fieldstep_vec3 scroll; /* m/s at which the pattern drifts */
+  double stiffness;
+  double rest_length;    /* m, >= 0 */
+  fieldstep_vec3 field;  /* T */
+  double charge;         /* [1] */
+  fieldstep_vec3 point;  /* On the water's surface. */
+  fieldstep_vec3 normal; /* Out of the water, of any length but zero. [0, 1, 0] */
+  double depth;          /* m, >= 0, at which a body is fully under [1] */
+  double drag;
+  fieldstep_vec3 flow; /* m/s */
+  double radius;       /* m, > 0 [1] */
+  double time;         /* s */
+  double duration;     /* s, > 0 [0.1] */
+  double scale;        /* [1] */
+  /* Vectors on the nodes of a regular grid, from corner to corner. X varies fastest, and then Y. */
+  const double* grid_values;
+  size_t grid_counts[3];
+  fieldstep_vec3 grid_min;
+  fieldstep_vec3 grid_max;
+} fieldstep_field_def;
+FIELDSTEP_API fieldstep_status fieldstep_field_def_init(fieldstep_field_def* def, size_t size);
+
+/* A host's own field. It needs `sample` or `sample_all`; given both, they must agree bit for bit.
+ * Each callback returns 0 for success, and runs in the standard floating-point mode. */
+typedef struct fieldstep_custom_field_def {
+  uint32_t struct_size;
+  /* Promises that a value depends on the arguments alone, and that calls may come from many threads
+   * at once, for any run of bodies, and more than once. Such a field runs inside the fused step.
+   * Any other is called once per sampling for all the bodies, on the thread that steps them. */
+  uint32_t pure;
+  /* Lets a callback stop a call with FIELDSTEP_CALLBACK_FAILED, and leave the bodies at a whole
+   * step. Stepping then pays for a copy of their state. Without it, a failure counts as NaN. */
+  uint32_t may_fail;
+  int32_t (*sample)(void* user, const fieldstep_vec3* position, const fieldstep_vec3* velocity,
+                    double time, fieldstep_vec3* value);
+  /* Adds each body's value onto `values`. */
+  int32_t (*sample_all)(void* user, const double* positions, const double* velocities, size_t count,
+                        double time, double* values);
+  /* N m on a rigid body, whatever the field's units. May be null. */
+  int32_t (*sample_torque)(void* user, const fieldstep_vec3* position,
+                           const fieldstep_vec3* velocity, const fieldstep_vec3* spin, double time,
+                           fieldstep_vec3* torque);
+  void* user;
+  fieldstep_destroy_callback destroy; /* May be null. */
+} fieldstep_custom_field_def;
+FIELDSTEP_API fieldstep_status fieldstep_custom_field_def_init(fieldstep_custom_field_def* def,
+                                                               size_t size);
+
+enum { FIELDSTEP_VOLUME_SPHERE = 0, FIELDSTEP_VOLUME_BOX = 1 };
+
+/* A region that confines a field. On its boundary and outside, the field is zero. */
+typedef struct fieldstep_volume {
+  uint32_t struct_size;
+  int32_t shape; /* FIELDSTEP_VOLUME_* */
+  fieldstep_vec3 center;
+  double radius;          /* m, > 0 for a sphere */
+  fieldstep_vec3 extents; /* Half sizes in m, each > 0 for a box */
+  double falloff;         /* m, >= 0. The field fades in smoothly over this depth. */
+} fieldstep_volume;
+FIELDSTEP_API fieldstep_status fieldstep_volume_init(fieldstep_volume* volume, size_t size);
+
+FIELDSTEP_API fieldstep_status fieldstep_field_create(const fieldstep_field_def* def,
+                                                      fieldstep_field* field);
+FIELDSTEP_API fieldstep_status fieldstep_field_create_custom(const fieldstep_custom_field_def* def,
+                                                             fieldstep_field* field);
+/* `inner`, confined to `volume`. Volumes nest. */
+FIELDSTEP_API fieldstep_status fieldstep_field_create_in_volume(fieldstep_field inner,
+                                                                const fieldstep_volume* volume,
+                                                                fieldstep_field* field);
+FIELDSTEP_API fieldstep_status fieldstep_field_destroy(fieldstep_field field);
+
+/* These two do not check the numbers. */
+FIELDSTEP_API fieldstep_status fieldstep_field_sample(fieldstep_field field,
+                                                      fieldstep_vec3 position,
+                                                      fieldstep_vec3 velocity, double time,
+                                                      fieldstep_vec3* value);
+/* Adds each body's value onto `values`, which must not overlap the others. If a callback fails,
+ * some may have been added. */
+FIELDSTEP_API fieldstep_status fieldstep_field_sample_all(fieldstep_field field,
+                                                          const double* positions,
+                                                          const double* velocities, size_t count,
+                                                          double time, double* values);
+
+/* ---- Field lists: fields in the order in which each body sums them --------------------------- */
+
+/* What a field's value means. */
+enum {
+  FIELDSTEP_UNITS_FORCE = 1,       /* Newtons. */
+  FIELDSTEP_UNITS_ACCELERATION = 2 /* m/s^2; multiplied by each body's mass. */
+};
+
+/* When an entry acts, and on which bodies. */
+typedef struct fieldstep_field_options {
+  uint32_t struct_size;
+  uint32_t enabled;               /* [1] */
+  uint32_t groups;                /* [all] */
+  uint32_t wakes_sleeping_bodies; /* Fixed once the entry is added. */
+  double start_time;              /* It counts while start_time <= t < stop_time. [-infinity] */
+  double stop_time;               /* [infinity] */
+} fieldstep_field_options;
+FIELDSTEP_API fieldstep_status fieldstep_field_options_init(fieldstep_field_options* options,
+                                                            size_t size);
+
+/* Appends an entry, with its own copy of the field's parameters. `options` and `entry` may be
+ * null. */
+FIELDSTEP_API fieldstep_status fieldstep_field_list_add(fieldstep_field_list list,
+                                                        fieldstep_field field, int32_t units,
+                                                        const fieldstep_field_options* options,
+                                                        fieldstep_field_entry* entry);
+FIELDSTEP_API fieldstep_status fieldstep_field_list_remove(fieldstep_field_list list,
+                                                           fieldstep_field_entry entry);
+FIELDSTEP_API fieldstep_status fieldstep_field_list_entries(fieldstep_field_list list,
+                                                            fieldstep_field_entry* entries,
+                                                            size_t capacity, size_t* count);
+FIELDSTEP_API fieldstep_status fieldstep_field_list_get_units(fieldstep_field_list list,
+                                                              fieldstep_field_entry entry,
+                                                              int32_t* units);
+/* The setters keep the entry's place in the order. */
+FIELDSTEP_API fieldstep_status fieldstep_field_list_get_options(fieldstep_field_list list,
+                                                                fieldstep_field_entry entry,
+                                                                fieldstep_field_options* options);
+FIELDSTEP_API fieldstep_status fieldstep_field_list_set_options(
+    fieldstep_field_list list, fieldstep_field_entry entry, const fieldstep_field_options* options);
+FIELDSTEP_API fieldstep_status fieldstep_field_list_set_enabled(fieldstep_field_list list,
+                                                                fieldstep_field_entry entry,
+                                                                uint32_t enabled);
+/* For built-in fields. Getting leaves `grid_values` null, and setting it so keeps the entry's whole
+ * grid. The entry keeps its volumes, and may change its kind. */
+FIELDSTEP_API fieldstep_status fieldstep_field_list_get_parameters(fieldstep_field_list list,
+                                                                   fieldstep_field_entry entry,
+                                                                   fieldstep_field_def* def);
+FIELDSTEP_API fieldstep_status fieldstep_field_list_set_parameters(fieldstep_field_list list,
+                                                                   fieldstep_field_entry entry,
+                                                                   const fieldstep_field_def* def);
+/* For a field in a volume. Level 0 is the innermost. */
+FIELDSTEP_API fieldstep_status fieldstep_field_list_get_volume(fieldstep_field_list list,
+                                                               fieldstep_field_entry entry,
+                                                               size_t level,
+                                                               fieldstep_volume* volume);
+FIELDSTEP_API fieldstep_status fieldstep_field_list_set_volume(fieldstep_field_list list,
+                                                               fieldstep_field_entry entry,
+                                                               size_t level,
+                                                               const fieldstep_volume* volume);
+
+/* ---- Shapes and colliders -------------------------------------------------------------------- */
+
+/* Each kind reads only the members of fieldstep_shape_def that are named beside it. Simple shapes
+ * are centred on their origin, and those with an axis stand along Y. */
+enum {
+  FIELDSTEP_SHAPE_SPHERE = 0,        /* radius */
+  FIELDSTEP_SHAPE_BOX = 1,           /* half_extents */
+  FIELDSTEP_SHAPE_CAPSULE = 2,       /* radius, half_height (>= 0, without the caps) */
+  FIELDSTEP_SHAPE_CYLINDER = 3,      /* radius, half_height */
+  FIELDSTEP_SHAPE_CONE = 4,          /* radius, half_height; its tip is up */
+  FIELDSTEP_SHAPE_CIRCLE = 5,        /* radius */
+  FIELDSTEP_SHAPE_RECTANGLE = 6,     /* half_width, half_height */
+  FIELDSTEP_SHAPE_PLANE = 7,         /* normal */
+  FIELDSTEP_SHAPE_CONVEX_HULL = 8,   /* points */
+  FIELDSTEP_SHAPE_TRIANGLE_MESH = 9, /* points, triangles */
+  FIELDSTEP_SHAPE_TERRAIN = 10       /* heights, columns, rows, spacing */
+};
+
+/* Sizes are in metres, and > 0. */
+typedef struct fieldstep_shape_def {
+  uint32_t struct_size;
+  int32_t kind; /* FIELDSTEP_SHAPE_* */
+  double radius;
+  double half_width;
+  double half_height;
+  fieldstep_vec3 half_extents;
+  fieldstep_vec3 normal; /* Outward, of any length but zero. [0, 1, 0] */
+  const double* points;
+  size_t point_count;
+  const uint32_t* triangles; /* Three indices each, anticlockwise as seen from the front. */
+  size_t triangle_count;
+  /* Sample `row * columns + column` stands at (column * spacing, height, row * spacing). */
+  const double* heights;
+  size_t columns; /* >= 2 */
+  size_t rows;    /* >= 2 */
+  double spacing; /* [1] */
+} fieldstep_shape_def;
+FIELDSTEP_API fieldstep_status fieldstep_shape_def_init(fieldstep_shape_def* def, size_t size);
+
+/* A shape is immutable, and any number of colliders may share it. */
+FIELDSTEP_API fieldstep_status fieldstep_shape_create(const fieldstep_shape_def* def,
+                                                      fieldstep_shape* shape);
+FIELDSTEP_API fieldstep_status fieldstep_shape_destroy(fieldstep_shape shape);
+
+/* How a particle or a collider meets others. Two meet if each one's mask matches the other's
+ * groups. They take the geometric mean of their frictions, and the greater restitution. */
+typedef struct fieldstep_contact_properties {
+  uint32_t collision_groups;    /* [all] */
+  uint32_t collision_mask;      /* [all] */
+  uint32_t sensor;              /* Emits events, and stops nothing. */
+  uint32_t has_static_friction; /* Without it, that is `friction`. */
+  double friction;              /* >= 0 [0.5] */
+  double static_friction;       /* >= friction */
+  double restitution;           /* From 0 to 1. */
+} fieldstep_contact_properties;
+
+/* One part of a body's shape. In an array, each has the same `struct_size`. */
+typedef struct fieldstep_collider {
+  uint32_t struct_size;
+  fieldstep_shape shape;
+  fieldstep_pose offset; /* In the body's frame. [no rotation] */
+  fieldstep_contact_properties contact;
+  double density; /* kg/m^3, >= 0, for fieldstep_compute_mass_properties [1] */
+} fieldstep_collider;
+FIELDSTEP_API fieldstep_status fieldstep_collider_init(fieldstep_collider* collider, size_t size);
+
+typedef struct fieldstep_mass_properties {
+  double mass;                   /* kg, >= 0. With 0 a body takes no force or gravity. [1] */
+  fieldstep_vec3 center_of_mass; /* In the body's frame. */
+  /* kg m^2 about the centre of mass, by columns; symmetric and positive semi-definite. */
+  fieldstep_vec3 inertia[3];
+} fieldstep_mass_properties;
+
+/* The colliders as one solid in 2 or 3 `dimensions`. If `mass` is not null, their densities are
+ * scaled to reach it. */
+FIELDSTEP_API fieldstep_status fieldstep_compute_mass_properties(
+    const fieldstep_collider* colliders, size_t count, int32_t dimensions, const double* mass,
+    fieldstep_mass_properties* properties);
+
+/* ---- Gravity lists. docs/gravity.md has the rules. ------------------------------------------- */
+
+/* What a field pulls toward. */
+enum {
+  FIELDSTEP_GRAVITY_POINT = 0,     /* Its position. */
+  FIELDSTEP_GRAVITY_AXIS = 1,      /* Its Y axis, or a segment of that. */
+  FIELDSTEP_GRAVITY_DIRECTION = 2, /* Nothing: it pulls along `direction`, inside a box. */
+  FIELDSTEP_GRAVITY_SURFACE = 3,   /* The nearest point of its colliders. */
+  FIELDSTEP_GRAVITY_PATH = 4       /* The nearest point of the line through `points`. */
+};
+/* How the pull changes past `radius`. */
+enum {
+  FIELDSTEP_FALLOFF_CONSTANT = 0,
+  FIELDSTEP_FALLOFF_LINEAR = 1,         /* To nothing at `range`. */
+  FIELDSTEP_FALLOFF_INVERSE_SQUARE = 2, /* (radius / distance)^2 */
+  FIELDSTEP_FALLOFF_CURVE = 3           /* By `curve` alone, at every distance. */
+};
+enum {
+  FIELDSTEP_COMBINE_PRIORITY = 0, /* The highest that reach a place replace the world's gravity. */
+  FIELDSTEP_COMBINE_ADD = 1       /* On top of whatever acts there. */
+};
+
+typedef struct fieldstep_gravity_def {
+  uint32_t struct_size;
+  int32_t shape;        /* FIELDSTEP_GRAVITY_* */
+  int32_t falloff;      /* FIELDSTEP_FALLOFF_* */
+  int32_t combine;      /* FIELDSTEP_COMBINE_* */
+  uint32_t groups;      /* [all] */
+  uint32_t enabled;     /* [1] */
+  fieldstep_body owner; /* In a world: a body that carries the field, and does not feel it. */
+  fieldstep_pose pose;  /* Within the owner's frame, or else the world's. [no rotation] */
+  double strength;      /* m/s^2 at `radius`. A negative one pushes away. [9.81] */
+  double radius;        /* m, >= 0 [1] */
+  double range;         /* m, >= 0. It reaches this far, or with 0 everywhere. */
+  fieldstep_vec3 half_extents; /* m, >= 0. A 0 leaves that axis unbounded. */
+  fieldstep_vec3 direction;    /* Of any length but zero. [0, -1, 0] */
+  double length;               /* m, >= 0, of an axis. With 0 it is the whole line. */
+  double priority;
+  const double* curve; /* Pairs of a distance and a scale, with rising distances. */
+  size_t curve_count;  /* Of pairs. */
+  const double* points;
+  size_t point_count;
+  const fieldstep_collider* colliders; /* In the owner's frame. */
+  size_t collider_count;
+} fieldstep_gravity_def;
+FIELDSTEP_API fieldstep_status fieldstep_gravity_def_init(fieldstep_gravity_def* def, size_t size);
+
+/* `field` may be null. */
+FIELDSTEP_API fieldstep_status fieldstep_gravity_list_add(fieldstep_gravity_list list,
+                                                          const fieldstep_gravity_def* def,
+                                                          fieldstep_gravity_field* field);
+FIELDSTEP_API fieldstep_status fieldstep_gravity_list_remove(fieldstep_gravity_list list,
+                                                             fieldstep_gravity_field field);
+FIELDSTEP_API fieldstep_status fieldstep_gravity_list_fields(fieldstep_gravity_list list,
+                                                             fieldstep_gravity_field* fields,
+                                                             size_t capacity, size_t* count);
+/* Getting gives each array its count and a null pointer. Setting one so keeps the field's own. */
+FIELDSTEP_API fieldstep_status fieldstep_gravity_list_get(fieldstep_gravity_list list,
+                                                          fieldstep_gravity_field field,
+                                                          fieldstep_gravity_def* def);
+FIELDSTEP_API fieldstep_status fieldstep_gravity_list_set(fieldstep_gravity_list list,
+                                                          fieldstep_gravity_field field,
+                                                          const fieldstep_gravity_def* def);
+FIELDSTEP_API fieldstep_status fieldstep_gravity_list_set_enabled(fieldstep_gravity_list list,
+                                                                  fieldstep_gravity_field field,
+                                                                  uint32_t enabled);
+FIELDSTEP_API fieldstep_status fieldstep_gravity_list_set_pose(fieldstep_gravity_list list,
+                                                               fieldstep_gravity_field field,
+                                                               const fieldstep_pose* pose);
+
+/* ---- Worlds. docs/stepping.md has the arithmetic. -------------------------------------------- */
+
+enum { FIELDSTEP_SAMPLING_PER_SUBSTEP = 0, FIELDSTEP_SAMPLING_PER_STEP = 1 };
+enum { FIELDSTEP_INTEGRATOR_SEMI_IMPLICIT_EULER = 0, FIELDSTEP_INTEGRATOR_LEAPFROG = 1 };
+
+typedef struct fieldstep_settings {
+  uint32_t struct_size;
+  int32_t substeps;               /* >= 1 [4] */
+  int32_t field_sampling;         /* FIELDSTEP_SAMPLING_* */
+  int32_t integrator;             /* FIELDSTEP_INTEGRATOR_* */
+  uint32_t stable_drag;           /* Takes drag and wind implicitly, so they cannot overshoot. */
+  uint32_t sleep_enabled;         /* [1] */
+  int32_t contact_iterations;     /* >= 1, in each substep [3] */
+  double dt;                      /* Seconds per step, > 0 [1/60] */
+  fieldstep_vec3 gravity;         /* m/s^2 [0, -9.81, 0] */
+  double sleep_linear_threshold;  /* m/s, >= 0 [0.01] */
+  double sleep_angular_threshold; /* rad/s, >= 0 [0.01] */
+  double sleep_time_threshold;    /* s, >= 0 [0.5] */
+  double max_separation_speed;    /* m/s, >= 0, at which overlaps are undone [3] */
+} fieldstep_settings;
+FIELDSTEP_API fieldstep_status fieldstep_settings_init(fieldstep_settings* settings, size_t size);
+
+/* Serves a world's per-body arenas. It is used until the world and its retained views are gone,
+ * from any thread that steps or ends them, and must not call the library. */
+typedef struct fieldstep_allocator {
+  uint32_t struct_size;
+  /* `alignment` is a power of two. Returning null gives FIELDSTEP_OUT_OF_MEMORY. */
+  void* (*allocate)(void* user, size_t bytes, size_t alignment);
+  void (*deallocate)(void* user, void* block, size_t bytes, size_t alignment);
+  void* user;
+  fieldstep_destroy_callback destroy; /* May be null. */
+} fieldstep_allocator;
+FIELDSTEP_API fieldstep_status fieldstep_allocator_init(fieldstep_allocator* allocator,
+                                                        size_t size);
+
+/* `allocator` may be null. */
+FIELDSTEP_API fieldstep_status fieldstep_world_create(const fieldstep_settings* settings,
+                                                      const fieldstep_allocator* allocator,
+                                                      fieldstep_world* world);
+FIELDSTEP_API fieldstep_status fieldstep_world_destroy(fieldstep_world world);
+FIELDSTEP_API fieldstep_status fieldstep_world_get_settings(fieldstep_world world,
+                                                            fieldstep_settings* settings);
+FIELDSTEP_API fieldstep_status fieldstep_world_set_settings(fieldstep_world world,
+                                                            const fieldstep_settings* settings);
+FIELDSTEP_API fieldstep_status fieldstep_world_set_executor(fieldstep_world world,
+                                                            fieldstep_executor executor);
+FIELDSTEP_API fieldstep_status fieldstep_world_field_list(fieldstep_world world,
+                                                          fieldstep_field_list* list);
+FIELDSTEP_API fieldstep_status fieldstep_world_gravity_list(fieldstep_world world,
+                                                            fieldstep_gravity_list* list);
+/* m/s^2 on a body in `groups` at each point. `gravities` must not overlap `points`. */
+FIELDSTEP_API fieldstep_status fieldstep_world_gravity_at(fieldstep_world world,
+                                                          const double* points, size_t count,
+                                                          uint32_t groups, double* gravities);
+
+/* Takes `steps` steps, with the bits of as many single ones, and usually much faster.
+ *
+ * If a body turns non-finite, every body still takes every step. The call then gets
+ * FIELDSTEP_NON_FINITE_STATE, as do later ones until that body is mended or removed, or a snapshot
+ * restored. If a callback fails, the world is left at a whole step, which its step count gives. */
+FIELDSTEP_API fieldstep_status fieldstep_world_advance(fieldstep_world world, uint64_t steps);
+FIELDSTEP_API fieldstep_status fieldstep_world_step_count(fieldstep_world world, uint64_t* steps);
+/* Seconds, at the start of the next step. */
+FIELDSTEP_API fieldstep_status fieldstep_world_get_time(fieldstep_world world, double* time);
+FIELDSTEP_API fieldstep_status fieldstep_world_set_time(fieldstep_world world, double time);
+/* Of every value that the next step depends on. Equal on every platform, ISA and thread count. */
+FIELDSTEP_API fieldstep_status fieldstep_world_state_hash(fieldstep_world world, uint64_t* hash);
+/* The first body to turn non-finite, and the step in which it did; or else a null body and 0. */
+FIELDSTEP_API fieldstep_status fieldstep_world_failure(fieldstep_world world, fieldstep_body* body,
+                                                       uint64_t* step);
+
+/* ---- Adding and removing bodies -------------------------------------------------------------- */
+
+enum { FIELDSTEP_CCD_DISABLED = 0, FIELDSTEP_CCD_SPECULATIVE = 1, FIELDSTEP_CCD_SWEPT = 2 };
+
+/* How far along its path a dynamic body looks for other dynamic bodies. */
+typedef struct fieldstep_ccd {
+  int32_t mode;               /* FIELDSTEP_CCD_* */
+  double prediction_distance; /* m, > 0 [1] */
+} fieldstep_ccd;
+
+/* A particle, which does not rotate. */
+typedef struct fieldstep_body_def {
+  uint32_t struct_size;
+  uint32_t groups; /* A field acts on it if the field's groups match. [all] */
+  fieldstep_vec3 position;
+  fieldstep_vec3 velocity;
+  double mass;           /* kg, > 0 [1] */
+  double linear_damping; /* 1/s, >= 0 */
+  double gravity_scale;  /* [1] */
+  double radius;         /* m, >= 0. With 0 it meets nothing, and never sleeps. */
+  fieldstep_contact_properties contact;
+  fieldstep_ccd ccd;
+} fieldstep_body_def;
+FIELDSTEP_API fieldstep_status fieldstep_body_def_init(fieldstep_body_def* def, size_t size);
+
+/* Many particles. Each array has `count` items; all but `positions` may be null. */
+typedef struct fieldstep_body_arrays {
+  uint32_t struct_size;
+  size_t count;
+  const double* positions;
+  const double* velocities;
+  const double* masses;
+  const double* linear_dampings;
+  const double* gravity_scales;
+  const uint32_t* groups;
+  const double* radii;
+} fieldstep_body_arrays;
+FIELDSTEP_API fieldstep_status fieldstep_body_arrays_init(fieldstep_body_arrays* arrays,
+                                                          size_t size);
+
+enum {
+  FIELDSTEP_BODY_STATIC = 1,             /* Never moves. */
+  FIELDSTEP_BODY_DYNAMIC = 2,            /* Moved by gravity, fields and loads. */
+  FIELDSTEP_BODY_KINEMATIC_POSITION = 3, /* Goes to the pose that it is given for each step. */
+  FIELDSTEP_BODY_KINEMATIC_VELOCITY = 4  /* Keeps the velocities that it is given. */
+};
+
+/* A body that rotates, and may sleep. */
+typedef struct fieldstep_rigid_def {
+  uint32_t struct_size;
+  int32_t type;                    /* FIELDSTEP_BODY_* [dynamic] */
+  uint32_t groups;                 /* [all] */
+  fieldstep_pose pose;             /* Of the body's frame. [no rotation] */
+  fieldstep_vec3 velocity;         /* Of the centre of mass. */
+  fieldstep_vec3 angular_velocity; /* rad/s, about the world's axes */
+  fieldstep_mass_properties mass_properties;
+  double linear_damping;  /* 1/s, >= 0 */
+  double angular_damping; /* 1/s, >= 0 */
+  double gravity_scale;   /* [1] */
+  fieldstep_ccd ccd;
+} fieldstep_rigid_def;
+FIELDSTEP_API fieldstep_status fieldstep_rigid_def_init(fieldstep_rigid_def* def, size_t size);
+
+/* Makes room for `count` bodies in all. */
+FIELDSTEP_API fieldstep_status fieldstep_world_reserve(fieldstep_world world, size_t count);
+/* In these three, `body` or `bodies` may be null. */
+FIELDSTEP_API fieldstep_status fieldstep_world_add_body(fieldstep_world world,
+                                                        const fieldstep_body_def* def,
+                                                        fieldstep_body* body);
+/* `shared` fills in for the null arrays, and may be null itself. */
+FIELDSTEP_API fieldstep_status fieldstep_world_add_bodies(fieldstep_world world,
+                                                          const fieldstep_body_arrays* arrays,
+                                                          const fieldstep_body_def* shared,
+                                                          fieldstep_body* bodies);
+/* The colliders leave the mass alone. docs/contacts.md says which dynamic bodies can collide. */
+FIELDSTEP_API fieldstep_status fieldstep_world_add_rigid_body(fieldstep_world world,
+                                                              const fieldstep_rigid_def* def,
+                                                              const fieldstep_collider* colliders,
+                                                              size_t count, fieldstep_body* body);
+FIELDSTEP_API fieldstep_status fieldstep_world_remove_bodies(fieldstep_world world,
+                                                             const fieldstep_body* bodies,
+                                                             size_t count);
+/* In registration order. */
+FIELDSTEP_API fieldstep_status fieldstep_world_bodies(fieldstep_world world, fieldstep_body* bodies,
+                                                      size_t capacity, size_t* count);
+
+/* ---- Many bodies at once --------------------------------------------------------------------- */
+
+/* Each array has one item for each of `bodies`. A rigid body's position is that of its centre of
+ * mass. Writing a position or a velocity wakes a sleeper. */
+FIELDSTEP_API fieldstep_status fieldstep_world_get_positions(fieldstep_world world,
+                                                             const fieldstep_body* bodies,
+                                                             size_t count, double* positions);
+FIELDSTEP_API fieldstep_status fieldstep_world_set_positions(fieldstep_world world,
+                                                             const fieldstep_body* bodies,
+                                                             size_t count, const double* positions);
+FIELDSTEP_API fieldstep_status fieldstep_world_get_velocities(fieldstep_world world,
+                                                              const fieldstep_body* bodies,
+                                                              size_t count, double* velocities);
+FIELDSTEP_API fieldstep_status fieldstep_world_set_velocities(fieldstep_world world,
+                                                              const fieldstep_body* bodies,
+                                                              size_t count,
+                                                              const double* velocities);
+/* An id is a place in registration order: they count from 0, and are never reused. */
+FIELDSTEP_API fieldstep_status fieldstep_world_get_ids(fieldstep_world world,
+                                                       const fieldstep_body* bodies, size_t count,
+                                                       uint64_t* ids);
+/* Where each is in the world's arenas. */
+FIELDSTEP_API fieldstep_status fieldstep_world_get_rows(fieldstep_world world,
+                                                        const fieldstep_body* bodies, size_t count,
+                                                        size_t* rows);
+
+/* ---- Views of state -------------------------------------------------------------------------- */
+
+/* A world's own arrays, without a copy, to be read while no call is changing it. Awake dynamic
+ * bodies come first. Rows move when bodies are added or removed, change type, sleep or wake. */
+typedef struct fieldstep_arenas {
+  uint32_t struct_size;
+  size_t count;
+  const double* positions;
+  const double* velocities;
+} fieldstep_arenas;
+FIELDSTEP_API fieldstep_status fieldstep_arenas_init(fieldstep_arenas* arenas, size_t size);
+
+/* The pointers last until bodies are added (as by an emitter), removed, reserved or restored. */
+FIELDSTEP_API fieldstep_status fieldstep_world_arenas(fieldstep_world world,
+                                                      fieldstep_arenas* arenas);
+/* The same, but the memory stays readable until the view is released, whatever becomes of the
+ * world. If the world moves to larger arenas, these keep the values that they had then. */
+FIELDSTEP_API fieldstep_status fieldstep_world_retain_view(fieldstep_world world,
+                                                           fieldstep_arenas* arenas,
+                                                           fieldstep_view* view);
+FIELDSTEP_API fieldstep_status fieldstep_view_release(fieldstep_view view);
+/* The body in each row, and its id. */
+FIELDSTEP_API fieldstep_status fieldstep_world_bodies_by_row(fieldstep_world world,
+                                                             fieldstep_body* bodies,
+                                                             size_t capacity, size_t* count);
+FIELDSTEP_API fieldstep_status fieldstep_world_ids_by_row(fieldstep_world world, uint64_t* ids,
+                                                          size_t capacity, size_t* count);
+
+/* ---- One body of any kind -------------------------------------------------------------------- */
+
+enum {
+  FIELDSTEP_BODY_EXISTS = 1,
+  FIELDSTEP_BODY_IS_RIGID = 2,
+  FIELDSTEP_BODY_IS_SLEEPING = 4,
+  FIELDSTEP_BODY_IS_SOFT = 8, /* A particle of a soft body. */
+  FIELDSTEP_BODY_IS_HELD = 16 /* One that is pinned or attached. */
+};
+/* A sum of those. A stale handle is no error here, and has none. */
+FIELDSTEP_API fieldstep_status fieldstep_body_flags(fieldstep_world world, fieldstep_body body,
+                                                    uint32_t* flags);
+/* Its present state and attributes. */
+FIELDSTEP_API fieldstep_status fieldstep_body_get(fieldstep_world world, fieldstep_body body,
+                                                  fieldstep_body_def* def);
+FIELDSTEP_API fieldstep_status fieldstep_body_set_position(fieldstep_world world,
+                                                           fieldstep_body body,
+                                                           fieldstep_vec3 position);
+FIELDSTEP_API fieldstep_status fieldstep_body_set_velocity(fieldstep_world world,
+                                                           fieldstep_body body,
+                                                           fieldstep_vec3 velocity);
+FIELDSTEP_API fieldstep_status fieldstep_body_set_mass(fieldstep_world world, fieldstep_body body,
+                                                       double mass);
+FIELDSTEP_API fieldstep_status fieldstep_body_set_linear_damping(fieldstep_world world,
+                                                                 fieldstep_body body,
+                                                                 double damping);
+FIELDSTEP_API fieldstep_status fieldstep_body_set_gravity_scale(fieldstep_world world,
+                                                                fieldstep_body body, double scale);
+FIELDSTEP_API fieldstep_status fieldstep_body_set_groups(fieldstep_world world, fieldstep_body body,
+                                                         uint32_t groups);
+FIELDSTEP_API fieldstep_status fieldstep_body_set_ccd(fieldstep_world world, fieldstep_body body,
+                                                      const fieldstep_ccd* ccd);
+/* These two take a particle. */
+FIELDSTEP_API fieldstep_status fieldstep_body_set_radius(fieldstep_world world, fieldstep_body body,
+                                                         double radius);
+FIELDSTEP_API fieldstep_status fieldstep_body_set_contact_properties(
+    fieldstep_world world, fieldstep_body body, const fieldstep_contact_properties* contact);
+/* Both act only on a dynamic rigid body or a particle that collides. Sleeping stops it. */
+FIELDSTEP_API fieldstep_status fieldstep_body_wake(fieldstep_world world, fieldstep_body body);
+FIELDSTEP_API fieldstep_status fieldstep_body_sleep(fieldstep_world world, fieldstep_body body);
+/* Loads are in world space. They move only an awake dynamic body, and never wake one. Forces and
+ * torques add up, and act through the next step only; impulses act at once. */
+FIELDSTEP_API fieldstep_status fieldstep_body_apply_force(fieldstep_world world,
+                                                          fieldstep_body body,
+                                                          fieldstep_vec3 force);
+FIELDSTEP_API fieldstep_status fieldstep_body_apply_impulse(fieldstep_world world,
+                                                            fieldstep_body body,
+                                                            fieldstep_vec3 impulse);
+
+/* ---- One rigid body. These refuse a particle. ------------------------------------------------ */
+
+FIELDSTEP_API fieldstep_status fieldstep_body_get_rigid(fieldstep_world world, fieldstep_body body,
+                                                        fieldstep_rigid_def* def);
+FIELDSTEP_API fieldstep_status fieldstep_body_set_type(fieldstep_world world, fieldstep_body body,
+                                                       int32_t type);
+FIELDSTEP_API fieldstep_status fieldstep_body_set_pose(fieldstep_world world, fieldstep_body body,
+                                                       const fieldstep_pose* pose);
+FIELDSTEP_API fieldstep_status fieldstep_body_set_angular_velocity(fieldstep_world world,
+                                                                   fieldstep_body body,
+                                                                   fieldstep_vec3 spin);
+FIELDSTEP_API fieldstep_status fieldstep_body_set_angular_damping(fieldstep_world world,
+                                                                  fieldstep_body body,
+                                                                  double damping);
+FIELDSTEP_API fieldstep_status fieldstep_body_set_mass_properties(
+    fieldstep_world world, fieldstep_body body, const fieldstep_mass_properties* properties);
+/* Where the next step takes a FIELDSTEP_BODY_KINEMATIC_POSITION body. */
+FIELDSTEP_API fieldstep_status fieldstep_body_set_kinematic_target(fieldstep_world world,
+                                                                   fieldstep_body body,
+                                                                   const fieldstep_pose* target);
+/* Replaces them all. If `properties` is not null, those change in the same call. */
+FIELDSTEP_API fieldstep_status fieldstep_body_set_colliders(
+    fieldstep_world world, fieldstep_body body, const fieldstep_collider* colliders, size_t count,
+    const fieldstep_mass_properties* properties);
+FIELDSTEP_API fieldstep_status fieldstep_body_apply_torque(fieldstep_world world,
+                                                           fieldstep_body body,
+                                                           fieldstep_vec3 torque);
+FIELDSTEP_API fieldstep_status fieldstep_body_apply_angular_impulse(fieldstep_world world,
+                                                                    fieldstep_body body,
+                                                                    fieldstep_vec3 impulse);
+FIELDSTEP_API fieldstep_status fieldstep_body_apply_force_at_point(fieldstep_world world,
+                                                                   fieldstep_body body,
+                                                                   fieldstep_vec3 force,
+                                                                   fieldstep_vec3 point);
+FIELDSTEP_API fieldstep_status fieldstep_body_apply_impulse_at_point(fieldstep_world world,
+                                                                     fieldstep_body body,
+                                                                     fieldstep_vec3 impulse,
+                                                                     fieldstep_vec3 point);
+
+/* ---- Contact events and queries -------------------------------------------------------------- */
+
+enum { FIELDSTEP_CONTACT_START = 0, FIELDSTEP_CONTACT_STAY = 1, FIELDSTEP_CONTACT_END = 2 };
+
+typedef struct fieldstep_contact_side {
+  fieldstep_body body; /* Stale in the end that follows the body's removal. */
+  uint64_t body_id;
+  uint64_t collider; /* Its index in the body's list; 0 for a particle. */
+} fieldstep_contact_side;
+
+/* What one step did to one pair of colliders. It may gain members at its end. */
+typedef struct fieldstep_contact_event {
+  int32_t phase;                /* FIELDSTEP_CONTACT_* */
+  uint32_t sensor;              /* Whether either is one. */
+  fieldstep_contact_side first; /* The one with the lower id. */
+  fieldstep_contact_side second;
+  fieldstep_vec3 point;  /* This and the next two are zero in an end. */
+  fieldstep_vec3 normal; /* Of length 1, from the first toward the second. */
+  double impulse;        /* N s along the normal, over the step */
+} fieldstep_contact_event;
+
+/* Those of the last step, in order of ids. `size` is sizeof(fieldstep_contact_event). */
+FIELDSTEP_API fieldstep_status fieldstep_world_contact_events(fieldstep_world world, size_t size,
+                                                              fieldstep_contact_event* events,
+                                                              size_t capacity, size_t* count);
+
+/* A query finds what a collider with these groups and this mask would meet. */
+typedef struct fieldstep_query_filter {
+  uint32_t struct_size;
+  uint32_t collision_groups; /* [all] */
+  uint32_t collision_mask;   /* [all] */
+  uint32_t sensors;          /* Whether it finds them too. */
+  fieldstep_body ignored;
+} fieldstep_query_filter;
+FIELDSTEP_API fieldstep_status fieldstep_query_filter_init(fieldstep_query_filter* filter,
+                                                           size_t size);
+
+typedef struct fieldstep_ray {
+  fieldstep_vec3 origin;
+  fieldstep_vec3 direction; /* Of any length but zero. */
+  double max_distance;      /* m, >= 0, and may be infinite */
+} fieldstep_ray;
+
+/* The first thing in the way. */
+typedef struct fieldstep_hit {
+  uint32_t struct_size;
+  uint32_t found; /* If not, the rest is zero. */
+  fieldstep_body body;
+  uint64_t collider;     /* Its index in the body's list; 0 for a particle. */
+  double distance;       /* m along the ray; 0 if the cast starts in an overlap */
+  fieldstep_vec3 point;  /* On the collider's surface. */
+  fieldstep_vec3 normal; /* Of length 1, out of the collider. */
+} fieldstep_hit;
+FIELDSTEP_API fieldstep_status fieldstep_hit_init(fieldstep_hit* hit, size_t size);
+
+/* In these three, `filter` may be null. */
+FIELDSTEP_API fieldstep_status fieldstep_world_cast_ray(fieldstep_world world,
+                                                        const fieldstep_ray* ray,
+                                                        const fieldstep_query_filter* filter,
+                                                        fieldstep_hit* hit);
+FIELDSTEP_API fieldstep_status fieldstep_world_cast_sphere(fieldstep_world world,
+                                                           const fieldstep_ray* ray, double radius,
+                                                           const fieldstep_query_filter* filter,
+                                                           fieldstep_hit* hit);
+/* Those with a collider, or a radius, that touches the sphere, in registration order. */
+FIELDSTEP_API fieldstep_status fieldstep_world_bodies_within(fieldstep_world world,
+                                                             fieldstep_vec3 center, double radius,
+                                                             const fieldstep_query_filter* filter,
+                                                             fieldstep_body* bodies,
+                                                             size_t capacity, size_t* count);
+
+/* ---- Emitters: sources of particles ---------------------------------------------------------- */
+
+typedef struct fieldstep_emitter_def {
+  uint32_t struct_size;
+  uint64_t seed;   /* Decides the scatter. */
+  double rate;     /* Particles per second, >= 0 */
+  double lifetime; /* s, > 0 [infinity] */
+  /* Each particle differs from the given one by a uniform amount within these. They are >= 0. */
+  fieldstep_vec3 position_spread;
+  fieldstep_vec3 velocity_spread;
+} fieldstep_emitter_def;
+FIELDSTEP_API fieldstep_status fieldstep_emitter_def_init(fieldstep_emitter_def* def, size_t size);
+
+/* `emitter` may be null. */
+FIELDSTEP_API fieldstep_status fieldstep_world_add_emitter(fieldstep_world world,
+                                                           const fieldstep_emitter_def* def,
+                                                           const fieldstep_body_def* particle,
+                                                           fieldstep_emitter* emitter);
+/* Its particles stay, for good. To let them run out, set its rate to 0 instead. */
+FIELDSTEP_API fieldstep_status fieldstep_world_remove_emitter(fieldstep_world world,
+                                                              fieldstep_emitter emitter);
+FIELDSTEP_API fieldstep_status fieldstep_emitter_get(fieldstep_world world,
+                                                     fieldstep_emitter emitter,
+                                                     fieldstep_emitter_def* def,
+                                                     fieldstep_body_def* particle);
+FIELDSTEP_API fieldstep_status fieldstep_emitter_set(fieldstep_world world,
+                                                     fieldstep_emitter emitter,
+                                                     const fieldstep_emitter_def* def,
+                                                     const fieldstep_body_def* particle);
+
+/* ---- Soft bodies. docs/soft-bodies.md has the rules. ----------------------------------------- */
+
+/* Each form reads the members named beside it. A particle's index is
+ * (layer * rows + row) * columns + column, and it rests at (column, layer, row) * spacing. */
+enum {
+  FIELDSTEP_SOFT_ROPE = 0,  /* columns, spacing */
+  FIELDSTEP_SOFT_CLOTH = 1, /* rows, columns, spacing */
+  FIELDSTEP_SOFT_BLOCK = 2, /* layers, rows, columns, spacing */
+  FIELDSTEP_SOFT_MESH = 3   /* mesh: a particle for each distinct point that its triangles use */
+};
+
+/* A compliance is the inverse of a stiffness. It is >= 0; infinity leaves those links out. */
+typedef struct fieldstep_soft_shape_def {
+  uint32_t struct_size;
+  int32_t form;                  /* FIELDSTEP_SOFT_* */
+  int32_t iterations;            /* >= 1, in each substep [1] */
+  uint32_t has_shear_compliance; /* Without it, that is `compliance`. */
+  size_t layers;                 /* >= 2 [2] */
+  size_t rows;                   /* >= 2 [2] */
+  size_t columns;                /* >= 2 [2] */
+  double spacing;                /* m, > 0 [0.1] */
+  fieldstep_shape mesh;          /* A FIELDSTEP_SHAPE_TRIANGLE_MESH. */
+  double compliance;             /* m/N, between neighbours */
+  double shear_compliance;       /* m/N, across the cells */
+  double bend_compliance;        /* m/N [infinity] */
+  double volume_compliance;      /* m^3/Pa */
+  double pressure;               /* Of a closed mesh: the multiple of its volume that it seeks. */
+  double drag;                   /* >= 0. How the triangles catch the air. */
+  double lift;                   /* >= 0 */
+  double air_density;            /* kg/m^3 [1.2] */
+} fieldstep_soft_shape_def;
+FIELDSTEP_API fieldstep_status fieldstep_soft_shape_def_init(fieldstep_soft_shape_def* def,
+                                                             size_t size);
+
+/* A soft shape's own arrays, which last until its id is destroyed. The lists index `points`. */
+typedef struct fieldstep_soft_topology {
+  uint32_t struct_size;
+  const double* points; /* Where the particles rest. */
+  size_t point_count;
+  const uint32_t* links; /* Two indices each. */
+  size_t link_count;
+  const uint32_t* triangles; /* Three each: the surface, to draw. */
+  size_t triangle_count;
+  const uint32_t* tetrahedra; /* Four each. */
+  size_t tetrahedron_count;
+} fieldstep_soft_topology;
+FIELDSTEP_API fieldstep_status fieldstep_soft_topology_init(fieldstep_soft_topology* topology,
+                                                            size_t size);
+
+/* A soft shape is immutable. Bodies that share one are solved side by side. */
+FIELDSTEP_API fieldstep_status fieldstep_soft_shape_create(const fieldstep_soft_shape_def* def,
+                                                           fieldstep_soft_shape* shape);
+FIELDSTEP_API fieldstep_status fieldstep_soft_shape_destroy(fieldstep_soft_shape shape);
+FIELDSTEP_API fieldstep_status fieldstep_soft_shape_topology(fieldstep_soft_shape shape,
+                                                             fieldstep_soft_topology* topology);
+/* The particle of a mesh's vertex, or -1 if no triangle uses that point. */
+FIELDSTEP_API fieldstep_status fieldstep_soft_shape_particle_of_vertex(fieldstep_soft_shape shape,
+                                                                       size_t vertex,
+                                                                       int64_t* particle);
+
+/* What a fieldstep_body_def also has goes to each particle. */
+typedef struct fieldstep_soft_body_def {
+  uint32_t struct_size;
+  uint32_t groups;     /* [all] */
+  uint32_t has_radius; /* Without it, that is half of the mean distance between neighbours. */
+  uint32_t self_collision;
+  uint32_t tethers;    /* Keeps each particle within its resting distance of the nearest pin. */
+  fieldstep_pose pose; /* Of the shape's frame. [no rotation] */
+  fieldstep_vec3 velocity;
+  fieldstep_vec3 angular_velocity; /* rad/s, about the mean of its particles */
+  double particle_mass;            /* kg, > 0 [1] */
+  double linear_damping;
+  double gravity_scale; /* [1] */
+  double radius;
+  fieldstep_contact_properties contact;
+  fieldstep_ccd ccd;
+} fieldstep_soft_body_def;
+FIELDSTEP_API fieldstep_status fieldstep_soft_body_def_init(fieldstep_soft_body_def* def,
+                                                            size_t size);
+
+/* `body` may be null. */
+FIELDSTEP_API fieldstep_status fieldstep_world_add_soft_body(fieldstep_world world,
+                                                             fieldstep_soft_shape shape,
+                                                             const fieldstep_soft_body_def* def,
+                                                             fieldstep_soft_body* body);
+FIELDSTEP_API fieldstep_status fieldstep_world_remove_soft_body(fieldstep_world world,
+                                                                fieldstep_soft_body body);
+/* In registration order. */
+FIELDSTEP_API fieldstep_status fieldstep_world_soft_bodies(fieldstep_world world,
+                                                           fieldstep_soft_body* bodies,
+                                                           size_t capacity, size_t* count);
+/* Makes a new id for the body's shape, which the caller destroys. */
+FIELDSTEP_API fieldstep_status fieldstep_soft_body_create_shape(fieldstep_world world,
+                                                                fieldstep_soft_body body,
+                                                                fieldstep_soft_shape* shape);
+/* In the order of the shape's points. They are bodies, but cannot be removed one by one. */
+FIELDSTEP_API fieldstep_status fieldstep_soft_body_particles(fieldstep_world world,
+                                                             fieldstep_soft_body body,
+                                                             fieldstep_body* particles,
+                                                             size_t capacity, size_t* count);
+/* These three take a particle of a soft body, and replace whatever held it. A pin takes it to
+ * `point + velocity * dt` in the next step, and on at that velocity. */
+FIELDSTEP_API fieldstep_status fieldstep_body_pin(fieldstep_world world, fieldstep_body particle,
+                                                  fieldstep_vec3 point, fieldstep_vec3 velocity);
+/* Holds it at the point of `body` where it is now, until either is removed. */
+FIELDSTEP_API fieldstep_status fieldstep_body_attach(fieldstep_world world, fieldstep_body particle,
+                                                     fieldstep_body body);
+FIELDSTEP_API fieldstep_status fieldstep_body_release(fieldstep_world world,
+                                                      fieldstep_body particle);
+
+/* ---- Snapshots ------------------------------------------------------------------------------- */
+
+/* It is empty until a world is saved in it. Reuse one, and saving stops allocating. */
+FIELDSTEP_API fieldstep_status fieldstep_snapshot_create(fieldstep_snapshot* snapshot);
+FIELDSTEP_API fieldstep_status fieldstep_snapshot_create_from_bytes(const void* bytes, size_t count,
+                                                                    fieldstep_snapshot* snapshot);
+FIELDSTEP_API fieldstep_status fieldstep_snapshot_destroy(fieldstep_snapshot snapshot);
+/* Versioned, checksummed bytes that this and later releases read, on any platform. */
+FIELDSTEP_API fieldstep_status fieldstep_snapshot_to_bytes(fieldstep_snapshot snapshot, void* bytes,
+                                                           size_t capacity, size_t* count);
+/* Copies all that the next step depends on, but not the code of custom fields. */
+FIELDSTEP_API fieldstep_status fieldstep_world_save_snapshot(fieldstep_world world,
+                                                             fieldstep_snapshot snapshot);
+/* Overwrites the bodies, fields, settings and time. Handles from before the save are valid again;
+ * drop later ones. The world must still have the snapshot's custom fields, under their handles. */
+FIELDSTEP_API fieldstep_status fieldstep_world_restore_snapshot(fieldstep_world world,
+                                                                fieldstep_snapshot snapshot);
+
+/* ---- Scene files. docs/scenes.md has the format. --------------------------------------------- */
+
+/* Makes a world, and a scene that knows its names; each is destroyed on its own. `allocator` and
+ * `scene` may be null. A build without the scene readers gives FIELDSTEP_UNSUPPORTED. */
+FIELDSTEP_API fieldstep_status fieldstep_scene_load(const char* path,
+                                                    const fieldstep_allocator* allocator,
+                                                    fieldstep_world* world, fieldstep_scene* scene);
+FIELDSTEP_API fieldstep_status fieldstep_scene_destroy(fieldstep_scene scene);
+/* How long the file asks to run. */
+FIELDSTEP_API fieldstep_status fieldstep_scene_steps(fieldstep_scene scene, uint64_t* steps);
+/* The bodies that all the [[collider]] tables made, and the emitters, named or not. */
+FIELDSTEP_API fieldstep_status fieldstep_scene_colliders(fieldstep_scene scene,
+                                                         fieldstep_body* bodies, size_t capacity,
+                                                         size_t* count);
+FIELDSTEP_API fieldstep_status fieldstep_scene_emitters(fieldstep_scene scene,
+                                                        fieldstep_emitter* emitters,
+                                                        size_t capacity, size_t* count);
+
+enum {
+  FIELDSTEP_NAMED_BODIES = 0,
+  FIELDSTEP_NAMED_FIELDS = 1,
+  FIELDSTEP_NAMED_GRAVITY_FIELDS = 2,
+  FIELDSTEP_NAMED_COLLIDERS = 3,
+  FIELDSTEP_NAMED_EMITTERS = 4,
+  FIELDSTEP_NAMED_SOFT_BODIES = 5
+};
+/* The names of one of those kinds, sorted. They last until the scene is destroyed. */
+FIELDSTEP_API fieldstep_status fieldstep_scene_names(fieldstep_scene scene, int32_t kind,
+                                                     const char** names, size_t capacity,
+                                                     size_t* count);
+/* An unknown name gets FIELDSTEP_INVALID_ARGUMENT. */
+FIELDSTEP_API fieldstep_status fieldstep_scene_find_bodies(fieldstep_scene scene, const char* name,
+                                                           fieldstep_body* bodies, size_t capacity,
+                                                           size_t* count);
+FIELDSTEP_API fieldstep_status fieldstep_scene_find_field(fieldstep_scene scene, const char* name,
+                                                          fieldstep_field_entry* entry);
+FIELDSTEP_API fieldstep_status fieldstep_scene_find_gravity_field(fieldstep_scene scene,
+                                                                  const char* name,
+                                                                  fieldstep_gravity_field* field);
+FIELDSTEP_API fieldstep_status fieldstep_scene_find_collider(fieldstep_scene scene,
+                                                             const char* name,
+                                                             fieldstep_body* body);
+FIELDSTEP_API fieldstep_status fieldstep_scene_find_emitter(fieldstep_scene scene, const char* name,
+                                                            fieldstep_emitter* emitter);
+FIELDSTEP_API fieldstep_status fieldstep_scene_find_soft_bodies(fieldstep_scene scene,
+                                                                const char* name,
+                                                                fieldstep_soft_body* bodies,
+                                                                size_t capacity, size_t* count);
+
+/* ---- Batches: worlds that step side by side, each to the bits that it would reach alone ------ */
+
+FIELDSTEP_API fieldstep_status fieldstep_batch_create(fieldstep_batch* batch);
+/* Its worlds live on under their ids. */
+FIELDSTEP_API fieldstep_status fieldstep_batch_destroy(fieldstep_batch batch);
+/* The world takes the next index, and keeps working under its id. It stays in the batch for as long
+ * as that lasts, even if its id is destroyed, and cannot join another meanwhile. */
+FIELDSTEP_API fieldstep_status fieldstep_batch_add(fieldstep_batch batch, fieldstep_world world);
+FIELDSTEP_API fieldstep_status fieldstep_batch_size(fieldstep_batch batch, size_t* count);
+/* Used in place of the worlds' own executors. */
+FIELDSTEP_API fieldstep_status fieldstep_batch_set_executor(fieldstep_batch batch,
+                                                            fieldstep_executor executor);
+/* fieldstep_world_advance on every world. One that fails does not stop the others; the call then
+ * has the status of the first in index order. */
+FIELDSTEP_API fieldstep_status fieldstep_batch_advance(fieldstep_batch batch, uint64_t steps);
+/* What the last advance did to one world. `message` is "" with FIELDSTEP_OK, and lasts until the
+ * batch is next advanced, or destroyed. */
+FIELDSTEP_API fieldstep_status fieldstep_batch_world_status(fieldstep_batch batch, size_t index,
+                                                            fieldstep_status* status,
+                                                            const char** message);
+
+/* ---- Steppers: fields, gravity and a clock, for bodies that stay in a host's own arrays ------ */
+
+enum { FIELDSTEP_BINARY64 = 0, FIELDSTEP_BINARY32 = 1, FIELDSTEP_UINT32 = 2 };
+
+/* One attribute of a host's bodies, where it lies: a number, or three in a row, for each. It needs
+ * no alignment, and is written only by a call that says so. */
+typedef struct fieldstep_array {
+  void* data;    /* The first body's. If it is null, the array is absent. */
+  size_t stride; /* Bytes from one body's to the next. With 0 they are packed. */
+  int32_t type;  /* FIELDSTEP_BINARY64, FIELDSTEP_BINARY32 or FIELDSTEP_UINT32 */
+} fieldstep_array;
+
+#define FIELDSTEP_ALL_ROWS ((size_t)-1)
+
+/* Borrowed for the length of one call. */
+typedef struct fieldstep_host_bodies {
+  uint32_t struct_size;
+  uint32_t groups; /* [all] */
+  size_t count;    /* Of rows in each array. */
+  fieldstep_array positions;
+  fieldstep_array velocities; /* Only a step needs them. Without them, bodies are at rest. */
+  const uint32_t* indices;    /* The rows to work on, each at most once and in any order. */
+  size_t index_count;         /* [FIELDSTEP_ALL_ROWS, for which `indices` is null] */
+  fieldstep_array forces;     /* N: the host's own, which are added after the fields'. */
+  /* Where one of these four is absent, all bodies take the single value. */
+  fieldstep_array masses;
+  fieldstep_array linear_dampings;
+  fieldstep_array gravity_scales;
+  fieldstep_array group_masks; /* Of FIELDSTEP_UINT32. */
+  double mass;                 /* kg, >= 0. With 0 a body takes no force and no gravity. [1] */
+  double linear_damping;       /* 1/s, >= 0 */
+  double gravity_scale;        /* [1] */
+} fieldstep_host_bodies;
+FIELDSTEP_API fieldstep_status fieldstep_host_bodies_init(fieldstep_host_bodies* bodies,
+                                                          size_t size);
+
+/* The settings for sleep and contacts play no part. */
+FIELDSTEP_API fieldstep_status fieldstep_stepper_create(const fieldstep_settings* settings,
+                                                        fieldstep_stepper* stepper);
+/* Copies the world's settings, time, fields and gravity fields, whose handles work here too. */
+FIELDSTEP_API fieldstep_status fieldstep_stepper_create_from_world(fieldstep_world world,
+                                                                   fieldstep_stepper* stepper);
+FIELDSTEP_API fieldstep_status fieldstep_stepper_destroy(fieldstep_stepper stepper);
+FIELDSTEP_API fieldstep_status fieldstep_stepper_get_settings(fieldstep_stepper stepper,
+                                                              fieldstep_settings* settings);
+FIELDSTEP_API fieldstep_status fieldstep_stepper_set_settings(fieldstep_stepper stepper,
+                                                              const fieldstep_settings* settings);
+FIELDSTEP_API fieldstep_status fieldstep_stepper_set_executor(fieldstep_stepper stepper,
+                                                              fieldstep_executor executor);
+FIELDSTEP_API fieldstep_status fieldstep_stepper_get_time(fieldstep_stepper stepper, double* time);
+FIELDSTEP_API fieldstep_status fieldstep_stepper_set_time(fieldstep_stepper stepper, double time);
+FIELDSTEP_API fieldstep_status fieldstep_stepper_field_list(fieldstep_stepper stepper,
+                                                            fieldstep_field_list* list);
+FIELDSTEP_API fieldstep_status fieldstep_stepper_gravity_list(fieldstep_stepper stepper,
+                                                              fieldstep_gravity_list* list);
+
+/* The next three need the stepper alone, and write only the rows that `bodies` picks. What they
+ * write must share no byte with another array. */
+
+/* Writes each body's total in newtons. If `forces` is the very array `bodies->forces`, the fields
+ * are thereby added to it. If a callback fails, some may have been written. */
+FIELDSTEP_API fieldstep_status fieldstep_stepper_sum_forces(fieldstep_stepper stepper,
+                                                            const fieldstep_host_bodies* bodies,
+                                                            double time,
+                                                            const fieldstep_array* forces);
+/* Writes the gravity at each body in m/s^2. Its gravity scale plays no part. */
+FIELDSTEP_API fieldstep_status fieldstep_stepper_gravity_at(fieldstep_stepper stepper,
+                                                            const fieldstep_host_bodies* bodies,
+                                                            const fieldstep_array* gravities);
+/* Takes the positions, the velocities and the clock through `steps` steps. Binary64 bodies get the
+ * bits of free particles in a world; binary32 ones are rounded after each step.
+ *
+ * If a body is or turns non-finite, every body still takes every step, and the call gets
+ * FIELDSTEP_NON_FINITE_STATE. If a callback fails, the bodies are left at a whole step, which the
+ * stepper's time gives. */
+FIELDSTEP_API fieldstep_status fieldstep_stepper_advance(fieldstep_stepper stepper,
+                                                         const fieldstep_host_bodies* bodies,
+                                                         uint64_t steps);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
