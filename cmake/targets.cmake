@@ -4,7 +4,7 @@
 set(FIELDSTEP_ARITHMETIC_FLAGS -fno-fast-math -ffp-contract=off -fno-math-errno)
 
 function(fieldstep_configure_target target)
-  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_compile_features(${target} PRIVATE cxx_std_20)
   target_compile_options(${target} PRIVATE
     ${FIELDSTEP_ARITHMETIC_FLAGS}
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
@@ -19,6 +19,7 @@ function(fieldstep_add_module name)
   add_library(${target} STATIC ${ARGN})
   add_library(fieldstep::${name} ALIAS ${target})
   fieldstep_configure_target(${target})
+  target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
   # Under link-time optimisation our arithmetic could be inlined into a caller and take its flags.
   target_compile_options(${target} PRIVATE -fno-lto)

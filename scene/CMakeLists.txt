@@ -25,4 +25,10 @@ fieldstep_add_module(scene
   src/table_rows.cpp
   src/triangulate.cpp
   src/write_table.cpp)
-target_link_libraries(fieldstep_scene PUBLIC fieldstep::kernel PRIVATE tomlplusplus::tomlplusplus)
+target_link_libraries(fieldstep_scene PUBLIC fieldstep::kernel)
+
+# toml++ is compiled in from its headers, so that users need nothing of it. The namespace is
+# renamed to keep it apart from a host's own copy, which may be of another version.
+get_target_property(toml_headers tomlplusplus::tomlplusplus INTERFACE_INCLUDE_DIRECTORIES)
+target_include_directories(fieldstep_scene SYSTEM PRIVATE ${toml_headers})
+set_source_files_properties(src/section.cpp PROPERTIES COMPILE_DEFINITIONS toml=fieldstep_toml)

@@ -1,0 +1,45 @@
+# What `cmake --install` lays down. Its --component is one of:
+#   runtime      the shared C library
+#   development  static libraries, headers, and the CMake and pkg-config files
+#   program      the fieldstep program and the example scenes
+#   license      the licence
+
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+include(${CMAKE_CURRENT_LIST_DIR}/install_component.cmake)
+
+set(dependencies "find_dependency(Threads)")
+set(pc_requires "")
+if(FIELDSTEP_WITH_TBB)
+  list(APPEND dependencies "find_dependency(TBB CONFIG)")
+  set(pc_requires tbb)
+endif()
+fieldstep_install_component(fieldstep "${PROJECT_DESCRIPTION}"
+  TARGETS fieldstep fieldstep_facade fieldstep_kernel fieldstep_fields fieldstep_layouts
+  FIND ${dependencies} PC_REQUIRES ${pc_requires} PC_LIBS -pthread)
+fieldstep_install_component(scene "Scene and table files for fieldstep"
+  TARGETS fieldstep_scene USES fieldstep)
+fieldstep_install_component(c "The C API of fieldstep" TARGETS fieldstep_c)
+
+configure_file(${CMAKE_CURRENT_LIST_DIR}/fieldstep-config.cmake.in
+  ${fieldstep_generated}/fieldstep-config.cmake @ONLY)
+write_basic_package_version_file(${fieldstep_generated}/fieldstep-config-version.cmake
+  COMPATIBILITY SameMajorVersion)
+install(FILES
+  ${fieldstep_generated}/fieldstep-config.cmake
+  ${fieldstep_generated}/fieldstep-config-version.cmake
+  DESTINATION ${fieldstep_cmake_destination} COMPONENT development)
+
+if(TARGET fieldstep_cli)
+  cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR}
+    OUTPUT_VARIABLE bin_to_lib)
+  fieldstep_add_rpath(fieldstep_cli $ORIGIN/${bin_to_lib})
+  install(TARGETS fieldstep_cli COMPONENT program)
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples/scenes
+    DESTINATION ${CMAKE_INSTALL_DATADIR}/fieldstep COMPONENT program)
+  list(APPEND fieldstep_installed_targets fieldstep_cli)
+endif()
+
+# Not CMAKE_INSTALL_DOCDIR, which may bear a host's name.
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE
+  DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/fieldstep COMPONENT license)
