@@ -28,6 +28,9 @@ fieldstep_add_module(kernel
   src/emitters.cpp
   src/executor.cpp
   src/failure.cpp
+  src/host/array_stepper.cpp
+  src/host/host_rows.cpp
+  src/host/host_step.cpp
   src/queries/query_index.cpp
   src/queries/sphere_queries.cpp
   src/queries/world_queries.cpp
@@ -67,8 +70,8 @@ fieldstep_add_module(kernel
 target_link_libraries(fieldstep_kernel PUBLIC fieldstep::fields)
 target_include_directories(fieldstep_kernel SYSTEM PRIVATE ${FIELDSTEP_XXHASH_INCLUDE_DIR})
 fieldstep_add_isa_sources(kernel
-  src/simd/contact_kernels.cpp src/simd/particle_kernels.cpp src/simd/rotation_kernels.cpp
-  src/simd/soft_kernels.cpp src/simd/step_kernels.cpp)
+  src/simd/contact_kernels.cpp src/simd/host_kernels.cpp src/simd/particle_kernels.cpp
+  src/simd/rotation_kernels.cpp src/simd/soft_kernels.cpp src/simd/step_kernels.cpp)
 
 if(FIELDSTEP_WITH_TBB)
   target_compile_definitions(fieldstep_kernel PRIVATE FIELDSTEP_WITH_TBB)

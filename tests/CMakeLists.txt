@@ -60,6 +60,7 @@ fieldstep_add_tests(gravity
   gravity/objects_test.cpp
   gravity/rules_test.cpp
   gravity/shapes_test.cpp)
+fieldstep_add_tests(host host/layouts_test.cpp host/rules_test.cpp)
 fieldstep_add_tests(queries queries/shapes_test.cpp queries/world_test.cpp)
 fieldstep_add_tests(contacts
   contacts/broad_phase_test.cpp

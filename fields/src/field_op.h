@@ -124,6 +124,7 @@ struct SampledBodies {
   const double* velocities = nullptr;
   const std::uint32_t* groups = nullptr;  ///< Needed only if an op is masked.
   std::size_t count = 0;
+  std::size_t rowsBefore = 0;  ///< In the ops' `values`, if these are a part of the planned bodies.
 };
 
 /// The entry points of simd/field_kernels.cpp.

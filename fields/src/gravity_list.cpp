@@ -78,6 +78,13 @@ GravityField GravityEntry::field() const {
   return field;
 }
 
+std::vector<GravityHandle> GravityList::handles() const {
+  std::vector<GravityHandle> all;
+  all.reserve(inOrder_.size());
+  for (const GravityEntry& entry : inOrder_) all.push_back(handleOf(entry));
+  return all;
+}
+
 bool GravityList::isOwner(BodyHandle body) const {
   const auto found = std::lower_bound(owners_.begin(), owners_.end(), body, byIndex);
   return found != owners_.end() && *found == body;

@@ -43,6 +43,8 @@ class GravityList {
     return slots_.handleAt<GravityHandle>(entry.slot);
   }
 
+  std::vector<GravityHandle> handles() const;
+
   /// Once for each field that has one, by handle index.
   const std::vector<BodyHandle>& owners() const { return owners_; }
   bool isOwner(BodyHandle body) const;

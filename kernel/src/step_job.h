@@ -48,7 +48,8 @@ struct StepJob {
   /// The step's start, for a job that begins after the one sampling whose sum it holds.
   SampledBodies held;
   const std::uint32_t* groups = nullptr;
-  const std::uint64_t* ids = nullptr;
+  const std::uint64_t* ids = nullptr;  ///< Without them, an id is `rowsBefore` plus the row.
+  std::size_t rowsBefore = 0;          ///< As in SampledBodies.
   Attribute mass;
   Attribute inverseMass;
   Attribute linearDamping;

@@ -9,7 +9,7 @@
 #include "kernel/src/contacts/contact_state.h"
 #include "kernel/src/failure.h"
 #include "kernel/src/scoped_flag.h"
-#include "kernel/src/simd/sampling_time.h"
+#include "kernel/src/step_parts.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
 #include "layouts/src/isa_dispatch.h"
@@ -44,15 +44,18 @@ BodySummary summarise(const BodyArena& bodies) {
           .queuedForces = reinterpret_cast<const double*>(queued)};
 }
 
-void checkRoomForSteps(const WorldData& world, std::uint64_t steps) {
-  if (steps > kMaxSteps - world.stepCount) {
+void checkRoomForSteps(const Clock& clock, double dt, std::uint64_t taken, std::uint64_t steps) {
+  if (steps > kMaxSteps - taken) {
     throw ParameterError(
         "steps", "is " + std::to_string(steps) + ", which would take the step count past 2^53");
   }
-  const double dt = world.settings.dt;
-  if (steps != 0 && !isFinite(scalar::stepTime(world.clock, dt, steps - 1) + dt)) {
-    throw ParameterError("steps", "would take the world's time past the largest double");
+  if (steps != 0 && !isFinite(timesOfSteps(clock, dt, steps).second)) {
+    throw ParameterError("steps", "would take the time past the largest double");
   }
+}
+
+void checkRoomForSteps(const WorldData& world, std::uint64_t steps) {
+  checkRoomForSteps(world.clock, world.settings.dt, world.stepCount, steps);
 }
 
 void checkReadyFor(WorldState& world, std::uint64_t steps) {
@@ -89,9 +92,7 @@ Advance::Advance(WorldState& world, std::uint64_t steps, std::atomic<bool>* warn
 
 void Advance::plan() {
   const BodyArena& bodies = world_.bodies;
-  const double dt = world_.settings.dt;
-  const double firstTime = scalar::stepTime(world_.clock, dt, 0);
-  const double lastTime = scalar::stepTime(world_.clock, dt, steps_ == 0 ? 0 : steps_ - 1) + dt;
+  const auto [firstTime, lastTime] = timesOfSteps(world_.clock, world_.settings.dt, steps_);
   BodySummary summary = summarise(bodies);
   summary.samplingInterval = scalar::samplingInterval(world_.settings);
   if (world_.plan.update(world_.fields, summary, firstTime, lastTime)) {
@@ -241,15 +242,10 @@ Overflow Advance::takePart(StepJob job, int firstSubstep, int endSubstep) {
     world_.rowsById.resize(plannedRows_);
     bodies.sortRowsById(world_.rowsById);
   }
-  if (scalar::samplesHalfway(job.settings)) {
-    job.part = SubstepPart::BeforeSampling;
-    runJob(job);
-    job.part = SubstepPart::AfterSampling;
-  }
-  world_.plan.sampleImpureFields({job.positions, job.velocities, job.groups, plannedRows_},
-                                 bodies.inIdOrder() ? nullptr : world_.rowsById.data(),
-                                 scalar::samplingTime(job, 0, firstSubstep));
-  return runJob(job);
+  return runAroundImpureFields(job, world_.plan,
+                               {job.positions, job.velocities, job.groups, plannedRows_},
+                               bodies.inIdOrder() ? nullptr : world_.rowsById.data(),
+                               [&](const StepJob& part) { return runJob(part); });
 }
 
 Overflow Advance::runJob(const StepJob& job) {
@@ -296,26 +292,20 @@ Overflow Advance::overTiles(std::size_t rows, std::size_t tasks, Work work) {
 
 StepJob Advance::makeJob(std::uint64_t steps) const {
   BodyArena& bodies = world_.bodies;
-  const WorldSettings& settings = world_.settings;
-  return {.settings = settings,
-          .h = settings.dt / settings.substeps,
-          .clock = world_.clock,
-          .steps = steps,
-          .endSubstep = settings.substeps,
-          .program = world_.plan.program(),
-          .hasDrag = world_.plan.hasDrag(),
-          .gravity = gravity_ != nullptr ? &gravity_->program() : nullptr,
-          .subjects = {bodies.groups().shared()},
-          .positions = bodies.positions().data(),
-          .velocities = bodies.velocities().data(),
-          .groups = bodies.groups().data(),
-          .ids = bodies.ids(),
-          .mass = attributeOf(bodies.masses()),
-          .inverseMass = attributeOf(bodies.inverseMasses()),
-          .linearDamping = attributeOf(bodies.linearDampings()),
-          .gravityScale = attributeOf(bodies.gravityScales()),
-          .mayHaveMassless = bodies.mayHaveMassless(),
-          .afterLastRow = upcoming_};
+  StepJob job = jobOf(world_.settings, world_.clock, steps, world_.plan,
+                      gravity_ != nullptr ? &gravity_->program() : nullptr);
+  job.subjects = {bodies.groups().shared()};
+  job.positions = bodies.positions().data();
+  job.velocities = bodies.velocities().data();
+  job.groups = bodies.groups().data();
+  job.ids = bodies.ids();
+  job.mass = attributeOf(bodies.masses());
+  job.inverseMass = attributeOf(bodies.inverseMasses());
+  job.linearDamping = attributeOf(bodies.linearDampings());
+  job.gravityScale = attributeOf(bodies.gravityScales());
+  job.mayHaveMassless = bodies.mayHaveMassless();
+  job.afterLastRow = upcoming_;
+  return job;
 }
 
 }  // namespace fieldstep::detail

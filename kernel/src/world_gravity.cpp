@@ -11,10 +11,6 @@
 namespace fieldstep::detail {
 namespace {
 
-Pose presentPose(const BodyArena& bodies, std::size_t row) {
-  return bodies.isRigid(row) ? poseAt(bodies, row) : Pose{bodies.positions()[row]};
-}
-
 bool isMoving(const BodyArena& bodies, std::size_t row) {
   return row < bodies.awakeCount() || bodies.rigidRowOf(row) < bodies.rigid().movingCount;
 }
@@ -72,6 +68,10 @@ void effectiveGravities(const WorldState& world, const GravityPlan* plan, std::s
 GravityState& gravityStateOf(WorldState& world) {
   if (!world.gravity) world.gravity = std::make_unique<GravityState>(world.bodies.memory());
   return *world.gravity;
+}
+
+Pose presentPose(const BodyArena& bodies, std::size_t row) {
+  return bodies.isRigid(row) ? poseAt(bodies, row) : Pose{bodies.positions()[row]};
 }
 
 const GravityPlan* planGravity(const WorldState& world) {

@@ -30,6 +30,9 @@ struct GravityState {
 /// Makes it if need be.
 GravityState& gravityStateOf(WorldState& world);
 
+/// Of an owner, which may be a particle.
+Pose presentPose(const BodyArena& bodies, std::size_t row);
+
 /// With the fields' owners where they stand now. Null if there is no field.
 const GravityPlan* planGravity(const WorldState& world);
 /// The same within a step, with moving owners where that substep reads them.

@@ -80,13 +80,7 @@ bool World::hasGravityField(GravityHandle field) const {
   return read().gravityFields.contains(field);
 }
 
-std::vector<GravityHandle> World::gravityFields() const {
-  const GravityList& list = read().gravityFields;
-  std::vector<GravityHandle> handles;
-  handles.reserve(list.inOrder().size());
-  for (const GravityEntry& entry : list.inOrder()) handles.push_back(list.handleOf(entry));
-  return handles;
-}
+std::vector<GravityHandle> World::gravityFields() const { return read().gravityFields.handles(); }
 
 GravityField World::gravityField(GravityHandle field) const {
   return read().gravityFields.at(field).field();

@@ -21,6 +21,7 @@ struct FieldTile {
   Real3 force[kTileVectors];
   Real mass[kTileVectors];
   std::size_t firstRow;
+  std::size_t firstValue;  ///< The same, in an op's `values`.
   std::size_t rows;
   std::size_t vectors;  ///< Whole blocks. Spare lanes mirror the last body.
   const std::uint32_t* groups;
@@ -28,6 +29,7 @@ struct FieldTile {
   /// Points the tile at the rows from `first`, as many as fit before `end`.
   void cover(const SampledBodies& bodies, std::size_t first, std::size_t end) {
     firstRow = first;
+    firstValue = bodies.rowsBefore + first;
     rows = end - first < kTileRows ? end - first : kTileRows;
     vectors = (rows + kBlockRows - 1) / kBlockRows * kBlockVectors;
     groups = bodies.groups != nullptr ? bodies.groups + first : nullptr;
@@ -96,8 +98,8 @@ inline void addPureCustom(const FieldOp& op, double time, FieldTile& tile) {
   if (!actsAt(op, time) || op.gyrates) return;
   if (op.formula.kind == FieldKind::PureCustom) return addPureCustom(op, time, tile);
   if (op.formula.kind == FieldKind::Precomputed) {
-    prefetch(op.values + 3 * tile.firstRow, 3 * kTileRows, 3 * tile.rows);
-    return addValues(op, op.values + 3 * tile.firstRow, tile);
+    prefetch(op.values + 3 * tile.firstValue, 3 * kTileRows, 3 * tile.rows);
+    return addValues(op, op.values + 3 * tile.firstValue, tile);
   }
   withConfinedFormula(op, time, InLanes{}, [&](const auto& formula) {
     for (std::size_t i = 0; i < tile.vectors; ++i) {

@@ -83,7 +83,9 @@ class TileStepper {
   }
 
  private:
-  SampledBodies bodies() const { return {job_.positions, job_.velocities, job_.groups}; }
+  SampledBodies bodies() const {
+    return {job_.positions, job_.velocities, job_.groups, 0, job_.rowsBefore};
+  }
 
   ArenaRows arenaRows() const {
     return {job_.positions + 3 * tile_.firstRow, job_.velocities + 3 * tile_.firstRow};
@@ -250,7 +252,8 @@ class TileStepper {
     for (std::size_t i = 0; i < 3 * tile_.rows; ++i) {
       if (__builtin_isfinite(positions[i])) continue;
       const std::size_t row = tile_.firstRow + i / 3;
-      keepEarliest(earliest_, {step, job_.ids[row], row});
+      keepEarliest(earliest_,
+                   {step, job_.ids != nullptr ? job_.ids[row] : job_.rowsBefore + row, row});
       found = true;
     }
     return found;

@@ -1,0 +1,203 @@
+#include "kernel/src/host/host_rows.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "fields/src/bounds.h"
+#include "fields/src/field_op.h"
+#include "layouts/src/checks.h"
+#include "layouts/src/isa_dispatch.h"
+#include "layouts/src/text.h"
+
+namespace fieldstep::detail {
+
+FIELDSTEP_DISPATCH(HostKernels, kHostKernels)
+
+namespace {
+
+constexpr double kAtRest[3] = {};
+
+/// The bytes that an array covers.
+struct Footprint {
+  const char* name = nullptr;
+  std::uintptr_t first = 0;
+  std::size_t stride = 0;
+  std::size_t size = 0;    // Of one row.
+  std::size_t extent = 0;  // From the first byte to past the last.
+  bool isWritten = false;
+};
+
+/// Exact for members of one array of structs, and otherwise errs toward true.
+bool mayShareBytes(const Footprint& a, const Footprint& b) {
+  if (a.first >= b.first + b.extent || b.first >= a.first + a.extent) return false;
+  const std::size_t period = std::gcd(a.stride, b.stride);
+  const std::size_t fromAToB = (b.first % period + period - a.first % period) % period;
+  return fromAToB < a.size || period - fromAToB < b.size;
+}
+
+class ArrayChecker {
+ public:
+  enum class Holds { Vectors, Numbers, Groups };
+  enum class Use { Optional, Required, Written };
+
+  explicit ArrayChecker(const HostBodies& bodies)
+      : count_(bodies.count), indices_(bodies.indices ? bodies.indices->data() : nullptr) {
+    if (indices_ == nullptr || bodies.indices->empty()) return;
+    add({"indices", reinterpret_cast<std::uintptr_t>(indices_), sizeof(std::uint32_t),
+         sizeof(std::uint32_t), bodies.indices->size_bytes()});
+  }
+
+  HostColumn column(const char* name, const HostArray& array, Holds holds, Use use) {
+    if (count_ == 0 || (array.data() == nullptr && use == Use::Optional)) return {};
+    if (array.data() == nullptr) throw ParameterError(name, "is a null pointer");
+    if (use == Use::Written && !array.writable())
+      throw ParameterError(name, "is read-only, but would be written");
+    if ((array.type() == NumberType::Uint32) != (holds == Holds::Groups)) {
+      throw ParameterError(name, holds == Holds::Groups
+                                     ? "must be of 32-bit unsigned integers"
+                                     : "must be of binary64 or binary32 numbers");
+    }
+    const std::size_t size = std::size_t{array.type() == NumberType::Binary64 ? 8U : 4U} *
+                             (holds == Holds::Vectors ? 3 : 1);
+    const std::size_t stride = array.stride() == 0 ? size : array.stride();
+    if (stride < size) {
+      throw ParameterError(name, "has a stride of " + std::to_string(stride) +
+                                     " bytes, but each row takes " + std::to_string(size));
+    }
+    const auto first = reinterpret_cast<std::uintptr_t>(array.data());
+    if (count_ > (PTRDIFF_MAX - first % PTRDIFF_MAX) / stride) {
+      throw ParameterError(name, "would not fit in memory, with " + std::to_string(count_) +
+                                     " rows that are " + std::to_string(stride) + " bytes apart");
+    }
+    add({name, first, stride, size, (count_ - 1) * stride + size, use == Use::Written});
+    return {static_cast<std::byte*>(const_cast<void*>(array.data())), stride,
+            array.type() == NumberType::Binary32, indices_};
+  }
+
+ private:
+  void add(const Footprint& next) {
+    for (const Footprint& other : std::span(footprints_).first(used_)) {
+      if ((next.isWritten || other.isWritten) && mayShareBytes(next, other)) {
+        throw ParameterError(next.name, std::string("overlaps ") + other.name);
+      }
+    }
+    footprints_[used_++] = next;
+  }
+
+  std::size_t count_;
+  const std::uint32_t* indices_;
+  std::array<Footprint, 8> footprints_;
+  std::size_t used_ = 0;
+};
+
+void checkIndices(std::span<const std::uint32_t> indices, std::size_t count,
+                  std::vector<std::uint64_t>& seen) {
+  if (indices.empty()) return;
+  if (indices.data() == nullptr) throw ParameterError("indices", "is a null pointer");
+  std::uint32_t falls = 0;
+  for (std::size_t at = 1; at < indices.size(); ++at)
+    falls |= indices[at] <= indices[at - 1] ? 1 : 0;
+  if (falls == 0 && indices.back() < count) return;
+
+  const std::uint32_t highest = *std::max_element(indices.begin(), indices.end());
+  if (highest >= count) {
+    throw ParameterError("indices", "has row " + std::to_string(highest) + ", but there are " +
+                                        std::to_string(count) + " rows");
+  }
+  seen.assign(highest / 64 + 1, 0);
+  for (const std::uint32_t row : indices) {
+    const std::uint64_t bit = std::uint64_t{1} << row % 64;
+    if ((seen[row / 64] & bit) != 0)
+      throw ParameterError("indices", "has row " + std::to_string(row) + " twice");
+    seen[row / 64] |= bit;
+  }
+}
+
+struct NumberRule {
+  const char* one;
+  const char* many;
+  const char* text;
+  double floor;  // As HostKernels::survey takes it.
+
+  bool admits(double value) const { return value == 0 || (value > floor && isFinite(value)); }
+};
+
+constexpr NumberRule kMassRule{"mass", "masses", "0, or positive with a finite inverse",
+                               kLeastInvertible};
+constexpr NumberRule kDampingRule{"linearDamping", "linearDampings", "finite and >= 0", 0};
+constexpr NumberRule kScaleRule{"gravityScale", "gravityScales", "finite", -kInfinity};
+
+/// Returns whether any is 0.
+bool checkValues(const HostAttribute& attribute, std::size_t count, const NumberRule& rule) {
+  if (!attribute.varies()) {
+    if (!rule.admits(attribute.shared)) refuse(rule.one, rule.text, attribute.shared);
+    return attribute.shared == 0;
+  }
+  const HostKernels& kernels = activeHostKernels();
+  bool hasZero = false;
+  alignas(64) double values[kTileRows];
+  std::fill_n(values, kTileRows, 1.0);
+  for (std::size_t first = 0; first < count; first += kTileRows) {
+    const std::size_t rows = std::min(kTileRows, count - first);
+    kernels.readNumbers(attribute.column, first, rows, values);
+    const NumberSurvey survey = kernels.survey(values, rows, rule.floor);
+    hasZero |= survey.hasZero;
+    if (survey.allFit) continue;
+    const double* bad =
+        std::find_if_not(values, values + rows, [&](double value) { return rule.admits(value); });
+    throw ParameterError(rule.many,
+                         std::string("must each be ") + rule.text + ", but row " +
+                             std::to_string(hostRowOf(attribute.column, first + (bad - values))) +
+                             " has " + toText(*bad));
+  }
+  return hasZero;
+}
+
+}  // namespace
+
+HostRows checkedRows(const HostBodies& bodies, HostCall call, const HostArray& output,
+                     std::vector<std::uint64_t>& scratch) {
+  using Holds = ArrayChecker::Holds;
+  using Use = ArrayChecker::Use;
+  ArrayChecker arrays(bodies);
+  const auto attribute = [&](const NumberRule& rule, const HostArray& array, double shared) {
+    return HostAttribute{arrays.column(rule.many, array, Holds::Numbers, Use::Optional), shared};
+  };
+  const bool steps = call == HostCall::Step;
+  HostRows rows{.count = bodies.indices ? bodies.indices->size() : bodies.count,
+                .groups = bodies.groups};
+  rows.positions = arrays.column("positions", bodies.positions, Holds::Vectors,
+                                 steps ? Use::Written : Use::Required);
+  rows.groupMasks = arrays.column("groupMasks", bodies.groupMasks, Holds::Groups, Use::Optional);
+  if (!steps) {
+    rows.output = arrays.column(call == HostCall::SumForces ? "forces" : "gravities", output,
+                                Holds::Vectors, Use::Written);
+  }
+  if (call != HostCall::GravityAt) {
+    rows.velocities = arrays.column("velocities", bodies.velocities, Holds::Vectors,
+                                    steps ? Use::Written : Use::Optional);
+    if (rows.velocities.first == nullptr) {
+      rows.velocities = {reinterpret_cast<std::byte*>(const_cast<double*>(kAtRest))};
+    }
+    const HostArray& own = bodies.forces;
+    const bool addsToOwn = own.data() != nullptr && own.data() == output.data() &&
+                           own.type() == output.type() && own.stride() == output.stride();
+    rows.forces = addsToOwn ? rows.output
+                            : arrays.column(steps ? "forces" : "the bodies' own forces", own,
+                                            Holds::Vectors, Use::Optional);
+    rows.mass = attribute(kMassRule, bodies.masses, bodies.mass);
+  }
+  if (steps) {
+    rows.linearDamping = attribute(kDampingRule, bodies.linearDampings, bodies.linearDamping);
+    rows.gravityScale = attribute(kScaleRule, bodies.gravityScales, bodies.gravityScale);
+  }
+
+  if (bodies.indices) checkIndices(*bodies.indices, bodies.count, scratch);
+  rows.mayHaveMassless = checkValues(rows.mass, rows.count, kMassRule);
+  checkValues(rows.linearDamping, rows.count, kDampingRule);
+  checkValues(rows.gravityScale, rows.count, kScaleRule);
+  return rows;
+}
+
+}  // namespace fieldstep::detail

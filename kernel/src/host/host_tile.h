@@ -1,0 +1,105 @@
+#pragma once
+
+#include <algorithm>
+
+#include "fields/src/field_op.h"
+#include "kernel/src/host/host_rows.h"
+#include "layouts/src/checks.h"
+
+namespace fieldstep::detail {
+
+/// Whether the kernels can work on those vectors where they are.
+inline bool isPacked(const HostColumn& vectors) {
+  return !vectors.isBinary32 && vectors.stride == sizeof(Vec3) && vectors.indices == nullptr &&
+         reinterpret_cast<std::uintptr_t>(vectors.first) % alignof(double) == 0;
+}
+
+inline HostColumn columnOver(Vec3* vectors) {
+  return {reinterpret_cast<std::byte*>(vectors), sizeof(Vec3)};
+}
+
+/// Some of a host's rows as the kernels take them. Packed vectors stay where they are; anything
+/// else passes through here, a tile at a time, and stays in the first-level cache.
+class HostTile {
+ public:
+  enum Slot { Positions, Velocities, Output };
+  enum NumberSlot { Masses, LinearDampings, GravityScales };
+
+  /// Calls `visit(tile)` for tiles that cover [begin, end). One does if nothing needs a copy.
+  template <class Visit>
+  static void forEach(const HostRows& rows, std::size_t begin, std::size_t end, Visit visit) {
+    const auto isInPlace = [](const HostColumn& one) {
+      return one.first == nullptr || isPacked(one);
+    };
+    const bool copies = !isInPlace(rows.positions) || !isInPlace(rows.velocities) ||
+                        !isInPlace(rows.output) || rows.mass.varies() ||
+                        rows.linearDamping.varies() || rows.gravityScale.varies() ||
+                        rows.groupMasks.first != nullptr;
+    HostTile tile;
+    for (tile.first = begin; tile.first < end; tile.first += tile.count) {
+      tile.count = copies ? std::min(kTileRows, end - tile.first) : end - tile.first;
+      visit(tile);
+    }
+  }
+
+  /// Where the tile's vectors are to be.
+  double* room(const HostColumn& column, Slot slot) {
+    return isPacked(column) ? reinterpret_cast<double*>(column.first) + 3 * first : vectors_[slot];
+  }
+
+  double* read(const HostColumn& column, Slot slot) {
+    if (!isPacked(column)) {
+      kernels_.readVectors(column, first, count, vectors_[slot]);
+      pad(vectors_[slot], 3 * count);
+    }
+    return room(column, slot);
+  }
+
+  void write(const HostColumn& column, Slot slot) const {
+    if (!isPacked(column)) kernels_.writeVectors(vectors_[slot], first, count, column);
+  }
+
+  /// To what the column can hold. Returns false if one may no longer be finite.
+  bool round(const HostColumn& column, Slot slot) {
+    return !column.isBinary32 || kernels_.roundToBinary32(vectors_[slot], 3 * count);
+  }
+
+  Attribute read(const HostAttribute& attribute, NumberSlot slot) {
+    if (!attribute.varies()) return {nullptr, attribute.shared};
+    kernels_.readNumbers(attribute.column, first, count, numbers_[slot]);
+    pad(numbers_[slot], count);
+    return {numbers_[slot]};
+  }
+
+  Attribute inverseOf(const Attribute& masses) {
+    if (masses.perRow == nullptr) return {nullptr, inverseOrZero(masses.shared)};
+    kernels_.invert(masses.perRow, count, inverses_);
+    return {inverses_};
+  }
+
+  const std::uint32_t* readGroups(const HostColumn& column) {
+    if (column.first == nullptr) return nullptr;
+    kernels_.readGroups(column, first, count, groups_);
+    return groups_;
+  }
+
+  std::size_t first = 0;  ///< Among the picked rows.
+  std::size_t count = 0;
+
+ private:
+  static constexpr std::size_t kWidestRegister = 8;
+
+  HostTile() {}  // NOLINT(modernize-use-equals-default): that would clear the arrays.
+
+  static void pad(double* numbers, std::size_t used) {
+    for (; used % kWidestRegister != 0; ++used) numbers[used] = 0;
+  }
+
+  const HostKernels& kernels_ = activeHostKernels();
+  alignas(64) double vectors_[3][3 * kTileRows];
+  double numbers_[3][kTileRows];
+  double inverses_[kTileRows];
+  std::uint32_t groups_[kTileRows];
+};
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "fields/src/field_plan.h"
+#include "fields/src/gravity_plan.h"
+#include "kernel/src/host/host_rows.h"
+#include "kernel/src/step_job.h"
+
+namespace fieldstep {
+class Executor;
+}
+
+namespace fieldstep::detail {
+
+/// Everything behind an ArrayStepper.
+struct StepperState {
+  WorldSettings settings;
+  Clock clock;
+  FieldList fields;
+  GravityList gravityFields;
+  std::shared_ptr<Executor> executor;  ///< Null for the default.
+
+  // Scratch, which only grows.
+  FieldPlan plan{defaultArenaMemory()};
+  GravityPlan gravityPlan;
+  std::vector<std::uint64_t> seenRows;
+  Column<Vec3> positions{defaultArenaMemory()};
+  Column<Vec3> velocities{defaultArenaMemory()};
+  Column<Vec3> forces{defaultArenaMemory()};
+  Column<Vec3> output{defaultArenaMemory()};
+  Column<std::uint32_t> groups{defaultArenaMemory()};
+};
+
+// The work of ArrayStepper's calls, in the standard floating-point mode.
+void sumHostForces(StepperState& stepper, HostRows rows, double time);
+void findHostGravity(StepperState& stepper, const HostRows& rows);
+void advanceHost(StepperState& stepper, const HostRows& rows, std::uint64_t steps);
+
+}  // namespace fieldstep::detail

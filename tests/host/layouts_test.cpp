@@ -1,0 +1,266 @@
+// Every layout of a host's arrays, against a World.
+
+#include <cfenv>
+#include <cstring>
+#include <numeric>
+
+#include "fieldstep/array_stepper.h"
+#include "tests/support/allocations.h"
+#include "tests/support/random_gravity.h"
+#include "tests/support/support.h"
+
+namespace fieldstep::test {
+namespace {
+
+Vec3 asBinary32(Vec3 v) {
+  return {static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z)};
+}
+
+/// A host's memory, in which each attribute is a packed array or a member of an unaligned struct.
+class HostMemory {
+ public:
+  enum Member { Position, Velocity, Force, Output, Mass, Damping, Scale, Groups, MemberCount };
+
+  HostMemory(std::size_t count, bool ofStructs, bool binary32)
+      : count_(count),
+        ofStructs_(ofStructs),
+        binary32_(binary32),
+        bytes_(1 + count * kStruct, std::byte{0xFF}) {}
+
+  HostArray array(Member member) {
+    const std::size_t stride = ofStructs_ ? kStruct : 0;
+    if (member == Groups) return {reinterpret_cast<std::uint32_t*>(at(member, 0)), stride};
+    if (binary32_) return {reinterpret_cast<float*>(at(member, 0)), stride};
+    return {reinterpret_cast<double*>(at(member, 0)), stride};
+  }
+
+  Vec3 held(Vec3 v) const { return binary32_ ? asBinary32(v) : v; }
+
+  /// Returns what it then holds.
+  Vec3 set(Member member, std::size_t row, Vec3 v) {
+    const float narrow[] = {static_cast<float>(v.x), static_cast<float>(v.y),
+                            static_cast<float>(v.z)};
+    std::memcpy(at(member, row), binary32_ ? static_cast<const void*>(narrow) : &v, sizeOf(member));
+    return held(v);
+  }
+  void setGroups(std::size_t row, std::uint32_t groups) {
+    std::memcpy(at(Groups, row), &groups, 4);
+  }
+
+  Vec3 get(Member member, std::size_t row) {
+    Vec3 wide;
+    float narrow[3]{};
+    std::memcpy(binary32_ ? static_cast<void*>(narrow) : &wide, at(member, row), sizeOf(member));
+    return binary32_ ? Vec3{narrow[0], narrow[1], narrow[2]} : wide;
+  }
+
+  const std::vector<std::byte>& bytes() const { return bytes_; }
+
+ private:
+  static constexpr std::size_t kStruct = MemberCount * sizeof(Vec3) + 3;
+
+  std::size_t sizeOf(Member member) const {
+    return member == Groups ? 4 : std::size_t{binary32_ ? 4U : 8U} * (member < Mass ? 3 : 1);
+  }
+  std::byte* at(Member member, std::size_t row) {
+    return bytes_.data() + (ofStructs_ ? 1 + row * kStruct + member * sizeof(Vec3)
+                                       : member * count_ * sizeof(Vec3) + row * sizeOf(member));
+  }
+
+  std::size_t count_;
+  bool ofStructs_;
+  bool binary32_;
+  std::vector<std::byte> bytes_;
+};
+
+/// One random scene, in a host's memory and in a World that holds just the picked rows.
+struct Twins {
+  Twins(std::uint64_t seed, std::size_t count)
+      : scene(randomScene(seed, count)),
+        memory(count, (seed & 1) != 0, (seed & 2) != 0),
+        world(scene.settings) {
+    Random random(seed);
+    picked.resize(count);
+    std::iota(picked.begin(), picked.end(), 0);
+    bodies = {count, memory.array(HostMemory::Position), memory.array(HostMemory::Velocity)};
+    if ((seed & 4) != 0) {
+      std::erase_if(picked, [&](std::uint32_t row) { return row != 0 && random.oneIn(3); });
+      if (random.oneIn(2)) std::reverse(picked.begin(), picked.end());
+      bodies.indices = picked;
+    }
+    if (random.oneIn(2)) bodies.masses = memory.array(HostMemory::Mass);
+    if (random.oneIn(2)) bodies.linearDampings = memory.array(HostMemory::Damping);
+    if (random.oneIn(2)) bodies.gravityScales = memory.array(HostMemory::Scale);
+    if (random.oneIn(2)) bodies.groupMasks = memory.array(HostMemory::Groups);
+    if (random.oneIn(3)) bodies.forces = memory.array(HostMemory::Force);
+    if (random.oneIn(2)) {
+      bodies.mass = 2.5;
+      bodies.linearDamping = 0.25;
+      bodies.gravityScale = -0.5;
+      bodies.groups = 5;
+    }
+    for (const std::uint32_t row : picked) addBody(row, random);
+    addFields(random);
+  }
+
+  void addBody(std::uint32_t row, Random& random) {
+    const BodyDef& source = scene.bodies[row];
+    const auto number = [&](HostMemory::Member member, const HostArray& array, double own,
+                            double shared) {
+      return array.data() != nullptr ? memory.set(member, row, {own}).x : shared;
+    };
+    memory.setGroups(row, source.groups);
+    memory.set(HostMemory::Force, row, random.vector(4));
+    handles.push_back(world.addBody(
+        {memory.set(HostMemory::Position, row, source.position),
+         memory.set(HostMemory::Velocity, row, source.velocity),
+         number(HostMemory::Mass, bodies.masses, source.mass, bodies.mass),
+         number(HostMemory::Damping, bodies.linearDampings, source.linearDamping,
+                bodies.linearDamping),
+         number(HostMemory::Scale, bodies.gravityScales, source.gravityScale, bodies.gravityScale),
+         bodies.groupMasks.data() != nullptr ? source.groups : bodies.groups}));
+  }
+
+  void addFields(Random& random) {
+    for (const FieldRecipe& recipe : scene.fields)
+      world.fields().add(recipe.field(), recipe.units, recipe.options);
+    const auto swirl = [](Vec3 p, Vec3 v, double t) noexcept { return Vec3{p.z, t, -v.x} * 0.125; };
+    const CustomFieldOptions options{.pure = random.oneIn(2)};
+    if (random.oneIn(3))
+      world.fields().add(customField(swirl, options), Units::Acceleration, {.groups = 3});
+    if (random.oneIn(3)) {
+      world.fields().add(
+          customField([=](Vec3 p, Vec3 v, double t) { return swirl(v, p, t); }, options),
+          Units::Force);
+    }
+    if (random.oneIn(2)) world.fields().add(ForceField(randomEffect(random)), Units::Force);
+    if (random.oneIn(2)) {
+      world.addGravityField({.falloff = GravityFalloff::InverseSquare, .range = 5, .groups = 6});
+    }
+    world.setTime(0.25);
+  }
+
+  void stepWorld() {
+    for (std::size_t at = 0; bodies.forces.data() != nullptr && at < picked.size(); ++at) {
+      world.applyForce(handles[at], memory.get(HostMemory::Force, picked[at]));
+    }
+    world.step();
+    for (const BodyHandle body : handles) {
+      world.setPosition(body, memory.held(world.position(body)));
+      world.setVelocity(body, memory.held(world.velocity(body)));
+    }
+  }
+
+  SceneRecipe scene;
+  HostMemory memory;
+  World world;
+  std::vector<std::uint32_t> picked;
+  std::vector<BodyHandle> handles;
+  HostBodies bodies;
+};
+
+std::size_t countFor(std::uint64_t seed) { return 1 + seed * 37 % 600; }
+
+}  // namespace
+
+TEST_CASE("a step over any layout has a World's bits, and writes nothing else") {
+  const Warnings quiet;
+  const std::vector<Isa> isas = supportedIsas();
+  for (std::uint64_t seed = 0; seed < 320; ++seed) {
+    CAPTURE(seed);
+    Twins twins(seed, countFor(seed));
+    ArrayStepper stepper(twins.world);
+    HostMemory expected = twins.memory;
+    for (int step = 0; step < 4; ++step) twins.stepWorld();
+    for (std::size_t at = 0; at < twins.picked.size(); ++at) {
+      expected.set(HostMemory::Position, twins.picked[at], twins.world.position(twins.handles[at]));
+      expected.set(HostMemory::Velocity, twins.picked[at], twins.world.velocity(twins.handles[at]));
+    }
+
+    const ScopedIsa forced(isas[seed / 8 % isas.size()]);
+    stepper.step(twins.bodies);
+    stepper.advance(twins.bodies, 3);
+    const bool same = twins.memory.bytes() == expected.bytes();
+    REQUIRE(same);
+    REQUIRE(stepper.time() == twins.world.time());
+  }
+}
+
+TEST_CASE("forces and gravity over any layout have the bits of a World's") {
+  for (std::uint64_t seed = 0; seed < 96; ++seed) {
+    CAPTURE(seed);
+    Twins twins(seed, countFor(seed));
+    ArrayStepper stepper(twins.world);
+    HostMemory forces = twins.memory;
+    HostMemory gravities = twins.memory;
+    const bool hasOwn = twins.bodies.forces.data() != nullptr;
+    const HostMemory::Member output =
+        hasOwn && seed % 16 < 8 ? HostMemory::Force : HostMemory::Output;
+    if (seed % 5 == 0) twins.bodies.velocities = {};
+    for (std::size_t at = 0; at < twins.picked.size(); ++at) {
+      const std::size_t row = twins.picked[at];
+      BodyDef body = twins.world.body(twins.handles[at]);
+      if (seed % 5 == 0) body.velocity = {};
+      Vec3 force;
+      twins.world.fields().sumForces({.positions = {&body.position.x, 1},
+                                      .velocities = {&body.velocity.x, 1},
+                                      .masses = {&body.mass, 1},
+                                      .groups = {&body.groups, 1}},
+                                     0.5, {&force.x, 1});
+      if (hasOwn) force += twins.memory.get(HostMemory::Force, row);
+      forces.set(output, row, force);
+      gravities.set(output, row, twins.world.gravityAt(body.position, body.groups));
+    }
+
+    stepper.sumForces(twins.bodies, 0.5, twins.memory.array(output));
+    const bool sameForces = twins.memory.bytes() == forces.bytes();
+    REQUIRE(sameForces);
+    stepper.gravityAt(twins.bodies, twins.memory.array(output));
+    const bool sameGravities = twins.memory.bytes() == gravities.bytes();
+    REQUIRE(sameGravities);
+  }
+}
+
+TEST_CASE("a host's threads and rounding mode change no bit") {
+  const Warnings quiet;
+  for (std::uint64_t seed = 0; seed < 8; ++seed) {
+    CAPTURE(seed);
+    Twins alone(seed, 20'000);
+    Twins shared(seed, 20'000);
+    ArrayStepper serial(alone.world);
+    serial.setExecutor(makeExecutor(1));
+    serial.advance(alone.bodies, 2);
+
+    ArrayStepper parallel(shared.world);
+    const auto threads = std::make_shared<PlainThreads>(3);
+    parallel.setExecutor(threads);
+    std::fesetround(FE_UPWARD);
+    parallel.advance(shared.bodies, 2);
+    const int modeAfter = std::fegetround();
+    std::fesetround(FE_TONEAREST);
+    const bool same = alone.memory.bytes() == shared.memory.bytes();
+    CHECK(same);
+    CHECK(modeAfter == FE_UPWARD);
+    CHECK(threads->tasksRun > 0);
+  }
+}
+
+TEST_CASE("a warm call over a host's arrays allocates nothing") {
+  for (std::uint64_t seed = 0; seed < 16; ++seed) {
+    Twins twins(seed, 300);
+    ArrayStepper stepper(twins.world);
+    const auto callAll = [&] {
+      stepper.step(twins.bodies);
+      stepper.sumForces(twins.bodies, 0.25, twins.memory.array(HostMemory::Output));
+      stepper.gravityAt(twins.bodies, twins.memory.array(HostMemory::Output));
+      stepper.setTime(0.25);
+    };
+    callAll();
+    const std::size_t warm = allocationCount();
+    callAll();
+    const std::size_t after = allocationCount();
+    CHECK(after == warm);
+  }
+}
+
+}  // namespace fieldstep::test

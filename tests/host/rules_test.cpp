@@ -1,0 +1,207 @@
+#include <stdexcept>
+
+#include "fieldstep/array_stepper.h"
+#include "tests/support/random_gravity.h"
+#include "tests/support/support.h"
+
+namespace fieldstep::test {
+namespace {
+
+struct Crate {
+  float position[3] = {1, 2, 3};
+  float velocity[3] = {4, 5, 6};
+  float mass = 2;
+  std::uint32_t groups = 1;
+
+  friend bool operator==(const Crate&, const Crate&) = default;
+};
+
+HostBodies hostOf(std::vector<Crate>& crates) {
+  Crate& first = crates.front();
+  return {.count = crates.size(),
+          .positions = {first.position, sizeof(Crate)},
+          .velocities = {first.velocity, sizeof(Crate)},
+          .masses = {&first.mass, sizeof(Crate)}};
+}
+
+}  // namespace
+
+TEST_CASE("a host's body falls as the closed form says, unless it has no mass") {
+  ArrayStepper stepper({.dt = 0.5, .substeps = 1, .gravity = {0, -8, 0}});
+  stepper.fields().add(uniformGravityField({4, 0, 0}), Units::Force);
+  std::vector<Crate> crates(2);
+  crates[1].mass = 0;
+  stepper.advance(hostOf(crates), 2);
+  CHECK(crates[0] == Crate{{6.5, 1, 9}, {6, -3, 6}});
+  CHECK(crates[1] == Crate{{5, 7, 9}, {4, 5, 6}, 0});
+  CHECK(stepper.time() == 1);
+}
+
+TEST_CASE("bad arrays are refused with the cause, and nothing changes") {
+  ArrayStepper stepper;
+  std::vector<Crate> crates(700);
+  Crate& first = crates.front();
+  const auto refusalOf = [&](auto spoil) {
+    HostBodies bodies = hostOf(crates);
+    spoil(bodies);
+    const std::vector<Crate> before = crates;
+    const std::string message = refusal([&] { stepper.step(bodies); });
+    CHECK(crates == before);
+    CHECK(stepper.time() == 0);
+    return message;
+  };
+  const auto withIndices = [&](std::vector<std::uint32_t> rows) {
+    return refusalOf([&](HostBodies& b) { b.indices = rows; });
+  };
+  CHECK(refusalOf([](HostBodies& b) { b.positions = {}; }) == "positions is a null pointer");
+  CHECK(refusalOf([](HostBodies& b) { b.velocities = {}; }) == "velocities is a null pointer");
+  CHECK(refusalOf([&](HostBodies& b) {
+          b.positions = {std::as_const(first).position, 32};
+        }) == Containing{"read-only"});
+  CHECK(refusalOf([&](HostBodies& b) {
+          b.positions = {first.position, 8};
+        }) == Containing{"stride of 8 bytes"});
+  CHECK(refusalOf([&](HostBodies& b) {
+          b.masses = {&first.groups, 32};
+        }) == Containing{"masses must be of binary64"});
+  CHECK(refusalOf([&](HostBodies& b) {
+          b.groupMasks = {&first.mass, 32};
+        }) == Containing{"unsigned integers"});
+  CHECK(refusalOf([](HostBodies& b) { b.velocities = b.positions; }) ==
+        "velocities overlaps positions");
+  CHECK(refusalOf([&](HostBodies& b) {
+          b.masses = {&first.velocity[2], 32};
+        }) == "masses overlaps velocities");
+  CHECK(refusalOf([&](HostBodies& b) {
+          b.masses = {&crates[1].position[1], 32};
+        }) == "masses overlaps positions");
+  CHECK(refusalOf([&](HostBodies& b) { b.positions = first.position; }) == Containing{"overlaps"});
+  CHECK(refusalOf([](HostBodies& b) { b.count = ~std::size_t{0}; }) ==
+        Containing{"would not fit in memory"});
+  CHECK(withIndices({3, 700}) == "indices has row 700, but there are 700 rows");
+  CHECK(withIndices({3, 9, 9}) == "indices has row 9 twice");
+  CHECK(withIndices({69, 3, 69}) == "indices has row 69 twice");
+  CHECK(refusalOf([](HostBodies& b) { b.linearDamping = -1; }) ==
+        Containing{"linearDamping must be"});
+  CHECK(refusalOf([](HostBodies& b) { b.gravityScale = kNan; }) ==
+        Containing{"gravityScale must be finite"});
+  crates[611].mass = -2;
+  CHECK(withIndices({5, 611}) == Containing{"row 611 has -2"});
+  CHECK(refusalOf([](HostBodies&) {}) == Containing{"row 611 has -2"});
+
+  HostBodies bodies = hostOf(crates);
+  CHECK(refusal([&] { stepper.gravityAt(bodies, bodies.positions); }) ==
+        "gravities overlaps positions");
+  CHECK(refusal([&] { stepper.sumForces(bodies, 0, {}); }) == "forces is a null pointer");
+  CHECK(refusal([&] {
+          stepper.addGravityField({.owner = {0, 1}});
+        }) == Containing{"owner must be null"});
+  CHECK(refusal([&] { stepper.setSettings({.dt = 0}); }) == Containing{"dt"});
+}
+
+TEST_CASE("an empty index list steps no body, and neither do no rows") {
+  ArrayStepper stepper({.dt = 0.5});
+  std::vector<Crate> crates(3);
+  HostBodies bodies = hostOf(crates);
+  const std::vector<std::uint32_t> none;
+  bodies.indices = none;
+  stepper.step(bodies);
+  stepper.step({});
+  CHECK(crates == std::vector<Crate>(3));
+  CHECK(stepper.time() == 1);
+}
+
+TEST_CASE("a body that overflows binary32 is reported, once all have taken every step") {
+  const bool throughCopy = GENERATE(false, true);
+  ArrayStepper stepper({.dt = 1, .substeps = 1, .gravity = {}});
+  if (throughCopy)
+    stepper.fields().add(customField([](Vec3, Vec3, double) { return Vec3{}; }), Units::Force);
+  std::vector<Crate> crates(900);
+  crates[300].velocity[0] = 0.9e38F;
+  crates[800].velocity[1] = -1.5e38F;
+  const std::vector<std::uint32_t> rows{1, 300, 800};
+  HostBodies bodies = hostOf(crates);
+  if (GENERATE(false, true)) bodies.indices = rows;
+  const std::uint64_t steps = GENERATE(3, 6);
+  CHECK(refusal([&] { stepper.advance(bodies, steps); }, ErrorCode::NonFiniteState) ==
+        Containing{"row 800 was non-finite after step 2"});
+  CHECK(crates[1].position[0] == static_cast<float>(1 + 4 * steps));
+  CHECK(stepper.time() == static_cast<double>(steps));
+}
+
+TEST_CASE("a field that throws leaves a host's arrays at a whole step") {
+  const bool pure = GENERATE(false, true);
+  ArrayStepper stepper({.dt = 1, .gravity = {}});
+  const auto giveUp = [](Vec3 position, Vec3, double time) {
+    if (time > 2.3 && position.y > 100) throw std::runtime_error("the field gave up");
+    return Vec3{};
+  };
+  stepper.fields().add(customField(giveUp, {.pure = pure}), Units::Force);
+  std::vector<Vec3> positions(1000);
+  std::vector<Vec3> velocities(1000, {1, 0, 0});
+  positions[900].y = 200;
+  const HostBodies bodies{1000, positions.data(), velocities.data()};
+  CHECK_THROWS_AS(stepper.advance(bodies, 5), std::runtime_error);
+  CHECK(stepper.time() == (pure ? 0 : 2));
+  CHECK(positions.front().x == stepper.time());
+  CHECK(positions.back().x == stepper.time());
+
+  std::vector<Vec3> forces(1000, {7, 7, 7});
+  CHECK_THROWS_AS(stepper.sumForces(bodies, 3, forces.data()), std::runtime_error);
+  CHECK(forces.front() == Vec3{7, 7, 7});
+}
+
+TEST_CASE("a field cannot use the stepper that calls it") {
+  ArrayStepper stepper;
+  std::vector<Crate> crates(1);
+  stepper.fields().add(customField([&](Vec3, Vec3, double) {
+                         stepper.step(hostOf(crates));
+                         return Vec3{};
+                       }),
+                       Units::Force);
+  refusal([&] { stepper.step(hostOf(crates)); }, ErrorCode::InvalidState);
+  stepper.fields().remove(stepper.fields().handleAt(0));
+  stepper.step(hostOf(crates));
+  CHECK(stepper.time() > 0);
+}
+
+TEST_CASE("a stepper keeps a world's gravity fields where their owners stand") {
+  for (std::uint64_t seed = 0; seed < 6; ++seed) {
+    World world;
+    addRandomGravityFields(world, seed, 30);
+    ArrayStepper stepper(world);
+    REQUIRE(stepper.gravityFields() == world.gravityFields());
+    Random random(seed);
+    for (int i = 0; i < 200; ++i) {
+      const Vec3 point = random.vector(8);
+      Vec3 gravity;
+      stepper.gravityAt({1, &point}, &gravity);
+      REQUIRE(length(gravity - world.gravityAt(point)) < 1e-9);
+    }
+  }
+}
+
+TEST_CASE("a stepper's gravity fields can be moved, switched and removed") {
+  ArrayStepper stepper({.gravity = {0, 0, 1}});
+  const auto atOrigin = [&] {
+    const Vec3 origin;
+    Vec3 gravity;
+    stepper.gravityAt({1, &origin}, &gravity);
+    return gravity;
+  };
+  const GravityHandle planet = stepper.addGravityField({.strength = 2, .position = {4, 0, 0}});
+  CHECK(atOrigin() == Vec3{2, 0, 0});
+  stepper.setGravityFieldPose(planet, {{0, -4, 0}});
+  CHECK(atOrigin() == Vec3{0, -2, 0});
+  GravityField stronger = stepper.gravityField(planet);
+  stronger.strength = 8;
+  stepper.setGravityField(planet, stronger);
+  CHECK(atOrigin() == Vec3{0, -8, 0});
+  stepper.setGravityFieldEnabled(planet, false);
+  CHECK(atOrigin() == Vec3{0, 0, 1});
+  stepper.removeGravityField(planet);
+  CHECK_FALSE(stepper.hasGravityField(planet));
+  refusal([&] { stepper.gravityField(planet); }, ErrorCode::StaleHandle);
+}
+
+}  // namespace fieldstep::test
