@@ -2,6 +2,7 @@
 
 // The whole of the library's API.
 
+#include "fieldstep/array_stepper.h"
 #include "fieldstep/character_controller.h"
 #include "fieldstep/custom_field.h"
 #include "fieldstep/error.h"
