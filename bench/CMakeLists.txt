@@ -14,6 +14,7 @@ add_executable(fieldstep_bench
   contest.cpp
   field_table.cpp
   gravity.cpp
+  host_layouts.cpp
   main.cpp
   objects.cpp
   pile.cpp

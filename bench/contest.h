@@ -74,6 +74,7 @@ Table fieldTable();
 Table swirlTable();
 Table variantTable();
 Table ensembleTable();
+Table hostLayoutTable();
 Table gravityTable();
 Table objectTable();
 Table rollbackTable();

@@ -22,9 +22,9 @@ int main(int argc, char** argv) {
 #if !defined(FIELDSTEP_BENCH_JOLT)
   std::fputs("Skipping Jolt: its CMake package was not found.\n", stderr);
 #endif
-  const std::vector<Table> tables{swirlTable(),    variantTable(), ensembleTable(), fieldTable(),
-                                  gravityTable(),  objectTable(),  rollbackTable(), pileTable(),
-                                  pileSizeTable(), clothTable(),   jellyTable()};
+  const std::vector<Table> tables{swirlTable(), variantTable(),  ensembleTable(), hostLayoutTable(),
+                                  fieldTable(), gravityTable(),  objectTable(),   rollbackTable(),
+                                  pileTable(),  pileSizeTable(), clothTable(),    jellyTable()};
   Qualities qualities;
   registerContests(tables, checkOnly ? 0 : kRounds, qualities);
   MarkdownReporter reporter(tables, qualities);

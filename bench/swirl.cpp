@@ -5,6 +5,7 @@
 
 #include "bench/peers/swirl_loops.h"
 #include "bench/swirl_trial.h"
+#include "bench/swirl_world.h"
 #include "fieldstep/fieldstep.h"
 #include "tests/support/scoped_isa.h"
 
@@ -13,14 +14,6 @@ namespace {
 
 constexpr std::size_t kEnsembleWorlds = 4096;
 constexpr std::size_t kEnsembleBodies = 256;
-
-World makeSwirl(Vec3View positions, const ForceField& vortex) {
-  World world({.dt = kDt, .substeps = 1, .gravity = {0, kGravityY, 0}});
-  world.fields().add(ForceField(kSwirlDrag), Units::Acceleration);
-  world.fields().add(vortex, Units::Acceleration);
-  world.addBodies({.positions = positions});
-  return world;
-}
 
 struct Setup {
   int stepsPerCall = 1;
@@ -37,10 +30,7 @@ class OneWorld final : public SwirlTrial {
         isa_(setup.isa),
         world_(makeSwirl({swirlStart(bodies).data(), bodies}, setup.vortex)) {
     world_.setExecutor(makeExecutor(setup.threads));
-    // Powers of two cancel exactly, so the answer stays comparable.
-    for (std::size_t row = 0; setup.ownMasses && row < count; ++row) {
-      world_.setMass(world_.bodyAtRow(row), 1 << (row % 4));
-    }
+    if (setup.ownMasses) giveOwnMasses(world_);
   }
 
  private:

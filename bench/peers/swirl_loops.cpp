@@ -12,15 +12,32 @@ double vortexScale(double x, double z) {
   return d == 0 ? 0 : kSwirlVortex.strength / (m * d);
 }
 
-inline void stepBody(double& x, double& y, double& z, double& vx, double& vy, double& vz) {
+inline void stepBody(double& x, double& y, double& z, double& vx, double& vy, double& vz,
+                     double mass = 1) {
   constexpr double kDrag = -kSwirlDrag.coefficient;
   const double scale = vortexScale(x, z);
-  vx += (kDrag * vx + z * scale) * kDt;
-  vy += (kDrag * vy + kGravityY) * kDt;
-  vz += (kDrag * vz - x * scale) * kDt;
+  const double inverseMass = 1 / mass;
+  vx += (kDrag * vx + z * scale) * mass * inverseMass * kDt;
+  vy += (kDrag * vy * mass * inverseMass + kGravityY) * kDt;
+  vz += (kDrag * vz - x * scale) * mass * inverseMass * kDt;
   x += vx * kDt;
   y += vy * kDt;
   z += vz * kDt;
+}
+
+/// The arithmetic is binary64 whatever the row holds.
+template <class Number>
+inline void stepRow(Number* p, Number* v, double mass = 1) {
+  Vec3 position{p[0], p[1], p[2]};
+  Vec3 velocity{v[0], v[1], v[2]};
+  stepBody(position.x, position.y, position.z, velocity.x, velocity.y, velocity.z, mass);
+  const auto store = [](Vec3 value, Number* row) {
+    row[0] = static_cast<Number>(value.x);
+    row[1] = static_cast<Number>(value.y);
+    row[2] = static_cast<Number>(value.z);
+  };
+  store(position, p);
+  store(velocity, v);
 }
 
 [[gnu::noinline]] void stepAxes(double* __restrict x, double* __restrict y, double* __restrict z,
@@ -35,6 +52,25 @@ void swirlStride3(double* __restrict p, double* __restrict v, std::size_t count)
   for (std::size_t i = 0; i < count; ++i) {
     stepBody(p[3 * i], p[3 * i + 1], p[3 * i + 2], v[3 * i], v[3 * i + 1], v[3 * i + 2]);
   }
+}
+
+void swirlStride3(float* __restrict p, float* __restrict v, std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i) stepRow(p + 3 * i, v + 3 * i);
+}
+
+template <class Number>
+void swirlStructs(std::span<HostParticle<Number>> particles) {
+  for (HostParticle<Number>& particle : particles) stepRow(particle.position, particle.velocity);
+}
+template void swirlStructs(std::span<HostParticle<double>> particles);
+template void swirlStructs(std::span<HostParticle<float>> particles);
+
+void swirlIndexed(double* __restrict p, double* __restrict v, std::span<const std::uint32_t> rows) {
+  for (const std::size_t row : rows) stepRow(p + 3 * row, v + 3 * row);
+}
+
+void swirlWithMasses(double* __restrict p, double* __restrict v, std::span<const double> masses) {
+  for (std::size_t i = 0; i < masses.size(); ++i) stepRow(p + 3 * i, v + 3 * i, masses[i]);
 }
 
 void swirlPerAxis(double* p, double* v, std::size_t spacing, std::size_t count) {
