@@ -2,7 +2,7 @@
 #   runtime      the shared C library
 #   development  static libraries, headers, and the CMake and pkg-config files
 #   program      the fieldstep program and the example scenes
-#   license      the licence
+#   license      the licence, and the notices of the libraries that are compiled in
 
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
@@ -41,5 +41,10 @@ if(TARGET fieldstep_cli)
 endif()
 
 # Not CMAKE_INSTALL_DOCDIR, which may bear a host's name.
-install(FILES ${PROJECT_SOURCE_DIR}/LICENSE
-  DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/fieldstep COMPONENT license)
+set(notices ${CMAKE_INSTALL_DATAROOTDIR}/doc/fieldstep)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${notices} COMPONENT license)
+# These are compiled in, and ask that their notices go with the binaries. Debian has them on file.
+foreach(package libxsimd-dev libxxhash-dev libtomlplusplus-dev libcli11-dev nlohmann-json3-dev)
+  install(FILES /usr/share/doc/${package}/copyright OPTIONAL
+    DESTINATION ${notices}/third-party RENAME ${package}.txt COMPONENT license)
+endforeach()

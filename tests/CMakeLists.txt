@@ -141,3 +141,4 @@ if(TARGET fieldstep_cli)
 endif()
 
 include(portability/tests.cmake)
+include(package/tests.cmake)

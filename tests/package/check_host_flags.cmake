@@ -1,0 +1,26 @@
+# Fails if a file directly in SOURCES is compiled in BUILD with any flag that the host did not ask
+# for, other than fieldstep's public include paths and C++20.
+
+file(READ ${BUILD}/compile_commands.json entries)
+string(JSON count LENGTH "${entries}")
+math(EXPR last "${count} - 1")
+set(checked FALSE)
+foreach(index RANGE ${last})
+  string(JSON file GET "${entries}" ${index} file)
+  cmake_path(GET file PARENT_PATH folder)
+  if(NOT folder STREQUAL SOURCES)
+    continue()
+  endif()
+  string(JSON command GET "${entries}" ${index} command)
+  separate_arguments(flags UNIX_COMMAND "${command}")
+  list(FILTER flags INCLUDE REGEX "^-")
+  list(FILTER flags EXCLUDE REGEX
+    "^-(c|o|std=gnu\\+\\+20|I.*/(layouts|fields|kernel|facade|scene|bindings/c)/include)$")
+  if(flags)
+    message(FATAL_ERROR "${file} was given ${flags}")
+  endif()
+  set(checked TRUE)
+endforeach()
+if(NOT checked)
+  message(FATAL_ERROR "nothing in ${SOURCES} is compiled, so this check is blind")
+endif()
