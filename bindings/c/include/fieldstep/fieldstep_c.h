@@ -18,8 +18,9 @@
  *
  * Threads. Different objects may be used on different threads, and many threads may read one at
  * once. A call that changes an object needs it alone: if two calls collide, the later one gets
- * FIELDSTEP_INVALID_STATE. A callback may read the object that is calling it only from the thread
- * that made the call, and never change it. It must return, and not throw or longjmp.
+ * FIELDSTEP_INVALID_STATE. A batch needs its worlds alone too. A callback must return, and not
+ * throw or longjmp. It must not use the object that is calling it, except to destroy it; but a
+ * custom field that is not pure may read the world.
  *
  * Structs that start with `struct_size` gain members at their end in later releases. Prepare each
  * one, input or output, with its `init` function, which sets the size and the defaults:

@@ -1,0 +1,88 @@
+#include <limits>
+
+#include "bindings/c/src/objects.h"
+#include "fieldstep/custom_field.h"
+
+using namespace fieldstep;
+using namespace fieldstep::c;
+
+namespace {
+
+class CallbackField final : public CustomField {
+ public:
+  explicit CallbackField(const fieldstep_custom_field_def& def) : def_(def) {
+    if (def.sample == nullptr && def.sample_all == nullptr) {
+      throw ParameterError("def", "needs sample or sample_all, but both are null pointers");
+    }
+  }
+
+  void adoptUserData() { userData_.adopt(def_.user, def_.destroy); }
+
+  Vec3 sample(Vec3 position, Vec3 velocity, double time) const override {
+    if (def_.sample == nullptr) {
+      Vec3 sum{-0.0, -0.0, -0.0};  // Adding to -0 keeps the bits of every value.
+      sampleAll(&position.x, &velocity.x, 1, time, &sum.x);
+      return sum;
+    }
+    const fieldstep_vec3 p = toC(position);
+    const fieldstep_vec3 v = toC(velocity);
+    fieldstep_vec3 value{};
+    return succeeded("sample", def_.sample(def_.user, &p, &v, time, &value)) ? toCpp(value)
+                                                                             : kFailed;
+  }
+
+  void sampleAll(const double* positions, const double* velocities, std::size_t count, double time,
+                 double* out) const override {
+    if (def_.sample_all == nullptr) {
+      detail::addSamples([this](Vec3 p, Vec3 v, double t) { return sample(p, v, t); },
+                         {positions, count}, {velocities, count}, time, {out, count});
+    } else if (!succeeded("sample_all",
+                          def_.sample_all(def_.user, positions, velocities, count, time, out))) {
+      std::fill_n(out, 3 * count, kFailed.x);
+    }
+  }
+
+  Vec3 sampleTorque(Vec3 position, Vec3 velocity, Vec3 angularVelocity,
+                    double time) const override {
+    if (def_.sample_torque == nullptr) return {};
+    const fieldstep_vec3 p = toC(position);
+    const fieldstep_vec3 v = toC(velocity);
+    const fieldstep_vec3 spin = toC(angularVelocity);
+    fieldstep_vec3 torque{};
+    const std::int32_t result = def_.sample_torque(def_.user, &p, &v, &spin, time, &torque);
+    return succeeded("sample_torque", result) ? toCpp(torque) : kFailed;
+  }
+
+  bool isPure() const override { return def_.pure != 0; }
+  bool mayThrow() const override { return def_.may_fail != 0; }
+
+ private:
+  static constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
+  static constexpr Vec3 kFailed{kNan, kNan, kNan};
+
+  /// Throws instead of returning false, if the field may.
+  bool succeeded(const char* callback, std::int32_t result) const {
+    if (result == 0 || !mayThrow()) return result == 0;
+    throw Failure(FIELDSTEP_CALLBACK_FAILED, std::string("a custom field's ") + callback +
+                                                 " returned " + std::to_string(result));
+  }
+
+  fieldstep_custom_field_def def_;
+  UserData userData_;
+};
+
+}  // namespace
+
+fieldstep_status fieldstep_custom_field_def_init(fieldstep_custom_field_def* def, size_t size) {
+  return initStruct("def", def, size);
+}
+
+fieldstep_status fieldstep_field_create_custom(const fieldstep_custom_field_def* def,
+                                               fieldstep_field* field) {
+  return guard([&] {
+    fieldstep_field& id = required("field", field);
+    const auto custom = std::make_shared<CallbackField>(readStruct("def", def));
+    publishNew(id, custom);
+    custom->adoptUserData();
+  });
+}

@@ -1,0 +1,187 @@
+// Which member of each C struct is which in C++.
+
+#include <array>
+#include <utility>
+#include <variant>
+
+#include "bindings/c/src/structs.h"
+
+namespace fieldstep::c {
+
+void pairMembers(Pairing pair, fieldstep_ccd& c, Ccd& cpp) {
+  pair(c.mode, cpp.mode);
+  pair(c.prediction_distance, cpp.predictionDistance);
+}
+
+void pairMembers(Pairing pair, fieldstep_contact_properties& c, ContactProperties& cpp) {
+  pair(c.collision_groups, cpp.collisionGroups);
+  pair(c.collision_mask, cpp.collisionMask);
+  pair(c.sensor, cpp.sensor);
+  pair(c.friction, cpp.friction);
+  pair(c.has_static_friction, c.static_friction, cpp.staticFriction);
+  pair(c.restitution, cpp.restitution);
+}
+
+void pairMembers(Pairing pair, fieldstep_settings& c, WorldSettings& cpp) {
+  pair(c.substeps, cpp.substeps);
+  pair(c.field_sampling, cpp.fieldSampling);
+  pair(c.integrator, cpp.integrator);
+  pair(c.stable_drag, cpp.stableDrag);
+  pair(c.sleep_enabled, cpp.sleep.enabled);
+  pair(c.contact_iterations, cpp.contacts.iterations);
+  pair(c.dt, cpp.dt);
+  pair(c.gravity, cpp.gravity);
+  pair(c.sleep_linear_threshold, cpp.sleep.linearThreshold);
+  pair(c.sleep_angular_threshold, cpp.sleep.angularThreshold);
+  pair(c.sleep_time_threshold, cpp.sleep.timeThreshold);
+  pair(c.max_separation_speed, cpp.contacts.maxSeparationSpeed);
+}
+
+void pairMembers(Pairing pair, fieldstep_volume& c, Volume& cpp) {
+  pair(c.shape, cpp.shape);
+  pair(c.center, cpp.center);
+  pair(c.radius, cpp.radius);
+  pair(c.extents, cpp.extents);
+  pair(c.falloff, cpp.falloff);
+}
+
+void pairMembers(Pairing pair, fieldstep_field_options& c, FieldOptions& cpp) {
+  pair(c.enabled, cpp.enabled);
+  pair(c.groups, cpp.groups);
+  pair(c.wakes_sleeping_bodies, cpp.wakesSleepingBodies);
+  pair(c.start_time, cpp.startTime);
+  pair(c.stop_time, cpp.stopTime);
+}
+
+void pairMembers(Pairing pair, fieldstep_collider& c, Collider& cpp) {
+  pair(c.offset, cpp.offset);
+  pair(c.contact, cpp.contact);
+  pair(c.density, cpp.material.density);
+}
+
+void pairMembers(Pairing pair, fieldstep_gravity_def& c, GravityField& cpp) {
+  pair(c.shape, cpp.shape);
+  pair(c.falloff, cpp.falloff);
+  pair(c.combine, cpp.combine);
+  pair(c.groups, cpp.groups);
+  pair(c.enabled, cpp.enabled);
+  pair(c.owner, cpp.owner);
+  pair(c.pose.position, cpp.position);
+  pair(c.pose.rotation, cpp.rotation);
+  pair(c.strength, cpp.strength);
+  pair(c.radius, cpp.radius);
+  pair(c.range, cpp.range);
+  pair(c.half_extents, cpp.halfExtents);
+  pair(c.direction, cpp.direction);
+  pair(c.length, cpp.length);
+  pair(c.priority, cpp.priority);
+}
+
+void pairMembers(Pairing pair, fieldstep_body_def& c, BodyDef& cpp) {
+  pair(c.groups, cpp.groups);
+  pair(c.position, cpp.position);
+  pair(c.velocity, cpp.velocity);
+  pair(c.mass, cpp.mass);
+  pair(c.linear_damping, cpp.linearDamping);
+  pair(c.gravity_scale, cpp.gravityScale);
+  pair(c.radius, cpp.radius);
+  pair(c.contact, cpp.contact);
+  pair(c.ccd, cpp.ccd);
+}
+
+void pairMembers(Pairing pair, fieldstep_rigid_def& c, RigidDef& cpp) {
+  pair(c.type, cpp.type);
+  pair(c.groups, cpp.groups);
+  pair(c.pose, cpp.pose);
+  pair(c.velocity, cpp.velocity);
+  pair(c.angular_velocity, cpp.angularVelocity);
+  pair(c.mass_properties, cpp.massProperties);
+  pair(c.linear_damping, cpp.linearDamping);
+  pair(c.angular_damping, cpp.angularDamping);
+  pair(c.gravity_scale, cpp.gravityScale);
+  pair(c.ccd, cpp.ccd);
+}
+
+void pairMembers(Pairing pair, fieldstep_query_filter& c, QueryFilter& cpp) {
+  pair(c.collision_groups, cpp.collisionGroups);
+  pair(c.collision_mask, cpp.collisionMask);
+  pair(c.sensors, cpp.sensors);
+  pair(c.ignored, cpp.ignored);
+}
+
+void pairMembers(Pairing pair, fieldstep_emitter_def& c, Emitter& cpp) {
+  pair(c.seed, cpp.seed);
+  pair(c.rate, cpp.rate);
+  pair(c.lifetime, cpp.lifetime);
+  pair(c.position_spread, cpp.positionSpread);
+  pair(c.velocity_spread, cpp.velocitySpread);
+}
+
+void pairMembers(Pairing pair, fieldstep_soft_shape_def& c, SoftProperties& cpp) {
+  pair(c.iterations, cpp.iterations);
+  pair(c.compliance, cpp.compliance);
+  pair(c.has_shear_compliance, c.shear_compliance, cpp.shearCompliance);
+  pair(c.bend_compliance, cpp.bendCompliance);
+  pair(c.volume_compliance, cpp.volumeCompliance);
+  pair(c.pressure, cpp.pressure);
+  pair(c.drag, cpp.drag);
+  pair(c.lift, cpp.lift);
+  pair(c.air_density, cpp.airDensity);
+}
+
+void pairMembers(Pairing pair, fieldstep_soft_body_def& c, SoftBodyDef& cpp) {
+  pair(c.groups, cpp.groups);
+  pair(c.self_collision, cpp.selfCollision);
+  pair(c.tethers, cpp.tethers);
+  pair(c.pose, cpp.pose);
+  pair(c.velocity, cpp.velocity);
+  pair(c.angular_velocity, cpp.angularVelocity);
+  pair(c.particle_mass, cpp.particleMass);
+  pair(c.linear_damping, cpp.linearDamping);
+  pair(c.gravity_scale, cpp.gravityScale);
+  pair(c.has_radius, c.radius, cpp.radius);
+  pair(c.contact, cpp.contact);
+  pair(c.ccd, cpp.ccd);
+}
+
+void pairMembers(Pairing pair, fieldstep_field_def& c, FieldParameters& cpp) {
+  const auto pairThoseOfKind = [&](auto& p) {
+    if constexpr (requires { p.acceleration; }) pair(c.acceleration, p.acceleration);
+    if constexpr (requires { p.coefficient; }) pair(c.coefficient, p.coefficient);
+    if constexpr (requires { p.wind; }) pair(c.wind, p.wind);
+    if constexpr (requires { p.center; }) pair(c.center, p.center);
+    if constexpr (requires { p.strength; }) pair(c.strength, p.strength);
+    if constexpr (requires { p.minDistance; }) pair(c.min_distance, p.minDistance);
+    if constexpr (requires { p.axis; }) pair(c.axis, p.axis);
+    if constexpr (requires { p.seed; }) pair(c.seed, p.seed);
+    if constexpr (requires { p.frequency; }) pair(c.frequency, p.frequency);
+    if constexpr (requires { p.amplitude; }) pair(c.amplitude, p.amplitude);
+    if constexpr (requires { p.scroll; }) pair(c.scroll, p.scroll);
+    if constexpr (requires { p.stiffness; }) pair(c.stiffness, p.stiffness);
+    if constexpr (requires { p.restLength; }) pair(c.rest_length, p.restLength);
+    if constexpr (requires { p.field; }) pair(c.field, p.field);
+    if constexpr (requires { p.charge; }) pair(c.charge, p.charge);
+    if constexpr (requires { p.point; }) pair(c.point, p.point);
+    if constexpr (requires { p.normal; }) pair(c.normal, p.normal);
+    if constexpr (requires { p.depth; }) pair(c.depth, p.depth);
+    if constexpr (requires { p.drag; }) pair(c.drag, p.drag);
+    if constexpr (requires { p.flow; }) pair(c.flow, p.flow);
+    if constexpr (requires { p.radius; }) pair(c.radius, p.radius);
+    if constexpr (requires { p.time; }) pair(c.time, p.time);
+    if constexpr (requires { p.duration; }) pair(c.duration, p.duration);
+    if constexpr (requires { p.scale; }) pair(c.scale, p.scale);
+  };
+  std::visit(pairThoseOfKind, cpp);
+}
+
+FieldParameters parametersOfKind(std::int32_t kind) {
+  static_assert(std::variant_size_v<FieldParameters> == FIELDSTEP_FIELD_GRID_WIND + 1);
+  detail::checkEnum<std::int32_t>("kind", kind, FIELDSTEP_FIELD_GRID_WIND,
+                                  "a FIELDSTEP_FIELD_* value");
+  return [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+    return std::array{FieldParameters(std::in_place_index<Index>)...}[kind];
+  }
+  (std::make_index_sequence<std::variant_size_v<FieldParameters>>());
+}
+
+}  // namespace fieldstep::c

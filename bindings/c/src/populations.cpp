@@ -1,0 +1,203 @@
+// Adding and removing bodies and emitters, and calls on many bodies at once.
+
+#include "bindings/c/src/objects.h"
+#include "kernel/src/world_state.h"
+#include "layouts/src/float_mode.h"
+
+using namespace fieldstep;
+using namespace fieldstep::c;
+
+namespace {
+
+BodyArrays readBodyArrays(const fieldstep_body_arrays& given) {
+  const auto countOf = [&](const void* array) { return array == nullptr ? 0 : given.count; };
+  return {.positions = vectorsOf("positions", given.positions, given.count),
+          .velocities = {given.velocities, countOf(given.velocities)},
+          .masses = {given.masses, countOf(given.masses)},
+          .linearDampings = {given.linear_dampings, countOf(given.linear_dampings)},
+          .gravityScales = {given.gravity_scales, countOf(given.gravity_scales)},
+          .groups = {given.groups, countOf(given.groups)},
+          .radii = {given.radii, countOf(given.radii)}};
+}
+
+Emitter readEmitter(const fieldstep_emitter_def* def, const fieldstep_body_def* particle) {
+  auto emitter = readAs<Emitter>("def", def);
+  emitter.particle = readAs<BodyDef>("particle", particle);
+  return emitter;
+}
+
+bool shareBytes(std::span<const std::byte> a, std::span<const std::byte> b) {
+  const std::less<> before;
+  return !a.empty() && !b.empty() && before(a.data(), b.data() + b.size()) &&
+         before(b.data(), a.data() + a.size());
+}
+
+/// Writes one of the world's values for each body, or else none.
+template <class Value, class Number>
+fieldstep_status getEach(fieldstep_world world, const fieldstep_body* bodies, std::size_t count,
+                         const char* name, Number* numbers,
+                         Value (World::*getter)(BodyHandle) const) {
+  return reading(world, [&](const World& it) {
+    const std::span<const BodyHandle> handles = handlesOf(bodies, count);
+    const std::span<Value> values = itemsOf<Value>(name, numbers, count);
+    if (shareBytes(std::as_bytes(handles), std::as_bytes(values)))
+      throw ParameterError(name, "overlaps bodies");
+    for (const BodyHandle body : handles) it.rowOf(body);
+    for (std::size_t i = 0; i < count; ++i) values[i] = (it.*getter)(handles[i]);
+  });
+}
+
+/// Sets a vector of each body, once `check(world, row, vector)` has passed them all.
+template <class Check>
+fieldstep_status setEach(fieldstep_world world, const fieldstep_body* bodies, std::size_t count,
+                         const char* name, const double* numbers,
+                         void (World::*setter)(BodyHandle, Vec3), Check check) {
+  return changing(world, [&](World& it) {
+    const std::span<const BodyHandle> handles = handlesOf(bodies, count);
+    Vec3View values = vectorsOf(name, numbers, count);
+    detail::inStandardFloatMode([&] {
+      for (std::size_t i = 0; i < count; ++i) check(it, it.rowOf(handles[i]), values[i]);
+    });
+    const auto liesIn = [&](Vec3View arena) {
+      return detail::overlap(detail::numbersOf(values), detail::numbersOf(arena));
+    };
+    std::vector<Vec3> copy;  // The world's own arenas change as they are set.
+    if (liesIn(it.positions()) || liesIn(it.velocities())) {
+      copy.assign(values.begin(), values.end());
+      values = copy;
+    }
+    for (std::size_t i = 0; i < count; ++i) (it.*setter)(handles[i], values[i]);
+  });
+}
+
+}  // namespace
+
+fieldstep_status fieldstep_body_def_init(fieldstep_body_def* def, size_t size) {
+  return initStruct("def", def, size);
+}
+
+fieldstep_status fieldstep_body_arrays_init(fieldstep_body_arrays* arrays, size_t size) {
+  return initStruct("arrays", arrays, size);
+}
+
+fieldstep_status fieldstep_rigid_def_init(fieldstep_rigid_def* def, size_t size) {
+  return initStruct("def", def, size);
+}
+
+fieldstep_status fieldstep_emitter_def_init(fieldstep_emitter_def* def, size_t size) {
+  return initStruct("def", def, size);
+}
+
+fieldstep_status fieldstep_world_reserve(fieldstep_world world, size_t count) {
+  return changing(world, [&](World& it) { it.reserve(count); });
+}
+
+fieldstep_status fieldstep_world_add_body(fieldstep_world world, const fieldstep_body_def* def,
+                                          fieldstep_body* body) {
+  return changing(world,
+                  [&](World& it) { giveIfWanted(body, it.addBody(readAs<BodyDef>("def", def))); });
+}
+
+fieldstep_status fieldstep_world_add_bodies(fieldstep_world world,
+                                            const fieldstep_body_arrays* arrays,
+                                            const fieldstep_body_def* shared,
+                                            fieldstep_body* bodies) {
+  return changing(world, [&](World& it) {
+    const BodyArrays given = readBodyArrays(readStruct("arrays", arrays));
+    // Kept apart until the end, since `bodies` may lie anywhere.
+    std::vector<BodyHandle> handles(bodies == nullptr ? 0 : given.positions.size());
+    it.addBodies(given, readIfGiven<BodyDef>("shared", shared), handles);
+    for (std::size_t i = 0; i < handles.size(); ++i) giveIfWanted(bodies + i, handles[i]);
+  });
+}
+
+fieldstep_status fieldstep_world_add_rigid_body(fieldstep_world world,
+                                                const fieldstep_rigid_def* def,
+                                                const fieldstep_collider* colliders, size_t count,
+                                                fieldstep_body* body) {
+  return changing(world, [&](World& it) {
+    giveIfWanted(body,
+                 it.addRigidBody(readAs<RigidDef>("def", def), readColliders(colliders, count)));
+  });
+}
+
+fieldstep_status fieldstep_world_remove_bodies(fieldstep_world world, const fieldstep_body* bodies,
+                                               size_t count) {
+  return changing(world, [&](World& it) { it.removeBodies(handlesOf(bodies, count)); });
+}
+
+fieldstep_status fieldstep_world_bodies(fieldstep_world world, fieldstep_body* bodies,
+                                        size_t capacity, size_t* count) {
+  return reading(world, [&](const World& it) {
+    const ListOutput output("bodies", bodies, capacity, count);
+    const auto handles = capacity == 0 ? std::vector<BodyHandle>() : it.bodies();
+    output.fill(it.bodyCount(), [&](std::size_t i) { return toC(handles[i]); });
+  });
+}
+
+fieldstep_status fieldstep_world_get_positions(fieldstep_world world, const fieldstep_body* bodies,
+                                               size_t count, double* positions) {
+  return getEach(world, bodies, count, "positions", positions, &World::position);
+}
+
+fieldstep_status fieldstep_world_get_velocities(fieldstep_world world, const fieldstep_body* bodies,
+                                                size_t count, double* velocities) {
+  return getEach(world, bodies, count, "velocities", velocities, &World::velocity);
+}
+
+fieldstep_status fieldstep_world_get_ids(fieldstep_world world, const fieldstep_body* bodies,
+                                         size_t count, uint64_t* ids) {
+  return getEach(world, bodies, count, "ids", ids, &World::bodyId);
+}
+
+fieldstep_status fieldstep_world_get_rows(fieldstep_world world, const fieldstep_body* bodies,
+                                          size_t count, size_t* rows) {
+  return getEach(world, bodies, count, "rows", rows, &World::rowOf);
+}
+
+fieldstep_status fieldstep_world_set_positions(fieldstep_world world, const fieldstep_body* bodies,
+                                               size_t count, const double* positions) {
+  const auto check = [](const World& /*world*/, std::size_t /*row*/, Vec3 position) {
+    detail::requireFinite("positions", position);
+  };
+  return setEach(world, bodies, count, "positions", positions, &World::setPosition, check);
+}
+
+fieldstep_status fieldstep_world_set_velocities(fieldstep_world world, const fieldstep_body* bodies,
+                                                size_t count, const double* velocities) {
+  const auto check = [](const World& it, std::size_t row, Vec3 velocity) {
+    detail::checkVelocity("velocities", detail::WorldAccess::peek(it)->bodies.typeOf(row),
+                          velocity);
+  };
+  return setEach(world, bodies, count, "velocities", velocities, &World::setVelocity, check);
+}
+
+fieldstep_status fieldstep_world_add_emitter(fieldstep_world world,
+                                             const fieldstep_emitter_def* def,
+                                             const fieldstep_body_def* particle,
+                                             fieldstep_emitter* emitter) {
+  return changing(
+      world, [&](World& it) { giveIfWanted(emitter, it.addEmitter(readEmitter(def, particle))); });
+}
+
+fieldstep_status fieldstep_world_remove_emitter(fieldstep_world world, fieldstep_emitter emitter) {
+  return changing(world, [&](World& it) { it.removeEmitter(toCpp(emitter)); });
+}
+
+fieldstep_status fieldstep_emitter_get(fieldstep_world world, fieldstep_emitter emitter,
+                                       fieldstep_emitter_def* def, fieldstep_body_def* particle) {
+  return reading(world, [&](const World& it) {
+    const StructOutput defOutput("def", def);
+    const StructOutput particleOutput("particle", particle);
+    const Emitter found = it.emitter(toCpp(emitter));
+    defOutput.setFrom(found);
+    particleOutput.setFrom(found.particle);
+  });
+}
+
+fieldstep_status fieldstep_emitter_set(fieldstep_world world, fieldstep_emitter emitter,
+                                       const fieldstep_emitter_def* def,
+                                       const fieldstep_body_def* particle) {
+  return changing(world,
+                  [&](World& it) { it.setEmitter(toCpp(emitter), readEmitter(def, particle)); });
+}

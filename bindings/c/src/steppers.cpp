@@ -1,0 +1,86 @@
+#include "bindings/c/src/objects.h"
+
+using namespace fieldstep;
+using namespace fieldstep::c;
+
+namespace {
+
+HostArray readArray(const char* name, const fieldstep_array& array) {
+  if (array.data == nullptr) return {};
+  switch (array.type) {
+    case FIELDSTEP_BINARY64: return {static_cast<double*>(array.data), array.stride};
+    case FIELDSTEP_BINARY32: return {static_cast<float*>(array.data), array.stride};
+    case FIELDSTEP_UINT32: return {static_cast<std::uint32_t*>(array.data), array.stride};
+    default: throw ParameterError(name, "has an unknown type: " + std::to_string(array.type));
+  }
+}
+
+std::optional<std::span<const std::uint32_t>> readIndices(const fieldstep_host_bodies& bodies) {
+  if (bodies.index_count != FIELDSTEP_ALL_ROWS)
+    return arrayOf("indices", bodies.indices, bodies.index_count);
+  if (bodies.indices != nullptr)
+    throw ParameterError("index_count", "must be set along with indices");
+  return std::nullopt;
+}
+
+HostBodies readHostBodies(const fieldstep_host_bodies* given) {
+  const fieldstep_host_bodies bodies = readStruct("bodies", given);
+  return {.count = bodies.count,
+          .positions = readArray("positions", bodies.positions),
+          .velocities = readArray("velocities", bodies.velocities),
+          .indices = readIndices(bodies),
+          .forces = readArray("forces", bodies.forces),
+          .masses = readArray("masses", bodies.masses),
+          .mass = bodies.mass,
+          .linearDampings = readArray("linear_dampings", bodies.linear_dampings),
+          .linearDamping = bodies.linear_damping,
+          .gravityScales = readArray("gravity_scales", bodies.gravity_scales),
+          .gravityScale = bodies.gravity_scale,
+          .groupMasks = readArray("group_masks", bodies.group_masks),
+          .groups = bodies.groups};
+}
+
+}  // namespace
+
+fieldstep_status fieldstep_host_bodies_init(fieldstep_host_bodies* bodies, size_t size) {
+  return initStruct("bodies", bodies, size);
+}
+
+fieldstep_status fieldstep_stepper_create(const fieldstep_settings* settings,
+                                          fieldstep_stepper* stepper) {
+  return guard([&] {
+    publishNew(required("stepper", stepper),
+               ArrayStepper(readAs<WorldSettings>("settings", settings)));
+  });
+}
+
+fieldstep_status fieldstep_stepper_create_from_world(fieldstep_world world,
+                                                     fieldstep_stepper* stepper) {
+  return reading(
+      world, [&](const World& it) { publishNew(required("stepper", stepper), ArrayStepper(it)); });
+}
+
+fieldstep_status fieldstep_stepper_destroy(fieldstep_stepper stepper) {
+  return destroyObject(stepper);
+}
+
+fieldstep_status fieldstep_stepper_sum_forces(fieldstep_stepper stepper,
+                                              const fieldstep_host_bodies* bodies, double time,
+                                              const fieldstep_array* forces) {
+  return changing(stepper, [&](ArrayStepper& it) {
+    it.sumForces(readHostBodies(bodies), time, readArray("forces", required("forces", forces)));
+  });
+}
+
+fieldstep_status fieldstep_stepper_gravity_at(fieldstep_stepper stepper,
+                                              const fieldstep_host_bodies* bodies,
+                                              const fieldstep_array* gravities) {
+  return changing(stepper, [&](ArrayStepper& it) {
+    it.gravityAt(readHostBodies(bodies), readArray("gravities", required("gravities", gravities)));
+  });
+}
+
+fieldstep_status fieldstep_stepper_advance(fieldstep_stepper stepper,
+                                           const fieldstep_host_bodies* bodies, uint64_t steps) {
+  return changing(stepper, [&](ArrayStepper& it) { it.advance(readHostBodies(bodies), steps); });
+}
