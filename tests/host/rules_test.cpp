@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <cmath>
+#include <limits>
 #include <stdexcept>
 
 #include "fieldstep/array_stepper.h"
@@ -78,6 +81,9 @@ TEST_CASE("bad arrays are refused with the cause, and nothing changes") {
   CHECK(refusalOf([&](HostBodies& b) { b.positions = first.position; }) == Containing{"overlaps"});
   CHECK(refusalOf([](HostBodies& b) { b.count = ~std::size_t{0}; }) ==
         Containing{"would not fit in memory"});
+  CHECK(refusalOf([&](HostBodies& b) {
+          b.positions = {crates.back().position, -sizeof(Crate)};
+        }) == Containing{"positions has a negative stride"});
   CHECK(withIndices({3, 700}) == "indices has row 700, but there are 700 rows");
   CHECK(withIndices({3, 9, 9}) == "indices has row 9 twice");
   CHECK(withIndices({69, 3, 69}) == "indices has row 69 twice");
@@ -97,6 +103,72 @@ TEST_CASE("bad arrays are refused with the cause, and nothing changes") {
           stepper.addGravityField({.owner = {0, 1}});
         }) == Containing{"owner must be null"});
   CHECK(refusal([&] { stepper.setSettings({.dt = 0}); }) == Containing{"dt"});
+}
+
+TEST_CASE("arrays that share a buffer but no byte are taken") {
+  constexpr std::size_t kRows = 5;
+  constexpr std::size_t kVector = sizeof(Vec3);
+  struct Slices {
+    std::size_t velocitiesAt;  // In doubles.
+    std::size_t positionStride;
+    std::size_t velocityStride;
+  };
+  // Columns of a table, halves, every second row, and two strides that interleave.
+  const Slices slices =
+      GENERATE(Slices{3, 7 * sizeof(double), 7 * sizeof(double)}, Slices{3 * kRows, 0, 0},
+               Slices{3, 2 * kVector, 2 * kVector}, Slices{3, 2 * kVector, 4 * kVector});
+  std::vector<double> buffer(12 * kRows, 1);
+  ArrayStepper stepper({.dt = 1, .substeps = 1, .gravity = {}});
+  stepper.step({kRows,
+                {buffer.data(), slices.positionStride},
+                {&buffer[slices.velocitiesAt], slices.velocityStride}});
+  CHECK(std::count(buffer.begin(), buffer.end(), 2.0) == 3 * kRows);
+}
+
+TEST_CASE("fields are added to the bodies' own forces, however their stride is given") {
+  ArrayStepper stepper;
+  stepper.fields().add(uniformGravityField({4, 0, 0}), Units::Force);
+  const std::vector<Vec3> positions(2);
+  std::vector<Vec3> forces(2, {1, 2, 3});
+  stepper.sumForces({.count = 2, .positions = positions.data(), .forces = forces.data()}, 0,
+                    {forces.data(), sizeof(Vec3)});
+  CHECK(forces == std::vector<Vec3>(2, {5, 2, 3}));
+}
+
+TEST_CASE("a non-finite body among a host's harms no other, whatever the fields") {
+  const Warnings quiet;
+  const std::vector<Isa> isas = supportedIsas();
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    CAPTURE(seed);
+    const ScopedIsa forced(isas[seed % isas.size()]);
+    World world = randomScene(seed, 0).build();
+    addRandomGravityFields(world, seed, 30);
+    Random random(seed);
+    for (int i = 0; i < 4; ++i) world.fields().add(ForceField(randomEffect(random)), Units::Force);
+    // Each ends where its allocation does, so that a sanitizer sees any access beyond.
+    std::vector<Vec3> sound(2 + random.below(40));
+    for (Vec3& position : sound) position = random.vector(4);
+    std::vector<Vec3> spoiled = sound;
+    spoiled[0].y = seed % 2 == 0 ? kNan : std::numeric_limits<double>::infinity();
+    const auto resultsOf = [&](std::vector<Vec3> positions) {
+      std::vector<Vec3> velocities(positions.size());
+      std::vector<Vec3> forces(positions.size());
+      HostBodies bodies{positions.size(), positions.data(), velocities.data()};
+      ArrayStepper stepper(world);
+      stepper.gravityAt(bodies, forces.data());
+      bodies.forces = forces.data();
+      stepper.sumForces(bodies, 0, forces.data());
+      if (std::isfinite(positions[0].y)) {
+        stepper.advance(bodies, 2);
+      } else {
+        CHECK(refusal([&] { stepper.advance(bodies, 2); }, ErrorCode::NonFiniteState) ==
+              Containing{"row 0 was non-finite after step 0"});
+      }
+      positions.erase(positions.begin());
+      return positions;
+    };
+    CHECK(resultsOf(spoiled) == resultsOf(sound));
+  }
 }
 
 TEST_CASE("an empty index list steps no body, and neither do no rows") {

@@ -36,6 +36,19 @@ bool mayShareBytes(const Footprint& a, const Footprint& b) {
   return fromAToB < a.size || period - fromAToB < b.size;
 }
 
+std::size_t rowSizeOf(const HostArray& array, std::size_t numbers) {
+  return numbers * (array.type() == NumberType::Binary64 ? 8 : 4);
+}
+
+std::size_t strideOf(const HostArray& array, std::size_t rowSize) {
+  return array.stride() == 0 ? rowSize : array.stride();
+}
+
+bool areSameVectors(const HostArray& a, const HostArray& b) {
+  const std::size_t size = rowSizeOf(a, 3);
+  return a.data() == b.data() && a.type() == b.type() && strideOf(a, size) == strideOf(b, size);
+}
+
 class ArrayChecker {
  public:
   enum class Holds { Vectors, Numbers, Groups };
@@ -58,9 +71,10 @@ class ArrayChecker {
                                      ? "must be of 32-bit unsigned integers"
                                      : "must be of binary64 or binary32 numbers");
     }
-    const std::size_t size = std::size_t{array.type() == NumberType::Binary64 ? 8U : 4U} *
-                             (holds == Holds::Vectors ? 3 : 1);
-    const std::size_t stride = array.stride() == 0 ? size : array.stride();
+    const std::size_t size = rowSizeOf(array, holds == Holds::Vectors ? 3 : 1);
+    const std::size_t stride = strideOf(array, size);
+    if (stride > PTRDIFF_MAX)
+      throw ParameterError(name, "has a negative stride, but its rows must rise in memory");
     if (stride < size) {
       throw ParameterError(name, "has a stride of " + std::to_string(stride) +
                                      " bytes, but each row takes " + std::to_string(size));
@@ -181,8 +195,7 @@ HostRows checkedRows(const HostBodies& bodies, HostCall call, const HostArray& o
       rows.velocities = {reinterpret_cast<std::byte*>(const_cast<double*>(kAtRest))};
     }
     const HostArray& own = bodies.forces;
-    const bool addsToOwn = own.data() != nullptr && own.data() == output.data() &&
-                           own.type() == output.type() && own.stride() == output.stride();
+    const bool addsToOwn = own.data() != nullptr && areSameVectors(own, output);
     rows.forces = addsToOwn ? rows.output
                             : arrays.column(steps ? "forces" : "the bodies' own forces", own,
                                             Holds::Vectors, Use::Optional);
