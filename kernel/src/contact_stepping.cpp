@@ -75,7 +75,8 @@ Overflow Advance::takeContactSubsteps(ContactStep& contacts, std::optional<Gravi
       job = makeJob(1);
       job.held = held;
     }
-    if (substep == 0 && !ownersMove_ && !world_.plan.hasImpureFields()) {
+    if (substep == 0 && !ownersMove_ && !hasSleepingOwners(world_) &&
+        !world_.plan.hasImpureFields()) {
       steppedRows_ = contacts.stepLoners(job, overflow);
     }
     keepEarliest(overflow, takePart(job, substep, substep + 1));

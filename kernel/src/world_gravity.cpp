@@ -97,6 +97,13 @@ bool hasMovingOwners(const WorldState& world) {
   });
 }
 
+bool hasSleepingOwners(const WorldState& world) {
+  const std::vector<BodyHandle>& owners = world.gravityFields.owners();
+  return std::any_of(owners.begin(), owners.end(), [&](BodyHandle owner) {
+    return world.bodies.isAsleep(world.bodies.rowOf(owner));
+  });
+}
+
 bool mayReachSleepers(const WorldState& world, const GravityEntry& field, const Pose& pose) {
   const BodyArena& bodies = world.bodies;
   if (bodies.awakeCount() == bodies.size()) return false;

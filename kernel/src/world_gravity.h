@@ -41,6 +41,8 @@ void planGravityFor(WorldState& world, int substep);
 const GravityPlan* gravityToQuery(const WorldState& world);
 
 bool hasMovingOwners(const WorldState& world);
+/// A contact may set one of those moving within a step.
+bool hasSleepingOwners(const WorldState& world);
 
 /// Whether the field, at its own pose or at `pose`, may reach a body that is asleep.
 bool mayReachSleepers(const WorldState& world, const GravityEntry& field, const Pose& pose);

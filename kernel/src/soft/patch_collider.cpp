@@ -33,7 +33,7 @@ class PatchCollider::Pass {
     for (std::uint32_t place = patch.first; place < patch.end; ++place) {
       if (hasPins && (scene_.roles[roster.rows[place]] & Crowd::kHeld) != 0) continue;
       rows[count] = roster.rows[place];
-      places_[count++] = place;
+      places_[count++] = place - patch.first;
     }
     if (count == 0) return;
 

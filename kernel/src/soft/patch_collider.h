@@ -13,7 +13,7 @@ struct SoftFooting {
 
 /// One collider on one particle.
 struct Press {
-  std::uint32_t place = 0;  ///< In the roster.
+  std::uint32_t place = 0;  ///< In its patch.
   std::uint32_t collider = 0;
   std::uint64_t bodyId = 0;
   Vec3 stopped;  ///< How far it has moved the particle, over all substeps.

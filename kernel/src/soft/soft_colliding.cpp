@@ -20,16 +20,11 @@ Touch touchOf(const Press& press, const BodyArena& bodies, std::size_t row, doub
 
 }  // namespace
 
-void SoftColliding::beginStep(std::size_t softSlots) {
-  footings_.assign(softSlots, {});
-  hasCollected_ = false;
-}
-
 void SoftColliding::open(const SoftRoster& roster) {
   if (logs_.size() < roster.patches.size()) logs_.resize(roster.patches.size());
-  for (PatchLog& log : std::span(logs_).first(roster.patches.size())) {
-    log.footing = {};
-    log.presses.clear();
+  for (; opened_ < roster.patches.size(); ++opened_) {
+    logs_[opened_].footing = {};
+    logs_[opened_].presses.clear();
   }
 }
 
@@ -41,7 +36,7 @@ void SoftColliding::resolve(const PatchCollider::Scene& scene, const Workers& wo
                    for (std::size_t index = begin; index < end; ++index) {
                      const SoftRoster::Patch& patch = roster.patches[index];
                      if (!roster.bodies[patch.body].isLoner)
-                       collider.resolve(scene, patch, logs_[index]);
+                       collider.resolve(scene, patch, logs_[patch.serial]);
                    }
                  });
 }
@@ -49,38 +44,37 @@ void SoftColliding::resolve(const PatchCollider::Scene& scene, const Workers& wo
 void SoftColliding::resolve(const PatchCollider::Scene& scene, const SoftRoster::Body& body,
                             PatchCollider& collider) {
   if (scene.obstacles.empty()) return;
-  PatchLog* log = &logs_[body.firstPatch];
   for (const SoftRoster::Patch& patch : scene.roster.patchesOf(body))
-    collider.resolve(scene, patch, *log++);
+    collider.resolve(scene, patch, logs_[patch.serial]);
 }
 
 const Touches& SoftColliding::collect(const BodyArena& bodies, const SoftRoster& roster, double h,
                                       const Workers& workers) {
-  earlier_.clear();
-  if (std::exchange(hasCollected_, true)) earlier_.assign(touches_.begin(), touches_.end());
-
-  // Only a loner's footing outlasts a change of the roster: the others take a further substep.
-  for (const SoftRoster::Body& body : roster.bodies) {
-    if (!body.isLoner) footings_[body.entry->slot] = {};
-  }
   resizeAmply(firstTouches_, roster.patches.size());
   std::size_t count = 0;
-  for (std::size_t patch = 0; patch < roster.patches.size(); ++patch) {
-    SoftFooting& footing = footings_[roster.bodies[roster.patches[patch].body].entry->slot];
-    footing.isSupported |= logs_[patch].footing.isSupported;
-    footing.isCarried |= logs_[patch].footing.isCarried;
-    firstTouches_[patch] = std::exchange(count, count + logs_[patch].presses.size());
+  for (std::size_t index = 0; index < roster.patches.size(); ++index) {
+    firstTouches_[index] = count;
+    count += logs_[roster.patches[index].serial].presses.size();
   }
 
   resizeAmply(touches_, count);
   workers.forEach(count == 0 ? 0 : roster.patches.size(), kWorkPerPatch / 4,
-                  [&](std::size_t patch) {
-                    Touch* next = touches_.data() + firstTouches_[patch];
-                    for (const Press& press : logs_[patch].presses)
-                      *next++ = touchOf(press, bodies, roster.rows[press.place], h);
+                  [&](std::size_t index) {
+                    const SoftRoster::Patch& patch = roster.patches[index];
+                    Touch* next = touches_.data() + firstTouches_[index];
+                    for (const Press& press : logs_[patch.serial].presses)
+                      *next++ = touchOf(press, bodies, roster.rows[patch.first + press.place], h);
                   });
-  mergeInto(touches_, earlier_, kByKey);
   return touches_;
+}
+
+SoftFooting SoftColliding::footingOf(const SoftRoster& roster, const SoftRoster::Body& body) const {
+  SoftFooting footing;
+  for (const SoftRoster::Patch& patch : roster.patchesOf(body)) {
+    footing.isSupported |= logs_[patch.serial].footing.isSupported;
+    footing.isCarried |= logs_[patch.serial].footing.isCarried;
+  }
+  return footing;
 }
 
 }  // namespace fieldstep::detail

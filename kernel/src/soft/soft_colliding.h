@@ -7,11 +7,10 @@ namespace fieldstep::detail {
 /// Takes soft bodies' patches to a PatchCollider, and keeps what they touch through a step.
 class SoftColliding {
  public:
-  explicit SoftColliding(std::pmr::memory_resource& memory)
-      : footings_(memory), touches_(memory), earlier_(memory) {}
+  explicit SoftColliding(std::pmr::memory_resource& memory) : touches_(memory) {}
 
-  void beginStep(std::size_t softSlots);
-  /// Comes after the roster is listed.
+  void beginStep() { opened_ = 0; }
+  /// Comes whenever the roster has been listed.
   void open(const SoftRoster& roster);
 
   /// For all but the loners.
@@ -20,20 +19,17 @@ class SoftColliding {
   void resolve(const PatchCollider::Scene& scene, const SoftRoster::Body& body,
                PatchCollider& collider);
 
-  /// Comes before the roster changes, and at the end of the step. Returns its touches so far.
+  /// Comes at the end of the step.
   const Touches& collect(const BodyArena& bodies, const SoftRoster& roster, double h,
                          const Workers& workers);
-  /// As last collected.
-  SoftFooting footingOf(const SoftRoster::Body& body) const { return footings_[body.entry->slot]; }
+  SoftFooting footingOf(const SoftRoster& roster, const SoftRoster::Body& body) const;
 
  private:
   PerRun<PatchCollider> colliders_{32};
-  std::vector<PatchLog> logs_;  // By patch. It never shrinks, so that they keep their memory.
+  std::vector<PatchLog> logs_;  // By serial. It never shrinks, so that they keep their memory.
+  std::size_t opened_ = 0;      // The logs of this step.
   std::vector<std::size_t> firstTouches_;  // By patch.
-  Column<SoftFooting> footings_;           // By slot.
   Touches touches_;
-  Touches earlier_;
-  bool hasCollected_ = false;
 };
 
 }  // namespace fieldstep::detail

@@ -24,6 +24,7 @@ void SoftRoster::readRows(const BodyArena& arena, Patch& patch) {
 }
 
 void SoftRoster::list(const BodyArena& arena, const SoftBodyList& soft, const Workers& workers) {
+  auto freeSerial = static_cast<std::uint32_t>(patches.size());  // None sleeps within a step.
   bodies.clear();
   patches.clear();
   std::uint32_t count = 0;
@@ -33,10 +34,13 @@ void SoftRoster::list(const BodyArena& arena, const SoftBodyList& soft, const Wo
     listing.index = static_cast<std::uint32_t>(bodies.size());
     bodies.push_back({&entry, &entry.topology(), count, entry.particles->size(), patches.size(),
                       soft.pinsOf(entry), listing.isLoner});
+    std::uint32_t serial = listing.firstSerial.value_or(freeSerial);
+    listing.firstSerial = serial;
     for (const std::size_t end = count + entry.particles->size(); count < end;) {
       const auto next = static_cast<std::uint32_t>(std::min(count + kRunParticles, end));
-      patches.push_back({listing.index, std::exchange(count, next), next});
+      patches.push_back({listing.index, std::exchange(count, next), next, serial++});
     }
+    freeSerial = std::max(freeSerial, serial);
   }
 
   resizeAmply(rows, count);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "fields/src/bounds.h"
 #include "kernel/src/soft/particle_job.h"
 #include "kernel/src/soft/soft_body_list.h"
@@ -26,14 +28,18 @@ class SoftRoster {
     std::uint32_t body = 0;
     std::uint32_t first = 0;
     std::uint32_t end = 0;
+    std::uint32_t serial = 0;  ///< In order of first listing, so it lasts while others wake.
     bool isRun = false;
   };
 
   explicit SoftRoster(std::pmr::memory_resource& memory)
       : bodies(memory), patches(memory), rows(memory), inverseMasses(memory), bySlot_(memory) {}
 
-  /// Forgets the loners.
-  void beginStep(const SoftBodyList& soft) { bySlot_.assign(soft.slots.size(), {}); }
+  /// Forgets the loners and the serials.
+  void beginStep(const SoftBodyList& soft) {
+    bySlot_.assign(soft.slots.size(), {});
+    patches.clear();
+  }
   /// A soft body is awake, or asleep, as a whole by now.
   void list(const BodyArena& arena, const SoftBodyList& soft, const Workers& workers);
   void markLoner(Body& body) { body.isLoner = bySlot_[body.entry->slot].isLoner = true; }
@@ -60,6 +66,7 @@ class SoftRoster {
  private:
   struct Listing {
     std::uint32_t index = 0;
+    std::optional<std::uint32_t> firstSerial;
     bool isLoner = false;
   };
 

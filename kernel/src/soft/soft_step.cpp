@@ -101,7 +101,7 @@ void SoftStep::listAwake() {
 void SoftStep::begin(const Obstacles& obstacles, const Sleepers& sleepers, const Workers& workers) {
   BodyArena& bodies = world_.bodies;
   workers_ = workers;
-  colliding_.beginStep(world_.contacts->soft.slots.size());
+  colliding_.beginStep();
   roster_.beginStep(world_.contacts->soft);
   listAwake();
   engagement_.choose(bodies, roster_, obstacles, sleepers, world_.settings.dt, workers_);
@@ -112,7 +112,6 @@ void SoftStep::begin(const Obstacles& obstacles, const Sleepers& sleepers, const
 }
 
 void SoftStep::addWoken() {
-  collectTouches();
   listAwake();
   engagement_.addWoken(world_.bodies, roster_);
 }
@@ -201,13 +200,14 @@ IslandSleep::Whole SoftStep::wholeOf(const SoftRoster::Body& body) const {
   const Drift& before = driftsBefore_[body.entry->slot];
   const Drift after = before.isSlow ? driftOf(body) : Drift{};
   const double slack = world_.settings.sleep.linearThreshold * world_.settings.dt;
+  const SoftFooting footing = colliding_.footingOf(roster_, body);
   IslandSleep::Whole whole{
       .rows = roster_.rowsOf(body),
       .velocityBefore = before.velocity,
       .velocityAfter = after.velocity,
       .isSlow = after.isSlow && isWithin(after.firstPosition - before.firstPosition, slack),
-      .isSupported = !body.pins.empty() || colliding_.footingOf(body).isSupported};
-  whole.isCarried = colliding_.footingOf(body).isCarried;
+      .isSupported = !body.pins.empty() || footing.isSupported};
+  whole.isCarried = footing.isCarried;
   for (const Pin& pin : body.pins) {
     whole.isCarried |= isDriven(bodies, pin);
     whole.mustWait |= pin.body && bodies.rowOf(pin.body) < bodies.awakeCount() &&
