@@ -140,5 +140,10 @@ if(TARGET fieldstep_cli)
   target_compile_definitions(test_cli PRIVATE FIELDSTEP_PROGRAM="$<TARGET_FILE:fieldstep_cli>")
 endif()
 
+# An interpreter cannot load a library that was built with a sanitizer.
+if(TARGET fieldstep_python AND TARGET fieldstep_cli AND NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  add_subdirectory(python)
+endif()
+
 include(portability/tests.cmake)
 include(package/tests.cmake)

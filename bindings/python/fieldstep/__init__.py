@@ -1,0 +1,158 @@
+"""Steps bodies under force fields, with the same bits on every instruction set and thread count.
+
+    world = fieldstep.World()
+    world.fields.add(fieldstep.DragField(0.2), "acceleration")
+    world.add_bodies(numpy.zeros((1000, 3)), mass=0.5)
+    world.advance(120)
+    print(world.positions)
+
+Start from World or load_scene, or from Stepper for bodies in your own arrays. Units are SI, and Y
+is up.
+"""
+
+from . import _library
+from ._abi import ALL_GROUPS
+from ._batch import Batch
+from ._bodies import Bodies
+from ._body import Body
+from ._emitter import Emitter
+from ._errors import (
+    BatchError,
+    Error,
+    FieldstepWarning,
+    FileAccessError,
+    InvalidArgumentError,
+    InvalidFileError,
+    InvalidSnapshotError,
+    InvalidStateError,
+    InvalidTypeError,
+    NonFiniteStateError,
+    OutOfMemoryError,
+    StaleHandleError,
+    UnsupportedError,
+)
+from ._field_list import FieldEntry, FieldList
+from ._fields import (
+    BuiltInField,
+    BuoyancyField,
+    CustomField,
+    DragField,
+    ExplosionField,
+    Field,
+    GridField,
+    GridWindField,
+    MagneticField,
+    QuadraticDragField,
+    RadialField,
+    SpringField,
+    TurbulenceField,
+    UniformGravityField,
+    VolumeField,
+    VortexField,
+    WindField,
+)
+from ._gravity import GravityField, GravityList
+from ._isa import active_isa, set_isa, supported_isas
+from ._records import Ccd, ContactProperties, MassProperties, Pose, Settings, Volume
+from ._scene import Scene, load_scene
+from ._shapes import (
+    Box,
+    Capsule,
+    Circle,
+    Collider,
+    Cone,
+    ConvexHull,
+    Cylinder,
+    Plane,
+    Rectangle,
+    Shape,
+    Sphere,
+    Terrain,
+    TriangleMesh,
+    mass_properties_of,
+)
+from ._snapshot import Snapshot
+from ._soft import SoftBody, SoftProperties, SoftShape
+from ._stepper import HostBodies, Stepper
+from ._world import StepFailure, World
+from ._world_queries import ContactEvent, ContactSide, Hit
+
+__version__: str = _library.c.version().decode()
+
+__all__ = [
+    "ALL_GROUPS",
+    "Batch",
+    "BatchError",
+    "Bodies",
+    "Body",
+    "Box",
+    "BuiltInField",
+    "BuoyancyField",
+    "Capsule",
+    "Ccd",
+    "Circle",
+    "Collider",
+    "Cone",
+    "ContactEvent",
+    "ContactProperties",
+    "ContactSide",
+    "ConvexHull",
+    "CustomField",
+    "Cylinder",
+    "DragField",
+    "Emitter",
+    "Error",
+    "ExplosionField",
+    "Field",
+    "FieldEntry",
+    "FieldList",
+    "FieldstepWarning",
+    "FileAccessError",
+    "GravityField",
+    "GravityList",
+    "GridField",
+    "GridWindField",
+    "Hit",
+    "HostBodies",
+    "InvalidArgumentError",
+    "InvalidFileError",
+    "InvalidSnapshotError",
+    "InvalidStateError",
+    "InvalidTypeError",
+    "MagneticField",
+    "MassProperties",
+    "NonFiniteStateError",
+    "OutOfMemoryError",
+    "Plane",
+    "Pose",
+    "QuadraticDragField",
+    "RadialField",
+    "Rectangle",
+    "Scene",
+    "Settings",
+    "Shape",
+    "Snapshot",
+    "SoftBody",
+    "SoftProperties",
+    "SoftShape",
+    "Sphere",
+    "SpringField",
+    "StaleHandleError",
+    "StepFailure",
+    "Stepper",
+    "Terrain",
+    "TriangleMesh",
+    "TurbulenceField",
+    "UniformGravityField",
+    "UnsupportedError",
+    "Volume",
+    "VolumeField",
+    "VortexField",
+    "WindField",
+    "World",
+    "active_isa",
+    "load_scene",
+    "mass_properties_of",
+    "set_isa",
+    "supported_isas",
+]

@@ -1,0 +1,92 @@
+"""Many bodies of a world at once."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from . import _abi
+from ._body import Body
+from ._core import Core
+from ._errors import InvalidArgumentError
+from ._library import c
+from ._values import Floats, pointer, read_only, vectors
+
+
+class Bodies(Sequence[Body]):
+    """A fixed list of bodies. An integer picks a Body; a slice, a mask or indices pick Bodies.
+
+    Its arrays are read-only copies, in the list's own order. Its setters change all or none.
+    """
+
+    __slots__ = ("_core", "_keys")
+
+    def __init__(self, core: Core, keys: NDArray[np.uint64]) -> None:
+        self._core = core
+        self._keys = np.ascontiguousarray(keys)
+
+    @property
+    def positions(self) -> Floats:
+        """Shape (n, 3), in m."""
+        return self._gather(c.world_get_positions, np.float64, 3)
+
+    @property
+    def velocities(self) -> Floats:
+        """Shape (n, 3), in m/s."""
+        return self._gather(c.world_get_velocities, np.float64, 3)
+
+    @property
+    def ids(self) -> NDArray[np.int64]:
+        """Each one's `Body.id`."""
+        return self._gather(c.world_get_ids, np.int64)
+
+    @property
+    def rows(self) -> NDArray[np.intp]:
+        """Each one's `Body.row`."""
+        return self._gather(c.world_get_rows, np.intp)
+
+    def set_positions(self, positions: ArrayLike) -> None:
+        """Takes shape (n, 3), or one vector for all, and wakes sleepers."""
+        self._scatter(c.world_set_positions, vectors(positions, "positions", len(self)))
+
+    def set_velocities(self, velocities: ArrayLike) -> None:
+        """Takes shape (n, 3), or one vector for all, and wakes sleepers."""
+        self._scatter(c.world_set_velocities, vectors(velocities, "velocities", len(self)))
+
+    def remove(self) -> None:
+        """Takes them out of their world."""
+        self._call(c.world_remove_bodies)
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+    def __iter__(self) -> Iterator[Body]:
+        return (Body(self._core, key) for key in self._keys.tolist())
+
+    @overload
+    def __getitem__(self, index: int | np.integer[Any]) -> Body: ...
+
+    @overload
+    def __getitem__(self, index: slice | Sequence[int] | NDArray[Any]) -> "Bodies": ...
+
+    def __getitem__(self, index: Any) -> "Body | Bodies":
+        keys = self._keys[index]
+        if keys.ndim > 1:
+            raise InvalidArgumentError(f"an index of Bodies must have one axis, not {keys.ndim}")
+        return Bodies(self._core, keys) if keys.ndim else Body(self._core, int(keys))
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} Bodies>"
+
+    def _call(self, function: Any, *arguments: object) -> None:
+        self._core.call(function, pointer(self._keys, _abi.Body), len(self), *arguments)
+
+    def _gather(self, function: Any, dtype: DTypeLike, *width: int) -> NDArray[Any]:
+        values = np.empty((len(self), *width), dtype)
+        self._call(function, values.ctypes.data_as(function.argtypes[-1]))
+        return read_only(values)
+
+    def _scatter(self, function: Any, values: Floats) -> None:
+        # A view may be of the world's own arena, whose rows move as the call wakes sleepers.
+        self._call(function, pointer(values if values.base is None else values.copy()))

@@ -1,0 +1,153 @@
+"""One body of a world."""
+
+import ctypes as ct
+from collections.abc import Iterable
+from typing import Any
+
+from . import _abi
+from ._core import Attribute, Given, Got, Handle
+from ._library import c
+from ._records import ZERO, Ccd, ContactProperties, MassProperties, Pose
+from ._shapes import Collider, Shape, collider_array
+from ._structs import BodyType, array_of, decode, encode, member_types, vec3
+from ._values import Floats, Vector, instance
+
+
+class _OfBody(Attribute[Got, Given]):
+    def _get(self, body: "Body") -> Any:
+        struct, getter = self._source()
+        definition = body._core.get_struct(struct, getter, body._handle)
+        value = getattr(definition, self._name)
+        return array_of(value) if isinstance(value, _abi.Vec3) else decode(definition, self._name)
+
+    def _set(self, body: "Body", value: object) -> None:
+        setter = "contact_properties" if self._name == "contact" else self._name
+        body._call(getattr(c, f"body_set_{setter}"), encode(self._source()[0], self._name, value))
+
+    def _source(self) -> tuple[type[ct.Structure], Any]:
+        if self._name in member_types(_abi.BodyDef):
+            return _abi.BodyDef, c.body_get
+        return _abi.RigidDef, c.body_get_rigid
+
+
+class Body(Handle):
+    """A particle or a rigid body, wherever its row moves. Its vectors are read-only copies.
+
+    Once it is removed, all but `exists` raise StaleHandleError. Writing a position or a velocity
+    wakes a sleeper. Loads are in world space; they move only an awake dynamic body.
+    """
+
+    __slots__ = ()
+    _struct = _abi.Body
+
+    position = _OfBody[Floats, Vector]("m, of the centre of mass.")
+    velocity = _OfBody[Floats, Vector]("m/s, of the centre of mass.")
+    mass = _OfBody[float, float]("kg")
+    linear_damping = _OfBody[float, float]("1/s")
+    gravity_scale = _OfBody[float, float]("Multiplies gravity, and not the force fields.")
+    groups = _OfBody[int, int]("A field acts on it if their groups share a bit.")
+    ccd = _OfBody[Ccd, Ccd]("Its continuous collision detection.")
+    radius = _OfBody[float, float]("m, of a particle. With 0 it meets nothing, and never sleeps.")
+    contact = _OfBody[ContactProperties, ContactProperties]("Of a particle.")
+
+    type = _OfBody[BodyType, BodyType]("Of a rigid body.")
+    pose = _OfBody[Pose, Pose]("Of a rigid body's frame.")
+    angular_velocity = _OfBody[Floats, Vector]("rad/s about the world's axes, of a rigid body.")
+    angular_damping = _OfBody[float, float]("1/s, of a rigid body.")
+    mass_properties = _OfBody[MassProperties, MassProperties]("Of a rigid body.")
+
+    @property
+    def id(self) -> int:
+        """Its place in registration order. Ids count from 0, and are never reused."""
+        return int(self._core.get(c.world_get_ids, self._handle, 1))
+
+    @property
+    def row(self) -> int:
+        """Where it now is in `World.positions` and `World.velocities`."""
+        return int(self._core.get(c.world_get_rows, self._handle, 1))
+
+    @property
+    def exists(self) -> bool:
+        """False once it is removed."""
+        return bool(self._core.get(c.body_flags, self._handle) & _abi.BODY_EXISTS)
+
+    @property
+    def is_rigid(self) -> bool:
+        """False for a particle."""
+        return self._has(_abi.BODY_IS_RIGID)
+
+    @property
+    def is_sleeping(self) -> bool:
+        """Whether steps pass it by."""
+        return self._has(_abi.BODY_IS_SLEEPING)
+
+    @property
+    def is_held(self) -> bool:
+        """Whether it is a soft body's particle that is pinned or attached."""
+        return self._has(_abi.BODY_IS_HELD)
+
+    def remove(self) -> None:
+        """Takes it out of its world. A soft body's particles cannot go one by one."""
+        self._call(c.world_remove_bodies, 1)
+
+    def wake(self) -> None:
+        """Acts on a dynamic rigid body or a particle that collides."""
+        self._call(c.body_wake)
+
+    def sleep(self) -> None:
+        """Stops a dynamic rigid body or a particle that collides, until something wakes it."""
+        self._call(c.body_sleep)
+
+    def apply_force(self, force: Vector, *, at: Vector | None = None) -> None:
+        """Newtons through the next step only, at the centre of mass or a rigid body's point."""
+        if at is None:
+            self._call(c.body_apply_force, vec3(force, "force"))
+        else:
+            self._call(c.body_apply_force_at_point, vec3(force, "force"), vec3(at, "at"))
+
+    def apply_impulse(self, impulse: Vector, *, at: Vector | None = None) -> None:
+        """Newton-seconds at once, at the centre of mass or a rigid body's point."""
+        if at is None:
+            self._call(c.body_apply_impulse, vec3(impulse, "impulse"))
+        else:
+            self._call(c.body_apply_impulse_at_point, vec3(impulse, "impulse"), vec3(at, "at"))
+
+    def apply_torque(self, torque: Vector) -> None:
+        """Newton-metres on a rigid body, through the next step only."""
+        self._call(c.body_apply_torque, vec3(torque, "torque"))
+
+    def apply_angular_impulse(self, impulse: Vector) -> None:
+        """Newton-metre-seconds on a rigid body, at once."""
+        self._call(c.body_apply_angular_impulse, vec3(impulse, "impulse"))
+
+    def set_kinematic_target(self, target: Pose) -> None:
+        """Where the next step takes a "kinematic_position" body."""
+        self._call(c.body_set_kinematic_target, instance(target, "target", Pose)._to_c())
+
+    def set_colliders(
+        self, colliders: Iterable[Collider | Shape], mass_properties: MassProperties | None = None
+    ) -> None:
+        """Replaces a rigid body's colliders, and its mass if that is given."""
+        array, mass = collider_array(colliders), None
+        if mass_properties is not None:
+            mass = encode(_abi.RigidDef, "mass_properties", mass_properties)
+        self._call(c.body_set_colliders, array, len(array), mass)
+
+    def pin(self, point: Vector | None = None, velocity: Vector = ZERO) -> None:
+        """Holds a soft body's particle at `point`, or where it is, and moves it at `velocity`."""
+        with self._core.lock:
+            place = vec3(self.position if point is None else point, "point")
+            self._call(c.body_pin, place, vec3(velocity, "velocity"))
+
+    def attach(self, body: "Body") -> None:
+        """Holds a soft body's particle at the point of `body` where it is now."""
+        self._call(c.body_attach, Body._within(self._core, body, "body"))
+
+    def release(self) -> None:
+        """Undoes `pin` or `attach`."""
+        self._call(c.body_release)
+
+    def _has(self, flag: int) -> bool:
+        with self._core.lock:
+            self._core.get(c.world_get_rows, self._handle, 1)  # Raises if it is stale.
+            return bool(self._core.get(c.body_flags, self._handle) & flag)

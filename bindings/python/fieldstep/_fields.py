@@ -1,0 +1,234 @@
+"""Force fields. docs/fields.md has the arithmetic of the built-in ones."""
+
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _abi
+from ._callbacks import bind, call_with_callbacks
+from ._library import Owned, c, create
+from ._native import Native
+from ._records import EARTH_GRAVITY, UP, ZERO, Volume
+from ._structs import decode, make, vec3
+from ._values import Floats, Vector, floats, instance, pointer, real, vectors, wrong_type
+
+GRID_ATTRIBUTES = ("values", "min", "max")
+CLASS_OF_KIND: dict[int, type["BuiltInField"]] = {}
+
+
+class Field(Native):
+    """An immutable field. Its value is in N or m/s^2, by the units that it is added with."""
+
+    def sample(self, points: ArrayLike, velocities: ArrayLike = ZERO, time: float = 0.0) -> Floats:
+        """The value at each of (n, 3) points, for (n, 3) velocities or one for all."""
+        positions = floats(points, "points", ("n", 3))
+        count = len(positions)
+        values = np.zeros((count, 3))
+        call_with_callbacks(
+            c.field_sample_all,
+            self._owned.id,
+            pointer(positions),
+            pointer(vectors(velocities, "velocities", count)),
+            count,
+            real(time, "time"),
+            pointer(values),
+        )
+        return values
+
+    def _is_custom(self) -> bool:
+        return False
+
+
+class BuiltInField(Field):
+    """A field that runs inside the fused step."""
+
+    _kind: ClassVar[int]
+
+    def __init_subclass__(cls, kind: int | None = None) -> None:
+        if kind is not None:
+            cls._kind = kind
+            CLASS_OF_KIND[kind] = cls
+
+    def _to_c(self) -> _abi.FieldDef:
+        definition = make(_abi.FieldDef, kind=self._kind)
+        self._copy_into(definition, but=GRID_ATTRIBUTES)
+        if isinstance(self, (GridField, GridWindField)):
+            values = floats(self.values, "values", ("nz", "ny", "nx", 3))
+            self._lend_copy("values", values, definition, "grid_values")
+            definition.grid_counts = values.shape[2::-1]
+            for corner in ("min", "max"):
+                setattr(definition, f"grid_{corner}", vec3(getattr(self, corner), corner))
+                vars(self)[corner] = decode(definition, f"grid_{corner}")
+        return definition
+
+    def _create(self) -> Owned:
+        return create(c.field_create, c.field_destroy, self._to_c())
+
+
+@dataclass(frozen=True)
+class UniformGravityField(BuiltInField, kind=_abi.FIELD_UNIFORM):
+    """The same value everywhere."""
+
+    acceleration: Vector = EARTH_GRAVITY
+
+
+@dataclass(frozen=True)
+class DragField(BuiltInField, kind=_abi.FIELD_DRAG):
+    """-coefficient * velocity."""
+
+    coefficient: float
+
+
+@dataclass(frozen=True)
+class WindField(BuiltInField, kind=_abi.FIELD_WIND):
+    """coefficient * (wind - velocity)."""
+
+    wind: Vector
+    coefficient: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class RadialField(BuiltInField, kind=_abi.FIELD_RADIAL):
+    """Away from `center` by strength / distance^2, which stops growing inside `min_distance`."""
+
+    center: Vector = ZERO
+    strength: float
+    min_distance: float = 0.01
+
+
+@dataclass(frozen=True, kw_only=True)
+class VortexField(BuiltInField, kind=_abi.FIELD_VORTEX):
+    """Around the line through `center` along `axis`, right-handed, by strength / distance."""
+
+    center: Vector = ZERO
+    axis: Vector = UP
+    strength: float
+    min_distance: float = 0.01
+
+
+@dataclass(frozen=True, kw_only=True)
+class TurbulenceField(BuiltInField, kind=_abi.FIELD_TURBULENCE):
+    """The curl of seeded noise, with `frequency` cells per metre, drifting at `scroll` m/s."""
+
+    seed: float = 0
+    frequency: float = 1.0
+    amplitude: float = 1.0
+    scroll: Vector = ZERO
+
+
+@dataclass(frozen=True)
+class QuadraticDragField(BuiltInField, kind=_abi.FIELD_QUADRATIC_DRAG):
+    """coefficient * |u| * u, where u = wind - velocity."""
+
+    coefficient: float
+    wind: Vector = ZERO
+
+
+@dataclass(frozen=True, kw_only=True)
+class SpringField(BuiltInField, kind=_abi.FIELD_SPRING):
+    """Toward `center` by stiffness * (distance - rest_length)."""
+
+    center: Vector = ZERO
+    stiffness: float
+    rest_length: float = 0.0
+
+
+@dataclass(frozen=True)
+class MagneticField(BuiltInField, kind=_abi.FIELD_MAGNETIC):
+    """velocity x (charge * field). A step applies it as a rotation, which keeps a body's speed."""
+
+    field: Vector
+    charge: float = 1.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class BuoyancyField(BuiltInField, kind=_abi.FIELD_BUOYANCY):
+    """Under the plane through `point`: `strength` along `normal`, and drag * (flow - velocity).
+
+    Both terms grow linearly from the surface down to `depth`.
+    """
+
+    point: Vector = ZERO
+    normal: Vector = UP
+    strength: float
+    depth: float = 1.0
+    drag: float = 0.0
+    flow: Vector = ZERO
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExplosionField(BuiltInField, kind=_abi.FIELD_EXPLOSION):
+    """Away from `center` by strength * (1 - distance / radius), from `time` for `duration`."""
+
+    center: Vector = ZERO
+    strength: float
+    radius: float = 1.0
+    time: float = 0.0
+    duration: float = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class GridField(BuiltInField, kind=_abi.FIELD_GRID):
+    """The trilinear blend of `values[z, y, x]`, times `scale`. Zero outside its box.
+
+    `values` has shape (nz, ny, nx, 3). Its first node sits on `min`, and its last on `max`.
+    """
+
+    values: ArrayLike
+    _: KW_ONLY
+    min: Vector
+    max: Vector
+    scale: float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class GridWindField(BuiltInField, kind=_abi.FIELD_GRID_WIND):
+    """Wind whose velocity is what a GridField gives."""
+
+    values: ArrayLike
+    _: KW_ONLY
+    min: Vector
+    max: Vector
+    coefficient: float
+    scale: float = 1.0
+
+
+@dataclass(frozen=True)
+class VolumeField(Field):
+    """`inner`, confined to `volume`. Volumes nest."""
+
+    inner: Field
+    volume: Volume
+
+    def _create(self) -> Owned:
+        inner = instance(self.inner, "inner", Field)._owned
+        volume = instance(self.volume, "volume", Volume)._to_c()
+        return create(c.field_create_in_volume, c.field_destroy, inner.id, volume)
+
+    def _is_custom(self) -> bool:
+        return self.inner._is_custom()
+
+
+@dataclass(frozen=True, eq=False)
+class CustomField(Field):
+    """A field of your own: `function(positions, velocities, time)`.
+
+    It gets (n, 3) copies for all the bodies at once, on the thread that steps them, and returns
+    (n, 3) values or one vector for all. It may read its world, but not change it. What it raises
+    comes out of the stepping call, which leaves the bodies at a whole step.
+    """
+
+    function: Callable[[Floats, Floats, float], ArrayLike]
+
+    def _create(self) -> Owned:
+        if not callable(self.function):
+            raise wrong_type("function", "callable", self.function)
+        definition = make(_abi.CustomFieldDef)
+        bind(definition, self)
+        return create(c.field_create_custom, c.field_destroy, definition)
+
+    def _is_custom(self) -> bool:
+        return True

@@ -1,0 +1,199 @@
+"""Moves Python values in and out of the C structs, by their members' names and types."""
+
+import ctypes as ct
+import dataclasses
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import Any, Literal, TypeAlias, TypeVar, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _abi
+from ._errors import InvalidArgumentError, InvalidTypeError
+from ._library import c
+from ._values import flag, floats, instance, integer, pointer, real
+
+Units: TypeAlias = Literal["force", "acceleration"]
+FieldSampling: TypeAlias = Literal["per_substep", "per_step"]
+Integrator: TypeAlias = Literal["semi_implicit_euler", "leapfrog"]
+VolumeShape: TypeAlias = Literal["sphere", "box"]
+GravityShape: TypeAlias = Literal["point", "axis", "direction", "surface", "path"]
+GravityFalloff: TypeAlias = Literal["constant", "linear", "inverse_square", "curve"]
+GravityCombine: TypeAlias = Literal["priority", "add"]
+BodyType: TypeAlias = Literal["static", "dynamic", "kinematic_position", "kinematic_velocity"]
+CcdMode: TypeAlias = Literal["disabled", "speculative", "swept"]
+ContactPhase: TypeAlias = Literal["start", "stay", "end"]
+
+S = TypeVar("S", bound=ct.Structure)
+R = TypeVar("R", bound="Record")
+
+
+class Choice:
+    """A C enum, whose values Python spells as lower-case strings."""
+
+    def __init__(self, prefix: str, words: Any) -> None:
+        self._numbers = {
+            word: getattr(_abi, f"{prefix}_{word.upper()}") for word in get_args(words)
+        }
+        self._words = {number: word for word, number in self._numbers.items()}
+
+    def number(self, word: object, name: str) -> Any:
+        if instance(word, name, str) not in self._numbers:
+            raise InvalidArgumentError(f"{name} must be one of {list(self._numbers)}, not {word!r}")
+        return self._numbers[word]
+
+    def word(self, number: int) -> Any:
+        return self._words[number]
+
+
+UNITS = Choice("UNITS", Units)
+CONTACT_PHASES = Choice("CONTACT", ContactPhase)
+_CHOICES: dict[tuple[type, str], Choice] = {
+    (_abi.Settings, "field_sampling"): Choice("SAMPLING", FieldSampling),
+    (_abi.Settings, "integrator"): Choice("INTEGRATOR", Integrator),
+    (_abi.Volume, "shape"): Choice("VOLUME", VolumeShape),
+    (_abi.GravityDef, "shape"): Choice("GRAVITY", GravityShape),
+    (_abi.GravityDef, "falloff"): Choice("FALLOFF", GravityFalloff),
+    (_abi.GravityDef, "combine"): Choice("COMBINE", GravityCombine),
+    (_abi.RigidDef, "type"): Choice("BODY", BodyType),
+    (_abi.Ccd, "mode"): Choice("CCD", CcdMode),
+}
+_FLAGS = {
+    "enabled",
+    "self_collision",
+    "sensor",
+    "sensors",
+    "sleep_enabled",
+    "stable_drag",
+    "tethers",
+    "wakes_sleeping_bodies",
+}
+_SHAPES: dict[Any, tuple[int, ...]] = {_abi.Vec3: (3,), _abi.Quat: (4,), _abi.Vec3 * 3: (3, 3)}
+_RECORDS: dict[type, type["Record"]] = {}
+
+
+class Record:
+    """A frozen dataclass whose attributes are the like-named members of one C struct."""
+
+    _struct: type[ct.Structure]
+
+    def __init_subclass__(cls, struct: type[ct.Structure]) -> None:
+        cls._struct = struct
+        _RECORDS[struct] = cls
+
+    def __post_init__(self) -> None:
+        # The round trip checks the types, and leaves plain numbers and tuples.
+        vars(self).update(read(self._to_c(), vars(self)))
+
+    def _to_c(self) -> Any:
+        return make(self._struct, **vars(self))
+
+    @classmethod
+    def _from_c(cls: type[R], struct: ct.Structure) -> R:
+        record = object.__new__(cls)
+        vars(record).update(read(struct, names_of(cls)))
+        return record
+
+
+def names_of(dataclass: Any) -> list[str]:
+    return [field.name for field in dataclasses.fields(dataclass)]
+
+
+def require_known(given: Iterable[str], known: Iterable[str], owner: str) -> None:
+    known = list(known)
+    for name in given:
+        if name not in known:
+            raise InvalidTypeError(f"{owner} has no '{name}'; it has {', '.join(known)}")
+
+
+@cache
+def member_types(struct: Any) -> dict[str, Any]:
+    return dict(struct._fields_)
+
+
+@cache
+def _defaults(struct: Any) -> bytes:
+    blank = struct()
+    if "struct_size" in member_types(struct):
+        name = re.sub(r"\B([A-Z])", r"_\1", struct.__name__).lower()
+        getattr(c, f"{name}_init")(blank, ct.sizeof(blank))
+    return bytes(blank)
+
+
+def vec3(value: Any, name: str) -> _abi.Vec3:
+    return _abi.Vec3.from_buffer_copy(floats(value, name, (3,)).tobytes())
+
+
+def array_of(vector: ct.Structure) -> NDArray[np.float64]:
+    """A read-only copy."""
+    return np.frombuffer(bytes(vector), np.float64)
+
+
+def encode(struct: Any, name: str, value: Any) -> Any:
+    """`value` as the member `name` of that type of struct takes it."""
+    kind = member_types(struct)[name]
+    if kind is ct.c_double:
+        return real(value, name)
+    if kind in _SHAPES:
+        # A C matrix goes by columns.
+        return kind.from_buffer_copy(floats(value, name, _SHAPES[kind]).T.tobytes())
+    if kind in _RECORDS:
+        return instance(value, name, _RECORDS[kind])._to_c()
+    if (struct, name) in _CHOICES:
+        return _CHOICES[struct, name].number(value, name)
+    if name in _FLAGS:
+        return flag(value, name)
+    if issubclass(kind, ct.Structure):
+        return value
+    if kind is ct.c_int32:
+        return integer(value, name, -(2**31), 2**31 - 1)
+    return integer(value, name, high=kind(-1).value)
+
+
+def decode(struct: Any, name: str) -> Any:
+    types = member_types(struct.__class__)
+    kind, value = types[name], getattr(struct, name)
+    if f"has_{name}" in types and not getattr(struct, f"has_{name}"):
+        return None
+    if kind in _SHAPES:
+        numbers = np.frombuffer(value, np.float64).reshape(_SHAPES[kind]).T.tolist()
+        return tuple(tuple(each) if isinstance(each, list) else each for each in numbers)
+    if kind in _RECORDS:
+        return _RECORDS[kind]._from_c(value)
+    if (type(struct), name) in _CHOICES:
+        return _CHOICES[type(struct), name].word(value)
+    return bool(value) if name in _FLAGS else value
+
+
+def _holder(struct: Any, name: str) -> Any:
+    """A position and a rotation are given one by one, where C has a pose."""
+    return struct if name in member_types(struct.__class__) else struct.pose
+
+
+def fill(struct: S, /, **values: object) -> S:
+    """None leaves out a member that has a `has_` flag."""
+    for name, value in values.items():
+        if f"has_{name}" in member_types(struct.__class__):
+            setattr(struct, f"has_{name}", value is not None)
+            if value is None:
+                continue
+        holder = _holder(struct, name)
+        setattr(holder, name, encode(type(holder), name, value))
+    return struct
+
+
+def make(struct: type[S], /, **values: object) -> S:
+    """The library's defaults, with `values` over them."""
+    return fill(struct.from_buffer_copy(_defaults(struct)), **values)
+
+
+def read(struct: ct.Structure, names: Iterable[str]) -> dict[str, Any]:
+    return {name: decode(_holder(struct, name), name) for name in names}
+
+
+def lend(struct: ct.Structure, name: str, array: NDArray[Any]) -> None:
+    """Points a member at a packed array, which then lives as long as the struct."""
+    vars(struct)[f"_{name}"] = array
+    setattr(struct, name, pointer(array, member_types(struct.__class__)[name]._type_))

@@ -1,0 +1,178 @@
+"""The calls that add things to a world."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _abi
+from ._abi import ALL_GROUPS
+from ._bodies import Bodies
+from ._body import Body
+from ._emitter import Emitter, describe_emitter
+from ._library import c
+from ._records import (
+    DEFAULT_CCD,
+    DEFAULT_CONTACT,
+    DEFAULT_MASS,
+    NO_ROTATION,
+    ZERO,
+    Ccd,
+    ContactProperties,
+    MassProperties,
+)
+from ._shapes import Collider, Shape, collider_array
+from ._simulation import Simulation
+from ._soft import SoftBody, SoftShape
+from ._structs import BodyType, fill, lend, make
+from ._values import Vector, as_array, floats, instance, integer, pointer, uint32s, vectors
+
+
+def _arguments(variables: dict[str, Any], *but: str) -> dict[str, Any]:
+    """A method's arguments, from the `locals()` of its first line."""
+    return {name: value for name, value in variables.items() if name not in ("self", *but)}
+
+
+class WorldBuilding(Simulation):
+    """Part of World. Units are SI, and `Body` describes the attributes."""
+
+    __slots__ = ()
+
+    def reserve(self, body_count: int) -> None:
+        """Makes room for so many bodies in all, so that adding them does not move the arenas."""
+        self._core.call(c.world_reserve, integer(body_count, "body_count"))
+
+    def add_body(
+        self,
+        position: Vector = ZERO,
+        velocity: Vector = ZERO,
+        *,
+        mass: float = 1.0,
+        linear_damping: float = 0.0,
+        gravity_scale: float = 1.0,
+        groups: int = ALL_GROUPS,
+        radius: float = 0.0,
+        contact: ContactProperties = DEFAULT_CONTACT,
+        ccd: Ccd = DEFAULT_CCD,
+    ) -> Body:
+        """Adds a particle, which does not rotate. With a radius it collides."""
+        definition = make(_abi.BodyDef, **_arguments(locals()))
+        return Body(self._core, self._core.get(c.world_add_body, definition))
+
+    def add_bodies(
+        self,
+        positions: ArrayLike,
+        velocities: ArrayLike = ZERO,
+        *,
+        mass: ArrayLike = 1.0,
+        linear_damping: ArrayLike = 0.0,
+        gravity_scale: ArrayLike = 1.0,
+        groups: ArrayLike = ALL_GROUPS,
+        radius: ArrayLike = 0.0,
+        contact: ContactProperties = DEFAULT_CONTACT,
+        ccd: Ccd = DEFAULT_CCD,
+    ) -> Bodies:
+        """Adds a particle at each of (n, 3) positions: all or none. The arrays are copied.
+
+        `velocities` and the five after it take one value for all, or an array with one for each.
+        """
+        points = floats(positions, "positions", ("n", 3))
+        count = len(points)
+        arrays = make(_abi.BodyArrays, count=count)
+        shared = make(_abi.BodyDef, contact=contact, ccd=ccd)
+        lend(arrays, "positions", points)
+        lend(arrays, "velocities", vectors(velocities, "velocities", count))
+        for name, member, given in (
+            ("mass", "masses", mass),
+            ("linear_damping", "linear_dampings", linear_damping),
+            ("gravity_scale", "gravity_scales", gravity_scale),
+            ("groups", "groups", groups),
+            ("radius", "radii", radius),
+        ):
+            array = as_array(given, name)
+            if array.ndim == 0:
+                fill(shared, **{name: array.item()})
+            elif name == "groups":
+                lend(arrays, member, uint32s(array, name, (count,)))
+            else:
+                lend(arrays, member, floats(array, name, (count,)))
+        keys = np.empty(count, np.uint64)
+        self._core.call(c.world_add_bodies, arrays, shared, pointer(keys, _abi.Body))
+        return Bodies(self._core, keys)
+
+    def add_rigid_body(
+        self,
+        colliders: Iterable[Collider | Shape] = (),
+        *,
+        type: BodyType = "dynamic",
+        position: Vector = ZERO,
+        rotation: Vector = NO_ROTATION,
+        velocity: Vector = ZERO,
+        angular_velocity: Vector = ZERO,
+        mass_properties: MassProperties = DEFAULT_MASS,
+        linear_damping: float = 0.0,
+        angular_damping: float = 0.0,
+        gravity_scale: float = 1.0,
+        groups: int = ALL_GROUPS,
+        ccd: Ccd = DEFAULT_CCD,
+    ) -> Body:
+        """Adds a body that rotates, or a fixed or moving obstacle.
+
+        The colliders leave the mass alone: a sphere needs `mass_properties_of` to roll. A dynamic
+        body collides only as one sphere about its centre of mass; docs/contacts.md has the rules.
+        """
+        definition = make(_abi.RigidDef, **_arguments(locals(), "colliders"))
+        array = collider_array(colliders)
+        handle = self._core.get(c.world_add_rigid_body, definition, array, len(array))
+        return Body(self._core, handle)
+
+    def add_soft_body(
+        self,
+        shape: SoftShape,
+        *,
+        position: Vector = ZERO,
+        rotation: Vector = NO_ROTATION,
+        velocity: Vector = ZERO,
+        angular_velocity: Vector = ZERO,
+        particle_mass: float = 1.0,
+        linear_damping: float = 0.0,
+        gravity_scale: float = 1.0,
+        groups: int = ALL_GROUPS,
+        radius: float | None = None,
+        contact: ContactProperties = DEFAULT_CONTACT,
+        ccd: Ccd = DEFAULT_CCD,
+        self_collision: bool = False,
+        tethers: bool = False,
+    ) -> SoftBody:
+        """Adds a soft body, whose particles' `radius` is by default half of their spacing.
+
+        `tethers` keep each particle within its resting distance of the nearest pin.
+        """
+        definition = make(_abi.SoftBodyDef, **_arguments(locals(), "shape"))
+        owned = instance(shape, "shape", SoftShape)._owned
+        return SoftBody(self._core, self._core.get(c.world_add_soft_body, owned.id, definition))
+
+    def add_emitter(
+        self,
+        rate: float,
+        *,
+        seed: int = 0,
+        lifetime: float = math.inf,
+        position: Vector = ZERO,
+        position_spread: Vector = ZERO,
+        velocity: Vector = ZERO,
+        velocity_spread: Vector = ZERO,
+        mass: float = 1.0,
+        linear_damping: float = 0.0,
+        gravity_scale: float = 1.0,
+        groups: int = ALL_GROUPS,
+        radius: float = 0.0,
+        contact: ContactProperties = DEFAULT_CONTACT,
+        ccd: Ccd = DEFAULT_CCD,
+    ) -> Emitter:
+        """Adds a source of `rate` particles a second, scattered uniformly within the spreads."""
+        values = _arguments(locals())
+        definitions = describe_emitter(make(_abi.EmitterDef), make(_abi.BodyDef), values)
+        return Emitter(self._core, self._core.get(c.world_add_emitter, *definitions))
