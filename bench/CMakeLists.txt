@@ -66,3 +66,7 @@ if(FIELDSTEP_BUILD_TESTS)
     COMMAND fieldstep_bench --check-only
       "--benchmark_filter=(/| )4,000/|rollback|pile/1,000/|cloth/16 x|jellies/20/")
 endif()
+
+if(TARGET fieldstep_python)
+  add_subdirectory(python)
+endif()

@@ -1,0 +1,121 @@
+"""Times the swirl in borrowed (n, 3) arrays beside numpy, numba and Warp, for PERF.md."""
+
+import argparse
+import re
+import sys
+from collections.abc import Callable, Mapping
+from functools import partial
+from importlib.util import find_spec
+
+import numpy as np
+
+import fieldstep_swirl
+import numpy_swirl
+from contest import Stepping, Times, print_tables, time_in_rotation
+from swirl import Vectors, start_positions
+
+SIZES = (4_000, 100_000, 1_000_000, 10_000_000)
+OURS = ("C", "Python")
+CHECKED_STEPS = 64
+CHECKED_BODY_STEPS = CHECKED_STEPS * 1_000_000  # Beyond this, fewer steps are checked.
+
+# Sets a contender up to step these positions and velocities in place.
+Contender = Callable[[Vectors, Vectors], Stepping]
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("c_loop", help="the shared object that is built from c_loop.c")
+    parser.add_argument("--check-only", action="store_true", help="compare answers; time nothing")
+    parser.add_argument(
+        "--benchmark_filter", default="", help="picks among borrowed/ROW/CONTENDER/"
+    )
+    parser.add_argument("--benchmark_list_tests", action="store_true", help="only list those")
+    options, others = parser.parse_known_args()
+    # Google Benchmark's other flags are meant for fieldstep_bench.
+    if unknown := [flag for flag in others if not flag.startswith(("--benchmark_", "--v="))]:
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}")
+    return options
+
+
+def is_picked(name: str, pattern: str) -> bool:
+    """As in Google Benchmark, a leading minus turns the filter round."""
+    if pattern.startswith("-"):
+        return not re.search(pattern[1:], name)
+    return pattern == "all" or bool(re.search(pattern, name))
+
+
+def is_installed(package: str) -> bool:
+    if find_spec(package) is None:
+        print(f"Skipping {package}: {sys.executable} does not have it.", file=sys.stderr)
+        return False
+    return True
+
+
+def installed_contenders(c_loop: str) -> dict[str, Contender]:
+    contenders: dict[str, Contender] = {
+        "C": partial(fieldstep_swirl.from_c, c_loop),
+        "Python": fieldstep_swirl.from_python,
+        "numpy": numpy_swirl.in_place,
+    }
+    if is_installed("numba"):
+        import numba_swirl
+
+        contenders["numba"] = numba_swirl.default
+        contenders["numba, unchecked"] = numba_swirl.unchecked
+        contenders["numba, vectorised"] = numba_swirl.vectorised
+    if is_installed("warp"):
+        import warp_swirl
+
+        contenders["Warp"] = warp_swirl.default
+        contenders["Warp, tuned"] = warp_swirl.tuned
+    return contenders
+
+
+def set_up_and_check(contenders: Mapping[str, Contender], count: int) -> dict[str, Stepping]:
+    """Gives all of them the same two arrays. Each must end at exactly numpy's state."""
+    start = start_positions(count)
+    positions, velocities = np.empty_like(start), np.empty_like(start)
+
+    def run_from_start(stepping: Stepping) -> None:
+        positions[:], velocities[:] = start, 0
+        stepping(min(CHECKED_STEPS, CHECKED_BODY_STEPS // count))
+
+    run_from_start(numpy_swirl.in_place(positions, velocities))
+    expected = positions.copy(), velocities.copy()
+    steppings = {name: set_up(positions, velocities) for name, set_up in contenders.items()}
+    for name, stepping in steppings.items():
+        run_from_start(stepping)
+        if not all(map(np.array_equal, (positions, velocities), expected)):
+            sys.exit(f"wrong answer: borrowed/{count:,}/{name}")
+    return steppings
+
+
+def main() -> None:
+    options = parse_options()
+    contenders = installed_contenders(options.c_loop)
+    rows: dict[str, Times] = {}
+    for count in SIZES:
+        row = f"{count:,}"
+        picked = {
+            name: contender
+            for name, contender in contenders.items()
+            if is_picked(f"borrowed/{row}/{name}/", options.benchmark_filter)
+        }
+        if options.benchmark_list_tests:
+            sys.stdout.writelines(f"borrowed/{row}/{name}/\n" for name in picked)
+        elif picked:
+            print(f"borrowed/{row}", file=sys.stderr)
+            steppings = set_up_and_check(picked, count)
+            rows[row] = {} if options.check_only else time_in_rotation(steppings, count)
+
+    if options.benchmark_list_tests:
+        return
+    if not rows:
+        sys.exit(f"No contender matches {options.benchmark_filter}")
+    if not options.check_only:
+        print_tables("Borrowed arrays", rows, OURS)
+
+
+if __name__ == "__main__":
+    main()
