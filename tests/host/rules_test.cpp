@@ -48,7 +48,7 @@ TEST_CASE("bad arrays are refused with the cause, and nothing changes") {
     HostBodies bodies = hostOf(crates);
     spoil(bodies);
     const std::vector<Crate> before = crates;
-    const std::string message = refusal([&] { stepper.step(bodies); });
+    std::string message = refusal([&] { stepper.step(bodies); });
     CHECK(crates == before);
     CHECK(stepper.time() == 0);
     return message;

@@ -56,7 +56,7 @@ class ArrayStepper {
   void setGravityFieldPose(GravityHandle field, const Pose& pose);
 
   // Each of these writes only the rows that `bodies` picks. What it writes must share no byte with
-  // another array.
+  // another array that it uses.
 
   /// Writes each body's total in newtons, as FieldList::sumForces does. If `forces` is the very
   /// array `bodies.forces`, the fields are thereby added to it.

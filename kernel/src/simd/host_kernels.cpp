@@ -76,7 +76,7 @@ FIELDSTEP_FLATTEN bool roundToBinary32(double* numbers, std::size_t count) {
     store(numbers + at, rounded);
     sum = sum + rounded;
   }
-  return allLanes(sum - sum == Real(0.0));
+  return allLanes(magnitude(sum) < Real(__builtin_inf()));
 }
 
 FIELDSTEP_FLATTEN void invert(const double* numbers, std::size_t count, double* inverses) {
