@@ -156,3 +156,8 @@ __all__ = [
     "set_isa",
     "supported_isas",
 ]
+
+# Tracebacks and pickles then use the public names, which later releases keep.
+for _name in __all__:
+    if callable(globals()[_name]):
+        globals()[_name].__module__ = __name__

@@ -62,10 +62,12 @@ class Batch(Sequence[World]):
                     break
                 if failed:
                     owned = self._join(running)
-        issue_warnings()
-        if errors:
-            errors = dict(sorted(errors.items()))
-            raise BatchError(errors) from next(iter(errors.values()))
+        try:
+            issue_warnings()
+        finally:  # A warning that is raised must not hide the failures.
+            if errors:
+                errors = dict(sorted(errors.items()))
+                raise BatchError(errors) from next(iter(errors.values()))
 
     def __len__(self) -> int:
         return len(self._worlds)

@@ -48,11 +48,11 @@ class Bodies(Sequence[Body]):
 
     def set_positions(self, positions: ArrayLike) -> None:
         """Takes shape (n, 3), or one vector for all, and wakes sleepers."""
-        self._scatter(c.world_set_positions, vectors(positions, "positions", len(self)))
+        self._call(c.world_set_positions, pointer(vectors(positions, "positions", len(self))))
 
     def set_velocities(self, velocities: ArrayLike) -> None:
         """Takes shape (n, 3), or one vector for all, and wakes sleepers."""
-        self._scatter(c.world_set_velocities, vectors(velocities, "velocities", len(self)))
+        self._call(c.world_set_velocities, pointer(vectors(velocities, "velocities", len(self))))
 
     def remove(self) -> None:
         """Takes them out of their world."""
@@ -86,7 +86,3 @@ class Bodies(Sequence[Body]):
         values = np.empty((len(self), *width), dtype)
         self._call(function, values.ctypes.data_as(function.argtypes[-1]))
         return read_only(values)
-
-    def _scatter(self, function: Any, values: Floats) -> None:
-        # A view may be of the world's own arena, whose rows move as the call wakes sleepers.
-        self._call(function, pointer(values if values.base is None else values.copy()))

@@ -4,7 +4,7 @@ import ctypes as ct
 import sys
 import threading
 import weakref
-from typing import Any, ClassVar, Generic, TypeVar, cast
+from typing import Any, ClassVar, Generic, NoReturn, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -87,6 +87,9 @@ class Core:
         """A list of handles or ids."""
         with self.lock:
             return listed(function, np.uint64, self.id, *arguments)
+
+    def __reduce__(self) -> NoReturn:
+        self.owned.__reduce__()
 
 
 class Handle:
