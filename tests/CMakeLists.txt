@@ -145,5 +145,8 @@ if(TARGET fieldstep_python AND TARGET fieldstep_cli AND NOT CMAKE_CXX_FLAGS MATC
   add_subdirectory(python)
 endif()
 
+if(TARGET fieldstep_c)
+  include(c/tests.cmake)
+endif()
 include(portability/tests.cmake)
 include(package/tests.cmake)

@@ -145,8 +145,9 @@ typedef struct fieldstep_executor_def {
   uint32_t struct_size;
   uint32_t thread_count; /* 1 to 256, the caller's included. With 1, the default, `run` is idle. */
   /* Calls `task(context, i)` once for each i below `count`, in any order and on any threads, and
-   * returns when all are done. Tasks never call it themselves. If it is null, the library uses
-   * threads of its own, or in a build without oneTBB the calling thread. */
+   * returns when all are done. Tasks never call it, but objects that share the executor may do so
+   * at once. If it is null, the library uses threads of its own, or in a build without oneTBB the
+   * calling thread. */
   void (*run)(void* user, size_t count, fieldstep_task task, void* context);
   void* user;
   fieldstep_destroy_callback destroy; /* May be null. */
