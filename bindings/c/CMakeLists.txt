@@ -22,7 +22,8 @@ add_library(fieldstep_c SHARED
   src/world_memory.cpp)
 add_library(fieldstep::c ALIAS fieldstep_c)
 fieldstep_configure_target(fieldstep_c)
-target_include_directories(fieldstep_c PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_include_directories(fieldstep_c PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(fieldstep_c PRIVATE fieldstep::kernel)
 if(TARGET fieldstep::scene)
   target_link_libraries(fieldstep_c PRIVATE fieldstep::scene)

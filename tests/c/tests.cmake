@@ -34,6 +34,7 @@ fieldstep_add_tests(c
   c/memory_test.cpp
   c/misuse_test.cpp
   c/scene_test.cpp
+  c/soft_test.cpp
   c/stepper_test.cpp
   c/twins.cpp
   contacts/builders.cpp
