@@ -221,6 +221,49 @@ TEST_CASE("forces and gravity over any layout have the bits of a World's") {
   }
 }
 
+TEST_CASE("single substeps under light fields, from any address, have the bits of many at once") {
+  for (std::uint64_t seed = 0; seed < 120; ++seed) {
+    CAPTURE(seed);
+    Random random(seed);
+    ArrayStepper stepper({.substeps = 1, .gravity = random.vector(8)});
+    for (auto left = random.below(seed % 10 == 0 ? 12 : 4); left > 0; --left) {
+      const Vec3 axes[] = {{1, 0, 0}, {0, -1, 0}, {0, 0, 1}, random.vector(1)};
+      const ForceField fields[] = {
+          uniformGravityField(random.vector(4)), dragField(random.around(1)),
+          windField(random.vector(4), random.positive(1)), radialField({}, random.around(8)),
+          vortexField({}, axes[random.below(4)], random.around(8))};
+      stepper.fields().add(fields[random.below(5)],
+                           random.oneIn(2) ? Units::Force : Units::Acceleration);
+    }
+    const std::size_t count = 1 + random.below(1400);
+    const std::size_t offset = random.below(8);
+    std::vector<double> start(offset + 6 * count);
+    std::vector<double> masses(count);
+    std::vector<double> scales(count);
+    for (double& number : start) number = random.oneIn(4) ? -0.0 : random.around(4);
+    for (double& mass : masses) mass = seed % 4 == 0 && random.oneIn(9) ? 0 : random.positive(4);
+    for (double& scale : scales) scale = random.around(2);
+    HostBodies bodies{.count = count};
+    if (random.oneIn(2)) bodies.masses = masses.data();
+    if (random.oneIn(4)) bodies.gravityScales = scales.data();
+    if (random.oneIn(3)) bodies.mass = 3, bodies.linearDamping = 0.5, bodies.gravityScale = -2;
+
+    const auto stateAfter = [&](int calls, std::uint64_t steps) {
+      std::vector<double> state = start;
+      bodies.positions = &state[offset];
+      bodies.velocities = &state[offset + 3 * count];
+      for (; calls > 0; --calls) stepper.advance(bodies, steps);
+      return state;
+    };
+    const std::vector<double> expected = stateAfter(1, 3);
+    for (const Isa isa : supportedIsas()) {
+      const ScopedIsa forced(isa);
+      REQUIRE(std::memcmp(stateAfter(3, 1).data(), expected.data(),
+                          expected.size() * sizeof(double)) == 0);
+    }
+  }
+}
+
 TEST_CASE("a host's threads and rounding mode change no bit") {
   const Warnings quiet;
   for (std::uint64_t seed = 0; seed < 8; ++seed) {

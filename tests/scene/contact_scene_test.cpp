@@ -168,7 +168,7 @@ TEST_CASE("a bad contact key or emitter is refused with its line and key") {
   const std::string plane = "[[collider]]\nshape = 'plane'\nname = 'p'\n";
   const std::string emitter = "[[emitter]]\nrate = 1\n";
   checkRefusals(
-      loadScene,
+      [](const auto& path) { return loadScene(path); },
       {{"[world]\ncontact_iterations = 0", ":2: 'contact_iterations' in [world] must be a whole"},
        {"[world]\nmax_separation_speed = -1", ":2: 'max_separation_speed' in [world] must be 0 or"},
        {"[world]\nsleep_time_threshold = nan", ":2: 'sleep_time_threshold' in [world] must be"},

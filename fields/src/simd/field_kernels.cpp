@@ -5,14 +5,6 @@
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 namespace {
 
-/// Arrays this long have outgrown L2. In shorter ones, prefetching only takes load slots.
-constexpr std::size_t kStreamingRows = 32768;
-constexpr std::size_t kPrefetchDoubles = 384;
-
-struct Interleaved {
-  FIELDSTEP_INLINE Real3 operator()(const Vec3& vector) const { return interleave(spread(vector)); }
-};
-
 /// Adds the formula onto `out` for a whole number of vectors. Loads that it ignores compile away.
 template <class Functor>
 FIELDSTEP_FLATTEN void addVectors(const Functor formula, const double* positions,

@@ -8,7 +8,7 @@
 #include "fields/src/field_op.h"
 #include "fields/src/simd/effects.h"
 #include "fields/src/simd/turbulence.h"
-#include "layouts/src/simd/real3.h"
+#include "layouts/src/simd/stride3.h"
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 
@@ -149,7 +149,11 @@ struct InLanes {
   FIELDSTEP_INLINE Real3 operator()(const Vec3& vector) const { return spread(vector); }
 };
 
-/// The same, for a value that goes straight into a sum.
+struct Interleaved {
+  FIELDSTEP_INLINE Real3 operator()(const Vec3& vector) const { return interleave(spread(vector)); }
+};
+
+/// As withLightFormula, for a value that goes straight into a sum.
 template <class Use>
 FIELDSTEP_INLINE void withLightTerm(const Formula& formula, Use use) {
   constexpr auto kX = &Real3::x;

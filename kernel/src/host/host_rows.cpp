@@ -150,11 +150,10 @@ bool checkValues(const HostAttribute& attribute, std::size_t count, const Number
   }
   const HostKernels& kernels = activeHostKernels();
   bool hasZero = false;
-  alignas(64) double values[kTileRows];
-  std::fill_n(values, kTileRows, 1.0);
+  alignas(64) double room[kTileRows];
   for (std::size_t first = 0; first < count; first += kTileRows) {
     const std::size_t rows = std::min(kTileRows, count - first);
-    kernels.readNumbers(attribute.column, first, rows, values);
+    const double* values = tileOfNumbers(attribute.column, first, rows, room);
     const NumberSurvey survey = kernels.survey(values, rows, rule.floor);
     hasZero |= survey.hasZero;
     if (survey.allFit) continue;
@@ -169,6 +168,15 @@ bool checkValues(const HostAttribute& attribute, std::size_t count, const Number
 }
 
 }  // namespace
+
+const double* tileOfNumbers(const HostColumn& column, std::size_t first, std::size_t count,
+                            double* room) {
+  if (count == kTileRows && isPacked(column, 1))
+    return reinterpret_cast<const double*>(column.first) + first;
+  activeHostKernels().readNumbers(column, first, count, room);
+  padToRegisters(room, count);
+  return room;
+}
 
 HostRows checkedRows(const HostBodies& bodies, HostCall call, const HostArray& output,
                      std::vector<std::uint64_t>& scratch) {

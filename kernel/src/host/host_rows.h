@@ -14,6 +14,22 @@ inline std::size_t hostRowOf(const HostColumn& column, std::size_t picked) {
   return column.indices != nullptr ? column.indices[picked] : picked;
 }
 
+/// Whether the kernels can work where they are on rows of that many numbers.
+inline bool isPacked(const HostColumn& column, std::size_t width = 3) {
+  return !column.isBinary32 && column.stride == width * sizeof(double) &&
+         column.indices == nullptr &&
+         reinterpret_cast<std::uintptr_t>(column.first) % alignof(double) == 0;
+}
+
+/// Fills the widest register up, with what is a valid value of anything.
+inline void padToRegisters(double* numbers, std::size_t used) {
+  for (; used % 8 != 0; ++used) numbers[used] = 1;
+}
+
+/// Up to kTileRows of them, in whole registers: where they lie, or else in `room`.
+const double* tileOfNumbers(const HostColumn& column, std::size_t first, std::size_t count,
+                            double* room);
+
 /// A number for each picked row, or one for all.
 struct HostAttribute {
   HostColumn column;

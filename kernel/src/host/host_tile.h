@@ -8,12 +8,6 @@
 
 namespace fieldstep::detail {
 
-/// Whether the kernels can work on those vectors where they are.
-inline bool isPacked(const HostColumn& vectors) {
-  return !vectors.isBinary32 && vectors.stride == sizeof(Vec3) && vectors.indices == nullptr &&
-         reinterpret_cast<std::uintptr_t>(vectors.first) % alignof(double) == 0;
-}
-
 inline HostColumn columnOver(Vec3* vectors) {
   return {reinterpret_cast<std::byte*>(vectors), sizeof(Vec3)};
 }
@@ -50,7 +44,7 @@ class HostTile {
   double* read(const HostColumn& column, Slot slot) {
     if (!isPacked(column)) {
       kernels_.readVectors(column, first, count, vectors_[slot]);
-      pad(vectors_[slot], 3 * count);
+      padToRegisters(vectors_[slot], 3 * count);
     }
     return room(column, slot);
   }
@@ -66,9 +60,7 @@ class HostTile {
 
   Attribute read(const HostAttribute& attribute, NumberSlot slot) {
     if (!attribute.varies()) return {nullptr, attribute.shared};
-    kernels_.readNumbers(attribute.column, first, count, numbers_[slot]);
-    pad(numbers_[slot], count);
-    return {numbers_[slot]};
+    return {tileOfNumbers(attribute.column, first, count, numbers_[slot])};
   }
 
   Attribute inverseOf(const Attribute& masses) {
@@ -87,13 +79,7 @@ class HostTile {
   std::size_t count = 0;
 
  private:
-  static constexpr std::size_t kWidestRegister = 8;
-
   HostTile() {}  // NOLINT(modernize-use-equals-default): that would clear the arrays.
-
-  static void pad(double* numbers, std::size_t used) {
-    for (; used % kWidestRegister != 0; ++used) numbers[used] = 0;
-  }
 
   const HostKernels& kernels_ = activeHostKernels();
   alignas(64) double vectors_[3][3 * kTileRows];

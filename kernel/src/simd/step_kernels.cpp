@@ -3,8 +3,7 @@
 // Overflow is looked for in positions alone. A non-finite velocity spoils its position in the same
 // substep, and a non-finite position never recovers.
 
-#include "kernel/src/simd/integrators.h"
-#include "kernel/src/simd/overflow_watch.h"
+#include "kernel/src/simd/direct_step.h"
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 namespace {
@@ -16,6 +15,20 @@ struct ArenaRows {
   double* positions = nullptr;
   double* velocities = nullptr;
 };
+
+/// Those that are non-finite, of the rows from `first`, whose positions are given. Returns whether
+/// there is one.
+bool reportRows(const StepJob& job, const double* positions, std::size_t first, std::size_t rows,
+                std::uint64_t step, Overflow& earliest) {
+  bool found = false;
+  for (std::size_t i = 0; i < 3 * rows; ++i) {
+    if (__builtin_isfinite(positions[i])) continue;
+    const std::size_t row = first + i / 3;
+    keepEarliest(earliest, {step, job.ids != nullptr ? job.ids[row] : job.rowsBefore + row, row});
+    found = true;
+  }
+  return found;
+}
 
 /// One substep of a tile: adds the light ops in [begin, end) and integrates. Returns whether what
 /// it wrote to `to` may be non-finite.
@@ -248,15 +261,7 @@ class TileStepper {
   }
 
   bool reportNonFinite(const double* positions, std::uint64_t step) {
-    bool found = false;
-    for (std::size_t i = 0; i < 3 * tile_.rows; ++i) {
-      if (__builtin_isfinite(positions[i])) continue;
-      const std::size_t row = tile_.firstRow + i / 3;
-      keepEarliest(earliest_,
-                   {step, job_.ids != nullptr ? job_.ids[row] : job_.rowsBefore + row, row});
-      found = true;
-    }
-    return found;
+    return reportRows(job_, positions, tile_.firstRow, tile_.rows, step, earliest_);
   }
 
   StepTile tile_;
@@ -272,7 +277,8 @@ template <class Scheme>
   TileStepper<Scheme>(job, earliest).advanceRows(begin, end);
 }
 
-void advanceRows(const StepJob& job, std::size_t begin, std::size_t end, Overflow& earliest) {
+void advanceByTiles(const StepJob& job, std::size_t begin, std::size_t end, Overflow& earliest) {
+  if (begin == end) return;
   if (PlainEuler::suits(job)) {
     advanceWith<PlainEuler>(job, begin, end, earliest);
   } else if (job.settings.integrator == Integrator::Leapfrog) {
@@ -280,6 +286,25 @@ void advanceRows(const StepJob& job, std::size_t begin, std::size_t end, Overflo
   } else {
     advanceWith<Euler>(job, begin, end, earliest);
   }
+}
+
+void advanceRows(const StepJob& job, std::size_t begin, std::size_t end, Overflow& earliest) {
+  const DirectStep direct(job);
+  if (!direct.suits()) return advanceByTiles(job, begin, end, earliest);
+
+  // A host's arrays may start anywhere, and stores that straddle cache lines cost double.
+  constexpr std::size_t kFewestToAlign = 1024;
+  std::size_t first = begin;
+  while (end - begin >= kFewestToAlign && first - begin < kLanes &&
+         reinterpret_cast<std::uintptr_t>(job.positions + 3 * first) % sizeof(Real) != 0) {
+    ++first;
+  }
+  const std::size_t last = end - (end - first) % kLanes;
+  advanceByTiles(job, begin, first, earliest);
+  if (direct.take(first, last)) {
+    reportRows(job, job.positions + 3 * first, first, last - first, 0, earliest);
+  }
+  advanceByTiles(job, last, end, earliest);
 }
 
 }  // namespace

@@ -98,9 +98,26 @@ FIELDSTEP_INLINE Real3 interleave(const Real3& v) { return v; }
 
 #endif
 
+/// In memory order, the vectors whose three components are each lane's number.
+FIELDSTEP_INLINE Real3 thrice(Real v) {
+#if defined(FIELDSTEP_TARGET_AVX512)
+  return {pick<0, 0, 0, 1, 1, 1, 2, 2>(v, v), pick<2, 3, 3, 3, 4, 4, 4, 5>(v, v),
+          pick<5, 5, 6, 6, 6, 7, 7, 7>(v, v)};
+#elif defined(FIELDSTEP_TARGET_AVX2)
+  return {_mm256_permute4x64_pd(v, 0x40), _mm256_permute4x64_pd(v, 0xA5),
+          _mm256_permute4x64_pd(v, 0xFE)};
+#else
+  return interleave({v, v, v});
+#endif
+}
+
 FIELDSTEP_INLINE void store3(double* target, const Real3& value) {
   storeInterleaved(target, interleave(value));
 }
+
+/// Arrays this long have outgrown L2. In shorter ones, prefetching only takes load slots.
+inline constexpr std::size_t kStreamingRows = 32768;
+inline constexpr std::size_t kPrefetchDoubles = 384;
 
 /// Asks for the cache lines of `doubles` doubles, `ahead` doubles past `address`. It never faults.
 FIELDSTEP_INLINE void prefetch(const double* address, std::size_t ahead, std::size_t doubles) {
