@@ -10,6 +10,7 @@ option(FIELDSTEP_BUILD_C "Build the C library" ${PROJECT_IS_TOP_LEVEL})
 option(FIELDSTEP_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(FIELDSTEP_BUILD_BENCH "Build the benchmarks" OFF)
 option(FIELDSTEP_INSTALL "Make the install rules" ${PROJECT_IS_TOP_LEVEL})
+# FIELDSTEP_BUILD_BULLET is in cmake/dependencies.cmake, for its default depends on what is found.
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -39,6 +40,9 @@ target_link_libraries(fieldstep INTERFACE fieldstep::facade)
 
 if(FIELDSTEP_BUILD_SCENE OR FIELDSTEP_BUILD_CLI)
   add_subdirectory(scene)
+endif()
+if(FIELDSTEP_BUILD_BULLET)
+  add_subdirectory(bullet)
 endif()
 if(FIELDSTEP_BUILD_CLI)
   add_subdirectory(cli)

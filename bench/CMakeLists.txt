@@ -28,11 +28,7 @@ fieldstep_configure_target(fieldstep_bench)
 target_link_libraries(fieldstep_bench PRIVATE
   fieldstep_bench_peers fieldstep::fieldstep benchmark::benchmark)
 
-find_package(PkgConfig QUIET)
-if(PkgConfig_FOUND)
-  pkg_check_modules(FIELDSTEP_BULLET QUIET IMPORTED_TARGET bullet-float64)
-endif()
-if(FIELDSTEP_BULLET_FOUND)
+if(TARGET PkgConfig::FIELDSTEP_BULLET)
   target_sources(fieldstep_bench PRIVATE
     peers/bullet_pile.cpp peers/bullet_soft.cpp peers/bullet_swirl.cpp)
   target_compile_definitions(fieldstep_bench PRIVATE FIELDSTEP_BENCH_BULLET)

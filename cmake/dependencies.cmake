@@ -37,6 +37,25 @@ if(FIELDSTEP_BUILD_BENCH)
   fieldstep_require(benchmark libbenchmark-dev)
 endif()
 
+# Bullet's own CMake package does not tell its two precisions apart, and pkg-config does.
+set(has_bullet OFF)
+if(PROJECT_IS_TOP_LEVEL OR FIELDSTEP_BUILD_BULLET OR FIELDSTEP_BUILD_BENCH)
+  find_package(PkgConfig QUIET)
+  if(PKG_CONFIG_FOUND)
+    pkg_check_modules(FIELDSTEP_BULLET QUIET IMPORTED_TARGET bullet-float64)
+  endif()
+  if(TARGET PkgConfig::FIELDSTEP_BULLET)
+    set(has_bullet ON)
+  endif()
+endif()
+# Nothing is cached while Bullet is missing, so installing it later turns the option on.
+if(NOT PROJECT_IS_TOP_LEVEL OR has_bullet)
+  option(FIELDSTEP_BUILD_BULLET "Build the Bullet module" ${PROJECT_IS_TOP_LEVEL})
+endif()
+if(FIELDSTEP_BUILD_BULLET AND NOT has_bullet)
+  string(APPEND fieldstep_missing "\n  bullet-float64 (Debian: libbullet-dev pkgconf)")
+endif()
+
 if(fieldstep_missing)
   message(FATAL_ERROR "fieldstep needs these packages:${fieldstep_missing}\n"
                       "Install them, or add their prefix to CMAKE_PREFIX_PATH.")

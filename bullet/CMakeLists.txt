@@ -1,0 +1,4 @@
+fieldstep_add_module(bullet
+  src/host/bullet_fields.cpp)
+# Bullet's target brings BT_USE_DOUBLE_PRECISION, which sets the layout of its classes, to users.
+target_link_libraries(fieldstep_bullet PUBLIC fieldstep::fieldstep PkgConfig::FIELDSTEP_BULLET)

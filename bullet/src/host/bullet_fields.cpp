@@ -1,0 +1,1 @@
+#include "fieldstep/bullet_fields.h"
