@@ -57,7 +57,6 @@ fieldstep_add_tests(gravity
   gravity/effect_motion_test.cpp
   gravity/effect_samples_test.cpp
   gravity/motion_test.cpp
-  gravity/objects_test.cpp
   gravity/rules_test.cpp
   gravity/shapes_test.cpp)
 fieldstep_add_tests(host host/layouts_test.cpp host/rules_test.cpp)
@@ -93,8 +92,10 @@ fieldstep_add_tests(soft
   soft/sleep_test.cpp)
 fieldstep_add_tests(character
   character/ground_test.cpp character/motion_test.cpp character/state_test.cpp)
-fieldstep_add_tests(vectors-totals facade/totals_test.cpp)
-fieldstep_add_tests(facade
+
+# The façade's tests are compiled once, and run on each solver: see facade/solver_under_test.h.
+add_library(fieldstep_totals_cases OBJECT facade/totals_test.cpp)
+add_library(fieldstep_facade_cases OBJECT
   facade/collision_events_test.cpp
   facade/commands_test.cpp
   facade/contact_motion_test.cpp
@@ -104,6 +105,8 @@ fieldstep_add_tests(facade
   facade/determinism_test.cpp
   facade/events_test.cpp
   facade/field_system_test.cpp
+  facade/gravity_test.cpp
+  facade/hooks_test.cpp
   facade/lifetime_test.cpp
   facade/mass_test.cpp
   facade/planes_test.cpp
@@ -116,6 +119,15 @@ fieldstep_add_tests(facade
   facade/step_failure_test.cpp
   facade/two_worlds_test.cpp
   facade/world_test.cpp)
+add_library(fieldstep_native_under_test OBJECT facade/native_solver.cpp)
+foreach(objects fieldstep_totals_cases fieldstep_facade_cases fieldstep_native_under_test)
+  fieldstep_configure_target(${objects})
+  target_link_libraries(${objects} PRIVATE fieldstep_test_support)
+endforeach()
+fieldstep_add_tests(vectors-totals
+  $<TARGET_OBJECTS:fieldstep_totals_cases> $<TARGET_OBJECTS:fieldstep_native_under_test>)
+fieldstep_add_tests(facade
+  $<TARGET_OBJECTS:fieldstep_facade_cases> $<TARGET_OBJECTS:fieldstep_native_under_test>)
 
 target_include_directories(test_kernel SYSTEM PRIVATE ${FIELDSTEP_XXHASH_INCLUDE_DIR})
 

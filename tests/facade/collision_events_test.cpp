@@ -34,7 +34,7 @@ void record(RigidBody& body, BodyEventType type, std::vector<Collision>& seen) {
 
 }  // namespace
 
-TEST_CASE("each body sees a solver's contact from its own side") {
+TEST_CASE("each body sees a solver's contact from its own side", "[native]") {
   Stage stage;
   std::vector<Collision> seen;
   record(stage.body(2), CollisionStart, seen);
@@ -53,7 +53,7 @@ TEST_CASE("each body sees a solver's contact from its own side") {
                                        {&stage.body(1), 1, 5, 4, true, {1, 2, 3}, {0, -1, 0}, 7}});
 }
 
-TEST_CASE("a solver is asked for contacts only while some body listens for them") {
+TEST_CASE("a solver is asked for contacts only while some body listens for them", "[native]") {
   Stage stage;
   const BodyListener ignore = [](const BodyEvent&) {};
   const auto isAsked = [&] {
@@ -78,7 +78,7 @@ TEST_CASE("a solver is asked for contacts only while some body listens for them"
   CHECK_FALSE(isAsked());
 }
 
-TEST_CASE("the other body is looked up afresh for each listener") {
+TEST_CASE("the other body is looked up afresh for each listener", "[native]") {
   Stage stage;
   std::optional<RigidBody> moved;
   std::vector<Collision> seen;
@@ -96,7 +96,8 @@ TEST_CASE("the other body is looked up afresh for each listener") {
   CHECK(seen == std::vector<Collision>{{.other = nullptr, .otherId = 1}});
 }
 
-TEST_CASE("collisions that are dispatched from a listener wait their turn with their own data") {
+TEST_CASE("collisions that are dispatched from a listener wait their turn with their own data",
+          "[native]") {
   Stage stage;
   Log log;
   stage.body(0).once(CollisionStart, [&](const BodyEvent&) {
@@ -110,7 +111,7 @@ TEST_CASE("collisions that are dispatched from a listener wait their turn with t
   CHECK(log == Log{"a ends 2", "a starts 1", "a starts 2", "a starts 1"});
 }
 
-TEST_CASE("collisions after the one whose listener throws stay queued") {
+TEST_CASE("collisions after the one whose listener throws stay queued", "[native]") {
   Stage stage;
   Log log;
   logCollisions(stage.body(0), "a", log);
@@ -124,7 +125,7 @@ TEST_CASE("collisions after the one whose listener throws stay queued") {
 }
 
 TEST_CASE("a step's collisions come by pair and before its sleep events") {
-  PhysicsWorld world(kEarth);
+  PhysicsWorld world = makeWorld(kEarth);
   Actor dozer(world);
   Solid left = marble(world, {-2, 0.5, 0});
   Solid floor = ground(world);
@@ -144,7 +145,7 @@ TEST_CASE("a step's collisions come by pair and before its sleep events") {
 }
 
 TEST_CASE("a resting ball reports its colliders, its lowest point and its weight") {
-  PhysicsWorld world(kEarth);
+  PhysicsWorld world = makeWorld(kEarth);
   const Collider ballast{.shape = Sphere{0.1}, .contact = kMassOnly};
   Solid floor(world, {.type = Static}, {ballast, ballast, {Box{{9, 1, 9}}, {{0, -1, 0}}}});
   Solid resting(world, {.type = Dynamic, .mass = 3}, {ballast, {Sphere{0.5}}}, {{2, 0.5, 1}});
@@ -163,7 +164,7 @@ TEST_CASE("a resting ball reports its colliders, its lowest point and its weight
 }
 
 TEST_CASE("a sensor reports a ball's way through it and does not slow it") {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   Solid gate(world, {.type = Static}, {{.shape = Sphere{1}, .contact = {.sensor = true}}});
   const Solid runner = marble(world, {-3, 0, 0}, {6, 0, 0});
   std::vector<double> crossings;
@@ -182,7 +183,7 @@ TEST_CASE("a sensor reports a ball's way through it and does not slow it") {
 }
 
 TEST_CASE("a removal ends a contact for both bodies, and a destruction for the survivor") {
-  PhysicsWorld world(kEarth);
+  PhysicsWorld world = makeWorld(kEarth);
   Solid floor = ground(world);
   std::optional<Solid> guest = marble(world, {0, 0.5, 0});
   run(world, GENERATE(3, 90));  // Awake, and asleep.
@@ -207,7 +208,7 @@ TEST_CASE("a removal ends a contact for both bodies, and a destruction for the s
 }
 
 TEST_CASE("a listener may remove and add again the body that it hit") {
-  PhysicsWorld world(kEarth);
+  PhysicsWorld world = makeWorld(kEarth);
   Solid floor = ground(world);
   Solid guest = marble(world, {0, 0.5, 0});
   Log log;
@@ -224,7 +225,7 @@ TEST_CASE("a listener may remove and add again the body that it hit") {
 }
 
 TEST_CASE("an island sleeps as one and in silence, and wakes as one when it is hit") {
-  PhysicsWorld world(kEarth);
+  PhysicsWorld world = makeWorld(kEarth);
   const Solid floor = ground(world);
   Solid lower = marble(world, {0, 0.5, 0});
   Solid upper = marble(world, {0, 1.5, 0});
@@ -250,8 +251,8 @@ TEST_CASE("an island sleeps as one and in silence, and wakes as one when it is h
   CHECK(log == Log{"lower wakes", "upper wakes"});
 }
 
-TEST_CASE("stepping and dispatching collisions allocate nothing once warm") {
-  PhysicsWorld world(plain({0, -10, 0}));
+TEST_CASE("stepping and dispatching collisions allocate nothing once the native solver is warm") {
+  PhysicsWorld world = makeWorld(plain({0, -10, 0}));
   Solid floor = ground(world);
   const Solid resting = marble(world, {0, 0.5, 0});
   int stays = 0;
@@ -260,7 +261,7 @@ TEST_CASE("stepping and dispatching collisions allocate nothing once warm") {
   const std::size_t warm = allocationCount();
   run(world, 5);
   const std::size_t after = allocationCount();
-  CHECK(after == warm);
+  if (isNative()) CHECK(after == warm);
   CHECK(stays == 9);
 }
 

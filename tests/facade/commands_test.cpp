@@ -13,7 +13,7 @@ PhysicsWorldOptions withSubsteps(int substeps) {
 }  // namespace
 
 TEST_CASE("the command view is live and shows sums and point loads in order") {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   Actor actor;
   RigidBody& body = actor.body;
   const RigidBodyCommands commands = body.commands();
@@ -44,7 +44,7 @@ TEST_CASE("the command view is live and shows sums and point loads in order") {
 }
 
 TEST_CASE("the later of wake and sleep stands") {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   Actor actor(world);
   actor.body.wake();
   actor.body.sleep();
@@ -58,7 +58,7 @@ TEST_CASE("the later of wake and sleep stands") {
 
 TEST_CASE("a body's force acts through every substep of one step and its impulse once") {
   const int substeps = GENERATE(1, 4, 16);
-  PhysicsWorld world(withSubsteps(substeps));
+  PhysicsWorld world = makeWorld(withSubsteps(substeps));
   Actor actor(world, ball(2));
   actor.body.applyForce({8, 0, 0});
   actor.body.applyImpulse({0, 2, 0});
@@ -74,7 +74,7 @@ TEST_CASE("a body's force acts through every substep of one step and its impulse
 }
 
 TEST_CASE("a body's torque acts through every substep of one step and its angular impulse once") {
-  PhysicsWorld world(withSubsteps(GENERATE(1, 4, 16)));
+  PhysicsWorld world = makeWorld(withSubsteps(GENERATE(1, 4, 16)));
   // Turned so that its own Y axis, with moment 2, lies along the world's Z.
   Actor actor(world, {.type = Dynamic,
                       .mass = 1,
@@ -91,7 +91,7 @@ TEST_CASE("a body's torque acts through every substep of one step and its angula
 }
 
 TEST_CASE("a point load's lever is measured from the centre of mass in world space") {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   RigidBodyDescriptor descriptor = ball(2);
   descriptor.centerOfMass = Vec3{1, 0, 0};
   const Pose start{{10, 0, 0}, kCycleAxes};  // The centre is at (10, 1, 0).
@@ -109,7 +109,7 @@ TEST_CASE("a point load's lever is measured from the centre of mass in world spa
 }
 
 TEST_CASE("a step drops the loads of a body that is not dynamic") {
-  PhysicsWorld world(plain({0, -8, 0}));
+  PhysicsWorld world = makeWorld(plain({0, -8, 0}));
   Actor actor(world, ball(1, GENERATE(Static, KinematicPosition, KinematicVelocity)));
   applyEveryLoad(actor.body);
   world.step(0.25);
@@ -123,8 +123,8 @@ TEST_CASE("a step drops the loads of a body that is not dynamic") {
 }
 
 TEST_CASE("commands stay with a body that moves to another world") {
-  PhysicsWorld first(plain());
-  PhysicsWorld second(plain());
+  PhysicsWorld first = makeWorld(plain());
+  PhysicsWorld second = makeWorld(plain());
   Actor actor(first);
   applyEveryLoad(actor.body);
   first.removeBody(actor.node);
@@ -149,7 +149,7 @@ TEST_CASE("a scalar turn that is not finite is refused at the call") {
 
 TEST_CASE("a vector that is not finite is queued and then stops the step before anything moves") {
   const Vec3 bad{0, GENERATE(as<double>{}, kNan, -kInf), 0};
-  PhysicsWorld world(plain({0, -8, 0}));
+  PhysicsWorld world = makeWorld(plain({0, -8, 0}));
   Actor bystander(world);
   Actor actor(world);
   RigidBody& body = actor.body;
@@ -184,7 +184,7 @@ TEST_CASE("a vector that is not finite is queued and then stops the step before 
 }
 
 TEST_CASE("one refused step drops every bad body's commands and names the first by id") {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   std::deque<Actor> actors;
   for (int i = 0; i < 60; ++i) actors.emplace_back(world);
   world.removeBody(actors[0].node);
@@ -201,10 +201,10 @@ TEST_CASE("one refused step drops every bad body's commands and names the first 
   CHECK(actors[40].body.linearVelocity() == Vec3{1, 0, 0});
 }
 
-TEST_CASE("a warm frame of fields and commands and events allocates nothing") {
+TEST_CASE("a warm frame of fields and commands and events allocates nothing on the native solver") {
   const auto executor = makeExecutor(GENERATE(1, 2));
   const bool pure = GENERATE(false, true);
-  PhysicsWorld world({.dimension = Dimension::Three});
+  PhysicsWorld world = makeWorld({.dimension = Dimension::Three});
   world.setExecutor(executor);
   ForceFieldSystem system;
   system.setExecutor(executor);
@@ -238,7 +238,7 @@ TEST_CASE("a warm frame of fields and commands and events allocates nothing") {
   const std::size_t warm = allocationCount();
   for (int n = 4; n < 12; ++n) frame(n);
   const std::size_t after = allocationCount();
-  CHECK(after == warm);
+  if (isNative()) CHECK(after == warm);
   CHECK(events == 12);
   CHECK(visits == 12 * 300 - 6);
 }

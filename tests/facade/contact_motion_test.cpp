@@ -10,7 +10,7 @@ constexpr double kSlack = 0.01;
 /// Whether a bullet that covers 40 of its radii per substep hits a marble on its way.
 bool bulletHits(const RigidBodyDescriptor& descriptor,
                 const std::function<void(Actor&)>& afterAdding) {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   const Solid target(world, ball(), {{Sphere{0.05}}}, {{1.5, 0, 0}});
   Actor bullet(world, descriptor);
   afterAdding(bullet);
@@ -22,7 +22,7 @@ bool bulletHits(const RigidBodyDescriptor& descriptor,
 }  // namespace
 
 TEST_CASE("a ball comes to rest on a floor however the two got their colliders and types") {
-  PhysicsWorld world(kEarth);
+  PhysicsWorld world = makeWorld(kEarth);
   Solid floor = ground(world, GENERATE(Static, KinematicPosition, KinematicVelocity));
   floor.node.setTransformAuthority(TransformAuthority::Kinematic);
   const Solid born = marble(world, {0, 1, 0});
@@ -41,7 +41,7 @@ TEST_CASE("a ball comes to rest on a floor however the two got their colliders a
 }
 
 TEST_CASE("a sleeping ball falls once its support or its own collider goes") {
-  PhysicsWorld world(kEarth);
+  PhysicsWorld world = makeWorld(kEarth);
   Solid floor = ground(world);
   Solid resting = marble(world, {0, 0.5, 0});
   run(world, 90);
@@ -56,7 +56,7 @@ TEST_CASE("a sleeping ball falls once its support or its own collider goes") {
 }
 
 TEST_CASE("a node that is moved by its owner carries a ball") {
-  PhysicsWorld world(kEarth);
+  PhysicsWorld world = makeWorld(kEarth);
   Solid lift = ground(world, KinematicPosition);
   lift.node.setTransformAuthority(TransformAuthority::Kinematic);
   const Solid rider = marble(world, {0, 0.5, 0});
@@ -92,7 +92,7 @@ TEST_CASE("a body's CCD mode and prediction distance decide whether it hits") {
 TEST_CASE("overlapping bodies part no faster than the world's setting") {
   PhysicsWorldOptions options = plain();
   options.contacts.maxSeparationSpeed = 0.25;
-  PhysicsWorld world(options);
+  PhysicsWorld world = makeWorld(options);
   const Solid floor = ground(world);
   const Solid sunk = marble(world, {0, 0.1, 0});
   run(world, 60);
@@ -100,7 +100,7 @@ TEST_CASE("overlapping bodies part no faster than the world's setting") {
 }
 
 TEST_CASE("a disc rolls down a slope at two thirds of a slider's acceleration") {
-  PhysicsWorld world({.dimension = Dimension::Two, .gravity = {3, -10, 0}});
+  PhysicsWorld world = makeWorld({.dimension = Dimension::Two, .gravity = {3, -10, 0}});
   const Solid floor = ground(world);
   const Solid disc = marble(world, {0, 0.5, 0});
   run(world, 60);
@@ -110,8 +110,9 @@ TEST_CASE("a disc rolls down a slope at two thirds of a slider's acceleration") 
 
 TEST_CASE("circles among circles, rectangles and capsules stay exactly in their plane") {
   const SpaceMode space = GENERATE(SpaceMode::World, SpaceMode::LocalPlane);
-  PhysicsWorld world({.dimension = Dimension::Two,
-                      .localPlane = {.origin = {0.25, 0.5, 0}, .xAxis = Vec3{8, 1, 0}}});
+  PhysicsWorld world =
+      makeWorld({.dimension = Dimension::Two,
+                 .localPlane = {.origin = {0.25, 0.5, 0}, .xAxis = Vec3{8, 1, 0}}});
   const RigidBodyDescriptor fixed{.type = Static, .space = space};
   const Solid bowl(world, fixed,
                    {{Rectangle{6, 1}, {{0, -1, 0}}},
@@ -143,9 +144,9 @@ TEST_CASE("circles among circles, rectangles and capsules stay exactly in their 
 
 TEST_CASE("a local plane's bodies collide where the plane puts them") {
   // The plane's Y is the world's -Z.
-  PhysicsWorld world({.dimension = Dimension::Three,
-                      .gravity = {0, 0, 10},
-                      .localPlane = {.origin = {1, 2, 3}, .normal = {0, 1, 0}}});
+  PhysicsWorld world = makeWorld({.dimension = Dimension::Three,
+                                  .gravity = {0, 0, 10},
+                                  .localPlane = {.origin = {1, 2, 3}, .normal = {0, 1, 0}}});
   const Solid floor(world, {.type = Static, .space = SpaceMode::LocalPlane}, {{Box{{9, 1, 9}}}});
   const Solid local(world, {.type = Dynamic, .space = SpaceMode::LocalPlane}, {{Sphere{0.5}}},
                     {{2, 3, 0}});
@@ -156,7 +157,7 @@ TEST_CASE("a local plane's bodies collide where the plane puts them") {
 }
 
 TEST_CASE("a ball of unknown mass is still stopped by a wall") {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   const Solid wall(world, {.type = Static}, {{Box{{0.1, 9, 9}}}}, {{4, 0, 0}});
   const Solid hollow(world, {.type = Dynamic, .linearVelocity = {2, 0, 0}},
                      {{.shape = Sphere{0.5}, .density = 0}});
@@ -165,8 +166,8 @@ TEST_CASE("a ball of unknown mass is still stopped by a wall") {
 }
 
 TEST_CASE("a body in two worlds collides in each with what is there") {
-  PhysicsWorld empty(kEarth);
-  PhysicsWorld floored(kEarth);
+  PhysicsWorld empty = makeWorld(kEarth);
+  PhysicsWorld floored = makeWorld(kEarth);
   const Solid floor = ground(floored);
   Actor shared(empty, ball(), {{0, 1, 0}});
   floored.addBody(shared.node);
@@ -177,7 +178,8 @@ TEST_CASE("a body in two worlds collides in each with what is there") {
   CHECK(std::abs(shared.node.position().y - 0.5) < kSlack);
 }
 
-TEST_CASE("with contacts fixedUpdate and step still give the bits of per-step sampling") {
+TEST_CASE("with contacts fixedUpdate and step still give the bits of per-step sampling",
+          "[native]") {
   const Integrator integrator = GENERATE(Integrator::SemiImplicitEuler, Integrator::Leapfrog);
   const SleepSettings awake{.enabled = false};
   World kernel({.fieldSampling = FieldSampling::PerStep, .integrator = integrator, .sleep = awake});
@@ -219,7 +221,8 @@ TEST_CASE("with contacts fixedUpdate and step still give the bits of per-step sa
   }
 }
 
-TEST_CASE("fixedUpdate and step give the bits of per-step sampling when a hit wakes a sleeper") {
+TEST_CASE("fixedUpdate and step give the bits of per-step sampling when a hit wakes a sleeper",
+          "[native]") {
   World kernel({.fieldSampling = FieldSampling::PerStep});
   PhysicsWorld world({.dimension = Dimension::Three});
   ForceFieldSystem system;

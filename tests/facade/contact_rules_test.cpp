@@ -13,7 +13,7 @@ void checkUnsupported(const std::function<void()>& call) {
 
 }  // namespace
 
-TEST_CASE("a dynamic box and a floor are refused together in either order") {
+TEST_CASE("a dynamic box and a floor are refused together in either order", "[native]") {
   PhysicsWorld world(kEarth);
   Actor floor({.type = Static});
   Actor crate({.type = Dynamic});
@@ -36,7 +36,7 @@ TEST_CASE("a dynamic box and a floor are refused together in either order") {
   CHECK(crate.body.mass() == 3.0);
 }
 
-TEST_CASE("a change of colliders that one of two worlds refuses reaches neither") {
+TEST_CASE("a change of colliders that one of two worlds refuses reaches neither", "[native]") {
   PhysicsWorld empty(kEarth);
   PhysicsWorld floored(kEarth);
   const Solid floor = ground(floored);
@@ -60,7 +60,7 @@ TEST_CASE("a change of colliders that one of two worlds refuses reaches neither"
   CHECK(shared.node.colliders().size() == 2);
 }
 
-TEST_CASE("a box that could meet a collider cannot become dynamic") {
+TEST_CASE("a box that could meet a collider cannot become dynamic", "[native]") {
   PhysicsWorld world(kEarth);
   const Solid floor = ground(world);
   Solid crate(world, {.type = KinematicVelocity, .mass = GENERATE(0.0, 1.0)}, {{kCube}});
@@ -74,7 +74,7 @@ TEST_CASE("a box that could meet a collider cannot become dynamic") {
   CHECK(world.stateHash() == before);
 }
 
-TEST_CASE("a setter refuses to take a colliding ball's centre of mass off its centre") {
+TEST_CASE("a setter refuses to take a colliding ball's centre of mass off its centre", "[native]") {
   PhysicsWorld world(kEarth);
   const Solid floor = ground(world);
   Solid centred = marble(world, {0, 3, 0});
@@ -95,7 +95,7 @@ TEST_CASE("a setter refuses to take a colliding ball's centre of mass off its ce
   CHECK_FALSE(centred.body.massAuthored());
 }
 
-TEST_CASE("a step refuses a waiting centre of mass that a later collider could meet") {
+TEST_CASE("a step refuses a waiting centre of mass that a later collider could meet", "[native]") {
   PhysicsWorld world(kEarth);
   Actor bystander(world);
   Solid loaded = marble(world, {0, 3, 0});
@@ -111,7 +111,7 @@ TEST_CASE("a step refuses a waiting centre of mass that a later collider could m
   CHECK(bystander.body.derivedMass() == 2.0);
 }
 
-TEST_CASE("another solver is refused no collider") {
+TEST_CASE("another solver is refused no collider", "[native]") {
   PhysicsWorld world(kEarth, std::make_unique<ScriptedSolver>());
   Solid floor = ground(world);
   Solid crate(world, {.type = Dynamic, .mass = 1}, {{kCube}});
@@ -122,7 +122,7 @@ TEST_CASE("another solver is refused no collider") {
   CHECK(visitedCenter(world) == Vec3{1, 0, 0});
 }
 
-TEST_CASE("colliders for mass only and their CCD leave no trace in the hash") {
+TEST_CASE("colliders for mass only and their CCD leave no trace in the hash", "[native]") {
   const Warnings warnings;
   PhysicsWorld bare(kEarth);
   PhysicsWorld dressed(kEarth);
@@ -138,7 +138,7 @@ TEST_CASE("colliders for mass only and their CCD leave no trace in the hash") {
   CHECK(warnings.messages.empty());
 }
 
-TEST_CASE("a cylinder that a ball would pass through gives a warning") {
+TEST_CASE("a cylinder that a ball would pass through gives a warning", "[native]") {
   const Warnings warnings;
   PhysicsWorld world(kEarth);
   const Solid pillar(world, {.type = Static}, {{Cylinder{1, 1}}});
@@ -150,9 +150,9 @@ TEST_CASE("a cylinder that a ball would pass through gives a warning") {
 TEST_CASE("a world keeps its contact settings and refuses bad ones") {
   PhysicsWorldOptions options = kEarth;
   options.contacts = {.iterations = 7, .maxSeparationSpeed = 1};
-  CHECK(PhysicsWorld(options).contactSettings() == options.contacts);
+  CHECK(makeWorld(options).contactSettings() == options.contacts);
   options.contacts.iterations = 0;
-  CHECK(refusal([&] { const PhysicsWorld world(options); }) == Containing{"iterations"});
+  CHECK(refusal([&] { makeWorld(options); }) == Containing{"iterations"});
 }
 
 }  // namespace fieldstep::test

@@ -33,7 +33,7 @@ struct Heap {
 
 }  // namespace
 
-TEST_CASE("a physics world saved mid-contact goes on with the same bits and events") {
+TEST_CASE("a physics world saved mid-contact goes on with the same bits and events", "[native]") {
   PhysicsWorldOptions options = kEarth;
   options.contacts.iterations = 5;
   Heap original(options);
@@ -56,7 +56,7 @@ TEST_CASE("a physics world saved mid-contact goes on with the same bits and even
   CHECK(rebuilt.playOut() == expected);
 }
 
-TEST_CASE("restoring gives nodes back the colliders that they had") {
+TEST_CASE("restoring gives nodes back the colliders that they had", "[native]") {
   PhysicsWorld world(kEarth);
   Solid floor = ground(world);
   const Solid resting = marble(world, {0, 0.5, 0});
@@ -80,7 +80,7 @@ TEST_CASE("restoring gives nodes back the colliders that they had") {
   CHECK(changeAndRun() == expected);
 }
 
-TEST_CASE("a body removed just after a restore is named in its partner's end") {
+TEST_CASE("a body removed just after a restore is named in its partner's end", "[native]") {
   PhysicsWorld source(kEarth);
   PhysicsWorld world(kEarth);
   const Solid originals[] = {ground(source), marble(source, {0, 0.5, 0})};
@@ -96,7 +96,7 @@ TEST_CASE("a body removed just after a restore is named in its partner's end") {
   CHECK(other == &guest.body);
 }
 
-TEST_CASE("another solver refuses a snapshot with the native solver's colliders") {
+TEST_CASE("another solver refuses a snapshot with the native solver's colliders", "[native]") {
   PhysicsWorld native(kEarth);
   PhysicsWorld other(kEarth, std::make_unique<ScriptedSolver>());
   const Solid floors[] = {ground(native), ground(other)};
@@ -104,7 +104,7 @@ TEST_CASE("another solver refuses a snapshot with the native solver's colliders"
         Containing{"colliders"});
 }
 
-TEST_CASE("rolling a physics world back mid-contact allocates nothing once warm") {
+TEST_CASE("rolling a physics world back mid-contact allocates nothing once warm", "[native]") {
   PhysicsWorld world(kEarth);
   const Solid floor = ground(world);
   Solid resting = marble(world, {0, 0.5, 0});

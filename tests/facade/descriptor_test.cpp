@@ -69,7 +69,7 @@ TEST_CASE("everything that a descriptor authors comes back from toDescriptor") {
 }
 
 TEST_CASE("toDescriptor has the present velocities but the authored position") {
-  PhysicsWorld world(plain({0, -8, 0}));
+  PhysicsWorld world = makeWorld(plain({0, -8, 0}));
   const Actor actor(world,
                     {.type = Dynamic, .mass = 1, .position = Vec3{1, 2, 3}, .angularVelocity = 2});
   world.step(0.25);
@@ -122,7 +122,7 @@ TEST_CASE("a descriptor's numbers must be finite") {
 }
 
 TEST_CASE("a body that is not dynamic may have a mass of zero") {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   const Actor actor(world,
                     {.type = GENERATE(Static, KinematicPosition, KinematicVelocity), .mass = 0});
   CHECK(actor.body.mass() == 0.0);
@@ -131,7 +131,7 @@ TEST_CASE("a body that is not dynamic may have a mass of zero") {
 }
 
 TEST_CASE("a descriptor's quaternion is kept as given until a world takes the body") {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   const Actor stretched(world, {.type = Dynamic, .rotation = Quat{2, 2, 2, 2}});
   CHECK(stretched.body.initialRotation() == Quat{2, 2, 2, 2});
   CHECK(gap(stretched.solved().rotation, kCycleAxes) < 1e-15);
@@ -171,7 +171,7 @@ TEST_CASE("two dimensions refuse a descriptor that leaves the plane and three ac
       {"angularVelocity", {.type = Dynamic, .angularVelocity = {0, 1, 0}}},
       {"rotation", {.type = Dynamic, .rotation = Quat{1, 0, 0, 0}}},
       {"rotation", {.type = Dynamic, .rotation = Quat{0, 1, 0, 0}}}};
-  PhysicsWorld flat(plain({}, Dimension::Two));
+  PhysicsWorld flat = makeWorld(plain({}, Dimension::Two));
   for (const BadDescriptor& bad : cases) {
     Actor actor(bad.descriptor);
     CHECK_NOTHROW(actor.body.validateFor(Dimension::Three));
@@ -195,8 +195,8 @@ TEST_CASE("a tensor must be symmetric and semi-definite in three dimensions alon
   const Mat3 lopsided{{2, 1, 0}, {0, 2, 0}, {0, 0, 2}};
   const Mat3 indefinite{{1, 3, 0}, {3, 1, 0}, {0, 0, 2}};
   for (const Mat3& tensor : {lopsided, indefinite}) {
-    PhysicsWorld solid(plain());
-    PhysicsWorld flat(plain({}, Dimension::Two));
+    PhysicsWorld solid = makeWorld(plain());
+    PhysicsWorld flat = makeWorld(plain({}, Dimension::Two));
     Actor actor({.type = Dynamic, .mass = 1, .inertiaTensor = tensor});
     CHECK(refusal([&] { actor.body.validateFor(Dimension::Three); }) == Containing{"inertia"});
     CHECK(refusal([&] { solid.addBody(actor.node); }) == Containing{"inertia"});

@@ -48,11 +48,11 @@ void compareWithKernel(std::uint64_t seed, FieldSampling sampling) {
   settings.fieldSampling = sampling;
   if (perStep) settings.stableDrag = false;
   World kernel(settings);
-  PhysicsWorld world({.dimension = Dimension::Three,
-                      .gravity = settings.gravity,
-                      .substeps = settings.substeps,
-                      .integrator = settings.integrator,
-                      .stableDrag = settings.stableDrag});
+  PhysicsWorld world = makeWorld({.dimension = Dimension::Three,
+                                  .gravity = settings.gravity,
+                                  .substeps = settings.substeps,
+                                  .integrator = settings.integrator,
+                                  .stableDrag = settings.stableDrag});
   ForceFieldSystem system;
   system.track(world);
 
@@ -138,7 +138,7 @@ TEST_CASE("a physics world's own fields give the bits of a kernel world") {
   }
 }
 
-TEST_CASE("worlds under one system get the same bits on any executor and ISA") {
+TEST_CASE("worlds under one system get the same bits on any executor and ISA", "[native]") {
   const Warnings quiet;
   const std::vector<std::uint64_t> expected = runWorlds(makeExecutor(1));
   const auto threads = std::make_shared<PlainThreads>(3);
@@ -165,7 +165,7 @@ TEST_CASE("a body in several worlds takes their totals in tracking order whateve
   std::deque<PhysicsWorld> worlds;
   std::deque<Actor> crowd;
   for (const double x : {1.0, 2.0, 3.0}) {
-    PhysicsWorld& world = worlds.emplace_back(plain({x, 0, 0}));
+    PhysicsWorld& world = worlds.emplace_back(makeWorld(plain({x, 0, 0})));
     world.addBody(shared.node);
     for (int i = 0; i < 3000; ++i) crowd.emplace_back(world);
   }
@@ -178,8 +178,8 @@ TEST_CASE("a body in several worlds takes their totals in tracking order whateve
 }
 
 TEST_CASE("a state hash depends neither on ids nor on when a force was queued") {
-  PhysicsWorld early(plain());
-  PhysicsWorld late(plain());
+  PhysicsWorld early = makeWorld(plain());
+  PhysicsWorld late = makeWorld(plain());
   const Actor gone(late);
   late.removeBody(*gone.body.host());
   Actor first;
@@ -196,7 +196,7 @@ TEST_CASE("a state hash depends neither on ids nor on when a force was queued") 
 }
 
 TEST_CASE("a body's groups mask its world's own fields and not a system's") {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   world.fields().add(uniformGravityField({1, 0, 0}), Units::Force, {.groups = 2});
   ForceFieldSystem system;
   system.addField(uniformGravityField({0, 1, 0}), Units::Force);

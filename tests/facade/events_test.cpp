@@ -168,7 +168,7 @@ TEST_CASE("a listener's exception ends the delivery and drops the emissions that
 }
 
 TEST_CASE("steps queue events and dispatchEvents delivers them once by step and then by id") {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   Actor gone(world);
   Actor a(world);
   Actor b(world);
@@ -192,7 +192,7 @@ TEST_CASE("steps queue events and dispatchEvents delivers them once by step and 
 }
 
 TEST_CASE("events after the one whose listener throws stay queued") {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   std::deque<Actor> actors;
   Log log;
   for (const char* name : {"a", "b", "c"}) {
@@ -209,7 +209,7 @@ TEST_CASE("events after the one whose listener throws stay queued") {
 }
 
 TEST_CASE("a listener may add and remove bodies and queue commands") {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   Actor a(world);
   Actor b(world);
   Actor late;

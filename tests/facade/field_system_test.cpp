@@ -18,7 +18,7 @@ ForceField twist(double z) {
 struct Tracked {
   Tracked() { system.track(world); }
 
-  PhysicsWorld world{plain()};
+  PhysicsWorld world = makeWorld(plain());
   ForceFieldSystem system;
 };
 
@@ -47,7 +47,7 @@ TEST_CASE_METHOD(Tracked, "a field counts once per entry and removeField takes t
 }
 
 TEST_CASE_METHOD(Tracked, "a world is tracked once and keeps its queued loads when untracked") {
-  PhysicsWorld other(plain());
+  PhysicsWorld other = makeWorld(plain());
   const Actor actor(world);
   system.addField(push(4), Units::Force);
   CHECK(&system.track(other) == &other);
@@ -139,7 +139,7 @@ TEST_CASE_METHOD(Tracked, "a field sees the centre of mass and the solved veloci
 }
 
 TEST_CASE_METHOD(Tracked, "sampleAll gets each world's awake dynamic bodies once and in order") {
-  PhysicsWorld other(plain());
+  PhysicsWorld other = makeWorld(plain());
   system.track(other);
   std::deque<Actor> actors;
   for (const BodyType type :
@@ -235,7 +235,7 @@ TEST_CASE_METHOD(Tracked, "a sleeper whose velocity was written takes every entr
 }
 
 TEST_CASE_METHOD(Tracked, "if a custom field throws then nothing is queued in any world") {
-  PhysicsWorld other(plain());
+  PhysicsWorld other = makeWorld(plain());
   system.track(other);
   const Actor awake(world);
   Actor sleeper(world);

@@ -38,7 +38,7 @@ struct Parts {
 
   std::unique_ptr<RigidBody> body = std::make_unique<RigidBody>(ball());
   std::unique_ptr<Node> node = std::make_unique<Node>();
-  std::unique_ptr<PhysicsWorld> world = std::make_unique<PhysicsWorld>(plain());
+  std::unique_ptr<PhysicsWorld> world = std::make_unique<PhysicsWorld>(makeWorld(plain()));
   std::unique_ptr<ForceFieldSystem> system = std::make_unique<ForceFieldSystem>();
 };
 
@@ -68,7 +68,7 @@ TEST_CASE("body and node and world and system can be destroyed in any order") {
 }
 
 TEST_CASE("a node has at most one body and a body at most one node") {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   Actor actor(world);
   RigidBody spare(ball());
   Node other;
@@ -89,7 +89,7 @@ TEST_CASE("a node has at most one body and a body at most one node") {
 }
 
 TEST_CASE("a node keeps a body that is moved into it until it is detached or destroyed") {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   auto token = std::make_shared<int>();
   auto node = std::make_unique<Node>();
   RigidBody& body = node->attach(RigidBody(ball(2)));
@@ -212,7 +212,7 @@ TEST_CASE("a listener may destroy any of the objects") {
 }
 
 TEST_CASE("a visitor may destroy bodies and the visit goes on with the rest") {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   std::array<std::unique_ptr<Actor>, 5> actors;
   for (std::size_t i = 0; i < actors.size(); ++i) {
     actors[i] = std::make_unique<Actor>(world, ball(), Pose{{double(i), 0, 0}});

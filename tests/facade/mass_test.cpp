@@ -39,7 +39,7 @@ TEST_CASE("setMass and setType both keep the mass rule") {
 }
 
 TEST_CASE("a derived mass is reported but never becomes an authored one") {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   Actor actor({.type = Dynamic});
   actor.node.addCollider({.shape = Box{{1, 1, 0.5}}});
   CHECK_FALSE(actor.body.mass());
@@ -62,7 +62,7 @@ TEST_CASE("a derived mass is reported but never becomes an authored one") {
 }
 
 TEST_CASE("each change of colliders derives the mass again from their densities") {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   Actor actor(world, {.type = Dynamic});
   actor.node.addCollider({.shape = kUnitCube});
   CHECK(actor.body.mass() == 1.0);
@@ -82,8 +82,8 @@ TEST_CASE("each change of colliders derives the mass again from their densities"
 }
 
 TEST_CASE("a bad collider or one of the wrong dimension is refused") {
-  PhysicsWorld flat(plain({}, Dimension::Two));
-  PhysicsWorld solid(plain());
+  PhysicsWorld flat = makeWorld(plain({}, Dimension::Two));
+  PhysicsWorld solid = makeWorld(plain());
   Actor actor(flat, {.type = Dynamic});
   actor.node.addCollider({.shape = Rectangle{1, 2}, .density = 3});
   CHECK(refusal([&] { actor.node.addCollider({.shape = Circle{0}}); }) == Containing{"radius"});
@@ -97,7 +97,7 @@ TEST_CASE("a bad collider or one of the wrong dimension is refused") {
 }
 
 TEST_CASE("an authored mass overrides the density and scales the derived inertia") {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   Actor actor({.type = Dynamic, .mass = 12});
   actor.node.addCollider({.shape = kUnitCube, .density = 1000});
   world.addBody(actor.node);
@@ -111,7 +111,7 @@ TEST_CASE("an authored mass overrides the density and scales the derived inertia
 
 TEST_CASE("the centre of mass follows the colliders unless it is pinned") {
   const bool pinned = GENERATE(false, true);
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   Actor actor({.type = Dynamic, .mass = 1});
   actor.node.addCollider({.shape = kUnitCube, .offset = {{4, 0, 0}}, .density = 3});
   actor.node.addCollider({.shape = kUnitCube});
@@ -139,7 +139,7 @@ TEST_CASE("a centre counts as authored if it is off the origin or was ever named
 }
 
 TEST_CASE("a world refuses a centre or a tensor that comes without a mass") {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   Actor centred({.type = Dynamic, .centerOfMass = Vec3{}});
   Actor spread({.type = Dynamic, .inertiaTensor = kUnitTensor});
   for (Actor* actor : {&centred, &spread}) {
@@ -152,7 +152,7 @@ TEST_CASE("a world refuses a centre or a tensor that comes without a mass") {
 }
 
 TEST_CASE("a new mass and centre and tensor reach the solver at the next step") {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   Actor actor(world, ball(2), {{1, 0, 0}});
   actor.body.setMass(4);
   actor.body.setCenterOfMass({0, 2, 0});
@@ -175,7 +175,7 @@ TEST_CASE("clearing the mass warns once and leaves the solver with the one it ha
   CHECK_FALSE(loose.mass());
   CHECK(warnings.messages.empty());
 
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   Actor actor(world, {.type = Dynamic, .mass = 2});
   actor.body.setMass(std::nullopt);
   CHECK(actor.body.pendingSolverWrites() == 0);
@@ -198,7 +198,7 @@ TEST_CASE("mass properties are queued only for a body with an authored mass") {
   CHECK(weighed.pendingSolverWrites() == kMassPropertiesDirty);
   CHECK(warnings.messages.empty());
 
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   Actor actor(world, {.type = Dynamic});
   actor.body.markMassPropertiesChanged();
   actor.body.markMassPropertiesChanged();
@@ -209,7 +209,7 @@ TEST_CASE("mass properties are queued only for a body with an authored mass") {
 }
 
 TEST_CASE("a body of unknown mass keeps its velocity under loads and gravity") {
-  PhysicsWorld world(plain({0, -8, 0}));
+  PhysicsWorld world = makeWorld(plain({0, -8, 0}));
   Actor actor(world, {.type = Dynamic, .linearVelocity = {4, 0, 0}});
   applyEveryLoad(actor.body);
   world.step(0.25);
@@ -219,7 +219,7 @@ TEST_CASE("a body of unknown mass keeps its velocity under loads and gravity") {
 }
 
 TEST_CASE("torque does nothing to a body without inertia") {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   Actor bare(world, {.type = Dynamic, .mass = 1});
   Actor centred(world, {.type = Dynamic, .mass = 1, .centerOfMass = Vec3{}});
   centred.node.addCollider({.shape = kUnitCube});
@@ -232,7 +232,7 @@ TEST_CASE("torque does nothing to a body without inertia") {
 }
 
 TEST_CASE("a tensor that is not diagonal is used as it is") {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   Actor actor(world,
               {.type = Dynamic, .mass = 1, .inertiaTensor = Mat3{{2, 1, 0}, {1, 2, 0}, {0, 0, 2}}});
   actor.body.applyAngularImpulse({3, 3, 0});  // Along the principal axis whose moment is 3.
@@ -241,7 +241,7 @@ TEST_CASE("a tensor that is not diagonal is used as it is") {
 }
 
 TEST_CASE("a body whose mass of 0 was cleared derives one when it becomes dynamic") {
-  PhysicsWorld world(plain({0, -8, 0}));
+  PhysicsWorld world = makeWorld(plain({0, -8, 0}));
   Actor actor({.type = KinematicPosition, .mass = 0});
   actor.node.addCollider({Box{{1, 1, 1}}});
   world.addBody(actor.node);

@@ -6,7 +6,7 @@ namespace {
 PhysicsWorld worldWith(const LocalPlane& plane, Vec3 gravity = {}) {
   PhysicsWorldOptions options = plain(gravity);
   options.localPlane = plane;
-  return PhysicsWorld(options);
+  return makeWorld(options);
 }
 
 /// Its (u, v, w) is the world's (1 + w, 2 + u, 3 + v).
@@ -21,7 +21,7 @@ RigidBodyDescriptor onPlane(BodyType type = Dynamic) {
 }  // namespace
 
 TEST_CASE("a body in a 2d world moves in the plane and turns about Z") {
-  PhysicsWorld world(plain({0, -8, 0}, Dimension::Two));
+  PhysicsWorld world = makeWorld(plain({0, -8, 0}, Dimension::Two));
   Actor actor({.type = Dynamic}, {{1, 0, 0}, turnAboutZ(1)});
   actor.node.addCollider({.shape = Rectangle{0.5, 0.5}, .density = 6});  // Its moment is 1.
   world.addBody(actor.node);
@@ -36,10 +36,8 @@ TEST_CASE("a body in a 2d world moves in the plane and turns about Z") {
 }
 
 TEST_CASE("a 2d world refuses every write that would leave its plane") {
-  CHECK(refusal([] {
-          const PhysicsWorld bad(plain({0, 0, 1}, Dimension::Two));
-        }) == Containing{"gravity"});
-  PhysicsWorld world(plain({}, Dimension::Two));
+  CHECK(refusal([] { makeWorld(plain({0, 0, 1}, Dimension::Two)); }) == Containing{"gravity"});
+  PhysicsWorld world = makeWorld(plain({}, Dimension::Two));
   Actor actor(world);
   Actor raised(ball(), {{0, 0, 1}});
   Actor tilted(ball(), {{}, kCycleAxes});
@@ -59,7 +57,7 @@ TEST_CASE("a 2d world refuses every write that would leave its plane") {
 }
 
 TEST_CASE("a load out of the plane stops a 2d step and is dropped") {
-  PhysicsWorld world(plain({}, Dimension::Two));
+  PhysicsWorld world = makeWorld(plain({}, Dimension::Two));
   Actor actor(world);
   RigidBody& body = actor.body;
   ForceFieldSystem system;
@@ -96,7 +94,7 @@ TEST_CASE("a load out of the plane stops a 2d step and is dropped") {
 }
 
 TEST_CASE("a 2d world never takes a kinematic target or a centre out of its plane") {
-  PhysicsWorld world(plain({}, Dimension::Two));
+  PhysicsWorld world = makeWorld(plain({}, Dimension::Two));
   Actor actor(world, ball(1, KinematicPosition));
   actor.node.setTransformAuthority(TransformAuthority::Kinematic);
   const bool target = GENERATE(false, true);
@@ -109,7 +107,7 @@ TEST_CASE("a 2d world never takes a kinematic target or a centre out of its plan
 }
 
 TEST_CASE("a local plane gets unit axes at right angles") {
-  const LocalPlane standard = PhysicsWorld(plain()).localPlane();
+  const LocalPlane standard = makeWorld(plain()).localPlane();
   CHECK(standard.normal == Vec3{0, 0, 1});
   CHECK(standard.xAxis == Vec3{1, 0, 0});
 
@@ -214,7 +212,7 @@ TEST_CASE("a change of space counts from the next registration") {
 TEST_CASE("a local-plane body keeps its spin when it is removed and added again") {
   PhysicsWorldOptions options = plain();
   options.localPlane.normal = {0, 1, 0};
-  PhysicsWorld world(options);
+  PhysicsWorld world = makeWorld(options);
   Actor actor(world,
               {.type = Dynamic, .mass = 1, .angularVelocity = 3, .space = SpaceMode::LocalPlane});
   const Vec3 spin = actor.body.angularVelocity();

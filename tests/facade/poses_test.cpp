@@ -16,7 +16,7 @@ struct Blend {
     world.step(1);
   }
 
-  PhysicsWorld world{plain()};
+  PhysicsWorld world = makeWorld(plain());
   Actor actor{world, {.type = Dynamic, .mass = 1, .linearVelocity = {4, 0, 0}}};
 };
 
@@ -37,7 +37,7 @@ TEST_CASE("a node starts under physics authority and checks what is written to i
 
 TEST_CASE("a body starts at its node's pose only if the descriptor gives no part of one") {
   const BodyType type = GENERATE(Static, Dynamic, KinematicPosition, KinematicVelocity);
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   const Pose start{{1, 2, 3}, kCycleAxes};
   const Actor neither(world, {.type = type}, start);
   const Actor placed(world, {.type = type, .position = Vec3{4, 5, 6}}, start);
@@ -51,7 +51,7 @@ TEST_CASE("a body starts at its node's pose only if the descriptor gives no part
 }
 
 TEST_CASE("writing a node's pose under physics authority teleports a body of any type") {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   Actor actor(world, ball(1, GENERATE(Static, Dynamic, KinematicPosition, KinematicVelocity)));
   actor.node.setPosition({1, 2, 3});
   actor.node.setRotation(kCycleAxes);
@@ -64,7 +64,7 @@ TEST_CASE("writing a node's pose under physics authority teleports a body of any
 
 TEST_CASE("under the caller's authority a dynamic body moves on without its node and warns once") {
   const Warnings warnings;
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   Actor actor(world, {.type = Dynamic, .mass = 1, .linearVelocity = {1, 0, 0}});
   world.step(1);
   actor.node.setTransformAuthority(GENERATE(Authority::Manual, Authority::Animation,
@@ -86,7 +86,7 @@ TEST_CASE("under the caller's authority a dynamic body moves on without its node
 
 TEST_CASE("a kinematic-position body goes to its node's pose at each step") {
   const Warnings warnings;
-  PhysicsWorld world(plain({0, -8, 0}));
+  PhysicsWorld world = makeWorld(plain({0, -8, 0}));
   Actor lift(world, ball(1, KinematicPosition));
   Actor wall(world, ball(1, Static));
   const Pose target{{1, 2, 3}, kCycleAxes};
@@ -105,7 +105,7 @@ TEST_CASE("a kinematic-position body goes to its node's pose at each step") {
 }
 
 TEST_CASE("a kinematic-velocity body keeps its velocity and leaves its node where it was") {
-  PhysicsWorld world(plain({0, -8, 0}));
+  PhysicsWorld world = makeWorld(plain({0, -8, 0}));
   const Actor belt(world, {.type = KinematicVelocity, .mass = 1, .linearVelocity = {4, 0, 0}});
   world.step(0.25);
   world.step(0.25);
@@ -116,7 +116,7 @@ TEST_CASE("a kinematic-velocity body keeps its velocity and leaves its node wher
 
 TEST_CASE("setBodyControlMode changes the type in place and without a warning") {
   const Warnings warnings;
-  PhysicsWorld world(plain({0, -8, 0}));
+  PhysicsWorld world = makeWorld(plain({0, -8, 0}));
   Actor actor(world);
   const Actor other(world);
   world.step(0.25);
@@ -136,7 +136,7 @@ TEST_CASE("setBodyControlMode changes the type in place and without a warning") 
 }
 
 TEST_CASE("a refused change of control mode leaves the body as it was") {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   Actor outsider;
   Actor weightless(world, {.type = Static, .mass = 0});
   Actor bare(world, {.type = Static});
@@ -165,7 +165,7 @@ TEST_CASE("a refused change of control mode leaves the body as it was") {
 TEST_CASE("a body can inherit the motion of a pose target's last step") {
   const BodyType type = GENERATE(Dynamic, KinematicVelocity);
   const double sign = GENERATE(1.0, -1.0);
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   Actor actor(world, ball(1, KinematicPosition));
   world.step(0.25);
 

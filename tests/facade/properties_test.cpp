@@ -24,7 +24,7 @@ TEST_CASE("a setter raises its dirty bit only for a new value and a step clears 
          body.setLinearVelocity({1, 0, 0});
        }}};
   const Warnings warnings;
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   Actor actor(world);
   RigidBody loose(ball());
   for (const Write& write : writes) {
@@ -41,7 +41,7 @@ TEST_CASE("a setter raises its dirty bit only for a new value and a step clears 
 }
 
 TEST_CASE("damping and gravity scale act whether authored or set later") {
-  PhysicsWorld world(plain({0, -8, 0}));
+  PhysicsWorld world = makeWorld(plain({0, -8, 0}));
   RigidBodyDescriptor descriptor = ball();
   descriptor.linearVelocity = {8, 0, 0};
   descriptor.angularVelocity = 2;
@@ -67,8 +67,8 @@ TEST_CASE("a bad damping or gravity scale is refused by the world and not by the
   for (const Write& write : {Write{"linearDamping", &RigidBody::setLinearDamping, -1},
                              Write{"angularDamping", &RigidBody::setAngularDamping, kInf},
                              Write{"gravityScale", &RigidBody::setGravityScale, kNan}}) {
-    PhysicsWorld world(plain());
-    PhysicsWorld other(plain());
+    PhysicsWorld world = makeWorld(plain());
+    PhysicsWorld other = makeWorld(plain());
     Actor bystander(world);
     Actor actor(world);
     bystander.body.applyImpulse({4, 0, 0});
@@ -138,7 +138,7 @@ TEST_CASE("two zero weights mean all physics with one warning in a body's life")
 
 TEST_CASE("setType on a registered body warns once and leaves the solver's type") {
   const Warnings warnings;
-  PhysicsWorld world(plain({0, -8, 0}));
+  PhysicsWorld world = makeWorld(plain({0, -8, 0}));
   Actor actor(ball(1, Static));
   actor.body.setType(Dynamic);
   world.addBody(actor.node);
@@ -161,7 +161,7 @@ TEST_CASE("setType on a registered body warns once and leaves the solver's type"
 }
 
 TEST_CASE("a velocity written on a registered body shows at once and moves it") {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   Actor actor(world, ball(1, GENERATE(Dynamic, KinematicVelocity)));
   actor.body.setLinearVelocity({4, 0, 0});
   actor.body.setAngularVelocity(2);
@@ -176,7 +176,7 @@ TEST_CASE("a velocity written on a registered body shows at once and moves it") 
 
 TEST_CASE("a velocity written on a registered static body warns once and stays zero") {
   const Warnings warnings;
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   Actor wall(world, ball(1, Static));
   wall.body.setLinearVelocity({1, 0, 0});
   wall.body.setLinearVelocity({2, 0, 0});
@@ -189,8 +189,8 @@ TEST_CASE("a velocity written on a registered static body warns once and stays z
 }
 
 TEST_CASE("a disposed body drops its listeners and commands and refuses new commands") {
-  PhysicsWorld world(plain({0, -8, 0}));
-  PhysicsWorld other(plain());
+  PhysicsWorld world = makeWorld(plain({0, -8, 0}));
+  PhysicsWorld other = makeWorld(plain());
   Actor actor(world);
   RigidBody& body = actor.body;
   Log log;

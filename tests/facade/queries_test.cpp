@@ -11,7 +11,7 @@ RigidBody* bodyOf(const std::optional<BodyHit>& hit) { return hit ? hit->body : 
 
 }  // namespace
 
-TEST_CASE("casts give the body, the node's collider and the place in world space") {
+TEST_CASE("casts give the body, the node's collider and the place in world space", "[native]") {
   PhysicsWorldOptions options = plain();
   options.localPlane.origin = {5, 0, 0};
   PhysicsWorld world(options);
@@ -28,7 +28,7 @@ TEST_CASE("casts give the body, the node's collider and the place in world space
   CHECK_FALSE(world.castRay({.direction = {1, 0, 0}, .maxDistance = 3}));
 }
 
-TEST_CASE("a filter picks bodies by groups, mask, sensor flag and identity") {
+TEST_CASE("a filter picks bodies by groups, mask, sensor flag and identity", "[native]") {
   PhysicsWorld world(plain());
   Solid sensor = marble(world, {2, 0, 0}, {}, {.sensor = true});
   Solid near = marble(world, {4, 0, 0}, {}, {.collisionGroups = 1, .collisionMask = 4});
@@ -49,7 +49,7 @@ TEST_CASE("a filter picks bodies by groups, mask, sensor flag and identity") {
   check({.ignored = &outsider.body}, {&near.body, &far.body});
 }
 
-TEST_CASE("queries follow steps, teleports and changes of colliders") {
+TEST_CASE("queries follow steps, teleports and changes of colliders", "[native]") {
   PhysicsWorld world(plain());
   Solid mover = marble(world, {2, 0, 0}, {4, 0, 0});
   const auto distance = [&] { return world.castRay(kAlongX).value().distance; };
@@ -62,7 +62,7 @@ TEST_CASE("queries follow steps, teleports and changes of colliders") {
   CHECK_FALSE(world.castRay(kAlongX));
 }
 
-TEST_CASE("queries pass through a body that a visitor destroyed") {
+TEST_CASE("queries pass through a body that a visitor destroyed", "[native]") {
   PhysicsWorld world(plain());
   std::optional<Solid> near = marble(world, {2, 0, 0});
   Solid far = marble(world, {4, 0, 0});
@@ -76,7 +76,7 @@ TEST_CASE("queries pass through a body that a visitor destroyed") {
   CHECK(visits == 2);
 }
 
-TEST_CASE("a system's field may cast, but not at a body that it destroyed") {
+TEST_CASE("a system's field may cast, but not at a body that it destroyed", "[native]") {
   PhysicsWorld world(plain());
   std::optional<Solid> floor = ground(world);
   const Actor hovercraft(world, ball(), {{0, 2, 0}});
@@ -92,7 +92,7 @@ TEST_CASE("a system's field may cast, but not at a body that it destroyed") {
   CHECK(refusal([&] { system.fixedUpdate(1); }, InvalidState) == Containing{"destroyed"});
 }
 
-TEST_CASE("a 2d world answers queries in its plane and refuses the rest") {
+TEST_CASE("a 2d world answers queries in its plane and refuses the rest", "[native]") {
   PhysicsWorld world(plain({}, Dimension::Two));
   const Solid floor = ground(world);
   Solid disc = marble(world, {3, 2, 0});
@@ -106,7 +106,7 @@ TEST_CASE("a 2d world answers queries in its plane and refuses the rest") {
   CHECK(refusal([&] { world.bodiesWithin({0, 0, 1}, 1); }) == Containing{"center"});
 }
 
-TEST_CASE("a world with another solver refuses queries") {
+TEST_CASE("a world with another solver refuses queries", "[native]") {
   PhysicsWorld world(plain(), std::make_unique<ScriptedSolver>());
   const Solid floor = ground(world);
   CHECK(refusal([&] { world.castRay(kAlongX); }, InvalidState) == Containing{"scripted"});

@@ -6,7 +6,7 @@ namespace {
 constexpr double kDt = 0.125;
 
 PhysicsWorld drowsy(const SleepSettings& sleep = {}, Vec3 gravity = {}) {
-  return PhysicsWorld({.dimension = Dimension::Three, .gravity = gravity, .sleep = sleep});
+  return makeWorld({.dimension = Dimension::Three, .gravity = gravity, .sleep = sleep});
 }
 
 /// 0 if it is still awake after 40.

@@ -60,7 +60,8 @@ constexpr PhysicsWorldOptions kStormOptions{.dimension = Dimension::Three, .grav
 
 }  // namespace
 
-TEST_CASE("a physics world restored from bytes goes on bit for bit as the saved one did") {
+TEST_CASE("a physics world restored from bytes goes on bit for bit as the saved one did",
+          "[native]") {
   Storm original(kStormOptions);
   original.leadUp();
   const std::vector<std::byte> bytes = saved(original.world).toBytes();
@@ -83,7 +84,7 @@ TEST_CASE("a physics world restored from bytes goes on bit for bit as the saved 
   CHECK(rebuilt.world.bodyId(next.node) == 5);
 }
 
-TEST_CASE("a physics world can go back to one snapshot again and again") {
+TEST_CASE("a physics world can go back to one snapshot again and again", "[native]") {
   Storm storm(kStormOptions);
   storm.leadUp();
   const Snapshot snapshot = saved(storm.world);
@@ -96,7 +97,8 @@ TEST_CASE("a physics world can go back to one snapshot again and again") {
   }
 }
 
-TEST_CASE("restoring rolls back a body's properties and commands but not its listeners") {
+TEST_CASE("restoring rolls back a body's properties and commands but not its listeners",
+          "[native]") {
   PhysicsWorld world(plain({0, -8, 0}));
   Actor actor(world, ball(2));
   RigidBody& body = actor.body;
@@ -131,7 +133,7 @@ TEST_CASE("restoring rolls back a body's properties and commands but not its lis
   CHECK(actor.node.pose() == Pose{{0.25, -0.25, 0.25}});
 }
 
-TEST_CASE("a sleeper is restored asleep and without an event") {
+TEST_CASE("a sleeper is restored asleep and without an event", "[native]") {
   PhysicsWorld world(plain({0, -8, 0}));
   Actor actor(world);
   putToSleep(world, actor.body);
@@ -150,7 +152,7 @@ TEST_CASE("a sleeper is restored asleep and without an event") {
   CHECK(log.empty());
 }
 
-TEST_CASE("a snapshot with other body ids is refused by the first id that differs") {
+TEST_CASE("a snapshot with other body ids is refused by the first id that differs", "[native]") {
   PhysicsWorld world(plain());
   std::deque<Actor> actors;
   for (int i = 0; i < 30; ++i) actors.emplace_back(world);
@@ -167,7 +169,7 @@ TEST_CASE("a snapshot with other body ids is refused by the first id that differ
   CHECK(world.stateHash() == before);
 }
 
-TEST_CASE("a snapshot of another kind of world is refused with the world untouched") {
+TEST_CASE("a snapshot of another kind of world is refused with the world untouched", "[native]") {
   const auto snapshotOf = [](const PhysicsWorldOptions& options) {
     PhysicsWorld source(options);
     const Actor actor(source);
@@ -203,7 +205,7 @@ TEST_CASE("a snapshot of another kind of world is refused with the world untouch
   refused(reused);
 }
 
-TEST_CASE("a physics world's snapshot with a changed byte or cut short is refused") {
+TEST_CASE("a physics world's snapshot with a changed byte or cut short is refused", "[native]") {
   Storm storm(kStormOptions);
   storm.leadUp();
   const std::vector<std::byte> bytes = saved(storm.world).toBytes();
@@ -216,7 +218,7 @@ TEST_CASE("a physics world's snapshot with a changed byte or cut short is refuse
   }
 }
 
-TEST_CASE("saving and restoring a physics world allocate nothing once warm") {
+TEST_CASE("saving and restoring a physics world allocate nothing once warm", "[native]") {
   Storm storm(kStormOptions);
   storm.leadUp();
   Snapshot snapshot;
@@ -234,7 +236,7 @@ TEST_CASE("saving and restoring a physics world allocate nothing once warm") {
   CHECK(storm.world.stepCount() == 90);
 }
 
-TEST_CASE("a node comes back with a body that is restored to kinematic-velocity") {
+TEST_CASE("a node comes back with a body that is restored to kinematic-velocity", "[native]") {
   PhysicsWorld world(plain({0, -8, 0}));
   Actor actor(world, ball(1, KinematicVelocity));
   Snapshot snapshot;

@@ -91,7 +91,8 @@ PhysicsWorld mirrored(Record& record, bool live = true,
 
 }  // namespace
 
-TEST_CASE("another solver gets the loads and fields and its results reach the objects") {
+TEST_CASE("another solver gets the loads and fields and its results reach the objects",
+          "[native]") {
   Record record;
   PhysicsWorld world = mirrored(record, true, plain({0, -8, 0}));
   Actor actor(world, ball(2));
@@ -114,7 +115,8 @@ TEST_CASE("another solver gets the loads and fields and its results reach the ob
   CHECK(world.time() == 0.75);
 }
 
-TEST_CASE("another solver hears of each changed body once and in order just before the step") {
+TEST_CASE("another solver hears of each changed body once and in order just before the step",
+          "[native]") {
   Record record;
   PhysicsWorld world = mirrored(record);
   std::deque<Actor> actors;
@@ -141,7 +143,7 @@ TEST_CASE("another solver hears of each changed body once and in order just befo
   CHECK(actors[6].body.sleeping());
 }
 
-TEST_CASE("another solver is given a body's dimension and colliders and CCD settings") {
+TEST_CASE("another solver is given a body's dimension and colliders and CCD settings", "[native]") {
   Record record;
   PhysicsWorld world = mirrored(record, true, plain({}, Dimension::Two));
   Actor actor({.type = Dynamic, .ccdMode = CcdMode::Speculative, .ccdPredictionDistance = 2});
@@ -158,7 +160,7 @@ TEST_CASE("another solver is given a body's dimension and colliders and CCD sett
   CHECK_FALSE(record.last.ccdPredictionDistance);
 }
 
-TEST_CASE("another solver takes kinematic targets and reports sleep") {
+TEST_CASE("another solver takes kinematic targets and reports sleep", "[native]") {
   Record record;
   PhysicsWorld world = mirrored(record);
   Actor lift(world, ball(1, KinematicPosition));
@@ -175,7 +177,7 @@ TEST_CASE("another solver takes kinematic targets and reports sleep") {
   CHECK(sinker.body.linearVelocity() == Vec3{});
 }
 
-TEST_CASE("a body that the solver refuses leaves no trace") {
+TEST_CASE("a body that the solver refuses leaves no trace", "[native]") {
   Record record;
   PhysicsWorld world = mirrored(record);
   const std::uint64_t before = world.stateHash();
@@ -194,7 +196,7 @@ TEST_CASE("a body that the solver refuses leaves no trace") {
   CHECK(record.calls == Log{"add 0"});
 }
 
-TEST_CASE("the solver hears of every removal and dispose goes last first") {
+TEST_CASE("the solver hears of every removal and dispose goes last first", "[native]") {
   Record record;
   PhysicsWorld world = mirrored(record);
   std::deque<Actor> actors;
@@ -209,7 +211,7 @@ TEST_CASE("the solver hears of every removal and dispose goes last first") {
                             "remove 4", "remove 3"});
 }
 
-TEST_CASE("a write that some solver cannot take warns once for each property") {
+TEST_CASE("a write that some solver cannot take warns once for each property", "[native]") {
   const Warnings warnings;
   Record record;
   PhysicsWorld live(plain());
@@ -239,7 +241,8 @@ TEST_CASE("a write that some solver cannot take warns once for each property") {
   CHECK(actor.body.pendingSolverWrites() == 15);
 }
 
-TEST_CASE("a solver with fixed properties draws warnings only from dynamic bodies that it holds") {
+TEST_CASE("a solver with fixed properties draws warnings only from dynamic bodies that it holds",
+          "[native]") {
   const Warnings warnings;
   Record record;
   PhysicsWorld live(plain());
@@ -262,7 +265,7 @@ TEST_CASE("a solver with fixed properties draws warnings only from dynamic bodie
   CHECK(actor.body.linearVelocity() == Vec3{1, 0, 0});
 }
 
-TEST_CASE("a solver that does not support snapshots refuses them by name") {
+TEST_CASE("a solver that does not support snapshots refuses them by name", "[native]") {
   Record record;
   PhysicsWorld world = mirrored(record);
   Snapshot snapshot;

@@ -5,7 +5,7 @@
 namespace fieldstep::test {
 
 TEST_CASE("an impulse that overflows leaves every other command queued and nothing moved") {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   Actor pushed(world);
   Actor led(world, ball(1, KinematicPosition));
   Actor bad(world, {.type = Dynamic, .mass = 1, .inertiaTensor = diagonalMatrix(1e-3, 1e-3, 1e-3)});
@@ -28,7 +28,7 @@ TEST_CASE("an impulse that overflows leaves every other command queued and nothi
 }
 
 TEST_CASE("a step that a field interrupts keeps its commands for the next") {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   Actor actor(world);
   putToSleep(world, actor.body);
   const auto fail = [](Vec3, Vec3, double) -> Vec3 { throw std::runtime_error("no"); };

@@ -4,6 +4,7 @@
 #include <deque>
 #include <ostream>
 
+#include "tests/facade/solver_under_test.h"
 #include "tests/support/support.h"
 
 namespace fieldstep::test {

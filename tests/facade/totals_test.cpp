@@ -70,7 +70,7 @@ std::deque<Actor> populate(PhysicsWorld& world, const Json& bodies) {
 }
 
 void checkCase(const Json& item, const std::map<std::string, ForceField>& fields) {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   const Json& bodies = item.at("bodies");
   const std::deque<Actor> actors = populate(world, bodies);
   ForceFieldSystem system;

@@ -7,8 +7,8 @@ namespace {
 struct TwoWorlds {
   TwoWorlds() { second.addBody(node); }
 
-  PhysicsWorld first{plain({0, -8, 0})};
-  PhysicsWorld second{plain({0, 0, 4})};
+  PhysicsWorld first = makeWorld(plain({0, -8, 0}));
+  PhysicsWorld second = makeWorld(plain({0, 0, 4}));
   Actor actor{first};
   RigidBody& body = actor.body;
   Node& node = actor.node;
@@ -44,8 +44,8 @@ TEST_CASE_METHOD(TwoWorlds, "commands and property changes go to the first world
 }
 
 TEST_CASE("a force queued in one world goes to a second that is joined later and steps first") {
-  PhysicsWorld first(plain());
-  PhysicsWorld second(plain());
+  PhysicsWorld first = makeWorld(plain());
+  PhysicsWorld second = makeWorld(plain());
   Actor actor(first);
   actor.body.applyForce({4, 0, 0});
   second.addBody(actor.node);
@@ -92,7 +92,7 @@ TEST_CASE_METHOD(TwoWorlds, "a body may sleep in one world and not in the other"
   CHECK(node.position() == Vec3{});
 }
 
-TEST_CASE("worlds that share a body roll back in either order") {
+TEST_CASE("worlds that share a body roll back in either order", "[native]") {
   PhysicsWorld a(plain({0, -8, 0}));
   PhysicsWorld b(plain({4, 0, 0}));
   Actor actor(a);
@@ -118,7 +118,7 @@ TEST_CASE("worlds that share a body roll back in either order") {
   CHECK(frame() == expected);
 }
 
-TEST_CASE("a restored force follows a body that has joined a second world since") {
+TEST_CASE("a restored force follows a body that has joined a second world since", "[native]") {
   PhysicsWorld a(plain());
   PhysicsWorld b(plain());
   Actor actor(a);

@@ -16,7 +16,7 @@ std::uint32_t fnv1a(std::initializer_list<std::int64_t> numbers) {
 }  // namespace
 
 TEST_CASE("a physics world needs a dimension and has defaults for the rest") {
-  PhysicsWorld world({.dimension = Dimension::Three});
+  PhysicsWorld world = makeWorld({.dimension = Dimension::Three});
   CHECK(world.dimension() == Dimension::Three);
   CHECK(world.gravity() == Vec3{0, -9.81, 0});
   CHECK(world.sleepSettings() == SleepSettings{true, 0.01, 0.01, 0.5});
@@ -24,7 +24,7 @@ TEST_CASE("a physics world needs a dimension and has defaults for the rest") {
   CHECK(world.time() == 0);
 
   const auto refused = [](const PhysicsWorldOptions& options) {
-    return refusal([&] { const PhysicsWorld bad(options); });
+    return refusal([&] { makeWorld(options); });
   };
   constexpr Dimension kThree = Dimension::Three;
   CHECK(refused({}) == Containing{"dimension"});
@@ -37,7 +37,7 @@ TEST_CASE("a physics world needs a dimension and has defaults for the rest") {
 }
 
 TEST_CASE("addBody makes its checks in order and a refusal changes nothing") {
-  PhysicsWorld world(plain({}, Dimension::Two));
+  PhysicsWorld world = makeWorld(plain({}, Dimension::Two));
   Actor resident(world);
   const std::uint64_t before = world.stateHash();
 
@@ -66,7 +66,7 @@ TEST_CASE("addBody makes its checks in order and a refusal changes nothing") {
 }
 
 TEST_CASE("removal keeps the others' order and a body that returns goes last under a new id") {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   Actor a(world);
   Actor b(world);
   Actor c(world);
@@ -83,7 +83,7 @@ TEST_CASE("removal keeps the others' order and a body that returns goes last und
 }
 
 TEST_CASE("a removed body keeps its last state and goes on from it when it returns") {
-  PhysicsWorld world(plain({0, -8, 0}));
+  PhysicsWorld world = makeWorld(plain({0, -8, 0}));
   Actor actor(world);
   world.step(0.25);
   world.removeBody(actor.node);
@@ -97,7 +97,7 @@ TEST_CASE("a removed body keeps its last state and goes on from it when it retur
 }
 
 TEST_CASE("the visitors split the dynamic bodies by sleep and give world centres of mass") {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   RigidBodyDescriptor offCentre = ball();
   offCentre.centerOfMass = Vec3{1, 2, 3};
   Actor a(world);
@@ -124,11 +124,11 @@ TEST_CASE("the visitors split the dynamic bodies by sleep and give world centres
 }
 
 TEST_CASE("during a visit the world refuses to add or remove or step or restore") {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   Actor resident(world);
   Actor outsider;
   Snapshot snapshot;
-  world.saveSnapshot(snapshot);
+  if (isNative()) world.saveSnapshot(snapshot);
   const auto meddle = [&](RigidBody&, Node& node, Vec3) {
     CHECK(activeNodes(world).size() == 1);  // A nested visit must not lift the ban as it ends.
     refusal([&] { world.addBody(outsider.node); }, InvalidState);
@@ -142,7 +142,7 @@ TEST_CASE("during a visit the world refuses to add or remove or step or restore"
 }
 
 TEST_CASE("the clock adds up steps of any length and a bad dt changes nothing") {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   Actor actor(world);
   actor.body.applyImpulse({1, 0, 0});
   for (const double dt : {0.0, -0.25, kNan, kInf}) {
@@ -156,7 +156,7 @@ TEST_CASE("the clock adds up steps of any length and a bad dt changes nothing") 
 }
 
 TEST_CASE("a physics world that overflows stops until the body is removed") {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   Actor runaway(world, {.type = Dynamic, .mass = 1, .linearVelocity = {1e308, 0, 0}});
   const Actor other(world, {.type = Dynamic, .mass = 1, .linearVelocity = {1, 0, 0}});
   refusal([&] { world.step(4); }, NonFiniteState);
@@ -170,7 +170,7 @@ TEST_CASE("a physics world that overflows stops until the body is removed") {
 
 TEST_CASE("the world's velocity setters need a body that they can move and physics authority") {
   const Warnings warnings;
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   Actor actor(world, ball(1, GENERATE(Dynamic, KinematicVelocity)));
   world.setLinearVelocity(actor.node, {1, 2, 3});
   world.setAngularVelocity(actor.node, 4);
@@ -193,7 +193,7 @@ TEST_CASE("the world's velocity setters need a body that they can move and physi
 }
 
 TEST_CASE("the checksum rounds to millionths with ties upward") {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   CHECK(world.checksum() == 2166136261U);
   const Actor actor(world, {.type = Dynamic,
                             .position = Vec3{1, -2.5, -5e-7},
@@ -203,7 +203,7 @@ TEST_CASE("the checksum rounds to millionths with ties upward") {
 }
 
 TEST_CASE("the checksum covers the frames of bodies of every type in id order") {
-  PhysicsWorld world(plain());
+  PhysicsWorld world = makeWorld(plain());
   Actor gone(world);
   const Actor wall(world, {.type = Static}, {{1e-6, 2e-6, -3e-6}, kCycleAxes});
   const Actor mover(world, {.type = Dynamic,
@@ -251,7 +251,7 @@ TEST_CASE("a physics world's state hash sees what the checksum misses") {
                                          [](RigidBody& body) { body.setLinearDamping(2); },
                                          [](RigidBody& body) { body.setGravityScale(2); }};
   const auto hashAfter = [](void (*change)(RigidBody&)) {
-    PhysicsWorld world(plain());
+    PhysicsWorld world = makeWorld(plain());
     Actor actor(world);
     const std::uint32_t checksum = world.checksum();
     change(actor.body);
@@ -269,7 +269,7 @@ TEST_CASE("a physics world's state hash sees what the checksum misses") {
 }
 
 TEST_CASE("a disposed world lets its bodies go and refuses changes") {
-  PhysicsWorld world(plain({0, -8, 0}));
+  PhysicsWorld world = makeWorld(plain({0, -8, 0}));
   Actor actor(world);
   world.step(0.25);
   world.dispose();
