@@ -11,10 +11,10 @@ RigidBody* bodyOf(const std::optional<BodyHit>& hit) { return hit ? hit->body : 
 
 }  // namespace
 
-TEST_CASE("casts give the body, the node's collider and the place in world space", "[native]") {
+TEST_CASE("casts give the body, the node's collider and the place in world space") {
   PhysicsWorldOptions options = plain();
   options.localPlane.origin = {5, 0, 0};
-  PhysicsWorld world(options);
+  PhysicsWorld world = makeWorld(options);
   const Solid wall(world, {.type = Static, .space = SpaceMode::LocalPlane},
                    {{.shape = Sphere{3}, .contact = kMassOnly}, {Box{{1, 9, 9}}}});
   const double radius = GENERATE(0.0, 0.5);
@@ -28,8 +28,8 @@ TEST_CASE("casts give the body, the node's collider and the place in world space
   CHECK_FALSE(world.castRay({.direction = {1, 0, 0}, .maxDistance = 3}));
 }
 
-TEST_CASE("a filter picks bodies by groups, mask, sensor flag and identity", "[native]") {
-  PhysicsWorld world(plain());
+TEST_CASE("a filter picks bodies by groups, mask, sensor flag and identity") {
+  PhysicsWorld world = makeWorld(plain());
   Solid sensor = marble(world, {2, 0, 0}, {}, {.sensor = true});
   Solid near = marble(world, {4, 0, 0}, {}, {.collisionGroups = 1, .collisionMask = 4});
   Solid far = marble(world, {6, 0, 0});
@@ -49,8 +49,8 @@ TEST_CASE("a filter picks bodies by groups, mask, sensor flag and identity", "[n
   check({.ignored = &outsider.body}, {&near.body, &far.body});
 }
 
-TEST_CASE("queries follow steps, teleports and changes of colliders", "[native]") {
-  PhysicsWorld world(plain());
+TEST_CASE("queries follow steps, teleports and changes of colliders") {
+  PhysicsWorld world = makeWorld(plain());
   Solid mover = marble(world, {2, 0, 0}, {4, 0, 0});
   const auto distance = [&] { return world.castRay(kAlongX).value().distance; };
   CHECK(distance() == about(1.5));
@@ -62,8 +62,8 @@ TEST_CASE("queries follow steps, teleports and changes of colliders", "[native]"
   CHECK_FALSE(world.castRay(kAlongX));
 }
 
-TEST_CASE("queries pass through a body that a visitor destroyed", "[native]") {
-  PhysicsWorld world(plain());
+TEST_CASE("queries pass through a body that a visitor destroyed") {
+  PhysicsWorld world = makeWorld(plain());
   std::optional<Solid> near = marble(world, {2, 0, 0});
   Solid far = marble(world, {4, 0, 0});
   int visits = 0;
@@ -76,8 +76,8 @@ TEST_CASE("queries pass through a body that a visitor destroyed", "[native]") {
   CHECK(visits == 2);
 }
 
-TEST_CASE("a system's field may cast, but not at a body that it destroyed", "[native]") {
-  PhysicsWorld world(plain());
+TEST_CASE("a system's field may cast, but not at a body that it destroyed") {
+  PhysicsWorld world = makeWorld(plain());
   std::optional<Solid> floor = ground(world);
   const Actor hovercraft(world, ball(), {{0, 2, 0}});
   ForceFieldSystem system;
@@ -92,8 +92,8 @@ TEST_CASE("a system's field may cast, but not at a body that it destroyed", "[na
   CHECK(refusal([&] { system.fixedUpdate(1); }, InvalidState) == Containing{"destroyed"});
 }
 
-TEST_CASE("a 2d world answers queries in its plane and refuses the rest", "[native]") {
-  PhysicsWorld world(plain({}, Dimension::Two));
+TEST_CASE("a 2d world answers queries in its plane and refuses the rest") {
+  PhysicsWorld world = makeWorld(plain({}, Dimension::Two));
   const Solid floor = ground(world);
   Solid disc = marble(world, {3, 2, 0});
   const BodyHit hit = world.castSphere({{0, 2, 0}, {0, -1, 0}}, 0.5).value();
