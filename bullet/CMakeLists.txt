@@ -1,4 +1,8 @@
 fieldstep_add_module(bullet
-  src/host/bullet_fields.cpp)
+  src/host/body_batch.cpp
+  src/host/bullet_fields.cpp
+  src/host/host_gravity.cpp
+  src/host/substep.cpp
+  src/host/weight_ledger.cpp)
 # Bullet's target brings BT_USE_DOUBLE_PRECISION, which sets the layout of its classes, to users.
 target_link_libraries(fieldstep_bullet PUBLIC fieldstep::fieldstep PkgConfig::FIELDSTEP_BULLET)

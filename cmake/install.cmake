@@ -20,6 +20,14 @@ fieldstep_install_component(fieldstep "${PROJECT_DESCRIPTION}"
 fieldstep_install_component(scene "Scene and table files for fieldstep"
   TARGETS fieldstep_scene USES fieldstep)
 fieldstep_install_component(c "The C API of fieldstep" TARGETS fieldstep_c)
+fieldstep_install_component(bullet "fieldstep's fields in Bullet, and Bullet as its solver"
+  TARGETS fieldstep_bullet USES fieldstep ON_REQUEST PC_REQUIRES bullet-float64 FIND
+  "find_dependency(PkgConfig)"
+  "pkg_check_modules(FIELDSTEP_BULLET QUIET IMPORTED_TARGET bullet-float64)"
+  "if(NOT TARGET PkgConfig::FIELDSTEP_BULLET)"
+  "  set(fieldstep_NOT_FOUND_MESSAGE \"pkg-config finds no bullet-float64 (Debian: libbullet-dev).\")"
+  "  return()"
+  "endif()")
 
 configure_file(${CMAKE_CURRENT_LIST_DIR}/fieldstep-config.cmake.in
   ${fieldstep_generated}/fieldstep-config.cmake @ONLY)

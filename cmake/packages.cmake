@@ -30,6 +30,9 @@ if(FIELDSTEP_WITH_TBB)
   # The static libraries link it, which dpkg-shlibdeps cannot see.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "libtbb-dev (>= ${TBB_VERSION_MAJOR}.${TBB_VERSION_MINOR})")
 endif()
+if(TARGET fieldstep_bullet)
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libbullet-dev, pkgconf")
+endif()
 
 include(CPack)
 

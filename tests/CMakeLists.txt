@@ -148,8 +148,14 @@ if(TARGET fieldstep::scene)
 endif()
 if(TARGET fieldstep::bullet)
   fieldstep_add_tests(bullet
+    bullet/host_fields_test.cpp
+    bullet/host_gravity_test.cpp
     bullet/host_traps_test.cpp)
   target_link_libraries(test_bullet PRIVATE fieldstep::bullet)
+  if(TARGET fieldstep::scene)
+    target_sources(test_bullet PRIVATE bullet/host_scene_test.cpp)
+    target_link_libraries(test_bullet PRIVATE fieldstep::scene)
+  endif()
 endif()
 if(TARGET fieldstep_cli)
   fieldstep_add_tests(cli cli/cli_test.cpp)

@@ -24,9 +24,9 @@ echo "== The program"
 check_program "$prefix"
 
 echo "== The headers need no other library's"
-printf '#include "%s"\n' "$prefix"/include/fieldstep/*.h >headers.cpp
+printf '#include "%s"\n' "$prefix"/include/fieldstep/*.h | grep -v bullet_fields.h >headers.cpp
 "$CXX" -std=c++20 -I"$prefix/include" -M headers.cpp >headers.d
-if grep -E '/(xsimd|xxhash|toml|tbb|oneapi|nlohmann)' headers.d; then fail "a header includes those"; fi
+if grep -E '/(xsimd|xxhash|toml|tbb|oneapi|nlohmann|LinearMath)' headers.d; then fail "a header includes those"; fi
 
 echo "== find_package"
 configure consumer consumer-build -DCMAKE_PREFIX_PATH="$prefix" \
@@ -56,6 +56,16 @@ if ((with_tbb)); then
   expect_found "Targets: c." CXX "COMPONENTS c OPTIONAL_COMPONENTS scene" $no_tbb
 fi
 
+if ((with_bullet)); then
+  echo "== Bullet, on request"
+  cp "$source_dir/examples/bullet/moon.cpp" .
+  without_bullet() { PKG_CONFIG_LIBDIR=$work PKG_CONFIG_PATH='' "$@"; }
+  without_bullet expect_found "Targets: fieldstep scene c." CXX ""
+  without_bullet expect_found "pkg-config finds no bullet-float64" CXX "COMPONENTS bullet"
+  expect_found "Targets: fieldstep bullet." CXX "COMPONENTS bullet"
+  build_and_test finder-CXX
+fi
+
 echo "== A project in C alone, without TBB's development files"
 expect_found "It is C++, which this project has not enabled." C "COMPONENTS scene"
 expect_found "Targets: c." C "" $no_tbb
@@ -77,3 +87,13 @@ compile fieldstep-c "$CC" -std=c99 consumer/leaf_in_c.c -Wl,-rpath,"$lib"
 ./fieldstep-user
 ./fieldstep-scene-user consumer/leaf.toml
 ./fieldstep-c-user consumer/leaf.toml
+if ((with_bullet)); then
+  compile fieldstep-bullet "$CXX" -std=c++20 moon.cpp
+  ./fieldstep-bullet-user
+
+  echo "== A host in single precision is told so"
+  read -ra flags < <("$PKG_CONFIG" --cflags-only-I bullet-float64)
+  output=$("$CXX" -std=c++20 -fsyntax-only -I"$prefix/include" "${flags[@]}" -x c++ - 2>&1 \
+    <<<'#include <fieldstep/bullet_fields.h>') && fail "it compiled"
+  [[ $output == *"fieldstep needs Bullet in double precision"* ]] || fail "it was told: $output"
+fi

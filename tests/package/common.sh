@@ -5,7 +5,7 @@ set -euo pipefail
 
 # tests.cmake sets these.
 : "${source_dir:?}" "${build_dir:?}" "${lib_dir:?}" "${version:?}" "${with_tbb:?}"
-: "${dependencies:?}"
+: "${with_bullet:?}" "${dependencies:?}"
 # Nothing may be found, or compiled differently, by grace of the caller's settings.
 unset LD_LIBRARY_PATH DESTDIR CFLAGS CXXFLAGS CMAKE_BUILD_TYPE
 

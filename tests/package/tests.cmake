@@ -30,6 +30,7 @@ set(package_test_environment
   CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER} CMAKE_GENERATOR=${CMAKE_GENERATOR}
   PKG_CONFIG=${FIELDSTEP_PKG_CONFIG} source_dir=${PROJECT_SOURCE_DIR}
   build_dir=${PROJECT_BINARY_DIR} lib_dir=${CMAKE_INSTALL_LIBDIR} version=${PROJECT_VERSION}
+  with_bullet=$<TARGET_EXISTS:fieldstep_bullet>
   with_tbb=$<BOOL:${FIELDSTEP_WITH_TBB}> dependencies=${CMAKE_CURRENT_BINARY_DIR}/dependencies.cmake)
 cmake_path(GET CMAKE_COMMAND PARENT_PATH cmake_folder)
 

@@ -1,7 +1,94 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <vector>
+
 #include <LinearMath/btScalar.h>
+
+#include "fieldstep/field_list.h"
+#include "fieldstep/gravity_field.h"
 
 static_assert(sizeof(btScalar) == sizeof(double),
               "fieldstep needs Bullet in double precision: compile the whole host with "
               "BT_USE_DOUBLE_PRECISION, and link bullet-float64");
+
+class btCollisionObject;
+class btDiscreteDynamicsWorld;
+class btRigidBody;
+
+namespace fieldstep {
+
+class Executor;
+class World;
+
+namespace detail {
+struct BulletFieldsState;
+}
+
+/// Force fields and gravity fields for the rigid bodies of a host's own Bullet world. Bodies need
+/// no registration, and no callback slot, user pointer or user index is taken.
+///
+/// Give a world only one. One thread at a time may use it. Code that `apply` calls must not change
+/// it, nor the world. docs/bullet.md has the rules.
+class BulletFields {
+ public:
+  /// The world must outlive every call but the destructor.
+  explicit BulletFields(btDiscreteDynamicsWorld& world);
+  /// Copies the time, fields and gravity fields of `source`, such as a scene's world, whose handles
+  /// work here too. A gravity field that has an owner stays where it now is, and has none.
+  BulletFields(btDiscreteDynamicsWorld& world, const World& source);
+  BulletFields(const BulletFields&) = delete;
+  BulletFields& operator=(const BulletFields&) = delete;
+  ~BulletFields();
+
+  /// Gives each awake dynamic body the impulses of one substep, and moves the time on. Call it once
+  /// in each pre-tick callback, before anything there that adds or wakes a body or sets a gravity.
+  ///
+  /// An exception would leave Bullet in mid-step, so it is kept for `rethrowFailure`. If a custom
+  /// field throws, no body takes a force field in that substep; gravity fields still act. A body
+  /// whose impulse is not finite takes none, which is a NonFiniteState.
+  void apply(double timeStep) noexcept;
+
+  /// Throws the first failure of `apply` since the last call, if any. Call it after stepSimulation.
+  void rethrowFailure();
+
+  /// Asked for each body in each substep. With an empty function, as at first, every body is in all
+  /// groups. A body in none takes no field.
+  void setBodyGroups(std::function<std::uint32_t(const btRigidBody&)> groupsOf);
+
+  // These are as a World's.
+
+  void setExecutor(std::shared_ptr<Executor> executor);
+  /// Seconds, at the start of the next substep.
+  double time() const;
+  void setTime(double time);
+
+  FieldList& fields();
+  const FieldList& fields() const;
+
+  /// GravityField::owner must be null here and in `setGravityField`, which keeps the field's owner.
+  GravityHandle addGravityField(const GravityField& field);
+  void removeGravityField(GravityHandle field);
+  bool hasGravityField(GravityHandle field) const;
+  std::vector<GravityHandle> gravityFields() const;
+  GravityField gravityField(GravityHandle field) const;
+  void setGravityField(GravityHandle field, const GravityField& definition);
+  void setGravityFieldEnabled(GravityHandle field, bool enabled);
+  void setGravityFieldPose(GravityHandle field, const Pose& pose);
+
+  /// The field stands in the centre-of-mass frame of `owner`, which must be in the world and does
+  /// not feel it. Once the owner has been taken out of the world, the next `apply` removes the
+  /// field.
+  GravityHandle addGravityField(const btCollisionObject& owner, const GravityField& field);
+  /// The same for a field that exists. With null, its frame is the world's.
+  void setGravityFieldOwner(GravityHandle field, const btCollisionObject* owner);
+
+ private:
+  detail::BulletFieldsState& edit();
+
+  std::unique_ptr<detail::BulletFieldsState> state_;
+};
+
+}  // namespace fieldstep

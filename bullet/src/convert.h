@@ -1,0 +1,17 @@
+#pragma once
+
+#include <LinearMath/btTransform.h>
+
+#include "fieldstep/rotation.h"
+
+namespace fieldstep::detail {
+
+inline btVector3 toBullet(Vec3 v) { return {v.x, v.y, v.z}; }
+inline Vec3 fromBullet(const btVector3& v) { return {v.x(), v.y(), v.z()}; }
+
+inline Pose fromBullet(const btTransform& frame) {
+  const btQuaternion q = frame.getRotation();
+  return {fromBullet(frame.getOrigin()), {q.x(), q.y(), q.z(), q.w()}};
+}
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <exception>
+
+#include "bullet/src/host/host_gravity.h"
+#include "bullet/src/host/weight_ledger.h"
+#include "fieldstep/array_stepper.h"
+
+namespace fieldstep::detail {
+
+/// Everything behind a BulletFields.
+struct BulletFieldsState {
+  BulletFieldsState(btDiscreteDynamicsWorld& host, ArrayStepper start)
+      : world(host), stepper(std::move(start)), gravity(host) {}
+
+  btDiscreteDynamicsWorld& world;
+  ArrayStepper stepper;  ///< For the force fields and the clock. Its gravity fields have no owners.
+  HostGravity gravity;
+  WeightLedger weights;
+  GroupsOfBody groupsOf;
+  std::shared_ptr<Executor> executor;  ///< Null for the default.
+  std::exception_ptr failure;
+  bool hasWarned = false;
+  bool isApplying = false;
+
+  // Scratch, which only grows.
+  BodyBatch batch;
+  Column<Vec3> forces{defaultArenaMemory()};
+  std::vector<Vec3> torques;
+  std::vector<FieldGravity> gravities;
+  std::vector<FieldGravity> formerGravities;
+};
+
+/// Keeps the exception that is being handled, unless there is an earlier one.
+void keepFailure(BulletFieldsState& state) noexcept;
+
+/// The work of BulletFields::apply, in the standard floating-point mode.
+void applyBulletSubstep(BulletFieldsState& state, double timeStep);
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "bullet/src/host/body_batch.h"
+#include "fields/src/gravity_plan.h"
+#include "kernel/src/workers.h"
+
+namespace fieldstep::detail {
+
+/// What gravity fields do to one body, whatever the world's gravity is.
+struct FieldGravity {
+  Vec3 acceleration;  ///< m/s^2
+  bool replacesWorld = false;
+
+  friend bool operator==(const FieldGravity&, const FieldGravity&) = default;
+};
+
+/// Gravity fields that Bullet's objects may own. Use it in the standard floating-point mode.
+class HostGravity {
+ public:
+  enum class Change { None, OwnerMoved, Edited };
+
+  explicit HostGravity(const btCollisionWorld& world) : world_(world) {}
+
+  /// Each field's owner must come from `enrol`.
+  GravityList list;
+
+  /// Throws ParameterError unless the object is in the world.
+  BodyHandle enrol(const btCollisionObject& object);
+
+  /// Finds the owners, and removes the fields of those that have left. Tells how the fields differ
+  /// from what `sample` uses.
+  Change look();
+  /// Has `sample` use the fields as the last `look` found them.
+  void catchUp();
+
+  /// Makes room for a batch of that many.
+  void reserve(std::size_t bodies);
+  void sample(const BodyBatch& batch, const Workers& workers, std::vector<FieldGravity>& out);
+
+ private:
+  struct Owner {
+    BodyHandle handle;
+    const btCollisionObject* object;  // May dangle, so it is only compared until it is found.
+    int proxyId;                      // Tells it from a later object at the same address.
+    int index;                        // Among the world's objects, or -1 once it has left.
+    Pose sampledPose;
+    Pose pose;
+  };
+
+  Owner& ownerOf(BodyHandle handle);
+  void locate(Owner& owner) const;
+  void removeOrphans();
+  void plan(const BodyBatch& batch);
+  void sumOnto(Vec3 worldGravity, const BodyBatch& batch, const Workers& workers);
+
+  const btCollisionWorld& world_;
+  std::vector<Owner> owners_;  // By rising handle.
+  std::uint32_t ownersEnrolled_ = 0;
+  GravityList sampled_;
+  GravityPlan plan_;
+  std::vector<std::size_t> rowOfObject_;
+  Column<Vec3> sums_{defaultArenaMemory()};
+};
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,170 @@
+// One substep of a Bullet host: wake, gather, sample, and only then push.
+
+#include <utility>
+
+#include "bullet/src/host/fields_state.h"
+#include "kernel/src/scoped_flag.h"
+#include "layouts/src/checks.h"
+#include "layouts/src/warn.h"
+
+namespace fieldstep::detail {
+namespace {
+
+class BulletSubstep {
+ public:
+  BulletSubstep(BulletFieldsState& state, double time, double timeStep)
+      : state_(state), time_(time), timeStep_(timeStep) {}
+
+  void run() {
+    const HostGravity::Change change = state_.gravity.look();
+    const bool hasGravity = !state_.gravity.list.inOrder().empty();
+    const bool pulls = hasGravity || !state_.weights.isEmpty();
+    // Before anything here wakes a body, which would then seem to have been given its weight.
+    if (pulls) {
+      state_.weights.open(state_.world, hasGravity);
+    } else {
+      state_.weights.skip();
+    }
+    reserve(pulls);
+    if (change != HostGravity::Change::None) wakeWhereGravityChanges(change);
+
+    const ListTraits traits(entries(), time_, time_ + timeStep_);
+    bool pushes = !entries().inOrder.empty();
+    if (traits.wakesSleepers) pushes = succeeds([&] { wakeWhereFieldsAsk(); });
+    if (!pushes && !pulls) return;
+
+    batch_.gather(state_.world, BodyBatch::Of::Awake, state_.groupsOf);
+    pushes = pushes && succeeds([&] { sampleLoads(traits.torque); });
+    if (pulls) state_.gravity.sample(batch_, workers_, state_.gravities);
+    giveImpulses(pushes, pushes && traits.torque, pulls);
+  }
+
+ private:
+  const FieldEntries& entries() const { return FieldListAccess::inside(state_.stepper.fields()); }
+  ScopedFlag lockFields() const {
+    return ScopedFlag(FieldListAccess::beingStepped(state_.stepper.fields()));
+  }
+
+  template <class Work>
+  bool succeeds(Work work) {
+    try {
+      work();
+      return true;
+    } catch (...) {
+      keepFailure(state_);
+      return false;
+    }
+  }
+
+  /// For all the bodies, so that waking some never allocates.
+  void reserve(bool pulls) {
+    const auto most = static_cast<std::size_t>(state_.world.getNonStaticRigidBodies().size());
+    state_.forces.resize(most);
+    if (!pulls) return;
+    state_.gravity.reserve(most);
+    state_.gravities.reserve(state_.forces.capacity());
+    state_.formerGravities.reserve(state_.forces.capacity());
+  }
+
+  /// An owner that only trembles must not restart the timers of the bodies that rest on it.
+  void wakeWhereGravityChanges(HostGravity::Change change) {
+    const bool edited = change == HostGravity::Change::Edited;
+    batch_.gather(state_.world, edited ? BodyBatch::Of::Resting : BodyBatch::Of::Asleep,
+                  state_.groupsOf);
+    state_.gravity.sample(batch_, workers_, state_.formerGravities);
+    state_.gravity.catchUp();
+    state_.gravity.sample(batch_, workers_, state_.gravities);
+    for (std::size_t row = 0; row < batch_.size(); ++row) {
+      if (state_.gravities[row] != state_.formerGravities[row]) batch_.body(row).activate();
+    }
+  }
+
+  void wakeWhereFieldsAsk() {
+    batch_.gather(state_.world, BodyBatch::Of::Resting, state_.groupsOf);
+    const ScopedFlag locked = lockFields();
+    for (std::size_t row = 0; row < batch_.size(); ++row) {
+      if (!wakingLoadOn(batch_.sampled(row), entries(), time_, time_ + timeStep_).isZero())
+        batch_.body(row).activate();
+    }
+  }
+
+  void sampleLoads(bool turns) {
+    state_.stepper.sumForces(batch_.arrays(), time_, state_.forces.data());
+    if (!turns) return;
+    state_.torques.resize(state_.forces.size());
+    const ScopedFlag locked = lockFields();
+    for (std::size_t row = 0; row < batch_.size(); ++row)
+      state_.torques[row] = torqueOn(batch_.sampled(row), entries(), time_);
+  }
+
+  /// Last row first, since the gather has left those bodies in the cache.
+  void giveImpulses(bool pushes, bool turns, bool pulls) {
+    const double h = timeStep_;
+    const btRigidBody* spoiled = nullptr;
+    for (std::size_t row = batch_.size(); row-- > 0;) {
+      if (row >= kBodiesAhead) prefetchForImpulse(batch_.body(row - kBodiesAhead));
+      btRigidBody& body = batch_.body(row);
+      Vec3 force = pushes ? state_.forces[row] : Vec3{};
+      if (pulls) {
+        force += state_.gravities[row].acceleration * batch_.mass(row);
+        state_.weights.setReplaced(body, state_.gravities[row].replacesWorld);
+      }
+      if (!isFinite(force * h) || (turns && !isFinite(state_.torques[row] * h))) {
+        spoiled = &body;
+        continue;
+      }
+      body.applyCentralImpulse(toBullet(force * h));
+      if (turns) body.applyTorqueImpulse(toBullet(state_.torques[row] * h));
+    }
+    if (spoiled == nullptr) return;
+    throw Error(ErrorCode::NonFiniteState, "the fields' impulse on Bullet's collision object " +
+                                               std::to_string(spoiled->getWorldArrayIndex()) +
+                                               " overflowed or is NaN, and was left out");
+  }
+
+  static void prefetchForImpulse(const btRigidBody& body) {
+    __builtin_prefetch(&body.getLinearVelocity(), 1);
+    __builtin_prefetch(&body.getAngularVelocity(), 1);
+    __builtin_prefetch(&body.getLinearFactor().z());
+  }
+
+  BulletFieldsState& state_;
+  BodyBatch& batch_ = state_.batch;
+  const Workers workers_{state_.executor};
+  const double time_;
+  const double timeStep_;
+};
+
+std::string describeFailure() {
+  try {
+    throw;
+  } catch (const std::exception& error) {
+    return error.what();
+  } catch (...) {
+    return "an exception of unknown type";
+  }
+}
+
+}  // namespace
+
+void keepFailure(BulletFieldsState& state) noexcept {
+  if (state.failure) return;
+  state.failure = std::current_exception();
+  if (std::exchange(state.hasWarned, true)) return;
+  try {
+    warn("a Bullet substep went without some fields, as BulletFields::rethrowFailure will tell: " +
+         describeFailure());
+  } catch (...) {  // The failure is kept all the same.
+  }
+}
+
+void applyBulletSubstep(BulletFieldsState& state, double timeStep) {
+  requirePositive("timeStep", timeStep);
+  ArrayStepper& stepper = state.stepper;
+  stepper.setSettings({.dt = timeStep});
+  const double time = stepper.time();
+  stepper.step({});  // Bullet takes the substep whatever fails here, so the clock does too.
+  BulletSubstep(state, time, timeStep).run();
+}
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,66 @@
+#include "bullet/src/host/weight_ledger.h"
+
+namespace fieldstep::detail {
+namespace {
+
+/// Counts from 1.
+void markPlace(btRigidBody& body, std::size_t place) {
+  const_cast<btVector3&>(body.getTotalTorque()).setW(static_cast<double>(place));
+}
+
+enum class SubstepOfCall { First, Later, Unknown };
+
+/// What Bullet has put into the force of a body that has no note, on the world's behalf.
+Vec3 weightHeldBy(const btRigidBody& body, SubstepOfCall substep) {
+  if (!body.isActive() || (body.getFlags() & BT_DISABLE_WORLD_GRAVITY) != 0) return {};
+  const btVector3 weight = body.getGravity() * body.getMass();
+  const btVector3& force = body.getTotalForce();
+  bool isHeld = substep == SubstepOfCall::First || !force.isZero();
+  if (substep == SubstepOfCall::Later) {
+    // A newcomer has none, unless the notes are those of bodies that were away at the clearing.
+    const btVector3 felt = weight * body.getLinearFactor();
+    isHeld = 2 * force.dot(felt) > felt.length2();
+  }
+  return isHeld ? fromBullet(weight) : Vec3{};
+}
+
+}  // namespace
+
+WeightLedger::Note* WeightLedger::noteOf(const btRigidBody& body) {
+  const double place = body.getTotalTorque().w();
+  if (!(place >= 1 && place <= static_cast<double>(notes_.size()))) return nullptr;
+  Note& note = notes_[static_cast<std::size_t>(place) - 1];
+  return note.body == &body ? &note : nullptr;
+}
+
+void WeightLedger::open(btDiscreteDynamicsWorld& world, bool keepsNotes) {
+  const btAlignedObjectArray<btRigidBody*>& bodies = world.getNonStaticRigidBodies();
+  const int count = bodies.size();
+  next_.clear();
+  next_.reserve(grownCapacity(next_.capacity(), count));
+  notes_.reserve(next_.capacity());
+
+  bool anyNoted = false;
+  for (int at = 0; at < count && !anyNoted; ++at) anyNoted = noteOf(*bodies[at]) != nullptr;
+  SubstepOfCall substep = missedLastSubstep_ ? SubstepOfCall::Unknown : SubstepOfCall::First;
+  if (anyNoted) substep = SubstepOfCall::Later;
+  for (int at = 0; at < count && (anyNoted || keepsNotes); ++at) {
+    btRigidBody& body = *bodies[at];
+    if (!isDynamic(body)) continue;
+    const Note* note = noteOf(body);
+    next_.push_back(note != nullptr ? *note : Note{&body, weightHeldBy(body, substep), false});
+    markPlace(body, next_.size());
+  }
+  notes_.swap(next_);
+  missedLastSubstep_ = notes_.empty();
+}
+
+void WeightLedger::setReplaced(btRigidBody& body, bool replaced) {
+  Note* note = noteOf(body);
+  if (note == nullptr || note->isTakenOff == replaced) return;
+  // Not an impulse, which Bullet would damp while it left the weight whole.
+  body.applyCentralForce(toBullet(replaced ? -note->weight : note->weight));
+  note->isTakenOff = replaced;
+}
+
+}  // namespace fieldstep::detail
