@@ -8,6 +8,12 @@
 namespace fieldstep::detail {
 namespace {
 
+/// Cylinders and cones count, so that the kernel can warn that bodies pass through them.
+bool mayMeetAnything(std::span<const Collider> colliders) {
+  return std::any_of(colliders.begin(), colliders.end(),
+                     [](const Collider& collider) { return meetsAnything(collider.contact); });
+}
+
 void handOver(Registration& in, std::span<const Collider> colliders, const MassProperties& mass) {
   World& kernel = in.world->kernel;
   const BodyProperties& properties = in.body->properties;
@@ -24,6 +30,9 @@ void handOver(Registration& in, std::span<const Collider> colliders, const MassP
     field.colliders.assign(colliders.begin(), colliders.end());
     kernel.setGravityField(handle, field);
   }
+  if (mayMeetAnything(colliders) || mayMeetAnything(in.body->node->colliders))
+    kernel.wake(in.handle);
+  in.collidersChanged = true;
   noteSolverIsBehind(in);
 }
 
@@ -31,9 +40,7 @@ void handOver(Registration& in, std::span<const Collider> colliders, const MassP
 
 std::span<const Collider> collidersForKernel(const PhysicsState& world,
                                              std::span<const Collider> colliders) {
-  // Cylinders and cones count, so that the kernel can warn that bodies pass through them.
-  const auto mayMeet = [](const Collider& collider) { return meetsAnything(collider.contact); };
-  if (world.isNative && std::any_of(colliders.begin(), colliders.end(), mayMeet)) return colliders;
+  if (world.isNative && mayMeetAnything(colliders)) return colliders;
   return {};
 }
 
@@ -49,6 +56,7 @@ std::span<const Collider> kernelCollidersOf(const Registration& in) {
 
 void checkContacts(const Registration& in, BodyType type, Vec3 centerOfMass,
                    std::span<const Collider> nodeColliders) {
+  in.world->solver->checkChange(in.world->kernel, in.handle, type, nodeColliders);
   admitRigid(in.world->store, in.handle, type, centerOfMass,
              collidersForKernel(*in.world, nodeColliders), {});
 }

@@ -22,6 +22,7 @@ struct Registration {
   std::uint64_t id;
   bool inPlane;
   bool solverIsBehind = false;
+  bool collidersChanged = true;  ///< Since the solver last heard of the body.
   std::size_t attendedAt = kUnattended;
   std::list<Registration>::iterator place{};
 
@@ -143,7 +144,8 @@ void inAllOrNone(std::span<Registration* const> all, Prepare prepare, Apply appl
   apply(*all.back(), prepared);
 }
 
-// The first three throw InvalidState.
+// These throw InvalidState.
+[[noreturn]] void refuseForSolver(const PhysicsState& world, const char* feature);
 void requireNotSolving(const PhysicsState& world);
 void requireNotSolving(const BodyState& body);
 void requireIdle(const PhysicsState& world);

@@ -113,6 +113,7 @@ PhysicsState::PhysicsState(const PhysicsWorldOptions& options, std::unique_ptr<S
       solver(isNative ? std::make_unique<KernelSolver>() : std::move(ownSolver)),
       takesPropertyChanges(solver->takesPropertyChanges()),
       lastIssued{newSerial()} {
+  solver->checkSettings(store.settings);
   renewStamp();
 }
 
@@ -225,6 +226,7 @@ void PhysicsWorld::setBodyControlMode(Node& node, BodyType type,
       throw Error(ErrorCode::InvalidState, "a body needs a mass or a collider to become Dynamic");
     }
     const std::optional<Velocities> inherited = inheritedVelocities(registration, type, options);
+    state_->solver->checkChange(kernel, registration.handle, type, body.node->colliders);
 
     if (type == BodyType::Dynamic &&
         !body.properties.knownMass()) {  // Perhaps an authored 0, since cleared.

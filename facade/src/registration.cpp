@@ -104,6 +104,11 @@ BusyScope::~BusyScope() {
   world.solving = wasSolving_;
 }
 
+void refuseForSolver(const PhysicsState& world, const char* feature) {
+  throw Error(ErrorCode::InvalidState, "the solver \"" + std::string(world.solver->name()) +
+                                           "\" does not support " + feature);
+}
+
 void requireNotSolving(const PhysicsState& world) {
   if (!world.solving) return;
   throw Error(ErrorCode::InvalidState,
@@ -143,6 +148,7 @@ void registerBody(PhysicsState& world, BodyState& body) {
   }
 
   // Nothing below can fail.
+  registration.collidersChanged = false;
   reclaimLoad(body);
   if (body.registrations.empty()) {
     world.bodies.editRigid().setReportedAsleep(world.bodies.rigidRowOf(registration.row()),
@@ -235,8 +241,12 @@ void notePropertyChange(BodyState& body) noexcept {
 
 SolverBody solverBodyOf(const Registration& registration) {
   const BodyState& body = *registration.body;
-  return {registration.handle, registration.world->dimension, body.node->colliders,
-          body.properties.ccdMode, body.properties.activePredictionDistance()};
+  return {registration.handle,
+          registration.world->dimension,
+          body.node->colliders,
+          body.properties.ccdMode,
+          body.properties.activePredictionDistance(),
+          registration.collidersChanged};
 }
 
 void noteSolverMass(BodyState& body, double mass) noexcept {

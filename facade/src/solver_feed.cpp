@@ -148,6 +148,7 @@ void feed(Registration& in) {
   if (!in.solverIsBehind) return;
   world.solver->updateBody(world.kernel, solverBodyOf(in));
   in.solverIsBehind = false;
+  in.collidersChanged = false;
 }
 
 }  // namespace

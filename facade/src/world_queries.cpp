@@ -1,10 +1,10 @@
-// The members of PhysicsWorld that ask its kernel World what lies where.
-
-#include <string>
+// The members of PhysicsWorld that ask what lies where.
 
 #include "facade/src/physics_state.h"
 #include "fields/src/collider_checks.h"
-#include "layouts/src/float_mode.h"
+#include "kernel/src/contacts/collider_tree.h"
+#include "kernel/src/failure.h"
+#include "kernel/src/queries/searches.h"
 
 namespace fieldstep {
 
@@ -12,20 +12,35 @@ using namespace detail;
 
 namespace {
 
-const World& searchable(const PhysicsState& world) {
-  if (world.isNative) return world.kernel;
-  throw Error(ErrorCode::InvalidState,
-              "the solver \"" + std::string(world.solver->name()) + "\" does not support queries");
+const PhysicsState& searchable(const PhysicsState& world) {
+  if (!world.isNative && !world.solver->supportsQueries()) refuseForSolver(world, "queries");
+  return world;
+}
+
+/// The `forEach` of a search under another solver, when the kernel has no colliders.
+auto nodeCollidersOf(const PhysicsState& world, const QueryFilter& filter) {
+  return [&world, filter](auto wanted, auto visit) {
+    if (FieldListAccess::beingStepped(world.store.fields)) {
+      throw Error(ErrorCode::InvalidState, "a world cannot be queried while it is stepping");
+    }
+    for (const Registration& in : world.inOrder) {
+      if (in.body == nullptr || !isFiniteRow(world.bodies, in.row())) continue;
+      const std::vector<Collider>& colliders = in.body->node->colliders;
+      for (std::size_t index = 0; index < colliders.size(); ++index) {
+        if (!admits(filter, in.handle, colliders[index].contact)) continue;
+        PlacedCollider one{.collider = &colliders[index]};
+        one.place(poseAt(world.bodies, in.row()));
+        if (one.query.kind == ShapeQuery::Kind::Plane ||
+            wanted(placed(boundsOf(one.query), one.query.pose, 0))) {
+          visit(Candidate{one.query, in.handle, in.id, index});
+        }
+      }
+    }
+  };
 }
 
 void checkFitsPlane(const PhysicsState& world, const char* name, Vec3 vector) {
   if (world.dimension == Dimension::Two) inStandardFloatMode([&] { requireInPlane(name, vector); });
-}
-
-const Ray& checkedRay(const PhysicsState& world, const Ray& ray) {
-  checkFitsPlane(world, "origin", ray.origin);
-  checkFitsPlane(world, "direction", ray.direction);
-  return ray;
 }
 
 QueryFilter filterFor(const PhysicsState& world, const BodyFilter& filter) {
@@ -50,25 +65,31 @@ std::optional<BodyHit> withBody(const PhysicsState& world, const std::optional<C
 }  // namespace
 
 std::optional<BodyHit> PhysicsWorld::castRay(const Ray& ray, const BodyFilter& filter) const {
-  const PhysicsState& world = read();
-  return withBody(world,
-                  searchable(world).castRay(checkedRay(world, ray), filterFor(world, filter)));
+  return castSphere(ray, 0, filter);
 }
 
 std::optional<BodyHit> PhysicsWorld::castSphere(const Ray& ray, double radius,
                                                 const BodyFilter& filter) const {
-  const PhysicsState& world = read();
-  return withBody(world, searchable(world).castSphere(checkedRay(world, ray), radius,
-                                                      filterFor(world, filter)));
+  const PhysicsState& world = searchable(read());
+  checkFitsPlane(world, "origin", ray.origin);
+  checkFitsPlane(world, "direction", ray.direction);
+  const QueryFilter which = filterFor(world, filter);
+  return withBody(world, world.isNative
+                             ? world.kernel.castSphere(ray, radius, which)
+                             : castSphereAmong(ray, radius, nodeCollidersOf(world, which)));
 }
 
 std::vector<RigidBody*> PhysicsWorld::bodiesWithin(Vec3 center, double radius,
                                                    const BodyFilter& filter) const {
-  const PhysicsState& world = read();
+  const PhysicsState& world = searchable(read());
   checkFitsPlane(world, "center", center);
+  const QueryFilter which = filterFor(world, filter);
+  const std::vector<BodyHandle> handles =
+      world.isNative
+          ? world.kernel.bodiesWithin(center, radius, which)
+          : bodiesWithinAmong(world.bodies, center, radius, nodeCollidersOf(world, which));
   std::vector<RigidBody*> found;
-  for (const BodyHandle handle :
-       searchable(world).bodiesWithin(center, radius, filterFor(world, filter))) {
+  for (const BodyHandle handle : handles) {
     if (const BodyState* body = world.bySlot[handle.index]->body) found.push_back(body->owner);
   }
   return found;

@@ -195,9 +195,7 @@ void restoreCommands(const SnapshotData& saved, PhysicsState& world) {
 
 void requireSnapshots(const PhysicsState& world) {
   requireIdle(world);
-  if (world.solver->supportsSnapshots()) return;
-  throw Error(ErrorCode::InvalidState, "the solver \"" + std::string(world.solver->name()) +
-                                           "\" does not support snapshots");
+  if (!world.solver->supportsSnapshots()) refuseForSolver(world, "snapshots");
 }
 
 }  // namespace

@@ -2,6 +2,9 @@
 
 #include "kernel/src/contacts/contact_state.h"
 #include "kernel/src/contacts/contact_step.h"
+#include "kernel/src/failure.h"
+#include "kernel/src/foreign_contacts.h"
+#include "kernel/src/scoped_flag.h"
 #include "kernel/src/stepping.h"
 
 namespace fieldstep::detail {
@@ -85,6 +88,62 @@ Overflow Advance::takeContactSubsteps(ContactStep& contacts, std::optional<Gravi
     keepEarliest(overflow, rotate());
   }
   steppedRows_ = {};
+  return overflow;
+}
+
+void stepWithContacts(WorldState& world, ForeignContacts& contacts) {
+  checkReadyFor(world, 1);
+  Advance(world, 1, nullptr).runWith(contacts);
+  throwIfFailed(world);
+}
+
+void Advance::runWith(ForeignContacts& contacts) {
+  const ScopedFlag stepping(FieldListAccess::beingStepped(world_.fields));
+  BodyArena& bodies = world_.bodies;
+  workers_ = Workers(world_.executor);
+  if (bodies.awakeCount() != 0) world_.dragWarning.check(world_, warnedOfDrag_);
+  if (!world_.rigidStep) world_.rigidStep = std::make_unique<RigidStep>(bodies.memory());
+  const bool keepsUndo = hasFieldThatMayThrow(world_.fields);
+  if (keepsUndo) {
+    if (!contacts.undo) contacts.undo = std::make_unique<BodyArena>(bodies.memory());
+    contacts.undo->reserveToCopy(bodies);
+    contacts.undo->copyFrom(bodies);
+  }
+
+  std::optional<GravityWatch> watch;
+  Overflow overflow;
+  try {
+    world_.rigidStep->begin(world_, true);
+    overflow = takeForeignSubsteps(contacts, watch);
+  } catch (...) {
+    if (keepsUndo) bodies.copyFrom(*contacts.undo);
+    throw;
+  }
+  RigidStep::moveKinematicBodies(world_, overflow);
+  finishSteps(1, overflow);
+  ++world_.edits;
+
+  const std::span<const BodyHandle> sleepers = contacts.finish();
+  if (!watch) return;
+  watch->addNewSleepers(sleepers);
+  watch->wakeDisturbed();
+}
+
+/// Bodies turn before their contacts are solved, so that a support can hold against a torque.
+Overflow Advance::takeForeignSubsteps(ForeignContacts& contacts,
+                                      std::optional<GravityWatch>& watch) {
+  Overflow overflow;
+  for (int substep = 0; substep < world_.settings.substeps; ++substep) {
+    contacts.prepare(substep);
+    if (substep == 0 || world_.bodies.awakeCount() != plannedRows_) {
+      world_.rigidStep->addWoken(world_, true);
+      plan();
+      if (ownersMove_ && !watch) watch.emplace(world_);
+    }
+    keepEarliest(overflow, takePart(makeJob(1), substep, substep + 1));
+    keepEarliest(overflow, rotate());
+    contacts.resolve(overflow);
+  }
   return overflow;
 }
 

@@ -6,6 +6,7 @@
 namespace fieldstep::detail {
 
 class ContactStep;
+class ForeignContacts;
 
 /// World::advance, hooks included. The last two are a batch's.
 void advanceWorld(World& world, std::uint64_t steps,
@@ -30,6 +31,8 @@ class Advance {
   /// Splits large work over `executor`, or over the default one if that is null.
   void run(const std::shared_ptr<Executor>& executor);
   void runOnThisThread(const UpcomingRows& upcoming);
+  /// As `run`, for one step.
+  void runWith(ForeignContacts& contacts);
 
  private:
   std::size_t tasksFor(std::uint64_t steps, int substeps) const;
@@ -40,6 +43,7 @@ class Advance {
   bool takeFreeSteps(bool planned);
   void takeContactStep(ContactStep& contacts);
   Overflow takeContactSubsteps(ContactStep& contacts, std::optional<GravityWatch>& watch);
+  Overflow takeForeignSubsteps(ForeignContacts& contacts, std::optional<GravityWatch>& watch);
   Overflow translate(std::uint64_t steps);
   Overflow rotate();
   void finishSteps(std::uint64_t steps, const Overflow& overflow);

@@ -20,6 +20,7 @@ struct SolverBody {
   std::span<const Collider> colliders{};
   CcdMode ccdMode = CcdMode::Disabled;
   std::optional<double> ccdPredictionDistance{};
+  bool collidersChanged = true;  ///< False if the solver has had these colliders before.
 };
 
 /// Whichever solver it has, a PhysicsWorld keeps its bodies in a kernel World, in world space.
@@ -37,6 +38,14 @@ class Solver {
   virtual bool takesPropertyChanges() const { return true; }
   /// True if its next step depends on nothing outside the World, so that snapshots work.
   virtual bool supportsSnapshots() const { return false; }
+  /// True if it collides the nodes' colliders as they are, so that queries may search those.
+  virtual bool supportsQueries() const { return false; }
+
+  /// Throw to refuse a new world's settings.
+  virtual void checkSettings(const WorldSettings& /*settings*/) const {}
+  /// Comes before a body that it has takes this type and these colliders. Throw to refuse that.
+  virtual void checkChange(const World& /*world*/, BodyHandle /*body*/, BodyType /*type*/,
+                           std::span<const Collider> /*colliders*/) const {}
 
   /// Throw to refuse the body.
   virtual void addBody(const World& world, const SolverBody& body) = 0;

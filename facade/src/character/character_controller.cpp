@@ -157,6 +157,7 @@ CharacterController::CharacterController(PhysicsWorld& world, Node& node,
                                          const CharacterSettings& settings)
     : settings_(settings) {
   PhysicsState& objects = FacadeAccess::inside(world);
+  if (!objects.isNative) refuseForSolver(objects, "the character controller");
   BodyState& body = *requireHere(FacadeAccess::read(node), objects).body;
   link_.pointer = std::make_shared<CharacterLink>(
       CharacterLink{.world = WorldAccess::share(objects.kernel), .object = body.weak_from_this()});

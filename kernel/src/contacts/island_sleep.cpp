@@ -35,8 +35,14 @@ void IslandSleep::beforeStep(const BodyArena& bodies, const Crowd& crowd,
   }
 }
 
-void IslandSleep::add(const BodyArena& bodies, std::size_t row, const WorldSettings& settings,
-                      Island& island) const {
+void IslandSleep::beforeStep(const BodyArena& bodies, const SleepSettings& settings) {
+  fellAsleep_.clear();
+  resizeAmply(before_, settings.enabled ? bodies.awakeCount() : 0);
+  for (std::size_t row = 0; row < before_.size(); ++row) before_[row] = stateOf(bodies, row);
+}
+
+void IslandSleep::add(const BodyArena& bodies, std::size_t row, double radius,
+                      const WorldSettings& settings, Island& island) const {
   ++island.count;
   if (row >= before_.size()) return;  // It woke in this step.
   const State& before = before_[row];
@@ -51,7 +57,7 @@ void IslandSleep::add(const BodyArena& bodies, std::size_t row, const WorldSetti
   ++island.slowCount;
   const bool spins = !isWithin(before.spin, angular) || !isWithin(now.spin, angular);
   island.spins |= spins;
-  island.spinsFast |= spins && !isWithin(now.spin * bodies.radii()[row], linear * kCrawling);
+  island.spinsFast |= spins && !isWithin(now.spin * radius, linear * kCrawling);
   island.leastRestTime = std::min(island.leastRestTime, bodies.restTime(row));
   island.before.velocity += before.velocity;
   island.before.spin += before.spin;
@@ -115,37 +121,65 @@ void IslandSleep::afterStep(BodyArena& bodies, const Crowd& crowd, std::span<con
   });
   for (std::size_t member = 0; member < crowd.size(); ++member) {
     const std::size_t row = crowd[member].row;
-    if (!bodies.isSoft(row)) add(bodies, row, settings, islands_[islands.of(member)]);
+    if (!bodies.isSoft(row))
+      add(bodies, row, bodies.radii()[row], settings, islands_[islands.of(member)]);
   }
   for (std::size_t index = 0; index < wholes.size(); ++index) {
     add(bodies, wholes[index], islands_[islands.of(crowd.size() + index)]);
   }
 
   fellAsleep_.reserve(grownCapacity(fellAsleep_.capacity(), bodies.mostSleepers()));
-  const auto runTimers = [&](const Island& island, std::span<const std::uint32_t> rows) {
-    const bool rests = island.rests(settings);
-    const double restTime = rests ? island.leastRestTime + settings.dt : 0;
-    const bool sleeps = rests && !island.mustWait && !island.gathersSpeed(restTime, settings) &&
-                        isTimeToSleep(restTime, settings.sleep);
-    for (const std::uint32_t row : rows) {
-      bodies.setRestTime(row, restTime);
-      if (sleeps) fellAsleep_.push_back(bodies.handleAt(row));
-    }
-  };
   for (std::size_t index = 0; index < wholes.size(); ++index) {
-    runTimers(islands_[islands.of(crowd.size() + index)], wholes[index].rows);
+    runTimers(bodies, islands_[islands.of(crowd.size() + index)], wholes[index].rows, settings);
   }
   for (std::size_t member = 0; member < crowd.size(); ++member) {
-    const Island& island = islands_[islands.of(member)];
     const std::uint32_t row = crowd[member].row;
-    if (bodies.isSoft(row)) continue;
-    if (island.isRestlessHeap(settings) && bodies.isRigid(row) &&
-        isWithin(bodies.velocities()[row], settings.sleep.linearThreshold * kCrawling)) {
-      Vec3& spin = bodies.editRigid().spins[bodies.rigidRowOf(row)];
-      spin = spin / (1 + kSpinDampingInHeap * settings.dt);
-    }
-    runTimers(island, {&row, 1});
+    if (!bodies.isSoft(row)) runTimer(bodies, islands_[islands.of(member)], row, settings);
   }
+  putRestedToSleep(bodies);
+}
+
+void IslandSleep::afterStep(BodyArena& bodies, std::span<const Footing> footings,
+                            const WorldSettings& settings) {
+  if (!settings.sleep.enabled) return;
+  islands_.reserve(grownCapacity(islands_.capacity(), footings.size()));
+  islands_.assign(footings.size(), {});
+  for (std::size_t row = 0; row < footings.size(); ++row) {
+    Island& island = islands_[footings[row].island];
+    island.isCarried |= footings[row].isCarried;
+    island.isSupported |= footings[row].isSupported;
+    add(bodies, row, footings[row].radius, settings, island);
+  }
+  fellAsleep_.reserve(grownCapacity(fellAsleep_.capacity(), bodies.mostSleepers()));
+  for (std::uint32_t row = 0; row < footings.size(); ++row) {
+    runTimer(bodies, islands_[footings[row].island], row, settings);
+  }
+  putRestedToSleep(bodies);
+}
+
+void IslandSleep::runTimers(BodyArena& bodies, const Island& island,
+                            std::span<const std::uint32_t> rows, const WorldSettings& settings) {
+  const bool rests = island.rests(settings);
+  const double restTime = rests ? island.leastRestTime + settings.dt : 0;
+  const bool sleeps = rests && !island.mustWait && !island.gathersSpeed(restTime, settings) &&
+                      isTimeToSleep(restTime, settings.sleep);
+  for (const std::uint32_t row : rows) {
+    bodies.setRestTime(row, restTime);
+    if (sleeps) fellAsleep_.push_back(bodies.handleAt(row));
+  }
+}
+
+void IslandSleep::runTimer(BodyArena& bodies, const Island& island, std::uint32_t row,
+                           const WorldSettings& settings) {
+  if (island.isRestlessHeap(settings) && bodies.isRigid(row) &&
+      isWithin(bodies.velocities()[row], settings.sleep.linearThreshold * kCrawling)) {
+    Vec3& spin = bodies.editRigid().spins[bodies.rigidRowOf(row)];
+    spin = spin / (1 + kSpinDampingInHeap * settings.dt);
+  }
+  runTimers(bodies, island, {&row, 1}, settings);
+}
+
+void IslandSleep::putRestedToSleep(BodyArena& bodies) const {
   // From the last, so that the rows which take their places keep their order.
   for (std::size_t left = fellAsleep_.size(); left != 0;) putToSleep(bodies, fellAsleep_[--left]);
 }

@@ -20,12 +20,24 @@ class IslandSleep {
     bool mustWait = false;  ///< For a body that it is attached to.
   };
 
+  /// How an awake body stands among another engine's contacts.
+  struct Footing {
+    std::uint32_t island = 0;  ///< Less than the number of awake bodies.
+    double radius = 0;         ///< m, from its centre of mass to its furthest point
+    bool isSupported = false;  ///< A static or kinematic collider presses on it.
+    bool isCarried = false;    ///< It lies against one that moves.
+  };
+
   explicit IslandSleep(std::pmr::memory_resource& memory);
 
   void beforeStep(const BodyArena& bodies, const Crowd& crowd, const SleepSettings& settings);
   /// `islands` and `fixed` are those of the last substep. It moves rows.
   void afterStep(BodyArena& bodies, const Crowd& crowd, std::span<const Whole> wholes,
                  const Islands& islands, const FixedContacts& fixed, const WorldSettings& settings);
+  /// The same two for all awake bodies, whose `footings` go by row.
+  void beforeStep(const BodyArena& bodies, const SleepSettings& settings);
+  void afterStep(BodyArena& bodies, std::span<const Footing> footings,
+                 const WorldSettings& settings);
   std::span<const BodyHandle> fellAsleep() const { return fellAsleep_; }
 
  private:
@@ -59,8 +71,13 @@ class IslandSleep {
 
   static void add(const BodyArena& bodies, const Whole& whole, Island& island);
   static State stateOf(const BodyArena& bodies, std::size_t row);
-  void add(const BodyArena& bodies, std::size_t row, const WorldSettings& settings,
+  void add(const BodyArena& bodies, std::size_t row, double radius, const WorldSettings& settings,
            Island& island) const;
+  void runTimers(BodyArena& bodies, const Island& island, std::span<const std::uint32_t> rows,
+                 const WorldSettings& settings);
+  void runTimer(BodyArena& bodies, const Island& island, std::uint32_t row,
+                const WorldSettings& settings);
+  void putRestedToSleep(BodyArena& bodies) const;
 
   Column<State> before_;  // By row.
   Column<Island> islands_;
