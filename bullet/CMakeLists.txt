@@ -3,6 +3,14 @@ fieldstep_add_module(bullet
   src/host/bullet_fields.cpp
   src/host/host_gravity.cpp
   src/host/substep.cpp
-  src/host/weight_ledger.cpp)
+  src/host/weight_ledger.cpp
+  src/solver/body.cpp
+  src/solver/bullet_solver.cpp
+  src/solver/contact_solver.cpp
+  src/solver/contacts.cpp
+  src/solver/convex.cpp
+  src/solver/narrow_phase.cpp
+  src/solver/pairs.cpp
+  src/solver/patch_finder.cpp)
 # Bullet's target brings BT_USE_DOUBLE_PRECISION, which sets the layout of its classes, to users.
 target_link_libraries(fieldstep_bullet PUBLIC fieldstep::fieldstep PkgConfig::FIELDSTEP_BULLET)

@@ -47,7 +47,7 @@ fieldstep_add_examples_of(docs/soft-bodies.md)
 fieldstep_add_examples_of(docs/stepping.md)
 
 if(TARGET fieldstep::bullet)
-  foreach(name moon)
+  foreach(name crates moon)
     add_executable(example_${name} bullet/${name}.cpp)
     target_link_libraries(example_${name} PRIVATE fieldstep::bullet)
     target_compile_options(example_${name} PRIVATE -Wall -Wextra -Wpedantic)

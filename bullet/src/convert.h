@@ -9,6 +9,11 @@ namespace fieldstep::detail {
 inline btVector3 toBullet(Vec3 v) { return {v.x, v.y, v.z}; }
 inline Vec3 fromBullet(const btVector3& v) { return {v.x(), v.y(), v.z()}; }
 
+inline btTransform toBullet(const Pose& pose) {
+  const Quat q = pose.rotation;
+  return btTransform(btQuaternion(q.x, q.y, q.z, q.w), toBullet(pose.position));
+}
+
 inline Pose fromBullet(const btTransform& frame) {
   const btQuaternion q = frame.getRotation();
   return {fromBullet(frame.getOrigin()), {q.x(), q.y(), q.z(), q.w()}};

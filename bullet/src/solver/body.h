@@ -1,0 +1,104 @@
+#pragma once
+
+#include <BulletCollision/BroadphaseCollision/btDbvt.h>
+#include <BulletCollision/CollisionShapes/btBvhTriangleMeshShape.h>
+#include <BulletCollision/CollisionShapes/btTriangleIndexVertexArray.h>
+
+#include "bullet/src/solver/convex.h"
+#include "fieldstep/solver.h"
+
+namespace fieldstep::detail {
+class BodyArena;
+}
+
+namespace fieldstep::detail::bullet {
+
+struct Body;
+
+/// A mesh or a terrain, in Bullet's tree of triangles.
+struct Surface {
+  explicit Surface(const TriangleMesh& own);
+
+  TriangleMesh mesh;
+  btTriangleIndexVertexArray arrays;
+  btBvhTriangleMeshShape tree;
+};
+
+/// One collider of a body. It is `convex` or a `surface`, or neither if it counts for mass only.
+struct Part {
+  Part(Body& owner, std::uint32_t place, const Collider& collider);
+
+  Body* body;
+  std::uint32_t index;
+  ContactProperties contact;
+  btTransform offset;
+  std::unique_ptr<Convex> convex;
+  std::unique_ptr<Surface> surface;
+
+  btTransform frame;  ///< In the world, at the start of the substep.
+  double radius = 0;  ///< m from the body's centre of mass to its furthest point; 0 for a plane
+  btDbvtNode* leaf = nullptr;
+
+  bool collides() const { return convex || surface; }
+  bool isSolid() const { return convex && !convex->isPlane(); }
+  /// Infinite unless it is solid.
+  double size() const { return convex ? convex->size() : kInfinity; }
+  /// The furthest, in metres, that its body's spin moves its surface in that time.
+  double swing(double seconds) const;
+};
+
+struct Motion {
+  btVector3 velocity{0, 0, 0};
+  btVector3 spin{0, 0, 0};
+
+  btVector3 at(const btVector3& arm) const { return velocity + spin.cross(arm); }
+  friend bool operator==(const Motion&, const Motion&) = default;
+};
+
+/// All that decides where a body's parts are, and what they do to others.
+struct Stance {
+  Pose center;  ///< Of mass, with the body's rotation.
+  Vec3 localCenter;
+  BodyType type = BodyType::Static;
+
+  friend bool operator==(const Stance&, const Stance&) = default;
+};
+
+Stance stanceOf(const BodyArena& bodies, BodyHandle body);
+
+/// What contacts need of one of the kernel's bodies.
+struct Body : std::enable_shared_from_this<Body> {
+  enum class State {
+    Still,    ///< Static, or kinematic and at rest.
+    Driven,   ///< Kinematic and moving.
+    Awake,    ///< Dynamic, as is the next.
+    Asleep,
+    Removed,  ///< It lasts until its contacts have ended.
+  };
+
+  BodyHandle handle;
+  std::uint64_t id = 0;
+  std::vector<Part> parts;
+  Ccd ccd;
+
+  State state = State::Still;
+  Stance stance;            ///< At the start of the substep.
+  Stance settled;           ///< At the end of the last step.
+  bool isDisturbed = true;  ///< It was added, removed, moved or changed since then.
+  bool isLost = false;      ///< Its numbers have overflowed, or are about to.
+  bool mustLook = false;    ///< For new contacts, in this substep.
+
+  Motion start;   ///< Of the substep.
+  Motion free;    ///< After the substep's loads.
+  Motion solved;  ///< After its contacts too.
+  int proxy = -1;  ///< Its place in the ContactSolver, during a substep.
+
+  bool isDynamic() const { return stance.type == BodyType::Dynamic; }
+  bool isKinematic() const { return stance.type >= BodyType::KinematicPosition; }
+  bool moves() const { return state == State::Awake || state == State::Driven; }
+  btVector3 armTo(const btVector3& point) const;
+  /// Moves its parts too.
+  void place(const Stance& now);
+};
+
+}  // namespace fieldstep::detail::bullet

@@ -1,0 +1,302 @@
+#include "bullet/src/solver/contact_solver.h"
+
+#include "bullet/src/convert.h"
+#include "kernel/src/failure.h"
+#include "layouts/src/rotation_math.h"
+
+namespace fieldstep::detail::bullet {
+namespace {
+
+/// Of Bullet's, for each of ContactSettings::iterations: a face has four points where a ball has
+/// one.
+constexpr int kPassesPerIteration = 4;
+/// The share of an overlap that one substep undoes.
+constexpr double kPushShare = 0.5;
+/// m/s. Any slower, and static friction holds.
+constexpr double kSlipping = 1e-3;
+/// In the heaviest known mass: no body moves it, but colliders still stop it.
+constexpr double kUnknownMass = 1e12;
+
+/// Of A, as B sees it.
+btVector3 velocityAt(const Pair& pair, const Point& point, Motion Body::*motion) {
+  const Body& a = *pair.a->body;
+  const Body& b = *pair.b->body;
+  return (a.*motion).at(a.armTo(point.onA)) - (b.*motion).at(b.armTo(point.onB));
+}
+
+btVector3 across(const btVector3& normal, const btVector3& vector) {
+  return vector - normal * vector.dot(normal);
+}
+
+double frictionOf(const ContactProperties& contact, bool slips) {
+  return slips ? contact.friction : contact.staticFriction.value_or(contact.friction);
+}
+
+double restitutionOf(const Pair& pair) {
+  return std::max(pair.a->contact.restitution, pair.b->contact.restitution);
+}
+
+/// 0 unless it is dynamic, and its mass is known.
+double massOf(const Body& body, const BodyArena& bodies) {
+  return body.isDynamic() ? bodies.masses()[bodies.rowOf(body.handle)] : 0;
+}
+
+}  // namespace
+
+void WarmSolver::setFriction(const btSolverConstraint& contact, double first, double second) {
+  int index = contact.m_frictionIndex;
+  for (const double impulse : {first, second}) {
+    btSolverConstraint& row = m_tmpSolverContactFrictionConstraintPool[index++];
+    btSolverBody& a = m_tmpSolverBodyPool[row.m_solverBodyIdA];
+    btSolverBody& b = m_tmpSolverBodyPool[row.m_solverBodyIdB];
+    const double change = impulse - std::exchange(row.m_appliedImpulse, impulse);
+    a.internalApplyImpulse(row.m_contactNormal1 * a.m_invMass, row.m_angularComponentA, change);
+    b.internalApplyImpulse(row.m_contactNormal2 * b.m_invMass, row.m_angularComponentB, change);
+  }
+}
+
+void WarmSolver::convertContacts(btPersistentManifold** manifolds, int count,
+                                 const btContactSolverInfo& info) {
+  btSequentialImpulseConstraintSolver::convertContacts(manifolds, count, info);
+  for (int i = 0; i < m_tmpSolverContactConstraintPool.size(); ++i) {
+    const btSolverConstraint& contact = m_tmpSolverContactConstraintPool[i];
+    const auto& point = *static_cast<const btManifoldPoint*>(contact.m_originalContactPoint);
+    setFriction(contact, point.m_appliedImpulseLateral1, point.m_appliedImpulseLateral2);
+  }
+}
+
+btScalar WarmSolver::solveSingleIteration(int iteration, btCollisionObject** bodies, int bodyCount,
+                                          btPersistentManifold** manifolds, int manifoldCount,
+                                          btTypedConstraint** joints, int jointCount,
+                                          const btContactSolverInfo& info, btIDebugDraw* drawer) {
+  const btScalar residual = btSequentialImpulseConstraintSolver::solveSingleIteration(
+      iteration, bodies, bodyCount, manifolds, manifoldCount, joints, jointCount, info, drawer);
+  // Bullet skips the friction of a point that has let go, and so would leave it acting.
+  for (int i = 0; i < m_tmpSolverContactConstraintPool.size(); ++i) {
+    const btSolverConstraint& contact = m_tmpSolverContactConstraintPool[i];
+    if (contact.m_appliedImpulse <= 0) setFriction(contact, 0, 0);
+  }
+  return residual;
+}
+
+void ContactSolver::enlist(std::span<Pair* const> pairs, const BodyArena& bodies) {
+  members_.clear();
+  for (const Pair* pair : pairs) pair->first->proxy = pair->second->proxy = -1;
+  // Bullet takes a mass beyond 1e15 for a static one, so it gets them all as shares of the
+  // greatest.
+  double heaviest = 0;
+  for (const Pair* pair : pairs) {
+    for (Body* body : {pair->first.get(), pair->second.get()}) {
+      if (body->proxy >= 0) continue;
+      body->proxy = static_cast<int>(members_.size());
+      members_.push_back(body);
+      heaviest = std::max(heaviest, massOf(*body, bodies));
+    }
+  }
+  massUnit_ = heaviest > 0 ? heaviest : 1;
+  while (proxies_.size() < members_.size()) proxies_.emplace_back(0, nullptr, nullptr);
+  starts_.resize(members_.size());
+  proxyList_.resize(members_.size());
+  for (std::size_t index = 0; index < members_.size(); ++index) makeProxy(index, bodies);
+}
+
+/// Bullet's body stands at the centre of mass, along the principal axes.
+void ContactSolver::makeProxy(std::size_t index, const BodyArena& bodies) {
+  const Body& body = *members_[index];
+  const std::size_t at = bodies.rigidRowOf(bodies.rowOf(body.handle));
+  const auto [position, rotation] = body.stance.center;
+  starts_[index] = toBullet(Pose{position, composed(rotation, bodies.rigid().inertia(at).axes)});
+
+  btRigidBody& proxy = proxies_[index];
+  proxyList_[index] = &proxy;
+  const double mass = massOf(body, bodies);
+  const double share = mass > 0 ? mass / massUnit_ : kUnknownMass;
+  proxy.setMassProps(body.isDynamic() ? share : 0, {0, 0, 0});
+  if (mass > 0)
+    proxy.setInvInertiaDiagLocal(toBullet(bodies.rigid().inverseMoments[at] * massUnit_));
+  proxy.setLinearFactor({1, 1, isFlat_ ? 0.0 : 1.0});
+  proxy.setAngularFactor(isFlat_ ? btVector3(0, 0, 1) : btVector3(1, 1, 1));
+  proxy.setCollisionFlags(body.isDynamic() ? 0 : btCollisionObject::CF_KINEMATIC_OBJECT);
+  proxy.setWorldArrayIndex(body.proxy);  // A thread-safe Bullet finds kinematic bodies by it.
+  proxy.setFlags(0);                     // The kernel has added the gyroscopic term.
+}
+
+btManifoldPoint ContactSolver::manifoldPointOf(const Pair& pair, const Patch& patch,
+                                               const Point& point) const {
+  const btVector3& normal = patch.normal;
+  const double push = std::clamp((-point.gap - pair.slop()) * kPushShare, 0.0, mostPush_);
+  btManifoldPoint made({0, 0, 0}, {0, 0, 0}, normal,
+                       point.gap > 0 && !point.bounces ? point.gap : -push);
+  made.m_positionWorldOnA = point.onA;
+  made.m_positionWorldOnB = point.onB;
+  made.m_combinedRestitution = point.bounces ? restitutionOf(pair) : 0;
+  const bool slips = across(normal, velocityAt(pair, point, &Body::start)).length() > kSlipping;
+  made.m_combinedFriction =
+      std::sqrt(frictionOf(pair.a->contact, slips)) * std::sqrt(frictionOf(pair.b->contact, slips));
+
+  // Bullet limits friction along two axes apart. It is Coulomb's if one of them takes it all.
+  const btVector3 slip = across(normal, velocityAt(pair, point, &Body::free));
+  const btVector3 held = across(normal, point.friction);
+  const btVector3& load = slips || held.isZero() ? slip : held;
+  btVector3& first = made.m_lateralFrictionDir1;
+  btVector3& second = made.m_lateralFrictionDir2;
+  btPlaneSpace1(normal, first, second);
+  if (const btVector3 way(load.dot(first), load.dot(second), 0); way.length2() > 1e-200) {
+    first = (first * way.x() + second * way.y()) / way.length();
+    second = normal.cross(first);
+  }
+  made.m_contactPointFlags = BT_CONTACT_FLAG_LATERAL_FRICTION_INITIALIZED;
+
+  const double toImpulse = info_.m_timeStep / massUnit_;
+  made.m_appliedImpulse = point.force * toImpulse;
+  made.m_appliedImpulseLateral1 = held.dot(first) * toImpulse;
+  made.m_appliedImpulseLateral2 = held.dot(second) * toImpulse;
+  return made;
+}
+
+void ContactSolver::run(std::span<Pair* const> pairs) {
+  for (std::size_t index = 0; index < members_.size(); ++index) {
+    btRigidBody& proxy = proxies_[index];
+    proxy.setWorldTransform(starts_[index]);
+    proxy.updateInertiaTensor();
+    proxy.setLinearVelocity(members_[index]->free.velocity);
+    proxy.setAngularVelocity(members_[index]->free.spin);
+  }
+  // Calls `visit(pair, patch, point, slot)`, where the slot is its place in a manifold.
+  const auto forEachPoint = [&](auto visit) {
+    for (Pair* pair : pairs) {
+      int count = 0;
+      for (Patch& patch : pair->patches) {
+        for (Point& point : patch.points())
+          visit(*pair, patch, point, count++ % MANIFOLD_CACHE_SIZE);
+      }
+    }
+  };
+
+  manifolds_.clear();
+  forEachPoint([&](const Pair& pair, const Patch& patch, const Point& point, int slot) {
+    if (slot == 0) {
+      manifolds_.emplace_back(&proxies_[pair.a->body->proxy], &proxies_[pair.b->body->proxy], 0,
+                              kInfinity, kInfinity);
+    }
+    manifolds_.back().setNumContacts(slot + 1);
+    manifolds_.back().getContactPoint(slot) = manifoldPointOf(pair, patch, point);
+  });
+  manifoldList_.clear();
+  for (btPersistentManifold& manifold : manifolds_) manifoldList_.push_back(&manifold);
+  solver_.solveGroup(proxyList_.data(), static_cast<int>(proxyList_.size()), manifoldList_.data(),
+                     static_cast<int>(manifoldList_.size()), nullptr, 0, info_, nullptr, nullptr);
+
+  std::size_t used = 0;
+  const double toForce = massUnit_ / info_.m_timeStep;
+  forEachPoint([&](const Pair&, const Patch&, Point& point, int slot) {
+    if (slot == 0) ++used;
+    const btManifoldPoint& done = manifolds_[used - 1].getContactPoint(slot);
+    point.force = done.m_appliedImpulse * toForce;
+    point.friction = (done.m_lateralFrictionDir1 * done.m_appliedImpulseLateral1 +
+                      done.m_lateralFrictionDir2 * done.m_appliedImpulseLateral2) *
+                     toForce;
+  });
+  for (std::size_t index = 0; index < members_.size(); ++index) {
+    if (!members_[index]->isDynamic()) continue;
+    members_[index]->solved = {proxies_[index].getLinearVelocity(),
+                               proxies_[index].getAngularVelocity()};
+  }
+}
+
+void ContactSolver::solve(std::span<Pair* const> pairs, const BodyArena& bodies,
+                          const WorldSettings& settings, bool isFlat) {
+  constexpr int kMostIterations = std::numeric_limits<int>::max() / kPassesPerIteration;
+  info_.m_timeStep = settings.dt / settings.substeps;
+  info_.m_numIterations =
+      std::min(settings.contacts.iterations, kMostIterations) * kPassesPerIteration;
+  info_.m_solverMode = SOLVER_USE_WARMSTARTING | SOLVER_USE_2_FRICTION_DIRECTIONS |
+                       SOLVER_ENABLE_FRICTION_DIRECTION_CACHING;
+  info_.m_warmstartingFactor = 1;
+  info_.m_restitutionVelocityThreshold = 0;
+  // The whole of each push moves the bodies, and none of it gives them speed.
+  info_.m_splitImpulsePenetrationThreshold = 0;
+  info_.m_erp = info_.m_erp2 = info_.m_splitImpulseTurnErp = 1;
+  mostPush_ = settings.contacts.maxSeparationSpeed * info_.m_timeStep;
+  isFlat_ = isFlat;
+  enlist(pairs, bodies);
+  if (!pairs.empty()) run(pairs);
+}
+
+/// One that nothing pressed keeps the bits of its free motion.
+void ContactSolver::move(std::size_t index, BodyArena& bodies) const {
+  const Body& body = *members_[index];
+  const btTransform& start = starts_[index];
+  const btTransform& pushed = proxies_[index].getWorldTransform();
+  if (!body.isDynamic() || (body.solved == body.free && pushed == start)) return;
+
+  const double h = info_.m_timeStep;
+  Vec3 spin = fromBullet(body.solved.spin);
+  if (!(pushed == start)) {
+    spin += spinBetween(fromBullet(start).rotation, fromBullet(pushed).rotation, 1 / h);
+  }
+  if (isFlat_) spin.x = spin.y = 0;
+  const std::size_t row = bodies.rowOf(body.handle);
+  bodies.positions().set(row, fromBullet(pushed.getOrigin() + body.solved.velocity * h));
+  bodies.editRigid().setRotation(bodies.rigidRowOf(row),
+                                 spun(body.stance.center.rotation, spin, h));
+}
+
+/// As in the kernel, a hit must be faster than twice what the loads add in a substep.
+bool ContactSolver::findBounces(std::span<Pair* const> pairs) const {
+  const auto gainOf = [](const Body& body) {
+    return body.free.velocity.distance(body.start.velocity);
+  };
+  bool found = false;
+  for (Pair* pair : pairs) {
+    if (restitutionOf(*pair) == 0) continue;
+    const double least = 2 * std::max(gainOf(*pair->first), gainOf(*pair->second));
+    for (Patch& patch : pair->patches) {
+      if (std::ranges::none_of(patch.points(), [](const Point& one) { return one.force > 0; }))
+        continue;
+      for (Point& point : patch.points()) {
+        const double speed = -velocityAt(*pair, point, &Body::free).dot(patch.normal);
+        point.bounces = speed > least && speed * info_.m_timeStep > point.gap;
+        found |= point.bounces;
+      }
+    }
+  }
+  return found;
+}
+
+void ContactSolver::noteMeetings(Pair& pair, const BodyArena& bodies) const {
+  const bool isWeighed = massOf(*pair.first, bodies) > 0 || massOf(*pair.second, bodies) > 0;
+  for (Patch& patch : pair.patches) {
+    double force = 0;
+    for (const Point& point : patch.points()) force += point.force;
+    Point middle = *std::ranges::min_element(patch.points(), {}, &Point::gap);
+    if (!(force > 0) && middle.gap > pair.slop()) continue;
+    if (force > 0) middle = {{0, 0, 0}, {0, 0, 0}};
+    for (Point& point : patch.points()) {
+      if (force > 0) {
+        middle.onA += point.onA * (point.force / force);
+        middle.onB += point.onB * (point.force / force);
+      }
+      // A blow tells nothing of the next substep's force, and nor does a mass that was made up.
+      if (point.bounces || !isWeighed) point = {point.onA, point.onB, point.gap};
+    }
+    pair.noteMeeting(middle.onA, middle.onB, patch.normal,
+                     isWeighed ? force * info_.m_timeStep : 0);
+  }
+}
+
+void ContactSolver::finish(std::span<Pair* const> pairs, BodyArena& bodies, Overflow& earliest) {
+  // The first solve brings a body to the surface, and a second gives it the speed to leave.
+  for (std::size_t index = 0; index < members_.size(); ++index) move(index, bodies);
+  if (findBounces(pairs)) run(pairs);
+  for (const Body* body : members_) {
+    if (!body->isDynamic()) continue;
+    const std::size_t row = bodies.rowOf(body->handle);
+    bodies.velocities().set(row, fromBullet(body->solved.velocity));
+    bodies.editRigid().spins[bodies.rigidRowOf(row)] = fromBullet(body->solved.spin);
+    reportIfNonFinite(bodies, row, earliest);
+  }
+  for (Pair* pair : pairs) noteMeetings(*pair, bodies);
+}
+
+}  // namespace fieldstep::detail::bullet

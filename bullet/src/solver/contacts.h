@@ -1,0 +1,55 @@
+#pragma once
+
+#include "bullet/src/solver/contact_solver.h"
+#include "bullet/src/solver/patch_finder.h"
+#include "kernel/src/contacts/island_sleep.h"
+#include "kernel/src/foreign_contacts.h"
+
+namespace fieldstep::detail::bullet {
+
+/// The contacts of one world. The kernel holds every pose, velocity and timer, and they are read
+/// afresh in each substep, so there is no second copy to keep in step or to roll back.
+class Contacts final : public ForeignContacts {
+ public:
+  Contacts();
+
+  /// Adds the body, or takes its changes.
+  void update(const World& world, const SolverBody& given);
+  void remove(BodyHandle handle) noexcept;
+  void step(World& world);
+  const std::vector<ContactEvent>& events() const { return events_; }
+
+ private:
+  void prepare(int substep) override;
+  void resolve(Overflow& earliest) override;
+  std::span<const BodyHandle> finish() override;
+
+  void beginStep();
+  void drive(Body& body, int substep) const;
+  bool wakeLinked(bool (*stirs)(const Body&));
+  bool lookAround();
+  bool findDeflected();
+  void sense();
+  void findFootings();
+
+  WorldState* world_ = nullptr;  // During a step.
+  double h_ = 0;
+  bool isFlat_ = false;
+
+  std::vector<std::shared_ptr<Body>> bySlot_;  // Null until a body has had a collider.
+  std::vector<Body*> moving_;                  // With the disturbed, in the first substep.
+  Pairs pairs_;
+  std::vector<Pair*> pressing_;
+  PatchFinder finder_;
+  ContactSolver solver_;
+  std::vector<ContactEvent> events_;
+
+  std::vector<MemberPair> links_;
+  Islands islands_;
+  std::vector<Body*> stirred_;
+  std::vector<bool> islandWakes_;
+  std::vector<IslandSleep::Footing> footings_;
+  IslandSleep sleep_;
+};
+
+}  // namespace fieldstep::detail::bullet

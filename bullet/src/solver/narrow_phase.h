@@ -1,0 +1,80 @@
+#pragma once
+
+// Where two convex shapes, A and B, meet in a substep. Only B may be a plane.
+
+#include <span>
+#include <vector>
+
+#include "bullet/src/solver/convex.h"
+
+namespace fieldstep::detail::bullet {
+
+struct Point {
+  btVector3 onA;  ///< Both at the start of the substep.
+  btVector3 onB;
+  double gap = 0;  ///< m; negative in an overlap
+
+  // N on A, from the last solve. The next one starts from them.
+  double force = 0;
+  btVector3 friction{0, 0, 0};
+  bool bounces = false;
+};
+
+/// The points that share a normal.
+struct Patch {
+  static constexpr std::size_t kMostPoints = 8;
+
+  int triangle = 0;  ///< Of B, if that is a mesh or a terrain.
+  btVector3 normal;  ///< From B toward A.
+  std::size_t count = 0;
+  std::array<Point, kMostPoints> room;
+
+  std::span<Point> points() { return {room.data(), count}; }
+  std::span<const Point> points() const { return {room.data(), count}; }
+  /// Gives each of the earlier patch's forces to the nearest point.
+  void inherit(const Patch& earlier);
+};
+
+/// How far to look.
+struct Outlook {
+  btVector3 motion;   ///< m that A moves in the substep, as B sees it
+  double margin = 0;  ///< m beside that path
+  double slop = 0;    ///< m, within which two touch
+  bool isFlat = false;
+  bool bIsFixed = false;  ///< Static or kinematic.
+};
+
+/// The least way between two shapes.
+struct Gap {
+  btVector3 normal;  ///< From B toward A.
+  btVector3 onA;
+  double distance = 0;
+  btVector3 shift{0, 0, 0};  ///< The part of its motion that A has made by then.
+
+  btVector3 onB() const { return onA - normal * distance; }
+};
+
+/// Where A's path first comes within the margin of B. `hint` is a likely normal.
+std::optional<Gap> firstApproach(const PlacedConvex& a, const PlacedConvex& b,
+                                 const Outlook& outlook, const btVector3& hint);
+
+/// Makes a whole patch at once, by clipping the features that face each other. Bullet's own
+/// algorithms gather one point in each step, on which a cylinder or a hull rocks and never sleeps.
+class PatchMaker {
+ public:
+  Patch make(const PlacedConvex& a, const PlacedConvex& b, const Gap& gap, const Outlook& outlook);
+
+ private:
+  void keepBehind(Polygon& points, const btVector3& normal, const btVector3& through);
+  void clipToFace(const Feature& face, Polygon& points, bool faceIsOfA);
+  void clipToEdge(const btVector3& normal);
+  void choosePoints(double spacing, Patch& patch);
+
+  Feature ofA_;
+  Feature ofB_;
+  Polygon clipped_;
+  std::vector<Gap> found_;
+  std::vector<double> clearances_;
+};
+
+}  // namespace fieldstep::detail::bullet

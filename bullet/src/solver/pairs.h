@@ -1,0 +1,85 @@
+#pragma once
+
+#include <map>
+#include <tuple>
+
+#include "bullet/src/solver/body.h"
+#include "bullet/src/solver/narrow_phase.h"
+
+namespace fieldstep::detail::bullet {
+
+/// What a pair did in one step.
+struct Meeting {
+  bool isSensed = false;
+  btVector3 pressed{0, 0, 0};  ///< N s on the second, without friction
+  double hardest = -1;         ///< N s of the patch that gave the next two
+  btVector3 point{0, 0, 0};
+  btVector3 normal{0, 0, 0};  ///< Toward the second.
+};
+
+/// Two colliders that are near each other. It outlasts changes to its bodies' lists of colliders.
+struct Pair {
+  std::shared_ptr<Body> first;  ///< The one with the lower id.
+  std::shared_ptr<Body> second;
+  std::uint32_t firstCollider = 0;
+  std::uint32_t secondCollider = 0;
+
+  // As of the last look. `a` is solid, and dynamic if either is. Both are null if they cannot meet.
+  Part* a = nullptr;
+  Part* b = nullptr;
+  std::uint64_t lookedAt = 0;  ///< The substep.
+  std::vector<Patch> patches;
+  bool isLinked = false;  ///< It had a patch that may press, so the two sleep and wake together.
+
+  bool mayHaveChanged = false;  ///< In this step.
+  std::optional<Meeting> meeting;
+
+  // At the end of the last step.
+  bool wasLinked = false;
+  bool hadMet = false;
+  bool wasSensed = false;
+
+  /// Sets `a` and `b`.
+  void findParts();
+  bool isSensor() const { return a != nullptr && (a->contact.sensor || b->contact.sensor); }
+  /// Metres within which the two touch, and by which they may overlap.
+  double slop() const;
+  /// Adds to the step's meeting. `impulse` is in N s.
+  void noteMeeting(const btVector3& onA, const btVector3& onB, const btVector3& normal,
+                   double impulse);
+};
+
+/// Metres within which a part of that size has contacts, however slow it is.
+inline double marginOf(double size) { return 0.05 * size; }
+
+/// Finds the pairs, through Bullet's tree of boxes.
+class Pairs {
+ public:
+  /// Takes its parts out of the tree.
+  void remove(Body& body) noexcept;
+  /// Adds the pairs that the body may form in the next `seconds`.
+  void addAround(Body& body, double seconds);
+
+  /// In the order of events.
+  template <class Visit>
+  void forEach(Visit visit) {
+    for (auto& entry : pairs_) visit(entry.second);
+  }
+  bool empty() const { return pairs_.empty() && tree_.empty(); }
+
+  /// Forgets what a step that failed has found.
+  void beginStep();
+  /// Replaces `events` with the step's, and drops the pairs that have parted.
+  void endStep(std::vector<ContactEvent>& events);
+
+ private:
+  using Key = std::tuple<std::uint64_t, std::uint64_t, std::uint32_t, std::uint32_t>;
+
+  void add(Part& one, Part& other);
+
+  btDbvt tree_;
+  btNodeStack stack_;
+  std::map<Key, Pair> pairs_;
+};
+
+}  // namespace fieldstep::detail::bullet
