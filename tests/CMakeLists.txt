@@ -156,6 +156,13 @@ if(TARGET fieldstep::bullet)
     target_sources(test_bullet PRIVATE bullet/host_scene_test.cpp)
     target_link_libraries(test_bullet PRIVATE fieldstep::scene)
   endif()
+
+  add_executable(test_facade_on_bullet facade/bullet_solver.cpp)
+  fieldstep_configure_target(test_facade_on_bullet)
+  target_link_libraries(test_facade_on_bullet PRIVATE
+    fieldstep_facade_cases fieldstep_totals_cases fieldstep_test_support fieldstep::bullet)
+  catch_discover_tests(test_facade_on_bullet
+    TEST_SPEC "~[native]" TEST_PREFIX "facade on bullet: " PROPERTIES LABELS bullet)
 endif()
 if(TARGET fieldstep_cli)
   fieldstep_add_tests(cli cli/cli_test.cpp)

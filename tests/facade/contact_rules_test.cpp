@@ -36,6 +36,18 @@ TEST_CASE("a dynamic box and a floor are refused together in either order", "[na
   CHECK(crate.body.mass() == 3.0);
 }
 
+TEST_CASE("a crate above a floor is refused by the native solver, and lands under any other") {
+  PhysicsWorld world = makeWorld(kEarth);
+  const Solid floor = ground(world);
+  Actor crate({.type = Dynamic}, {{0, 1, 0}});
+  crate.node.addCollider({kCube});
+  if (isNative()) return checkUnsupported([&] { world.addBody(crate.node); });
+  world.addBody(crate.node);
+  run(world, 90);
+  CHECK(length(crate.node.position() - Vec3{0, 0.5, 0}) < 0.01);
+  CHECK(crate.body.sleeping());
+}
+
 TEST_CASE("a change of colliders that one of two worlds refuses reaches neither", "[native]") {
   PhysicsWorld empty(kEarth);
   PhysicsWorld floored(kEarth);

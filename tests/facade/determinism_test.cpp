@@ -47,6 +47,7 @@ void compareWithKernel(std::uint64_t seed, FieldSampling sampling) {
   WorldSettings settings = scene.settings;
   settings.fieldSampling = sampling;
   if (perStep) settings.stableDrag = false;
+  if (!isNative()) settings.integrator = Integrator::SemiImplicitEuler;  // Bullet has no other.
   World kernel(settings);
   PhysicsWorld world = makeWorld({.dimension = Dimension::Three,
                                   .gravity = settings.gravity,

@@ -84,12 +84,18 @@ TEST_CASE("a system's field may cast, but not at a body that it destroyed") {
   system.track(world);
   const auto cushion = [&](Vec3 position, Vec3, double time) {
     if (time > 0) floor.reset();
-    return Vec3{0, 8 / world.castRay({position, {0, -1, 0}}).value().distance, 0};
+    const std::optional<BodyHit> hit = world.castRay({position, {0, -1, 0}});
+    return Vec3{0, hit ? 8 / hit->distance : -1, 0};
   };
   system.addField(customField(cushion), Units::Force);
   system.fixedUpdate(0);
   CHECK(hovercraft.body.commands().force() == about({0, 4, 0}));
-  CHECK(refusal([&] { system.fixedUpdate(1); }, InvalidState) == Containing{"destroyed"});
+  if (isNative()) {
+    CHECK(refusal([&] { system.fixedUpdate(1); }, InvalidState) == Containing{"destroyed"});
+  } else {  // The kernel has no collider of it to hit.
+    system.fixedUpdate(1);
+    CHECK(hovercraft.body.commands().force() == about({0, 4 - 1, 0}));
+  }
 }
 
 TEST_CASE("a 2d world answers queries in its plane and refuses the rest") {
