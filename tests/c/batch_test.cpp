@@ -71,6 +71,23 @@ TEST_CASE("a world is in one batch at a time, and outlives it") {
   kept.advance(1);
 }
 
+TEST_CASE("a batch lets go of its executor, though its worlds live on") {
+  Twins kept(randomScene(1, 10));
+  int destroyed = 0;
+  auto def = prepared(fieldstep_executor_def_init);
+  def.user = &destroyed;
+  def.destroy = [](void* user) { ++*static_cast<int*>(user); };
+  const auto executor = resultOf<fieldstep_executor>(fieldstep_executor_create, &def);
+  const auto batch = resultOf<fieldstep_batch>(fieldstep_batch_create);
+  ok(fieldstep_batch_add(batch, kept.c));
+  ok(fieldstep_batch_set_executor(batch, executor));
+  ok(fieldstep_executor_destroy(executor));
+  CHECK(destroyed == 0);
+  ok(fieldstep_batch_destroy(batch));
+  CHECK(destroyed == 1);
+  kept.advance(1);
+}
+
 TEST_CASE("threads that race over one world get errors, and lose no step") {
   Twins twins(randomScene(3, 50));
   const auto batch = resultOf<fieldstep_batch>(fieldstep_batch_create);

@@ -13,6 +13,13 @@ struct WorldOutcome {
 };
 
 struct BatchObject {
+  BatchObject() = default;
+  BatchObject(const BatchObject&) = delete;
+  BatchObject& operator=(const BatchObject&) = delete;
+  /// The storage lasts as long as its worlds do, and must not keep a host's executor.
+  ~BatchObject() { storage->worlds.setExecutor(std::move(firstExecutor)); }
+
+  std::shared_ptr<Executor> firstExecutor = defaultExecutor();
   std::shared_ptr<BatchStorage> storage = std::make_shared<BatchStorage>();
   std::vector<std::shared_ptr<Simulation>> members;
   std::map<std::size_t, WorldOutcome> failures;  ///< Of the last advance, by index.
