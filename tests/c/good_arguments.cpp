@@ -7,7 +7,7 @@ namespace fieldstep::test {
 GoodArguments::GoodArguments(std::string_view name) {
   keep(1.0);
   keep(std::int32_t{2});  // Units, a type of body, dimensions and a kind of name all have a 2.
-  keep(std::size_t(name.ends_with("_init") || name == "world_contact_events" ? 8 : 1));
+  keep(std::size_t(name.ends_with("_init") || name == "world_contact_events" ? 16 : 1));
   keepStructs();
   keepObjects();
   keepBodies(name);

@@ -87,7 +87,7 @@ TEST_CASE("a newer caller's struct works while its new members are zero") {
 TEST_CASE("a struct that was never prepared is refused") {
   const Twins twins;
   auto def = prepared(fieldstep_body_def_init);
-  def.struct_size = GENERATE(0u, 13u, 0xCCCCCCC8u);
+  def.struct_size = GENERATE(0u, unsigned{sizeof(void*)}, 13u, 0xCCCCCCC8u);
   CHECK(refused(fieldstep_world_add_body(twins.c, &def, nullptr)) ==
         Containing{"its init function"});
   refused(fieldstep_body_def_init(&def, def.struct_size));

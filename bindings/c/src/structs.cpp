@@ -6,7 +6,8 @@ namespace fieldstep::c {
 
 std::size_t checkedSize(const char* name, std::size_t size, std::size_t alignment) {
   constexpr std::size_t kLargestStruct = 4096;
-  if (size == 0 || size > kLargestStruct || size % alignment != 0) {
+  // With a pointer's size, a slip in sizeof, the caller's members would silently be ignored.
+  if (size <= sizeof(void*) || size > kLargestStruct || size % alignment != 0) {
     throw ParameterError(name, "cannot have a size of " + std::to_string(size) +
                                    " bytes: prepare it with its init function and sizeof");
   }
