@@ -122,3 +122,13 @@ def test_overlapping_arrays_are_refused():
     both = cloud(4)
     with pytest.raises(fs.InvalidArgumentError, match="overlap"):
         fs.Stepper().step(fs.HostBodies(both, both))
+
+
+@pytest.mark.parametrize("name", ["positions", "velocities"])
+def test_an_array_that_turns_read_only_once_bound_is_not_written(name):
+    arrays = {"positions": cloud(4), "velocities": cloud(4)}
+    bodies = fs.HostBodies(**arrays)
+    arrays[name].flags.writeable = False
+    with pytest.raises(fs.InvalidArgumentError, match=f"{name} is read-only"):
+        fs.Stepper().step(bodies)
+    assert all(same_bits(array, cloud(4)) for array in arrays.values())

@@ -41,10 +41,11 @@ def _borrow(array: object, name: str, shape: Shape, types: dict[Any, int] = _FLO
     return _abi.Array(array.ctypes.data, stride, types[array.dtype])
 
 
-def _unwritable(array: NDArray[Any] | None, name: str) -> str:
+def _require_writable(array: NDArray[Any] | None, name: str) -> None:
     if array is None:
-        return f"a step needs {name}"
-    return "" if array.flags.writeable else f"{name} is read-only, and the call would write it"
+        raise InvalidArgumentError(f"a step needs {name}")
+    if not array.flags.writeable:
+        raise InvalidArgumentError(f"{name} is read-only, and the call would write it")
 
 
 class HostBodies:
@@ -56,7 +57,7 @@ class HostBodies:
     which for `groups` is of uint32. No array is ever copied: one that would need it is refused.
     """
 
-    __slots__ = ("_arrays", "_definition", "_unsteppable")
+    __slots__ = ("_arrays", "_definition")
 
     def __init__(
         self,
@@ -86,9 +87,6 @@ class HostBodies:
             else:
                 setattr(definition, member, _borrow(given, name, (count,), types))
         self._arrays = (positions, velocities, forces, mass, linear_damping, gravity_scale, groups)
-        self._unsteppable = _unwritable(positions, "positions") or _unwritable(
-            velocities, "velocities"
-        )
         self._definition = definition
         self.set_indices(indices)
 
@@ -160,8 +158,8 @@ class Stepper(Simulation):
 def _steppable(bodies: HostBodies) -> _abi.HostBodies:
     if not isinstance(bodies, HostBodies):
         raise wrong_type("bodies", "HostBodies", bodies)
-    if bodies._unsteppable:
-        raise InvalidArgumentError(bodies._unsteppable)
+    _require_writable(bodies._arrays[0], "positions")
+    _require_writable(bodies._arrays[1], "velocities")
     return bodies._definition
 
 
@@ -172,6 +170,5 @@ def _with_output(
     if out is None:
         out = np.zeros((definition.count, 3))
     target = _borrow(out, "out", (definition.count, 3))
-    if problem := _unwritable(out, "out"):
-        raise InvalidArgumentError(problem)
+    _require_writable(out, "out")
     return definition, out, target
