@@ -1,4 +1,6 @@
+#include <chrono>
 #include <limits>
+#include <thread>
 
 #include "bindings/c/src/objects.h"
 #include "fieldstep/custom_field.h"
@@ -7,6 +9,19 @@ using namespace fieldstep;
 using namespace fieldstep::c;
 
 namespace {
+
+/// An interpreter that is shutting down ends any thread that calls into it, by pthread_exit. That
+/// unwinding can be neither stopped nor let out of an entry point, so the thread waits here for the
+/// process to end.
+template <class Callback, class... Arguments>
+std::int32_t callHost(Callback callback, Arguments... arguments) {
+  try {
+    return callback(arguments...);
+  } catch (...) {
+    if (std::current_exception()) throw;
+    for (;;) std::this_thread::sleep_for(std::chrono::hours(1));
+  }
+}
 
 class CallbackField final : public CustomField {
  public:
@@ -27,8 +42,8 @@ class CallbackField final : public CustomField {
     const fieldstep_vec3 p = toC(position);
     const fieldstep_vec3 v = toC(velocity);
     fieldstep_vec3 value{};
-    return succeeded("sample", def_.sample(def_.user, &p, &v, time, &value)) ? toCpp(value)
-                                                                             : kFailed;
+    const std::int32_t result = callHost(def_.sample, def_.user, &p, &v, time, &value);
+    return succeeded("sample", result) ? toCpp(value) : kFailed;
   }
 
   void sampleAll(const double* positions, const double* velocities, std::size_t count, double time,
@@ -36,8 +51,8 @@ class CallbackField final : public CustomField {
     if (def_.sample_all == nullptr) {
       detail::addSamples([this](Vec3 p, Vec3 v, double t) { return sample(p, v, t); },
                          {positions, count}, {velocities, count}, time, {out, count});
-    } else if (!succeeded("sample_all",
-                          def_.sample_all(def_.user, positions, velocities, count, time, out))) {
+    } else if (!succeeded("sample_all", callHost(def_.sample_all, def_.user, positions, velocities,
+                                                 count, time, out))) {
       std::fill_n(out, 3 * count, kFailed.x);
     }
   }
@@ -49,7 +64,8 @@ class CallbackField final : public CustomField {
     const fieldstep_vec3 v = toC(velocity);
     const fieldstep_vec3 spin = toC(angularVelocity);
     fieldstep_vec3 torque{};
-    const std::int32_t result = def_.sample_torque(def_.user, &p, &v, &spin, time, &torque);
+    const std::int32_t result =
+        callHost(def_.sample_torque, def_.user, &p, &v, &spin, time, &torque);
     return succeeded("sample_torque", result) ? toCpp(torque) : kFailed;
   }
 

@@ -217,8 +217,9 @@ class CustomField(Field):
     """A field of your own: `function(positions, velocities, time)`.
 
     It gets (n, 3) copies for all the bodies at once, on the thread that steps them, and returns
-    (n, 3) values or one vector for all. It may read its world, but not change it. What it raises
-    comes out of the stepping call, which leaves the bodies at a whole step.
+    (n, 3) values or one vector for all. It may read its world, but not change or save it, and may
+    not use its stepper. What it raises comes out of the stepping call, which leaves the bodies at a
+    whole step.
     """
 
     function: Callable[[Floats, Floats, float], ArrayLike]

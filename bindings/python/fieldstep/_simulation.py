@@ -23,7 +23,7 @@ def changed(settings: Settings | None, changes: dict[str, Any]) -> Settings:
 class Simulation:
     """Settings, fields, gravity and a clock. Threads that share one take turns."""
 
-    __slots__ = ("__weakref__", "_core", "_fields", "_gravity_fields")
+    __slots__ = ("__weakref__", "_core", "_executor", "_fields", "_gravity_fields")
     _prefix: ClassVar[str]
 
     def __init__(
@@ -66,8 +66,7 @@ class Simulation:
 
     def set_threads(self, threads: int) -> None:
         """Splits large steps 1 to 256 ways, in place of one for each core. No result changes."""
-        executor = make_executor(threads)
-        self._core.call(self._c("set_executor"), executor.id)
+        self._set_executor(make_executor(threads))
 
     def __reduce__(self) -> NoReturn:
         self._core.owned.__reduce__()
@@ -78,7 +77,13 @@ class Simulation:
     def _create(self, settings: _abi.Settings) -> Owned:
         return create(self._c("create"), self._c("destroy"), settings)
 
+    def _set_executor(self, executor: Owned) -> None:
+        with self._core.lock:
+            self._core.call(self._c("set_executor"), executor.id)
+            self._executor: Owned | None = executor
+
     def _adopt(self, owned: Owned) -> None:
         self._core = Core(owned)
+        self._executor = None
         self._fields = FieldList(self._core.part(self._c("field_list")))
         self._gravity_fields = GravityList(self._core.part(self._c("gravity_list")))

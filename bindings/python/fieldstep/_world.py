@@ -163,11 +163,13 @@ class World(WorldBuilding, WorldQueries):
         return self.to_stepper().sum_forces(bodies, time=time)
 
     def to_stepper(self) -> Stepper:
-        """A copy of its settings, time, fields and gravity fields, for bodies of your own."""
+        """A copy of its settings, threads, time, fields and gravity fields, for your own bodies."""
         stepper = Stepper.__new__(Stepper)
         with self._core.lock:
             stepper._adopt(create(c.stepper_create_from_world, c.stepper_destroy, self._core.id))
             stepper._core.custom_fields.update(self._core.custom_fields)
+            if self._executor:
+                stepper._set_executor(self._executor)
         return stepper
 
     def snapshot(self, reuse: Snapshot | None = None) -> Snapshot:
