@@ -34,6 +34,11 @@ if(TARGET PkgConfig::FIELDSTEP_BULLET)
   target_compile_definitions(fieldstep_bench PRIVATE FIELDSTEP_BENCH_BULLET)
   target_link_libraries(fieldstep_bench PRIVATE PkgConfig::FIELDSTEP_BULLET)
 endif()
+if(TARGET fieldstep::bullet)
+  target_sources(fieldstep_bench PRIVATE bullet_host.cpp)
+  target_compile_definitions(fieldstep_bench PRIVATE FIELDSTEP_BENCH_BULLET_HOST)
+  target_link_libraries(fieldstep_bench PRIVATE fieldstep::bullet)
+endif()
 
 # `./dev bench` installs Jolt in build/jolt.
 find_package(Jolt CONFIG QUIET HINTS ${PROJECT_SOURCE_DIR}/build/jolt)

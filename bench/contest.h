@@ -75,6 +75,7 @@ Table swirlTable();
 Table variantTable();
 Table ensembleTable();
 Table hostLayoutTable();
+Table bulletHostTable();
 Table gravityTable();
 Table objectTable();
 Table rollbackTable();

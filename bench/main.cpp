@@ -22,9 +22,12 @@ int main(int argc, char** argv) {
 #if !defined(FIELDSTEP_BENCH_JOLT)
   std::fputs("Skipping Jolt: its CMake package was not found.\n", stderr);
 #endif
-  const std::vector<Table> tables{swirlTable(), variantTable(),  ensembleTable(), hostLayoutTable(),
-                                  fieldTable(), gravityTable(),  objectTable(),   rollbackTable(),
-                                  pileTable(),  pileSizeTable(), clothTable(),    jellyTable()};
+  std::vector<Table> tables{swirlTable(), variantTable(),  ensembleTable(), hostLayoutTable(),
+                            fieldTable(), gravityTable(),  objectTable(),   rollbackTable(),
+                            pileTable(),  pileSizeTable(), clothTable(),    jellyTable()};
+#if defined(FIELDSTEP_BENCH_BULLET_HOST)
+  tables.push_back(bulletHostTable());
+#endif
   Qualities qualities;
   registerContests(tables, checkOnly ? 0 : kRounds, qualities);
   MarkdownReporter reporter(tables, qualities);

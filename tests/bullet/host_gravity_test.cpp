@@ -200,21 +200,24 @@ TEST_CASE("a gravity field follows a Bullet body, which does not feel it") {
   }
 }
 
-TEST_CASE("a Bullet host's executor shares the sampling, and changes no bit") {
+TEST_CASE("neither threads nor blocks change a bit of a large Bullet host") {
   const auto threads = std::make_shared<PlainThreads>(3);
-  const auto run = [](const std::shared_ptr<Executor>& executor) {
+  const auto run = [](const std::shared_ptr<Executor>& executor, bool inOneBlock) {
     BulletHost host({0, -10, 0});
     host.fields.setExecutor(executor);
-    for (int i = 0; i < 2000; ++i) host.addBall({2.0 * i, 1.0 * (i % 7), 0});
-    const btAlignedObjectArray<btRigidBody*>& bodies = host.world.getNonStaticRigidBodies();
-    host.fields.setBodyGroups([](const btRigidBody& body) { return body.getWorldArrayIndex(); });
-    for (int i = 0; i < 60; ++i) host.fields.addGravityField(*bodies[33 * i], {.groups = 3});
-    host.fields.apply(1);
+    if (inOneBlock) host.fields.setBodyGroups([](const btRigidBody&) { return 1; });
+    host.fields.fields().add(vortexField({}, {0, 1, 0}, 6), Units::Force);
+    for (int i = 0; i < 9000; ++i) {
+      const btRigidBody& body = host.addBall({2.0 * (i * 37 % 101), 2.0 * (i * 13 % 97), 0});
+      if (i % 200 == 0) host.fields.addGravityField(body, {.position = {0, 0, 1}});
+    }
+    for (int tick = 0; tick < 2; ++tick) host.fields.apply(1);
     host.fields.rethrowFailure();
+    const btAlignedObjectArray<btRigidBody*>& bodies = host.world.getNonStaticRigidBodies();
     std::vector<Vec3> velocities(bodies.size());
     for (int i = 0; i < bodies.size(); ++i) velocities[i] = bulletVelocity(*bodies[i]);
     return velocities;
   };
-  CHECK(run(threads) == run(makeExecutor(1)));
+  CHECK(run(threads, false) == run(makeExecutor(1), true));
   CHECK(threads->tasksRun > 1);
 }

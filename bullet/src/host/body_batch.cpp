@@ -10,12 +10,12 @@ bool isAmong(BodyBatch::Of which, const btRigidBody& body) {
          (state == WANTS_DEACTIVATION && which == BodyBatch::Of::Resting);
 }
 
-/// Bullet gives no address for its flags. They end the collision object's first six cache lines,
-/// 64 bytes after its anisotropic friction.
 void prefetchForGather(const btRigidBody& body) {
   const btVector3& position = body.getCenterOfMassPosition();
   __builtin_prefetch(&position.x());
   __builtin_prefetch(&position.z());
+  // Bullet gives no address for the flags and activation state, which lie this far on. Were they
+  // elsewhere, only speed would suffer.
   const auto* flags = reinterpret_cast<const char*>(&body.getAnisotropicFriction()) + 80;
   __builtin_prefetch(flags);
   __builtin_prefetch(flags + 16);
@@ -25,24 +25,21 @@ void prefetchForGather(const btRigidBody& body) {
 
 }  // namespace
 
-void BodyBatch::gather(btDiscreteDynamicsWorld& world, Of which, const GroupsOfBody& groupsOf) {
-  const btAlignedObjectArray<btRigidBody*>& all = world.getNonStaticRigidBodies();
-  const auto most = static_cast<std::size_t>(all.size());
+void BodyBatch::reserve(std::size_t bodies) {
+  bodies_.resize(bodies);
+  positions_.resize(bodies);
+  velocities_.resize(bodies);
+  masses_.resize(bodies);
+  groups_.reserve(bodies_.capacity());
+}
+
+void BodyBatch::gather(BulletBodyList candidates, Of which, const GroupsOfBody& groupsOf) {
   count_ = 0;
   groups_.clear();
-  if (most == 0) return;
-  // Room for all, so that waking and falling asleep never allocate.
-  bodies_.resize(most);
-  positions_.resize(most);
-  velocities_.resize(most);
-  masses_.resize(most);
-  if (groupsOf) groups_.reserve(bodies_.capacity());
-
-  btRigidBody* const* const bodies = &all[0];
   std::size_t count = 0;
-  for (std::size_t at = 0; at < most; ++at) {
-    if (at + kBodiesAhead < most) prefetchForGather(*bodies[at + kBodiesAhead]);
-    btRigidBody& body = *bodies[at];
+  for (std::size_t at = 0; at < candidates.size(); ++at) {
+    if (at + kBodiesAhead < candidates.size()) prefetchForGather(*candidates[at + kBodiesAhead]);
+    btRigidBody& body = *candidates[at];
     if (!isAmong(which, body) || !isDynamic(body)) continue;
     bodies_[count] = &body;
     positions_[count] = fromBullet(body.getCenterOfMassPosition());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 
 #include <BulletDynamics/Dynamics/btDiscreteDynamicsWorld.h>
 #include <BulletDynamics/Dynamics/btRigidBody.h>
@@ -13,9 +14,15 @@
 namespace fieldstep::detail {
 
 using GroupsOfBody = std::function<std::uint32_t(const btRigidBody&)>;
+using BulletBodyList = std::span<btRigidBody* const>;
+
+inline BulletBodyList nonStaticBodiesOf(const btDiscreteDynamicsWorld& world) {
+  const btAlignedObjectArray<btRigidBody*>& bodies = world.getNonStaticRigidBodies();
+  return bodies.size() == 0 ? BulletBodyList() : BulletBodyList(&bodies[0], bodies.size());
+}
 
 /// Bullet's bodies lie apart and span many cache lines, so loops fetch this many ahead.
-inline constexpr std::size_t kBodiesAhead = 12;
+inline constexpr std::size_t kBodiesAhead = 16;
 
 inline bool isDynamic(const btRigidBody& body) {
   return !body.isStaticOrKinematicObject() && body.getInvMass() > 0;
@@ -30,7 +37,10 @@ class BodyBatch {
     Resting,  ///< Asleep, or due to be as soon as their islands are.
   };
 
-  void gather(btDiscreteDynamicsWorld& world, Of which, const GroupsOfBody& groupsOf);
+  /// Makes room for that many, so that waking and falling asleep never allocate.
+  void reserve(std::size_t bodies);
+  /// There must be room for all the candidates.
+  void gather(BulletBodyList candidates, Of which, const GroupsOfBody& groupsOf);
 
   std::size_t size() const { return count_; }
   btRigidBody& body(std::size_t row) const { return *bodies_[row]; }

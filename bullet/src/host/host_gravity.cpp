@@ -69,14 +69,15 @@ void HostGravity::reserve(std::size_t bodies) {
 
 void HostGravity::plan(const BodyBatch& batch) {
   if (!sampled_.owners().empty()) {
-    rowOfObject_.clear();
-    rowOfObject_.resize(world_.getNumCollisionObjects(), kNoRow);
+    rowOfObject_.resize(world_.getNumCollisionObjects());
     for (std::size_t row = 0; row < batch.size(); ++row)
       rowOfObject_[batch.body(row).getWorldArrayIndex()] = row;
   }
   plan_.update(sampled_, {}, [&](BodyHandle handle) {
     const Owner& owner = ownerOf(handle);
-    return OwnerPlace{owner.sampledPose, owner.index < 0 ? kNoRow : rowOfObject_[owner.index]};
+    const std::size_t row = owner.index < 0 ? kNoRow : rowOfObject_[owner.index];
+    const bool isInBatch = row < batch.size() && &batch.body(row) == owner.object;
+    return OwnerPlace{owner.sampledPose, isInBatch ? row : kNoRow};
   });
 }
 

@@ -61,7 +61,7 @@ class HostGravity {
   std::uint32_t ownersEnrolled_ = 0;
   GravityList sampled_;
   GravityPlan plan_;
-  std::vector<std::size_t> rowOfObject_;
+  std::vector<std::size_t> rowOfObject_;  // Stale for objects that are not in the batch.
   Column<Vec3> sums_{defaultArenaMemory()};
 };
 

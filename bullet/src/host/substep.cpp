@@ -1,5 +1,6 @@
 // One substep of a Bullet host: wake, gather, sample, and only then push.
 
+#include <algorithm>
 #include <utility>
 
 #include "bullet/src/host/fields_state.h"
@@ -9,6 +10,9 @@
 
 namespace fieldstep::detail {
 namespace {
+
+/// So many bodies are still in the cache when their impulses are ready.
+constexpr std::size_t kBodiesPerBlock = 4096;
 
 class BulletSubstep {
  public:
@@ -21,7 +25,7 @@ class BulletSubstep {
     const bool pulls = hasGravity || !state_.weights.isEmpty();
     // Before anything here wakes a body, which would then seem to have been given its weight.
     if (pulls) {
-      state_.weights.open(state_.world, hasGravity);
+      state_.weights.open(bodies_, hasGravity);
     } else {
       state_.weights.skip();
     }
@@ -33,13 +37,24 @@ class BulletSubstep {
     if (traits.wakesSleepers) pushes = succeeds([&] { wakeWhereFieldsAsk(); });
     if (!pushes && !pulls) return;
 
-    batch_.gather(state_.world, BodyBatch::Of::Awake, state_.groupsOf);
-    pushes = pushes && succeeds([&] { sampleLoads(traits.torque); });
-    if (pulls) state_.gravity.sample(batch_, workers_, state_.gravities);
-    giveImpulses(pushes, pushes && traits.torque, pulls);
+    // Users' code sees all the bodies at once, and may throw before any has been pushed.
+    const std::size_t block = callsUsersCode() ? bodies_.size() : kBodiesPerBlock;
+    for (std::size_t first = 0; first < bodies_.size(); first += block) {
+      batch_.gather(bodies_.subspan(first, std::min(block, bodies_.size() - first)),
+                    BodyBatch::Of::Awake, state_.groupsOf);
+      pushes = pushes && succeeds([&] { sampleLoads(traits.torque); });
+      if (pulls) state_.gravity.sample(batch_, workers_, state_.gravities);
+      succeeds([&] { giveImpulses(pushes, pushes && traits.torque, pulls); });
+    }
   }
 
  private:
+  bool callsUsersCode() const {
+    return state_.groupsOf ||
+           std::any_of(entries().inOrder.begin(), entries().inOrder.end(),
+                       [](const FieldEntry& entry) { return entry.field.custom != nullptr; });
+  }
+
   const FieldEntries& entries() const { return FieldListAccess::inside(state_.stepper.fields()); }
   ScopedFlag lockFields() const {
     return ScopedFlag(FieldListAccess::beingStepped(state_.stepper.fields()));
@@ -58,10 +73,10 @@ class BulletSubstep {
 
   /// For all the bodies, so that waking some never allocates.
   void reserve(bool pulls) {
-    const auto most = static_cast<std::size_t>(state_.world.getNonStaticRigidBodies().size());
-    state_.forces.resize(most);
+    batch_.reserve(bodies_.size());
+    state_.forces.resize(bodies_.size());
     if (!pulls) return;
-    state_.gravity.reserve(most);
+    state_.gravity.reserve(bodies_.size());
     state_.gravities.reserve(state_.forces.capacity());
     state_.formerGravities.reserve(state_.forces.capacity());
   }
@@ -69,7 +84,7 @@ class BulletSubstep {
   /// An owner that only trembles must not restart the timers of the bodies that rest on it.
   void wakeWhereGravityChanges(HostGravity::Change change) {
     const bool edited = change == HostGravity::Change::Edited;
-    batch_.gather(state_.world, edited ? BodyBatch::Of::Resting : BodyBatch::Of::Asleep,
+    batch_.gather(bodies_, edited ? BodyBatch::Of::Resting : BodyBatch::Of::Asleep,
                   state_.groupsOf);
     state_.gravity.sample(batch_, workers_, state_.formerGravities);
     state_.gravity.catchUp();
@@ -80,7 +95,7 @@ class BulletSubstep {
   }
 
   void wakeWhereFieldsAsk() {
-    batch_.gather(state_.world, BodyBatch::Of::Resting, state_.groupsOf);
+    batch_.gather(bodies_, BodyBatch::Of::Resting, state_.groupsOf);
     const ScopedFlag locked = lockFields();
     for (std::size_t row = 0; row < batch_.size(); ++row) {
       if (!wakingLoadOn(batch_.sampled(row), entries(), time_, time_ + timeStep_).isZero())
@@ -129,6 +144,7 @@ class BulletSubstep {
   }
 
   BulletFieldsState& state_;
+  const BulletBodyList bodies_ = nonStaticBodiesOf(state_.world);
   BodyBatch& batch_ = state_.batch;
   const Workers workers_{state_.executor};
   const double time_;

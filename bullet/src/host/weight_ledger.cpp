@@ -1,5 +1,7 @@
 #include "bullet/src/host/weight_ledger.h"
 
+#include <algorithm>
+
 namespace fieldstep::detail {
 namespace {
 
@@ -33,18 +35,16 @@ WeightLedger::Note* WeightLedger::noteOf(const btRigidBody& body) {
   return note.body == &body ? &note : nullptr;
 }
 
-void WeightLedger::open(btDiscreteDynamicsWorld& world, bool keepsNotes) {
-  const btAlignedObjectArray<btRigidBody*>& bodies = world.getNonStaticRigidBodies();
-  const int count = bodies.size();
+void WeightLedger::open(BulletBodyList bodies, bool keepsNotes) {
   next_.clear();
-  next_.reserve(grownCapacity(next_.capacity(), count));
+  next_.reserve(grownCapacity(next_.capacity(), bodies.size()));
   notes_.reserve(next_.capacity());
 
-  bool anyNoted = false;
-  for (int at = 0; at < count && !anyNoted; ++at) anyNoted = noteOf(*bodies[at]) != nullptr;
+  const bool anyNoted = std::any_of(bodies.begin(), bodies.end(),
+                                    [&](const btRigidBody* body) { return noteOf(*body); });
   SubstepOfCall substep = missedLastSubstep_ ? SubstepOfCall::Unknown : SubstepOfCall::First;
   if (anyNoted) substep = SubstepOfCall::Later;
-  for (int at = 0; at < count && (anyNoted || keepsNotes); ++at) {
+  for (std::size_t at = 0; at < bodies.size() && (anyNoted || keepsNotes); ++at) {
     btRigidBody& body = *bodies[at];
     if (!isDynamic(body)) continue;
     const Note* note = noteOf(body);

@@ -20,7 +20,7 @@ class WeightLedger {
   bool isEmpty() const { return notes_.empty(); }
 
   /// A substep takes one of these two. Without `keepsNotes`, the ledger empties at the next step.
-  void open(btDiscreteDynamicsWorld& world, bool keepsNotes);
+  void open(BulletBodyList bodies, bool keepsNotes);
   void skip() { missedLastSubstep_ = true; }
 
   /// After `open`.
