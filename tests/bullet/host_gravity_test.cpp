@@ -73,7 +73,7 @@ TEST_CASE("a body that joins Bullet's step late has no weight to take off") {
   host.step();
   CHECK(bulletVelocity(woken) == Vec3{2, -7.5, 0});
   CHECK(bulletVelocity(added) == Vec3{2, 0, 1.5});
-  CHECK(bulletVelocity(cleared) == Vec3{8, 0, 0});
+  CHECK(bulletVelocity(cleared) == Vec3{7, 0, 0});  // It lost the one substep.
   host.step();
   CHECK(bulletVelocity(woken) == Vec3{6, -7.5, 0});
   CHECK(bulletVelocity(added) == Vec3{6, 0, 1.5});
@@ -110,14 +110,34 @@ TEST_CASE("a body that leaves in mid-step and returns does not confuse the other
   host.step();
   CHECK(bulletVelocity(body) == Vec3{2, 0, 0});
   // Having missed the clearing, it gets a second weight, as it would without fields.
-  CHECK(bulletVelocity(pooled) == Vec3{2, cleared ? 0.0 : -10.0, 0});
+  CHECK(bulletVelocity(pooled) == Vec3{1.75, cleared ? 0.0 : -10.0, 0});
 }
 
-TEST_CASE("Bullet's damping acts on the fields' impulses, and lets no replaced gravity through") {
-  BulletHost host({0, -10, 0});
+TEST_CASE("a body bounces, is damped and rests under a field as under Bullet's own gravity") {
+  const auto heights = [](bool byField) {
+    BulletHost host({0, byField ? 7.0 : -20.0, 0});
+    if (byField) host.fields.addGravityField({.shape = GravityShape::Direction, .strength = 20});
+    host.addSlab(-1);
+    host.world.getCollisionObjectArray()[0]->setRestitution(1);
+    btRigidBody& ball = host.addBall({0, 3, 0}, 2);
+    ball.setRestitution(0.6);
+    ball.setDamping(0.3, 0);
+    std::vector<double> all(100);
+    for (double& height : all) {
+      host.step(4, 1.0 / 64);
+      height = bulletPosition(ball).y;
+    }
+    CHECK(!ball.isActive());
+    return all;
+  };
+  CHECK(heights(true) == heights(false));
+}
+
+TEST_CASE("Bullet's damping acts on the force fields' impulses") {
+  BulletHost host;
   btRigidBody& body = host.addBall();
   body.setDamping(1 - 1.0 / 16, 0);  // Halves the velocity in each tick.
-  host.fields.addGravityField(sidewaysGravity(4));
+  host.fields.fields().add(uniformGravityField({4, 0, 0}), Units::Force);
   host.step();
   CHECK(bulletVelocity(body) == Vec3{0.9375, 0, 0});
 }
@@ -126,8 +146,8 @@ TEST_CASE("fields that reach nothing change no bit of a Bullet host") {
   const auto run = [](bool withFields) {
     BulletHost host({0, -10, 0});
     host.addSlab(-1);
-    std::vector<btRigidBody*> balls;
-    for (int i = 0; i < 6; ++i) balls.push_back(&host.addBall({0.1 * i, 1.5 * i, 0}, 1 + i));
+    std::vector<btRigidBody*> balls(6);
+    for (int i = 0; i < 6; ++i) balls[i] = &host.addBall({0.1 * i, 1.5 * i, 0}, 1 + i);
     if (withFields) {
       host.fields.addGravityField({.range = 1, .position = {0, 500, 0}});
       host.fields.fields().add(dragField(1), Units::Force, {.startTime = 100});
@@ -211,8 +231,7 @@ TEST_CASE("neither threads nor blocks change a bit of a large Bullet host") {
       const btRigidBody& body = host.addBall({2.0 * (i * 37 % 101), 2.0 * (i * 13 % 97), 0});
       if (i % 200 == 0) host.fields.addGravityField(body, {.position = {0, 0, 1}});
     }
-    for (int tick = 0; tick < 2; ++tick) host.fields.apply(1);
-    host.fields.rethrowFailure();
+    host.step(2, 1.0 / 64);
     const btAlignedObjectArray<btRigidBody*>& bodies = host.world.getNonStaticRigidBodies();
     std::vector<Vec3> velocities(bodies.size());
     for (int i = 0; i < bodies.size(); ++i) velocities[i] = bulletVelocity(*bodies[i]);

@@ -43,12 +43,12 @@ class BulletFields {
   BulletFields& operator=(const BulletFields&) = delete;
   ~BulletFields();
 
-  /// Gives each awake dynamic body the impulses of one substep, and moves the time on. Call it once
+  /// Gives each awake dynamic body the fields of one substep, and moves the time on. Call it once
   /// in each pre-tick callback, before anything there that adds or wakes a body or sets a gravity.
   ///
   /// An exception would leave Bullet in mid-step, so it is kept for `rethrowFailure`. If a custom
   /// field throws, no body takes a force field in that substep; gravity fields still act. A body
-  /// whose impulse is not finite takes none, which is a NonFiniteState.
+  /// whose load is not finite takes none, which is a NonFiniteState.
   void apply(double timeStep) noexcept;
 
   /// Throws the first failure of `apply` since the last call, if any. Call it after stepSimulation.

@@ -44,7 +44,7 @@ class BulletSubstep {
                     BodyBatch::Of::Awake, state_.groupsOf);
       pushes = pushes && succeeds([&] { sampleLoads(traits.torque); });
       if (pulls) state_.gravity.sample(batch_, workers_, state_.gravities);
-      succeeds([&] { giveImpulses(pushes, pushes && traits.torque, pulls); });
+      succeeds([&] { giveLoads(pushes, pushes && traits.torque, pulls); });
     }
   }
 
@@ -113,26 +113,25 @@ class BulletSubstep {
   }
 
   /// Last row first, since the gather has left those bodies in the cache.
-  void giveImpulses(bool pushes, bool turns, bool pulls) {
+  void giveLoads(bool pushes, bool turns, bool pulls) {
     const double h = timeStep_;
     const btRigidBody* spoiled = nullptr;
     for (std::size_t row = batch_.size(); row-- > 0;) {
       if (row >= kBodiesAhead) prefetchForImpulse(batch_.body(row - kBodiesAhead));
       btRigidBody& body = batch_.body(row);
-      Vec3 force = pushes ? state_.forces[row] : Vec3{};
-      if (pulls) {
-        force += state_.gravities[row].acceleration * batch_.mass(row);
-        state_.weights.setReplaced(body, state_.gravities[row].replacesWorld);
-      }
-      if (!isFinite(force * h) || (turns && !isFinite(state_.torques[row] * h))) {
+      const Vec3 impulse = pushes ? state_.forces[row] * h : Vec3{};
+      const Vec3 twist = turns ? state_.torques[row] * h : Vec3{};
+      const Vec3 pull = pulls ? state_.gravities[row].acceleration * batch_.mass(row) : Vec3{};
+      if (!isFinite(impulse) || !isFinite(twist) || !isFinite(pull)) {
         spoiled = &body;
         continue;
       }
-      body.applyCentralImpulse(toBullet(force * h));
-      if (turns) body.applyTorqueImpulse(toBullet(state_.torques[row] * h));
+      if (pushes) body.applyCentralImpulse(toBullet(impulse));
+      if (turns) body.applyTorqueImpulse(toBullet(twist));
+      if (pulls) state_.weights.setPull(body, pull, state_.gravities[row].replacesWorld);
     }
     if (spoiled == nullptr) return;
-    throw Error(ErrorCode::NonFiniteState, "the fields' impulse on Bullet's collision object " +
+    throw Error(ErrorCode::NonFiniteState, "the fields' load on Bullet's collision object " +
                                                std::to_string(spoiled->getWorldArrayIndex()) +
                                                " overflowed or is NaN, and was left out");
   }

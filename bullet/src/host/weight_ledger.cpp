@@ -48,19 +48,19 @@ void WeightLedger::open(BulletBodyList bodies, bool keepsNotes) {
     btRigidBody& body = *bodies[at];
     if (!isDynamic(body)) continue;
     const Note* note = noteOf(body);
-    next_.push_back(note != nullptr ? *note : Note{&body, weightHeldBy(body, substep), false});
+    next_.push_back(note != nullptr ? *note : Note{&body, weightHeldBy(body, substep), {}});
     markPlace(body, next_.size());
   }
   notes_.swap(next_);
   missedLastSubstep_ = notes_.empty();
 }
 
-void WeightLedger::setReplaced(btRigidBody& body, bool replaced) {
+void WeightLedger::setPull(btRigidBody& body, Vec3 pull, bool replacesWorld) {
   Note* note = noteOf(body);
-  if (note == nullptr || note->isTakenOff == replaced) return;
-  // Not an impulse, which Bullet would damp while it left the weight whole.
-  body.applyCentralForce(toBullet(replaced ? -note->weight : note->weight));
-  note->isTakenOff = replaced;
+  if (note == nullptr) return;
+  const Vec3 added = replacesWorld ? pull - note->weight : pull;
+  body.applyCentralForce(toBullet(added - note->added));
+  note->added = added;
 }
 
 }  // namespace fieldstep::detail

@@ -6,7 +6,8 @@
 
 namespace fieldstep::detail {
 
-/// Takes the world's gravity off a body while a field replaces it.
+/// Keeps the fields' gravity in each body's force, in place of the world's where they replace it.
+/// As an impulse it would be damped, and would make a resting body bounce.
 ///
 /// stepSimulation adds each awake body's weight to its force once, before all its substeps. A body
 /// that wakes or is added later has none, and getGravity may since have changed. So the weight is
@@ -16,21 +17,22 @@ namespace fieldstep::detail {
 /// total torque, which therefore holds the place of its note.
 class WeightLedger {
  public:
-  /// Whether no weight may have to be given back.
+  /// Whether no change of a force may have to be undone.
   bool isEmpty() const { return notes_.empty(); }
 
   /// A substep takes one of these two. Without `keepsNotes`, the ledger empties at the next step.
   void open(BulletBodyList bodies, bool keepsNotes);
   void skip() { missedLastSubstep_ = true; }
 
-  /// After `open`.
-  void setReplaced(btRigidBody& body, bool replaced);
+  /// After `open`. `pull` is in newtons, and takes the place of the last substep's.
+  void setPull(btRigidBody& body, Vec3 pull, bool replacesWorld);
 
  private:
   struct Note {
     const btRigidBody* body;
-    Vec3 weight;  // N, before the linear factor.
-    bool isTakenOff;
+    // N, before the linear factor.
+    Vec3 weight;
+    Vec3 added;
   };
 
   Note* noteOf(const btRigidBody& body);
