@@ -150,7 +150,10 @@ if(TARGET fieldstep::bullet)
   fieldstep_add_tests(bullet
     bullet/host_fields_test.cpp
     bullet/host_gravity_test.cpp
-    bullet/host_traps_test.cpp)
+    bullet/host_traps_test.cpp
+    bullet/solver_motion_test.cpp
+    bullet/solver_rules_test.cpp
+    bullet/solver_shapes_test.cpp)
   target_link_libraries(test_bullet PRIVATE fieldstep::bullet)
   if(TARGET fieldstep::scene)
     target_sources(test_bullet PRIVATE bullet/host_scene_test.cpp)
