@@ -31,7 +31,7 @@ int main() {
     world.addBody(crate);
   }
 
-  for (int step = 0; step < 10 * 60; ++step) world.step(1.0 / 60);
+  for (int step = 0; step < 30 * 60; ++step) world.step(1.0 / 60);
 
   int resting = 0;
   for (Node& crate : crates) {

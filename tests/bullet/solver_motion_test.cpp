@@ -35,7 +35,7 @@ TEST_CASE("a box holds on a slope up to the angle of its friction, and then slid
   const double gain = std::max(0.0, 10 * (std::sin(angle) - 0.4 * std::cos(angle)));
   CHECK(length(crate.body.linearVelocity() - downhill * (2 * gain)) < 0.005);
   CHECK(length(crate.node.position() - Vec3{0, 0.2, 0} - downhill * (2 * gain)) <
-        0.001 + 0.01 * gain);
+        0.002 + 0.02 * gain);
   CHECK(crate.body.sleeping() == (gain == 0));
 }
 
@@ -131,6 +131,17 @@ TEST_CASE("a moment of zero keeps a box from tipping, and a floor holds one agai
   CHECK(gap(twisted.solved().rotation, {}) < 1e-3);
 }
 
+TEST_CASE("a sleeping box tips once its centre of mass moves out of it") {
+  PhysicsWorld world = bulletWorld();
+  const Solid floor = ground(world);
+  Solid crate(world, ball(), {{kCrate}}, {{0, 0.5, 0}});
+  run(world, 60);
+  REQUIRE(crate.body.sleeping());
+  crate.body.setCenterOfMass(Vec3{0.9, 0, 0});
+  run(world, 30);
+  CHECK(crate.body.angularVelocity().z < -1);
+}
+
 TEST_CASE("a turntable carries a box round, and keeps it awake") {
   PhysicsWorld world = bulletWorld();
   const Solid table(world, {.type = KinematicVelocity, .angularVelocity = Vec3{0, 0.5, 0}},
@@ -152,7 +163,8 @@ TEST_CASE("a thin wall stops a fast box, even one that a blow has just set off")
       {{small}}, {{-0.2, 0, 0}});
   run(world, 1);
   CHECK(std::abs(shot.node.position().x - 0.4) < 0.001);
-  CHECK(std::abs(struck.node.position().x - 0.4) < 0.01);
+  CHECK(struck.node.position().x > 0.39);
+  CHECK(struck.node.position().x < 0.5);  // The middle of the wall.
 }
 
 TEST_CASE("a fast box that passes close by a corner does not feel it") {

@@ -39,7 +39,7 @@ TEST_CASE("a stack of each shape sleeps at its true height on each kind of floor
   const Box box{{half, half, half}};
   const Collider left{Capsule{half, scale}, {{0, 0, -scale}, kOnItsSide}};
   const Collider right{Capsule{half, scale}, {{0, 0, scale}, kOnItsSide}};
-  const Collider deck{Box{{scale, half, scale}}};
+  const Collider deck{Box{{scale, half, 1.5 * scale}}};
   using Layers = std::vector<std::vector<Collider>>;
   const std::vector<Layers> stacks{Layers(5, {{box}}),
                                    Layers(4, {{Cylinder{half, half}}}),
@@ -156,6 +156,8 @@ TEST_CASE("flat shapes tumble and stack exactly in their plane") {
   for (int i = 0; i < 5; ++i)
     tower.push_back(loose(world, {Rectangle{0.5, 0.25}}, {{0.02 * i, 0.3 + 0.55 * i, 0}}));
   const Solid plank = loose(world, {Rectangle{1, 0.1}}, {{5, 2, 0}, turnAboutZ(1)});
+  const Solid hill(world, {.type = Static}, {{Circle{2}}}, {{-10, 0, 0}});
+  const Solid lid = loose(world, {Rectangle{0.5, 0.25}}, {{-9.9, 2.3, 0}});
   const Solid pill = loose(world, {Capsule{0.2, 0.5}}, {{10, 2, 0}, turnAboutZ(0.5)});
   run(world, 300);
   const auto check = [](const Solid& solid, double height) {
@@ -167,6 +169,8 @@ TEST_CASE("flat shapes tumble and stack exactly in their plane") {
   for (int i = 0; i < 5; ++i) check(tower[i], 0.25 + 0.5 * i);
   check(plank, 0.1);
   check(pill, 0.2);
+  CHECK(std::abs(lid.node.position().y - 2.25) < 0.005);
+  CHECK(lid.body.sleeping());
 }
 
 TEST_CASE("crates dropped all round a small planet each come to rest on its surface") {

@@ -60,7 +60,10 @@ Stance stanceOf(const BodyArena& bodies, BodyHandle body) {
   const std::size_t row = bodies.rowOf(body);
   const std::size_t at = bodies.rigidRowOf(row);
   const RigidArena& rigid = bodies.rigid();
-  return {{bodies.positions()[row], rigid.rotation(at)}, rigid.centers[at], rigid.modes[at].type};
+  return {{bodies.positions()[row], rigid.rotation(at)},
+          rigid.centers[at],
+          bodies.masses()[row],
+          rigid.modes[at].type};
 }
 
 btVector3 Body::armTo(const btVector3& point) const {

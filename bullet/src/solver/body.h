@@ -59,6 +59,7 @@ struct Motion {
 struct Stance {
   Pose center;  ///< Of mass, with the body's rotation.
   Vec3 localCenter;
+  double mass = 0;
   BodyType type = BodyType::Static;
 
   friend bool operator==(const Stance&, const Stance&) = default;
@@ -69,9 +70,9 @@ Stance stanceOf(const BodyArena& bodies, BodyHandle body);
 /// What contacts need of one of the kernel's bodies.
 struct Body : std::enable_shared_from_this<Body> {
   enum class State {
-    Still,    ///< Static, or kinematic and at rest.
-    Driven,   ///< Kinematic and moving.
-    Awake,    ///< Dynamic, as is the next.
+    Still,   ///< Static, or kinematic and at rest.
+    Driven,  ///< Kinematic and moving.
+    Awake,   ///< Dynamic, as is the next.
     Asleep,
     Removed,  ///< It lasts until its contacts have ended.
   };
@@ -82,15 +83,16 @@ struct Body : std::enable_shared_from_this<Body> {
   Ccd ccd;
 
   State state = State::Still;
-  Stance stance;            ///< At the start of the substep.
-  Stance settled;           ///< At the end of the last step.
-  bool isDisturbed = true;  ///< It was added, removed, moved or changed since then.
-  bool isLost = false;      ///< Its numbers have overflowed, or are about to.
-  bool mustLook = false;    ///< For new contacts, in this substep.
+  Stance stance;             ///< At the start of the substep.
+  Stance settled;            ///< At the end of the last step.
+  bool isDisturbed = true;   ///< It was added, removed, moved or changed since then.
+  bool isReweighed = false;  ///< Its mass or its centre changed, which may upset its balance.
+  bool isLost = false;       ///< Its numbers have overflowed, or are about to.
+  bool mustLook = false;     ///< For new contacts, in this substep.
 
-  Motion start;   ///< Of the substep.
-  Motion free;    ///< After the substep's loads.
-  Motion solved;  ///< After its contacts too.
+  Motion start;    ///< Of the substep.
+  Motion free;     ///< After the substep's loads.
+  Motion solved;   ///< After its contacts too.
   int proxy = -1;  ///< Its place in the ContactSolver, during a substep.
 
   bool isDynamic() const { return stance.type == BodyType::Dynamic; }

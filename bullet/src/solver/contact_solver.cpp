@@ -17,6 +17,9 @@ constexpr double kSlipping = 1e-3;
 /// In the heaviest known mass: no body moves it, but colliders still stop it.
 constexpr double kUnknownMass = 1e12;
 
+/// The share of the usual substep that is remembered through each shorter one.
+constexpr double kForgetting = 0.9;
+
 /// Of A, as B sees it.
 btVector3 velocityAt(const Pair& pair, const Point& point, Motion Body::*motion) {
   const Body& a = *pair.a->body;
@@ -36,48 +39,20 @@ double restitutionOf(const Pair& pair) {
   return std::max(pair.a->contact.restitution, pair.b->contact.restitution);
 }
 
+void carryForces(Patch& patch, double share) {
+  for (Point& point : patch.points()) {
+    if (point.bounces) continue;
+    point.carried = {std::lerp(point.carried.normal, point.solved.normal, share),
+                     point.carried.friction.lerp(point.solved.friction, share)};
+  }
+}
+
 /// 0 unless it is dynamic, and its mass is known.
 double massOf(const Body& body, const BodyArena& bodies) {
   return body.isDynamic() ? bodies.masses()[bodies.rowOf(body.handle)] : 0;
 }
 
 }  // namespace
-
-void WarmSolver::setFriction(const btSolverConstraint& contact, double first, double second) {
-  int index = contact.m_frictionIndex;
-  for (const double impulse : {first, second}) {
-    btSolverConstraint& row = m_tmpSolverContactFrictionConstraintPool[index++];
-    btSolverBody& a = m_tmpSolverBodyPool[row.m_solverBodyIdA];
-    btSolverBody& b = m_tmpSolverBodyPool[row.m_solverBodyIdB];
-    const double change = impulse - std::exchange(row.m_appliedImpulse, impulse);
-    a.internalApplyImpulse(row.m_contactNormal1 * a.m_invMass, row.m_angularComponentA, change);
-    b.internalApplyImpulse(row.m_contactNormal2 * b.m_invMass, row.m_angularComponentB, change);
-  }
-}
-
-void WarmSolver::convertContacts(btPersistentManifold** manifolds, int count,
-                                 const btContactSolverInfo& info) {
-  btSequentialImpulseConstraintSolver::convertContacts(manifolds, count, info);
-  for (int i = 0; i < m_tmpSolverContactConstraintPool.size(); ++i) {
-    const btSolverConstraint& contact = m_tmpSolverContactConstraintPool[i];
-    const auto& point = *static_cast<const btManifoldPoint*>(contact.m_originalContactPoint);
-    setFriction(contact, point.m_appliedImpulseLateral1, point.m_appliedImpulseLateral2);
-  }
-}
-
-btScalar WarmSolver::solveSingleIteration(int iteration, btCollisionObject** bodies, int bodyCount,
-                                          btPersistentManifold** manifolds, int manifoldCount,
-                                          btTypedConstraint** joints, int jointCount,
-                                          const btContactSolverInfo& info, btIDebugDraw* drawer) {
-  const btScalar residual = btSequentialImpulseConstraintSolver::solveSingleIteration(
-      iteration, bodies, bodyCount, manifolds, manifoldCount, joints, jointCount, info, drawer);
-  // Bullet skips the friction of a point that has let go, and so would leave it acting.
-  for (int i = 0; i < m_tmpSolverContactConstraintPool.size(); ++i) {
-    const btSolverConstraint& contact = m_tmpSolverContactConstraintPool[i];
-    if (contact.m_appliedImpulse <= 0) setFriction(contact, 0, 0);
-  }
-  return residual;
-}
 
 void ContactSolver::enlist(std::span<Pair* const> pairs, const BodyArena& bodies) {
   members_.clear();
@@ -96,8 +71,11 @@ void ContactSolver::enlist(std::span<Pair* const> pairs, const BodyArena& bodies
   massUnit_ = heaviest > 0 ? heaviest : 1;
   while (proxies_.size() < members_.size()) proxies_.emplace_back(0, nullptr, nullptr);
   starts_.resize(members_.size());
-  proxyList_.resize(members_.size());
   for (std::size_t index = 0; index < members_.size(); ++index) makeProxy(index, bodies);
+  int fixedCount = 0;  // A thread-safe Bullet finds kinematic bodies in a table, by this index.
+  for (const Body* body : members_) {
+    if (!body->isDynamic()) proxies_[body->proxy].setWorldArrayIndex(fixedCount++);
+  }
 }
 
 /// Bullet's body stands at the centre of mass, along the principal axes.
@@ -108,7 +86,6 @@ void ContactSolver::makeProxy(std::size_t index, const BodyArena& bodies) {
   starts_[index] = toBullet(Pose{position, composed(rotation, bodies.rigid().inertia(at).axes)});
 
   btRigidBody& proxy = proxies_[index];
-  proxyList_[index] = &proxy;
   const double mass = massOf(body, bodies);
   const double share = mass > 0 ? mass / massUnit_ : kUnknownMass;
   proxy.setMassProps(body.isDynamic() ? share : 0, {0, 0, 0});
@@ -117,8 +94,7 @@ void ContactSolver::makeProxy(std::size_t index, const BodyArena& bodies) {
   proxy.setLinearFactor({1, 1, isFlat_ ? 0.0 : 1.0});
   proxy.setAngularFactor(isFlat_ ? btVector3(0, 0, 1) : btVector3(1, 1, 1));
   proxy.setCollisionFlags(body.isDynamic() ? 0 : btCollisionObject::CF_KINEMATIC_OBJECT);
-  proxy.setWorldArrayIndex(body.proxy);  // A thread-safe Bullet finds kinematic bodies by it.
-  proxy.setFlags(0);                     // The kernel has added the gyroscopic term.
+  proxy.setFlags(0);  // The kernel has added the gyroscopic term.
 }
 
 btManifoldPoint ContactSolver::manifoldPointOf(const Pair& pair, const Patch& patch,
@@ -134,9 +110,12 @@ btManifoldPoint ContactSolver::manifoldPointOf(const Pair& pair, const Patch& pa
   made.m_combinedFriction =
       std::sqrt(frictionOf(pair.a->contact, slips)) * std::sqrt(frictionOf(pair.b->contact, slips));
 
-  // Bullet limits friction along two axes apart. It is Coulomb's if one of them takes it all.
+  made.m_combinedRollingFriction = patch.footprint;
+  made.m_combinedSpinningFriction = patch.footprint * made.m_combinedFriction;
+
+  // Bullet limits friction along two axes apart, so one of them should take it all.
   const btVector3 slip = across(normal, velocityAt(pair, point, &Body::free));
-  const btVector3 held = across(normal, point.friction);
+  const btVector3 held = across(normal, point.carried.friction);
   const btVector3& load = slips || held.isZero() ? slip : held;
   btVector3& first = made.m_lateralFrictionDir1;
   btVector3& second = made.m_lateralFrictionDir2;
@@ -148,20 +127,28 @@ btManifoldPoint ContactSolver::manifoldPointOf(const Pair& pair, const Patch& pa
   made.m_contactPointFlags = BT_CONTACT_FLAG_LATERAL_FRICTION_INITIALIZED;
 
   const double toImpulse = info_.m_timeStep / massUnit_;
-  made.m_appliedImpulse = point.force * toImpulse;
+  made.m_appliedImpulse = point.carried.normal * toImpulse;
   made.m_appliedImpulseLateral1 = held.dot(first) * toImpulse;
   made.m_appliedImpulseLateral2 = held.dot(second) * toImpulse;
   return made;
 }
 
-void ContactSolver::run(std::span<Pair* const> pairs) {
-  for (std::size_t index = 0; index < members_.size(); ++index) {
-    btRigidBody& proxy = proxies_[index];
-    proxy.setWorldTransform(starts_[index]);
-    proxy.updateInertiaTensor();
-    proxy.setLinearVelocity(members_[index]->free.velocity);
-    proxy.setAngularVelocity(members_[index]->free.spin);
+void ContactSolver::findIslands(std::span<Pair* const> pairs) {
+  links_.clear();
+  for (const Pair* pair : pairs) {
+    if (!pair->b->body->isDynamic()) continue;
+    links_.push_back({static_cast<std::uint32_t>(pair->first->proxy),
+                      static_cast<std::uint32_t>(pair->second->proxy)});
   }
+  islands_.find(members_.size(), links_, {});
+  pairs_.assign(pairs.begin(), pairs.end());
+  std::ranges::sort(pairs_, {}, [&](const Pair* pair) {
+    return std::tuple(islands_.of(pair->a->body->proxy), pair->first->id, pair->second->id,
+                      pair->firstCollider, pair->secondCollider);
+  });
+}
+
+void ContactSolver::solveIsland(std::span<Pair* const> pairs) {
   // Calls `visit(pair, patch, point, slot)`, where the slot is its place in a manifold.
   const auto forEachPoint = [&](auto visit) {
     for (Pair* pair : pairs) {
@@ -184,19 +171,36 @@ void ContactSolver::run(std::span<Pair* const> pairs) {
   });
   manifoldList_.clear();
   for (btPersistentManifold& manifold : manifolds_) manifoldList_.push_back(&manifold);
-  solver_.solveGroup(proxyList_.data(), static_cast<int>(proxyList_.size()), manifoldList_.data(),
-                     static_cast<int>(manifoldList_.size()), nullptr, 0, info_, nullptr, nullptr);
+  if (manifolds_.empty()) return;
+  // It finds the bodies through the manifolds.
+  solver_.solveGroup(nullptr, 0, manifoldList_.data(), static_cast<int>(manifoldList_.size()),
+                     nullptr, 0, info_, nullptr, nullptr);
 
   std::size_t used = 0;
   const double toForce = massUnit_ / info_.m_timeStep;
   forEachPoint([&](const Pair&, const Patch&, Point& point, int slot) {
     if (slot == 0) ++used;
     const btManifoldPoint& done = manifolds_[used - 1].getContactPoint(slot);
-    point.force = done.m_appliedImpulse * toForce;
-    point.friction = (done.m_lateralFrictionDir1 * done.m_appliedImpulseLateral1 +
-                      done.m_lateralFrictionDir2 * done.m_appliedImpulseLateral2) *
-                     toForce;
+    point.solved.normal = done.m_appliedImpulse * toForce;
+    point.solved.friction = (done.m_lateralFrictionDir1 * done.m_appliedImpulseLateral1 +
+                             done.m_lateralFrictionDir2 * done.m_appliedImpulseLateral2) *
+                            toForce;
   });
+}
+
+void ContactSolver::run() {
+  for (std::size_t index = 0; index < members_.size(); ++index) {
+    btRigidBody& proxy = proxies_[index];
+    proxy.setWorldTransform(starts_[index]);
+    proxy.updateInertiaTensor();
+    proxy.setLinearVelocity(members_[index]->free.velocity);
+    proxy.setAngularVelocity(members_[index]->free.spin);
+  }
+  const auto islandOf = [&](const Pair* pair) { return islands_.of(pair->a->body->proxy); };
+  for (auto next = pairs_.begin(); next != pairs_.end();) {
+    const auto end = std::ranges::upper_bound(next, pairs_.end(), islandOf(*next), {}, islandOf);
+    solveIsland({std::exchange(next, end), end});
+  }
   for (std::size_t index = 0; index < members_.size(); ++index) {
     if (!members_[index]->isDynamic()) continue;
     members_[index]->solved = {proxies_[index].getLinearVelocity(),
@@ -213,6 +217,7 @@ void ContactSolver::solve(std::span<Pair* const> pairs, const BodyArena& bodies,
   info_.m_solverMode = SOLVER_USE_WARMSTARTING | SOLVER_USE_2_FRICTION_DIRECTIONS |
                        SOLVER_ENABLE_FRICTION_DIRECTION_CACHING;
   info_.m_warmstartingFactor = 1;
+  info_.m_leastSquaresResidualThreshold = 1e-26;  // (m/s)^2, at which an island stops early.
   info_.m_restitutionVelocityThreshold = 0;
   // The whole of each push moves the bodies, and none of it gives them speed.
   info_.m_splitImpulsePenetrationThreshold = 0;
@@ -220,7 +225,8 @@ void ContactSolver::solve(std::span<Pair* const> pairs, const BodyArena& bodies,
   mostPush_ = settings.contacts.maxSeparationSpeed * info_.m_timeStep;
   isFlat_ = isFlat;
   enlist(pairs, bodies);
-  if (!pairs.empty()) run(pairs);
+  findIslands(pairs);
+  run();
 }
 
 /// One that nothing pressed keeps the bits of its free motion.
@@ -243,16 +249,17 @@ void ContactSolver::move(std::size_t index, BodyArena& bodies) const {
 }
 
 /// As in the kernel, a hit must be faster than twice what the loads add in a substep.
-bool ContactSolver::findBounces(std::span<Pair* const> pairs) const {
+bool ContactSolver::findBounces() const {
   const auto gainOf = [](const Body& body) {
     return body.free.velocity.distance(body.start.velocity);
   };
   bool found = false;
-  for (Pair* pair : pairs) {
+  for (Pair* pair : pairs_) {
     if (restitutionOf(*pair) == 0) continue;
     const double least = 2 * std::max(gainOf(*pair->first), gainOf(*pair->second));
     for (Patch& patch : pair->patches) {
-      if (std::ranges::none_of(patch.points(), [](const Point& one) { return one.force > 0; }))
+      if (std::ranges::none_of(patch.points(),
+                               [](const Point& one) { return one.solved.normal > 0; }))
         continue;
       for (Point& point : patch.points()) {
         const double speed = -velocityAt(*pair, point, &Body::free).dot(patch.normal);
@@ -266,29 +273,26 @@ bool ContactSolver::findBounces(std::span<Pair* const> pairs) const {
 
 void ContactSolver::noteMeetings(Pair& pair, const BodyArena& bodies) const {
   const bool isWeighed = massOf(*pair.first, bodies) > 0 || massOf(*pair.second, bodies) > 0;
-  for (Patch& patch : pair.patches) {
+  for (const Patch& patch : pair.patches) {
     double force = 0;
-    for (const Point& point : patch.points()) force += point.force;
-    Point middle = *std::ranges::min_element(patch.points(), {}, &Point::gap);
-    if (!(force > 0) && middle.gap > pair.slop()) continue;
-    if (force > 0) middle = {{0, 0, 0}, {0, 0, 0}};
-    for (Point& point : patch.points()) {
-      if (force > 0) {
-        middle.onA += point.onA * (point.force / force);
-        middle.onB += point.onB * (point.force / force);
-      }
-      // A blow tells nothing of the next substep's force, and nor does a mass that was made up.
-      if (point.bounces || !isWeighed) point = {point.onA, point.onB, point.gap};
+    for (const Point& point : patch.points()) force += point.solved.normal;
+    const Point& nearest = *std::ranges::min_element(patch.points(), {}, &Point::gap);
+    if (!(force > 0) && nearest.gap > pair.slop()) continue;
+    Point middle = nearest;
+    for (const Point& point : patch.points()) {
+      const double share = force > 0 ? point.solved.normal / force : 0;
+      middle.onA += (point.onA - nearest.onA) * share;
+      middle.onB += (point.onB - nearest.onB) * share;
     }
     pair.noteMeeting(middle.onA, middle.onB, patch.normal,
                      isWeighed ? force * info_.m_timeStep : 0);
   }
 }
 
-void ContactSolver::finish(std::span<Pair* const> pairs, BodyArena& bodies, Overflow& earliest) {
+void ContactSolver::finish(BodyArena& bodies, Overflow& earliest) {
   // The first solve brings a body to the surface, and a second gives it the speed to leave.
   for (std::size_t index = 0; index < members_.size(); ++index) move(index, bodies);
-  if (findBounces(pairs)) run(pairs);
+  if (findBounces()) run();
   for (const Body* body : members_) {
     if (!body->isDynamic()) continue;
     const std::size_t row = bodies.rowOf(body->handle);
@@ -296,7 +300,14 @@ void ContactSolver::finish(std::span<Pair* const> pairs, BodyArena& bodies, Over
     bodies.editRigid().spins[bodies.rigidRowOf(row)] = fromBullet(body->solved.spin);
     reportIfNonFinite(bodies, row, earliest);
   }
-  for (Pair* pair : pairs) noteMeetings(*pair, bodies);
+
+  // In a substep that is unusually short, such as a frame's remainder, the forces are mostly what
+  // it takes to stop the last one's errors. They count for as little as it lasted.
+  usualSubstep_ = std::max(info_.m_timeStep, usualSubstep_ * kForgetting);
+  for (Pair* pair : pairs_) {
+    noteMeetings(*pair, bodies);
+    for (Patch& patch : pair->patches) carryForces(patch, info_.m_timeStep / usualSubstep_);
+  }
 }
 
 }  // namespace fieldstep::detail::bullet

@@ -107,6 +107,8 @@ void Contacts::beginStep() {
     if (!body) continue;
     const Stance now = stanceOf(bodies, body->handle);
     body->isDisturbed |= now != body->settled;
+    body->isReweighed =
+        now.mass != body->settled.mass || now.localCenter != body->settled.localCenter;
     if (body->isDisturbed || now != body->stance) body->place(now);
     body->start = body->free = body->solved = {};
     body->isLost = false;
@@ -118,7 +120,9 @@ void Contacts::beginStep() {
     if (body->moves() || body->isDisturbed) moving_.push_back(body.get());
   }
   pairs_.beginStep();
-  wakeLinked([](const Body& body) { return body.moves() || body.isDisturbed; });
+  wakeLinked([](const Body& body, const Body& sleeper) {
+    return body.moves() || body.isDisturbed || sleeper.isReweighed;
+  });
   sleep_.beforeStep(bodies, world_->settings.sleep);
 }
 
@@ -136,16 +140,17 @@ void Contacts::prepare(int substep) {
   }
 }
 
-/// Wakes the islands that are linked to a body which `stirs`, and returns whether there were any.
-bool Contacts::wakeLinked(bool (*stirs)(const Body&)) {
+/// Wakes the islands that are linked to a body which `stirs` them, and returns whether there were
+/// any.
+bool Contacts::wakeLinked(Stirs stirs) {
   links_.clear();
   stirred_.clear();
   pairs_.forEach([&](const Pair& pair) {
     if (!pair.isLinked) return;
     const bool firstSleeps = pair.first->state == State::Asleep;
     const bool secondSleeps = pair.second->state == State::Asleep;
-    if (firstSleeps && stirs(*pair.second)) stirred_.push_back(pair.first.get());
-    if (secondSleeps && stirs(*pair.first)) stirred_.push_back(pair.second.get());
+    if (firstSleeps && stirs(*pair.second, *pair.first)) stirred_.push_back(pair.first.get());
+    if (secondSleeps && stirs(*pair.first, *pair.second)) stirred_.push_back(pair.second.get());
     if (firstSleeps && secondSleeps) {
       links_.push_back({pair.first->handle.index, pair.second->handle.index});
     }
@@ -220,7 +225,7 @@ void Contacts::resolve(Overflow& earliest) {
     body->mustLook = true;
   }
   // A sleeper that was put beside another leaves it alone.
-  const auto stirs = [](const Body& body) {
+  const auto stirs = [](const Body& body, const Body& /*sleeper*/) {
     return body.moves() || (body.isDisturbed && !body.isDynamic());
   };
   for (int look = 0; look == 0 || (look < kMostLooks && findDeflected()); ++look) {
@@ -231,7 +236,7 @@ void Contacts::resolve(Overflow& earliest) {
     solver_.solve(pressing_, world_->bodies, world_->settings, isFlat_);
   }
   sense();
-  solver_.finish(pressing_, world_->bodies, earliest);
+  solver_.finish(world_->bodies, earliest);
 }
 
 void Contacts::findFootings() {

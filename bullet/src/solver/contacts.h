@@ -20,13 +20,15 @@ class Contacts final : public ForeignContacts {
   const std::vector<ContactEvent>& events() const { return events_; }
 
  private:
+  using Stirs = bool (*)(const Body& body, const Body& sleeper);
+
   void prepare(int substep) override;
   void resolve(Overflow& earliest) override;
   std::span<const BodyHandle> finish() override;
 
   void beginStep();
   void drive(Body& body, int substep) const;
-  bool wakeLinked(bool (*stirs)(const Body&));
+  bool wakeLinked(Stirs stirs);
   bool lookAround();
   bool findDeflected();
   void sense();

@@ -60,12 +60,10 @@ Gap gapBetween(const PlacedConvex& a, const PlacedConvex& b, bool isFlat, const 
   return {normal, cores.witnesses[0] - normal * skin, cores.distance - skin - skinOf(b, normal)};
 }
 
-/// Widens the point or line of a curved surface to all that lies within `slop` of a face upon it.
-/// On one point, a crate would rock and spin on a planet for ever.
-void flatten(Polygon& line, const btVector3& normal, double curveRadius, double slop) {
+/// Widens a point or a line to a rectangle.
+void widen(Polygon& line, const btVector3& normal, double reach) {
   const btVector3 from = line[0];
   const btVector3 to = line[1];
-  const double reach = std::sqrt(2 * curveRadius * slop);
   btVector3 along(0, 0, 0);
   btVector3 across = normal.cross(to - from);
   if (across.fuzzyZero()) btPlaneSpace1(normal, along, across);
@@ -83,8 +81,8 @@ void Patch::inherit(const Patch& earlier) {
   for (const Point& old : earlier.points()) {
     Point& heir = *std::ranges::min_element(
         points(), {}, [&](const Point& point) { return point.onA.distance2(old.onA); });
-    heir.force += old.force;
-    heir.friction += old.friction;
+    heir.carried.normal += old.carried.normal;
+    heir.carried.friction += old.carried.friction;
   }
 }
 
@@ -167,19 +165,29 @@ Patch PatchMaker::make(const PlacedConvex& a, const PlacedConvex& b, const Gap& 
   const double alignmentOfA = ofA_.isFace ? -ofA_.normal.dot(gap.normal) : 0;
   const double alignmentOfB = ofB_.isFace ? ofB_.normal.dot(gap.normal) + kBiasToB : 0;
   found_.clear();
+  double footprint = 0;
   if (std::max(alignmentOfA, alignmentOfB) < kAligned) {
     clipToEdge(gap.normal);
   } else if (alignmentOfA > alignmentOfB) {
     b.findFeature(-ofA_.normal, ofB_);
-    if (outlook.bIsFixed && ofB_.points.size() == 2)
-      flatten(ofB_.points, ofA_.normal, b.shape.curveRadius(), outlook.slop);
+    if (outlook.bIsFixed && ofB_.points.size() == 2) {
+      // On one point, a crate would rock and spin on a planet for ever. So it rests on all of the
+      // curve that is within the slop. Points that close together would converge too slowly.
+      const double reach = std::sqrt(2 * b.shape.curveRadius() * outlook.slop);
+      if (reach > a.shape.size() / 2) {
+        widen(ofB_.points, ofA_.normal, reach);
+      } else {
+        footprint = reach;
+      }
+    }
     clipToFace(ofA_, ofB_.points, true);
   } else {
     moved.findFeature(-ofB_.normal, ofA_);
     clipToFace(ofB_, ofA_.points, false);
   }
 
-  Patch patch{.normal = found_.empty() ? gap.normal : found_.front().normal};
+  Patch patch{.normal = found_.empty() ? gap.normal : found_.front().normal,
+              .footprint = footprint};
   const double reach = outlook.margin + std::max(0.0, -outlook.motion.dot(patch.normal));
   std::erase_if(found_, [&](const Gap& one) { return !(one.distance <= reach); });
   if (std::ranges::none_of(

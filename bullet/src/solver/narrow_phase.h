@@ -9,14 +9,19 @@
 
 namespace fieldstep::detail::bullet {
 
+/// N on A.
+struct Force {
+  double normal = 0;
+  btVector3 friction{0, 0, 0};
+};
+
 struct Point {
   btVector3 onA;  ///< Both at the start of the substep.
   btVector3 onB;
   double gap = 0;  ///< m; negative in an overlap
 
-  // N on A, from the last solve. The next one starts from them.
-  double force = 0;
-  btVector3 friction{0, 0, 0};
+  Force carried;  ///< From earlier substeps. The solver starts from it.
+  Force solved;
   bool bounces = false;
 };
 
@@ -24,8 +29,9 @@ struct Point {
 struct Patch {
   static constexpr std::size_t kMostPoints = 8;
 
-  int triangle = 0;  ///< Of B, if that is a mesh or a terrain.
-  btVector3 normal;  ///< From B toward A.
+  int triangle = 0;      ///< Of B, if that is a mesh or a terrain.
+  btVector3 normal;      ///< From B toward A.
+  double footprint = 0;  ///< m: the lever by which it resists rolling and spinning
   std::size_t count = 0;
   std::array<Point, kMostPoints> room;
 

@@ -56,6 +56,13 @@ btVector3 likelyNormal(const Part& a, const PlacedConvex& b) {
   return normal.dot(offset) < 0 ? -normal : normal;
 }
 
+/// A cheap test that spares most triangles the search.
+bool staysInFront(const PlacedConvex& a, const PlacedConvex& triangle, const btVector3& normal,
+                  const Outlook& outlook) {
+  const double height = (a.support(-normal) - triangle.support(normal)).dot(normal);
+  return height + std::min(outlook.motion.dot(normal), 0.0) > outlook.margin;
+}
+
 /// Whether the normal leans over a neighbour of the triangle, so that nothing can touch it there.
 bool isOnInnerEdge(const Part& mesh, const PlacedConvex& triangle, const Gap& gap, double probe) {
   const btVector3 normal = gap.normal * mesh.frame.getBasis();
@@ -115,6 +122,7 @@ void PatchFinder::lookAt(Pair& pair, const PlacedConvex& b, int triangle, const 
   const auto before = std::ranges::lower_bound(earlier_, triangle, {}, &Patch::triangle);
   const bool isKnown = before != earlier_.end() && before->triangle == triangle;
   const btVector3 likely = likelyNormal(*pair.a, b);
+  if (pair.b->surface && staysInFront(a, b, likely, outlook)) return;
   std::optional<Gap> gap = firstApproach(a, b, outlook, isKnown ? before->normal : likely);
   if (!gap) return;
   if (pair.b->surface && isOnInnerEdge(*pair.b, b, *gap, marginOf(pair.a->size()))) {

@@ -110,7 +110,7 @@ class PhysicsWorld {
   }
 
   // Queries, in world space, of where the solver has the bodies now. In a 2d world they must lie in
-  // the plane. With a solver other than the kernel they throw InvalidState.
+  // the plane. They throw InvalidState if the solver does not support them.
 
   std::optional<BodyHit> castRay(const Ray& ray, const BodyFilter& filter = {}) const;
   /// Moves a sphere's centre along the ray. The radius is >= 0.
