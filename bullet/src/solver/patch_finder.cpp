@@ -185,7 +185,8 @@ void PatchFinder::smoothSeams(std::span<Pair* const> pairs) {
              std::ranges::any_of(floor->patches,
                                  [&](const Patch& patch) { return liesFlush(*pair, patch); });
     };
-    if (std::ranges::any_of(std::ranges::equal_range(fixed_, partOf(pair), {}, partOf), hides)) {
+    if (std::any_of(std::ranges::lower_bound(fixed_, partOf(pair), {}, partOf),
+                    std::ranges::upper_bound(fixed_, partOf(pair), {}, partOf), hides)) {
       pair->patches.clear();
     }
   }
