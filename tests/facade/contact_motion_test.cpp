@@ -55,6 +55,35 @@ TEST_CASE("a sleeping ball falls once its support or its own collider goes") {
   CHECK(resting.body.linearVelocity() == about({0, -5, 0}));
 }
 
+TEST_CASE("a stack that is struck hard does not throw the hammer back") {
+  PhysicsWorld world = makeWorld(kEarth);
+  const Solid stack[] = {ground(world), marble(world, {0, 0.5, 0}), marble(world, {0, 1.5, 0})};
+  run(world, 5);
+  const Solid hammer = marble(world, {0, 3, 0}, {0, -30, 0});
+  for (int step = 0; step < 30; ++step) {
+    run(world, 1);
+    REQUIRE(hammer.body.linearVelocity().y < 0.1);
+  }
+  CHECK(std::abs(hammer.node.position().y - 2.5) < kSlack);
+}
+
+TEST_CASE("a very short step between ordinary ones leaves a stack at rest") {
+  const double instant = GENERATE(1e-4, 1e-9);
+  PhysicsWorldOptions options = kEarth;
+  options.sleep.enabled = false;
+  PhysicsWorld world = makeWorld(options);
+  const Solid floor = ground(world);
+  const Collider piece{isNative() ? Shape(Sphere{0.5}) : Shape(Box{{0.5, 0.5, 0.5}})};
+  std::deque<Solid> stack;
+  for (int i = 0; i < 4; ++i)
+    stack.push_back({world, {.type = Dynamic}, {piece}, {{0, 0.5 + i, 0}}});
+  for (int frame = 0; frame < 60; ++frame) {
+    world.step(kTick);
+    world.step(instant);
+    REQUIRE(length(stack.back().body.linearVelocity()) < 0.02);
+  }
+}
+
 TEST_CASE("a node that is moved by its owner carries a ball") {
   PhysicsWorld world = makeWorld(kEarth);
   Solid lift = ground(world, KinematicPosition);
