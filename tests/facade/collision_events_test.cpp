@@ -163,6 +163,26 @@ TEST_CASE("a resting ball reports its colliders, its lowest point and its weight
   CHECK(std::abs(seen[0].impulse - 3 * 10 * kTick) < 0.005);
 }
 
+TEST_CASE("a sensor that is taken from a sleeper and put back reports both") {
+  PhysicsWorld world = makeWorld(kEarth);
+  const Solid floor = ground(world);
+  Solid zone(world, {.type = Static}, {{.shape = Box{{2, 2, 2}}, .contact = {.sensor = true}}},
+             {{0, 2.2, 0}});
+  const Solid sleeper = marble(world, {0, 0.5, 0});
+  run(world, 90);
+  REQUIRE(sleeper.body.sleeping());
+  Log log;
+  logCollisions(zone.body, "zone", log);
+  zone.node.setPosition({20, 2.2, 0});
+  run(world, 3);
+  CHECK(log == Log{"zone ends 2"});
+  run(world, 90);
+  log.clear();
+  zone.node.setPosition({0, 2.2, 0});
+  run(world, 1);
+  CHECK(log == Log{"zone starts 2"});
+}
+
 TEST_CASE("a sensor reports a ball's way through it and does not slow it") {
   PhysicsWorld world = makeWorld(plain());
   Solid gate(world, {.type = Static}, {{.shape = Sphere{1}, .contact = {.sensor = true}}});

@@ -183,9 +183,11 @@ bool Contacts::lookAround() {
   pairs_.forEach([&](Pair& pair) {
     if (pair.first->mustLook || pair.second->mustLook) found |= finder_.look(pair);
     if (!finder_.hasLookedAt(pair)) return;
-    // Sleepers' contacts neither start nor end, while they can still meet.
+    // Sleepers' contacts neither start nor end, while they can still meet and no sensor is moved.
     const bool isAwake = hasAny(pair, State::Awake);
-    pair.mayHaveChanged |= isAwake || pair.a == nullptr || !hasAny(pair, State::Asleep);
+    pair.mayHaveChanged |=
+        isAwake || pair.a == nullptr || !hasAny(pair, State::Asleep) ||
+        (pair.isSensor() && (pair.first->isDisturbed || pair.second->isDisturbed));
     if (isAwake && !pair.patches.empty()) pressing_.push_back(&pair);
   });
   for (Body* body : moving_) body->mustLook = false;
