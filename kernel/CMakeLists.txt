@@ -38,6 +38,7 @@ fieldstep_add_module(kernel
   src/sleep.cpp
   src/snapshot.cpp
   src/snapshot_bytes.cpp
+  src/snapshot_envelope.cpp
   src/soft/engagement.cpp
   src/soft/folding.cpp
   src/soft/group_solver.cpp

@@ -8,6 +8,7 @@
 #include "facade/src/contacts.h"
 #include "fields/src/collider_checks.h"
 #include "kernel/src/contacts/contact_data.h"
+#include "kernel/src/hash_bytes.h"
 #include "layouts/src/bytes.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"

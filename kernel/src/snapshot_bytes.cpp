@@ -2,13 +2,11 @@
 // section, written only when it is not at its default, so that older snapshots stay readable.
 
 #include <algorithm>
-#include <array>
-#include <string>
 
 #include "kernel/src/contacts/contact_data.h"
 #include "kernel/src/failure.h"
 #include "kernel/src/snapshot_data.h"
-#include "layouts/src/bytes.h"
+#include "kernel/src/snapshot_envelope.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
 
@@ -18,8 +16,8 @@ using namespace detail;
 
 namespace {
 
-constexpr std::array<char, 8> kMagic{'F', 'S', 'T', 'P', 'S', 'N', 'A', 'P'};
-constexpr std::uint32_t kFormat = 1;
+constexpr Envelope kWorldEnvelope{
+    {'F', 'S', 'T', 'P', 'S', 'N', 'A', 'P'}, 1, "a fieldstep snapshot"};
 
 enum class Section : std::uint32_t {
   World = 1,
@@ -53,28 +51,6 @@ void streamFailure(Stream& stream, Failure& failure) {
 template <class Stream, class Sleep>
 void streamSleep(Stream& stream, Sleep& sleep) {
   stream(sleep.enabled, sleep.linearThreshold, sleep.angularThreshold, sleep.timeThreshold);
-}
-
-template <class Write>
-void writeSection(ByteWriter& out, Section section, Write write) {
-  out(section, std::uint64_t{0});
-  const std::size_t start = out.bytes.size();
-  write();
-  const std::uint64_t length = out.bytes.size() - start;
-  std::memcpy(out.bytes.data() + start - sizeof(length), &length, sizeof(length));
-}
-
-template <class Read>
-void readSection(ByteReader& in, Section section, Read read) {
-  requireIntact(in.read<Section>() == section, "sections");
-  ByteReader contents(in.take(in.read<std::uint64_t>()));
-  read(contents);
-  requireIntact(contents.atEnd(), "lengths");
-}
-
-template <class Read>
-void readIfPresent(ByteReader& in, Section section, Read read) {
-  if (!in.atEnd() && ByteReader(in).read<Section>() == section) readSection(in, section, read);
 }
 
 void writeOptionalSections(ByteWriter& out, const SnapshotData& world) {
@@ -136,26 +112,6 @@ void readOptionalSections(ByteReader& in, SnapshotData& world, FieldEntries& fie
   });
 }
 
-/// Checks the envelope, and returns the sections.
-ByteReader open(std::span<const std::byte> bytes) {
-  const auto magic = std::as_bytes(std::span(kMagic));
-  if (bytes.size() < magic.size() || !std::equal(magic.begin(), magic.end(), bytes.begin())) {
-    throw Error(ErrorCode::InvalidSnapshot, "these bytes are not a fieldstep snapshot");
-  }
-  constexpr std::size_t kChecksumBytes = sizeof(std::uint64_t);
-  const std::span<const std::byte> covered = bytes.first(bytes.size() - kChecksumBytes);
-  if (covered.size() < magic.size() + sizeof(kFormat) ||
-      ByteReader(bytes.last(kChecksumBytes)).read<std::uint64_t>() != hashBytes(covered)) {
-    refuseSnapshot("is damaged or cut short: its checksum does not match");
-  }
-  ByteReader in(covered.subspan(magic.size()));
-  if (const auto format = in.read<std::uint32_t>(); format != kFormat) {
-    refuseSnapshot("has format " + std::to_string(format) +
-                   ", but this version reads only format " + std::to_string(kFormat));
-  }
-  return in;
-}
-
 void checkState(const WorldData& world) {
   checkSettings(world.settings);
   requireFinite("time", world.clock.origin);
@@ -184,7 +140,7 @@ void readWorld(ByteReader& in, SnapshotData& world) {
   readSection(in, Section::Bodies, [&](ByteReader& section) { world.bodies.read(section); });
   readOptionalSections(in, world, *entries);
   FieldListAccess::exchange(world.fields, entries);
-  if (!in.atEnd()) refuseSnapshot("has a section that this version does not know");
+  requireNoMoreSections(in);
   checkState(world);
 }
 
@@ -192,8 +148,7 @@ void readWorld(ByteReader& in, SnapshotData& world) {
 
 std::vector<std::byte> Snapshot::toBytes() const {
   const SnapshotData& world = data();
-  ByteWriter out;
-  out(kMagic, kFormat);
+  ByteWriter out = kWorldEnvelope.begin();
   writeSection(out, Section::World, [&] {
     streamWorld(out, world);
     out(world.failure.has_value());
@@ -202,12 +157,11 @@ std::vector<std::byte> Snapshot::toBytes() const {
   writeSection(out, Section::Fields, [&] { FieldListAccess::inside(world.fields).write(out); });
   writeSection(out, Section::Bodies, [&] { world.bodies.write(out); });
   inStandardFloatMode([&] { writeOptionalSections(out, world); });
-  out(hashBytes(out.bytes));
-  return std::move(out.bytes);
+  return Envelope::seal(std::move(out));
 }
 
 Snapshot Snapshot::fromBytes(std::span<const std::byte> bytes) {
-  ByteReader in = open(bytes);
+  ByteReader in = kWorldEnvelope.open(bytes);
   Snapshot snapshot;
   snapshot.data_ = std::make_unique<SnapshotData>();
   refusingBadValues([&] { inStandardFloatMode([&] { readWorld(in, *snapshot.data_); }); });

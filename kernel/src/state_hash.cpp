@@ -13,6 +13,7 @@
 #include "fields/src/parameter_members.h"
 #include "fields/src/shape_bytes.h"
 #include "kernel/src/contacts/contact_data.h"
+#include "kernel/src/hash_bytes.h"
 #include "kernel/src/world_state.h"
 #include "layouts/src/bytes.h"
 

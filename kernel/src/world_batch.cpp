@@ -1,58 +1,20 @@
 #include "fieldstep/world_batch.h"
 
-#include <algorithm>
-#include <mutex>
 #include <utility>
 
+#include "kernel/src/error_list.h"
 #include "kernel/src/failure.h"
 #include "kernel/src/parallel.h"
+#include "kernel/src/prefetch.h"
 #include "kernel/src/scoped_flag.h"
 #include "kernel/src/stepping.h"
 #include "layouts/src/checks.h"
-#include "layouts/src/float_mode.h"
 
 namespace fieldstep {
 
 using namespace detail;
 
 namespace {
-
-class ErrorList {
- public:
-  /// Runs `work` for one world, and keeps what it throws.
-  template <class Work>
-  void guard(std::size_t world, Work work) {
-    try {
-      inStandardFloatMode(work);
-    } catch (const std::exception& error) {
-      add({world, error.what(), std::current_exception()});
-    } catch (...) {
-      add({world, "an exception that is not a std::exception", std::current_exception()});
-    }
-  }
-
-  std::vector<WorldError> takeInOrder() {
-    std::sort(errors_.begin(), errors_.end(),
-              [](const WorldError& a, const WorldError& b) { return a.world < b.world; });
-    return std::move(errors_);
-  }
-
- private:
-  void add(WorldError error) {
-    const std::scoped_lock lock(mutex_);
-    errors_.push_back(std::move(error));
-  }
-
-  std::mutex mutex_;
-  std::vector<WorldError> errors_;
-};
-
-void prefetchBytes(const void* start, std::size_t bytes) {
-  if (start == nullptr) return;
-  for (std::size_t byte = 0; byte < bytes; byte += kColumnAlignment) {
-    __builtin_prefetch(static_cast<const char*>(start) + byte, 0, 2);
-  }
-}
 
 /// A small world steps in less time than it takes to follow its pointers through memory. So each
 /// link of that chain is fetched one world before the next link needs it. The last link, the

@@ -103,6 +103,5 @@ void movingBody(WorldState& world, BodyHandle body, Change change) {
 BodySummary summarise(const BodyArena& bodies);
 
 std::uint64_t hashState(const WorldState& world);
-std::uint64_t hashBytes(std::span<const std::byte> bytes, std::uint64_t seed = 0);
 
 }  // namespace fieldstep::detail

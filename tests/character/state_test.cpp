@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "kernel/src/hash_bytes.h"
 #include "kernel/src/world_state.h"
 #include "tests/character/walker.h"
 #include "tests/support/allocations.h"

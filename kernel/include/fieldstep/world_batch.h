@@ -1,20 +1,12 @@
 #pragma once
 
-#include <exception>
 #include <memory>
-#include <string>
 #include <vector>
 
 #include "fieldstep/world.h"
+#include "fieldstep/world_error.h"
 
 namespace fieldstep {
-
-/// What one world of a batch would have thrown on its own.
-struct WorldError {
-  std::size_t world = 0;  ///< Its index in the batch.
-  std::string message;
-  std::exception_ptr exception;
-};
 
 /// Independent worlds that step side by side, each to the bits that it would reach alone.
 class WorldBatch {

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "fields/src/bounds.h"
+#include "kernel/src/hash_bytes.h"
 #include "kernel/src/soft/soft_topology.h"
 #include "kernel/src/world_state.h"
 #include "layouts/src/checks.h"
