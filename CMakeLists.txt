@@ -33,10 +33,11 @@ add_subdirectory(layouts)
 add_subdirectory(fields)
 add_subdirectory(kernel)
 add_subdirectory(facade)
+add_subdirectory(arcade)
 
 add_library(fieldstep INTERFACE)
 add_library(fieldstep::fieldstep ALIAS fieldstep)
-target_link_libraries(fieldstep INTERFACE fieldstep::facade)
+target_link_libraries(fieldstep INTERFACE fieldstep::facade fieldstep::arcade)
 
 if(FIELDSTEP_BUILD_SCENE OR FIELDSTEP_BUILD_CLI)
   add_subdirectory(scene)
