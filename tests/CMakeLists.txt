@@ -93,6 +93,12 @@ fieldstep_add_tests(soft
 fieldstep_add_tests(character
   character/ground_test.cpp character/motion_test.cpp character/state_test.cpp)
 
+add_library(fieldstep_all_pairs OBJECT arcade/all_pairs.cpp)
+fieldstep_configure_target(fieldstep_all_pairs)
+target_link_libraries(fieldstep_all_pairs PUBLIC fieldstep::arcade)
+fieldstep_add_tests(vectors-arcade arcade/vectors_test.cpp)
+target_link_libraries(test_vectors_arcade PRIVATE fieldstep_all_pairs)
+
 # The façade's tests are compiled once, and run on each solver: see facade/solver_under_test.h.
 add_library(fieldstep_totals_cases OBJECT facade/totals_test.cpp)
 add_library(fieldstep_facade_cases OBJECT
