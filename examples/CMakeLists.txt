@@ -34,6 +34,7 @@ function(fieldstep_add_examples_of page)
 endfunction()
 
 fieldstep_add_examples_of(README.md)
+fieldstep_add_examples_of(docs/arcade.md)
 fieldstep_add_examples_of(docs/character.md)
 fieldstep_add_examples_of(docs/contacts.md)
 fieldstep_add_examples_of(docs/embedding.md)
@@ -45,6 +46,23 @@ fieldstep_add_examples_of(docs/rigid-bodies.md)
 fieldstep_add_examples_of(docs/snapshots.md)
 fieldstep_add_examples_of(docs/soft-bodies.md)
 fieldstep_add_examples_of(docs/stepping.md)
+
+add_library(example_renderer STATIC arcade/renderer.cpp)
+target_link_libraries(example_renderer PUBLIC fieldstep::arcade)
+target_compile_options(example_renderer PUBLIC -Wall -Wextra -Wpedantic)
+
+function(fieldstep_add_arcade_example name digest story)
+  add_executable(example_${name} arcade/${name}.cpp)
+  target_link_libraries(example_${name} PRIVATE example_renderer)
+  add_test(NAME "arcade: the ${name} example" COMMAND ${CMAKE_COMMAND}
+    -DPROGRAM=$<TARGET_FILE:example_${name}> -DDIGEST=${digest} -DSTORY=${story}
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/arcade/check.cmake)
+  set_tests_properties("arcade: the ${name} example" PROPERTIES LABELS "arcade;examples")
+endfunction()
+
+fieldstep_add_arcade_example(falling_leaves 23d9c099aaaf6f12 "16 of 16 leaves have landed")
+fieldstep_add_arcade_example(platformer 76d3da5319653d4a
+  "turns at a wall.*lands on the walker.*pond.*lift reaches the top.*edge holds.*6 of 6 coins")
 
 if(TARGET fieldstep::bullet)
   foreach(name crates moon)
