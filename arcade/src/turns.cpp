@@ -29,7 +29,8 @@ class Turn {
         neighbours_(mover_.near, std::min(mover_.nearCount, Mover::kMostNear)) {}
 
   void take() {
-    const bool pushed = isOnThePlane() && pushOut();
+    if (!isOnThePlane()) return arrive();
+    const bool pushed = pushOut();
     if (isOnThePlane()) probeBothWays();
     Contacts& contacts = block_.contacts[laneOf(seat_)];
     contacts.sides = static_cast<std::uint8_t>(sides_);
@@ -169,6 +170,13 @@ class Turn {
           static_cast<Flags>(role_.worn & neighbour.role.mask & met);
     }
     return (inTheWay & role_.solid) != 0;
+  }
+
+  /// One that starts off the plane is not in the index, so it strays wherever it lands.
+  void arrive() {
+    known_ = kNowhere;
+    showDestination(seat_);
+    if (!isNowhere(mover_.bounds)) announceStraying();
   }
 
   /// The later members where it has landed were not told to expect it.
