@@ -98,6 +98,10 @@ fieldstep_configure_target(fieldstep_all_pairs)
 target_link_libraries(fieldstep_all_pairs PUBLIC fieldstep::arcade)
 fieldstep_add_tests(vectors-arcade arcade/vectors_test.cpp)
 target_link_libraries(test_vectors_arcade PRIVATE fieldstep_all_pairs)
+fieldstep_add_tests(arcade
+  arcade/random_cast.cpp
+  arcade/step_test.cpp)
+target_link_libraries(test_arcade PRIVATE fieldstep_all_pairs)
 
 # The façade's tests are compiled once, and run on each solver: see facade/solver_under_test.h.
 add_library(fieldstep_totals_cases OBJECT facade/totals_test.cpp)
