@@ -1,6 +1,7 @@
 # The peers get every advantage that leaves their bits alone.
 add_library(fieldstep_bench_peers OBJECT
-  peers/field_loops.cpp peers/gravity_loops.cpp peers/swirl_loops.cpp)
+  peers/field_loops.cpp peers/gravity_loops.cpp peers/swirl_loops.cpp
+  ../tests/arcade/all_pairs.cpp)
 fieldstep_configure_target(fieldstep_bench_peers)
 target_link_libraries(fieldstep_bench_peers PRIVATE fieldstep::fieldstep)
 # Packing one body's x and y together only stalls the virtual calls' loads; loops still vectorise.
@@ -11,6 +12,7 @@ if("avx512" IN_LIST FIELDSTEP_ISAS)
 endif()
 
 add_executable(fieldstep_bench
+  arcade.cpp
   contest.cpp
   field_table.cpp
   gravity.cpp
@@ -65,7 +67,7 @@ if(FIELDSTEP_BUILD_TESTS)
   # Checks the answers of every contender at the smallest size, and times nothing.
   add_test(NAME "benchmark contenders agree"
     COMMAND fieldstep_bench --check-only
-      "--benchmark_filter=(/| )4,000/|rollback|pile/1,000/|cloth/16 x|jellies/20/")
+      "--benchmark_filter=(/| )4,000/|rollback|pile/1,000/|cloth/16 x|jellies/20/|arcade/")
 endif()
 
 if(TARGET fieldstep_python)

@@ -83,6 +83,9 @@ Table pileTable();
 Table pileSizeTable();
 Table clothTable();
 Table jellyTable();
+Table arcadeTable();
+Table arcadeSizeTable();
+Table arcadeBatchTable();
 
 std::string benchmarkName(const Table& table, const Contest& contest, const Contender& contender);
 

@@ -22,9 +22,10 @@ int main(int argc, char** argv) {
 #if !defined(FIELDSTEP_BENCH_JOLT)
   std::fputs("Skipping Jolt: its CMake package was not found.\n", stderr);
 #endif
-  std::vector<Table> tables{swirlTable(), variantTable(),  ensembleTable(), hostLayoutTable(),
-                            fieldTable(), gravityTable(),  objectTable(),   rollbackTable(),
-                            pileTable(),  pileSizeTable(), clothTable(),    jellyTable()};
+  std::vector<Table> tables{swirlTable(),  variantTable(),    ensembleTable(),   hostLayoutTable(),
+                            fieldTable(),  gravityTable(),    objectTable(),     rollbackTable(),
+                            pileTable(),   pileSizeTable(),   clothTable(),      jellyTable(),
+                            arcadeTable(), arcadeSizeTable(), arcadeBatchTable()};
 #if defined(FIELDSTEP_BENCH_BULLET_HOST)
   tables.push_back(bulletHostTable());
 #endif
