@@ -285,7 +285,7 @@ std::span<std::uint32_t> ReachIndex::query(std::uint32_t seat, const Rect& area)
       scanner.scanBuckets(seats_, first, past);
       for (std::uint32_t bucket = first; layer.hasStrays && bucket < past; ++bucket) {
         for (auto stray = firstStray_[bucket]; stray != kNoSeat; stray = nextStray_[stray]) {
-          if (overlap(plan_.movers[stray].bounds, area)) add(stray);
+          if (Area(area).overlaps(plan_.movers[stray].bounds)) add(stray);
         }
       }
     });

@@ -18,16 +18,12 @@ namespace fieldstep::arcade {
 /// Whether either of two members, or groups of them, takes notice of the other.
 inline bool canMeet(Role a, Role b) { return ((a.worn & b.mask) | (b.worn & a.mask)) != 0; }
 
-inline void markBusy(const Plan& plan, std::uint32_t seat) {
-  plan.busy[seat / 64] |= std::uint64_t{1} << (seat % 64);
-}
-
 /// Tells a member of another that it may meet within its reach.
 inline void introduce(const Plan& plan, std::uint32_t seat, std::uint32_t other) {
   Mover& mover = plan.movers[seat];
   if (mover.nearCount < Mover::kMostNear) mover.near[mover.nearCount] = other;
   ++mover.nearCount;
-  markBusy(plan, seat);
+  plan.busy[seat / 64] |= std::uint64_t{1} << (seat % 64);
 }
 
 class ReachIndex {

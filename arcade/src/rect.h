@@ -1,32 +1,43 @@
 #pragma once
 
-// These join their tests with & where && would branch, for the answers cannot be predicted.
-
-#include <algorithm>
+#include <bit>
 
 #include "arcade/src/seat_block.h"
+#include "layouts/src/simd/quad.h"
 
 namespace fieldstep::arcade {
 
 inline bool isNowhere(const Rect& rect) { return rect.left >= rect.right; }
 
-inline bool overlap(const Rect& a, const Rect& b) {
-  return (int{a.left < b.right} & int{b.left < a.right} & int{a.top < b.bottom} &
-          int{b.top < a.bottom}) != 0;
-}
+/// A rectangle in one register. Its right and bottom are complemented, so that every edge grows
+/// inward, and one comparison tests all four without a branch.
+class Area {
+ public:
+  Area(const Rect& rect) : edges_(std::bit_cast<detail::Quad>(rect) ^ kFarEdges) {}
 
-inline bool contains(const Rect& outer, const Rect& inner) {
-  return (int{outer.left <= inner.left} & int{inner.right <= outer.right} &
-          int{outer.top <= inner.top} & int{inner.bottom <= outer.bottom}) != 0;
-}
+  Rect rect() const { return std::bit_cast<Rect>(edges_ ^ kFarEdges); }
 
-inline Rect hull(const Rect& a, const Rect& b) {
-  return {std::min(a.left, b.left), std::min(a.top, b.top), std::max(a.right, b.right),
-          std::max(a.bottom, b.bottom)};
-}
+  bool overlaps(Area other) const {
+    return detail::allFour(edges_ <
+                           ~__builtin_shufflevector(other.edges_, other.edges_, 2, 3, 0, 1));
+  }
+  bool contains(Area other) const { return detail::allFour(edges_ <= other.edges_); }
 
-inline Rect shifted(const Rect& rect, std::int32_t x, std::int32_t y) {
-  return {rect.left + x, rect.top + y, rect.right + x, rect.bottom + y};
-}
+  /// A distance of up to twice kPixelLimit wraps around, and so does the sum, to the right edge.
+  Area shifted(std::uint32_t x, std::uint32_t y) const {
+    using Words = std::uint32_t __attribute__((vector_size(16)));
+    const Words sum = std::bit_cast<Words>(edges_ ^ kFarEdges) + Words{x, y, x, y};
+    return Area(std::bit_cast<detail::Quad>(sum) ^ kFarEdges);
+  }
+  Area grown(std::int32_t margin) const { return Area(edges_ - margin); }
+  Area hullWith(Area other) const { return Area(edges_ < other.edges_ ? edges_ : other.edges_); }
+
+ private:
+  static constexpr detail::Quad kFarEdges{0, 0, -1, -1};
+
+  explicit Area(detail::Quad edges) : edges_(edges) {}
+
+  detail::Quad edges_;
+};
 
 }  // namespace fieldstep::arcade

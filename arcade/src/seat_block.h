@@ -16,8 +16,10 @@ struct Role {
     Moves = 1,  // It is no prop.
     Confined = 2,
     // These hold for one step, in a Mover.
-    Roams = 4,     // It may leave its reach without being pushed.
-    HasMoved = 8,  // Its bounds are those after its turn.
+    Roams = 4,          // It may leave its reach without being pushed.
+    HasMoved = 8,       // Its bounds are those after its turn.
+    NearTiles = 16,     // Its reach has flags that it cares for.
+    NearConfines = 32,  // Its move ends outside them.
   };
 
   std::uint8_t traits;

@@ -58,7 +58,10 @@ void applyForcesOrNone(ArcadeState& world, const ArcadeKernels& kernels, std::by
 
 void markThoseNearTiles(const TileMap& map, const Plan& plan, std::size_t seats) {
   for (std::uint32_t seat = 0; seat < seats; ++seat) {
-    if (map.flagsOver(plan.reaches[seat], plan.movers[seat].role.mask) != 0) markBusy(plan, seat);
+    Role& role = plan.movers[seat].role;
+    const bool isNear = map.flagsOver(plan.reaches[seat], role.mask) != 0;
+    role.traits |= isNear ? Role::NearTiles : 0;
+    plan.busy[seat / 64] |= std::uint64_t{isNear} << (seat % 64);
   }
 }
 

@@ -79,15 +79,22 @@ Flags TileMap::flagsOver(const Rect& area, Flags wanted) const {
   const std::int32_t firstColumn = tileOf(left, tileSize_.width);
   const std::int32_t lastColumn = tileOf(right - 1, tileSize_.width);
   const std::int32_t lastRow = tileOf(bottom - 1, tileSize_.height);
+  const std::int32_t firstRow = tileOf(top, tileSize_.height);
+  // Three by three, with some tiles read twice, so that most areas take one predictable round.
   Flags found = 0;
-  for (std::int32_t row = tileOf(top, tileSize_.height); row <= lastRow && found != wanted; ++row) {
-    const std::uint8_t* cells = &tiles_->cells[indexOf(0, row)];
-    for (std::int32_t column = firstColumn; column <= lastColumn; ++column) {
-      found |= cellFlags_[cells[column]];
+  for (std::int32_t row = firstRow; row <= lastRow && (found & wanted) != wanted; row += 3) {
+    const std::uint8_t* rows[] = {&tiles_->cells[indexOf(0, row)],
+                                  &tiles_->cells[indexOf(0, std::min(row + 1, lastRow))],
+                                  &tiles_->cells[indexOf(0, std::min(row + 2, lastRow))]};
+    for (std::int32_t column = firstColumn; column <= lastColumn; column += 3) {
+      const auto flagsIn = [&](const std::uint8_t* cells) {
+        return cellFlags_[cells[column]] | cellFlags_[cells[std::min(column + 1, lastColumn)]] |
+               cellFlags_[cells[std::min(column + 2, lastColumn)]];
+      };
+      found |= static_cast<Flags>(flagsIn(rows[0]) | flagsIn(rows[1]) | flagsIn(rows[2]));
     }
-    found &= wanted;
   }
-  return found;
+  return found & wanted;
 }
 
 }  // namespace fieldstep::arcade

@@ -2,203 +2,265 @@
 
 #include "arcade/src/turns.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "arcade/src/ranges.h"
 #include "arcade/src/rect.h"
+#include "arcade/src/simd/pixel_lag.h"
 
 namespace fieldstep::arcade {
 namespace {
 
 constexpr int kPushPasses = 4;
-/// Pixels. One query this much wider usually serves a member's whole turn.
-constexpr std::int32_t kQueryMargin = 4;
 
 /// All ones if it holds. Flags are joined through this, for a branch would be mispredicted.
 unsigned onlyIf(bool holds) { return 0U - unsigned{holds}; }
 
-class Turn {
+/// Lets later members see where one has gone.
+void showDestination(const Stage& stage, std::uint32_t seat) {
+  Mover& mover = stage.plan.movers[seat];
+  mover.bounds = stage.kernels.destination(stage.blocks[seat / kBlockSeats], laneOf(seat));
+  mover.role.traits |= Role::HasMoved;
+}
+
+// Each of the next two gives at least all the members that overlap an area and that one can meet.
+
+/// For areas within its reach.
+struct Introduced {
+  std::span<std::uint32_t> in(Area /*area*/) const { return seats; }
+
+  std::span<std::uint32_t> seats;
+};
+
+class Searched {
  public:
-  Turn(const Stage& stage, std::uint32_t seat)
-      : stage_(stage),
-        seat_(seat),
-        block_(stage.blocks[seat / kBlockSeats]),
-        mover_(stage.plan.movers[seat]),
-        role_(mover_.role),
-        known_(mover_.nearCount <= Mover::kMostNear ? stage.plan.reaches[seat] : kNowhere),
-        neighbours_(mover_.near, std::min(mover_.nearCount, Mover::kMostNear)) {}
+  Searched(const Stage& stage, std::uint32_t seat, Area reach) : stage_(stage), seat_(seat) {
+    Mover& mover = stage.plan.movers[seat];
+    if (mover.nearCount > Mover::kMostNear) return;
+    known_ = reach;
+    seats_ = {mover.near, mover.nearCount};
+  }
 
-  void take() {
-    if (!isOnThePlane()) return arrive();
-    const bool pushed = pushOut();
-    if (isOnThePlane()) probeBothWays();
-    Contacts& contacts = block_.contacts[laneOf(seat_)];
-    contacts.sides = static_cast<std::uint8_t>(sides_);
-    contacts.touched |= static_cast<Flags>(touched_ & role_.mask);  // News may be there already.
-
-    const bool mayStray = pushed || (role_.traits & Role::Roams) != 0;
-    if (mayStray || mover_.nearCount != 0) showDestination(seat_);
-    if (mayStray && !contains(stage_.plan.reaches[seat_], mover_.bounds)) announceStraying();
+  std::span<std::uint32_t> in(Area area) {
+    if (known_.contains(area)) return seats_;
+    known_ = area.grown(kMargin);
+    seats_ = stage_.index.query(seat_, known_.rect());
+    for (const std::uint32_t other : seats_) {
+      const unsigned traits = stage_.plan.movers[other].role.traits;
+      if (other < seat_ && (traits & (Role::Moves | Role::HasMoved)) == Role::Moves) {
+        showDestination(stage_, other);
+      }
+    }
+    return seats_;
   }
 
  private:
-  double& pos(int axis) const { return block_.pos[axis][laneOf(seat_)]; }
+  /// Pixels. One query this much wider usually serves a member's whole turn.
+  static constexpr std::int32_t kMargin = 4;
+
+  const Stage& stage_;
+  std::uint32_t seat_;
+  Area known_ = kNowhere;  // `seats_` has everyone in here.
+  std::span<std::uint32_t> seats_;
+};
+
+template <class Neighbours>
+class Turn {
+ public:
+  Turn(const Stage& stage, std::uint32_t seat, const TileMap* map, Neighbours& neighbours)
+      : seat_(seat),
+        blocks_(stage.blocks.data()),
+        movers_(stage.plan.movers),
+        block_(blocks_[seat / kBlockSeats]),
+        role_(movers_[seat].role),
+        map_(map),
+        neighbours_(neighbours) {}
+
   bool isOnThePlane() const { return isOnPlane(pos(kX)) && isOnPlane(pos(kY)); }
-  void addSide(Contact side) { sides_ |= static_cast<unsigned>(side); }
 
-  Rect boxAt(std::int32_t x, std::int32_t y) const {
-    const auto offset = pairAt<Pixel>(block_.offset, seat_);
-    const auto size = pairAt<Size>(block_.size, seat_);
-    return shifted({0, 0, size.width, size.height}, x + offset.x, y + offset.y);
+  bool isInAWall() const {
+    bool isIn = false;
+    for (const std::uint32_t other : neighbours_.in(box_)) isIn |= isWallOver(box_, other);
+    return isIn;
   }
 
-  /// Lets later members see where one has gone.
-  void showDestination(std::uint32_t seat) const {
-    Mover& mover = stage_.plan.movers[seat];
-    mover.bounds = stage_.kernels.destination(stage_.blocks[seat / kBlockSeats], laneOf(seat));
-    mover.role.traits |= Role::HasMoved;
-  }
-
-  /// At least all that overlap `area` and that it can meet.
-  std::span<std::uint32_t> neighboursIn(const Rect& area) {
-    if (!contains(known_, area)) [[unlikely]]
-      lookAround(area);
-    return neighbours_;
-  }
-
-  [[gnu::noinline]] void lookAround(const Rect& area) {
-    known_ = {area.left - kQueryMargin, area.top - kQueryMargin, area.right + kQueryMargin,
-              area.bottom + kQueryMargin};
-    neighbours_ = stage_.index.query(seat_, known_);
-    for (const std::uint32_t other : neighbours_) {
-      const unsigned traits = stage_.plan.movers[other].role.traits;
-      if (other < seat_ && (traits & (Role::Moves | Role::HasMoved)) == Role::Moves) {
-        showDestination(other);
-      }
-    }
-  }
-
-  bool isWallOver(const Rect& area, std::uint32_t other) const {
-    const Mover& neighbour = stage_.plan.movers[other];
-    return (neighbour.role.worn & role_.solid & onlyIf(overlap(neighbour.bounds, area))) != 0;
-  }
-
-  /// Returns whether that moved it.
-  bool pushOut() {
-    const Rect start = boxAt(pixelOf(pos(kX)), pixelOf(pos(kY)));
-    const std::span<const std::uint32_t> near = neighboursIn(start);
-    return std::any_of(near.begin(), near.end(),
-                       [&](std::uint32_t other) { return isWallOver(start, other); }) &&
-           pushOutFrom(start);
-  }
-
-  [[gnu::noinline]] bool pushOutFrom(const Rect& start) {
+  void pushOut() {
+    const Rect start = box_.rect();
     Rect box = start;
     for (int pass = 0; pass < kPushPasses; ++pass) {
       const Rect before = box;
-      const std::span<std::uint32_t> near = neighboursIn(before);
+      const std::span<std::uint32_t> near = neighbours_.in(before);
       const auto others = std::partition(
           near.begin(), near.end(), [&](std::uint32_t other) { return isWallOver(before, other); });
       std::sort(near.begin(), others);
       for (auto wall = near.begin(); wall != others; ++wall) {
-        if (wall == near.begin() || *wall != wall[-1]) pushFrom(stage_.plan.movers[*wall], box);
+        if (wall == near.begin() || *wall != wall[-1]) pushFrom(movers_[*wall], box);
       }
       if (box.left == before.left && box.top == before.top) break;
     }
-    if (box.left == start.left && box.top == start.top) return false;
+    if (box.left == start.left && box.top == start.top) return;
     pos(kX) += static_cast<double>(box.left) - start.left;
     pos(kY) += static_cast<double>(box.top) - start.top;
-    setPair(block_.pixel, seat_, pixelOf(pos(kX)), pixelOf(pos(kY)));
-    return true;
+    floor_ = {pixelOf(pos(kX)), pixelOf(pos(kY))};
+    box_ = boxAt(floor_);
+    setPair(block_.pixel, seat_, floor_.x, floor_.y);
+  }
+
+  /// Returns the floor of the position that it will reach, confines aside.
+  Pixel probeBothWays() {
+    const auto velocity = pairAt<Velocity>(block_.velocity, seat_);
+    const auto distance = [](double end, std::int32_t from) {
+      return static_cast<std::uint32_t>(pixelOf(end, from)) - static_cast<std::uint32_t>(from);
+    };
+    std::uint32_t across = distance(pos(kX) + velocity.dx, floor_.x);
+    std::uint32_t down = distance(pos(kY) + velocity.dy, floor_.y);
+
+    const bool stopsAcross = probe(box_, box_.shifted(across, 0)) & (velocity.dx != 0);
+    across &= ~onlyIf(stopsAcross);
+    const bool stopsDown =
+        probe(box_.shifted(across, 0), box_.shifted(across, down)) & (velocity.dy != 0);
+    down &= ~onlyIf(stopsDown);
+    stopIf(stopsAcross, kX, Contact::Left, Contact::Right);
+    stopIf(stopsDown, kY, Contact::Above, Contact::Below);
+    return {static_cast<std::int32_t>(floor_.x + across),
+            static_cast<std::int32_t>(floor_.y + down)};
+  }
+
+  void reportContacts() const {
+    Contacts& contacts = block_.contacts[laneOf(seat_)];
+    contacts.sides = static_cast<std::uint8_t>(sides_);
+    contacts.touched |= static_cast<Flags>(touched_ & role_.mask);  // News may be there already.
+  }
+
+ private:
+  double& pos(int axis) const { return block_.pos[axis][laneOf(seat_)]; }
+  void addSide(Contact side) { sides_ |= static_cast<unsigned>(side); }
+
+  Area boxAt(Pixel floor) const {
+    const auto offset = pairAt<Pixel>(block_.offset, seat_);
+    const auto size = pairAt<Size>(block_.size, seat_);
+    const Pixel corner{floor.x + offset.x, floor.y + offset.y};
+    return Rect{corner.x, corner.y, corner.x + size.width, corner.y + size.height};
+  }
+
+  bool isWallOver(Area area, std::uint32_t other) const {
+    const Mover& neighbour = movers_[other];
+    return (neighbour.role.worn & role_.solid & onlyIf(area.overlaps(neighbour.bounds))) != 0;
   }
 
   void pushFrom(const Mover& neighbour, Rect& box) {
     const Rect& wall = neighbour.bounds;
-    if (!overlap(box, wall)) return;
+    if (!Area(box).overlaps(wall)) return;
     const std::int32_t width = std::min(box.right, wall.right) - std::max(box.left, wall.left);
     const std::int32_t height = std::min(box.bottom, wall.bottom) - std::max(box.top, wall.top);
     if (width < height) {
       const bool isLeft =
           std::int64_t{box.left} + box.right <= std::int64_t{wall.left} + wall.right;
-      box = shifted(box, isLeft ? -width : width, 0);
+      box = Area(box).shifted(isLeft ? -width : width, 0).rect();
       addSide(isLeft ? Contact::Right : Contact::Left);
     } else {
       const bool isAbove =
           std::int64_t{box.top} + box.bottom <= std::int64_t{wall.top} + wall.bottom;
-      box = shifted(box, 0, isAbove ? -height : height);
+      box = Area(box).shifted(0, isAbove ? -height : height).rect();
       addSide(isAbove ? Contact::Below : Contact::Above);
     }
     touched_ |= neighbour.role.worn;
   }
 
-  void probeBothWays() {
-    const Pixel from{pixelOf(pos(kX)), pixelOf(pos(kY))};
-    const auto velocity = pairAt<Velocity>(block_.velocity, seat_);
-    const Pixel to{pixelOf(pos(kX) + velocity.dx, from.x), pixelOf(pos(kY) + velocity.dy, from.y)};
-    const Rect start = boxAt(from.x, from.y);
-
-    const bool stopsAcross = probe(start, start, boxAt(to.x, from.y)) & (velocity.dx != 0);
-    const std::int32_t x = stopsAcross ? from.x : to.x;
-    const bool stopsDown = probe(start, boxAt(x, from.y), boxAt(x, to.y)) & (velocity.dy != 0);
-    stopIf(stopsAcross, kX, Contact::Left, Contact::Right);
-    stopIf(stopsDown, kY, Contact::Above, Contact::Below);
-  }
-
   void stopIf(bool stops, int axis, Contact behind, Contact ahead) {
     double& velocity = block_.velocity[axis][laneOf(seat_)];
     sides_ |= static_cast<unsigned>(velocity > 0 ? ahead : behind) & onlyIf(stops);
-    velocity = std::bit_cast<double>(std::bit_cast<std::uint64_t>(velocity) & (stops - 1ULL));
+    velocity = detail::scalar::zeroWhere(stops, velocity);
   }
 
   /// Exchanges flags with all on the way, and returns whether `target` is blocked. A neighbour that
-  /// already overlaps `start` blocks nothing.
-  bool probe(const Rect& start, const Rect& from, const Rect& target) {
-    const Rect way = hull(from, target);
+  /// it is already in blocks nothing.
+  bool probe(Area from, Area target) {
+    const Area way = from.hullWith(target);
     unsigned inTheWay = 0;
-    if (stage_.map != nullptr) {
-      const Flags met = stage_.map->flagsOver(way, role_.mask);
+    if (map_ != nullptr) {
+      const Flags met = map_->flagsOver(way.rect(), role_.mask);
       touched_ |= met;
-      if ((met & role_.solid) != 0) inTheWay = stage_.map->flagsOver(target, role_.solid);
+      if ((met & role_.solid) != 0) inTheWay = map_->flagsOver(target.rect(), role_.solid);
     }
-    for (const std::uint32_t other : neighboursIn(way)) {
-      const Mover& neighbour = stage_.plan.movers[other];
-      const unsigned met = onlyIf(overlap(neighbour.bounds, way));
-      touched_ |= neighbour.role.worn & met;
-      inTheWay |= neighbour.role.worn & onlyIf(overlap(neighbour.bounds, target)) &
-                  ~onlyIf(overlap(neighbour.bounds, start));
-      stage_.blocks[other / kBlockSeats].contacts[laneOf(other)].touched |=
-          static_cast<Flags>(role_.worn & neighbour.role.mask & met);
+    for (const std::uint32_t other : neighbours_.in(way)) {
+      const Area bounds = movers_[other].bounds;
+      const Role role = movers_[other].role;
+      const unsigned met = onlyIf(way.overlaps(bounds));
+      touched_ |= role.worn & met;
+      inTheWay |= role.worn & onlyIf(target.overlaps(bounds)) & ~onlyIf(box_.overlaps(bounds));
+      blocks_[other / kBlockSeats].contacts[laneOf(other)].touched |=
+          static_cast<Flags>(role_.worn & role.mask & met);
     }
     return (inTheWay & role_.solid) != 0;
   }
 
-  /// One that starts off the plane is not in the index, so it strays wherever it lands.
-  void arrive() {
-    known_ = kNowhere;
-    showDestination(seat_);
-    if (!isNowhere(mover_.bounds)) announceStraying();
-  }
-
-  /// The later members where it has landed were not told to expect it.
-  void announceStraying() {
-    for (const std::uint32_t other : neighboursIn(mover_.bounds)) {
-      if (other > seat_ && overlap(stage_.plan.reaches[other], mover_.bounds)) {
-        introduce(stage_.plan, other, seat_);
-      }
-    }
-    stage_.index.addStray(seat_);
-  }
-
-  const Stage& stage_;
   const std::uint32_t seat_;
+  SeatBlock* const blocks_;
+  const Mover* const movers_;
   SeatBlock& block_;
-  Mover& mover_;
   const Role role_;
-  Rect known_;  // `neighbours_` has everyone in here.
-  std::span<std::uint32_t> neighbours_;
+  const TileMap* const map_;
+  Neighbours& neighbours_;
+  Pixel floor_{pixelOf(pos(kX)), pixelOf(pos(kY))};
+  Area box_ = boxAt(floor_);
   unsigned sides_ = 0;
   unsigned touched_ = 0;
 };
+
+/// For a member that roams, is pushed, or has too many neighbours to list.
+[[gnu::noinline]] void takeTurnAnywhere(const Stage& stage, std::uint32_t seat) {
+  // One that starts off the plane is not in the index, so it strays wherever it lands.
+  const Area reach =
+      isNowhere(stage.plan.movers[seat].bounds) ? kNowhere : stage.plan.reaches[seat];
+  Searched neighbours(stage, seat, reach);
+  Turn turn(stage, seat, stage.map, neighbours);
+  if (turn.isOnThePlane()) turn.pushOut();
+  if (turn.isOnThePlane()) turn.probeBothWays();
+  turn.reportContacts();
+  showDestination(stage, seat);
+
+  const Area bounds = stage.plan.movers[seat].bounds;
+  if (reach.contains(bounds)) return;
+  // It has strayed, and the later members where it has landed were not told to expect it.
+  for (const std::uint32_t other : neighbours.in(bounds)) {
+    if (other > seat && bounds.overlaps(stage.plan.reaches[other])) {
+      introduce(stage.plan, other, seat);
+    }
+  }
+  stage.index.addStray(seat);
+}
+
+/// What showDestination does, sooner, if no confines hold it. `floor` is that of its end.
+void showFreeDestination(const SeatBlock& block, std::uint32_t seat, Pixel floor, Mover& mover) {
+  using namespace detail::scalar;
+  const auto pixel = pairAt<Pixel>(block.pixel, seat);
+  const auto velocity = pairAt<Velocity>(block.velocity, seat);
+  const MinorAxis minor(velocity.dx, velocity.dy);
+  const Pixel lag{floor.x - pixel.x, floor.y - pixel.y};
+  mover.bounds = Area(mover.bounds)
+                     .shifted(pixelShift(-int{minor.isX}, lag.x, lag.y),
+                              pixelShift(-int{minor.isY}, lag.y, lag.x))
+                     .rect();
+  mover.role.traits |= Role::HasMoved;
+}
+
+void takeTurn(const Stage& stage, std::uint32_t seat) {
+  Mover& mover = stage.plan.movers[seat];
+  const unsigned traits = mover.role.traits;
+  if ((traits & Role::Moves) == 0) return;
+  if ((traits & Role::Roams) != 0 || mover.nearCount > Mover::kMostNear) {
+    return takeTurnAnywhere(stage, seat);
+  }
+  Introduced neighbours{{mover.near, mover.nearCount}};
+  Turn turn(stage, seat, (traits & Role::NearTiles) != 0 ? stage.map : nullptr, neighbours);
+  if (turn.isInAWall()) return takeTurnAnywhere(stage, seat);
+  const Pixel floor = turn.probeBothWays();
+  turn.reportContacts();
+  if ((traits & Role::NearConfines) != 0) return showDestination(stage, seat);
+  showFreeDestination(stage.blocks[seat / kBlockSeats], seat, floor, mover);
+}
 
 }  // namespace
 
@@ -209,7 +271,7 @@ class Turn {
     for (std::uint64_t& busy = stage.plan.busy[word]; busy != 0;) {
       const std::uint32_t seat = 64 * word + std::countr_zero(busy);
       busy &= busy - 1;
-      if ((stage.plan.movers[seat].role.traits & Role::Moves) != 0) Turn(stage, seat).take();
+      takeTurn(stage, seat);
     }
   }
 }

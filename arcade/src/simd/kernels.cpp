@@ -63,13 +63,20 @@ void applyForce(const arcade::ForceTerm& force, SeatBlock* blocks, std::size_t c
   }
 }
 
-/// Confines can only shorten the move of a member that starts inside them.
-FIELDSTEP_INLINE Mask startsOutside(const SeatBlock& block, std::size_t lane, int axis,
-                                    const Track& track) {
-  const Leeway leeway(block, lane, axis, track.size);
-  const Real offset = toReal(track.offset);
-  return either(track.pos<leeway.near - offset, track.pos> leeway.far - offset);
-}
+/// Whether members are outside their confines along one axis, before and after a free move.
+struct Outside {
+  Mask before;
+  Mask after;
+
+  FIELDSTEP_INLINE Outside(const SeatBlock& block, std::size_t lane, int axis, const Track& track) {
+    const Leeway leeway(block, lane, axis, track.size);
+    const Real least = leeway.near - toReal(track.offset);
+    const Real most = leeway.far - toReal(track.offset);
+    const Real end = track.pos + track.velocity;
+    before = either(track.pos<least, track.pos> most);
+    after = either(end<least, end> most);
+  }
+};
 
 /// The pixels that a member has or passes on its way, along one axis.
 struct Stretch {
@@ -94,9 +101,13 @@ FIELDSTEP_INLINE void planLanes(const SeatBlock& block, std::size_t lane, std::s
   const Mask strolls = both(both(moves, isWithin(x, y, arcade::kPixelLimit - 2 * kRoamingSpeed)),
                             both(magnitude(x.velocity) < Real(kRoamingSpeed),
                                  magnitude(y.velocity) < Real(kRoamingSpeed)));
-  const Mask thrown =
-      both(hasTrait(block, lane, Role::Confined),
-           either(startsOutside(block, lane, kX, x), startsOutside(block, lane, kY, y)));
+  const Mask confined = hasTrait(block, lane, Role::Confined);
+  const Outside outsideX(block, lane, kX, x);
+  const Outside outsideY(block, lane, kY, y);
+  // Confines can only shorten the move of a member that starts inside them.
+  const Mask thrown = both(confined, either(outsideX.before, outsideY.before));
+  const Mask held = both(confined, either(outsideX.after, outsideY.after));
+  const Ints roles = rolesOf(block, lane) | toInts(onlyWhere(held, Real(Role::NearConfines)));
   const Stretch across(x, strolls, thrown);
   const Stretch down(y, strolls, thrown);
   const Rects reaches = cover(x, y, across.low, down.low, across.high, down.high);
@@ -104,7 +115,7 @@ FIELDSTEP_INLINE void planLanes(const SeatBlock& block, std::size_t lane, std::s
   for (std::size_t i = 0; i < kLanes; ++i) {
     arcade::Mover& mover = out.movers[seat + i];
     mover.bounds = bounds[i];
-    mover.role = block.role[lane + i];
+    mover.role = __builtin_bit_cast(Role, std::int32_t{roles[i]});
     mover.lastQuery = 0;
     mover.nearCount = 0;
     out.reaches[seat + i] = reaches[i];
@@ -150,7 +161,7 @@ std::size_t scan(const arcade::EdgeColumns& columns, arcade::Scan* scans, std::s
       bits |= bitsOf(overlaps) << i;
       i += kWideLanes;
     } while (i < length);
-    bits &= length == 0 ? 0 : ~std::uint64_t{0} >> (64 - length);
+    bits &= ((std::uint64_t{1} << (length % 64)) - 1) | -(length / 64);
     scans[kept] = {query, first, bits};
     kept += bits != 0 ? 1 : 0;
   }

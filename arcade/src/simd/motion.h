@@ -3,15 +3,21 @@
 // A member's move once its velocity is final, and its confines. A lane is a seat.
 
 #include "arcade/src/seat_block.h"
+#include "arcade/src/simd/pixel_lag.h"
 #include "layouts/src/simd/ints.h"
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 
-FIELDSTEP_INLINE Mask hasTrait(const arcade::SeatBlock& block, std::size_t lane,
-                               arcade::Role::Trait trait) {
+/// The traits are the lowest byte of each.
+FIELDSTEP_INLINE Ints rolesOf(const arcade::SeatBlock& block, std::size_t lane) {
   Ints roles;
   __builtin_memcpy(&roles, block.role + lane, sizeof(roles));
-  return toReal(roles & std::int32_t{trait}) > Real(0.0);  // The traits are the lowest byte.
+  return roles;
+}
+
+FIELDSTEP_INLINE Mask hasTrait(const arcade::SeatBlock& block, std::size_t lane,
+                               arcade::Role::Trait trait) {
+  return toReal(rolesOf(block, lane) & std::int32_t{trait}) > Real(0.0);
 }
 
 /// Rounds down and saturates. NaN gives 0.
@@ -64,13 +70,6 @@ FIELDSTEP_INLINE Held hold(Track& track, const Leeway& leeway, Mask confined) {
   return held;
 }
 
-/// On a slow diagonal the minor axis waits for the major one, so that a sprite does not zigzag.
-FIELDSTEP_INLINE Real minorPixel(Real pixel, Real floor, Real majorLag) {
-  const Real lag = floor - pixel;
-  const Mask follows = either(magnitude(majorLag) > Real(0.0), magnitude(lag) >= Real(2.0));
-  return pixel + onlyWhere(follows, atMost(atLeast(lag, Real(-1.0)), Real(1.0)));
-}
-
 /// The seats from `lane` on as they will be after the step, were they all to move.
 struct Moved {
   Track x;
@@ -80,9 +79,7 @@ struct Moved {
 
   FIELDSTEP_INLINE Moved(const arcade::SeatBlock& block, std::size_t lane)
       : x(block, lane, arcade::kX), y(block, lane, arcade::kY) {
-    const Real speedX = magnitude(x.velocity);
-    const Real speedY = magnitude(y.velocity);
-    const Mask slow = both(speedX < Real(1.0), speedY < Real(1.0));
+    const MinorAxis minor(x.velocity, y.velocity);
     x.pos = x.pos + x.velocity;
     y.pos = y.pos + y.velocity;
 
@@ -92,10 +89,12 @@ struct Moved {
 
     const Real floorX = pixelAt(x.pos);
     const Real floorY = pixelAt(y.pos);
-    const Real lateX = minorPixel(x.pixel, floorX, floorY - y.pixel);
-    const Real lateY = minorPixel(y.pixel, floorY, floorX - x.pixel);
-    x.pixel = choose(isHeld(), floorX, choose(both(slow, speedX < speedY), lateX, floorX));
-    y.pixel = choose(isHeld(), floorY, choose(both(slow, speedX >= speedY), lateY, floorY));
+    const Mask slow = either(minor.isX, minor.isY);
+    const Ints lagX = toInts(onlyWhere(slow, zeroWhere(isHeld(), floorX - x.pixel)));
+    const Ints lagY = toInts(onlyWhere(slow, zeroWhere(isHeld(), floorY - y.pixel)));
+    const Ints xIsMinor = toInts(onlyWhere(minor.isX, Real(-1.0)));
+    x.pixel = floorX - toReal(lagX - pixelShift(xIsMinor, lagX, lagY));
+    y.pixel = floorY - toReal(lagY - pixelShift(~xIsMinor, lagY, lagX));
   }
 
   FIELDSTEP_INLINE Mask isHeld() const {

@@ -1,6 +1,6 @@
 #pragma once
 
-// The whole of the library's API.
+// The whole of the library's API, but for the tile worlds of fieldstep/arcade.h.
 
 #include "fieldstep/array_stepper.h"
 #include "fieldstep/character_controller.h"

@@ -30,7 +30,7 @@ class Batch {
 
   /// Steps every world once. One that fails, as only a force of your own or a lack of memory can
   /// make it, does not stop the others. The failures come back in index order.
-  std::vector<WorldError> step();
+  [[nodiscard]] std::vector<WorldError> step();
 
   /// The same with any work on a world, such as steering, stepping and reading it. `action` is
   /// called on several threads at once, and must leave the other worlds alone.
