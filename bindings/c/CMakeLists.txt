@@ -1,4 +1,6 @@
 add_library(fieldstep_c SHARED
+  src/arcade_batches.cpp
+  src/arcade_start.cpp
   src/batches.cpp
   src/bodies.cpp
   src/claim.cpp
@@ -24,7 +26,7 @@ add_library(fieldstep::c ALIAS fieldstep_c)
 fieldstep_configure_target(fieldstep_c)
 target_include_directories(fieldstep_c PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-target_link_libraries(fieldstep_c PRIVATE fieldstep::kernel)
+target_link_libraries(fieldstep_c PRIVATE fieldstep::arcade fieldstep::kernel)
 if(TARGET fieldstep::scene)
   target_link_libraries(fieldstep_c PRIVATE fieldstep::scene)
   target_compile_definitions(fieldstep_c PRIVATE FIELDSTEP_WITH_SCENE)

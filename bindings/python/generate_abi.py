@@ -20,6 +20,7 @@ PRIMITIVES = {
     "int32_t": "ct.c_int32",
     "int64_t": "ct.c_int64",
     "size_t": "ct.c_size_t",
+    "uint8_t": "ct.c_uint8",
     "uint32_t": "ct.c_uint32",
     "uint64_t": "ct.c_uint64",
     "void": "None",

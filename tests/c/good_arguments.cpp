@@ -11,6 +11,7 @@ GoodArguments::GoodArguments(std::string_view name) {
   keepStructs();
   keepObjects();
   keepBodies(name);
+  keepArcade();
 
   text_ = sourceFile("tests/c/named_things.toml");
   if (name.starts_with("scene_")) {
@@ -100,6 +101,20 @@ void GoodArguments::keepBodies(std::string_view name) {
   if (name == "body_pin" || name == "body_attach" || name == "body_release") {
     keep(listOf<fieldstep_body>(fieldstep_soft_body_particles, twins_.c, soft)[0]);
   }
+}
+
+void GoodArguments::keepArcade() {
+  keep(prepared(fieldstep_arcade_state_init));
+  arcadeMember_ = prepared(fieldstep_arcade_member_init);
+  auto def = prepared(fieldstep_arcade_def_init);
+  def.members = &arcadeMember_;
+  def.member_count = 1;
+  arcadeBatch_ =
+      keep(resultOf<fieldstep_arcade_batch>(fieldstep_arcade_batch_create, at(keep(def)), 1));
+}
+
+std::uint64_t GoodArguments::arcadeHash() const {
+  return listOf<std::uint64_t>(fieldstep_arcade_batch_state_hashes, arcadeBatch_)[0];
 }
 
 }  // namespace fieldstep::test

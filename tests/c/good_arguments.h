@@ -63,7 +63,7 @@ class GoodArguments {
     if (anchor_ && arguments.size() == 3) arguments[2].value = Argument::bytesOf(anchor_);
   }
 
-  std::uint64_t hash() const { return hashOf(twins_.c); }
+  std::uint64_t hash() const { return hashOf(twins_.c) ^ arcadeHash(); }
 
  private:
   template <class T>
@@ -79,10 +79,14 @@ class GoodArguments {
   void keepStructs();
   void keepObjects();
   void keepBodies(std::string_view name);
+  void keepArcade();
+  std::uint64_t arcadeHash() const;
 
   Twins twins_;
   std::map<std::type_index, Argument::Bytes> values_;
   BodyHandle anchor_;
+  fieldstep_arcade_member arcadeMember_{};
+  fieldstep_arcade_batch arcadeBatch_{};
   std::string text_;
   std::vector<std::byte> bytes_;
   std::array<double, 6> hostBody_{};

@@ -52,6 +52,10 @@ int main(void) {
   GROWS(fieldstep_soft_topology, tetrahedron_count, 64);
   GROWS(fieldstep_soft_body_def, ccd, 200);
   GROWS(fieldstep_host_bodies, gravity_scale, 216);
+  GROWS(fieldstep_arcade_force, gusts, 64);
+  GROWS(fieldstep_arcade_member, confines, 88);
+  GROWS(fieldstep_arcade_def, seed, 80);
+  GROWS(fieldstep_arcade_state, touched, 56);
   expect(fieldstep_abi_version() == FIELDSTEP_ABI_VERSION, "the library", "has another version");
   return failures != 0;
 }

@@ -60,7 +60,7 @@ bool mayBeNull(const std::string& name, std::size_t place) {
       {"world_add_bodies", 2},    {"world_add_bodies", 3},     {"world_add_body", 2},
       {"world_add_emitter", 3},   {"world_add_rigid_body", 4}, {"world_add_soft_body", 3},
       {"world_bodies_within", 3}, {"world_cast_ray", 2},       {"world_cast_sphere", 3},
-      {"world_create", 1}};
+      {"world_create", 1},        {"arcade_batch_reset", 3}};
   const auto [first, last] = kOptional.equal_range(name);
   return std::any_of(first, last, [&](const auto& entry) { return entry.second == place; });
 }

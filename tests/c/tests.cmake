@@ -25,6 +25,7 @@ list(JOIN c_entries "\n" c_entries)
 file(CONFIGURE OUTPUT c/entry_points.inc CONTENT "@c_entries@\n" @ONLY)
 
 fieldstep_add_tests(c
+  c/arcade_test.cpp
   c/batch_test.cpp
   c/bodies_test.cpp
   c/callbacks_test.cpp

@@ -57,6 +57,11 @@ def test_a_compiler_lays_the_structs_out_as_ctypes_does():
         (fs.World.add_soft_body, [_abi.SoftBodyDef]),
         (fs.World.add_emitter, [_abi.EmitterDef, _abi.BodyDef]),
         (fs.HostBodies, [_abi.HostBodies]),
+        (fs.arcade.Batch, [_abi.ArcadeDef]),
+        (fs.arcade.Member, [_abi.ArcadeMember]),
+        (fs.arcade.Gravity, [_abi.ArcadeForce]),
+        (fs.arcade.Atmosphere, [_abi.ArcadeForce]),
+        (fs.arcade.Wind, [_abi.ArcadeForce]),
         *((field, [_abi.FieldDef]) for field in _fields.CLASS_OF_KIND.values()),
     ],
 )

@@ -93,6 +93,13 @@ def test_ctrl_c_leaves_a_world_at_a_whole_step(in_batch):
     assert world.state_hash() == reference.state_hash()
 
 
+def test_ctrl_c_leaves_arcade_worlds_at_the_same_whole_step():
+    batch = fs.arcade.Batch(50, [fs.arcade.Member((0, 0), (1, 1), velocity=(1, 2))])
+    interrupt(lambda: batch.advance(2**50))
+    steps = round(batch.positions[0, 0, 0])
+    assert (batch.positions == [steps, 2 * steps]).all()
+
+
 def test_ctrl_c_leaves_host_bodies_at_a_whole_step():
     stepper, positions, reference = with_swirl(fs.Stepper()), cloud(100), swirl()
     bodies = fs.HostBodies(positions, np.zeros((100, 3)), mass=0.5)

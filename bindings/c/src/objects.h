@@ -105,7 +105,6 @@ fieldstep_status changing(Id id, Work work) {
   return accessing(id, Access::Change, work);
 }
 
-/// An array whose stride is its first item's `struct_size`.
 std::vector<Collider> readColliders(const fieldstep_collider* colliders, std::size_t count);
 
 }  // namespace fieldstep::c

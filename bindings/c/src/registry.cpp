@@ -15,9 +15,10 @@ constexpr int kGenerationShift = 24;
 constexpr std::uint32_t kShardCount = 64;
 constexpr std::uint32_t kSlotsPerShard = (1 << kGenerationShift) / kShardCount;
 
-constexpr std::array kNouns{"world", "stepper",    "field list", "gravity list", "batch", "field",
-                            "shape", "soft shape", "snapshot",   "executor",     "scene", "view"};
-static_assert(kNouns.size() == std::size_t(Kind::View));
+constexpr std::array kNouns{"world", "stepper", "field list",  "gravity list", "batch",
+                            "field", "shape",   "soft shape",  "snapshot",     "executor",
+                            "scene", "view",    "arcade batch"};
+static_assert(kNouns.size() == std::size_t(Kind::ArcadeBatch));
 
 struct Slot {
   std::shared_ptr<void> object;

@@ -25,6 +25,7 @@ enum class Kind : std::uint8_t {
   Executor,
   Scene,
   View,
+  ArcadeBatch,
 };
 
 const char* nounOf(Kind kind);

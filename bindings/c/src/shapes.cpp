@@ -40,18 +40,8 @@ Shape readShape(const fieldstep_shape_def& def) {
 }  // namespace
 
 std::vector<Collider> c::readColliders(const fieldstep_collider* colliders, std::size_t count) {
-  if (count == 0) return {};
-  const std::size_t stride = sizeOf("colliders", colliders);
-  checkArray("colliders", colliders, count, stride);
   std::vector<Collider> all;
-  for (std::size_t i = 0; i < count; ++i) {
-    const auto* given = reinterpret_cast<const fieldstep_collider*>(
-        reinterpret_cast<const char*>(colliders) + i * stride);
-    if (given->struct_size != stride) {
-      throw ParameterError(
-          "colliders", "must all have one struct_size, but item " + std::to_string(i) + " differs");
-    }
-    const fieldstep_collider collider = readStruct("colliders", given);
+  for (const fieldstep_collider& collider : readStructs("colliders", colliders, count)) {
     all.push_back(cppTwin<Collider>(collider));
     all.back().shape = *lookUp(collider.shape);
   }

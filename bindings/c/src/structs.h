@@ -94,6 +94,9 @@ FIELDSTEP_HAS_DEFAULTS(fieldstep_emitter_def);
 FIELDSTEP_HAS_DEFAULTS(fieldstep_soft_shape_def);
 FIELDSTEP_HAS_DEFAULTS(fieldstep_soft_body_def);
 FIELDSTEP_HAS_DEFAULTS(fieldstep_host_bodies);
+FIELDSTEP_HAS_DEFAULTS(fieldstep_arcade_force);
+FIELDSTEP_HAS_DEFAULTS(fieldstep_arcade_member);
+FIELDSTEP_HAS_DEFAULTS(fieldstep_arcade_def);
 #undef FIELDSTEP_HAS_DEFAULTS
 
 /// Refuses what cannot be the size of any release's struct, as in one that was never prepared.
@@ -115,6 +118,25 @@ C readStruct(const char* name, const C* given) {
   C whole = size < sizeof(C) ? defaultsOf<C>() : C{};
   std::memcpy(&whole, given, std::min(size, sizeof(C)));
   return whole;
+}
+
+/// An array whose stride is its first item's `struct_size`.
+template <class C>
+std::vector<C> readStructs(const char* name, const C* items, std::size_t count) {
+  if (count == 0) return {};
+  const std::size_t stride = sizeOf(name, items);
+  checkArray(name, items, count, stride);
+  std::vector<C> all;
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto* given =
+        reinterpret_cast<const C*>(reinterpret_cast<const char*>(items) + i * stride);
+    if (given->struct_size != stride) {
+      throw ParameterError(
+          name, "must all have one struct_size, but item " + std::to_string(i) + " differs");
+    }
+    all.push_back(readStruct(name, given));
+  }
+  return all;
 }
 
 template <class Cpp, class C>

@@ -7,10 +7,10 @@
     print(world.positions)
 
 Start from World or load_scene, or from Stepper for bodies in your own arrays. Units are SI, and Y
-is up.
+is up. The module `arcade` has batches of tile worlds, in pixels.
 """
 
-from . import _library
+from . import _library, arcade
 from ._abi import ALL_GROUPS
 from ._batch import Batch
 from ._bodies import Bodies
@@ -151,6 +151,7 @@ __all__ = [
     "WindField",
     "World",
     "active_isa",
+    "arcade",
     "load_scene",
     "mass_properties_of",
     "set_isa",

@@ -92,6 +92,21 @@ NAMED_SOFT_BODIES = 5
 BINARY64 = 0
 BINARY32 = 1
 UINT32 = 2
+ARCADE_UP = 0
+ARCADE_UP_RIGHT = 1
+ARCADE_RIGHT = 2
+ARCADE_DOWN_RIGHT = 3
+ARCADE_DOWN = 4
+ARCADE_DOWN_LEFT = 5
+ARCADE_LEFT = 6
+ARCADE_UP_LEFT = 7
+ARCADE_GRAVITY = 0
+ARCADE_ATMOSPHERE = 1
+ARCADE_WIND = 2
+ARCADE_SIDE_BELOW = 1
+ARCADE_SIDE_ABOVE = 2
+ARCADE_SIDE_LEFT = 4
+ARCADE_SIDE_RIGHT = 8
 
 
 class Vec3(ct.Structure):
@@ -173,6 +188,12 @@ class Scene(ct.Structure):
 
 
 class View(ct.Structure):
+    _fields_ = (
+        ("id", ct.c_uint64),
+    )
+
+
+class ArcadeBatch(ct.Structure):
     _fields_ = (
         ("id", ct.c_uint64),
     )
@@ -623,6 +644,71 @@ class HostBodies(ct.Structure):
     )
 
 
+class ArcadeForce(ct.Structure):
+    _fields_ = (
+        ("struct_size", ct.c_uint32),
+        ("kind", ct.c_int32),
+        ("strength", ct.c_double),
+        ("terminal_velocity", ct.c_double),
+        ("direction", ct.c_int32),
+        ("blows_from", ct.c_int32),
+        ("density", ct.c_double),
+        ("speed", ct.c_double),
+        ("exposure", ct.c_double),
+        ("has_gusts", ct.c_uint32),
+        ("gusts", ct.c_double * 2),
+    )
+
+
+class ArcadeMember(ct.Structure):
+    _fields_ = (
+        ("struct_size", ct.c_uint32),
+        ("prop", ct.c_uint32),
+        ("position", ct.c_double * 2),
+        ("velocity", ct.c_double * 2),
+        ("mass", ct.c_double),
+        ("size", ct.c_int32 * 2),
+        ("offset", ct.c_int32 * 2),
+        ("has_cell", ct.c_uint32),
+        ("cell", ct.c_int32),
+        ("has_solid", ct.c_uint32),
+        ("solid", ct.c_uint32),
+        ("heeds", ct.c_uint32),
+        ("has_confines", ct.c_uint32),
+        ("confines", ct.c_int32 * 4),
+    )
+
+
+class ArcadeDef(ct.Structure):
+    _fields_ = (
+        ("struct_size", ct.c_uint32),
+        ("solid", ct.c_uint32),
+        ("tile_size", ct.c_int32 * 2),
+        ("map_size", ct.c_int32 * 2),
+        ("tiles", ct.POINTER(ct.c_uint8)),
+        ("cell_flags", ct.POINTER(ct.c_uint8)),
+        ("cell_flag_count", ct.c_size_t),
+        ("forces", ct.POINTER(ArcadeForce)),
+        ("force_count", ct.c_size_t),
+        ("members", ct.POINTER(ArcadeMember)),
+        ("member_count", ct.c_size_t),
+        ("seed", ct.c_uint64),
+    )
+
+
+class ArcadeState(ct.Structure):
+    _fields_ = (
+        ("struct_size", ct.c_uint32),
+        ("world_count", ct.c_size_t),
+        ("seat_count", ct.c_size_t),
+        ("positions", ct.POINTER(ct.c_double)),
+        ("velocities", ct.POINTER(ct.c_double)),
+        ("pixels", ct.POINTER(ct.c_int32)),
+        ("sides", ct.POINTER(ct.c_uint8)),
+        ("touched", ct.POINTER(ct.c_uint8)),
+    )
+
+
 # Each function's result, and then its parameters.
 FUNCTIONS: dict[str, list[Any]] = {
     "last_error": [ct.c_char_p],
@@ -798,4 +884,16 @@ FUNCTIONS: dict[str, list[Any]] = {
     "stepper_sum_forces": [ct.c_int32, Stepper, ct.POINTER(HostBodies), ct.c_double, ct.POINTER(Array)],
     "stepper_gravity_at": [ct.c_int32, Stepper, ct.POINTER(HostBodies), ct.POINTER(Array)],
     "stepper_advance": [ct.c_int32, Stepper, ct.POINTER(HostBodies), ct.c_uint64],
+    "arcade_force_init": [ct.c_int32, ct.POINTER(ArcadeForce), ct.c_size_t],
+    "arcade_member_init": [ct.c_int32, ct.POINTER(ArcadeMember), ct.c_size_t],
+    "arcade_def_init": [ct.c_int32, ct.POINTER(ArcadeDef), ct.c_size_t],
+    "arcade_state_init": [ct.c_int32, ct.POINTER(ArcadeState), ct.c_size_t],
+    "arcade_batch_create": [ct.c_int32, ct.POINTER(ArcadeDef), ct.c_size_t, ct.POINTER(ArcadeBatch)],
+    "arcade_batch_destroy": [ct.c_int32, ArcadeBatch],
+    "arcade_batch_set_executor": [ct.c_int32, ArcadeBatch, Executor],
+    "arcade_batch_state": [ct.c_int32, ArcadeBatch, ct.POINTER(ArcadeState)],
+    "arcade_batch_advance": [ct.c_int32, ArcadeBatch, ct.POINTER(ct.c_double), ct.c_size_t, ct.c_uint64],
+    "arcade_batch_place": [ct.c_int32, ArcadeBatch, ct.POINTER(ct.c_uint32), ct.c_size_t, ct.POINTER(ct.c_double)],
+    "arcade_batch_reset": [ct.c_int32, ArcadeBatch, ct.POINTER(ct.c_uint32), ct.c_size_t, ct.POINTER(ct.c_uint64)],
+    "arcade_batch_state_hashes": [ct.c_int32, ArcadeBatch, ct.POINTER(ct.c_uint64), ct.c_size_t, ct.POINTER(ct.c_size_t)],
 }

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from . import _abi
 from ._errors import InvalidArgumentError, InvalidTypeError
 from ._library import c
-from ._values import flag, floats, instance, integer, pointer, real
+from ._values import flag, floats, instance, integer, integers, pointer, real
 
 Units: TypeAlias = Literal["force", "acceleration"]
 FieldSampling: TypeAlias = Literal["per_substep", "per_step"]
@@ -25,6 +25,9 @@ GravityCombine: TypeAlias = Literal["priority", "add"]
 BodyType: TypeAlias = Literal["static", "dynamic", "kinematic_position", "kinematic_velocity"]
 CcdMode: TypeAlias = Literal["disabled", "speculative", "swept"]
 ContactPhase: TypeAlias = Literal["start", "stay", "end"]
+Direction: TypeAlias = Literal[
+    "up", "up_right", "right", "down_right", "down", "down_left", "left", "up_left"
+]
 
 S = TypeVar("S", bound=ct.Structure)
 R = TypeVar("R", bound="Record")
@@ -59,9 +62,12 @@ _CHOICES: dict[tuple[type, str], Choice] = {
     (_abi.GravityDef, "combine"): Choice("COMBINE", GravityCombine),
     (_abi.RigidDef, "type"): Choice("BODY", BodyType),
     (_abi.Ccd, "mode"): Choice("CCD", CcdMode),
+    (_abi.ArcadeForce, "direction"): Choice("ARCADE", Direction),
+    (_abi.ArcadeForce, "blows_from"): Choice("ARCADE", Direction),
 }
 _FLAGS = {
     "enabled",
+    "prop",
     "self_collision",
     "sensor",
     "sensors",
@@ -139,6 +145,11 @@ def encode(struct: Any, name: str, value: Any) -> Any:
     if kind in _SHAPES:
         # A C matrix goes by columns.
         return kind.from_buffer_copy(floats(value, name, _SHAPES[kind]).T.tobytes())
+    if issubclass(kind, ct.Array):
+        row: Any = kind
+        if row._type_ is ct.c_double:
+            return row(*floats(value, name, (row._length_,)))
+        return row(*integers(value, name, (row._length_,), row._type_))
     if kind in _RECORDS:
         return instance(value, name, _RECORDS[kind])._to_c()
     if (struct, name) in _CHOICES:
@@ -160,6 +171,8 @@ def decode(struct: Any, name: str) -> Any:
     if kind in _SHAPES:
         numbers = np.frombuffer(value, np.float64).reshape(_SHAPES[kind]).T.tolist()
         return tuple(tuple(each) if isinstance(each, list) else each for each in numbers)
+    if issubclass(kind, ct.Array):
+        return tuple(value)
     if kind in _RECORDS:
         return _RECORDS[kind]._from_c(value)
     if (type(struct), name) in _CHOICES:

@@ -101,14 +101,19 @@ def vectors(value: ArrayLike, name: str, count: int) -> Floats:
     return floats(array, name, (count, 3))
 
 
-def uint32s(value: ArrayLike, name: str, shape: Shape) -> NDArray[np.uint32]:
-    """A packed copy."""
+def integers(value: ArrayLike, name: str, shape: Shape, dtype: Any) -> NDArray[Any]:
+    """A packed copy, if every number fits."""
     array = as_array(value, name, "iu")
     require_shape(array, name, shape)
     if array.size > 0:
+        limits = np.iinfo(dtype)
         for extreme in (array.min(), array.max()):
-            integer(extreme, f"each of {name}", high=UINT32_MAX)
-    return np.array(array, np.uint32, order="C")
+            integer(extreme, f"each of {name}", limits.min, limits.max)
+    return np.array(array, dtype, order="C")
+
+
+def uint32s(value: ArrayLike, name: str, shape: Shape) -> NDArray[np.uint32]:
+    return integers(value, name, shape, np.uint32)
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:

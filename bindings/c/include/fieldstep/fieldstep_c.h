@@ -105,6 +105,7 @@ typedef struct fieldstep_snapshot { uint64_t id; } fieldstep_snapshot;
 typedef struct fieldstep_executor { uint64_t id; } fieldstep_executor;
 typedef struct fieldstep_scene { uint64_t id; } fieldstep_scene;
 typedef struct fieldstep_view { uint64_t id; } fieldstep_view;
+typedef struct fieldstep_arcade_batch { uint64_t id; } fieldstep_arcade_batch;
 /* These two are parts of a world or a stepper, and end with its id. */
 typedef struct fieldstep_field_list { uint64_t id; } fieldstep_field_list;
 typedef struct fieldstep_gravity_list { uint64_t id; } fieldstep_gravity_list;
@@ -1162,6 +1163,135 @@ FIELDSTEP_API fieldstep_status fieldstep_stepper_gravity_at(fieldstep_stepper st
 FIELDSTEP_API fieldstep_status fieldstep_stepper_advance(fieldstep_stepper stepper,
                                                          const fieldstep_host_bodies* bodies,
                                                          uint64_t steps);
+
+/* ---- Arcade batches: copies of one tile world. docs/arcade.md has the rules. ----------------- */
+
+/* Here lengths are in pixels, time is in steps, and y grows downward. A vector is x and y. A set of
+ * flags is 0 to 255, and so is a cell. Arrays go world by world, and within one seat by seat. */
+
+enum {
+  FIELDSTEP_ARCADE_UP = 0,
+  FIELDSTEP_ARCADE_UP_RIGHT = 1,
+  FIELDSTEP_ARCADE_RIGHT = 2,
+  FIELDSTEP_ARCADE_DOWN_RIGHT = 3,
+  FIELDSTEP_ARCADE_DOWN = 4,
+  FIELDSTEP_ARCADE_DOWN_LEFT = 5,
+  FIELDSTEP_ARCADE_LEFT = 6,
+  FIELDSTEP_ARCADE_UP_LEFT = 7
+};
+
+/* Each kind reads only the members of fieldstep_arcade_force that are named beside it. */
+enum {
+  FIELDSTEP_ARCADE_GRAVITY = 0,    /* strength, terminal_velocity, direction */
+  FIELDSTEP_ARCADE_ATMOSPHERE = 1, /* density */
+  FIELDSTEP_ARCADE_WIND = 2        /* speed, exposure, blows_from, has_gusts, gusts */
+};
+
+typedef struct fieldstep_arcade_force {
+  uint32_t struct_size;
+  int32_t kind;
+  double strength;          /* [0.25] */
+  double terminal_velocity; /* [4] */
+  int32_t direction;        /* [FIELDSTEP_ARCADE_DOWN] */
+  int32_t blows_from;       /* [FIELDSTEP_ARCADE_LEFT] */
+  double density;           /* 0 to 1 [0.0625] */
+  double speed;
+  double exposure; /* 0 to 1 [0.05] */
+  uint32_t has_gusts;
+  double gusts[2]; /* The speeds between which the wind wanders, in either order. */
+} fieldstep_arcade_force;
+FIELDSTEP_API fieldstep_status fieldstep_arcade_force_init(fieldstep_arcade_force* force,
+                                                           size_t size);
+
+typedef struct fieldstep_arcade_member {
+  uint32_t struct_size;
+  uint32_t prop; /* Others meet it, but no step changes it. */
+  double position[2];
+  double velocity[2];
+  double mass; /* > 0 [1] */
+  int32_t size[2];
+  int32_t offset[2]; /* From its pixel to the top left of its rectangle. */
+  uint32_t has_cell;
+  int32_t cell; /* Others meet the flags of this cell in it. */
+  uint32_t has_solid;
+  uint32_t solid; /* The flags that stop it, in place of the world's. */
+  uint32_t heeds; /* The flags that it is told of, besides its solid ones. [255] */
+  uint32_t has_confines;
+  int32_t confines[4]; /* x, y, width and height of a rectangle that it cannot leave. */
+} fieldstep_arcade_member;
+FIELDSTEP_API fieldstep_status fieldstep_arcade_member_init(fieldstep_arcade_member* member,
+                                                            size_t size);
+
+/* The stride of `forces` and of `members` is their first item's `struct_size`. */
+typedef struct fieldstep_arcade_def {
+  uint32_t struct_size;
+  uint32_t solid;            /* The flags that stop a member. */
+  int32_t tile_size[2];      /* [8, 8] */
+  int32_t map_size[2];       /* Columns and rows. */
+  const uint8_t* tiles;      /* The cell of each tile, row by row. */
+  const uint8_t* cell_flags; /* Of the first cells. The others have none. */
+  size_t cell_flag_count;
+  const fieldstep_arcade_force* forces; /* In the order in which they act. */
+  size_t force_count;
+  const fieldstep_arcade_member* members; /* One for each seat, and at least one. */
+  size_t member_count;
+  /* World i has the seed `seed + i`. A wind that is force f takes its world's, plus f * 2^32. */
+  uint64_t seed;
+} fieldstep_arcade_def;
+FIELDSTEP_API fieldstep_status fieldstep_arcade_def_init(fieldstep_arcade_def* def, size_t size);
+
+/* Where a member was stopped, pushed or held. */
+enum {
+  FIELDSTEP_ARCADE_SIDE_BELOW = 1,
+  FIELDSTEP_ARCADE_SIDE_ABOVE = 2,
+  FIELDSTEP_ARCADE_SIDE_LEFT = 4,
+  FIELDSTEP_ARCADE_SIDE_RIGHT = 8
+};
+
+/* Each array has an item for each member of each world. */
+typedef struct fieldstep_arcade_state {
+  uint32_t struct_size;
+  size_t world_count;
+  size_t seat_count;
+  const double* positions; /* These three hold vectors. */
+  const double* velocities;
+  const int32_t* pixels;
+  const uint8_t* sides;   /* Of the last step: a sum of FIELDSTEP_ARCADE_SIDE_* */
+  const uint8_t* touched; /* The flags that it met in the last step. */
+} fieldstep_arcade_state;
+FIELDSTEP_API fieldstep_status fieldstep_arcade_state_init(fieldstep_arcade_state* state,
+                                                           size_t size);
+
+/* `count`, of worlds, is 1 to 2^24. */
+FIELDSTEP_API fieldstep_status fieldstep_arcade_batch_create(const fieldstep_arcade_def* def,
+                                                             size_t count,
+                                                             fieldstep_arcade_batch* batch);
+FIELDSTEP_API fieldstep_status fieldstep_arcade_batch_destroy(fieldstep_arcade_batch batch);
+FIELDSTEP_API fieldstep_status fieldstep_arcade_batch_set_executor(fieldstep_arcade_batch batch,
+                                                                   fieldstep_executor executor);
+/* The pointers last until the batch is destroyed, and each call that changes it shows in them. */
+FIELDSTEP_API fieldstep_status fieldstep_arcade_batch_state(fieldstep_arcade_batch batch,
+                                                            fieldstep_arcade_state* state);
+/* Gives every member its velocity, unless `count` is 0, and then takes `steps` steps, which may be
+ * none. Gusts move on before each. If memory runs out, each world is left at a whole step. */
+FIELDSTEP_API fieldstep_status fieldstep_arcade_batch_advance(fieldstep_arcade_batch batch,
+                                                              const double* velocities,
+                                                              size_t count, uint64_t steps);
+
+/* The next two take the indices of `count` worlds, each at most once and in any order. */
+
+/* `positions` has a vector for each seat of each of them. Velocities and contacts stay. */
+FIELDSTEP_API fieldstep_status fieldstep_arcade_batch_place(fieldstep_arcade_batch batch,
+                                                            const uint32_t* worlds, size_t count,
+                                                            const double* positions);
+/* Makes them as they were created, but with a seed each from `seeds`, unless that is null. */
+FIELDSTEP_API fieldstep_status fieldstep_arcade_batch_reset(fieldstep_arcade_batch batch,
+                                                            const uint32_t* worlds, size_t count,
+                                                            const uint64_t* seeds);
+/* One for each world: that of a C++ world with the default screen. It needs the batch alone. */
+FIELDSTEP_API fieldstep_status fieldstep_arcade_batch_state_hashes(fieldstep_arcade_batch batch,
+                                                                   uint64_t* hashes,
+                                                                   size_t capacity, size_t* count);
 
 #ifdef __cplusplus
 }
