@@ -99,8 +99,13 @@ target_link_libraries(fieldstep_all_pairs PUBLIC fieldstep::arcade)
 fieldstep_add_tests(vectors-arcade arcade/vectors_test.cpp)
 target_link_libraries(test_vectors_arcade PRIVATE fieldstep_all_pairs)
 fieldstep_add_tests(arcade
+  arcade/batch_test.cpp
+  arcade/forces_test.cpp
   arcade/random_cast.cpp
-  arcade/step_test.cpp)
+  arcade/snapshot_test.cpp
+  arcade/step_test.cpp
+  arcade/world_test.cpp)
+target_include_directories(test_arcade SYSTEM PRIVATE ${FIELDSTEP_XXHASH_INCLUDE_DIR})
 target_link_libraries(test_arcade PRIVATE fieldstep_all_pairs)
 
 # The façade's tests are compiled once, and run on each solver: see facade/solver_under_test.h.
