@@ -75,7 +75,8 @@ TEST_CASE("a batch refuses bad arguments, and changes while it is at work") {
   CHECK(refusal([&] { batch[1]; }) == Containing{"index"});
   CHECK(refusal([&] { batch.setExecutor(nullptr); }) == Containing{"executor"});
   CHECK(refusal([&] { static_cast<void>(batch.forEach({})); }) == Containing{"action"});
-  const std::function<void()> changes[] = {[&] { batch.step(); }, [&] { batch.add(World(1)); },
+  const std::function<void()> changes[] = {[&] { static_cast<void>(batch.step()); },
+                                           [&] { batch.add(World(1)); },
                                            [&] { batch.setExecutor(makeExecutor(1)); }};
   for (const auto& change : changes) {
     const auto errors = batch.forEach([&](World&, std::size_t) { change(); });
