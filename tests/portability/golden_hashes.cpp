@@ -6,6 +6,8 @@
 #include <cstdio>
 #include <fstream>
 
+#include "fieldstep/arcade/batch.h"
+#include "tests/arcade/random_cast.h"
 #include "tests/contacts/random_contacts.h"
 #include "tests/portability/object_scene.h"
 #include "tests/soft/random_soft.h"
@@ -35,6 +37,8 @@ constexpr std::uint64_t kStoredContactsHash = 0xFC8B76E0F50DF505;
 constexpr std::uint64_t kSoftHash = 0x3AD81DE5F8561987;
 constexpr std::uint64_t kStoredSoftHash = 0xC044C8106E972112;
 constexpr std::uint64_t kObjectsHash = 0x1981D3551416C807;
+constexpr std::uint64_t kArcadeHash = 0x97B1031AE361D79C;
+constexpr std::uint64_t kStoredArcadeHash = 0x7F8F140C0D086E43;
 
 std::uint64_t hashOf(const Golden& golden, std::size_t threads) {
   std::uint64_t combined = 0;
@@ -107,10 +111,30 @@ std::uint64_t hashOfSoftBodies(std::size_t threads) {
   return combined * 31 + world.stateHash();
 }
 
-Snapshot stored(const std::string& name) {
+/// Small casts that are scanned in one run, and large ones that are sorted into grids.
+std::uint64_t hashOfArcade(std::size_t threads) {
+  std::vector<test::RandomCast> casts;
+  arcade::Batch batch;
+  batch.setExecutor(makeExecutor(threads));
+  for (std::uint64_t seed = 0; seed < 24; ++seed) {
+    batch.add(casts.emplace_back(seed, seed < 21 ? 1 + 3 * seed : 400).build());
+  }
+  std::uint64_t combined = 0;
+  for (int round = 0; round < 3; ++round) {
+    for (int step = 0; step < 2; ++step) combined += batch.step().size();
+    for (std::size_t index = 0; index < batch.size(); ++index) {
+      combined = combined * 31 + batch[index].stateHash();
+      casts[index].edit(batch[index]);
+    }
+  }
+  return combined;
+}
+
+template <class Kind = Snapshot>
+Kind stored(const std::string& name) {
   std::ifstream file(FIELDSTEP_SOURCE_DIR "/tests/data/format1/" + name, std::ios::binary);
   const std::string bytes(std::istreambuf_iterator<char>(file), {});
-  return Snapshot::fromBytes(std::as_bytes(std::span(bytes)));
+  return Kind::fromBytes(std::as_bytes(std::span(bytes)));
 }
 
 /// With `resumed`, it starts from a snapshot that was stored on x86 at step 90, with queued
@@ -149,6 +173,19 @@ std::uint64_t hashOfResumed(const std::string& name) {
   return world.stateHash() + next.index + (std::uint64_t{next.generation} << 32);
 }
 
+/// The same for an arcade world that was stored in mid-gust, with a map, contacts, a lagging pixel
+/// and freed seats.
+std::uint64_t hashOfResumedArcade() {
+  arcade::World world;
+  world.restoreSnapshot(stored<arcade::Snapshot>("arcade.snapshot"));
+  for (int step = 0; step < 200; ++step) {
+    world.updateWinds();
+    world.step();
+  }
+  const auto next = arcade::Member::builder(0, 0, 1, 1).enlist(world).value_or(arcade::kNobody);
+  return world.stateHash() + next.seat + (next.generation << 32);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -174,7 +211,9 @@ int main(int argc, char** argv) {
     check("resumed contacts", hashOfResumed("contacts.snapshot"), kStoredContactsHash);
     check("resumed soft bodies", hashOfResumed("soft.snapshot"), kStoredSoftHash);
     check("resumed objects", hashOfObjects(true), kObjectsHash);
+    check("resumed arcade", hashOfResumedArcade(), kStoredArcadeHash);
     for (const std::size_t threads : {1, 3}) {
+      check("arcade", hashOfArcade(threads), kArcadeHash);
       check("soft bodies", hashOfSoftBodies(threads), kSoftHash);
       check("contacts", hashOfContacts(threads), kContactsHash);
       for (const Golden& golden : kGolden) {

@@ -1,8 +1,9 @@
 # The golden hashes in this build and in others, on this CPU and on emulated ones.
 
 add_executable(golden_hashes
-  portability/golden_hashes.cpp contacts/builders.cpp contacts/random_contacts.cpp
-  soft/random_soft.cpp support/random_gravity.cpp support/random_scene.cpp)
+  portability/golden_hashes.cpp arcade/random_cast.cpp contacts/builders.cpp
+  contacts/random_contacts.cpp soft/random_soft.cpp support/random_gravity.cpp
+  support/random_scene.cpp)
 fieldstep_configure_target(golden_hashes)
 target_compile_definitions(golden_hashes PRIVATE FIELDSTEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(golden_hashes PRIVATE fieldstep::fieldstep)
