@@ -73,6 +73,7 @@ TEST_CASE("worlds that fail are reported in order, and do not stop the others") 
 TEST_CASE("a batch refuses bad arguments, and changes while it is at work") {
   Batch batch(1, World(1));
   CHECK(refusal([&] { batch[1]; }) == Containing{"index"});
+  CHECK(refusal([&] { std::as_const(batch)[1]; }) == Containing{"index"});
   CHECK(refusal([&] { batch.setExecutor(nullptr); }) == Containing{"executor"});
   CHECK(refusal([&] { static_cast<void>(batch.forEach({})); }) == Containing{"action"});
   const std::function<void()> changes[] = {[&] { static_cast<void>(batch.step()); },

@@ -119,7 +119,9 @@ TEST_CASE("gusts follow their seed, and wander gently through their range") {
   CHECK(std::adjacent_find(speeds.begin(), speeds.end(), isJump) == speeds.end());
 
   CHECK(gustsOf(Wind(2), 3) == std::vector{2.0, 2.0, 2.0});
-  CHECK_FALSE(Wind(2).withGusts(kNan, 1).gusts());
+  Wind steady = Wind(2).withGusts(kNan, 1);
+  steady.setBaseSpeed(-3);
+  CHECK((!steady.gusts() && steady.speed() == -3 && steady.baseSpeed() == -3));
 }
 
 TEST_CASE("updateWinds moves the gusts on, and a step does not") {

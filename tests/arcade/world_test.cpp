@@ -153,7 +153,8 @@ TEST_CASE("velocities are set by seat, and empty seats ignore theirs") {
 }
 
 TEST_CASE("a draw lists the shown members of its layers, in seat order") {
-  World world(WorldSettings{.tile = {8, 5}});
+  World world(WorldSettings{.tile = {8, 5}, .screen = {320, 200}});
+  CHECK(world.screen() == Bounds{0, 0, 320, 200});
   world.setCellFlags(1, 0b01);
   world.setCellFlags(2, 0b10);
   MemberMut gone = seat(world, squareAt(0, 0).wearing(1));
