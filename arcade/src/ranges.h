@@ -3,21 +3,13 @@
 // The ranges that a user's numbers must be in, and the pixels of positions.
 
 #include <cmath>
-#include <string>
 
 #include "fieldstep/arcade/values.h"
 #include "layouts/src/checks.h"
 
 namespace fieldstep::arcade {
 
-template <class Whole>
-void requireInRange(const char* name, Whole value, std::type_identity_t<Whole> least,
-                    std::type_identity_t<Whole> most) {
-  if (value >= least && value <= most) return;
-  throw detail::ParameterError(name, "must be from " + std::to_string(least) + " to " +
-                                         std::to_string(most) + ", but is " +
-                                         std::to_string(value));
-}
+using detail::requireInRange;
 
 inline void checkCell(int cell) { requireInRange("cell", cell, 0, kCellCount - 1); }
 

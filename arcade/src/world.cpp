@@ -9,7 +9,6 @@ namespace fieldstep::detail {
 ArcadeData::ArcadeData(const arcade::WorldSettings& given, std::pmr::memory_resource& memory)
     : roster(memory), settings(given), map(given.map, given.tile) {
   using arcade::kPixelLimit;
-  using arcade::requireInRange;
   constexpr std::int32_t kLargestTile = 1 << 16;
   requireInRange("seats", given.seats, 0, arcade::kMaxSeats);
   requireInRange("tile.width", given.tile.width, 1, kLargestTile);

@@ -42,6 +42,14 @@ void checkEnum(const char* name, Enum value, Enum last, const char* choices, Enu
   if (value < first || value > last) throw ParameterError(name, std::string("must be ") + choices);
 }
 
+template <class Whole>
+void requireInRange(const char* name, Whole value, std::type_identity_t<Whole> least,
+                    std::type_identity_t<Whole> most) {
+  if (value >= least && value <= most) return;
+  throw ParameterError(name, "must be from " + std::to_string(least) + " to " +
+                                 std::to_string(most) + ", but is " + std::to_string(value));
+}
+
 void checkIndex(const char* name, std::size_t index, std::size_t count);
 void checkBodyType(BodyType type);
 

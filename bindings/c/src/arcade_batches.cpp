@@ -1,10 +1,10 @@
 #include <array>
 #include <memory_resource>
 
-#include "arcade/src/ranges.h"
 #include "bindings/c/src/arcade_start.h"
 #include "bindings/c/src/objects.h"
 #include "fieldstep/arcade/batch.h"
+#include "layouts/src/checks.h"
 
 using namespace fieldstep;
 using namespace fieldstep::c;
@@ -98,7 +98,7 @@ struct ArcadeBatchObject {
     constexpr std::uint32_t kNotChosen = ~0U;
     std::vector<std::uint32_t> places(worlds.size(), kNotChosen);
     for (std::uint32_t i = 0; i < chosen.size(); ++i) {
-      arcade::requireInRange("each of worlds", std::size_t{chosen[i]}, 0, worlds.size() - 1);
+      detail::requireInRange("each of worlds", std::size_t{chosen[i]}, 0, worlds.size() - 1);
       if (std::exchange(places[chosen[i]], i) == kNotChosen) continue;
       throw ParameterError("worlds", "has " + std::to_string(chosen[i]) + " twice");
     }
@@ -163,7 +163,7 @@ std::span<const Vector> finiteVectors(const char* name, const double* numbers, s
 
 std::span<const std::uint32_t> chosenWorlds(const ArcadeBatchObject& batch,
                                             const std::uint32_t* worlds, std::size_t count) {
-  arcade::requireInRange("the count of worlds", count, 0, batch.worlds.size());
+  detail::requireInRange("the count of worlds", count, 0, batch.worlds.size());
   return arrayOf("worlds", worlds, count);
 }
 
@@ -176,7 +176,7 @@ fieldstep_status fieldstep_arcade_state_init(fieldstep_arcade_state* state, size
 fieldstep_status fieldstep_arcade_batch_create(const fieldstep_arcade_def* def, size_t count,
                                                fieldstep_arcade_batch* batch) {
   return guard([&] {
-    arcade::requireInRange("count", count, 1, kMaxArcadeWorlds);
+    detail::requireInRange("count", count, 1, kMaxArcadeWorlds);
     publishNew(required("batch", batch), readStruct("def", def), count);
   });
 }

@@ -2,14 +2,14 @@
 
 #include <tuple>
 
-#include "arcade/src/ranges.h"
 #include "bindings/c/src/structs.h"
+#include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
 
 namespace fieldstep::c {
 namespace {
 
-using arcade::requireInRange;
+using detail::requireInRange;
 
 double finiteNumber(const char* name, double value) {
   detail::requireFinite(name, value);
