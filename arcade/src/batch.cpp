@@ -35,7 +35,7 @@ void Batch::requireIdle() const {
 
 World& Batch::add(World world) {
   requireIdle();
-  ArcadeAccess::edit(world);
+  ArcadeAccess::read(world).requireIdle();
   return worlds_.emplace_back(std::move(world));
 }
 

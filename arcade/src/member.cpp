@@ -28,7 +28,7 @@ void setSpanOf(Profile& profile, Size span) {
 
 /// A member's place in its world, checked.
 struct Seated {
-  Seated(ArcadeState& state, MemberId id) : world(state.data), seat(id.seat) {
+  Seated(const World& owner, MemberId id) : world(ArcadeAccess::read(owner).data), seat(id.seat) {
     if (!world.roster.holds(id)) refuseStale(id);
   }
 
@@ -39,9 +39,9 @@ struct Seated {
   std::size_t seat;
 };
 
-Seated toEdit(ArcadeState& state, MemberId id) {
-  state.requireIdle();
-  return {state, id};
+Seated toEdit(const World& world, MemberId id) {
+  ArcadeAccess::read(world).requireIdle();
+  return {world, id};
 }
 
 }  // namespace
@@ -79,7 +79,7 @@ std::optional<MemberId> MemberBuilder::enlist(World& world) const {
   const std::size_t seat = data.roster.lowestFreeSeat();
   if (seat >= data.settings.seats) return std::nullopt;
   data.roster.occupy(seat, member);
-  data.cast(seat);
+  data.updateRole(seat);
   return MemberId{static_cast<std::uint32_t>(seat), ++data.lastGeneration};
 }
 
@@ -150,18 +150,21 @@ void MemberMut::setOffset(std::int32_t x, std::int32_t y) {
 void MemberMut::setMass(double mass) { toEdit(*world_, id_).block().mass[laneOf(id_.seat)] = mass; }
 
 void MemberMut::setSprite(std::optional<int> cell) {
-  toEdit(*world_, id_).profile().cell = checkedCell(cell);
-  world_->data.cast(id_.seat);
+  const Seated member = toEdit(*world_, id_);
+  member.profile().cell = checkedCell(cell);
+  member.world.updateRole(id_.seat);
 }
 
 void MemberMut::setSolid(std::optional<Flags> solid) {
-  toEdit(*world_, id_).profile().solid = solid;
-  world_->data.cast(id_.seat);
+  const Seated member = toEdit(*world_, id_);
+  member.profile().solid = solid;
+  member.world.updateRole(id_.seat);
 }
 
 void MemberMut::setHeeds(Flags flags) {
-  toEdit(*world_, id_).profile().heeds = flags;
-  world_->data.cast(id_.seat);
+  const Seated member = toEdit(*world_, id_);
+  member.profile().heeds = flags;
+  member.world.updateRole(id_.seat);
 }
 
 void MemberMut::setConfines(std::optional<Bounds> confines) {
@@ -171,7 +174,7 @@ void MemberMut::setConfines(std::optional<Bounds> confines) {
   setPair(member.block().confinesStart, id_.seat, room.x, room.y);
   setPair(member.block().confinesSize, id_.seat, room.width, room.height);
   member.profile().confined = confines.has_value();
-  member.world.cast(id_.seat);
+  member.world.updateRole(id_.seat);
 }
 
 void MemberMut::setFlip(bool x, bool y) {

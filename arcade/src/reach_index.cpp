@@ -13,13 +13,35 @@ namespace {
 /// Up to this many, scanning them all costs less than sorting them.
 constexpr std::uint32_t kMostInOneRun = 128;
 constexpr std::uint32_t kMostInOneBucket = 32;
-constexpr std::uint32_t kNoSeat = UINT32_MAX;
+constexpr std::uint32_t kNoNode = UINT32_MAX;
 
 std::uint32_t extentOf(const Rect& rect) {
   return std::max(rect.right - rect.left, rect.bottom - rect.top);
 }
 
+/// The first class is up to 32 pixels, and each next one four times as large.
+std::uint32_t sizeClassOf(std::uint32_t extent) {
+  return (std::bit_width((extent - 1) >> 5) + 1) / 2;
+}
+
+Role joined(Role a, Role b) {
+  return std::bit_cast<Role>(std::bit_cast<std::uint32_t>(a) | std::bit_cast<std::uint32_t>(b));
+}
+
+/// A camp is members that all ignore one another. A newcomer joins the first that it suits, or else
+/// those left over, who come after the camps.
+std::uint32_t joinCamp(std::span<Role> camps, Role role) {
+  std::size_t camp = canMeet(role, role) ? camps.size() : 0;
+  while (camp < camps.size() && canMeet(role, camps[camp])) ++camp;
+  if (camp < camps.size()) camps[camp] = joined(camps[camp], role);
+  return static_cast<std::uint32_t>(camp);
+}
+
 }  // namespace
+
+void ReachIndex::Chains::add(std::uint32_t bucket, std::uint32_t node) const {
+  next[node] = std::exchange(first[bucket], node);
+}
 
 /// Queues scans for the kernel, and calls `found(query, entry)` for each overlap.
 template <class Found>
@@ -75,17 +97,26 @@ void ReachIndex::Layer::forBuckets(std::uint32_t first, std::uint32_t buckets, V
   if (end > bucketCount) visit(firstBucket, firstBucket + end - bucketCount);
 }
 
-/// The same for all buckets that may hold something which overlaps `area`, some perhaps twice.
+std::uint32_t ReachIndex::Layer::bucketOfBand(std::int64_t band) const {
+  const std::uint64_t mixed = static_cast<std::uint64_t>(band) * 0x9E3779B97F4A7C15 >> 32;
+  return firstBucket + static_cast<std::uint32_t>(mixed * bucketCount >> 32);
+}
+
+ReachIndex::Layer::Cells ReachIndex::Layer::cellsOver(const Rect& area) const {
+  const std::int64_t column = (std::int64_t{area.left} - largest + 1) >> cellShift;
+  const std::int64_t row = (std::int64_t{area.top} - largest + 1) >> cellShift;
+  return {
+      {column, row},
+      {((area.right - 1) >> cellShift) - column + 1, ((area.bottom - 1) >> cellShift) - row + 1}};
+}
+
+/// The same for the buckets of these cells, some perhaps twice.
 template <class Visit>
-void ReachIndex::Layer::forBucketsOver(const Rect& area, Visit visit) const {
-  const std::int64_t firstColumn = (std::int64_t{area.left} - largest + 1) >> cellShift;
-  const std::int64_t firstRow = (std::int64_t{area.top} - largest + 1) >> cellShift;
-  const std::int64_t columns = ((area.right - 1) >> cellShift) - firstColumn + 1;
-  const std::int64_t rows = ((area.bottom - 1) >> cellShift) - firstRow + 1;
-  constexpr std::int64_t kRowCost = 8;  // in buckets
-  if (rows * (columns + kRowCost) >= bucketCount) return forBuckets(0, bucketCount, visit);
-  for (std::int64_t row = firstRow; row < firstRow + rows; ++row) {
-    forBuckets(bucketOfCell(firstColumn, row), static_cast<std::uint32_t>(columns), visit);
+void ReachIndex::Layer::forBucketsOf(const Cells& cells, Visit visit) const {
+  if (cells.cost() >= bucketCount) return forBuckets(0, bucketCount, visit);
+  for (std::int64_t row = 0; row < cells.count[kY]; ++row) {
+    forBuckets(bucketOfCell(cells.first[kX], cells.first[kY] + row),
+               static_cast<std::uint32_t>(cells.count[kX]), visit);
   }
 }
 
@@ -97,9 +128,13 @@ ReachIndex::ReachIndex(StepMemory& memory, std::size_t seats)
   seatOfEntry_ = memory.take<std::uint32_t>(seats);
   const std::size_t mostBuckets = isOneRun() ? 1 : 2 * seats;
   firstEntry_ = memory.take<std::uint32_t>(mostBuckets + 2);
-  firstStray_ = memory.take<std::uint32_t>(mostBuckets);
-  bucketOfSeat_ = memory.take<std::uint32_t>(seats);
-  nextStray_ = memory.take<std::uint32_t>(seats);
+  for (Chains* chains : {&strays_, &bands_[kX], &bands_[kY]}) {
+    const bool isUsed = chains == &strays_ || !isOneRun();
+    *chains = {memory.take<std::uint32_t>(isUsed ? mostBuckets : 0),
+               memory.take<std::uint32_t>(isUsed ? 2 * seats : 0)};
+  }
+  bucketOfSeat_ = memory.take<std::uint32_t>(isOneRun() ? 0 : seats);
+  kindOfSeat_ = memory.take<std::uint8_t>(isOneRun() ? 0 : seats);
   found_ = memory.take<std::uint32_t>(seats);
 }
 
@@ -133,54 +168,43 @@ Rect ReachIndex::entryAt(std::uint32_t entry) const {
 
 void ReachIndex::makeOneRun() {
   const std::uint32_t seats = seats_;
-  std::uint32_t roles = 0;
+  Role flags{};
   for (std::uint32_t seat = 0; seat < seats; ++seat) {
     setEntry(seat, plan_.reaches[seat]);
     seatOfEntry_[seat] = seat;
-    roles |= std::bit_cast<std::uint32_t>(plan_.movers[seat].role);
+    flags = joined(flags, plan_.movers[seat].role);
   }
-  layers_[0] = {
-      .count = seats, .largest = 1, .flags = std::bit_cast<Role>(roles), .bucketCount = 1};
+  layers_[0] = {.count = seats, .largest = 1, .flags = flags, .bucketCount = 1};
   layerCount_ = bucketCount_ = 1;
   firstEntry_[0] = 0;
   firstEntry_[1] = seats;
-}
-
-/// The first size class is up to 32 pixels, and each next one four times as large.
-std::uint32_t ReachIndex::layerOf(std::uint32_t seat) const {
-  const Role role = plan_.movers[seat].role;
-  const std::uint32_t kind = (role.worn != 0 ? 1 : 0) + (canMeet(role, role) ? 1 : 0);
-  const std::uint32_t sizeClass = std::bit_width((extentOf(plan_.reaches[seat]) - 1) >> 4 | 1) / 2;
-  return 3 * sizeClass + kind;
 }
 
 void ReachIndex::makeLayers() {
   struct Census {
     std::uint32_t count;
     std::uint32_t largest;
-    std::uint32_t roles;
+    Role flags;
   } census[kMostLayers]{};
+  Role camps[kCamps - 1]{};
   for (std::uint32_t seat = 0; seat < seats_; ++seat) {
-    std::uint32_t layer = kNoSeat;
-    if (!isNowhere(plan_.reaches[seat])) {
-      layer = layerOf(seat);
-      Census& kind = census[layer];
-      ++kind.count;
-      kind.largest = std::max(kind.largest, extentOf(plan_.reaches[seat]));
-      kind.roles |= std::bit_cast<std::uint32_t>(plan_.movers[seat].role);
-    }
-    // One that is off the plane gets no entry, but has a layer, for it may come back as a stray.
-    bucketOfSeat_[seat] = isNowhere(plan_.movers[seat].bounds) ? kNoSeat : layer;
+    if (isNowhere(plan_.reaches[seat])) continue;
+    const Role role = plan_.movers[seat].role;
+    const std::uint32_t extent = extentOf(plan_.reaches[seat]);
+    const std::uint32_t kind = kCamps * sizeClassOf(extent) + joinCamp(camps, role);
+    census[kind] = {census[kind].count + 1, std::max(census[kind].largest, extent),
+                    joined(census[kind].flags, role)};
+    kindOfSeat_[seat] = static_cast<std::uint8_t>(kind);
   }
-  for (std::uint32_t layer = 0; layer < kMostLayers; ++layer) {
-    const auto [count, largest, roles] = census[layer];
+  for (std::uint32_t kind = 0; kind < kMostLayers; ++kind) {
+    const auto [count, largest, flags] = census[kind];
     if (count == 0) continue;
     const std::uint32_t buckets = count <= kMostInOneBucket ? 1 : std::bit_ceil(count);
-    layerIndex_[layer] = static_cast<std::uint8_t>(layerCount_);
+    layerOfKind_[kind] = static_cast<std::uint8_t>(layerCount_);
     // A stride of the golden ratio spreads a region of any shape evenly over the table.
     layers_[layerCount_++] = {.count = count,
                               .largest = largest,
-                              .flags = std::bit_cast<Role>(roles),
+                              .flags = flags,
                               .cellShift = static_cast<int>(std::bit_width((largest - 1) | 1)),
                               .firstBucket = bucketCount_,
                               .bucketCount = buckets,
@@ -194,15 +218,18 @@ void ReachIndex::sortIntoBuckets() {
   const std::uint32_t seats = seats_;
   std::fill_n(firstEntry_, bucketCount_ + 2, 0);
   for (std::uint32_t seat = 0; seat < seats; ++seat) {
-    std::uint32_t& bucket = bucketOfSeat_[seat];
-    if (bucket == kNoSeat) continue;
-    bucket = layers_[layerIndex_[bucket]].bucketOf(plan_.reaches[seat]);
+    // One that is off the plane gets no entry. It has a layer, for it may come back as a stray.
+    bucketOfSeat_[seat] = kNoNode;
+    if (isNowhere(plan_.movers[seat].bounds)) continue;
+    const std::uint32_t bucket =
+        layers_[layerOfKind_[kindOfSeat_[seat]]].bucketOf(plan_.reaches[seat]);
+    bucketOfSeat_[seat] = bucket;
     ++firstEntry_[bucket + 2];
   }
   std::partial_sum(firstEntry_, firstEntry_ + bucketCount_ + 2, firstEntry_);
   for (std::uint32_t seat = 0; seat < seats; ++seat) {
     const std::uint32_t bucket = bucketOfSeat_[seat];
-    if (bucket != kNoSeat) seatOfEntry_[firstEntry_[bucket + 1]++] = seat;
+    if (bucket != kNoNode) seatOfEntry_[firstEntry_[bucket + 1]++] = seat;
   }
   const std::uint32_t entries = firstEntry_[bucketCount_];
   for (std::uint32_t entry = 0; entry < entries; ++entry) {
@@ -243,9 +270,9 @@ void ReachIndex::pairAcross(const Layer& one, const Layer& other, Pairs& pairs) 
   const Layer& asked = oneAsks ? other : one;
   const std::uint32_t end = firstEntry_[asking.firstBucket + asking.bucketCount];
   for (std::uint32_t entry = firstEntry_[asking.firstBucket]; entry < end; ++entry) {
-    asked.forBucketsOver(entryAt(entry), [&](std::uint32_t first, std::uint32_t past) {
-      pairs.scanBuckets(entry, first, past);
-    });
+    asked.forBucketsOf(
+        asked.cellsOver(entryAt(entry)),
+        [&](std::uint32_t first, std::uint32_t past) { pairs.scanBuckets(entry, first, past); });
   }
 }
 
@@ -278,15 +305,29 @@ std::span<std::uint32_t> ReachIndex::query(std::uint32_t seat, const Rect& area)
   };
   Scanner scanner(*this,
                   [&](std::uint32_t /*query*/, std::uint32_t entry) { add(seatOfEntry_[entry]); });
+  const auto walk = [&](const Chains& chains, std::uint32_t bucket) {
+    for (std::uint32_t node = chains.first[bucket]; node != kNoNode; node = chains.next[node]) {
+      if (Area(area).overlaps(rectOfNode(node))) add(node < seats_ ? node : node - seats_);
+    }
+  };
   setEntry(seats_, area);
-  for (const Layer& layer : std::span(layers_, layerCount_)) {
+  for (Layer& layer : std::span(layers_, layerCount_)) {
     if (!canMeet(role, layer.flags)) continue;
-    layer.forBucketsOver(area, [&](std::uint32_t first, std::uint32_t past) {
+    const Layer::Cells cells = layer.cellsOver(area);
+    const int thinAxis = cells.count[kX] < cells.count[kY] ? kX : kY;
+    // A band holds about the square root of them.
+    const std::int64_t bandCost = cells.count[thinAxis] << std::bit_width(layer.count) / 2;
+    if (bandCost < std::min<std::int64_t>(cells.cost(), layer.bucketCount)) {
+      if (!layer.hasBands) makeBands(layer);
+      for (std::int64_t band = 0; band < cells.count[thinAxis]; ++band) {
+        walk(bands_[thinAxis], layer.bucketOfBand(cells.first[thinAxis] + band));
+      }
+      continue;
+    }
+    layer.forBucketsOf(cells, [&](std::uint32_t first, std::uint32_t past) {
       scanner.scanBuckets(seats_, first, past);
       for (std::uint32_t bucket = first; layer.hasStrays && bucket < past; ++bucket) {
-        for (auto stray = firstStray_[bucket]; stray != kNoSeat; stray = nextStray_[stray]) {
-          if (Area(area).overlaps(plan_.movers[stray].bounds)) add(stray);
-        }
+        walk(strays_, bucket);
       }
     });
   }
@@ -295,10 +336,37 @@ std::span<std::uint32_t> ReachIndex::query(std::uint32_t seat, const Rect& area)
 }
 
 void ReachIndex::addStray(std::uint32_t seat) {
-  Layer& layer = layers_[isOneRun() ? 0 : layerIndex_[layerOf(seat)]];
-  if (!layer.hasStrays) std::fill_n(firstStray_ + layer.firstBucket, layer.bucketCount, kNoSeat);
+  Layer& layer = layers_[isOneRun() ? 0 : layerOfKind_[kindOfSeat_[seat]]];
+  if (!layer.hasStrays) std::fill_n(strays_.first + layer.firstBucket, layer.bucketCount, kNoNode);
   layer.hasStrays = true;
-  nextStray_[seat] = std::exchange(firstStray_[layer.bucketOf(plan_.movers[seat].bounds)], seat);
+  strays_.add(layer.bucketOf(plan_.movers[seat].bounds), seats_ + seat);
+  if (layer.hasBands) addToBands(layer, seats_ + seat);
+}
+
+const Rect& ReachIndex::rectOfNode(std::uint32_t node) const {
+  return node < seats_ ? plan_.reaches[node] : plan_.movers[node - seats_].bounds;
+}
+
+void ReachIndex::addToBands(const Layer& layer, std::uint32_t node) {
+  bands_[kX].add(layer.bucketOfBand(rectOfNode(node).left >> layer.cellShift), node);
+  bands_[kY].add(layer.bucketOfBand(rectOfNode(node).top >> layer.cellShift), node);
+}
+
+void ReachIndex::makeBands(Layer& layer) {
+  layer.hasBands = true;
+  for (const Chains& bands : bands_) {
+    std::fill_n(bands.first + layer.firstBucket, layer.bucketCount, kNoNode);
+  }
+  for (std::uint32_t bucket = layer.firstBucket; bucket < layer.firstBucket + layer.bucketCount;
+       ++bucket) {
+    for (std::uint32_t entry = firstEntry_[bucket]; entry < firstEntry_[bucket + 1]; ++entry) {
+      addToBands(layer, seatOfEntry_[entry]);
+    }
+    if (!layer.hasStrays) continue;
+    for (std::uint32_t node = strays_.first[bucket]; node != kNoNode; node = strays_.next[node]) {
+      addToBands(layer, node);
+    }
+  }
 }
 
 }  // namespace fieldstep::arcade

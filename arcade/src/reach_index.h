@@ -2,11 +2,11 @@
 
 // Finds the members whose reaches overlap. It is built anew in each step.
 //
-// Members are sorted into layers by their size and by whether they can meet their own kind, so that
-// neither a giant nor a heap of bullets makes it quadratic. Each layer is a grid with cells as
-// large as its largest reach, in which a member lies by its top left corner. The grid's rows are
-// wrapped into a table of buckets, so that a world may be of any extent, and cells that are side by
-// side are one run of rectangles for the vector scan. A small world or layer is a single run.
+// Members are sorted into layers by their size, and by whom they ignore, so that neither a giant
+// nor a heap of bullets makes it quadratic. Each layer is a grid with cells as large as its largest
+// reach, in which a member lies by its top left corner. The grid's rows are wrapped into a table of
+// buckets, so that a world may be of any extent, and cells that are side by side are one run of
+// rectangles for the vector scan. A small world or layer is a single run.
 
 #include <span>
 
@@ -42,31 +42,51 @@ class ReachIndex {
 
  private:
   static constexpr std::uint32_t kSizeClasses = 14;
-  static constexpr std::uint32_t kMostLayers = 3 * kSizeClasses;
+  static constexpr std::uint32_t kCamps = 6;
+  static constexpr std::uint32_t kMostLayers = kCamps * kSizeClasses;
+
+  /// A list of nodes for each bucket. Node `seat` is a reach, and `seats_ + seat` a stray's bounds.
+  struct Chains {
+    std::uint32_t* first;  // by bucket
+    std::uint32_t* next;   // by node
+
+    void add(std::uint32_t bucket, std::uint32_t node) const;
+  };
 
   struct Layer {
     std::uint32_t count;
     std::uint32_t largest;  // pixels
     Role flags;             // of all its members together
     bool hasStrays;
+    bool hasBands;
     int cellShift;
     std::uint32_t firstBucket;
     std::uint32_t bucketCount;  // a power of two
     std::uint32_t rowStride;    // buckets
 
+    /// The cells in which something may lie that overlaps an area, by axis.
+    struct Cells {
+      std::int64_t first[2];
+      std::int64_t count[2];
+
+      /// Of looking at them all, in buckets.
+      std::int64_t cost() const { return count[kY] * (count[kX] + 8); }
+    };
+    Cells cellsOver(const Rect& area) const;
+
+    std::uint32_t bucketOfBand(std::int64_t band) const;
     std::uint32_t bucketOfCell(std::int64_t column, std::int64_t row) const;
     std::uint32_t bucketOf(const Rect& rect) const;
     template <class Visit>
     void forBuckets(std::uint32_t first, std::uint32_t buckets, Visit visit) const;
     template <class Visit>
-    void forBucketsOver(const Rect& area, Visit visit) const;
+    void forBucketsOf(const Cells& cells, Visit visit) const;
   };
 
   template <class Found>
   class Scanner;
 
   bool isOneRun() const;
-  std::uint32_t layerOf(std::uint32_t seat) const;
   void makeOneRun();
   void makeLayers();
   void sortIntoBuckets();
@@ -78,6 +98,10 @@ class ReachIndex {
   template <class Pairs>
   void pairAcross(const Layer& one, const Layer& other, Pairs& pairs) const;
 
+  const Rect& rectOfNode(std::uint32_t node) const;
+  void addToBands(const Layer& layer, std::uint32_t node);
+  void makeBands(Layer& layer);
+
   std::uint32_t seats_;
   const detail::ArcadeKernels* kernels_ = nullptr;
   Plan plan_{};
@@ -85,19 +109,20 @@ class ReachIndex {
   // By entry, which is a member's place in the order of the buckets. A query goes in at `seats_`.
   EdgeColumns edges_;
   std::uint32_t* seatOfEntry_;
-  // By bucket.
-  std::uint32_t* firstEntry_;
-  std::uint32_t* firstStray_;
-  // By seat.
+  std::uint32_t* firstEntry_;  // By bucket.
   std::uint32_t* bucketOfSeat_;
-  std::uint32_t* nextStray_;
+  std::uint8_t* kindOfSeat_;  // Its size class and camp.
+  Chains strays_;
+  // A very fast member's probe crosses too many cells to look at each. So for those, everybody is
+  // also listed by column alone and by row alone, once the first such probe comes.
+  Chains bands_[2];
 
   std::uint32_t* found_;
   std::uint32_t queries_ = 0;
   std::uint32_t bucketCount_ = 0;
   std::uint32_t layerCount_ = 0;
-  Layer layers_[kMostLayers];             // Those in use.
-  std::uint8_t layerIndex_[kMostLayers];  // From what `layerOf` gives.
+  Layer layers_[kMostLayers];  // Those in use.
+  std::uint8_t layerOfKind_[kMostLayers];
 };
 
 }  // namespace fieldstep::arcade

@@ -148,7 +148,7 @@ void readMembers(ByteReader& in, ArcadeData& world) {
     streamMember(in, member);
     checkRecord(member);
     world.roster.occupy(seat, member);
-    world.cast(seat);
+    world.updateRole(seat);
   }
 }
 

@@ -15,7 +15,7 @@ struct ArcadeData {
   void copyFrom(const ArcadeData& other);
 
   /// Works out a member's role from its profile, its cell's flags and the world's solid set.
-  void cast(std::size_t seat);
+  void updateRole(std::size_t seat);
 
   arcade::Roster roster;
   std::vector<arcade::ForceSlot> forces;
@@ -42,6 +42,7 @@ struct ArcadeState {
 class ArcadeAccess {
  public:
   static ArcadeState& edit(arcade::World& world) { return world.edit(); }
+  static ArcadeState& read(const arcade::World& world) { return world.read(); }
   /// Null for a world that was moved from.
   static const ArcadeState* peek(const arcade::World& world) { return world.state_.get(); }
 };

@@ -83,7 +83,7 @@ void stepWorld(ArcadeState& world) {
   }
 
   for (std::size_t seat = 0; data.rolesAreStale && seat < data.roster.extent(); ++seat) {
-    if (data.roster.isTaken(seat)) data.cast(seat);
+    if (data.roster.isTaken(seat)) data.updateRole(seat);
   }
   data.rolesAreStale = false;
   applyForcesOrNone(world, kernels, spare);

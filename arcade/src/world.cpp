@@ -26,7 +26,7 @@ void ArcadeData::copyFrom(const ArcadeData& other) {
   *this = other;
 }
 
-void ArcadeData::cast(std::size_t seat) {
+void ArcadeData::updateRole(std::size_t seat) {
   using arcade::Role;
   const arcade::Profile& member = roster.profile(seat);
   Role role{.worn = member.cell ? map.cellFlags()[*member.cell] : arcade::Flags{0}};
@@ -90,7 +90,7 @@ World& World::operator=(const World& other) {
     fresh =
         std::make_unique<ArcadeState>(source.data.settings, *source.scratch.get_allocator().memory);
   }
-  ArcadeState& target = fresh ? *fresh : edit();  // In place, for borrowed members point to it.
+  ArcadeState& target = fresh ? *fresh : edit();  // In place, so that a reset allocates nothing.
   target.data.copyFrom(source.data);
   target.customs = std::move(customs);
   if (fresh) state_ = std::move(fresh);
@@ -153,6 +153,11 @@ void World::declareSolid(Flags solid) {
   data.rolesAreStale = true;
 }
 
+void World::refuseSlicing() {
+  throw ParameterError("force",
+                       "is passed as a base of its class, so its copy would act otherwise");
+}
+
 std::size_t World::addCopy(const Force& force, const ArcadeForceClass& kind) {
   ArcadeState& world = edit();
   std::vector<ForceSlot>& slots = world.data.forces;
@@ -193,20 +198,20 @@ std::size_t World::memberCount() const { return read().data.roster.memberCount()
 
 Member World::member(MemberId id) const {
   if (!read().data.roster.holds(id)) refuseStale(id);
-  return {*state_, id};
+  return {*this, id};
 }
 
 MemberMut World::memberMut(MemberId id) {
   if (!edit().data.roster.holds(id)) refuseStale(id);
-  return {*state_, id};
+  return {*this, id};
 }
 
 std::optional<Member> World::getMember(MemberId id) const {
-  return read().data.roster.holds(id) ? std::optional(Member(*state_, id)) : std::nullopt;
+  return read().data.roster.holds(id) ? std::optional(Member(*this, id)) : std::nullopt;
 }
 
 std::optional<MemberMut> World::getMemberMut(MemberId id) {
-  return edit().data.roster.holds(id) ? std::optional(MemberMut(*state_, id)) : std::nullopt;
+  return edit().data.roster.holds(id) ? std::optional(MemberMut(*this, id)) : std::nullopt;
 }
 
 MemberId World::memberAt(std::size_t seat) const {

@@ -226,15 +226,30 @@ TEST_CASE("copies share a map only until one edits it") {
   CHECK(world.mapBounds() == Bounds{0, 0, 1024, 512});
 }
 
-TEST_CASE("members follow a world that is moved, and what is left says so") {
+TEST_CASE("a member stays with the World object that it was borrowed from") {
   std::vector<World> worlds(1);
   const Member member = seat(worlds[0], squareAt(0, 0).moving(1, 0));
   World moved = std::move(worlds[0]);
   moved.step();
-  CHECK(member.pos() == Position{1, 0});
+  CHECK(refusal([&] { member.pos(); }, ErrorCode::InvalidState) == Containing{"moved from"});
   CHECK(refusal([&] { worlds[0].step(); }, ErrorCode::InvalidState) == Containing{"moved from"});
   worlds[0] = moved;
   CHECK(worlds[0].stateHash() == moved.stateHash());
+  CHECK(member.pos() == Position{1, 0});
+  worlds[0] = World();
+  CHECK(refusal([&] { member.pos(); }, ErrorCode::StaleHandle) == Containing{"stale"});
+}
+
+TEST_CASE("a force that is passed as its base is refused") {
+  struct Push : Force {
+    void apply(Subject& subject) const override { subject.velocityMut().dx = 1; }
+  };
+  struct Shove : Push {};
+  World world;
+  const Shove shove;
+  const Push& push = shove;
+  CHECK(refusal([&] { world.addForce(push); }, ErrorCode::InvalidArgument) == Containing{"base"});
+  CHECK(world.forceCount() == 0);
 }
 
 TEST_CASE("a warm world steps, draws, saves and reseats without allocating") {

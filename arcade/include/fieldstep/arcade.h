@@ -8,4 +8,3 @@
 #include "fieldstep/arcade/snapshot.h"
 #include "fieldstep/arcade/values.h"
 #include "fieldstep/arcade/world.h"
-#include "fieldstep/error.h"

@@ -73,8 +73,8 @@ struct Outside {
     const Real least = leeway.near - toReal(track.offset);
     const Real most = leeway.far - toReal(track.offset);
     const Real end = track.pos + track.velocity;
-    before = either(track.pos<least, track.pos> most);
-    after = either(end<least, end> most);
+    before = either(track.pos < least, most < track.pos);
+    after = either(end < least, most < end);
   }
 };
 

@@ -65,11 +65,13 @@ arcade::Wind arcadeWind(const fieldstep_arcade_force& force) {
 std::size_t addArcadeForce(arcade::World& world, const fieldstep_arcade_force& force) {
   switch (force.kind) {
     case FIELDSTEP_ARCADE_GRAVITY:
-      return world.addForce(
-          arcade::Gravity()
-              .withStrength(finiteNumber("strength", force.strength))
-              .withTerminalVelocity(finiteNumber("terminal_velocity", force.terminal_velocity))
-              .withDirection(arcadeDirection("direction", force.direction)));
+      return world.addForce(arcade::Gravity()
+                                .withStrength(finiteNumber("strength", force.strength))
+                                .withTerminalVelocity(force.terminal_velocity == HUGE_VAL
+                                                          ? HUGE_VAL
+                                                          : finiteNumber("terminal_velocity",
+                                                                         force.terminal_velocity))
+                                .withDirection(arcadeDirection("direction", force.direction)));
     case FIELDSTEP_ARCADE_ATMOSPHERE:
       return world.addForce(arcade::Atmosphere().withDensity(fractionOf("density", force.density)));
     case FIELDSTEP_ARCADE_WIND: return world.addForce(arcadeWind(force));

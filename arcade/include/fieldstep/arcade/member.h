@@ -4,10 +4,6 @@
 
 #include "fieldstep/arcade/values.h"
 
-namespace fieldstep::detail {
-struct ArcadeState;
-}
-
 namespace fieldstep::arcade {
 
 class World;
@@ -102,9 +98,9 @@ class Member {
   friend class MemberMut;
   friend class World;
 
-  Member(detail::ArcadeState& world, MemberId id) : world_(&world), id_(id) {}
+  Member(const World& world, MemberId id) : world_(&world), id_(id) {}
 
-  detail::ArcadeState* world_;
+  const World* world_;
   MemberId id_;
 };
 
@@ -134,7 +130,7 @@ class MemberMut : public Member {
  private:
   friend class World;
 
-  MemberMut(detail::ArcadeState& world, MemberId id) : Member(world, id) {}
+  MemberMut(World& world, MemberId id) : Member(world, id) {}
 };
 
 }  // namespace fieldstep::arcade

@@ -92,8 +92,8 @@ struct Contacts {
   friend constexpr bool operator==(const Contacts&, const Contacts&) = default;
 };
 
-/// Names one member of the world that issued it, and of that world's copies. It goes stale for good
-/// when the member retires.
+/// Names one member of the world that issued it, and of that world's copies. It goes stale when
+/// the member retires, and only restoring or assigning the world can revive it.
 struct MemberId {
   std::uint32_t seat = 0;
   std::uint64_t generation = 0;

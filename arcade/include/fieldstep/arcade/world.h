@@ -4,17 +4,20 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <typeinfo>
 #include <utility>
 #include <vector>
 
 #include "fieldstep/arcade/forces.h"
 #include "fieldstep/arcade/member.h"
 #include "fieldstep/arcade/snapshot.h"
+#include "fieldstep/error.h"
 #include "fieldstep/memory.h"
 
 namespace fieldstep::detail {
 
 class ArcadeAccess;
+struct ArcadeState;
 
 /// What a world needs to know of a force's class. Its address names a user's class, without RTTI.
 struct ArcadeForceClass {
@@ -63,6 +66,7 @@ class World {
   World(const World& other);
   World(World&& other) noexcept;
   World& operator=(const World& other);
+  /// Like destroying a world, this is not for a force to do to its own.
   World& operator=(World&& other) noexcept;
   ~World();
 
@@ -89,9 +93,12 @@ class World {
 
   // The forces, which act in the order in which they were added.
 
-  /// Keeps a copy, and returns its index.
+  /// Keeps a copy, and returns its index. F must be the force's own class, and not a base of it.
   template <std::derived_from<Force> F>
   std::size_t addForce(const F& force) {
+#if defined(__cpp_rtti)
+    if (typeid(force) != typeid(F)) refuseSlicing();
+#endif
     return addCopy(force, detail::arcadeForceClass<F>);
   }
   template <std::derived_from<Force>... F>
@@ -104,7 +111,7 @@ class World {
   std::size_t forceCount() const;
 
   /// Throws InvalidArgument unless that force is an F. The reference lasts until a force is added
-  /// or removed, or a snapshot restored.
+  /// or removed, a snapshot restored, or the world assigned to.
   template <std::derived_from<Force> F>
   const F& force(std::size_t index) const {
     return static_cast<const F&>(forceAt(index, detail::arcadeForceClass<F>));
@@ -150,6 +157,7 @@ class World {
  private:
   friend class detail::ArcadeAccess;
 
+  [[noreturn]] static void refuseSlicing();
   std::size_t addCopy(const Force& force, const detail::ArcadeForceClass& kind);
   const Force& forceAt(std::size_t index, const detail::ArcadeForceClass& kind) const;
   Force& forceToEdit(std::size_t index, const detail::ArcadeForceClass& kind);
