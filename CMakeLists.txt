@@ -4,6 +4,7 @@ project(fieldstep VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "Deterministic SIMD stepping of bodies under force fields")
 
 option(FIELDSTEP_WITH_TBB "Use all cores through oneTBB" ON)
+option(FIELDSTEP_WITH_MPI "Let mpirun share a sweep, if MPI is found" ON)
 option(FIELDSTEP_BUILD_SCENE "Build the scene and table readers" ${PROJECT_IS_TOP_LEVEL})
 option(FIELDSTEP_BUILD_CLI "Build the fieldstep program" ${PROJECT_IS_TOP_LEVEL})
 option(FIELDSTEP_BUILD_C "Build the C library" ${PROJECT_IS_TOP_LEVEL})

@@ -2,6 +2,7 @@
 #   runtime      the shared C library
 #   development  static libraries, headers, and the CMake and pkg-config files
 #   program      the fieldstep program and the example scenes
+#   mpi          what the program loads under mpirun
 #   license      the licence, and the notices of the libraries that are compiled in
 
 include(GNUInstallDirs)
@@ -44,6 +45,9 @@ if(TARGET fieldstep_cli)
     OUTPUT_VARIABLE bin_to_lib)
   fieldstep_add_rpath(fieldstep_cli $ORIGIN/${bin_to_lib})
   install(TARGETS fieldstep_cli COMPONENT program)
+  if(TARGET fieldstep_mpi)
+    install(TARGETS fieldstep_mpi LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT mpi)
+  endif()
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples/scenes
     DESTINATION ${CMAKE_INSTALL_DATADIR}/fieldstep COMPONENT program)
   list(APPEND fieldstep_installed_targets fieldstep_cli)

@@ -1,4 +1,10 @@
-# CPack's archive and Debian package, each with everything that install.cmake installs.
+# CPack's archive and Debian package. Each has all that install.cmake installs but the part for MPI,
+# which must be built against a cluster's own MPI.
+
+set(CPACK_INSTALL_CMAKE_PROJECTS "")
+foreach(component runtime development program license)
+  list(APPEND CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} ${PROJECT_NAME} ${component} /)
+endforeach()
 
 set(CPACK_GENERATOR TGZ)
 find_program(FIELDSTEP_DPKG_SHLIBDEPS dpkg-shlibdeps)

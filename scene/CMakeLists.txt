@@ -1,7 +1,9 @@
 fieldstep_add_module(scene
   src/body_keys.cpp
+  src/checkpoint.cpp
   src/csv.cpp
   src/csv_line.cpp
+  src/document.cpp
   src/input_file.cpp
   src/output_file.cpp
   src/read_csv_rows.cpp
@@ -10,18 +12,23 @@ fieldstep_add_module(scene
   src/read_obj.cpp
   src/read_table.cpp
   src/read_terrain.cpp
+  src/record/measures.cpp
+  src/record/rows.cpp
+  src/record/table_recorder.cpp
   src/scene.cpp
   src/scene_bodies.cpp
   src/scene_colliders.cpp
   src/scene_crowds.cpp
   src/scene_emitters.cpp
   src/scene_fields.cpp
+  src/scene_file.cpp
   src/scene_gravity.cpp
   src/scene_holds.cpp
   src/scene_names.cpp
   src/scene_soft_bodies.cpp
   src/section.cpp
   src/suggest.cpp
+  src/sweep.cpp
   src/table_rows.cpp
   src/triangulate.cpp
   src/write_table.cpp)
@@ -31,4 +38,4 @@ target_link_libraries(fieldstep_scene PUBLIC fieldstep::kernel)
 # renamed to keep it apart from a host's own copy, which may be of another version.
 get_target_property(toml_headers tomlplusplus::tomlplusplus INTERFACE_INCLUDE_DIRECTORIES)
 target_include_directories(fieldstep_scene SYSTEM PRIVATE ${toml_headers})
-set_source_files_properties(src/section.cpp PROPERTIES COMPILE_DEFINITIONS toml=fieldstep_toml)
+target_compile_definitions(fieldstep_scene PRIVATE toml=fieldstep_toml)

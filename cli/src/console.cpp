@@ -1,6 +1,7 @@
 #include "cli/src/console.h"
 
 #include <cerrno>
+#include <cinttypes>
 #include <cstdio>
 #include <cstring>
 
@@ -13,6 +14,16 @@ void print(std::string_view text) {
     throw Error(ErrorCode::FileAccess,
                 std::string("cannot write to standard output: ") + std::strerror(errno));
   }
+}
+
+void tell(std::string_view message) {
+  std::fprintf(stderr, "fieldstep: %.*s\n", static_cast<int>(message.size()), message.data());
+}
+
+std::string toHex(std::uint64_t value) {
+  char text[17];
+  std::snprintf(text, sizeof(text), "%016" PRIx64, value);
+  return text;
 }
 
 std::string withCommas(std::uint64_t number) {

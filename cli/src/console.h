@@ -9,6 +9,12 @@ namespace fieldstep::cli {
 /// Writes to standard output. Throws FileAccess if that fails, as on a full disk.
 void print(std::string_view text);
 
+/// A line on standard error, after the program's name.
+void tell(std::string_view message);
+
+/// Sixteen digits.
+std::string toHex(std::uint64_t value);
+
 /// "1,000,000"
 std::string withCommas(std::uint64_t number);
 

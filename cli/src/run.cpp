@@ -1,149 +1,77 @@
-#include <algorithm>
-#include <chrono>
-#include <cinttypes>
-#include <cstdio>
+// Decides between one world and a sweep, and which options go with each.
 
-#include <nlohmann/json.hpp>
-
-#include "cli/src/commands.h"
 #include "cli/src/console.h"
-#include "cli/src/progress_bar.h"
-#include "fieldstep/body_table.h"
+#include "cli/src/outputs.h"
+#include "cli/src/runs.h"
+#include "cli/src/stop_signal.h"
 #include "fieldstep/error.h"
 #include "fieldstep/executor.h"
-#include "fieldstep/isa.h"
-#include "fieldstep/scene.h"
-#include "layouts/src/text.h"
-#include "scene/src/output_file.h"
 
 namespace fieldstep::cli {
 namespace {
 
-/// Long enough for a tile to stay in cache over many steps, and short enough to look alive.
-constexpr double kSecondsPerUpdate = 0.4;
-
-struct Timing {
-  double seconds = 0;
-  double bodySteps = 0;
-
-  double nsPerBodyStep() const { return bodySteps == 0 ? 0 : seconds * 1e9 / bodySteps; }
-};
-
-struct Summary {
-  std::uint64_t bodies;
-  std::uint64_t steps;
-  std::size_t threads;
-  std::string hash;
-  Timing timing;
-};
-
-/// To the program's users, a collider is not a body.
-std::size_t bodyCount(const Scene& scene) {
-  return scene.world.bodyCount() - scene.colliders.size();
+void require(bool holds, const std::string& problem) {
+  if (!holds) throw Error(ErrorCode::InvalidArgument, problem);
 }
 
-/// Finds out now, and not after a long run, whether the result can be written.
-void checkOutput(const std::filesystem::path& path) {
-  if (detail::toLower(path.extension().string()) != ".csv") {
-    throw Error(ErrorCode::InvalidArgument,
-                "--out goes by extension, and must end in .csv: " + path.string());
-  }
-  const detail::OutputFile trial(path);
+void checkForSweep(const RunOptions& options) {
+  const std::string remedy =
+      " is for one world, but this scene has a [sweep]. Pick one with --world";
+  for (const std::string& out : options.outs) require(isCsv(out), "--out " + out + remedy);
+  require(!options.every, "--every" + remedy);
+  require(!options.stats, "--stats" + remedy);
+  require(!options.save, "--save" + remedy);
+  require(!options.resume, "--resume" + remedy);
 }
 
-/// Returns the body-steps taken.
-double advance(Scene& scene, std::uint64_t steps) {
-  // An emitter changes the count at each step, and makes the world take single steps anyway.
-  const std::uint64_t stride = scene.emitters.empty() ? steps : 1;
-  double bodySteps = 0;
-  for (std::uint64_t done = 0; done < steps; done += stride) {
-    bodySteps += static_cast<double>(bodyCount(scene)) * static_cast<double>(stride);
-    scene.world.advance(stride);
-  }
-  return bodySteps;
+void checkForWorld(const RunOptions& options, const detail::Sweep& sweep) {
+  require(!options.shard || sweep.hasKeys(), "--shard divides a [sweep], but this scene has none");
+  require(!options.shard, "--shard and --world cannot go together");
+  require(
+      options.world.value_or(0) < sweep.worldCount(),
+      "--world must be from 0 to " + std::to_string(sweep.worldCount() - 1) + " for this scene");
+  require(!options.every || !options.outs.empty() || options.stats,
+          "--every needs --out or --stats, to say where the steps are recorded");
 }
 
-Timing advanceWithProgress(Scene& scene, std::uint64_t steps) {
-  const ProgressBar progress(steps);
-  Timing timing;
-  std::uint64_t stride = 1;
-  for (std::uint64_t done = 0; done < steps;) {
-    stride = std::min(stride, steps - done);
-    const auto start = std::chrono::steady_clock::now();
-    timing.bodySteps += advance(scene, stride);
-    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-    timing.seconds += taken.count();
-    done += stride;
-    progress.show(done, timing.seconds);
-    if (taken.count() < kSecondsPerUpdate / 2) stride *= 2;
-    // Steps grow dearer as bodies are emitted, or come to touch.
-    if (taken.count() > kSecondsPerUpdate * 2 && stride > 1) stride /= 2;
-  }
-  return timing;
-}
-
-/// The world's ids count colliders, and the output's do not.
-std::string describe(const Scene& scene, const StepFailure& failure) {
-  const auto earlier = std::count_if(
-      scene.colliders.begin(), scene.colliders.end(),
-      [&](BodyHandle collider) { return scene.world.bodyId(collider) < failure.bodyId; });
-  const bool isCollider =
-      std::count(scene.colliders.begin(), scene.colliders.end(), failure.body) != 0;
-  return (isCollider ? "a collider" : "body " + std::to_string(failure.bodyId - earlier)) +
-         " became non-finite at step " + std::to_string(failure.step) +
-         ": its pose or velocity overflowed, or is NaN";
-}
-
-std::string toHex(std::uint64_t value) {
-  char text[17];
-  std::snprintf(text, sizeof(text), "%016" PRIx64, value);
-  return text;
-}
-
-std::string asJson(const Summary& run) {
-  const nlohmann::ordered_json object{{"bodies", run.bodies},
-                                      {"steps", run.steps},
-                                      {"isa", isaName(activeIsa())},
-                                      {"threads", run.threads},
-                                      {"hash", run.hash},
-                                      {"seconds", run.timing.seconds},
-                                      {"ns_per_body_step", run.timing.nsPerBodyStep()}};
-  return object.dump() + '\n';
-}
-
-std::string asText(const Summary& run) {
-  std::string text = "bodies      " + withCommas(run.bodies) + "\nsteps       " +
-                     withCommas(run.steps) + "\nisa         " + std::string(isaName(activeIsa())) +
-                     "\nthreads     " + std::to_string(run.threads) + "\nseconds     " +
-                     withDecimals(run.timing.seconds, 3) + '\n';
-  if (const double ns = run.timing.nsPerBodyStep(); ns > 0) {
-    text += "throughput  " + withDecimals(1e3 / ns, 1) + " million body-steps per second (" +
-            withDecimals(ns, 2) + " ns each)\n";
-  }
-  return text + "hash        " + run.hash + '\n';
+std::vector<detail::Setting> parseSettings(const std::vector<std::string>& arguments) {
+  std::vector<detail::Setting> settings;
+  std::transform(arguments.begin(), arguments.end(), std::back_inserter(settings),
+                 detail::Setting::fromArgument);
+  return settings;
 }
 
 }  // namespace
 
 void run(const RunOptions& options) {
+  require(!options.saveEvery || options.save, "--save-every needs --save, to name the file");
+  detail::SceneFile file(options.scene);
+  const detail::Sweep sweep(file, parseSettings(options.settings));
   const auto executor = options.threads ? makeExecutor(*options.threads) : defaultExecutor();
-  if (options.out) checkOutput(*options.out);
-  Scene scene = loadScene(options.scene);
-  World& world = scene.world;
-  world.setExecutor(executor);
 
-  const std::uint64_t steps = options.steps.value_or(scene.steps);
-  Timing timing;
-  try {
-    timing = advanceWithProgress(scene, steps);
-  } catch (const Error& error) {
-    if (const auto failure = world.failure()) throw Error(error.code(), describe(scene, *failure));
-    throw;
+  if (!sweep.hasKeys() || options.world) {
+    checkForWorld(options, sweep);
+    require(Cluster::launchedRanks() == 1,
+            "only a [sweep] can be shared among MPI ranks; one world needs one process");
+    checkOutputs(options);
+    sweep.choose(options.world.value_or(0), file);
+    const Summary summary = runWorld(options, file, executor);
+    print(options.json ? summary.asJson() : summary.asText());
+    if (!summary.world || summary.world->stepsLeft == 0) return;
+    throw Stopped("stopped with " + withCommas(summary.world->stepsLeft) + " steps left. " +
+                  (options.save ? "To go on, add --resume " + *options.save
+                                : "With --save FILE, a stopped run can be resumed"));
   }
-  if (options.out) writeBodyTable(world, *options.out, scene.colliders);
-  const Summary summary{bodyCount(scene), steps, executor->threadCount(), toHex(world.stateHash()),
-                        timing};
-  print(options.json ? asJson(summary) : asText(summary));
+
+  checkForSweep(options);
+  const Cluster cluster;
+  if (cluster.rank() == 0) checkOutputs(options);
+  const std::optional<Summary> summary = runSweep(options, file, sweep, executor, cluster);
+  cluster.leave();
+  if (!summary) return;
+  if (options.json) return print(summary->asJson());
+  if (!options.outs.empty()) return print(summary->asText());
+  std::fputs(summary->asText().c_str(), stderr);  // Standard output has the table.
 }
 
 }  // namespace fieldstep::cli

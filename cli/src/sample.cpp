@@ -3,8 +3,8 @@
 #include "cli/src/commands.h"
 #include "cli/src/console.h"
 #include "fieldstep/body_table.h"
-#include "fieldstep/scene.h"
 #include "layouts/src/text.h"
+#include "scene/src/scene_file.h"
 
 namespace fieldstep::cli {
 namespace {
@@ -27,7 +27,10 @@ void sampleGravity(const World& world, const BodyTable& points, std::vector<Vec3
 
 void sample(const SampleOptions& options) {
   constexpr std::size_t kBlockBytes = 1 << 16;
-  const Scene scene = loadScene(options.scene);
+  detail::SceneFile file(options.scene);
+  for (const std::string& setting : options.settings)
+    file.set(detail::Setting::fromArgument(setting));
+  const Scene scene = file.load().scene;
   const BodyTable points = readBodyTable(options.points);
   std::vector<Vec3> values(points.positions.size());
   if (options.gravity) {

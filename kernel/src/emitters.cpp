@@ -12,9 +12,6 @@ namespace fieldstep {
 namespace detail {
 namespace {
 
-/// Sums of steps may round to just short of the whole particle, or the lifetime, that they make.
-constexpr double kSlack = 1e-6;
-
 constexpr std::uint64_t kNumbersPerParticle = 6;
 
 void checkSpread(const char* name, Vec3 center, Vec3 spread) {
@@ -44,7 +41,7 @@ void emit(WorldState& world, EmitterList::Entry& entry) {
     refuse("an emitter's rate", "low enough for the world to hold a step's particles",
            emitter.rate);
   }
-  for (entry.owed = owed; entry.owed >= 1 - kSlack; entry.owed -= 1, ++entry.made) {
+  for (entry.owed = owed; isParticleDue(entry.owed); entry.owed -= 1, ++entry.made) {
     mortals.reserve(grownCapacity(mortals.capacity(), mortals.size() + 1));
     const BodyDef particle = nextParticle(entry);
     BodyHandle body;
@@ -83,7 +80,7 @@ void runEmitters(WorldState& world) {
   const double dt = world.settings.dt;
   for (EmitterList::Mortal& mortal : list.mortals) {
     mortal.secondsLeft -= dt;
-    if (mortal.secondsLeft <= dt * kSlack && world.bodies.contains(mortal.body)) {
+    if (mortal.secondsLeft <= dt * kEmitterSlack && world.bodies.contains(mortal.body)) {
       removeBodies(world, {&mortal.body, 1});
     }
   }

@@ -12,6 +12,12 @@ struct WorldState;
 /// Throws ParameterError. Call it in the standard floating-point mode.
 void checkEmitter(const Emitter& emitter);
 
+/// Sums of steps may round to just short of the whole particle, or the lifetime, that they make.
+inline constexpr double kEmitterSlack = 1e-6;
+
+/// Each step adds rate * dt to what an emitter owes, and each particle takes 1 from it.
+inline bool isParticleDue(double owed) { return owed >= 1 - kEmitterSlack; }
+
 struct EmitterList {
   struct Entry {
     Emitter definition;

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "layouts/src/float_mode.h"
+#include "scene/src/scene_file.h"
 #include "scene/src/scene_loader.h"
 #include "scene/src/scene_soft_bodies.h"
 
@@ -21,7 +22,7 @@ void checkTopLevel(const Section& file) {
                             std::to_string(kFormat));
   }
   file.allowOnly({"format", "name", "world", "bodies", "field", "collider", "gravity_field",
-                  "emitter", "soft_body"});
+                  "emitter", "soft_body", "sweep"});
   if (file.has("name")) file.text("name");
 }
 
@@ -67,28 +68,53 @@ Scene loadWorld(const Section& section, std::pmr::memory_resource& memory) {
   return scene;
 }
 
+Group groupOf(const Section& section, const char* table, std::size_t index, std::size_t instances,
+              std::size_t bodies) {
+  return {section.has("name") ? section.text("name") : table + ('.' + std::to_string(index)),
+          instances, instances == 0 ? 0 : bodies / instances};
+}
+
+LoadedScene loadTables(const Section& file, std::pmr::memory_resource& memory) {
+  checkTopLevel(file);
+  LoadedScene loaded{loadWorld(file.table("world"), memory)};
+  Scene& scene = loaded.scene;
+  // Bodies are read late, so that a slip elsewhere is reported before a large table is read.
+  for (const Section& section : file.tables("field")) loadField(section, scene);
+  const std::vector<Section> emitters = file.tables("emitter");
+  for (const Section& section : emitters) loadEmitter(section, scene);
+  const std::vector<ColliderBody> colliders = readColliders(file.tables("collider"));
+  for (const Section& section : file.tables("bodies")) {
+    const std::size_t before = scene.world.bodyCount();
+    loadBodies(section, scene);
+    const std::size_t count = scene.world.bodyCount() - before;
+    loaded.groups.push_back(groupOf(section, "bodies", loaded.groups.size(), count, count));
+  }
+  std::vector<LoadedSoftBodies> softBodies;
+  for (const Section& section : file.tables("soft_body")) {
+    const std::size_t before = scene.world.bodyCount();
+    softBodies.push_back(loadSoftBodies(section, scene));
+    loaded.groups.push_back(groupOf(section, "soft_body", softBodies.size() - 1,
+                                    softBodies.back().bodies.size(),
+                                    scene.world.bodyCount() - before));
+  }
+  for (std::size_t index = 0; index < emitters.size(); ++index) {
+    loaded.groups.push_back(groupOf(emitters[index], "emitter", index, 0, 0));
+  }
+  // Colliders are added after them, so that the bodies' ids count from 0.
+  for (const ColliderBody& collider : colliders) addCollider(collider, scene);
+  for (const auto& [bodies, holds] : softBodies) holds.apply(bodies, scene);
+  for (const Section& section : file.tables("gravity_field")) loadGravityField(section, scene);
+  return loaded;
+}
+
 }  // namespace
 
+LoadedScene SceneFile::load(std::pmr::memory_resource& memory) const {
+  return inStandardFloatMode([&] { return loadTables(Section::of(document_), memory); });
+}
+
 Scene loadScene(const std::filesystem::path& path, std::pmr::memory_resource& memory) {
-  return inStandardFloatMode([&] {
-    const Section file = Section::parse(path);
-    checkTopLevel(file);
-    Scene scene = loadWorld(file.table("world"), memory);
-    // Bodies are read late, so that a slip elsewhere is reported before a large table is read.
-    for (const Section& section : file.tables("field")) loadField(section, scene);
-    for (const Section& section : file.tables("emitter")) loadEmitter(section, scene);
-    const std::vector<ColliderBody> colliders = readColliders(file.tables("collider"));
-    for (const Section& section : file.tables("bodies")) loadBodies(section, scene);
-    std::vector<LoadedSoftBodies> softBodies;
-    for (const Section& section : file.tables("soft_body")) {
-      softBodies.push_back(loadSoftBodies(section, scene));
-    }
-    // Colliders are added after them, so that the bodies' ids count from 0.
-    for (const ColliderBody& collider : colliders) addCollider(collider, scene);
-    for (const auto& [bodies, holds] : softBodies) holds.apply(bodies, scene);
-    for (const Section& section : file.tables("gravity_field")) loadGravityField(section, scene);
-    return scene;
-  });
+  return SceneFile(path).load(memory).scene;
 }
 
 }  // namespace fieldstep

@@ -3,65 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
-#include <toml++/toml.h>
-
 #include "layouts/src/text.h"
+#include "layouts/src/warn.h"
+#include "scene/src/document.h"
 #include "scene/src/input_file.h"
 #include "scene/src/suggest.h"
 
 namespace fieldstep::detail {
 namespace {
-
-struct Document {
-  std::filesystem::path path;
-  toml::table root;
-};
-
-std::string_view lineOf(std::string_view text, std::size_t line) {
-  for (; line > 1 && text.find('\n') != std::string_view::npos; --line) {
-    text.remove_prefix(text.find('\n') + 1);
-  }
-  return trim(text.substr(0, text.find('\n')));
-}
-
-/// The parser recurses once for each part of a dotted key, without a limit of its own.
-void refuseDeepKeys(const std::filesystem::path& path, std::string_view text) {
-  constexpr int kMostDots = 256;
-  std::size_t line = 1;
-  int dots = 0;
-  bool mayBeQuoted = false;
-  bool inComment = false;
-  for (const char letter : text) {
-    if (letter == '\n') {
-      ++line;
-      dots = 0;
-      mayBeQuoted = inComment = false;
-    }
-    mayBeQuoted |= letter == '"' || letter == '\'';
-    inComment |= letter == '#' && !mayBeQuoted;
-    if (letter == ',' || letter == '=') dots = 0;
-    if (letter == '.' && !inComment && ++dots > kMostDots) {
-      failAt(path, line, "keys are nested too deeply");
-    }
-  }
-}
-
-std::string kindOf(const toml::node& node) {
-  if (const auto* text = node.as_string()) return "the string " + quote(text->get());
-  if (const auto* array = node.as_array()) {
-    return "an array of " + std::to_string(array->size()) + " items";
-  }
-  if (const auto* whole = node.as_integer()) return std::to_string(whole->get());
-  if (const auto* real = node.as_floating_point()) return toText(real->get());
-  if (const auto* flag = node.as_boolean()) return flag->get() ? "true" : "false";
-  return node.is_table() ? "a table" : "a date or time";
-}
-
-std::optional<double> numberIn(const toml::node& node) {
-  if (const auto* whole = node.as_integer()) return static_cast<double>(whole->get());
-  if (const auto* real = node.as_floating_point()) return real->get();
-  return std::nullopt;
-}
 
 std::optional<std::int64_t> integerIn(const toml::node& node, std::int64_t least,
                                       std::int64_t most) {
@@ -84,14 +33,18 @@ struct Section::Place {
   const toml::table* table;
   std::string label;  // " in [world]", or empty at the top level.
 
-  std::size_t line(std::string_view key) const {
-    const auto entry = table->find(key);
-    const auto& source = entry != table->end() ? entry->second.source() : table->source();
-    return std::max<std::size_t>(source.begin.line, 1);
+  const toml::node& nodeOf(std::string_view key) const {
+    const toml::node* node = table->get(key);
+    return node != nullptr ? *node : *table;
+  }
+
+  std::string sentence(std::string_view key, const toml::node& at,
+                       const std::string& problem) const {
+    return document->locate(at) + ": " + quote(key) + label + ' ' + problem;
   }
 
   [[noreturn]] void fail(std::string_view key, const std::string& problem) const {
-    failAt(document->path, line(key), quote(key) + label + ' ' + problem);
+    failWithin(key, nodeOf(key), problem);
   }
 
   /// Appends the items of `node`, if it is an array of `count`.
@@ -110,7 +63,7 @@ struct Section::Place {
   /// At the line of one item, since a list may run over many.
   [[noreturn]] void failWithin(std::string_view key, const toml::node& item,
                                const std::string& problem) const {
-    failAt(document->path, item.source().begin.line, quote(key) + label + ' ' + problem);
+    throw Error(ErrorCode::InvalidFile, sentence(key, item, problem));
   }
 
   /// `convert` returns nothing if the value is not `expected`.
@@ -135,29 +88,20 @@ struct Section::Place {
   }
 };
 
-Section Section::parse(const std::filesystem::path& path) {
-  const std::string text = readTextFile(path);
-  refuseDeepKeys(path, text);
-  try {
-    auto document = std::make_shared<const Document>(Document{path, toml::parse(text)});
-    return Section(std::make_shared<Place>(Place{document, &document->root, ""}));
-  } catch (const toml::parse_error& error) {
-    const std::size_t line = error.source().begin.line;
-    failAt(
-        path, line,
-        "not valid TOML at " + quote(lineOf(text, line)) + ": " + std::string(error.description()));
-  }
+Section Section::of(const std::shared_ptr<const Document>& document) {
+  return Section(std::make_shared<Place>(Place{document, &document->root, ""}));
 }
 
 void Section::allowOnly(const Keys& keys) const {
+  const auto line = [&](std::string_view key) { return place_->nodeOf(key).source().begin.line; };
   std::optional<std::string_view> first;
   for (const auto& [key, value] : *place_->table) {
     if (std::find(keys.begin(), keys.end(), key.str()) != keys.end()) continue;
-    if (!first || place_->line(key.str()) < place_->line(*first)) first = key.str();
+    if (!first || line(key.str()) < line(*first)) first = key.str();
   }
   if (!first) return;
-  failAt(place_->document->path, place_->line(*first),
-         "unknown key " + quote(*first) + place_->label + suggest(*first, keys));
+  throw UnknownKey(place_->document->locate(place_->nodeOf(*first)) + ": unknown key " +
+                   quote(*first) + place_->label + suggest(*first, keys));
 }
 
 bool Section::has(std::string_view key) const { return place_->table->contains(key); }
@@ -307,7 +251,7 @@ void Section::fail(std::string_view key, const std::string& problem) const {
 }
 
 void Section::warn(std::string_view key, const std::string& problem) const {
-  warnAt(place_->document->path, place_->line(key), quote(key) + place_->label + ' ' + problem);
+  detail::warn(place_->sentence(key, place_->nodeOf(key), problem));
 }
 
 void Section::restate(const ParameterError& error) const {

@@ -14,12 +14,20 @@ namespace fieldstep::detail {
 
 using Keys = std::vector<std::string_view>;
 
+struct Document;
+
+/// Is a slip in the scene, whatever values it is given.
+class UnknownKey : public Error {
+ public:
+  explicit UnknownKey(const std::string& message) : Error(ErrorCode::InvalidFile, message) {}
+};
+
 /// One table of a scene file, with typed reads that fail with the file, line and key. A read with
-/// no fallback requires its key. This is the only class that sees the TOML parser.
+/// no fallback requires its key.
 class Section {
  public:
   /// The file's top level.
-  static Section parse(const std::filesystem::path& path);
+  static Section of(const std::shared_ptr<const Document>& document);
 
   /// Fails on the first key in the file that is not one of these, and suggests the nearest.
   void allowOnly(const Keys& keys) const;

@@ -1,6 +1,3 @@
-# The system's comes first, since ./dev installs numpy and pytest for that one.
-find_program(FIELDSTEP_PYTHON python3 HINTS /usr/bin DOC "A Python with numpy and pytest")
-
 function(fieldstep_add_python_test name)
   add_test(NAME "python: ${name}" COMMAND ${FIELDSTEP_PYTHON} -B ${ARGN}
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

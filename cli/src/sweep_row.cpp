@@ -1,0 +1,78 @@
+#include "cli/src/sweep_row.h"
+
+#include <cmath>
+
+#include "cli/src/console.h"
+#include "cli/src/pacer.h"
+#include "cli/src/stop_signal.h"
+#include "fieldstep/error.h"
+#include "layouts/src/text.h"
+#include "scene/src/input_file.h"
+#include "scene/src/record/measures.h"
+
+namespace fieldstep::cli {
+namespace {
+
+/// Quotes what needs it, and marks as text what a spreadsheet would run as a formula.
+std::string asCell(std::string text) {
+  if (text.find_first_of("=+-@\t\r") == 0 && !detail::parseNumber(text))
+    text.insert(text.begin(), '\'');
+  if (text.find_first_of(",;\"\t\r\n") == std::string::npos) return text;
+  std::string cell = "\"";
+  for (const char letter : text) {
+    // A row stays one line, so that tables can be joined by line.
+    cell +=
+        letter == '"' ? "\"\"" : std::string(1, letter == '\n' || letter == '\r' ? ' ' : letter);
+  }
+  return cell + '"';
+}
+
+/// The cells from `status` to `message`.
+std::string outcomeOf(detail::LoadedScene& loaded, std::uint64_t steps, SweepRow::Counts& counts) {
+  const World& world = loaded.scene.world;
+  Pacer pacer(loaded);
+  while (world.stepCount() < steps && stopSignal() == 0) pacer.strideToward(steps);
+  counts = {0, loaded.bodyCount(), steps, pacer.timing().bodySteps};
+
+  std::string cells = "ok," + std::to_string(steps) + ',' + std::to_string(counts.bodies) + ',' +
+                      toHex(world.stateHash()) + ',';
+  detail::Rows rows(loaded);
+  for (const double value : detail::measure(rows)) {
+    // A sum may overflow, and the sign of a NaN differs between processors.
+    cells += (std::isnan(value) ? "nan" : detail::toText(value)) + ',';
+  }
+  return cells;
+}
+
+}  // namespace
+
+std::string sweepHeader(const detail::Sweep& sweep) {
+  std::string line = "world,";
+  for (const std::string& key : sweep.keys()) line += asCell(key) + ',';
+  line += "status,steps,bodies,hash,";
+  for (const std::string_view name : detail::kMeasureNames) line.append(name).append(",");
+  return line + "message\n";
+}
+
+SweepRow runSweptWorld(const detail::Sweep& sweep, std::uint64_t index, detail::SceneFile& file,
+                       std::optional<std::uint64_t> steps,
+                       const std::shared_ptr<Executor>& executor) {
+  SweepRow row{.line = std::to_string(index) + ','};
+  for (const std::string& value : sweep.valuesOf(index)) row.line += asCell(value) + ',';
+  std::string status = "invalid";
+  try {
+    sweep.choose(index, file);
+    detail::LoadedScene loaded = file.load();
+    status = "failed";
+    loaded.scene.world.setExecutor(executor);
+    row.line += outcomeOf(loaded, steps.value_or(loaded.scene.steps), row.counts);
+  } catch (const Error& error) {
+    constexpr std::size_t kEmptyCells = 3 + detail::kMeasureNames.size();
+    row.counts.failed = 1;
+    row.line += status + std::string(kEmptyCells + 1, ',') + asCell(error.what());
+  }
+  row.line += '\n';
+  return row;
+}
+
+}  // namespace fieldstep::cli

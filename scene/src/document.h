@@ -1,0 +1,40 @@
+#pragma once
+
+// A parsed scene file. Only the files that include this see the TOML parser.
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+#include <toml++/toml.h>
+
+namespace fieldstep::detail {
+
+struct Document {
+  /// Throws InvalidFile unless the text is TOML.
+  Document(std::filesystem::path file, std::string_view text);
+
+  /// "path:line", or the setting that put the node there.
+  std::string locate(const toml::node& node) const;
+
+  std::filesystem::path path;
+  toml::table root;
+  std::unordered_map<const toml::node*, std::string> origins;
+};
+
+/// The value of a Setting, as the one item of a list.
+struct SettingValue {
+  toml::array holder;
+
+  const toml::node& node() const { return holder[0]; }
+};
+
+/// Nothing unless the text is one TOML value.
+std::optional<SettingValue> parseValue(std::string_view text);
+
+/// For messages: "an array of 2 items".
+std::string kindOf(const toml::node& node);
+std::optional<double> numberIn(const toml::node& node);
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "fieldstep/scene.h"
+
+namespace fieldstep::detail {
+
+/// The bodies that one table of a scene makes.
+struct Group {
+  std::string name;           ///< The table's, or else its place, as in "bodies.0".
+  std::size_t instances = 0;  ///< Its bodies, or its soft bodies. An emitter starts with none.
+  std::size_t bodiesEach = 0;
+};
+
+struct LoadedScene {
+  Scene scene;
+  /// Each [[bodies]] table, then each [[soft_body]], then each [[emitter]].
+  std::vector<Group> groups{};
+
+  /// To the program's users, a collider is not a body.
+  std::size_t bodyCount() const { return scene.world.bodyCount() - scene.colliders.size(); }
+};
+
+}  // namespace fieldstep::detail

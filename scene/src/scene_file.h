@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+
+#include "scene/src/loaded_scene.h"
+
+namespace fieldstep::detail {
+
+struct Document;
+struct SettingValue;
+
+/// A value for one key of a scene, from outside its tables.
+struct Setting {
+  /// Reads KEY=VALUE. A value that is neither TOML nor a number is taken as a string.
+  static Setting fromArgument(std::string_view assignment);
+
+  std::string key;     ///< A path, such as "field.swirl.strength".
+  std::string origin;  ///< Starts any message about it.
+  std::shared_ptr<const SettingValue> value;
+};
+
+/// A scene file's tables, which can be changed before a world is made of them.
+class SceneFile {
+ public:
+  explicit SceneFile(const std::filesystem::path& path);
+  SceneFile(SceneFile&&) noexcept = default;
+
+  /// As it was first read, for use on another thread.
+  SceneFile fresh() const;
+
+  /// Returns the key in its one full spelling, with indices and a last dot: "field.0.strength.".
+  /// Throws InvalidFile if the key leads nowhere. Its last part and its value are checked by
+  /// `load`.
+  std::string set(const Setting& setting);
+
+  /// Takes no notice of a [sweep].
+  LoadedScene load(std::pmr::memory_resource& memory = defaultArenaMemory()) const;
+
+  const Document& document() const { return *document_; }
+
+ private:
+  SceneFile(const std::filesystem::path& path, std::shared_ptr<const std::string> text);
+
+  std::shared_ptr<const std::string> text_;
+  std::shared_ptr<Document> document_;
+};
+
+}  // namespace fieldstep::detail
