@@ -13,6 +13,7 @@ add_executable(fieldstep_cli
   src/sample.cpp
   src/stop_signal.cpp
   src/summary.cpp
+  src/sweep_checks.cpp
   src/sweep_row.cpp)
 fieldstep_configure_target(fieldstep_cli)
 set_target_properties(fieldstep_cli PROPERTIES

@@ -23,6 +23,10 @@ namespace {
 
 using Text = const std::string&;
 
+constexpr const char* kExitStatuses =
+    "Exit status: 0 done; 1 the simulation failed; 2 bad usage or input;\n"
+    "130 or 143 stopped by Ctrl-C or SIGTERM.\n";
+
 // CLI11's own conversions read 010 as octal, wrap -1 around, and round twice through long double.
 
 std::uint64_t parseCount(const char* option, Text text, std::uint64_t least, std::uint64_t most) {
@@ -61,6 +65,11 @@ Interval parseInterval(Text text) {
     if (count && *count > 0 && std::isfinite(*count)) return {.seconds = *count * seconds};
     throw CLI::ValidationError("--save-every",
                                "must be a time above 0, but is " + detail::quote(text));
+  }
+  if (text.find_first_not_of("0123456789") != std::string::npos) {
+    throw CLI::ValidationError(
+        "--save-every", "must be a number of steps, or a time such as 30s, 10m or 1h, but is " +
+                            detail::quote(text));
   }
   return {.steps = parseCount("--save-every", text, 1, kMaxSteps)};
 }
@@ -123,7 +132,8 @@ void addCheckpoints(CLI::App& command, RunOptions& options) {
       ->group(kGroup);
   addValue(command, "--resume", "FILE",
            "Start from a saved state of this scene, and take --steps more.\n"
-           "Without --steps, a run that was cut short goes on to its end",
+           "Without --steps, a run that was cut short goes on to its end,\n"
+           "and a complete one takes the scene's steps again",
            [&](Text path) { options.resume = path; })
       ->group(kGroup);
 }
@@ -144,6 +154,10 @@ void addSweeps(CLI::App& command, RunOptions& options) {
 CLI::App* addRun(CLI::App& app, RunOptions& options) {
   CLI::App* command =
       app.add_subcommand("run", "Step a scene or a sweep; replay, record or save it");
+  command->footer(std::string("A sweep's table goes to --out, or else to standard output, unless "
+                              "--json is given.\n--set 'sweep.KEY=[1, 2]' or 'sweep.KEY={from=1, "
+                              "to=8}' sweeps a further key.\n\n") +
+                  kExitStatuses);
   addScene(*command, options.scene, options.settings);
   addValue(*command, "--steps", "N", "How many steps to take (default: the scene's)",
            [&](Text text) { options.steps = parseCount("--steps", text, 0, kMaxSteps); });
@@ -180,9 +194,7 @@ int dispatch(int argc, char** argv) {
   CLI::App app("Steps bodies under fields, to the same bits on every CPU and thread count.",
                "fieldstep");
   app.set_version_flag("--version", std::string(version()));
-  app.footer(
-      "Exit status: 0 done; 1 the simulation failed; 2 bad usage or input;\n130 or 143 stopped by "
-      "Ctrl-C or SIGTERM.");
+  app.footer(kExitStatuses);
   app.require_subcommand(0, 1);
 
   RunOptions runOptions;

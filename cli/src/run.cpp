@@ -59,7 +59,8 @@ void run(const RunOptions& options) {
     print(options.json ? summary.asJson() : summary.asText());
     if (!summary.world || summary.world->stepsLeft == 0) return;
     throw Stopped("stopped with " + withCommas(summary.world->stepsLeft) + " steps left. " +
-                  (options.save ? "To go on, add --resume " + *options.save
+                  (options.save ? "To go on, add --resume " + *options.save +
+                                      (options.steps ? " and leave out --steps" : "")
                                 : "With --save FILE, a stopped run can be resumed"));
   }
 

@@ -9,13 +9,13 @@
 #include "cli/src/progress_bar.h"
 #include "cli/src/runs.h"
 #include "cli/src/stop_signal.h"
+#include "cli/src/sweep_checks.h"
 #include "cli/src/sweep_row.h"
 #include "kernel/src/error_list.h"
 #include "kernel/src/hash_bytes.h"
 #include "kernel/src/parallel.h"
 #include "layouts/src/bytes.h"
 #include "scene/src/output_file.h"
-#include "scene/src/section.h"
 
 namespace fieldstep::cli {
 namespace {
@@ -31,31 +31,6 @@ void warnOnceEach() {
       tell("warning: " + std::string(message));
     }
   });
-}
-
-/// Empty if it loads.
-std::string faultOf(const detail::SceneFile& file) {
-  try {
-    file.load();
-  } catch (const Error& error) {
-    return error.what();
-  }
-  return {};
-}
-
-/// Throws a fault that is the scene's own, and not that of a swept value. It would be in every row.
-void refuseBrokenScene(const detail::SceneFile& file, const detail::Sweep& sweep) {
-  detail::SceneFile first = file.fresh();
-  sweep.choose(0, first);
-  try {
-    first.load();
-  } catch (const detail::UnknownKey&) {
-    throw;
-  } catch (const Error& error) {
-    detail::SceneFile unswept = file.fresh();
-    sweep.chooseNone(unswept);
-    if (faultOf(unswept) == error.what()) throw;
-  }
 }
 
 /// The table, on its way to the files or to standard output.
@@ -104,13 +79,15 @@ class SweepWorker {
     detail::ErrorList errors;
     const auto runRange = [&](std::size_t begin, std::size_t past) noexcept {
       errors.guard(begin, [&] {
-        detail::SceneFile file = file_.fresh();
+        detail::SceneFile file = takeFile();
         for (std::size_t i = begin; i < past && stopSignal() == 0; ++i) {
           rows[i] =
               runSweptWorld(sweep_, first + i * stride, file, steps_, isSplit ? executor_ : serial);
           const std::scoped_lock lock(mutex_);
           progress_.show(++done_);
         }
+        const std::scoped_lock lock(mutex_);
+        spareFiles_.push_back(std::move(file));
       });
     };
     detail::forEachRange(isSplit ? *serial : *executor_, rows.size(), rows.size(), runRange);
@@ -125,11 +102,21 @@ class SweepWorker {
   }
 
  private:
+  /// To parse a long list of values again in each round would take quadratic time.
+  detail::SceneFile takeFile() {
+    const std::scoped_lock lock(mutex_);
+    if (spareFiles_.empty()) return file_.fresh();
+    detail::SceneFile file = std::move(spareFiles_.back());
+    spareFiles_.pop_back();
+    return file;
+  }
+
   std::optional<std::uint64_t> steps_;
   const detail::SceneFile& file_;
   const detail::Sweep& sweep_;
   std::shared_ptr<Executor> executor_;
   std::mutex mutex_;
+  std::vector<detail::SceneFile> spareFiles_;
   ProgressBar progress_;
   std::uint64_t done_ = 0;
 };
@@ -156,7 +143,7 @@ std::optional<Summary> runSweep(const RunOptions& options, const detail::SceneFi
                                 const detail::Sweep& sweep,
                                 const std::shared_ptr<Executor>& executor, const Cluster& cluster) {
   warnOnceEach();
-  refuseBrokenScene(file, sweep);
+  checkSweep(options, file, sweep, cluster);
   const Shard shard = options.shard.value_or(Shard{});
   const std::uint64_t begin = sweep.worldCount() * shard.index / shard.count;
   const std::uint64_t end = sweep.worldCount() * (shard.index + 1) / shard.count;

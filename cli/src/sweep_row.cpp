@@ -60,6 +60,11 @@ SweepRow runSweptWorld(const detail::Sweep& sweep, std::uint64_t index, detail::
   SweepRow row{.line = std::to_string(index) + ','};
   for (const std::string& value : sweep.valuesOf(index)) row.line += asCell(value) + ',';
   std::string status = "invalid";
+  const auto endWithFault = [&](const char* message) {
+    constexpr std::size_t kEmptyCells = 3 + detail::kMeasureNames.size();
+    row.counts = {.failed = 1};
+    row.line += status + std::string(kEmptyCells + 1, ',') + asCell(message);
+  };
   try {
     sweep.choose(index, file);
     detail::LoadedScene loaded = file.load();
@@ -67,9 +72,10 @@ SweepRow runSweptWorld(const detail::Sweep& sweep, std::uint64_t index, detail::
     loaded.scene.world.setExecutor(executor);
     row.line += outcomeOf(loaded, steps.value_or(loaded.scene.steps), row.counts);
   } catch (const Error& error) {
-    constexpr std::size_t kEmptyCells = 3 + detail::kMeasureNames.size();
-    row.counts.failed = 1;
-    row.line += status + std::string(kEmptyCells + 1, ',') + asCell(error.what());
+    endWithFault(error.what());
+  } catch (const std::bad_alloc&) {
+    status = "failed";
+    endWithFault("out of memory");
   }
   row.line += '\n';
   return row;

@@ -19,6 +19,12 @@ std::vector<std::byte> snapshotBytesOf(const World& world) {
   return snapshot.toBytes();
 }
 
+[[noreturn]] void refuseOtherScene(const std::filesystem::path& path) {
+  failIn(path,
+         "this checkpoint is from another scene. The scene's values, its data files and any "
+         "--set must be as they were when it was saved; only the steps may differ");
+}
+
 }  // namespace
 
 void saveCheckpoint(const std::filesystem::path& path, const World& world, const RunMark& mark) {
@@ -45,17 +51,16 @@ RunMark restoreCheckpoint(const std::filesystem::path& path, World& world) {
     readSection(in, CheckpointSection::Run,
                 [&](ByteReader& section) { section(mark.startHash, mark.lastStep); });
     requireIntact(mark.lastStep <= kMaxSteps, "step count");
-    if (mark.startHash != world.stateHash()) {
-      failIn(path,
-             "this checkpoint is from another scene. The scene's values, its data files and any "
-             "--set must be as they were when it was saved; only the steps may differ");
-    }
+    if (mark.startHash != world.stateHash()) refuseOtherScene(path);
     Snapshot snapshot;
     readSection(in, CheckpointSection::World, [&](ByteReader& section) {
       snapshot = Snapshot::fromBytes(section.take(section.left()));
     });
     requireNoMoreSections(in);
+    // The hash leaves these out until there is a ball, and an emitter's come later.
+    const ContactSettings contacts = world.settings().contacts;
     world.restoreSnapshot(snapshot);
+    if (world.settings().contacts != contacts) refuseOtherScene(path);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::InvalidSnapshot) throw;
     failIn(path, std::string("cannot resume from this checkpoint: ") + error.what());

@@ -20,7 +20,7 @@ struct RunMark {
 void saveCheckpoint(const std::filesystem::path& path, const World& world, const RunMark& mark);
 
 /// `world` must be just as its scene was loaded. Throws FileAccess, or InvalidFile if the
-/// checkpoint is damaged or from another scene.
+/// checkpoint is damaged or from another scene; the world is then of no further use.
 RunMark restoreCheckpoint(const std::filesystem::path& path, World& world);
 
 }  // namespace fieldstep::detail

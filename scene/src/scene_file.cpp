@@ -55,6 +55,7 @@ class KeyWalk {
     } else {
       fail("the scene has no [[" + top + "]]");
     }
+    path_.pop_back();  // The last dot.
     return path_;
   }
 

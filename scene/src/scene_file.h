@@ -28,7 +28,7 @@ class SceneFile {
   /// As it was first read, for use on another thread.
   SceneFile fresh() const;
 
-  /// Returns the key in its one full spelling, with indices and a last dot: "field.0.strength.".
+  /// Returns the key in its one full spelling, with indices: "field.0.strength".
   /// Throws InvalidFile if the key leads nowhere. Its last part and its value are checked by
   /// `load`.
   std::string set(const Setting& setting);
@@ -36,6 +36,7 @@ class SceneFile {
   /// Takes no notice of a [sweep].
   LoadedScene load(std::pmr::memory_resource& memory = defaultArenaMemory()) const;
 
+  const std::string& text() const { return *text_; }
   const Document& document() const { return *document_; }
 
  private:

@@ -28,17 +28,25 @@ struct SweepLine {
   }
 };
 
+/// Keeps a name such as "v1.2" in one piece.
+std::string asOnePart(std::string_view name) {
+  if (name.find_first_of(".[]'\"") == std::string_view::npos) return std::string(name);
+  const char mark = name.find('"') == std::string_view::npos ? '"' : '\'';
+  return mark + std::string(name) + mark;
+}
+
 /// A table of numbers is a range, and any other holds the later parts of dotted keys.
 void collectLines(const Document& document, const toml::table& table, const std::string& prefix,
                   std::vector<SweepLine>& lines) {
   for (const auto& [part, node] : table) {
-    const std::string key = prefix + std::string(part.str());
+    const std::string text(part.str());
     const toml::table* inner = node.as_table();
     if (inner != nullptr && !inner->empty() && !inner->contains("from") &&
         !(inner->is_inline() && inner->cbegin()->second.is_number())) {
-      collectLines(document, *inner, key + '.', lines);
+      collectLines(document, *inner, prefix + (prefix.empty() ? text : asOnePart(text)) + '.',
+                   lines);
     } else {
-      lines.push_back({key, document.locate(node), &node});
+      lines.push_back({prefix + text, document.locate(node), &node});
     }
   }
 }
@@ -75,9 +83,14 @@ void checkValueCount(const SweepLine& line, double count) {
   }
 }
 
+[[noreturn]] void refuseEndlessRange(const SweepLine& line) {
+  line.fail("never gets from 'from' to 'to' by its 'step'");
+}
+
 /// Seeds may be larger than a double holds exactly.
 toml::array listWholeRange(const SweepLine& line, std::int64_t from, std::int64_t to,
                            std::int64_t step) {
+  if (from != to && (from < to) != (step > 0)) refuseEndlessRange(line);
   const auto distance = [](std::uint64_t a, std::uint64_t b, bool isUp) {
     return isUp ? b - a : a - b;
   };
@@ -109,8 +122,7 @@ toml::array listRange(const SweepLine& line, const toml::table& range) {
     const bool isWhole = range["from"].is_integer() && range["to"].is_integer();
     if (!isWhole && !range.contains("step")) line.fail("needs a 'step' or a 'count'");
     step = range.contains("step") ? numberOfRange(line, "step") : 1;
-    if (step == 0 || (to - from) / step < 0)
-      line.fail("never gets from 'from' to 'to' by its 'step'");
+    if (step == 0 || (to - from) / step < 0) refuseEndlessRange(line);
     if (isWhole && !range["step"].is_floating_point()) {
       const auto whole = [&](const char* key) { return range[key].value_or(std::int64_t{1}); };
       return listWholeRange(line, whole("from"), whole("to"), whole("step"));
@@ -135,11 +147,13 @@ Sweep::Axis axisOf(const SweepLine& line) {
   } else if (const toml::table* range = line.values->as_table()) {
     values.holder.push_back(inStandardFloatMode([&] { return listRange(line, *range); }));
   } else {
-    line.fail("must be a list, or a range such as { from = 1, to = 8 }, but is " +
-              kindOf(*line.values));
+    line.fail(
+        "must be a list, or a range such as { from = 1, to = 8 }, but is " + kindOf(*line.values) +
+        (line.values->is_string() ? ". Within a list, strings and fractions need quotes" : ""));
   }
   const std::size_t count = values.node().as_array()->size();
-  return {.setting = {line.key, line.origin, std::make_shared<SettingValue>(std::move(values))},
+  return {.typedKey = line.key,
+          .setting = {line.key, line.origin, std::make_shared<SettingValue>(std::move(values))},
           .count = count};
 }
 
@@ -164,10 +178,15 @@ const toml::node& valueIn(const Sweep::Axis& axis, std::uint64_t world) {
   return (*axis.setting.value->node().as_array())[world / axis.stride % axis.count];
 }
 
-std::string setAxis(const Sweep::Axis& axis, std::uint64_t world, SceneFile& file) {
+Setting settingIn(const Sweep::Axis& axis, std::uint64_t world) {
   auto value = std::make_shared<SettingValue>();
   value->holder.push_back(valueIn(axis, world));
-  return file.set({axis.setting.key, axis.setting.origin, std::move(value)});
+  return {axis.setting.key, axis.setting.origin, std::move(value)};
+}
+
+/// Whether the first is the second or a part of it. Both are in their full spelling.
+bool isWithin(const Setting& inner, const Setting& outer) {
+  return (inner.key + '.').starts_with(outer.key + '.');
 }
 
 std::string cellOf(const toml::node& node) {
@@ -188,36 +207,44 @@ std::string cellOf(const toml::node& node) {
 }  // namespace
 
 Sweep::Sweep(const SceneFile& file, std::span<const Setting> settings) {
+  // Each key is kept in its full spelling, which still holds after a setting has changed a name.
   SceneFile trial = file.fresh();
-  const auto dropAxesWithin = [&](const std::string& path) {
-    std::erase_if(axes_, [&](const Axis& axis) { return axis.path.starts_with(path); });
+  const auto dropAxesWithin = [&](const Setting& setting) {
+    std::erase_if(axes_, [&](const Axis& axis) { return isWithin(axis.setting, setting); });
   };
   for (Axis& axis : axesOf(file.document())) {
-    axis.path = setAxis(axis, 0, trial);
+    axis.setting.key = trial.set(settingIn(axis, 0));
     for (const Axis& earlier : axes_) {
-      if (!earlier.path.starts_with(axis.path)) continue;
-      SweepLine{axis.setting.key, axis.setting.origin}.fail("would overwrite " +
-                                                            quote(earlier.setting.key));
+      if (!isWithin(earlier.setting, axis.setting)) continue;
+      SweepLine{axis.typedKey, axis.setting.origin}.fail("would overwrite " +
+                                                         quote(earlier.typedKey));
     }
     axes_.push_back(std::move(axis));
   }
   for (const Setting& setting : settings) {
-    if (setting.key.starts_with(kSweepPrefix)) {
-      Axis axis =
-          axisOf({setting.key.substr(kSweepPrefix.size()), setting.origin, &setting.value->node()});
-      axis.path = setAxis(axis, 0, trial);
-      dropAxesWithin(axis.path);
-      axes_.push_back(std::move(axis));
+    if (!setting.key.starts_with(kSweepPrefix)) {
+      fixed_.push_back({trial.set(setting), setting.origin, setting.value});
+      dropAxesWithin(fixed_.back());
+      continue;
+    }
+    Axis axis =
+        axisOf({setting.key.substr(kSweepPrefix.size()), setting.origin, &setting.value->node()});
+    axis.setting.key = trial.set(settingIn(axis, 0));
+    const auto same = std::find_if(axes_.begin(), axes_.end(), [&](const Axis& other) {
+      return other.setting.key == axis.setting.key;
+    });
+    if (same != axes_.end()) {
+      *same = std::move(axis);
     } else {
-      fixed_.emplace_back(setting, trial.set(setting));
-      dropAxesWithin(fixed_.back().second);
+      dropAxesWithin(axis.setting);
+      axes_.push_back(std::move(axis));
     }
   }
   for (auto axis = axes_.rbegin(); axis != axes_.rend(); ++axis) {
     axis->stride = worldCount_;
     worldCount_ *= axis->count;
     if (worldCount_ <= kMaxSweepWorlds) continue;
-    SweepLine{axis->setting.key, axis->setting.origin}.fail(
+    SweepLine{axis->typedKey, axis->setting.origin}.fail(
         "takes it past the limit of " + std::to_string(kMaxSweepWorlds) + " worlds");
   }
 }
@@ -225,7 +252,7 @@ Sweep::Sweep(const SceneFile& file, std::span<const Setting> settings) {
 std::vector<std::string> Sweep::keys() const {
   std::vector<std::string> keys;
   keys.reserve(axes_.size());
-  for (const Axis& axis : axes_) keys.push_back(axis.setting.key);
+  for (const Axis& axis : axes_) keys.push_back(axis.typedKey);
   return keys;
 }
 
@@ -239,21 +266,27 @@ std::vector<std::string> Sweep::valuesOf(std::uint64_t world) const {
 void Sweep::choose(std::uint64_t world, SceneFile& file) const {
   // A setting may make the vector of which a part is swept, or set a part of a swept one.
   chooseNone(file);
-  for (const Axis& axis : axes_) setAxis(axis, world, file);
-  for (const auto& [setting, path] : fixed_) {
-    if (isWithinAnAxis(path)) file.set(setting);
+  for (const Axis& axis : axes_) file.set(settingIn(axis, world));
+  for (const Setting& setting : fixed_) {
+    if (isPartOfAnAxis(setting)) file.set(setting);
   }
 }
 
 void Sweep::chooseNone(SceneFile& file) const {
-  for (const auto& [setting, path] : fixed_) {
-    if (!isWithinAnAxis(path)) file.set(setting);
+  for (const Setting& setting : fixed_) {
+    if (!isPartOfAnAxis(setting)) file.set(setting);
   }
 }
 
-bool Sweep::isWithinAnAxis(const std::string& path) const {
+bool Sweep::isBlamedIn(std::string_view message) const {
   return std::any_of(axes_.begin(), axes_.end(), [&](const Axis& axis) {
-    return path != axis.path && path.starts_with(axis.path);
+    return message.starts_with(axis.setting.origin + ':');
+  });
+}
+
+bool Sweep::isPartOfAnAxis(const Setting& setting) const {
+  return std::any_of(axes_.begin(), axes_.end(), [&](const Axis& axis) {
+    return setting.key != axis.setting.key && isWithin(setting, axis.setting);
   });
 }
 

@@ -30,19 +30,22 @@ class Sweep {
   /// Gives it the settings alone.
   void chooseNone(SceneFile& file) const;
 
+  /// Whether an error's message points at a line of the sweep.
+  bool isBlamedIn(std::string_view message) const;
+
   /// One key and its values.
   struct Axis {
-    Setting setting;   ///< Its value is a list.
-    std::string path;  ///< As SceneFile::set spells it.
+    std::string typedKey;
+    Setting setting;  ///< Its value is a list.
     std::uint64_t count = 0;
     std::uint64_t stride = 1;  ///< Worlds from one value to the next.
   };
 
  private:
-  bool isWithinAnAxis(const std::string& path) const;
+  bool isPartOfAnAxis(const Setting& setting) const;
 
   std::vector<Axis> axes_;
-  std::vector<std::pair<Setting, std::string>> fixed_;  // With their paths.
+  std::vector<Setting> fixed_;
   std::uint64_t worldCount_ = 1;
 };
 
