@@ -22,7 +22,10 @@ def test_the_digits_of_the_readme(isa):
     assert leaf.position.tolist() == [1.0863765209452017, 2.7140198031662446, -5.8371918936154481]
 
 
-@pytest.mark.parametrize("path", sorted(SCENES.glob("*.toml")), ids=lambda path: path.stem)
+ONE_WORLD = sorted(path for path in SCENES.glob("*.toml") if "[sweep]" not in path.read_text())
+
+
+@pytest.mark.parametrize("path", ONE_WORLD, ids=lambda path: path.stem)
 def test_a_loaded_scene_has_the_hash_of_the_program(path):
     world = fs.load_scene(path).world
     world.advance(3)

@@ -1,6 +1,8 @@
 import json
 import os
+import re
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -16,6 +18,7 @@ class Shell:
 
     def __init__(self, folder):
         self.folder = folder
+        self.started = []
 
     def write(self, name, contents):
         path = self.folder / name
@@ -39,7 +42,40 @@ class Shell:
         """The message of a `fieldstep run` that is refused."""
         return self.call("run", *arguments, status=2, **options).stderr
 
+    def start(self, *arguments):
+        """A `fieldstep run` in the background, which does not outlive the test."""
+        command = [self.program, "run", *map(str, arguments)]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        self.started.append(subprocess.Popen(command, cwd=self.folder, text=True, **pipes))
+        return self.started[-1]
+
+    def isas(self):
+        return json.loads(self.call("info", "--json").stdout)["isas"]
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.001)
+
+
+def status_of(process, key):
+    """A line of what Linux reports about a process."""
+    return re.search(rf"{key}:\s*(\w+)", Path(f"/proc/{process.pid}/status").read_text())[1]
+
+
+def signal_when_ready(process, number):
+    """Waits until the program catches that signal, or has ended."""
+    bit = 1 << (number - 1)
+    wait_until(lambda: process.poll() is not None or int(status_of(process, "SigCgt"), 16) & bit)
+    process.send_signal(number)
+
 
 @pytest.fixture
 def shell(tmp_path):
-    return Shell(tmp_path)
+    shell = Shell(tmp_path)
+    yield shell
+    for process in shell.started:
+        process.kill()
+        process.communicate()
