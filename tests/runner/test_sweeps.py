@@ -45,6 +45,9 @@ world.substeps = [1, 2]
 """
 TINY = "[world]\nsteps = 1\n[[bodies]]\nposition = [0, 0, 0]\n[sweep]\n"
 
+IS_SANITIZED = b"__asan_init" in Path(Shell.program).read_bytes()
+unless_sanitized = pytest.mark.skipif(IS_SANITIZED, reason="AddressSanitizer has its own memory")
+
 
 def sweep(shell, lines, scene=SCENE):
     return shell.write("sweep.toml", scene + lines + "\n").name
@@ -130,6 +133,7 @@ def test_failed_worlds_are_rows_and_the_table_is_the_same_everywhere(shell):
     assert len(hashes) == 1
 
 
+@unless_sanitized
 def test_a_world_too_large_for_memory_is_a_row(shell):
     def limit_memory():
         resource.setrlimit(resource.RLIMIT_AS, (1 << 29,) * 2)
@@ -247,6 +251,7 @@ def test_a_signal_stops_a_sweep_and_keeps_the_older_table(shell):
     assert older.read_text() == "older" and shell.files() == ["a.csv", "sweep.toml"]
 
 
+@unless_sanitized
 def test_many_worlds_take_linear_time_and_flat_memory(shell):
     def cpu_seconds():
         return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
@@ -278,8 +283,8 @@ def test_shards_join_into_the_whole_table(shell, count):
 
 BUILD = Path(Shell.program).parents[1]
 needs_mpi = pytest.mark.skipif(
-    not (shutil.which("mpirun") and (BUILD / "cli/libfieldstep_mpi.so").exists()),
-    reason="needs Open MPI, and a build that found it",
+    IS_SANITIZED or not (shutil.which("mpirun") and (BUILD / "cli/libfieldstep_mpi.so").exists()),
+    reason="needs Open MPI, a build that found it, and no sanitizer to report its leaks",
 )
 # Ranks on this machine alone, which talk through shared memory and loopback.
 MPIRUN = [
