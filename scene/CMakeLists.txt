@@ -12,9 +12,16 @@ fieldstep_add_module(scene
   src/read_obj.cpp
   src/read_table.cpp
   src/read_terrain.cpp
+  src/record/footprint.cpp
+  src/record/frame_series.cpp
   src/record/measures.cpp
+  src/record/npy_recorder.cpp
+  src/record/obj_recorder.cpp
+  src/record/older_output.cpp
   src/record/rows.cpp
   src/record/table_recorder.cpp
+  src/record/vtk_recorder.cpp
+  src/record/write_vtp.cpp
   src/scene.cpp
   src/scene_bodies.cpp
   src/scene_colliders.cpp

@@ -1,10 +1,9 @@
 #include "cli/src/outputs.h"
 
-#include <set>
-
 #include "fieldstep/error.h"
 #include "layouts/src/text.h"
 #include "scene/src/output_file.h"
+#include "scene/src/record/footprint.h"
 
 namespace fieldstep::cli {
 namespace {
@@ -14,10 +13,15 @@ namespace fs = std::filesystem;
 struct Format {
   std::string_view extension;
   detail::MakeRecorder* make;
+  detail::FindFootprint* footprint = nullptr;
 };
 
 constexpr Format kFormats[] = {
     {".csv", detail::makeTableRecorder},
+    {".npy", detail::makeNpyRecorder, detail::npyFootprint},
+    {".pvd", detail::makeVtkRecorder, detail::vtkFootprint},
+    {".vtp", detail::makeVtkRecorder, detail::vtkFootprint},
+    {".obj", detail::makeObjRecorder, detail::objFootprint},
 };
 
 std::string extensionOf(const fs::path& path) { return detail::toLower(path.extension().string()); }
@@ -37,34 +41,84 @@ fs::path resolved(const fs::path& path) {
   return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
 }
 
+/// An option, as it was given, and all that it writes.
+struct Claim {
+  std::string option;
+  std::string argument;
+  detail::Footprint footprint;
+
+  std::string text() const { return option + ' ' + argument; }
+
+  /// The files, and a pattern for the frames.
+  std::vector<fs::path> paths() const {
+    std::vector<fs::path> all = footprint.files;
+    if (footprint.frames) all.push_back(footprint.frames->pattern());
+    return all;
+  }
+
+  bool covers(const fs::path& file) const {
+    const fs::path path = resolved(file);
+    for (const fs::path& own : paths()) {
+      if (resolved(own) == path) return true;
+    }
+    if (!footprint.frames) return false;
+    const fs::path folder = resolved(footprint.frames->pattern()).parent_path();
+    return path == folder ||
+           (path.parent_path() == folder && footprint.frames->numberOf(path.filename()));
+  }
+};
+
+std::vector<Claim> claimsOf(const RunOptions& options) {
+  std::vector<Claim> claims;
+  for (const std::string& out : options.outs) {
+    detail::FindFootprint* find = formatOf(out).footprint;
+    claims.push_back({"--out", out,
+                      find != nullptr ? find(out, options.every.has_value())
+                                      : detail::Footprint{.files = {out}}});
+  }
+  if (options.stats) claims.push_back({"--stats", *options.stats, {.files = {*options.stats}}});
+  if (options.save) claims.push_back({"--save", *options.save, {.files = {*options.save}}});
+  return claims;
+}
+
+void refuseOverlap(const Claim& claim, const Claim& other) {
+  for (const fs::path& path : other.paths()) {
+    if (!claim.covers(path)) continue;
+    throw Error(ErrorCode::InvalidArgument, path.string() + " is given for two outputs: " +
+                                                claim.text() + " and " + other.text());
+  }
+}
+
 }  // namespace
 
 bool isCsv(const fs::path& path) { return extensionOf(path) == ".csv"; }
 
 std::vector<std::string> filesToWrite(const RunOptions& options) {
-  std::vector<std::string> files = options.outs;
-  if (options.stats) files.push_back(*options.stats);
-  if (options.save) files.push_back(*options.save);
+  std::vector<std::string> files;
+  for (const Claim& claim : claimsOf(options)) {
+    for (const fs::path& path : claim.paths()) files.push_back(path.string());
+  }
   return files;
 }
 
 void checkOutputs(const RunOptions& options) {
-  for (const std::string& out : options.outs) formatOf(out);
+  const std::vector<Claim> claims = claimsOf(options);
   if (options.stats && !isCsv(*options.stats)) {
     throw Error(ErrorCode::InvalidArgument, "--stats must end in .csv: " + *options.stats);
   }
-  std::set<fs::path> taken;
-  for (const std::string& file : filesToWrite(options)) {
-    const detail::OutputFile trial(file);
-    const fs::path path = resolved(file);
-    if (path == resolved(options.scene)) {
-      throw Error(ErrorCode::InvalidArgument, "writing " + file + " would replace the scene");
+  for (const Claim& claim : claims) {
+    for (const fs::path& file : claim.footprint.files) const detail::OutputFile trial(file);
+    if (claim.footprint.files.empty()) const detail::OutputFile trial(claim.argument);
+    const auto refuseToReplace = [&](const char* what) {
+      throw Error(ErrorCode::InvalidArgument,
+                  "writing " + claim.argument + " would replace " + what);
+    };
+    if (claim.covers(options.scene)) refuseToReplace("the scene");
+    if (options.resume && claim.option != "--save" && claim.covers(*options.resume)) {
+      refuseToReplace("the checkpoint");
     }
-    if (options.resume && file != options.save && path == resolved(*options.resume)) {
-      throw Error(ErrorCode::InvalidArgument, "writing " + file + " would replace the checkpoint");
-    }
-    if (!taken.insert(path).second) {
-      throw Error(ErrorCode::InvalidArgument, file + " is given for two outputs");
+    for (const Claim& other : claims) {
+      if (&other != &claim) refuseOverlap(claim, other);
     }
   }
 }
@@ -77,6 +131,7 @@ std::vector<std::unique_ptr<detail::Recorder>> makeRecorders(const RunOptions& o
   for (const std::string& out : options.outs) {
     recorders.push_back(formatOf(out).make(out, schedule, rows));
   }
+  if (options.stats) recorders.push_back(detail::makeStatsRecorder(*options.stats, schedule, rows));
   return recorders;
 }
 

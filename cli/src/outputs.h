@@ -5,7 +5,7 @@
 
 namespace fieldstep::cli {
 
-/// All that a run is asked to write.
+/// All that a run is asked to write. A series of frames is one name, with a *.
 std::vector<std::string> filesToWrite(const RunOptions& options);
 
 /// Finds out now, and not after a long run, whether they can be written.

@@ -56,6 +56,7 @@ class WorldRun {
     }
     if (options_.save) save();  // First, for the rest can be made again from it.
     for (const auto& recorder : recorders_) recorder->record(rows_);
+    for (const auto& recorder : recorders_) recorder->seal();
     for (const auto& recorder : recorders_) recorder->finish();
   }
 

@@ -1,37 +1,20 @@
-#include <algorithm>
+#include "scene/src/write_table.h"
+
+#include <bit>
+#include <charconv>
 #include <set>
-#include <string>
 
 #include "fieldstep/body_table.h"
-#include "fieldstep/world.h"
 #include "layouts/src/float_mode.h"
 #include "layouts/src/text.h"
 #include "scene/src/output_file.h"
-#include "scene/src/table_columns.h"
 
 namespace fieldstep {
-
-using namespace detail;
-
+namespace detail {
 namespace {
 
-constexpr std::size_t kStateColumns = 6;
-constexpr std::size_t kBlockBytes = 1 << 16;
-
-/// A rigid sphere shows the radius and surface of its collider.
-BodyDef rowOf(const World& world, BodyHandle handle) {
-  BodyDef body = world.body(handle);
-  if (!world.isRigid(handle) || world.colliders(handle).size() != 1) return body;
-  const Collider& collider = world.colliders(handle).front();
-  if (const auto* sphere = std::get_if<Sphere>(&collider.shape)) {
-    body.radius = sphere->radius;
-    body.contact = collider.contact;
-  }
-  return body;
-}
-
 /// In TableColumn's order.
-std::array<double, kBodyColumnCount> valuesOf(const BodyDef& body) {
+constexpr std::array<double, kBodyColumnCount> valuesOf(const BodyDef& body) {
   const Vec3 p = body.position;
   const Vec3 v = body.velocity;
   return {p.x,
@@ -49,22 +32,60 @@ std::array<double, kBodyColumnCount> valuesOf(const BodyDef& body) {
           body.contact.restitution};
 }
 
-/// Position and velocity, and each attribute in which some body is not at the default.
-std::vector<std::size_t> columnsToWrite(const World& world, std::span<const BodyHandle> bodies) {
-  const auto defaults = valuesOf({});
-  std::array<bool, defaults.size()> differs{};
-  for (const BodyHandle body : bodies) {
-    const auto values = valuesOf(rowOf(world, body));
-    for (std::size_t i = 0; i < values.size(); ++i) differs[i] |= values[i] != defaults[i];
+}  // namespace
+
+BodyDef shownBody(const World& world, BodyHandle handle) {
+  BodyDef body = world.body(handle);
+  if (!world.isRigid(handle) || world.colliders(handle).size() != 1) return body;
+  const Collider& collider = world.colliders(handle).front();
+  if (const auto* sphere = std::get_if<Sphere>(&collider.shape)) {
+    body.radius = sphere->radius;
+    body.contact = collider.contact;
   }
-  std::vector<std::size_t> columns;
-  for (std::size_t i = 0; i < differs.size(); ++i) {
-    if (i < kStateColumns || differs[i]) columns.push_back(i);
-  }
-  return columns;
+  return body;
 }
 
-}  // namespace
+void appendCount(std::string& text, std::uint64_t count) {
+  char digits[20];
+  text.append(digits, std::to_chars(std::begin(digits), std::end(digits), count).ptr);
+}
+
+void WrittenColumns::cover(const BodyDef& body) {
+  constexpr auto kDefaults = valuesOf({});
+  const auto values = valuesOf(body);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    // By their bits, so that -0 comes back too.
+    if (std::bit_cast<std::uint64_t>(values[i]) != std::bit_cast<std::uint64_t>(kDefaults[i])) {
+      isWritten_[i] = true;
+    }
+  }
+}
+
+std::string WrittenColumns::header() const {
+  std::string text = "id";
+  for (std::size_t i = 0; i < isWritten_.size(); ++i) {
+    if (isWritten_[i]) text.append(",").append(kColumnNames[i]);
+  }
+  return text;
+}
+
+void WrittenColumns::appendRow(std::string& text, std::uint64_t id, const BodyDef& body) const {
+  appendCount(text, id);
+  const auto values = valuesOf(body);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (!isWritten_[i]) continue;
+    text += ',';
+    if (TableColumn(i) == TableColumn::Groups) {
+      appendCount(text, body.groups);
+    } else {
+      appendNumber(text, values[i]);
+    }
+  }
+}
+
+}  // namespace detail
+
+using namespace detail;
 
 void writeBodyTable(const World& world, const std::filesystem::path& path,
                     std::span<const BodyHandle> leftOut) {
@@ -75,33 +96,20 @@ void writeBodyTable(const World& world, const std::filesystem::path& path,
 
   inStandardFloatMode([&] {
     OutputFile file(path);
-    const std::vector<std::size_t> columns = columnsToWrite(world, bodies);
-    std::string text = "id";
-    for (const std::size_t column : columns) text.append(",").append(kColumnNames[column]);
-    text += '\n';
+    WrittenColumns columns;
+    for (const BodyHandle body : bodies) columns.cover(shownBody(world, body));
+    file.write(columns.header() + '\n');
 
     std::uint64_t skipped = 0;
     auto nextSkipped = skippedIds.begin();
+    std::string line;
     for (const BodyHandle body : bodies) {
       const std::uint64_t id = world.bodyId(body);
       for (; nextSkipped != skippedIds.end() && *nextSkipped < id; ++nextSkipped) ++skipped;
-      text += std::to_string(id - skipped);
-      const auto values = valuesOf(rowOf(world, body));
-      for (const std::size_t column : columns) {
-        text += ',';
-        if (TableColumn(column) == TableColumn::Groups) {
-          text += std::to_string(static_cast<std::uint32_t>(values[column]));  // Never 4e+09.
-        } else {
-          appendNumber(text, values[column]);
-        }
-      }
-      text += '\n';
-      if (text.size() >= kBlockBytes) {
-        file.write(text);
-        text.clear();
-      }
+      line.clear();
+      columns.appendRow(line, id - skipped, shownBody(world, body));
+      file.write(line += '\n');
     }
-    file.write(text);
     file.commit();
   });
 }

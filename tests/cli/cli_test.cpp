@@ -56,7 +56,8 @@ TEST_CASE("run writes the final state and a summary") {
   Shell shell;
   shell.write("s.toml", kFall);
   const nlohmann::json summary = shell.json("run s.toml --out end.csv --threads 1");
-  CHECK(shell.read("end.csv") == "id,x,y,z,vx,vy,vz\n0,1,-6,0,0,-8,0\n1,0.1,-6,0,0.1,-8,0\n");
+  CHECK(shell.read("end.csv") ==
+        "id,x,y,z,vx,vy,vz,group,instance\n0,1,-6,0,0,-8,0,0,0\n1,0.1,-6,0,0.1,-8,0,1,0\n");
   CHECK(summary["bodies"] == 2);
   CHECK(summary["steps"] == 2);
   CHECK(summary["threads"] == 1);
@@ -72,7 +73,8 @@ TEST_CASE("run writes the final state and a summary") {
   CHECK(shell.run("run s.toml").out == Containing{"hash        " + hash});
 
   CHECK(shell.json("run s.toml --steps 0 --out end.csv")["ns_per_body_step"] == 0);
-  CHECK(shell.read("end.csv") == "id,x,y,z,vx,vy,vz\n0,1,0,0,0,0,0\n1,0,0,0,0.1,0,0\n");
+  CHECK(shell.read("end.csv") ==
+        "id,x,y,z,vx,vy,vz,group,instance\n0,1,0,0,0,0,0,0,0\n1,0,0,0,0.1,0,0,1,0\n");
   CHECK(shell.json("run s.toml --steps 010")["steps"] == 10);
 }
 
@@ -87,7 +89,8 @@ emitter = [{rate = 1, lifetime = 2, velocity = [0, 0, 3]}]
   CHECK(shell.json("run s.toml --steps 0")["bodies"] == 1);
   const nlohmann::json summary = shell.json("run s.toml --steps 5 --out end.csv");
   CHECK(shell.read("end.csv") ==
-        "id,x,y,z,vx,vy,vz\n0,5,0,0,0,0,0\n4,0,0,3,0,0,3\n5,0,0,0,0,0,3\n");
+        "id,x,y,z,vx,vy,vz,group,instance\n"
+        "0,5,0,0,0,0,0,0,0\n4,0,0,3,0,0,3,1,3\n5,0,0,0,0,0,3,1,4\n");
   CHECK(summary["bodies"] == 3);
   CHECK(summary["ns_per_body_step"] ==
         summary["seconds"].get<double>() * 1e9 / (1 + 2 + 3 + 3 + 3));
@@ -103,9 +106,9 @@ bodies = [{position = [5, 0, 0]}]
 )");
   CHECK(shell.json("run s.toml --steps 0 --out end.csv")["bodies"] == 9);
   CHECK(shell.read("end.csv") ==
-        "id,x,y,z,vx,vy,vz\n0,5,0,0,0,0,0\n"
-        "1,0,0,0,0,0,0\n2,2,0,0,0,0,0\n3,0,7,0,0,0,0\n4,2,7,0,0,0,0\n"
-        "5,0,1,0,0,0,0\n6,3,1,0,0,0,0\n7,0,1,3,0,0,0\n8,3,1,3,0,0,0\n");
+        "id,x,y,z,vx,vy,vz,group,instance\n0,5,0,0,0,0,0,0,0\n"
+        "1,0,0,0,0,0,0,1,0\n2,2,0,0,0,0,0,1,0\n3,0,7,0,0,0,0,1,1\n4,2,7,0,0,0,0,1,1\n"
+        "5,0,1,0,0,0,0,2,0\n6,3,1,0,0,0,0,2,0\n7,0,1,3,0,0,0,2,0\n8,3,1,3,0,0,0,2,0\n");
 }
 
 TEST_CASE("an overflow names a body by its id in the output") {

@@ -33,6 +33,9 @@ class Recorder {
 
   /// Is called once at each step that is due. A run that is stopped early calls it at that step.
   virtual void record(Rows& rows) = 0;
+  /// Writes what is left. Every recorder is sealed before any finishes, so that a full disk
+  /// replaces none of the older files.
+  virtual void seal() {}
   virtual void finish() = 0;
 
  private:
@@ -43,6 +46,11 @@ class Recorder {
 using MakeRecorder = std::unique_ptr<Recorder>(const std::filesystem::path& path,
                                                const Schedule& schedule, Rows& rows);
 
+MakeRecorder makeNpyRecorder;
+MakeRecorder makeObjRecorder;
+/// Records every step, unless the schedule has an interval.
+MakeRecorder makeStatsRecorder;
 MakeRecorder makeTableRecorder;
+MakeRecorder makeVtkRecorder;
 
 }  // namespace fieldstep::detail

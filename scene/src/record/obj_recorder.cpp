@@ -1,0 +1,64 @@
+// Soft bodies as Wavefront OBJ: one file, or a numbered sequence.
+
+#include "fieldstep/error.h"
+#include "layouts/src/text.h"
+#include "scene/src/record/frame_recorders.h"
+#include "scene/src/record/soft_parts.h"
+#include "scene/src/write_table.h"
+
+namespace fieldstep::detail {
+namespace {
+
+/// One word, with nothing that would start a comment or join the next line to it.
+std::string objectNameOf(const Group& group, std::uint64_t instance) {
+  std::string name = group.name;
+  const auto isUnsafe = [](unsigned char c) { return c <= ' ' || c == '#' || c == '\\'; };
+  std::replace_if(name.begin(), name.end(), isUnsafe, '_');
+  if (group.instances > 1 || name.empty()) appendCount(name += '_', instance);
+  return name;
+}
+
+void writeObj(FileWriter& file, Rows& rows) {
+  const World& world = rows.world();
+  file.write("# " + frameStampOf(world) + '\n');
+  std::uint64_t firstVertex = 1;
+  std::string line;
+  const auto writeElement = [&](char kind, std::span<const std::uint32_t> corners) {
+    line = kind;
+    for (const std::uint32_t corner : corners) appendCount(line += ' ', firstVertex + corner);
+    file.write(line += '\n');
+  };
+  for (const SoftPart& part : softPartsOf(world)) {
+    const std::span<const Row> own = rows.current().subspan(part.firstRow, part.rowCount);
+    file.write("o " + objectNameOf(rows.loaded().groups[own[0].group], own[0].instance) + '\n');
+    for (const Row& row : own) {
+      const Vec3 position = world.position(row.body);
+      line = 'v';
+      for (const double x : {position.x, position.y, position.z}) appendNumber(line += ' ', x);
+      file.write(line += '\n');
+    }
+    for (const Triangle& triangle : part.shape.triangles()) writeElement('f', triangle);
+    if (part.isRope()) {
+      for (std::uint32_t i = 1; i < own.size(); ++i) writeElement('l', Link{i - 1, i});
+    }
+    firstVertex += own.size();
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<Recorder> makeObjRecorder(const std::filesystem::path& path,
+                                          const Schedule& schedule, Rows& rows) {
+  if (rows.world().softBodies().empty()) {
+    throw Error(ErrorCode::InvalidArgument,
+                path.string() +
+                    " would hold soft bodies' surfaces, but this scene has no [[soft_body]]. For "
+                    "particles, write .vtp, .csv or .npy");
+  }
+  const Footprint footprint = objFootprint(path, schedule.every != 0);
+  if (!footprint.frames) return std::make_unique<FrameRecorder>(path, schedule, writeObj);
+  return std::make_unique<SeriesRecorder>(*footprint.frames, FrameSeries::Numbering::Consecutive,
+                                          schedule, writeObj);
+}
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,44 @@
+#include "scene/src/record/older_output.h"
+
+#include <charconv>
+
+#include "layouts/src/warn.h"
+#include "scene/src/output_file.h"
+
+namespace fieldstep::detail {
+
+bool continuesFile(const std::filesystem::path& path, const Schedule& schedule) {
+  std::error_code absent;
+  return schedule.first != 0 && std::filesystem::file_size(path, absent) != 0 && !absent;
+}
+
+std::ifstream openOlder(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file) refuseToContinue(path, "it cannot be read");
+  return file;
+}
+
+void refuseToContinue(const std::filesystem::path& path, const std::string& reason) {
+  failToWrite(path, "a resumed run adds to the steps that are already recorded, but " + reason +
+                        ". Remove the older output, or choose another name");
+}
+
+void warnOfBadJoin(const std::filesystem::path& path, std::uint64_t lastOlderStep,
+                   const Schedule& schedule) {
+  const std::string older = path.string() + " ends at step " + std::to_string(lastOlderStep);
+  if (lastOlderStep < schedule.first) {
+    warn(older + ", and this run starts at " + std::to_string(schedule.first) +
+         ": the steps between them will be missing");
+  } else if (lastOlderStep > schedule.last) {
+    warn(older + ", and this run at " + std::to_string(schedule.last) +
+         ": the steps after that will be dropped");
+  }
+}
+
+std::optional<std::uint64_t> leadingCount(std::string_view text) {
+  std::uint64_t count = 0;
+  if (std::from_chars(text.data(), text.data() + text.size(), count).ec != std::errc{}) return {};
+  return count;
+}
+
+}  // namespace fieldstep::detail

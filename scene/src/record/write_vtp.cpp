@@ -1,0 +1,177 @@
+// The XML lists the arrays, and their raw bytes follow it, each after its length.
+
+#include "scene/src/record/write_vtp.h"
+
+#include <bit>
+
+#include "layouts/src/float_mode.h"
+#include "layouts/src/length.h"
+#include "scene/src/record/frame_series.h"
+#include "scene/src/record/soft_parts.h"
+#include "scene/src/write_table.h"
+
+namespace fieldstep::detail {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+/// Writes the XML at once, and each array's bytes at the end, straight from the world.
+class VtpWriter {
+ public:
+  VtpWriter(FileWriter& file, Rows& rows)
+      : file_(file),
+        world_(rows.world()),
+        groups_(rows.loaded().groups),
+        rows_(rows.current()),
+        parts_(softPartsOf(world_)) {
+    for (const SoftPart& part : parts_) {
+      triangles_ += part.shape.triangles().size();
+      ropes_ += part.isRope() ? 1 : 0;
+      ropePoints_ += part.isRope() ? part.rowCount : 0;
+    }
+  }
+
+  void write() {
+    file_.write("<?xml version=\"1.0\"?>\n<!-- " + frameStampOf(world_) + " -->\n");
+    file_.write(
+        "<VTKFile type=\"PolyData\" version=\"1.0\" byte_order=\"LittleEndian\" "
+        "header_type=\"UInt64\">\n<PolyData>\n");
+    declareFieldData();
+    file_.write("<Piece" + attribute("NumberOfPoints", rows_.size()) +
+                attribute("NumberOfVerts", rows_.size()) + attribute("NumberOfLines", ropes_) +
+                attribute("NumberOfStrips", 0) + attribute("NumberOfPolys", triangles_) + ">\n");
+    declarePoints();
+    declareVertices();
+    declareRopes();
+    declareSurfaces();
+    file_.write("</Piece>\n</PolyData>\n<AppendedData encoding=\"raw\">\n_");
+    for (const auto& [bytes, fill] : arrays_) {
+      file_.writeBinary(bytes);
+      fill();
+    }
+    file_.write("\n</AppendedData>\n</VTKFile>\n");
+  }
+
+ private:
+  using Fill = std::function<void()>;
+
+  static std::string attribute(const std::string& name, std::uint64_t value) {
+    return ' ' + name + "=\"" + std::to_string(value) + '"';
+  }
+
+  void declare(const std::string& type, const std::string& name, const std::string& shape,
+               std::uint64_t bytes, Fill fill) {
+    file_.write((type == "String" ? "<Array" : "<DataArray") +
+                (" type=\"" + type + "\" Name=\"" + name + '"' + shape + " format=\"appended\"" +
+                 attribute("offset", offset_) + "/>\n"));
+    offset_ += sizeof bytes + bytes;
+    arrays_.emplace_back(bytes, std::move(fill));
+  }
+
+  /// `valueOf` gives a double, a Vec3 or a std::uint64_t.
+  template <class ValueOf>
+  void declareForRows(const std::string& name, ValueOf valueOf) {
+    using Value = std::invoke_result_t<ValueOf, const Row&>;
+    declare(std::is_integral_v<Value> ? "Int64" : "Float64", name,
+            attribute("NumberOfComponents", sizeof(Value) / sizeof(double)),
+            rows_.size() * sizeof(Value), [this, valueOf] {
+              for (const Row& row : rows_) file_.writeBinary(valueOf(row));
+            });
+  }
+
+  void declareIndices(const std::string& name, std::uint64_t count, Fill fill) {
+    declare("Int64", name, "", count * sizeof(std::uint64_t), std::move(fill));
+  }
+
+  void writeSequence(std::uint64_t first, std::uint64_t count, std::uint64_t stride = 1) {
+    for (std::uint64_t i = 0; i < count; ++i) file_.writeBinary(first + i * stride);
+  }
+
+  void declareFieldData() {
+    file_.write("<FieldData>\n");
+    const std::string one = attribute("NumberOfTuples", 1);
+    declare("Float64", "TimeValue", one, sizeof(double),
+            [this] { file_.writeBinary(world_.time()); });
+    declare("Int64", "step", one, sizeof(std::uint64_t),
+            [this] { file_.writeBinary(world_.stepCount()); });
+    std::string names;
+    for (const Group& group : groups_) {
+      std::replace_copy(group.name.begin(), group.name.end(), std::back_inserter(names), '\0', ' ');
+      names += '\0';
+    }
+    declare("String", "group_names", attribute("NumberOfTuples", groups_.size()), names.size(),
+            [this, names] { file_.write(names); });
+    file_.write("</FieldData>\n");
+  }
+
+  void declarePoints() {
+    file_.write("<PointData Scalars=\"speed\" Vectors=\"velocity\">\n");
+    declareForRows("velocity", [this](const Row& row) { return world_.velocity(row.body); });
+    declareForRows("speed", [this](const Row& row) { return lengthOf(world_.velocity(row.body)); });
+    declareForRows("mass", [this](const Row& row) { return world_.body(row.body).mass; });
+    declareForRows("radius", [this](const Row& row) { return shownBody(world_, row.body).radius; });
+    declareForRows("id", [](const Row& row) { return row.id; });
+    declareForRows("group", [](const Row& row) { return std::uint64_t{row.group}; });
+    declareForRows("instance", [](const Row& row) { return row.instance; });
+    file_.write("</PointData>\n<Points>\n");
+    declareForRows("position", [this](const Row& row) { return world_.position(row.body); });
+    file_.write("</Points>\n");
+  }
+
+  // A cell's offset is where its points end in the connectivity.
+
+  void declareVertices() {
+    file_.write("<Verts>\n");
+    declareIndices("connectivity", rows_.size(), [this] { writeSequence(0, rows_.size()); });
+    declareIndices("offsets", rows_.size(), [this] { writeSequence(1, rows_.size()); });
+    file_.write("</Verts>\n");
+  }
+
+  void declareRopes() {
+    file_.write("<Lines>\n");
+    declareIndices("connectivity", ropePoints_, [this] {
+      for (const SoftPart& part : parts_) {
+        if (part.isRope()) writeSequence(part.firstRow, part.rowCount);
+      }
+    });
+    declareIndices("offsets", ropes_, [this] {
+      std::uint64_t end = 0;
+      for (const SoftPart& part : parts_) {
+        if (part.isRope()) file_.writeBinary(end += part.rowCount);
+      }
+    });
+    file_.write("</Lines>\n");
+  }
+
+  void declareSurfaces() {
+    file_.write("<Polys>\n");
+    declareIndices("connectivity", 3 * triangles_, [this] {
+      for (const SoftPart& part : parts_) {
+        for (const Triangle& triangle : part.shape.triangles()) {
+          for (const std::uint64_t corner : triangle) file_.writeBinary(part.firstRow + corner);
+        }
+      }
+    });
+    declareIndices("offsets", triangles_, [this] { writeSequence(3, triangles_, 3); });
+    file_.write("</Polys>\n");
+  }
+
+  FileWriter& file_;
+  const World& world_;
+  const std::vector<Group>& groups_;
+  std::span<const Row> rows_;
+  std::vector<SoftPart> parts_;
+  std::uint64_t triangles_ = 0;
+  std::uint64_t ropes_ = 0;
+  std::uint64_t ropePoints_ = 0;
+  std::vector<std::pair<std::uint64_t, Fill>> arrays_;  // With their lengths in bytes.
+  std::uint64_t offset_ = 0;
+};
+
+}  // namespace
+
+void writeVtp(FileWriter& file, Rows& rows) {
+  inStandardFloatMode([&] { VtpWriter(file, rows).write(); });
+}
+
+}  // namespace fieldstep::detail
