@@ -188,8 +188,8 @@ if(TARGET fieldstep_cli)
   target_compile_definitions(test_cli PRIVATE FIELDSTEP_PROGRAM="$<TARGET_FILE:fieldstep_cli>")
 endif()
 
-# The system's comes first, since ./dev installs numpy and pytest for that one.
-find_program(FIELDSTEP_PYTHON python3 HINTS /usr/bin DOC "A Python with numpy and pytest")
+# The system's comes first, since ./dev installs numpy, pytest and VTK for that one.
+find_program(FIELDSTEP_PYTHON python3 HINTS /usr/bin DOC "A Python with numpy, pytest and VTK")
 
 # An interpreter cannot load a library that was built with a sanitizer.
 if(TARGET fieldstep_python AND TARGET fieldstep_cli AND NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)

@@ -106,17 +106,20 @@ void addOutputs(CLI::App& command, RunOptions& options) {
               "Write the final state. May be repeated. The extension chooses:\n"
               "  .html  a replay of the whole run, to open in a browser\n"
               "  .csv   a table of the bodies, or of a sweep's results\n"
-              "  .npy   positions and velocities, for numpy\n"
-              "  .pvd   a series of .vtp files, for ParaView\n"
+              "  .npy   positions and velocities, labelled by NAME.rows.npy\n"
+              "  .pvd   a series for ParaView, of .vtp files in NAME_frames\n"
               "  .vtp   one such file, or with --every a series\n"
               "  .obj   soft bodies' surfaces, numbered with --every",
               options.outs)
       ->group(kGroup);
-  addValue(command, "--every", "N", "Record the first step, every Nth and the last, in each output",
+  addValue(command, "--every", "N",
+           "Record the first step, every Nth and the last, in each output.\n"
+           "With --resume, add them to the steps that are already there",
            [&](Text text) { options.every = parseCount("--every", text, 1, kMaxSteps); })
       ->group(kGroup);
   addValue(command, "--stats", "FILE",
-           "Write energy, momentum and top speed at each step to a .csv",
+           "Write energy, momentum, top speed and the centre of mass\n"
+           "to a .csv, at each step or at those of --every",
            [&](Text path) { options.stats = path; })
       ->group(kGroup);
 }

@@ -48,6 +48,7 @@ class ResultTable {
   }
 
   void commit() {
+    for (detail::OutputFile& file : files_) file.seal();  // A full disk must replace none.
     for (detail::OutputFile& file : files_) file.commit();
   }
 

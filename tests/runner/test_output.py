@@ -5,13 +5,12 @@ import re
 import resource
 import shlex
 import signal
-import subprocess
 import sys
-import time
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from conftest import ROOT, wait_until
 from numpy.testing import assert_allclose, assert_array_equal
 from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkIOGeometry import vtkOBJReader
@@ -254,7 +253,7 @@ def test_a_run_in_parts_gives_the_files_of_one_run(shell, scene):
     shell.run("s.toml", "--steps", 4, "--every", 2, "--save", "c", *ALL)
     assert contents(shell.folder).keys() < whole.keys()
     resume = ["run", "s.toml", "--every", 2, "--resume", "c", *ALL]
-    assert shell.call(*resume, "--steps", 8).stderr == ""
+    assert "will be" not in shell.call(*resume, "--steps", 8).stderr
     assert shell.call(*resume, "--steps", 5, "--save", "c").stderr.count("will be dropped") == 5
     assert contents(shell.folder) == whole
 
@@ -262,6 +261,19 @@ def test_a_run_in_parts_gives_the_files_of_one_run(shell, scene):
     assert shell.call(*resume, "--steps", 0).stderr.count("will be missing") == 5
     shell.run("s.toml", "--resume", "c", "--steps", 3, "--out", "a.pvd")
     assert [4 * t for t, _ in read_pvd(shell.folder / "a.pvd")] == [0, 2, 4, 6, 8, 9, 10, 13]
+    final = ["run", "s.toml", "--resume", "c", "--steps", 1, "--out=a.csv", "--out=a.npy"]
+    assert shell.call(*final).stderr.count("holds a trajectory") == 2
+    assert "holds a trajectory" not in shell.call(*final).stderr
+
+
+def test_a_resumed_run_does_not_add_to_another_runs_output(shell):
+    shell.write("s.toml", SOFT)
+    shell.run("s.toml", "--steps", 2, "--every", 1, *ALL, "--set", "world.gravity.y=-7")
+    shell.run("s.toml", "--steps", 2, "--save", "c")
+    before = contents(shell.folder)
+    for out in zip(ALL[::2], ALL[1::2]):
+        assert "of another run" in shell.refusal("s.toml", "--resume", "c", "--every", 1, *out)
+    assert contents(shell.folder) == before
 
 
 @pytest.mark.parametrize("name, damage, cause", [
@@ -319,7 +331,8 @@ def test_refusals_leave_nothing(shell, arguments, cause):
 
 def test_a_failure_leaves_every_older_file(shell):
     shell.write("s.toml", SOFT)
-    shell.write("wild.toml", "world.dt = 1\n[[bodies]]\nvelocity = [1e307, 0, 0]\n" + ROPE.format(2))
+    wild = "world.dt = 1\n[[bodies]]\nvelocity = [1e307, 0, 0]\n"
+    shell.write("wild.toml", wild + ROPE.format(2))
     shell.run("s.toml", "--steps", 3, "--every", 1, *ALL)
     before = contents(shell.folder)
     shell.call("run", "wild.toml", "--every", 1, *ALL, "--out", "new.pvd", status=1)
@@ -335,15 +348,9 @@ def test_a_failure_leaves_every_older_file(shell):
 
 
 def start_endless_run(shell, *outs):
-    command = [shell.program, "run", "s.toml", "--steps", str(10**12), "--every", "5000", *outs]
-    process = subprocess.Popen(command, cwd=shell.folder, stdout=subprocess.DEVNULL,
-                               stderr=subprocess.PIPE, text=True)
-    deadline = time.monotonic() + 60
-    while not list(shell.folder.glob(".fieldstep-*/a_000001.obj")):
-        if process.poll() is not None or time.monotonic() > deadline:
-            process.kill()
-            pytest.fail("no frame was written")
-        time.sleep(0.005)
+    process = shell.start("s.toml", "--steps", 10**12, "--every", 5000, *outs)
+    wait_until(lambda: process.poll() is not None
+               or list(shell.folder.glob(".fieldstep-*/a_000001.obj")))
     return process
 
 
@@ -375,7 +382,8 @@ def test_memory_does_not_grow_with_the_run(shell):
     shell.write("s.toml", CLOUD.format(2000) + ROPE.format(2000))
     # A child's peak starts at its parent's size, so the parent must be small.
     measure = ("import os, sys; child = os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]);"
-               "_, status, usage = os.wait4(child, 0); print(usage.ru_maxrss); sys.exit(status != 0)")
+               "_, status, usage = os.wait4(child, 0);"
+               "print(usage.ru_maxrss); sys.exit(status != 0)")
     environment = {**os.environ, "ASAN_OPTIONS": "quarantine_size_mb=0"}
 
     def peak_kilobytes(steps):
@@ -389,11 +397,10 @@ def test_memory_does_not_grow_with_the_run(shell):
 
 
 def test_the_manuals_examples_run(shell, monkeypatch, capsys):
-    root = shell.scenes.parents[1]
-    manual = (root / "docs/output.md").read_text()
+    manual = (ROOT / "docs/output.md").read_text()
     [command] = re.findall(r"```sh\nfieldstep run ([^`]*)```", manual)
     scene, *arguments = shlex.split(command.replace("\\\n", ""))
-    shell.run(root / scene, *arguments)
+    shell.run(ROOT / scene, *arguments)
     monkeypatch.chdir(shell.folder)
     examples = re.findall(r"```python\n([^`]*)```", manual)
     assert len(examples) == 5

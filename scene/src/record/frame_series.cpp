@@ -31,6 +31,13 @@ std::optional<FrameSeries::Frame> readStamp(const fs::directory_entry& entry,
   return FrameSeries::Frame{number, *step, *time};
 }
 
+bool haveSameBytes(const fs::path& a, const fs::path& b) {
+  using Bytes = std::istreambuf_iterator<char>;
+  std::ifstream first = openOlder(a);
+  std::ifstream second = openOlder(b);
+  return std::equal(Bytes(first), Bytes(), Bytes(second), Bytes());
+}
+
 std::uint64_t frameCountOf(const Schedule& schedule) {
   if (schedule.every == 0 || schedule.first == schedule.last) return 1;
   return (schedule.last - 1) / schedule.every - schedule.first / schedule.every + 2;
@@ -44,7 +51,7 @@ std::string frameStampOf(const World& world) {
 }
 
 FrameSeries::FrameSeries(FrameNames names, Numbering numbering, const Schedule& schedule)
-    : names_(std::move(names)), numbering_(numbering) {
+    : names_(std::move(names)), numbering_(numbering), schedule_(schedule) {
   std::error_code error;
   const fs::path folder = names_.folder.empty() ? "." : names_.folder;
   const bool hasFolder = fs::is_directory(folder, error);
@@ -52,7 +59,7 @@ FrameSeries::FrameSeries(FrameNames names, Numbering numbering, const Schedule& 
     failToWrite(names_.pattern(), folder.string() + " is not a folder");
   }
   const std::vector<std::uint64_t> strangers =
-      hasFolder ? sortOlderFiles(schedule) : std::vector<std::uint64_t>();
+      hasFolder ? sortOlderFiles() : std::vector<std::uint64_t>();
   if (!kept_.empty()) nextNumber_ = kept_.back().number + 1;
 
   const bool byStep = numbering_ == Numbering::ByStep;
@@ -75,8 +82,9 @@ FrameSeries::~FrameSeries() {
 }
 
 /// Into kept and stale frames. Returns the numbers of those that only have a frame's name.
-std::vector<std::uint64_t> FrameSeries::sortOlderFiles(const Schedule& schedule) {
+std::vector<std::uint64_t> FrameSeries::sortOlderFiles() {
   std::vector<std::uint64_t> strangers;
+  const bool isResumed = schedule_.first != 0;
   std::optional<std::uint64_t> lastStep;
   std::error_code error;
   for (fs::directory_iterator entry(names_.folder / ".", error), end; entry != end;
@@ -89,8 +97,9 @@ std::vector<std::uint64_t> FrameSeries::sortOlderFiles(const Schedule& schedule)
       continue;
     }
     lastStep = std::max(lastStep.value_or(0), frame->step);
-    if (schedule.first != 0 &&
-        frame->step < schedule.first + (schedule.isDue(schedule.first) ? 0 : 1)) {
+    const bool isFirst = isResumed && frame->step == schedule_.first;
+    if (isFirst) olderFirst_ = number;
+    if (frame->step < schedule_.first || (isFirst && !schedule_.isDue(schedule_.first))) {
       kept_.push_back(*frame);
     } else {
       stale_.push_back(*number);
@@ -99,7 +108,7 @@ std::vector<std::uint64_t> FrameSeries::sortOlderFiles(const Schedule& schedule)
   if (error) failToWrite(names_.pattern(), error.message());
   std::sort(kept_.begin(), kept_.end(),
             [](const Frame& a, const Frame& b) { return a.number < b.number; });
-  if (schedule.first != 0 && lastStep) warnOfBadJoin(names_.pattern(), *lastStep, schedule);
+  if (isResumed && lastStep) warnOfBadJoin(names_.pattern(), *lastStep, schedule_);
   return strangers;
 }
 
@@ -110,6 +119,10 @@ bool FrameSeries::add(std::uint64_t step, const std::function<void(FileWriter&)>
   FileWriter file(staging_ / name, names_.folder / name);
   write(file);
   file.close();
+  if (step == schedule_.first && olderFirst_ &&
+      !haveSameBytes(staging_ / name, names_.folder / names_.nameOf(*olderFirst_))) {
+    refuseAnotherRun(names_.pattern(), schedule_);
+  }
   return true;
 }
 

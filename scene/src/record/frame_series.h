@@ -40,15 +40,17 @@ class FrameSeries {
   void commit();
 
  private:
-  std::vector<std::uint64_t> sortOlderFiles(const Schedule& schedule);
+  std::vector<std::uint64_t> sortOlderFiles();
   void exchangeFrames();
 
   FrameNames names_;
   Numbering numbering_;
+  Schedule schedule_;
   std::filesystem::path staging_;
   std::vector<Frame> kept_;
   std::vector<std::uint64_t> stale_;  // Frames' numbers, as the next are.
   std::vector<std::uint64_t> added_;
+  std::optional<std::uint64_t> olderFirst_;  // The older frame of a resumed run's first step.
   std::uint64_t nextNumber_ = 0;
 };
 

@@ -50,6 +50,19 @@ bool readBinary(std::istream& file, Value& value) {
   return static_cast<bool>(file.read(reinterpret_cast<char*>(&value), sizeof value));
 }
 
+bool labelsSeveralSteps(const std::filesystem::path& path) {
+  std::ifstream labels(path, std::ios::binary);
+  NpyLabel first{};
+  NpyLabel last{};
+  return readBinary(labels.seekg(kNpyHeaderBytes), first) &&
+         readBinary(labels.seekg(-std::streamoff{sizeof last}, std::ios::end), last) &&
+         first.step != last.step;
+}
+
+bool showsBody(const NpyState& state, const World& world, BodyHandle body) {
+  return state.position == world.position(body) && state.velocity == world.velocity(body);
+}
+
 class NpyRecorder final : public Recorder {
  public:
   NpyRecorder(const std::filesystem::path& statePath, const std::filesystem::path& labelPath,
@@ -59,8 +72,11 @@ class NpyRecorder final : public Recorder {
       rowsPerFrame_ = rows.current().size();
     }
     writeHeaders();
-    if (schedule.every != 0 && continuesFile(statePath, schedule)) {
-      keepOlderRows(statePath, labelPath);
+    if (!continuesFile(statePath, schedule)) return;
+    if (schedule.every != 0) {
+      keepOlderRows(statePath, labelPath, rows);
+    } else if (labelsSeveralSteps(labelPath)) {
+      warnOfLostTrajectory(statePath);
     }
   }
 
@@ -109,8 +125,8 @@ class NpyRecorder final : public Recorder {
     labels_.write(labelHeader(length_));
   }
 
-  void keepOlderRows(const std::filesystem::path& statePath,
-                     const std::filesystem::path& labelPath) {
+  void keepOlderRows(const std::filesystem::path& statePath, const std::filesystem::path& labelPath,
+                     Rows& rows) {
     std::ifstream states = openOlder(statePath);
     const std::string header = readNpyHeader(states);
     const std::size_t key = header.find(kNpyShapeKey);
@@ -131,9 +147,16 @@ class NpyRecorder final : public Recorder {
     NpyState state;
     NpyLabel label{};
     std::uint64_t kept = 0;
+    std::span<const Row> unmatched = rows.current();
     for (std::uint64_t row = 0; row < length * rowsPerItem; ++row) {
       if (!readBinary(states, state)) refuseToContinue(statePath, "it is cut short");
       if (!readBinary(labels, label)) refuseToContinue(labelPath, "it is cut short");
+      if (label.step == schedule().first) {
+        if (unmatched.empty() || !showsBody(state, rows.world(), unmatched.front().body)) {
+          refuseAnotherRun(statePath, schedule());
+        }
+        unmatched = unmatched.subspan(1);
+      }
       if (label.step >= schedule().first) continue;
       states_.writeBinary(state);
       labels_.writeBinary(label);

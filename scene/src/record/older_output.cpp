@@ -23,6 +23,17 @@ void refuseToContinue(const std::filesystem::path& path, const std::string& reas
                         ". Remove the older output, or choose another name");
 }
 
+void refuseAnotherRun(const std::filesystem::path& path, const Schedule& schedule) {
+  refuseToContinue(path, "they are of another run: step " + std::to_string(schedule.first) +
+                             " is not as in the checkpoint");
+}
+
+void warnOfLostTrajectory(const std::filesystem::path& path) {
+  warn(path.string() +
+       " holds a trajectory, which the final state will replace. With --every, a resumed run adds "
+       "to it");
+}
+
 void warnOfBadJoin(const std::filesystem::path& path, std::uint64_t lastOlderStep,
                    const Schedule& schedule) {
   const std::string older = path.string() + " ends at step " + std::to_string(lastOlderStep);

@@ -16,6 +16,12 @@ std::ifstream openOlder(const std::filesystem::path& path);
 
 [[noreturn]] void refuseToContinue(const std::filesystem::path& path, const std::string& reason);
 
+/// For an output that has the checkpoint's step, but not its state.
+[[noreturn]] void refuseAnotherRun(const std::filesystem::path& path, const Schedule& schedule);
+
+/// For a resumed run without --every, which may have been forgotten.
+void warnOfLostTrajectory(const std::filesystem::path& path);
+
 /// Warns if steps are missing before this run, or if some beyond its end are dropped.
 void warnOfBadJoin(const std::filesystem::path& path, std::uint64_t lastOlderStep,
                    const Schedule& schedule);

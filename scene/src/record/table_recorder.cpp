@@ -1,5 +1,7 @@
 // The outputs that are CSV: the bodies, and the statistics.
 
+#include <functional>
+
 #include "layouts/src/float_mode.h"
 #include "layouts/src/text.h"
 #include "scene/src/output_file.h"
@@ -10,6 +12,8 @@
 namespace fieldstep::detail {
 namespace {
 
+constexpr const char* kTrajectoryColumns = ",step,time";
+
 std::string stepAndTimeOf(const World& world) {
   return std::to_string(world.stepCount()) + ',' + toText(world.time());
 }
@@ -19,20 +23,26 @@ class CsvRecorder : public Recorder {
   CsvRecorder(const std::filesystem::path& path, const Schedule& schedule)
       : Recorder(schedule), path_(path), file_(path) {}
 
+  void record(Rows& rows) final {
+    forEachLine(rows, [&](std::string& line) { file_.write(line += '\n'); });
+  }
   void seal() override { file_.seal(); }
   void finish() override { file_.commit(); }
 
  protected:
+  using TakeLine = std::function<void(std::string&)>;
+
+  /// The present step's lines, without their ends.
+  virtual void forEachLine(Rows& rows, const TakeLine& take) = 0;
+
   /// Writes the header, and then the older rows that a resumed trajectory keeps.
-  void begin(const std::string& header) {
+  void begin(const std::string& header, Rows& rows) {
     file_.write(header + '\n');
-    if (schedule().every != 0 && continuesFile(path_, schedule())) keepOlderRows(header);
+    if (schedule().every != 0 && continuesFile(path_, schedule())) keepOlderRows(header, rows);
   }
 
-  void writeLine(std::string& line) { file_.write(line += '\n'); }
-
  private:
-  void keepOlderRows(const std::string& header) {
+  void keepOlderRows(const std::string& header, Rows& rows) {
     std::ifstream older = openOlder(path_);
     std::string line;
     if (!std::getline(older, line) || line != header) {
@@ -49,14 +59,30 @@ class CsvRecorder : public Recorder {
       return leadingCount(row);
     };
 
-    std::optional<std::uint64_t> step;
-    for (std::size_t number = 2; std::getline(older, line); ++number) {
-      step = stepOf(line);
-      if (!step) refuseToContinue(path_, "line " + std::to_string(number) + " is not a whole row");
-      if (*step < schedule().first) writeLine(line);
+    std::size_t lineNumber = 1;
+    std::uint64_t step = 0;
+    const auto readRow = [&] {
+      if (!std::getline(older, line)) return false;
+      ++lineNumber;
+      const std::optional<std::uint64_t> found = stepOf(line);
+      if (!found) {
+        refuseToContinue(path_, "line " + std::to_string(lineNumber) + " is not a whole row");
+      }
+      step = *found;
+      return true;
+    };
+
+    bool hasRow = readRow();
+    for (; hasRow && step < schedule().first; hasRow = readRow()) file_.write(line += '\n');
+    if (hasRow && step == schedule().first) {
+      forEachLine(rows, [&](const std::string& present) {
+        if (!hasRow || line != present) refuseAnotherRun(path_, schedule());
+        hasRow = readRow();
+      });
     }
+    while (hasRow) hasRow = readRow();
     if (older.bad()) refuseToContinue(path_, "it cannot be read");
-    if (step) warnOfBadJoin(path_, *step, schedule());
+    if (lineNumber > 1) warnOfBadJoin(path_, step, schedule());
   }
 
   std::filesystem::path path_;
@@ -67,7 +93,12 @@ class TableRecorder final : public CsvRecorder {
  public:
   TableRecorder(const std::filesystem::path& path, const Schedule& schedule, Rows& rows)
       : CsvRecorder(path, schedule) {
-    if (!isTrajectory()) return;
+    if (!isTrajectory()) {
+      std::string header;
+      if (continuesFile(path, schedule)) std::getline(std::ifstream(path), header);
+      if (header.ends_with(kTrajectoryColumns)) warnOfLostTrajectory(path);
+      return;
+    }
     for (const EmitterHandle handle : rows.loaded().scene.emitters) {
       const Emitter emitter = rows.world().emitter(handle);
       if (emitter.rate > 0) columns_.cover(emitter.particle);
@@ -75,7 +106,8 @@ class TableRecorder final : public CsvRecorder {
     beginFor(rows);
   }
 
-  void record(Rows& rows) override {
+ private:
+  void forEachLine(Rows& rows, const TakeLine& take) override {
     if (!isTrajectory()) beginFor(rows);
     const World& world = rows.world();
     inStandardFloatMode([&] {
@@ -86,17 +118,16 @@ class TableRecorder final : public CsvRecorder {
         columns_.appendRow(line, row.id, shownBody(world, row.body));
         appendCount(line += ',', row.group);
         appendCount(line += ',', row.instance);
-        writeLine(line += ending);
+        take(line += ending);
       }
     });
   }
 
- private:
   bool isTrajectory() const { return schedule().every != 0; }
 
   void beginFor(Rows& rows) {
     for (const Row& row : rows.current()) columns_.cover(shownBody(rows.world(), row.body));
-    begin(columns_.header() + ",group,instance" + (isTrajectory() ? ",step,time" : ""));
+    begin(columns_.header() + ",group,instance" + (isTrajectory() ? kTrajectoryColumns : ""), rows);
   }
 
   WrittenColumns columns_;
@@ -104,18 +135,19 @@ class TableRecorder final : public CsvRecorder {
 
 class StatsRecorder final : public CsvRecorder {
  public:
-  StatsRecorder(const std::filesystem::path& path, const Schedule& schedule)
+  StatsRecorder(const std::filesystem::path& path, const Schedule& schedule, Rows& rows)
       : CsvRecorder(path, schedule) {
     std::string header = "step,time,bodies";
     for (const std::string_view name : kMeasureNames) header.append(",").append(name);
-    begin(header);
+    begin(header, rows);
   }
 
-  void record(Rows& rows) override {
+ private:
+  void forEachLine(Rows& rows, const TakeLine& take) override {
     std::string line = stepAndTimeOf(rows.world());
     appendCount(line += ',', rows.current().size());
     for (const double value : measure(rows)) appendNumber(line += ',', value);
-    writeLine(line);
+    take(line);
   }
 };
 
@@ -127,9 +159,10 @@ std::unique_ptr<Recorder> makeTableRecorder(const std::filesystem::path& path,
 }
 
 std::unique_ptr<Recorder> makeStatsRecorder(const std::filesystem::path& path,
-                                            const Schedule& schedule, Rows& /*rows*/) {
+                                            const Schedule& schedule, Rows& rows) {
   const std::uint64_t every = std::max<std::uint64_t>(schedule.every, 1);
-  return std::make_unique<StatsRecorder>(path, Schedule{schedule.first, schedule.last, every});
+  return std::make_unique<StatsRecorder>(path, Schedule{schedule.first, schedule.last, every},
+                                         rows);
 }
 
 }  // namespace fieldstep::detail
