@@ -15,6 +15,7 @@ add_executable(fieldstep_cli
   src/summary.cpp
   src/sweep_checks.cpp
   src/sweep_row.cpp)
+add_subdirectory(src/replay)
 fieldstep_configure_target(fieldstep_cli)
 set_target_properties(fieldstep_cli PROPERTIES
   OUTPUT_NAME fieldstep BUILD_RPATH ${CMAKE_CURRENT_BINARY_DIR})

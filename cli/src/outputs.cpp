@@ -1,5 +1,6 @@
 #include "cli/src/outputs.h"
 
+#include "cli/src/replay/replay_recorder.h"
 #include "fieldstep/error.h"
 #include "layouts/src/text.h"
 #include "scene/src/output_file.h"
@@ -17,6 +18,7 @@ struct Format {
 };
 
 constexpr Format kFormats[] = {
+    {".html", makeReplayRecorder},
     {".csv", detail::makeTableRecorder},
     {".npy", detail::makeNpyRecorder, detail::npyFootprint},
     {".pvd", detail::makeVtkRecorder, detail::vtkFootprint},

@@ -1,0 +1,170 @@
+'use strict';
+// Reads what replay_recorder.cpp writes, and blends its frames.
+
+/**
+ * @typedef {object} Shape
+ * @property {string} kind
+ * @property {Vec} size Half extents; a plane's normal; half of an arrow.
+ * @property {Pose} pose Within `base`, or the pose of the `mover`, or else the world.
+ * @property {Pose} [base]
+ * @property {number} [mover]
+ * @property {string} [vertices]
+ * @property {string} [triangles]
+ *
+ * @typedef {object} Arrows
+ * @property {?Vec} middle Null if the lattice goes with the bodies.
+ * @property {number} spacing
+ * @property {string} places
+ * @property {number[]} times
+ * @property {string} vectors For each time and place, three bytes: 127 is full length.
+ *
+ * @typedef {object} Field
+ * @property {string} name
+ * @property {string} kind
+ * @property {Shape[]} outlines
+ * @property {?Arrows} [arrows]
+ * @property {?number} [start]
+ * @property {?number} [stop]
+ *
+ * @typedef {{count: number, vertices: number, triangles: string, faceted: boolean}} SoftCrowd
+ *
+ * @typedef {object} Scene
+ * @property {string} title
+ * @property {Vec} gravity
+ * @property {Vec} min
+ * @property {Vec} max
+ * @property {boolean} follows
+ * @property {string} radii Of the free bodies, which are the first points.
+ * @property {SoftCrowd[]} soft Their vertices are the next points.
+ * @property {number} lasting How many points those make. Any more were emitted.
+ * @property {number} movers
+ * @property {Shape[]} colliders
+ * @property {Field[]} fields
+ * @property {number} mostBytes
+ * @property {number} mostFrames
+ * @property {string[]} thinned What is shown, of each thing that is not whole.
+ *
+ * @typedef {object} Frame
+ * @property {number} step
+ * @property {number} time
+ * @property {number} bodies
+ * @property {Vec} middle
+ * @property {number} reach How far most bodies lie from the middle.
+ * @property {Pose[]} poses
+ * @property {Float32Array} points x, y and z from the middle, and speed.
+ * @property {Uint32Array} ids Of the emitted points.
+ * @property {Float32Array} radii Of the emitted points.
+ */
+
+/** @type {(base64?: string | null) => ArrayBuffer} */
+function unpack(base64) {
+  const text = atob(base64 || '');
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return bytes.buffer;
+}
+
+/** @type {(bytes: ArrayBuffer, scene: Scene) => Frame} */
+function readFrame(bytes, scene) {
+  const head = Array.from(new Float64Array(bytes, 0, 7 * (1 + scene.movers)));
+  const start = 8 * head.length;
+  const emitted = (bytes.byteLength - start - 16 * scene.lasting) / 24;
+  const points = new Float32Array(bytes, start, 4 * (scene.lasting + emitted));
+  const tags = start + points.byteLength;
+  return {
+    step: head[0],
+    time: head[1],
+    bodies: head[2],
+    middle: head.slice(3, 6),
+    reach: head[6],
+    poses: Array.from({ length: scene.movers }, (_, i) => head.slice(7 * i + 7, 7 * i + 14)),
+    points,
+    ids: new Uint32Array(bytes, tags).filter((_, i) => i % 2 === 0),
+    radii: new Float32Array(bytes, tags).filter((_, i) => i % 2 === 1),
+  };
+}
+
+/**
+ * The indices of the two rising `times` around `time`, and how far it is between them.
+ * @type {(times: number[], time: number) => number[]}
+ */
+function bracket(times, time) {
+  const later = times.findIndex((each) => each > time);
+  if (later <= 0) return later === 0 ? [0, 0, 0] : [times.length - 1, times.length - 1, 0];
+  return [later - 1, later, (time - times[later - 1]) / (times[later] - times[later - 1])];
+}
+
+class Recording {
+  /** @param {Scene} scene @param {Frame[]} frames */
+  constructor(scene, frames) {
+    this.scene = scene;
+    this.frames = frames;
+    this.times = frames.map((frame) => frame.time);
+    this.start = this.times[0];
+    this.end = this.times[frames.length - 1];
+    // Averaged over neighbours, so that a camera that follows does not shake.
+    const each = Math.ceil(frames.length / 20);
+    const usual = frames.map((frame) => frame.reach).sort((a, b) => a - b)[frames.length >> 1];
+    this.reaches = frames.map((_, i) => {
+      const near = frames.slice(Math.max(i - each, 0), i + each + 1);
+      return Math.max(near.reduce((sum, frame) => sum + frame.reach, 0) / near.length, usual / 4);
+    });
+  }
+
+  /** The end of the colour scale. The fastest few lie past it, or they would use it all up. */
+  topSpeed() {
+    const speeds = [];
+    for (const { points } of this.frames) {
+      const stride = 4 * Math.ceil(points.length / 800);
+      for (let i = 3; i < points.length; i += stride) if (points[i] > 1e-3) speeds.push(points[i]);
+    }
+    const high = Float32Array.from(speeds).sort()[Math.floor(0.97 * speeds.length)] || 1;
+    const grain = roundNumber(high / 10);
+    return Math.ceil(high / grain) * grain;
+  }
+
+  /** @type {(time: number) => Frame} */
+  at(time) {
+    const [earlier, later, part] = bracket(this.times, time);
+    const [a, b] = [this.frames[earlier], this.frames[later]];
+    const points = a.points.slice();
+    /** @type {(from: number, to: number) => void} */
+    const blend = (from, to) => {
+      for (let k = 0; k < 4; k++) {
+        points[4 * from + k] += (b.points[4 * to + k] - a.points[4 * from + k]) * part;
+      }
+    };
+    const { lasting } = this.scene;
+    for (let i = 0; i < lasting; i++) blend(i, i);
+
+    const middle = mixed(a.middle, b.middle, part);
+    const drift = subtract(middle, a.middle);
+    const successors = new Map(Array.from(b.ids, (id, i) => [id, lasting + i]));
+    a.ids.forEach((id, i) => {
+      const successor = successors.get(id);
+      if (successor !== undefined) blend(lasting + i, successor);
+      else for (let k = 0; k < 3; k++) points[4 * (lasting + i) + k] -= drift[k];
+    });
+    return {
+      ...a,
+      step: Math.round(a.step + (b.step - a.step) * part),
+      time,
+      middle,
+      reach: mixed([this.reaches[earlier]], [this.reaches[later]], part)[0],
+      poses: a.poses.map((pose, i) => mixedPose(pose, b.poses[i], part)),
+      points,
+    };
+  }
+}
+
+function readRecording() {
+  const description = document.getElementById('scene');
+  if (!description) throw new Error('The file is cut short.');
+  /** @type {Scene} */
+  const scene = JSON.parse(description.textContent || '');
+  const frames = Array.from(document.querySelectorAll('script.frame'), (holder) => {
+    holder.remove();
+    return readFrame(unpack(holder.textContent), scene);
+  });
+  return new Recording(scene, frames);
+}

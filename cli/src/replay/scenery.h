@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+
+#include "cli/src/replay/framing.h"
+#include "cli/src/replay/packing.h"
+#include "fieldstep/scene.h"
+
+namespace fieldstep::cli {
+
+/// A shape at a pose, as page/shapes.js takes it.
+Json describeShape(const Shape& shape, const Pose& pose, std::size_t mostVertices = 0);
+
+/// In its own frame. Empty for a plane.
+Bounds extentOf(const Shape& shape);
+
+/// A scene's colliders, and whatever else carries a shape that is drawn.
+class Scenery {
+ public:
+  explicit Scenery(const Scene& scene);
+
+  /// Ties a described shape to a body, or to the world if that is null. False if too many move.
+  bool mount(Json& shape, BodyHandle body) const;
+  /// Of a body of either kind, as it stands now.
+  Pose frameOf(BodyHandle body) const;
+
+  /// The bodies whose pose each frame holds.
+  const std::vector<BodyHandle>& movers() const { return movers_; }
+  /// The colliders, the cores of gravity fields, and confined force fields, as the run starts.
+  const std::vector<Bounds>& landmarks() const { return landmarks_; }
+
+  void describe(Json& page, Omissions& omissions) const;
+
+ private:
+  bool mayMove(BodyHandle body) const;
+  void track(BodyHandle body);
+
+  const Scene& scene_;
+  std::vector<BodyHandle> movers_;
+  std::vector<Bounds> landmarks_;
+};
+
+}  // namespace fieldstep::cli
