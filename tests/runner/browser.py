@@ -9,7 +9,9 @@ import shutil
 import subprocess
 
 import numpy as np
-from PIL import Image
+import pytest
+
+Image = pytest.importorskip("PIL.Image")
 
 CHROMIUM = shutil.which(os.environ.get("FIELDSTEP_CHROMIUM", "chromium"))
 FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking

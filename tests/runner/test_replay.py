@@ -99,6 +99,12 @@ def test_bodies_have_their_place_radius_and_the_colour_of_their_speed(show):
     assert page.text("#thinned") == ""
 
 
+@pytest.mark.parametrize("speed, top", [(3.9e-5, "0.00004"), (3.9e7, "4e7")])
+def test_the_colours_span_any_scale_of_speed(show, speed, top):
+    page = show(f"{STILL}[[bodies]]\nvelocity = [{speed}, 0, 0]\n")
+    assert page.text("#ticks").endswith(f"≥ {top}")
+
+
 def test_the_last_frame_is_the_final_state(shell, show):
     show(DRIFT, "--out", "final.csv", "--every", 25)
     assert steps_of(shell) == [0, 25, 50, 60]
@@ -255,8 +261,8 @@ def test_the_camera_takes_in_a_confined_field_nearby(show):
     assert not outline[:, -1].any()
 
 
-def test_an_empty_scene(show):
-    page = show("", at=None)
+def test_a_scene_with_no_bodies_and_a_boundless_field(show):
+    page = show('[[gravity_field]]\nshape = "axis"\nrange = 1e308\n', at=None)
     assert page.text("#count") == "0 bodies"
     assert pixels_of(page, "Grid").any()
 
@@ -284,6 +290,16 @@ def test_a_resumed_run_starts_where_it_was(shell, show):
     show(DRIFT, "--steps", 7, "--save", "state")
     assert show(DRIFT, "--steps", 9, "--resume", "state").text("#clock").endswith("step 7")
     assert steps_of(shell) == list(range(7, 17))
+
+
+def test_a_page_that_does_not_fit_the_disk_replaces_no_file(shell):
+    scene = shell.write("scene.toml", DRIFT)
+    older = [shell.write(name, "older") for name in ("final.csv", "replay.html")]
+    shell.run(scene, "--steps", 0, "--out", "trials.html")
+    room = (shell.folder / "trials.html").stat().st_size - 1
+    options = ["--steps", 0, "--out", "final.csv", "--out", "replay.html"]
+    assert "replay.html" in shell.refusal(scene, *options, before=["prlimit", f"--fsize={room}"])
+    assert [path.read_text() for path in older] == ["older", "older"]
 
 
 def test_names_stay_text(show):

@@ -1,5 +1,7 @@
 #include "cli/src/replay/scenery.h"
 
+#include <cmath>
+
 #include "cli/src/replay/arrows.h"
 #include "cli/src/replay/budget.h"
 #include "cli/src/replay/thinning.h"
@@ -80,7 +82,7 @@ Json describeShape(const Shape& shape, const Pose& pose, std::size_t mostVertice
 Scenery::Scenery(const Scene& scene) : scene_(scene) {
   const World& world = scene.world;
   const auto mark = [&](const Bounds& local, BodyHandle body, const Pose& offset) {
-    if (diagonalOf(local) == 0) return;
+    if (!std::isnormal(diagonalOf(local))) return;
     landmarks_.push_back(detail::placed(local, detail::composed(frameOf(body), offset), 0));
   };
   for (const BodyHandle body : scene.colliders) {

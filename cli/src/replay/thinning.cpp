@@ -96,8 +96,8 @@ std::vector<std::size_t> spreadPicks(std::size_t count, std::size_t all) {
   std::vector<std::size_t> picks(count);
   for (std::size_t i = 0; i < count; ++i) {
     const std::size_t first = i * all / count;
-    const auto length = static_cast<double>((i + 1) * all / count - first);
-    picks[i] = first + static_cast<std::size_t>(evenFraction(i * i) * length);
+    const std::size_t length = (i + 1) * all / count - first;
+    picks[i] = first + static_cast<std::size_t>(evenFraction(i * i) * static_cast<double>(length));
   }
   return picks;
 }

@@ -116,9 +116,12 @@ class Recording {
     const speeds = [];
     for (const { points } of this.frames) {
       const stride = 4 * Math.ceil(points.length / 800);
-      for (let i = 3; i < points.length; i += stride) if (points[i] > 1e-3) speeds.push(points[i]);
+      for (let i = 3; i < points.length; i += stride) if (points[i] > 0) speeds.push(points[i]);
     }
-    const high = Float32Array.from(speeds).sort()[Math.floor(0.97 * speeds.length)] || 1;
+    // Bodies that have all but settled do not count, unless nothing is faster.
+    const brisk = speeds.filter((speed) => speed > 1e-3);
+    const sorted = Float32Array.from(brisk.length > 0 ? brisk : speeds).sort();
+    const high = sorted[Math.floor(0.97 * sorted.length)] || 1;
     const grain = roundNumber(high / 10);
     return Math.ceil(high / grain) * grain;
   }

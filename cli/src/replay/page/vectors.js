@@ -72,4 +72,7 @@ function roundNumber(value) {
 }
 
 /** @param {number} value */
-const shortText = (value) => String(Number(value.toPrecision(3)));
+function shortText(value) {
+  const rounded = Number(value.toPrecision(3));
+  return Math.abs(rounded) < 1e6 ? String(rounded) : rounded.toExponential().replace('+', '');
+}
