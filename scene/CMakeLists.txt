@@ -5,6 +5,9 @@ fieldstep_add_module(scene
   src/csv_line.cpp
   src/document.cpp
   src/input_file.cpp
+  src/input_limits.cpp
+  src/memory_budget.cpp
+  src/npy_header.cpp
   src/output_file.cpp
   src/read_csv_rows.cpp
   src/read_fga.cpp
@@ -33,9 +36,11 @@ fieldstep_add_module(scene
   src/scene_holds.cpp
   src/scene_names.cpp
   src/scene_soft_bodies.cpp
+  src/scene_text.cpp
   src/section.cpp
   src/suggest.cpp
   src/sweep.cpp
+  src/table_header.cpp
   src/table_rows.cpp
   src/triangulate.cpp
   src/write_table.cpp)

@@ -152,6 +152,7 @@ if(TARGET fieldstep::scene)
     scene/examples_test.cpp
     scene/fga_test.cpp
     scene/gravity_scene_test.cpp
+    scene/limits_test.cpp
     scene/npy_test.cpp
     scene/obj_test.cpp
     scene/scene_test.cpp

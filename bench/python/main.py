@@ -1,4 +1,4 @@
-"""Times the swirl in borrowed (n, 3) arrays beside numpy, numba and Warp, for PERF.md."""
+"""Times the swirl in borrowed arrays, and the loading of tables, beside peers, for PERF.md."""
 
 import argparse
 import re
@@ -10,6 +10,7 @@ from importlib.util import find_spec
 import numpy as np
 
 import fieldstep_swirl
+import loading
 import numpy_swirl
 from contest import Stepping, Times, print_tables, time_in_rotation
 from swirl import Vectors, start_positions
@@ -26,9 +27,10 @@ Contender = Callable[[Vectors, Vectors], Stepping]
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("c_loop", help="the shared object that is built from c_loop.c")
+    parser.add_argument("--program", help="the fieldstep program, which loads the tables")
     parser.add_argument("--check-only", action="store_true", help="compare answers; time nothing")
     parser.add_argument(
-        "--benchmark_filter", default="", help="picks among borrowed/ROW/CONTENDER/"
+        "--benchmark_filter", default="", help="picks among borrowed/ROW/CONTENDER/, loading/ROW/"
     )
     parser.add_argument("--benchmark_list_tests", action="store_true", help="only list those")
     options, others = parser.parse_known_args()
@@ -91,8 +93,7 @@ def set_up_and_check(contenders: Mapping[str, Contender], count: int) -> dict[st
     return steppings
 
 
-def main() -> None:
-    options = parse_options()
+def run_borrowed(options: argparse.Namespace) -> dict[str, Times]:
     contenders = installed_contenders(options.c_loop)
     rows: dict[str, Times] = {}
     for count in SIZES:
@@ -108,13 +109,34 @@ def main() -> None:
             print(f"borrowed/{row}", file=sys.stderr)
             steppings = set_up_and_check(picked, count)
             rows[row] = {} if options.check_only else time_in_rotation(steppings, count)
+    return rows
 
+
+def run_loading(options: argparse.Namespace) -> dict[str, Times]:
+    rows: dict[str, Times] = {}
+    for row, table in loading.TABLES.items():
+        if not options.program or not is_picked(f"loading/{row}/", options.benchmark_filter):
+            continue
+        if options.benchmark_list_tests:
+            print(f"loading/{row}/")
+            continue
+        print(f"loading/{row}", file=sys.stderr)
+        with loading.set_up_and_check(options.program, table) as loaders:
+            rows[row] = {} if options.check_only else time_in_rotation(loaders, table.rows)
+    return rows
+
+
+def main() -> None:
+    options = parse_options()
+    borrowed, loaded = run_borrowed(options), run_loading(options)
     if options.benchmark_list_tests:
         return
-    if not rows:
+    if not borrowed and not loaded:
         sys.exit(f"No contender matches {options.benchmark_filter}")
-    if not options.check_only:
-        print_tables("Borrowed arrays", rows, OURS)
+    if borrowed and not options.check_only:
+        print_tables("Borrowed arrays", borrowed, OURS)
+    if loaded and not options.check_only:
+        print_tables("Loading tables", loaded, ["CSV"])
 
 
 if __name__ == "__main__":

@@ -110,6 +110,7 @@ Summary runWorld(const RunOptions& options, const detail::SceneFile& file,
   world.setExecutor(executor);
   catchStopSignals();
   WorldRun run(options, loaded);
+  loaded.budget.checkRunTo(world.stepCount() + run.stepsLeft());
   run.go();
 
   Summary::OfWorld ofWorld{world.stepCount(), run.stepsLeft()};

@@ -68,6 +68,7 @@ SweepRow runSweptWorld(const detail::Sweep& sweep, std::uint64_t index, detail::
   try {
     sweep.choose(index, file);
     detail::LoadedScene loaded = file.load();
+    loaded.budget.checkRunTo(steps.value_or(loaded.scene.steps));
     status = "failed";
     loaded.scene.world.setExecutor(executor);
     row.line += outcomeOf(loaded, steps.value_or(loaded.scene.steps), row.counts);

@@ -3,8 +3,6 @@
 #include <limits>
 #include <utility>
 
-#include <unistd.h>
-
 #include "scene/src/scene_loader.h"
 
 namespace fieldstep::detail {
@@ -56,17 +54,6 @@ BodyDef readParticle(const Section& section, double radius) {
 std::uint64_t readSeed(const Section& section) {
   using Limits = std::numeric_limits<std::int64_t>;
   return static_cast<std::uint64_t>(section.integer("seed", Limits::min(), Limits::max(), 0));
-}
-
-void refuseIfPastMemory(const Section& section, std::string_view key, double bodyCount,
-                        double bytesPerBody) {
-  const double memory =
-      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  const double needed = bodyCount * bytesPerBody;
-  if (memory > 0 && needed > memory) {
-    section.fail(key, "needs about " + toText(std::ceil(needed / 1e9)) +
-                          " GB, but this machine has " + toText(std::floor(memory / 1e9)));
-  }
 }
 
 }  // namespace fieldstep::detail

@@ -17,9 +17,4 @@ BodyDef readParticle(const Section& section, double radius);
 
 std::uint64_t readSeed(const Section& section);
 
-/// Fails at `key` if that many bodies cannot fit. The system would grant the memory, and then kill
-/// the process while it was being filled.
-void refuseIfPastMemory(const Section& section, std::string_view key, double bodyCount,
-                        double bytesPerBody = 100);
-
 }  // namespace fieldstep::detail

@@ -43,6 +43,15 @@ bool couldGroupThousands(std::string_view cell) {
          cell.find_first_of("eE") == std::string_view::npos;
 }
 
+std::string adviceOnCell(std::string_view cell) {
+  std::string digits(cell);
+  std::erase_if(digits, [](char c) {
+    return std::string_view(",. '\u00A0\u202F").find(c) != std::string_view::npos;
+  });
+  const bool hasSeparators = digits.size() + 1 < cell.size() && parseNumber(digits);
+  return hasSeparators ? "; write one decimal mark, and no thousands separators" : "";
+}
+
 }  // namespace
 
 CsvReader::CsvReader(std::filesystem::path path, const HeaderTests& tests)
@@ -76,7 +85,7 @@ void CsvReader::findHeader(const HeaderTests& tests) {
   };
   std::optional<Line> commentedHeader;  // numpy.savetxt writes its header as a comment.
   std::optional<Line> lastComment;
-  std::optional<Line> lastText;
+  std::vector<Line> texts;
   std::optional<Cursor> numbers;
 
   for (std::string_view line; !numbers;) {
@@ -88,20 +97,38 @@ void CsvReader::findHeader(const HeaderTests& tests) {
       if (splitsAs(lastComment->text, isHeader)) commentedHeader = lastComment;
     } else if (splitsAs(line, isHeader)) {
       headerLine_ = cursor_.line;
-      return;
+      headerIsIndented_ = separator_ == ' ' && line.starts_with(' ');
+      return takeSeparatorOfRows();
     } else if (splitsAs(line, isRowOfNumbers)) {
       numbers = before;
     } else if (content.find_first_not_of(",;\t|\" ") != std::string_view::npos) {
-      lastText = {line, cursor_};
+      texts.push_back({line, cursor_});
+      if (texts.size() > kMostTitleLines) break;
     }
   }
 
   const char ofNumbers = separator_;
+  const bool onlyTitles = numbers && std::all_of(texts.begin(), texts.end(), [&](const Line& text) {
+                            return isTitle(text.text, tests);
+                          });
   if (commentedHeader) {
     takeAsHeader(*commentedHeader, isHeader);
     if (numbers) separator_ = ofNumbers;
-  } else if (lastText) {
-    takeAsHeader(*lastText, hasSeveral);
+  } else if (!texts.empty() && !onlyTitles) {
+    if (texts.size() > kMostTitleLines) {
+      failAt(path_, texts.front().after.line,
+             "none of the " + std::to_string(kMostTitleLines) + " lines from " +
+                 quote(texts.front().text) +
+                 " on is a row of numbers, or a header with x, y and z");
+    }
+    const Line& likeliest = numbers ? texts.back() : texts.front();
+    if (parseCell(trim(likeliest.text))) {
+      failAt(
+          path_, likeliest.after.line,
+          "the line has one number, but a row needs x, y and z; numpy.savetxt writes one body as "
+          "a row if given [array]");
+    }
+    takeAsHeader(likeliest, hasSeveral);
   } else if (!numbers) {
     failAt(path_, 1, "the table is empty; it needs at least the header x,y,z");
   } else if (const Cells words = lastComment ? wordForEachCell(lastComment->text) : Cells();
@@ -109,9 +136,11 @@ void CsvReader::findHeader(const HeaderTests& tests) {
     takeAsHeader(*lastComment, hasSeveral);
     separator_ = ofNumbers;
   } else {
-    if (separator_ != ' ' && countsColumns(cells_)) {
-      fail(
-          "0,1,2 may be a body, or the header that pandas gives unnamed columns; name the columns");
+    checkFirstRow(*numbers);
+    if (!texts.empty()) {
+      warnAt(path_, texts.back().after.line,
+             "skipped the title " + quote(trim(texts.back().text)) +
+                 ", and took the columns by their places");
     }
     if (!words.empty()) {
       warn(path_.string() + ": the comment " + quote(trim(lastComment->text)) +
@@ -119,6 +148,55 @@ void CsvReader::findHeader(const HeaderTests& tests) {
     }
     cursor_ = *numbers;
   }
+}
+
+/// numpy.savetxt writes a header as it was typed, whatever the rows' separator.
+void CsvReader::takeSeparatorOfRows() {
+  const Cursor start = cursor_;
+  std::string_view row;
+  while (nextLine(row) && (trim(row).empty() || trim(row).starts_with('#'))) row = {};
+  cursor_ = start;
+
+  Cells cells;
+  splitLine(row, separator_, cells);
+  if (isRowOfNumbers(cells)) return;
+  for (const char separator : kSeparators) {
+    splitLine(row, separator, cells);
+    if (cells.size() != cells_.size() || !isRowOfNumbers(cells)) continue;
+    separator_ = separator;
+    return;
+  }
+}
+
+/// Whether a line above rows that have no header is surely neither a header nor a damaged row.
+bool CsvReader::isTitle(std::string_view line, const HeaderTests& tests) const {
+  Cells words;
+  splitLine(line, separator_, words);
+  if (separator_ != ' ' && std::ssize(words) - std::count(words.begin(), words.end(), "") > 1) {
+    return false;
+  }
+  for (const char separator : kSeparators) {
+    splitLine(line, separator, words);
+    std::erase(words, "");
+    if (words.empty()) continue;
+    if (words.size() == cells_.size() || parseCell(words.front()) ||
+        std::any_of(words.begin(), words.end(), tests.isName)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/// Takes the first row of a table that seems to have no header, which starts at `start`.
+void CsvReader::checkFirstRow(Cursor start) {
+  // After an empty cell, the next row settles it.
+  if (cells_.front().empty() || !countsColumns(cells_)) return;
+  const std::string doubt = "0,1,2 may be a body, or the header that pandas gives unnamed columns";
+  // Whole numbers between spaces are more likely to be from numpy.savetxt.
+  if (separator_ != ' ' || text_.find('.', start.offset) != std::string::npos) {
+    fail(doubt + "; name the columns");
+  }
+  warnAt(path_, cursor_.line, doubt + ", and is taken as a body");
 }
 
 void CsvReader::takeAsHeader(const Line& line, const std::function<bool(const Cells&)>& test) {
@@ -142,7 +220,18 @@ bool CsvReader::nextLine(std::string_view& line) {
   const std::size_t end = std::min(text_.find('\n', cursor_.offset), text_.size());
   line = std::string_view(text_).substr(cursor_.offset, end - cursor_.offset);
   cursor_ = {end + 1, cursor_.line + 1};
+  if (line.size() > kMostTableLineBytes) {
+    fail("the line is past the limit of " + describeSize(kMostTableLineBytes));
+  }
   return true;
+}
+
+std::size_t CsvReader::mostCellsLeft(std::size_t width) const {
+  std::size_t lines = 0;
+  for (std::size_t at = cursor_.offset; at < text_.size(); ++lines) {
+    at = std::min(text_.find('\n', at), text_.size()) + 1;
+  }
+  return std::min(lines * width, text_.size() / 2 + 1);
 }
 
 bool CsvReader::splitsAs(std::string_view line, const std::function<bool(const Cells&)>& test) {
@@ -164,6 +253,10 @@ bool CsvReader::nextRow(bool mayStartWithText) {
     if (!splitLine(line, separator_, cells_)) {
       fail("a quote is left open; a cell cannot run over several lines");
     }
+    // A spreadsheet may put a comment in quotes, and fill its row with empty cells.
+    if (!cells_.empty() && cells_.front().starts_with("# ")) {
+      if (std::count(cells_.begin(), cells_.end(), "") + 1 == std::ssize(cells_)) continue;
+    }
     if (!isBlank(cells_)) return true;
   }
   return false;
@@ -171,15 +264,23 @@ bool CsvReader::nextRow(bool mayStartWithText) {
 
 double CsvReader::number(std::size_t column, std::string_view name) {
   const std::string_view cell = cells_[column];
+  // Once the file's decimal mark is settled, a number that has no other needs no more thought.
+  if (decimalPoint_.line != 0) {
+    if (const std::optional<double> value = parseNumber(cell)) return *value;
+  }
+  return numberWithAnyMark(cell, name);
+}
+
+double CsvReader::numberWithAnyMark(std::string_view cell, std::string_view name) {
   const bool hasComma = cell.find(',') != std::string_view::npos;
   const std::optional<double> value = parseCell(cell);
   if (!value) {
     fail("column " + quote(name) + " must be a number that a double can hold, but is " +
-         (cell.empty() ? "empty" : quote(cell)));
+         (cell.empty() ? "empty" : quote(cell)) + adviceOnCell(cell));
   }
   if (hasComma) {
     note(decimalComma_, cell, name);
-    commaIsCertain_ |= !couldGroupThousands(cell);
+    commaIsCertain_ = commaIsCertain_ || !couldGroupThousands(cell);
   } else if (cell.find('.') != std::string_view::npos) {
     note(decimalPoint_, cell, name);
   }

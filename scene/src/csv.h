@@ -29,8 +29,13 @@ class CsvReader {
   /// Whether `cells()` starts as a row of names. If no line has the required names, that is the
   /// nearest thing to a header. Without one, it is the first row, not yet consumed.
   bool hasHeader() const { return headerLine_ != 0; }
+  /// Whether spaces separate the cells, and also come before the header.
+  bool hasIndentedHeader() const { return headerIsIndented_; }
   const Cells& cells() const { return cells_; }
   std::size_t line() const { return cursor_.line; }
+
+  /// The most cells that the rest of the file could hold, in rows of that width.
+  std::size_t mostCellsLeft(std::size_t width) const;
 
   /// Moves to the next row that is not blank or a comment. Rows that may start with text may also
   /// start with #, which makes fewer lines certain to be comments.
@@ -63,10 +68,14 @@ class CsvReader {
   };
 
   void findHeader(const HeaderTests& tests);
+  void takeSeparatorOfRows();
+  bool isTitle(std::string_view line, const HeaderTests& tests) const;
+  void checkFirstRow(Cursor start);
   void takeAsHeader(const Line& line, const std::function<bool(const Cells&)>& test);
   Cells wordForEachCell(std::string_view comment) const;
   bool nextLine(std::string_view& line);
   bool splitsAs(std::string_view line, const std::function<bool(const Cells&)>& test);
+  double numberWithAnyMark(std::string_view cell, std::string_view name);
   void note(Sighting& sighting, std::string_view cell, std::string_view name) const;
 
   std::filesystem::path path_;
@@ -74,6 +83,7 @@ class CsvReader {
   Cursor cursor_;
   char separator_ = ',';
   std::size_t headerLine_ = 0;
+  bool headerIsIndented_ = false;
   Cells cells_;
   std::size_t width_ = 0;
   Sighting decimalPoint_;

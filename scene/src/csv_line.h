@@ -20,6 +20,8 @@ std::optional<double> parseCell(std::string_view cell);
 /// Two or more numbers, and otherwise only empty cells.
 bool isRowOfNumbers(const Cells& cells);
 
+std::size_t emptyCellsAtStart(const Cells& cells);
+
 /// "0,1,2" and so on, perhaps after an empty cell for an index: how pandas heads unnamed columns.
 bool countsColumns(const Cells& cells);
 

@@ -5,6 +5,7 @@
 #include "fieldstep/error.h"
 #include "layouts/src/text.h"
 #include "scene/src/input_file.h"
+#include "scene/src/scene_text.h"
 
 namespace fieldstep::detail {
 namespace {
@@ -16,39 +17,18 @@ std::string_view lineOf(std::string_view text, std::size_t line) {
   return trim(text.substr(0, text.find('\n')));
 }
 
-/// The parser recurses once for each part of a dotted key, without a limit of its own.
-void refuseDeepKeys(const std::filesystem::path& path, std::string_view text) {
-  constexpr int kMostDots = 256;
-  std::size_t line = 1;
-  int dots = 0;
-  bool mayBeQuoted = false;
-  bool inComment = false;
-  for (const char letter : text) {
-    if (letter == '\n') {
-      ++line;
-      dots = 0;
-      mayBeQuoted = inComment = false;
-    }
-    mayBeQuoted |= letter == '"' || letter == '\'';
-    inComment |= letter == '#' && !mayBeQuoted;
-    if (letter == ',' || letter == '=') dots = 0;
-    if (letter == '.' && !inComment && ++dots > kMostDots) {
-      failAt(path, line, "keys are nested too deeply");
-    }
-  }
-}
-
 }  // namespace
 
 Document::Document(std::filesystem::path file, std::string_view text) : path(std::move(file)) {
-  refuseDeepKeys(path, text);
+  const std::string plain = plainToml(path, text);
   try {
-    root = toml::parse(text);
+    root = toml::parse(plain);
   } catch (const toml::parse_error& error) {
     const std::size_t line = error.source().begin.line;
-    failAt(
-        path, line,
-        "not valid TOML at " + quote(lineOf(text, line)) + ": " + std::string(error.description()));
+    const std::string_view written = lineOf(plain, line);
+    failAt(path, line,
+           "not valid TOML at " + quote(written) + ": " + std::string(error.description()) +
+               adviceOnLine(written));
   }
 }
 

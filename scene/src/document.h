@@ -7,7 +7,7 @@
 #include <string>
 #include <unordered_map>
 
-#include <toml++/toml.h>
+#include "scene/src/toml_library.h"
 
 namespace fieldstep::detail {
 

@@ -5,7 +5,7 @@
 #include <charconv>
 #include <cstdio>
 #include <cstring>
-#include <memory>
+#include <limits>
 
 #include "fieldstep/error.h"
 #include "layouts/src/warn.h"
@@ -13,12 +13,16 @@
 namespace fieldstep::detail {
 namespace {
 
+constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+
 [[noreturn]] void failToRead(const std::filesystem::path& path) {
   throw Error(ErrorCode::FileAccess, "cannot read " + path.string() + ": " + std::strerror(errno));
 }
 
-[[noreturn]] void failAsBinary(const std::filesystem::path& path) {
-  failAt(path, 1, "this is not a text file in UTF-8 or UTF-16");
+[[noreturn]] void failAsBinary(const std::filesystem::path& path, std::string_view start = {}) {
+  failAt(path, 1,
+         "this is not a text file" +
+             adviceOnFormat(start).value_or(" in UTF-8, or in UTF-16 with a byte-order mark"));
 }
 
 bool isUtf16(std::string_view bytes) {
@@ -27,18 +31,31 @@ bool isUtf16(std::string_view bytes) {
 
 /// `checkBlock` gets all that is read so far, and the latest part of it. It throws to stop early.
 template <class Check>
-std::string readBytes(const std::filesystem::path& path, Check checkBlock) {
-  const auto close = [](std::FILE* file) { std::fclose(file); };
-  const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.string().c_str(), "rb"));
-  if (!file) failToRead(path);
-
+std::string readBytes(const std::filesystem::path& path, std::uint64_t mostBytes,
+                      Check checkBlock) {
+  constexpr std::size_t kBlock = 1 << 16;
+  InputFile file(path);
+  const std::optional<std::uint64_t> size = file.bytesLeft();
+  const std::uint64_t limit = size ? mostBytes : std::min(mostBytes, kMostPipeBytes);
   std::string bytes;
-  char block[1 << 16];
-  while (const std::size_t count = std::fread(block, 1, sizeof(block), file.get())) {
-    bytes.append(block, count);
-    checkBlock(bytes, std::string_view(block, count));
+  const auto makeRoom = [&](std::uint64_t count) {
+    // What is made from the bytes takes about as much again.
+    if (const auto shortfall = memoryShortfall(2 * static_cast<double>(count))) {
+      failIn(path, "reading the file " + *shortfall);
+    }
+    bytes.reserve(count + kBlock);
+  };
+  while (const std::size_t count = file.appendTo(bytes, kBlock)) {
+    checkBlock(bytes, std::string_view(bytes).substr(bytes.size() - count));
+    const std::uint64_t known = std::max<std::uint64_t>(size.value_or(0), bytes.size());
+    if (known > limit) {
+      failIn(path, (size ? "the file is past the limit of " : "the stream is past the limit of ") +
+                       describeSize(limit));
+    }
+    if (count == kBlock && bytes.capacity() < bytes.size() + kBlock) {
+      makeRoom(size == known ? known : 2 * known);
+    }
   }
-  if (std::ferror(file.get()) != 0) failToRead(path);
   return bytes;
 }
 
@@ -74,32 +91,89 @@ std::string decodeUtf16(std::string_view bytes, const std::filesystem::path& pat
 void unifyLineEnds(std::string& text) {
   std::size_t kept = text.find('\r');
   if (kept == std::string::npos) return;
-  for (std::size_t at = kept; at < text.size(); ++at) {
-    if (text[at] != '\r') {
-      text[kept++] = text[at];
-    } else if (text[at + 1] != '\n') {
-      text[kept++] = '\n';
-    }
+  for (std::size_t at = kept; at < text.size();) {  // At a \r.
+    if (text[++at] != '\n') text[kept++] = '\n';
+    const std::size_t length = std::min(text.find('\r', at), text.size()) - at;
+    std::memmove(text.data() + kept, text.data() + at, length);
+    kept += length;
+    at += length;
   }
   text.resize(kept);
 }
 
 }  // namespace
 
+InputFile::InputFile(std::filesystem::path path)
+    : path_(std::move(path)), file_(std::fopen(path_.string().c_str(), "rb")) {
+  if (!file_) failToRead(path_);
+  std::error_code hasNoSize;
+  const std::uintmax_t size = std::filesystem::file_size(path_, hasNoSize);
+  if (!hasNoSize) size_ = size;
+}
+
+std::optional<std::uint64_t> InputFile::bytesLeft() const {
+  if (!size_) return std::nullopt;
+  return *size_ - std::min(taken_, *size_);
+}
+
+std::string InputFile::read(std::size_t count) {
+  constexpr std::size_t kBlock = 1 << 20;  // A pipe may hold far less than was promised.
+  std::string bytes;
+  bytes.reserve(std::min<std::uint64_t>(count, bytesLeft().value_or(0)));
+  while (bytes.size() < count && appendTo(bytes, std::min(count - bytes.size(), kBlock)) != 0) {
+  }
+  return bytes;
+}
+
+std::size_t InputFile::appendTo(std::string& bytes, std::size_t count) {
+  const std::size_t before = bytes.size();
+  bytes.resize(before + count);
+  const std::size_t got = std::fread(bytes.data() + before, 1, count, file_.get());
+  if (std::ferror(file_.get()) != 0) failToRead(path_);
+  bytes.resize(before + got);
+  taken_ += got;
+  return got;
+}
+
+std::optional<std::string> adviceOnFormat(std::string_view start) {
+  using namespace std::string_view_literals;
+  constexpr std::pair<std::string_view, const char*> kFormats[] = {
+      {"PK\3\4",
+       "a zip archive, as .npz and .xlsx files are; save one array with numpy.save, or one sheet "
+       "as CSV"},
+      {"\x93NUMPY", "a numpy array; as a table of bodies or poses, its name must end in .npy"},
+      {"\x1F\x8B", "compressed with gzip; unpack it first"},
+      {"\xD0\xCF\x11\xE0", "an Excel workbook; save one sheet as CSV"},
+      {"\xFF\xFE\0\0"sv, "in UTF-32; save it as UTF-8"}};
+  for (const auto& [magic, advice] : kFormats) {
+    if (start.starts_with(magic)) return std::string(": it is ") + advice;
+  }
+  return std::nullopt;
+}
+
+std::string describeSize(std::uint64_t bytes) {
+  return bytes >> 30 != 0 ? std::to_string(bytes >> 30) + " GiB"
+                          : std::to_string(bytes >> 20) + " MiB";
+}
+
 std::string readBinaryFile(const std::filesystem::path& path, std::string_view magic,
                            const std::string& format) {
   const auto checkStart = [&](std::string_view bytes, std::string_view /*block*/) {
     if (!bytes.starts_with(magic)) failIn(path, "this is not " + format);
   };
-  std::string bytes = readBytes(path, checkStart);
+  std::string bytes = readBytes(path, std::numeric_limits<std::uint64_t>::max(), checkStart);
   checkStart(bytes, {});  // An empty file has no block.
   return bytes;
 }
 
-std::string readTextFile(const std::filesystem::path& path) {
-  std::string text = readBytes(path, [&](std::string_view bytes, std::string_view block) {
-    if (!isUtf16(bytes) && block.find('\0') != std::string_view::npos) failAsBinary(path);
-  });
+std::string readTextFile(const std::filesystem::path& path, std::uint64_t mostBytes) {
+  std::string text =
+      readBytes(path, mostBytes, [&](std::string_view bytes, std::string_view block) {
+        if (adviceOnFormat(bytes) ||
+            (!isUtf16(bytes) && block.find('\0') != std::string_view::npos)) {
+          failAsBinary(path, bytes);
+        }
+      });
   if (isUtf16(text)) text = decodeUtf16(text, path);
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   unifyLineEnds(text);
@@ -126,13 +200,15 @@ std::string_view takeLine(std::string_view& text) {
 
 std::string_view takeWord(std::string_view& text) {
   text = trim(text);
-  const std::string_view word = text.substr(0, text.find_first_of(" \t"));
+  std::string_view word = text.substr(0, text.find_first_of(" \t\xC2"));
+  if (!text.substr(word.size()).starts_with(kNoBreakSpace)) {
+    word = text.substr(0, text.find_first_of(" \t", word.size()));
+  }
   text.remove_prefix(word.size());
   return trim(word);
 }
 
 std::string_view trim(std::string_view text) {
-  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
   const auto isBlank = [](char letter) { return letter == ' ' || letter == '\t'; };
   while (!text.empty() && (isBlank(text.front()) || text.starts_with(kNoBreakSpace))) {
     text.remove_prefix(isBlank(text.front()) ? 1 : kNoBreakSpace.size());

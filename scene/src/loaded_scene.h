@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fieldstep/scene.h"
+#include "scene/src/memory_budget.h"
 
 namespace fieldstep::detail {
 
@@ -15,6 +16,7 @@ struct LoadedScene {
   Scene scene;
   /// Each [[bodies]] table, then each [[soft_body]], then each [[emitter]].
   std::vector<Group> groups{};
+  MemoryBudget budget{};
 
   /// To the program's users, a collider is not a body.
   std::size_t bodyCount() const { return scene.world.bodyCount() - scene.colliders.size(); }

@@ -3,122 +3,83 @@
 
 #include "layouts/src/checks.h"
 #include "layouts/src/text.h"
-#include "layouts/src/warn.h"
 #include "scene/src/csv.h"
-#include "scene/src/input_file.h"
-#include "scene/src/suggest.h"
-#include "scene/src/table_rows.h"
+#include "scene/src/table_header.h"
 
 namespace fieldstep::detail {
 namespace {
 
-using enum TableColumn;
-
-/// "Linear Damping" is linear_damping, and "X (m)" is x. Any other unit makes a name unknown.
-std::optional<TableColumn> columnNamed(std::string_view cell) {
-  constexpr std::array<std::string_view, kColumnNames.size()> kUnits{
-      "m", "m", "m", "m/s", "m/s", "m/s", "kg", "1/s", "", "", "m", "", "", "", "", "", ""};
-  std::string name = toLower(cell);
-  std::string unit;
-  const std::size_t bracket = name.find_first_of("([");
-  if (bracket != std::string::npos && (name.back() == ')' || name.back() == ']')) {
-    unit = name.substr(bracket + 1, name.size() - bracket - 2);
-    name = trim(std::string_view(name).substr(0, bracket));
-  }
-  std::replace_if(
-      name.begin(), name.end(), [](char c) { return c == ' ' || c == '-'; }, '_');
-  for (std::size_t i = 0; i < kColumnNames.size(); ++i) {
-    if (name == kColumnNames[i] && (unit.empty() || unit == kUnits[i])) return TableColumn(i);
-  }
-  return std::nullopt;
-}
-
-bool isIndexName(std::string_view cell) {
-  const std::string name = toLower(cell);
-  return name == "id" || name == "index" || name == "name" || name.starts_with("unnamed: 0");
-}
-
-bool isName(std::string_view cell) { return isIndexName(cell) || columnNamed(cell); }
-
-bool namesPosition(const Cells& cells) {
-  const auto names = [&](TableColumn column) {
-    return std::any_of(cells.begin(), cells.end(),
-                       [&](auto c) { return columnNamed(c) == column; });
-  };
-  return names(X) && names(Y) && names(Z);
+/// The label of a row that a spreadsheet has worked out from the others.
+bool namesSummary(std::string_view cell) {
+  if (cell.empty() || cell.front() <= '9') return false;  // Most labels are numbers.
+  if (cell.back() == ':') cell.remove_suffix(1);
+  constexpr std::string_view kLabels[] = {"total", "totals", "subtotal", "grand total",
+                                          "sum",   "mean",   "average"};
+  return std::count(std::begin(kLabels), std::end(kLabels), toLower(cell)) != 0;
 }
 
 class TableReader {
  public:
   TableReader(const std::filesystem::path& path, const TableKind& kind)
-      : csv_(path, {isName, namesPosition}), path_(path), kind_(kind) {
+      : csv_(path, {isKnownName, namesPosition}), path_(path), kind_(kind) {
     if (csv_.hasHeader()) {
-      readHeader();
+      refuseDamagedFirstRow();
+      places_ = placesOf(csv_.cells(), kind, [&](const auto& fault) { csv_.failAtHeader(fault); });
     } else {
       assumeColumns();
     }
   }
 
-  void read(const TakeRow& take) {
-    while (csv_.nextRow(!places_.front().column)) {
+  void read(const RowSink& sink) {
+    const TableRow columns = columnsAt(places_);
+    prepareForRows(path_, sink, columns, csv_.mostCellsLeft(places_.size()) / places_.size());
+    bool more = nextRow();
+    if (more && csv_.hasHeader() && isRowOfUnits()) more = nextRow();
+    if (more && hasUnheadedIndex()) {
+      places_.insert(places_.begin(), {Place::Use::Label});
+      needsIndex_ = true;
+    }
+    const bool isIndexed = places_.front().use == Place::Use::Label;
+    if (!csv_.hasHeader() && isIndexed && (!more || csv_.cells().front().empty())) {
+      csv_.fail(
+          "the first row may be a body, or the header that pandas gives unnamed columns; name the "
+          "columns");
+    }
+    mayBeIndexedBodies_ = !csv_.hasHeader() && !isIndexed && columns.has(TableColumn::Qw);
+    if (more) firstRow_ = csv_.cells();
+    firstRow_.resize(places_.size());
+
+    for (; more; more = nextRow(), ++rows_) {
       try {
         readRow();
-        take(row_);
+        sink.take(row_);
       } catch (const ParameterError& error) {
         csv_.fail(describeFault(error));
       }
+      if (needsIndex_ || mayBeIndexedBodies_) followIndex();
+    }
+    if (mayBeIndexedBodies_ && anyOddRotation_ && rows_ > 1) {
+      csv_.fail(
+          "the first column counts the rows, and the last ones are not unit quaternions, so it may "
+          "be an index; add a header that names the columns");
     }
     csv_.checkUnambiguous();
-    for (const Place& place : places_) {
-      if (place.unknownName.empty()) continue;
-      warn(path_.string() + ": skipped the unknown column " + quote(place.unknownName) +
-           ", which holds no numbers");
-    }
+    warnOfSkippedColumns(path_, places_);
   }
 
  private:
-  /// What one place in a row holds: a column, an index that is skipped, or else no number.
-  struct Place {
-    std::optional<TableColumn> column;
-    bool isIndex = false;
-    std::string_view unknownName;
-  };
+  bool nextRow() { return csv_.nextRow(places_.front().use != Place::Use::Column); }
 
-  [[noreturn]] void failAsUnknown(std::string_view name) const {
-    std::vector<std::string_view> known;
-    known.reserve(kind_.columns.size());
-    for (const TableColumn column : kind_.columns) known.push_back(nameOf(column));
-    csv_.failAtHeader("unknown column " + quote(name) + suggest(name, known));
-  }
-
-  void addColumn(TableColumn column) {
-    if (row_.has(column)) csv_.fail("column " + quote(nameOf(column)) + " appears twice");
-    row_.set(column, 0);
-    places_.push_back({column});
-  }
-
-  void readHeader() {
-    for (const std::string_view cell : csv_.cells()) {
-      const std::optional<TableColumn> column = columnNamed(cell);
-      if (column && std::count(kind_.columns.begin(), kind_.columns.end(), *column) != 0) {
-        addColumn(*column);
-      } else if (cell.empty() || isIndexName(cell)) {
-        // pandas leaves its index, the first column, unnamed.
-        places_.push_back({.isIndex = !cell.empty() || places_.empty()});
-      } else {
-        // Remarks can be skipped; numbers cannot, since the name may be a slip.
-        if (!namesPosition(csv_.cells())) failAsUnknown(cell);
-        places_.push_back({.unknownName = cell});
-      }
+  void refuseDamagedFirstRow() const {
+    const Cells& cells = csv_.cells();
+    const auto isNumber = [](std::string_view cell) { return parseCell(cell).has_value(); };
+    const auto text = std::find_if(cells.begin(), cells.end(),
+                                   [&](auto cell) { return !cell.empty() && !isNumber(cell); });
+    if (text == cells.end() || namesPosition(cells) ||
+        std::none_of(cells.begin(), cells.end(), isNumber)) {
+      return;
     }
-    requireColumns({X, Y, Z});
-    if (row_.hasAny({Qx, Qy, Qz, Qw})) requireColumns({Qx, Qy, Qz, Qw});
-  }
-
-  void requireColumns(std::initializer_list<TableColumn> columns) const {
-    for (const TableColumn column : columns) {
-      if (!row_.has(column)) csv_.fail("column " + quote(nameOf(column)) + " is missing");
-    }
+    csv_.failAtHeader(quote(*text) + " is not a number, and no header names x, y and z");
   }
 
   void assumeColumns() {
@@ -130,45 +91,104 @@ class TableReader {
       csv_.fail("with no header, a row must be " + kind_.describeOrders() + ", but this one has " +
                 std::to_string(count) + " numbers; add a header that names the columns");
     }
-    for (const TableColumn column : *order) addColumn(column);
+    places_ = placesInOrder(*order);
+    places_.insert(places_.begin(), emptyCellsAtStart(cells), Place{});
+    if (cells.front().empty() && countsColumns(cells)) {
+      // pandas heads unnamed columns so, and leaves the empty cell over its index.
+      places_.front().use = Place::Use::Label;
+      nextRow();
+    }
+  }
+
+  bool isRowOfUnits() const {
+    const Cells& cells = csv_.cells();
+    bool hasMetres = false;
+    for (std::size_t i = 0; i < places_.size(); ++i) {
+      if (places_[i].use != Place::Use::Column) continue;
+      if (i >= cells.size() || !isUnitOf(places_[i].column, cells[i])) return false;
+      hasMetres |= cells[i].find('m') != std::string_view::npos;
+    }
+    return hasMetres;
+  }
+
+  /// Between spaces, the empty name of pandas' index leaves only an indent.
+  bool hasUnheadedIndex() const {
+    return csv_.hasIndentedHeader() && csv_.cells().size() == places_.size() + 1 &&
+           csv_.cells().front() == "0";
+  }
+
+  void followIndex() {
+    const bool counts = csv_.cells().front() == std::to_string(rows_);
+    if (needsIndex_ && !counts) {
+      csv_.fail(
+          "the rows have one more cell than the header, and it is not an index that counts "
+          "them; name every column");
+    }
+    double squares = 0;
+    for (const TableColumn part : kRotationColumns) squares += row_.at(part) * row_.at(part);
+    anyOddRotation_ |= std::abs(squares - 1) > 0.05;
+    mayBeIndexedBodies_ &= counts;
   }
 
   void readRow() {
     const Cells& cells = csv_.cells();
-    for (std::size_t i = 0; i < std::max(cells.size(), places_.size()); ++i) {
-      const Place place = i < places_.size() ? places_[i] : Place{};
-      if (place.column) {
-        readCell(i, *place.column);
-      } else if (!place.unknownName.empty()) {
-        const std::optional<double> value = i < cells.size() ? parseCell(cells[i]) : std::nullopt;
-        if (value && isFinite(*value)) failAsUnknown(place.unknownName);
-      } else if (!place.isIndex && i < cells.size() && !cells[i].empty()) {
-        csv_.fail("cell " + std::to_string(i + 1) + ", " + quote(cells[i]) +
-                  ", is under no column's name");
+    for (std::size_t i = 0; i < places_.size(); ++i) {
+      const Place& place = places_[i];
+      if (place.use == Place::Use::Column) {
+        if (i >= cells.size()) failAsShort(place);
+        row_.set(place.column, checkedCell(place.column, csv_.number(i, place.name)));
+      } else if (i < cells.size()) {
+        checkSkippedCell(i, place);
       }
+    }
+    for (std::size_t i = places_.size(); i < cells.size(); ++i) checkSkippedCell(i, {});
+  }
+
+  [[noreturn]] void failAsShort(const Place& place) const {
+    csv_.fail("column " + quote(place.name) + " is missing: the row ends after " +
+              std::to_string(csv_.cells().size()) + " of " + std::to_string(places_.size()) +
+              " cells");
+  }
+
+  void checkSkippedCell(std::size_t index, const Place& place) const {
+    const std::string_view cell = csv_.cells()[index];
+    if (namesSummary(cell)) {
+      csv_.fail("the row is labelled " + quote(cell) +
+                ", so it may sum up the others; remove it, or rename it if it is a body");
+    }
+    if (place.use == Place::Use::Unknown) {
+      const std::optional<double> value = parseCell(cell);
+      if (value && isFinite(*value)) csv_.failAtHeader(describeUnknownColumn(place.name, kind_));
+    } else if (place.use == Place::Use::Moment) {
+      if (cell != firstRow_[index] && parseCell(cell) != parseCell(firstRow_[index])) {
+        csv_.fail(describeSeveralMoments(place.name));
+      }
+    } else if (place.use == Place::Use::Empty && !cell.empty()) {
+      csv_.fail("cell " + std::to_string(index + 1) + ", " + quote(cell) +
+                ", is under no column's name");
     }
   }
 
-  void readCell(std::size_t place, TableColumn column) {
-    if (place >= csv_.cells().size()) {
-      csv_.fail("column " + quote(nameOf(column)) + " is missing: the row ends after " +
-                std::to_string(csv_.cells().size()) + " of " + std::to_string(places_.size()) +
-                " cells");
-    }
-    row_.set(column, checkedCell(column, csv_.number(place, nameOf(column))));
-  }
+  static constexpr std::array kRotationColumns{TableColumn::Qx, TableColumn::Qy, TableColumn::Qz,
+                                               TableColumn::Qw};
 
   CsvReader csv_;
   std::filesystem::path path_;
   const TableKind& kind_;
   std::vector<Place> places_;
+  Cells firstRow_;
   TableRow row_;
+  std::size_t rows_ = 0;
+  bool needsIndex_ = false;
+  /// Without a header, an index with positions and velocities is as wide as a pose.
+  bool mayBeIndexedBodies_ = false;
+  bool anyOddRotation_ = false;
 };
 
 }  // namespace
 
-void readCsvRows(const std::filesystem::path& path, const TableKind& kind, const TakeRow& take) {
-  TableReader(path, kind).read(take);
+void readCsvRows(const std::filesystem::path& path, const TableKind& kind, const RowSink& sink) {
+  TableReader(path, kind).read(sink);
 }
 
 }  // namespace fieldstep::detail

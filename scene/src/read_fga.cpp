@@ -19,6 +19,7 @@ class Numbers {
   Numbers(const Numbers&) = delete;
   Numbers& operator=(const Numbers&) = delete;
 
+  std::size_t fileBytes() const { return text_.size(); }
   /// That of the last number taken.
   std::size_t line() const { return lastLine_; }
   [[noreturn]] void fail(const std::string& problem) const { failAt(path_, lastLine_, problem); }
@@ -83,6 +84,11 @@ std::vector<Vec3> readValues(Numbers& numbers, Vec3 counts) {
   const double total = counts.x * counts.y * counts.z;
   const std::string promised =
       "the " + toText(total) + " vectors that the counts " + toText(counts) + " call for";
+  // Counts that the file is too short to live up to are a fault of their own.
+  const double most = std::min(total, static_cast<double>(numbers.fileBytes()) / 6);
+  if (const auto shortfall = memoryShortfall(most * kBytesPerGridSample)) {
+    numbers.fail("a grid with " + promised + ' ' + *shortfall);
+  }
   std::vector<Vec3> values;
   while (static_cast<double>(values.size()) < total) {
     const std::optional<Vec3> value = numbers.nextVector();

@@ -73,6 +73,10 @@ class ObjFile {
 
   TriangleMesh mesh() && {
     if (faces_.empty()) failAt(path_, 1, "there is no face: a mesh needs lines such as 'f 1 2 3'");
+    const std::size_t count = corners_.size() - 2 * faces_.size();
+    if (const auto shortfall = memoryShortfall(static_cast<double>(count) * kBytesPerTriangle)) {
+      failIn(path_, "a mesh of " + std::to_string(count) + " triangles " + *shortfall);
+    }
     std::vector<Triangle> triangles;
     bool warned = false;
     for (const Face& face : faces_) {
@@ -140,6 +144,10 @@ class ObjFile {
   void readFace(const Word& keyword, std::span<const Word> words) {
     if (words.size() < 3) {
       fail(keyword, "needs 3 or more corners, but has " + std::to_string(words.size()));
+    }
+    if (words.size() > kMostFaceCorners) {
+      fail(keyword, "is past the limit of " + std::to_string(kMostFaceCorners) +
+                        " corners; export the mesh as triangles");
     }
     faces_.push_back({corners_.size(), words.size(), keyword.line});
     for (const Word& word : words) {

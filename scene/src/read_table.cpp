@@ -24,6 +24,10 @@ BodyTable readBodyTable(const std::filesystem::path& path, Vec3 velocity) {
                                    Radius, Friction, Restitution},
                        .orders = {{X, Y, Z}, {X, Y, Z, Vx, Vy, Vz}}};
   BodyTable table;
+  const auto reserve = [&](const TableRow& columns, std::size_t rows) {
+    table.positions.reserve(rows);
+    if (columns.hasAny({Vx, Vy, Vz})) table.velocities.reserve(rows);
+  };
   const auto take = [&](const TableRow& row) {
     table.positions.push_back(positionIn(row));
     if (row.hasAny({Vx, Vy, Vz})) table.velocities.push_back(velocityIn(row, velocity));
@@ -35,7 +39,7 @@ BodyTable readBodyTable(const std::filesystem::path& path, Vec3 velocity) {
     if (row.has(Friction)) table.frictions.push_back(row.at(Friction));
     if (row.has(Restitution)) table.restitutions.push_back(row.at(Restitution));
   };
-  inStandardFloatMode([&] { readRows(path, kind, take); });
+  inStandardFloatMode([&] { readRows(path, kind, {reserve, take}); });
   return table;
 }
 
@@ -45,12 +49,14 @@ std::vector<Placement> detail::readPoseTable(const std::filesystem::path& path,
   const TableKind kind{
       .columns = all, .orders = {{X, Y, Z}, {X, Y, Z, Vx, Vy, Vz}, {X, Y, Z, Qx, Qy, Qz, Qw}, all}};
   std::vector<Placement> placements;
-  readRows(path, kind, [&](const TableRow& row) {
+  const auto reserve = [&](const TableRow&, std::size_t rows) { placements.reserve(rows); };
+  const auto take = [&](const TableRow& row) {
     const Quat rotation =
         row.has(Qw) ? Quat{row.at(Qx), row.at(Qy), row.at(Qz), row.at(Qw)} : shared.pose.rotation;
     unitRotation("the rotation in qx, qy, qz and qw", rotation);
     placements.push_back({{positionIn(row), rotation}, velocityIn(row, shared.velocity)});
-  });
+  };
+  readRows(path, kind, {reserve, take});
   return placements;
 }
 

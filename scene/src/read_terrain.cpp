@@ -21,18 +21,18 @@ bool namesIndex(std::string_view cell) {
   return name == "id" || name == "index" || name == "row" || name.starts_with("unnamed: 0");
 }
 
-std::size_t emptyCellsAtStart(const Cells& cells) {
-  return std::find_if(cells.begin(), cells.end(), [](auto c) { return !c.empty(); }) -
-         cells.begin();
-}
-
 class TerrainReader {
  public:
   explicit TerrainReader(const std::filesystem::path& path) : csv_(path), path_(path) {}
 
   Terrain read(double spacing) {
     std::vector<Row> above;
-    while (nextRow() && !isRowOfNumbers(row_.cells)) above.push_back(row_);
+    while (nextRow() && !isRowOfNumbers(row_.cells)) {
+      if (above.size() == kMostTitleLines) {
+        csv_.fail("the titles are past the limit of " + std::to_string(kMostTitleLines) + " lines");
+      }
+      above.push_back(row_);
+    }
     if (row_.cells.size() > 2 && row_.cells.front().empty() && countsColumns(row_.cells)) {
       // With numbers under its empty cell, this is pandas' header over its index.
       const Row first = row_;
@@ -45,6 +45,10 @@ class TerrainReader {
 
     const Row first = row_;
     const std::size_t columns = first.cells.size() - std::min(margin_, first.cells.size());
+    const std::size_t most = columns + csv_.mostCellsLeft(columns);
+    if (const auto shortfall = memoryShortfall(2 * kBytesPerTriangle * static_cast<double>(most))) {
+      failIn(path_, "a terrain of " + std::to_string(most) + " heights " + *shortfall);
+    }
     std::size_t rows = 0;
     bool rowsDiffer = false;
     do {

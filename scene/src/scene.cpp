@@ -27,7 +27,7 @@ void checkTopLevel(const Section& file) {
 }
 
 int readPositiveCount(const Section& section, const char* key, int fallback) {
-  return static_cast<int>(section.integer(key, 1, std::numeric_limits<int>::max(), fallback));
+  return static_cast<int>(section.integer(key, 1, kMostPasses, fallback));
 }
 
 SleepSettings readSleep(const Section& section) {
@@ -78,21 +78,24 @@ LoadedScene loadTables(const Section& file, std::pmr::memory_resource& memory) {
   checkTopLevel(file);
   LoadedScene loaded{loadWorld(file.table("world"), memory)};
   Scene& scene = loaded.scene;
+  MemoryBudget& budget = loaded.budget;
   // Bodies are read late, so that a slip elsewhere is reported before a large table is read.
   for (const Section& section : file.tables("field")) loadField(section, scene);
   const std::vector<Section> emitters = file.tables("emitter");
-  for (const Section& section : emitters) loadEmitter(section, scene);
-  const std::vector<ColliderBody> colliders = readColliders(file.tables("collider"));
-  for (const Section& section : file.tables("bodies")) {
+  for (const Section& section : emitters) loadEmitter(section, scene, budget);
+  const std::vector<ColliderBody> colliders = readColliders(file.tables("collider"), budget);
+  const std::vector<Section> bodyTables = file.tables("bodies");
+  for (const Section& section : bodyTables) budgetGeneratedBodies(section, budget);
+  for (const Section& section : bodyTables) {
     const std::size_t before = scene.world.bodyCount();
-    loadBodies(section, scene);
+    loadBodies(section, scene, budget);
     const std::size_t count = scene.world.bodyCount() - before;
     loaded.groups.push_back(groupOf(section, "bodies", loaded.groups.size(), count, count));
   }
   std::vector<LoadedSoftBodies> softBodies;
   for (const Section& section : file.tables("soft_body")) {
     const std::size_t before = scene.world.bodyCount();
-    softBodies.push_back(loadSoftBodies(section, scene));
+    softBodies.push_back(loadSoftBodies(section, scene, budget));
     loaded.groups.push_back(groupOf(section, "soft_body", softBodies.size() - 1,
                                     softBodies.back().bodies.size(),
                                     scene.world.bodyCount() - before));

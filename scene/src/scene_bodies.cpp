@@ -8,9 +8,16 @@
 namespace fieldstep::detail {
 namespace {
 
-std::vector<Vec3> generatePositions(const Section& section, std::size_t earlierBodies,
-                                    UniformNumbers& numbers) {
-  const auto count = static_cast<std::size_t>(section.integer("count", 0, SlotTable::kMaxSlots));
+std::size_t readBodyCount(const Section& section) {
+  return static_cast<std::size_t>(section.integer("count", 0, SlotTable::kMaxSlots));
+}
+
+bool givesRadius(const Section& section) {
+  return section.hasTable("radius") || section.number("radius", 0) > 0;
+}
+
+std::vector<Vec3> generatePositions(const Section& section, UniformNumbers& numbers) {
+  const std::size_t count = readBodyCount(section);
   if (!section.has("box")) {
     section.fail("box", "is missing: it must be { min = [x, y, z], max = [x, y, z] }");
   }
@@ -26,7 +33,6 @@ std::vector<Vec3> generatePositions(const Section& section, std::size_t earlierB
     }
     if (!isFinite(high - low)) refuse("max", "a finite distance from min", high);
   });
-  refuseIfPastMemory(section, "count", static_cast<double>(earlierBodies + count));
 
   std::vector<Vec3> positions(count);
   for (Vec3& position : positions) {
@@ -73,10 +79,10 @@ void checkForm(const Section& section) {
   }
 }
 
-BodyTable readTable(const Section& section, const BodyDef& shared, std::size_t earlierBodies) {
+BodyTable readTable(const Section& section, const BodyDef& shared, MemoryBudget& budget) {
   if (section.has("count") || section.has("box") || section.has("seed")) {
     UniformNumbers numbers(readSeed(section));
-    BodyTable table{.positions = generatePositions(section, earlierBodies, numbers)};
+    BodyTable table{.positions = generatePositions(section, numbers)};
     if (section.hasTable("radius")) {
       table.radii = generateRadii(section.table("radius"), table.positions.size(), numbers);
     }
@@ -85,8 +91,15 @@ BodyTable readTable(const Section& section, const BodyDef& shared, std::size_t e
   if (section.hasTable("radius"))
     section.fail("radius", "can be a range only with 'count' and 'box'");
   if (!section.has("file")) return {.positions = {shared.position}};
-  return section.readFile("file", "a table",
-                          [&](const auto& path) { return readBodyTable(path, shared.velocity); });
+  BodyTable table = section.readFile(
+      "file", "a table", [&](const auto& path) { return readBodyTable(path, shared.velocity); });
+  const auto rows = static_cast<double>(table.positions.size());
+  const auto isAboveZero = [](double radius) { return radius > 0; };
+  const bool anyRadius = table.radii.empty()
+                             ? shared.radius > 0
+                             : std::any_of(table.radii.begin(), table.radii.end(), isAboveZero);
+  budget.take(section, "file", rows * bytesPerBody(anyRadius));
+  return table;
 }
 
 BodyDef bodyIn(const BodyTable& table, std::size_t row, const BodyDef& shared) {
@@ -132,7 +145,13 @@ BodyHandle addSphere(const Section& section, const BodyDef& body, const Spin& sp
 
 }  // namespace
 
-void loadBodies(const Section& section, Scene& scene) {
+void budgetGeneratedBodies(const Section& section, MemoryBudget& budget) {
+  if (!section.has("count")) return;
+  const auto count = static_cast<double>(readBodyCount(section));
+  budget.take(section, "count", count * bytesPerBody(givesRadius(section)));
+}
+
+void loadBodies(const Section& section, Scene& scene, MemoryBudget& budget) {
   Keys keys = withParticleKeys({"name", "count", "seed", "box", "file", "mass"});
   keys.insert(keys.end(), {"rigid", "angular_velocity", "angular_damping"});
   section.allowOnly(keys);
@@ -143,7 +162,7 @@ void loadBodies(const Section& section, Scene& scene) {
   std::vector<BodyHandle>* named = claimName(section, scene.namedBodies);
 
   World& world = scene.world;
-  const BodyTable table = readTable(section, shared, world.bodyCount());
+  const BodyTable table = readTable(section, shared, budget);
   if (named != nullptr) named->resize(table.positions.size());
   if (!spin && table.frictions.empty() && table.restitutions.empty()) {
     return world.addBodies(table.arrays(), shared,

@@ -79,6 +79,14 @@ Collider readCollider(const Section& section) {
   });
 }
 
+double triangleCountOf(const Shape& shape) {
+  if (const auto* terrain = std::get_if<Terrain>(&shape)) {
+    return 2 * static_cast<double>(terrain->rows() * terrain->columns());
+  }
+  const auto* mesh = std::get_if<TriangleMesh>(&shape);
+  return mesh != nullptr ? static_cast<double>(mesh->triangles().size()) : 0;
+}
+
 ColliderBody startBody(const Section& section, Collider first) {
   const bool moves = section.has("velocity") || section.has("angular_velocity");
   const RigidDef body{.type = moves ? BodyType::KinematicVelocity : BodyType::Static,
@@ -109,11 +117,13 @@ void joinBody(const Section& section, Collider part, ColliderBody& whole) {
 
 }  // namespace
 
-std::vector<ColliderBody> readColliders(const std::vector<Section>& sections) {
+std::vector<ColliderBody> readColliders(const std::vector<Section>& sections,
+                                        MemoryBudget& budget) {
   std::vector<ColliderBody> bodies;
   std::map<std::string, std::size_t> indices;
   for (const Section& section : sections) {
     const Collider collider = readCollider(section);
+    budget.take(section, "file", kBytesPerTriangle * triangleCountOf(collider.shape));
     const std::size_t index =
         section.has("name") ? indices.try_emplace(section.text("name"), bodies.size()).first->second
                             : bodies.size();

@@ -49,12 +49,11 @@ Vec3 readCrowdSpacing(const Section& crowd) {
   return spacing;
 }
 
-std::vector<Placement> placeOnGrid(const Section& crowd, const Placement& first,
-                                   double particlesEach, const World& world) {
+std::vector<Placement> placeOnGrid(const Section& crowd, const Placement& first, double bytesEach,
+                                   const MemoryBudget& budget) {
   const CrowdGrid grid = readCrowdGrid(crowd);
   const Vec3 spacing = readCrowdSpacing(crowd);
-  refuseIfTooManyParticles(crowd, crowd.has("count") ? "count" : "grid", grid.count * particlesEach,
-                           world);
+  budget.check(crowd, crowd.has("count") ? "count" : "grid", grid.count * bytesEach);
 
   std::vector<Placement> placements(static_cast<std::size_t>(grid.count), first);
   for (std::size_t i = 0; i < placements.size(); ++i) {
@@ -85,12 +84,12 @@ void refuseMisplacedCrowdKeys(const Section& section) {
   if (kind == "cloth" || kind == "block" || kind == "rope") refuseKey("file", "is only for a mesh");
 }
 
-std::vector<Placement> readCrowd(const Section& section, const Placement& shared,
-                                 double particlesEach, const World& world) {
+std::vector<Placement> readCrowd(const Section& section, const Placement& shared, double bytesEach,
+                                 const MemoryBudget& budget) {
   if (!section.has("crowd")) return {shared};
   const Section crowd = section.table("crowd");
   crowd.allowOnly({"count", "grid", "spacing", "file"});
-  if (!crowd.has("file")) return placeOnGrid(crowd, shared, particlesEach, world);
+  if (!crowd.has("file")) return placeOnGrid(crowd, shared, bytesEach, budget);
 
   for (const char* key : {"count", "grid", "spacing"}) {
     if (crowd.has(key))
@@ -101,8 +100,7 @@ std::vector<Placement> readCrowd(const Section& section, const Placement& shared
   }
   std::vector<Placement> placements = crowd.readFile(
       "file", "a table of poses", [&](const auto& path) { return readPoseTable(path, shared); });
-  refuseIfTooManyParticles(crowd, "file", static_cast<double>(placements.size()) * particlesEach,
-                           world);
+  budget.check(crowd, "file", static_cast<double>(placements.size()) * bytesEach);
   return placements;
 }
 

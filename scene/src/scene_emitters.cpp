@@ -3,7 +3,7 @@
 
 namespace fieldstep::detail {
 
-void loadEmitter(const Section& section, Scene& scene) {
+void loadEmitter(const Section& section, Scene& scene, MemoryBudget& budget) {
   if (section.has("rigid")) section.fail("rigid", "is for [[bodies]]: an emitter makes particles");
   section.allowOnly(withParticleKeys(
       {"name", "rate", "seed", "lifetime", "position_spread", "velocity_spread", "mass"}));
@@ -16,7 +16,9 @@ void loadEmitter(const Section& section, Scene& scene) {
       .positionSpread = section.vector("position_spread", kDefaults.positionSpread),
       .velocitySpread = section.vector("velocity_spread", kDefaults.velocitySpread)};
   const EmitterHandle handle = section.restating([&] { return scene.world.addEmitter(emitter); });
-  refuseIfPastMemory(section, "rate", emitter.rate * scene.world.settings().dt);
+  const double dt = scene.world.settings().dt;
+  budget.addEmitter(section, emitter.rate * dt * bytesPerBody(emitter.particle.radius > 0),
+                    emitter.lifetime / dt);
   scene.emitters.push_back(handle);
   if (EmitterHandle* named = claimName(section, scene.namedEmitters)) *named = handle;
 }

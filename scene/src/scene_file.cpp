@@ -192,7 +192,7 @@ Setting Setting::fromArgument(std::string_view assignment) {
 }
 
 SceneFile::SceneFile(const std::filesystem::path& path)
-    : SceneFile(path, std::make_shared<std::string>(readTextFile(path))) {}
+    : SceneFile(path, std::make_shared<std::string>(readTextFile(path, kMostSceneBytes))) {}
 
 SceneFile::SceneFile(const std::filesystem::path& path, std::shared_ptr<const std::string> text)
     : text_(std::move(text)), document_(std::make_shared<Document>(path, *text_)) {}

@@ -8,6 +8,8 @@
 #include "fieldstep/scene.h"
 #include "layouts/src/rotation_math.h"
 #include "layouts/src/text.h"
+#include "scene/src/input_limits.h"
+#include "scene/src/memory_budget.h"
 #include "scene/src/section.h"
 
 namespace fieldstep::detail {
@@ -19,13 +21,16 @@ struct ColliderBody {
   std::vector<Collider> colliders;
 };
 
+/// Takes the memory for a [[bodies]] table's `count`. Call it for them all before any is loaded.
+void budgetGeneratedBodies(const Section& section, MemoryBudget& budget);
+
 /// Loads one [[bodies]] table.
-void loadBodies(const Section& section, Scene& scene);
+void loadBodies(const Section& section, Scene& scene, MemoryBudget& budget);
 
 /// Loads one [[emitter]] table.
-void loadEmitter(const Section& section, Scene& scene);
+void loadEmitter(const Section& section, Scene& scene, MemoryBudget& budget);
 
-std::vector<ColliderBody> readColliders(const std::vector<Section>& sections);
+std::vector<ColliderBody> readColliders(const std::vector<Section>& sections, MemoryBudget& budget);
 void addCollider(const ColliderBody& collider, Scene& scene);
 
 /// Loads one [[gravity_field]] table, after every body and collider.

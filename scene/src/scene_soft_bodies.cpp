@@ -126,8 +126,8 @@ SoftProperties readSoftProperties(const Section& section) {
           .drag = section.number("drag", kDefaults.drag),
           .lift = section.number("lift", kDefaults.lift),
           .airDensity = section.number("air_density", kDefaults.airDensity),
-          .iterations = static_cast<int>(section.integer(
-              "iterations", 1, std::numeric_limits<int>::max(), kDefaults.iterations))};
+          .iterations = static_cast<int>(
+              section.integer("iterations", 1, kMostPasses, kDefaults.iterations))};
 }
 
 void warnOfIdleProperties(const Section& section, const SoftShape& shape) {
@@ -193,14 +193,7 @@ SoftBodyHandle addMember(const Section& section, const SoftShape& shape, const S
 
 }  // namespace
 
-void refuseIfTooManyParticles(const Section& section, std::string_view key, double count,
-                              const World& world) {
-  constexpr double kBytesPerParticle = 1000;  // With its links and contacts.
-  refuseIfPastMemory(section, key, count + static_cast<double>(world.bodyCount()),
-                     kBytesPerParticle);
-}
-
-LoadedSoftBodies loadSoftBodies(const Section& section, Scene& scene) {
+LoadedSoftBodies loadSoftBodies(const Section& section, Scene& scene, MemoryBudget& budget) {
   World& world = scene.world;
   const SoftKind& kind = readSoftKind(section);
   const SoftProperties properties = readSoftProperties(section);
@@ -208,9 +201,11 @@ LoadedSoftBodies loadSoftBodies(const Section& section, Scene& scene) {
   std::vector<SoftBodyHandle>* named = claimName(section, scene.namedSoftBodies);
 
   const SizedForm sized = kind.read(section);
-  refuseIfTooManyParticles(section, sized.largestKey, sized.particles, world);
+  const double bytesEach = sized.particles * kBytesPerBall;
+  budget.check(section, sized.largestKey, bytesEach);
   const std::vector<Placement> placements =
-      readCrowd(section, {body.pose, body.velocity}, sized.particles, world);
+      readCrowd(section, {body.pose, body.velocity}, bytesEach, budget);
+  budget.take(section, sized.largestKey, bytesEach * static_cast<double>(placements.size()));
   const SoftShape shape = buildShape(section, sized.form, properties);
   warnOfIdleProperties(section, shape);
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "fieldstep/scene.h"
+#include "scene/src/memory_budget.h"
 #include "scene/src/pose_table.h"
 #include "scene/src/section.h"
 
@@ -38,17 +39,13 @@ struct LoadedSoftBodies {
   Holds holds;
 };
 
-LoadedSoftBodies loadSoftBodies(const Section& section, Scene& scene);
-
-/// Fails at `key` if that many more particles of soft bodies cannot fit.
-void refuseIfTooManyParticles(const Section& section, std::string_view key, double count,
-                              const World& world);
+LoadedSoftBodies loadSoftBodies(const Section& section, Scene& scene, MemoryBudget& budget);
 
 /// Fails on the keys by which a crowd is likely to be asked for in error.
 void refuseMisplacedCrowdKeys(const Section& section);
 
 /// Each member of the table's `crowd`, or without one just `shared`.
-std::vector<Placement> readCrowd(const Section& section, const Placement& shared,
-                                 double particlesEach, const World& world);
+std::vector<Placement> readCrowd(const Section& section, const Placement& shared, double bytesEach,
+                                 const MemoryBudget& budget);
 
 }  // namespace fieldstep::detail

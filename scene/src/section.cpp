@@ -5,6 +5,7 @@
 
 #include "layouts/src/text.h"
 #include "layouts/src/warn.h"
+#include "scene/src/csv_line.h"
 #include "scene/src/document.h"
 #include "scene/src/input_file.h"
 #include "scene/src/suggest.h"
@@ -26,6 +27,19 @@ std::string describeRange(std::int64_t least, std::int64_t most) {
   return "from " + std::to_string(least) + " to " + std::to_string(most);
 }
 
+/// For a value that is TOML, but not what its key takes.
+std::string adviceOnValue(const toml::node& node) {
+  if (const auto* text = node.as_string(); text != nullptr && parseCell(text->get())) {
+    return "; write a number without quotes, and with a point for decimals";
+  }
+  // With decimal commas, [0, -9,81, 0] is four whole numbers.
+  const toml::array* array = node.as_array();
+  if (array != nullptr && array->size() > 3 && array->is_homogeneous<std::int64_t>()) {
+    return "; if some commas mark decimals, write points instead";
+  }
+  return {};
+}
+
 }  // namespace
 
 struct Section::Place {
@@ -38,9 +52,13 @@ struct Section::Place {
     return node != nullptr ? *node : *table;
   }
 
+  std::string subject(std::string_view key, const toml::node& at) const {
+    return document->locate(at) + ": " + quote(key) + label;
+  }
+
   std::string sentence(std::string_view key, const toml::node& at,
                        const std::string& problem) const {
-    return document->locate(at) + ": " + quote(key) + label + ' ' + problem;
+    return subject(key, at) + ' ' + problem;
   }
 
   [[noreturn]] void fail(std::string_view key, const std::string& problem) const {
@@ -76,7 +94,8 @@ struct Section::Place {
       return *fallback;
     }
     const std::optional<Value> value = convert(*node);
-    if (!value) fail(key, "must be " + expected + ", but is " + kindOf(*node));
+    if (!value)
+      fail(key, "must be " + expected + ", but is " + kindOf(*node) + adviceOnValue(*node));
     return *value;
   }
 
@@ -197,7 +216,8 @@ std::vector<double> Section::rows(std::string_view key, std::size_t width,
     std::vector<double> numbers;
     for (const toml::node& row : *node.as_array()) {
       if (place_->appendNumbers(key, row, width, numbers)) continue;
-      place_->failWithin(key, row, "must be " + expected + ", but holds " + kindOf(row));
+      place_->failWithin(key, row,
+                         "must be " + expected + ", but holds " + kindOf(row) + adviceOnValue(row));
     }
     return numbers;
   };
@@ -221,9 +241,21 @@ std::size_t Section::choice(std::string_view key, const Keys& names,
 }
 
 std::filesystem::path Section::path(std::string_view key) const {
-  const std::string name = text(key);
+  std::string name = text(key);
   if (name.empty() || name.find('\0') != std::string::npos) fail(key, "must name a file");
-  return place_->document->path.parent_path() / name;
+  const std::filesystem::path folder = place_->document->path.parent_path();
+  std::error_code ignored;
+  if (std::filesystem::exists(folder / name, ignored)) return folder / name;
+
+  if (name.find_first_of("\b\f\n\r\t") != std::string::npos) {
+    fail(key, "is " + quote(name) +
+                  ", since a backslash between double quotes starts an escape; write / instead");
+  }
+  std::replace(name.begin(), name.end(), '\\', '/');
+  if (name.find(":/") == 1) {
+    fail(key, "starts with a Windows drive; give the path from the scene's folder");
+  }
+  return folder / name;
 }
 
 Section Section::table(std::string_view key) const {
@@ -244,6 +276,10 @@ std::vector<Section> Section::tables(std::string_view key) const {
     sections.push_back(place_->child(item.as_table(), key, true));
   }
   return sections;
+}
+
+std::string Section::describe(std::string_view key) const {
+  return place_->subject(key, place_->nodeOf(key));
 }
 
 void Section::fail(std::string_view key, const std::string& problem) const {

@@ -55,7 +55,7 @@ class Section {
   /// The index of the key's value among `names`.
   std::size_t choice(std::string_view key, const Keys& names,
                      std::optional<std::size_t> fallback = {}) const;
-  /// Resolved from the scene file's folder.
+  /// Resolved from the scene file's folder. Backslashes may separate folders, as on Windows.
   std::filesystem::path path(std::string_view key) const;
 
   /// An absent table reads as an empty one.
@@ -63,6 +63,8 @@ class Section {
   /// An array of tables, or one table, or none.
   std::vector<Section> tables(std::string_view key) const;
 
+  /// "path:line: 'key' in [table]", for a message that is finished later.
+  std::string describe(std::string_view key) const;
   /// `problem` completes a sentence that starts with the key.
   [[noreturn]] void fail(std::string_view key, const std::string& problem) const;
   void warn(std::string_view key, const std::string& problem) const;

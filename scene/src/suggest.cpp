@@ -42,7 +42,10 @@ std::string suggest(std::string_view word, std::span<const std::string_view> kno
   const auto nearest = std::min_element(known.begin(), known.end(),
                                         [&](auto a, auto b) { return distance(a) < distance(b); });
 
-  std::string text = "; did you mean " + quote(*nearest) + "? Known: ";
+  constexpr std::size_t kMostListed = 60;
+  std::string text = "; did you mean " + quote(*nearest) + '?';
+  if (known.size() > kMostListed) return text;
+  text += " Known: ";
   for (const std::string_view name : known) text.append(name).append(", ");
   text.resize(text.size() - 2);
   return text;

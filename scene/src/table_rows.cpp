@@ -2,6 +2,8 @@
 
 #include "layouts/src/ball.h"
 #include "layouts/src/text.h"
+#include "scene/src/input_file.h"
+#include "scene/src/input_limits.h"
 
 namespace fieldstep::detail {
 
@@ -43,9 +45,17 @@ std::string describeFault(const ParameterError& error) {
   return "column " + quote(error.name()) + ' ' + std::string(error.problem());
 }
 
-void readRows(const std::filesystem::path& path, const TableKind& kind, const TakeRow& take) {
+void prepareForRows(const std::filesystem::path& path, const RowSink& sink, const TableRow& columns,
+                    std::size_t rows) {
+  if (const auto shortfall = memoryShortfall(static_cast<double>(rows) * kBytesPerBody)) {
+    failIn(path, "a table of " + std::to_string(rows) + " rows " + *shortfall);
+  }
+  sink.reserve(columns, rows);
+}
+
+void readRows(const std::filesystem::path& path, const TableKind& kind, const RowSink& sink) {
   const bool isNpy = toLower(path.extension().string()) == ".npy";
-  (isNpy ? readNpyRows : readCsvRows)(path, kind, take);
+  (isNpy ? readNpyRows : readCsvRows)(path, kind, sink);
 }
 
 }  // namespace fieldstep::detail

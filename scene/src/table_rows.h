@@ -49,14 +49,22 @@ double checkedCell(TableColumn column, double value);
 /// What was wrong with a cell, or with a row as a whole.
 std::string describeFault(const ParameterError& error);
 
-/// It may throw ParameterError, which is restated with the row's place in the file.
-using TakeRow = std::function<void(const TableRow&)>;
+struct RowSink {
+  /// Called first, with a row that has the table's columns, and about how many rows there are.
+  std::function<void(const TableRow& columns, std::size_t rows)> reserve;
+  /// It may throw ParameterError, which is restated with the row's place in the file.
+  std::function<void(const TableRow&)> take;
+};
+
+/// Lets the sink reserve its room, unless the bodies could not fit in memory.
+void prepareForRows(const std::filesystem::path& path, const RowSink& sink, const TableRow& columns,
+                    std::size_t rows);
 
 // Call these in the standard floating-point mode.
 
 /// Chooses between the next two by the file's extension.
-void readRows(const std::filesystem::path& path, const TableKind& kind, const TakeRow& take);
-void readCsvRows(const std::filesystem::path& path, const TableKind& kind, const TakeRow& take);
-void readNpyRows(const std::filesystem::path& path, const TableKind& kind, const TakeRow& take);
+void readRows(const std::filesystem::path& path, const TableKind& kind, const RowSink& sink);
+void readCsvRows(const std::filesystem::path& path, const TableKind& kind, const RowSink& sink);
+void readNpyRows(const std::filesystem::path& path, const TableKind& kind, const RowSink& sink);
 
 }  // namespace fieldstep::detail

@@ -162,7 +162,7 @@ def test_a_signal_saves_and_the_run_goes_on_to_its_planned_end(shell, scene, num
 
 
 def test_a_later_signal_ends_a_long_step_at_once(shell, scene):
-    process = shell.start(scene, "--set", "world.substeps=2_000_000_000", "--save", "a.ckpt")
+    process = shell.start(scene, "--set", "world.substeps=1_000_000", "--save", "a.ckpt")
     # The first signal must come within the step, or the run would stop before it.
     stat = Path(f"/proc/{process.pid}/stat")
     wait_until(lambda: int(stat.read_text().split()[13]) > 20)  # CPU time, in hundredths.

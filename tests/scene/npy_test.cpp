@@ -52,9 +52,9 @@ TEST_CASE("a bad .npy table is refused with its cause") {
   const std::string good = npyFile("'<i4'", "(2, 3)", kOneToSix);
   for (const auto& bad : std::vector<std::pair<std::string, std::string>>{
            {"x,y,z\n1,2,3", "this is not a .npy file"},
-           {npyFile("'<c8'", "(1, 3)", kOneToSix), "the array must hold float64"},
-           {npyFile("[('x', '<f8')]", "(3,)", kOneToSix), "the array must hold float64"},
-           {npyFile("'<i4'", "(6,)", kOneToSix), "the array must have rows and columns"},
+           {npyFile("'<c8'", "(1, 3)", kOneToSix), "the array must hold floats or integers"},
+           {npyFile("[('x', '<f8')]", "(3,)", kOneToSix), "column 'y' is missing"},
+           {npyFile("'<i4'", "(1, 2, 3)", kOneToSix), "a table has rows and columns"},
            {npyFile("'<i4'", "(3, 2)", kOneToSix), "a row must be x,y,z or x,y,z,vx,vy,vz, but"},
            {npyFile("'<i4'", "(4611686018427387906, 3)", kOneToSix), "the file ends before"},
            {good + good, "the file goes on after its array"},
