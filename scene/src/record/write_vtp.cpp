@@ -73,7 +73,7 @@ class VtpWriter {
   void declareForRows(const std::string& name, ValueOf valueOf) {
     using Value = std::invoke_result_t<ValueOf, const Row&>;
     declare(std::is_integral_v<Value> ? "Int64" : "Float64", name,
-            attribute("NumberOfComponents", sizeof(Value) / sizeof(double)),
+            attribute("NumberOfComponents", std::is_same_v<Value, Vec3> ? 3 : 1),
             rows_.size() * sizeof(Value), [this, valueOf] {
               for (const Row& row : rows_) file_.writeBinary(valueOf(row));
             });
