@@ -43,6 +43,29 @@ bool couldGroupThousands(std::string_view cell) {
          cell.find_first_of("eE") == std::string_view::npos;
 }
 
+/// The quick way for a number such as -12.5. Up to 15 digits, both they and the power of ten are
+/// exact, so the one division rounds correctly. Returns false for any other cell.
+bool readShortNumber(std::string_view cell, bool mayHavePoint, double& value) {
+  const bool negative = cell.starts_with('-');
+  if (negative) cell.remove_prefix(1);
+  if (cell.empty() || cell.size() > 15 || cell == ".") return false;
+  std::int64_t digits = 0;
+  std::int64_t scale = 0;  // 0 until the point.
+  for (const char letter : cell) {
+    if (letter >= '0' && letter <= '9') {
+      digits = 10 * digits + (letter - '0');
+      scale *= 10;
+    } else if (letter == '.' && mayHavePoint && scale == 0) {
+      scale = 1;
+    } else {
+      return false;
+    }
+  }
+  value = static_cast<double>(digits) / static_cast<double>(std::max<std::int64_t>(scale, 1));
+  if (negative) value = -value;
+  return true;
+}
+
 std::string adviceOnCell(std::string_view cell) {
   std::string digits(cell);
   std::erase_if(digits, [](char c) {
@@ -265,6 +288,7 @@ bool CsvReader::nextRow(bool mayStartWithText) {
 double CsvReader::number(std::size_t column, std::string_view name) {
   const std::string_view cell = cells_[column];
   // Once the file's decimal mark is settled, a number that has no other needs no more thought.
+  if (double value = 0; readShortNumber(cell, decimalPoint_.line != 0, value)) return value;
   if (decimalPoint_.line != 0) {
     if (const std::optional<double> value = parseNumber(cell)) return *value;
   }

@@ -54,6 +54,18 @@ def test_savetxt_with_any_delimiter_and_header(shell):
         assert hash_of(shell, scene_of(shell, "t.txt", text)) == expected, text
 
 
+def test_decimals_of_every_length_round_as_in_python(shell):
+    pick = random.Random(1)
+    cells = ["0.5", "-0", "-0.0", "5.", "-.5", "007"]
+    while len(cells) < 6000:
+        digits = "".join(pick.choices("0123456789", k=pick.randint(1, 20)))
+        at = pick.randint(0, len(digits))
+        cells.append(pick.choice(["", "-"]) + digits[:at] + pick.choice([".", ""]) + digits[at:])
+    rows = np.reshape(cells, (-1, 6)).tolist()
+    scene = scene_of(shell, "t.csv", "\n".join(map(",".join, rows)))
+    assert hash_of(shell, scene) == hash_of_values(shell, [list(map(float, row)) for row in rows])
+
+
 def test_pandas(shell):
     pandas = pytest.importorskip("pandas")
     frame = pandas.DataFrame(VALUES, columns=NAMES)
