@@ -48,7 +48,69 @@ class HostileMode {
   unsigned before_;
 };
 
+/// A short list of light fields, which the step has loops of its own for, among zeros of both
+/// signs.
+SceneRecipe lightScene(std::uint64_t seed) {
+  Random random(seed);
+  const auto number = [&] { return random.oneIn(2) ? random.around(4) : random.around(1) * 0; };
+  const auto vector = [&] { return Vec3{number(), number(), number()}; };
+  const Vec3 axes[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {1, -2, 3}};
+  SceneRecipe scene{{.substeps = random.oneIn(2) ? 1 : 3, .gravity = vector()}, {}, {}};
+  for (std::uint64_t left = random.oneIn(10) ? 9 : random.below(4); left > 0; --left) {
+    const FieldParameters kinds[] = {UniformParameters{vector()}, DragParameters{number()},
+                                     WindParameters{vector(), number()},
+                                     RadialParameters{vector(), number()},
+                                     VortexParameters{vector(), axes[random.below(4)], number()}};
+    scene.fields.push_back({kinds[random.below(scene.fields.size() < 3 ? 5 : 3)],
+                            {},
+                            random.oneIn(2) ? Units::Force : Units::Acceleration});
+  }
+  const BodyDef shared{.mass = random.oneIn(3) ? 0.75 : 1,
+                       .linearDamping = random.oneIn(4) ? 0.5 : 0,
+                       .gravityScale = number()};
+  const bool ownMasses = random.oneIn(4);
+  scene.bodies.assign(seed % 16 == 0 ? 256 + random.below(40) : random.below(50), shared);
+  for (BodyDef& body : scene.bodies) {
+    body.position = vector();
+    body.velocity = vector();
+    if (ownMasses) body.mass = random.positive(4);
+    if (ownMasses && seed % 2 == 0) body.gravityScale = number();
+    if (seed % 3 == 0 && random.oneIn(20)) body.position = body.velocity = vector() * 0x1.ffp1021;
+  }
+  return scene;
+}
+
 }  // namespace
+
+TEST_CASE("light fields match a plain loop to the sign of a zero, and through an overflow") {
+  const Warnings quiet;
+  int overflows = 0;
+  for (std::uint64_t seed = 0; seed < 1500; ++seed) {
+    const SceneRecipe scene = lightScene(seed);
+    const std::uint64_t steps = seed % 5 < 3 ? 1 : 4;
+    const Reference reference(scene);
+    std::vector<BodyDef> expected = scene.bodies;
+    for (BodyDef& body : expected) {
+      for (std::uint64_t step = 0; step < steps; ++step) reference.step(body, step);
+    }
+    const bool overflowed = std::any_of(expected.begin(), expected.end(), [](const BodyDef& body) {
+      return body.position - body.position != Vec3{};
+    });
+    overflows += overflowed ? 1 : 0;
+    for (const Isa isa : supportedIsas()) {
+      const ScopedIsa forced(isa);
+      INFO("seed " << seed << ", " << isaName(isa));
+      World world = scene.build();
+      if (overflowed) {
+        refusal([&] { world.advance(steps); }, ErrorCode::NonFiniteState);
+      } else {
+        world.advance(steps);
+      }
+      requireSameBodies(world, expected);
+    }
+  }
+  REQUIRE(overflows > 20);
+}
 
 TEST_CASE("random scenes match a plain loop on every ISA, by advance and by single steps") {
   constexpr std::uint64_t kSteps = 9;

@@ -75,29 +75,42 @@ struct WindFormula {
   }
 };
 
-struct RadialFormula {
+/// A field whose value is an arm from its centre or axis, scaled by a function of the arm's length.
+/// The parts are apart so that a loop can overlap them.
+template <class Self>
+struct CentralFormula {
   static constexpr bool kReadsPosition = true;
   static constexpr bool kReadsVelocity = false;
-  RadialParameters radial;
 
   FIELDSTEP_INLINE Real3 operator()(const Real3& position, const Real3& /*velocity*/) const {
-    const Real3 outward = position - spread(radial.center);
-    const Real distance = length(outward);
+    const Self& self = static_cast<const Self&>(*this);
+    const Real3 arm = self.armAt(position);
+    const Real distance = lengthOf(arm);
+    return productUnlessZero(arm, self.scaleAt(distance), distance);
+  }
+
+  FIELDSTEP_INLINE static Real lengthOf(const Real3& arm) { return length(arm); }
+  FIELDSTEP_INLINE static Real3 scaled(const Real3& arm, Real scale) { return arm * scale; }
+};
+
+struct RadialFormula : CentralFormula<RadialFormula> {
+  RadialParameters radial;
+
+  FIELDSTEP_INLINE Real3 armAt(const Real3& position) const {
+    return position - spread(radial.center);
+  }
+
+  FIELDSTEP_INLINE Real scaleAt(Real distance) const {
     const Real softened = atLeast(distance, Real(radial.minDistance));
-    const Real scale = Real(radial.strength) / ((softened * softened) * distance);
-    return productUnlessZero(outward, scale, distance);
+    return Real(radial.strength) / ((softened * softened) * distance);
   }
 };
 
-struct VortexFormula {
-  static constexpr bool kReadsPosition = true;
-  static constexpr bool kReadsVelocity = false;
+struct VortexFormula : CentralFormula<VortexFormula> {
   VortexParameters vortex;
 
-  FIELDSTEP_INLINE Real3 operator()(const Real3& position, const Real3& /*velocity*/) const {
-    const Real3 tangent = cross(spread(vortex.axis), position - spread(vortex.center));
-    const Real distance = length(tangent);
-    return productUnlessZero(tangent, scaleAt(distance), distance);
+  FIELDSTEP_INLINE Real3 armAt(const Real3& position) const {
+    return cross(spread(vortex.axis), position - spread(vortex.center));
   }
 
   FIELDSTEP_INLINE Real scaleAt(Real distance) const {
@@ -113,19 +126,40 @@ struct AlignedVortexFormula {
   VortexFormula general;
 
   FIELDSTEP_INLINE Real3 operator()(const Real3& position, const Real3& velocity) const {
-    const Real3 center = spread(general.vortex.center);
-    const Real first = center.*Second - position.*Second;
-    const Real second = position.*First - center.*First;
-    const Real squared = first * first + second * second;
+    const Real3 arm = armAt(position);
+    const Real squared = squaredLengthOf(arm);
     if (!allLanes(squared + magnitude(position.*Along) < Real(kAlignedReach))) [[unlikely]] {
       return general(position, velocity);
     }
     const Real distance = squareRoot(squared);
-    const Real scale = general.scaleAt(distance);
+    const Real scale = scaleAt(distance);
+    return across(productUnlessZero(arm.*First, scale, distance),
+                  productUnlessZero(arm.*Second, scale, distance));
+  }
+
+  FIELDSTEP_INLINE Real3 armAt(const Real3& position) const {
+    const Real3 center = spread(general.vortex.center);
+    return across(center.*Second - position.*Second, position.*First - center.*First);
+  }
+
+  FIELDSTEP_INLINE static Real lengthOf(const Real3& arm) {
+    return squareRoot(squaredLengthOf(arm));
+  }
+  FIELDSTEP_INLINE Real scaleAt(Real distance) const { return general.scaleAt(distance); }
+  FIELDSTEP_INLINE static Real3 scaled(const Real3& arm, Real scale) {
+    return across(arm.*First * scale, arm.*Second * scale);
+  }
+
+ private:
+  FIELDSTEP_INLINE static Real squaredLengthOf(const Real3& arm) {
+    return arm.*First * arm.*First + arm.*Second * arm.*Second;
+  }
+
+  FIELDSTEP_INLINE static Real3 across(Real first, Real second) {
     Real3 value;
     value.*Along = Real(-0.0);  // Adding -0 changes nothing, so the compiler drops it.
-    value.*First = productUnlessZero(first, scale, distance);
-    value.*Second = productUnlessZero(second, scale, distance);
+    value.*First = first;
+    value.*Second = second;
     return value;
   }
 };
@@ -139,18 +173,20 @@ FIELDSTEP_INLINE void withLightFormula(const Formula& formula, Arrange arrange, 
     case FieldKind::Drag: return use(DragFormula{Real(-formula.drag.coefficient)});
     case FieldKind::Wind:
       return use(WindFormula{arrange(formula.wind.wind), Real(formula.wind.coefficient)});
-    case FieldKind::Radial: return use(RadialFormula{formula.radial});
-    case FieldKind::Vortex: return use(VortexFormula{formula.vortex});
+    case FieldKind::Radial: return use(RadialFormula{{}, formula.radial});
+    case FieldKind::Vortex: return use(VortexFormula{{}, formula.vortex});
     default: __builtin_unreachable();
   }
 }
 
 struct InLanes {
   FIELDSTEP_INLINE Real3 operator()(const Vec3& vector) const { return spread(vector); }
+  FIELDSTEP_INLINE static Real3 perBody(Real number) { return {number, number, number}; }
 };
 
 struct Interleaved {
   FIELDSTEP_INLINE Real3 operator()(const Vec3& vector) const { return interleave(spread(vector)); }
+  FIELDSTEP_INLINE static Real3 perBody(Real number) { return thrice(number); }
 };
 
 /// As withLightFormula, for a value that goes straight into a sum.
@@ -162,11 +198,11 @@ FIELDSTEP_INLINE void withLightTerm(const Formula& formula, Use use) {
   if (formula.alignedAxis == AlignedAxis::None) {
     withLightFormula(formula, InLanes{}, use);
   } else if (formula.alignedAxis == AlignedAxis::Y) {
-    use(AlignedVortexFormula<kY, kZ, kX>{{formula.vortex}});
+    use(AlignedVortexFormula<kY, kZ, kX>{{{}, formula.vortex}});
   } else if (formula.alignedAxis == AlignedAxis::Z) {
-    use(AlignedVortexFormula<kZ, kX, kY>{{formula.vortex}});
+    use(AlignedVortexFormula<kZ, kX, kY>{{{}, formula.vortex}});
   } else {
-    use(AlignedVortexFormula<kX, kY, kZ>{{formula.vortex}});
+    use(AlignedVortexFormula<kX, kY, kZ>{{{}, formula.vortex}});
   }
 }
 

@@ -36,12 +36,14 @@ FIELDSTEP_INLINE Real stepFor(Real excess, Real yielding) {
 FIELDSTEP_INLINE void project(Real4 (&ends)[2], Real rest, const Multiplier& multiplier) {
   auto& [a, b] = ends;
   Real3 offset = a.xyz - b.xyz;
-  Real distance = length(offset);
+  const Real squared = dot(offset, offset);
+  Real distance = squareRoot(squared);
   // Ends that coincide part along X.
-  const Mask coincide = distance == Real(0.0);
-  const Real hair = rest * Real(0x1p-60);
-  offset.x = choose(coincide, hair, offset.x);
-  distance = choose(coincide, hair, distance);
+  if (const Mask coincide = squared == Real(0.0); anyLane(coincide)) [[unlikely]] {
+    const Real hair = rest * Real(0x1p-60);
+    offset.x = choose(coincide, hair, offset.x);
+    distance = choose(coincide, hair, distance);
+  }
 
   const Real perMetre =
       stepFor(multiplier.excess(distance - rest), ((a.w + b.w) + multiplier.softness) * distance);

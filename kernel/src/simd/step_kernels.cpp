@@ -3,7 +3,7 @@
 // Overflow is looked for in positions alone. A non-finite velocity spoils its position in the same
 // substep, and a non-finite position never recovers.
 
-#include "kernel/src/simd/direct_step.h"
+#include "kernel/src/simd/light_step.h"
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 namespace {
@@ -289,22 +289,20 @@ void advanceByTiles(const StepJob& job, std::size_t begin, std::size_t end, Over
 }
 
 void advanceRows(const StepJob& job, std::size_t begin, std::size_t end, Overflow& earliest) {
-  const DirectStep direct(job);
-  if (!direct.suits()) return advanceByTiles(job, begin, end, earliest);
+  const LightStep light(job);
+  if (!light.suits()) return advanceByTiles(job, begin, end, earliest);
 
   // A host's arrays may start anywhere, and stores that straddle cache lines cost double.
   constexpr std::size_t kFewestToAlign = 1024;
   std::size_t first = begin;
-  while (end - begin >= kFewestToAlign && first - begin < kLanes &&
+  while (light.worksInPlace() && end - begin >= kFewestToAlign && first - begin < kLanes &&
          reinterpret_cast<std::uintptr_t>(job.positions + 3 * first) % sizeof(Real) != 0) {
     ++first;
   }
-  const std::size_t last = end - (end - first) % kLanes;
   advanceByTiles(job, begin, first, earliest);
-  if (direct.take(first, last)) {
-    reportRows(job, job.positions + 3 * first, first, last - first, 0, earliest);
-  }
-  advanceByTiles(job, last, end, earliest);
+  if (end - first >= LightStep::kFewestRows)
+    first = light.take(first, end - (end - first) % kLanes);
+  advanceByTiles(job, first, end, earliest);
 }
 
 }  // namespace
