@@ -40,11 +40,40 @@ struct GravityOp {
   std::size_t count = 0;  ///< Of points, or of shapes.
 };
 
+/// One axis of a ZoneGrid, whose cells wrap round.
+struct ZoneAxis {
+  double origin = 0;
+  double cellsPerMetre = 0;
+  std::uint32_t mask = 0;  ///< The table's length along it, less 1.
+  std::uint32_t stride = 0;
+};
+
+/// Those of a point's GravityOp, in one cache line.
+struct alignas(64) PointZone {
+  Vec3 position;
+  double reach = -1;
+  double strength = 0;
+  double radius = 0;
+  double inverseSpan = 0;
+  double priority = 0;
+};
+
+/// The grid of a run whose ops are all points without a curve, an owner or groups, and agree in
+/// their falloff and in how they combine.
+struct PointZones {
+  ZoneAxis axes[3];
+  const std::uint32_t* starts = nullptr;   ///< Of each cell's entries, and then of none.
+  const std::uint32_t* entries = nullptr;  ///< Zones' indices, times kTileRows.
+  const PointZone* zones = nullptr;
+  std::uint32_t idleEntry = 0;  ///< The place of an entry whose zone reaches nothing.
+};
+
 /// Ops that follow each other, and perhaps a grid that tells which of them can reach a point.
 struct GravityRun {
   const GravityOp* begin = nullptr;
   const GravityOp* end = nullptr;
   const ZoneGrid* grid = nullptr;
+  const PointZones* points = nullptr;  ///< The same grid, if the ops suit this.
 };
 
 /// The priority fields in order, and then the adding ones.

@@ -177,6 +177,7 @@ void GravityPlan::finish(const GravityList& list, Vec3 worldGravity) {
     GravityRun& run = runs_[index];
     const std::span ops(run.begin, run.end);
     run.grid = ops.size() >= ZoneGrid::kLeastOps && grid.build(ops) ? &grid : nullptr;
+    run.points = run.grid != nullptr ? grid.listPoints(ops) : nullptr;
     moved = false;
     changed = true;
   }

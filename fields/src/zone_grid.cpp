@@ -17,15 +17,14 @@ constexpr std::size_t kCellsPerOp = 64;
 constexpr std::size_t kEntriesPerOp = 192;
 constexpr double kLastCell = 0x1p30;
 /// An op and a row of a tile share 32 bits.
-constexpr std::size_t kMostOps = (std::size_t{1} << 32) / kTileRows;
+constexpr std::size_t kMostOps = (std::size_t{1} << 32) / kTileRows - 1;
 /// A body's candidates are copied this many at a time, so that no branch depends on their number.
 constexpr std::size_t kChunk = 8;
 
 }  // namespace
 
 inline std::uint32_t ZoneGrid::Axis::cellOf(double x) const {
-  // The sum rounds to a whole number, which its low bits then hold.
-  return static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(cellsTo(x) + 0x1.8p52));
+  return static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(scalar::cellInLowBits(*this, x)));
 }
 
 std::pair<std::uint32_t, std::uint32_t> ZoneGrid::Axis::cellsOf(double min, double max) const {
@@ -57,7 +56,7 @@ void ZoneGrid::measure(std::span<const GravityOp> ops) {
     if (sizes_.empty()) continue;
     const auto median = sizes_.begin() + static_cast<std::ptrdiff_t>(sizes_.size() / 2);
     std::nth_element(sizes_.begin(), median, sizes_.end());
-    axes_[k] = {all.min.*axis, kCellsAcrossZone / std::max(*median, 1e-300)};
+    axes_[k] = {{all.min.*axis, kCellsAcrossZone / std::max(*median, 1e-300)}};
     extent_.*axis = all.max.*axis - all.min.*axis;
   }
 }
@@ -128,6 +127,7 @@ bool ZoneGrid::build(std::span<const GravityOp> ops) {
   entries_.reserve(mostEntries + kChunk);
   sizes_.reserve(ops.size());
   balls_.resize(ops.size());
+  zones_.resize(ops.size() + 1);
 
   measure(ops);
   for (fitTable(mostCells); entriesAtMost(ops) > mostEntries; fitTable(mostCells)) {
@@ -148,6 +148,26 @@ bool ZoneGrid::build(std::span<const GravityOp> ops) {
                 [&](std::uint32_t cell) { entries_[starts_[cell + 1]++] = index * kTileRows; });
   }
   return true;
+}
+
+const PointZones* ZoneGrid::listPoints(std::span<const GravityOp> ops) {
+  for (std::size_t index = 0; index < ops.size(); ++index) {
+    const GravityOp& op = ops[index];
+    if (op.shape != GravityShape::Point || op.falloff == GravityFalloff::Curve ||
+        op.ownerRow != kNoRow || op.groups != kAllGroups || op.falloff != ops[0].falloff ||
+        op.adds != ops[0].adds) {
+      return nullptr;
+    }
+    zones_[index] = {op.position, op.reach, op.strength, op.radius, op.inverseSpan, op.priority};
+  }
+  zones_.back() = {};
+  entries_.back() = static_cast<std::uint32_t>(ops.size() * kTileRows);  // It is only padding.
+  points_ = {{axes_[0], axes_[1], axes_[2]},
+             starts_.data(),
+             entries_.data(),
+             zones_.data(),
+             static_cast<std::uint32_t>(entries_.size() - 1)};
+  return &points_;
 }
 
 /// Pairs a tile's rows with their cells' ops, sifts the pairs, and evaluates the rest. Each is a

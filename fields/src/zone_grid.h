@@ -17,16 +17,13 @@ class ZoneGrid {
   /// Returns whether it would spare enough work to be worth using. For a given number of ops it
   /// allocates only once.
   bool build(std::span<const GravityOp> ops);
+  /// For the ops that it was just built of. Null unless they suit it.
+  const PointZones* listPoints(std::span<const GravityOp> ops);
 
  private:
   friend class ZonePass;
 
-  struct Axis {
-    double origin = 0;
-    double cellsPerMetre = 0;
-    std::uint32_t mask = 0;  // The table's length along it, less 1.
-    std::uint32_t stride = 0;
-
+  struct Axis : ZoneAxis {
     double cellsTo(double x) const { return (x - origin) * cellsPerMetre; }
     /// Never falls as `x` rises, so a point within some bounds is within their cells. Far from the
     /// origin it may be any cell, and bounds that go there have them all.
@@ -55,6 +52,8 @@ class ZoneGrid {
   std::vector<std::uint32_t> entries_;  // Ops' indices, times kTileRows.
   std::vector<Ball> balls_;             // One for each op.
   std::vector<double> sizes_;
+  std::vector<PointZone> zones_;
+  PointZones points_;
 };
 
 }  // namespace fieldstep::detail

@@ -1,3 +1,4 @@
+#include "kernel/src/world_state.h"
 #include "tests/gravity/support.h"
 #include "tests/support/allocations.h"
 
@@ -244,7 +245,7 @@ TEST_CASE("warm steps and rollbacks under gravity fields and effects allocate no
 }
 
 TEST_CASE("among hundreds of zones gravity is the ordered sum of what each gives alone") {
-  const std::uint64_t seed = GENERATE(0, 1);
+  const std::uint64_t seed = GENERATE(range(0, 8));
   Random random(seed);
   std::vector<GravityField> fields;
   std::vector<World> solos;
@@ -257,6 +258,15 @@ TEST_CASE("among hundreds of zones gravity is the ordered sum of what each gives
       zone.halfExtents.z = 0;
       zone.priority = -1;
       if (seed == 0) zone.combine = Add;
+    }
+    const bool allAlike =
+        seed >= 2;  // Points that differ only in numbers take a path of their own.
+    if (allAlike) {
+      zone.shape = Point;
+      zone.range = zone.halfExtents.x;
+      zone.falloff = static_cast<GravityFalloff>(seed % 3);
+      zone.combine = seed % 2 == 0 ? Add : Priority;
+      edge = zone.position + Vec3{0, zone.range, 0};
     }
     fields.push_back(zone);
     solos.emplace_back(weightless(1)).addGravityField(zone);
@@ -290,6 +300,8 @@ TEST_CASE("among hundreds of zones gravity is the ordered sum of what each gives
     world.gravityAt(points, batched);
     world.addBodies({.positions = points});
     world.step();
+    const detail::GravityRun& run = *detail::WorldAccess::edit(world).gravity->plan.program().begin;
+    REQUIRE((run.points != nullptr) == (seed >= 2));
     for (std::size_t i = 0; i < points.size(); ++i) {
       INFO("seed " << seed << ", " << isaName(isa) << " at " << points[i]);
       REQUIRE(world.gravityAt(points[i]) == Bits{expected[i]});

@@ -30,9 +30,16 @@ FIELDSTEP_INLINE Real curveAt(const GravityOp& op, Real distance) {
   return low + zeroWhere(from == to, (high - low) * ((distance - from) / (to - from)));
 }
 
+/// The sum rounds to a whole number, which its low bits then hold.
+FIELDSTEP_INLINE Real cellInLowBits(const ZoneAxis& axis, Real coordinate) {
+  return (coordinate - Real(axis.origin)) * Real(axis.cellsPerMetre) + Real(0x1.8p52);
+}
+
+// An Op is a GravityOp, or has the members of one that are used, with a value for each lane.
+
 /// `inverse()` gives 1 / distance.
-template <class Inverse>
-FIELDSTEP_INLINE Real strengthAt(const GravityOp& op, Real distance, Inverse inverse) {
+template <class Op, class Inverse>
+FIELDSTEP_INLINE Real strengthAt(const Op& op, Real distance, Inverse inverse) {
   const Real strength(op.strength);
   const Mask near = distance <= Real(op.radius);
   if (op.falloff == GravityFalloff::Constant) return strength;
@@ -40,15 +47,15 @@ FIELDSTEP_INLINE Real strengthAt(const GravityOp& op, Real distance, Inverse inv
     const Real ratio = Real(op.radius) * inverse();
     return choose(near, strength, strength * (ratio * ratio));
   }
-  if (op.falloff == GravityFalloff::Linear) {
-    return choose(near, strength, strength * ((Real(op.reach) - distance) * Real(op.inverseSpan)));
+  if constexpr (requires { op.curve; }) {
+    if (op.falloff == GravityFalloff::Curve) return strength * curveAt(op, distance);
   }
-  return strength * curveAt(op, distance);
+  return choose(near, strength, strength * ((Real(op.reach) - distance) * Real(op.inverseSpan)));
 }
 
 /// Toward the point that lies `toward` away, given that vector's length and 1 over it.
-FIELDSTEP_INLINE Pull centralPull(const GravityOp& op, const Real3& toward, Real distance,
-                                  Real inverse) {
+template <class Op>
+FIELDSTEP_INLINE Pull centralPull(const Op& op, const Real3& toward, Real distance, Real inverse) {
   const Real strength = strengthAt(op, distance, [&] { return inverse; });
   return {toward * productUnlessZero(strength, inverse, distance), distance <= Real(op.reach)};
 }
@@ -123,7 +130,8 @@ FIELDSTEP_INLINE Pull pullAt(const GravityOp& op, const Real3& point) {
 
 /// Takes one more field into `sum`, whose priority so far is `priority`. A sum is never -0, so
 /// adding +0 is the same as leaving a term out, which is why culling changes no bit.
-FIELDSTEP_INLINE void combine(const GravityOp& op, const Real3& value, Mask counts, Real3& sum,
+template <class Op>
+FIELDSTEP_INLINE void combine(const Op& op, const Real3& value, Mask counts, Real3& sum,
                               Real& priority) {
   if (!op.adds) {
     const Mask replaces = both(counts, priority < Real(op.priority));

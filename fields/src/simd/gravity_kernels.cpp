@@ -2,9 +2,13 @@
 
 #include "fields/src/simd/gravity_formulas.h"
 #include "fields/src/simd/gravity_tile.h"
+#include "fields/src/simd/point_zones.h"
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 namespace {
+
+/// With fewer, it is quicker to sift the candidates first.
+constexpr std::size_t kFewestLanesForPoints = 4;
 
 /// The lanes of vector `i` that are in the op's groups, and do not own it.
 Mask lanesUnder(const GravityOp& op, const FieldTile& tile, std::size_t i,
@@ -77,6 +81,10 @@ FIELDSTEP_FLATTEN void addEverywhere(const GravityOp& shared, const FieldTile& t
 
 void addByGrid(const GravityRun& run, const FieldTile& tile, const GravitySubjects& subjects,
                Real3* sums, Real* priorities) {
+  if (kLanes >= kFewestLanesForPoints && run.points != nullptr && tile.groups == nullptr) {
+    if (subjects.sharedGroups != 0) addPointZones(*run.points, *run.begin, tile, sums, priorities);
+    return;
+  }
   alignas(64) double points[3 * kTileRows];
   alignas(64) double totals[3 * kTileRows];
   storeRows(tile.position, tile.rows, points);
