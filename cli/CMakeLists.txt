@@ -1,6 +1,8 @@
 add_executable(fieldstep_cli
+  src/bench.cpp
   src/cluster.cpp
   src/console.cpp
+  src/field_costs.cpp
   src/info.cpp
   src/main.cpp
   src/options.cpp

@@ -48,8 +48,18 @@ struct SampleOptions {
   bool gravity = false;
 };
 
+struct BenchOptions {
+  std::string scene;
+  std::vector<std::string> settings;
+  std::uint64_t steps = 60;  ///< Before the timing starts.
+  std::size_t threads = 1;
+  double seconds = 2;
+  bool json = false;
+};
+
 void run(const RunOptions& options);
 void sample(const SampleOptions& options);
+void bench(const BenchOptions& options);
 void info(bool json);
 
 }  // namespace fieldstep::cli

@@ -46,6 +46,14 @@ double parseTime(Text text) {
   throw CLI::ValidationError("--time", "must be a finite number, but is " + detail::quote(text));
 }
 
+double parseSeconds(Text text) {
+  constexpr double kMost = 3600;
+  const std::optional<double> seconds = detail::parseNumber(text);
+  if (seconds && *seconds > 0 && *seconds <= kMost) return *seconds;
+  throw CLI::ValidationError("--seconds",
+                             "must be above 0 and at most 3600, but is " + detail::quote(text));
+}
+
 Shard parseShard(Text text) {
   const std::size_t slash = text.find('/');
   if (slash == std::string::npos) {
@@ -191,6 +199,20 @@ CLI::App* addSample(CLI::App& app, SampleOptions& options) {
   return command;
 }
 
+CLI::App* addBench(CLI::App& app, BenchOptions& options) {
+  CLI::App* command = app.add_subcommand("bench", "Time each field of a scene on this machine");
+  addScene(*command, options.scene, options.settings);
+  addValue(*command, "--steps", "N", "How many steps to take before timing (default: 60)",
+           [&](Text text) { options.steps = parseCount("--steps", text, 0, kMaxSteps); });
+  addValue(*command, "--seconds", "S", "About how long to measure (default: 2)",
+           [&](Text text) { options.seconds = parseSeconds(text); });
+  command->add_flag("--json", options.json, "Print one JSON object");
+  addIsa(*command);
+  addValue(*command, "--threads", "N", "How many threads to use (default: 1)",
+           [&](Text text) { options.threads = parseCount("--threads", text, 1, kMaxThreads); });
+  return command;
+}
+
 }  // namespace
 
 int dispatch(int argc, char** argv) {
@@ -202,9 +224,11 @@ int dispatch(int argc, char** argv) {
 
   RunOptions runOptions;
   SampleOptions sampleOptions;
+  BenchOptions benchOptions;
   bool infoAsJson = false;
   const CLI::App* runCommand = addRun(app, runOptions);
   const CLI::App* sampleCommand = addSample(app, sampleOptions);
+  const CLI::App* benchCommand = addBench(app, benchOptions);
   CLI::App* infoCommand = app.add_subcommand("info", "Print the version and what this CPU can run");
   infoCommand->add_flag("--json", infoAsJson, "Print one JSON object");
 
@@ -219,6 +243,8 @@ int dispatch(int argc, char** argv) {
     run(runOptions);
   } else if (sampleCommand->parsed()) {
     sample(sampleOptions);
+  } else if (benchCommand->parsed()) {
+    bench(benchOptions);
   } else if (infoCommand->parsed()) {
     info(infoAsJson);
   } else {

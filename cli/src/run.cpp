@@ -17,7 +17,9 @@ void require(bool holds, const std::string& problem) {
 void checkForSweep(const RunOptions& options) {
   const std::string remedy =
       " is for one world, but this scene has a [sweep]. Pick one with --world";
-  for (const std::string& out : options.outs) require(isCsv(out), "--out " + out + remedy);
+  const auto other = std::find_if_not(options.outs.begin(), options.outs.end(), isCsv);
+  if (other != options.outs.end())
+    throw Error(ErrorCode::InvalidArgument, "--out " + *other + remedy);
   require(!options.every, "--every" + remedy);
   require(!options.stats, "--stats" + remedy);
   require(!options.save, "--save" + remedy);

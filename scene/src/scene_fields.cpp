@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "fieldstep/grid_file.h"
+#include "scene/src/field_kinds.h"
 #include "scene/src/grid_counts.h"
 #include "scene/src/scene_loader.h"
 
@@ -30,6 +31,7 @@ VectorGrid readGrid(const Section& section) {
   return {counts, min, max, section.vectors("values")};
 }
 
+/// In the order of FieldParameters.
 const std::vector<Kind>& kinds() {
   static const std::vector<Kind> kKinds{
       {"uniform",
@@ -142,6 +144,10 @@ ForceField confine(const ForceField& inner, const Section& section) {
 }
 
 }  // namespace
+
+std::string_view kindNameOf(const FieldParameters& parameters) {
+  return kinds()[parameters.index()].name;
+}
 
 void loadField(const Section& section, Scene& scene) {
   const Kind& kind = readKind(section);
