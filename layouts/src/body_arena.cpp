@@ -12,11 +12,21 @@ namespace {
 
 constexpr BodyDef kDefaults;
 
+/// Otherwise the bodies differ only in their positions and velocities.
+bool hasOwnAttributes(const BodyArrays& arrays) {
+  return !arrays.masses.empty() || !arrays.linearDampings.empty() ||
+         !arrays.gravityScales.empty() || !arrays.groups.empty() || !arrays.radii.empty();
+}
+
 void checkEach(const BodyArrays& arrays, const BodyDef& shared) {
   const std::size_t count = arrays.positions.size();
   std::size_t index = 0;
   try {
-    for (; index < count; ++index) checkBody(bodyAt(arrays, index, shared));
+    for (const bool differ = hasOwnAttributes(arrays); index < count; ++index) {
+      const bool isLikeFirst = index != 0 && !differ && isFinite(arrays.positions[index]) &&
+                               (arrays.velocities.empty() || isFinite(arrays.velocities[index]));
+      if (!isLikeFirst) checkBody(bodyAt(arrays, index, shared));
+    }
   } catch (const Error& error) {
     if (count == 1) throw;
     throw Error(error.code(), "body " + std::to_string(index) + ": " + error.what());
@@ -157,15 +167,23 @@ void BodyArena::add(const BodyArrays& arrays, const BodyDef& shared,
     ball.radius = arrays.radii.empty() ? shared.radius : arrays.radii[i];
     return ball;
   };
-  makeRoom(count, bodyAt(arrays, 0, shared), ballOf(0));
-  for (std::size_t i = 0; i < count; ++i) {
+  const bool differ = hasOwnAttributes(arrays);
+  BodyDef body = bodyAt(arrays, 0, shared);
+  makeRoom(count, body, ballOf(0));
+  for (std::size_t i = 0; i < (differ ? count : 1); ++i) {
     admitAttributes(bodyAt(arrays, i, shared));
     admitBall(ballOf(i));
   }
 
   // Nothing below can fail.
   for (std::size_t i = 0; i < count; ++i) {
-    const BodyHandle handle = append(bodyAt(arrays, i, shared), ballOf(i));
+    if (differ) {
+      body = bodyAt(arrays, i, shared);
+    } else {
+      body.position = arrays.positions[i];
+      if (!arrays.velocities.empty()) body.velocity = arrays.velocities[i];
+    }
+    const BodyHandle handle = append(body, ballOf(i));
     if (!handles.empty()) handles[i] = handle;
   }
 }
