@@ -11,6 +11,4 @@ fieldstep_add_module(arcade
   src/turns.cpp
   src/world.cpp)
 target_link_libraries(fieldstep_arcade PUBLIC fieldstep::kernel)
-# Position-independent code would keep GCC from inlining a file's own functions.
-target_compile_options(fieldstep_arcade PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 fieldstep_add_isa_sources(arcade src/simd/kernels.cpp)

@@ -16,6 +16,11 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   list(APPEND FIELDSTEP_FLAGS_avx2 -mtune=skylake)
   list(APPEND FIELDSTEP_FLAGS_avx512 -mtune=icelake-server -mprefer-vector-width=512)
 endif()
+if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # GCC spills wide registers with aligned moves, to a stack that Windows aligns to 16 bytes only.
+  list(APPEND FIELDSTEP_FLAGS_avx2 -Wa,-muse-unaligned-vector-move)
+  list(APPEND FIELDSTEP_FLAGS_avx512 -Wa,-muse-unaligned-vector-move)
+endif()
 
 function(fieldstep_add_isa_sources module)
   foreach(isa IN LISTS FIELDSTEP_ISAS)

@@ -62,6 +62,7 @@ fieldstep_add_module(kernel
   src/stages.cpp
   src/state_hash.cpp
   src/stepping.cpp
+  src/thread_executor.cpp
   src/world.cpp
   src/world_batch.cpp
   src/world_gravity.cpp

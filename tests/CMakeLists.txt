@@ -44,6 +44,7 @@ fieldstep_add_tests(kernel
   kernel/closed_form_test.cpp
   kernel/custom_field_test.cpp
   kernel/determinism_test.cpp
+  kernel/executor_test.cpp
   kernel/failure_test.cpp
   kernel/mass_properties_test.cpp
   kernel/memory_test.cpp

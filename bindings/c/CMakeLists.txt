@@ -24,6 +24,7 @@ add_library(fieldstep_c SHARED
   src/world_memory.cpp)
 add_library(fieldstep::c ALIAS fieldstep_c)
 fieldstep_configure_target(fieldstep_c)
+fieldstep_enforce_module_order(fieldstep_c)
 target_include_directories(fieldstep_c PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(fieldstep_c PRIVATE fieldstep::arcade fieldstep::kernel)

@@ -11,6 +11,7 @@
 #include <tbb/task_arena.h>
 #endif
 
+#include "kernel/src/thread_executor.h"
 #include "layouts/src/checks.h"
 
 namespace fieldstep {
@@ -68,6 +69,8 @@ std::shared_ptr<Executor> makeExecutor(std::size_t threads) {
   }
 #if defined(FIELDSTEP_WITH_TBB)
   if (threads > 1) return std::make_shared<TbbExecutor>(threads);
+#else
+  if (threads > 1) return std::make_shared<detail::ThreadExecutor>(threads);
 #endif
   return std::make_shared<SerialExecutor>();
 }

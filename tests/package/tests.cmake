@@ -52,3 +52,4 @@ fieldstep_package_test("the Debian package is whole" deb_test.sh NEEDS ${FIELDST
 fieldstep_package_test("each install component has its own files" components_test.sh)
 fieldstep_package_test("FetchContent builds the consumer" fetch_test.sh NEEDS ${FIELDSTEP_GIT})
 fieldstep_package_test("a subproject leaves its host alone" subproject_test.sh)
+fieldstep_package_test("the build refuses a break of the module order" module_order_test.sh)

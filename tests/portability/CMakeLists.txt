@@ -7,7 +7,7 @@ add_subdirectory(../.. fieldstep)
 set(contact_scenes ../contacts/builders.cpp ../contacts/random_contacts.cpp ../soft/random_soft.cpp)
 set_source_files_properties(${contact_scenes} PROPERTIES
   COMPILE_OPTIONS "-fno-fast-math;-ffp-contract=off;-fno-lto")
-add_executable(golden_hashes golden_hashes.cpp ${contact_scenes}
+add_executable(golden_hashes golden_hashes.cpp golden_scenes.cpp ${contact_scenes}
   ../arcade/random_cast.cpp ../support/random_gravity.cpp ../support/random_scene.cpp)
 target_include_directories(golden_hashes PRIVATE ../..)
 target_compile_definitions(golden_hashes PRIVATE FIELDSTEP_SOURCE_DIR="${fieldstep_SOURCE_DIR}")

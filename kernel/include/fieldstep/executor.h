@@ -23,10 +23,12 @@ class Executor {
 inline constexpr std::size_t kMaxThreads = 256;
 
 /// A TBB arena of 1 to kMaxThreads threads, the caller's included; they may outnumber the cores.
-/// With 1, or in a build without TBB, work stays on the calling thread and TBB is never started.
+/// With 1, work stays on the calling thread and TBB is never started. A build without TBB uses a
+/// pool of plain threads.
 std::shared_ptr<Executor> makeExecutor(std::size_t threads);
 
 /// One shared executor with a thread for each core. Its threads start at the first large step.
+/// In a build without TBB it has one thread, so that none starts unasked.
 std::shared_ptr<Executor> defaultExecutor();
 
 }  // namespace fieldstep

@@ -25,7 +25,7 @@
 
 // Vectors stay in registers only if the small functions that pass them are always inlined.
 // Sanitizers take minutes to instrument the huge functions that this makes.
-#if defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__)
+#if defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 #define FIELDSTEP_INLINE [[gnu::always_inline]] inline
 #define FIELDSTEP_FLATTEN [[gnu::noinline, gnu::flatten]]
 #else

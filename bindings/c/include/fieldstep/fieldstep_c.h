@@ -42,7 +42,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#if defined(__GNUC__)
+#if defined(__GNUC__) && !defined(_WIN32)
 #define FIELDSTEP_API __attribute__((visibility("default")))
 #else
 #define FIELDSTEP_API

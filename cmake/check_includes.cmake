@@ -1,0 +1,35 @@
+# Fails if the module in FOLDER breaks the module order. VISIBLE holds its include paths, which name
+# the modules that it links. The compiler cannot tell, since every src/ is included from the root.
+
+cmake_minimum_required(VERSION 3.24)
+set(order layouts fields kernel facade arcade bullet scene bindings cli)
+list(JOIN order | any_module)
+
+file(RELATIVE_PATH module ${ROOT} ${FOLDER})
+string(REGEX MATCH "^[^/]+" module ${module})
+list(FIND order ${module} rank)
+
+set(allowed ${module})
+foreach(path IN LISTS VISIBLE)
+  file(RELATIVE_PATH path ${ROOT} ${path})
+  if(path MATCHES "^(${any_module})/")
+    list(APPEND allowed ${CMAKE_MATCH_1})
+    list(FIND order ${CMAKE_MATCH_1} other_rank)
+    if(other_rank GREATER rank)
+      message(SEND_ERROR "${module} links ${CMAKE_MATCH_1}, which comes after it")
+    endif()
+  endif()
+endforeach()
+
+file(GLOB_RECURSE files RELATIVE ${ROOT} ${FOLDER}/*.h ${FOLDER}/*.cpp)
+foreach(file IN LISTS files)
+  file(STRINGS ${ROOT}/${file} includes REGEX "^# *include *[\"<](${any_module}|tests|bench|\\.\\.)/")
+  foreach(line IN LISTS includes)
+    string(REGEX REPLACE "^[^\"<]*.([^/]+).*" "\\1" used "${line}")
+    if(file MATCHES "/include/")
+      message(SEND_ERROR "${file} is public, but has ${line}")
+    elseif(NOT used IN_LIST allowed)
+      message(SEND_ERROR "${file} has ${line}, but ${module} may not use that folder")
+    endif()
+  endforeach()
+endforeach()

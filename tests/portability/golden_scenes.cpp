@@ -1,0 +1,237 @@
+#include "tests/portability/golden_scenes.h"
+
+#include <bit>
+#include <fstream>
+
+#include "fieldstep/arcade/batch.h"
+#include "tests/arcade/random_cast.h"
+#include "tests/contacts/random_contacts.h"
+#include "tests/portability/object_scene.h"
+#include "tests/soft/random_soft.h"
+#include "tests/support/random_gravity.h"
+
+namespace fieldstep::golden {
+namespace {
+
+struct RandomScenes {
+  std::uint64_t firstSeed = 0;
+  std::uint64_t count = 0;
+  std::size_t particles = 0;
+  std::size_t rigidBodies = 0;
+  std::size_t gravityFields = 0;  // With any, also three fields for effects.
+};
+
+std::uint64_t hashOfRandom(const RandomScenes& scenes, Threads threads) {
+  std::uint64_t combined = 0;
+  for (std::uint64_t seed = scenes.firstSeed; seed < scenes.firstSeed + scenes.count; ++seed) {
+    World world = test::randomScene(seed, scenes.particles).build();
+    test::addRandomRigidBodies(world, seed, scenes.rigidBodies);
+    world.setExecutor(threads);
+    world.addBody({.position = {1e-160, 3e18, -0.5}, .velocity = {1e-310, 0, 0}, .mass = 3});
+    test::Random random(seed);
+    if (scenes.gravityFields != 0) {
+      test::addRandomGravityFields(world, seed, scenes.gravityFields);
+      for (int i = 0; i < 3; ++i)
+        world.fields().add(ForceField(test::randomEffect(random)), Units::Force);
+    }
+    for (const BodyHandle body : world.bodies()) {
+      if (world.isRigid(body)) test::disturbRigidBody(world, body, random);
+    }
+    world.step();
+    world.advance(8);
+    combined = combined * 31 + world.stateHash();
+  }
+  return combined;
+}
+
+template <class Kind = Snapshot>
+Kind stored(const std::string& name) {
+  std::ifstream file(FIELDSTEP_SOURCE_DIR "/tests/data/format1/" + name, std::ios::binary);
+  const std::string bytes(std::istreambuf_iterator<char>(file), {});
+  return Kind::fromBytes(std::as_bytes(std::span(bytes)));
+}
+
+World restored(const std::string& name, Threads threads) {
+  World world;
+  world.setExecutor(threads);
+  world.restoreSnapshot(stored(name));
+  return world;
+}
+
+std::uint64_t bitsOf(BodyHandle body) {
+  return body.index + (std::uint64_t{body.generation} << 32);
+}
+
+std::uint64_t hashWithNextHandle(World world, std::uint64_t steps) {
+  world.advance(steps);
+  const BodyHandle next = world.addBody();
+  return world.stateHash() + bitsOf(next);
+}
+
+std::uint64_t hashOfObjects(Threads threads, bool resumed) {
+  test::ObjectScene scene;
+  scene.world.setExecutor(threads);
+  if (resumed) scene.world.restoreSnapshot(stored("objects.snapshot"));
+  scene.runUntil(250);
+  return scene.world.stateHash();
+}
+
+}  // namespace
+
+std::uint64_t freeBodies(Threads threads) {
+  return hashOfRandom({.count = 60, .particles = 19}, threads);
+}
+
+std::uint64_t manyFreeBodies(Threads threads) {
+  return hashOfRandom({.firstSeed = 100, .count = 4, .particles = 1100}, threads);
+}
+
+std::uint64_t rotation(Threads threads) {
+  return hashOfRandom({.firstSeed = 200, .count = 12, .particles = 3, .rigidBodies = 21}, threads);
+}
+
+std::uint64_t gravityFields(Threads threads) {
+  return hashOfRandom(
+      {.firstSeed = 300, .count = 4, .particles = 9, .rigidBodies = 4, .gravityFields = 40},
+      threads);
+}
+
+/// Small worlds that are edited as they go, and one that is large enough to be split over threads.
+std::uint64_t contacts(Threads threads) {
+  std::uint64_t combined = 0;
+  std::vector<ContactEvent> events;
+  for (std::uint64_t seed = 0; seed < 7; ++seed) {
+    const bool large = seed == 6;
+    World world = test::randomContactWorld(seed, large ? 1200 : 12);
+    world.setExecutor(threads);
+    for (int step = 0; step < (large ? 1 : 24); ++step) {
+      test::editAtRandom(world, seed);
+      world.step();
+      world.contactEvents(events);
+      for (const ContactEvent& event : events) {
+        combined = combined * 31 + event.first.bodyId + (event.second.bodyId << 16) +
+                   static_cast<std::uint64_t>(event.phase) +
+                   std::bit_cast<std::uint64_t>(event.impulse);
+      }
+    }
+    combined = combined * 31 + world.stateHash();
+  }
+  return combined;
+}
+
+/// The same for soft bodies. A crowd fills the lanes, and a cloth is split by colours.
+std::uint64_t softBodies(Threads threads) {
+  std::uint64_t combined = 0;
+  for (std::uint64_t seed = 0; seed < 5; ++seed) {
+    World world = test::randomSoftWorld(seed, 3);
+    world.setExecutor(threads);
+    for (int step = 0; step < 10; ++step) {
+      test::editSoftAtRandom(world, seed);
+      world.step();
+    }
+    combined = combined * 31 + world.stateHash();
+  }
+  World world;
+  world.setExecutor(threads);
+  const SoftShape jelly(Block{2, 3, 2, 0.25}, {.compliance = 0x1p-10, .iterations = 2});
+  for (int i = 0; i < 13; ++i) {
+    world.addSoftBody(jelly, {.pose = {{2.0 * i, 9, 0}}, .angularVelocity = {1, 0.5 * i, 0}});
+  }
+  const SoftShape sheet(Cloth{64, 64, 0.125}, {.drag = 1, .lift = 1});
+  const SoftBodyHandle cloth = world.addSoftBody(sheet, {.particleMass = 0x1p-6, .tethers = true});
+  world.pin(world.particles(cloth)[0], {}, {0, 1, 0});
+  world.step();
+  return combined * 31 + world.stateHash();
+}
+
+/// Small casts that are scanned in one run, and large ones that are sorted into grids.
+std::uint64_t arcadeWorlds(Threads threads) {
+  std::vector<test::RandomCast> casts;
+  arcade::Batch batch;
+  batch.setExecutor(threads);
+  for (std::uint64_t seed = 0; seed < 24; ++seed) {
+    batch.add(casts.emplace_back(seed, seed < 21 ? 1 + 3 * seed : 400).build());
+  }
+  std::uint64_t combined = 0;
+  for (int round = 0; round < 3; ++round) {
+    for (int step = 0; step < 2; ++step) combined += batch.step().size();
+    for (std::size_t index = 0; index < batch.size(); ++index) {
+      combined = combined * 31 + batch[index].stateHash();
+      casts[index].edit(batch[index]);
+    }
+  }
+  return combined;
+}
+
+/// It runs round a turning planet, over and along the rocks on it and into loose balls, and jumps.
+std::uint64_t character(Threads threads) {
+  constexpr double kDt = 0x1p-5;
+  World world({.dt = kDt, .gravity = {}});
+  world.setExecutor(threads);
+  test::Random random(11);
+  std::vector<Collider> ground{{Sphere{3}}};
+  for (int i = 0; i < 40; ++i) {
+    const Shape rocks[] = {Box{{0.5, 0.75, 1}}, Capsule{0.5, 1}, Sphere{0.75}};
+    ground.push_back({rocks[i % 3], {random.vector(2), test::randomRotation(random)}});
+  }
+  const BodyHandle planet = world.addRigidBody(
+      {.type = BodyType::KinematicVelocity, .angularVelocity = {0.125, 0, 0.25}}, ground);
+  world.addGravityField({.strength = 12, .radius = 3, .owner = planet});
+  for (int i = 0; i < 6; ++i) world.addBody({.position = {1.0 + i, 5, 0}, .radius = 0.25});
+  CharacterController walker(
+      world, world.addRigidBody({.type = BodyType::KinematicPosition, .pose = {{0, 5, 0}}},
+                                {{Capsule{0.375, 0.5}}}));
+
+  std::uint64_t combined = 0;
+  Vec3 heading{};
+  for (int step = 0; step < 240; ++step) {
+    if (step % 16 == 0) heading = random.vector(8);
+    if (step % 60 == 59) walker.jump(3);
+    walker.move(heading, kDt);
+    world.step();
+    combined = combined * 31 + world.stateHash() + (walker.isGrounded() ? 1 : 0);
+  }
+  return combined;
+}
+
+std::uint64_t objects(Threads threads) { return hashOfObjects(threads, false); }
+
+/// From step 90, with turbulence and a queued force.
+std::uint64_t resumedFreeBodies(Threads threads) {
+  World world = restored("world.snapshot", threads);
+  world.advance(1000 - world.stepCount());
+  const std::uint64_t hash = world.stateHash();
+  return hash + bitsOf(world.addBody());
+}
+
+/// With every kind of gravity field, collider and field for effects.
+std::uint64_t resumedGravityFields(Threads threads) {
+  World world = restored("gravity.snapshot", threads);
+  world.advance(10);
+  return world.stateHash();
+}
+
+std::uint64_t resumedContacts(Threads threads) {
+  return hashWithNextHandle(restored("contacts.snapshot", threads), 30);
+}
+
+std::uint64_t resumedSoftBodies(Threads threads) {
+  return hashWithNextHandle(restored("soft.snapshot", threads), 30);
+}
+
+/// From step 90, with queued commands and property changes.
+std::uint64_t resumedObjects(Threads threads) { return hashOfObjects(threads, true); }
+
+/// From mid-gust, with a map, contacts and a lagging pixel.
+std::uint64_t resumedArcadeWorld(Threads /*threads*/) {
+  arcade::World world;
+  world.restoreSnapshot(stored<arcade::Snapshot>("arcade.snapshot"));
+  for (int step = 0; step < 200; ++step) {
+    world.updateWinds();
+    world.step();
+  }
+  const auto next = arcade::Member::builder(0, 0, 1, 1).enlist(world).value_or(arcade::kNobody);
+  return world.stateHash() + next.seat + (next.generation << 32);
+}
+
+}  // namespace fieldstep::golden
