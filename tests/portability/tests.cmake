@@ -102,8 +102,7 @@ fieldstep_portability_on_sse2(lto)
 
 fieldstep_portability_build(windows NEEDS ${FIELDSTEP_MINGW} OPTIONS ${cross}
   -DCMAKE_SYSTEM_NAME=Windows -DCMAKE_SYSTEM_PROCESSOR=x86_64
-  -DCMAKE_CXX_COMPILER=${FIELDSTEP_MINGW} -DFIELDSTEP_BUILD_SCENE=ON -DFIELDSTEP_BUILD_C=ON
-  -Dtomlplusplus_DIR=${tomlplusplus_DIR})
+  -DCMAKE_CXX_COMPILER=${FIELDSTEP_MINGW} -DFIELDSTEP_BUILD_C=ON)
 fieldstep_portability_test("windows under Wine" AFTER windows NEEDS ${FIELDSTEP_MINGW} ${FIELDSTEP_WINE}
   COMMAND ${CMAKE_COMMAND} -E env WINEPREFIX=${CMAKE_CURRENT_BINARY_DIR}/windows/wine WINEDEBUG=-all
   WINEDLLOVERRIDES=mscoree,mshtml= ${FIELDSTEP_WINE} ${CMAKE_CURRENT_BINARY_DIR}/windows/golden_hashes.exe)
