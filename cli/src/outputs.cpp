@@ -103,7 +103,8 @@ std::vector<std::string> filesToWrite(const RunOptions& options) {
   return files;
 }
 
-void checkOutputs(const RunOptions& options) {
+void checkOutputs(const RunOptions& options, const detail::SceneFile& scene) {
+  const std::vector<fs::path> dataFiles = scene.dataFiles();
   const std::vector<Claim> claims = claimsOf(options);
   if (options.stats && !isCsv(*options.stats)) {
     throw Error(ErrorCode::InvalidArgument, "--stats must end in .csv: " + *options.stats);
@@ -111,11 +112,14 @@ void checkOutputs(const RunOptions& options) {
   for (const Claim& claim : claims) {
     for (const fs::path& file : claim.footprint.files) const detail::OutputFile trial(file);
     if (claim.footprint.files.empty()) const detail::OutputFile trial(claim.argument);
-    const auto refuseToReplace = [&](const char* what) {
+    const auto refuseToReplace = [&](const std::string& what) {
       throw Error(ErrorCode::InvalidArgument,
                   "writing " + claim.argument + " would replace " + what);
     };
     if (claim.covers(options.scene)) refuseToReplace("the scene");
+    for (const fs::path& data : dataFiles) {
+      if (claim.covers(data)) refuseToReplace(data.string() + ", which the scene reads");
+    }
     if (options.resume && claim.option != "--save" && claim.covers(*options.resume)) {
       refuseToReplace("the checkpoint");
     }

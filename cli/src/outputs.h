@@ -2,14 +2,15 @@
 
 #include "cli/src/commands.h"
 #include "scene/src/record/recorder.h"
+#include "scene/src/scene_file.h"
 
 namespace fieldstep::cli {
 
 /// All that a run is asked to write. A series of frames is one name, with a *.
 std::vector<std::string> filesToWrite(const RunOptions& options);
 
-/// Finds out now, and not after a long run, whether they can be written.
-void checkOutputs(const RunOptions& options);
+/// Finds out now, and not after a long run, whether they can be written, and spare the inputs.
+void checkOutputs(const RunOptions& options, const detail::SceneFile& scene);
 
 std::vector<std::unique_ptr<detail::Recorder>> makeRecorders(const RunOptions& options,
                                                              const detail::Schedule& schedule,

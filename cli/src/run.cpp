@@ -55,8 +55,8 @@ void run(const RunOptions& options) {
     checkForWorld(options, sweep);
     require(Cluster::launchedRanks() == 1,
             "only a [sweep] can be shared among MPI ranks; one world needs one process");
-    checkOutputs(options);
     sweep.choose(options.world.value_or(0), file);
+    checkOutputs(options, file);
     const Summary summary = runWorld(options, file, executor);
     print(options.json ? summary.asJson() : summary.asText());
     if (!summary.world || summary.world->stepsLeft == 0) return;
@@ -68,7 +68,8 @@ void run(const RunOptions& options) {
 
   checkForSweep(options);
   const Cluster cluster;
-  if (cluster.rank() == 0) checkOutputs(options);
+  sweep.chooseNone(file);
+  if (cluster.rank() == 0) checkOutputs(options, file);
   const std::optional<Summary> summary = runSweep(options, file, sweep, executor, cluster);
   cluster.leave();
   if (!summary) return;

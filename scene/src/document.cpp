@@ -32,6 +32,14 @@ Document::Document(std::filesystem::path file, std::string_view text) : path(std
   }
 }
 
+std::filesystem::path Document::pathOf(std::string name) const {
+  std::error_code ignored;
+  if (!std::filesystem::exists(path.parent_path() / name, ignored)) {
+    std::replace(name.begin(), name.end(), '\\', '/');
+  }
+  return path.parent_path() / name;
+}
+
 std::string Document::locate(const toml::node& node) const {
   if (const auto origin = origins.find(&node); origin != origins.end()) return origin->second;
   return path.string() + ':' + std::to_string(std::max<std::size_t>(node.source().begin.line, 1));

@@ -18,6 +18,9 @@ struct Document {
   /// "path:line", or the setting that put the node there.
   std::string locate(const toml::node& node) const;
 
+  /// A file that the scene names, from its folder. A backslash is a slash, unless a file has it.
+  std::filesystem::path pathOf(std::string name) const;
+
   std::filesystem::path path;
   toml::table root;
   std::unordered_map<const toml::node*, std::string> origins;

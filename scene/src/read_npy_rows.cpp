@@ -1,6 +1,7 @@
 #include "layouts/src/text.h"
 #include "scene/src/input_limits.h"
 #include "scene/src/npy_header.h"
+#include "scene/src/record/npy_recorder.h"
 #include "scene/src/table_header.h"
 
 namespace fieldstep::detail {
@@ -88,6 +89,11 @@ class NpyReader {
                   : kind_.orderOf(rows_) != nullptr
                       ? "; if it is transposed, save array.T"
                       : "; for other columns, name them in a structured array");
+    }
+    if (npyHoldsSeveralSteps(file_.path(), rows_)) {
+      fail(
+          "the .rows.npy file beside it shows a trajectory of several steps; save the rows of one "
+          "step, or write the final state alone by leaving out --every");
     }
     places_ = placesInOrder(*order);
     rowBytes_ = order->size() * header_.itemBytes;

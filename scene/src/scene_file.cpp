@@ -173,6 +173,16 @@ class KeyWalk {
   std::string path_;
 };
 
+void findFileNames(const toml::node& node, bool isUnderFileKey, std::vector<std::string>& names) {
+  if (const auto* text = node.as_string(); text != nullptr && isUnderFileKey) {
+    names.push_back(text->get());
+  } else if (const auto* array = node.as_array()) {
+    for (const toml::node& item : *array) findFileNames(item, isUnderFileKey, names);
+  } else if (const auto* table = node.as_table()) {
+    for (const auto& [key, item] : *table) findFileNames(item, key.str().ends_with("file"), names);
+  }
+}
+
 }  // namespace
 
 Setting Setting::fromArgument(std::string_view assignment) {
@@ -198,6 +208,15 @@ SceneFile::SceneFile(const std::filesystem::path& path, std::shared_ptr<const st
     : text_(std::move(text)), document_(std::make_shared<Document>(path, *text_)) {}
 
 SceneFile SceneFile::fresh() const { return {document_->path, text_}; }
+
+std::vector<std::filesystem::path> SceneFile::dataFiles() const {
+  std::vector<std::string> names;
+  findFileNames(document_->root, false, names);
+  std::vector<std::filesystem::path> files;
+  files.reserve(names.size());
+  for (const std::string& name : names) files.push_back(document_->pathOf(name));
+  return files;
+}
 
 std::string SceneFile::set(const Setting& setting) { return KeyWalk(*document_, setting).store(); }
 

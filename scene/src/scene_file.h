@@ -36,6 +36,9 @@ class SceneFile {
   /// Takes no notice of a [sweep].
   LoadedScene load(std::pmr::memory_resource& memory = defaultArenaMemory()) const;
 
+  /// The files that its tables and its sweep name.
+  std::vector<std::filesystem::path> dataFiles() const;
+
   const std::string& text() const { return *text_; }
   const Document& document() const { return *document_; }
 

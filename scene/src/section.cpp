@@ -241,21 +241,20 @@ std::size_t Section::choice(std::string_view key, const Keys& names,
 }
 
 std::filesystem::path Section::path(std::string_view key) const {
-  std::string name = text(key);
+  const std::string name = text(key);
   if (name.empty() || name.find('\0') != std::string::npos) fail(key, "must name a file");
-  const std::filesystem::path folder = place_->document->path.parent_path();
+  std::filesystem::path file = place_->document->pathOf(name);
   std::error_code ignored;
-  if (std::filesystem::exists(folder / name, ignored)) return folder / name;
+  if (std::filesystem::exists(file, ignored)) return file;
 
   if (name.find_first_of("\b\f\n\r\t") != std::string::npos) {
     fail(key, "is " + quote(name) +
                   ", since a backslash between double quotes starts an escape; write / instead");
   }
-  std::replace(name.begin(), name.end(), '\\', '/');
-  if (name.find(":/") == 1) {
+  if (name.find(":/") == 1 || name.find(":\\") == 1) {
     fail(key, "starts with a Windows drive; give the path from the scene's folder");
   }
-  return folder / name;
+  return file;
 }
 
 Section Section::table(std::string_view key) const {

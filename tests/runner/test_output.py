@@ -198,6 +198,32 @@ def test_soft_bodies_keep_their_shapes_and_names(shell):
     assert_array_equal(np.loadtxt(re.findall("^v (.*)", text, re.M)), state_of(table)[1:, :3])
 
 
+def test_a_trajectory_with_emitters_is_not_read_as_one_state(shell):
+    shell.write("s.toml", THROWN + EMITTERS)
+    shell.write("again.toml", '[[bodies]]\nfile = "a.npy"\n')
+    shell.run("s.toml", "--steps", 4, "--every", 2, "--out", "a.npy")
+    assert "a trajectory of several steps" in shell.refusal("again.toml")
+    np.save(shell.folder / "a.npy", np.load(shell.folder / "a.npy")[:2])
+    assert shell.run("again.toml", "--steps", 0)["bodies"] == 2
+
+
+@pytest.mark.parametrize(
+    "scene, options",
+    [
+        ('file = "in.csv"', "--out ./in.csv"),
+        ("file = '.\\in.csv'", "--stats in.csv"),
+        ('file = "other.csv"', "--set bodies.file=in.csv --save in.csv"),
+        ('file = "other.csv"\n[sweep]\n"bodies.file" = ["other.csv", "in.csv"]', "--out in.csv"),
+    ],
+)
+def test_no_output_replaces_a_file_that_the_scene_reads(shell, scene, options):
+    shell.write("s.toml", f"[[bodies]]\n{scene}\n")
+    for name in ["in.csv", "other.csv"]:
+        shell.write(name, "x,y,z\n1,2,3\n")
+    assert "which the scene reads" in shell.refusal("s.toml", *options.split())
+    assert (shell.folder / "in.csv").read_text() == "x,y,z\n1,2,3\n"
+
+
 @pytest.mark.parametrize("first", [0, 11])
 def test_emitted_particles_know_their_emitter_and_turn(shell, first):
     shell.write("s.toml", THROWN + EMITTERS)

@@ -1,5 +1,7 @@
 // Two arrays in NumPy's format 1.0: the states, and a label for each.
 
+#include "scene/src/record/npy_recorder.h"
+
 #include <bit>
 
 #include "scene/src/output_file.h"
@@ -173,6 +175,13 @@ class NpyRecorder final : public Recorder {
 };
 
 }  // namespace
+
+bool npyHoldsSeveralSteps(const std::filesystem::path& statePath, std::uint64_t rows) {
+  const std::filesystem::path labels = npyFootprint(statePath, true).files[1];
+  std::error_code ignored;
+  return std::filesystem::file_size(labels, ignored) == kNpyHeaderBytes + rows * sizeof(NpyLabel) &&
+         labelsSeveralSteps(labels);
+}
 
 std::unique_ptr<Recorder> makeNpyRecorder(const std::filesystem::path& path,
                                           const Schedule& schedule, Rows& rows) {
