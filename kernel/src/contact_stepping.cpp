@@ -39,6 +39,7 @@ void Advance::takeContactStep(ContactStep& contacts) {
   try {
     world_.rigidStep->begin(world_, true);
     contacts.begin(workers_);
+    world_.rigidStep->addWoken(world_, true);  // By the soft bodies that hang on them.
     overflow = takeContactSubsteps(contacts, watch);
     contacts.finish();
   } catch (...) {

@@ -198,6 +198,20 @@ TEST_CASE("a ball on a rope comes to rest, whether it is held by its centre or i
   CHECK(topSpeed(world, world.bodies()) < 0.01);
 }
 
+TEST_CASE("a body that its rope wakes takes the fields' torque in that step") {
+  World world(WorldSettings{.gravity = {}});
+  const auto twist = [](Vec3, Vec3, Vec3, double) { return Vec3{3, 0, 0}; };
+  world.fields().add(
+      customField([](Vec3, Vec3, double) { return Vec3{}; }, {.sampleTorque = twist}),
+      Units::Force);
+  const BodyHandle load = world.addRigidBody({.massProperties = kRoundMass});
+  const SoftBodyHandle rope = world.addSoftBody(SoftShape(Rope{3}));
+  world.attach(world.particles(rope)[0], load);
+  world.sleep(load);
+  world.step();
+  CHECK(world.angularVelocity(load) == near({3 / 0.5 * world.settings().dt, 0, 0}, 1e-12));
+}
+
 TEST_CASE("a pole with a whole edge of cloth attached to it gains no speed") {
   const double mass = GENERATE(0.02, 0.5, 10.0);
   const double particleMass = GENERATE(0.01, 1.0);
