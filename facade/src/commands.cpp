@@ -13,6 +13,8 @@ const Registration* soleRegistration(const BodyState& body) {
   return body.registrations.size() == 1 ? body.registrations.front() : nullptr;
 }
 
+Load sumOf(const Load& a, const Load& b) { return {a.force + b.force, a.torque + b.torque}; }
+
 void storeInBody(BodyState& body, const Load& load) {
   if (const Registration* sole = soleRegistration(body)) storeInArena(*sole, {});
   body.commands.force = load.force;
@@ -51,8 +53,10 @@ void Commands::clear() {
 void storeInArena(const Registration& registration, const Load& load) {
   BodyArena& bodies = registration.world->bodies;
   const std::size_t row = registration.row();
+  RigidArena& rigid = bodies.editRigid();
+  if (load.torque != Vec3{}) rigid.editQueuedTorques();  // So that it cannot fail after the force.
   bodies.setQueuedForce(row, load.force);
-  bodies.editRigid().setQueuedTorque(bodies.rigidRowOf(row), load.torque);
+  rigid.setQueuedTorque(bodies.rigidRowOf(row), load.torque);
 }
 
 Load arenaLoadOf(const Registration& registration) {
@@ -68,8 +72,7 @@ Load queuedLoadOf(const BodyState& body) {
 }
 
 void queueLoad(BodyState& body, const Load& load) {
-  const Load before = queuedLoadOf(body);
-  const Load total{before.force + load.force, before.torque + load.torque};
+  const Load total = sumOf(queuedLoadOf(body), load);
   const Registration* sole = soleRegistration(body);
   if (sole == nullptr || !isFinite(total.force) || !isFinite(total.torque)) {
     return storeInBody(body, total);
@@ -84,14 +87,17 @@ void queueSleepCommand(BodyState& body, SleepCommand command) {
 
 void reclaimLoad(BodyState& body) noexcept { storeInBody(body, queuedLoadOf(body)); }
 
+void requeueLoad(BodyState& body, const Load& load) noexcept {
+  try {
+    queueLoad(body, load);
+  } catch (const std::bad_alloc&) {
+    storeInBody(body, sumOf(queuedLoadOf(body), load));  // It acts from there just as well.
+  }
+}
+
 void settleLoad(BodyState& body) noexcept {
   const Registration* sole = soleRegistration(body);
-  if (sole == nullptr || sole->world->solving) return;
-  try {
-    queueLoad(body, {});
-  } catch (const std::bad_alloc&) {
-    reclaimLoad(body);  // It acts from there just as well.
-  }
+  if (sole != nullptr && !sole->world->solving) requeueLoad(body, {});
 }
 
 void dropCommands(BodyState& body) noexcept {

@@ -12,6 +12,8 @@ void storeInArena(const Registration& registration, const Load& load);
 
 Load queuedLoadOf(const BodyState& body);
 void queueLoad(BodyState& body, const Load& load);
+/// The same, but the body keeps what its world has no memory for.
+void requeueLoad(BodyState& body, const Load& load) noexcept;
 void queueSleepCommand(BodyState& body, SleepCommand command);
 
 /// Moves them from its one world's arena to the body, before it leaves or joins a world.

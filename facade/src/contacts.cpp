@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernel/src/contacts/contact_rules.h"
+#include "kernel/src/reshaping.h"
 #include "layouts/src/checks.h"
 
 namespace fieldstep::detail {
@@ -14,21 +15,47 @@ bool mayMeetAnything(std::span<const Collider> colliders) {
                      [](const Collider& collider) { return meetsAnything(collider.contact); });
 }
 
-void handOver(Registration& in, std::span<const Collider> colliders, const MassProperties& mass) {
-  World& kernel = in.world->kernel;
-  const BodyProperties& properties = in.body->properties;
+/// What one world is to get when a node's colliders change.
+struct Handover {
+  MassProperties mass;
+  std::optional<ColliderStore::List> colliders;  ///< Absent if the kernel has and gets none.
+  std::vector<GravityEntry> surfaceFields;
+};
+
+/// Does all that can fail.
+Handover prepareHandover(const Registration& in, std::span<const Collider> colliders) {
+  WorldState& store = in.world->store;
+  Handover handover{solverMassOf(in.body->properties, colliders, in.world->dimension), {}, {}};
+  const std::vector<GravityHandle> surfaceFields = surfaceFieldsOf(in);
+  if (colliders.empty() && !surfaceFields.empty()) {
+    throw ParameterError("colliders", "must keep one while the node has a Surface gravity field");
+  }
+  admitForm(in, in.mode().type, handover.mass, colliders);
   const std::span<const Collider> forKernel = collidersForKernel(*in.world, colliders);
   if (!forKernel.empty() || !kernelCollidersOf(in).empty()) {
-    kernel.setColliders(in.handle, {forKernel.begin(), forKernel.end()}, mass);
-    kernel.setCcd(in.handle, ccdForKernel(properties, forKernel));
-    noteSolverMass(*in.body, mass.mass);
-  } else if (in.world->takesPropertyChanges || !properties.mass) {
-    setSolverMass(in, mass);
+    handover.colliders = admitColliders(store, {forKernel.begin(), forKernel.end()});
   }
-  for (const GravityHandle handle : surfaceFieldsOf(in)) {
-    GravityField field = kernel.gravityField(handle);
+  for (const GravityHandle handle : surfaceFields) {
+    GravityField field = store.gravityFields.at(handle).field();
     field.colliders.assign(colliders.begin(), colliders.end());
-    kernel.setGravityField(handle, field);
+    handover.surfaceFields.push_back(store.gravityFields.admitChange(handle, field));
+  }
+  return handover;
+}
+
+void handOver(Registration& in, std::span<const Collider> colliders, const Handover& handover) {
+  World& kernel = in.world->kernel;
+  WorldState& store = WorldAccess::edit(kernel);
+  const BodyProperties& properties = in.body->properties;
+  if (handover.colliders) {
+    storeColliders(store, in.handle, *handover.colliders, handover.mass);
+    kernel.setCcd(in.handle, ccdForKernel(properties, kernelCollidersOf(in)));
+    noteSolverMass(*in.body, handover.mass.mass);
+  } else if (in.world->takesPropertyChanges || !properties.mass) {
+    setSolverMass(in, handover.mass);
+  }
+  for (const GravityEntry& field : handover.surfaceFields) {
+    wakingDisturbed(store, [&] { store.gravityFields.store(field); });
   }
   if (mayMeetAnything(colliders) || mayMeetAnything(in.body->node->colliders))
     kernel.wake(in.handle);
@@ -61,17 +88,22 @@ void checkContacts(const Registration& in, BodyType type, Vec3 centerOfMass,
              collidersForKernel(*in.world, nodeColliders), {});
 }
 
+void admitForm(const Registration& in, BodyType type, const MassProperties& mass,
+               std::span<const Collider> nodeColliders) {
+  checkContacts(in, type, mass.centerOfMass, nodeColliders);
+  admitMass(in.world->store, in.handle, mass);
+  BodyArena& bodies = in.world->bodies;
+  const std::span<const Collider> colliders = collidersForKernel(*in.world, nodeColliders);
+  for (const Ccd ccd :
+       {bodies.ballTraits()[in.row()].ccd(), ccdForKernel(in.body->properties, colliders)}) {
+    bodies.admitBall(ballOf(type, mass.centerOfMass, colliders, ccd));
+  }
+}
+
 void replaceColliders(NodeState& node, std::vector<Collider> colliders) {
-  const auto checkedMass = [&](const Registration& in) {
-    const MassProperties mass = solverMassOf(node.body->properties, colliders, in.world->dimension);
-    if (colliders.empty() && !surfaceFieldsOf(in).empty()) {
-      throw ParameterError("colliders", "must keep one while the node has a Surface gravity field");
-    }
-    checkContacts(in, in.mode().type, mass.centerOfMass, colliders);
-    return mass;
-  };
-  inAllOrNone(registrationsOf(node), checkedMass,
-              [&](Registration& in, const MassProperties& mass) { handOver(in, colliders, mass); });
+  inAllOrNone(
+      registrationsOf(node), [&](const Registration& in) { return prepareHandover(in, colliders); },
+      [&](Registration& in, const Handover& handover) { handOver(in, colliders, handover); });
   if (colliders.empty() && node.body != nullptr) node.body->properties.derivedMass.reset();
   node.colliders = std::move(colliders);
 }

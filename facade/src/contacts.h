@@ -18,6 +18,9 @@ std::span<const Collider> kernelCollidersOf(const Registration& in);
 /// Throws UnsupportedContact if the kernel would refuse the body in that form.
 void checkContacts(const Registration& in, BodyType type, Vec3 centerOfMass,
                    std::span<const Collider> nodeColliders);
+/// The same, and makes room for that form, so that the kernel can take it without fail.
+void admitForm(const Registration& in, BodyType type, const MassProperties& mass,
+               std::span<const Collider> nodeColliders);
 
 /// Gives each of the body's worlds the colliders, and the mass that follows from them, or none.
 void replaceColliders(NodeState& node, std::vector<Collider> colliders);

@@ -86,9 +86,10 @@ void update(FieldSystemState& system, double time) {
   } else {
     sampleInParallel(system);
   }
+  for (const auto& sampler : system.samplers) sampler->warnOfUnknownMasses(system.serial);
+  for (const auto& sampler : system.samplers) sampler->makeRoomForLoads();
   // In tracking order, which decides the sum for a body that is in two of the worlds.
   for (const auto& sampler : system.samplers) sampler->queueLoads();
-  for (const auto& sampler : system.samplers) sampler->warnOfUnknownMasses(system.serial);
 }
 
 }  // namespace

@@ -96,7 +96,12 @@ struct NodeState {
 };
 
 /// Names the body and adds `problem`, unless the body has had that warning.
-void warnOnce(const BodyState& body, BodyWarning warning, std::string_view problem);
+/// Without memory for it, the warning waits for its next occasion.
+void warnOnce(const BodyState& body, BodyWarning warning,
+              std::initializer_list<std::string_view> problem);
+inline void warnOnce(const BodyState& body, BodyWarning warning, std::string_view problem) {
+  warnOnce(body, warning, std::initializer_list<std::string_view>{problem});
+}
 
 /// Throws InvalidState.
 void requireNotDisposed(const BodyState& body);

@@ -231,7 +231,7 @@ void PhysicsWorld::setBodyControlMode(Node& node, BodyType type,
     if (type == BodyType::Dynamic &&
         !body.properties.knownMass()) {  // Perhaps an authored 0, since cleared.
       const MassProperties mass = solverMassOf(body.properties, body.node->colliders, dimension());
-      checkContacts(registration, type, mass.centerOfMass, body.node->colliders);
+      admitForm(registration, type, mass, body.node->colliders);
       setSolverMass(registration, mass);
     }
     freezePose(*body.node);

@@ -136,6 +136,9 @@ void registerBody(PhysicsState& world, BodyState& body) {
   makeRoom(world.attended, world.inOrder.size() + 1);
   makeRoom(world.bySlot, world.bySlot.size() + 1);
   world.events.makeRoom(world.inOrder.size() + 1);
+  // Its load moves into a world's arena now, or when it is left in just one.
+  if (!body.registrations.empty() || !queuedLoadOf(body).isZero()) world.bodies.admitLoads();
+  for (const Registration* other : body.registrations) other->world->bodies.admitLoads();
 
   registration.handle = world.kernel.addRigidBody(definition, {colliders.begin(), colliders.end()});
   registration.id = world.kernel.bodyId(registration.handle);

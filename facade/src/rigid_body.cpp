@@ -42,13 +42,20 @@ void writeVelocity(BodyState& body, Vec3 velocity, Vec3 (*toWorld)(const Registr
 
 }  // namespace
 
-void warnOnce(const BodyState& body, BodyWarning warning, std::string_view problem) {
+void warnOnce(const BodyState& body, BodyWarning warning,
+              std::initializer_list<std::string_view> problem) {
   const std::uint32_t bit = 1U << static_cast<int>(warning);
   if ((body.warningsGiven & bit) != 0) return;
   body.warningsGiven |= bit;
-  const Registration* current = currentOf(body);
-  warn((current != nullptr ? "body " + std::to_string(current->id) : "a body") + ' ' +
-       std::string(problem));
+  try {
+    const Registration* current = currentOf(body);
+    std::string message =
+        current != nullptr ? "body " + std::to_string(current->id) + ' ' : "a body ";
+    for (const std::string_view part : problem) message += part;
+    warn(message);
+  } catch (const std::bad_alloc&) {
+    body.warningsGiven &= ~bit;  // The caller may have made its change already.
+  }
 }
 
 void requireNotDisposed(const BodyState& body) {

@@ -23,9 +23,9 @@ void markDirty(BodyState& body, std::uint32_t bit, BodyWarning warning, const ch
   for (const Registration* registration : body.registrations) {
     if (registration->world->takesPropertyChanges) continue;
     return warnOnce(body, warning,
-                    std::string("has a new ") + name + " that will not reach the solver \"" +
-                        std::string(registration->world->solver->name()) +
-                        "\", which takes no property changes. Remove the body and add it again");
+                    {"has a new ", name, " that will not reach the solver \"",
+                     registration->world->solver->name(),
+                     "\", which takes no property changes. Remove the body and add it again"});
   }
 }
 
@@ -116,6 +116,7 @@ std::uint32_t RigidBody::groups() const { return read().properties.groups; }
 
 void RigidBody::setGroups(std::uint32_t groups) {
   BodyState& body = edit();
+  for (Registration* in : body.registrations) in->world->bodies.admitGroups(groups);
   for (Registration* in : body.registrations) {
     in->world->kernel.setGroups(in->handle, groups);
     noteSolverIsBehind(*in);

@@ -146,8 +146,14 @@ void WorldSampler::queueOnBody(std::size_t row) {
   if (load.isZero()) return;
   BodyState* body = world_.atRow(row).body;
   if (body == nullptr || body->disposed) return;
-  queueLoad(*body, load);
+  requeueLoad(*body, load);
   if (row >= world_.bodies.awakeCount()) queueSleepCommand(*body, SleepCommand::Wake);
+}
+
+void WorldSampler::makeRoomForLoads() {
+  if (rowCount_ == 0) return;
+  world_.bodies.editQueuedForces();
+  if (!torques_.empty()) world_.bodies.editRigid().editQueuedTorques();
 }
 
 void WorldSampler::queueLoads() {

@@ -24,9 +24,11 @@ class WorldSampler {
   std::size_t cost() const { return plan_.cost() + 1; }
   /// `begin` is the start of a tile. Unless a field is impure, ranges may run in parallel.
   void sample(std::size_t begin, std::size_t end);
-  void queueLoads();
   /// Once for each node and `system`, if an entry was left out for want of its body's mass.
   void warnOfUnknownMasses(std::uint64_t system);
+  /// After this, `queueLoads` cannot fail.
+  void makeRoomForLoads();
+  void queueLoads();
   void release() { holding_.reset(); }
 
  private:

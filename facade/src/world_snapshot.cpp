@@ -148,14 +148,32 @@ void checkSameBodies(const SnapshotData& saved, const PhysicsState& world, NodeC
   requireIntact(contactDataOrNone(saved).emitters.inOrder.empty(), "emitters");
 }
 
-void checkCommands(const SnapshotData& saved, Commands& scratch) {
+/// Null if there is none. Its handle is only a hint, since a rollback may have changed that.
+const Registration* registrationWithId(const PhysicsState& world, std::uint64_t id,
+                                       BodyHandle hint) {
+  if (world.bodies.contains(hint) && world.bySlot[hint.index]->id == id)
+    return world.bySlot[hint.index];
+  const auto found = std::find_if(world.inOrder.begin(), world.inOrder.end(),
+                                  [&](const Registration& own) { return own.id == id; });
+  return found != world.inOrder.end() ? &*found : nullptr;
+}
+
+/// Checks them, and makes room for them in the bodies.
+void admitCommands(const SnapshotData& saved, PhysicsState& world) {
+  Commands& scratch = world.spareCommands;
   for (ByteReader in(saved.objects.commands); !in.atEnd();) {
-    saved.bodies.rowOf(in.read<BodyHandle>());
+    const auto handle = in.read<BodyHandle>();
+    const std::uint64_t id = saved.bodies.ids()[saved.bodies.rowOf(handle)];
     in.read<bool>();
     streamCommands(in, scratch);
     requireIntact(!scratch.sleep || scratch.sleep == SleepCommand::Wake ||
                       scratch.sleep == SleepCommand::Sleep,
                   "commands");
+    if (scratch.pointForces.empty() && scratch.pointImpulses.empty()) continue;
+    const Registration* own = registrationWithId(world, id, handle);
+    requireIntact(own != nullptr, "commands");
+    own->body->commands.pointForces.reserve(scratch.pointForces.size());
+    own->body->commands.pointImpulses.reserve(scratch.pointImpulses.size());
   }
 }
 
@@ -189,7 +207,7 @@ void restoreCommands(const SnapshotData& saved, PhysicsState& world) {
   for (Registration* own : world.attended) {
     const Load load = arenaLoadOf(*own);
     storeInArena(*own, {});
-    queueLoad(*own->body, load);
+    requeueLoad(*own->body, load);
     if (own->body->disposed) dropCommands(*own->body);
   }
 }
@@ -227,7 +245,7 @@ void PhysicsWorld::restoreSnapshot(const Snapshot& snapshot) {
     NodeColliders changed;
     refusingBadValues([&] {
       if (propertiesDiffer) checkSameBodies(saved, world, changed);
-      checkCommands(saved, world.spareCommands);
+      admitCommands(saved, world);
     });
     if (propertiesDiffer) {
       world.bySlot.resize(std::max(world.bySlot.size(), saved.bodies.slotCount()));

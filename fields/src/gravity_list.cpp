@@ -121,12 +121,17 @@ void GravityList::remove(GravityHandle handle) {
   noteChange();
 }
 
-void GravityList::set(GravityHandle handle, const GravityField& field) {
-  GravityEntry& entry = inOrder_[indexOf(handle)];
-  GravityEntry next = entryOf(field);
-  next.slot = entry.slot;
+GravityEntry GravityList::admitChange(GravityHandle handle, const GravityField& field) {
+  const std::uint32_t slot = at(handle).slot;
+  GravityEntry changed = entryOf(field);
+  changed.slot = slot;
   owners_.reserve(inOrder_.size());
-  if (std::exchange(entry, next).owner() != field.owner) listOwners();
+  return changed;
+}
+
+void GravityList::store(const GravityEntry& changed) noexcept {
+  GravityEntry& entry = inOrder_[slots_.rowAt(changed.slot)];
+  if (std::exchange(entry, changed).owner() != changed.owner()) listOwners();
   noteChange();
 }
 

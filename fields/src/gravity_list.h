@@ -51,7 +51,11 @@ class GravityList {
 
   GravityHandle add(const GravityField& field);
   void remove(GravityHandle handle);
-  void set(GravityHandle handle, const GravityField& field);
+  void set(GravityHandle handle, const GravityField& field) { store(admitChange(handle, field)); }
+  // The two parts of that, of which only the first can fail.
+  GravityEntry admitChange(GravityHandle handle, const GravityField& field);
+  void store(const GravityEntry& changed) noexcept;
+
   void setEnabled(GravityHandle handle, bool enabled);
   void setPose(GravityHandle handle, const Pose& pose);
 

@@ -121,6 +121,14 @@ Vec3 effectiveGravityOf(const WorldState& world, std::size_t row) {
   return gravity;
 }
 
+std::optional<Vec3> effectiveGravityIfKnown(const WorldState& world, std::size_t row) {
+  try {
+    return effectiveGravityOf(world, row);
+  } catch (const std::bad_alloc&) {
+    return {};
+  }
+}
+
 GravityWatch::GravityWatch(WorldState& world) noexcept : world_(world) {
   const BodyArena& bodies = world.bodies;
   if (world.gravity) world.gravity->sleepers.clear();

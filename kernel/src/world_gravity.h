@@ -3,6 +3,7 @@
 // A world's gravity fields at work. Call these in the standard floating-point mode.
 
 #include <mutex>
+#include <optional>
 
 #include "fields/src/gravity_plan.h"
 #include "layouts/src/body_arena.h"
@@ -53,6 +54,8 @@ void findGravityAt(const WorldState& world, Vec3View points, MutableVec3View gra
 Vec3 upAgainst(const WorldState& world, Vec3 gravity);
 
 Vec3 effectiveGravityOf(const WorldState& world, std::size_t row);
+/// Nothing if memory runs out.
+std::optional<Vec3> effectiveGravityIfKnown(const WorldState& world, std::size_t row);
 
 /// Wakes the sleepers whose gravity changes between its two calls.
 class GravityWatch {

@@ -1,9 +1,11 @@
 // The members of World that deal with rigid bodies and impulses.
 
 #include <string>
+#include <tuple>
 
 #include "kernel/src/contacts/contact_state.h"
 #include "kernel/src/failure.h"
+#include "kernel/src/reshaping.h"
 #include "kernel/src/rigid_step.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
@@ -89,12 +91,9 @@ class Reshaping {
   Ball ball_;
 };
 
-/// `colliders` are what the body is to have. `alongside` runs if nothing is refused.
-template <class Alongside>
-void changeMass(WorldState& world, BodyHandle body, const MassProperties& properties,
-                std::span<const Collider> colliders, Alongside alongside) {
-  BodyArena& bodies = world.bodies;
-  const Rows rows = rigidRowsOf(bodies, body);
+/// The body's rigid row and position with that mass, for which it makes room.
+std::pair<RigidRow, Vec3> admittedMass(BodyArena& bodies, Rows rows,
+                                       const MassProperties& properties) {
   RigidArena& rigid = bodies.editRigid();
   RigidRow row = rigid.at(rows.rigid);
   row.inertia = checkMassProperties(properties);
@@ -102,12 +101,25 @@ void changeMass(WorldState& world, BodyHandle body, const MassProperties& proper
                             ? bodies.positions()[rows.body]
                             : checkedCenter(poseAt(bodies, rows.body), properties.centerOfMass);
   row.center = properties.centerOfMass;
-  const Reshaping reshaping(world, body, row.mode.type, row.center, colliders);
   rigid.admit(row);
+  bodies.admitMass(properties.mass);
+  return {row, position};
+}
+
+/// `colliders` are what the body is to have. `alongside` runs if nothing is refused.
+template <class Alongside>
+void changeMass(WorldState& world, BodyHandle body, const MassProperties& properties,
+                std::span<const Collider> colliders, Alongside alongside) {
+  BodyArena& bodies = world.bodies;
+  const Rows rows = rigidRowsOf(bodies, body);
+  RigidRow row;
+  Vec3 position;
+  std::tie(row, position) = admittedMass(bodies, rows, properties);
+  const Reshaping reshaping(world, body, row.mode.type, row.center, colliders);
   wakingIfGravityChanges(world, body, [&] {
     bodies.storeMass(rows.body, properties.mass);
     bodies.positions().set(rows.body, position);
-    rigid.store(rows.rigid, row);
+    bodies.editRigid().store(rows.rigid, row);
   });
   alongside();
   reshaping.finish();
@@ -146,6 +158,34 @@ void detail::checkVelocity(const char* name, BodyType type, Vec3 velocity) {
   if (type == BodyType::Static && velocity != Vec3{}) {
     refuse(name, "zero for a static body", velocity);
   }
+}
+
+void detail::admitMass(WorldState& world, BodyHandle body, const MassProperties& properties) {
+  admittedMass(world.bodies, rigidRowsOf(world.bodies, body), properties);
+}
+
+ColliderStore::List detail::admitColliders(WorldState& world, std::vector<Collider> colliders) {
+  ColliderStore::List list = ColliderStore::checkedList(std::move(colliders));
+  contactStateOf(world);
+  world.contacts->colliders.makeRoom(world.bodies.slotCount());
+  return list;
+}
+
+void detail::storeColliders(WorldState& world, BodyHandle body,
+                            const ColliderStore::List& colliders,
+                            const std::optional<MassProperties>& mass) {
+  BodyArena& bodies = world.bodies;
+  ColliderStore& store = world.contacts->colliders;
+  if (mass) {
+    changeMass(world, body, *mass, viewOf(colliders), [&] { store.set(body, colliders); });
+  } else {
+    const Rows rows = rigidRowsOf(bodies, body);
+    const Reshaping reshaping(world, body, bodies.typeOf(rows.body),
+                              bodies.rigid().centers[rows.rigid], viewOf(colliders));
+    store.set(body, colliders);
+    reshaping.finish();
+  }
+  wake(bodies, body);
 }
 
 BodyHandle World::addRigidBody(const RigidDef& body, std::vector<Collider> colliders) {
@@ -251,20 +291,8 @@ std::span<const Collider> World::colliders(BodyHandle body) const {
 void World::setColliders(BodyHandle body, std::vector<Collider> colliders,
                          const std::optional<MassProperties>& mass) {
   WorldState& world = edit();
-  editRigid(world, body, [&](BodyArena& bodies, Rows rows) {
-    const ColliderStore::List list = ColliderStore::checkedList(std::move(colliders));
-    contactStateOf(world);
-    ColliderStore& store = world.contacts->colliders;
-    store.makeRoom(bodies.slotCount());
-    if (mass) {
-      changeMass(world, body, *mass, viewOf(list), [&] { store.set(body, list); });
-    } else {
-      const Reshaping reshaping(world, body, bodies.typeOf(rows.body),
-                                bodies.rigid().centers[rows.rigid], viewOf(list));
-      store.set(body, list);
-      reshaping.finish();
-    }
-    detail::wake(bodies, body);
+  editRigid(world, body, [&](BodyArena&, Rows) {
+    storeColliders(world, body, admitColliders(world, std::move(colliders)), mass);
   });
 }
 

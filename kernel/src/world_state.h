@@ -83,9 +83,9 @@ template <class Change>
 void wakingIfGravityChanges(WorldState& world, BodyHandle body, Change change) {
   const std::size_t row = world.bodies.rowOf(body);
   if (row < world.bodies.awakeCount()) return change();
-  const Vec3 before = effectiveGravityOf(world, row);
+  const std::optional<Vec3> before = effectiveGravityIfKnown(world, row);
   change();
-  if (effectiveGravityOf(world, row) != before) wake(world.bodies, body);
+  if (!before || effectiveGravityIfKnown(world, row) != before) wake(world.bodies, body);
 }
 
 /// Runs `change`, which moves the body, and wakes those whom it or its fields disturb.

@@ -10,12 +10,12 @@ namespace fieldstep::detail {
 namespace {
 
 template <class T>
-void writeLazy(ByteWriter& out, const LazyColumn<T>& column, std::size_t rows) {
+void writeLazy(ByteWriter& out, const LazyColumn<T>& column, std::size_t rows, T ofNone) {
   // By the values, and not by how they happen to be held, so that a rollback leaves no trace.
   const bool perRow = rows > 1 && column.varies() &&
                       std::memcmp(column.data(), column.data() + 1, (rows - 1) * sizeof(T)) != 0;
   out(perRow);
-  out.array(std::span(rows == 0 ? &column.shared() : &column[0], perRow ? rows : 1));
+  out.array(std::span(rows == 0 ? &ofNone : &column[0], perRow ? rows : 1));
 }
 
 /// One value for all rows, or one for each.
@@ -77,11 +77,12 @@ void BodyArena::write(ByteWriter& out) const {
   out.array<Vec3>(velocities_);
   out.array<std::uint64_t>(ids_);
   out.array<std::uint32_t>(slotOfRow_);
-  writeLazy(out, masses_, size());
-  writeLazy(out, linearDampings_, size());
-  writeLazy(out, gravityScales_, size());
-  writeLazy(out, groups_, size());
-  writeLazy(out, queuedForces_, size());
+  constexpr BodyDef kNone;
+  writeLazy(out, masses_, size(), kNone.mass);
+  writeLazy(out, linearDampings_, size(), kNone.linearDamping);
+  writeLazy(out, gravityScales_, size(), kNone.gravityScale);
+  writeLazy(out, groups_, size(), kNone.groups);
+  writeLazy(out, queuedForces_, size(), Vec3{});
   slots_.write(out);
 }
 

@@ -137,12 +137,24 @@ void BodyArena::noteMass(double mass) {
   if (mass != 0) lightestMassBound_ = std::min(lightestMassBound_, mass);
 }
 
+void BodyArena::admitMass(double mass) {
+  admit(masses_, mass);
+  admit(inverseMasses_, inverseOrZero(mass));
+}
+
+void BodyArena::admitGroups(std::uint32_t groups) { admit(groups_, groups); }
+
+void BodyArena::admitLoads() {
+  growTo(grownCapacity(capacity_, size() + 1));
+  queuedForces_.separate(size(), capacity_);
+  editRigid().admitTorques();
+}
+
 void BodyArena::admitAttributes(const BodyDef& body) {
-  admit(masses_, body.mass);
-  admit(inverseMasses_, inverseOrZero(body.mass));
+  admitMass(body.mass);
   admit(linearDampings_, body.linearDamping);
   admit(gravityScales_, body.gravityScale);
-  admit(groups_, body.groups);
+  admitGroups(body.groups);
 }
 
 void BodyArena::add(const BodyArrays& arrays, const BodyDef& shared,
@@ -283,8 +295,8 @@ void BodyArena::setMass(std::size_t row, double mass) {
 }
 
 void BodyArena::storeMass(std::size_t row, double mass) {
-  admit(masses_, mass);
-  assign(inverseMasses_, row, inverseOrZero(mass));
+  admitMass(mass);
+  inverseMasses_.set(row, inverseOrZero(mass));
   masses_.set(row, mass);
   noteMass(mass);
 }

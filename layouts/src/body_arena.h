@@ -84,6 +84,12 @@ class BodyArena {
   void admitSoftParticles(std::size_t more = 0);
   void makeSoft(std::size_t row, std::uint32_t slot) noexcept;
 
+  /// After these, storing that value cannot fail.
+  void admitMass(double mass);
+  void admitGroups(std::uint32_t groups);
+  /// After this, queuing a force or torque cannot fail, even on a rigid body that is added next.
+  void admitLoads();
+
   /// After this, `copyFrom(other)` cannot fail.
   void reserveToCopy(const BodyArena& other);
   void copyFrom(const BodyArena& other);

@@ -77,6 +77,11 @@ void RigidArena::admitOneMore(const RigidRow& value) {
   admit(value);
 }
 
+void RigidArena::admitTorques() {
+  growTo(grownCapacity(capacity_, size() + 1));
+  queuedTorques.separate(size(), capacity_);
+}
+
 void RigidArena::store(std::size_t row, const RigidRow& value) {
   modes[row].hasTarget = value.mode.hasTarget;
   setRotation(row, value.rotation);

@@ -46,6 +46,7 @@ struct RigidArena {
   /// After this, `store` and `append` of that value cannot fail.
   void admit(const RigidRow& value);
   void admitOneMore(const RigidRow& value);
+  void admitTorques();  ///< Of any row, and of one more.
   /// Leaves the type and sleep alone, since they decide the row's place.
   void store(std::size_t row, const RigidRow& value);
   void append(std::size_t bodyRow, const RigidRow& value);

@@ -67,6 +67,23 @@ void forEachParty(const WorldState& world, Visit visit) {
                   "(mask 0), so that they count for mass only, or use the Bullet solver");
 }
 
+/// Returns whether there was memory for it.
+bool enter(Census& census, const Party& party) noexcept {
+  try {
+    if (meetsAnything(party)) census.parties.insert(party);
+    return true;
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
+}
+
+/// Gives the census up once most of it may have left, which keeps it in proportion to the world.
+void enterNewcomer(WorldState& world, const Party& party) {
+  Census& census = contactStateOf(world).census;
+  census.isComplete = census.isComplete && enter(census, party) &&
+                      census.parties.size() <= 2 * census.counted + world.bodies.size() + 1;
+}
+
 void admit(WorldState& world, BodyHandle body, const Party& party) {
   if (!meetsAnything(party)) return;
   Census& census = contactStateOf(world).census;
@@ -82,13 +99,15 @@ void admit(WorldState& world, BodyHandle body, const Party& party) {
     census.isComplete = false;
     census.parties.clear();
     bool passesThrough = false;
+    bool hasAll = true;
     forEachParty(world, [&](const Party& other, BodyHandle owner) {
-      census.parties.insert(other);
+      hasAll = hasAll && enter(census, other);
       if ((body && owner == body) || !matters(other)) return;
       if (judge(party, other) == Verdict::Refused) refuseMeeting(world.bodies, body, party, owner);
       passesThrough = true;
     });
-    census.isComplete = true;
+    census.isComplete = hasAll;
+    census.counted = census.parties.size();
     census.warnedOfMassOnly |= passesThrough;
     if (passesThrough) {
       warn(
@@ -105,16 +124,14 @@ void admitParticle(WorldState& world, BodyHandle body, double radius,
   if (radius == 0) return;
   const Party party{Role::Ball, contact.collisionGroups, contact.collisionMask};
   admit(world, body, party);
-  contactStateOf(world).census.parties.insert(party);
+  enterNewcomer(world, party);
 }
 
 Ball admitRigid(WorldState& world, BodyHandle body, BodyType type, Vec3 centerOfMass,
                 std::span<const Collider> colliders, const Ccd& ccd) {
   const Ball ball = ballOf(type, centerOfMass, colliders, ccd);
   for (const Collider& one : colliders) admit(world, body, partyOf(one, type, ball.collides()));
-  for (const Collider& one : colliders) {
-    contactStateOf(world).census.parties.insert(partyOf(one, type, ball.collides()));
-  }
+  for (const Collider& one : colliders) enterNewcomer(world, partyOf(one, type, ball.collides()));
   return ball;
 }
 

@@ -28,12 +28,14 @@ struct Party {
 /// Spares each addition a look at every body.
 struct Census {
   std::set<Party> parties;  ///< Those of the world, and perhaps some that have left.
-  bool isComplete = true;   ///< False after a restore.
+  std::size_t counted = 0;  ///< How many there were after the last look at every body.
+  bool isComplete = true;   ///< If not, the next addition looks at every body.
   bool warnedOfMassOnly = false;
 };
 
 // These come before `body`, which is null if it is new, takes that form. They throw
-// UnsupportedContact, and change nothing that a result depends on.
+// UnsupportedContact, and change nothing that a result depends on. Once one has returned, the same
+// call cannot run out of memory.
 
 void admitParticle(WorldState& world, BodyHandle body, double radius,
                    const ContactProperties& contact);

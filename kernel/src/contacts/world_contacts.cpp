@@ -40,9 +40,10 @@ void editParticle(World& owner, BodyHandle body, Change change) {
 }  // namespace
 
 ContactState& detail::contactStateOf(WorldState& world) {
-  contactDataOf(world);
   if (!world.contactState) {
-    world.contactState = std::make_unique<ContactState>(world.bodies.memory());
+    auto state = std::make_unique<ContactState>(world.bodies.memory());
+    contactDataOf(world);
+    world.contactState = std::move(state);
   }
   return *world.contactState;
 }
