@@ -93,6 +93,14 @@ fieldstep_add_tests(soft
   soft/sleep_test.cpp)
 fieldstep_add_tests(character
   character/ground_test.cpp character/motion_test.cpp character/state_test.cpp)
+fieldstep_add_tests(hardening
+  hardening/arcade_calls_test.cpp
+  hardening/arguments.cpp
+  hardening/churn_test.cpp
+  hardening/facade_calls_test.cpp
+  hardening/out_of_memory_test.cpp
+  hardening/world_calls_test.cpp
+  hardening/world_subject.cpp)
 
 add_library(fieldstep_all_pairs OBJECT arcade/all_pairs.cpp)
 fieldstep_configure_target(fieldstep_all_pairs)
@@ -106,7 +114,6 @@ fieldstep_add_tests(arcade
   arcade/snapshot_test.cpp
   arcade/step_test.cpp
   arcade/world_test.cpp)
-target_include_directories(test_arcade SYSTEM PRIVATE ${FIELDSTEP_XXHASH_INCLUDE_DIR})
 target_link_libraries(test_arcade PRIVATE fieldstep_all_pairs)
 
 # The façade's tests are compiled once, and run on each solver: see facade/solver_under_test.h.
@@ -145,8 +152,6 @@ fieldstep_add_tests(vectors-totals
 fieldstep_add_tests(facade
   $<TARGET_OBJECTS:fieldstep_facade_cases> $<TARGET_OBJECTS:fieldstep_native_under_test>)
 
-target_include_directories(test_kernel SYSTEM PRIVATE ${FIELDSTEP_XXHASH_INCLUDE_DIR})
-
 if(TARGET fieldstep::scene)
   fieldstep_add_tests(scene
     scene/contact_scene_test.cpp
@@ -162,6 +167,7 @@ if(TARGET fieldstep::scene)
     scene/table_test.cpp
     scene/terrain_test.cpp)
   target_link_libraries(test_scene PRIVATE fieldstep::scene)
+  include(fuzz/tests.cmake)
 endif()
 if(TARGET fieldstep::bullet)
   fieldstep_add_tests(bullet

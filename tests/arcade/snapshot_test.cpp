@@ -1,14 +1,13 @@
 #include <cstring>
 #include <set>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include "tests/arcade/support.h"
+#include "tests/support/resealed.h"
 
 namespace fieldstep::arcade {
 namespace {
 
+using test::resealed;
 using Bytes = std::vector<std::byte>;
 
 Bytes bytesOf(const World& world) {
@@ -21,12 +20,6 @@ World worldFrom(const Bytes& bytes) {
   World world(1);
   world.restoreSnapshot(Snapshot::fromBytes(bytes));
   return world;
-}
-
-Bytes resealed(Bytes bytes) {
-  const std::uint64_t checksum = XXH3_64bits(bytes.data(), bytes.size() - 8);
-  std::memcpy(bytes.data() + bytes.size() - 8, &checksum, 8);
-  return bytes;
 }
 
 std::string refusalOf(const Bytes& bytes) {

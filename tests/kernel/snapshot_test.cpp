@@ -1,10 +1,8 @@
 #include <cstring>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include "tests/support/allocations.h"
 #include "tests/support/random_scene.h"
+#include "tests/support/resealed.h"
 #include "tests/support/support.h"
 
 namespace fieldstep::test {
@@ -16,13 +14,6 @@ Snapshot saved(const World& world) {
   Snapshot snapshot;
   world.saveSnapshot(snapshot);
   return snapshot;
-}
-
-/// Makes the checksum right again.
-Bytes resealed(Bytes bytes) {
-  const std::uint64_t checksum = XXH3_64bits(bytes.data(), bytes.size() - 8);
-  std::memcpy(bytes.data() + bytes.size() - 8, &checksum, 8);
-  return bytes;
 }
 
 /// Changes all that can change, and returns what a caller could observe of it.
