@@ -17,6 +17,7 @@ add_executable(fieldstep_bench
   field_table.cpp
   gravity.cpp
   host_layouts.cpp
+  machine.cpp
   main.cpp
   objects.cpp
   pile.cpp
@@ -54,6 +55,11 @@ if(Jolt_FOUND)
     set_target_properties(Jolt::Jolt PROPERTIES INTERFACE_COMPILE_DEFINITIONS "${defines}")
   endif()
 
+  # Its package has no version.
+  file(STRINGS ${Jolt_DIR}/../../../include/Jolt/Core/Core.h parts REGEX "^#define JPH_VERSION_[MP]")
+  list(TRANSFORM parts REPLACE "^.* " "")
+  list(JOIN parts . Jolt_VERSION)
+
   # A target of its own keeps Jolt's instruction-set flags from the other contenders.
   add_library(fieldstep_bench_jolt OBJECT
     peers/jolt_pile.cpp peers/jolt_soft.cpp peers/jolt_world.cpp)
@@ -63,7 +69,19 @@ if(Jolt_FOUND)
   target_link_libraries(fieldstep_bench PRIVATE fieldstep_bench_jolt)
 endif()
 
+set(versions "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+foreach(package xsimd TBB FIELDSTEP_BULLET Jolt)
+  if(${package}_FOUND)
+    string(REPLACE FIELDSTEP_BULLET Bullet name ${package})
+    string(STRIP "${versions}, ${name} ${${package}_VERSION}" versions)
+  endif()
+endforeach()
+set_source_files_properties(machine.cpp PROPERTIES
+  COMPILE_DEFINITIONS "FIELDSTEP_BENCH_VERSIONS=\"${versions}\"")
+
 if(FIELDSTEP_BUILD_TESTS)
+  add_test(NAME "PERF.md follows from its tables"
+    COMMAND ${FIELDSTEP_PYTHON} -B -m pytest ${CMAKE_CURRENT_SOURCE_DIR}/publish)
   # Checks the answers of every contender at the smallest size, and times nothing.
   add_test(NAME "benchmark contenders agree"
     COMMAND fieldstep_bench --check-only

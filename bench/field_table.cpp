@@ -134,10 +134,10 @@ Table fieldTable() {
   const std::string ours(isaName(activeIsa()));
   Table table{.key = "fields",
               .title = "Field table",
-              .ratios = {{ours + " / virtual calls", ours, {"virtual calls"}},
-                         {ours + " / plain loop", ours, {"plain loop"}},
-                         {ours + " / memory floor", ours, {"memory floor"}},
-                         {ours + " / divider floor", ours, {"divider floor"}}}};
+              .ratios = {{"ours / virtual calls", ours, {"virtual calls"}},
+                         {"ours / plain loop", ours, {"plain loop"}},
+                         {"ours / memory floor", ours, {"memory floor"}},
+                         {"ours / divider floor", ours, {"divider floor"}}}};
   for (const Case& field : cases) table.contests.push_back(contestFor(field, "4,000", 4'000));
   for (const Case& field : cases) {
     table.contests.push_back(contestFor(field, "1,000,000", 1'000'000));

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstdio>
 
+#include "bench/machine.h"
+
 namespace fieldstep::bench {
 namespace {
 
@@ -71,6 +73,7 @@ void MarkdownReporter::ReportRuns(const std::vector<Run>& runs) {
 }
 
 void MarkdownReporter::Finalize() {
+  if (!times_.empty()) printMachine();
   for (const Table& table : tables_) print(table);
 }
 

@@ -20,8 +20,16 @@ def from_c(c_loop: str, positions: Vectors, velocities: Vectors) -> Stepping:
     return run
 
 
-def from_python(positions: Vectors, velocities: Vectors) -> Stepping:
+def swirl_stepper() -> fieldstep.Stepper:
     stepper = fieldstep.Stepper(dt=DT, substeps=1, gravity=(0, GRAVITY_Y, 0), threads=1)
     stepper.fields.add(fieldstep.DragField(DRAG), "acceleration")
     stepper.fields.add(fieldstep.VortexField(strength=STRENGTH), "acceleration")
-    return repeated(stepper.step, fieldstep.HostBodies(positions, velocities))
+    return stepper
+
+
+def from_python(positions: Vectors, velocities: Vectors) -> Stepping:
+    return repeated(swirl_stepper().step, fieldstep.HostBodies(positions, velocities))
+
+
+def advancing(positions: Vectors, velocities: Vectors, steps: int) -> Stepping:
+    return repeated(swirl_stepper().advance, fieldstep.HostBodies(positions, velocities), steps)

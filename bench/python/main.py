@@ -1,6 +1,7 @@
 """Times the swirl in borrowed arrays, and the loading of tables, beside peers, for PERF.md."""
 
 import argparse
+import platform
 import re
 import sys
 from collections.abc import Callable, Mapping
@@ -11,8 +12,9 @@ import numpy as np
 
 import fieldstep_swirl
 import loading
+import long_calls
 import numpy_swirl
-from contest import Stepping, Times, print_tables, time_in_rotation
+from contest import Stepping, Times, print_markdown, print_tables, time_in_rotation
 from swirl import Vectors, start_positions
 
 SIZES = (4_000, 100_000, 1_000_000, 10_000_000)
@@ -126,17 +128,43 @@ def run_loading(options: argparse.Namespace) -> dict[str, Times]:
     return rows
 
 
+def run_long_calls(options: argparse.Namespace) -> dict[str, Times]:
+    row = f"{long_calls.BODIES:,}"
+    if not is_picked(f"long-calls/{row}/", options.benchmark_filter) or not is_installed("numba"):
+        return {}
+    if options.benchmark_list_tests:
+        print(f"long-calls/{row}/")
+        return {}
+    print(f"long-calls/{row}", file=sys.stderr)
+    steppings = long_calls.set_up_and_check()
+    body_steps = long_calls.BODIES * long_calls.STEPS
+    return {row: {} if options.check_only else time_in_rotation(steppings, body_steps)}
+
+
+def print_versions() -> None:
+    print("## Python\n")
+    names = [name for name in ("numpy", "numba", "warp") if name in sys.modules]
+    versions = [str(sys.modules[name].__version__) for name in names]
+    print_markdown(["Python", *names], [[platform.python_version(), *versions]])
+
+
 def main() -> None:
     options = parse_options()
-    borrowed, loaded = run_borrowed(options), run_loading(options)
+    tables = [
+        ("Borrowed arrays", run_borrowed(options), OURS),
+        ("Advance beside numba", run_long_calls(options), ("Python",)),
+        ("Loading tables", run_loading(options), ("CSV",)),
+    ]
     if options.benchmark_list_tests:
         return
-    if not borrowed and not loaded:
+    if not any(rows for _, rows, _ in tables):
         sys.exit(f"No contender matches {options.benchmark_filter}")
-    if borrowed and not options.check_only:
-        print_tables("Borrowed arrays", borrowed, OURS)
-    if loaded and not options.check_only:
-        print_tables("Loading tables", loaded, ["CSV"])
+    if options.check_only:
+        return
+    print_versions()
+    for title, rows, ours in tables:
+        if rows:
+            print_tables(title, rows, ours)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The swirl as one numba loop, compiled three ways. fastmath would change its bits."""
+"""The swirl as one numba loop, compiled four ways. fastmath would change its bits."""
 
 import math
 
@@ -8,18 +8,24 @@ from contest import Stepping, repeated
 from swirl import DRAG, DT, GRAVITY_Y, MIN_DISTANCE, STRENGTH, Vectors
 
 
+@njit(inline="always")
+def stepped(
+    x: float, y: float, z: float, vx: float, vy: float, vz: float
+) -> tuple[float, float, float, float, float, float]:
+    d = math.sqrt(z * z + x * x)
+    m = MIN_DISTANCE if d < MIN_DISTANCE else d
+    scale = 0.0 if d == 0 else STRENGTH / (m * d)
+    vx += (-DRAG * vx + z * scale) * DT
+    vy += (-DRAG * vy + GRAVITY_Y) * DT
+    vz += (-DRAG * vz - x * scale) * DT
+    return x + vx * DT, y + vy * DT, z + vz * DT, vx, vy, vz
+
+
 def step(p: Vectors, v: Vectors) -> None:
     for i in range(p.shape[0]):
-        x, y, z = p[i, 0], p[i, 1], p[i, 2]
-        vx, vy, vz = v[i, 0], v[i, 1], v[i, 2]
-        d = math.sqrt(z * z + x * x)
-        m = MIN_DISTANCE if d < MIN_DISTANCE else d
-        scale = 0.0 if d == 0 else STRENGTH / (m * d)
-        vx += (-DRAG * vx + z * scale) * DT
-        vy += (-DRAG * vy + GRAVITY_Y) * DT
-        vz += (-DRAG * vz - x * scale) * DT
+        x, y, z, vx, vy, vz = stepped(p[i, 0], p[i, 1], p[i, 2], v[i, 0], v[i, 1], v[i, 2])
         v[i, 0], v[i, 1], v[i, 2] = vx, vy, vz
-        p[i, 0], p[i, 1], p[i, 2] = x + vx * DT, y + vy * DT, z + vz * DT
+        p[i, 0], p[i, 1], p[i, 2] = x, y, z
 
 
 default_step = njit(step)
@@ -33,6 +39,15 @@ def vectorised_step(p: Vectors, v: Vectors) -> None:
     if p.shape[1] != 3 or v.shape[1] != 3:
         raise ValueError("the arrays must be (n, 3)")
     unchecked_step(p, v)
+
+
+@njit(error_model="numpy")
+def per_axis_steps(
+    x: Vectors, y: Vectors, z: Vectors, vx: Vectors, vy: Vectors, vz: Vectors, steps: int
+) -> None:
+    for _ in range(steps):
+        for i in range(len(x)):
+            x[i], y[i], z[i], vx[i], vy[i], vz[i] = stepped(x[i], y[i], z[i], vx[i], vy[i], vz[i])
 
 
 def default(positions: Vectors, velocities: Vectors) -> Stepping:

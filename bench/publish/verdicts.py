@@ -1,0 +1,95 @@
+"""Reads the targets that are met, and the contests that are lost, off the tables of ratios."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from tables import Cell, markdown, ratios_of
+
+# A time within a tenth of its memory floor or divider floor cannot be bettered much.
+NEAR_FLOOR = 0.9
+PEERS = re.compile(r"loop|virtual calls|Jolt|/ Bullet|both on|numba|numpy|Warp|all pairs|memcpy")
+
+
+class Target(NamedTuple):
+    name: str
+    block: str
+    rows: str  # A pattern for the whole of their names.
+    column: str
+    ratio: float
+    floors: str = ""  # The same, for the columns of ratios to floors.
+
+
+FLOORS = ".* floor"
+TARGETS = (
+    Target("Fields / virtual calls", "Field table", ".*, 4,000", "ours / virtual calls", 6, FLOORS),
+    Target("Fields / plain loop", "Field table", ".*", "ours / plain loop", 1.2, FLOORS),
+    Target("Step / stride-3 loop", "Swirl", ".*", "step / stride-3 loop", 1.2, "step / .* floor"),
+    Target("Advance / better loop, 100,000", "Swirl", "100,000", "advance / better loop", 1),
+    Target("Advance / better loop, 10 million", "Swirl", "10,000,000", "advance / better loop", 3),
+    Target("Advance / tuned numba", "Advance beside numba", ".*", "numba, per axis", 2),
+    Target("Advance, 2 threads / 1", "Swirl", "1,000,000", "advance, 2 threads / 1", 1.9),
+    Target("Ensemble / one world", "Ensemble", ".*", "ensemble / one world", 0.95),
+    Target("Ensemble, 2 threads / 1", "Ensemble", ".*", "2 threads / 1", 1.9),
+    Target("Objects / Bullet", "Objects", ".*, 100,000", "objects / Bullet", 40),
+    Target("Rollback / memcpy", "Rollback", ".*", "snapshot / memcpy", 0.7),
+    Target("Orbits / plain loop", "Gravity", "orbits, 1,000,000", "step / plain loop", 1.5),
+    Target("Zones / every zone", "Gravity", "zones, 100,000", "step / blocked loop", 50),
+    Target("Pile / Jolt", "Pile", "20,000", "spheres / Jolt", 30),
+    Target("Pile / Jolt, 2 threads", "Pile", "20,000", "both on 2 threads", 30),
+    Target("Pile, 100,000 / 1,000", "Cost per body of a pile", "spheres", "100,000 / 1,000", 0.7),
+    Target("Cloth / Jolt", "Cloth", "256 x 256, compliance 0.01", "ours / Jolt", 4),
+    Target("Jellies / Jolt", "Jellies", "2,000", "ours / Jolt", 6),
+    Target("Borrowed / Warp", "Borrowed arrays", "from C.*", "Warp", 5),
+    Target("Borrowed / numba", "Borrowed arrays", "from C.*", "numba", 2.5),
+    Target("Bullet host / virtual calls", "Bullet host", "swirl and turbulence.*",
+           "BulletFields / virtual calls", 4),
+    Target("Arcade / all pairs", "Arcade worlds", "64", "step / all pairs", 8),
+    Target("Arcade, 100,000 / 1,000", "Cost per member of an arcade world", "open",
+           "100,000 / 1,000", 0.7),
+)
+
+
+def measured(target: Target, blocks: Mapping[str, str]) -> list[Cell]:
+    return [
+        cell
+        for cell in ratios_of(blocks[target.block])
+        if cell.column == target.column and re.fullmatch(target.rows, cell.row)
+    ]
+
+
+def verdict(target: Target, blocks: Mapping[str, str]) -> str:
+    cells = measured(target, blocks)
+    at_floor = {
+        cell.row
+        for cell in ratios_of(blocks[target.block])
+        if re.fullmatch(target.floors, cell.column) and cell.figure.median >= NEAR_FLOOR
+    }
+    below = [cell.row for cell in cells if cell.figure.median < target.ratio]
+    short = [row for row in below if row not in at_floor]
+    if not cells:
+        return "not measured"
+    if not short:
+        return "met, or at a floor" if below else "met"
+    return "**short**" if len(short) == len(cells) else f"**short** for {'; '.join(short)}"
+
+
+def targets_table(blocks: Mapping[str, str]) -> str:
+    rows = []
+    for target in TARGETS:
+        cells = sorted(measured(target, blocks), key=lambda cell: cell.figure.median)
+        text = "".join(cell.text for cell in cells)
+        if len(cells) > 1:
+            text = f"{cells[0].text.split()[0]} to {cells[-1].text.split()[0]}"
+        rows.append([target.name, f"{target.ratio:g}", text, verdict(target, blocks)])
+    return markdown(["Ratio", "Target", "Measured", ""], rows, "|---|--:|--:|---|")
+
+
+def losses_table(blocks: Mapping[str, str]) -> str:
+    rows = [
+        [title, cell.row, cell.column, cell.text]
+        for title, block in blocks.items()
+        for cell in ratios_of(block)
+        if PEERS.search(cell.column) and cell.figure.upper < 1
+    ]
+    return markdown(["Table", "Row", "Ratio", "Measured"], rows, "|---|---|---|--:|")
