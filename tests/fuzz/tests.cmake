@@ -8,7 +8,8 @@ if(FIELDSTEP_FUZZ_SECONDS EQUAL 0)
   return()
 endif()
 
-add_library(fieldstep_fuzz_readers OBJECT fuzz/readers.cpp support/allocations.cpp)
+add_library(fieldstep_fuzz_readers OBJECT
+  fuzz/readers.cpp support/allocations.cpp support/random_scene.cpp)
 fieldstep_configure_target(fieldstep_fuzz_readers)
 target_link_libraries(fieldstep_fuzz_readers PUBLIC fieldstep::fieldstep fieldstep::scene)
 target_compile_definitions(fieldstep_fuzz_readers PRIVATE

@@ -190,6 +190,7 @@ TEST_CASE("any allocation may fail among soft bodies") {
 TEST_CASE("any allocation may fail in a step that is split among threads") {
   const auto executor = std::make_shared<TasksInTurn>();
   std::vector<Vec3> positions;
+  positions.reserve(1024);
   for (int i = 0; i < 1024; ++i) positions.push_back({i % 32 * 0.99, 0.5, (i >> 5) * 0.99});
   const std::size_t threw = WorldRun::failEachAllocation(Shortage::Lasting, [&](WorldRun& run) {
     World world({.substeps = 1}, run.arenas);
