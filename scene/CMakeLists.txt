@@ -40,6 +40,7 @@ fieldstep_add_module(scene
   src/section.cpp
   src/suggest.cpp
   src/sweep.cpp
+  src/table_doubts.cpp
   src/table_header.cpp
   src/table_rows.cpp
   src/triangulate.cpp

@@ -25,7 +25,7 @@ using Text = const std::string&;
 
 constexpr const char* kExitStatuses =
     "Exit status: 0 done; 1 the simulation failed; 2 bad usage or input;\n"
-    "130 or 143 stopped by Ctrl-C or SIGTERM.\n";
+    "129, 130 or 143 stopped by SIGHUP, Ctrl-C or SIGTERM.\n";
 
 // CLI11's own conversions read 010 as octal, wrap -1 around, and round twice through long double.
 

@@ -103,8 +103,7 @@ std::vector<std::string> filesToWrite(const RunOptions& options) {
   return files;
 }
 
-void checkOutputs(const RunOptions& options, const detail::SceneFile& scene) {
-  const std::vector<fs::path> dataFiles = scene.dataFiles();
+void checkOutputs(const RunOptions& options, const std::vector<fs::path>& dataFiles) {
   const std::vector<Claim> claims = claimsOf(options);
   if (options.stats && !isCsv(*options.stats)) {
     throw Error(ErrorCode::InvalidArgument, "--stats must end in .csv: " + *options.stats);

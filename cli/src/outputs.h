@@ -2,7 +2,6 @@
 
 #include "cli/src/commands.h"
 #include "scene/src/record/recorder.h"
-#include "scene/src/scene_file.h"
 
 namespace fieldstep::cli {
 
@@ -10,7 +9,7 @@ namespace fieldstep::cli {
 std::vector<std::string> filesToWrite(const RunOptions& options);
 
 /// Finds out now, and not after a long run, whether they can be written, and spare the inputs.
-void checkOutputs(const RunOptions& options, const detail::SceneFile& scene);
+void checkOutputs(const RunOptions& options, const std::vector<std::filesystem::path>& dataFiles);
 
 std::vector<std::unique_ptr<detail::Recorder>> makeRecorders(const RunOptions& options,
                                                              const detail::Schedule& schedule,

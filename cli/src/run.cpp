@@ -14,7 +14,11 @@ void require(bool holds, const std::string& problem) {
   if (!holds) throw Error(ErrorCode::InvalidArgument, problem);
 }
 
-void checkForSweep(const RunOptions& options) {
+void checkForSweep(const RunOptions& options, const detail::Sweep& sweep) {
+  const std::vector<std::string> keys = sweep.keys();
+  require(!options.steps || std::count(keys.begin(), keys.end(), "world.steps") == 0,
+          "--steps would override the swept world.steps. For one count in all worlds, use --set "
+          "world.steps=N");
   const std::string remedy =
       " is for one world, but this scene has a [sweep]. Pick one with --world";
   const auto other = std::find_if_not(options.outs.begin(), options.outs.end(), isCsv);
@@ -48,7 +52,8 @@ std::vector<detail::Setting> parseSettings(const std::vector<std::string>& argum
 void run(const RunOptions& options) {
   require(!options.saveEvery || options.save, "--save-every needs --save, to name the file");
   detail::SceneFile file(options.scene);
-  const detail::Sweep sweep(file, parseSettings(options.settings));
+  const std::vector<detail::Setting> settings = parseSettings(options.settings);
+  const detail::Sweep sweep(file, settings);
   const auto executor = options.threads ? makeExecutor(*options.threads) : defaultExecutor();
 
   if (!sweep.hasKeys() || options.world) {
@@ -56,7 +61,7 @@ void run(const RunOptions& options) {
     require(Cluster::launchedRanks() == 1,
             "only a [sweep] can be shared among MPI ranks; one world needs one process");
     sweep.choose(options.world.value_or(0), file);
-    checkOutputs(options, file);
+    checkOutputs(options, file.dataFiles(settings));
     const Summary summary = runWorld(options, file, executor);
     print(options.json ? summary.asJson() : summary.asText());
     if (!summary.world || summary.world->stepsLeft == 0) return;
@@ -66,10 +71,10 @@ void run(const RunOptions& options) {
                                 : "With --save FILE, a stopped run can be resumed"));
   }
 
-  checkForSweep(options);
+  checkForSweep(options, sweep);
   const Cluster cluster;
   sweep.chooseNone(file);
-  if (cluster.rank() == 0) checkOutputs(options, file);
+  if (cluster.rank() == 0) checkOutputs(options, file.dataFiles(settings));
   const std::optional<Summary> summary = runSweep(options, file, sweep, executor, cluster);
   cluster.leave();
   if (!summary) return;

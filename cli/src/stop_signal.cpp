@@ -32,6 +32,9 @@ void catchStopSignals() {
   action.sa_handler = onStopSignal;
   action.sa_flags = SA_RESTART;
   for (const int number : {SIGINT, SIGTERM}) sigaction(number, &action, nullptr);
+  struct sigaction inherited {};  // nohup has it ignored.
+  sigaction(SIGHUP, nullptr, &inherited);
+  if (inherited.sa_handler != SIG_IGN) sigaction(SIGHUP, &action, nullptr);
 }
 
 int stopSignal() { return caughtSignal; }

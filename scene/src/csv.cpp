@@ -6,6 +6,7 @@
 #include "layouts/src/text.h"
 #include "layouts/src/warn.h"
 #include "scene/src/input_file.h"
+#include "scene/src/table_doubts.h"
 
 namespace fieldstep::detail {
 namespace {
@@ -67,6 +68,8 @@ bool readShortNumber(std::string_view cell, bool mayHavePoint, double& value) {
 }
 
 std::string adviceOnCell(std::string_view cell) {
+  if (isOtherLength(cell)) return "; convert the lengths to metres";
+  if (cell.starts_with("0x")) return "; write it in decimal";
   std::string digits(cell);
   std::erase_if(digits, [](char c) {
     return std::string_view(",. '\u00A0\u202F").find(c) != std::string_view::npos;
@@ -157,6 +160,7 @@ void CsvReader::findHeader(const HeaderTests& tests) {
   } else if (const Cells words = lastComment ? wordForEachCell(lastComment->text) : Cells();
              std::any_of(words.begin(), words.end(), startsWithName)) {
     takeAsHeader(*lastComment, hasSeveral);
+    headerIsInDoubt_ = true;
     separator_ = ofNumbers;
   } else {
     checkFirstRow(*numbers);
@@ -331,7 +335,8 @@ void CsvReader::checkUnambiguous() const {
 }
 
 void CsvReader::failAtHeader(const std::string& problem) const {
-  failAt(path_, headerLine_, problem);
+  failAt(path_, headerLine_,
+         problem + (headerIsInDoubt_ ? ". This comment was taken as the header" : ""));
 }
 
 void CsvReader::fail(const std::string& problem) const { failAt(path_, cursor_.line, problem); }

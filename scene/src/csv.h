@@ -33,6 +33,7 @@ class CsvReader {
   bool hasIndentedHeader() const { return headerIsIndented_; }
   const Cells& cells() const { return cells_; }
   std::size_t line() const { return cursor_.line; }
+  std::string_view textSoFar() const { return std::string_view(text_).substr(0, cursor_.offset); }
 
   /// The most cells that the rest of the file could hold, in rows of that width.
   std::size_t mostCellsLeft(std::size_t width) const;
@@ -84,6 +85,7 @@ class CsvReader {
   char separator_ = ',';
   std::size_t headerLine_ = 0;
   bool headerIsIndented_ = false;
+  bool headerIsInDoubt_ = false;  ///< It is a comment that only starts like one.
   Cells cells_;
   std::size_t width_ = 0;
   Sighting decimalPoint_;

@@ -4,6 +4,7 @@
 #include "layouts/src/checks.h"
 #include "layouts/src/text.h"
 #include "scene/src/csv.h"
+#include "scene/src/table_doubts.h"
 #include "scene/src/table_header.h"
 
 namespace fieldstep::detail {
@@ -34,6 +35,7 @@ class TableReader {
     const TableRow columns = columnsAt(places_);
     prepareForRows(path_, sink, columns, csv_.mostCellsLeft(places_.size()) / places_.size());
     bool more = nextRow();
+    const std::string_view preamble = csv_.textSoFar();
     if (more && csv_.hasHeader() && isRowOfUnits()) more = nextRow();
     if (more && hasUnheadedIndex()) {
       places_.insert(places_.begin(), {Place::Use::Label});
@@ -57,6 +59,7 @@ class TableReader {
         csv_.fail(describeFault(error));
       }
       if (needsIndex_ || mayBeIndexedBodies_) followIndex();
+      if (!csv_.hasHeader() && !isIndexed) index_.see(csv_.cells());
     }
     if (mayBeIndexedBodies_ && anyOddRotation_ && rows_ > 1) {
       csv_.fail(
@@ -65,6 +68,8 @@ class TableReader {
     }
     csv_.checkUnambiguous();
     warnOfSkippedColumns(path_, places_);
+    warnOfOtherLengths(path_, preamble);
+    index_.warnIfSeen(path_, "x");
   }
 
  private:
@@ -178,6 +183,7 @@ class TableReader {
   std::vector<Place> places_;
   Cells firstRow_;
   TableRow row_;
+  IndexWatch index_;
   std::size_t rows_ = 0;
   bool needsIndex_ = false;
   /// Without a header, an index with positions and velocities is as wide as a pose.

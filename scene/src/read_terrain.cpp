@@ -7,6 +7,7 @@
 #include "layouts/src/text.h"
 #include "scene/src/csv.h"
 #include "scene/src/input_file.h"
+#include "scene/src/table_doubts.h"
 
 namespace fieldstep {
 
@@ -51,8 +52,11 @@ class TerrainReader {
     }
     std::size_t rows = 0;
     bool rowsDiffer = false;
+    const std::string_view preamble = csv_.textSoFar();
+    IndexWatch index;
     do {
       readRow(first);
+      if (margin_ == 0) index.see(row_.cells);
       rowsDiffer |= row_.cells != first.cells;
       ++rows;
     } while (nextRow());
@@ -68,6 +72,8 @@ class TerrainReader {
              "the row 0, 1, ... is taken as heights; if it is the header that pandas writes, "
              "remove it");
     }
+    warnOfOtherLengths(path_, preamble);
+    index.warnIfSeen(path_, "heights");
     return {columns, rows, heights_, spacing};
   }
 

@@ -21,6 +21,9 @@ void checkTopLevel(const Section& file) {
     file.fail("format", "is " + std::to_string(format) + ", but this version reads only up to " +
                             std::to_string(kFormat));
   }
+  for (const char* key : {"dt", "substeps", "steps", "gravity"}) {
+    if (file.has(key)) file.fail(key, "belongs under [world]");
+  }
   file.allowOnly({"format", "name", "world", "bodies", "field", "collider", "gravity_field",
                   "emitter", "soft_body", "sweep"});
   if (file.has("name")) file.text("name");

@@ -209,9 +209,12 @@ SceneFile::SceneFile(const std::filesystem::path& path, std::shared_ptr<const st
 
 SceneFile SceneFile::fresh() const { return {document_->path, text_}; }
 
-std::vector<std::filesystem::path> SceneFile::dataFiles() const {
+std::vector<std::filesystem::path> SceneFile::dataFiles(std::span<const Setting> settings) const {
   std::vector<std::string> names;
   findFileNames(document_->root, false, names);
+  for (const Setting& setting : settings) {
+    findFileNames(setting.value->node(), setting.key.ends_with("file"), names);
+  }
   std::vector<std::filesystem::path> files;
   files.reserve(names.size());
   for (const std::string& name : names) files.push_back(document_->pathOf(name));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 
 #include "scene/src/loaded_scene.h"
 
@@ -36,8 +37,8 @@ class SceneFile {
   /// Takes no notice of a [sweep].
   LoadedScene load(std::pmr::memory_resource& memory = defaultArenaMemory()) const;
 
-  /// The files that its tables and its sweep name.
-  std::vector<std::filesystem::path> dataFiles() const;
+  /// The files that its tables, its sweep and the settings name.
+  std::vector<std::filesystem::path> dataFiles(std::span<const Setting> settings = {}) const;
 
   const std::string& text() const { return *text_; }
   const Document& document() const { return *document_; }

@@ -161,6 +161,10 @@ std::string adviceOnLine(std::string_view line) {
     return "; close a string with a straight quote, not a typographic one";
   }
   if (!std::all_of(line.begin(), line.end(), isAscii)) return "; save the scene as UTF-8";
+  if (has({",}", ", }"})) return "; remove the comma before }";
+  if (std::count(line.begin(), line.end(), '{') > std::count(line.begin(), line.end(), '}')) {
+    return "; a table in braces must close on the line where it opens";
+  }
   if (has({"0;"})) return "; separate numbers with commas, and write decimals with a point";
   if (has({"0/0", "0 / 0"})) return "; put a fraction in quotes, as in \"1/60\"";
   if (has({" .0", "[.0", ",.0", "-.0", "=.0", "0.\n", "0.,", "0.]", "0. "})) {

@@ -34,10 +34,14 @@ std::size_t editDistance(std::string_view a, std::string_view b) {
 
 std::string suggest(std::string_view word, std::span<const std::string_view> known) {
   const std::string typed = toLower(word.substr(0, 64));
-  // A part of a name, such as "damping", counts as one slip.
-  const auto distance = [&](std::string_view name) {
+  // A part of a name, such as "damping", is nearer than two slips, and its start nearer still.
+  const std::string stem = typed.size() > 3 ? typed.substr(0, typed.size() - 1) : typed;
+  const auto distance = [&](std::string_view name) -> std::size_t {
+    const std::size_t slips = editDistance(typed, name);
+    if (slips <= 1 && slips < typed.size()) return slips;
+    if (name.starts_with(stem)) return 2;
     const bool isPart = typed.size() >= 3 && name.find(typed) != std::string_view::npos;
-    return std::min(editDistance(typed, name), isPart ? 1 : std::string_view::npos);
+    return isPart ? 3 : 3 + slips;
   };
   const auto nearest = std::min_element(known.begin(), known.end(),
                                         [&](auto a, auto b) { return distance(a) < distance(b); });

@@ -127,6 +127,13 @@ TableRow columnsAt(std::span<const Place> places) {
 }
 
 std::string describeUnknownColumn(std::string_view name, const TableKind& kind) {
+  const std::size_t bracket = name.find_first_of("([");
+  if (const auto column = columnNamed(trim(name.substr(0, bracket)));
+      column && bracket != std::string_view::npos) {
+    const std::string unit(kColumnUnits[static_cast<std::size_t>(*column)]);
+    return "column " + quote(name) +
+           (unit.empty() ? " takes no unit" : " must be in " + unit + "; convert its values");
+  }
   std::vector<std::string_view> known;
   known.reserve(kind.columns.size());
   for (const TableColumn column : kind.columns) known.push_back(nameOf(column));

@@ -139,7 +139,7 @@ def test_saving_by_the_clock(shell, scene, interval):
     assert saved_step(shell, [scene], "a.ckpt") > 0
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_saves_and_the_run_goes_on_to_its_planned_end(shell, scene, number):
     for steps in (1000, 8000, 64000):  # On a busy machine, a short run may beat the signal.
         options = ["--save", "a.ckpt", "--out", "a.csv", "--json", "--threads", 1]

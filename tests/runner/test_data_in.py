@@ -137,6 +137,11 @@ def test_other_layouts(shell, text):
         ("x,y,z,step,time\n1,2,3,0,0\n1,2,3,5,0.1\n", ":3: column 'step' changes, so this is a"),
         ("x,y,z,group\n1,2,3,4\n", "did you mean 'groups'"),
         ("x,y,z\nmm,mm,mm\n1,2,3\n", ":2: column 'x' must be a number"),
+        ("x,y,z\ncm,cm,cm\n1,2,3\n", "convert the lengths to metres"),
+        ("x,y,z,mass (g)\n1,2,3,4\n", "column 'mass (g)' must be in kg"),
+        ("# x, y, z in metres\n1,2,3\n", "This comment was taken as the header"),
+        ("x,y,z,m\n1,2,3,4\n", "did you mean 'mass'"),
+        ("x,y,z,groups\n1,2,3,0x10\n", "write it in decimal"),
         ("x;y;z\n1.234,5;2;3\n", "no thousands separators"),
         ("0,1.5,2,3\n1,4,5,6\n", "add a header"),
         ("1.5\n2.5\n3.5\n", "the line has one number"),
@@ -150,6 +155,42 @@ def test_other_layouts(shell, text):
 )
 def test_a_doubtful_table_is_refused_with_its_cause(shell, contents, cause):
     assert cause in shell.refusal(scene_of(shell, "t.csv", contents))
+
+
+BODIES = '[[bodies]]\nfile = "t.csv"\n'
+TERRAIN = '[[collider]]\nshape = "terrain"\nfile = "t.csv"\n'
+
+
+@pytest.mark.parametrize(
+    "scene, contents, warning",
+    [
+        (BODIES, "# x y z\n# mm mm mm\n1 2 3\n", "names the unit 'mm'"),
+        (BODIES, "# Units: ft\nx,y,z\n1,2,3\n", "names the unit 'ft'"),
+        (BODIES, "# Sand of 5 mm grains\nx,y,z\n1,2,3\n", ""),
+        (TERRAIN, "# The heights are in cm\n5,6\n7,8\n", "names the unit 'cm'"),
+        (BODIES, "0,1.5,2.5,3.5,4,0.5\n1,1.5,2.5,3.5,4,0.5\n", "save with index=False"),
+        (BODIES, "0,5,0\n1,5,0\n2,5,0\n", ""),
+        (BODIES, "x,y,z\n0,5.5,0\n1,5.5,0\n", ""),
+        (TERRAIN, "0,5.5,5.5\n1,5.5,5.5\n2,5.5,5.5\n", "save with index=False"),
+    ],
+)
+def test_a_table_that_may_mean_something_else_gets_a_warning(shell, scene, contents, warning):
+    shell.write("t.csv", contents)
+    message = shell.call("run", shell.write("s.toml", scene), "--steps", 0).stderr
+    assert warning in message if warning else message == ""
+
+
+@pytest.mark.parametrize(
+    "scene, remedy",
+    [
+        ("[[body]]", "did you mean 'bodies'"),
+        ("steps = 5", "belongs under [world]"),
+        ("[[bodies]]\nbox = { min = [1,1,1], max = [2,2,2], }", "remove the comma before }"),
+        ("[[bodies]]\nbox = { min = [1,1,1],\nmax = [2,2,2] }", "must close on the line"),
+    ],
+)
+def test_a_slip_in_a_scene_gets_its_remedy(shell, scene, remedy):
+    assert remedy in shell.refusal(shell.write("s.toml", scene))
 
 
 @pytest.mark.parametrize("code", "f2 f4 f8 i1 i2 i4 i8 u1 u2 u4 u8".split())

@@ -214,6 +214,7 @@ def test_a_trajectory_with_emitters_is_not_read_as_one_state(shell):
         ("file = '.\\in.csv'", "--stats in.csv"),
         ('file = "other.csv"', "--set bodies.file=in.csv --save in.csv"),
         ('file = "other.csv"\n[sweep]\n"bodies.file" = ["other.csv", "in.csv"]', "--out in.csv"),
+        ('file = "other.csv"', '--set sweep.bodies.file=["other.csv","in.csv"] --out in.csv'),
     ],
 )
 def test_no_output_replaces_a_file_that_the_scene_reads(shell, scene, options):
@@ -222,6 +223,15 @@ def test_no_output_replaces_a_file_that_the_scene_reads(shell, scene, options):
         shell.write(name, "x,y,z\n1,2,3\n")
     assert "which the scene reads" in shell.refusal("s.toml", *options.split())
     assert (shell.folder / "in.csv").read_text() == "x,y,z\n1,2,3\n"
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.npy", "t.pvd"])
+def test_a_resumed_trajectory_that_lacks_its_start_says_so(shell, name):
+    shell.write("s.toml", "[[bodies]]\nposition = [0, 1, 0]\n")
+    shell.run("s.toml", "--steps", 4, "--save", "a.ckpt")
+    resumed = ["run", "s.toml", "--resume", "a.ckpt", "--steps", 2, "--every", 1, "--out", name]
+    assert "will start at step 4" in shell.call(*resumed, "--save", "a.ckpt").stderr
+    assert shell.call(*resumed).stderr == ""
 
 
 @pytest.mark.parametrize("first", [0, 11])

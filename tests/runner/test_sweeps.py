@@ -347,3 +347,8 @@ def test_the_installed_program_finds_its_mpi_part_or_says_that_it_is_missing(she
     assert "not installed" in message and "--shard" in message
     install("mpi")
     assert table_of(shell, scene, before=THREE_RANKS) == expected
+
+
+def test_steps_cannot_be_both_given_and_swept(shell):
+    scene = shell.write("s.toml", "[sweep]\nworld.steps = [1, 2]\n")
+    assert "would override the swept world.steps" in shell.refusal(scene, "--steps", 5)

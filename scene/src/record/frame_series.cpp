@@ -61,6 +61,7 @@ FrameSeries::FrameSeries(FrameNames names, Numbering numbering, const Schedule& 
   const std::vector<std::uint64_t> strangers =
       hasFolder ? sortOlderFiles() : std::vector<std::uint64_t>();
   if (!kept_.empty()) nextNumber_ = kept_.back().number + 1;
+  if (kept_.empty() && stale_.empty()) warnOfLateStart(names_.pattern(), schedule);
 
   const bool byStep = numbering_ == Numbering::ByStep;
   const std::uint64_t lowest = byStep ? schedule.first : nextNumber_;

@@ -74,8 +74,9 @@ class NpyRecorder final : public Recorder {
       rowsPerFrame_ = rows.current().size();
     }
     writeHeaders();
-    if (!continuesFile(statePath, schedule)) return;
-    if (schedule.every != 0) {
+    if (!continuesFile(statePath, schedule)) {
+      warnOfLateStart(statePath, schedule);
+    } else if (schedule.every != 0) {
       keepOlderRows(statePath, labelPath, rows);
     } else if (labelsSeveralSteps(labelPath)) {
       warnOfLostTrajectory(statePath);

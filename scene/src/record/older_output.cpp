@@ -34,6 +34,12 @@ void warnOfLostTrajectory(const std::filesystem::path& path) {
        "to it");
 }
 
+void warnOfLateStart(const std::filesystem::path& path, const Schedule& schedule) {
+  if (schedule.first == 0 || schedule.every == 0) return;
+  warn(path.string() + " has no earlier steps to add to, so it will start at step " +
+       std::to_string(schedule.first));
+}
+
 void warnOfBadJoin(const std::filesystem::path& path, std::uint64_t lastOlderStep,
                    const Schedule& schedule) {
   const std::string older = path.string() + " ends at step " + std::to_string(lastOlderStep);

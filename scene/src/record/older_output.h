@@ -22,6 +22,9 @@ std::ifstream openOlder(const std::filesystem::path& path);
 /// For a resumed run without --every, which may have been forgotten.
 void warnOfLostTrajectory(const std::filesystem::path& path);
 
+/// For a trajectory with no older output, as when the run that saved the checkpoint was killed.
+void warnOfLateStart(const std::filesystem::path& path, const Schedule& schedule);
+
 /// Warns if steps are missing before this run, or if some beyond its end are dropped.
 void warnOfBadJoin(const std::filesystem::path& path, std::uint64_t lastOlderStep,
                    const Schedule& schedule);

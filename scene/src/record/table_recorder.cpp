@@ -38,7 +38,8 @@ class CsvRecorder : public Recorder {
   /// Writes the header, and then the older rows that a resumed trajectory keeps.
   void begin(const std::string& header, Rows& rows) {
     file_.write(header + '\n');
-    if (schedule().every != 0 && continuesFile(path_, schedule())) keepOlderRows(header, rows);
+    if (!continuesFile(path_, schedule())) return warnOfLateStart(path_, schedule());
+    if (schedule().every != 0) keepOlderRows(header, rows);
   }
 
  private:

@@ -1,0 +1,30 @@
+#pragma once
+
+// Signs that a table which can be read does not mean what it will be taken to.
+
+#include <filesystem>
+
+#include "scene/src/csv_line.h"
+
+namespace fieldstep::detail {
+
+/// Whether it is a length other than the metre, such as "mm" or "(ft)".
+bool isOtherLength(std::string_view text);
+
+/// Warns if the titles and comments above the rows give such a unit for the columns.
+void warnOfOtherLengths(const std::filesystem::path& path, std::string_view preamble);
+
+/// Without a header, pandas' index shows only as whole numbers that count rows of decimals.
+class IndexWatch {
+ public:
+  void see(const Cells& row);
+  /// `meaning` is what the first column is taken as.
+  void warnIfSeen(const std::filesystem::path& path, std::string_view meaning) const;
+
+ private:
+  std::size_t rows_ = 0;
+  bool counts_ = true;
+  bool anyDecimals_ = false;
+};
+
+}  // namespace fieldstep::detail
