@@ -11,6 +11,9 @@ set_source_files_properties(
   support/allocations.cpp  # Its operator delete must not be inlined.
   support/main.cpp         # Catch2 must be included afresh to give its runner.
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Under a sanitizer, GCC warns falsely of the runner's std::regex.
+set_source_files_properties(support/main.cpp PROPERTIES
+  COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 # Optimising Catch2's macros would take longer than it saves.
 add_compile_options($<$<CONFIG:Release>:-O1>)
 

@@ -25,6 +25,10 @@ add_library(fieldstep_c SHARED
 add_library(fieldstep::c ALIAS fieldstep_c)
 fieldstep_configure_target(fieldstep_c)
 fieldstep_enforce_module_order(fieldstep_c)
+if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # It takes each included source for a header.
+  target_compile_options(fieldstep_c PRIVATE -Wno-subobject-linkage)
+endif()
 target_include_directories(fieldstep_c PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(fieldstep_c PRIVATE fieldstep::arcade fieldstep::kernel)
