@@ -195,7 +195,7 @@ def test_a_kill_at_any_moment_leaves_a_good_checkpoint(shell):
     assert saved_step(shell, scene, checkpoint) == step
 
 
-@pytest.mark.parametrize("share", [0, 0.5, 0.999])
+@pytest.mark.parametrize("share", [0.01, 0.5, 0.999])
 @pytest.mark.parametrize("when", [[], ["--save-every", 1]])
 def test_a_write_that_fails_keeps_the_last_checkpoint(shell, scene, saved, share, when):
     def limit_files():

@@ -4,6 +4,7 @@ import itertools
 import json
 import math
 import os
+import re
 import resource
 import shutil
 import signal
@@ -45,8 +46,8 @@ world.substeps = [1, 2]
 """
 TINY = "[world]\nsteps = 1\n[[bodies]]\nposition = [0, 0, 0]\n[sweep]\n"
 
-IS_SANITIZED = b"__asan_init" in Path(Shell.program).read_bytes()
-unless_sanitized = pytest.mark.skipif(IS_SANITIZED, reason="AddressSanitizer has its own memory")
+IS_SANITIZED = bool(re.search(b"__[at]san_init", Path(Shell.program).read_bytes()))
+unless_sanitized = pytest.mark.skipif(IS_SANITIZED, reason="a sanitizer has its own memory")
 
 
 def sweep(shell, lines, scene=SCENE):
