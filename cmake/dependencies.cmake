@@ -18,6 +18,18 @@ if(NOT FIELDSTEP_XXHASH_INCLUDE_DIR)
   string(APPEND fieldstep_missing "\n  xxHash (Debian: libxxhash-dev)")
 endif()
 
+# The build machine's copies of those two suit any target, but its C library lies beside them.
+if(CMAKE_CROSSCOMPILING AND FIELDSTEP_XXHASH_INCLUDE_DIR STREQUAL "/usr/include"
+   AND NOT "/usr/include" IN_LIST CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES)
+  set(borrowed ${PROJECT_BINARY_DIR}/borrowed_headers)
+  file(MAKE_DIRECTORY ${borrowed})
+  foreach(name xsimd xxhash.h)
+    file(CREATE_LINK /usr/include/${name} ${borrowed}/${name} SYMBOLIC)
+  endforeach()
+  list(APPEND CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES /usr/include)
+  include_directories(SYSTEM ${borrowed})
+endif()
+
 if(FIELDSTEP_WITH_TBB)
   fieldstep_require(TBB libtbb-dev)
 endif()
