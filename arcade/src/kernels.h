@@ -29,6 +29,10 @@ struct alignas(64) Mover {
   std::uint32_t near[kMostNear];
 };
 
+/// A larger world's passes fetch what they will need, this many blocks before they do.
+inline constexpr std::uint32_t kMostSeatsInCache = 16384;
+inline constexpr std::size_t kBlocksAhead = 8;
+
 /// What `plan` writes, for whole blocks.
 struct Plan {
   Mover* movers;

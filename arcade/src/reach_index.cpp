@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "arcade/src/rect.h"
+#include "kernel/src/prefetch.h"
 
 namespace fieldstep::arcade {
 namespace {
@@ -60,6 +61,7 @@ class ReachIndex::Scanner {
 
   void finish() {
     const std::size_t kept = index_.kernels_->scan(index_.edges_, scans_, count_);
+    if (index_.seats_ > kMostSeatsInCache) prefetchMovers(std::span(scans_, kept));
     for (const Scan& hit : std::span(scans_, kept)) {
       std::uint64_t bits = hit.bits;
       do {
@@ -70,6 +72,16 @@ class ReachIndex::Scanner {
   }
 
  private:
+  void prefetchMovers(std::span<const Scan> hits) const {
+    const auto fetch = [&](std::uint32_t entry) {
+      detail::prefetchBytes(&index_.plan_.movers[index_.seatOfEntry_[entry]], sizeof(Mover));
+    };
+    for (const Scan& hit : hits) {
+      if (hit.query != index_.seats_) fetch(hit.query);
+      fetch(hit.first + std::countr_zero(hit.bits));
+    }
+  }
+
   void add(const Scan& next) {
     scans_[count_++] = next;
     if (count_ == std::size(scans_)) finish();
@@ -188,6 +200,8 @@ void ReachIndex::makeLayers() {
   } census[kMostLayers]{};
   Role camps[kCamps - 1]{};
   for (std::uint32_t seat = 0; seat < seats_; ++seat) {
+    // One that is off the plane gets no entry. It has a layer, for it may come back as a stray.
+    bucketOfSeat_[seat] = isNowhere(plan_.movers[seat].bounds) ? kNoNode : 0;
     if (isNowhere(plan_.reaches[seat])) continue;
     const Role role = plan_.movers[seat].role;
     const std::uint32_t extent = extentOf(plan_.reaches[seat]);
@@ -218,9 +232,7 @@ void ReachIndex::sortIntoBuckets() {
   const std::uint32_t seats = seats_;
   std::fill_n(firstEntry_, bucketCount_ + 2, 0);
   for (std::uint32_t seat = 0; seat < seats; ++seat) {
-    // One that is off the plane gets no entry. It has a layer, for it may come back as a stray.
-    bucketOfSeat_[seat] = kNoNode;
-    if (isNowhere(plan_.movers[seat].bounds)) continue;
+    if (bucketOfSeat_[seat] == kNoNode) continue;
     const std::uint32_t bucket =
         layers_[layerOfKind_[kindOfSeat_[seat]]].bucketOf(plan_.reaches[seat]);
     bucketOfSeat_[seat] = bucket;
@@ -232,7 +244,9 @@ void ReachIndex::sortIntoBuckets() {
     if (bucket != kNoNode) seatOfEntry_[firstEntry_[bucket + 1]++] = seat;
   }
   const std::uint32_t entries = firstEntry_[bucketCount_];
+  constexpr std::uint32_t kEntriesAhead = 48;
   for (std::uint32_t entry = 0; entry < entries; ++entry) {
+    __builtin_prefetch(&plan_.reaches[seatOfEntry_[std::min(entry + kEntriesAhead, entries - 1)]]);
     setEntry(entry, plan_.reaches[seatOfEntry_[entry]]);
   }
 }

@@ -8,6 +8,7 @@
 #include "arcade/src/ranges.h"
 #include "arcade/src/rect.h"
 #include "arcade/src/simd/pixel_lag.h"
+#include "kernel/src/prefetch.h"
 
 namespace fieldstep::arcade {
 namespace {
@@ -262,15 +263,36 @@ void takeTurn(const Stage& stage, std::uint32_t seat) {
   showFreeDestination(stage.blocks[seat / kBlockSeats], seat, floor, mover);
 }
 
+/// Turns skip about too much for the processor to foresee them. Each link of the way to a neighbour
+/// is fetched some blocks before the next needs it.
+void prefetchAfter(const Stage& stage, std::size_t block) {
+  if (block + 2 * kBlocksAhead >= stage.blocks.size()) return;
+  const Mover* movers = stage.plan.movers + (block + kBlocksAhead) * kBlockSeats;
+  detail::prefetchBytes(movers + kBlocksAhead * kBlockSeats, kBlockSeats * sizeof(Mover));
+  detail::prefetchBytes(&stage.blocks[block + kBlocksAhead], sizeof(SeatBlock));
+  for (const Mover& mover : std::span(movers, kBlockSeats)) {
+    for (std::uint32_t i = 0; i < std::min(mover.nearCount, Mover::kMostNear); ++i) {
+      const std::uint32_t other = mover.near[i];
+      __builtin_prefetch(&stage.plan.movers[other]);
+      __builtin_prefetch(&stage.blocks[other / kBlockSeats].contacts[laneOf(other)]);
+    }
+  }
+}
+
 }  // namespace
 
 [[gnu::flatten]] void takeTurns(const Stage& stage) {
-  const std::size_t words = (stage.blocks.size() * kBlockSeats + 63) / 64;
-  for (std::uint32_t word = 0; word < words; ++word) {
+  const std::size_t seats = stage.blocks.size() * kBlockSeats;
+  std::size_t unfetched = seats > kMostSeatsInCache ? 0 : stage.blocks.size();
+  for (std::uint32_t word = 0; word < (seats + 63) / 64; ++word) {
     // A turn may make later seats busy, so the word is read again after each.
     for (std::uint64_t& busy = stage.plan.busy[word]; busy != 0;) {
       const std::uint32_t seat = 64 * word + std::countr_zero(busy);
       busy &= busy - 1;
+      if (const std::size_t block = seat / kBlockSeats; block >= unfetched) {
+        prefetchAfter(stage, block);
+        unfetched = block + 1;
+      }
       takeTurn(stage, seat);
     }
   }

@@ -2,6 +2,7 @@
 
 #include "arcade/src/simd/force_formulas.h"
 #include "arcade/src/simd/motion.h"
+#include "layouts/src/simd/stride3.h"
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 namespace {
@@ -133,9 +134,21 @@ FIELDSTEP_INLINE void planLanes(const SeatBlock& block, std::size_t lane, std::s
   }
 }
 
+FIELDSTEP_INLINE bool isWorthFetching(std::size_t block, std::size_t count) {
+  return count * kBlockSeats > arcade::kMostSeatsInCache && block < count;
+}
+
+FIELDSTEP_INLINE void fetch(const void* start, std::size_t bytes) {
+  prefetch(static_cast<const double*>(start), 0, bytes / sizeof(double));
+}
+
 void plan(SeatBlock* blocks, std::size_t count, const arcade::Plan& target) {
   const arcade::Plan out = target;
   for (std::size_t index = 0; index < count; ++index) {
+    if (const std::size_t ahead = index + arcade::kBlocksAhead; isWorthFetching(ahead, count)) {
+      fetch(blocks + ahead, sizeof(SeatBlock));
+      fetch(out.movers + ahead * kBlockSeats, kBlockSeats * sizeof(arcade::Mover));
+    }
     SeatBlock& block = blocks[index];
     __builtin_memset(static_cast<void*>(block.contacts), 0, sizeof(block.contacts));
     for (std::size_t lane = 0; lane < kBlockSeats; lane += kLanes) {
@@ -192,6 +205,10 @@ FIELDSTEP_INLINE Real sideWhere(Mask mask, arcade::Contact side) {
 void move(SeatBlock* blocks, std::size_t count) {
   using arcade::Contact;
   for (SeatBlock* block = blocks; block != blocks + count; ++block) {
+    if (const std::size_t ahead = block - blocks + arcade::kBlocksAhead;
+        isWorthFetching(ahead, count)) {
+      fetch(blocks + ahead, sizeof(SeatBlock));
+    }
     for (std::size_t lane = 0; lane < kBlockSeats; lane += kLanes) {
       const Moved moved(*block, lane);
       const Mask moves = hasTrait(*block, lane, Role::Moves);
