@@ -116,6 +116,18 @@ TEST_CASE("a body on a centre or an axis gets zero, and one beside it a finite v
   }
 }
 
+TEST_CASE("in a long array too, a body at a centre adds +0") {
+  const std::vector<Vec3> points(40, {-1e-200, 0, 1e-200});
+  for (const ForceField& field : {radialField({}, -5), vortexField({}, {0, 1, 0}, 5)}) {
+    for (const Isa isa : supportedIsas()) {
+      const ScopedIsa forced(isa);
+      std::vector<Vec3> out(points.size(), {-0.0, -0.0, -0.0});
+      field.sampleAll(&points[0].x, &points[0].x, points.size(), 0, &out[0].x);
+      for (const Vec3& sum : out) REQUIRE(sum == Bits{});
+    }
+  }
+}
+
 TEST_CASE("a field's refusal names the parameter, its rule and its value") {
   CHECK(refusal([] { radialField({}, 1, -2); }) == "minDistance must be greater than 0, but is -2");
   CHECK(refusal([] { windField({0, kInf, 0}, 1); }) == "wind must be finite, but is (0, inf, 0)");

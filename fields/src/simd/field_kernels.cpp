@@ -1,5 +1,8 @@
 // Built once per instruction set.
 
+#include <type_traits>
+
+#include "fields/src/simd/central_pipeline.h"
 #include "fields/src/simd/field_tile.h"
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
@@ -26,11 +29,42 @@ FIELDSTEP_FLATTEN void addVectors(const Functor formula, const double* positions
   }
 }
 
+/// The same for a radial field or a vortex, and for more vectors than the pipeline is deep.
+template <class Central>
+FIELDSTEP_FLATTEN void addCentralVectors(const Central formula, const double* positions,
+                                         std::size_t vectors, double* out) {
+  constexpr std::size_t kStride = 3 * kLanes;
+  constexpr std::size_t kAhead = CentralPipeline<Central>::kDepth * kStride;
+  const bool streaming = vectors * kLanes >= kStreamingRows;
+  const std::size_t end = kStride * vectors;
+  CentralPipeline pipeline(formula, load3(positions), load3(positions + kStride));
+  for (std::size_t at = 0; at < end; at += kStride) {
+    if (streaming) {
+      prefetch(positions + at, kPrefetchDoubles, kStride);
+      prefetch(out + at, kPrefetchDoubles, kStride);
+    }
+    const Real3 value =
+        pipeline.nextExactly(load3(positions + (at + kAhead < end ? at + kAhead : at)));
+    storeInterleaved(out + at, loadInterleaved(out + at) + interleave(value));
+  }
+}
+
+template <class Functor>
+void addWholeVectors(const Functor& formula, const SampledBodies& bodies, std::size_t vectors,
+                     double* out) {
+  if constexpr (kLanes > 1 && std::is_base_of_v<CentralFormula<Functor>, Functor>) {
+    if (vectors > CentralPipeline<Functor>::kDepth) {
+      return addCentralVectors(formula, bodies.positions, vectors, out);
+    }
+  }
+  addVectors(formula, bodies.positions, bodies.velocities, vectors, out);
+}
+
 void sampleAll(const FieldOp& op, const SampledBodies& bodies, double time, double* out) {
   const std::size_t vectors = bodies.count / kLanes;
   const std::size_t rest = bodies.count % kLanes;
   withConfinedFormula(op, time, Interleaved{}, [&](const auto& formula) {
-    addVectors(formula, bodies.positions, bodies.velocities, vectors, out);
+    addWholeVectors(formula, bodies, vectors, out);
     if (rest == 0) return;
     const std::size_t at = 3 * kLanes * vectors;
     double positions[3 * kLanes];

@@ -41,11 +41,18 @@ struct ZoneLists {
       store(cells[1] + i * kLanes, cellInLowBits(axes[1], tile.position[i].y));
       store(cells[2] + i * kLanes, cellInLowBits(axes[2], tile.position[i].z));
     }
-    for (std::size_t row = 0; row < tile.vectors * kLanes; ++row) {
-      std::size_t cell = 0;
+    const std::size_t rows = tile.vectors * kLanes;
+    for (std::size_t row = 0; row < rows; ++row) {  // Apart, so that it is vectorised.
+      std::uint32_t cell = 0;
       for (std::size_t k = 0; k < 3; ++k) {
-        cell += (__builtin_bit_cast(std::uint64_t, cells[k][row]) & axes[k].mask) * axes[k].stride;
+        cell += static_cast<std::uint32_t>(__builtin_bit_cast(std::uint64_t, cells[k][row]) &
+                                           axes[k].mask) *
+                static_cast<std::uint32_t>(axes[k].stride);
       }
+      first[row] = cell;
+    }
+    for (std::size_t row = 0; row < rows; ++row) {
+      const std::size_t cell = first[row];
       first[row] = grid.starts[cell];
       end[row] = grid.starts[cell + 1];
       __builtin_prefetch(grid.entries + first[row]);

@@ -6,6 +6,7 @@
 // While a body stays finite, the sums here differ from a tile's only in the signs of zeros, which
 // the integration drops. A caller must leave any other body to the tiles.
 
+#include "fields/src/simd/central_pipeline.h"
 #include "fields/src/simd/formulas.h"
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
@@ -59,46 +60,6 @@ class LightFields {
 
 /// Stands in for a radial field or vortex.
 struct NoCentralField {};
-
-/// Evaluates a radial field or vortex over three turns of a loop: the square root, the division,
-/// and the product. The divider then never waits for either of its operands.
-template <class Central>
-class CentralPipeline {
- public:
-  static constexpr std::size_t kDepth = 2;
-
-  FIELDSTEP_INLINE CentralPipeline(const Central& formula, const Real3& first, const Real3& second)
-      : formula_(formula) {
-    takeRoot(first);
-    divide();
-    takeRoot(second);
-  }
-
-  /// Gives the value at the position that came kDepth before this one.
-  FIELDSTEP_INLINE Real3 next(const Real3& position) {
-    const Real3 value = formula_.scaled(divided_, scale_);
-    divide();
-    takeRoot(position);
-    return value;
-  }
-
- private:
-  FIELDSTEP_INLINE void takeRoot(const Real3& position) {
-    assign(rooted_, formula_.armAt(position));
-    distance_ = formula_.lengthOf(rooted_);
-  }
-
-  FIELDSTEP_INLINE void divide() {
-    assign(divided_, rooted_);
-    scale_ = zeroWhere(distance_ == Real(0.0), formula_.scaleAt(distance_));
-  }
-
-  const Central formula_;
-  Real3 rooted_;
-  Real distance_;
-  Real3 divided_;
-  Real scale_;
-};
 
 template <>
 class CentralPipeline<NoCentralField> {
