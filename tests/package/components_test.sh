@@ -4,7 +4,8 @@
 # shellcheck source=tests/package/common.sh
 source "$(dirname "$0")/common.sh"
 
-for component in runtime development program license; do
+for component in runtime development program mpi license; do
+  mkdir "$component"
   cmake --install "$build_dir" --prefix "$component" --component "$component" >/dev/null
   files_under "$component" | tee "$component.txt"
 done
@@ -15,7 +16,7 @@ expect "runtime" "$(sed 's/\.so\.[0-9.]*$/.so.N/' runtime.txt | uniq)" "$lib_dir
 cmp license/share/doc/fieldstep/LICENSE "$source_dir/LICENSE"
 diff -r program/share/fieldstep/scenes "$source_dir/examples/scenes"
 check_program "$work/program"
-modules=(layouts fields kernel facade scene bindings/c)
+modules=(layouts fields kernel facade arcade scene bindings/c)
 ((!with_bullet)) || modules+=(bullet)
 for module in "${modules[@]}"; do
   for header in "$source_dir/$module"/include/fieldstep/*.h; do

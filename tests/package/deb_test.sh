@@ -21,5 +21,6 @@ grep -rq ldconfig root/DEBIAN || fail "ldconfig would not be run"
 
 DESTDIR=$work/installed cmake --install "$build_dir" --prefix /usr >/dev/null
 rm -r root/DEBIAN
+find installed -name libfieldstep_mpi.so -delete  # It would make the package depend on an MPI.
 expect "the list of files" "$(files_under root)" "$(files_under installed)"
 check_program "$work/root/usr"
