@@ -61,6 +61,7 @@ fieldstep_add_tests(gravity
   gravity/effect_motion_test.cpp
   gravity/effect_samples_test.cpp
   gravity/motion_test.cpp
+  gravity/planets_test.cpp
   gravity/rules_test.cpp
   gravity/shapes_test.cpp)
 fieldstep_add_tests(host host/layouts_test.cpp host/rules_test.cpp)

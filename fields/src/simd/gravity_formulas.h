@@ -35,6 +35,11 @@ FIELDSTEP_INLINE Real cellInLowBits(const ZoneAxis& axis, Real coordinate) {
   return (coordinate - Real(axis.origin)) * Real(axis.cellsPerMetre) + Real(0x1.8p52);
 }
 
+FIELDSTEP_INLINE Real inverseSquare(Real strength, Real radius, Real distance, Real inverse) {
+  const Real ratio = radius * inverse;
+  return choose(distance <= radius, strength, strength * (ratio * ratio));
+}
+
 // An Op is a GravityOp, or has the members of one that are used, with a value for each lane.
 
 /// `inverse()` gives 1 / distance.
@@ -43,10 +48,8 @@ FIELDSTEP_INLINE Real strengthAt(const Op& op, Real distance, Inverse inverse) {
   const Real strength(op.strength);
   const Mask near = distance <= Real(op.radius);
   if (op.falloff == GravityFalloff::Constant) return strength;
-  if (op.falloff == GravityFalloff::InverseSquare) {
-    const Real ratio = Real(op.radius) * inverse();
-    return choose(near, strength, strength * (ratio * ratio));
-  }
+  if (op.falloff == GravityFalloff::InverseSquare)
+    return inverseSquare(strength, Real(op.radius), distance, inverse());
   if constexpr (requires { op.curve; }) {
     if (op.falloff == GravityFalloff::Curve) return strength * curveAt(op, distance);
   }

@@ -30,21 +30,26 @@ FIELDSTEP_INLINE DragMode dragModeOf(const StepJob& job) {
   return samplesHalfway(job.settings) ? DragMode::Midpoint : DragMode::Explicit;
 }
 
-/// Semi-implicit Euler for the commonest bodies: mass 1, undamped, all under the same gravity.
-/// It leaves out only multiplications by 1.
+/// The commonest bodies: of mass 1, undamped, and with one gravity scale.
+inline bool arePlain(const StepJob& job) {
+  const auto allAre = [](const Attribute& attribute, double value) {
+    return attribute.perRow == nullptr && attribute.shared == value;
+  };
+  return allAre(job.mass, 1) && allAre(job.inverseMass, 1) && allAre(job.linearDamping, 0) &&
+         job.gravityScale.perRow == nullptr;
+}
+
+/// Semi-implicit Euler for plain bodies, all under the same gravity. It leaves out only
+/// multiplications by 1.
 struct PlainEuler {
   static constexpr bool kUsesAttributes = false;
   Real3 gravity;
   Real h;
 
   static bool suits(const StepJob& job) {
-    const auto allAre = [](const Attribute& attribute, double value) {
-      return attribute.perRow == nullptr && attribute.shared == value;
-    };
-    return job.settings.integrator == Integrator::SemiImplicitEuler && allAre(job.mass, 1) &&
-           allAre(job.inverseMass, 1) && allAre(job.linearDamping, 0) &&
-           job.gravityScale.perRow == nullptr && dragModeOf(job) == DragMode::Explicit &&
-           job.gravity == nullptr && job.program.gyration == 0;
+    return job.settings.integrator == Integrator::SemiImplicitEuler && arePlain(job) &&
+           dragModeOf(job) == DragMode::Explicit && job.gravity == nullptr &&
+           job.program.gyration == 0;
   }
 
   explicit PlainEuler(const StepJob& job)

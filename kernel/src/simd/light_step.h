@@ -1,16 +1,17 @@
 #pragma once
 
-// Semi-implicit Euler under LightFields, with the bits of a tile's. It leaves to the tiles whatever
-// is ragged or turns non-finite.
+// Semi-implicit Euler under LightFields and LightGravity, with the bits of a tile's. It leaves to
+// the tiles whatever is ragged or turns non-finite.
 
 #include "kernel/src/simd/integrators.h"
 #include "kernel/src/simd/light_fields.h"
+#include "kernel/src/simd/light_gravity.h"
 #include "kernel/src/simd/overflow_watch.h"
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 
 /// One substep of a vector of bodies, whose state is laid out as `Arrange` says. kIsPlain is for
-/// the bodies that PlainEuler suits.
+/// bodies that `arePlain`.
 template <class Arrange, bool kIsPlain>
 class LightEuler {
  public:
@@ -42,7 +43,36 @@ class LightEuler {
     if (kIsPlain) gravity_ += zero3();
   }
 
+  /// Under the world's gravity.
   FIELDSTEP_INLINE void kick(std::size_t row, const Real3& central, Real3& velocity) const {
+    kickBy(row, central, velocity, [&](Real mass, const Real3& fromFields) {
+      if (!kIsPlain && gravityVaries_) return fromFields + scaled(row, mass, gravity_);
+      return fromFields + gravity_;
+    });
+  }
+
+  /// Under a sum of gravity fields.
+  FIELDSTEP_INLINE void kick(std::size_t row, const Real3& central, const Real3& gravity,
+                             Real3& velocity) const {
+    kickBy(row, central, velocity, [&](Real mass, const Real3& fromFields) {
+      if (!kIsPlain) return fromFields + scaled(row, mass, gravity);
+      return fromFields + (gravity * Real(gravityScale_.shared) + zero3());
+    });
+  }
+
+  FIELDSTEP_INLINE Real3 drift(const Real3& position, const Real3& velocity) const {
+    return position + velocity * h_;
+  }
+
+ private:
+  FIELDSTEP_INLINE Real3 scaled(std::size_t row, Real mass, const Real3& gravity) const {
+    const Real scale = zeroWhere(mass == Real(0.0), valuesOf(gravityScale_, row));
+    return byComponent(gravity, Arrange::perBody(scale));
+  }
+
+  template <class AddGravity>
+  FIELDSTEP_INLINE void kickBy(std::size_t row, const Real3& central, Real3& velocity,
+                               AddGravity addGravity) const {
     const Real mass = kIsPlain ? Real(1.0) : valuesOf(mass_, row);
     const auto weighted = [&](bool byMass, const Real3& value) {
       return !kIsPlain && byMass ? byComponent(value, Arrange::perBody(mass))
@@ -71,24 +101,14 @@ class LightEuler {
     }
 
     if constexpr (kIsPlain) {
-      velocity += (sum + gravity_) * h_;
+      velocity += addGravity(mass, sum) * h_;
     } else {
-      Real3 acceleration = byComponent(sum, Arrange::perBody(valuesOf(inverseMass_, row)));
-      if (gravityVaries_) {
-        const Real scale = zeroWhere(mass == Real(0.0), valuesOf(gravityScale_, row));
-        acceleration += byComponent(gravity_, Arrange::perBody(scale));
-      } else {
-        acceleration += gravity_;
-      }
+      const Real3 acceleration =
+          addGravity(mass, byComponent(sum, Arrange::perBody(valuesOf(inverseMass_, row))));
       assign(velocity, (velocity + acceleration * h_) * retained_);
     }
   }
 
-  FIELDSTEP_INLINE Real3 drift(const Real3& position, const Real3& velocity) const {
-    return position + velocity * h_;
-  }
-
- private:
   FIELDSTEP_INLINE static Term arranged(const ComponentTerm& term) {
     return {{Arrange{}(term.vector), Real(term.coefficient)}, term.isUniform, term.byMass};
   }
@@ -117,30 +137,26 @@ class LightStep {
   /// The pipeline reads two vectors ahead, and must not lap the one being stepped.
   static constexpr std::size_t kFewestRows = 3 * kLanes;
 
-  explicit LightStep(const StepJob& job)
+  LightStep(const StepJob& job, RowRange rows)
       : job_(job), substeps_(job.steps * (job.endSubstep - job.firstSubstep)) {
     const bool alwaysSamples =
         job.settings.fieldSampling == FieldSampling::PerSubstep || job.endSubstep == 1;
     suits_ = alwaysSamples && job.steps != 0 && job.steps <= kMostSteps &&
-             job.settings.integrator == Integrator::SemiImplicitEuler && job.gravity == nullptr &&
+             job.settings.integrator == Integrator::SemiImplicitEuler &&
              dragModeOf(job) == DragMode::Explicit && job.linearDamping.perRow == nullptr &&
-             fields_.read(job.program);
+             fields_.read(job.program) && gravity_.read(job, rows);
   }
 
   bool suits() const { return suits_; }
   /// One substep does not repay transposing, so the state stays in memory order.
-  bool worksInPlace() const { return substeps_ == 1; }
+  bool worksInPlace() const { return substeps_ == 1 && gravity_.count == 0; }
 
   /// For a multiple of kLanes, and at least kFewestRows. Returns the end of those that it stepped.
   std::size_t take(std::size_t begin, std::size_t end) const {
     const auto with = [&]<class Central>(const Central& central) {
       if constexpr (!requires { Central::kPerComponent; }) {
-        const bool isPlain = PlainEuler::suits(job_);
-        if (worksInPlace()) {
-          end = isPlain ? inPlace<true>(central, begin, end) : inPlace<false>(central, begin, end);
-        } else {
-          end = isPlain ? inLanes<true>(central, begin, end) : inLanes<false>(central, begin, end);
-        }
+        end = arePlain(job_) ? takeWith<true>(central, begin, end)
+                             : takeWith<false>(central, begin, end);
       }
     };
     fields_.central == nullptr ? with(NoCentralField{})
@@ -151,6 +167,13 @@ class LightStep {
  private:
   /// So that the count of substeps fits.
   static constexpr std::uint64_t kMostSteps = std::uint64_t{1} << 32;
+
+  template <bool kIsPlain, class Central>
+  std::size_t takeWith(const Central& central, std::size_t begin, std::size_t end) const {
+    if (worksInPlace()) return inPlace<kIsPlain>(central, begin, end);
+    return gravity_.count != 0 ? inLanes<kIsPlain, true>(central, begin, end)
+                               : inLanes<kIsPlain, false>(central, begin, end);
+  }
 
   template <bool kIsPlain, class Central>
   FIELDSTEP_FLATTEN std::size_t inPlace(const Central& central, std::size_t begin,
@@ -189,10 +212,11 @@ class LightStep {
     return end;
   }
 
-  template <bool kIsPlain, class Central>
+  template <bool kIsPlain, bool kHasPlanets, class Central>
   FIELDSTEP_FLATTEN std::size_t inLanes(const Central& central, std::size_t begin,
                                         std::size_t end) const {
-    constexpr std::size_t kDepth = CentralPipeline<Central>::kDepth;
+    PlanetPipeline::Planets roomForPlanets;
+    const PlanetPipeline planets(gravity_, roomForPlanets);
     typename LightEuler<InLanes, kIsPlain>::Terms room;
     const LightEuler<InLanes, kIsPlain> euler(job_, fields_, room);
     const std::uint64_t substeps = substeps_;
@@ -214,16 +238,27 @@ class LightStep {
               ? job_.afterLastRow
               : UpcomingRows{storedPositions + 3 * rows, storedVelocities + 3 * rows};
 
-      // The pipeline runs on from the end of one substep into the start of the next.
+      // The pipelines run on from the end of one substep into the start of the next.
       CentralPipeline pipeline(central, positions[0], positions[1]);
+      if (kHasPlanets) planets.start(positions[0], positions[1]);
       for (std::uint64_t substep = 0; substep < substeps; ++substep) {
         const double* const toFetch = substep == 0 ? upcoming.positions : upcoming.velocities;
         for (std::size_t i = 0; i < vectors; ++i) {
           if (substep < 2) prefetch(toFetch, 3 * kLanes * i, 3 * kLanes);
-          const std::size_t ahead = i + kDepth < vectors ? i + kDepth : i + kDepth - vectors;
-          const Real3 value = pipeline.next(positions[ahead]);
+          if (kHasPlanets && substeps == 1)
+            prefetch(upcoming.velocities, 3 * kLanes * i, 3 * kLanes);
+          const auto ahead = [&](std::size_t depth) -> const Real3& {
+            return positions[i + depth < vectors ? i + depth : i + depth - vectors];
+          };
+          const std::size_t row = first + i * kLanes;
+          const Real3 value = pipeline.next(ahead(CentralPipeline<Central>::kDepth));
           Real3 velocity{velocities[i].x, velocities[i].y, velocities[i].z};
-          euler.kick(first + i * kLanes, value, velocity);
+          if constexpr (kHasPlanets) {
+            euler.kick(row, value, planets.next(positions[i], ahead(PlanetPipeline::kDepth)),
+                       velocity);
+          } else {
+            euler.kick(row, value, velocity);
+          }
           assign(positions[i], euler.drift(positions[i], velocity));
           assign(velocities[i], velocity);
         }
@@ -244,6 +279,7 @@ class LightStep {
   const StepJob& job_;
   std::uint64_t substeps_;
   LightFields fields_;
+  LightGravity gravity_;
   bool suits_;
 };
 

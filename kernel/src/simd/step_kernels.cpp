@@ -44,9 +44,11 @@ FIELDSTEP_FLATTEN bool sweep(const Scheme& shared, const FieldOp* begin, const F
   OverflowWatch watch;
   for (std::size_t next = 0; next <= vectors; next += kBlockVectors) {
     if (next != vectors) {
-      if (TouchesArenas && from.positions != nullptr) {
+      if (TouchesArenas) {
         prefetch(upcoming.positions, 3 * kLanes * next, 3 * kBlockRows);
         prefetch(upcoming.velocities, 3 * kLanes * next, 3 * kBlockRows);
+      }
+      if (TouchesArenas && from.positions != nullptr) {
         for (std::size_t k = 0; k < kBlockVectors; ++k) {
           assign(tile.position[next + k], load3(from.positions + 3 * kLanes * (next + k)));
           assign(tile.velocity[next + k], load3(from.velocities + 3 * kLanes * (next + k)));
@@ -181,8 +183,10 @@ class TileStepper {
     const bool passesComeFirst = kLeapfrog || program.light != program.begin ||
                                  dragMode_ != DragMode::Explicit || job_.gravity != nullptr;
     if (step == 0 && (passesComeFirst || isRagged())) {
-      prefetch(tile_.upcoming.positions, 0, 3 * tile_.rows);
-      prefetch(tile_.upcoming.velocities, 0, 3 * tile_.rows);
+      if (to.positions == nullptr) {  // Otherwise the last sweep does it, without stalling.
+        prefetch(tile_.upcoming.positions, 0, 3 * tile_.rows);
+        prefetch(tile_.upcoming.velocities, 0, 3 * tile_.rows);
+      }
       tile_.loadState(bodies());
       from = {};
     }
@@ -289,7 +293,7 @@ void advanceByTiles(const StepJob& job, std::size_t begin, std::size_t end, Over
 }
 
 void advanceRows(const StepJob& job, std::size_t begin, std::size_t end, Overflow& earliest) {
-  const LightStep light(job);
+  const LightStep light(job, {begin, end});
   if (!light.suits()) return advanceByTiles(job, begin, end, earliest);
 
   // A host's arrays may start anywhere, and stores that straddle cache lines cost double.
