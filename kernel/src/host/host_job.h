@@ -21,7 +21,7 @@ struct NumberSurvey {
 };
 
 /// The entry points of simd/host_kernels.cpp. `begin` and `count` are of the picked rows. The last
-/// three work in whole registers, so their arrays need room for that.
+/// four work in whole registers, so their arrays need room for that.
 struct HostKernels {
   void (*readVectors)(const HostColumn& from, std::size_t begin, std::size_t count, double* to);
   void (*readNumbers)(const HostColumn& from, std::size_t begin, std::size_t count, double* to);
@@ -29,7 +29,8 @@ struct HostKernels {
                      std::uint32_t* to);
   void (*writeVectors)(const double* from, std::size_t begin, std::size_t count,
                        const HostColumn& to);
-  /// Returns false if one may no longer be finite.
+  /// These two return false if one may not be finite in binary32.
+  bool (*fitBinary32)(double* numbers, std::size_t count);
   bool (*roundToBinary32)(double* numbers, std::size_t count);
   /// 0 stays 0.
   void (*invert)(const double* numbers, std::size_t count, double* inverses);

@@ -86,9 +86,8 @@ Overflow advanceTile(StepJob job, const HostRows& rows, HostTile& tile) {
   job.inverseMass = tile.inverseOf(job.mass);
   job.linearDamping = tile.read(rows.linearDamping, HostTile::LinearDampings);
   job.gravityScale = tile.read(rows.gravityScale, HostTile::GravityScales);
-  if (isPacked(rows.positions) && isPacked(rows.velocities)) {
-    job.afterLastRow = {job.positions + 3 * tile.count, job.velocities + 3 * tile.count};
-  }
+  if (rows.positions.indices == nullptr)
+    job.afterLastRow = {tile.following(rows.positions), tile.following(rows.velocities)};
 
   Overflow earliest;
   const bool rounds = rows.positions.isBinary32 || rows.velocities.isBinary32;
@@ -98,6 +97,10 @@ Overflow advanceTile(StepJob job, const HostRows& rows, HostTile& tile) {
     Overflow own;
     activeStepKernels().advanceRows(job, 0, tile.count, own);
     if (own.step != Overflow::kNone) keepEarliest(earliest, {step + own.step, own.id});
+    // Writing rounds the last step's.
+    if (step + job.steps == steps && tile.fit(rows.positions, HostTile::Positions) &&
+        tile.fit(rows.velocities, HostTile::Velocities))
+      break;
     const bool positionsFit = tile.round(rows.positions, HostTile::Positions);
     const bool velocitiesFit = tile.round(rows.velocities, HostTile::Velocities);
     if (!positionsFit || !velocitiesFit) reportNonFinite(job, tile.count, step, earliest);

@@ -41,6 +41,14 @@ class HostTile {
     return isPacked(column) ? reinterpret_cast<double*>(column.first) + 3 * first : vectors_[slot];
   }
 
+  /// The host's row after the tile's last, for prefetching. The column has no index list.
+  const double* following(const HostColumn& column) const {
+    const auto address =
+        reinterpret_cast<std::uintptr_t>(column.first) + (first + count) * column.stride;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the array.
+    return reinterpret_cast<const double*>(address);
+  }
+
   double* read(const HostColumn& column, Slot slot) {
     if (!isPacked(column)) {
       kernels_.readVectors(column, first, count, vectors_[slot]);
@@ -51,6 +59,11 @@ class HostTile {
 
   void write(const HostColumn& column, Slot slot) const {
     if (!isPacked(column)) kernels_.writeVectors(vectors_[slot], first, count, column);
+  }
+
+  /// Whether the column can surely hold them as finite numbers, if they are that now.
+  bool fit(const HostColumn& column, Slot slot) {
+    return !column.isBinary32 || kernels_.fitBinary32(vectors_[slot], 3 * count);
   }
 
   /// To what the column can hold. Returns false if one may no longer be finite.

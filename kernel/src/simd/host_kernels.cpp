@@ -1,52 +1,76 @@
 // Moves tiles between a host's layouts and ours. Built once per instruction set.
 
 #include "kernel/src/host/host_job.h"
-#include "layouts/src/simd/real3.h"
+#include "layouts/src/simd/stride3.h"
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 namespace {
 
 /// Rows ahead of the one being read. Hardware does not foresee an index list.
 constexpr std::size_t kRowsAhead = 16;
+/// An array that goes on past this has outgrown the second-level cache.
+constexpr std::size_t kCachedBytes = std::size_t{1} << 19;
 
 template <class Number>
-FIELDSTEP_INLINE Number loadAt(const std::byte* first, std::size_t index) {
-  Number number;
-  __builtin_memcpy(&number, first + index * sizeof(Number), sizeof(Number));
-  return number;
+struct Numbers {
+  // NOLINTNEXTLINE(modernize-use-using): GCC drops the attribute from an alias.
+  typedef Number Two __attribute__((vector_size(2 * sizeof(Number))));
+};
+
+/// Converts one number or three, neither end of which need be aligned.
+template <class From, class To, std::size_t kWidth>
+FIELDSTEP_INLINE void convert(const void* from, void* to) {
+  if constexpr (kWidth == 1) {
+    From number;
+    __builtin_memcpy(&number, from, sizeof(number));
+    const auto converted = static_cast<To>(number);
+    __builtin_memcpy(to, &converted, sizeof(converted));
+  } else {
+    typename Numbers<From>::Two two;
+    __builtin_memcpy(&two, from, sizeof(two));
+    const auto converted = __builtin_convertvector(two, typename Numbers<To>::Two);
+    __builtin_memcpy(to, &converted, sizeof(converted));
+    convert<From, To, 1>(static_cast<const std::byte*>(from) + sizeof(two),
+                         static_cast<std::byte*>(to) + sizeof(converted));
+  }
 }
 
-/// Calls `visit(the host's bytes, which number of those, which of ours)` for each number.
-template <class Number, std::size_t kWidth, class Visit>
+/// Calls `visit.operator()<how many>(the host's bytes, the first of ours)` on all the numbers.
+/// kFetches asks for as many strided rows again, which the next tile is to read.
+template <class Number, std::size_t kWidth, bool kFetches, class Visit>
 FIELDSTEP_INLINE void forNumbers(const HostColumn column, std::size_t begin, std::size_t count,
                                  Visit visit) {
-  const auto visitRow = [&](std::byte* row, std::size_t at) {
-    for (std::size_t i = 0; i < kWidth; ++i) visit(row, i, at * kWidth + i);
-  };
   if (column.indices != nullptr) {
     const std::uint32_t* indices = column.indices + begin;
     for (std::size_t at = 0; at < count; ++at) {
       if (at + kRowsAhead < count)
         __builtin_prefetch(column.first + indices[at + kRowsAhead] * column.stride);
-      visitRow(column.first + indices[at] * column.stride, at);
+      visit.template operator()<kWidth>(column.first + indices[at] * column.stride, at * kWidth);
     }
     return;
   }
-  std::byte* first = column.first + begin * column.stride;
+  std::byte* const first = column.first + begin * column.stride;
   if (column.stride == kWidth * sizeof(Number)) {
-    for (std::size_t i = 0; i < count * kWidth; ++i) visit(first, i, i);  // This one vectorises.
-  } else {
-    for (std::size_t at = 0; at < count; ++at) visitRow(first + at * column.stride, at);
+    for (std::size_t i = 0; i < count * kWidth; ++i)  // This one vectorises.
+      visit.template operator()<1>(first + i * sizeof(Number), i);
+    return;
+  }
+  const bool fetches = kFetches && begin * column.stride >= kCachedBytes;
+#pragma GCC unroll 4
+  for (std::size_t at = 0; at < count; ++at) {
+    std::byte* const row = first + at * column.stride;
+    if (fetches) prefetchLine(row, count * column.stride);
+    visit.template operator()<kWidth>(row, at * kWidth);
   }
 }
 
 template <class Number, std::size_t kWidth, class Own>
 FIELDSTEP_FLATTEN void readAs(const HostColumn& from, std::size_t begin, std::size_t count,
                               Own* __restrict to) {
-  forNumbers<Number, kWidth>(from, begin, count,
-                             [to](const std::byte* bytes, std::size_t index, std::size_t own) {
-                               to[own] = loadAt<Number>(bytes, index);
-                             });
+  forNumbers<Number, kWidth, false>(
+      from, begin, count, [to]<std::size_t kMany>(const std::byte* bytes, std::size_t own) {
+        convert<Number, Own, kMany>(bytes, to + own);
+      });
 }
 
 template <std::size_t kWidth>
@@ -58,25 +82,26 @@ void read(const HostColumn& from, std::size_t begin, std::size_t count, double* 
 template <class Number>
 FIELDSTEP_FLATTEN void writeAs(const double* __restrict from, std::size_t begin, std::size_t count,
                                const HostColumn& to) {
-  forNumbers<Number, 3>(to, begin, count,
-                        [from](std::byte* bytes, std::size_t index, std::size_t own) {
-                          const auto number = static_cast<Number>(from[own]);
-                          __builtin_memcpy(bytes + index * sizeof(Number), &number, sizeof(Number));
-                        });
+  forNumbers<Number, 3, true>(to, begin, count,
+                              [from]<std::size_t kMany>(std::byte* bytes, std::size_t own) {
+                                convert<double, Number, kMany>(from + own, bytes);
+                              });
 }
 
 void writeVectors(const double* from, std::size_t begin, std::size_t count, const HostColumn& to) {
   (to.isBinary32 ? writeAs<float> : writeAs<double>)(from, begin, count, to);
 }
 
-FIELDSTEP_FLATTEN bool roundToBinary32(double* numbers, std::size_t count) {
-  Real sum(0.0);
+template <bool kRounds>
+FIELDSTEP_FLATTEN bool fitBinary32(double* numbers, std::size_t count) {
+  Mask fit = Real(0.0) == Real(0.0);
+#pragma GCC unroll 4
   for (std::size_t at = 0; at < count; at += kLanes) {
-    const Real rounded = nearestBinary32(load(numbers + at));
-    store(numbers + at, rounded);
-    sum = sum + rounded;
+    const Real number = load(numbers + at);
+    fit = both(fit, magnitude(number) < Real(0x1p127));
+    if (kRounds) store(numbers + at, nearestBinary32(number));
   }
-  return allLanes(magnitude(sum) < Real(__builtin_inf()));
+  return allLanes(fit);
 }
 
 FIELDSTEP_FLATTEN void invert(const double* numbers, std::size_t count, double* inverses) {
@@ -101,8 +126,13 @@ FIELDSTEP_FLATTEN NumberSurvey survey(const double* numbers, std::size_t count, 
 
 }  // namespace
 
-extern constinit const HostKernels kHostKernels{
-    read<3>, read<1>, readAs<std::uint32_t, 1, std::uint32_t>, writeVectors, roundToBinary32,
-    invert,  survey};
+extern constinit const HostKernels kHostKernels{read<3>,
+                                                read<1>,
+                                                readAs<std::uint32_t, 1, std::uint32_t>,
+                                                writeVectors,
+                                                fitBinary32<false>,
+                                                fitBinary32<true>,
+                                                invert,
+                                                survey};
 
 }  // namespace fieldstep::detail::FIELDSTEP_TARGET

@@ -119,14 +119,18 @@ FIELDSTEP_INLINE void store3(double* target, const Real3& value) {
 inline constexpr std::size_t kStreamingRows = 32768;
 inline constexpr std::size_t kPrefetchDoubles = 384;
 
-/// Asks for the cache lines of `doubles` doubles, `ahead` doubles past `address`. It never faults.
+/// Asks for the cache line `bytes` past `address`. It never faults.
+FIELDSTEP_INLINE void prefetchLine(const void* address, std::size_t bytes) {
+  const std::uintptr_t line = reinterpret_cast<std::uintptr_t>(address) + bytes;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the array.
+  __builtin_prefetch(reinterpret_cast<const void*>(line));
+}
+
+/// The same for the lines of `doubles` doubles, `ahead` doubles past `address`.
 FIELDSTEP_INLINE void prefetch(const double* address, std::size_t ahead, std::size_t doubles) {
   constexpr std::size_t kLineBytes = 64;
-  const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(address) + ahead * sizeof(double);
-  for (std::size_t byte = 0; byte < doubles * sizeof(double); byte += kLineBytes) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie past the array.
-    __builtin_prefetch(reinterpret_cast<const void*>(start + byte));
-  }
+  for (std::size_t byte = 0; byte < doubles * sizeof(double); byte += kLineBytes)
+    prefetchLine(address, ahead * sizeof(double) + byte);
 }
 
 /// Copies `count` items of `Width` doubles, then repeats the last one until `padded` are written.
