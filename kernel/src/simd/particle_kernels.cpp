@@ -10,8 +10,6 @@
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 namespace {
 
-constexpr std::size_t kWideNodeDoubles = kNodeDoubles * kSoftLanes;
-
 /// Where the numbers of nodes that lie side by side are, counted as in a stride-3 array.
 FIELDSTEP_INLINE std::size_t placeOfNumber(std::size_t number) {
   return number / 3 * kWideNodeDoubles + number % 3 * kSoftLanes;

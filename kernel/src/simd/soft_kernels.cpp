@@ -52,28 +52,68 @@ FIELDSTEP_INLINE void project(Real4 (&ends)[2], Real rest, const Multiplier& mul
   assign(b.xyz, b.xyz - offset * (perMetre * b.w));
 }
 
-FIELDSTEP_INLINE void project(Real4 (&ends)[4], Real rest, const Multiplier& multiplier) {
-  auto& [a, b, c, d] = ends;
-  const Real3 ab = b.xyz - a.xyz;
-  const Real3 ac = c.xyz - a.xyz;
-  const Real3 ad = d.xyz - a.xyz;
-  const Real3 forB = cross(ac, ad);
-  const Real3 forC = cross(ad, ab);
-  const Real3 forD = cross(ab, ac);
-  const Real3 againstA = (forB + forC) + forD;
-  const Real yielding = atLeast((a.w * dot(againstA, againstA) + b.w * dot(forB, forB)) +
-                                    (c.w * dot(forC, forC) + d.w * dot(forD, forD)),
-                                ((a.w + b.w) + (c.w + d.w)) * multiplier.leastLeverage);
+/// A tetrahedron's projection, in three parts. `end(i)` gives a corner, and `put(i, position)`
+/// moves it.
+class VolumeProjection {
+ public:
+  template <class End>
+  FIELDSTEP_INLINE void measure(End end) {
+    const Real3 a = end(0).xyz;
+    const Real3 ab = end(1).xyz - a;
+    const Real3 ac = end(2).xyz - a;
+    const Real3 ad = end(3).xyz - a;
+    const Real3 forB = cross(ac, ad);
+    assign(gradients_[0], forB);
+    volume_ = dot(ab, forB);
+    assign(gradients_[1], cross(ad, ab));
+    assign(gradients_[2], cross(ab, ac));
+  }
 
-  // A full step on a rigid volume among soft links can gain energy. A shorter one has the same
-  // goal.
-  const Real give = atLeast(multiplier.softness, yielding * Real(0.125));
-  const Real step = stepFor(multiplier.excess(dot(ab, forB) - rest), yielding + give);
-  multiplier.add(step);
-  assign(a.xyz, a.xyz - againstA * (step * a.w));
-  b.xyz += forB * (step * b.w);
-  c.xyz += forC * (step * c.w);
-  d.xyz += forD * (step * d.w);
+  template <class End>
+  FIELDSTEP_INLINE void findStep(End end, Real rest, const Multiplier& multiplier) {
+    const auto& [forB, forC, forD] = gradients_;
+    const Real3 againstA = (forB + forC) + forD;
+    const Real a = end(0).w;
+    const Real b = end(1).w;
+    const Real c = end(2).w;
+    const Real d = end(3).w;
+    const Real yielding = atLeast((a * dot(againstA, againstA) + b * dot(forB, forB)) +
+                                      (c * dot(forC, forC) + d * dot(forD, forD)),
+                                  ((a + b) + (c + d)) * multiplier.leastLeverage);
+
+    // A full step on a rigid volume among soft links can gain energy. A shorter one has the same
+    // goal.
+    const Real give = atLeast(multiplier.softness, yielding * Real(0.125));
+    step_ = stepFor(multiplier.excess(volume_ - rest), yielding + give);
+    multiplier.add(step_);
+  }
+
+  template <class End, class Put>
+  FIELDSTEP_INLINE void apply(End end, Put put) const {
+    const Real step = step_;
+    Real3 againstA;
+    for (std::size_t i = 1; i < 4; ++i) {
+      const Real3 gradient{gradients_[i - 1].x, gradients_[i - 1].y, gradients_[i - 1].z};
+      assign(againstA, i == 1 ? gradient : againstA + gradient);
+      const Real4 corner = end(i);
+      put(i, corner.xyz + gradient * (step * corner.w));
+    }
+    const Real4 a = end(0);
+    put(0, a.xyz - againstA * (step * a.w));
+  }
+
+ private:
+  Real3 gradients_[3];  // Of six times the volume, at all corners but the first.
+  Real volume_;         // Times six.
+  Real step_;
+};
+
+FIELDSTEP_INLINE void project(Real4 (&ends)[4], Real rest, const Multiplier& multiplier) {
+  const auto end = [&](std::size_t i) -> const Real4& { return ends[i]; };
+  VolumeProjection projection;
+  projection.measure(end);
+  projection.findStep(end, rest, multiplier);
+  projection.apply(end, [&](std::size_t i, const Real3& to) { assign(ends[i].xyz, to); });
 }
 
 template <std::size_t kEnds>
@@ -119,6 +159,40 @@ FIELDSTEP_FLATTEN void solveSeveral(const void* untyped, std::size_t begin, std:
       }
       project(ends, Real(batch.rest[constraint]), multiplierOf(job, slot, lane));
       for (std::size_t i = 0; i < kEnds; ++i) storeAcross(nodes[i], ends[i].xyz);
+    }
+  }
+}
+
+/// With 16 registers, a whole projection spills, and is too long a chain to overlap with the next.
+/// So this takes a batch through one part at a time.
+FIELDSTEP_FLATTEN void solveTetrahedraInParts(const void* untyped, std::size_t begin,
+                                              std::size_t end) {
+  const ConstraintJob job = *static_cast<const ConstraintJob*>(untyped);
+  for (std::size_t index = begin; index < end; ++index) {
+    const auto& batch = static_cast<const TetrahedronBatch*>(job.batches)[index];
+    std::size_t count = kSoftLanes;
+    while (count != 0 && batch.ends[0][count - 1] == batch.ends[1][count - 1]) --count;  // Spare.
+
+    VolumeProjection projections[kSoftLanes][kSoftLanes / kLanes];
+#pragma GCC unroll 3
+    for (int part = 0; part < 3; ++part) {
+      for (std::size_t at = 0; at < count; ++at) {
+        double* nodes[4];
+        for (std::size_t i = 0; i < 4; ++i) nodes[i] = job.nodes + batch.ends[i][at] * kSoftLanes;
+        for (std::size_t lane = 0; lane < kSoftLanes; lane += kLanes) {
+          VolumeProjection& one = projections[at][lane / kLanes];
+          const auto corner = [&](std::size_t i) { return loadAcross(nodes[i] + lane); };
+          if (part == 0) {
+            one.measure(corner);
+          } else if (part == 1) {
+            one.findStep(corner, Real(batch.rest[at]),
+                         multiplierOf(job, index * kSoftLanes + at, lane));
+          } else {
+            one.apply(corner,
+                      [&](std::size_t i, const Real3& to) { storeAcross(nodes[i] + lane, to); });
+          }
+        }
+      }
     }
   }
 }
@@ -169,7 +243,9 @@ FIELDSTEP_FLATTEN void solveSeams(const void* untyped, std::size_t begin, std::s
 
 }  // namespace
 
-extern constinit const SoftKernels kSoftKernels{solveOne<2>,     solveOne<4>, solveSeveral<2>,
-                                                solveSeveral<4>, solveStrips, solveSeams};
+extern constinit const SoftKernels kSoftKernels{
+    solveOne<2>,     solveOne<4>,
+    solveSeveral<2>, kLanes == kSoftLanes ? solveSeveral<4> : solveTetrahedraInParts,
+    solveStrips,     solveSeams};
 
 }  // namespace fieldstep::detail::FIELDSTEP_TARGET

@@ -12,8 +12,6 @@ namespace {
 constexpr std::size_t kCostOfBatch = 3;
 constexpr std::size_t kCostOfSeamBatch = 5;
 
-constexpr std::uint32_t kWideNode = kNodeDoubles * kSoftLanes;
-
 /// Sorts the links of one colour into those of the strips and the seams.
 class ColourFolder {
  public:
@@ -22,8 +20,8 @@ class ColourFolder {
   void add(std::size_t first, std::size_t second, double rest) {
     const std::uint32_t a = folding_.offsets[first];
     const std::uint32_t b = folding_.offsets[second];
-    const std::uint32_t strip = a % kWideNode;
-    StripLink* link = strip == b % kWideNode ? stripLink(a - strip, b - strip) : nullptr;
+    const std::uint32_t strip = a % kWideNodeDoubles;
+    StripLink* link = strip == b % kWideNodeDoubles ? stripLink(a - strip, b - strip) : nullptr;
     if (link != nullptr) {
       link->rest[strip] = rest;
       return;
@@ -40,8 +38,8 @@ class ColourFolder {
 
   /// Null if another has one of the nodes: threads would then write the same memory.
   StripLink* stripLink(std::uint32_t a, std::uint32_t b) {
-    std::size_t& atA = linkAt_[a / kWideNode];
-    std::size_t& atB = linkAt_[b / kWideNode];
+    std::size_t& atA = linkAt_[a / kWideNodeDoubles];
+    std::size_t& atB = linkAt_[b / kWideNodeDoubles];
     if (atA == kNone && atB == kNone) {
       atA = atB = folding_.stripLinks.size();
       folding_.stripLinks.push_back({{a, b}});
@@ -66,10 +64,10 @@ std::optional<Folding> Folding::of(const SoftTopology& shape) {
   Folding folding{.stripSize = (particles + periodsInAll - 1) / periodsInAll * shape.period};
   if (folding.stripSize >= particles) return std::nullopt;
   for (std::size_t index = 0; index < particles; ++index) {
-    folding.offsets.push_back(static_cast<std::uint32_t>(index % folding.stripSize * kWideNode +
-                                                         index / folding.stripSize));
+    folding.offsets.push_back(static_cast<std::uint32_t>(
+        index % folding.stripSize * kWideNodeDoubles + index / folding.stripSize));
   }
-  folding.offsets.push_back(static_cast<std::uint32_t>(folding.stripSize * kWideNode));
+  folding.offsets.push_back(static_cast<std::uint32_t>(folding.stripSize * kWideNodeDoubles));
 
   for (const SoftTopology::Colour& colour : shape.colours) {
     ColourFolder folder(folding);
