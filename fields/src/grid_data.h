@@ -8,7 +8,7 @@ namespace fieldstep::detail {
 struct GridData {
   GridLayout layout;
   std::array<std::size_t, 3> counts;
-  std::vector<Vec3> values;
+  std::vector<Vec3> values;  ///< And a spare one, since a node is read as four numbers.
 
   /// Null if it has no samples.
   static const GridLayout* layoutOf(const VectorGrid& grid) {

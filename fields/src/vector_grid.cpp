@@ -52,6 +52,8 @@ VectorGrid::VectorGrid(std::array<std::size_t, 3> counts, Vec3 min, Vec3 max,
   checkCounts(counts, values.size());
   for (const Vec3 value : values) requireFinite("values", value);
   const GridLayout layout = inStandardFloatMode([&] { return layoutOf(counts, min, max); });
+  values.reserve(values.size() + 1);
+  values.emplace_back();
   auto data = std::make_shared<GridData>(GridData{layout, counts, std::move(values)});
   data->layout.values = &data->values.front().x;
   data_ = std::move(data);
@@ -62,6 +64,8 @@ std::array<std::size_t, 3> VectorGrid::counts() const {
 }
 Vec3 VectorGrid::min() const { return data_ ? data_->layout.min : Vec3{}; }
 Vec3 VectorGrid::max() const { return data_ ? data_->layout.max : Vec3{}; }
-Vec3View VectorGrid::values() const { return data_ ? Vec3View(data_->values) : Vec3View(); }
+Vec3View VectorGrid::values() const {
+  return data_ ? Vec3View(data_->layout.values, data_->values.size() - 1) : Vec3View();
+}
 
 }  // namespace fieldstep

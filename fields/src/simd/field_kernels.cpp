@@ -49,6 +49,17 @@ FIELDSTEP_FLATTEN void addCentralVectors(const Central formula, const double* po
   }
 }
 
+FIELDSTEP_FLATTEN void addGridVectors(const GridFormula formula, const double* positions,
+                                      const double* velocities, std::size_t vectors, double* out) {
+  constexpr std::size_t kStride = 3 * kLanes;
+  formula.forEach(
+      vectors, [&](std::size_t i) { return load3(positions + kStride * i); },
+      [&](std::size_t i) { return load3(velocities + kStride * i); },
+      [&](std::size_t i, const Real3& value) {
+        storeInterleaved(out + kStride * i, loadInterleaved(out + kStride * i) + interleave(value));
+      });
+}
+
 template <class Functor>
 void addWholeVectors(const Functor& formula, const SampledBodies& bodies, std::size_t vectors,
                      double* out) {
@@ -57,6 +68,8 @@ void addWholeVectors(const Functor& formula, const SampledBodies& bodies, std::s
       return addCentralVectors(formula, bodies.positions, vectors, out);
     }
   }
+  if constexpr (std::is_same_v<Functor, GridFormula>)
+    return addGridVectors(formula, bodies.positions, bodies.velocities, vectors, out);
   addVectors(formula, bodies.positions, bodies.velocities, vectors, out);
 }
 

@@ -2,6 +2,8 @@
 
 // Sums a field program over one tile of bodies, which sits in L1 with a body in each lane.
 
+#include <type_traits>
+
 #include "fields/src/custom_sampling.h"
 #include "fields/src/simd/volumes.h"
 #include "layouts/src/simd/stride3.h"
@@ -101,9 +103,17 @@ inline void addPureCustom(const FieldOp& op, double time, FieldTile& tile) {
     prefetch(op.values + 3 * tile.firstValue, 3 * kTileRows, 3 * tile.rows);
     return addValues(op, op.values + 3 * tile.firstValue, tile);
   }
-  withConfinedFormula(op, time, InLanes{}, [&](const auto& formula) {
-    for (std::size_t i = 0; i < tile.vectors; ++i) {
-      tile.force[i] += asTerm(op, tile, i, formula(tile.position[i], tile.velocity[i]));
+  withConfinedFormula(op, time, InLanes{}, [&]<class Functor>(const Functor& formula) {
+    const auto take = [&](std::size_t i, const Real3& value) {
+      tile.force[i] += asTerm(op, tile, i, value);
+    };
+    if constexpr (std::is_same_v<Functor, GridFormula>) {
+      formula.forEach(
+          tile.vectors, [&](std::size_t i) -> const Real3& { return tile.position[i]; },
+          [&](std::size_t i) -> const Real3& { return tile.velocity[i]; }, take);
+    } else {
+      for (std::size_t i = 0; i < tile.vectors; ++i)
+        take(i, formula(tile.position[i], tile.velocity[i]));
     }
   });
 }

@@ -7,6 +7,7 @@
 
 #include "fields/src/field_op.h"
 #include "fields/src/simd/effects.h"
+#include "fields/src/simd/grid_formula.h"
 #include "fields/src/simd/turbulence.h"
 #include "layouts/src/simd/stride3.h"
 

@@ -36,13 +36,6 @@ FIELDSTEP_INLINE Real magnitude(Real value) { return __builtin_fabs(value); }
 FIELDSTEP_INLINE Real nearestBinary32(Real value) { return static_cast<float>(value); }
 FIELDSTEP_INLINE Real roundDown(Real value) { return __builtin_floor(value); }
 
-struct LaneIndices {
-  std::int64_t index;
-
-  FIELDSTEP_INLINE explicit LaneIndices(Real whole) : index(static_cast<std::int64_t>(whole)) {}
-  FIELDSTEP_INLINE Real gather(const double* array) const { return array[index]; }
-};
-
 struct WordPair {
   std::uint32_t low;
   std::uint32_t high;

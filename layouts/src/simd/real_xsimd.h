@@ -138,30 +138,6 @@ FIELDSTEP_INLINE Real roundDown(Real value) {
 #endif
 }
 
-/// A place in an array for each lane, from whole numbers.
-class LaneIndices {
- public:
-  FIELDSTEP_INLINE explicit LaneIndices(Real whole) {
-    double lanes[kLanes];
-    store(lanes, whole);
-    for (std::size_t lane = 0; lane < kLanes; ++lane)
-      indices_[lane] = static_cast<std::int64_t>(lanes[lane]);
-  }
-
-  /// By plain loads, which beat the gather instructions on most processors.
-  FIELDSTEP_INLINE Real gather(const double* array) const {
-    return gather(array, std::make_index_sequence<kLanes>());
-  }
-
- private:
-  template <std::size_t... Lane>
-  FIELDSTEP_INLINE Real gather(const double* array, std::index_sequence<Lane...> /*lanes*/) const {
-    return Real::register_type{array[indices_[Lane]]...};
-  }
-
-  std::int64_t indices_[kLanes];
-};
-
 FIELDSTEP_INLINE WordPair wordPair(std::uint32_t low, std::uint32_t high) {
   return castBits<WordPair>(LaneBits(std::uint64_t{high} << 32 | low));
 }

@@ -11,7 +11,7 @@ namespace fieldstep::detail::FIELDSTEP_TARGET {
 
 #if defined(FIELDSTEP_TARGET_AVX512)
 
-FIELDSTEP_INLINE Real4 load4(const double* first, const std::uint32_t* offsets) {
+FIELDSTEP_INLINE Real4 load4(const double* first, const auto* offsets) {
   const auto two = [&](int low, int high) {
     return _mm512_insertf64x4(_mm512_castpd256_pd512(_mm256_loadu_pd(first + offsets[low])),
                               _mm256_loadu_pd(first + offsets[high]), 1);
@@ -45,7 +45,7 @@ FIELDSTEP_INLINE void store4(double* first, const std::uint32_t* offsets, const 
 
 #elif defined(FIELDSTEP_TARGET_AVX2)
 
-FIELDSTEP_INLINE Real4 load4(const double* first, const std::uint32_t* offsets) {
+FIELDSTEP_INLINE Real4 load4(const double* first, const auto* offsets) {
   const auto two = [&](int lane, int part) {
     return _mm256_loadu2_m128d(first + part + offsets[lane + 2], first + part + offsets[lane]);
   };
@@ -70,7 +70,7 @@ FIELDSTEP_INLINE void store4(double* first, const std::uint32_t* offsets, const 
 
 #elif defined(FIELDSTEP_XSIMD_ARCH)  // Two lanes.
 
-FIELDSTEP_INLINE Real4 load4(const double* first, const std::uint32_t* offsets) {
+FIELDSTEP_INLINE Real4 load4(const double* first, const auto* offsets) {
   const double* low = first + offsets[0];
   const double* high = first + offsets[1];
   const auto part = [&](int i) { return Real(Real::register_type{low[i], high[i]}); };
@@ -88,7 +88,7 @@ FIELDSTEP_INLINE void store4(double* first, const std::uint32_t* offsets, const 
 
 #else
 
-FIELDSTEP_INLINE Real4 load4(const double* first, const std::uint32_t* offsets) {
+FIELDSTEP_INLINE Real4 load4(const double* first, const auto* offsets) {
   const double* record = first + *offsets;
   return {{record[0], record[1], record[2]}, record[3]};
 }

@@ -1,0 +1,101 @@
+#pragma once
+
+// A trilinear grid, as a formula of formulas.h.
+
+#include "fields/src/field_op.h"
+#include "layouts/src/simd/scattered.h"
+
+namespace fieldstep::detail::FIELDSTEP_TARGET {
+
+struct GridFormula {
+  static constexpr bool kReadsPosition = true;
+  static constexpr bool kReadsVelocity = true;
+  GridLayout grid;
+  GridConstants constants;
+
+  struct Cell {
+    Real3 fraction;
+    Mask inside;
+    std::int64_t offsets[kLanes];  ///< Of its first node, in doubles.
+  };
+
+  FIELDSTEP_INLINE Mask covers(const Real3& position) const {
+    return both(allAtMost(spread(grid.min), position), allAtMost(position, spread(grid.max)));
+  }
+  FIELDSTEP_INLINE Real rate(const Real3& position, const Real3& /*velocity*/) const {
+    return onlyWhere(covers(position), Real(constants.coefficient));
+  }
+
+  FIELDSTEP_INLINE Real3 operator()(const Real3& position, const Real3& velocity) const {
+    Cell cell;
+    locate(position, cell);
+    return valueIn(cell, velocity);
+  }
+
+  /// Calls `take(i, value)` for that many vectors. Finding a cell, fetching it and blending it make
+  /// too long a chain to overlap with the next, so cells are found a run at a time.
+  template <class PositionOf, class VelocityOf, class Take>
+  FIELDSTEP_INLINE void forEach(std::size_t vectors, PositionOf positionOf, VelocityOf velocityOf,
+                                Take take) const {
+    constexpr std::size_t kRun = 32 / kLanes;
+    Cell cells[kRun];
+    for (std::size_t first = 0; first < vectors; first += kRun) {
+      const std::size_t count = vectors - first < kRun ? vectors - first : kRun;
+      for (std::size_t i = 0; i < count; ++i) locate(positionOf(first + i), cells[i]);
+      for (std::size_t i = 0; i < count; ++i)
+        take(first + i, valueIn(cells[i], velocityOf(first + i)));
+    }
+  }
+
+ private:
+  /// A lane that is outside gets the first cell. If all are, only `inside` is set.
+  FIELDSTEP_INLINE void locate(const Real3& position, Cell& found) const {
+    found.inside = covers(position);
+    if (!anyLane(found.inside)) return;
+    const Real3 offset = onlyWhere(found.inside, position - spread(grid.min));
+    Real first(0.0);
+    const auto fractionOf = [&](Real along, double cellsPerMetre, double lastCell,
+                                std::size_t stride) {
+      const Real cells = along * Real(cellsPerMetre);
+      const Real cell = choose(cells < Real(lastCell), roundDown(cells), Real(lastCell));
+      first = first + cell * Real(static_cast<double>(stride));
+      return cells - cell;
+    };
+    const std::size_t* stride = grid.strides;
+    found.fraction.x = fractionOf(offset.x, grid.cellsPerMetre.x, grid.lastCell.x, stride[0]);
+    found.fraction.y = fractionOf(offset.y, grid.cellsPerMetre.y, grid.lastCell.y, stride[1]);
+    found.fraction.z = fractionOf(offset.z, grid.cellsPerMetre.z, grid.lastCell.z, stride[2]);
+    double firsts[kLanes];
+    store(firsts, first);
+    for (std::size_t lane = 0; lane < kLanes; ++lane)
+      found.offsets[lane] = static_cast<std::int64_t>(firsts[lane]);
+  }
+
+  FIELDSTEP_INLINE Real3 valueIn(const Cell& cell, const Real3& velocity) const {
+    if (!anyLane(cell.inside)) return zero3();
+    Real3 value = blend(cell) * Real(constants.scale);
+    if (constants.isWind) assign(value, (value - velocity) * Real(constants.coefficient));
+    return onlyWhere(cell.inside, value);
+  }
+
+  /// Along X, then Y, then Z.
+  FIELDSTEP_INLINE Real3 blend(const Cell& cell) const {
+    const std::size_t* stride = grid.strides;
+    const auto mix = [](const Real3& low, const Real3& high, Real share) {
+      return low + (high - low) * share;
+    };
+    const auto node = [&](const double* at) {
+      const Real4 four = load4(at, cell.offsets);
+      return Real3{four.xyz.x, four.xyz.y, four.xyz.z};
+    };
+    const auto edge = [&](const double* at) {
+      return mix(node(at), node(at + stride[0]), cell.fraction.x);
+    };
+    const auto face = [&](const double* at) {
+      return mix(edge(at), edge(at + stride[1]), cell.fraction.y);
+    };
+    return mix(face(grid.values), face(grid.values + stride[2]), cell.fraction.z);
+  }
+};
+
+}  // namespace fieldstep::detail::FIELDSTEP_TARGET
