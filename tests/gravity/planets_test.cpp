@@ -1,6 +1,7 @@
 // Planets that reach every body have a loop of their own. A range that no body comes near changes
 // no result, but sends the same world through the general one.
 
+#include "fieldstep/array_stepper.h"
 #include "tests/gravity/support.h"
 
 namespace fieldstep::test {
@@ -8,9 +9,11 @@ namespace {
 
 World amongPlanets(std::uint64_t seed, double range) {
   Random random(seed);
-  World world({.dt = 0.03125,
-               .substeps = 1 + static_cast<int>(random.below(3)),
-               .gravity = random.oneIn(2) ? kAmbient : Vec3{-0.0, -0.0, -0.0}});
+  World world(
+      {.dt = 0.03125,
+       .substeps = 1 + static_cast<int>(random.below(3)),
+       .gravity = random.oneIn(2) ? kAmbient : Vec3{-0.0, -0.0, -0.0},
+       .fieldSampling = random.oneIn(4) ? FieldSampling::PerStep : FieldSampling::PerSubstep});
   for (std::uint64_t left = random.below(3); left != 0; --left) {
     const FieldParameters choices[] = {DragParameters{0.25}, WindParameters{random.vector(4), 0.5},
                                        VortexParameters{.strength = 2}};
@@ -68,6 +71,25 @@ TEST_CASE("planets without a range move bodies as they do with one that is out o
       }
     }
   }
+}
+
+TEST_CASE("a planet pulls neither a host's massless bodies nor one at its centre") {
+  ArrayStepper stepper({.dt = 1, .substeps = 1, .gravity = kAmbient});
+  stepper.addGravityField({.strength = 8, .falloff = InverseSquare, .radius = 2});
+  constexpr std::size_t kCount = 64;
+  std::vector<double> positions(3 * kCount);
+  std::vector<double> velocities(3 * kCount);
+  std::vector<double> masses(kCount);
+  for (std::size_t row = 0; row < kCount; ++row) {
+    positions[3 * row] = row % 3 == 0 ? 0 : 4;
+    masses[row] = row % 3 == 1 ? 0 : 2;
+  }
+  stepper.step({.count = kCount,
+                .positions = positions.data(),
+                .velocities = velocities.data(),
+                .masses = masses.data()});
+  for (std::size_t row = 0; row < kCount; ++row)
+    CHECK(Vec3View(velocities.data(), kCount)[row] == Bits{{row % 3 == 2 ? -2.0 : 0.0, 0, 0}});
 }
 
 }  // namespace fieldstep::test

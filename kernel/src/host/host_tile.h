@@ -61,7 +61,7 @@ class HostTile {
     if (!isPacked(column)) kernels_.writeVectors(vectors_[slot], first, count, column);
   }
 
-  /// Whether the column can surely hold them as finite numbers, if they are that now.
+  /// False if the column is of binary32, and one may not be finite in that.
   bool fit(const HostColumn& column, Slot slot) {
     return !column.isBinary32 || kernels_.fitBinary32(vectors_[slot], 3 * count);
   }

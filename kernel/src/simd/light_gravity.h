@@ -2,8 +2,6 @@
 
 // The commonest lists of gravity fields, for the same loop as LightFields: a few planets that reach
 // every body, so that it is known beforehand which of them count.
-//
-// A body at a planet's very centre turns non-finite here, and so is left to the tiles.
 
 #include "fields/src/simd/gravity_formulas.h"
 #include "kernel/src/step_job.h"
@@ -92,7 +90,7 @@ class PlanetPipeline {
       const Real inverse = planet->inverse;
       const Real strength =
           inverseSquare(planet->strength, planet->radius, planet->distance, inverse);
-      sum += (planet->position - here) * (strength * inverse);
+      sum += (planet->position - here) * productUnlessZero(strength, inverse, planet->distance);
       advance(*planet, there);
     } while (++planet != end_);
     return sum;

@@ -148,7 +148,7 @@ class LightStep {
   }
 
   bool suits() const { return suits_; }
-  /// One substep does not repay transposing, so the state stays in memory order.
+  /// Without planets, one substep does not repay transposing, so the state stays in memory order.
   bool worksInPlace() const { return substeps_ == 1 && gravity_.count == 0; }
 
   /// For a multiple of kLanes, and at least kFewestRows. Returns the end of those that it stepped.

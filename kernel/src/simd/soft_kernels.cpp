@@ -163,8 +163,8 @@ FIELDSTEP_FLATTEN void solveSeveral(const void* untyped, std::size_t begin, std:
   }
 }
 
-/// With 16 registers, a whole projection spills, and is too long a chain to overlap with the next.
-/// So this takes a batch through one part at a time.
+/// A whole projection is too long a chain to overlap with the next, so this takes a batch through
+/// one part at a time. It is for the ISAs that are narrower than a batch.
 FIELDSTEP_FLATTEN void solveTetrahedraInParts(const void* untyped, std::size_t begin,
                                               std::size_t end) {
   const ConstraintJob job = *static_cast<const ConstraintJob*>(untyped);

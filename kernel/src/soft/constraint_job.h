@@ -13,7 +13,7 @@ inline constexpr std::size_t kSoftLanes = 8;
 /// A node is a particle's x, y and z, and its inverse mass. After the last there is a spare one.
 inline constexpr std::uint32_t kNodeDoubles = 4;
 /// Of kSoftLanes nodes that lie side by side.
-inline constexpr std::uint32_t kWideNodeDoubles = kNodeDoubles * kSoftLanes;
+inline constexpr std::size_t kWideNodeDoubles = kNodeDoubles * kSoftLanes;
 
 /// Constraints that share no particle. Spare lanes have the spare node at every end.
 template <std::size_t kEnds>
