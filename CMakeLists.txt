@@ -3,7 +3,6 @@ set(host_version "${CMAKE_PROJECT_VERSION}")
 project(fieldstep VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "Deterministic SIMD stepping of bodies under force fields")
 
-option(FIELDSTEP_WITH_TBB "Use all cores through oneTBB" ON)
 option(FIELDSTEP_WITH_MPI "Let mpirun share a sweep, if MPI is found" ON)
 option(FIELDSTEP_BUILD_SCENE "Build the scene and table readers" ${PROJECT_IS_TOP_LEVEL})
 option(FIELDSTEP_BUILD_CLI "Build the fieldstep program" ${PROJECT_IS_TOP_LEVEL})
@@ -11,13 +10,21 @@ option(FIELDSTEP_BUILD_C "Build the C library" ${PROJECT_IS_TOP_LEVEL})
 option(FIELDSTEP_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(FIELDSTEP_BUILD_BENCH "Build the benchmarks" OFF)
 option(FIELDSTEP_INSTALL "Make the install rules" ${PROJECT_IS_TOP_LEVEL})
-# FIELDSTEP_BUILD_BULLET is in cmake/dependencies.cmake, for its default depends on what is found.
+option(FIELDSTEP_UNITY "Compile each target as one file, which halves a full build" ON)
+# FIELDSTEP_WITH_TBB and FIELDSTEP_BUILD_BULLET are in cmake/dependencies.cmake, for their defaults
+# depend on what is found.
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
   endif()
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  find_program(FIELDSTEP_CCACHE ccache)
+  if(FIELDSTEP_CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
+    # With paths taken from the root, every checkout shares one cache.
+    set(CMAKE_CXX_COMPILER_LAUNCHER
+      ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${FIELDSTEP_CCACHE})
+  endif()
 elseif(host_version STREQUAL "")
   # project() has given our version to a host that has none, and the host's CPack would use it.
   foreach(part "" _MAJOR _MINOR _PATCH _TWEAK)

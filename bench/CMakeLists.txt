@@ -31,11 +31,11 @@ fieldstep_configure_target(fieldstep_bench)
 target_link_libraries(fieldstep_bench PRIVATE
   fieldstep_bench_peers fieldstep::fieldstep benchmark::benchmark)
 
-if(TARGET PkgConfig::FIELDSTEP_BULLET)
+if(TARGET fieldstep::bullet_physics)
   target_sources(fieldstep_bench PRIVATE
     peers/bullet_pile.cpp peers/bullet_soft.cpp peers/bullet_swirl.cpp)
   target_compile_definitions(fieldstep_bench PRIVATE FIELDSTEP_BENCH_BULLET)
-  target_link_libraries(fieldstep_bench PRIVATE PkgConfig::FIELDSTEP_BULLET)
+  target_link_libraries(fieldstep_bench PRIVATE fieldstep::bullet_physics)
 endif()
 if(TARGET fieldstep::bullet)
   target_sources(fieldstep_bench PRIVATE bullet_host.cpp)
@@ -70,10 +70,10 @@ if(Jolt_FOUND)
 endif()
 
 set(versions "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
-foreach(package xsimd TBB FIELDSTEP_BULLET Jolt)
-  if(${package}_FOUND)
-    string(REPLACE FIELDSTEP_BULLET Bullet name ${package})
-    string(STRIP "${versions}, ${name} ${${package}_VERSION}" versions)
+set(Bullet_VERSION ${fieldstep_bullet_float64_VERSION})
+foreach(package xsimd TBB Bullet Jolt)
+  if(${package}_VERSION)
+    string(APPEND versions ", ${package} ${${package}_VERSION}")
   endif()
 endforeach()
 set_source_files_properties(machine.cpp PROPERTIES

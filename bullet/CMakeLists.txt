@@ -14,4 +14,4 @@ fieldstep_add_module(bullet
   src/solver/patch_finder.cpp
   src/solver/warm_solver.cpp)
 # Bullet's target brings BT_USE_DOUBLE_PRECISION, which sets the layout of its classes, to users.
-target_link_libraries(fieldstep_bullet PUBLIC fieldstep::fieldstep PkgConfig::FIELDSTEP_BULLET)
+target_link_libraries(fieldstep_bullet PUBLIC fieldstep::fieldstep fieldstep::bullet_physics)

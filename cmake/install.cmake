@@ -23,13 +23,16 @@ fieldstep_install_component(scene "Scene and table files for fieldstep"
   TARGETS fieldstep_scene USES fieldstep)
 fieldstep_install_component(c "The C API of fieldstep" TARGETS fieldstep_c)
 fieldstep_install_component(bullet "fieldstep's fields in Bullet, and Bullet as its solver"
-  TARGETS fieldstep_bullet USES fieldstep ON_REQUEST PC_REQUIRES bullet-float64 FIND
-  "find_dependency(PkgConfig)"
-  "pkg_check_modules(FIELDSTEP_BULLET QUIET IMPORTED_TARGET bullet-float64)"
-  "if(NOT TARGET PkgConfig::FIELDSTEP_BULLET)"
-  "  set(fieldstep_NOT_FOUND_MESSAGE \"pkg-config finds no bullet-float64 (Debian: libbullet-dev).\")"
+  TARGETS fieldstep_bullet USES fieldstep ON_REQUEST PC_REQUIRES ${fieldstep_bullet_package} FIND
+  [[include("${CMAKE_CURRENT_LIST_DIR}/find_bullet.cmake")]]
+  "if(NOT TARGET fieldstep::bullet_physics)"
+  "  set(fieldstep_NOT_FOUND_MESSAGE \"No Bullet in double precision is found (Debian: libbullet-dev pkgconf).\")"
   "  return()"
   "endif()")
+if(TARGET fieldstep_bullet)
+  install(FILES ${CMAKE_CURRENT_LIST_DIR}/find_bullet.cmake
+    DESTINATION ${fieldstep_cmake_destination} COMPONENT development)
+endif()
 
 configure_file(${CMAKE_CURRENT_LIST_DIR}/fieldstep-config.cmake.in
   ${fieldstep_generated}/fieldstep-config.cmake @ONLY)
@@ -57,7 +60,11 @@ endif()
 set(notices ${CMAKE_INSTALL_DATAROOTDIR}/doc/fieldstep)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${notices} COMPONENT license)
 # These are compiled in, and ask that their notices go with the binaries. Debian has them on file.
-foreach(package libxsimd-dev libxxhash-dev libtomlplusplus-dev libcli11-dev nlohmann-json3-dev)
-  install(FILES /usr/share/doc/${package}/copyright OPTIONAL
-    DESTINATION ${notices}/third-party RENAME ${package}.txt COMPONENT license)
+set(in_libraries libxsimd-dev libxxhash-dev libtomlplusplus-dev)
+foreach(package ${in_libraries} libcli11-dev nlohmann-json3-dev)
+  set(notice FILES /usr/share/doc/${package}/copyright OPTIONAL RENAME ${package}.txt)
+  install(${notice} DESTINATION ${notices}/third-party COMPONENT license)
+  if(SKBUILD AND package IN_LIST in_libraries)
+    install(${notice} DESTINATION ${SKBUILD_METADATA_DIR}/licenses/third-party COMPONENT python)
+  endif()
 endforeach()

@@ -22,18 +22,24 @@ if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   list(APPEND FIELDSTEP_FLAGS_avx512 -Wa,-muse-unaligned-vector-move)
 endif()
 
+function(fieldstep_configure_for_isa target isa)
+  string(TOUPPER ${isa} upper)
+  fieldstep_configure_target(${target})
+  target_compile_definitions(${target} PRIVATE FIELDSTEP_TARGET_${upper})
+  target_compile_options(${target} PRIVATE
+    ${FIELDSTEP_FLAGS_${isa}} -fno-lto $<$<NOT:$<CONFIG:Debug>>:-O3>)
+  # Not the whole target, which on Debian also links a library that does not exist.
+  target_include_directories(${target} SYSTEM PRIVATE
+    $<TARGET_PROPERTY:xsimd,INTERFACE_INCLUDE_DIRECTORIES>)
+endfunction()
+
 function(fieldstep_add_isa_sources module)
   foreach(isa IN LISTS FIELDSTEP_ISAS)
     set(target fieldstep_${module}_${isa})
-    string(TOUPPER ${isa} upper)
     add_library(${target} OBJECT ${ARGN})
-    fieldstep_configure_target(${target})
-    target_compile_definitions(${target} PRIVATE FIELDSTEP_TARGET_${upper})
-    target_compile_options(${target} PRIVATE
-      ${FIELDSTEP_FLAGS_${isa}} -fno-lto $<$<NOT:$<CONFIG:Debug>>:-O3>)
+    fieldstep_configure_for_isa(${target} ${isa})
     target_include_directories(${target} PRIVATE
       $<TARGET_PROPERTY:fieldstep_${module},INCLUDE_DIRECTORIES>)
-    target_link_libraries(${target} PRIVATE xsimd)
     set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
     target_sources(fieldstep_${module} PRIVATE $<TARGET_OBJECTS:${target}>)
   endforeach()

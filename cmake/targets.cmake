@@ -8,7 +8,14 @@ function(fieldstep_configure_target target)
   target_compile_options(${target} PRIVATE
     ${FIELDSTEP_ARITHMETIC_FLAGS}
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
-    -Wno-missing-field-initializers)
+    -Wno-missing-field-initializers -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+  set_target_properties(${target} PROPERTIES
+    UNITY_BUILD ${FIELDSTEP_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+  if(FIELDSTEP_UNITY)
+    # GCC takes each included source for a header.
+    target_compile_options(${target} PRIVATE
+      $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+  endif()
   # Internal headers are included by their path from the root: "layouts/src/column.h".
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
 endfunction()

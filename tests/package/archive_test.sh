@@ -61,7 +61,7 @@ if ((with_bullet)); then
   cp "$source_dir/examples/bullet/moon.cpp" .
   without_bullet() { PKG_CONFIG_LIBDIR=$work PKG_CONFIG_PATH='' "$@"; }
   without_bullet expect_found "Targets: fieldstep scene c." CXX ""
-  without_bullet expect_found "pkg-config finds no bullet-float64" CXX "COMPONENTS bullet"
+  without_bullet expect_found "No Bullet in double precision" CXX "COMPONENTS bullet"
   expect_found "Targets: fieldstep bullet." CXX "COMPONENTS bullet"
   build_and_test finder-CXX
 fi

@@ -5,13 +5,14 @@ set -euo pipefail
 
 # tests.cmake sets these.
 : "${source_dir:?}" "${build_dir:?}" "${lib_dir:?}" "${version:?}" "${with_tbb:?}"
-: "${with_bullet:?}" "${dependencies:?}"
+: "${with_bullet:?}" "${dependencies:?}" "${tbb_dir?}" "${xsimd_dir:?}" "${xxhash_dir:?}"
 # Nothing may be found, or compiled differently, by grace of the caller's settings.
 unset LD_LIBRARY_PATH DESTDIR CFLAGS CXXFLAGS CMAKE_BUILD_TYPE
 
 work=$(mktemp -d -t fieldstep-test.XXXXXX)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
+export CCACHE_BASEDIR=$work
 
 fail() {
   echo "FAILED: $*" >&2

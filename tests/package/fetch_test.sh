@@ -15,13 +15,10 @@ git=(git -C "$source_dir" --git-dir="$work/repository.git" --work-tree=.)
 "${git[@]}" add --all
 "${git[@]}" -c user.name=test -c user.email= commit --quiet --message "The working tree"
 
-# fieldstep is unoptimised and has one file to a target, which is the quickest build. The consumer's
-# own targets have one file each, and are kept out of that so that their flags can be checked.
+# Unoptimised, which is the quickest build.
 cp -r "$source_dir/examples/consumer" .
-echo "set(CMAKE_UNITY_BUILD ON)" >unity.cmake
 configure consumer build -DFIELDSTEP_GIT_URL="file://$work/repository.git" -DBUILD_SHARED_LIBS=ON \
   -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG= -DCMAKE_CXX_FLAGS_DEBUG= \
-  -DCMAKE_PROJECT_fieldstep_INCLUDE="$work/unity.cmake" -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 \
   -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
 check_host_flags build "$work/consumer"
 expect "the host's count of tests" "$(ctest --test-dir build --show-only | tail -n 1)" "Total Tests: 3"

@@ -17,19 +17,11 @@ endforeach()
 find_program(FIELDSTEP_GIT git)
 find_program(FIELDSTEP_PKG_CONFIG NAMES pkgconf pkg-config)
 
-# What the further builds need to find the same dependencies as this one.
-file(CONFIGURE OUTPUT dependencies.cmake CONTENT [[
-set(xsimd_DIR "@xsimd_DIR@" CACHE PATH "")
-set(TBB_DIR "@TBB_DIR@" CACHE PATH "")
-set(tomlplusplus_DIR "@tomlplusplus_DIR@" CACHE PATH "")
-set(FIELDSTEP_XXHASH_INCLUDE_DIR "@FIELDSTEP_XXHASH_INCLUDE_DIR@" CACHE PATH "")
-set(FIELDSTEP_WITH_TBB @FIELDSTEP_WITH_TBB@ CACHE BOOL "")
-]] @ONLY)
-
 set(package_test_environment
   CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER} CMAKE_GENERATOR=${CMAKE_GENERATOR}
   PKG_CONFIG=${FIELDSTEP_PKG_CONFIG} source_dir=${PROJECT_SOURCE_DIR}
   build_dir=${PROJECT_BINARY_DIR} lib_dir=${CMAKE_INSTALL_LIBDIR} version=${PROJECT_VERSION}
+  tbb_dir=${TBB_DIR} xsimd_dir=${xsimd_DIR} xxhash_dir=${FIELDSTEP_XXHASH_INCLUDE_DIR}
   with_bullet=$<TARGET_EXISTS:fieldstep_bullet>
   with_tbb=$<BOOL:${FIELDSTEP_WITH_TBB}> dependencies=${CMAKE_CURRENT_BINARY_DIR}/dependencies.cmake)
 cmake_path(GET CMAKE_COMMAND PARENT_PATH cmake_folder)
@@ -53,3 +45,8 @@ fieldstep_package_test("each install component has its own files" components_tes
 fieldstep_package_test("FetchContent builds the consumer" fetch_test.sh NEEDS ${FIELDSTEP_GIT})
 fieldstep_package_test("a subproject leaves its host alone" subproject_test.sh)
 fieldstep_package_test("the build refuses a break of the module order" module_order_test.sh)
+fieldstep_package_test("each optional dependency may be missing" optional_test.sh
+  NEEDS ${FIELDSTEP_PKG_CONFIG})
+if(TARGET fieldstep_bullet AND fieldstep_bullet_package STREQUAL "bullet-float64")
+  fieldstep_package_test("a host may bring its own Bullet" own_bullet_test.sh)
+endif()

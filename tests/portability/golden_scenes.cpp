@@ -9,6 +9,7 @@
 #include "tests/portability/object_scene.h"
 #include "tests/soft/random_soft.h"
 #include "tests/support/random_gravity.h"
+#include "tests/support/source_path.h"
 
 namespace fieldstep::golden {
 namespace {
@@ -46,7 +47,7 @@ std::uint64_t hashOfRandom(const RandomScenes& scenes, Threads threads) {
 
 template <class Kind = Snapshot>
 Kind stored(const std::string& name) {
-  std::ifstream file(FIELDSTEP_SOURCE_DIR "/tests/data/format1/" + name, std::ios::binary);
+  std::ifstream file(test::sourceFile("tests/data/format1") / name, std::ios::binary);
   const std::string bytes(std::istreambuf_iterator<char>(file), {});
   return Kind::fromBytes(std::as_bytes(std::span(bytes)));
 }

@@ -4,12 +4,20 @@ add_executable(golden_hashes
   portability/golden_hashes.cpp portability/golden_scenes.cpp
   arcade/random_cast.cpp contacts/builders.cpp
   contacts/random_contacts.cpp soft/random_soft.cpp support/random_gravity.cpp
-  support/random_scene.cpp)
+  support/random_scene.cpp support/source_path.cpp)
 fieldstep_configure_target(golden_hashes)
-target_compile_definitions(golden_hashes PRIVATE FIELDSTEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(golden_hashes PRIVATE fieldstep::fieldstep)
 add_test(NAME "portability: this build" COMMAND golden_hashes)
 set_tests_properties("portability: this build" PROPERTIES LABELS portability)
+
+foreach(isa IN LISTS FIELDSTEP_ISAS)
+  add_executable(lanes_${isa} portability/lane_operations.cpp)
+  fieldstep_configure_for_isa(lanes_${isa} ${isa})
+  target_link_libraries(lanes_${isa} PRIVATE fieldstep::layouts)
+  add_test(NAME "portability: the lanes of ${isa}" COMMAND lanes_${isa})
+  set_tests_properties("portability: the lanes of ${isa}" PROPERTIES
+    LABELS portability SKIP_RETURN_CODE 77)
+endforeach()
 
 if(NOT FIELDSTEP_TEST_PORTABILITY OR NOT "sse2" IN_LIST FIELDSTEP_ISAS)
   return()
@@ -30,14 +38,14 @@ function(fieldstep_portability_test name)
   add_test(NAME "portability: ${name}" CONFIGURATIONS ${only_under} COMMAND ${arg_COMMAND})
   # The cost starts these early, so that short tests fill the end of a run.
   set_tests_properties("portability: ${name}" PROPERTIES COST 100
+    ENVIRONMENT CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}
     LABELS portability FIXTURES_REQUIRED "${arg_AFTER}" FIXTURES_SETUP "${arg_PREPARES}")
   if(arg_NEEDS MATCHES "-NOTFOUND")
     set_tests_properties("portability: ${name}" PROPERTIES DISABLED ON)
   endif()
 endfunction()
 
-# Builds golden_hashes afresh in the folder `name`, with further CMake OPTIONS. Compiling each
-# target as one file halves the time.
+# Builds golden_hashes afresh in the folder `name`, with further CMake OPTIONS.
 function(fieldstep_portability_build name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "NEEDS;OPTIONS")
   # Each -D is given once: CMake drops its cache if a compiler seems to change.
@@ -47,10 +55,7 @@ function(fieldstep_portability_build name)
   fieldstep_portability_test("build ${name}" PREPARES ${name} NEEDS ${arg_NEEDS} COMMAND
     ${CMAKE_CTEST_COMMAND} --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/portability ${name}
     --build-generator ${CMAKE_GENERATOR} --build-noclean --build-options
-    -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
-    -Dxsimd_DIR=${xsimd_DIR} -DTBB_DIR=${TBB_DIR}
-    -DFIELDSTEP_WITH_TBB=${FIELDSTEP_WITH_TBB}
-    -DFIELDSTEP_XXHASH_INCLUDE_DIR=${FIELDSTEP_XXHASH_INCLUDE_DIR} ${arg_OPTIONS})
+    -C ${CMAKE_CURRENT_BINARY_DIR}/dependencies.cmake ${arg_OPTIONS})
 endfunction()
 
 # The same, and runs it on this CPU.
@@ -85,6 +90,14 @@ fieldstep_portability_build(arm NEEDS ${arm_tools} OPTIONS ${cross} -DCMAKE_SYST
   -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_CXX_COMPILER=${FIELDSTEP_ARM_COMPILER})
 fieldstep_portability_test("arm with NEON" AFTER arm NEEDS ${arm_tools}
   COMMAND ${FIELDSTEP_QEMU_ARM} ${CMAKE_CURRENT_BINARY_DIR}/arm/golden_hashes neon)
+
+get_target_property(xsimd_headers xsimd INTERFACE_INCLUDE_DIRECTORIES)
+fieldstep_portability_test("build the lanes of neon" PREPARES neon NEEDS ${arm_tools} COMMAND
+  ${FIELDSTEP_ARM_COMPILER} -std=c++20 -O2 -static ${FIELDSTEP_ARITHMETIC_FLAGS}
+  -DFIELDSTEP_TARGET_NEON -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/layouts/include
+  -idirafter ${xsimd_headers} ${CMAKE_CURRENT_LIST_DIR}/lane_operations.cpp -o lanes_neon)
+fieldstep_portability_test("the lanes of neon" AFTER neon NEEDS ${arm_tools}
+  COMMAND ${FIELDSTEP_QEMU_ARM} lanes_neon)
 
 # Emulation covers only the code that runs. This covers all of it, in the least inlined build.
 fieldstep_portability_test("wide code shares no symbol" AFTER debug COMMAND

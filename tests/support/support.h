@@ -12,6 +12,7 @@
 #include "fieldstep/fieldstep.h"
 #include "tests/support/catch.h"
 #include "tests/support/scoped_isa.h"
+#include "tests/support/source_path.h"
 
 namespace fieldstep {
 std::ostream& operator<<(std::ostream& out, const Vec3& vector);
@@ -87,10 +88,6 @@ class TempFolder {
  private:
   std::filesystem::path path_;
 };
-
-inline std::filesystem::path sourceFile(const char* path) {
-  return std::filesystem::path(FIELDSTEP_SOURCE_DIR) / path;
-}
 
 /// Moves a world's rows about, and changes nothing else.
 void shuffleRows(World& world, std::uint64_t seed);

@@ -1,4 +1,0 @@
-#define CATCH_CONFIG_RUNNER
-#include "tests/support/catch.h"
-
-int main(int argc, char** argv) { return Catch::Session().run(argc, argv); }
