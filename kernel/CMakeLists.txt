@@ -62,6 +62,7 @@ fieldstep_add_module(kernel
   src/stages.cpp
   src/state_hash.cpp
   src/stepping.cpp
+  src/stoppable.cpp
   src/thread_executor.cpp
   src/world.cpp
   src/world_batch.cpp
@@ -76,6 +77,7 @@ fieldstep_add_isa_sources(kernel
   src/simd/rotation_kernels.cpp src/simd/soft_kernels.cpp src/simd/step_kernels.cpp)
 
 if(FIELDSTEP_WITH_TBB)
-  target_compile_definitions(fieldstep_kernel PRIVATE FIELDSTEP_WITH_TBB)
+  set_source_files_properties(src/executor.cpp PROPERTIES COMPILE_DEFINITIONS FIELDSTEP_WITH_TBB)
   target_link_libraries(fieldstep_kernel PRIVATE TBB::tbb)
 endif()
+set_source_files_properties(src/executor.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,34 +1,27 @@
 include(Catch)
 option(FIELDSTEP_TEST_PORTABILITY "Test further builds on emulated CPUs" ON)
-option(FIELDSTEP_UNITY_TESTS "Compile each test program as one file" OFF)
 
-if(FIELDSTEP_UNITY_TESTS)
-  set(CMAKE_UNITY_BUILD ON)
-endif()
 set_source_files_properties(
   contacts/support.cpp     # GCC 12 would warn falsely of an uninitialised Shape.
   facade/sleep_test.cpp    # Has a kDt of its own.
   support/allocations.cpp  # Its operator delete must not be inlined.
-  support/main.cpp         # Catch2 must be included afresh to give its runner.
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-# Under a sanitizer, GCC warns falsely of the runner's std::regex.
-set_source_files_properties(support/main.cpp PROPERTIES
-  COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+# Only this file knows where the checkout is, so the others compile alike in any folder.
+set_source_files_properties(support/source_path.cpp PROPERTIES
+  COMPILE_DEFINITIONS FIELDSTEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Optimising Catch2's macros would take longer than it saves.
 add_compile_options($<$<CONFIG:Release>:-O1>)
 
 add_library(fieldstep_test_support OBJECT
   support/allocations.cpp
-  support/main.cpp
   support/random_gravity.cpp
   support/random_scene.cpp
   support/reference.cpp
+  support/source_path.cpp
   support/support.cpp)
 fieldstep_configure_target(fieldstep_test_support)
 target_link_libraries(fieldstep_test_support PUBLIC
-  fieldstep::fieldstep Catch2::Catch2 nlohmann_json::nlohmann_json Threads::Threads)
-target_compile_definitions(fieldstep_test_support PUBLIC
-  FIELDSTEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  fieldstep::fieldstep Catch2::Catch2WithMain nlohmann_json::nlohmann_json Threads::Threads)
 
 # Makes one test program, whose cases CTest runs one by one under `label`.
 function(fieldstep_add_tests label)
@@ -54,7 +47,13 @@ fieldstep_add_tests(kernel
   kernel/rigid_test.cpp
   kernel/rotation_test.cpp
   kernel/snapshot_test.cpp
+  kernel/stop_test.cpp
   kernel/world_test.cpp)
+if(FIELDSTEP_WITH_TBB)
+  set_source_files_properties(kernel/executor_test.cpp PROPERTIES
+    COMPILE_DEFINITIONS FIELDSTEP_WITH_TBB)
+  target_link_libraries(test_kernel PRIVATE TBB::tbb)
+endif()
 fieldstep_add_tests(gravity
   gravity/determinism_test.cpp
   gravity/edge_test.cpp
@@ -214,5 +213,16 @@ endif()
 if(TARGET fieldstep_c)
   include(c/tests.cmake)
 endif()
+# What the further builds need to find the same dependencies and compiler cache as this one.
+file(CONFIGURE OUTPUT dependencies.cmake CONTENT [[
+set(xsimd_DIR "@xsimd_DIR@" CACHE PATH "")
+set(TBB_DIR "@TBB_DIR@" CACHE PATH "")
+set(tomlplusplus_DIR "@tomlplusplus_DIR@" CACHE PATH "")
+set(FIELDSTEP_XXHASH_INCLUDE_DIR "@FIELDSTEP_XXHASH_INCLUDE_DIR@" CACHE PATH "")
+set(FIELDSTEP_WITH_TBB @FIELDSTEP_WITH_TBB@ CACHE BOOL "")
+if(EXISTS "@FIELDSTEP_CCACHE@")
+  set(CMAKE_CXX_COMPILER_LAUNCHER "@FIELDSTEP_CCACHE@" CACHE STRING "")
+endif()
+]] @ONLY)
 include(portability/tests.cmake)
 include(package/tests.cmake)

@@ -14,6 +14,7 @@ add_library(fieldstep_c SHARED
   src/registry.cpp
   src/scenes.cpp
   src/shapes.cpp
+  src/sigint_watch.cpp
   src/simulations.cpp
   src/snapshots.cpp
   src/soft_bodies.cpp
@@ -25,10 +26,6 @@ add_library(fieldstep_c SHARED
 add_library(fieldstep::c ALIAS fieldstep_c)
 fieldstep_configure_target(fieldstep_c)
 fieldstep_enforce_module_order(fieldstep_c)
-if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  # It takes each included source for a header.
-  target_compile_options(fieldstep_c PRIVATE -Wno-subobject-linkage)
-endif()
 target_include_directories(fieldstep_c PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(fieldstep_c PRIVATE fieldstep::arcade fieldstep::kernel)

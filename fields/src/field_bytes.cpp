@@ -12,6 +12,9 @@ namespace {
 /// In place of a built-in field's index in FieldParameters.
 constexpr std::uint32_t kCustomKind = 0xFFFFFFFF;
 
+/// In a grid's first count.
+constexpr std::uint64_t kCellCenteredBit = std::uint64_t{1} << 63;
+
 template <std::size_t... Index>
 FieldParameters parametersOfKind(std::uint32_t kind, std::index_sequence<Index...> /*kinds*/) {
   const FieldParameters defaults[] = {FieldParameters(std::in_place_index<Index>)...};
@@ -32,7 +35,9 @@ void streamVolume(Stream& stream, VolumeType& volume) {
 }
 
 void writeGrid(ByteWriter& out, const VectorGrid& grid) {
-  for (const std::uint64_t count : grid.counts()) out(count);
+  std::array<std::size_t, 3> counts = grid.counts();
+  if (grid.samples() == GridSamples::CellCenters) counts[0] |= kCellCenteredBit;
+  for (const std::uint64_t count : counts) out(count);
   out(grid.min(), grid.max());
   out.counted(spanOf(grid.values()));
 }
@@ -43,7 +48,10 @@ VectorGrid readGrid(ByteReader& in) {
   Vec3 min;
   Vec3 max;
   in(min, max);
-  return {counts, min, max, in.counted<Vec3>()};
+  const bool isCellCentered = (counts[0] & kCellCenteredBit) != 0;
+  counts[0] &= ~kCellCenteredBit;
+  return {counts, min, max, in.counted<Vec3>(),
+          isCellCentered ? GridSamples::CellCenters : GridSamples::OnNodes};
 }
 
 FieldEntry readEntry(ByteReader& in) {

@@ -53,6 +53,7 @@ struct GridLayout {
   const double* values = nullptr;  ///< Stride 3.
   Vec3 min;
   Vec3 max;
+  bool isCellCentered = false;
   Vec3 cellsPerMetre{};
   Vec3 lastCell{};
   std::size_t strides[3]{};  ///< In doubles.

@@ -25,20 +25,22 @@ void checkCounts(const std::array<std::size_t, 3>& counts, std::size_t values) {
                                      " vectors, but there are " + std::to_string(values));
 }
 
-GridLayout layoutOf(const std::array<std::size_t, 3>& counts, Vec3 min, Vec3 max) {
+GridLayout layoutOf(const std::array<std::size_t, 3>& counts, Vec3 min, Vec3 max,
+                    GridSamples samples) {
   requireFinite("min", min);
   requireFinite("max", max);
-  GridLayout layout{.min = min, .max = max};
+  GridLayout layout{.min = min, .max = max, .isCellCentered = samples == GridSamples::CellCenters};
   std::size_t stride = 3;
   for (int k = 0; k < 3; stride *= counts[k++]) {
     const auto axis = kAxes[k];
     const double size = max.*axis - min.*axis;
     const auto cells = static_cast<double>(counts[k] - 1);
-    if (size < 0 || !isFinite(size) || (cells != 0 && !isFinite(cells / size))) {
+    const double cellsPerMetre = (layout.isCellCentered ? cells + 1 : cells) / size;
+    if (size < 0 || !isFinite(size) || (cells != 0 && !isFinite(cellsPerMetre))) {
       refuse("max", "above min on each axis", max);
     }
     if (cells == 0) continue;
-    layout.cellsPerMetre.*axis = cells / size;
+    layout.cellsPerMetre.*axis = cellsPerMetre;
     layout.lastCell.*axis = cells - 1;
     layout.strides[k] = stride;
   }
@@ -48,10 +50,11 @@ GridLayout layoutOf(const std::array<std::size_t, 3>& counts, Vec3 min, Vec3 max
 }  // namespace
 
 VectorGrid::VectorGrid(std::array<std::size_t, 3> counts, Vec3 min, Vec3 max,
-                       std::vector<Vec3> values) {
+                       std::vector<Vec3> values, GridSamples samples) {
   checkCounts(counts, values.size());
   for (const Vec3 value : values) requireFinite("values", value);
-  const GridLayout layout = inStandardFloatMode([&] { return layoutOf(counts, min, max); });
+  const GridLayout layout =
+      inStandardFloatMode([&] { return layoutOf(counts, min, max, samples); });
   values.reserve(values.size() + 1);
   values.emplace_back();
   auto data = std::make_shared<GridData>(GridData{layout, counts, std::move(values)});
@@ -64,6 +67,9 @@ std::array<std::size_t, 3> VectorGrid::counts() const {
 }
 Vec3 VectorGrid::min() const { return data_ ? data_->layout.min : Vec3{}; }
 Vec3 VectorGrid::max() const { return data_ ? data_->layout.max : Vec3{}; }
+GridSamples VectorGrid::samples() const {
+  return data_ && data_->layout.isCellCentered ? GridSamples::CellCenters : GridSamples::OnNodes;
+}
 Vec3View VectorGrid::values() const {
   return data_ ? Vec3View(data_->layout.values, data_->values.size() - 1) : Vec3View();
 }

@@ -1,7 +1,6 @@
 #include "fieldstep/executor.h"
 
 #include <algorithm>
-#include <optional>
 #include <string>
 
 #if defined(FIELDSTEP_WITH_TBB)
@@ -31,12 +30,15 @@ std::size_t coreCount() { return static_cast<std::size_t>(tbb::info::default_con
 
 class TbbExecutor final : public Executor {
  public:
-  explicit TbbExecutor(std::size_t threads) : threads_(threads), arena_(static_cast<int>(threads)) {
-    // TBB stops at one thread per core unless asked. The lowest such request in a process wins,
-    // so this one cannot override a limit that the host has set.
-    if (threads > coreCount()) {
-      oversubscription_.emplace(tbb::global_control::max_allowed_parallelism, threads);
-    }
+  explicit TbbExecutor(std::size_t threads)
+      : threads_(threads), arena_(static_cast<int>(threads)) {}
+
+  /// TBB starts no more threads than the cores, or the host's limit. To raise that takes a
+  /// global_control, which would replace a higher limit of the host's for the whole process.
+  static bool canRun(std::size_t threads) {
+    using Control = tbb::global_control;
+    return threads <= coreCount() ||
+           threads <= Control::active_value(Control::max_allowed_parallelism);
   }
 
   std::size_t threadCount() const override { return threads_; }
@@ -53,7 +55,6 @@ class TbbExecutor final : public Executor {
 
  private:
   std::size_t threads_;
-  std::optional<tbb::global_control> oversubscription_;
   tbb::task_arena arena_;
 };
 #else
@@ -67,12 +68,11 @@ std::shared_ptr<Executor> makeExecutor(std::size_t threads) {
     throw detail::ParameterError("threads", "must be from 1 to " + std::to_string(kMaxThreads) +
                                                 ", but is " + std::to_string(threads));
   }
+  if (threads == 1) return std::make_shared<SerialExecutor>();
 #if defined(FIELDSTEP_WITH_TBB)
-  if (threads > 1) return std::make_shared<TbbExecutor>(threads);
-#else
-  if (threads > 1) return std::make_shared<detail::ThreadExecutor>(threads);
+  if (TbbExecutor::canRun(threads)) return std::make_shared<TbbExecutor>(threads);
 #endif
-  return std::make_shared<SerialExecutor>();
+  return std::make_shared<detail::ThreadExecutor>(threads);
 }
 
 std::shared_ptr<Executor> defaultExecutor() {

@@ -31,6 +31,11 @@ void moveToTarget(BodyArena& bodies, std::size_t at, double dt) {
   rigid.spins[at] = spin;
 }
 
+Pose coasted(const BodyArena& bodies, std::size_t at, const Pose& center, double seconds) {
+  return {center.position + bodies.velocities()[bodies.rigid().bodyRows[at]] * seconds,
+          spun(center.rotation, bodies.rigid().spins[at], seconds)};
+}
+
 void moveByVelocity(BodyArena& bodies, std::size_t at, const WorldSettings& settings) {
   const Pose center = kinematicCenterAt(bodies, at, settings, settings.substeps, false);
   bodies.positions().set(bodies.rigid().bodyRows[at], center.position);
@@ -75,14 +80,17 @@ Pose kinematicCenterAt(const BodyArena& bodies, std::size_t at, const WorldSetti
     return {center.position + (centerOfMassAt(target, rigid.centers[at]) - center.position) * share,
             slerp(center.rotation, target.rotation, share)};
   }
-  const auto move = [&](double seconds) {
-    center = {center.position + bodies.velocities()[row] * seconds,
-              spun(center.rotation, rigid.spins[at], seconds)};
-  };
   const double h = settings.dt / settings.substeps;
-  for (int substep = 0; substep < substeps; ++substep) move(h);
-  if (halfway) move(h * 0.5);
-  return center;
+  for (int substep = 0; substep < substeps; ++substep) center = coasted(bodies, at, center, h);
+  return halfway ? coasted(bodies, at, center, h * 0.5) : center;
+}
+
+Pose nextKinematicCenter(const BodyArena& bodies, std::size_t at, const WorldSettings& settings,
+                         int substeps, const Pose& before) {
+  if (substeps == 0 || bodies.rigid().modes[at].type == BodyType::KinematicPosition) {
+    return kinematicCenterAt(bodies, at, settings, substeps, false);
+  }
+  return coasted(bodies, at, before, settings.dt / settings.substeps);
 }
 
 RigidStep::RigidStep(std::pmr::memory_resource& memory)
@@ -158,8 +166,10 @@ bool RigidStep::begin(WorldData& world, bool bySubsteps) {
 }
 
 void RigidStep::rotate(const BodyArena& bodies, std::size_t begin, std::size_t end,
-                       Overflow& earliest) const {
-  if (!kernels_->rotateRows(job_, begin, end)) return;
+                       AbandonFlag abandon, Overflow& earliest) const {
+  RotationJob job = job_;
+  job.abandon = abandon;
+  if (!kernels_->rotateRows(job, begin, end)) return;
   for (std::size_t at = begin; at < end; ++at) {
     reportIfNonFinite(bodies, bodies.rigid().bodyRows[at], earliest);
   }

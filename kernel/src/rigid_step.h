@@ -23,6 +23,9 @@ Vec3 spinGain(const RigidArena& rigid, std::size_t at, Vec3 impulse);
 /// perhaps half of one more.
 Pose kinematicCenterAt(const BodyArena& bodies, std::size_t at, const WorldSettings& settings,
                        int substeps, bool halfway);
+/// The same in constant time, given what it is one substep `before`.
+Pose nextKinematicCenter(const BodyArena& bodies, std::size_t at, const WorldSettings& settings,
+                         int substeps, const Pose& before);
 
 /// All that one step does to rigid bodies besides the fused step, which moves their centres as it
 /// moves particles. Use it in the standard floating-point mode.
@@ -39,7 +42,7 @@ class RigidStep {
 
   int substepsPerTurn() const { return job_.substeps; }
   /// Turns those of the awake rigid rows. Ranges may run in parallel.
-  void rotate(const BodyArena& bodies, std::size_t begin, std::size_t end,
+  void rotate(const BodyArena& bodies, std::size_t begin, std::size_t end, AbandonFlag abandon,
               Overflow& earliest) const;
   /// Where `rotate` has that row at the start of the coming substep, or halfway through it.
   Quat rotationAt(std::size_t at, int substep, bool halfway) const;

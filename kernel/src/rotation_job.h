@@ -4,6 +4,7 @@
 
 #include "fields/src/field_op.h"
 #include "fieldstep/world_settings.h"
+#include "kernel/src/abandon.h"
 
 namespace fieldstep::detail {
 
@@ -28,6 +29,7 @@ struct RotationJob {
   Vec3Attribute axesXyz;
   Attribute axesW;
   Attribute damping;
+  AbandonFlag abandon;
 };
 
 /// The entry points of simd/rotation_kernels.cpp.

@@ -76,6 +76,7 @@ class Team {
 }  // namespace
 
 void runStages(const Workers& workers, std::span<const Stage> stages) {
+  workers.abandon().throwIfSet();
   double sharedWork = 0;
   for (const Stage& stage : stages) {
     if (workOf(stage) >= 2 * kWorkPerBlock) sharedWork += workOf(stage);

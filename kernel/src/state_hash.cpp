@@ -41,6 +41,7 @@ enum class Tag : std::uint64_t {
   FieldStart = 25,
   FieldStop = 26,
   FieldWakes = 27,
+  CellCenteredGrid = 28,
 
   Bodies = 40,
   Mass = 41,
@@ -145,6 +146,7 @@ void addField(Hasher& hash, const FieldEntry& entry) {
         [&](const VectorGrid& grid) {
           hash.add(grid.counts()[0], grid.counts()[1], grid.counts()[2], grid.min(), grid.max());
           for (const Vec3 value : grid.values()) hash.add(value);
+          if (grid.samples() == GridSamples::CellCenters) hash.add(Tag::CellCenteredGrid);
         });
   }
   for (const Volume& volume : field.volumes) {

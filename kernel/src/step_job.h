@@ -4,6 +4,7 @@
 
 #include "fields/src/gravity_op.h"
 #include "fieldstep/world_settings.h"
+#include "kernel/src/abandon.h"
 
 namespace fieldstep::detail {
 
@@ -57,6 +58,7 @@ struct StepJob {
   bool mayHaveMassless = false;  ///< A body of mass 0 takes no gravity.
 
   UpcomingRows afterLastRow;  ///< Optional.
+  AbandonFlag abandon;        ///< Once it is set, the kernel skips substeps.
 };
 
 /// The earliest step of a job that left a body non-finite, and the lowest id at that step.

@@ -64,13 +64,18 @@ void checkReadyFor(WorldState& world, std::uint64_t steps) {
   throwIfFailed(world);
 }
 
-void advanceWorld(World& world, std::uint64_t steps, const std::shared_ptr<Executor>* executor,
-                  std::atomic<bool>* warnedOfDrag) {
+void advanceWorld(World& world, std::uint64_t steps, const BatchOptions& batch) {
+  checkReadyFor(WorldAccess::edit(world), steps);
+  takeSteps(world, steps, batch, {});
+  throwIfFailed(WorldAccess::edit(world));
+}
+
+void takeSteps(World& world, std::uint64_t steps, const BatchOptions& batch, AbandonFlag abandon) {
   const auto take = [&](std::uint64_t count) {
     WorldState& state = WorldAccess::edit(world);
-    Advance(state, count, warnedOfDrag).run(executor != nullptr ? *executor : state.executor);
+    Advance(state, count, batch.warnedOfDrag)
+        .run(batch.executor != nullptr ? *batch.executor : state.executor, abandon);
   };
-  checkReadyFor(WorldAccess::edit(world), steps);
   for (; steps != 0 && WorldAccess::edit(world).hasHooks(); --steps) {
     {
       const std::shared_ptr<WorldState> state =
@@ -82,7 +87,6 @@ void advanceWorld(World& world, std::uint64_t steps, const std::shared_ptr<Execu
     take(1);
   }
   if (steps != 0) take(steps);
-  throwIfFailed(WorldAccess::edit(world));
 }
 
 Advance::Advance(WorldState& world, std::uint64_t steps, std::atomic<bool>* warnedOfDrag)
@@ -115,8 +119,8 @@ std::size_t Advance::tasksFor(std::uint64_t steps, int substeps) const {
                       substeps * static_cast<double>(steps));
 }
 
-void Advance::run(const std::shared_ptr<Executor>& executor) {
-  workers_ = Workers(executor);
+void Advance::run(const std::shared_ptr<Executor>& executor, AbandonFlag abandon) {
+  workers_ = Workers(executor, abandon);
   takeSteps();
 }
 
@@ -174,7 +178,8 @@ Overflow Advance::rotate() {
   const std::size_t rows = world_.bodies.rigid().awakeCount;
   return overTiles(rows, tasksForWork(rows, kRotationCost, world_.rigidStep->substepsPerTurn()),
                    [&](std::size_t begin, std::size_t end, Overflow& earliest) {
-                     world_.rigidStep->rotate(world_.bodies, begin, end, earliest);
+                     world_.rigidStep->rotate(world_.bodies, begin, end, workers_.abandon(),
+                                              earliest);
                    });
 }
 
@@ -287,6 +292,7 @@ Overflow Advance::overTiles(std::size_t rows, std::size_t tasks, Work work) {
                        const std::scoped_lock lock(mutex);
                        keepEarliest(earliest, own);
                      });
+  workers_.abandon().throwIfSet();
   return earliest;
 }
 
@@ -305,6 +311,7 @@ StepJob Advance::makeJob(std::uint64_t steps) const {
   job.gravityScale = attributeOf(bodies.gravityScales());
   job.mayHaveMassless = bodies.mayHaveMassless();
   job.afterLastRow = upcoming_;
+  job.abandon = workers_.abandon();
   return job;
 }
 

@@ -8,10 +8,20 @@ namespace fieldstep::detail {
 class ContactStep;
 class ForeignContacts;
 
-/// World::advance, hooks included. The last two are a batch's.
-void advanceWorld(World& world, std::uint64_t steps,
-                  const std::shared_ptr<Executor>* executor = nullptr,
-                  std::atomic<bool>* warnedOfDrag = nullptr);
+/// What a batch gives its worlds in place of their own.
+struct BatchOptions {
+  const std::shared_ptr<Executor>* executor = nullptr;
+  std::atomic<bool>* warnedOfDrag = nullptr;
+};
+
+// World::advance, in its two forms.
+void advanceWorld(World& world, std::uint64_t steps, const BatchOptions& batch = {});
+std::uint64_t advanceWorldUntil(World& world, std::uint64_t steps, const std::atomic<bool>& stop,
+                                const BatchOptions& batch = {});
+StopStride strideOf(const WorldState& world);
+
+/// The steps and their hooks, with no check before or after.
+void takeSteps(World& world, std::uint64_t steps, const BatchOptions& batch, AbandonFlag abandon);
 
 /// Throws unless the world can take that many steps now.
 void checkReadyFor(WorldState& world, std::uint64_t steps);
@@ -29,7 +39,7 @@ class Advance {
   std::size_t usefulTasks() const { return tasksFor(steps_, world_.settings.substeps); }
 
   /// Splits large work over `executor`, or over the default one if that is null.
-  void run(const std::shared_ptr<Executor>& executor);
+  void run(const std::shared_ptr<Executor>& executor, AbandonFlag abandon);
   void runOnThisThread(const UpcomingRows& upcoming);
   /// As `run`, for one step.
   void runWith(ForeignContacts& contacts);

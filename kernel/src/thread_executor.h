@@ -11,7 +11,8 @@
 
 namespace fieldstep::detail {
 
-/// A pool of plain threads, for builds without TBB. ThreadSanitizer can see how it synchronises.
+/// A pool of plain threads, for where TBB cannot serve. ThreadSanitizer can see how it
+/// synchronises.
 class ThreadExecutor final : public Executor {
  public:
   /// The count includes the caller's thread.

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "kernel/src/abandon.h"
 #include "kernel/src/parallel.h"
 #include "layouts/src/float_mode.h"
 
@@ -17,7 +18,17 @@ class Workers {
   /// Keeps all work on the calling thread.
   Workers() = default;
   /// Null stands for the default executor.
-  explicit Workers(const std::shared_ptr<Executor>& executor) : executor_(&executor) {}
+  explicit Workers(const std::shared_ptr<Executor>& executor, AbandonFlag abandon = {})
+      : executor_(&executor), abandon_(abandon) {}
+
+  /// For work within one of their tasks.
+  Workers alone() const {
+    Workers one = *this;
+    one.executor_ = nullptr;
+    return one;
+  }
+
+  AbandonFlag abandon() const { return abandon_; }
 
   /// How many threads can share that much work, in the units of kWorkPerTask.
   std::size_t threadsFor(double work) const {
@@ -72,6 +83,7 @@ class Workers {
   static constexpr double kWorkPerShare = kWorkPerTask / 4;
 
   const std::shared_ptr<Executor>* executor_ = nullptr;
+  AbandonFlag abandon_;
 };
 
 /// One T for each run of a parallel loop's items, which it keeps from call to call. A T must not
@@ -92,6 +104,7 @@ class PerRun {
     if (runs_.size() < used_) runs_.resize(used_);
     workers.forRanges(used_, Workers::tasksFor(work), [&](std::size_t first, std::size_t end) {
       for (std::size_t run = first; run < end; ++run) {
+        workers.abandon().throwIfSet();
         body(run * runLength_, std::min((run + 1) * runLength_, count), runs_[run].value);
       }
     });

@@ -141,6 +141,10 @@ void World::advance(std::uint64_t steps) {
   inStandardFloatMode([&] { advanceWorld(*this, steps); });
 }
 
+std::uint64_t World::advanceUntil(std::uint64_t steps, const std::atomic<bool>& stop) {
+  return inStandardFloatMode([&] { return advanceWorldUntil(*this, steps, stop); });
+}
+
 std::uint64_t World::stepCount() const { return read().stepCount; }
 
 double World::time() const {

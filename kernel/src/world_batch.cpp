@@ -65,6 +65,15 @@ void WorldBatch::setExecutor(std::shared_ptr<Executor> executor) {
 }
 
 std::vector<WorldError> WorldBatch::advance(std::uint64_t steps) {
+  return advanceAll(steps, nullptr);
+}
+
+std::vector<WorldError> WorldBatch::advanceUntil(std::uint64_t steps,
+                                                 const std::atomic<bool>& stop) {
+  return advanceAll(steps, &stop);
+}
+
+std::vector<WorldError> WorldBatch::advanceAll(std::uint64_t steps, const std::atomic<bool>* stop) {
   requireIdle();
   const ScopedFlag advancing(advancing_);
   Executor& executor = orDefault(executor_);
@@ -74,17 +83,25 @@ std::vector<WorldError> WorldBatch::advance(std::uint64_t steps) {
 
   ErrorList errors;
   std::atomic<bool> warnedOfDrag = false;
+  const auto advanceOne = [&](std::size_t index, const std::shared_ptr<Executor>& threads) {
+    if (stop == nullptr) return advanceWorld(*worlds_[index], steps, {&threads, &warnedOfDrag});
+    advanceWorldUntil(*worlds_[index], steps, *stop, {&threads, &warnedOfDrag});
+  };
+  static const std::shared_ptr<Executor> kOneThread = makeExecutor(1);
   forEachRange(executor, size(), size(), [&](std::size_t begin, std::size_t end) noexcept {
     for (std::size_t index = begin; index < end; ++index) {
       const UpcomingRows upcoming =
           prefetchFollowing(std::span(worlds_).subspan(index + 1, end - index - 1));
       deferred_[index] = 0;
+      if (AbandonFlag{stop}.isSet()) continue;
       errors.guard(index, [&] {
         WorldState& world = WorldAccess::edit(*worlds_[index]);
         checkReadyFor(world, steps);
         Advance call(world, steps, &warnedOfDrag);
         if (call.needsCallingThread() || call.usefulTasks() >= enoughTasks) {
           deferred_[index] = 1;
+        } else if (stop != nullptr && !strideOf(world).covers(steps)) {
+          advanceOne(index, kOneThread);
         } else {
           call.runOnThisThread(upcoming);
           throwIfFailed(world);
@@ -94,7 +111,7 @@ std::vector<WorldError> WorldBatch::advance(std::uint64_t steps) {
   });
   for (std::size_t index = 0; index < size(); ++index) {
     if (deferred_[index] == 0) continue;
-    errors.guard(index, [&] { advanceWorld(*worlds_[index], steps, &executor_, &warnedOfDrag); });
+    errors.guard(index, [&] { advanceOne(index, executor_); });
   }
   return errors.takeInOrder();
 }

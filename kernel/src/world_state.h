@@ -52,6 +52,7 @@ struct WorldState : WorldData {
   std::shared_ptr<Listeners<World&>> hooks;    ///< Null until there is one.
   std::unique_ptr<ContactState> contactState;  ///< Null just when `contacts` is.
   std::uint64_t edits = 0;  ///< Changes with every step, and every call that may change a body.
+  double secondsPerContactPass = 1e-5;  ///< As last measured; at first, that of a dense heap.
   bool inHook = false;
 
   bool hasHooks() const { return hooks && hooks->count() != 0; }

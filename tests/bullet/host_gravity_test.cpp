@@ -1,4 +1,5 @@
 #include <numbers>
+#include <optional>
 
 #include "tests/bullet/host_support.h"
 
@@ -239,4 +240,31 @@ TEST_CASE("neither threads nor blocks change a bit of a large Bullet host") {
   };
   CHECK(run(threads, false) == run(makeExecutor(1), true));
   CHECK(threads->tasksRun > 1);
+}
+
+TEST_CASE("a new object does not inherit the field of one that had its address and its id") {
+  BulletHost host;
+  btAxisSweep3 reusesIds({-100, -100, -100}, {100, 100, 100});
+  btBroadphaseInterface* const own = host.world.getBroadphase();
+  host.world.setBroadphase(&reusesIds);
+  btRigidBody& probe = host.addBall({0, 20, 0});
+  btSphereShape shape(1);
+  std::optional<btRigidBody> place;
+  host.world.addRigidBody(&place.emplace(0, nullptr, &shape));
+  const int id = place->getBroadphaseHandle()->getUid();
+  const GravityHandle planets = host.fields.addGravityField(*place, sidewaysGravity(4));
+  host.step();
+
+  host.world.removeRigidBody(&*place);
+  host.world.addRigidBody(&place.emplace(0, nullptr, &shape));
+  CHECK(place->getBroadphaseHandle()->getUid() == id);
+  const double strength = GENERATE(0, 1);
+  if (strength != 0) host.fields.addGravityField(*place, sidewaysGravity(strength));
+  host.step();
+  CHECK_FALSE(host.fields.hasGravityField(planets));
+  CHECK(bulletVelocity(probe) == Vec3{4 + strength, 0, 0});
+
+  host.world.removeRigidBody(&*place);
+  host.world.removeRigidBody(&probe);
+  host.world.setBroadphase(own);
 }

@@ -31,7 +31,8 @@ int main(void) {
   FIXED(fieldstep_ray, 56);
   FIXED(fieldstep_array, 24);
   GROWS(fieldstep_executor_def, destroy, 24);
-  GROWS(fieldstep_field_def, grid_max, 400);
+  KEEPS(fieldstep_field_def, grid_max, 400);
+  GROWS(fieldstep_field_def, reserved, 428);
   GROWS(fieldstep_custom_field_def, destroy, 48);
   GROWS(fieldstep_volume, falloff, 64);
   GROWS(fieldstep_field_options, stop_time, 24);

@@ -1,3 +1,7 @@
+#if defined(FIELDSTEP_WITH_TBB)
+#include <tbb/global_control.h>
+#endif
+
 #include "kernel/src/thread_executor.h"
 #include "tests/support/support.h"
 
@@ -23,11 +27,24 @@ TEST_CASE("an executor runs each task once, for callers on several threads") {
   CHECK(wrongRounds == 0);
 }
 
-TEST_CASE("plain threads run tasks side by side") {
-  detail::ThreadExecutor executor(4);
+#if defined(FIELDSTEP_WITH_TBB)
+TEST_CASE("an executor leaves the host's limit for TBB as it is") {
+  using Control = tbb::global_control;
+  const std::size_t limit = GENERATE(2, 16, 200);
+  const std::size_t threads = GENERATE(2, 3, 100, kMaxThreads);
+  const Control hosts(Control::max_allowed_parallelism, limit);
+  const auto executor = makeExecutor(threads);
+  CHECK(executor->threadCount() == threads);
+  CHECK(Control::active_value(Control::max_allowed_parallelism) == limit);
+}
+#endif
+
+TEST_CASE("threads run tasks side by side, even if they outnumber the cores") {
+  const auto executor = GENERATE(
+      makeExecutor(4), std::shared_ptr<Executor>(std::make_shared<detail::ThreadExecutor>(4)));
   std::atomic<int> arrived = 0;
   // No task ends until all four have begun.
-  executor.run(
+  executor->run(
       4,
       [](void* context, std::size_t) noexcept {
         auto& count = *static_cast<std::atomic<int>*>(context);

@@ -93,6 +93,47 @@ def test_ctrl_c_leaves_a_world_at_a_whole_step(in_batch):
     assert world.state_hash() == reference.state_hash()
 
 
+def endless(kind):
+    """A world in which one step would take hours."""
+    world = swirl(3000)
+    world.configure(substeps=2**31 - 1)
+    if kind == "contacts":
+        world = fs.World(substeps=2, contact_iterations=2**31 - 1)
+        world.add_bodies([[0, 0, 0], [0, 0.1, 0]], radius=0.1)
+    return world
+
+
+@pytest.mark.parametrize("in_batch", [False, True])
+@pytest.mark.parametrize("kind", ["free", "contacts"])
+def test_ctrl_c_undoes_a_long_step(kind, in_batch):
+    worlds = [endless(kind), endless(kind), endless(kind)]
+    interrupt((fs.Batch(worlds) if in_batch else worlds[0]).step)
+    assert {world.state_hash() for world in worlds} == {endless(kind).state_hash()}
+
+
+def test_ctrl_c_undoes_a_long_step_of_host_bodies():
+    stepper, positions = with_swirl(fs.Stepper(substeps=2**31 - 1)), cloud(3000)
+    interrupt(lambda: stepper.step(fs.HostBodies(positions, np.zeros((3000, 3)))))
+    assert stepper.time == 0 and same_bits(positions, cloud(3000))
+
+
+@pytest.mark.parametrize("in_batch", [False, True])
+def test_the_steps_go_on_after_a_handler_that_raises_nothing(in_batch):
+    worlds, calls = [swirl(2000) for _ in range(3)], []
+    for world in worlds:
+        world.configure(substeps=100_000)
+    signal.signal(signal.SIGINT, lambda *_: calls.append(worlds[0].step_count))
+    timer = threading.Timer(0.02, os.kill, (os.getpid(), signal.SIGINT))
+    timer.start()
+    (fs.Batch(worlds[:2]) if in_batch else worlds[0]).advance(2)
+    timer.join()
+    worlds[2].advance(2)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    assert len(calls) == 1
+    assert worlds[0].state_hash() == worlds[2].state_hash()
+    assert worlds[1].step_count == (2 if in_batch else 0)
+
+
 def test_ctrl_c_leaves_arcade_worlds_at_the_same_whole_step():
     batch = fs.arcade.Batch(50, [fs.arcade.Member((0, 0), (1, 1), velocity=(1, 2))])
     interrupt(lambda: batch.advance(2**50))

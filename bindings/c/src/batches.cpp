@@ -1,6 +1,7 @@
 #include <map>
 
 #include "bindings/c/src/objects.h"
+#include "bindings/c/src/sigint_watch.h"
 
 using namespace fieldstep;
 using namespace fieldstep::c;
@@ -41,6 +42,20 @@ fieldstep_status withBatch(fieldstep_batch id, Access access, Work work) {
   });
 }
 
+/// Keeps each world's failure, and throws the first.
+void reportFailures(BatchObject& batch, const std::vector<WorldError>& errors) {
+  batch.failures.clear();
+  for (const WorldError& error : errors) {
+    const fieldstep_status status = report(error.exception);
+    batch.failures[error.world] = {status, fieldstep_last_error()};
+  }
+  if (batch.failures.empty()) return;
+  const auto& [index, first] = *batch.failures.begin();
+  throw Failure(first.status, std::to_string(batch.failures.size()) + " of " +
+                                  std::to_string(batch.members.size()) + " worlds failed; world " +
+                                  std::to_string(index) + ": " + first.message);
+}
+
 }  // namespace
 
 fieldstep_status fieldstep_batch_create(fieldstep_batch* batch) {
@@ -77,17 +92,19 @@ fieldstep_status fieldstep_batch_set_executor(fieldstep_batch batch, fieldstep_e
 }
 
 fieldstep_status fieldstep_batch_advance(fieldstep_batch batch, uint64_t steps) {
+  return withBatch(batch, Access::Step,
+                   [&](BatchObject& it) { reportFailures(it, it.storage->worlds.advance(steps)); });
+}
+
+fieldstep_status fieldstep_batch_advance_until_sigint(fieldstep_batch batch, uint64_t steps,
+                                                      uint64_t* taken) {
   return withBatch(batch, Access::Step, [&](BatchObject& it) {
-    it.failures.clear();
-    for (const WorldError& error : it.storage->worlds.advance(steps)) {
-      const fieldstep_status status = report(error.exception);
-      it.failures[error.world] = {status, fieldstep_last_error()};
-    }
-    if (it.failures.empty()) return;
-    const auto& [index, first] = *it.failures.begin();
-    throw Failure(first.status, std::to_string(it.failures.size()) + " of " +
-                                    std::to_string(it.members.size()) + " worlds failed; world " +
-                                    std::to_string(index) + ": " + first.message);
+    WorldBatch& worlds = it.storage->worlds;
+    checkArray("taken", taken, worlds.size(), sizeof *taken);
+    for (std::size_t i = 0; i < worlds.size(); ++i) taken[i] = worlds[i].stepCount();
+    const std::vector<WorldError> errors = worlds.advanceUntil(steps, SigintWatch().flag());
+    for (std::size_t i = 0; i < worlds.size(); ++i) taken[i] = worlds[i].stepCount() - taken[i];
+    reportFailures(it, errors);
   });
 }
 

@@ -22,7 +22,8 @@ VectorGrid readGrid(const fieldstep_field_def& def) {
       throw ParameterError("grid_counts", "are too large");
   }
   return {counts, toCpp(def.grid_min), toCpp(def.grid_max),
-          copyOf<Vec3>("grid_values", def.grid_values, count)};
+          copyOf<Vec3>("grid_values", def.grid_values, count),
+          def.cell_centered != 0 ? GridSamples::CellCenters : GridSamples::OnNodes};
 }
 
 /// `present`, if there is one, stands in for null `grid_values`.
@@ -43,6 +44,7 @@ fieldstep_field_def describe(FieldParameters parameters) {
     std::ranges::copy(grid->counts(), def.grid_counts);
     def.grid_min = toC(grid->min());
     def.grid_max = toC(grid->max());
+    def.cell_centered = grid->samples() == GridSamples::CellCenters ? 1 : 0;
   }
   return def;
 }

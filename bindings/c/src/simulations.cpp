@@ -1,6 +1,7 @@
 // What worlds and steppers have in common, and a world's life and clock.
 
 #include "bindings/c/src/objects.h"
+#include "bindings/c/src/sigint_watch.h"
 
 using namespace fieldstep;
 using namespace fieldstep::c;
@@ -71,6 +72,14 @@ fieldstep_status fieldstep_world_gravity_at(fieldstep_world world, const double*
 
 fieldstep_status fieldstep_world_advance(fieldstep_world world, uint64_t steps) {
   return accessing(world, Access::Step, [&](World& it) { it.advance(steps); });
+}
+
+fieldstep_status fieldstep_world_advance_until_sigint(fieldstep_world world, uint64_t steps,
+                                                      uint64_t* taken) {
+  return accessing(world, Access::Step, [&](World& it) {
+    required("taken", taken);
+    *taken = it.advanceUntil(steps, SigintWatch().flag());
+  });
 }
 
 fieldstep_status fieldstep_world_step_count(fieldstep_world world, uint64_t* steps) {

@@ -1,4 +1,5 @@
 #include "bindings/c/src/objects.h"
+#include "bindings/c/src/sigint_watch.h"
 
 using namespace fieldstep;
 using namespace fieldstep::c;
@@ -83,4 +84,13 @@ fieldstep_status fieldstep_stepper_gravity_at(fieldstep_stepper stepper,
 fieldstep_status fieldstep_stepper_advance(fieldstep_stepper stepper,
                                            const fieldstep_host_bodies* bodies, uint64_t steps) {
   return changing(stepper, [&](ArrayStepper& it) { it.advance(readHostBodies(bodies), steps); });
+}
+
+fieldstep_status fieldstep_stepper_advance_until_sigint(fieldstep_stepper stepper,
+                                                        const fieldstep_host_bodies* bodies,
+                                                        uint64_t steps, uint64_t* taken) {
+  return changing(stepper, [&](ArrayStepper& it) {
+    required("taken", taken);
+    *taken = it.advanceUntil(readHostBodies(bodies), steps, SigintWatch().flag());
+  });
 }

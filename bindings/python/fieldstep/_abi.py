@@ -3,7 +3,7 @@
 import ctypes as ct
 from typing import Any
 
-ABI_VERSION = 1
+ABI_VERSION = 2
 ALL_GROUPS = 0xFFFFFFFF
 OK = 0
 INVALID_ARGUMENT = 1
@@ -297,6 +297,8 @@ class FieldDef(ct.Structure):
         ("grid_counts", ct.c_size_t * 3),
         ("grid_min", Vec3),
         ("grid_max", Vec3),
+        ("cell_centered", ct.c_uint32),
+        ("reserved", ct.c_uint32),
     )
 
 
@@ -766,6 +768,7 @@ FUNCTIONS: dict[str, list[Any]] = {
     "world_gravity_list": [ct.c_int32, World, ct.POINTER(GravityList)],
     "world_gravity_at": [ct.c_int32, World, ct.POINTER(ct.c_double), ct.c_size_t, ct.c_uint32, ct.POINTER(ct.c_double)],
     "world_advance": [ct.c_int32, World, ct.c_uint64],
+    "world_advance_until_sigint": [ct.c_int32, World, ct.c_uint64, ct.POINTER(ct.c_uint64)],
     "world_step_count": [ct.c_int32, World, ct.POINTER(ct.c_uint64)],
     "world_get_time": [ct.c_int32, World, ct.POINTER(ct.c_double)],
     "world_set_time": [ct.c_int32, World, ct.c_double],
@@ -869,6 +872,7 @@ FUNCTIONS: dict[str, list[Any]] = {
     "batch_size": [ct.c_int32, Batch, ct.POINTER(ct.c_size_t)],
     "batch_set_executor": [ct.c_int32, Batch, Executor],
     "batch_advance": [ct.c_int32, Batch, ct.c_uint64],
+    "batch_advance_until_sigint": [ct.c_int32, Batch, ct.c_uint64, ct.POINTER(ct.c_uint64)],
     "batch_world_status": [ct.c_int32, Batch, ct.c_size_t, ct.POINTER(ct.c_int32), ct.POINTER(ct.c_char_p)],
     "host_bodies_init": [ct.c_int32, ct.POINTER(HostBodies), ct.c_size_t],
     "stepper_create": [ct.c_int32, ct.POINTER(Settings), ct.POINTER(Stepper)],
@@ -884,6 +888,7 @@ FUNCTIONS: dict[str, list[Any]] = {
     "stepper_sum_forces": [ct.c_int32, Stepper, ct.POINTER(HostBodies), ct.c_double, ct.POINTER(Array)],
     "stepper_gravity_at": [ct.c_int32, Stepper, ct.POINTER(HostBodies), ct.POINTER(Array)],
     "stepper_advance": [ct.c_int32, Stepper, ct.POINTER(HostBodies), ct.c_uint64],
+    "stepper_advance_until_sigint": [ct.c_int32, Stepper, ct.POINTER(HostBodies), ct.c_uint64, ct.POINTER(ct.c_uint64)],
     "arcade_force_init": [ct.c_int32, ct.POINTER(ArcadeForce), ct.c_size_t],
     "arcade_member_init": [ct.c_int32, ct.POINTER(ArcadeMember), ct.c_size_t],
     "arcade_def_init": [ct.c_int32, ct.POINTER(ArcadeDef), ct.c_size_t],

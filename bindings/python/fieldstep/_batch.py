@@ -7,11 +7,14 @@ from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from typing import Any, overload
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ._callbacks import call_with_callbacks
-from ._core import MAX_STEPS, MIN_SLICE, make_executor, slice_length
-from ._errors import BatchError, InvalidArgumentError
+from ._core import MAX_STEPS, MIN_SLICE, handles_signals, make_executor, slice_length
+from ._errors import BatchError, Error, InvalidArgumentError
 from ._library import Owned, c, create, exception_for, issue_warnings, output
-from ._values import instance, integer
+from ._values import instance, integer, pointer
 from ._world import World
 
 
@@ -100,21 +103,34 @@ class Batch(Sequence[World]):
     def _advance_once(
         self, owned: Owned, running: list[int], steps: int
     ) -> dict[int, BaseException]:
+        taken = np.full(len(running), steps, np.uint64)
+        arguments = (owned.id, running, steps, taken)
         if any(world._core.custom_fields for world in self._worlds):
-            errors: dict[int, BaseException] = call_with_callbacks(
-                _advance, owned.id, running, steps
-            )
+            errors: dict[int, BaseException] = call_with_callbacks(_advance, *arguments)
         else:
-            errors = _advance(owned.id, running, steps)
+            errors = _advance(*arguments)
         for error in errors.values():
             if not isinstance(error, Exception):  # Such as KeyboardInterrupt.
                 raise error
+        # Any that are behind met a Ctrl-C whose handler raised nothing.
+        for place in np.flatnonzero(taken != steps).tolist():
+            try:
+                if running[place] not in errors:
+                    self._worlds[running[place]].advance(steps - int(taken[place]))
+            except Error as error:
+                errors[running[place]] = error
         return errors
 
 
-def _advance(batch: Any, running: list[int], steps: int) -> dict[int, BaseException]:
+def _advance(
+    batch: Any, running: list[int], steps: int, taken: NDArray[np.uint64]
+) -> dict[int, BaseException]:
     errors: dict[int, BaseException] = {}
-    if overall := c.batch_advance(batch, steps):
+    if handles_signals():
+        overall = c.batch_advance_until_sigint(batch, steps, pointer(taken, ct.c_uint64))
+    else:
+        overall = c.batch_advance(batch, steps)
+    if overall:
         refusal, status = c.last_error(), ct.c_int32()
         for place, index in enumerate(running):
             message = output(c.batch_world_status, batch, place, status)

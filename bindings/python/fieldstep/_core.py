@@ -19,9 +19,9 @@ from ._values import instance, integer
 MAX_STEPS = 2**53
 MAX_THREADS = 256
 
-# Python handles Ctrl-C only between C calls, so a long advance goes in slices. They are long enough
-# to keep the fused step's speed. They do not depend on the clock, so a failure stops at the same
-# step on every machine.
+# Python handles signals only between C calls, and only Ctrl-C ends one early. So a long advance goes
+# in slices, which are long enough to keep the fused step's speed. They do not depend on the clock,
+# so a failure stops at the same step on every machine.
 MIN_SLICE = 128
 _MAX_SLICE = 16384
 _BODY_STEPS_PER_SLICE = 2**22
@@ -34,6 +34,10 @@ Given = TypeVar("Given")
 
 def slice_length(body_count: int) -> int:
     return min(max(_BODY_STEPS_PER_SLICE // max(body_count, 1), MIN_SLICE), _MAX_SLICE)
+
+
+def handles_signals() -> bool:
+    return threading.current_thread() is threading.main_thread()
 
 
 def make_executor(threads: int) -> Owned:
@@ -73,6 +77,15 @@ class Core:
                 call_with_callbacks(function, self.id, *arguments)
             else:
                 function(self.id, *arguments)
+
+    def advance(self, plain: Function, stoppable: Function, steps: int, *arguments: object) -> None:
+        """Goes on after a Ctrl-C whose handler raises nothing."""
+        if not handles_signals():
+            return self.sample(plain, *arguments, steps)
+        taken = ct.c_uint64()
+        self.sample(stoppable, *arguments, steps, taken)
+        while steps := steps - taken.value:
+            self.sample(stoppable, *arguments, steps, taken)
 
     def get(self, function: Function, *arguments: object) -> Any:
         with self.lock:

@@ -174,7 +174,8 @@ class ExplosionField(BuiltInField, kind=_abi.FIELD_EXPLOSION):
 class GridField(BuiltInField, kind=_abi.FIELD_GRID):
     """The trilinear blend of `values[z, y, x]`, times `scale`. Zero outside its box.
 
-    `values` has shape (nz, ny, nx, 3). Its first node sits on `min`, and its last on `max`.
+    `values` has shape (nz, ny, nx, 3). Its first node sits on `min`, and its last on `max`. With
+    `cell_centered`, each value is instead in the middle of one cell of that box.
     """
 
     values: ArrayLike
@@ -182,6 +183,7 @@ class GridField(BuiltInField, kind=_abi.FIELD_GRID):
     min: Vector
     max: Vector
     scale: float = 1.0
+    cell_centered: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -194,6 +196,7 @@ class GridWindField(BuiltInField, kind=_abi.FIELD_GRID_WIND):
     max: Vector
     coefficient: float
     scale: float = 1.0
+    cell_centered: bool = False
 
 
 @dataclass(frozen=True)

@@ -68,7 +68,9 @@ def _check(status: int, _function: object, _arguments: object) -> None:
 
 
 def _load() -> SimpleNamespace:
-    path = Path(__file__).with_name("libfieldstep_c.so")
+    # After `pip install -e`, the package is in two folders: the checkout's, and pip's.
+    paths = [Path(folder, "libfieldstep_c.so") for folder in sys.modules["fieldstep"].__path__]
+    path = next(filter(Path.exists, paths), paths[0])
     functions = SimpleNamespace()
     try:
         library = ct.CDLL(str(path))
@@ -79,7 +81,8 @@ def _load() -> SimpleNamespace:
             function: Any = library[f"fieldstep_{name}"]
             function.restype, function.argtypes = result, parameters
             # Finalisers cannot raise, and a batch has a status for each world.
-            unchecked = name.endswith("_destroy") or name in ("view_release", "batch_advance")
+            is_finaliser = name.endswith("_destroy") or name == "view_release"
+            unchecked = is_finaliser or name.startswith("batch_advance")
             if result is ct.c_int32 and not unchecked:
                 function.errcheck = _check
             setattr(functions, name, function)

@@ -118,7 +118,7 @@ class Stepper(Simulation):
 
     def step(self, bodies: HostBodies) -> None:
         """Takes the bodies and the clock through one step, without the GIL."""
-        self._core.sample(c.stepper_advance, _steppable(bodies), 1)
+        self._advance(_steppable(bodies), 1)
 
     def advance(self, bodies: HostBodies, steps: int) -> None:
         """Takes many steps without the GIL: the bits of single ones, and usually much faster.
@@ -131,9 +131,12 @@ class Stepper(Simulation):
             if left > MIN_SLICE:
                 length = slice_length(min(definition.count, definition.index_count))
                 while left > length:
-                    self._core.sample(c.stepper_advance, definition, length)
+                    self._advance(definition, length)
                     left -= length
-            self._core.sample(c.stepper_advance, definition, left)
+            self._advance(definition, left)
+
+    def _advance(self, bodies: _abi.HostBodies, steps: int) -> None:
+        self._core.advance(c.stepper_advance, c.stepper_advance_until_sigint, steps, bodies)
 
     def sum_forces(
         self, bodies: HostBodies, *, time: float | None = None, out: NDArray[Any] | None = None

@@ -66,6 +66,7 @@ _CHOICES: dict[tuple[type, str], Choice] = {
     (_abi.ArcadeForce, "blows_from"): Choice("ARCADE", Direction),
 }
 _FLAGS = {
+    "cell_centered",
     "enabled",
     "prop",
     "self_collision",

@@ -50,21 +50,25 @@ class World(WorldBuilding, WorldQueries):
 
     def step(self) -> None:
         """Takes one step, without the GIL."""
-        self._core.sample(c.world_advance, 1)
+        self._advance(1)
 
     def advance(self, steps: int) -> None:
         """Takes many steps without the GIL: the bits of single ones, and usually much faster.
 
-        More than 128 go in slices, and Ctrl-C stops it between two. If a body turns non-finite, the
-        slice is finished and NonFiniteStateError raised, as it is by later calls until that body is
-        mended or removed. However it stops, the world is at the whole step that `step_count` gives.
+        Ctrl-C stops it within about a second. More than 128 steps go in slices. If a body turns
+        non-finite, the slice is finished and NonFiniteStateError raised, as it is by later calls
+        until that body is mended or removed. However it stops, the world is at the whole step that
+        `step_count` gives.
         """
         left = integer(steps, "steps", 0, MAX_STEPS)
         with self._core.lock:
             while left > MIN_SLICE and left > (length := slice_length(self.body_count)):
-                self._core.sample(c.world_advance, length)
+                self._advance(length)
                 left -= length
-            self._core.sample(c.world_advance, left)
+            self._advance(left)
+
+    def _advance(self, steps: int) -> None:
+        self._core.advance(c.world_advance, c.world_advance_until_sigint, steps)
 
     @property
     def step_count(self) -> int:

@@ -12,7 +12,7 @@
 
 static_assert(sizeof(btScalar) == sizeof(double),
               "fieldstep needs Bullet in double precision: compile the whole host with "
-              "BT_USE_DOUBLE_PRECISION, and link bullet-float64");
+              "BT_USE_DOUBLE_PRECISION, and link a Bullet that was built so");
 
 class btCollisionObject;
 class btDiscreteDynamicsWorld;

@@ -1,11 +1,27 @@
 #include "bullet/src/host/host_gravity.h"
 
 #include <algorithm>
+#include <atomic>
+#include <bit>
 #include <limits>
 
 #include "layouts/src/checks.h"
 
 namespace fieldstep::detail {
+namespace {
+
+/// Leaves a number in the object's extension pointer, which Bullet itself only clears, unless
+/// something is there already.
+const void* stampOnce(const btCollisionObject& object) {
+  static std::atomic<std::uintptr_t> lastStamp = 0;
+  if (object.internalGetExtensionPointer() == nullptr) {
+    const_cast<btCollisionObject&>(object).internalSetExtensionPointer(
+        std::bit_cast<void*>(++lastStamp));
+  }
+  return object.internalGetExtensionPointer();
+}
+
+}  // namespace
 
 BodyHandle HostGravity::enrol(const btCollisionObject& object) {
   const btCollisionObjectArray& objects = world_.getCollisionObjectArray();
@@ -13,7 +29,8 @@ BodyHandle HostGravity::enrol(const btCollisionObject& object) {
   if (index < 0 || index >= objects.size() || objects[index] != &object)
     throw ParameterError("owner", "is not in this Bullet world: add it there first");
   const BodyHandle handle{ownersEnrolled_++, 1};
-  owners_.push_back({handle, &object, object.getBroadphaseHandle()->getUid(), index});
+  owners_.push_back(
+      {handle, &object, stampOnce(object), object.getBroadphaseHandle()->getUid(), index});
   return handle;
 }
 
@@ -29,7 +46,8 @@ void HostGravity::locate(Owner& owner) const {
   // Removing an object moves the last one down into its place.
   int index = std::min(owner.index, objects.size() - 1);
   while (index >= 0 && objects[index] != owner.object) --index;
-  const bool isThere = index >= 0 && owner.object->getBroadphaseHandle()->getUid() == owner.proxyId;
+  const bool isThere = index >= 0 && owner.object->internalGetExtensionPointer() == owner.stamp &&
+                       owner.object->getBroadphaseHandle()->getUid() == owner.proxyId;
   owner.index = isThere ? index : -1;
   if (isThere) owner.pose = fromBullet(owner.object->getWorldTransform());
 }

@@ -44,8 +44,9 @@ class HostGravity {
   struct Owner {
     BodyHandle handle;
     const btCollisionObject* object;  // May dangle, so it is only compared until it is found.
-    int proxyId;                      // Tells it from a later object at the same address.
-    int index;                        // Among the world's objects, or -1 once it has left.
+    const void* stamp;                // Tells it from a later object at the same address.
+    int proxyId;  // Changes if it is taken out and put back, unless the broad phase reuses ids.
+    int index;    // Among the world's objects, or -1 once it has left.
     Pose sampledPose;
     Pose pose;
   };

@@ -56,7 +56,9 @@ struct GridFormula {
     Real first(0.0);
     const auto fractionOf = [&](Real along, double cellsPerMetre, double lastCell,
                                 std::size_t stride) {
-      const Real cells = along * Real(cellsPerMetre);
+      Real cells = along * Real(cellsPerMetre);
+      if (grid.isCellCentered)
+        cells = atMost(atLeast(cells - Real(0.5), Real(0.0)), Real(lastCell + 1));
       const Real cell = choose(cells < Real(lastCell), roundDown(cells), Real(lastCell));
       first = first + cell * Real(static_cast<double>(stride));
       return cells - cell;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -73,6 +74,9 @@ class ArrayStepper {
   /// custom field throws, the bodies are left at a whole step, which time() gives.
   void advance(const HostBodies& bodies, std::uint64_t steps);
   void step(const HostBodies& bodies) { advance(bodies, 1); }
+  /// Stops as World::advanceUntil does, and returns how many steps it took.
+  std::uint64_t advanceUntil(const HostBodies& bodies, std::uint64_t steps,
+                             const std::atomic<bool>& stop);
 
  private:
   const detail::StepperState& read() const;

@@ -22,9 +22,9 @@ class Executor {
 
 inline constexpr std::size_t kMaxThreads = 256;
 
-/// A TBB arena of 1 to kMaxThreads threads, the caller's included; they may outnumber the cores.
-/// With 1, work stays on the calling thread and TBB is never started. A build without TBB uses a
-/// pool of plain threads.
+/// A TBB arena of 1 to kMaxThreads threads, the caller's included. With 1, work stays on the
+/// calling thread and TBB is never started. It is a pool of plain threads in a build without TBB,
+/// and if they outnumber both the cores and the host's limit for TBB, which is never changed.
 std::shared_ptr<Executor> makeExecutor(std::size_t threads);
 
 /// One shared executor with a thread for each core. Its threads start at the first large step.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -120,6 +121,10 @@ class World {
   /// stepCount() gives.
   void advance(std::uint64_t steps);
   void step() { advance(1); }
+  /// As `advance`, but returns within about a second once a signal handler or another thread sets
+  /// `stop`. A long step that is under way is undone, with its hooks' changes to the world. Returns
+  /// how many steps it took.
+  std::uint64_t advanceUntil(std::uint64_t steps, const std::atomic<bool>& stop);
 
   /// Counts a step that another solver took: stores its results, drops the queued loads and
   /// targets, and moves the clock on. Bodies that are not listed stay as they are.

@@ -30,8 +30,13 @@ class WorldBatch {
   /// back in index order. Worlds with a hook or an impure custom field take turns on the calling
   /// thread.
   [[nodiscard]] std::vector<WorldError> advance(std::uint64_t steps);
+  /// Stops as World::advanceUntil does. Each world is then at a whole step, but not at the same
+  /// one.
+  [[nodiscard]] std::vector<WorldError> advanceUntil(std::uint64_t steps,
+                                                     const std::atomic<bool>& stop);
 
  private:
+  std::vector<WorldError> advanceAll(std::uint64_t steps, const std::atomic<bool>* stop);
   void requireIdle() const;
 
   std::vector<std::unique_ptr<World>> worlds_;

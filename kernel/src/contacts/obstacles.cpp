@@ -9,13 +9,16 @@ namespace {
 
 bool bySlot(BodyHandle a, BodyHandle b) { return a.index < b.index; }
 
-/// Moves the collider to where it is after that many substeps, and returns its body's centre there.
-Pose placeAfter(const WorldData& world, PlacedCollider& collider, int substeps) {
-  const BodyArena& bodies = world.bodies;
-  const std::size_t at = bodies.rigidRowOf(bodies.rowOf(collider.body));
-  const Pose center = kinematicCenterAt(bodies, at, world.settings, substeps, false);
-  collider.place({centerOfMassAt(center, -bodies.rigid().centers[at]), center.rotation});
-  return center;
+/// Its body's centre after that many substeps, given `before`, which is one substep earlier.
+Pose centerAfter(const WorldData& world, const PlacedCollider& collider, int substeps,
+                 const Pose& before) {
+  const std::size_t at = world.bodies.rigidRowOf(world.bodies.rowOf(collider.body));
+  return nextKinematicCenter(world.bodies, at, world.settings, substeps, before);
+}
+
+void placeAt(const BodyArena& bodies, PlacedCollider& collider, const Pose& center) {
+  const Vec3 localCenter = bodies.rigid().centers[bodies.rigidRowOf(bodies.rowOf(collider.body))];
+  collider.place({centerOfMassAt(center, -localCenter), center.rotation});
 }
 
 }  // namespace
@@ -73,14 +76,21 @@ void Obstacles::placeKinematic(const WorldData& world) {
   const BodyArena& bodies = world.bodies;
   kinematic_.clear();
   moves_.clear();
+  centers_.clear();
   for (const BodyHandle body : kinematicBodies_) {
     const bool moves = willMove(bodies, bodies.rowOf(body));
     for (PlacedCollider& one : kinematic_.add(bodies, world.contacts->colliders, body)) {
       moves_.push_back(moves ? std::optional(Movement{}) : std::nullopt);
-      for (int substeps = world.settings.substeps; moves && substeps >= 0; --substeps) {
-        placeAfter(world, one, substeps);
+      const Pose start = centerAfter(world, one, 0, {});
+      centers_.push_back(start);
+      if (!moves) continue;
+      Pose center;
+      for (int substep = -1; substep < world.settings.substeps; ++substep) {
+        center = centerAfter(world, one, substep + 1, center);
+        placeAt(bodies, one, center);
         one.bounds.include(placed(boundsOf(one.query), one.query.pose, 0));
       }
+      placeAt(bodies, one, start);
     }
   }
   kinematic_.build();
@@ -107,8 +117,10 @@ void Obstacles::beginStep(const WorldData& world) {
 void Obstacles::beginSubstep(const WorldData& world, int substep) {
   for (std::size_t index = 0; index < kinematicCount(); ++index) {
     if (!moves_[index]) continue;
-    const Pose end = placeAfter(world, kinematic_.all()[index], substep + 1);
-    const Pose start = placeAfter(world, kinematic_.all()[index], substep);
+    PlacedCollider& collider = kinematic_.all()[index];
+    const Pose start = centers_[index];
+    const Pose end = centers_[index] = centerAfter(world, collider, substep + 1, start);
+    placeAt(world.bodies, collider, start);
     moves_[index] = Movement{start.position, end.position - start.position,
                              end.rotation == start.rotation
                                  ? Quat{}

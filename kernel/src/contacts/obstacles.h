@@ -47,6 +47,7 @@ class Obstacles {
 
   /// Comes after `update`. A kinematic collider's bounds cover its whole step.
   void beginStep(const WorldData& world);
+  /// Is called for each in turn.
   void beginSubstep(const WorldData& world, int substep);
 
   bool empty() const { return static_.all().empty() && kinematic_.all().empty(); }
@@ -83,6 +84,7 @@ class Obstacles {
 
   ColliderTree kinematic_;
   std::vector<std::optional<Movement>> moves_;  // By kinematic collider.
+  std::vector<Pose> centers_;  // Of their bodies, at the start of the next substep.
   std::vector<Obstacle> restless_;
   std::vector<BodyHandle> restlessBodies_;
 };

@@ -153,10 +153,17 @@ void ArrayStepper::gravityAt(const HostBodies& bodies, const HostArray& gravitie
 
 void ArrayStepper::advance(const HostBodies& bodies, std::uint64_t steps) {
   StepperState& stepper = edit();
-  onHostRows(stepper, bodies, HostCall::Step, {}, [&](const HostRows& rows) {
-    checkRoomForSteps(stepper.clock, stepper.settings.dt, stepper.clock.ticks, steps);
-    advanceHost(stepper, rows, steps);
-  });
+  onHostRows(stepper, bodies, HostCall::Step, {},
+             [&](const HostRows& rows) { advanceHost(stepper, rows, steps, nullptr); });
+}
+
+std::uint64_t ArrayStepper::advanceUntil(const HostBodies& bodies, std::uint64_t steps,
+                                         const std::atomic<bool>& stop) {
+  StepperState& stepper = edit();
+  const std::uint64_t before = stepper.clock.ticks;
+  onHostRows(stepper, bodies, HostCall::Step, {},
+             [&](const HostRows& rows) { advanceHost(stepper, rows, steps, &stop); });
+  return stepper.clock.ticks - before;
 }
 
 }  // namespace fieldstep

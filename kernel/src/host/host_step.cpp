@@ -110,9 +110,13 @@ Overflow advanceTile(StepJob job, const HostRows& rows, HostTile& tile) {
   return earliest;
 }
 
+/// For each body and substep.
+std::size_t opsOf(const StepperState& stepper, const GravityProgram* gravity) {
+  return stepper.plan.cost() + (gravity != nullptr ? stepper.gravityPlan.cost() : 0) + 1;
+}
+
 Overflow runHostJob(const StepperState& stepper, const StepJob& job, const HostRows& rows) {
-  const std::size_t ops =
-      stepper.plan.cost() + (job.gravity != nullptr ? stepper.gravityPlan.cost() : 0) + 1;
+  const std::size_t ops = opsOf(stepper, job.gravity);
   const double substeps = static_cast<double>(job.steps) * (job.endSubstep - job.firstSubstep);
   std::mutex mutex;
   Overflow earliest;
@@ -122,6 +126,7 @@ Overflow runHostJob(const StepperState& stepper, const StepJob& job, const HostR
     const std::scoped_lock lock(mutex);
     keepEarliest(earliest, own);
   });
+  job.abandon.throwIfSet();
   return earliest;
 }
 
@@ -209,7 +214,9 @@ void findHostGravity(StepperState& stepper, const HostRows& rows) {
       });
 }
 
-void advanceHost(StepperState& stepper, const HostRows& rows, std::uint64_t steps) {
+void advanceHost(StepperState& stepper, const HostRows& rows, std::uint64_t steps,
+                 const std::atomic<bool>* stop) {
+  checkRoomForSteps(stepper.clock, stepper.settings.dt, stepper.clock.ticks, steps);
   if (steps == 0 || rows.count == 0) {
     stepper.clock.ticks += steps;
     return;
@@ -222,20 +229,29 @@ void advanceHost(StepperState& stepper, const HostRows& rows, std::uint64_t step
       stepper.gravityFields.inOrder().empty() ? nullptr : &planHostGravity(stepper);
 
   const bool isImpure = plan.hasImpureFields();
-  const bool copies =
-      plan.mayThrow() || (isImpure && !(isPacked(rows.positions) && isPacked(rows.velocities)));
+  const double perBody = static_cast<double>(opsOf(stepper, gravity)) * settings.substeps;
+  const StopStride stride =
+      stop != nullptr ? StopStride::ofFreeBodies(rows.count, perBody) : StopStride{steps};
+  const bool copies = plan.mayThrow() || stride.mayAbandon ||
+                      (isImpure && !(isPacked(rows.positions) && isPacked(rows.velocities)));
   const bool rounds = rows.positions.isBinary32 || rows.velocities.isBinary32;
-  const std::uint64_t atOnce = isImpure || (copies && rounds) ? 1 : steps;
+  const std::uint64_t atOnce = isImpure || (copies && rounds) ? 1 : stride.steps;
   Overflow earliest;
-  for (std::uint64_t step = 0; step < steps; step += atOnce, stepper.clock.ticks += atOnce) {
-    StepJob job = jobOf(settings, stepper.clock, atOnce, plan, gravity);
+  for (std::uint64_t step = 0; step < steps && !AbandonFlag{stop}.isSet(); step += atOnce) {
+    StepJob job = jobOf(settings, stepper.clock, std::min(atOnce, steps - step), plan, gravity);
     job.subjects = {rows.groups, false};
     job.mayHaveMassless = rows.mayHaveMassless;
+    if (stride.mayAbandon) job.abandon = {stop};
     const auto take = [&](const HostRows& state) {
       return isImpure ? takeImpureStep(stepper, job, state) : runHostJob(stepper, job, state);
     };
-    const Overflow own = copies ? takeOnCopy(stepper, rows, take) : take(rows);
-    if (own.step != Overflow::kNone) keepEarliest(earliest, {step + own.step, own.id});
+    try {
+      const Overflow own = copies ? takeOnCopy(stepper, rows, take) : take(rows);
+      if (own.step != Overflow::kNone) keepEarliest(earliest, {step + own.step, own.id});
+    } catch (const StepAbandoned&) {
+      break;
+    }
+    stepper.clock.ticks += job.steps;
   }
   if (earliest.step == Overflow::kNone) return;
   throw Error(ErrorCode::NonFiniteState,

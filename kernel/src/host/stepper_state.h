@@ -33,6 +33,8 @@ struct StepperState {
 // The work of ArrayStepper's calls, in the standard floating-point mode.
 void sumHostForces(StepperState& stepper, HostRows rows, double time);
 void findHostGravity(StepperState& stepper, const HostRows& rows);
-void advanceHost(StepperState& stepper, const HostRows& rows, std::uint64_t steps);
+/// `stop` may be null.
+void advanceHost(StepperState& stepper, const HostRows& rows, std::uint64_t steps,
+                 const std::atomic<bool>* stop);
 
 }  // namespace fieldstep::detail

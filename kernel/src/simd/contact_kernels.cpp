@@ -69,7 +69,7 @@ FIELDSTEP_INLINE Real3 normalOnTheWay(const Real3& offset, const Real3& move, Re
   const Real zero(0.0);
   const Real shortMove = smallRadius * Real(kShortMove);
   const Real squaredMove = dot(move, move);
-  const Real closing = -dot(offset, move);
+  const Real closing = negated(dot(offset, move));
   const Mask sweeps = both(both(squaredMove > shortMove * shortMove, closing > zero),
                            both(dot(offset, offset) > radii * radii, load == zero));
   Real3 between = offset;
@@ -116,7 +116,7 @@ FIELDSTEP_INLINE void separate(const SolverJob& job, const Contacts& c) {
     c.set(c.bounce->impulse, zero);
   }
 
-  const Real goal = atMost(gap + Real(job.mostPush), -(slop + flex));
+  const Real goal = atMost(gap + Real(job.mostPush), negated(slop + flex));
   const Real lack = atLeast(goal - (gap + dot(normal, pushes.difference())), zero);
   const Mask lacks = lack > zero;
   if (!anyLane(lacks)) return;
@@ -133,7 +133,7 @@ struct Hit {
         normal(c.get(c.batch.normal)),
         gap(atLeast(c.get(c.bounce->gap) + dot(normal, pushes.difference()), Real(0.0))),
         allowance(gap * Real(1 / job.h)),
-        closing(-dot(normal, linear.difference())),
+        closing(negated(dot(normal, linear.difference()))),
         happens(closing > atLeast(allowance, atLeast(kicks.a.w, kicks.b.w))) {}
 
   /// As in Kick::firstHit.
@@ -183,7 +183,7 @@ FIELDSTEP_INLINE void bounce(const SolverJob& job, const Contacts& c) {
   const Real3 toA = normal * (impulse * linear.a.w);
   const Real3 fromB = normal * (impulse * linear.b.w);
   c.setWhere(hits, job.motions->velocity, linear, toA, fromB);
-  c.setWhere(hits, job.places->push, pushes, toA * -before, fromB * -before);
+  c.setWhere(hits, job.places->push, pushes, toA * negated(before), fromB * negated(before));
   c.set(c.bounce->impulse, c.get(c.bounce->impulse) + onlyWhere(hits, impulse));
   __atomic_store_n(job.bounced, true, __ATOMIC_RELAXED);
 }
@@ -192,7 +192,7 @@ FIELDSTEP_INLINE void apply(const SolverJob& job, const Contacts& c, const Sides
                             const Sides& rims, const Real3& normal, const Real3& impulse) {
   const Real3 twist = cross(normal, impulse);
   c.set(job.motions->velocity, linear, impulse * linear.a.w, impulse * linear.b.w);
-  c.set(job.motions->rimVelocity, rims, twist * -rims.a.w, twist * rims.b.w);
+  c.set(job.motions->rimVelocity, rims, twist * negated(rims.a.w), twist * rims.b.w);
 }
 
 FIELDSTEP_INLINE void warmStart(const SolverJob& job, const Contacts& c) {

@@ -241,7 +241,7 @@ class LightStep {
       // The pipelines run on from the end of one substep into the start of the next.
       CentralPipeline pipeline(central, positions[0], positions[1]);
       if (kHasPlanets) planets.start(positions[0], positions[1]);
-      for (std::uint64_t substep = 0; substep < substeps; ++substep) {
+      for (std::uint64_t substep = 0; substep < substeps && !job_.abandon.isSet(); ++substep) {
         const double* const toFetch = substep == 0 ? upcoming.positions : upcoming.velocities;
         for (std::size_t i = 0; i < vectors; ++i) {
           if (substep < 2) prefetch(toFetch, 3 * kLanes * i, 3 * kLanes);

@@ -159,7 +159,7 @@ FIELDSTEP_FLATTEN void stopAtFloor(const ParticleRun& run, const FloorJob& job,
     const Real gap = (height - dot(wanted, normal)) - Real(job.radius);
     const PlaneStop stop =
         stopAtPlane(wanted, normal, gap, Real(job.friction), Real(job.staticFriction));
-    const Real3 push = normal * atMost(atLeast(-slop - gap, Real(0.0)), Real(job.mostPush));
+    const Real3 push = normal * atMost(atLeast(negated(slop) - gap, Real(0.0)), Real(job.mostPush));
     storeToRun(run.positions, first, run.count,
                choose(isNear, position + (stop.change + push), position));
     storeToRun(run.velocities, first, run.count,

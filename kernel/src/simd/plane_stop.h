@@ -13,7 +13,7 @@ struct PlaneStop {
 /// friction then stops.
 FIELDSTEP_INLINE PlaneStop stopAtPlane(const Real3& move, const Real3& normal, Real gap,
                                        Real friction, Real staticFriction) {
-  const Real closing = -dot(move, normal);
+  const Real closing = negated(dot(move, normal));
   const Real excess = closing - atLeast(gap, Real(0.0));
   const Mask stops = excess > Real(0.0);
   const Real3 slip = move + normal * closing;

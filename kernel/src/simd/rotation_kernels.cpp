@@ -167,7 +167,7 @@ class GroupTurner {
       for (std::size_t i = 0; damps_ && i < vectors; ++i) rotors[i].damp(retained_[i]);
     };
     const Real seconds(leapfrog_ ? job_.h * 0.5 : job_.h);
-    for (int substep = 0; substep < job_.substeps; ++substep) {
+    for (int substep = 0; substep < job_.substeps && !job_.abandon.isSet(); ++substep) {
       if (!leapfrog_) kick();
       damp();
       Rotor::coast(seconds, each);

@@ -30,7 +30,7 @@ FIELDSTEP_INLINE Multiplier multiplierOf(const ConstraintJob& job, std::size_t i
 
 /// Zero where nothing can move.
 FIELDSTEP_INLINE Real stepFor(Real excess, Real yielding) {
-  return onlyWhere(yielding > Real(0.0), -excess / yielding);
+  return onlyWhere(yielding > Real(0.0), negated(excess) / yielding);
 }
 
 FIELDSTEP_INLINE void project(Real4 (&ends)[2], Real rest, const Multiplier& multiplier) {

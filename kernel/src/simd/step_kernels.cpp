@@ -199,6 +199,7 @@ class TileStepper {
     }
     bool alarmed = false;
     for (int substep = job_.firstSubstep; substep < job_.endSubstep; ++substep) {
+      if (job_.abandon.isSet()) break;
       bool held = perStep && substep != 0;
       if constexpr (kLeapfrog) {
         if (perStep && !held) {

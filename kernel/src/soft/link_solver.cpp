@@ -27,7 +27,8 @@ bool LinkSolver::solve(BodyArena& bodies, const SoftRoster& roster, const Air& a
   };
   smallSolvers_.run(workers, groups_.small.size(), groups_.smallWork,
                     [&](std::size_t begin, std::size_t end, GroupSolver& solver) {
-                      solveAll(std::span(groups_.small).subspan(begin, end - begin), solver, {});
+                      solveAll(std::span(groups_.small).subspan(begin, end - begin), solver,
+                               workers.alone());
                     });
   solveAll(groups_.large, largeSolver_, workers);
   return areFinite;

@@ -48,7 +48,7 @@ void Loners::choose(SoftRoster& roster, std::span<const std::uint8_t> roles) {
 }
 
 void Loners::step(StepJob job, const PatchCollider::Scene& scene, SoftGroup group,
-                  SoftColliding& colliding, Scratch& scratch) {
+                  SoftColliding& colliding, const Workers& alone, Scratch& scratch) {
   const SoftRoster& roster = scene.roster;
   RowRange ranges[kSoftLanes];
   for (std::size_t lane = 0; lane < group.size(); ++lane) {
@@ -60,7 +60,7 @@ void Loners::step(StepJob job, const PatchCollider::Scene& scene, SoftGroup grou
     job.endSubstep = job.firstSubstep + 1;
     for (const auto [begin, end] : joined)
       activeStepKernels().advanceRows(job, begin, end, scratch.earliest);
-    const bool areFinite = scratch.links.solve({scene.bodies, roster, job.h}, group, {});
+    const bool areFinite = scratch.links.solve({scene.bodies, roster, job.h}, group, alone);
     for (const std::uint32_t index : group) {
       const SoftRoster::Body& body = roster.bodies[index];
       if (!areFinite) {
@@ -79,7 +79,7 @@ Overflow Loners::step(const StepJob& job, const PatchCollider::Scene& scene,
                  scratch.links.begin();
                  scratch.earliest = {};
                  for (; begin < end; ++begin)
-                   step(job, scene, groups_.small[begin], colliding, scratch);
+                   step(job, scene, groups_.small[begin], colliding, workers.alone(), scratch);
                });
   Overflow earliest;
   for (const auto& run : scratch_.runs()) keepEarliest(earliest, run.value.earliest);

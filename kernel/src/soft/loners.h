@@ -29,7 +29,7 @@ class Loners {
   };
 
   static void step(StepJob job, const PatchCollider::Scene& scene, SoftGroup group,
-                   SoftColliding& colliding, Scratch& scratch);
+                   SoftColliding& colliding, const Workers& alone, Scratch& scratch);
 
   SoftGroups groups_;
   Column<RowRange> rows_;

@@ -27,7 +27,7 @@ namespace fieldstep::detail::FIELDSTEP_TARGET {
 template <class T>
 using Batch = xsimd::batch<T, xsimd::FIELDSTEP_XSIMD_ARCH>;
 
-/// One double per lane, with + - * /, unary minus, and the comparisons < <= == >= >.
+/// One double per lane, with + - * / and the comparisons < <= == >= >.
 using Real = Batch<double>;
 using Mask = Real::batch_bool_type;
 /// Two unsigned 32-bit words per lane, with ^ + >> on each.
@@ -50,6 +50,9 @@ FIELDSTEP_INLINE bool allLanes(Mask mask) { return xsimd::all(mask); }
 FIELDSTEP_INLINE bool anyLane(Mask mask) { return xsimd::any(mask); }
 FIELDSTEP_INLINE Real squareRoot(Real value) { return xsimd::sqrt(value); }
 FIELDSTEP_INLINE Real magnitude(Real value) { return xsimd::abs(value); }
+FIELDSTEP_INLINE Real negated(Real value) { return value ^ Real(-0.0); }
+/// On AVX-512, xsimd's own is 0 - x, which leaves +0 as it is. This keeps it from compiling.
+void operator-(const Real&) = delete;
 
 /// +0 in the lanes of `mask`, and `value` in the others.
 FIELDSTEP_INLINE Real zeroWhere(Mask mask, Real value) {
@@ -132,6 +135,8 @@ FIELDSTEP_INLINE Real roundDown(Real value) {
   const Real nearest = ((magnitude(value) + whole) - whole) | (value & Real(-0.0));
   const Real below = choose(nearest > value, nearest - Real(1.0), nearest);
   return choose(magnitude(value) < whole, below, value);
+#elif defined(FIELDSTEP_TARGET_NEON)
+  return vrndmq_f64(value);  // Likewise.
 #else
   return xsimd::floor(value);
 #endif

@@ -55,7 +55,7 @@ extern "C" {
 /* ---- Status and version ---------------------------------------------------------------------- */
 
 /* Rises when a release adds to this header. A library serves every caller up to its own number. */
-#define FIELDSTEP_ABI_VERSION 1
+#define FIELDSTEP_ABI_VERSION 2
 
 typedef int32_t fieldstep_status;
 enum {
@@ -213,6 +213,8 @@ typedef struct fieldstep_field_def {
   size_t grid_counts[3];
   fieldstep_vec3 grid_min;
   fieldstep_vec3 grid_max;
+  uint32_t cell_centered; /* A flag: the vectors are in the middles of cells, and not on nodes. */
+  uint32_t reserved;
 } fieldstep_field_def;
 FIELDSTEP_API fieldstep_status fieldstep_field_def_init(fieldstep_field_def* def, size_t size);
 
@@ -548,6 +550,12 @@ FIELDSTEP_API fieldstep_status fieldstep_world_gravity_at(fieldstep_world world,
  * FIELDSTEP_NON_FINITE_STATE, as do later ones until that body is mended or removed, or a snapshot
  * restored. If a callback fails, the world is left at a whole step, which its step count gives. */
 FIELDSTEP_API fieldstep_status fieldstep_world_advance(fieldstep_world world, uint64_t steps);
+/* For an interpreter, which sees to Ctrl-C only between calls. If the process has a handler for
+ * SIGINT, that signal also ends this call within about a second, at a whole step. `taken` is how
+ * many steps it took. Only one call at a time listens, and none does on Windows. */
+FIELDSTEP_API fieldstep_status fieldstep_world_advance_until_sigint(fieldstep_world world,
+                                                                    uint64_t steps,
+                                                                    uint64_t* taken);
 FIELDSTEP_API fieldstep_status fieldstep_world_step_count(fieldstep_world world, uint64_t* steps);
 /* Seconds, at the start of the next step. */
 FIELDSTEP_API fieldstep_status fieldstep_world_get_time(fieldstep_world world, double* time);
@@ -1079,6 +1087,10 @@ FIELDSTEP_API fieldstep_status fieldstep_batch_set_executor(fieldstep_batch batc
 /* fieldstep_world_advance on every world. One that fails does not stop the others; the call then
  * has the status of the first in index order. */
 FIELDSTEP_API fieldstep_status fieldstep_batch_advance(fieldstep_batch batch, uint64_t steps);
+/* As fieldstep_world_advance_until_sigint. `taken` has room for a number for each world. */
+FIELDSTEP_API fieldstep_status fieldstep_batch_advance_until_sigint(fieldstep_batch batch,
+                                                                    uint64_t steps,
+                                                                    uint64_t* taken);
 /* What the last advance did to one world. `message` is "" with FIELDSTEP_OK, and lasts until the
  * batch is next advanced, or destroyed. */
 FIELDSTEP_API fieldstep_status fieldstep_batch_world_status(fieldstep_batch batch, size_t index,
@@ -1163,6 +1175,10 @@ FIELDSTEP_API fieldstep_status fieldstep_stepper_gravity_at(fieldstep_stepper st
 FIELDSTEP_API fieldstep_status fieldstep_stepper_advance(fieldstep_stepper stepper,
                                                          const fieldstep_host_bodies* bodies,
                                                          uint64_t steps);
+/* As fieldstep_world_advance_until_sigint. */
+FIELDSTEP_API fieldstep_status fieldstep_stepper_advance_until_sigint(
+    fieldstep_stepper stepper, const fieldstep_host_bodies* bodies, uint64_t steps,
+    uint64_t* taken);
 
 /* ---- Arcade batches: copies of one tile world. docs/arcade.md has the rules. ----------------- */
 
