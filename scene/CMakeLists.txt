@@ -1,16 +1,21 @@
 fieldstep_add_module(scene
   src/body_keys.cpp
   src/checkpoint.cpp
+  src/column_names.cpp
   src/csv.cpp
   src/csv_line.cpp
   src/document.cpp
+  src/hidden_file.cpp
   src/input_file.cpp
   src/input_limits.cpp
   src/memory_budget.cpp
   src/npy_header.cpp
   src/output_file.cpp
+  src/particle_frames.cpp
   src/read_csv_rows.cpp
+  src/read_esri.cpp
   src/read_fga.cpp
+  src/read_height_rows.cpp
   src/read_npy_rows.cpp
   src/read_obj.cpp
   src/read_table.cpp
@@ -23,8 +28,10 @@ fieldstep_add_module(scene
   src/record/older_output.cpp
   src/record/rows.cpp
   src/record/table_recorder.cpp
+  src/record/text_recorder.cpp
   src/record/vtk_recorder.cpp
   src/record/write_vtp.cpp
+  src/record/xyz_recorder.cpp
   src/scene.cpp
   src/scene_bodies.cpp
   src/scene_colliders.cpp

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <climits>
-#include <cstdlib>
+#include <functional>
 
 #include <dlfcn.h>
 
+#include "cli/src/launch.h"
 #include "cli/src/mpi_plugin.h"
 #include "fieldstep/error.h"
+#include "layouts/src/warn.h"
 
 namespace fieldstep::cli {
 namespace {
@@ -19,25 +21,49 @@ namespace {
 
 }  // namespace
 
-std::size_t Cluster::launchedRanks() {
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
-    if (const char* size = std::getenv(name)) return std::max(std::strtol(size, nullptr, 10), 1L);
+Cluster::Cluster(const std::optional<Shard>& shard) {
+  const Launch launch = Launch::ofThisProcess();
+  if (launch.by == Launch::By::Slurm && !shard && launch.rank == 0) {
+    detail::warn(
+        "srun has started several tasks without MPI, so each runs the whole sweep. To share "
+        "it, use srun --mpi=pmix, or give each task its --shard");
   }
-  return 1;
+  if (!launch.offersMpi() || (shard && launch.by != Launch::By::Mpirun)) return;
+  const std::optional<std::string> fault = join(launch);
+  const bool mayBeAlone = shard || (!launch.size && launch.rank == 0);
+  if (fault && !mayBeAlone) refuseCluster(*fault);
+  if (!fault && (!shard || allHave(*shard))) return;
+  leave();
+  mpi_ = nullptr;
+  rank_ = 0;
+  size_ = 1;
 }
 
-Cluster::Cluster() {
-  if (launchedRanks() == 1) return;
+std::optional<std::string> Cluster::join(const Launch& launch) {
   // Open MPI's own plugins look for its symbols among the global ones.
   void* library = dlopen(FIELDSTEP_MPI_PLUGIN, RTLD_NOW | RTLD_GLOBAL);
   if (library != nullptr) mpi_ = static_cast<const MpiCalls*>(dlsym(library, kMpiCallsSymbol));
   if (mpi_ == nullptr) {
-    refuseCluster(std::string("MPI, or fieldstep's part for it, is not installed (") + dlerror() +
-                  ')');
+    return std::string("MPI, or fieldstep's part for it, is not installed (") + dlerror() + ')';
   }
   mpi_->join(&rank_, &size_);
-  if (size() != launchedRanks())
-    refuseCluster("this mpirun is not of the MPI that fieldstep was built with");
+  if (size() == launch.size.value_or(size()) && size() > launch.rank) return std::nullopt;
+  return "this launcher does not suit the MPI that fieldstep was built with";
+}
+
+bool Cluster::allHave(const Shard& shard) const {
+  const auto all = gather(std::as_bytes(std::span(&shard, 1)));
+  const bool areSame = std::adjacent_find(all.begin(), all.end(), std::not_equal_to()) == all.end();
+  return !broadcast(std::vector<std::byte>(areSame ? 1 : 0)).empty();
+}
+
+std::vector<std::byte> Cluster::broadcast(std::vector<std::byte> bytes) const {
+  if (mpi_ == nullptr) return bytes;
+  auto count = static_cast<int>(bytes.size());
+  mpi_->broadcast(&count, sizeof count);
+  bytes.resize(count);
+  mpi_->broadcast(bytes.data(), count);
+  return bytes;
 }
 
 std::vector<std::vector<std::byte>> Cluster::gather(std::span<const std::byte> own) const {

@@ -57,6 +57,9 @@ struct BenchOptions {
   bool json = false;
 };
 
+/// The default of --threads.
+std::size_t usableCores();
+
 void run(const RunOptions& options);
 void sample(const SampleOptions& options);
 void bench(const BenchOptions& options);

@@ -2,15 +2,29 @@
 
 #include <cerrno>
 #include <cinttypes>
+#include <csignal>
 #include <cstdio>
 #include <cstring>
 
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "cli/src/stop_signal.h"
 #include "fieldstep/error.h"
 
 namespace fieldstep::cli {
 
+void guardStandardStreams() {
+  std::signal(SIGPIPE, SIG_IGN);
+  // A new file takes the lowest free number. Writing to these still fails, as it should.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
+}
+
 void print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    if (errno == EPIPE) throw Stopped(SIGPIPE, "");
     throw Error(ErrorCode::FileAccess,
                 std::string("cannot write to standard output: ") + std::strerror(errno));
   }

@@ -6,7 +6,11 @@
 
 namespace fieldstep::cli {
 
-/// Writes to standard output. Throws FileAccess if that fails, as on a full disk.
+/// Sees to it that a closed stream can neither kill the program nor lead into one of its files.
+void guardStandardStreams();
+
+/// Writes to standard output. Throws FileAccess if that fails, as on a full disk, or Stopped if its
+/// reader has gone.
 void print(std::string_view text);
 
 /// A line on standard error, after the program's name.

@@ -1,4 +1,8 @@
+#include <algorithm>
+#include <thread>
+
 #include <nlohmann/json.hpp>
+#include <sched.h>
 
 #include "cli/src/commands.h"
 #include "cli/src/console.h"
@@ -8,11 +12,19 @@
 
 namespace fieldstep::cli {
 
+std::size_t usableCores() {
+  cpu_set_t cores;
+  const std::size_t count = sched_getaffinity(0, sizeof cores, &cores) == 0
+                                ? CPU_COUNT(&cores)
+                                : std::thread::hardware_concurrency();
+  return std::clamp<std::size_t>(count, 1, kMaxThreads);
+}
+
 void info(bool json) {
   std::vector<std::string> isas;
   for (const Isa isa : supportedIsas()) isas.emplace_back(isaName(isa));
   const std::string active(isaName(activeIsa()));
-  const std::size_t threads = defaultExecutor()->threadCount();
+  const std::size_t threads = usableCores();
 
   if (json) {
     const nlohmann::ordered_json object{

@@ -12,14 +12,15 @@ int main(int argc, char** argv) {
   using namespace fieldstep::cli;
   constexpr int kSignalled = 128;  // Plus the signal's number, as shells have it.
   std::signal(SIGXFSZ, SIG_IGN);   // Past a file size limit, fail the write and clean up.
+  guardStandardStreams();
   const auto report = [](const char* message, int status) {
-    tell(message);
+    if (*message != '\0') tell(message);
     return status;
   };
   try {
     return dispatch(argc, argv);
   } catch (const Stopped& stop) {
-    return report(stop.what(), kSignalled + stopSignal());
+    return report(stop.what(), kSignalled + stop.signal);
   } catch (const Error& error) {
     return report(error.what(),
                   error.code() == ErrorCode::NonFiniteState ? kSimulationFailed : kBadInput);

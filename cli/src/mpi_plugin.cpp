@@ -19,9 +19,11 @@ void gatherBytes(const void* own, int count, void* all, const int* counts, const
   MPI_Gatherv(own, count, MPI_BYTE, all, counts, starts, MPI_BYTE, 0, MPI_COMM_WORLD);
 }
 
+void broadcast(void* bytes, int count) { MPI_Bcast(bytes, count, MPI_BYTE, 0, MPI_COMM_WORLD); }
+
 void leave() { MPI_Finalize(); }
 
 }  // namespace
 
-extern "C" const fieldstep::cli::MpiCalls fieldstep_mpi_calls{join, gatherCounts, gatherBytes,
-                                                              leave};
+extern "C" const fieldstep::cli::MpiCalls fieldstep_mpi_calls_2{join, gatherCounts, gatherBytes,
+                                                                broadcast, leave};

@@ -11,9 +11,12 @@ struct MpiCalls {
   /// These two fill their outputs on rank 0 alone.
   void (*gatherCounts)(int own, int* all);
   void (*gatherBytes)(const void* own, int count, void* all, const int* counts, const int* starts);
+  /// From rank 0.
+  void (*broadcast)(void* bytes, int count);
   void (*leave)();
 };
 
-inline constexpr const char* kMpiCallsSymbol = "fieldstep_mpi_calls";
+/// The number rises when the struct changes, so that a stale library is not used.
+inline constexpr const char* kMpiCallsSymbol = "fieldstep_mpi_calls_2";
 
 }  // namespace fieldstep::cli

@@ -25,7 +25,7 @@ using Text = const std::string&;
 
 constexpr const char* kExitStatuses =
     "Exit status: 0 done; 1 the simulation failed; 2 bad usage or input;\n"
-    "129, 130 or 143 stopped by SIGHUP, Ctrl-C or SIGTERM.\n";
+    "128 and a signal's number if it was stopped, such as 130 by Ctrl-C.\n";
 
 // CLI11's own conversions read 010 as octal, wrap -1 around, and round twice through long double.
 
@@ -117,6 +117,7 @@ void addOutputs(CLI::App& command, RunOptions& options) {
               "  .npy   positions and velocities, labelled by NAME.rows.npy\n"
               "  .pvd   a series for ParaView, of .vtp files in NAME_frames\n"
               "  .vtp   one such file, or with --every a series\n"
+              "  .xyz   extended XYZ, for OVITO and ASE; also .extxyz\n"
               "  .obj   soft bodies' surfaces, numbered with --every",
               options.outs)
       ->group(kGroup);
@@ -134,7 +135,9 @@ void addOutputs(CLI::App& command, RunOptions& options) {
 
 void addCheckpoints(CLI::App& command, RunOptions& options) {
   constexpr const char* kGroup = "Checkpoints";
-  addValue(command, "--save", "FILE", "Save the state at the end, and on Ctrl-C or SIGTERM",
+  addValue(command, "--save", "FILE",
+           "Save the state at the end, and on Ctrl-C, SIGTERM or the like.\n"
+           "A sweep saves each row as it is finished",
            [&](Text path) { options.save = path; })
       ->group(kGroup);
   addValue(command, "--save-every", "N",
@@ -144,7 +147,8 @@ void addCheckpoints(CLI::App& command, RunOptions& options) {
   addValue(command, "--resume", "FILE",
            "Start from a saved state of this scene, and take --steps more.\n"
            "Without --steps, a run that was cut short goes on to its end,\n"
-           "and a complete one takes the scene's steps again",
+           "and a complete one takes the scene's steps again.\n"
+           "A sweep runs the worlds that are missing",
            [&](Text path) { options.resume = path; })
       ->group(kGroup);
 }

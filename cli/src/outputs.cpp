@@ -3,7 +3,7 @@
 #include "cli/src/replay/replay_recorder.h"
 #include "fieldstep/error.h"
 #include "layouts/src/text.h"
-#include "scene/src/output_file.h"
+#include "scene/src/checkpoint.h"
 #include "scene/src/record/footprint.h"
 
 namespace fieldstep::cli {
@@ -24,6 +24,8 @@ constexpr Format kFormats[] = {
     {".pvd", detail::makeVtkRecorder, detail::vtkFootprint},
     {".vtp", detail::makeVtkRecorder, detail::vtkFootprint},
     {".obj", detail::makeObjRecorder, detail::objFootprint},
+    {".xyz", detail::makeXyzRecorder},
+    {".extxyz", detail::makeXyzRecorder},
 };
 
 std::string extensionOf(const fs::path& path) { return detail::toLower(path.extension().string()); }
@@ -36,11 +38,6 @@ const Format& formatOf(const fs::path& path) {
   }
   throw Error(ErrorCode::InvalidArgument,
               "--out goes by extension, and must end in one of " + known + ": " + path.string());
-}
-
-fs::path resolved(const fs::path& path) {
-  std::error_code ignored;  // The path is then refused when it is opened.
-  return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
 }
 
 /// An option, as it was given, and all that it writes.
@@ -59,25 +56,28 @@ struct Claim {
   }
 
   bool covers(const fs::path& file) const {
-    const fs::path path = resolved(file);
+    const fs::path path = detail::followLinks(file);
     for (const fs::path& own : paths()) {
-      if (resolved(own) == path) return true;
+      if (detail::followLinks(own) == path) return true;
     }
     if (!footprint.frames) return false;
-    const fs::path folder = resolved(footprint.frames->pattern()).parent_path();
+    const fs::path folder = detail::followLinks(footprint.frames->pattern()).parent_path();
     return path == folder ||
            (path.parent_path() == folder && footprint.frames->numberOf(path.filename()));
   }
 };
 
+Claim claimOf(const std::string& out, const RunOptions& options) {
+  detail::FindFootprint* find = formatOf(out).footprint;
+  return {
+      "--out", out,
+      find != nullptr ? find(out, options.every.has_value()) : detail::Footprint{.files = {out}}};
+}
+
 std::vector<Claim> claimsOf(const RunOptions& options) {
   std::vector<Claim> claims;
-  for (const std::string& out : options.outs) {
-    detail::FindFootprint* find = formatOf(out).footprint;
-    claims.push_back({"--out", out,
-                      find != nullptr ? find(out, options.every.has_value())
-                                      : detail::Footprint{.files = {out}}});
-  }
+  claims.reserve(options.outs.size() + 2);
+  for (const std::string& out : options.outs) claims.push_back(claimOf(out, options));
   if (options.stats) claims.push_back({"--stats", *options.stats, {.files = {*options.stats}}});
   if (options.save) claims.push_back({"--save", *options.save, {.files = {*options.save}}});
   return claims;
@@ -126,18 +126,50 @@ void checkOutputs(const RunOptions& options, const std::vector<fs::path>& dataFi
       if (&other != &claim) refuseOverlap(claim, other);
     }
   }
+  if (options.save) detail::requireRoomForCheckpoint(*options.save);
 }
 
-std::vector<std::unique_ptr<detail::Recorder>> makeRecorders(const RunOptions& options,
-                                                             const detail::Schedule& schedule,
-                                                             detail::Rows& rows) {
-  std::vector<std::unique_ptr<detail::Recorder>> recorders;
-  recorders.reserve(options.outs.size() + 1);
-  for (const std::string& out : options.outs) {
-    recorders.push_back(formatOf(out).make(out, schedule, rows));
+void clearLeftovers(const RunOptions& options, detail::Leftovers which) {
+  for (const Claim& claim : claimsOf(options)) {
+    for (const fs::path& target : claim.footprint.hiddenTargets()) {
+      detail::clearLeftovers(target, which);
+    }
   }
-  if (options.stats) recorders.push_back(detail::makeStatsRecorder(*options.stats, schedule, rows));
-  return recorders;
+}
+
+bool hasUnfinishedOutput(const RunOptions& options, const detail::RunPoint& point) {
+  for (const Claim& claim : claimsOf(options)) {
+    for (const fs::path& target : claim.footprint.hiddenTargets()) {
+      const std::optional<detail::KeptFile> kept = detail::findKept(target, point);
+      if (kept && kept->step == point.step) return true;
+    }
+  }
+  return false;
+}
+
+fs::path partialNameOf(const fs::path& out, const RunOptions& options,
+                       const std::vector<fs::path>& dataFiles) {
+  std::vector<fs::path> taken = dataFiles;
+  for (const std::string& file : filesToWrite(options)) taken.emplace_back(file);
+  for (fs::path name = out;;) {
+    name.replace_extension(".partial" + out.extension().string());
+    const Claim claim = claimOf(name, options);
+    const auto isCovered = [&](const fs::path& file) { return claim.covers(file); };
+    if (std::none_of(taken.begin(), taken.end(), isCovered)) return name;
+  }
+}
+
+std::vector<Output> openOutputs(const RunOptions& options, const detail::Schedule& schedule,
+                                detail::Rows& rows) {
+  std::vector<Output> outputs;
+  outputs.reserve(options.outs.size() + 1);
+  for (const std::string& out : options.outs) {
+    outputs.push_back({out, formatOf(out).make(out, schedule, rows)});
+  }
+  if (options.stats) {
+    outputs.push_back({*options.stats, detail::makeStatsRecorder(*options.stats, schedule, rows)});
+  }
+  return outputs;
 }
 
 }  // namespace fieldstep::cli

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/src/stop_signal.h"
 #include "fieldstep/error.h"
 
 namespace fieldstep::cli {
@@ -29,10 +30,10 @@ void Pacer::strideToward(std::uint64_t stepCount) {
   // An emitter changes the count at each step, and makes the world take single steps anyway.
   const std::uint64_t steps =
       scene.emitters.empty() ? std::min(stride_, stepCount - scene.world.stepCount()) : 1;
-  timing_.bodySteps += static_cast<double>(loaded_.bodyCount()) * static_cast<double>(steps);
+  const auto bodies = static_cast<double>(loaded_.bodyCount());
   const Stopwatch stopwatch;
   try {
-    scene.world.advance(steps);
+    timing_.bodySteps += bodies * static_cast<double>(scene.world.advanceUntil(steps, stopFlag()));
   } catch (const Error& error) {
     const std::optional<StepFailure> failure = scene.world.failure();
     if (failure) throw Error(error.code(), describe(scene, *failure));

@@ -24,13 +24,13 @@ struct Timing {
 };
 
 /// Steps a scene in strides that are long enough for a tile to stay in cache over many steps, and
-/// short enough for the program to look alive and to answer a signal.
+/// short enough for the program to look alive.
 class Pacer {
  public:
   explicit Pacer(detail::LoadedScene& loaded) : loaded_(loaded) {}
 
-  /// Takes at least one step, and does not pass that step count. A failure names its body by the id
-  /// that output gives it.
+  /// Takes at least one step unless a signal asks for a stop, and does not pass that step count. A
+  /// failure names its body by the id that output gives it.
   void strideToward(std::uint64_t stepCount);
 
   /// Of stepping alone.

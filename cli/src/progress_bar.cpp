@@ -24,7 +24,7 @@ ProgressBar::~ProgressBar() {
 }
 
 void ProgressBar::show(std::uint64_t count) {
-  if (!visible_ || stopwatch_.seconds() < nextDrawing_) return;
+  if (!visible_ || count == 0 || stopwatch_.seconds() < nextDrawing_) return;
   const double seconds = stopwatch_.seconds();
   nextDrawing_ = seconds + kSecondsPerDrawing;
   const double done = static_cast<double>(count) / static_cast<double>(total_);

@@ -1,6 +1,7 @@
 // Decides between one world and a sweep, and which options go with each.
 
 #include "cli/src/console.h"
+#include "cli/src/launch.h"
 #include "cli/src/outputs.h"
 #include "cli/src/runs.h"
 #include "cli/src/stop_signal.h"
@@ -26,8 +27,6 @@ void checkForSweep(const RunOptions& options, const detail::Sweep& sweep) {
     throw Error(ErrorCode::InvalidArgument, "--out " + *other + remedy);
   require(!options.every, "--every" + remedy);
   require(!options.stats, "--stats" + remedy);
-  require(!options.save, "--save" + remedy);
-  require(!options.resume, "--resume" + remedy);
 }
 
 void checkForWorld(const RunOptions& options, const detail::Sweep& sweep) {
@@ -38,6 +37,10 @@ void checkForWorld(const RunOptions& options, const detail::Sweep& sweep) {
       "--world must be from 0 to " + std::to_string(sweep.worldCount() - 1) + " for this scene");
   require(!options.every || !options.outs.empty() || options.stats,
           "--every needs --out or --stats, to say where the steps are recorded");
+  const Launch launch = Launch::ofThisProcess();
+  const bool isRank = launch.offersMpi() && launch.by != Launch::By::Pmix;
+  require(!isRank || options.world,
+          "only a [sweep] can be shared among MPI ranks; one world needs one process");
 }
 
 std::vector<detail::Setting> parseSettings(const std::vector<std::string>& arguments) {
@@ -54,29 +57,29 @@ void run(const RunOptions& options) {
   detail::SceneFile file(options.scene);
   const std::vector<detail::Setting> settings = parseSettings(options.settings);
   const detail::Sweep sweep(file, settings);
-  const auto executor = options.threads ? makeExecutor(*options.threads) : defaultExecutor();
+  const auto executor = makeExecutor(options.threads.value_or(usableCores()));
 
   if (!sweep.hasKeys() || options.world) {
     checkForWorld(options, sweep);
-    require(Cluster::launchedRanks() == 1,
-            "only a [sweep] can be shared among MPI ranks; one world needs one process");
     sweep.choose(options.world.value_or(0), file);
     checkOutputs(options, file.dataFiles(settings));
     const Summary summary = runWorld(options, file, executor);
     print(options.json ? summary.asJson() : summary.asText());
     if (!summary.world || summary.world->stepsLeft == 0) return;
-    throw Stopped("stopped with " + withCommas(summary.world->stepsLeft) + " steps left. " +
-                  (options.save ? "To go on, add --resume " + *options.save +
-                                      (options.steps ? " and leave out --steps" : "")
-                                : "With --save FILE, a stopped run can be resumed"));
+    throw Stopped(stopSignal(),
+                  "stopped with " + withCommas(summary.world->stepsLeft) + " steps left. " +
+                      (options.save ? "To go on, add --resume " + *options.save +
+                                          (options.steps ? " and leave out --steps" : "")
+                                    : "With --save FILE, a stopped run can be resumed"));
   }
 
   checkForSweep(options, sweep);
-  const Cluster cluster;
+  const Cluster cluster(options.shard);
   sweep.chooseNone(file);
-  if (cluster.rank() == 0) checkOutputs(options, file.dataFiles(settings));
-  const std::optional<Summary> summary = runSweep(options, file, sweep, executor, cluster);
-  cluster.leave();
+  const std::vector<std::filesystem::path> dataFiles = file.dataFiles(settings);
+  if (cluster.rank() == 0) checkOutputs(options, dataFiles);
+  const std::optional<Summary> summary =
+      runSweep({options, file, sweep, dataFiles, cluster}, executor);
   if (!summary) return;
   if (options.json) return print(summary->asJson());
   if (!options.outs.empty()) return print(summary->asText());

@@ -1,5 +1,7 @@
 // One world, with its outputs and checkpoints.
 
+#include <utility>
+
 #include "cli/src/console.h"
 #include "cli/src/outputs.h"
 #include "cli/src/progress_bar.h"
@@ -12,37 +14,42 @@
 namespace fieldstep::cli {
 namespace {
 
-using Recorders = std::vector<std::unique_ptr<detail::Recorder>>;
+detail::ResumedScene startScene(const RunOptions& options, const detail::SceneFile& file) {
+  if (options.resume) return detail::resumeScene(file, *options.resume);
+  detail::ResumedScene fresh{file.load(), {}};
+  if (options.save || !options.outs.empty())
+    fresh.mark.startHash = fresh.loaded.scene.world.stateHash();
+  return fresh;
+}
 
-/// Resumes, if asked, and decides where the run ends.
-detail::RunMark start(const RunOptions& options, Scene& scene) {
-  detail::RunMark mark;
-  if (options.resume) {
-    mark = detail::restoreCheckpoint(*options.resume, scene.world);
-  } else if (options.save) {
-    mark.startHash = scene.world.stateHash();
-  }
+/// Decides where the run ends.
+detail::Schedule scheduleOf(const RunOptions& options, const Scene& scene,
+                            const detail::RunMark& mark) {
   const std::uint64_t done = scene.world.stepCount();
-  if (options.steps || mark.lastStep <= done)
-    mark.lastStep = done + options.steps.value_or(scene.steps);
-  if (mark.lastStep > kMaxSteps) {
+  const bool wasCutShort = options.resume && (mark.lastStep > done ||
+                                              hasUnfinishedOutput(options, {mark.startHash, done}));
+  const std::uint64_t last = wasCutShort && !options.steps
+                                 ? std::max(mark.lastStep, done)
+                                 : done + options.steps.value_or(scene.steps);
+  if (last > kMaxSteps) {
     throw Error(ErrorCode::InvalidArgument,
                 "a world can take at most " + withCommas(kMaxSteps) + " steps");
   }
-  return mark;
+  return {done, last, options.every.value_or(0), mark.startHash, wasCutShort};
 }
 
 class WorldRun {
  public:
-  WorldRun(const RunOptions& options, detail::LoadedScene& loaded)
+  WorldRun(const RunOptions& options, const detail::SceneFile& file, detail::LoadedScene& loaded,
+           const detail::Schedule& schedule)
       : options_(options),
+        file_(file),
         world_(loaded.scene.world),
-        mark_(start(options, loaded.scene)),
-        schedule_{world_.stepCount(), mark_.lastStep, options.every.value_or(0)},
-        saves_{schedule_.first, schedule_.last, options.saveEvery.value_or(Interval{}).steps},
+        schedule_(schedule),
+        saves_{schedule.first, schedule.last, options.saveEvery.value_or(Interval{}).steps},
         rows_(loaded),
         pacer_(loaded),
-        recorders_(makeRecorders(options, schedule_, rows_)) {}
+        outputs_(openOutputs(options, schedule, rows_)) {}
 
   void go() {
     {
@@ -50,14 +57,18 @@ class WorldRun {
       while (stepsLeft() != 0 && stopSignal() == 0) {
         recordIfDue();
         if (isSaveDue()) save();
-        pacer_.strideToward(nextHalt());
+        stride();
         progress.show(stepsTaken());
       }
     }
     if (options_.save) save();  // First, for the rest can be made again from it.
-    for (const auto& recorder : recorders_) recorder->record(rows_);
-    for (const auto& recorder : recorders_) recorder->seal();
-    for (const auto& recorder : recorders_) recorder->finish();
+    for (const auto& [path, recorder] : outputs_) {
+      // A step that a signal has undone leaves the world where it may have been recorded.
+      if (!wasRecordedBy(*recorder)) recorder->record(rows_);
+    }
+    for (const Output& output : outputs_) output.recorder->seal();
+    for (const Output& output : outputs_) output.recorder->finish();
+    clearLeftovers(options_, detail::Leftovers::All);
   }
 
   std::uint64_t stepsTaken() const { return world_.stepCount() - schedule_.first; }
@@ -66,14 +77,49 @@ class WorldRun {
 
  private:
   void recordIfDue() {
-    for (const auto& recorder : recorders_) {
+    recordedAt_ = world_.stepCount();
+    for (const auto& [path, recorder] : outputs_) {
       if (recorder->schedule().isDue(world_.stepCount())) recorder->record(rows_);
     }
   }
 
+  bool wasRecordedBy(const detail::Recorder& recorder) const {
+    return recordedAt_ == world_.stepCount() && recorder.schedule().isDue(world_.stepCount());
+  }
+
+  void stride() {
+    try {
+      pacer_.strideToward(nextHalt());
+    } catch (const Error& error) {
+      throw Error(error.code(), error.what() + keepPartialOutputs());
+    } catch (const std::bad_alloc&) {
+      throw Error(
+          ErrorCode::InvalidState,
+          "out of memory at step " + std::to_string(world_.stepCount()) + keepPartialOutputs());
+    }
+  }
+
+  /// Returns the end of the failure's message.
+  std::string keepPartialOutputs() {
+    std::string names;
+    std::string faults;
+    for (const auto& [path, recorder] : outputs_) {
+      if (recorder->schedule().every == 0) continue;
+      try {
+        const std::filesystem::path partial = partialNameOf(path, options_, file_.dataFiles());
+        recorder->seal();
+        recorder->finishAs(partial);
+        names += (names.empty() ? ". The steps before that are in " : ", ") + partial.string();
+      } catch (const Error& error) {
+        faults += std::string(". Also, fieldstep ") + error.what();
+      }
+    }
+    return names + faults;
+  }
+
   std::uint64_t nextHalt() const {
     std::uint64_t next = saves_.nextAfter(world_.stepCount());
-    for (const auto& recorder : recorders_) {
+    for (const auto& [path, recorder] : outputs_) {
       next = std::min(next, recorder->schedule().nextAfter(world_.stepCount()));
     }
     return next;
@@ -86,31 +132,40 @@ class WorldRun {
   }
 
   void save() {
-    detail::saveCheckpoint(options_.save.value_or(""), world_, mark_);
+    for (const Output& output : outputs_)
+      output.recorder->keep({schedule_.sceneHash, world_.stepCount()});
+    detail::saveCheckpoint(options_.save.value_or(""), world_,
+                           {schedule_.sceneHash, schedule_.last});
+    // What an earlier run kept has gone into this one's files.
+    if (!std::exchange(hasSaved_, true)) clearLeftovers(options_, detail::Leftovers::All);
     sinceSave_ = {};
   }
 
   const RunOptions& options_;
+  const detail::SceneFile& file_;
   World& world_;
-  detail::RunMark mark_;
   detail::Schedule schedule_;
   detail::Schedule saves_;
   detail::Rows rows_;
   Pacer pacer_;
-  Recorders recorders_;
+  std::vector<Output> outputs_;
+  std::optional<std::uint64_t> recordedAt_;  // A step count.
   Stopwatch sinceSave_;
+  bool hasSaved_ = false;
 };
 
 }  // namespace
 
 Summary runWorld(const RunOptions& options, const detail::SceneFile& file,
                  const std::shared_ptr<Executor>& executor) {
-  detail::LoadedScene loaded = file.load();
+  auto [loaded, mark] = startScene(options, file);
   World& world = loaded.scene.world;
   world.setExecutor(executor);
+  const detail::Schedule schedule = scheduleOf(options, loaded.scene, mark);
+  loaded.budget.checkRunTo(schedule.last);
   catchStopSignals();
-  WorldRun run(options, loaded);
-  loaded.budget.checkRunTo(world.stepCount() + run.stepsLeft());
+  clearLeftovers(options, detail::Leftovers::Unkept);
+  WorldRun run(options, file, loaded, schedule);
   run.go();
 
   Summary::OfWorld ofWorld{world.stepCount(), run.stepsLeft()};

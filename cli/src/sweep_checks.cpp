@@ -57,12 +57,10 @@ std::uint64_t refuseBrokenScene(const detail::SceneFile& file, const detail::Swe
 
 }  // namespace
 
-void checkSweep(const RunOptions& options, const detail::SceneFile& file,
-                const detail::Sweep& sweep, const Cluster& cluster) {
+void checkSweep(const SweepTask& asked) {
+  const auto& [options, file, sweep, dataFiles, cluster] = asked;
   detail::ByteWriter task;
-  const Shard shard = options.shard.value_or(Shard{});
-  task(refuseBrokenScene(file, sweep), options.steps.value_or(UINT64_MAX), shard.index,
-       shard.count);
+  task(refuseBrokenScene(file, sweep), options.steps.value_or(UINT64_MAX));
   task.counted<char>(version());
   task.counted<char>(file.text());
   for (const std::string& setting : options.settings) task.counted<char>(setting);
@@ -75,7 +73,7 @@ void checkSweep(const RunOptions& options, const detail::SceneFile& file,
     throw Error(ErrorCode::InvalidArgument,
                 "rank " + std::to_string(rank) +
                     " has another sweep than rank 0. All need the same scene, data files, --set, "
-                    "--steps, --shard and version of fieldstep");
+                    "--steps and version of fieldstep");
   }
 }
 

@@ -46,6 +46,23 @@ std::string outcomeOf(detail::LoadedScene& loaded, std::uint64_t steps, SweepRow
 
 }  // namespace
 
+void writeRows(detail::ByteWriter& out, std::span<const SweepRow> rows) {
+  for (const SweepRow& row : rows) {
+    out(row.world, row.counts);
+    out.counted<char>(row.line);
+  }
+}
+
+std::vector<SweepRow> readRows(detail::ByteReader in) {
+  std::vector<SweepRow> rows;
+  while (!in.atEnd()) {
+    SweepRow& row = rows.emplace_back();
+    in(row.world, row.counts);
+    in.array(row.line, in.read<std::uint64_t>());
+  }
+  return rows;
+}
+
 std::string sweepHeader(const detail::Sweep& sweep) {
   std::string line = "world,";
   for (const std::string& key : sweep.keys()) line += asCell(key) + ',';
@@ -54,10 +71,10 @@ std::string sweepHeader(const detail::Sweep& sweep) {
   return line + "message\n";
 }
 
-SweepRow runSweptWorld(const detail::Sweep& sweep, std::uint64_t index, detail::SceneFile& file,
-                       std::optional<std::uint64_t> steps,
-                       const std::shared_ptr<Executor>& executor) {
-  SweepRow row{.line = std::to_string(index) + ','};
+std::optional<SweepRow> runSweptWorld(const detail::Sweep& sweep, std::uint64_t index,
+                                      detail::SceneFile& file, std::optional<std::uint64_t> steps,
+                                      const std::shared_ptr<Executor>& executor) {
+  SweepRow row{.world = index, .line = std::to_string(index) + ','};
   for (const std::string& value : sweep.valuesOf(index)) row.line += asCell(value) + ',';
   std::string status = "invalid";
   const auto endWithFault = [&](const char* message) {
@@ -72,6 +89,7 @@ SweepRow runSweptWorld(const detail::Sweep& sweep, std::uint64_t index, detail::
     status = "failed";
     loaded.scene.world.setExecutor(executor);
     row.line += outcomeOf(loaded, steps.value_or(loaded.scene.steps), row.counts);
+    if (loaded.scene.world.stepCount() != row.counts.steps) return std::nullopt;
   } catch (const Error& error) {
     endWithFault(error.what());
   } catch (const std::bad_alloc&) {

@@ -56,4 +56,19 @@ std::uint64_t readSeed(const Section& section) {
   return static_cast<std::uint64_t>(section.integer("seed", Limits::min(), Limits::max(), 0));
 }
 
+TableAdvice readTableAdvice(const Section& section) {
+  for (const char* key : {"columns", "frame"}) {
+    if (section.has(key) && !section.has("file")) section.fail(key, "goes only with 'file'");
+  }
+  TableOptions options;
+  if (section.hasTable("columns")) {
+    const Section headers = section.table("columns");
+    for (const std::string& key : headers.keys()) options.headers[key] = headers.text(key);
+  } else if (section.has("columns")) {
+    options.columns = section.texts("columns");
+  }
+  if (section.has("frame")) options.frame = section.integer("frame", -1'000'000'000, 1'000'000'000);
+  return {options, section.dataReading()};
+}
+
 }  // namespace fieldstep::detail

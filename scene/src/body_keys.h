@@ -4,6 +4,7 @@
 
 #include "fieldstep/body.h"
 #include "scene/src/section.h"
+#include "scene/src/table_rows.h"
 
 namespace fieldstep::detail {
 
@@ -16,5 +17,8 @@ Keys withParticleKeys(Keys own);
 BodyDef readParticle(const Section& section, double radius);
 
 std::uint64_t readSeed(const Section& section);
+
+/// The table's `columns` and `frame`, which go with its `file`.
+TableAdvice readTableAdvice(const Section& section);
 
 }  // namespace fieldstep::detail

@@ -2,6 +2,7 @@
 
 #include "fieldstep/snapshot.h"
 #include "kernel/src/snapshot_envelope.h"
+#include "layouts/src/warn.h"
 #include "scene/src/input_file.h"
 #include "scene/src/output_file.h"
 
@@ -25,7 +26,45 @@ std::vector<std::byte> snapshotBytesOf(const World& world) {
          "--set must be as they were when it was saved; only the steps may differ");
 }
 
+std::string magicOf(const std::filesystem::path& path) {
+  return InputFile(path).read(kWorldCheckpointMagic.size());
+}
+
+/// As it was read when a checkpoint with that hash was saved.
+LoadedScene loadMatching(const SceneFile& file, std::uint64_t startHash,
+                         const std::filesystem::path& checkpoint) {
+  std::exception_ptr fault;
+  try {
+    LoadedScene loaded = file.load();
+    if (loaded.scene.world.stateHash() == startHash) return loaded;
+  } catch (const Error&) {
+    fault = std::current_exception();
+  }
+  try {
+    if (!file.dataFiles().empty()) {
+      LoadedScene loaded = file.load(defaultArenaMemory(), DataReading::Literal);
+      if (loaded.scene.world.stateHash() == startHash) {
+        warn(checkpoint.string() +
+             " is from a version that read the scene's data files otherwise, and goes on with what "
+             "that version read. A new run would differ");
+        return loaded;
+      }
+    }
+  } catch (const Error&) {  // No such version could have saved it.
+  }
+  if (fault) std::rethrow_exception(fault);
+  refuseOtherScene(checkpoint);
+}
+
 }  // namespace
+
+void requireRoomForCheckpoint(const std::filesystem::path& path) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) return;
+  const std::string magic = magicOf(path);
+  if (magic.empty() || magic == kWorldCheckpointMagic || magic == kSweepCheckpointMagic) return;
+  failToWrite(path, "--save replaces only a checkpoint, and this file is not one");
+}
 
 void saveCheckpoint(const std::filesystem::path& path, const World& world, const RunMark& mark) {
   ByteWriter out = kCheckpointEnvelope.begin();
@@ -41,31 +80,37 @@ void saveCheckpoint(const std::filesystem::path& path, const World& world, const
   file.commit();
 }
 
-RunMark restoreCheckpoint(const std::filesystem::path& path, World& world) {
-  const auto& magic = kCheckpointEnvelope.magic;
+ResumedScene resumeScene(const SceneFile& file, const std::filesystem::path& checkpoint) {
+  std::error_code ignored;
+  if (std::filesystem::is_regular_file(checkpoint, ignored) &&
+      magicOf(checkpoint) == kSweepCheckpointMagic) {
+    failIn(checkpoint, "this checkpoint is of a whole sweep, and not of one world");
+  }
   const std::string bytes =
-      readBinaryFile(path, {magic.data(), magic.size()}, kCheckpointEnvelope.name);
-  RunMark mark;
+      readBinaryFile(checkpoint, kWorldCheckpointMagic, kCheckpointEnvelope.name);
   try {
+    RunMark mark;
+    Snapshot snapshot;
     ByteReader in = kCheckpointEnvelope.open(std::as_bytes(std::span(bytes)));
     readSection(in, CheckpointSection::Run,
                 [&](ByteReader& section) { section(mark.startHash, mark.lastStep); });
     requireIntact(mark.lastStep <= kMaxSteps, "step count");
-    if (mark.startHash != world.stateHash()) refuseOtherScene(path);
-    Snapshot snapshot;
     readSection(in, CheckpointSection::World, [&](ByteReader& section) {
       snapshot = Snapshot::fromBytes(section.take(section.left()));
     });
     requireNoMoreSections(in);
+
+    ResumedScene resumed{loadMatching(file, mark.startHash, checkpoint), mark};
+    World& world = resumed.loaded.scene.world;
     // The hash leaves these out until there is a ball, and an emitter's come later.
     const ContactSettings contacts = world.settings().contacts;
     world.restoreSnapshot(snapshot);
-    if (world.settings().contacts != contacts) refuseOtherScene(path);
+    if (world.settings().contacts != contacts) refuseOtherScene(checkpoint);
+    return resumed;
   } catch (const Error& error) {
     if (error.code() != ErrorCode::InvalidSnapshot) throw;
-    failIn(path, std::string("cannot resume from this checkpoint: ") + error.what());
+    failIn(checkpoint, std::string("cannot resume from this checkpoint: ") + error.what());
   }
-  return mark;
 }
 
 }  // namespace fieldstep::detail

@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "fieldstep/world.h"
+#include "scene/src/scene_file.h"
 
 namespace fieldstep::detail {
 
@@ -16,11 +16,22 @@ struct RunMark {
   std::uint64_t lastStep = 0;  ///< The step count at which the run was to end.
 };
 
+inline constexpr std::string_view kWorldCheckpointMagic = "FSTPCKPT";
+inline constexpr std::string_view kSweepCheckpointMagic = "FSTPSWEP";
+
+/// Throws FileAccess if something is there that is neither empty nor a checkpoint.
+void requireRoomForCheckpoint(const std::filesystem::path& path);
+
 /// Replaces the file whole, or not at all.
 void saveCheckpoint(const std::filesystem::path& path, const World& world, const RunMark& mark);
 
-/// `world` must be just as its scene was loaded. Throws FileAccess, or InvalidFile if the
-/// checkpoint is damaged or from another scene; the world is then of no further use.
-RunMark restoreCheckpoint(const std::filesystem::path& path, World& world);
+struct ResumedScene {
+  LoadedScene loaded;
+  RunMark mark;
+};
+
+/// Loads the scene, and gives it the checkpoint's state. Throws FileAccess, or InvalidFile if the
+/// checkpoint is damaged or from another scene.
+ResumedScene resumeScene(const SceneFile& file, const std::filesystem::path& checkpoint);
 
 }  // namespace fieldstep::detail

@@ -44,29 +44,6 @@ bool couldGroupThousands(std::string_view cell) {
          cell.find_first_of("eE") == std::string_view::npos;
 }
 
-/// The quick way for a number such as -12.5. Up to 15 digits, both they and the power of ten are
-/// exact, so the one division rounds correctly. Returns false for any other cell.
-bool readShortNumber(std::string_view cell, bool mayHavePoint, double& value) {
-  const bool negative = cell.starts_with('-');
-  if (negative) cell.remove_prefix(1);
-  if (cell.empty() || cell.size() > 15 || cell == ".") return false;
-  std::int64_t digits = 0;
-  std::int64_t scale = 0;  // 0 until the point.
-  for (const char letter : cell) {
-    if (letter >= '0' && letter <= '9') {
-      digits = 10 * digits + (letter - '0');
-      scale *= 10;
-    } else if (letter == '.' && mayHavePoint && scale == 0) {
-      scale = 1;
-    } else {
-      return false;
-    }
-  }
-  value = static_cast<double>(digits) / static_cast<double>(std::max<std::int64_t>(scale, 1));
-  if (negative) value = -value;
-  return true;
-}
-
 std::string adviceOnCell(std::string_view cell) {
   if (isOtherLength(cell)) return "; convert the lengths to metres";
   if (cell.starts_with("0x")) return "; write it in decimal";
@@ -80,14 +57,10 @@ std::string adviceOnCell(std::string_view cell) {
 
 }  // namespace
 
-CsvReader::CsvReader(std::filesystem::path path, const HeaderTests& tests)
-    : path_(std::move(path)), text_(readTextFile(path_)) {
-  findHeader(tests);
-  width_ = cells_.size();
-}
+CsvReader::CsvReader(std::filesystem::path path, std::string text)
+    : path_(std::move(path)), text_(std::move(text)) {}
 
-CsvReader::CsvReader(std::filesystem::path path)
-    : path_(std::move(path)), text_(readTextFile(path_)) {
+void CsvReader::findGrid() {
   for (std::string_view line; width_ == 0 && nextLine(line);) {
     if (splitsAs(line, isRowOfNumbers)) width_ = cells_.size();
   }
@@ -95,12 +68,43 @@ CsvReader::CsvReader(std::filesystem::path path)
   cursor_ = {};
 }
 
+bool CsvReader::findRow(const std::function<bool(const Cells&)>& isRow) {
+  for (std::string_view line;;) {
+    const Cursor before = cursor_;
+    if (cursor_.line > kMostTitleLines || !nextLine(line)) return false;
+    if (trim(line).starts_with('#') || !splitsAs(line, isRow)) continue;
+    checkFirstRow(before);
+    width_ = cells_.size();
+    cursor_ = before;
+    return true;
+  }
+}
+
+void CsvReader::confineTo(std::size_t begin, std::size_t end) {
+  text_.resize(end);
+  cursor_ = {begin, static_cast<std::size_t>(std::count(text_.data(), text_.data() + begin, '\n'))};
+  separator_ = ' ';
+}
+
 void CsvReader::findHeader(const HeaderTests& tests) {
+  searchForHeader(tests);
+  width_ = cells_.size();
+}
+
+void CsvReader::searchForHeader(const HeaderTests& tests) {
   // Split at spaces, a title could mention the columns too, but most of its words are others.
   const auto isHeader = [&](const Cells& cells) {
     return tests.hasRequiredNames(cells) &&
            (separator_ != ' ' ||
             2 * std::count_if(cells.begin(), cells.end(), tests.isName) > std::ssize(cells));
+  };
+  const auto headsNextRow = [&](const Cells& cells) {
+    std::string_view rest = std::string_view(text_).substr(std::min(cursor_.offset, text_.size()));
+    if (!tests.hasRequiredNames(cells)) return false;
+    Cells row;
+    splitLine(takeLine(rest), separator_, row);
+    return row.size() == cells.size() &&
+           std::ranges::count_if(row, [](auto cell) { return parseCell(cell).has_value(); }) >= 3;
   };
   const auto startsWithName = [&](std::string_view cell) {
     return tests.isName(cell.substr(0, cell.find_first_of(" ([_")));
@@ -121,7 +125,7 @@ void CsvReader::findHeader(const HeaderTests& tests) {
     if (content.starts_with('#') && !splitsAs(content, isBrokenRow)) {
       lastComment = {commentText(content), cursor_};
       if (splitsAs(lastComment->text, isHeader)) commentedHeader = lastComment;
-    } else if (splitsAs(line, isHeader)) {
+    } else if (splitsAs(line, isHeader) || splitsAs(line, headsNextRow)) {
       headerLine_ = cursor_.line;
       headerIsIndented_ = separator_ == ' ' && line.starts_with(' ');
       return takeSeparatorOfRows();
@@ -158,8 +162,10 @@ void CsvReader::findHeader(const HeaderTests& tests) {
   } else if (!numbers) {
     failAt(path_, 1, "the table is empty; it needs at least the header x,y,z");
   } else if (const Cells words = lastComment ? wordForEachCell(lastComment->text) : Cells();
+             tests.hasRequiredNames(words) ||
              std::any_of(words.begin(), words.end(), startsWithName)) {
     takeAsHeader(*lastComment, hasSeveral);
+    cells_ = words;
     headerIsInDoubt_ = true;
     separator_ = ofNumbers;
   } else {
@@ -239,7 +245,10 @@ Cells CsvReader::wordForEachCell(std::string_view comment) const {
     splitLine(comment, separator, words);
     if (words.size() == cells_.size()) return words;
   }
-  return {};
+  constexpr std::string_view kYadeStart = "format ";  // As in "#format x_y_z_r".
+  if (!comment.starts_with(kYadeStart)) return {};
+  splitLine(comment.substr(kYadeStart.size()), '_', words);
+  return words.size() == cells_.size() ? words : Cells();
 }
 
 bool CsvReader::nextLine(std::string_view& line) {
@@ -289,11 +298,19 @@ bool CsvReader::nextRow(bool mayStartWithText) {
   return false;
 }
 
+void CsvReader::previewRows(const std::function<bool(const Cells&)>& see) {
+  const Cursor start = cursor_;
+  const Cells cells = cells_;
+  while (nextRow(false) && see(cells_)) {
+  }
+  cursor_ = start;
+  cells_ = cells;
+}
+
 double CsvReader::number(std::size_t column, std::string_view name) {
   const std::string_view cell = cells_[column];
-  // Once the file's decimal mark is settled, a number that has no other needs no more thought.
-  if (double value = 0; readShortNumber(cell, decimalPoint_.line != 0, value)) return value;
-  if (decimalPoint_.line != 0) {
+  // A whole number needs no more thought, and nor does a decimal once the file's mark is settled.
+  if (decimalPoint_.line != 0 || cell.find('.') == std::string_view::npos) {
     if (const std::optional<double> value = parseNumber(cell)) return *value;
   }
   return numberWithAnyMark(cell, name);
@@ -335,7 +352,7 @@ void CsvReader::checkUnambiguous() const {
 }
 
 void CsvReader::failAtHeader(const std::string& problem) const {
-  failAt(path_, headerLine_,
+  failAt(path_, hasHeader() ? headerLine_ : cursor_.line,
          problem + (headerIsInDoubt_ ? ". This comment was taken as the header" : ""));
 }
 

@@ -13,18 +13,25 @@ namespace fieldstep::detail {
 /// How to tell a header from the titles and comments above it.
 struct HeaderTests {
   bool (*isName)(std::string_view word);
-  bool (*hasRequiredNames)(const Cells& cells);
+  std::function<bool(const Cells&)> hasRequiredNames;
 };
 
 class CsvReader {
  public:
-  /// Reads the file, and finds its header and separator.
-  CsvReader(std::filesystem::path path, const HeaderTests& tests);
-  /// For a grid, whose columns have no names. The first row of numbers gives the separator, and
-  /// reading starts at the top of the file.
-  explicit CsvReader(std::filesystem::path path);
+  /// `text` is the file's. One of the next four comes first, and settles the separator.
+  CsvReader(std::filesystem::path path, std::string text);
   CsvReader(const CsvReader&) = delete;
   CsvReader& operator=(const CsvReader&) = delete;
+
+  void findHeader(const HeaderTests& tests);
+  /// For columns that have no names. Reading starts at the top of the file.
+  void findGrid();
+  /// Passes over all that comes before the first such row. Returns false if there is none.
+  bool findRow(const std::function<bool(const Cells&)>& isRow);
+  /// To the whole lines between those offsets, with blanks between their cells.
+  void confineTo(std::size_t begin, std::size_t end);
+
+  std::string_view text() const { return text_; }
 
   /// Whether `cells()` starts as a row of names. If no line has the required names, that is the
   /// nearest thing to a header. Without one, it is the first row, not yet consumed.
@@ -41,6 +48,9 @@ class CsvReader {
   /// Moves to the next row that is not blank or a comment. Rows that may start with text may also
   /// start with #, which makes fewer lines certain to be comments.
   bool nextRow(bool mayStartWithText);
+
+  /// Shows the rows that are left until `see` returns false, and stays where it is.
+  void previewRows(const std::function<bool(const Cells&)>& see);
 
   /// One cell of the row, with a decimal point or comma. `name` is for messages.
   double number(std::size_t column, std::string_view name);
@@ -68,7 +78,7 @@ class CsvReader {
     std::string description;
   };
 
-  void findHeader(const HeaderTests& tests);
+  void searchForHeader(const HeaderTests& tests);
   void takeSeparatorOfRows();
   bool isTitle(std::string_view line, const HeaderTests& tests) const;
   void checkFirstRow(Cursor start);

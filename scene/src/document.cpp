@@ -10,22 +10,59 @@
 namespace fieldstep::detail {
 namespace {
 
-std::string_view lineOf(std::string_view text, std::size_t line) {
+std::string_view textOfLine(std::string_view text, std::size_t line) {
   for (; line > 1 && text.find('\n') != std::string_view::npos; --line) {
     text.remove_prefix(text.find('\n') + 1);
   }
   return trim(text.substr(0, text.find('\n')));
 }
 
+/// Adds the tables of a later part. Returns false, with `root` spoilt, if the two overlap otherwise
+/// than in lists of tables.
+bool merge(toml::table& root, toml::table&& part) {
+  for (auto&& [key, node] : part) {
+    toml::array* tables = root.get_as<toml::array>(key);
+    if (!root.contains(key)) {
+      root.insert(key, std::move(node));
+    } else if (tables != nullptr && !tables->empty() && tables->front().is_table() &&
+               node.is_array_of_tables()) {
+      for (toml::node& table : *node.as_array()) tables->push_back(std::move(table));
+    } else {
+      return false;
+    }
+  }
+  return true;
+}
+
+/// The parser searches all earlier tables at each dotted key, so a long scene goes to it in parts.
+/// Each part's "path" is the count of lines before it.
+toml::table parseInParts(const PlainToml& plain) {
+  toml::table root;
+  std::size_t linesBefore = 0;
+  for (std::size_t i = 0, start = 0; i <= plain.breaks.size(); ++i) {
+    const std::size_t end = i < plain.breaks.size() ? plain.breaks[i] : plain.text.size();
+    const std::string_view part = std::string_view(plain.text).substr(start, end - start);
+    if (!merge(root, toml::parse(part, std::to_string(linesBefore))))
+      return toml::parse(plain.text);
+    linesBefore += std::count(part.begin(), part.end(), '\n');
+    start = end;
+  }
+  return root;
+}
+
 }  // namespace
 
+std::size_t lineOf(const toml::source_region& place) {
+  return (place.path ? std::stoull(*place.path) : 0) + place.begin.line;
+}
+
 Document::Document(std::filesystem::path file, std::string_view text) : path(std::move(file)) {
-  const std::string plain = plainToml(path, text);
+  const PlainToml plain = plainToml(path, text);
   try {
-    root = toml::parse(plain);
+    root = parseInParts(plain);
   } catch (const toml::parse_error& error) {
-    const std::size_t line = error.source().begin.line;
-    const std::string_view written = lineOf(plain, line);
+    const std::size_t line = lineOf(error.source());
+    const std::string_view written = textOfLine(plain.text, line);
     failAt(path, line,
            "not valid TOML at " + quote(written) + ": " + std::string(error.description()) +
                adviceOnLine(written));
@@ -42,7 +79,7 @@ std::filesystem::path Document::pathOf(std::string name) const {
 
 std::string Document::locate(const toml::node& node) const {
   if (const auto origin = origins.find(&node); origin != origins.end()) return origin->second;
-  return path.string() + ':' + std::to_string(std::max<std::size_t>(node.source().begin.line, 1));
+  return path.string() + ':' + std::to_string(std::max<std::size_t>(lineOf(node.source()), 1));
 }
 
 std::optional<SettingValue> parseValue(std::string_view text) {

@@ -26,6 +26,9 @@ struct Document {
   std::unordered_map<const toml::node*, std::string> origins;
 };
 
+/// In the file, from 1; or 0 for what is not from there.
+std::size_t lineOf(const toml::source_region& place);
+
 /// The value of a Setting, as the one item of a list.
 struct SettingValue {
   toml::array holder;

@@ -7,6 +7,8 @@
 #include <cstring>
 #include <limits>
 
+#include <iconv.h>
+
 #include "fieldstep/error.h"
 #include "layouts/src/warn.h"
 
@@ -59,32 +61,17 @@ std::string readBytes(const std::filesystem::path& path, std::uint64_t mostBytes
   return bytes;
 }
 
-void appendUtf8(std::string& text, char32_t code) {
-  const int trailing = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  constexpr char32_t kLeadBits[] = {0x00, 0xC0, 0xE0, 0xF0};
-  text += static_cast<char>(kLeadBits[trailing] | (code >> (6 * trailing)));
-  for (int byte = trailing - 1; byte >= 0; --byte) {
-    text += static_cast<char>(0x80 | ((code >> (6 * byte)) & 0x3F));
-  }
-}
-
-std::string decodeUtf16(std::string_view bytes, const std::filesystem::path& path) {
-  const std::size_t highByte = bytes[0] == '\xFE' ? 0 : 1;
-  const auto unitAt = [&](std::size_t at) {
-    if (at + 2 > bytes.size()) failAsBinary(path);
-    return static_cast<char32_t>(static_cast<unsigned char>(bytes[at + highByte]) << 8 |
-                                 static_cast<unsigned char>(bytes[at + 1 - highByte]));
-  };
-  std::string text;
-  for (std::size_t at = 2; at < bytes.size(); at += 2) {
-    char32_t code = unitAt(at);
-    if (code == 0) failAsBinary(path);
-    if ((code & 0xFC00) == 0xD800) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3FF) << 10) + (unitAt(at) & 0x3FF);
-    }
-    appendUtf8(text, code);
-  }
+std::string decodeUtf16(std::string& bytes, const std::filesystem::path& path) {
+  std::string text(bytes.size() / 2 * 3, '\0');
+  char* from = bytes.data();
+  char* to = text.data();
+  std::size_t unread = bytes.size();
+  std::size_t room = text.size();
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  iconv(converter, &from, &unread, &to, &room);
+  iconv_close(converter);
+  text.resize(text.size() - room);
+  if (unread != 0 || text.find('\0') != std::string::npos) failAsBinary(path);
   return text;
 }
 
@@ -141,7 +128,7 @@ std::optional<std::string> adviceOnFormat(std::string_view start) {
       {"PK\3\4",
        "a zip archive, as .npz and .xlsx files are; save one array with numpy.save, or one sheet "
        "as CSV"},
-      {"\x93NUMPY", "a numpy array; as a table of bodies or poses, its name must end in .npy"},
+      {"\x93NUMPY", "a numpy array; as a table or a terrain, its name must end in .npy"},
       {"\x1F\x8B", "compressed with gzip; unpack it first"},
       {"\xD0\xCF\x11\xE0", "an Excel workbook; save one sheet as CSV"},
       {"\xFF\xFE\0\0"sv, "in UTF-32; save it as UTF-8"}};

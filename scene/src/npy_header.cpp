@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "layouts/src/text.h"
+#include "scene/src/column_names.h"
 #include "scene/src/input_limits.h"
 
 namespace fieldstep::detail {
@@ -117,16 +118,33 @@ class NpyDict {
     if (!header_.isStructured) return addField("", takeString());
     readItemsUpTo("]", [&] {
       expect("(");
+      // A field with a title is (title, name).
+      const bool hasTitle = accept("(");
+      const std::string_view title = hasTitle ? takeString() : "";
+      if (hasTitle) expect(",");
       const std::string_view name = takeString();
+      if (hasTitle) expect(")");
       expect(",");
-      const bool isNested = accept("[");
-      if (!isNested) addField(name, takeString());
-      if (isNested || !accept(")")) {
-        failIn(path_,
-               "field " + quote(name) +
-                   " holds several values; give each a field of its own, such as x, y and z");
-      }
+      readField(meaningOf(title) && !meaningOf(name) ? title : name);
     });
+  }
+
+  /// Its type, and any shape. One of several values becomes name:0, name:1 and so on.
+  void readField(std::string_view name) {
+    if (accept("[")) {
+      failIn(path_,
+             "field " + quote(name) + " has fields within it; give the array only one level");
+    }
+    const std::string_view code = takeString();
+    if (accept(")")) return addField(name, code);
+    expect(",");
+    expect("(");
+    double count = 1;
+    readItemsUpTo(")", [&] { count *= static_cast<double>(takeCount()); });
+    expect(")");
+    constexpr double kMostFields = 100'000;
+    if (count + static_cast<double>(header_.fields.size()) > kMostFields) failAsDamaged();
+    for (int i = 0; i < count; ++i) addField(std::string(name) + ':' + std::to_string(i), code);
   }
 
   /// `code` is such as <f8.
@@ -181,6 +199,22 @@ std::string NpyHeader::describeShape() const {
   for (const std::uint64_t count : shape)
     text += (text.empty() ? "" : ", ") + std::to_string(count);
   return '(' + text + (shape.size() == 1 ? ",)" : ")");
+}
+
+std::string readNpyItems(InputFile& file, const NpyHeader& header) {
+  double count = static_cast<double>(header.itemBytes);
+  for (const std::uint64_t length : header.shape) count *= static_cast<double>(length);
+  const auto failAsCutShort = [&] {
+    failIn(file.path(),
+           "the file ends before the last row of its shape, " + header.describeShape());
+  };
+  if (count > static_cast<double>(file.bytesLeft().value_or(UINT64_MAX))) failAsCutShort();
+  if (const auto shortfall = memoryShortfall(count)) failIn(file.path(), "the array " + *shortfall);
+  std::string items = file.read(static_cast<std::size_t>(count));
+  if (static_cast<double>(items.size()) < count) failAsCutShort();
+  if (!file.read(1).empty())
+    failIn(file.path(), "the file goes on after its array; save one array to a file");
+  return items;
 }
 
 NpyHeader readNpyHeader(InputFile& file) {

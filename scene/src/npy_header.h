@@ -40,5 +40,7 @@ struct NpyHeader {
 
 /// Leaves the file at its first item. Throws InvalidFile, also for types that hold no table.
 NpyHeader readNpyHeader(InputFile& file);
+/// The rest of the file, which must be just what the header calls for.
+std::string readNpyItems(InputFile& file, const NpyHeader& header);
 
 }  // namespace fieldstep::detail

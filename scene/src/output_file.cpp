@@ -2,47 +2,52 @@
 
 #include <cerrno>
 #include <cstring>
-#include <random>
 #include <utility>
 
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "fieldstep/error.h"
-
 namespace fieldstep::detail {
 
 namespace fs = std::filesystem;
 
-void failToWrite(const fs::path& path, const std::string& cause) {
-  throw Error(ErrorCode::FileAccess, "cannot write " + path.string() + ": " + cause);
+fs::path replaceableTarget(const fs::path& path) {
+  std::error_code ignored;
+  const fs::file_status status = fs::status(path, ignored);
+  if (!fs::exists(status)) return followLinks(path);
+  if (!fs::is_regular_file(status)) failToWrite(path, "it is not a regular file");
+  // Root may write any file, but should not.
+  constexpr auto kWritable =
+      fs::perms::owner_write | fs::perms::group_write | fs::perms::others_write;
+  if ((status.permissions() & kWritable) == fs::perms::none || access(path.c_str(), W_OK) != 0) {
+    failToWrite(path, "it is read-only");
+  }
+  return followLinks(path);
 }
 
-fs::path temporaryIn(const fs::path& folder) {
-  return folder / (".fieldstep-" + std::to_string(std::random_device{}()));
-}
-
-void syncToDisk(const fs::path& path, const fs::path& shownAs) {
-  const int descriptor = open(path.empty() ? "." : path.c_str(), O_RDONLY | O_CLOEXEC);
-  const int error = descriptor < 0 || fsync(descriptor) != 0 ? errno : 0;
-  if (descriptor >= 0) close(descriptor);
-  // A folder may be writable but not readable, and some file systems cannot sync one.
-  if (error != 0 && error != EACCES && error != EINVAL) failToWrite(shownAs, std::strerror(error));
+void linkOrCopy(const fs::path& from, const fs::path& to) {
+  std::error_code error;
+  fs::remove(to, error);
+  fs::create_hard_link(from, to, error);
+  if (error) fs::copy_file(from, to, error);
+  if (error) failToWrite(to, error.message());
 }
 
 FileWriter::FileWriter(fs::path shownAs) : shownAs_(std::move(shownAs)), buffer_(1 << 16) {}
 
 FileWriter::FileWriter(const fs::path& path, fs::path shownAs) : FileWriter(std::move(shownAs)) {
-  create(path);
+  open(path);
 }
 
 FileWriter::~FileWriter() {
   if (descriptor_ >= 0) ::close(descriptor_);
 }
 
-void FileWriter::create(const fs::path& path) {
-  descriptor_ = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  if (descriptor_ < 0) failToWrite(shownAs_, std::strerror(errno));
+void FileWriter::open(const fs::path& path) {
+  descriptor_ = ::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+  if (descriptor_ < 0 || lseek(descriptor_, 0, SEEK_END) < 0) {
+    failToWrite(shownAs_, std::strerror(errno));
+  }
 }
 
 void FileWriter::flush(std::string_view more) {
@@ -75,22 +80,22 @@ void FileWriter::close() {
   }
 }
 
-OutputFile::OutputFile(const fs::path& path) : FileWriter(path) {
-  std::error_code error;
-  target_ = fs::weakly_canonical(path, error);
-  if (error) failToWrite(path, error.message());
-  const fs::file_status existing = fs::status(target_, error);
-  if (fs::exists(existing) && !fs::is_regular_file(existing)) {
-    failToWrite(path, "it is not a regular file");
-  }
-  temporary_ = temporaryIn(target_.parent_path());
-  create(temporary_);
-  if (fs::exists(existing)) fs::permissions(temporary_, existing.permissions(), error);
+OutputFile::OutputFile(const fs::path& path)
+    : FileWriter(path),
+      target_(replaceableTarget(path)),
+      hidden_(target_, HiddenFile::Kind::File, path) {
+  open(hidden_.path());
+  std::error_code absent;
+  const fs::file_status existing = fs::status(target_, absent);
+  if (!absent) fs::permissions(hidden_.path(), existing.permissions(), absent);
 }
 
-OutputFile::~OutputFile() {
-  std::error_code ignored;
-  fs::remove(temporary_, ignored);
+void OutputFile::keep(const RunPoint& point) {
+  sync();
+  std::error_code error;
+  const std::uint64_t bytes = fs::file_size(hidden_.path(), error);
+  if (error) failToWrite(shownAs(), error.message());
+  hidden_.keep(point, bytes);
 }
 
 void OutputFile::seal() {
@@ -100,10 +105,12 @@ void OutputFile::seal() {
 
 void OutputFile::commit() {
   seal();
-  std::error_code error;
-  fs::rename(temporary_, target_, error);
-  if (error) failToWrite(shownAs(), error.message());
-  syncToDisk(target_.parent_path(), shownAs());
+  hidden_.moveTo(target_);
+}
+
+void OutputFile::commitAs(const fs::path& path) {
+  seal();
+  linkOrCopy(hidden_.path(), replaceableTarget(path));
 }
 
 }  // namespace fieldstep::detail

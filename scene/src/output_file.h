@@ -6,18 +6,18 @@
 #include <type_traits>
 #include <vector>
 
+#include "scene/src/hidden_file.h"
+
 namespace fieldstep::detail {
 
-/// Throws FileAccess, as all of this file does.
-[[noreturn]] void failToWrite(const std::filesystem::path& path, const std::string& cause);
+/// Where its links lead. Throws FileAccess, as all of this file does, if what is there is read-only
+/// or is not a file.
+std::filesystem::path replaceableTarget(const std::filesystem::path& path);
 
-/// A hidden name in that folder, for something that is not yet whole.
-std::filesystem::path temporaryIn(const std::filesystem::path& folder);
+/// Gives a finished file a second name, in place of any file that has it.
+void linkOrCopy(const std::filesystem::path& from, const std::filesystem::path& to);
 
-/// Waits until a file's bytes, or a folder's entries, are on the disk. Messages say `shownAs`.
-void syncToDisk(const std::filesystem::path& path, const std::filesystem::path& shownAs);
-
-/// Makes a new file, and fills it through a buffer.
+/// Adds to the end of a file, which it makes if need be, through a buffer.
 class FileWriter {
  public:
   /// Messages say `shownAs`.
@@ -41,13 +41,14 @@ class FileWriter {
 
   /// Goes back to the first byte, to write over a header.
   void rewind();
+  /// Waits until all that was written is on the disk.
+  void sync();
   /// Without this, the last bytes are lost. It does nothing the second time.
   void close();
 
  protected:
   explicit FileWriter(std::filesystem::path shownAs);
-  void create(const std::filesystem::path& path);
-  void sync();
+  void open(const std::filesystem::path& path);
   const std::filesystem::path& shownAs() const { return shownAs_; }
 
  private:
@@ -64,16 +65,19 @@ class FileWriter {
 class OutputFile : public FileWriter {
  public:
   explicit OutputFile(const std::filesystem::path& path);
-  ~OutputFile();
 
+  /// From now on, what has been written outlasts this object and a loss of power, for findKept.
+  void keep(const RunPoint& point);
   /// Ends the writing. After this, a full disk cannot make `commit` fail.
   void seal();
   /// Seals it if need be. The new file then outlasts a loss of power.
   void commit();
+  /// The same under another name, which leaves the file at its own alone.
+  void commitAs(const std::filesystem::path& path);
 
  private:
   std::filesystem::path target_;  // Where the path's links lead.
-  std::filesystem::path temporary_;
+  HiddenFile hidden_;
 };
 
 }  // namespace fieldstep::detail

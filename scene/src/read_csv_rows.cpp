@@ -3,7 +3,10 @@
 
 #include "layouts/src/checks.h"
 #include "layouts/src/text.h"
+#include "layouts/src/warn.h"
 #include "scene/src/csv.h"
+#include "scene/src/input_file.h"
+#include "scene/src/particle_frames.h"
 #include "scene/src/table_doubts.h"
 #include "scene/src/table_header.h"
 
@@ -22,12 +25,19 @@ bool namesSummary(std::string_view cell) {
 class TableReader {
  public:
   TableReader(const std::filesystem::path& path, const TableKind& kind)
-      : csv_(path, {isKnownName, namesPosition}), path_(path), kind_(kind) {
-    if (csv_.hasHeader()) {
-      refuseDamagedFirstRow();
-      places_ = placesOf(csv_.cells(), kind, [&](const auto& fault) { csv_.failAtHeader(fault); });
+      : csv_(path, readTextFile(path)),
+        path_(path),
+        kind_(kind),
+        frame_(findParticleFrame(path, csv_.text(), kind)) {
+    const TableOptions& options = kind.advice.options;
+    if (frame_) {
+      placeFrame(*frame_);
+    } else if (options.frame) {
+      failIn(path, kFrameIsOutOfPlace);
+    } else if (!options.columns.empty()) {
+      placeListed();
     } else {
-      assumeColumns();
+      placeByHeader();
     }
   }
 
@@ -36,18 +46,18 @@ class TableReader {
     prepareForRows(path_, sink, columns, csv_.mostCellsLeft(places_.size()) / places_.size());
     bool more = nextRow();
     const std::string_view preamble = csv_.textSoFar();
-    if (more && csv_.hasHeader() && isRowOfUnits()) more = nextRow();
+    if (more && csv_.hasHeader() && (isRowOfUnits() || isCountOfRows())) more = nextRow();
     if (more && hasUnheadedIndex()) {
       places_.insert(places_.begin(), {Place::Use::Label});
       needsIndex_ = true;
     }
     const bool isIndexed = places_.front().use == Place::Use::Label;
-    if (!csv_.hasHeader() && isIndexed && (!more || csv_.cells().front().empty())) {
+    if (goesByPlaces_ && isIndexed && (!more || csv_.cells().front().empty())) {
       csv_.fail(
           "the first row may be a body, or the header that pandas gives unnamed columns; name the "
           "columns");
     }
-    mayBeIndexedBodies_ = !csv_.hasHeader() && !isIndexed && columns.has(TableColumn::Qw);
+    mayBeIndexedBodies_ = goesByPlaces_ && !isIndexed && columns.has(TableColumn::Qw);
     if (more) firstRow_ = csv_.cells();
     firstRow_.resize(places_.size());
 
@@ -59,7 +69,7 @@ class TableReader {
         csv_.fail(describeFault(error));
       }
       if (needsIndex_ || mayBeIndexedBodies_) followIndex();
-      if (!csv_.hasHeader() && !isIndexed) index_.see(csv_.cells());
+      if (goesByPlaces_ && !isIndexed) index_.see(csv_.cells());
     }
     if (mayBeIndexedBodies_ && anyOddRotation_ && rows_ > 1) {
       csv_.fail(
@@ -70,17 +80,68 @@ class TableReader {
     warnOfSkippedColumns(path_, places_);
     warnOfOtherLengths(path_, preamble);
     index_.warnIfSeen(path_, "x");
+    if (doubt_) warn(path_.string() + ": " + *doubt_ + "; " + kColumnsRemedy);
   }
 
  private:
-  bool nextRow() { return csv_.nextRow(places_.front().use != Place::Use::Column); }
+  bool nextRow() {
+    while (csv_.nextRow(places_.front().use != Place::Use::Column)) {
+      if (!frame_ || !frame_->hasInnerCounts || csv_.cells().size() != 1) return true;
+    }
+    return false;
+  }
+
+  void placeFrame(const ParticleFrame& frame) {
+    csv_.confineTo(frame.begin, frame.end);
+    places_ = placesOf({frame.names.begin(), frame.names.end()}, kind_,
+                       [&](const auto& fault) { csv_.fail(fault); });
+    for (Place& place : places_) {
+      if (place.use == Place::Use::Empty) place.use = Place::Use::Unknown;
+      if (!frame.box || place.use != Place::Use::Column || place.column > TableColumn::Z) continue;
+      const auto axis =
+          std::array{&Vec3::x, &Vec3::y, &Vec3::z}[static_cast<std::size_t>(place.column)];
+      place.offset = frame.box->first.*axis;
+      place.scale = frame.box->second.*axis;
+    }
+  }
+
+  /// The first row has numbers in most of the listed places.
+  void placeListed() {
+    const std::vector<std::string>& names = kind_.advice.options.columns;
+    const auto isRow = [&](const Cells& cells) {
+      int lead = 0;
+      for (std::size_t i = 0; i < names.size(); ++i) {
+        if (names[i] != "skip") lead += i < cells.size() && parseCell(cells[i]) ? 1 : -1;
+      }
+      return lead > 0;
+    };
+    if (!csv_.findRow(isRow)) failIn(path_, "no line has numbers where 'columns' lists them");
+    Cells cells = csv_.cells();
+    while (cells.size() > names.size() && cells.back().empty()) cells.pop_back();
+    places_ = listedPlaces(kind_, cells.size(), [&](const auto& fault) {
+      csv_.nextRow(false);
+      csv_.fail(fault);
+    });
+  }
+
+  void placeByHeader() {
+    csv_.findHeader({isKnownName, [&](const Cells& cells) { return namesPosition(cells, kind_); }});
+    if (csv_.hasHeader()) {
+      refuseDamagedFirstRow();
+      places_ = placesOf(csv_.cells(), kind_, [&](const auto& fault) { csv_.failAtHeader(fault); });
+    } else if (kind_.advice.options.headers.empty()) {
+      assumeColumns();
+    } else {
+      failIn(path_, "'columns' goes by headers, but the table has none; list them in order");
+    }
+  }
 
   void refuseDamagedFirstRow() const {
     const Cells& cells = csv_.cells();
     const auto isNumber = [](std::string_view cell) { return parseCell(cell).has_value(); };
     const auto text = std::find_if(cells.begin(), cells.end(),
                                    [&](auto cell) { return !cell.empty() && !isNumber(cell); });
-    if (text == cells.end() || namesPosition(cells) ||
+    if (text == cells.end() || namesPosition(cells, kind_) ||
         std::none_of(cells.begin(), cells.end(), isNumber)) {
       return;
     }
@@ -88,21 +149,49 @@ class TableReader {
   }
 
   void assumeColumns() {
-    const Cells& cells = csv_.cells();
+    goesByPlaces_ = true;
+    const Cells cells = csv_.cells();
     const std::size_t count = cells.size() - std::count(cells.begin(), cells.end(), "");
     const TableColumns* order = kind_.orderOf(count);
-    if (order == nullptr) {
+    const bool isCloud =
+        kind_.advice.reading == DataReading::AsMeant && isPointCloudName(path_) && count >= 3;
+    if (order == nullptr && !isCloud) {
       csv_.nextRow(false);
       csv_.fail("with no header, a row must be " + kind_.describeOrders() + ", but this one has " +
-                std::to_string(count) + " numbers; add a header that names the columns");
+                std::to_string(count) + " numbers; add a header that names the columns, or " +
+                kColumnsRemedy);
     }
-    places_ = placesInOrder(*order);
+    const std::optional<std::string> look = count == 6 ? lookOfLastThree() : std::nullopt;
+    if (isCloud && (order == nullptr || look)) {
+      places_ = placesInOrder(kind_.orders.front());
+      places_.resize(count, {look ? Place::Use::Label : Place::Use::Unknown});
+      if (look) doubt_ = "skipped columns 4 to 6, which look like " + *look;
+    } else {
+      places_ = placesInOrder(*order);
+      if (count == 6 && (look || isCloud)) {
+        doubt_ =
+            "took columns 4 to 6 as velocities" + (look ? ", though they look like " + *look : "");
+      }
+    }
     places_.insert(places_.begin(), emptyCellsAtStart(cells), Place{});
     if (cells.front().empty() && countsColumns(cells)) {
       // pandas heads unnamed columns so, and leaves the empty cell over its index.
       places_.front().use = Place::Use::Label;
       nextRow();
     }
+  }
+
+  std::optional<std::string> lookOfLastThree() {
+    TripleWatch watch(isPointCloudName(path_));
+    csv_.previewRows([&](const Cells& cells) { return watch.see(cells); });
+    return watch.look();
+  }
+
+  /// CloudCompare can put it under the header.
+  bool isCountOfRows() const {
+    return csv_.cells().size() == 1 &&
+           csv_.cells()[0].find_first_not_of("0123456789") == std::string_view::npos &&
+           parseNumber(csv_.cells()[0]) >= 1 && csv_.textSoFar().starts_with("//");
   }
 
   bool isRowOfUnits() const {
@@ -141,7 +230,7 @@ class TableReader {
       const Place& place = places_[i];
       if (place.use == Place::Use::Column) {
         if (i >= cells.size()) failAsShort(place);
-        row_.set(place.column, checkedCell(place.column, csv_.number(i, place.name)));
+        row_.set(place.column, place.valueOf(csv_.number(i, place.name)));
       } else if (i < cells.size()) {
         checkSkippedCell(i, place);
       }
@@ -161,9 +250,9 @@ class TableReader {
       csv_.fail("the row is labelled " + quote(cell) +
                 ", so it may sum up the others; remove it, or rename it if it is a body");
     }
-    if (place.use == Place::Use::Unknown) {
+    if (place.use == Place::Use::Slip) {
       const std::optional<double> value = parseCell(cell);
-      if (value && isFinite(*value)) csv_.failAtHeader(describeUnknownColumn(place.name, kind_));
+      if (value && isFinite(*value)) csv_.failAtHeader(describeSlip(place));
     } else if (place.use == Place::Use::Moment) {
       if (cell != firstRow_[index] && parseCell(cell) != parseCell(firstRow_[index])) {
         csv_.fail(describeSeveralMoments(place.name));
@@ -180,7 +269,10 @@ class TableReader {
   CsvReader csv_;
   std::filesystem::path path_;
   const TableKind& kind_;
+  std::optional<ParticleFrame> frame_;
   std::vector<Place> places_;
+  bool goesByPlaces_ = false;  ///< Nothing names the columns.
+  std::optional<std::string> doubt_;
   Cells firstRow_;
   TableRow row_;
   IndexWatch index_;

@@ -103,7 +103,7 @@ std::vector<Vec3> readValues(Numbers& numbers, Vec3 counts) {
 
 }  // namespace
 
-VectorGrid readVectorGrid(const std::filesystem::path& path) {
+VectorGrid readVectorGrid(const std::filesystem::path& path, GridSamples samples) {
   return inStandardFloatMode([&] {
     Numbers numbers(path);
     std::size_t headingLine = 1;
@@ -114,7 +114,7 @@ VectorGrid readVectorGrid(const std::filesystem::path& path) {
       const Vec3 min = readHeading(numbers, "its minimum corner");
       const Vec3 max = readHeading(numbers, "its maximum corner");
       headingLine = numbers.line();
-      return VectorGrid(counts, min, max, readValues(numbers, written));
+      return VectorGrid(counts, min, max, readValues(numbers, written), samples);
     } catch (const ParameterError& error) {
       failAt(path, headingLine, std::string("the grid's ") + error.what());
     }

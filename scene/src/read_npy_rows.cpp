@@ -1,5 +1,4 @@
 #include "layouts/src/text.h"
-#include "scene/src/input_limits.h"
 #include "scene/src/npy_header.h"
 #include "scene/src/record/npy_recorder.h"
 #include "scene/src/table_header.h"
@@ -11,6 +10,7 @@ class NpyReader {
  public:
   NpyReader(const std::filesystem::path& path, const TableKind& kind)
       : file_(path), header_(readNpyHeader(file_)), kind_(kind) {
+    if (kind.advice.options.frame) fail(kFrameIsOutOfPlace);
     if (header_.isStructured) {
       placeFields();
     } else {
@@ -19,14 +19,8 @@ class NpyReader {
   }
 
   void read(const RowSink& sink) {
-    const double bytes = static_cast<double>(rows_) * static_cast<double>(rowBytes_);
-    const std::optional<std::uint64_t> bytesLeft = file_.bytesLeft();
-    if (bytesLeft && bytes > static_cast<double>(*bytesLeft)) failAsCutShort();
-    if (const auto shortfall = memoryShortfall(bytes)) fail("the array " + *shortfall);
+    const std::string items = readNpyItems(file_, header_);
     prepareForRows(file_.path(), sink, columnsAt(places_), rows_);
-    const std::string items = file_.read(rows_ * rowBytes_);
-    if (items.size() < rows_ * rowBytes_) failAsCutShort();
-    if (!file_.read(1).empty()) fail("the file goes on after its array; save one array to a file");
 
     for (std::size_t row = 0; row < rows_; ++row) {
       try {
@@ -42,10 +36,6 @@ class NpyReader {
  private:
   [[noreturn]] void fail(const std::string& problem) const { failIn(file_.path(), problem); }
 
-  [[noreturn]] void failAsCutShort() const {
-    fail("the file ends before the last row of its shape, " + header_.describeShape());
-  }
-
   [[noreturn]] void failAtShape(const std::string& rule, const std::string& remedy) const {
     fail(rule + ", but the array's shape is " + header_.describeShape() + remedy);
   }
@@ -56,7 +46,7 @@ class NpyReader {
       failAtShape("a structured array must have one item for each row", kPickFrame);
     }
     rows_ = shape.empty() ? 1 : shape[0];
-    rowStride_ = rowBytes_ = header_.itemBytes;
+    rowStride_ = header_.itemBytes;
 
     std::vector<std::string_view> names;
     for (const NpyField& field : header_.fields) {
@@ -67,9 +57,7 @@ class NpyReader {
     places_ = placesOf(names, kind_, [&](const std::string& fault) { fail(fault); });
     for (std::size_t i = 0; i < places_.size(); ++i) {
       const bool isNumber = cells_[i].type.isNumber();
-      if (places_[i].use == Place::Use::Unknown && isNumber) {
-        fail(describeUnknownColumn(names[i], kind_));
-      }
+      if (places_[i].use == Place::Use::Slip && isNumber) fail(describeSlip(places_[i]));
       if (places_[i].use == Place::Use::Column && !isNumber) {
         fail("field " + quote(names[i]) + " must hold floats or integers");
       }
@@ -83,23 +71,29 @@ class NpyReader {
     }
     rows_ = shape.size() == 2 ? shape[0] : 1;
     const TableColumns* order = kind_.orderOf(shape.back());
-    if (order == nullptr) {
+    const TableOptions& options = kind_.advice.options;
+    if (!options.headers.empty())
+      fail("'columns' goes by headers, but the array has none; list them in order");
+    if (options.columns.empty() ? order == nullptr : shape.back() > kMostTableLineBytes) {
       failAtShape("a row must be " + kind_.describeOrders(),
                   shape.size() == 1 ? "; reshape it to have a row for each body"
                   : kind_.orderOf(rows_) != nullptr
                       ? "; if it is transposed, save array.T"
-                      : "; for other columns, name them in a structured array");
+                      : "; for other columns, name them in a structured array, or with the scene's "
+                        "'columns'");
     }
     if (npyHoldsSeveralSteps(file_.path(), rows_)) {
       fail(
           "the .rows.npy file beside it shows a trajectory of several steps; save the rows of one "
           "step, or write the final state alone by leaving out --every");
     }
-    places_ = placesInOrder(*order);
-    rowBytes_ = order->size() * header_.itemBytes;
-    rowStride_ = header_.byColumns ? header_.itemBytes : rowBytes_;
+    places_ =
+        options.columns.empty()
+            ? placesInOrder(*order)
+            : listedPlaces(kind_, shape.back(), [&](const std::string& fault) { fail(fault); });
+    rowStride_ = header_.itemBytes * (header_.byColumns ? 1 : places_.size());
     const std::size_t columnStride = header_.itemBytes * (header_.byColumns ? rows_ : 1);
-    for (std::size_t column = 0; column < order->size(); ++column) {
+    for (std::size_t column = 0; column < places_.size(); ++column) {
       cells_.push_back({{}, header_.fields.front().type, column * columnStride});
     }
   }
@@ -111,7 +105,7 @@ class NpyReader {
       const char* first = items + cells_[i].offset;
       const char* cell = first + row * rowStride_;
       if (place.use == Place::Use::Column) {
-        row_.set(place.column, checkedCell(place.column, type.valueAt(cell)));
+        row_.set(place.column, place.valueOf(type.valueAt(cell)));
       } else if (place.use == Place::Use::Moment && !std::equal(cell, cell + type.bytes, first)) {
         fail("row " + std::to_string(row) + ": " + describeSeveralMoments(place.name));
       }
@@ -127,7 +121,6 @@ class NpyReader {
   std::vector<Place> places_;
   std::vector<NpyField> cells_;  ///< For each place, its type and where it is in the first row.
   std::size_t rows_ = 0;
-  std::size_t rowBytes_ = 0;
   std::size_t rowStride_ = 0;
   TableRow row_;
 };

@@ -1,8 +1,7 @@
-#include "fieldstep/body_table.h"
+#include "scene/src/read_table.h"
+
 #include "layouts/src/float_mode.h"
 #include "layouts/src/rotation_math.h"
-#include "scene/src/pose_table.h"
-#include "scene/src/table_rows.h"
 
 namespace fieldstep {
 
@@ -17,12 +16,23 @@ Vec3 velocityIn(const TableRow& row, Vec3 fallback) {
   return {row.at(Vx, fallback.x), row.at(Vy, fallback.y), row.at(Vz, fallback.z)};
 }
 
+Quat rotationIn(const TableRow& row) {
+  const Quat rotation{row.at(Qx), row.at(Qy), row.at(Qz), row.at(Qw)};
+  unitRotation("the rotation in qx, qy, qz and qw", rotation);
+  return rotation;
+}
+
 }  // namespace
 
-BodyTable readBodyTable(const std::filesystem::path& path, Vec3 velocity) {
-  const TableKind kind{.columns = {X, Y, Z, Vx, Vy, Vz, Mass, LinearDamping, GravityScale, Groups,
-                                   Radius, Friction, Restitution},
-                       .orders = {{X, Y, Z}, {X, Y, Z, Vx, Vy, Vz}}};
+BodyTable readBodyTable(const std::filesystem::path& path, Vec3 velocity,
+                        const TableOptions& options) {
+  return readBodies(path, velocity, {}, {options});
+}
+
+BodyTable detail::readBodies(const std::filesystem::path& path, Vec3 velocity, Vec3 spin,
+                             const TableAdvice& advice) {
+  TableKind kind{.advice = advice, .orders = {{X, Y, Z}, {X, Y, Z, Vx, Vy, Vz}}};
+  for (std::size_t i = 0; i < kColumnCount; ++i) kind.columns.push_back(TableColumn(i));
   BodyTable table;
   const auto reserve = [&](const TableRow& columns, std::size_t rows) {
     table.positions.reserve(rows);
@@ -38,22 +48,27 @@ BodyTable readBodyTable(const std::filesystem::path& path, Vec3 velocity) {
     if (row.has(Radius)) table.radii.push_back(row.at(Radius));
     if (row.has(Friction)) table.frictions.push_back(row.at(Friction));
     if (row.has(Restitution)) table.restitutions.push_back(row.at(Restitution));
+    if (row.has(Qw)) table.rotations.push_back(rotationIn(row));
+    if (row.hasAny({Wx, Wy, Wz})) {
+      table.angularVelocities.push_back(
+          {row.at(Wx, spin.x), row.at(Wy, spin.y), row.at(Wz, spin.z)});
+    }
   };
   inStandardFloatMode([&] { readRows(path, kind, {reserve, take}); });
   return table;
 }
 
 std::vector<Placement> detail::readPoseTable(const std::filesystem::path& path,
-                                             const Placement& shared) {
+                                             const Placement& shared, const TableAdvice& advice) {
   const TableColumns all{X, Y, Z, Qx, Qy, Qz, Qw, Vx, Vy, Vz};
   const TableKind kind{
-      .columns = all, .orders = {{X, Y, Z}, {X, Y, Z, Vx, Vy, Vz}, {X, Y, Z, Qx, Qy, Qz, Qw}, all}};
+      .advice = advice,
+      .columns = all,
+      .orders = {{X, Y, Z}, {X, Y, Z, Vx, Vy, Vz}, {X, Y, Z, Qx, Qy, Qz, Qw}, all}};
   std::vector<Placement> placements;
   const auto reserve = [&](const TableRow&, std::size_t rows) { placements.reserve(rows); };
   const auto take = [&](const TableRow& row) {
-    const Quat rotation =
-        row.has(Qw) ? Quat{row.at(Qx), row.at(Qy), row.at(Qz), row.at(Qw)} : shared.pose.rotation;
-    unitRotation("the rotation in qx, qy, qz and qw", rotation);
+    const Quat rotation = row.has(Qw) ? rotationIn(row) : shared.pose.rotation;
     placements.push_back({{positionIn(row), rotation}, velocityIn(row, shared.velocity)});
   };
   readRows(path, kind, {reserve, take});

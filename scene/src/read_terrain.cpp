@@ -1,161 +1,144 @@
+// Chooses a terrain's reader, and tells a list of points from a grid that is three wide.
+
 #include <algorithm>
-#include <set>
+#include <cmath>
 
 #include "fieldstep/shape_files.h"
-#include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
 #include "layouts/src/text.h"
-#include "scene/src/csv.h"
-#include "scene/src/input_file.h"
+#include "layouts/src/warn.h"
+#include "scene/src/heights.h"
+#include "scene/src/npy_header.h"
 #include "scene/src/table_doubts.h"
 
 namespace fieldstep {
-
-using namespace detail;
-
+namespace detail {
 namespace {
 
-bool isNumber(std::string_view cell) { return parseCell(cell).has_value(); }
-
-bool namesIndex(std::string_view cell) {
-  const std::string name = toLower(cell);
-  return name == "id" || name == "index" || name == "row" || name.starts_with("unnamed: 0");
+Heights readNpyHeights(const std::filesystem::path& path) {
+  InputFile file(path);
+  const NpyHeader header = readNpyHeader(file);
+  if (header.isStructured || header.shape.size() != 2 || std::ranges::min(header.shape) < 2) {
+    failIn(path, "a terrain is a plain array of at least 2 rows of 2 heights, but the shape is " +
+                     header.describeShape());
+  }
+  const std::string items = readNpyItems(file, header);
+  Heights grid{header.shape[1], header.shape[0]};
+  requireRoomForHeights(path, static_cast<double>(grid.columns * grid.rows));
+  for (std::size_t row = 0; row < grid.rows; ++row) {
+    for (std::size_t column = 0; column < grid.columns; ++column) {
+      const std::size_t item =
+          header.byColumns ? column * grid.rows + row : row * grid.columns + column;
+      grid.values.push_back(header.fields[0].type.valueAt(items.data() + item * header.itemBytes));
+      if (std::isfinite(grid.values.back())) continue;
+      failIn(path, "the height in row " + std::to_string(row) + " and column " +
+                       std::to_string(column) + " must be finite, but is " +
+                       toText(grid.values.back()));
+    }
+  }
+  return grid;
 }
 
-class TerrainReader {
- public:
-  explicit TerrainReader(const std::filesystem::path& path) : csv_(path), path_(path) {}
-
-  Terrain read(double spacing) {
-    std::vector<Row> above;
-    while (nextRow() && !isRowOfNumbers(row_.cells)) {
-      if (above.size() == kMostTitleLines) {
-        csv_.fail("the titles are past the limit of " + std::to_string(kMostTitleLines) + " lines");
-      }
-      above.push_back(row_);
-    }
-    if (row_.cells.size() > 2 && row_.cells.front().empty() && countsColumns(row_.cells)) {
-      // With numbers under its empty cell, this is pandas' header over its index.
-      const Row first = row_;
-      hasLabels_ = nextRow() && !row_.cells.front().empty();
-      if (!hasLabels_)
-        failAt(path_, first.line, "the row may be heights or a header; remove the empty column");
-    }
-    margin_ = hasLabels_ ? 1 : emptyCellsAtStart(row_.cells);
-    for (const Row& row : above) skipHeading(row);
-
-    const Row first = row_;
-    const std::size_t columns = first.cells.size() - std::min(margin_, first.cells.size());
-    const std::size_t most = columns + csv_.mostCellsLeft(columns);
-    if (const auto shortfall = memoryShortfall(2 * kBytesPerTriangle * static_cast<double>(most))) {
-      failIn(path_, "a terrain of " + std::to_string(most) + " heights " + *shortfall);
-    }
-    std::size_t rows = 0;
-    bool rowsDiffer = false;
-    const std::string_view preamble = csv_.textSoFar();
-    IndexWatch index;
-    do {
-      readRow(first);
-      if (margin_ == 0) index.see(row_.cells);
-      rowsDiffer |= row_.cells != first.cells;
-      ++rows;
-    } while (nextRow());
-    csv_.checkUnambiguous();
-
-    if (rows < 2 || columns < 2) {
-      failAt(path_, first.line,
-             "a terrain needs at least 2 rows of 2 heights, but this has " + std::to_string(rows) +
-                 " of " + std::to_string(columns));
-    }
-    if (rowsDiffer && margin_ == 0 && countsColumns(first.cells)) {
-      warnAt(path_, first.line,
-             "the row 0, 1, ... is taken as heights; if it is the header that pandas writes, "
-             "remove it");
-    }
-    warnOfOtherLengths(path_, preamble);
-    index.warnIfSeen(path_, "heights");
-    return {columns, rows, heights_, spacing};
+/// The places that a list's points take along one of its three columns.
+struct LatticeAxis {
+  LatticeAxis(const Heights& list, std::size_t own) : column(own) {
+    for (std::size_t row = 0; row < list.rows; ++row)
+      places.push_back(list.values[3 * row + column]);
+    std::ranges::sort(places);
+    places.erase(std::unique(places.begin(), places.end()), places.end());
   }
 
- private:
-  struct Row {
-    Cells cells;  ///< Without the empty ones at its end.
-    std::size_t line = 0;
-  };
-
-  bool nextRow() {
-    if (!csv_.nextRow(false)) return false;
-    row_ = {csv_.cells(), csv_.line()};
-    while (row_.cells.back().empty()) row_.cells.pop_back();
-    return true;
+  double spacing() const {
+    return (places.back() - places.front()) / static_cast<double>(places.size() - 1);
+  }
+  std::size_t indexOf(const Heights& list, std::size_t row) const {
+    return std::ranges::lower_bound(places, list.values[3 * row + column]) - places.begin();
+  }
+  /// To within the rounding of printed coordinates.
+  bool isSpacedBy(double step) const {
+    const auto isUneven = [&](double a, double b) {
+      return !(std::abs(b - a - step) <= 0.02 * step);
+    };
+    return std::ranges::adjacent_find(places, isUneven) == places.end();
   }
 
-  /// A line above the first row of numbers: a title or a header, unless it could be a damaged row.
-  void skipHeading(const Row& heading) {
-    const Cells& cells = heading.cells;
-    const auto fail = [&](const std::string& problem) { failAt(path_, heading.line, problem); };
-    std::set<std::string> names;
-    for (const std::string_view cell : cells) names.insert(toLower(cell));
-    if (names.contains("ncols")) {
-      fail("this is the header of an Esri grid; remove it, and give its cellsize as the spacing");
-    }
-
-    const bool fullWidth = cells.size() == row_.cells.size();
-    std::string_view start = cells[emptyCellsAtStart(cells)];
-    if (isNumber(takeWord(start)) ||
-        (fullWidth && std::any_of(cells.begin(), cells.end(), isNumber))) {
-      const auto text = std::find_if(cells.begin(), cells.end(),
-                                     [](auto c) { return !c.empty() && !isNumber(c); });
-      fail("the line may be a title or a damaged row of heights, at " +
-           quote(text != cells.end() ? *text : cells.back()) + "; mend it, or start it with '# '");
-    }
-    if (!fullWidth) return;
-    if (names.size() == 1) {
-      fail("the row has no heights, only " + quote(cells.back()));
-    }
-    if (names.contains("x") && (names.contains("y") || names.contains("z"))) {
-      fail("this is a list of points, but a terrain is a grid: heights alone, a row for each Z");
-    }
-    if (margin_ == 0 && (cells.front().empty() || namesIndex(cells.front()))) {
-      hasLabels_ = true;
-      margin_ = 1;
-    } else if (!hasLabels_) {
-      warnAt(path_, heading.line, "skipped this header, and took every column as heights");
-    }
-  }
-
-  void readRow(const Row& first) {
-    const Cells& cells = row_.cells;
-    if (cells.size() != first.cells.size()) {
-      csv_.fail("the row has " + std::to_string(cells.size()) + " cells, but that on line " +
-                std::to_string(first.line) + " has " + std::to_string(first.cells.size()));
-    }
-    if (!hasLabels_ && emptyCellsAtStart(cells) < margin_) {
-      failAt(path_, first.line,
-             "the row starts with an empty cell where line " + std::to_string(row_.line) +
-                 " has a height");
-    }
-    for (std::size_t column = margin_; column < cells.size(); ++column) {
-      const std::string name = std::to_string(column + 1);
-      heights_.push_back(csv_.number(column, name));
-      if (!isFinite(heights_.back())) {
-        csv_.fail("column " + quote(name) + " must be finite, but is " + quote(cells[column]));
-      }
-    }
-  }
-
-  CsvReader csv_;
-  std::filesystem::path path_;
-  Row row_;
-  std::size_t margin_ = 0;  ///< How many cells come before a row's heights.
-  bool hasLabels_ = false;  ///< Whether they label the row, or are empty.
-  std::vector<double> heights_;
+  std::size_t column;
+  std::vector<double> places;
 };
+
+/// Nothing unless the points fill a lattice. With the height last, they are east, north and up, as
+/// on a map, and north becomes -Z. With it in the middle, they are our own X, Y and Z.
+std::optional<Heights> gridOfPoints(const std::filesystem::path& path, const Heights& list,
+                                    std::size_t up) {
+  const LatticeAxis across(list, 0);
+  const LatticeAxis along(list, 3 - up);
+  Heights grid{across.places.size(), along.places.size()};
+  if (grid.columns < 2 || grid.rows < 2 || grid.columns * grid.rows != list.rows)
+    return std::nullopt;
+  grid.values.resize(list.rows, std::nan(""));
+  for (std::size_t row = 0; row < list.rows; ++row) {
+    const std::size_t z =
+        up == 1 ? along.indexOf(list, row) : grid.rows - 1 - along.indexOf(list, row);
+    double& height = grid.values[z * grid.columns + across.indexOf(list, row)];
+    if (!std::isnan(height)) return std::nullopt;
+    height = list.values[3 * row + up];
+  }
+  grid.spacing = across.spacing();
+  if (!across.isSpacedBy(across.spacing()) || !along.isSpacedBy(across.spacing())) {
+    failIn(path,
+           "this is a list of x,y,z points, but a terrain's must be evenly spaced, and alike on "
+           "both axes");
+  }
+  return grid;
+}
+
+Heights fromThreeColumns(const std::filesystem::path& path, Heights list) {
+  for (const std::size_t up : {2, 1}) {
+    if (std::optional<Heights> grid = gridOfPoints(path, list, up)) return std::move(*grid);
+  }
+  const std::string problem = "a list of x,y,z points must fill a regular grid to be a terrain";
+  if (list.arePoints || isPointCloudName(path))
+    failIn(path, problem + "; resample it, or make it a mesh");
+  constexpr std::size_t kMostRowsOfSmallGrid = 5;
+  if (list.rows > kMostRowsOfSmallGrid) {
+    warn(path.string() + ": took its rows as three heights each; " + problem);
+  }
+  return list;
+}
+
+Heights readAnyHeights(const std::filesystem::path& path, DataReading reading) {
+  if (toLower(path.extension().string()) == ".npy") {
+    Heights array = readNpyHeights(path);
+    return array.columns == 3 ? fromThreeColumns(path, std::move(array)) : array;
+  }
+  std::string text = readTextFile(path);
+  if (std::optional<Heights> grid = readEsriGrid(path, text)) return std::move(*grid);
+  Heights rows = readHeightRows(path, std::move(text), reading);
+  return rows.columns == 3 && reading == DataReading::AsMeant
+             ? fromThreeColumns(path, std::move(rows))
+             : rows;
+}
 
 }  // namespace
 
-Terrain readTerrain(const std::filesystem::path& path, double spacing) {
-  return inStandardFloatMode([&] { return TerrainReader(path).read(spacing); });
+void requireRoomForHeights(const std::filesystem::path& path, double count) {
+  if (const auto shortfall = memoryShortfall(2 * kBytesPerTriangle * count)) {
+    failIn(path, "a terrain of " + std::to_string(static_cast<std::uint64_t>(count)) + " heights " +
+                     *shortfall);
+  }
+}
+
+Terrain readHeights(const std::filesystem::path& path, std::optional<double> spacing,
+                    DataReading reading) {
+  const Heights grid = readAnyHeights(path, reading);
+  return {grid.columns, grid.rows, grid.values, spacing.value_or(grid.spacing.value_or(1))};
+}
+
+}  // namespace detail
+
+Terrain readTerrain(const std::filesystem::path& path, std::optional<double> spacing) {
+  return detail::inStandardFloatMode(
+      [&] { return detail::readHeights(path, spacing, detail::DataReading::AsMeant); });
 }
 
 }  // namespace fieldstep

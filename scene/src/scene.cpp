@@ -115,8 +115,8 @@ LoadedScene loadTables(const Section& file, std::pmr::memory_resource& memory) {
 
 }  // namespace
 
-LoadedScene SceneFile::load(std::pmr::memory_resource& memory) const {
-  return inStandardFloatMode([&] { return loadTables(Section::of(document_), memory); });
+LoadedScene SceneFile::load(std::pmr::memory_resource& memory, DataReading reading) const {
+  return inStandardFloatMode([&] { return loadTables(Section::of(document_, reading), memory); });
 }
 
 Scene loadScene(const std::filesystem::path& path, std::pmr::memory_resource& memory) {

@@ -1,8 +1,8 @@
-#include "fieldstep/body_table.h"
 #include "layouts/src/ball.h"
 #include "layouts/src/slot_table.h"
 #include "layouts/src/split_mix.h"
 #include "scene/src/body_keys.h"
+#include "scene/src/read_table.h"
 #include "scene/src/scene_loader.h"
 
 namespace fieldstep::detail {
@@ -79,7 +79,9 @@ void checkForm(const Section& section) {
   }
 }
 
-BodyTable readTable(const Section& section, const BodyDef& shared, MemoryBudget& budget) {
+BodyTable readTable(const Section& section, const BodyDef& shared, Vec3 spin,
+                    MemoryBudget& budget) {
+  const TableAdvice advice = readTableAdvice(section);
   if (section.has("count") || section.has("box") || section.has("seed")) {
     UniformNumbers numbers(readSeed(section));
     BodyTable table{.positions = generatePositions(section, numbers)};
@@ -91,8 +93,9 @@ BodyTable readTable(const Section& section, const BodyDef& shared, MemoryBudget&
   if (section.hasTable("radius"))
     section.fail("radius", "can be a range only with 'count' and 'box'");
   if (!section.has("file")) return {.positions = {shared.position}};
-  BodyTable table = section.readFile(
-      "file", "a table", [&](const auto& path) { return readBodyTable(path, shared.velocity); });
+  BodyTable table = section.readFile("file", "a table", [&](const auto& path) {
+    return section.restating([&] { return readBodies(path, shared.velocity, spin, advice); });
+  });
   const auto rows = static_cast<double>(table.positions.size());
   const auto isAboveZero = [](double radius) { return radius > 0; };
   const bool anyRadius = table.radii.empty()
@@ -113,6 +116,7 @@ BodyDef bodyIn(const BodyTable& table, std::size_t row, const BodyDef& shared) {
 struct Spin {
   Vec3 angularVelocity;
   double angularDamping = 0;
+  Quat rotation{};
 };
 
 /// Nothing, for particles.
@@ -127,11 +131,17 @@ std::optional<Spin> readSpin(const Section& section) {
               readNonNegative(section, "angular_damping", RigidDef{}.angularDamping)};
 }
 
+Spin spinIn(const BodyTable& table, std::size_t row, Spin spin) {
+  if (!table.rotations.empty()) spin.rotation = table.rotations[row];
+  if (!table.angularVelocities.empty()) spin.angularVelocity = table.angularVelocities[row];
+  return spin;
+}
+
 BodyHandle addSphere(const Section& section, const BodyDef& body, const Spin& spin, World& world) {
   if (body.radius == 0) section.fail("rigid", "needs a radius above 0 for every body");
   const Collider sphere{.shape = Sphere{body.radius}, .contact = body.contact};
   return world.addRigidBody(
-      {.pose = {body.position},
+      {.pose = {body.position, spin.rotation},
        .velocity = body.velocity,
        .angularVelocity = spin.angularVelocity,
        .massProperties = massPropertiesOf({&sphere, 1}, Dimension::Three, body.mass),
@@ -153,7 +163,7 @@ void budgetGeneratedBodies(const Section& section, MemoryBudget& budget) {
 
 void loadBodies(const Section& section, Scene& scene, MemoryBudget& budget) {
   Keys keys = withParticleKeys({"name", "count", "seed", "box", "file", "mass"});
-  keys.insert(keys.end(), {"rigid", "angular_velocity", "angular_damping"});
+  keys.insert(keys.end(), {"columns", "frame", "rigid", "angular_velocity", "angular_damping"});
   section.allowOnly(keys);
   checkForm(section);
   const BodyDef shared =
@@ -162,7 +172,10 @@ void loadBodies(const Section& section, Scene& scene, MemoryBudget& budget) {
   std::vector<BodyHandle>* named = claimName(section, scene.namedBodies);
 
   World& world = scene.world;
-  const BodyTable table = readTable(section, shared, budget);
+  const BodyTable table = readTable(section, shared, spin.value_or(Spin{}).angularVelocity, budget);
+  if (!spin && (!table.rotations.empty() || !table.angularVelocities.empty())) {
+    section.warn("file", "has rotations or spins, which are skipped without rigid = true");
+  }
   if (named != nullptr) named->resize(table.positions.size());
   if (!spin && table.frictions.empty() && table.restitutions.empty()) {
     return world.addBodies(table.arrays(), shared,
@@ -171,7 +184,8 @@ void loadBodies(const Section& section, Scene& scene, MemoryBudget& budget) {
   section.restating([&] {
     for (std::size_t row = 0; row < table.positions.size(); ++row) {
       const BodyDef body = bodyIn(table, row, shared);
-      const BodyHandle handle = spin ? addSphere(section, body, *spin, world) : world.addBody(body);
+      const BodyHandle handle =
+          spin ? addSphere(section, body, spinIn(table, row, *spin), world) : world.addBody(body);
       if (named != nullptr) (*named)[row] = handle;
     }
   });

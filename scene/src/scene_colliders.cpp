@@ -3,6 +3,7 @@
 #include "fields/src/collider_checks.h"
 #include "fieldstep/shape_files.h"
 #include "scene/src/body_keys.h"
+#include "scene/src/heights.h"
 #include "scene/src/scene_loader.h"
 
 namespace fieldstep::detail {
@@ -38,9 +39,11 @@ Shape readGround(const Section& section) {
       section.fail("spacing", "is for a grid of heights, not an OBJ file");
     return readMesh(section);
   }
-  const double spacing = section.number("spacing", 1);
-  return section.readFile("file", "a terrain",
-                          [&](const auto& path) { return readTerrain(path, spacing); });
+  const auto spacing =
+      section.has("spacing") ? std::optional(section.number("spacing")) : std::nullopt;
+  return section.readFile("file", "a terrain", [&](const auto& path) {
+    return readHeights(path, spacing, section.dataReading());
+  });
 }
 
 const std::vector<Form>& forms() {

@@ -1,4 +1,5 @@
 #include "layouts/src/slot_table.h"
+#include "scene/src/body_keys.h"
 #include "scene/src/scene_loader.h"
 #include "scene/src/scene_soft_bodies.h"
 
@@ -88,7 +89,8 @@ std::vector<Placement> readCrowd(const Section& section, const Placement& shared
                                  const MemoryBudget& budget) {
   if (!section.has("crowd")) return {shared};
   const Section crowd = section.table("crowd");
-  crowd.allowOnly({"count", "grid", "spacing", "file"});
+  crowd.allowOnly({"count", "grid", "spacing", "file", "columns", "frame"});
+  const TableAdvice advice = readTableAdvice(crowd);
   if (!crowd.has("file")) return placeOnGrid(crowd, shared, bytesEach, budget);
 
   for (const char* key : {"count", "grid", "spacing"}) {
@@ -98,8 +100,10 @@ std::vector<Placement> readCrowd(const Section& section, const Placement& shared
   if (section.has("position")) {
     section.fail("position", "cannot go with the crowd's 'file', which holds the positions");
   }
-  std::vector<Placement> placements = crowd.readFile(
-      "file", "a table of poses", [&](const auto& path) { return readPoseTable(path, shared); });
+  std::vector<Placement> placements =
+      crowd.readFile("file", "a table of poses", [&](const auto& path) {
+        return crowd.restating([&] { return readPoseTable(path, shared, advice); });
+      });
   budget.check(crowd, "file", static_cast<double>(placements.size()) * bytesEach);
   return placements;
 }

@@ -18,8 +18,12 @@ VectorGrid readGrid(const Section& section) {
   const Keys inlineKeys{"counts", "min", "max", "values"};
   const auto given = std::find_if(inlineKeys.begin(), inlineKeys.end(),
                                   [&](std::string_view key) { return section.has(key); });
+  const bool isFga = section.has("file") && section.dataReading() == DataReading::AsMeant;
+  const GridSamples samples =
+      section.boolean("cell_centered", isFga) ? GridSamples::CellCenters : GridSamples::OnNodes;
   if (given == inlineKeys.end()) {
-    if (section.has("file")) return section.readFile("file", "a grid", readVectorGrid);
+    const auto read = [&](const auto& path) { return readVectorGrid(path, samples); };
+    if (section.has("file")) return section.readFile("file", "a grid", read);
     section.fail("file", "is missing: a grid needs an FGA file, or counts, min, max and values");
   }
   if (section.has("file"))
@@ -28,7 +32,7 @@ VectorGrid readGrid(const Section& section) {
   const std::array<std::size_t, 3> counts = gridCounts(section.vector("counts"));
   const Vec3 min = section.vector("min");
   const Vec3 max = section.vector("max");
-  return {counts, min, max, section.vectors("values")};
+  return {counts, min, max, section.vectors("values"), samples};
 }
 
 /// In the order of FieldParameters.
@@ -105,12 +109,12 @@ const std::vector<Kind>& kinds() {
              s.number("time", kDefaults.time), s.number("duration", kDefaults.duration)};
        }},
       {"grid",
-       {"file", "counts", "min", "max", "values", "scale"},
+       {"file", "counts", "min", "max", "values", "cell_centered", "scale"},
        [](const Section& s) -> FieldParameters {
          return GridParameters{readGrid(s), s.number("scale", GridParameters{}.scale)};
        }},
       {"grid_wind",
-       {"file", "counts", "min", "max", "values", "coefficient", "scale"},
+       {"file", "counts", "min", "max", "values", "cell_centered", "coefficient", "scale"},
        [](const Section& s) -> FieldParameters {
          return GridWindParameters{readGrid(s), s.number("coefficient"),
                                    s.number("scale", GridWindParameters{}.scale)};

@@ -3,6 +3,7 @@
 #include <memory>
 #include <span>
 
+#include "scene/src/data_reading.h"
 #include "scene/src/loaded_scene.h"
 
 namespace fieldstep::detail {
@@ -35,7 +36,8 @@ class SceneFile {
   std::string set(const Setting& setting);
 
   /// Takes no notice of a [sweep].
-  LoadedScene load(std::pmr::memory_resource& memory = defaultArenaMemory()) const;
+  LoadedScene load(std::pmr::memory_resource& memory = defaultArenaMemory(),
+                   DataReading reading = DataReading::AsMeant) const;
 
   /// The files that its tables, its sweep and the settings name.
   std::vector<std::filesystem::path> dataFiles(std::span<const Setting> settings = {}) const;

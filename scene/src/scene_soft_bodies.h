@@ -8,7 +8,7 @@
 
 #include "fieldstep/scene.h"
 #include "scene/src/memory_budget.h"
-#include "scene/src/pose_table.h"
+#include "scene/src/read_table.h"
 #include "scene/src/section.h"
 
 namespace fieldstep::detail {

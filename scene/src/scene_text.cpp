@@ -54,7 +54,7 @@ class TomlScan {
  public:
   TomlScan(const std::filesystem::path& path, std::string_view text) : path_(path), rest_(text) {}
 
-  std::string run() && {
+  PlainToml run() && {
     plain_.reserve(rest_.size());
     while (!rest_.empty()) {
       const char letter = rest_.front();
@@ -63,6 +63,7 @@ class TomlScan {
       } else if (letter == '"' || letter == '\'') {
         keep(stringLength(rest_));
       } else if (isAscii(letter)) {
+        if (letter == '[') noteBreak();
         count(letter);
         keep(1);
       } else {
@@ -73,7 +74,7 @@ class TomlScan {
             memoryShortfall(static_cast<double>(values_) * kBytesPerSceneValue)) {
       failIn(path_, "the scene " + *shortfall + "; move long lists to a 'file'");
     }
-    return std::move(plain_);
+    return {std::move(plain_), std::move(breaks_)};
   }
 
  private:
@@ -84,6 +85,17 @@ class TomlScan {
   void keep(std::size_t length) {
     plain_ += rest_.substr(0, length);
     rest_.remove_prefix(length);
+  }
+
+  void noteBreak() {
+    constexpr std::size_t kTablesPerPart = 1000;
+    if (depth_ != 0 || inValue_ || tables_ < (breaks_.size() + 1) * kTablesPerPart) return;
+    const std::string_view line = rest_.substr(0, rest_.find_first_of("#\n"));
+    const std::size_t lineStart = plain_.find_last_not_of(" \t") + 1;
+    if (line.starts_with("[[") && line.find('.') == std::string_view::npos &&
+        plain_[lineStart - 1] == '\n') {
+      breaks_.push_back(lineStart);
+    }
   }
 
   /// The parser recurses for each bracket and for each part of a dotted key.
@@ -129,6 +141,7 @@ class TomlScan {
   const std::filesystem::path& path_;
   std::string_view rest_;
   std::string plain_;
+  std::vector<std::size_t> breaks_;
   std::size_t values_ = 0;
   std::size_t tables_ = 0;
   int depth_ = 0;
@@ -146,7 +159,7 @@ std::string outlineOf(std::string_view line) {
 
 }  // namespace
 
-std::string plainToml(const std::filesystem::path& path, std::string_view text) {
+PlainToml plainToml(const std::filesystem::path& path, std::string_view text) {
   return TomlScan(path, text).run();
 }
 

@@ -46,6 +46,7 @@ struct Section::Place {
   std::shared_ptr<const Document> document;
   const toml::table* table;
   std::string label;  // " in [world]", or empty at the top level.
+  DataReading reading;
 
   const toml::node& nodeOf(std::string_view key) const {
     const toml::node* node = table->get(key);
@@ -103,16 +104,24 @@ struct Section::Place {
     const std::string name(key);
     const std::string topLabel = repeated ? " in [[" + name + "]]" : " in [" + name + ']';
     return Section(std::make_shared<Place>(
-        Place{document, inner, label.empty() ? topLabel : " of " + name + label}));
+        Place{document, inner, label.empty() ? topLabel : " of " + name + label, reading}));
   }
 };
 
-Section Section::of(const std::shared_ptr<const Document>& document) {
-  return Section(std::make_shared<Place>(Place{document, &document->root, ""}));
+Section Section::of(const std::shared_ptr<const Document>& document, DataReading reading) {
+  return Section(std::make_shared<Place>(Place{document, &document->root, "", reading}));
+}
+
+DataReading Section::dataReading() const { return place_->reading; }
+
+std::vector<std::string> Section::keys() const {
+  std::vector<std::string> names;
+  for (const auto& [key, value] : *place_->table) names.emplace_back(key.str());
+  return names;
 }
 
 void Section::allowOnly(const Keys& keys) const {
-  const auto line = [&](std::string_view key) { return place_->nodeOf(key).source().begin.line; };
+  const auto line = [&](std::string_view key) { return lineOf(place_->nodeOf(key).source()); };
   std::optional<std::string_view> first;
   for (const auto& [key, value] : *place_->table) {
     if (std::find(keys.begin(), keys.end(), key.str()) != keys.end()) continue;
@@ -178,6 +187,16 @@ bool Section::boolean(std::string_view key, bool fallback) const {
 std::string Section::text(std::string_view key) const {
   return place_->read<std::string>(
       key, {}, "a string", [](const toml::node& node) { return node.value_exact<std::string>(); });
+}
+
+std::vector<std::string> Section::texts(std::string_view key) const {
+  const auto convert = [](const toml::node& node) -> std::optional<std::vector<std::string>> {
+    if (!node.is_array() || !node.is_homogeneous<std::string>()) return std::nullopt;
+    std::vector<std::string> list;
+    for (const toml::node& item : *node.as_array()) list.push_back(item.as_string()->get());
+    return list;
+  };
+  return place_->read<std::vector<std::string>>(key, {}, "a list of strings", convert);
 }
 
 Vec3 Section::vector(std::string_view key, std::optional<Vec3> fallback) const {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "layouts/src/checks.h"
+#include "scene/src/data_reading.h"
 
 namespace fieldstep::detail {
 
@@ -27,7 +28,10 @@ class UnknownKey : public Error {
 class Section {
  public:
   /// The file's top level.
-  static Section of(const std::shared_ptr<const Document>& document);
+  static Section of(const std::shared_ptr<const Document>& document, DataReading reading);
+
+  DataReading dataReading() const;
+  std::vector<std::string> keys() const;
 
   /// Fails on the first key in the file that is not one of these, and suggests the nearest.
   void allowOnly(const Keys& keys) const;
@@ -45,6 +49,8 @@ class Section {
                                      std::int64_t most) const;
   bool boolean(std::string_view key, bool fallback) const;
   std::string text(std::string_view key) const;
+  /// A list of strings.
+  std::vector<std::string> texts(std::string_view key) const;
   Vec3 vector(std::string_view key, std::optional<Vec3> fallback = {}) const;
   /// [x, y, z, w], as written. If absent, it turns nothing.
   Quat rotation(std::string_view key) const;

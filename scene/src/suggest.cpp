@@ -7,9 +7,7 @@
 #include "layouts/src/text.h"
 
 namespace fieldstep::detail {
-namespace {
 
-/// Insertions, deletions, substitutions and swaps of neighbours.
 std::size_t editDistance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> twoBack(b.size() + 1);
   std::vector<std::size_t> previous(b.size() + 1);
@@ -30,8 +28,6 @@ std::size_t editDistance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
-}  // namespace
-
 std::string suggest(std::string_view word, std::span<const std::string_view> known) {
   const std::string typed = toLower(word.substr(0, 64));
   // A part of a name, such as "damping", is nearer than two slips, and its start nearer still.
@@ -47,8 +43,10 @@ std::string suggest(std::string_view word, std::span<const std::string_view> kno
                                         [&](auto a, auto b) { return distance(a) < distance(b); });
 
   constexpr std::size_t kMostListed = 60;
-  std::string text = "; did you mean " + quote(*nearest) + '?';
-  if (known.size() > kMostListed) return text;
+  const bool isNear = distance(*nearest) <= 3 + std::min(typed.size(), nearest->size()) / 2 ||
+                      (nearest->size() >= 3 && typed.find(*nearest) != std::string::npos);
+  std::string text = isNear ? "; did you mean " + quote(*nearest) + '?' : ".";
+  if (known.size() > kMostListed) return isNear ? text : "";
   text += " Known: ";
   for (const std::string_view name : known) text.append(name).append(", ");
   text.resize(text.size() - 2);

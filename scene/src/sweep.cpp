@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "fieldstep/error.h"
+#include "kernel/src/hash_bytes.h"
 #include "layouts/src/float_mode.h"
 #include "layouts/src/text.h"
 #include "scene/src/document.h"
@@ -167,7 +168,10 @@ std::vector<Sweep::Axis> axesOf(const Document& document) {
   std::vector<SweepLine> lines;
   collectLines(document, *sweep->as_table(), "", lines);
   std::sort(lines.begin(), lines.end(), [](const SweepLine& a, const SweepLine& b) {
-    return a.values->source().begin < b.values->source().begin;
+    const auto placeOf = [](const toml::source_region& at) {
+      return std::pair(lineOf(at), at.begin.column);
+    };
+    return placeOf(a.values->source()) < placeOf(b.values->source());
   });
   std::vector<Sweep::Axis> axes;
   std::transform(lines.begin(), lines.end(), std::back_inserter(axes), axisOf);
@@ -276,6 +280,19 @@ void Sweep::chooseNone(SceneFile& file) const {
   for (const Setting& setting : fixed_) {
     if (!isPartOfAnAxis(setting)) file.set(setting);
   }
+}
+
+std::uint64_t Sweep::valueHash(const SceneFile& file) const {
+  std::string text;
+  for (const auto& [key, node] : file.document().root) {
+    if (key != "sweep") text.append(key.str()).append("=").append(cellOf(node)).append("\n");
+  }
+  for (const Axis& axis : axes_)
+    text += axis.setting.key + '=' + cellOf(axis.setting.value->node()) + '\n';
+  for (const Setting& setting : fixed_) {
+    if (isPartOfAnAxis(setting)) text += setting.key + '=' + cellOf(setting.value->node()) + '\n';
+  }
+  return hashBytes(std::as_bytes(std::span(text)));
 }
 
 bool Sweep::isBlamedIn(std::string_view message) const {

@@ -30,6 +30,9 @@ class Sweep {
   /// Gives it the settings alone.
   void chooseNone(SceneFile& file) const;
 
+  /// Of its values and the file's, whatever their spelling. `file` has the settings alone.
+  std::uint64_t valueHash(const SceneFile& file) const;
+
   /// Whether an error's message points at a line of the sweep.
   bool isBlamedIn(std::string_view message) const;
 

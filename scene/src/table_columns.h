@@ -5,7 +5,6 @@
 
 namespace fieldstep::detail {
 
-/// The columns of a table of bodies, and then those that only a table of poses has.
 enum class TableColumn {
   X,
   Y,
@@ -24,31 +23,45 @@ enum class TableColumn {
   Qy,
   Qz,
   Qw,
+  Wx,
+  Wy,
+  Wz,
 };
 
-inline constexpr std::size_t kBodyColumnCount = static_cast<std::size_t>(TableColumn::Qx);
+struct ColumnTraits {
+  std::string_view name;  ///< A string literal.
+  std::string_view unit{};
+};
 
-/// In the enum's order. Each is a string literal.
-inline constexpr std::array<std::string_view, 17> kColumnNames{"x",
-                                                               "y",
-                                                               "z",
-                                                               "vx",
-                                                               "vy",
-                                                               "vz",
-                                                               "mass",
-                                                               "linear_damping",
-                                                               "gravity_scale",
-                                                               "groups",
-                                                               "radius",
-                                                               "friction",
-                                                               "restitution",
-                                                               "qx",
-                                                               "qy",
-                                                               "qz",
-                                                               "qw"};
+/// In the enum's order.
+inline constexpr ColumnTraits kColumns[] = {{"x", "m"},
+                                            {"y", "m"},
+                                            {"z", "m"},
+                                            {"vx", "m/s"},
+                                            {"vy", "m/s"},
+                                            {"vz", "m/s"},
+                                            {"mass", "kg"},
+                                            {"linear_damping", "1/s"},
+                                            {"gravity_scale"},
+                                            {"groups"},
+                                            {"radius", "m"},
+                                            {"friction"},
+                                            {"restitution"},
+                                            {"qx"},
+                                            {"qy"},
+                                            {"qz"},
+                                            {"qw"},
+                                            {"wx", "rad/s"},
+                                            {"wy", "rad/s"},
+                                            {"wz", "rad/s"}};
+inline constexpr std::size_t kColumnCount = std::size(kColumns);
+
+constexpr std::string_view unitOf(TableColumn column) {
+  return kColumns[static_cast<std::size_t>(column)].unit;
+}
 
 constexpr std::string_view nameOf(TableColumn column) {
-  return kColumnNames[static_cast<std::size_t>(column)];
+  return kColumns[static_cast<std::size_t>(column)].name;
 }
 
 }  // namespace fieldstep::detail

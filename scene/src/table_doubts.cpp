@@ -1,6 +1,7 @@
 #include "scene/src/table_doubts.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "layouts/src/text.h"
 #include "layouts/src/warn.h"
@@ -30,6 +31,35 @@ void warnOfOtherLengths(const std::filesystem::path& path, std::string_view prea
     }
     if (!word.empty()) previous = word;
   }
+}
+
+bool isPointCloudName(const std::filesystem::path& path) {
+  const std::string extension = toLower(path.extension().string());
+  return extension.starts_with(".xyz") || extension == ".pts" || extension == ".asc";
+}
+
+bool TripleWatch::see(const Cells& row) {
+  double squares = 0;
+  int seen = 0;
+  for (auto cell = row.rbegin(); cell != row.rend() && seen < 3; ++cell) {
+    if (cell->empty()) continue;
+    const double value = parseCell(*cell).value_or(-2);
+    areBytes_ &= value >= 0 && value <= 255 && value == std::floor(value);
+    areShares_ &= value >= 0 && value <= 1;
+    isBright_ |= value > 100;
+    squares += value * value;
+    ++seen;
+  }
+  areUnit_ &= squares == 0 || std::abs(squares - 1) < 0.03;
+  anyNonZero_ |= squares != 0;
+  return areBytes_ || areShares_ || areUnit_;
+}
+
+std::optional<std::string> TripleWatch::look() const {
+  if (!anyNonZero_) return std::nullopt;
+  if (areUnit_) return "normals";
+  if (areShares_ || (areBytes_ && isBright_)) return "colours";
+  return std::nullopt;
 }
 
 void IndexWatch::see(const Cells& row) {

@@ -13,32 +13,45 @@ struct Place {
   enum class Use {
     Empty,    ///< It has no name, so it must hold nothing.
     Column,   ///< `column`
-    Label,    ///< An index or a name, which is skipped.
+    Label,    ///< An index, a name or what the user has said to skip.
     Moment,   ///< A step or a time, which is skipped but must be the same in every row.
-    Unknown,  ///< Remarks can be skipped; numbers cannot, since the name may be a slip.
+    Unknown,  ///< Is skipped with a warning.
+    Slip,     ///< Nearly has the name of `column`, so it must hold no numbers.
   };
+
+  /// The column's value, from the number in its cell.
+  double valueOf(double cell) const {
+    return checkedCell(column, scale == 1 && offset == 0 ? cell : cell * scale + offset);
+  }
 
   Use use = Use::Empty;
   TableColumn column = TableColumn::X;
   std::string_view name{};
+  double scale = 1;
+  double offset = 0;
 };
 
-/// Whether it names a column, or something that is skipped.
+/// Whether it is our own name for a column, or for something that is skipped.
 bool isKnownName(std::string_view name);
-bool namesPosition(const std::vector<std::string_view>& names);
+bool namesPosition(const std::vector<std::string_view>& names, const TableKind& kind);
 /// Such as "m/s" or "(m/s)" for vx. A dash stands for no unit.
 bool isUnitOf(TableColumn column, std::string_view text);
 
+using FailWith = std::function<void(const std::string&)>;
+
 /// Calls `fail`, which must throw, if a column is missing or repeated.
 std::vector<Place> placesOf(const std::vector<std::string_view>& names, const TableKind& kind,
-                            const std::function<void(const std::string&)>& fail);
-
+                            const FailWith& fail);
+/// Those that the options list, of a row that has `width`.
+std::vector<Place> listedPlaces(const TableKind& kind, std::size_t width, const FailWith& fail);
 std::vector<Place> placesInOrder(const TableColumns& order);
 /// A row that has each of those columns.
 TableRow columnsAt(std::span<const Place> places);
 
 // The words of the messages that both formats give.
-std::string describeUnknownColumn(std::string_view name, const TableKind& kind);
+inline constexpr const char* kColumnsRemedy = "a scene can say what they hold with 'columns'";
+inline constexpr const char* kFrameIsOutOfPlace = "'frame' is only for XYZ files and LAMMPS dumps";
+std::string describeSlip(const Place& place);
 std::string describeSeveralMoments(std::string_view name);
 void warnOfSkippedColumns(const std::filesystem::path& path, std::span<const Place> places);
 

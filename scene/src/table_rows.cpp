@@ -2,8 +2,10 @@
 
 #include "layouts/src/ball.h"
 #include "layouts/src/text.h"
+#include "scene/src/column_names.h"
 #include "scene/src/input_file.h"
 #include "scene/src/input_limits.h"
+#include "scene/src/suggest.h"
 
 namespace fieldstep::detail {
 
@@ -41,7 +43,7 @@ double checkedCell(TableColumn column, double value) {
 }
 
 std::string describeFault(const ParameterError& error) {
-  if (std::count(kColumnNames.begin(), kColumnNames.end(), error.name()) == 0) return error.what();
+  if (std::ranges::count(kColumns, error.name(), &ColumnTraits::name) == 0) return error.what();
   return "column " + quote(error.name()) + ' ' + std::string(error.problem());
 }
 
@@ -53,7 +55,37 @@ void prepareForRows(const std::filesystem::path& path, const RowSink& sink, cons
   sink.reserve(columns, rows);
 }
 
+namespace {
+
+void checkOptions(const TableKind& kind) {
+  const TableOptions& options = kind.advice.options;
+  if (!options.columns.empty() && !options.headers.empty()) {
+    throw ParameterError("columns", "must go by their order or by their headers, and not both");
+  }
+  std::vector<std::string_view> known{"skip"};
+  for (const TableColumn column : kind.columns) known.push_back(nameOf(column));
+  std::vector<std::string> names = options.columns;
+  std::erase(names, "skip");
+  for (const auto& [name, header] : options.headers) names.push_back(name);
+  TableRow seen;
+  for (const std::string& name : names) {
+    const std::optional<Meaning> meaning = meaningOf(name);
+    if (!meaning || meaning->hasOtherUnit || !kind.holds(meaning->column)) {
+      throw ParameterError("columns", "cannot have " + quote(name) + suggest(name, known));
+    }
+    if (seen.has(meaning->column)) throw ParameterError("columns", "has " + quote(name) + " twice");
+    seen.set(meaning->column, 0);
+  }
+  for (const TableColumn axis : {TableColumn::X, TableColumn::Y, TableColumn::Z}) {
+    if (options.columns.empty() || seen.has(axis)) continue;
+    throw ParameterError("columns", "must have " + quote(nameOf(axis)));
+  }
+}
+
+}  // namespace
+
 void readRows(const std::filesystem::path& path, const TableKind& kind, const RowSink& sink) {
+  checkOptions(kind);
   const bool isNpy = toLower(path.extension().string()) == ".npy";
   (isNpy ? readNpyRows : readCsvRows)(path, kind, sink);
 }

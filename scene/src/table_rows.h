@@ -8,17 +8,27 @@
 #include <string>
 #include <vector>
 
+#include "fieldstep/body_table.h"
 #include "layouts/src/checks.h"
+#include "scene/src/data_reading.h"
 #include "scene/src/table_columns.h"
 
 namespace fieldstep::detail {
 
 using TableColumns = std::vector<TableColumn>;
 
+/// What a scene or a caller says of a file.
+struct TableAdvice {
+  TableOptions options{};
+  DataReading reading = DataReading::AsMeant;
+};
+
 struct TableKind {
+  TableAdvice advice;
   TableColumns columns;              ///< Those that a header may name.
   std::vector<TableColumns> orders;  ///< What a row may hold where there is no header.
 
+  bool holds(TableColumn column) const { return std::ranges::count(columns, column) != 0; }
   /// The order of that many columns, or null.
   const TableColumns* orderOf(std::size_t count) const;
   /// "x,y,z or x,y,z,vx,vy,vz"
@@ -40,8 +50,8 @@ class TableRow {
   }
 
  private:
-  std::array<bool, kColumnNames.size()> present_{};
-  std::array<double, kColumnNames.size()> values_{};
+  std::array<bool, kColumnCount> present_{};
+  std::array<double, kColumnCount> values_{};
 };
 
 /// `value`, unless it breaks the column's rule: that throws ParameterError.
@@ -62,7 +72,7 @@ void prepareForRows(const std::filesystem::path& path, const RowSink& sink, cons
 
 // Call these in the standard floating-point mode.
 
-/// Chooses between the next two by the file's extension.
+/// Chooses between the next two by the file's extension. Throws ParameterError for bad options.
 void readRows(const std::filesystem::path& path, const TableKind& kind, const RowSink& sink);
 void readCsvRows(const std::filesystem::path& path, const TableKind& kind, const RowSink& sink);
 void readNpyRows(const std::filesystem::path& path, const TableKind& kind, const RowSink& sink);

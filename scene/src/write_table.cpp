@@ -14,7 +14,8 @@ namespace detail {
 namespace {
 
 /// In TableColumn's order.
-constexpr std::array<double, kBodyColumnCount> valuesOf(const BodyDef& body) {
+constexpr std::array<double, kColumnCount> valuesOf(const ShownBody& shown) {
+  const auto& [body, q, w, isRigid] = shown;
   const Vec3 p = body.position;
   const Vec3 v = body.velocity;
   return {p.x,
@@ -29,20 +30,29 @@ constexpr std::array<double, kBodyColumnCount> valuesOf(const BodyDef& body) {
           static_cast<double>(body.groups),
           body.radius,
           body.contact.friction,
-          body.contact.restitution};
+          body.contact.restitution,
+          q.x,
+          q.y,
+          q.z,
+          q.w,
+          w.x,
+          w.y,
+          w.z};
 }
 
 }  // namespace
 
-BodyDef shownBody(const World& world, BodyHandle handle) {
-  BodyDef body = world.body(handle);
-  if (!world.isRigid(handle) || world.colliders(handle).size() != 1) return body;
-  const Collider& collider = world.colliders(handle).front();
-  if (const auto* sphere = std::get_if<Sphere>(&collider.shape)) {
-    body.radius = sphere->radius;
-    body.contact = collider.contact;
+ShownBody shownBody(const World& world, BodyHandle handle) {
+  if (!world.isRigid(handle)) return {world.body(handle)};
+  const RigidDef rigid = world.rigidBody(handle);
+  ShownBody shown{world.body(handle), rigid.pose.rotation, rigid.angularVelocity, true};
+  const std::span<const Collider> colliders = world.colliders(handle);
+  if (const auto* sphere =
+          colliders.size() == 1 ? std::get_if<Sphere>(&colliders[0].shape) : nullptr) {
+    shown.def.radius = sphere->radius;
+    shown.def.contact = colliders[0].contact;
   }
-  return body;
+  return shown;
 }
 
 void appendCount(std::string& text, std::uint64_t count) {
@@ -50,7 +60,14 @@ void appendCount(std::string& text, std::uint64_t count) {
   text.append(digits, std::to_chars(std::begin(digits), std::end(digits), count).ptr);
 }
 
-void WrittenColumns::cover(const BodyDef& body) {
+void WrittenColumns::setRotation(bool isWritten) {
+  for (auto i = static_cast<std::size_t>(TableColumn::Qx); i < kColumnCount; ++i) {
+    isWritten_[i] = isWritten;
+  }
+}
+
+void WrittenColumns::cover(const ShownBody& body) {
+  if (body.isRigid) setRotation(true);
   constexpr auto kDefaults = valuesOf({});
   const auto values = valuesOf(body);
   for (std::size_t i = 0; i < values.size(); ++i) {
@@ -64,19 +81,19 @@ void WrittenColumns::cover(const BodyDef& body) {
 std::string WrittenColumns::header() const {
   std::string text = "id";
   for (std::size_t i = 0; i < isWritten_.size(); ++i) {
-    if (isWritten_[i]) text.append(",").append(kColumnNames[i]);
+    if (isWritten_[i]) text.append(",").append(kColumns[i].name);
   }
   return text;
 }
 
-void WrittenColumns::appendRow(std::string& text, std::uint64_t id, const BodyDef& body) const {
+void WrittenColumns::appendRow(std::string& text, std::uint64_t id, const ShownBody& body) const {
   appendCount(text, id);
   const auto values = valuesOf(body);
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (!isWritten_[i]) continue;
     text += ',';
     if (TableColumn(i) == TableColumn::Groups) {
-      appendCount(text, body.groups);
+      appendCount(text, body.def.groups);
     } else {
       appendNumber(text, values[i]);
     }

@@ -8,24 +8,36 @@
 
 namespace fieldstep::detail {
 
-/// A body as output shows it: a rigid sphere has the radius and surface of its collider.
-BodyDef shownBody(const World& world, BodyHandle handle);
+/// A body as output shows it.
+struct ShownBody {
+  BodyDef def;  ///< A rigid sphere has the radius and surface of its collider.
+  Quat rotation{};
+  Vec3 spin{};  ///< rad/s, about the world's axes
+  bool isRigid = false;
+};
+
+ShownBody shownBody(const World& world, BodyHandle handle);
 
 /// In digits, where appendNumber might give 4e+09.
 void appendCount(std::string& text, std::uint64_t count);
 
-/// The start of each line of a table of bodies: the id, the position, the velocity, and each
-/// attribute in which some body is not at the default. Use it in the standard float mode.
+/// The start of each line of a table of bodies: the id, the position, the velocity, each
+/// attribute in which some body is not at the default, and the rotation and spin if any is rigid.
+/// Use it in the standard float mode.
 class WrittenColumns {
  public:
   /// Adds the columns that this body needs.
-  void cover(const BodyDef& body);
+  void cover(const ShownBody& body);
+
+  void dropRotation() { setRotation(false); }
 
   std::string header() const;
-  void appendRow(std::string& text, std::uint64_t id, const BodyDef& body) const;
+  void appendRow(std::string& text, std::uint64_t id, const ShownBody& body) const;
 
  private:
-  std::bitset<kBodyColumnCount> isWritten_{0b111111};
+  void setRotation(bool isWritten);
+
+  std::bitset<kColumnCount> isWritten_{0b111111};
 };
 
 }  // namespace fieldstep::detail

@@ -14,6 +14,7 @@
 #include "tests/portability/object_scene.h"
 #include "tests/support/allocations.h"
 #include "tests/support/resealed.h"
+#include "tests/support/source_path.h"
 
 namespace fieldstep::test {
 namespace {
@@ -153,13 +154,13 @@ bool trySnapshot(const fs::path& /*path*/, std::string_view text) {
 
 ReaderTrial::ReaderTrial(const std::string& extension, const fs::path& folder)
     : file_(folder / ("input" + extension)) {
-  fs::copy(FIELDSTEP_SOURCE_DIR "/tests/data/format1", folder,
+  fs::copy(sourceFile("tests/data/format1"), folder,
            fs::copy_options::overwrite_existing | fs::copy_options::recursive);
 }
 
 bool ReaderTrial::run(std::string_view bytes) const {
   static const std::map<fs::path, bool (*)(const fs::path&, std::string_view)> kReaders{
-      {".toml", tryScene}, {".csv", tryTable}, {".npy", tryTable},
+      {".toml", tryScene}, {".csv", tryTable}, {".xyz", tryTable},        {".npy", tryTable},
       {".obj", tryObj},    {".fga", tryGrid},  {".snapshot", trySnapshot}};
   fs::remove(file_);  // Truncating it instead would make some file systems wait for the disk.
   std::ofstream(file_, std::ios::binary) << bytes;

@@ -9,14 +9,12 @@ if(FIELDSTEP_FUZZ_SECONDS EQUAL 0)
 endif()
 
 add_library(fieldstep_fuzz_readers OBJECT
-  fuzz/readers.cpp support/allocations.cpp support/random_scene.cpp)
+  fuzz/readers.cpp support/allocations.cpp support/random_scene.cpp support/source_path.cpp)
 fieldstep_configure_target(fieldstep_fuzz_readers)
 target_link_libraries(fieldstep_fuzz_readers PUBLIC fieldstep::fieldstep fieldstep::scene)
-target_compile_definitions(fieldstep_fuzz_readers PRIVATE
-  FIELDSTEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 add_custom_target(fuzzers)
-foreach(format toml csv npy obj fga snapshot)
+foreach(format toml csv xyz npy obj fga snapshot)
   add_executable(fuzz_${format} fuzz/fuzzer.cpp)
   fieldstep_configure_target(fuzz_${format})
   target_compile_definitions(fuzz_${format} PRIVATE FIELDSTEP_FUZZ_FORMAT="${format}")

@@ -42,9 +42,9 @@ class Shell:
         """The message of a `fieldstep run` that is refused."""
         return self.call("run", *arguments, status=2, **options).stderr
 
-    def start(self, *arguments):
+    def start(self, *arguments, before=()):
         """A `fieldstep run` in the background, which does not outlive the test."""
-        command = [self.program, "run", *map(str, arguments)]
+        command = [*before, self.program, "run", *map(str, arguments)]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         self.started.append(subprocess.Popen(command, cwd=self.folder, text=True, **pipes))
         return self.started[-1]

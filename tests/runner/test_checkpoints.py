@@ -1,4 +1,5 @@
 import ctypes
+import fcntl
 import json
 import random
 import resource
@@ -12,7 +13,8 @@ from conftest import ROOT, Shell, signal_when_ready, wait_until
 
 FORMAT1 = ROOT / "tests/data/format1"
 SHRUNK = {
-    "storm": ["--set", "bodies.count=3000"],
+    "dust": ["--set", "bodies.count=3000"],
+    "storm": [f"--set=bodies.{table}.count=1000" for table in range(3)],
     "drape": ["--set", "soft_body.rows=21", "--set", "soft_body.columns=21"],
     "jellies": ["--set", "soft_body.crowd.count=20"],
     "rotating_drum": ["--set", "bodies.count=150"],
@@ -161,23 +163,23 @@ def test_a_signal_saves_and_the_run_goes_on_to_its_planned_end(shell, scene, num
     assert resumed["hash"] == shell.run(scene, "--steps", steps, "--threads", 1)["hash"]
 
 
-def test_a_later_signal_ends_a_long_step_at_once(shell, scene):
-    process = shell.start(scene, "--set", "world.substeps=1_000_000", "--save", "a.ckpt")
-    # The first signal must come within the step, or the run would stop before it.
-    stat = Path(f"/proc/{process.pid}/stat")
-    wait_until(lambda: int(stat.read_text().split()[13]) > 20)  # CPU time, in hundredths.
+def test_a_later_signal_ends_a_run_that_is_stuck(shell, scene):
+    process = shell.start(scene, "--steps", 10**12)
+    fcntl.fcntl(process.stdout, fcntl.F_SETPIPE_SZ, 4096)
+    Path(f"/proc/{process.pid}/fd/1").write_bytes(bytes(4096))  # The summary cannot follow.
+    signal_when_ready(process, signal.SIGTERM)
 
     def has_ended():
         process.terminate()
         return process.poll() is not None
 
     wait_until(has_ended)
-    assert process.returncode == -signal.SIGTERM and "a.ckpt" not in shell.files()
+    assert process.returncode == -signal.SIGTERM
 
 
 def test_a_kill_at_any_moment_leaves_a_good_checkpoint(shell):
     # Nearly all of this run's time goes into saving.
-    scene = [shell.scenes / "storm.toml", "--set", "bodies.count=20000", "--threads", 1]
+    scene = [shell.scenes / "dust.toml", "--set", "bodies.count=20000", "--threads", 1]
     checkpoint = shell.folder / "a.ckpt"
     shell.run(*scene, "--steps", 1, "--save", checkpoint)
     moments = random.Random(1)

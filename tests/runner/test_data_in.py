@@ -140,7 +140,7 @@ def test_other_layouts(shell, text):
         ("x,y,z\ncm,cm,cm\n1,2,3\n", "convert the lengths to metres"),
         ("x,y,z,mass (g)\n1,2,3,4\n", "column 'mass (g)' must be in kg"),
         ("# x, y, z in metres\n1,2,3\n", "This comment was taken as the header"),
-        ("x,y,z,m\n1,2,3,4\n", "did you mean 'mass'"),
+        ("x,y,z,mas\n1,2,3,4\n", "did you mean 'mass'"),
         ("x,y,z,groups\n1,2,3,0x10\n", "write it in decimal"),
         ("x;y;z\n1.234,5;2;3\n", "no thousands separators"),
         ("0,1.5,2,3\n1,4,5,6\n", "add a header"),
@@ -227,7 +227,7 @@ def test_npy_with_named_fields(shell, align):
         (VALUES.astype(object), "Python objects"),
         (VALUES.astype(str), "holds text"),
         (VALUES > 0, "booleans"),
-        (np.zeros(2, [("position", "f8", 3)]), "holds several values"),
+        (np.zeros(2, [("position", [("x", "f8")])]), "has fields within it"),
     ],
 )
 def test_an_array_that_is_no_table_is_refused(shell, array, cause):
@@ -238,7 +238,8 @@ def test_an_array_that_is_no_table_is_refused(shell, array, cause):
 def test_a_runs_own_table_loads_back(shell, name):
     shell.run(shell.scenes / f"{name}.toml", "--steps", 5, "--out", "first.csv")
     scene = shell.write("again.toml", '[[bodies]]\nfile = "first.csv"\n')
-    shell.run(scene, "--steps", 0, "--out", "second.csv")
+    rigid = f"--set=bodies.rigid={str(name == 'rotating_drum').lower()}"
+    shell.run(scene, rigid, "--steps", 0, "--out", "second.csv")
 
     def columns(file):
         rows = list(csv.reader((shell.folder / file).read_text().splitlines()))

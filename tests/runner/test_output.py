@@ -261,6 +261,46 @@ def test_emitted_particles_know_their_emitter_and_turn(shell, first):
         assert_array_equal(np.concatenate([array_of(data, name) for data in frames]), rows[name])
 
 
+SPINNER = ("[[bodies]]\nposition = [9, 0, 0]\nradius = 0.5\nmass = 3\nrigid = true\n"
+           "angular_velocity = [0, 0.4, 0]\n")
+
+
+def test_a_rigid_bodys_rotation_and_spin_are_in_each_format(shell):
+    ase = pytest.importorskip("ase.io")
+    shell.write("s.toml", WORLD + SPINNER + "[[bodies]]\nvelocity = [1, 0, 0]\n")
+    shell.run("s.toml", "--steps", 8, "--every", 4, *ALL[:6], "--out", "a.xyz")
+    half_angles = 0.2 * np.array([0, 1, 2])
+    expected = np.zeros((3, 2, 7))
+    expected[:, 1, 3] = 1
+    expected[:, 0, [1, 3, 5]] = np.c_[np.sin(half_angles), np.cos(half_angles), [0.4] * 3]
+
+    table, rows = read_csv(shell.folder / "a.csv"), np.load(shell.folder / "a.rows.npy")
+    frames, atoms = read_pvd(shell.folder / "a.pvd"), ase.read(shell.folder / "a.xyz", ":")
+    found = np.concatenate([rows["rotation"], rows["angular_velocity"]], axis=2)
+    assert found == pytest.approx(expected, abs=1e-9)
+    for other in [
+        np.stack([table[name] for name in "qx qy qz qw wx wy wz".split()], axis=1),
+        [np.c_[array_of(data, "rotation"), array_of(data, "angular_velocity")] for _, data in frames],
+        [np.c_[frame.arrays["orientation"], frame.arrays["omega"]] for frame in atoms],
+    ]:
+        assert_array_equal(np.reshape(other, found.shape), found)
+    assert_array_equal([np.c_[frame.positions, frame.arrays["velo"]] for frame in atoms],
+                       np.load(shell.folder / "a.npy"))
+    assert [(frame.info["step"], frame.info["Time"]) for frame in atoms] == [(0, 0), (4, 1), (8, 2)]
+    assert list(atoms[0].arrays["mass"]) == [3, 1] and list(atoms[0].arrays["radius"]) == [0.5, 0]
+
+
+@pytest.mark.parametrize("kind", ["csv", "xyz"])
+def test_a_final_state_with_rotations_loads_back(shell, kind):
+    shell.write("s.toml", WORLD + SPINNER.replace("0, 0.4, 0", "1, 2, 3"))
+    shell.run("s.toml", "--steps", 7, "--out", f"a.{kind}")
+    shell.write("s.toml", f'[[bodies]]\nfile = "a.{kind}"\nrigid = true\n')
+    assert shell.call("run", "s.toml", "--steps", 0, "--out", "b.csv").stderr == ""
+    shell.write("s.toml", WORLD + SPINNER.replace("0, 0.4, 0", "1, 2, 3"))
+    shell.run("s.toml", "--steps", 7, "--out", "c.csv")
+    assert (shell.folder / "b.csv").read_text() == (shell.folder / "c.csv").read_text()
+
+
 def test_a_scene_may_start_empty(shell):
     shell.write("s.toml", WORLD + EMITTERS)
     shell.run("s.toml", "--steps", 1, "--every", 1, *ALL[:6])
@@ -372,10 +412,12 @@ def test_a_failure_leaves_every_older_file(shell):
     shell.run("s.toml", "--steps", 3, "--every", 1, *ALL)
     before = contents(shell.folder)
     shell.call("run", "wild.toml", "--every", 1, *ALL, "--out", "new.pvd", status=1)
-    assert contents(shell.folder) == before
+    assert {name: data for name, data in contents(shell.folder).items()
+            if ".partial" not in name} == before
+    before = contents(shell.folder)
 
     # A frame fails during the run; then only the last output does, as the run ends.
-    for limit, outs in [(2000, ALL), (12000, ["--out=a.obj", "--out=a.pvd", "--out=a.npy"])]:
+    for limit, outs in [(2000, ALL), (14000, ["--out=a.obj", "--out=a.pvd", "--out=a.npy"])]:
         message = shell.refusal(
             "s.toml", "--steps", 9, "--every", 1, *outs,
             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
@@ -439,7 +481,7 @@ def test_the_manuals_examples_run(shell, monkeypatch, capsys):
     shell.run(ROOT / scene, *arguments)
     monkeypatch.chdir(shell.folder)
     examples = re.findall(r"```python\n([^`]*)```", manual)
-    assert len(examples) == 5
+    assert len(examples) == 6
     for example in examples:
         exec(example, {})
         assert re.fullmatch(r"The [\w ]+: \[? *-?\d[-+\d.e ]*\]?\n", capsys.readouterr().out)

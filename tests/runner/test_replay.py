@@ -1,6 +1,7 @@
 """The page that `--out replay.html` writes, as headless Chromium draws it."""
 
 import base64
+import itertools
 import json
 import re
 import time
@@ -52,7 +53,7 @@ def difference(first, second):
 
 def toggle(page, label):
     page.evaluate(
-        "[...document.querySelectorAll('#layers label')]"
+        "[...document.querySelectorAll('#layers label, #groups label')]"
         f".find((each) => each.textContent.startsWith({json.dumps(label)})).click()"
     )
 
@@ -213,6 +214,83 @@ def test_emitted_bodies_appear_and_vanish(show):
         assert pixels_of(page, "Bodies").any() == is_there
 
 
+GROUPS = (
+    STILL + '[[bodies]]\nname = "left"\nposition = [-3, 0, 0]\nradius = 0.5\n'
+    '[[bodies]]\nname = "right"\nposition = [3, 0, 0]\nradius = 0.5\n'
+    '[[soft_body]]\nname = "jelly"\nkind = "block"\nspacing = 0.5\ncrowd = { count = 3, spacing = 1 }\n'
+    '[[emitter]]\nname = "spray"\nrate = 2\nposition = [0, 3, 0]\nvelocity = [2, 0, 0]\nradius = 0.3\n'
+)
+
+
+def choose(page, menu, value):
+    page.evaluate(
+        f"menu = document.querySelector('{menu}'); menu.focus(); menu.value = '{value}';"
+        "menu.dispatchEvent(new Event('change', {bubbles: true}))"
+    )
+
+
+def test_each_group_has_a_name_a_switch_and_a_colour(show):
+    page = show(GROUPS, at=1)
+    assert page.text("#count") == "7 bodies"
+    assert page.text("#groups") == "left 1 bodyright 1 bodyjelly 3 soft bodiesspray emitter"
+    toggle(page, "Trails")
+    masks = [pixels_of(page, name) for name in ("left", "right", "jelly", "spray")]
+    assert all(mask.sum() > 300 for mask in masks) and np.max(sum(masks)) == 1
+
+    def hues():
+        means = [page.canvas()[mask].mean(axis=0) for mask in masks]
+        return [mean / mean.sum() for mean in means]
+
+    assert hues()[0] == pytest.approx(hues()[1], abs=0.01)
+    choose(page, "#colouring", "group")
+    assert min(np.abs(a - b).max() for a, b in itertools.combinations(hues(), 2)) > 0.08
+
+
+def test_more_groups_than_have_names_are_all_drawn(show):
+    page = show(STILL + "".join(f"[[bodies]]\nposition = [{x}, 0, 0]\n" for x in range(300)))
+    assert extent(pixels_of(page, "100 more groups"))[0] > MIDDLE[0]
+
+
+def test_keys_work_after_a_menu_and_the_address_is_followed(show):
+    page = show(DRIFT)
+    choose(page, "#rate", "2")
+    page.press("End")
+    page.settle()
+    assert page.text("#clock") == "1.00 s, step 60"
+    page.evaluate("location.hash = 't=0.5'")
+    page.canvas()
+    assert page.text("#clock") == "0.50 s, step 30"
+
+
+def test_a_phone_has_a_wide_slider_and_step_buttons(show, browser):
+    browser.resize(360, 700)
+    try:
+        page = show(DRIFT)
+        assert page.evaluate("document.querySelector('#scrub').offsetWidth") > 300
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+        for button in ("#forward", "#forward", "#back"):
+            page.click(button)
+        page.settle()
+        assert page.text("#clock").endswith("step 1")
+    finally:
+        browser.resize(800, 500)
+
+
+def test_the_page_of_a_failed_run_says_that_it_is_cut_short(shell, browser):
+    shell.write("s.toml", "[world]\ndt = 1\n[[bodies]]\nvelocity = [1e307, 0, 0]\n")
+    shell.call("run", "s.toml", "--out", "a.html", status=1)
+    browser.open((shell.folder / "a.partial.html").as_uri())
+    assert browser.text("#cut") == "Cut short at step 17 of 600." and browser.errors == []
+
+
+def test_the_storm_turns_its_median_speck_through_more_than_a_circle(shell):
+    fewer = [f"--set=bodies.{table}.count=300" for table in range(3)]
+    shell.run(shell.scenes / "storm.toml", *fewer, "--every", 1, "--out", "a.npy")
+    state = np.load(shell.folder / "a.npy")
+    angles = np.unwrap(np.arctan2(state[..., 0], state[..., 2]), axis=0)
+    assert np.median(angles[-1] - angles[0]) > 2 * np.pi
+
+
 def test_fields_have_a_toggle_and_a_time(show):
     wind = '[[field]]\nkind = "wind"\nunits = "force"\ncoefficient = 0\n'
     page = show(
@@ -279,7 +357,7 @@ def test_a_large_run_is_thinned_and_says_so(shell, show):
     )
     note = page.text("#thinned")
     assert steps_of(shell) == list(range(0, 81, 2))
-    for part in ("20 MB", "one step in 2", "of 50,001 bodies", "of 12,000 emitted", "vertices"):
+    for part in ("one step in 2", "of 50,001 bodies", "of 12,000 emitted", "vertices"):
         assert part in note
     assert "fewer triangles" in note
     for layer in ("Bodies", "Soft", "Colliders"):

@@ -12,7 +12,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import Shell, signal_when_ready, status_of
+from conftest import ROOT, Shell, signal_when_ready, status_of, wait_until
 
 SCENE = """\
 [world]
@@ -227,8 +227,6 @@ def test_a_key_that_suits_only_some_worlds_makes_the_others_invalid(shell):
     "options, cause",
     [
         ("--out a.npy", "--world"),
-        ("--save a.ckpt", "--world"),
-        ("--resume a.ckpt", "--world"),
         ("--stats a.csv", "--world"),
         ("--out a.csv --every 2", "--world"),
         ("--world 18", "from 0 to 17"),
@@ -322,15 +320,16 @@ def test_three_ranks_print_it_for_few_worlds_several_rounds_or_a_shard(shell, co
         ("sweep.toml --out no/a.csv", "sweep.toml", "cannot write no/a.csv"),
         ("sweep.toml --out a.csv", "gone.toml", "gone.toml"),
         ("sweep.toml --out a.csv", "stale.toml", "rank 1 has another sweep"),
-        ("sweep.toml --world 0", "sweep.toml --world 0", "one world needs one process"),
+        ("sweep.toml --out a.csv", "one.toml", "one world needs one process"),
     ],
 )
 def test_an_error_on_some_ranks_ends_them_all(shell, first, others, cause):
     sweep(shell, MIXED)
     shell.write("stale.toml", SCENE + MIXED.replace("0.01", "0.02"))
+    shell.write("one.toml", SCENE)
     ranks = [*MPIRUN, "-np", "1", shell.program, "run", *first.split(), ":", "-np", "2"]
     assert cause in shell.refusal(*others.split(), before=ranks)
-    assert shell.files() == ["stale.toml", "sweep.toml"]
+    assert shell.files() == ["one.toml", "stale.toml", "sweep.toml"]
 
 
 @needs_mpi
@@ -348,6 +347,104 @@ def test_the_installed_program_finds_its_mpi_part_or_says_that_it_is_missing(she
     assert "not installed" in message and "--shard" in message
     install("mpi")
     assert table_of(shell, scene, before=THREE_RANKS) == expected
+
+
+def per_rank(command):
+    """Runs the program through a shell, in which $R is the rank."""
+    return [*THREE_RANKS, "sh", "-c", f'R=$OMPI_COMM_WORLD_RANK; {command}', "sh"]
+
+
+AS_SRUN_PMIX = "unset OMPI_COMM_WORLD_SIZE OMPI_COMM_WORLD_RANK; "
+
+
+@needs_mpi
+@pytest.mark.parametrize("size", ["", "export SLURM_STEP_NUM_TASKS=3; "])
+def test_ranks_that_only_pmix_announces_share_the_sweep(shell, size):
+    scene = sweep(shell, MIXED)
+    before = per_rank(AS_SRUN_PMIX + size + 'exec "$@"')
+    assert table_of(shell, scene, before=before) == table_of(shell, scene)
+
+
+@needs_mpi
+@pytest.mark.parametrize("launcher", ["", AS_SRUN_PMIX, AS_SRUN_PMIX + "export PMI_SIZE=3; "])
+def test_ranks_may_each_take_a_shard_or_a_world(shell, launcher):
+    scene = sweep(shell, MIXED)
+    shell.call("run", scene, before=per_rank(launcher + 'exec "$@" --shard $R/3 --out part$R.csv'))
+    parts = [(shell.folder / f"part{rank}.csv").read_text().splitlines()[1:] for rank in range(3)]
+    assert sum(parts, []) == table_of(shell, scene).splitlines()[1:]
+    scene = tiny_worlds(shell, 3)
+    shell.call("run", scene, before=per_rank(launcher + 'exec "$@" --world $R --out one$R.csv'))
+    assert {f"one{rank}.csv" for rank in range(3)} <= set(shell.files())
+
+
+def slow_worlds(shell):
+    cloud = "[[bodies]]\ncount = 3000\nbox = { min = [0, 0, 0], max = [1, 1, 1] }\n"
+    return shell.write("sweep.toml", cloud + "[sweep]\nbodies.seed = { from = 1, to = 150 }\n")
+
+
+@pytest.mark.parametrize("ranks", [[], pytest.param(THREE_RANKS, marks=needs_mpi)], ids=["one", "mpi"])
+@pytest.mark.parametrize("number", [signal.SIGUSR1, signal.SIGKILL])
+def test_a_sweep_that_is_ended_goes_on_from_its_finished_rows(shell, ranks, number):
+    scene, checkpoint = slow_worlds(shell), shell.folder / "a.ckpt"
+    older = shell.write("a.csv", "older")
+    options = ["--out", "a.csv", "--save", "a.ckpt", "--threads", 1, "--isa", "scalar"]
+    process = shell.start(scene, "--steps", 500, *options, before=ranks)
+    wait_until(checkpoint.exists)
+    children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+    os.kill(int(children[-1]) if ranks else process.pid, number)  # Just one of the ranks.
+    assert process.wait(120) != 0 and older.read_text() == "older"
+    if number == signal.SIGKILL:
+        checkpoint.write_bytes(checkpoint.read_bytes() + b"\x30" + bytes(20))  # A torn block.
+    else:
+        assert "--resume a.ckpt" in process.stderr.read()
+        kept = (shell.folder / "a.partial.csv").read_text().splitlines()
+
+    resumed = shell.run(scene, "--resume", "a.ckpt", *options[:-2], before=ranks)
+    whole = table_of(shell, scene, "--steps", 500)
+    assert older.read_text() == whole and resumed["worlds"] == 150
+    assert shell.files() == ["a.ckpt", "a.csv", "sweep.toml"]
+    assert number == signal.SIGKILL or (2 <= len(kept) < 151 and set(kept) < set(whole.split("\n")))
+    assert resumed["seconds"] * 1e9 / resumed["ns_per_body_step"] < 149.5 * 3000 * 500
+    assert table_of(shell, scene, "--resume", "a.ckpt") == whole
+    assert shell.run(scene, "--resume", "a.ckpt")["ns_per_body_step"] == 0
+
+
+def test_a_checkpoint_of_several_rounds_resumes_from_any_length(shell):
+    scene = tiny_worlds(shell, 40_000)
+    whole = table_of(shell, scene, "--save", "a.ckpt")
+    saved = (shell.folder / "a.ckpt").read_bytes()
+    for share in (0.01, 0.5, 0.999):
+        shell.write("b.ckpt", saved[: int(share * len(saved))])
+        for _ in range(2):
+            assert table_of(shell, scene, "--resume", "b.ckpt", "--save", "b.ckpt") == whole
+
+
+@pytest.mark.parametrize(
+    "options, cause",
+    [
+        ("--set world.dt=0.5", "another sweep"),
+        ("--set sweep.bodies.seed=[1,3]", "another sweep"),
+        ("--set bodies.1.file=other.csv", "another sweep"),
+        ("--steps 3", "other --steps"),
+        ("--shard 1/2", "--shard 0/1"),
+        ("--world 1", "of a whole sweep"),
+    ],
+)
+def test_a_checkpoint_of_another_sweep_is_refused(shell, options, cause):
+    shell.write("rocks.csv", "1,2,3\n")
+    shell.write("other.csv", "1,2,4\n")
+    text = slow_worlds(shell).read_text().replace("150", "2").replace("bodies.seed", "bodies.0.seed")
+    scene = shell.write("sweep.toml", '[world]\nsteps = 2\n' + text + '[[bodies]]\nfile = "rocks.csv"\n')
+    table = table_of(shell, scene, "--save", "a.ckpt")
+    scene.write_text("# A comment\n" + scene.read_text().replace("3000", "3e3"))
+    assert table_of(shell, scene, "--resume", "a.ckpt") == table
+    assert cause in shell.refusal(scene, "--resume", "a.ckpt", *options.replace("s.seed", "s.0.seed").split())
+
+
+def test_a_sweeps_checkpoint_of_format_1_still_opens(shell):
+    stored = ROOT / "tests/data/format1"
+    resumed = shell.run(stored / "sweep.toml", "--resume", stored / "sweep.ckpt")
+    assert (resumed["worlds"], resumed["ns_per_body_step"]) == (4, 0)
 
 
 def test_steps_cannot_be_both_given_and_swept(shell):

@@ -146,8 +146,9 @@ bodies = [{radius = 1}, {rigid = true, radius = 2, restitution = 0.25, collision
   const TempFolder folder;
   writeBodyTable(scene.world, folder.path() / "t.csv", scene.colliders);
   CHECK(folder.read("t.csv") ==
-        "id,x,y,z,vx,vy,vz,radius,restitution\n"
-        "0,0,0,0,0,0,0,1,0\n1,0,0,0,0,0,0,2,0.25\n3,7,8,9,0,0,0,0,0\n");
+        "id,x,y,z,vx,vy,vz,radius,restitution,qx,qy,qz,qw,wx,wy,wz\n"
+        "0,0,0,0,0,0,0,1,0,0,0,0,1,0,0,0\n1,0,0,0,0,0,0,2,0.25,0,0,0,1,0,0,0\n"
+        "3,7,8,9,0,0,0,0,0,0,0,0,1,0,0,0\n");
 }
 
 TEST_CASE("a shape or a key that does nothing for contacts gives a warning") {

@@ -21,17 +21,37 @@ TEST_CASE("an FGA file reads the same however its lines run") {
   }
 }
 
-TEST_CASE("in an FGA file X varies fastest, and samples sit on nodes") {
-  const ForceField field = gridField(readVectorGrid(sourceFile("tests/data/format1/gust.fga")));
-  CHECK(field.sample({4, 0, -4}, {}, 0) ==
-        (Vec3{1, 0, 0} * 3 + Vec3{0, 2, 0} * 9 + Vec3{0, 0, 3} + Vec3{-1.5, 0.25, 4} * 3) / 16);
+TEST_CASE("in an FGA file X varies fastest, and samples sit in cells unless they are nodes") {
+  const auto path = sourceFile("tests/data/format1/gust.fga");
+  const Vec3 blend =
+      (Vec3{1, 0, 0} * 3 + Vec3{0, 2, 0} * 9 + Vec3{0, 0, 3} + Vec3{-1.5, 0.25, 4} * 3) / 16;
+  CHECK(gridField(readVectorGrid(path)).sample({2, 0, -2}, {}, 0) == blend);
+  CHECK(gridField(readVectorGrid(path)).sample({7, 0, -7}, {}, 0) == Vec3{0, 2, 0});
+  CHECK(gridField(readVectorGrid(path, GridSamples::OnNodes)).sample({4, 0, -4}, {}, 0) == blend);
+}
+
+TEST_CASE("where a grid's samples sit is in the hash and in stored snapshots") {
+  const auto worldWith = [](GridSamples samples) {
+    World world;
+    world.fields().add(
+        gridField(readVectorGrid(sourceFile("tests/data/format1/gust.fga"), samples)),
+        Units::Force);
+    return world;
+  };
+  const World cells = worldWith(GridSamples::CellCenters);
+  World restored = worldWith(GridSamples::OnNodes);
+  CHECK(restored.stateHash() != cells.stateHash());
+  Snapshot snapshot;
+  cells.saveSnapshot(snapshot);
+  restored.restoreSnapshot(Snapshot::fromBytes(snapshot.toBytes()));
+  CHECK(restored.stateHash() == cells.stateHash());
 }
 
 TEST_CASE("a malformed FGA file is refused with its line") {
   const std::string box = "0,0,0,\n1,1,1,\n";
   const std::string heading = "2,1,1,\n" + box;
   checkRefusals(
-      readVectorGrid,
+      [](const auto& path) { return readVectorGrid(path); },
       {
           {"", ":1: the file ends before its three counts"},
           {"2,1,1,\n0,0,0,\n1,1", ":3: the file ends before its maximum corner"},

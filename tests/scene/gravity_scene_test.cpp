@@ -81,7 +81,8 @@ TEST_CASE("the gravity fixture moves as the world that the API builds") {
   fields.add(gridField({{1, 2, 1}, {-6, -5, -4}, {6, 7, 8}, {{1, 2, 3}, {-4, 5, -6}}}, 0.5),
              Units::Acceleration);
   const VectorGrid gust({2, 1, 2}, {-8, -8, -8}, {8, 8, 8},
-                        {{1, 0, 0}, {0, 2, 0}, {0, 0, 3}, {-1.5, 0.25, 4}});
+                        {{1, 0, 0}, {0, 2, 0}, {0, 0, 3}, {-1.5, 0.25, 4}},
+                        GridSamples::CellCenters);
   fields.add(gridWindField(gust, 0.3, 2), Units::Force);
   CHECK(expected.stateHash() == 0x8067A38222E12613);
 

@@ -134,7 +134,7 @@ TEST_CASE("a column of poses beats a key, and a key fills in for a missing one")
 TEST_CASE("a bad table of poses is refused with its line and column") {
   for (const auto& [poses, message] : std::vector<std::pair<std::string, std::string>>{
            {"x,y,z,qx,qy,qz\n0,0,0,0,0,1", "p.csv:1: column 'qw' is missing"},
-           {"x,y,z,mass\n0,0,0,1", "p.csv:1: unknown column 'mass'"},
+           {"x,y,z,vx,vyy\n0,0,0,1,1", "p.csv:1: unknown column 'vyy'"},
            {"0 0 0 0 0 0 1\n0 0 0 0 0 0 0", "p.csv:2: the rotation in qx, qy, qz and qw must"},
            {"x,y,z,qx,qy,qz,qw\n0,0,0,0,nan,0,1", "p.csv:2: column 'qy' must be finite"},
            {"0 0 0 1", "or x,y,z,qx,qy,qz,qw or x,y,z,qx,qy,qz,qw,vx,vy,vz, but this one has 4"}}) {

@@ -52,8 +52,8 @@ TEST_CASE("a malformed terrain is refused with its line") {
                     {"1 2 3\n" + rows, ":2: the row has 1 cells"},
                     {"NA,NA,NA\n" + rows, ":1: the row has no heights"},
                     {",2,3\n" + rows, ":1: the row starts with an empty cell"},
-                    {"x,y,z\n" + rows, ":1: this is a list of points"},
-                    {"ncols 3\nnrows 2\n1 2 3\n4 5 6\n", ":1: this is the header of an Esri grid"},
+                    {"x,y,z\n" + rows, ": a list of x,y,z points must fill a regular grid"},
+                    {"ncols 3\nnrows 2\n1 2 3\n4 5 6\n", ": this Esri grid needs a cellsize"},
                     {"1,234;5\n6;7\n", ":1: column '1' has '1,234', whose comma may mark"},
                 });
 }

@@ -22,6 +22,7 @@ fieldstep_embed_page(${CMAKE_CURRENT_BINARY_DIR}/page_text.cpp)
 target_sources(fieldstep_cli PRIVATE
   arrows.cpp
   field_sketches.cpp
+  frame.cpp
   framing.cpp
   packing.cpp
   replay_recorder.cpp

@@ -30,13 +30,19 @@ double diagonalOf(const Bounds& bounds) {
   return isEmpty(bounds) ? 0 : std::hypot(size.x, size.y, size.z);
 }
 
-const Throng& Framing::add(double time, std::span<const Sighting> bodies) {
-  Throng throng{time};
-  std::vector<double> values(bodies.size());
+Vec3 medianOf(std::span<const Vec3> positions) {
+  Vec3 median;
+  std::vector<double> values(positions.size());
   for (const auto axis : detail::kAxes) {
-    for (std::size_t i = 0; i < bodies.size(); ++i) values[i] = bodies[i].position.*axis;
-    throng.middle.*axis = quantile(values, 0.5);
+    for (std::size_t i = 0; i < positions.size(); ++i) values[i] = positions[i].*axis;
+    median.*axis = quantile(values, 0.5);
   }
+  return median;
+}
+
+const Throng& Framing::add(double time, Vec3 middle, std::span<const Sighting> bodies) {
+  Throng throng{time, middle};
+  std::vector<double> values(bodies.size());
   for (std::size_t i = 0; i < bodies.size(); ++i) {
     const Vec3 offset = bodies[i].position - throng.middle;
     values[i] = std::max({std::abs(offset.x), std::abs(offset.y), std::abs(offset.z)});

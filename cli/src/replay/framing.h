@@ -24,6 +24,8 @@ struct Throng {
   Bounds bounds{};
 };
 
+Vec3 medianOf(std::span<const Vec3> positions);
+
 /// What the camera should look at.
 struct Focus {
   Bounds bounds;
@@ -34,7 +36,7 @@ struct Focus {
 
 class Framing {
  public:
-  const Throng& add(double time, std::span<const Sighting> bodies);
+  const Throng& add(double time, Vec3 middle, std::span<const Sighting> bodies);
   const std::vector<Throng>& throngs() const { return throngs_; }
 
   /// Takes in those `landmarks` that are near the bodies, and do not dwarf them.

@@ -9,8 +9,10 @@ namespace fieldstep::cli {
 
 static_assert(std::endian::native == std::endian::little, "The page reads little-endian arrays");
 
+constexpr std::string_view kBase64Digits =
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
 std::string toBase64(std::string_view bytes) {
-  constexpr char kDigits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   std::string text((bytes.size() + 2) / 3 * 4, '=');
   for (std::size_t from = 0, to = 0; from < bytes.size(); from += 3, to += 4) {
     const std::size_t count = std::min<std::size_t>(3, bytes.size() - from);
@@ -18,9 +20,23 @@ std::string toBase64(std::string_view bytes) {
     for (std::size_t i = 0; i < count; ++i) {
       bits |= std::uint32_t{static_cast<unsigned char>(bytes[from + i])} << (16 - 8 * i);
     }
-    for (std::size_t i = 0; i <= count; ++i) text[to + i] = kDigits[(bits >> (18 - 6 * i)) & 63];
+    for (std::size_t i = 0; i <= count; ++i)
+      text[to + i] = kBase64Digits[(bits >> (18 - 6 * i)) & 63];
   }
   return text;
+}
+
+std::string fromBase64(std::string_view text) {
+  std::string bytes;
+  std::uint32_t bits = 0;
+  int held = 0;
+  for (const char letter : text) {
+    const std::size_t digit = kBase64Digits.find(letter);
+    if (digit == std::string_view::npos) break;
+    bits = bits << 6 | static_cast<std::uint32_t>(digit);
+    if ((held += 6) >= 8) bytes += static_cast<char>(bits >> (held -= 8));
+  }
+  return bytes;
 }
 
 float toFloat(double value) { return static_cast<float>(std::clamp(value, -1e30, 1e30)); }

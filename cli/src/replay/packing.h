@@ -15,6 +15,8 @@ namespace fieldstep::cli {
 using Json = nlohmann::json;
 
 std::string toBase64(std::string_view bytes);
+/// As far as the first letter that is not a digit.
+std::string fromBase64(std::string_view text);
 
 template <class T>
 std::string_view bytesOf(const std::vector<T>& values) {

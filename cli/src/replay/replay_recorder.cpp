@@ -1,6 +1,5 @@
 #include "cli/src/replay/replay_recorder.h"
 
-#include <bit>
 #include <cmath>
 
 #include "cli/src/console.h"
@@ -8,22 +7,10 @@
 #include "cli/src/replay/field_sketches.h"
 #include "cli/src/replay/page_text.h"
 #include "cli/src/replay/selection.h"
-#include "scene/src/output_file.h"
+#include "scene/src/record/older_output.h"
 
 namespace fieldstep::cli {
 namespace {
-
-// A frame is one element of the page, in base64:
-//   float64  step, time, body count, the throng's middle (3) and reach, each mover's pose (7)
-//   float32  for each point: its place from that middle (3), and its speed
-//   32 bits  for each emitted point, which come last: its id, and its radius
-constexpr std::string_view kFrameStart = R"(<script type="text/plain" class="frame">)";
-constexpr std::string_view kElementEnd = "</script>\n";
-
-constexpr std::size_t frameBytes(std::size_t movers, std::size_t lasting, std::size_t emitted) {
-  const std::size_t raw = 56 * (1 + movers) + 16 * lasting + 24 * emitted;
-  return kFrameStart.size() + (raw + 2) / 3 * 4 + kElementEnd.size();
-}
 
 /// At most `mostFrames` steps are due, which are among those asked for.
 detail::Schedule thinned(detail::Schedule schedule, std::size_t mostFrames) {
@@ -37,99 +24,121 @@ detail::Schedule thinned(detail::Schedule schedule, std::size_t mostFrames) {
 
 std::size_t pointsFor(const detail::Schedule& asked) {
   const std::uint64_t frames = (asked.last - asked.first) / thinned(asked, kMostFrames).every + 2;
-  return std::clamp<std::size_t>(kFrameBytes / frames / frameBytes(0, 0, 1000) * 1000,
+  return std::clamp<std::size_t>(kFrameBytes / frames / PageFrame::lineBytes(0, 0, 1000) * 1000,
                                  kFewestPoints, kMostPoints);
 }
 
-class ReplayRecorder final : public detail::Recorder {
+/// The line before the frames. A resumed run adds to them only if it has the same plan.
+std::string planOf(const detail::Schedule& asked) {
+  return "<!-- plan " + toHex(asked.sceneHash) + " every " + std::to_string(asked.every) + " to " +
+         std::to_string(asked.last) + " from ";
+}
+
+/// Leaves the older page at its first frame, and returns the step at which it starts.
+std::optional<std::uint64_t> findSamePlan(detail::OlderOutput& older,
+                                          const detail::Schedule& asked) {
+  const std::string plan = planOf(asked);
+  for (std::string line; older.readLine(line);) {
+    if (!line.starts_with(plan)) continue;
+    const std::optional<std::uint64_t> first = detail::leadingCount(line.substr(plan.size()));
+    return first < asked.first ? first : std::nullopt;
+  }
+  return std::nullopt;
+}
+
+class ReplayRecorder final : public detail::FileRecorder {
  public:
-  ReplayRecorder(const std::filesystem::path& path, const detail::Schedule& schedule,
-                 const Scene& scene, Selection selection, Scenery scenery, Omissions omissions)
-      : Recorder(schedule),
-        file_(path),
+  ReplayRecorder(const std::filesystem::path& path, const detail::Schedule& asked,
+                 const detail::Schedule& own, const Scene& scene, Selection selection,
+                 Scenery scenery)
+      : FileRecorder(path, own),
         title_(path.stem().string()),
         scene_(scene),
         selection_(std::move(selection)),
-        scenery_(std::move(scenery)),
-        omissions_(std::move(omissions)) {
-    file_.write(kPageBeforeData);
+        scenery_(std::move(scenery)) {
+    if (own.every > std::max<std::uint64_t>(asked.every, 1)) {
+      omissions_.add("one step in " + withCommas(own.every));
+    }
+    file().write(kPageBeforeData);
+    file().write(planOf(asked) + std::to_string(asked.first) + " -->\n");
+  }
+
+  void keepOlderFrames(detail::OlderOutput& older, std::uint64_t endStep) {
+    for (std::string line; older.readLine(line);) {
+      auto frame = PageFrame::fromLine(line, scenery_.movers().size(), selection_.lasting().size());
+      if (!frame || !(frame->head.step < static_cast<double>(endStep))) return;
+      if (schedule().isDue(static_cast<std::uint64_t>(frame->head.step))) add(*frame);
+    }
   }
 
   void record(detail::Rows& rows) override {
     const World& world = rows.world();
-    const std::vector<Shown> emitted = selection_.emitted(rows);
-    std::vector<Sighting> sightings;
-    std::vector<double> speeds;
-    for (const std::vector<Shown>* list : {&selection_.lasting(), &emitted}) {
-      for (const Shown& shown : *list) {
-        sightings.push_back({world.position(shown.body), shown.radius, shown.groups});
-        const Vec3 velocity = world.velocity(shown.body);
-        speeds.push_back(std::sqrt(dot(velocity, velocity)));
-      }
+    PageFrame frame{{static_cast<double>(world.stepCount()), world.time(),
+                     static_cast<double>(selection_.bodyCount(rows))}};
+    for (const BodyHandle mover : scenery_.movers()) frame.poses.push_back(scenery_.frameOf(mover));
+    std::vector<BodyHandle> bodies;
+    for (const Shown& shown : selection_.lasting()) bodies.push_back(shown.body);
+    for (const detail::Row& row : selection_.emitted(rows)) {
+      bodies.push_back(row.body);
+      frame.tags.push_back({static_cast<std::uint32_t>(row.id),
+                            toFloat(selection_.emittedBy(row.group).radius), row.group});
     }
-    const Throng& throng = framing_.add(world.time(), sightings);
-
-    std::vector<float> points;
-    for (std::size_t i = 0; i < sightings.size(); ++i) {
-      const Vec3 p = sightings[i].position - throng.middle;
-      points.insert(points.end(), {toFloat(p.x), toFloat(p.y), toFloat(p.z), toFloat(speeds[i])});
+    std::vector<Vec3> positions(bodies.size());
+    for (std::size_t i = 0; i < bodies.size(); ++i) positions[i] = world.position(bodies[i]);
+    frame.head.middle = medianOf(positions);
+    for (std::size_t i = 0; i < bodies.size(); ++i) {
+      const Vec3 p = positions[i] - frame.head.middle;
+      const Vec3 v = world.velocity(bodies[i]);
+      frame.points.push_back(
+          {toFloat(p.x), toFloat(p.y), toFloat(p.z), toFloat(std::sqrt(dot(v, v)))});
     }
-    std::vector<std::uint32_t> tags;
-    for (const Shown& shown : emitted) {
-      tags.insert(tags.end(), {shown.id, std::bit_cast<std::uint32_t>(toFloat(shown.radius))});
-    }
-    std::string frame(bytesOf(headOf(rows, throng)));
-    frame.append(bytesOf(points)).append(bytesOf(tags));
-    writeElement(kFrameStart, toBase64(frame));
+    add(frame);
   }
 
   void seal() override {
-    const Focus focus = framing_.focus(scenery_.landmarks());
+    const Focus focus = framing_.focus(scenery_.landmarks(firstPoses_));
     Json page{{"title", title_},
               {"gravity", toJson(scene_.world.settings().gravity)},
               {"min", toJson(focus.bounds.min)},
               {"max", toJson(focus.bounds.max)},
-              {"follows", focus.follows}};
+              {"follows", focus.follows},
+              {"lastStep", schedule().last}};
     selection_.describe(page, omissions_);
     scenery_.describe(page, omissions_);
     page["fields"] = sketchFields(scene_, scenery_, framing_, focus, omissions_);
-    page["mostBytes"] = kPageBytes;
-    page["mostFrames"] = kMostFrames;
     page["thinned"] = omissions_.sentences();
-    writeElement(R"(<script type="application/json" id="scene">)", toScriptText(page));
-    file_.write(kPageAfterData);
-    file_.seal();
+    file().write(R"(<script type="application/json" id="scene">)" + toScriptText(page) +
+                 "</script>\n");
+    file().write(kPageAfterData);
+    file().seal();
   }
-
-  void finish() override { file_.commit(); }
 
  private:
-  std::vector<double> headOf(const detail::Rows& rows, const Throng& throng) const {
-    std::vector<double> head{static_cast<double>(rows.world().stepCount()),
-                             throng.time,
-                             static_cast<double>(rows.loaded().bodyCount()),
-                             throng.middle.x,
-                             throng.middle.y,
-                             throng.middle.z,
-                             diagonalOf(throng.bounds) / 2};
-    for (const BodyHandle mover : scenery_.movers()) {
-      const auto [p, q] = scenery_.frameOf(mover);
-      head.insert(head.end(), {p.x, p.y, p.z, q.x, q.y, q.z, q.w});
+  /// The camera goes by the frames alone, so a page that is added to comes out as one run's would.
+  void add(PageFrame& frame) {
+    const std::vector<Shown>& lasting = selection_.lasting();
+    std::vector<Sighting> sightings;
+    for (const auto& [x, y, z, speed] : frame.points) {
+      const std::size_t i = sightings.size();
+      const Shown shown = i < lasting.size()
+                              ? lasting[i]
+                              : selection_.emittedBy(frame.tags[i - lasting.size()].group);
+      sightings.push_back({frame.head.middle + Vec3{x, y, z}, shown.radius, shown.groups});
     }
-    return head;
+    if (framing_.throngs().empty()) firstPoses_ = frame.poses;
+    frame.head.reach =
+        diagonalOf(framing_.add(frame.head.time, frame.head.middle, sightings).bounds) / 2;
+    selection_.count(frame);
+    file().write(frame.toLine());
   }
 
-  void writeElement(std::string_view start, std::string_view text) {
-    for (const std::string_view part : {start, text, kElementEnd}) file_.write(part);
-  }
-
-  detail::OutputFile file_;
   std::string title_;
   const Scene& scene_;
   Selection selection_;
   Scenery scenery_;
   Omissions omissions_;
   Framing framing_;
+  std::vector<Pose> firstPoses_;
 };
 
 }  // namespace
@@ -137,18 +146,22 @@ class ReplayRecorder final : public detail::Recorder {
 std::unique_ptr<detail::Recorder> makeReplayRecorder(const std::filesystem::path& path,
                                                      const detail::Schedule& schedule,
                                                      detail::Rows& rows) {
+  std::optional<detail::OlderOutput> older = detail::OlderOutput::find(path, schedule);
+  const std::optional<std::uint64_t> olderFirst =
+      older ? findSamePlan(*older, schedule) : std::nullopt;
+  detail::Schedule asked = schedule;
+  asked.first = olderFirst.value_or(schedule.first);
+
   const Scene& scene = rows.loaded().scene;
-  Selection selection(rows, schedule, pointsFor(schedule));
+  Selection selection(rows, asked, pointsFor(asked));
   Scenery scenery(scene);
-  const std::size_t bytes =
-      frameBytes(scenery.movers().size(), selection.lasting().size(), selection.mostEmitted());
-  const detail::Schedule own = thinned(schedule, std::min(kMostFrames, kFrameBytes / bytes));
-  Omissions omissions;
-  if (own.every > std::max<std::uint64_t>(schedule.every, 1)) {
-    omissions.add("one step in " + withCommas(own.every));
-  }
-  return std::make_unique<ReplayRecorder>(path, own, scene, std::move(selection),
-                                          std::move(scenery), std::move(omissions));
+  const std::size_t bytes = PageFrame::lineBytes(
+      scenery.movers().size(), selection.lasting().size(), selection.mostEmitted());
+  auto recorder = std::make_unique<ReplayRecorder>(
+      path, asked, thinned(asked, std::min(kMostFrames, kFrameBytes / bytes)), scene,
+      std::move(selection), std::move(scenery));
+  if (olderFirst) recorder->keepOlderFrames(*older, schedule.first);
+  return recorder;
 }
 
 }  // namespace fieldstep::cli

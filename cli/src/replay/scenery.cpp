@@ -83,7 +83,7 @@ Scenery::Scenery(const Scene& scene) : scene_(scene) {
   const World& world = scene.world;
   const auto mark = [&](const Bounds& local, BodyHandle body, const Pose& offset) {
     if (!std::isnormal(diagonalOf(local))) return;
-    landmarks_.push_back(detail::placed(local, detail::composed(frameOf(body), offset), 0));
+    landmarks_.push_back({local, body, offset});
   };
   for (const BodyHandle body : scene.colliders) {
     track(body);
@@ -105,6 +105,17 @@ Scenery::Scenery(const Scene& scene) : scene_(scene) {
   for (const detail::FieldEntry& entry : detail::FieldListAccess::inside(world.fields()).inOrder) {
     if (entry.effectiveOptions().enabled) mark(confinesOf(entry.field), {}, {});
   }
+}
+
+std::vector<Bounds> Scenery::landmarks(std::span<const Pose> movers) const {
+  std::vector<Bounds> all;
+  for (const auto& [local, body, offset] : landmarks_) {
+    const std::size_t mover = std::find(movers_.begin(), movers_.end(), body) - movers_.begin();
+    if (mayMove(body) && mover >= movers.size()) continue;
+    const Pose frame = mayMove(body) ? movers[mover] : frameOf(body);
+    all.push_back(detail::placed(local, detail::composed(frame, offset), 0));
+  }
+  return all;
 }
 
 bool Scenery::mayMove(BodyHandle body) const {

@@ -26,18 +26,25 @@ class Scenery {
 
   /// The bodies whose pose each frame holds.
   const std::vector<BodyHandle>& movers() const { return movers_; }
-  /// The colliders, the cores of gravity fields, and confined force fields, as the run starts.
-  const std::vector<Bounds>& landmarks() const { return landmarks_; }
+  /// The colliders, the cores of gravity fields, and confined force fields, with the movers at
+  /// those poses.
+  std::vector<Bounds> landmarks(std::span<const Pose> movers) const;
 
   void describe(Json& page, Omissions& omissions) const;
 
  private:
+  struct Landmark {
+    Bounds local;
+    BodyHandle body;
+    Pose offset;
+  };
+
   bool mayMove(BodyHandle body) const;
   void track(BodyHandle body);
 
   const Scene& scene_;
   std::vector<BodyHandle> movers_;
-  std::vector<Bounds> landmarks_;
+  std::vector<Landmark> landmarks_;
 };
 
 }  // namespace fieldstep::cli

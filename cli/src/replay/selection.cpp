@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "cli/src/console.h"
 #include "cli/src/replay/budget.h"
 #include "cli/src/replay/thinning.h"
 
@@ -10,10 +11,12 @@ namespace {
 
 /// A crowd loses members before they are made coarser than this.
 constexpr std::size_t kFewestSoftVertices = 200;
+constexpr std::size_t kMostNamedGroups = 200;
+constexpr std::size_t kLongestGroupName = 100;  // Bytes.
 
 Shown shownOf(const World& world, const detail::Row& row) {
   const BodyDef body = world.body(row.body);
-  Shown shown{row.body, body.radius, body.groups, static_cast<std::uint32_t>(row.id)};
+  Shown shown{row.body, body.radius, body.groups};
   if (!world.isRigid(row.body)) return shown;
   for (const Collider& collider : world.colliders(row.body)) {
     if (const auto* sphere = std::get_if<Sphere>(&collider.shape)) shown.radius = sphere->radius;
@@ -54,18 +57,27 @@ Selection::Selection(detail::Rows& rows, const detail::Schedule& schedule, std::
   }
   const std::vector<std::size_t> shares = shareOut(wants, mostPoints);
 
+  for (const detail::Group& group : groups) {
+    groups_.push_back(
+        {.name = group.name.substr(0, kLongestGroupName), .instances = group.instances});
+  }
   for (std::size_t i = 0; i < firstEmitter; loadedRows_ += wants[i++]) {
     const auto group = rows.current().subspan(loadedRows_, wants[i]);
+    const std::size_t before = lasting_.size();
     if (!group.empty() && world.softBodyOf(group[0].body) != SoftBodyHandle{}) {
+      groups_[i].kind = "soft";
       pickSoftBodies(world, group, groups[i].instances, shares[i]);
     } else {
       pickBodies(world, group, shares[i]);
     }
+    groups_[i].points = lasting_.size() - before;
   }
-  emittedFractions_.resize(groups.size());
   for (std::size_t i = firstEmitter; i < groups.size(); ++i) {
+    const BodyDef particle = world.emitter(emitters[i - firstEmitter]).particle;
+    groups_[i].kind = "emitter";
+    groups_[i].particle = {{}, particle.radius, particle.groups};
     if (wants[i] == 0) continue;
-    emittedFractions_[i] = static_cast<double>(shares[i]) / static_cast<double>(wants[i]);
+    groups_[i].fraction = static_cast<double>(shares[i]) / static_cast<double>(wants[i]);
     mostEmitted_ += shares[i];
   }
 }
@@ -106,22 +118,53 @@ void Selection::pickSoftBodies(const World& world, std::span<const detail::Row> 
   hasCoarserShape_ |= mesh.isCoarser;
 }
 
-std::vector<Shown> Selection::emitted(detail::Rows& rows) {
-  const auto alive = rows.current().subspan(loadedRows_);
-  std::vector<Shown> shown;
-  for (const detail::Row& row : alive) {
-    if (shown.size() < mostEmitted_ && evenFraction(row.instance) < emittedFractions_[row.group]) {
-      shown.push_back(shownOf(rows.world(), row));
+std::vector<detail::Row> Selection::emitted(detail::Rows& rows) const {
+  std::vector<detail::Row> shown;
+  for (const detail::Row& row : rows.current().subspan(loadedRows_)) {
+    if (shown.size() < mostEmitted_ && evenFraction(row.instance) < groups_[row.group].fraction) {
+      shown.push_back(row);
     }
   }
-  if (alive.size() >= emittedAtPeak_.all) emittedAtPeak_ = {shown.size(), alive.size()};
   return shown;
+}
+
+Shown Selection::emittedBy(std::size_t group) const {
+  return group < groups_.size() ? groups_[group].particle : Shown{};
+}
+
+std::size_t Selection::bodyCount(const detail::Rows& rows) const {
+  return bodies_.all + softBodies_.all + (rows.loaded().bodyCount() - loadedRows_);
+}
+
+void Selection::count(const PageFrame& frame) {
+  const std::size_t alive =
+      static_cast<std::size_t>(frame.head.bodies) - bodies_.all - softBodies_.all;
+  if (alive >= emittedAtPeak_.all) emittedAtPeak_ = {frame.tags.size(), alive};
+}
+
+/// Those past the limit go together under one more name.
+Json Selection::describeGroups() const {
+  Json described = Json::array();
+  for (const Group& group : std::span(groups_).first(std::min(groups_.size(), kMostNamedGroups))) {
+    described.push_back({{"name", group.name},
+                         {"kind", group.kind},
+                         {"count", group.instances},
+                         {"points", group.points}});
+  }
+  if (groups_.size() > kMostNamedGroups) {
+    described.push_back({{"name", withCommas(groups_.size() - kMostNamedGroups) + " more groups"},
+                         {"kind", "rest"},
+                         {"count", 0},
+                         {"points", lasting_.size()}});
+  }
+  return described;
 }
 
 void Selection::describe(Json& page, Omissions& omissions) const {
   std::vector<float> radii(bodies_.shown);
   for (std::size_t i = 0; i < radii.size(); ++i) radii[i] = toFloat(lasting_[i].radius);
   page["radii"] = packed(radii);
+  page["groups"] = describeGroups();
   page["soft"] = softShapes_.items();
   page["lasting"] = lasting_.size();
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cli/src/replay/frame.h"
 #include "cli/src/replay/packing.h"
 #include "scene/src/record/recorder.h"
 
@@ -10,7 +11,6 @@ struct Shown {
   BodyHandle body;
   double radius = 0;
   std::uint32_t groups = 0;
-  std::uint32_t id = 0;  ///< Of an emitted one: the low bits, to find it in the next frame.
 };
 
 /// Which of a scene's bodies the page shows. They are the same ones throughout.
@@ -21,8 +21,14 @@ class Selection {
   /// Free bodies, then the vertices of soft ones.
   const std::vector<Shown>& lasting() const { return lasting_; }
   /// At this step, by id.
-  std::vector<Shown> emitted(detail::Rows& rows);
+  std::vector<detail::Row> emitted(detail::Rows& rows) const;
+  /// What each particle of an emitter's group is like.
+  Shown emittedBy(std::size_t group) const;
   std::size_t mostEmitted() const { return mostEmitted_; }
+
+  /// Of the scene at this step. A soft body is one.
+  std::size_t bodyCount(const detail::Rows& rows) const;
+  void count(const PageFrame& frame);
 
   void describe(Json& page, Omissions& omissions) const;
 
@@ -32,12 +38,22 @@ class Selection {
     std::size_t all = 0;
   };
 
+  struct Group {
+    std::string name;
+    const char* kind = "bodies";  // Or "soft", "emitter".
+    std::size_t instances = 0;
+    std::size_t points = 0;  // Of the lasting ones.
+    Shown particle{};        // An emitter's.
+    double fraction = 0;     // Of an emitter's particles, those that are shown.
+  };
+
   void pickBodies(const World& world, std::span<const detail::Row> group, std::size_t share);
   void pickSoftBodies(const World& world, std::span<const detail::Row> group, std::size_t instances,
                       std::size_t share);
+  Json describeGroups() const;
 
   std::vector<Shown> lasting_;
-  std::vector<double> emittedFractions_;  // By group.
+  std::vector<Group> groups_;
   std::size_t loadedRows_ = 0;
   std::size_t mostEmitted_ = 0;
   BoundedList softShapes_;

@@ -2,10 +2,14 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
+#include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "fieldstep/body.h"
+#include "fieldstep/rotation.h"
 
 namespace fieldstep {
 
@@ -22,16 +26,29 @@ struct BodyTable {
   std::vector<double> radii{};
   std::vector<double> frictions{};
   std::vector<double> restitutions{};
+  std::vector<Quat> rotations{};
+  std::vector<Vec3> angularVelocities{};
 
-  /// All but the frictions and restitutions.
+  /// As far as the radii.
   BodyArrays arrays() const {
     return {positions, velocities, masses, linearDampings, gravityScales, groups, radii};
   }
 };
 
-/// Reads a CSV or .npy file. If it has only some of vx, vy and vz, the rest come from `velocity`.
-/// Throws FileAccess, or InvalidFile with the file, line and column.
-BodyTable readBodyTable(const std::filesystem::path& path, Vec3 velocity = {});
+/// For a file whose own names, or lack of them, do not say what it holds.
+struct TableOptions {
+  /// What each column holds, in order, such as "z" or "skip". Any header is passed over.
+  std::vector<std::string> columns{};
+  /// Or, by what a column holds, its name in the header: {"x", "east"}.
+  std::map<std::string, std::string> headers{};
+  /// Of an XYZ file or a LAMMPS dump, from 0, or from -1 at the end. By default the last.
+  std::optional<std::int64_t> frame{};
+};
+
+/// Reads a CSV, .npy, XYZ or .pts file, or a LAMMPS dump. If it has only some of vx, vy and vz, the
+/// rest come from `velocity`. Throws FileAccess, or InvalidFile with the file, line and column.
+BodyTable readBodyTable(const std::filesystem::path& path, Vec3 velocity = {},
+                        const TableOptions& options = {});
 
 /// Writes a world's bodies as CSV, in registration order, in decimals that read back bit for bit.
 /// The file is replaced whole or not at all. Bodies in `leftOut`, such as a scene's colliders, get

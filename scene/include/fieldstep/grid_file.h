@@ -7,7 +7,8 @@
 namespace fieldstep {
 
 /// Reads an FGA file: three counts, the minimum corner, the maximum corner, and then one vector for
-/// each node, with X varying fastest. Throws FileAccess, or InvalidFile with the file and line.
-VectorGrid readVectorGrid(const std::filesystem::path& path);
+/// each cell, with X varying fastest. Throws FileAccess, or InvalidFile with the file and line.
+VectorGrid readVectorGrid(const std::filesystem::path& path,
+                          GridSamples samples = GridSamples::CellCenters);
 
 }  // namespace fieldstep

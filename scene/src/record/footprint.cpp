@@ -20,6 +20,19 @@ std::optional<std::uint64_t> FrameNames::numberOf(const std::string& name) const
   return number && nameOf(*number) == name ? number : std::nullopt;
 }
 
+std::array<fs::path, 2> FrameNames::hiddenTargets() const {
+  const fs::path place = followLinks(folder.empty() ? "." : folder);
+  return {place / pattern().filename(), place};
+}
+
+std::vector<fs::path> Footprint::hiddenTargets() const {
+  std::vector<fs::path> targets;
+  std::transform(files.begin(), files.end(), std::back_inserter(targets), followLinks);
+  if (!frames) return targets;
+  for (const fs::path& target : frames->hiddenTargets()) targets.push_back(target);
+  return targets;
+}
+
 Footprint npyFootprint(const fs::path& path, bool /*isTrajectory*/) {
   return {.files = {path, fs::path(path).replace_extension(".rows.npy")}};
 }

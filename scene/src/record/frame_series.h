@@ -11,6 +11,8 @@ namespace fieldstep::detail {
 /// Goes in a comment at the top of each frame. It tells a frame from a user's file of a like name,
 /// and a resumed run which frames to keep.
 std::string frameStampOf(const World& world);
+/// Follows it in a frame that shows rotations.
+inline constexpr const char* kRotationStamp = " with rotations";
 
 /// A file for each recorded step. They gather in a hidden folder, and take the place of an older
 /// series only on `commit`.
@@ -26,32 +28,40 @@ class FrameSeries {
 
   /// Refuses if a file that is not a frame has a name that this run may need.
   FrameSeries(FrameNames names, Numbering numbering, const Schedule& schedule);
-  ~FrameSeries();
-  FrameSeries(const FrameSeries&) = delete;
-  FrameSeries& operator=(const FrameSeries&) = delete;
 
   const FrameNames& names() const { return names_; }
-  /// The older frames that a resumed run adds to, in order.
-  const std::vector<Frame>& kept() const { return kept_; }
+  /// Whether a resumed run has found older frames.
+  bool continuesOlder() const { return continuesOlder_; }
+  /// In order, with the older ones that a resumed run adds to.
+  std::vector<Frame> frames() const;
 
-  /// Has `write` fill a new frame, unless a kept one shows that step. Returns which it was.
-  bool add(std::uint64_t step, const std::function<void(FileWriter&)>& write);
+  /// Has `write` fill a frame of the present step, unless an older one shows it.
+  void add(const World& world, const std::function<void(FileWriter&)>& write);
+  void keep(const RunPoint& point);
   void seal();
   void commit();
+  /// Makes the frames a series of those names too.
+  void commitAs(const FrameNames& names) const;
 
  private:
+  void takeOver(const std::filesystem::path& target, const KeptFile& kept);
   std::vector<std::uint64_t> sortOlderFiles();
   void exchangeFrames();
+  std::filesystem::path placeOf(std::uint64_t number) const;
+  std::filesystem::path stagedPlaceOf(std::uint64_t number) const;
 
   FrameNames names_;
   Numbering numbering_;
   Schedule schedule_;
-  std::filesystem::path staging_;
-  std::vector<Frame> kept_;
-  std::vector<std::uint64_t> stale_;  // Frames' numbers, as the next are.
-  std::vector<std::uint64_t> added_;
+  std::optional<HiddenFile> staging_;
+  std::uint64_t replacesFrom_;  // The step from which older frames are stale.
+  std::vector<Frame> older_;    // Those in the folder that stay.
+  std::vector<Frame> staged_;
+  std::size_t synced_ = 0;                   // Of the staged ones.
+  std::vector<std::uint64_t> stale_;         // Frames' numbers, as the next are.
   std::optional<std::uint64_t> olderFirst_;  // The older frame of a resumed run's first step.
   std::uint64_t nextNumber_ = 0;
+  bool continuesOlder_ = false;
 };
 
 }  // namespace fieldstep::detail

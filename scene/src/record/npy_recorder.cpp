@@ -4,9 +4,9 @@
 
 #include <bit>
 
-#include "scene/src/output_file.h"
 #include "scene/src/record/footprint.h"
 #include "scene/src/record/older_output.h"
+#include "scene/src/write_table.h"
 
 namespace fieldstep::detail {
 namespace {
@@ -26,7 +26,17 @@ struct NpyLabel {
   std::uint64_t id;
   std::uint64_t group;
   std::uint64_t instance;
+  // Only in a scene with rigid bodies.
+  Quat rotation{};
+  Vec3 spin{};
 };
+
+constexpr std::string_view kNpyRotationFields =
+    ", ('rotation', '<f8', (4,)), ('angular_velocity', '<f8', (3,))";
+
+std::size_t labelBytes(bool hasRotation) {
+  return hasRotation ? sizeof(NpyLabel) : offsetof(NpyLabel, rotation);
+}
 
 /// Holds any shape, so that the real one can be written over the first.
 constexpr std::size_t kNpyHeaderBytes = 256;
@@ -41,24 +51,40 @@ std::string npyHeader(std::string_view type, const std::string& shape) {
   return header + '\n';
 }
 
-std::string readNpyHeader(std::istream& file) {
-  std::string header(kNpyHeaderBytes, '\0');
-  file.read(header.data(), kNpyHeaderBytes);
-  return header;
-}
+/// Of an array that a run wrote.
+struct OlderArray {
+  explicit OlderArray(OlderOutput found) : file(std::move(found)), header(kNpyHeaderBytes, '\0') {
+    file.read(header.data(), header.size());
+  }
 
-template <class Value>
-bool readBinary(std::istream& file, Value& value) {
-  return static_cast<bool>(file.read(reinterpret_cast<char*>(&value), sizeof value));
-}
+  /// Of the first axis. A kept file's header says 0.
+  std::uint64_t length() const {
+    const std::size_t key = header.find(kNpyShapeKey);
+    if (key == std::string::npos) return 0;
+    return leadingCount(header.substr(key + kNpyShapeKey.size())).value_or(0);
+  }
+  bool hasRotation() const { return header.find(kNpyRotationFields) != std::string::npos; }
 
-bool labelsSeveralSteps(const std::filesystem::path& path) {
-  std::ifstream labels(path, std::ios::binary);
-  NpyLabel first{};
-  NpyLabel last{};
-  return readBinary(labels.seekg(kNpyHeaderBytes), first) &&
-         readBinary(labels.seekg(-std::streamoff{sizeof last}, std::ios::end), last) &&
-         first.step != last.step;
+  /// For the labels.
+  bool hasSeveralSteps() {
+    NpyLabel first{};
+    NpyLabel label{};
+    if (!file.read(&first, labelBytes(hasRotation()))) return false;
+    while (file.read(&label, labelBytes(hasRotation()))) {
+      if (label.step != first.step) return true;
+    }
+    return false;
+  }
+
+  OlderOutput file;
+  std::string header;
+};
+
+std::optional<OlderArray> findOlderArray(const std::filesystem::path& path,
+                                         const Schedule& schedule) {
+  std::optional<OlderOutput> older = OlderOutput::find(path, schedule);
+  if (!older) return std::nullopt;
+  return OlderArray(std::move(*older));
 }
 
 bool showsBody(const NpyState& state, const World& world, BodyHandle body) {
@@ -69,29 +95,59 @@ class NpyRecorder final : public Recorder {
  public:
   NpyRecorder(const std::filesystem::path& statePath, const std::filesystem::path& labelPath,
               const Schedule& schedule, Rows& rows)
-      : Recorder(schedule), states_(statePath), labels_(labelPath) {
+      : Recorder(schedule),
+        states_(statePath),
+        labels_(labelPath),
+        showsRotation_(rows.hasRigidBodies()) {
     if (schedule.every != 0 && rows.loaded().scene.emitters.empty()) {
       rowsPerFrame_ = rows.current().size();
     }
+    std::optional<OlderArray> states = findOlderArray(statePath, schedule);
+    std::optional<OlderArray> labels = findOlderArray(labelPath, schedule);
+    const bool continues = states && schedule.every != 0;
+    // A trajectory that was begun without rotations goes on so.
+    if (continues && labels) showsRotation_ &= labels->hasRotation();
     writeHeaders();
-    if (!continuesFile(statePath, schedule)) {
-      warnOfLateStart(statePath, schedule);
-    } else if (schedule.every != 0) {
-      keepOlderRows(statePath, labelPath, rows);
-    } else if (labelsSeveralSteps(labelPath)) {
-      warnOfLostTrajectory(statePath);
+    if (!states) warnOfLateStart(statePath, schedule);
+    if (!continues) {
+      if (states && labels && labels->hasSeveralSteps()) warnOfLostTrajectory(statePath);
+      return;
     }
+
+    if (states->header != stateHeader(states->length())) {
+      refuseToContinue(statePath, "it is not a trajectory of this scene");
+    }
+    const bool wasKept = states->file.wasKept() || (labels && labels->file.wasKept());
+    if (!labels || labels->header != labelHeader((wasKept ? labels : states)->length())) {
+      refuseToContinue(statePath, labelPath.string() + " is missing, or does not go with it");
+    }
+    const std::uint64_t rowsThere = std::min(states->file.bytesLeft() / sizeof(NpyState),
+                                             labels->file.bytesLeft() / labelBytes(showsRotation_));
+    const std::uint64_t count = wasKept ? rowsThere : states->length() * rowsPerFrame_.value_or(1);
+    if (count > rowsThere) refuseToContinue(statePath, "it is cut short");
+    keepOlderRows(statePath, states->file, labels->file, count, rows);
   }
 
   void record(Rows& rows) override {
     const World& world = rows.world();
-    const std::uint64_t step = world.stepCount();
-    const double time = world.time();
+    NpyLabel label{world.stepCount(), world.time()};
     for (const Row& row : rows.current()) {
-      states_.writeBinary(NpyState{world.position(row.body), world.velocity(row.body)});
-      labels_.writeBinary(NpyLabel{step, time, row.id, row.group, row.instance});
+      label.id = row.id;
+      label.group = row.group;
+      label.instance = row.instance;
+      if (showsRotation_) {
+        const ShownBody shown = shownBody(world, row.body);
+        label.rotation = shown.rotation;
+        label.spin = shown.spin;
+      }
+      writeRow({world.position(row.body), world.velocity(row.body)}, label);
     }
     length_ += rowsPerFrame_ ? 1 : rows.current().size();
+  }
+
+  void keep(const RunPoint& point) override {
+    states_.keep(point);
+    labels_.keep(point);
   }
 
   void seal() override {
@@ -107,6 +163,12 @@ class NpyRecorder final : public Recorder {
     labels_.commit();
   }
 
+  void finishAs(const std::filesystem::path& path) override {
+    const Footprint footprint = npyFootprint(path, true);
+    states_.commitAs(footprint.files[0]);
+    labels_.commitAs(footprint.files[1]);
+  }
+
  private:
   std::string leadingShape(std::uint64_t length) const {
     return std::to_string(length) + ", " +
@@ -119,7 +181,8 @@ class NpyRecorder final : public Recorder {
 
   std::string labelHeader(std::uint64_t length) const {
     return npyHeader(
-        "[('step', '<i8'), ('time', '<f8'), ('id', '<i8'), ('group', '<i8'), ('instance', '<i8')]",
+        "[('step', '<i8'), ('time', '<f8'), ('id', '<i8'), ('group', '<i8'), ('instance', '<i8')" +
+            std::string(showsRotation_ ? kNpyRotationFields : "") + ']',
         leadingShape(length));
   }
 
@@ -128,32 +191,22 @@ class NpyRecorder final : public Recorder {
     labels_.write(labelHeader(length_));
   }
 
-  void keepOlderRows(const std::filesystem::path& statePath, const std::filesystem::path& labelPath,
-                     Rows& rows) {
-    std::ifstream states = openOlder(statePath);
-    const std::string header = readNpyHeader(states);
-    const std::size_t key = header.find(kNpyShapeKey);
-    const std::uint64_t length =
-        key == std::string::npos
-            ? 0
-            : leadingCount(header.substr(key + kNpyShapeKey.size())).value_or(0);
-    if (header != stateHeader(length)) {
-      refuseToContinue(statePath, "it is not a trajectory of this scene");
-    }
-    std::ifstream labels(labelPath, std::ios::binary);
-    if (readNpyHeader(labels) != labelHeader(length)) {
-      refuseToContinue(statePath, labelPath.string() + " is missing, or does not go with it");
-    }
+  void writeRow(const NpyState& state, const NpyLabel& label) {
+    states_.writeBinary(state);
+    labels_.write({reinterpret_cast<const char*>(&label), labelBytes(showsRotation_)});
+  }
 
-    const std::uint64_t rowsPerItem = rowsPerFrame_.value_or(1);
-    if (length == 0 || rowsPerItem == 0) return;
+  void keepOlderRows(const std::filesystem::path& statePath, OlderOutput& states,
+                     OlderOutput& labels, std::uint64_t count, Rows& rows) {
+    joinOlderOutput();
+    if (count == 0) return;
     NpyState state;
     NpyLabel label{};
     std::uint64_t kept = 0;
     std::span<const Row> unmatched = rows.current();
-    for (std::uint64_t row = 0; row < length * rowsPerItem; ++row) {
-      if (!readBinary(states, state)) refuseToContinue(statePath, "it is cut short");
-      if (!readBinary(labels, label)) refuseToContinue(labelPath, "it is cut short");
+    for (std::uint64_t row = 0; row < count; ++row) {
+      states.read(&state, sizeof state);
+      labels.read(&label, labelBytes(showsRotation_));
       if (label.step == schedule().first) {
         if (unmatched.empty() || !showsBody(state, rows.world(), unmatched.front().body)) {
           refuseAnotherRun(statePath, schedule());
@@ -161,16 +214,16 @@ class NpyRecorder final : public Recorder {
         unmatched = unmatched.subspan(1);
       }
       if (label.step >= schedule().first) continue;
-      states_.writeBinary(state);
-      labels_.writeBinary(label);
+      writeRow(state, label);
       ++kept;
     }
-    length_ = kept / rowsPerItem;
-    warnOfBadJoin(statePath, label.step, schedule());
+    length_ = kept / std::max<std::uint64_t>(rowsPerFrame_.value_or(1), 1);
+    states.checkJoin(label.step, schedule());
   }
 
   OutputFile states_;
   OutputFile labels_;
+  bool showsRotation_;
   std::optional<std::uint64_t> rowsPerFrame_;  // If frames have an axis of their own.
   std::uint64_t length_ = 0;                   // Of the first axis.
 };
@@ -178,10 +231,11 @@ class NpyRecorder final : public Recorder {
 }  // namespace
 
 bool npyHoldsSeveralSteps(const std::filesystem::path& statePath, std::uint64_t rows) {
-  const std::filesystem::path labels = npyFootprint(statePath, true).files[1];
-  std::error_code ignored;
-  return std::filesystem::file_size(labels, ignored) == kNpyHeaderBytes + rows * sizeof(NpyLabel) &&
-         labelsSeveralSteps(labels);
+  std::optional<OlderOutput> found = OlderOutput::open(npyFootprint(statePath, true).files[1]);
+  if (!found) return false;
+  OlderArray labels(std::move(*found));
+  return labels.file.bytesLeft() == rows * labelBytes(labels.hasRotation()) &&
+         labels.hasSeveralSteps();
 }
 
 std::unique_ptr<Recorder> makeNpyRecorder(const std::filesystem::path& path,

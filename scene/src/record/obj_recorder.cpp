@@ -55,9 +55,8 @@ std::unique_ptr<Recorder> makeObjRecorder(const std::filesystem::path& path,
                     " would hold soft bodies' surfaces, but this scene has no [[soft_body]]. For "
                     "particles, write .vtp, .csv or .npy");
   }
-  const Footprint footprint = objFootprint(path, schedule.every != 0);
-  if (!footprint.frames) return std::make_unique<FrameRecorder>(path, schedule, writeObj);
-  return std::make_unique<SeriesRecorder>(*footprint.frames, FrameSeries::Numbering::Consecutive,
+  if (schedule.every == 0) return std::make_unique<FrameRecorder>(path, schedule, writeObj);
+  return std::make_unique<SeriesRecorder>(path, objFootprint, FrameSeries::Numbering::Consecutive,
                                           schedule, writeObj);
 }
 

@@ -7,9 +7,42 @@
 
 namespace fieldstep::detail {
 
-bool continuesFile(const std::filesystem::path& path, const Schedule& schedule) {
+std::optional<OlderOutput> OlderOutput::find(const std::filesystem::path& path,
+                                             const Schedule& schedule) {
+  if (schedule.first == 0) return std::nullopt;
+  return open(path, findKept(followLinks(path), schedule.start()));
+}
+
+std::optional<OlderOutput> OlderOutput::open(const std::filesystem::path& path,
+                                             const std::optional<KeptFile>& kept) {
+  OlderOutput older;
   std::error_code absent;
-  return schedule.first != 0 && std::filesystem::file_size(path, absent) != 0 && !absent;
+  older.bytesLeft_ = kept ? kept->extent : std::filesystem::file_size(path, absent);
+  if (absent || older.bytesLeft_ == 0) return std::nullopt;
+  older.shownAs_ = path;
+  older.file_ = openOlder(kept ? kept->path : path);
+  older.wasKept_ = kept.has_value();
+  return older;
+}
+
+bool OlderOutput::read(void* bytes, std::size_t count) {
+  if (count > bytesLeft_) return false;
+  if (!file_.read(static_cast<char*>(bytes), static_cast<std::streamsize>(count))) {
+    refuseToContinue(shownAs_, "it cannot be read");
+  }
+  bytesLeft_ -= count;
+  return true;
+}
+
+bool OlderOutput::readLine(std::string& line) {
+  if (bytesLeft_ == 0) return false;
+  if (!std::getline(file_, line)) refuseToContinue(shownAs_, "it cannot be read");
+  bytesLeft_ -= std::min<std::uint64_t>(line.size() + 1, bytesLeft_);
+  return true;
+}
+
+void OlderOutput::checkJoin(std::uint64_t lastStep, const Schedule& schedule) const {
+  warnOfBadJoin(shownAs_, wasKept_ ? std::max(lastStep, schedule.first) : lastStep, schedule);
 }
 
 std::ifstream openOlder(const std::filesystem::path& path) {

@@ -17,6 +17,12 @@ std::span<const Row> Rows::current() {
   return rows_;
 }
 
+bool Rows::hasRigidBodies() {
+  const std::span<const Row> all = current();
+  return std::any_of(all.begin(), all.end(),
+                     [&](const Row& row) { return world().isRigid(row.body); });
+}
+
 void Rows::listLoaded() {
   const std::vector<BodyHandle> bodies = world().bodies();
   rows_.reserve(bodies.size());

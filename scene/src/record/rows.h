@@ -25,6 +25,8 @@ class Rows {
   const LoadedScene& loaded() const { return loaded_; }
   const World& world() const { return loaded_.scene.world; }
 
+  bool hasRigidBodies();
+
   /// By id. The span lasts until the world steps.
   std::span<const Row> current();
 

@@ -1,12 +1,9 @@
 // The outputs that are CSV: the bodies, and the statistics.
 
-#include <functional>
-
 #include "layouts/src/float_mode.h"
 #include "layouts/src/text.h"
-#include "scene/src/output_file.h"
 #include "scene/src/record/measures.h"
-#include "scene/src/record/older_output.h"
+#include "scene/src/record/text_recorder.h"
 #include "scene/src/write_table.h"
 
 namespace fieldstep::detail {
@@ -18,76 +15,50 @@ std::string stepAndTimeOf(const World& world) {
   return std::to_string(world.stepCount()) + ',' + toText(world.time());
 }
 
-class CsvRecorder : public Recorder {
+std::size_t commasIn(std::string_view text) { return std::count(text.begin(), text.end(), ','); }
+
+class CsvRecorder : public TextRecorder {
  public:
   CsvRecorder(const std::filesystem::path& path, const Schedule& schedule)
-      : Recorder(schedule), path_(path), file_(path) {}
-
-  void record(Rows& rows) final {
-    forEachLine(rows, [&](std::string& line) { file_.write(line += '\n'); });
+      : TextRecorder(path, schedule), older_(OlderOutput::find(path, schedule)) {
+    if (older_) older_->readLine(olderHeader_);
   }
-  void seal() override { file_.seal(); }
-  void finish() override { file_.commit(); }
 
  protected:
-  using TakeLine = std::function<void(std::string&)>;
-
-  /// The present step's lines, without their ends.
-  virtual void forEachLine(Rows& rows, const TakeLine& take) = 0;
+  /// Empty if there is no older output.
+  const std::string& olderHeader() const { return olderHeader_; }
 
   /// Writes the header, and then the older rows that a resumed trajectory keeps.
   void begin(const std::string& header, Rows& rows) {
-    file_.write(header + '\n');
-    if (!continuesFile(path_, schedule())) return warnOfLateStart(path_, schedule());
-    if (schedule().every != 0) keepOlderRows(header, rows);
+    file().write(header + '\n');
+    if (!older_) return warnOfLateStart(path(), schedule());
+    if (schedule().every == 0) return;
+    if (olderHeader_ != header) refuseToContinue(path(), "its header is not " + header);
+    commas_ = commasIn(header);
+    stepColumn_ = commasIn(header.substr(0, header.find("step,")));
+    keepOlderLines(*older_, rows);
+    older_.reset();
   }
 
  private:
-  void keepOlderRows(const std::string& header, Rows& rows) {
-    std::ifstream older = openOlder(path_);
-    std::string line;
-    if (!std::getline(older, line) || line != header) {
-      refuseToContinue(path_, "its header is not " + header);
+  bool readOlderLine(OlderOutput& older, std::string& line, std::uint64_t& step) final {
+    if (!older.readLine(line)) return false;
+    ++lineNumber_;
+    std::string_view cells = line;
+    for (std::size_t i = 0; i < stepColumn_; ++i) cells.remove_prefix(cells.find(',') + 1);
+    const std::optional<std::uint64_t> found = leadingCount(cells);
+    if (!found || commasIn(line) != commas_) {
+      refuseToContinue(path(), "line " + std::to_string(lineNumber_) + " is not a whole row");
     }
-    const auto commasIn = [](std::string_view text) {
-      return std::count(text.begin(), text.end(), ',');
-    };
-    const auto commas = commasIn(header);
-    const auto stepColumn = commasIn(header.substr(0, header.find("step,")));
-    const auto stepOf = [&](std::string_view row) -> std::optional<std::uint64_t> {
-      if (commasIn(row) != commas) return {};
-      for (int column = 0; column < stepColumn; ++column) row.remove_prefix(row.find(',') + 1);
-      return leadingCount(row);
-    };
-
-    std::size_t lineNumber = 1;
-    std::uint64_t step = 0;
-    const auto readRow = [&] {
-      if (!std::getline(older, line)) return false;
-      ++lineNumber;
-      const std::optional<std::uint64_t> found = stepOf(line);
-      if (!found) {
-        refuseToContinue(path_, "line " + std::to_string(lineNumber) + " is not a whole row");
-      }
-      step = *found;
-      return true;
-    };
-
-    bool hasRow = readRow();
-    for (; hasRow && step < schedule().first; hasRow = readRow()) file_.write(line += '\n');
-    if (hasRow && step == schedule().first) {
-      forEachLine(rows, [&](const std::string& present) {
-        if (!hasRow || line != present) refuseAnotherRun(path_, schedule());
-        hasRow = readRow();
-      });
-    }
-    while (hasRow) hasRow = readRow();
-    if (older.bad()) refuseToContinue(path_, "it cannot be read");
-    if (lineNumber > 1) warnOfBadJoin(path_, step, schedule());
+    step = *found;
+    return true;
   }
 
-  std::filesystem::path path_;
-  OutputFile file_;
+  std::optional<OlderOutput> older_;
+  std::string olderHeader_;
+  std::size_t commas_ = 0;
+  std::size_t stepColumn_ = 0;
+  std::size_t lineNumber_ = 1;
 };
 
 class TableRecorder final : public CsvRecorder {
@@ -95,14 +66,12 @@ class TableRecorder final : public CsvRecorder {
   TableRecorder(const std::filesystem::path& path, const Schedule& schedule, Rows& rows)
       : CsvRecorder(path, schedule) {
     if (!isTrajectory()) {
-      std::string header;
-      if (continuesFile(path, schedule)) std::getline(std::ifstream(path), header);
-      if (header.ends_with(kTrajectoryColumns)) warnOfLostTrajectory(path);
+      if (olderHeader().ends_with(kTrajectoryColumns)) warnOfLostTrajectory(path);
       return;
     }
     for (const EmitterHandle handle : rows.loaded().scene.emitters) {
       const Emitter emitter = rows.world().emitter(handle);
-      if (emitter.rate > 0) columns_.cover(emitter.particle);
+      if (emitter.rate > 0) columns_.cover({emitter.particle});
     }
     beginFor(rows);
   }
@@ -128,6 +97,11 @@ class TableRecorder final : public CsvRecorder {
 
   void beginFor(Rows& rows) {
     for (const Row& row : rows.current()) columns_.cover(shownBody(rows.world(), row.body));
+    // A trajectory that was begun without rotations goes on so.
+    if (isTrajectory() && !olderHeader().empty() &&
+        olderHeader().find(",qw,") == std::string::npos) {
+      columns_.dropRotation();
+    }
     begin(columns_.header() + ",group,instance" + (isTrajectory() ? kTrajectoryColumns : ""), rows);
   }
 
@@ -161,9 +135,9 @@ std::unique_ptr<Recorder> makeTableRecorder(const std::filesystem::path& path,
 
 std::unique_ptr<Recorder> makeStatsRecorder(const std::filesystem::path& path,
                                             const Schedule& schedule, Rows& rows) {
-  const std::uint64_t every = std::max<std::uint64_t>(schedule.every, 1);
-  return std::make_unique<StatsRecorder>(path, Schedule{schedule.first, schedule.last, every},
-                                         rows);
+  Schedule own = schedule;
+  own.every = std::max<std::uint64_t>(schedule.every, 1);
+  return std::make_unique<StatsRecorder>(path, own, rows);
 }
 
 }  // namespace fieldstep::detail

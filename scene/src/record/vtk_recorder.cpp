@@ -34,21 +34,14 @@ bool fitsInXml(std::string_view text) {
 
 class PvdRecorder final : public SeriesRecorder {
  public:
-  PvdRecorder(const std::filesystem::path& path, const FrameNames& names, const Schedule& schedule)
-      : SeriesRecorder(names, FrameSeries::Numbering::ByStep, schedule, writeVtp), index_(path) {
-    index_.write(
-        "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"0.1\">\n<Collection>\n");
-    for (const FrameSeries::Frame& frame : series().kept()) list(frame.number, frame.time);
-  }
-
-  void record(Rows& rows) override {
-    if (addFrame(rows)) list(rows.world().stepCount(), rows.world().time());
-  }
+  PvdRecorder(const std::filesystem::path& path, const Schedule& schedule)
+      : SeriesRecorder(path, vtkFootprint, FrameSeries::Numbering::ByStep, schedule, writeVtp),
+        index_(path) {}
 
   void seal() override {
-    index_.write("</Collection>\n</VTKFile>\n");
-    index_.seal();
     SeriesRecorder::seal();
+    writeIndex(index_, series().names());
+    index_.seal();
   }
 
   void finish() override {
@@ -56,12 +49,24 @@ class PvdRecorder final : public SeriesRecorder {
     index_.commit();
   }
 
+  void finishAs(const std::filesystem::path& path) override {
+    SeriesRecorder::finishAs(path);
+    const Footprint footprint = vtkFootprint(path, true);
+    OutputFile index(footprint.files[0]);
+    writeIndex(index, footprint.frames.value());
+    index.commit();
+  }
+
  private:
-  void list(std::uint64_t number, double time) {
-    const FrameNames& names = series().names();
-    const std::string file = names.folder.filename().string() + '/' + names.nameOf(number);
-    index_.write("<DataSet timestep=\"" + toText(time) + "\" part=\"0\" file=\"" +
-                 escapedForXml(file) + "\"/>\n");
+  void writeIndex(FileWriter& index, const FrameNames& names) const {
+    index.write(
+        "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"0.1\">\n<Collection>\n");
+    for (const FrameSeries::Frame& frame : series().frames()) {
+      const std::string file = names.folder.filename().string() + '/' + names.nameOf(frame.number);
+      index.write("<DataSet timestep=\"" + toText(frame.time) + "\" part=\"0\" file=\"" +
+                  escapedForXml(file) + "\"/>\n");
+    }
+    index.write("</Collection>\n</VTKFile>\n");
   }
 
   OutputFile index_;
@@ -76,7 +81,7 @@ std::unique_ptr<Recorder> makeVtkRecorder(const std::filesystem::path& path,
   if (!fitsInXml(footprint.frames->stem)) {
     failToWrite(path, "a .pvd can only list names in UTF-8, without control characters");
   }
-  return std::make_unique<PvdRecorder>(footprint.files[0], *footprint.frames, schedule);
+  return std::make_unique<PvdRecorder>(footprint.files[0], schedule);
 }
 
 }  // namespace fieldstep::detail

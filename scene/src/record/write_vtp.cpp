@@ -23,7 +23,8 @@ class VtpWriter {
         world_(rows.world()),
         groups_(rows.loaded().groups),
         rows_(rows.current()),
-        parts_(softPartsOf(world_)) {
+        parts_(softPartsOf(world_)),
+        showsRotation_(rows.hasRigidBodies()) {
     for (const SoftPart& part : parts_) {
       triangles_ += part.shape.triangles().size();
       ropes_ += part.isRope() ? 1 : 0;
@@ -32,7 +33,8 @@ class VtpWriter {
   }
 
   void write() {
-    file_.write("<?xml version=\"1.0\"?>\n<!-- " + frameStampOf(world_) + " -->\n");
+    file_.write("<?xml version=\"1.0\"?>\n<!-- " + frameStampOf(world_) +
+                (showsRotation_ ? kRotationStamp : "") + " -->\n");
     file_.write(
         "<VTKFile type=\"PolyData\" version=\"1.0\" byte_order=\"LittleEndian\" "
         "header_type=\"UInt64\">\n<PolyData>\n");
@@ -68,12 +70,12 @@ class VtpWriter {
     arrays_.emplace_back(bytes, std::move(fill));
   }
 
-  /// `valueOf` gives a double, a Vec3 or a std::uint64_t.
+  /// `valueOf` gives a std::uint64_t, a double or a struct of doubles.
   template <class ValueOf>
   void declareForRows(const std::string& name, ValueOf valueOf) {
     using Value = std::invoke_result_t<ValueOf, const Row&>;
     declare(std::is_integral_v<Value> ? "Int64" : "Float64", name,
-            attribute("NumberOfComponents", std::is_same_v<Value, Vec3> ? 3 : 1),
+            attribute("NumberOfComponents", sizeof(Value) / sizeof(double)),
             rows_.size() * sizeof(Value), [this, valueOf] {
               for (const Row& row : rows_) file_.writeBinary(valueOf(row));
             });
@@ -109,7 +111,14 @@ class VtpWriter {
     declareForRows("velocity", [this](const Row& row) { return world_.velocity(row.body); });
     declareForRows("speed", [this](const Row& row) { return lengthOf(world_.velocity(row.body)); });
     declareForRows("mass", [this](const Row& row) { return world_.body(row.body).mass; });
-    declareForRows("radius", [this](const Row& row) { return shownBody(world_, row.body).radius; });
+    declareForRows("radius",
+                   [this](const Row& row) { return shownBody(world_, row.body).def.radius; });
+    if (showsRotation_) {
+      declareForRows("rotation",
+                     [this](const Row& row) { return shownBody(world_, row.body).rotation; });
+      declareForRows("angular_velocity",
+                     [this](const Row& row) { return shownBody(world_, row.body).spin; });
+    }
     declareForRows("id", [](const Row& row) { return row.id; });
     declareForRows("group", [](const Row& row) { return std::uint64_t{row.group}; });
     declareForRows("instance", [](const Row& row) { return row.instance; });
@@ -161,6 +170,7 @@ class VtpWriter {
   const std::vector<Group>& groups_;
   std::span<const Row> rows_;
   std::vector<SoftPart> parts_;
+  bool showsRotation_;
   std::uint64_t triangles_ = 0;
   std::uint64_t ropes_ = 0;
   std::uint64_t ropePoints_ = 0;

@@ -11,7 +11,9 @@
  * @property {(frame: Frame) => void} [sheer] Drawn after all that is solid.
  */
 
-const MOST_TRAILS = 12;
+const MOST_WHOLE_TRAILS = 12;
+const MOST_STREAKS = 5000;
+const STREAK_FRAMES = 4;
 
 /** @type {(pattern: ArrayLike<number>, count: number, stride: number) => Uint32Array} */
 function repeatedIndices(pattern, count, stride) {
@@ -19,8 +21,8 @@ function repeatedIndices(pattern, count, stride) {
     .map((_, i) => pattern[i % pattern.length] + stride * Math.floor(i / pattern.length));
 }
 
-/** @type {(painter: Painter, recording: Recording) => Layer[]} */
-function ballLayers(painter, { scene, frames }) {
+/** @type {(painter: Painter, recording: Recording, groups: Groups) => Layer[]} */
+function ballLayers(painter, { scene, frames }, groups) {
   const radii = new Float32Array(unpack(scene.radii));
   const most = radii.length + Math.max(...frames.map((frame) => frame.ids.length));
   if (most === 0) return [];
@@ -32,12 +34,16 @@ function ballLayers(painter, { scene, frames }) {
 
   /** @param {Frame} frame */
   const solid = (frame) => {
-    const count = radii.length + frame.radii.length;
-    for (let i = 0; i < count; i++) {
+    let count = 0;
+    for (let i = 0; i < radii.length + frame.radii.length; i++) {
       const emitted = i - radii.length;
       const point = emitted < 0 ? i : scene.lasting + emitted;
-      for (let k = 0; k < 16; k++) corners[16 * i + k] = frame.points[4 * point + (k & 3)];
-      sizes.fill(emitted < 0 ? radii[i] : frame.radii[emitted], 4 * i, 4 * i + 4);
+      if (!groups.shows(frame, point)) continue;
+      const shade = groups.shadeOf(frame, point);
+      for (let k = 0; k < 16; k++) {
+        corners[16 * count + k] = (k & 3) === 3 ? shade : frame.points[4 * point + (k & 3)];
+      }
+      sizes.fill(emitted < 0 ? radii[i] : frame.radii[emitted], 4 * count, 4 * ++count);
     }
     painter.fill(batch, 0, corners, 4);
     painter.fill(batch, 1, sizes, 1);
@@ -46,28 +52,44 @@ function ballLayers(painter, { scene, frames }) {
   return [{ label: 'Bodies', solid }];
 }
 
-/** @type {(painter: Painter, recording: Recording) => Layer[]} */
-function trailLayers(painter, { scene, frames }) {
-  const count = unpack(scene.radii).byteLength / 4;
-  if (count === 0 || count > MOST_TRAILS || frames.length === 1) return [];
+/**
+ * A few bodies trail their whole path. Many specks trail a streak each, which shows how they flow.
+ * @type {(painter: Painter, recording: Recording, groups: Groups) => Layer[]}
+ */
+function trailLayers(painter, { scene, frames, times }, groups) {
+  const radii = new Float32Array(unpack(scene.radii));
+  const areFew = radii.length <= MOST_WHOLE_TRAILS;
+  const stride = Math.ceil(radii.length / MOST_STREAKS);
+  const bodies = [...radii.keys()].filter((i) => areFew || (radii[i] === 0 && i % stride === 0));
+  if (bodies.length === 0 || frames.length === 1) return [];
+  const links = areFew ? frames.length : STREAK_FRAMES;
   const batch = painter.newBatch();
+  const ends = new Float32Array(8 * links * bodies.length);
 
   /** @param {Frame} now */
   const sheer = (now) => {
-    const past = [...frames.filter((frame) => frame.time < now.time), now];
-    const lines = [];
-    for (let body = 0; body < count; body++) {
-      lines.push(...joined(past.map(({ points, middle }) =>
-        [...add(subtract(middle, now.middle), vectorAt(points, body, 4)), points[4 * body + 3]])));
+    const reached = bracket(times, now.time)[0] + 1;
+    const path = [...frames.slice(Math.max(reached - links, 0), reached), now];
+    const shown = bodies.filter((body) => groups.shows(now, body));
+    let next = 0;
+    for (let link = 1; link < path.length; link++) {
+      const pair = [path[link - 1], path[link]];
+      const drifts = pair.map(({ middle }) => subtract(middle, now.middle));
+      for (const body of shown) {
+        for (let end = 0; end < 2; end++) {
+          for (let k = 0; k < 3; k++) ends[next++] = pair[end].points[4 * body + k] + drifts[end][k];
+          ends[next++] = groups.shadeOf(pair[end], body);
+        }
+      }
     }
-    painter.fill(batch, 0, Float32Array.from(lines.flat()), 4);
-    painter.lines(batch, poseAt(now.middle), [...BY_SPEED.slice(0, 3), 0.7]);
+    painter.fill(batch, 0, ends.subarray(0, next), 4);
+    painter.lines(batch, poseAt(now.middle), [...BY_POINT.slice(0, 3), areFew ? 0.7 : 0.3]);
   };
   return [{ label: 'Trails', sheer }];
 }
 
-/** @type {(painter: Painter, scene: Scene) => Layer[]} */
-function softLayers(painter, scene) {
+/** @type {(painter: Painter, scene: Scene, groups: Groups) => Layer[]} */
+function softLayers(painter, scene, groups) {
   let next = unpack(scene.radii).byteLength;
   const crowds = scene.soft.map(({ count, vertices, triangles, faceted }) => {
     const start = next;
@@ -81,11 +103,13 @@ function softLayers(painter, scene) {
     const batch = painter.newBatch(indices);
 
     return (/** @type {Frame} */ frame) => {
-      const points = frame.points.subarray(start, end);
+      if (!groups.shows(frame, start / 4)) return;
+      const points = frame.points.slice(start, end);
+      for (let i = 3; i < points.length; i += 4) points[i] = groups.shadeOf(frame, (start + i) >> 2);
       painter.fill(batch, 0, points, 4);
       if (!isRope && !faceted) painter.fill(batch, 1, vertexNormals(points, 4, indices), 3);
-      if (isRope) painter.lines(batch, poseAt(frame.middle), BY_SPEED, 3);
-      else painter.surface(batch, poseAt(frame.middle), BY_SPEED);
+      if (isRope) painter.lines(batch, poseAt(frame.middle), BY_POINT, 3);
+      else painter.surface(batch, poseAt(frame.middle), BY_POINT);
     };
   });
   if (crowds.length === 0) return [];

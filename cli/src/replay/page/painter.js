@@ -4,6 +4,10 @@
 /** From slow to fast, each lighter than the last. */
 const SPEED_COLOURS = [[0.24, 0.42, 0.95], [0.1, 0.7, 0.9], [0.3, 0.86, 0.55], [0.85, 0.88, 0.25],
   [1, 0.96, 0.82]];
+/** For one group after another. */
+const GROUP_COLOURS = [[0.35, 0.68, 1], [1, 0.64, 0.2], [0.36, 0.85, 0.5], [1, 0.42, 0.5],
+  [0.74, 0.56, 1], [0.96, 0.9, 0.36], [0.3, 0.9, 0.9], [0.86, 0.7, 0.56], [1, 0.64, 0.9],
+  [0.86, 0.88, 0.92]];
 const BACKGROUND = [0.055, 0.067, 0.09];
 
 const SHADER_PRELUDE = `#version 300 es
@@ -16,9 +20,12 @@ const float NEAR = 0.01;
 
 vec4 project(vec3 seen) { return vec4(seen.xy * lens, -seen.z - 2.0 * NEAR, -seen.z); }
 
-vec3 speedColour(float speed) {
+// A speed, or from -1 down, a group.
+vec3 colourOf(float shade) {
+  vec3 groups[] = vec3[](${GROUP_COLOURS.map((colour) => `vec3(${colour})`)});
+  if (shade < 0.0) return groups[int(-shade - 0.5) % groups.length()];
   vec3 stops[] = vec3[](${SPEED_COLOURS.map((colour) => `vec3(${colour})`)});
-  float along = clamp(speed / topSpeed, 0.0, 1.0) * float(stops.length() - 1);
+  float along = clamp(shade / topSpeed, 0.0, 1.0) * float(stops.length() - 1);
   int low = min(int(along), stops.length() - 2);
   return mix(stops[low], stops[low + 1], along - float(low));
 }
@@ -32,7 +39,7 @@ float lit(vec3 normal) {
 const MESH_SHADERS = [`
 layout(location = 0) in vec4 point;
 layout(location = 1) in vec3 normal;
-uniform vec4 colour;  // Negative to go by speed.
+uniform vec4 colour;  // Negative to go by the point.
 uniform vec2 nudge;
 uniform float nearness;  // Below 1, lines win over the surfaces that they lie in.
 uniform float fading;  // One over the distance from its origin at which it has faded out.
@@ -42,7 +49,7 @@ void main() {
   outward = point.xyz * fading;
   seen = (toView * vec4(point.xyz, 1)).xyz;
   facing = normal == vec3(0) ? normal : normalize(mat3(toView) * normalize(normal));
-  tint = colour.r < 0.0 ? vec4(speedColour(point.w), colour.a) : colour;
+  tint = colour.r < 0.0 ? vec4(colourOf(point.w), colour.a) : colour;
   gl_Position = project(seen * nearness);
   gl_Position.xy += nudge * pixel * gl_Position.w;
 }`, `
@@ -73,7 +80,7 @@ void main() {
   size = max(radius * length(toView[0].xyz), leastPixels * pixelSize);
   roundness = smoothstep(1.0, 4.0, size / pixelSize);
   float haze = 0.65 * smoothstep(0.8, 1.25, -centre.z);  // Specks have no other sign of depth.
-  tint = speedColour(point.w) * (1.0 - haze * (1.0 - roundness));
+  tint = colourOf(point.w) * (1.0 - haze * (1.0 - roundness));
   vec3 right = normalize(vec3(-centre.z, 0, centre.x));
   vec3 up = normalize(cross(right, centre));
   gl_Position = project(centre + size * (corner.x * right + corner.y * up));
@@ -91,7 +98,7 @@ void main() {
 }`];
 
 /** Red, green, blue and opacity. */
-const BY_SPEED = [-1, 0, 0, 1];
+const BY_POINT = [-1, 0, 0, 1];
 
 /**
  * Vertices on the GPU.

@@ -1,5 +1,5 @@
 'use strict';
-// Reads what replay_recorder.cpp writes, and blends its frames.
+// Reads what replay_recorder.cpp and frame.cpp write, and blends its frames.
 
 /**
  * @typedef {object} Shape
@@ -28,6 +28,12 @@
  *
  * @typedef {{count: number, vertices: number, triangles: string, faceted: boolean}} SoftCrowd
  *
+ * @typedef {object} Group
+ * @property {string} name
+ * @property {'bodies' | 'soft' | 'emitter' | 'rest'} kind The last stands for all that follow.
+ * @property {number} count Of its bodies, shown or not.
+ * @property {number} points How many of the lasting ones are its own.
+ *
  * @typedef {object} Scene
  * @property {string} title
  * @property {Vec} gravity
@@ -40,8 +46,8 @@
  * @property {number} movers
  * @property {Shape[]} colliders
  * @property {Field[]} fields
- * @property {number} mostBytes
- * @property {number} mostFrames
+ * @property {Group[]} groups
+ * @property {number} lastStep Where the run was to end.
  * @property {string[]} thinned What is shown, of each thing that is not whole.
  *
  * @typedef {object} Frame
@@ -54,6 +60,7 @@
  * @property {Float32Array} points x, y and z from the middle, and speed.
  * @property {Uint32Array} ids Of the emitted points.
  * @property {Float32Array} radii Of the emitted points.
+ * @property {Uint32Array} groups Of the emitted points.
  */
 
 /** @type {(base64?: string | null) => ArrayBuffer} */
@@ -68,7 +75,7 @@ function unpack(base64) {
 function readFrame(bytes, scene) {
   const head = Array.from(new Float64Array(bytes, 0, 7 * (1 + scene.movers)));
   const start = 8 * head.length;
-  const emitted = (bytes.byteLength - start - 16 * scene.lasting) / 24;
+  const emitted = (bytes.byteLength - start - 16 * scene.lasting) / 28;
   const points = new Float32Array(bytes, start, 4 * (scene.lasting + emitted));
   const tags = start + points.byteLength;
   return {
@@ -79,8 +86,9 @@ function readFrame(bytes, scene) {
     reach: head[6],
     poses: Array.from({ length: scene.movers }, (_, i) => head.slice(7 * i + 7, 7 * i + 14)),
     points,
-    ids: new Uint32Array(bytes, tags).filter((_, i) => i % 2 === 0),
-    radii: new Float32Array(bytes, tags).filter((_, i) => i % 2 === 1),
+    ids: new Uint32Array(bytes, tags).filter((_, i) => i % 3 === 0),
+    radii: new Float32Array(bytes, tags).filter((_, i) => i % 3 === 1),
+    groups: new Uint32Array(bytes, tags).filter((_, i) => i % 3 === 2),
   };
 }
 

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "fieldstep/rotation.h"
+
+namespace fieldstep::cli {
+
+/// One moment of the page. Its bytes are these members in order, which page/recording.js reads.
+struct PageFrame {
+  struct Head {
+    double step = 0;
+    double time = 0;
+    double bodies = 0;  ///< A soft body counts as one.
+    Vec3 middle{};
+    double reach = 0;  ///< m from the middle, within which most bodies lie.
+  };
+  struct Point {
+    float x, y, z;  ///< From the middle.
+    float speed;
+  };
+  /// Of an emitted point.
+  struct Tag {
+    std::uint32_t id;  ///< Its low bits, to find it in the next frame.
+    float radius;
+    std::uint32_t group;
+  };
+
+  /// Of its line in the page.
+  static std::size_t lineBytes(std::size_t movers, std::size_t lasting, std::size_t emitted);
+  /// Nothing if the line is no such frame.
+  static std::optional<PageFrame> fromLine(std::string_view line, std::size_t movers,
+                                           std::size_t lasting);
+  std::string toLine() const;
+
+  Head head;
+  std::vector<Pose> poses{};    ///< Of the movers.
+  std::vector<Point> points{};  ///< The lasting ones, and then the emitted ones.
+  std::vector<Tag> tags{};
+};
+
+}  // namespace fieldstep::cli
