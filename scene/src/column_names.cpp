@@ -25,7 +25,6 @@ constexpr Synonym kScalarNames[] = {{"radii", Radius},
                                     {"diameter", Radius, 0.5},
                                     {"r", Radius},
                                     {"masses", Mass},
-                                    {"m", Mass},
                                     // LAMMPS's unwrapped coordinates, and its quaternion.
                                     {"xu", X},
                                     {"yu", Y},
@@ -97,6 +96,10 @@ std::optional<Meaning> meaningWithoutUnit(std::string_view name, char firstIndex
   for (const auto& [base, first, scale] : kVectorNames) {
     ++rank;
     const std::optional<std::size_t> axis = componentOf(name, base, firstIndex);
+    // Under these names, numbered parts may as well start with w.
+    if (first == Qx && !base.starts_with("orient") &&
+        name.find_first_of("0123456789") != std::string_view::npos)
+      continue;
     if (axis && *axis < (first == Qx ? 4U : 3U)) {
       return Meaning{TableColumn(static_cast<std::size_t>(first) + *axis), scale, rank};
     }
@@ -115,7 +118,8 @@ std::optional<Meaning> meaningFrom(std::string_view name, char firstIndex) {
       bracket != std::string_view::npos && (name.ends_with(')') || name.ends_with(']'));
   const std::size_t end = hasBrackets ? bracket : name.find_last_of("_ ");
   if (end == std::string_view::npos) return std::nullopt;
-  const std::string unit = toLower(name.substr(end + 1, name.size() - end - (hasBrackets ? 2 : 1)));
+  const std::string unit =
+      toLower(trim(name.substr(end + 1, name.size() - end - (hasBrackets ? 2 : 1))));
   std::optional<Meaning> meaning = meaningWithoutUnit(plainName(name.substr(0, end)), firstIndex);
   if (!meaning || unit == unitOf(meaning->column)) return meaning;
   meaning->hasOtherUnit = true;
@@ -135,15 +139,17 @@ std::optional<Meaning> meaningOf(std::string_view name) { return meaningFrom(nam
 std::vector<std::optional<Meaning>> meaningsOf(std::span<const std::string_view> names) {
   std::set<std::string> plainNames;
   for (const std::string_view name : names) plainNames.insert(plainName(name));
-  const bool hasColour = plainNames.contains("g") && plainNames.contains("b");
+  constexpr const char* kBesideOtherR[] = {"g", "green", "theta", "phi"};
+  const bool isOtherR =
+      std::ranges::any_of(kBesideOtherR, [&](auto name) { return plainNames.contains(name); });
   std::vector<std::optional<Meaning>> meanings;
   for (const std::string_view name : names) {
     const std::string plain = plainName(name);
     // MATLAB and Fortran count from 1.
     const std::string stem = plain.substr(0, plain.size() - 1);
     const bool countsFromOne = !plainNames.contains(stem + '0') && plainNames.contains(stem + '3');
-    meanings.push_back(plain == "r" && hasColour ? std::nullopt
-                                                 : meaningFrom(name, countsFromOne ? '1' : '0'));
+    meanings.push_back(plain == "r" && isOtherR ? std::nullopt
+                                                : meaningFrom(name, countsFromOne ? '1' : '0'));
   }
   // Three angles are no quaternion.
   const bool hasW =
@@ -159,13 +165,14 @@ bool isNearMiss(std::string_view name, TableColumn column,
                 std::span<const std::string_view> names) {
   const std::string typed = plainName(name);
   const std::string known(nameOf(column));
+  if (typed == "m") return column == Mass;  // On a map, it is a measure along a line.
   if (typed.size() > 2 * known.size() + 2) return false;
   const std::size_t slips = editDistance(typed, known);
   if (known.size() > 2)
     return slips <= (known.size() < 6 ? 1U : 2U) || known.ends_with('_' + typed);
   // A name such as vz is one slip from fz, nz and many more, so it counts only as the gap in a
   // vector.
-  const auto hasSibling = [&](std::string part) {
+  const auto hasSibling = [&](const std::string& part) {
     for (const char axis : {'x', 'y', 'z'}) {
       const std::string sibling = part.substr(0, part.size() - 1) + axis;
       if (sibling != part && anyIs(names, sibling)) return true;

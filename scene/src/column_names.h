@@ -22,7 +22,8 @@ struct Meaning {
 /// Of a name by itself. "Linear Damping" is linear_damping, and "X (m)" and "P.x" are x.
 std::optional<Meaning> meaningOf(std::string_view name);
 
-/// Of each name in a header, where some depend on the others: "r" is no radius beside "g" and "b".
+/// Of each name in a header, where some depend on the others: "r" is no radius beside "g" or
+/// "theta".
 std::vector<std::optional<Meaning>> meaningsOf(std::span<const std::string_view> names);
 
 /// Whether `name`, which has no meaning, may be a slip for that column's.

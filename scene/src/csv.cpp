@@ -58,7 +58,9 @@ std::string adviceOnCell(std::string_view cell) {
 }  // namespace
 
 CsvReader::CsvReader(std::filesystem::path path, std::string text)
-    : path_(std::move(path)), text_(std::move(text)) {}
+    : path_(std::move(path)), text_(std::move(text)) {
+  refuseUnreadFormat(path_, text_);
+}
 
 void CsvReader::findGrid() {
   for (std::string_view line; width_ == 0 && nextLine(line);) {
@@ -101,6 +103,7 @@ void CsvReader::searchForHeader(const HeaderTests& tests) {
   const auto headsNextRow = [&](const Cells& cells) {
     std::string_view rest = std::string_view(text_).substr(std::min(cursor_.offset, text_.size()));
     if (!tests.hasRequiredNames(cells)) return false;
+    if (cells.front().starts_with("//")) return true;  // CloudCompare may put a count under it.
     Cells row;
     splitLine(takeLine(rest), separator_, row);
     return row.size() == cells.size() &&

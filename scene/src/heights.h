@@ -23,6 +23,12 @@ struct Heights {
 /// Throws InvalidFile unless a terrain of that many heights fits in memory.
 void requireRoomForHeights(const std::filesystem::path& path, double count);
 
+inline constexpr double kUsualNoData = -9999;
+
+/// A terrain has no holes, so cells that hold NaN, `noData` or the least float get the lowest
+/// height.
+void fillGaps(const std::filesystem::path& path, std::vector<double>& heights, double noData);
+
 Heights readHeightRows(const std::filesystem::path& path, std::string text, DataReading reading);
 /// Nothing if the text does not start as an Esri ASCII grid does.
 std::optional<Heights> readEsriGrid(const std::filesystem::path& path, std::string_view text);

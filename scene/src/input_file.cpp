@@ -138,6 +138,17 @@ std::optional<std::string> adviceOnFormat(std::string_view start) {
   return std::nullopt;
 }
 
+void refuseUnreadFormat(const std::filesystem::path& path, std::string_view text) {
+  constexpr std::pair<std::string_view, const char*> kFormats[] = {
+      {"ply\n", "a PLY file; export its points as CSV or XYZ"},
+      {"OFF\n", "an OFF mesh; export it as OBJ, or its points as CSV or XYZ"},
+      {"# .PCD", "a PCD file; export its points as CSV or XYZ"},
+      {"DSAA\n", "a Surfer grid; export it as an Esri ASCII grid"}};
+  for (const auto& [start, advice] : kFormats) {
+    if (text.starts_with(start)) failAt(path, 1, std::string("this is ") + advice);
+  }
+}
+
 std::string describeSize(std::uint64_t bytes) {
   return bytes >> 30 != 0 ? std::to_string(bytes >> 30) + " GiB"
                           : std::to_string(bytes >> 20) + " MiB";

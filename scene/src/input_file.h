@@ -47,6 +47,9 @@ std::string readBinaryFile(const std::filesystem::path& path, std::string_view m
 /// follows on from "this is not ...".
 std::optional<std::string> adviceOnFormat(std::string_view start);
 
+/// Throws InvalidFile if the text starts as one of the common formats that are not read.
+void refuseUnreadFormat(const std::filesystem::path& path, std::string_view text);
+
 /// A limit in whole MiB or GiB.
 std::string describeSize(std::uint64_t bytes);
 

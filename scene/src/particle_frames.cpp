@@ -1,5 +1,6 @@
 #include "scene/src/particle_frames.h"
 
+#include "fields/src/bounds.h"
 #include "layouts/src/text.h"
 #include "layouts/src/warn.h"
 #include "scene/src/csv_line.h"
@@ -54,6 +55,9 @@ class FrameScan {
     return isAtomRow(third) && !isHeader ? Format::Xyz : Format::None;
   }
 
+  /// Whether it has read a count, but not all the rows that go with that.
+  bool isWithinFrame() const { return isWithinFrame_; }
+
   /// Passes over blank lines.
   bool isAtEnd() {
     for (std::string_view ahead = rest_; !rest_.empty() && trim(takeLine(ahead)).empty();)
@@ -70,8 +74,9 @@ class FrameScan {
       frame.names = namesOfProperties(comment.substr(key));
     } else {
       const Cells row = wordsOf(rest_.substr(0, rest_.find('\n')));
-      const bool hasElement = format == Format::Xyz && row.size() > 3 &&
-                              (!parseNumber(row[0]) || wholeNumberIn(row[0]));
+      const bool hasRoom = format == Format::Xyz && row.size() > 3;
+      frame.guessesElement = hasRoom && startsWithAtomicNumbers(count);
+      const bool hasElement = frame.guessesElement || (hasRoom && !parseNumber(row[0]));
       frame.names = {"x", "y", "z"};
       if (hasElement) frame.names.insert(frame.names.begin(), "species");
       frame.names.resize(std::max(frame.names.size(), row.size()));
@@ -92,13 +97,15 @@ class FrameScan {
     }
     const Cells words = wordsOf(line_);
     ParticleFrame frame{.names = {words.begin() + 2, words.end()}};
-    const bool isScaled = std::ranges::count(words, "x") + std::ranges::count(words, "xu") == 0;
-    for (std::string& name : frame.names) {
-      if (!isScaled || (name.substr(1) != "s" && name.substr(1) != "su")) continue;
-      if (!box)
-        fail("places as shares of a tilted box cannot be read; dump x y z in place of xs ys zs");
-      name.resize(1);
-      frame.box = box;
+    for (std::size_t i = 0; i < frame.names.size(); ++i) {
+      const std::string& name = frame.names[i];
+      const std::size_t axis = std::string_view("xyz").find(name.substr(0, 1));
+      if (axis == std::string_view::npos || name.empty() ||
+          (name.substr(1) != "s" && name.substr(1) != "su"))
+        continue;
+      if (box) frame.shares[i] = {box->first.*kAxes[axis], box->second.*kAxes[axis]};
+      if (box || std::ranges::count(words, "x") + std::ranges::count(words, "xu") != 0) continue;
+      fail("places as shares of a tilted box cannot be read; dump x y z in place of xs ys zs");
     }
     takeRows(*count, frame);
     return frame;
@@ -111,6 +118,16 @@ class FrameScan {
 
   std::string_view nextLine() { return line_ = takeLine(rest_); }
 
+  bool startsWithAtomicNumbers(std::size_t rows) const {
+    constexpr std::size_t kElements = 118;
+    for (std::string_view ahead = rest_; rows-- != 0;) {
+      std::string_view line = takeLine(ahead);
+      const std::size_t number = wholeNumberIn(takeWord(line)).value_or(0);
+      if (number == 0 || number > kElements) return false;
+    }
+    return true;
+  }
+
   std::size_t nextCount() {
     const std::optional<std::size_t> count = wholeNumberIn(nextLine());
     if (!count) fail("a count of particles must come here, but the line is " + quote(trim(line_)));
@@ -120,7 +137,7 @@ class FrameScan {
   /// Nothing if it is tilted.
   std::optional<std::pair<Vec3, Vec3>> nextBox() {
     std::pair<Vec3, Vec3> box;
-    for (const auto axis : {&Vec3::x, &Vec3::y, &Vec3::z}) {
+    for (const auto axis : kAxes) {
       const Cells words = wordsOf(nextLine());
       if (!isRowOfNumbers(words) || (words.size() > 2 && parseCell(words[2]) != 0))
         return std::nullopt;
@@ -155,6 +172,7 @@ class FrameScan {
   }
 
   void takeRows(std::size_t count, ParticleFrame& frame) {
+    isWithinFrame_ = true;
     frame.begin = text_.size() - rest_.size();
     for (std::size_t row = 0; row < count; ++row) {
       const std::string_view line = isAtEnd() ? "" : trim(nextLine());
@@ -164,12 +182,14 @@ class FrameScan {
            " particles that it announces");
     }
     frame.end = text_.size() - rest_.size();
+    isWithinFrame_ = false;
   }
 
   const std::filesystem::path& path_;
   std::string_view text_;
   std::string_view rest_;
   std::string_view line_ = text_;  // The last that was taken.
+  bool isWithinFrame_ = false;
 };
 
 }  // namespace
@@ -183,8 +203,15 @@ std::optional<ParticleFrame> findParticleFrame(const std::filesystem::path& path
   std::vector<ParticleFrame> frames;
   // Frames after the one that is wanted may be damaged.
   while (!scan.isAtEnd() && (!asked || std::ssize(frames) - 1 != *asked || *asked < 0)) {
-    frames.push_back(format == FrameScan::Format::Lammps ? scan.nextLammps()
-                                                         : scan.nextXyz(format));
+    try {
+      frames.push_back(format == FrameScan::Format::Lammps ? scan.nextLammps()
+                                                           : scan.nextXyz(format));
+    } catch (const Error& error) {
+      if (frames.empty() || format == FrameScan::Format::Pts || !scan.isWithinFrame() ||
+          !scan.isAtEnd())
+        throw;
+      warn(std::string(error.what()) + ", so it is left out");  // Its run may still be writing it.
+    }
   }
   if (format == FrameScan::Format::Pts) {
     frames.front().end = frames.back().end;

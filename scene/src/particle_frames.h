@@ -2,6 +2,7 @@
 
 // The formats that announce each frame with a count: XYZ, extended XYZ, .pts and LAMMPS dumps.
 
+#include <map>
 #include <optional>
 #include <string>
 
@@ -14,8 +15,9 @@ struct ParticleFrame {
   std::size_t end = 0;
   std::vector<std::string> names{};  ///< Of its columns. One that has none is empty.
   bool hasInnerCounts = false;       ///< A .pts file may join several scans, each under its count.
-  /// If LAMMPS gives places as shares of its box: the low corner, and the size.
-  std::optional<std::pair<Vec3, Vec3>> box{};
+  /// By column, where LAMMPS gives a place as a share of its box: the low side, and the size.
+  std::map<std::size_t, std::pair<double, double>> shares{};
+  bool guessesElement = false;  ///< Its first column is taken as atomic numbers.
 };
 
 /// The one that the options ask for, or nothing if the text is in none of those formats.

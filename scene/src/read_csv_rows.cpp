@@ -93,15 +93,20 @@ class TableReader {
 
   void placeFrame(const ParticleFrame& frame) {
     csv_.confineTo(frame.begin, frame.end);
-    places_ = placesOf({frame.names.begin(), frame.names.end()}, kind_,
-                       [&](const auto& fault) { csv_.fail(fault); });
+    // Shares of the box serve as places if there are no others, and the user has named none.
+    Cells names(frame.names.begin(), frame.names.end());
+    if (!namesPosition(names, kind_)) {
+      for (const auto& [column, share] : frame.shares) names[column] = names[column].substr(0, 1);
+    }
+    places_ = placesOf(names, kind_, [&](const auto& fault) { csv_.fail(fault); });
     for (Place& place : places_) {
       if (place.use == Place::Use::Empty) place.use = Place::Use::Unknown;
-      if (!frame.box || place.use != Place::Use::Column || place.column > TableColumn::Z) continue;
-      const auto axis =
-          std::array{&Vec3::x, &Vec3::y, &Vec3::z}[static_cast<std::size_t>(place.column)];
-      place.offset = frame.box->first.*axis;
-      place.scale = frame.box->second.*axis;
+    }
+    for (const auto& [column, share] : frame.shares) {
+      std::tie(places_[column].offset, places_[column].scale) = share;
+    }
+    if (frame.guessesElement && kind_.advice.options.columns.empty()) {
+      doubt_ = "took the first column as the elements' numbers";
     }
   }
 
@@ -153,15 +158,16 @@ class TableReader {
     const Cells cells = csv_.cells();
     const std::size_t count = cells.size() - std::count(cells.begin(), cells.end(), "");
     const TableColumns* order = kind_.orderOf(count);
-    const bool isCloud =
-        kind_.advice.reading == DataReading::AsMeant && isPointCloudName(path_) && count >= 3;
+    const bool isAsMeant = kind_.advice.reading == DataReading::AsMeant;
+    const bool isCloud = isAsMeant && isPointCloudName(path_) && count >= 3;
     if (order == nullptr && !isCloud) {
       csv_.nextRow(false);
       csv_.fail("with no header, a row must be " + kind_.describeOrders() + ", but this one has " +
                 std::to_string(count) + " numbers; add a header that names the columns, or " +
                 kColumnsRemedy);
     }
-    const std::optional<std::string> look = count == 6 ? lookOfLastThree() : std::nullopt;
+    const std::optional<std::string> look =
+        count == 6 && isAsMeant ? lookOfLastThree() : std::nullopt;
     if (isCloud && (order == nullptr || look)) {
       places_ = placesInOrder(kind_.orders.front());
       places_.resize(count, {look ? Place::Use::Label : Place::Use::Unknown});

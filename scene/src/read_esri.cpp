@@ -5,28 +5,11 @@
 #include <map>
 
 #include "layouts/src/text.h"
-#include "layouts/src/warn.h"
 #include "scene/src/csv_line.h"
 #include "scene/src/heights.h"
 #include "scene/src/input_file.h"
 
 namespace fieldstep::detail {
-namespace {
-
-/// A terrain has no holes.
-void fillGaps(const std::filesystem::path& path, std::vector<double>& heights) {
-  const auto isGap = [](double height) { return std::isnan(height); };
-  const auto gaps = std::ranges::count_if(heights, isGap);
-  if (gaps == 0) return;
-  if (gaps == std::ssize(heights)) failIn(path, "no cell has a height");
-  double lowest = std::numeric_limits<double>::infinity();
-  for (const double height : heights) lowest = std::fmin(lowest, height);
-  std::ranges::replace_if(heights, isGap, lowest);
-  warn(path.string() + ": gave the lowest height, " + toText(lowest) + ", to the " +
-       std::to_string(gaps) + " cells that have no data");
-}
-
-}  // namespace
 
 std::optional<Heights> readEsriGrid(const std::filesystem::path& path, std::string_view text) {
   std::map<std::string, double> keys;
@@ -55,7 +38,6 @@ std::optional<Heights> readEsriGrid(const std::filesystem::path& path, std::stri
   const std::size_t count = grid.columns * grid.rows;
   requireRoomForHeights(path, static_cast<double>(std::min(count, text.size() / 2 + 1)));
 
-  const auto noData = keys.find("nodata_value");
   while (!text.empty()) {
     ++line;
     for (std::string_view words = takeLine(text), word;
@@ -63,15 +45,14 @@ std::optional<Heights> readEsriGrid(const std::filesystem::path& path, std::stri
       const std::optional<double> height = parseCell(word);
       if (!height || std::isinf(*height))
         failAt(path, line, quote(word) + " must be a finite height");
-      grid.values.push_back(noData != keys.end() && *height == noData->second ? std::nan("")
-                                                                              : *height);
+      grid.values.push_back(*height);
     }
   }
   if (grid.values.size() != count) {
     failIn(path, "ncols and nrows call for " + std::to_string(count) + " heights, but there are " +
                      std::to_string(grid.values.size()));
   }
-  fillGaps(path, grid.values);
+  fillGaps(path, grid.values, keys.try_emplace("nodata_value", kUsualNoData).first->second);
   return grid;
 }
 

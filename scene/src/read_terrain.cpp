@@ -84,6 +84,7 @@ std::optional<Heights> gridOfPoints(const std::filesystem::path& path, const Hei
     height = list.values[3 * row + up];
   }
   grid.spacing = across.spacing();
+  fillGaps(path, grid.values, kUsualNoData);
   if (!across.isSpacedBy(across.spacing()) || !along.isSpacedBy(across.spacing())) {
     failIn(path,
            "this is a list of x,y,z points, but a terrain's must be evenly spaced, and alike on "
@@ -121,6 +122,18 @@ Heights readAnyHeights(const std::filesystem::path& path, DataReading reading) {
 
 }  // namespace
 
+void fillGaps(const std::filesystem::path& path, std::vector<double>& heights, double noData) {
+  const auto isGap = [&](double height) { return !(std::abs(height) < 1e38) || height == noData; };
+  const auto gaps = std::ranges::count_if(heights, isGap);
+  if (gaps == 0) return;
+  if (gaps == std::ssize(heights)) failIn(path, "no cell has a height");
+  double lowest = std::numeric_limits<double>::infinity();
+  for (const double height : heights) lowest = isGap(height) ? lowest : std::min(lowest, height);
+  std::ranges::replace_if(heights, isGap, lowest);
+  warn(path.string() + ": " + std::to_string(gaps) +
+       " of its cells have no data, and get the lowest height, " + toText(lowest));
+}
+
 void requireRoomForHeights(const std::filesystem::path& path, double count) {
   if (const auto shortfall = memoryShortfall(2 * kBytesPerTriangle * count)) {
     failIn(path, "a terrain of " + std::to_string(static_cast<std::uint64_t>(count)) + " heights " +
@@ -131,6 +144,10 @@ void requireRoomForHeights(const std::filesystem::path& path, double count) {
 Terrain readHeights(const std::filesystem::path& path, std::optional<double> spacing,
                     DataReading reading) {
   const Heights grid = readAnyHeights(path, reading);
+  if (!spacing && grid.spacing.value_or(1) < 0.01) {
+    warn(path.string() + ": took its cells as " + toText(grid.spacing.value_or(1)) +
+         " m wide. If that is in degrees, give the 'spacing' in metres");
+  }
   return {grid.columns, grid.rows, grid.values, spacing.value_or(grid.spacing.value_or(1))};
 }
 

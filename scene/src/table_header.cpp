@@ -27,7 +27,7 @@ bool isCounterName(std::string_view cell) {
 
 bool isMomentName(std::string_view cell) {
   const std::string name = toLower(cell);
-  return name == "step" || name == "time";
+  return name == "step" || name == "time" || name == "timestep";
 }
 
 bool isSameName(std::string_view a, std::string_view b) {
@@ -56,8 +56,9 @@ std::vector<std::optional<Meaning>> chosenMeanings(const std::vector<std::string
       found = std::ranges::find_if(names,
                                    [&, &name = header](auto own) { return isSameName(own, name); });
     }
-    const Meaning meant = meaningOf(held).value();
-    if (found != names.end()) meanings[found - names.begin()] = Meaning{meant.column, meant.scale};
+    if (found == names.end()) continue;
+    std::optional<Meaning>& meaning = meanings[found - names.begin()] = meaningOf(held);
+    if (meaning) meaning->rank = 0;
   }
   std::array<std::size_t, kColumnCount> best;
   best.fill(SIZE_MAX);
@@ -147,6 +148,7 @@ std::vector<Place> placesOf(const std::vector<std::string_view>& names, const Ta
   const bool hasInstance =
       std::any_of(names.begin(), names.end(), [](auto n) { return toLower(n) == "instance"; });
   const std::vector<std::optional<Meaning>> meanings = chosenMeanings(names, kind);
+  const auto skipped = options.headers.find("skip");
   std::vector<Place> places;
   TableRow seen;
   bool anyNamed = false;  // pandas leaves its index, the first columns, unnamed.
@@ -161,7 +163,9 @@ std::vector<Place> placesOf(const std::vector<std::string_view>& names, const Ta
         fail("column " + quote(nameOf(meaning->column)) + " appears twice");
       seen.set(meaning->column, 0);
       place = {Place::Use::Column, meaning->column, nameOf(meaning->column), meaning->scale};
-    } else if (!anyNamed || isLabelName(name) || (places.size() == 1 && isCounterName(name)) ||
+    } else if (!anyNamed ||
+               (skipped != options.headers.end() && isSameName(name, skipped->second)) ||
+               isLabelName(name) || (places.size() == 1 && isCounterName(name)) ||
                (hasInstance && toLower(name) == "group")) {
       place.use = Place::Use::Label;
     } else if (isMomentName(name)) {

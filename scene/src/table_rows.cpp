@@ -65,8 +65,8 @@ void checkOptions(const TableKind& kind) {
   std::vector<std::string_view> known{"skip"};
   for (const TableColumn column : kind.columns) known.push_back(nameOf(column));
   std::vector<std::string> names = options.columns;
-  std::erase(names, "skip");
   for (const auto& [name, header] : options.headers) names.push_back(name);
+  std::erase(names, "skip");
   TableRow seen;
   for (const std::string& name : names) {
     const std::optional<Meaning> meaning = meaningOf(name);

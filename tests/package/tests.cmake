@@ -22,7 +22,7 @@ set(package_test_environment
   PKG_CONFIG=${FIELDSTEP_PKG_CONFIG} source_dir=${PROJECT_SOURCE_DIR}
   build_dir=${PROJECT_BINARY_DIR} lib_dir=${CMAKE_INSTALL_LIBDIR} version=${PROJECT_VERSION}
   tbb_dir=${TBB_DIR} xsimd_dir=${xsimd_DIR} xxhash_dir=${FIELDSTEP_XXHASH_INCLUDE_DIR}
-  with_bullet=$<TARGET_EXISTS:fieldstep_bullet>
+  with_bullet=$<TARGET_EXISTS:fieldstep_bullet> FIELDSTEP_WERROR=${CMAKE_COMPILE_WARNING_AS_ERROR}
   with_tbb=$<BOOL:${FIELDSTEP_WITH_TBB}> dependencies=${CMAKE_CURRENT_BINARY_DIR}/dependencies.cmake)
 cmake_path(GET CMAKE_COMMAND PARENT_PATH cmake_folder)
 

@@ -82,7 +82,7 @@ def test_a_run_that_is_ended_again_and_again_gives_the_files_of_one(shell, scene
     options = [*every, *OUTS, *SAVE]
     whole = files_of_one_run(shell, "--steps=1500", *options)
     # Files of another run, which stay until this one has some to put in their place.
-    shell.run("s.toml", "--steps=30", "--every=1", *OUTS, "--set=bodies.seed=5")
+    shell.run("s.toml", "--steps=30", *every, *OUTS, "--set=bodies.seed=5")
     older = contents(shell.folder)
 
     moments = random.Random(3)
@@ -111,7 +111,9 @@ def test_a_kill_before_any_rename_loses_nothing(shell):
         command = [*kill, shell.program, "run", "s.toml", "--steps=6", *options]
         if subprocess.run(command, cwd=shell.folder, capture_output=True).returncode != -9:
             break
-        shell.run("s.toml", "--resume=a.ckpt" if "a.ckpt" in shell.files() else "--steps=6", *options)
+        shell.run(
+            "s.toml", "--resume=a.ckpt" if "a.ckpt" in shell.files() else "--steps=6", *options
+        )
         assert_same(contents(shell.folder), whole)
         (shell.folder / "a.ckpt").unlink()
     assert count > 30
@@ -122,7 +124,9 @@ def test_hidden_files_are_cleared_unless_their_run_is_alive(shell):
         return {name for name in shell.files() if name.startswith(".")}
 
     shell.write("s.toml", SCENE)
-    process = shell.start("s.toml", "--steps", 10**9, "--every", 10**6, *OUTS, *SAVE, "--save-every=1")
+    process = shell.start(
+        "s.toml", "--steps", 10**9, "--every", 10**6, *OUTS, *SAVE, "--save-every=1"
+    )
     next_checkpoint(shell, process)
     process.send_signal(signal.SIGSTOP)
     os.waitpid(process.pid, os.WUNTRACED)
@@ -189,7 +193,10 @@ def test_a_warning_with_nowhere_to_go_harms_nothing(shell, closed):
     os.close(reader)
     streams = [] if closed == "pipe" else map(int, closed.split())
     done = subprocess.run(
-        [shell.program, *options], cwd=shell.folder, stdout=subprocess.DEVNULL, stderr=writer,
+        [shell.program, *options],
+        cwd=shell.folder,
+        stdout=subprocess.DEVNULL,
+        stderr=writer,
         preexec_fn=lambda: [os.close(stream) for stream in streams],
     )
     os.close(writer)
@@ -235,7 +242,9 @@ def test_a_run_goes_on_with_the_data_and_the_columns_that_it_began_with(shell):
     shell.folder /= "literal"
     outs = ["--every=2", "--out=run.csv", "--out=run.npy", "--out=run.pvd"]
     for _ in range(2):
-        done = shell.call("run", "scene.toml", "--resume=run.ckpt", "--save=run.ckpt", "--steps=2", *outs)
+        done = shell.call(
+            "run", "scene.toml", "--resume=run.ckpt", "--save=run.ckpt", "--steps=2", *outs
+        )
         assert "read the scene's data files otherwise" in done.stderr
     assert "68c93a665c1ed947" in done.stdout  # As one run of that version ended.
     assert np.load(shell.folder / "run.npy").shape == (5, 2, 6)

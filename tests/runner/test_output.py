@@ -280,7 +280,7 @@ def test_a_rigid_bodys_rotation_and_spin_are_in_each_format(shell):
     assert found == pytest.approx(expected, abs=1e-9)
     for other in [
         np.stack([table[name] for name in "qx qy qz qw wx wy wz".split()], axis=1),
-        [np.c_[array_of(data, "rotation"), array_of(data, "angular_velocity")] for _, data in frames],
+        [np.c_[array_of(d, "rotation"), array_of(d, "angular_velocity")] for _, d in frames],
         [np.c_[frame.arrays["orientation"], frame.arrays["omega"]] for frame in atoms],
     ]:
         assert_array_equal(np.reshape(other, found.shape), found)

@@ -217,8 +217,10 @@ def test_emitted_bodies_appear_and_vanish(show):
 GROUPS = (
     STILL + '[[bodies]]\nname = "left"\nposition = [-3, 0, 0]\nradius = 0.5\n'
     '[[bodies]]\nname = "right"\nposition = [3, 0, 0]\nradius = 0.5\n'
-    '[[soft_body]]\nname = "jelly"\nkind = "block"\nspacing = 0.5\ncrowd = { count = 3, spacing = 1 }\n'
-    '[[emitter]]\nname = "spray"\nrate = 2\nposition = [0, 3, 0]\nvelocity = [2, 0, 0]\nradius = 0.3\n'
+    '[[soft_body]]\nname = "jelly"\nkind = "block"\nspacing = 0.5\n'
+    'crowd = { count = 3, spacing = 1 }\n'
+    '[[emitter]]\nname = "spray"\nrate = 2\nposition = [0, 3, 0]\nvelocity = [2, 0, 0]\n'
+    'radius = 0.3\n'
 )
 
 

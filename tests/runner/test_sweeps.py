@@ -382,7 +382,7 @@ def slow_worlds(shell):
     return shell.write("sweep.toml", cloud + "[sweep]\nbodies.seed = { from = 1, to = 150 }\n")
 
 
-@pytest.mark.parametrize("ranks", [[], pytest.param(THREE_RANKS, marks=needs_mpi)], ids=["one", "mpi"])
+@pytest.mark.parametrize("ranks", [[], pytest.param(THREE_RANKS, marks=needs_mpi)], ids=len)
 @pytest.mark.parametrize("number", [signal.SIGUSR1, signal.SIGKILL])
 def test_a_sweep_that_is_ended_goes_on_from_its_finished_rows(shell, ranks, number):
     scene, checkpoint = slow_worlds(shell), shell.folder / "a.ckpt"
@@ -423,7 +423,7 @@ def test_a_checkpoint_of_several_rounds_resumes_from_any_length(shell):
     "options, cause",
     [
         ("--set world.dt=0.5", "another sweep"),
-        ("--set sweep.bodies.seed=[1,3]", "another sweep"),
+        ("--set sweep.bodies.0.radius=[1,3]", "another sweep"),
         ("--set bodies.1.file=other.csv", "another sweep"),
         ("--steps 3", "other --steps"),
         ("--shard 1/2", "--shard 0/1"),
@@ -433,12 +433,12 @@ def test_a_checkpoint_of_several_rounds_resumes_from_any_length(shell):
 def test_a_checkpoint_of_another_sweep_is_refused(shell, options, cause):
     shell.write("rocks.csv", "1,2,3\n")
     shell.write("other.csv", "1,2,4\n")
-    text = slow_worlds(shell).read_text().replace("150", "2").replace("bodies.seed", "bodies.0.seed")
-    scene = shell.write("sweep.toml", '[world]\nsteps = 2\n' + text + '[[bodies]]\nfile = "rocks.csv"\n')
+    text = '[[bodies]]\nmass = 3000\n[[bodies]]\nfile = "rocks.csv"\n'
+    scene = shell.write("sweep.toml", text + "[sweep]\nbodies.0.radius = [1, 2]")
     table = table_of(shell, scene, "--save", "a.ckpt")
     scene.write_text("# A comment\n" + scene.read_text().replace("3000", "3e3"))
     assert table_of(shell, scene, "--resume", "a.ckpt") == table
-    assert cause in shell.refusal(scene, "--resume", "a.ckpt", *options.replace("s.seed", "s.0.seed").split())
+    assert cause in shell.refusal(scene, "--resume", "a.ckpt", *options.split())
 
 
 def test_a_sweeps_checkpoint_of_format_1_still_opens(shell):

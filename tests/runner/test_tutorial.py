@@ -32,5 +32,5 @@ def test_the_pages_blocks_run_and_do_what_it_says(shell):
 def test_the_help_has_every_option_that_the_page_names(shell):
     commands = ("run", "bench", "sample", "info")
     help = "".join(shell.call(command, "--help").stdout for command in commands)
-    named = set(re.findall(r"--[a-z][a-z-]+", PAGE)) - {"--array"}  # That one is Slurm's.
+    named = set(re.findall(r"--[a-z][a-z-]+", PAGE)) - {"--array", "--mpi"}  # Those are Slurm's.
     assert named <= set(re.findall(r"--[a-z][a-z-]+", help))

@@ -1,4 +1,5 @@
 #include "fieldstep/scene.h"
+#include "scene/src/scene_file.h"
 #include "tests/support/support.h"
 
 namespace fieldstep::test {
@@ -18,7 +19,9 @@ bool near(Vec3 a, Vec3 b) { return length(a - b) < 1e-12; }
 }  // namespace
 
 TEST_CASE("the gravity fixture moves as the world that the API builds") {
-  Scene scene = loadScene(sourceFile("tests/data/format1/gravity.toml"));
+  Scene scene = detail::SceneFile(sourceFile("tests/data/format1/gravity.toml"))
+                    .load(defaultArenaMemory(), detail::DataReading::Literal)
+                    .scene;
 
   World expected;
   for (const BodyHandle body : scene.namedBodies.at("cloud")) {
@@ -81,8 +84,7 @@ TEST_CASE("the gravity fixture moves as the world that the API builds") {
   fields.add(gridField({{1, 2, 1}, {-6, -5, -4}, {6, 7, 8}, {{1, 2, 3}, {-4, 5, -6}}}, 0.5),
              Units::Acceleration);
   const VectorGrid gust({2, 1, 2}, {-8, -8, -8}, {8, 8, 8},
-                        {{1, 0, 0}, {0, 2, 0}, {0, 0, 3}, {-1.5, 0.25, 4}},
-                        GridSamples::CellCenters);
+                        {{1, 0, 0}, {0, 2, 0}, {0, 0, 3}, {-1.5, 0.25, 4}});
   fields.add(gridWindField(gust, 0.3, 2), Units::Force);
   CHECK(expected.stateHash() == 0x8067A38222E12613);
 

@@ -24,8 +24,8 @@ FIELDSTEP_INLINE Mask hasTrait(const arcade::SeatBlock& block, std::size_t lane,
 FIELDSTEP_INLINE Real pixelAt(Real position) {
   const Real limit(double{arcade::kPixelLimit});
   // NOLINTNEXTLINE(misc-redundant-expression): it is false for NaN.
-  return roundDown(
-      onlyWhere(position == position, atMost(atLeast(position, negated(limit)), limit)));
+  const Mask isNumber = position == position;
+  return roundDown(onlyWhere(isNumber, atMost(atLeast(position, negated(limit)), limit)));
 }
 
 /// Members along one axis.

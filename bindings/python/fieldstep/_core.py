@@ -19,9 +19,9 @@ from ._values import instance, integer
 MAX_STEPS = 2**53
 MAX_THREADS = 256
 
-# Python handles signals only between C calls, and only Ctrl-C ends one early. So a long advance goes
-# in slices, which are long enough to keep the fused step's speed. They do not depend on the clock,
-# so a failure stops at the same step on every machine.
+# Python handles signals only between C calls, and only Ctrl-C ends one early. So a long advance
+# goes in slices, which are long enough to keep the fused step's speed. They do not depend on the
+# clock, so a failure stops at the same step on every machine.
 MIN_SLICE = 128
 _MAX_SLICE = 16384
 _BODY_STEPS_PER_SLICE = 2**22

@@ -7,6 +7,7 @@
 #include "cli/src/replay/field_sketches.h"
 #include "cli/src/replay/page_text.h"
 #include "cli/src/replay/selection.h"
+#include "layouts/src/warn.h"
 #include "scene/src/record/older_output.h"
 
 namespace fieldstep::cli {
@@ -149,6 +150,10 @@ std::unique_ptr<detail::Recorder> makeReplayRecorder(const std::filesystem::path
   std::optional<detail::OlderOutput> older = detail::OlderOutput::find(path, schedule);
   const std::optional<std::uint64_t> olderFirst =
       older ? findSamePlan(*older, schedule) : std::nullopt;
+  if (older && !olderFirst) {
+    detail::warn(path.string() + " is of a run with another end, so a replay from step " +
+                 std::to_string(schedule.first) + " will replace it");
+  }
   detail::Schedule asked = schedule;
   asked.first = olderFirst.value_or(schedule.first);
 

@@ -70,13 +70,16 @@ class VtpWriter {
     arrays_.emplace_back(bytes, std::move(fill));
   }
 
-  /// `valueOf` gives a std::uint64_t, a double or a struct of doubles.
+  /// `valueOf` gives a std::uint64_t, a double, a Vec3 or a Quat.
   template <class ValueOf>
   void declareForRows(const std::string& name, ValueOf valueOf) {
     using Value = std::invoke_result_t<ValueOf, const Row&>;
+    constexpr std::size_t kComponents = std::is_same_v<Value, Quat>   ? 4
+                                        : std::is_same_v<Value, Vec3> ? 3
+                                                                      : 1;
     declare(std::is_integral_v<Value> ? "Int64" : "Float64", name,
-            attribute("NumberOfComponents", sizeof(Value) / sizeof(double)),
-            rows_.size() * sizeof(Value), [this, valueOf] {
+            attribute("NumberOfComponents", kComponents), rows_.size() * sizeof(Value),
+            [this, valueOf] {
               for (const Row& row : rows_) file_.writeBinary(valueOf(row));
             });
   }

@@ -77,7 +77,8 @@ function trailLayers(painter, { scene, frames, times }, groups) {
       const drifts = pair.map(({ middle }) => subtract(middle, now.middle));
       for (const body of shown) {
         for (let end = 0; end < 2; end++) {
-          for (let k = 0; k < 3; k++) ends[next++] = pair[end].points[4 * body + k] + drifts[end][k];
+          const { points } = pair[end];
+          for (let k = 0; k < 3; k++) ends[next++] = points[4 * body + k] + drifts[end][k];
           ends[next++] = groups.shadeOf(pair[end], body);
         }
       }
@@ -105,7 +106,7 @@ function softLayers(painter, scene, groups) {
     return (/** @type {Frame} */ frame) => {
       if (!groups.shows(frame, start / 4)) return;
       const points = frame.points.slice(start, end);
-      for (let i = 3; i < points.length; i += 4) points[i] = groups.shadeOf(frame, (start + i) >> 2);
+      for (let i = start; i < end; i += 4) points[i - start + 3] = groups.shadeOf(frame, i / 4);
       painter.fill(batch, 0, points, 4);
       if (!isRope && !faceted) painter.fill(batch, 1, vertexNormals(points, 4, indices), 3);
       if (isRope) painter.lines(batch, poseAt(frame.middle), BY_POINT, 3);
