@@ -5,11 +5,11 @@ add_library(fieldstep_bench_peers OBJECT
 fieldstep_configure_target(fieldstep_bench_peers)
 target_link_libraries(fieldstep_bench_peers PRIVATE fieldstep::fieldstep)
 # Packing one body's x and y together only stalls the virtual calls' loads; loops still vectorise.
-target_compile_options(fieldstep_bench_peers PRIVATE
-  -O3 -march=native -fno-trapping-math -fno-tree-slp-vectorize -fno-lto)
+set(peer_flags -O3 -march=native -fno-trapping-math -fno-tree-slp-vectorize -fno-lto)
 if("avx512" IN_LIST FIELDSTEP_ISAS)
-  target_compile_options(fieldstep_bench_peers PRIVATE -mprefer-vector-width=512)
+  list(APPEND peer_flags -mprefer-vector-width=512)
 endif()
+target_compile_options(fieldstep_bench_peers PRIVATE ${peer_flags})
 
 add_executable(fieldstep_bench
   arcade.cpp
@@ -17,6 +17,9 @@ add_executable(fieldstep_bench
   field_table.cpp
   gravity.cpp
   host_layouts.cpp
+  lists/drawn_lists.cpp
+  lists/hand_loops.cpp
+  lists/list_tables.cpp
   machine.cpp
   main.cpp
   objects.cpp
@@ -29,7 +32,17 @@ add_executable(fieldstep_bench
   swirl.cpp)
 fieldstep_configure_target(fieldstep_bench)
 target_link_libraries(fieldstep_bench PRIVATE
-  fieldstep_bench_peers fieldstep::fieldstep benchmark::benchmark)
+  fieldstep_bench_peers fieldstep::fieldstep benchmark::benchmark ${CMAKE_DL_LIBS})
+
+# A list's hand loop is written and built while the benchmark runs, so that any seed has its own.
+set(compile "'${CMAKE_CXX_COMPILER}'" -std=c++20 -shared -fPIC ${FIELDSTEP_ARITHMETIC_FLAGS}
+  ${peer_flags})
+foreach(folder . layouts/include fields/include kernel/include)
+  list(APPEND compile "'-I${PROJECT_SOURCE_DIR}/${folder}'")
+endforeach()
+list(JOIN compile " " compile)
+set_source_files_properties(lists/hand_loops.cpp PROPERTIES COMPILE_DEFINITIONS
+  "FIELDSTEP_BENCH_COMPILE=\"${compile}\";FIELDSTEP_BENCH_FOLDER=\"${CMAKE_CURRENT_BINARY_DIR}\"")
 
 if(TARGET fieldstep::bullet_physics)
   target_sources(fieldstep_bench PRIVATE
@@ -85,7 +98,7 @@ if(FIELDSTEP_BUILD_TESTS)
   # Checks the answers of every contender at the smallest size, and times nothing.
   add_test(NAME "benchmark contenders agree"
     COMMAND fieldstep_bench --check-only
-      "--benchmark_filter=(/| )4,000/|rollback|pile/1,000/|cloth/16 x|jellies/20/|arcade/")
+      "--benchmark_filter=(/| )4,000/|rollback|pile/1,000/|cloth/16 x|jellies/20/|arcade/|drawn/|common/")
 endif()
 
 if(TARGET fieldstep_python)

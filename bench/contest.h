@@ -68,8 +68,11 @@ struct Table {
   int stepsPerTurn = 0;
   /// Names what `Trial::run` counts, to have the times of such steps given for each of those.
   std::string item{};
+  bool hasMean = false;  ///< Whether its ratios end with their geometric means.
 };
 
+Table drawnListTable(unsigned seed);
+Table commonListTable();
 Table fieldTable();
 Table swirlTable();
 Table variantTable();

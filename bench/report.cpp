@@ -37,6 +37,22 @@ std::string timeUnit(const Table& table) {
   return table.item.empty() ? "ms per step" : "ns per " + table.item;
 }
 
+/// Of the medians in each column of `ratios`, whose first row and column hold names.
+Row geometricMeans(const std::vector<Row>& ratios) {
+  Row means{"geometric mean"};
+  for (std::size_t column = 1; column < ratios.front().size(); ++column) {
+    double logarithms = 0;
+    double count = 0;
+    for (std::size_t row = 1; row < ratios.size(); ++row) {
+      if (ratios[row][column].empty()) continue;
+      logarithms += std::log(std::stod(ratios[row][column]));
+      ++count;
+    }
+    means.push_back(count == 0 ? "" : format(std::exp(logarithms / count)));
+  }
+  return means;
+}
+
 void printMarkdown(const std::vector<Row>& rows) {
   for (const Row& row : rows) {
     for (const std::string& cell : row) std::printf("| %s ", cell.c_str());
@@ -136,6 +152,7 @@ void MarkdownReporter::print(const Table& table) const {
       ratios.back().push_back(ratioCell(table, contest, ratio));
     }
   }
+  if (table.hasMean) ratios.push_back(geometricMeans(ratios));
   std::printf("## %s\n\n", table.title.c_str());
   printMarkdown(ratios);
   printMarkdown(times);

@@ -163,7 +163,7 @@ Contender ensemble(const std::string& name, const Setup& setup) {
   return {name, [=] { return std::make_unique<Ensemble>(setup); }};
 }
 
-Contender hand(const std::string& name, std::size_t count, Loop loop) {
+Contender handLoop(const std::string& name, std::size_t count, Loop loop) {
   return {name, [=] { return std::make_unique<HandLoop>(count, loop); }};
 }
 
@@ -184,14 +184,14 @@ Table swirlTable() {
     const std::size_t count = size;
     table.contests.push_back(
         {name,
-         {hand("stride-3 loop", count, Loop::Stride3), world("step", count, {}),
-          hand("memory floor", count, Loop::MemoryFloor),
-          hand("per-axis loop", count, Loop::PerAxis),
+         {handLoop("stride-3 loop", count, Loop::Stride3), world("step", count, {}),
+          handLoop("memory floor", count, Loop::MemoryFloor),
+          handLoop("per-axis loop", count, Loop::PerAxis),
           world("advance", count, {.stepsPerCall = kLongCall}),
           world("advance, 2 threads", count, {.stepsPerCall = kLongCall, .threads = 2}),
-          hand("blocked loop", count, Loop::Blocked),
-          hand("divider floor", count, Loop::DividerFloor),
-          hand("virtual calls", count, Loop::VirtualCalls)}});
+          handLoop("blocked loop", count, Loop::Blocked),
+          handLoop("divider floor", count, Loop::DividerFloor),
+          handLoop("virtual calls", count, Loop::VirtualCalls)}});
 #if defined(FIELDSTEP_BENCH_BULLET)
     if (count <= 100'000) {
       table.contests.back().contenders.push_back(

@@ -8,6 +8,7 @@ fieldstep_add_module(fields
   src/custom_sampling.cpp
   src/field_bytes.cpp
   src/field_data.cpp
+  src/field_kinds.cpp
   src/field_list.cpp
   src/field_plan.cpp
   src/force_field.cpp
@@ -22,4 +23,5 @@ fieldstep_add_module(fields
   src/vector_grid.cpp
   src/zone_grid.cpp)
 target_link_libraries(fieldstep_fields PUBLIC fieldstep::layouts)
-fieldstep_add_isa_sources(fields src/simd/field_kernels.cpp src/simd/gravity_kernels.cpp)
+fieldstep_add_isa_sources(fields
+  src/simd/field_kernels.cpp src/simd/field_pass.cpp src/simd/gravity_kernels.cpp)

@@ -44,6 +44,7 @@ fieldstep_add_tests(kernel
   kernel/failure_test.cpp
   kernel/mass_properties_test.cpp
   kernel/memory_test.cpp
+  kernel/passes_test.cpp
   kernel/rigid_test.cpp
   kernel/rotation_test.cpp
   kernel/snapshot_test.cpp

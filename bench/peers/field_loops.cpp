@@ -5,6 +5,9 @@
 #include <cstdint>
 #include <stdexcept>
 
+#include "bench/peers/hand_step.h"
+#include "fieldstep/custom_field.h"
+
 namespace fieldstep::bench {
 namespace {
 
@@ -211,6 +214,12 @@ void addByVirtualCalls(const PlainField& field, const double* positions, const d
     field.sample(p[i], v[i], time, value);
     sums[i] = sums[i] + value;
   }
+}
+
+ForceField makePolynomialLambda() {
+  return customField(
+      [](Vec3 p, Vec3 v, double /*time*/) noexcept { return hand::polynomial(p, v); },
+      {.pure = true});
 }
 
 void addArray(const double* __restrict input, std::size_t count, double* __restrict out) {

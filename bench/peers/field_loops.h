@@ -6,7 +6,7 @@
 #include <memory>
 #include <optional>
 
-#include "fieldstep/field_parameters.h"
+#include "fieldstep/force_field.h"
 
 namespace fieldstep::bench {
 
@@ -28,6 +28,9 @@ std::unique_ptr<PlainField> makePlainField(const FieldParameters& parameters,
 
 void addByVirtualCalls(const PlainField& field, const double* positions, const double* velocities,
                        std::size_t count, double time, double* out);
+
+/// hand::polynomial as a pure lambda, which is built with the same flags as its hand loop.
+ForceField makePolynomialLambda();
 
 /// The memory floor: adds `input`, or a constant if that is null, onto `out`.
 void addArray(const double* input, std::size_t count, double* out);

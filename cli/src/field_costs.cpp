@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "cli/src/pacer.h"
+#include "fields/src/field_kinds.h"
 #include "fieldstep/error.h"
 #include "fieldstep/snapshot.h"
 #include "layouts/src/rotation_math.h"
-#include "scene/src/field_kinds.h"
 
 namespace fieldstep::cli {
 namespace {

@@ -1,6 +1,7 @@
 #include "fields/src/air.h"
 
 #include "fields/src/body_loads.h"
+#include "fields/src/field_kinds.h"
 
 namespace fieldstep::detail {
 
@@ -11,27 +12,18 @@ void Air::update(const FieldEntries& entries, double time, bool wakingOnly) {
     const FieldOptions& options = entry.options;
     if (!options.enabled || time < options.startTime || time >= options.stopTime) continue;
     if (wakingOnly && !options.wakesSleepingBodies) continue;
-    FieldOp op = entry.field.op();
+    const std::optional<FieldParameters> air = airOf(entry.field.parameters);
+    if (!air) continue;
+    FieldOp& op = winds_.emplace_back(entry.field.op());
+    op.formula = compileFormula(*air);
     op.groups = options.groups;
-    Formula& formula = op.formula;
-    if (formula.kind == FieldKind::Wind || formula.kind == FieldKind::QuadraticDrag) {
-      formula = {.uniform = {formula.kind == FieldKind::Wind ? formula.wind.wind
-                                                             : formula.quadraticDrag.wind}};
-    } else if (formula.kind == FieldKind::Grid && formula.grid.isWind) {
-      formula.grid.isWind = false;
-    } else {
-      continue;
-    }
-    winds_.push_back(op);
   }
 }
 
 Vec3 Air::at(Vec3 position, std::uint32_t groups) const {
   Vec3 sum;
   for (const FieldOp& op : winds_) {
-    if ((op.groups & groups) == 0) continue;
-    const bool isEverywhere = op.formula.kind == FieldKind::Uniform && op.volumeCount == 0;
-    sum += isEverywhere ? op.formula.uniform.acceleration : sampleBuiltIn(op, position, {}, 0);
+    if ((op.groups & groups) != 0) sum += sampleBuiltIn(op, position, {}, 0);
   }
   return sum;
 }

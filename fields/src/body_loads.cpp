@@ -1,6 +1,7 @@
 #include "fields/src/body_loads.h"
 
 #include "fields/src/custom_sampling.h"
+#include "fields/src/simd/formula_dispatch.h"
 #include "fields/src/simd/volumes.h"
 #include "fieldstep/custom_field.h"
 
@@ -27,12 +28,15 @@ Vec3 FieldData::sample(Vec3 position, Vec3 velocity, double time) const {
 }
 
 Vec3 sampleBuiltIn(const FieldOp& op, Vec3 position, Vec3 velocity, double time) {
-  Vec3 value;
-  scalar::withConfinedFormula(op, time, scalar::InLanes{}, [&](const auto& confined) {
-    const auto [x, y, z] = confined(scalar::spread(position), scalar::spread(velocity));
-    value = {x, y, z};
-  });
-  return value;
+  const scalar::Sample at{scalar::spread(position), scalar::spread(velocity), time};
+  const auto evaluate = [&] {
+    scalar::Real3 value{};
+    scalar::withFormula(op.formula, [&](const auto& formula) { value = valueOf(formula(at)); });
+    return value;
+  };
+  const auto [x, y, z] =
+      op.volumeCount == 0 ? evaluate() : scalar::confine(op, at.position, evaluate);
+  return {x, y, z};
 }
 
 Vec3 FieldData::sampleTorque(Vec3 position, Vec3 velocity, Vec3 angularVelocity,
@@ -47,7 +51,7 @@ ListTraits::ListTraits(const FieldEntries& entries, double time, double until) {
     torque |= entry.field.mayGiveTorque();
     willWakeSleepers |= willWake;
     wakesSleepers |= willWake && wakingTime(options, time, until) >= options.startTime;
-    impure |= entry.field.formula.kind == FieldKind::Precomputed;
+    impure |= entry.field.formula.kind == kPrecomputedKind;
   }
 }
 

@@ -1,9 +1,7 @@
 // How a field list is stored. docs/snapshots.md gives the layout, which is frozen.
 
-#include <utility>
-
 #include "fields/src/field_entries.h"
-#include "fields/src/parameter_members.h"
+#include "fields/src/field_kinds.h"
 #include "layouts/src/bytes.h"
 
 namespace fieldstep::detail {
@@ -14,13 +12,6 @@ constexpr std::uint32_t kCustomKind = 0xFFFFFFFF;
 
 /// In a grid's first count.
 constexpr std::uint64_t kCellCenteredBit = std::uint64_t{1} << 63;
-
-template <std::size_t... Index>
-FieldParameters parametersOfKind(std::uint32_t kind, std::index_sequence<Index...> /*kinds*/) {
-  const FieldParameters defaults[] = {FieldParameters(std::in_place_index<Index>)...};
-  if (kind >= std::size(defaults)) refuseSnapshot("has a kind of field that this version lacks");
-  return defaults[kind];
-}
 
 template <class Stream, class Entry>
 void streamOptions(Stream& stream, Entry& entry) {
@@ -55,14 +46,14 @@ VectorGrid readGrid(ByteReader& in) {
 }
 
 FieldEntry readEntry(ByteReader& in) {
-  FieldEntry entry{.field = {.formula = {.kind = FieldKind::Precomputed}}};
+  FieldEntry entry{.field = {.formula = {.kind = kPrecomputedKind}}};
   streamOptions(in, entry);
   checkEntry(entry.units, entry.options);
 
   FieldData& field = entry.field;
   if (const auto kind = in.read<std::uint32_t>(); kind != kCustomKind) {
-    field.parameters =
-        parametersOfKind(kind, std::make_index_sequence<std::variant_size_v<FieldParameters>>());
+    if (kind >= kBuiltInKinds) refuseSnapshot("has a kind of field that this version lacks");
+    field.parameters = defaultParameters(kind);
     visitMembers(field.parameters, in, [&](VectorGrid& grid) { grid = readGrid(in); });
     field.formula = compileFormula(field.parameters);
   }

@@ -16,7 +16,7 @@ struct FieldData {
   std::vector<Volume> volumes;  ///< Innermost first.
 
   /// Also true in a snapshot, where `custom` is null.
-  bool isCustom() const { return formula.kind >= FieldKind::PureCustom; }
+  bool isCustom() const { return formula.kind >= kBuiltInKinds; }
 
   // For one body, in the standard floating-point mode.
   Vec3 sample(Vec3 position, Vec3 velocity, double time) const;

@@ -21,10 +21,10 @@ struct FieldEntry {
   /// An explosion narrows the time window to its own, and wakes sleepers.
   FieldOptions effectiveOptions() const {
     FieldOptions own = options;
-    if (field.formula.kind != FieldKind::Explosion) return own;
-    const ExplosionParameters& blast = field.formula.explosion;
-    own.startTime = std::max(own.startTime, blast.time);
-    own.stopTime = std::min(own.stopTime, blast.time + blast.duration);
+    const auto* blast = std::get_if<ExplosionParameters>(&field.parameters);
+    if (blast == nullptr) return own;
+    own.startTime = std::max(own.startTime, blast->time);
+    own.stopTime = std::min(own.stopTime, blast->time + blast->duration);
     own.wakesSleepingBodies = true;
     return own;
   }

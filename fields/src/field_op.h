@@ -13,39 +13,42 @@ class CustomField;
 
 namespace fieldstep::detail {
 
-/// Bodies per tile. A tile's state, sums and attributes take 28 KiB at most, which fits L1.
+/// Bodies per tile. Their state takes 12 KiB, which leaves room in L1 for attributes and terms.
 inline constexpr std::size_t kTileRows = 256;
 
-enum class FieldKind : std::uint8_t {
-  // Light: few enough instructions and registers to run in the integrator's own loop.
-  Uniform,
-  Drag,
-  Wind,
-  Radial,
-  Vortex,
-  // Each of these takes a pass over the tile.
-  QuadraticDrag,
-  Spring,
-  Magnetic,
-  Buoyancy,
-  Explosion,
-  // As do these, which cost far more.
-  Grid,
-  Turbulence,
-  PureCustom,
-  Precomputed,  ///< Values from `FieldOp::values`: an impure field's, or the queued forces.
+/// A formula's kind is its index in FieldParameters, or one of the two that follow.
+inline constexpr std::uint8_t kBuiltInKinds = std::variant_size_v<FieldParameters>;
+inline constexpr std::uint8_t kPureCustomKind = kBuiltInKinds;
+/// Values from `FieldOp::values`: an impure field's, or the queued forces.
+inline constexpr std::uint8_t kPrecomputedKind = kBuiltInKinds + 1;
+
+/// Whether a user must give a parameter. Otherwise it has the default of its C++ struct.
+enum class Need { Required, RequiredInScenes, Optional };
+/// What a number must be, besides finite.
+enum class Sign { Any, Positive, NonNegative };
+
+/// What a formula spends most of its time on, which decides the loop that it gets.
+enum class Cost { Linear, Arithmetic, Divider, Heavy };
+
+/// A formula that treats x, y and z alike, and so also runs on stride-3 memory as it lies.
+struct Linear {
+  enum class Form : std::uint8_t {
+    None,
+    Constant,        ///< target
+    OfVelocity,      ///< velocity * coefficient
+    TowardVelocity,  ///< (target - velocity) * coefficient
+    TowardPosition,  ///< (target - position) * coefficient
+  };
+
+  Form form;
+  Vec3 target;
+  double coefficient;
 };
 
-/// Two coordinates below this have a finite difference.
-inline constexpr double kAlignedReach = 0x1p1022;
-
-enum class AlignedAxis : std::uint8_t { None, X, Y, Z };
-
-struct TurbulenceConstants {
-  std::uint32_t salts[3];  ///< For the x, y and z components of the potential.
-  double frequency;
-  double quarterAmplitude;
-  Vec3 scroll;
+/// What a formula reads of a body.
+struct StateUse {
+  bool position;
+  bool velocity;
 };
 
 /// A VectorGrid's samples. Along an axis with one, the last three members are 0.
@@ -59,31 +62,13 @@ struct GridLayout {
   std::size_t strides[3]{};  ///< In doubles.
 };
 
-struct GridConstants {
-  const GridLayout* layout;
-  double scale;
-  double coefficient;
-  bool isWind;
-};
-
 /// A field's parameters in the form that its kernel wants.
 struct Formula {
-  FieldKind kind = FieldKind::Uniform;
-  AlignedAxis alignedAxis = AlignedAxis::None;  ///< For a vortex; see AlignedVortexFormula.
-  union {
-    UniformParameters uniform{};
-    DragParameters drag;
-    WindParameters wind;
-    RadialParameters radial;
-    VortexParameters vortex;  ///< With a unit axis.
-    TurbulenceConstants turbulence;
-    QuadraticDragParameters quadraticDrag;
-    SpringParameters spring;
-    Vec3 chargedField;
-    BuoyancyParameters buoyancy;  ///< As BuoyancyFormula wants them.
-    ExplosionParameters explosion;
-    GridConstants grid;
-  };
+  std::uint8_t kind = 0;
+  bool isCostly = false;  ///< Heavy or custom.
+  double drag = 0;        ///< The coefficient of a drag-like field.
+  Linear linear{};
+  alignas(double) std::byte constants[14 * sizeof(double)]{};  ///< A BuiltIn of simd/formulas.h.
 };
 
 /// One term of the sum.
@@ -94,23 +79,53 @@ struct FieldOp {
   bool masked = false;         ///< `groups` reaches some bodies and perhaps not others.
   bool gyrates = false;        ///< See FieldProgram::gyration.
   bool timed = false;          ///< The window opens or closes during this call.
+  bool isLimited = false;      ///< It may miss some bodies.
+  bool isColumn = false;       ///< Its values are found for the whole tile before its pass.
   std::uint32_t groups = 0;
   double startTime = 0;
   double stopTime = 0;
   const Volume* volumes = nullptr;  ///< Innermost first.
   std::size_t volumeCount = 0;
+  const Volume* lastSoftVolume = nullptr;  ///< Of those with a falloff that a pass has to apply.
+  double innerSquare = 0;                  ///< The squareOnSphere of the innermost.
   const CustomField* custom = nullptr;
   const double* values = nullptr;  ///< Stride 3, by row.
 };
 
-/// The terms in order. Those from `light` on are light, with nothing to test per body or time.
+/// What a pass does besides taking its formula's value.
+enum PassWork : unsigned {
+  kResumes = 1,       ///< Adds to the sum of the passes before it.
+  kCarries = 2,       ///< Adds its rider first.
+  kScalesByMass = 4,  ///< Either of the two.
+  kSkips = 8,         ///< Leaves out the bodies that the op misses.
+  kWeighs = 16,       ///< By the op's last soft volume.
+  kSumsRates = 32,    ///< Of drag.
+  kIsSparse = 64,     ///< Visits only the vectors that the op reaches.
+};
+
+/// One loop over a tile.
+struct FieldPass {
+  const FieldOp* op;
+  /// A linear op that reaches every body, and fills the waits of `op` for the divider.
+  const FieldOp* rider;
+  unsigned work;
+};
+
+inline constexpr FieldOp kOpOfNothing{.formula = {.linear = {Linear::Form::Constant}}};
+inline constexpr FieldPass kPassOfNothing{&kOpOfNothing, &kOpOfNothing, 0};
+
 struct FieldProgram {
+  /// The ops that gyrate, and then the terms of the sum, each in order.
   const FieldOp* begin = nullptr;
-  const FieldOp* light = nullptr;
   const FieldOp* end = nullptr;
+  /// The same as passes. The last is always of the sum.
+  const FieldPass* passes = &kPassOfNothing;
+  const FieldPass* passesEnd = &kPassOfNothing + 1;
+  bool isOneLoop = true;  ///< There is one pass, which is neither limited nor a column.
   /// Seconds between samplings, if the magnetic ops are to act together as a rotation over that
   /// long, after all the others. Otherwise 0.
   double gyration = 0;
+  bool readsMass = false;
 };
 
 /// A number for each row, or one for all.

@@ -4,20 +4,16 @@
 
 #include "fields/src/custom_sampling.h"
 #include "fields/src/field_entries.h"
-#include "fields/src/simd/formulas.h"
+#include "fields/src/simd/formula_dispatch.h"
+#include "fields/src/simd/volumes.h"
 
 namespace fieldstep::detail {
 namespace {
 
-constexpr std::size_t kHeavyOpCost = 16;
+constexpr std::size_t kCostlyOp = 16;
 
 bool isImpure(const FieldOp& op) {
-  return op.custom != nullptr && op.formula.kind == FieldKind::Precomputed;
-}
-
-bool isLight(const FieldOp& op) {
-  return op.formula.kind <= FieldKind::Vortex && op.volumeCount == 0 && !op.skipsMassless &&
-         !op.masked && !op.timed;
+  return op.custom != nullptr && op.formula.kind == kPrecomputedKind;
 }
 
 }  // namespace
@@ -43,7 +39,9 @@ bool FieldPlan::update(const FieldList& fields, const BodySummary& bodies, doubl
                      options.stopTime != FieldOptions{}.stopTime;
   }
   if (bodies.queuedForces != nullptr) {
-    ops_.push_back({.formula = {.kind = FieldKind::Precomputed}, .values = bodies.queuedForces});
+    ops_.push_back({.formula = {.kind = kPrecomputedKind, .isCostly = true},
+                    .isColumn = true,
+                    .values = bodies.queuedForces});
   }
 
   impureValues_.resize(impureCount_ * 3 * bodies.count);
@@ -52,14 +50,45 @@ bool FieldPlan::update(const FieldList& fields, const BodySummary& bodies, doubl
     if (isImpure(op)) op.values = impureValues_.data() + column++ * 3 * bodies.count;
   }
 
-  const auto lightCount = std::find_if_not(ops_.rbegin(), ops_.rend(), isLight) - ops_.rbegin();
-  const FieldOp* end = ops_.data() + ops_.size();
-  const bool gyrates =
-      std::any_of(ops_.begin(), ops_.end(), [](const FieldOp& op) { return op.gyrates; });
-  program_ = {ops_.data(), gyrates ? end : end - lightCount, end,
-              gyrates ? bodies.samplingInterval : 0};
+  groupIntoPasses();
   if (!dependsOnTime) revision_ = FieldListAccess::revision(fields);
   return true;
+}
+
+void FieldPlan::groupIntoPasses() {
+  const auto canRide = [](const FieldOp& op) {
+    return op.formula.linear.form != Linear::Form::None && !op.isLimited && !op.gyrates;
+  };
+  passes_.clear();
+  passes_.reserve(ops_.capacity() + 1);
+  std::size_t magnetic = 0;
+  const FieldOp* const end = ops_.data() + ops_.size();
+  for (const FieldOp* next = ops_.data(); next != end; ++next) {
+    const bool resumes = next->gyrates ? magnetic++ != 0 : passes_.size() != magnetic;
+    FieldPass pass{next, &kOpOfNothing, resumes ? unsigned{kResumes} : 0};
+    if (next + 1 != end && canRide(*next) && !(resumes && next[1].isLimited)) {
+      pass = {next + 1, next, pass.work | kCarries};
+    } else if (next + 1 != end && canRide(next[1]) && !resumes && !next->gyrates) {
+      pass = {next, next + 1, kCarries};  // The first two terms of a sum commute.
+    }
+    if ((pass.work & kCarries) != 0) ++next;
+    if (pass.op->byMass || pass.rider->byMass) pass.work |= kScalesByMass;
+    if (pass.op->isLimited) pass.work |= kSkips;
+    if (pass.op->lastSoftVolume != nullptr) pass.work |= kWeighs;
+    passes_.push_back(pass);
+  }
+  if (passes_.size() == magnetic) passes_.push_back(kPassOfNothing);
+
+  const FieldOp& first = *passes_.front().op;
+  program_ = {
+      .begin = ops_.data(),
+      .end = end,
+      .passes = passes_.data(),
+      .passesEnd = passes_.data() + passes_.size(),
+      .isOneLoop = passes_.size() == 1 && !first.isLimited && !first.isColumn,
+      .gyration = magnetic != 0 ? bodies_.samplingInterval : 0,
+      .readsMass = magnetic != 0 || std::any_of(ops_.begin(), ops_.end(),
+                                                [](const FieldOp& op) { return op.byMass; })};
 }
 
 void FieldPlan::append(const FieldEntry& entry, const FieldOptions& options, double firstTime,
@@ -68,19 +97,38 @@ void FieldPlan::append(const FieldEntry& entry, const FieldOptions& options, dou
   if (!options.enabled || (options.groups & presentGroups) == 0) return;
   if (lastTime < options.startTime || firstTime >= options.stopTime) return;
 
-  FieldOp& op = ops_.emplace_back(entry.field.op());
+  FieldOp op = entry.field.op();
   op.byMass = entry.units == Units::Acceleration && !bodies_.unitMass;
   op.skipsMassless = op.byMass && bodies_.mayHaveMassless;
   op.masked = bodies_.groupsVary && (options.groups != kAllGroups || bodies_.mayHaveUngrouped);
-  op.gyrates = op.formula.kind == FieldKind::Magnetic && bodies_.samplingInterval != 0;
+  op.gyrates = std::holds_alternative<MagneticParameters>(entry.field.parameters) &&
+               bodies_.samplingInterval != 0;
   op.groups = options.groups;
   op.timed = firstTime < options.startTime || lastTime >= options.stopTime;
   op.startTime = options.startTime;
   op.stopTime = options.stopTime;
+  if (op.gyrates) {
+    op.formula = compileFormula(UniformParameters{
+        scalar::constantsOf<scalar::BuiltIn<MagneticParameters>>(op.formula).chargedField});
+  }
+  const std::span volumes(op.volumes, op.custom == nullptr ? op.volumeCount : 0);
+  if (!volumes.empty()) op.innerSquare = scalar::squareOnSphere(volumes.front().radius);
+  for (const Volume& volume : volumes) {
+    if (volume.falloff == 0) continue;
+    op.isColumn |= op.lastSoftVolume != nullptr;  // A pass applies only one weight.
+    op.lastSoftVolume = &volume;
+  }
+  op.isColumn |= op.formula.isCostly;
+  // A grid's drag acts only inside its box.
+  op.isLimited = !volumes.empty() || op.masked || op.skipsMassless || op.timed ||
+                 (op.formula.isCostly && op.formula.drag != 0);
+  const auto gyrates = [](const FieldOp& other) { return other.gyrates; };
+  ops_.insert(op.gyrates ? std::partition_point(ops_.begin(), ops_.end(), gyrates) : ops_.end(),
+              op);
 
   impureCount_ += isImpure(op) ? 1 : 0;
-  cost_ += op.formula.kind < FieldKind::Grid ? 1 : kHeavyOpCost;
-  hasDrag_ |= scalar::dragCoefficient(op.formula) != 0;
+  cost_ += op.formula.isCostly ? kCostlyOp : 1;
+  hasDrag_ |= op.formula.drag != 0;
   mayThrow_ |= entry.field.mayThrow;
 }
 

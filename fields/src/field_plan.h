@@ -53,6 +53,7 @@ class FieldPlan {
  private:
   void append(const FieldEntry& entry, const FieldOptions& options, double firstTime,
               double lastTime);
+  void groupIntoPasses();
 
   FieldProgram program_;
   std::uint64_t revision_ = 0;  // 0 forces a rebuild.
@@ -63,6 +64,7 @@ class FieldPlan {
   bool mayThrow_ = false;
 
   std::vector<FieldOp> ops_;
+  std::vector<FieldPass> passes_;
   Column<double> impureValues_;
   Column<double> gathered_;
   Column<std::uint32_t> gatheredRows_;

@@ -23,10 +23,11 @@ ForceField::ForceField(const FieldParameters& parameters)
 
 ForceField::ForceField(std::shared_ptr<const CustomField> custom) {
   if (!custom) throw ParameterError("custom", "is a null pointer");
-  const FieldKind kind = custom->isPure() ? FieldKind::PureCustom : FieldKind::Precomputed;
+  const std::uint8_t kind = custom->isPure() ? kPureCustomKind : kPrecomputedKind;
   const bool mayThrow = custom->mayThrow();
-  data_ = std::make_shared<FieldData>(
-      FieldData{.formula = {.kind = kind}, .custom = std::move(custom), .mayThrow = mayThrow});
+  data_ = std::make_shared<FieldData>(FieldData{.formula = {.kind = kind, .isCostly = true},
+                                                .custom = std::move(custom),
+                                                .mayThrow = mayThrow});
 }
 
 bool ForceField::operator==(const ForceField& other) const {

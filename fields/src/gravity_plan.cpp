@@ -194,11 +194,12 @@ std::vector<GravityTerm> GravityPlan::termsAt(Vec3 point, std::uint32_t groups) 
   for (std::size_t index = 0; index < ops_.size(); ++index) {
     const GravityOp& op = ops_[index];
     if ((op.groups & groups) == 0 || (!op.adds && op.priority < priority)) continue;
-    const auto [value, reaches] = scalar::pullAt(op, scalar::spread(point));
+    const auto [vector, scale, reaches] = scalar::pullAt(op, scalar::spread(point));
     if (!reaches) continue;
     if (!op.adds && std::exchange(priority, op.priority) < op.priority) counted.clear();
-    counted.push_back({sources_[index].place,
-                       {sources_[index].handle, Vec3{value.x, value.y, value.z} + Vec3{}}});
+    counted.push_back(
+        {sources_[index].place,
+         {sources_[index].handle, Vec3{vector.x, vector.y, vector.z} * scale + Vec3{}}});
   }
   std::sort(counted.begin(), counted.end(),
             [](const auto& a, const auto& b) { return a.first < b.first; });

@@ -234,7 +234,8 @@ class ZonePass {
     for (std::size_t i = 0; i < count; ++i) {
       const scalar::Pull pull =
           scalar::pullAt(ops_[opOf(pairs_[i])], scalar::spread(tile.positions[rowOf(pairs_[i])]));
-      scalar::assign(pulls[i].value, pull.value);
+      scalar::assign(pulls[i].vector, pull.vector);
+      pulls[i].scale = pull.scale;
       pulls[i].reaches = pull.reaches;
     }
     for (std::size_t i = 0; i < count; ++i) {
@@ -246,7 +247,7 @@ class ZonePass {
           (tile.first != kNoRow && op.ownerRow == tile.first + row))
         continue;
       scalar::Real3 sum = scalar::spread(tile.sums[row]);
-      scalar::combine(op, pulls[i].value, true, sum, tile.priorities[row]);
+      scalar::combine(op, pulls[i], sum, tile.priorities[row]);
       tile.sums[row] = {sum.x, sum.y, sum.z};
     }
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "fields/src/simd/formula_dispatch.h"
 #include "fields/src/simd/volumes.h"
 #include "kernel/src/simd/sampling_time.h"
 #include "kernel/src/world_state.h"
@@ -9,6 +10,14 @@
 #include "layouts/src/warn.h"
 
 namespace fieldstep::detail {
+namespace {
+
+template <class Parameters>
+bool isKind(const FieldOp& op) {
+  return op.formula.kind == FieldParameters(Parameters{}).index();
+}
+
+}  // namespace
 
 void DragWarning::measure(const FieldProgram& program) {
   // Fields that reach every body add up. Of those that reach only some, count the strongest.
@@ -16,13 +25,14 @@ void DragWarning::measure(const FieldProgram& program) {
   Rates local;
   hasQuadratic_ = false;
   for (const FieldOp* op = program.begin; op != program.end; ++op) {
-    const double coefficient = scalar::dragCoefficient(op->formula);
-    if (op->formula.kind == FieldKind::QuadraticDrag) {
+    const double coefficient = op->formula.drag;
+    if (isKind<QuadraticDragParameters>(*op)) {
       hasQuadratic_ = true;
       continue;
     }
     const auto units = op->byMass ? &Rates::acceleration : &Rates::force;
-    if (op->volumeCount != 0 || op->masked || op->timed || op->formula.kind > FieldKind::Wind) {
+    if (op->volumeCount != 0 || op->masked || op->timed ||
+        !(isKind<DragParameters>(*op) || isKind<WindParameters>(*op))) {
       local.*units = std::max(local.*units, coefficient);
     } else {
       everywhere.*units += coefficient;
@@ -42,13 +52,14 @@ double DragWarning::quadraticStiffness(const WorldState& world) {
   const FieldProgram& program = world.plan.program();
   double worst = 0;
   for (const FieldOp* op = program.begin; op != program.end; ++op) {
-    if (op->formula.kind != FieldKind::QuadraticDrag) continue;
+    if (!isKind<QuadraticDragParameters>(*op)) continue;
     for (std::size_t row = 0; row < bodies.awakeCount(); ++row) {
       if (op->masked && (op->groups & bodies.groups()[row]) == 0) continue;
       const scalar::Real3 position = scalar::spread(bodies.positions()[row]);
       const auto rate = [&] {
-        return scalar::Real3{
-            scalar::dragRate(op->formula, position, scalar::spread(bodies.velocities()[row]))};
+        return scalar::Real3{scalar::constantsOf<scalar::BuiltIn<QuadraticDragParameters>>(
+                                 op->formula)({position, scalar::spread(bodies.velocities()[row])})
+                                 .scale};
       };
       const double own = (op->volumeCount == 0 ? rate() : scalar::confine(*op, position, rate)).x;
       worst = std::max(worst, op->byMass ? own : own * bodies.inverseMasses()[row]);

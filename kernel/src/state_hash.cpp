@@ -10,7 +10,7 @@
 #include <xxhash.h>
 
 #include "fields/src/field_entries.h"
-#include "fields/src/parameter_members.h"
+#include "fields/src/field_kinds.h"
 #include "fields/src/shape_bytes.h"
 #include "kernel/src/contacts/contact_data.h"
 #include "kernel/src/hash_bytes.h"

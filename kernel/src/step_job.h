@@ -75,7 +75,9 @@ void keepEarliest(Overflow& earliest, const Overflow& candidate);
 
 /// The entry points of simd/step_kernels.cpp.
 struct StepKernels {
-  void (*advanceRows)(const StepJob& job, std::size_t begin, std::size_t end, Overflow& earliest);
+  /// Returns how many of the rows it stepped in place, with no transposing into lanes and back.
+  std::size_t (*advanceRows)(const StepJob& job, std::size_t begin, std::size_t end,
+                             Overflow& earliest);
 };
 
 const StepKernels& activeStepKernels();

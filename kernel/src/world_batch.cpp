@@ -26,6 +26,7 @@ UpcomingRows prefetchFollowing(std::span<const std::unique_ptr<World>> following
   if (next == nullptr) return {};
   const FieldProgram& program = next->plan.program();
   prefetchBytes(program.begin, (program.end - program.begin) * sizeof(FieldOp));
+  prefetchBytes(program.passes, sizeof(FieldPass));
   return {next->bodies.positions().data(), next->bodies.velocities().data()};
 }
 

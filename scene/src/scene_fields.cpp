@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "fields/src/field_kinds.h"
 #include "fieldstep/grid_file.h"
-#include "scene/src/field_kinds.h"
 #include "scene/src/grid_counts.h"
 #include "scene/src/scene_loader.h"
 
@@ -148,10 +148,6 @@ ForceField confine(const ForceField& inner, const Section& section) {
 }
 
 }  // namespace
-
-std::string_view kindNameOf(const FieldParameters& parameters) {
-  return kinds()[parameters.index()].name;
-}
 
 void loadField(const Section& section, Scene& scene) {
   const Kind& kind = readKind(section);

@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "fields/src/field_data.h"
+#include "fields/src/field_kinds.h"
 #include "fields/src/simd/turbulence.h"
 #include "tests/support/random_scene.h"
 #include "tests/support/support.h"
@@ -67,8 +67,8 @@ TEST_CASE("ragged and unaligned arrays give sample's bits, and nothing past them
 TEST_CASE("turbulence's shared lattice values give the bits of its twelve separate noises") {
   Random random(3);
   const TurbulenceParameters parameters{.seed = 1, .amplitude = 4};
-  const detail::Formula formula = detail::compileFormula(parameters);
-  const std::uint32_t* salts = formula.turbulence.salts;
+  const auto formula = detail::BuiltInOf<TurbulenceParameters>::make(parameters);
+  const std::uint32_t* salts = formula.salts;
   CHECK(std::vector(salts, salts + 3) ==
         std::vector<std::uint32_t>{0x8522FCB5, 0xB531D7F9, 0x129789EB});
 

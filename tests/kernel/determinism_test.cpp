@@ -11,11 +11,18 @@
 namespace fieldstep::test {
 namespace {
 
+bool hasOverflowed(Vec3 position) { return position - position != Vec3{}; }
+
 void requireSameBodies(const World& world, const std::vector<BodyDef>& expected) {
   const std::vector<BodyHandle> bodies = world.bodies();
   REQUIRE(bodies.size() == expected.size());
   for (std::size_t i = 0; i < bodies.size(); ++i) {
     INFO("body " << i);
+    // Which of an overflowed body's numbers are NaN depends on the arithmetic that is left out.
+    if (hasOverflowed(expected[i].position)) {
+      REQUIRE(hasOverflowed(world.position(bodies[i])));
+      continue;
+    }
     REQUIRE(world.position(bodies[i]) == Bits{expected[i].position});
     REQUIRE(world.velocity(bodies[i]) == Bits{expected[i].velocity});
   }
@@ -48,9 +55,9 @@ class HostileMode {
   unsigned before_;
 };
 
-/// A short list of light fields, which the step has loops of its own for, among zeros of both
+/// A short list of the fields that share a pass with the integrator, among zeros of both
 /// signs.
-SceneRecipe lightScene(std::uint64_t seed) {
+SceneRecipe shortListScene(std::uint64_t seed) {
   Random random(seed);
   const auto number = [&] { return random.oneIn(2) ? random.around(4) : random.around(1) * 0; };
   const auto vector = [&] { return Vec3{number(), number(), number()}; };
@@ -82,11 +89,11 @@ SceneRecipe lightScene(std::uint64_t seed) {
 
 }  // namespace
 
-TEST_CASE("light fields match a plain loop to the sign of a zero, and through an overflow") {
+TEST_CASE("short lists match a plain loop to the sign of a zero, and through an overflow") {
   const Warnings quiet;
   int overflows = 0;
   for (std::uint64_t seed = 0; seed < 1500; ++seed) {
-    const SceneRecipe scene = lightScene(seed);
+    const SceneRecipe scene = shortListScene(seed);
     const std::uint64_t steps = seed % 5 < 3 ? 1 : 4;
     const Reference reference(scene);
     std::vector<BodyDef> expected = scene.bodies;
@@ -94,9 +101,10 @@ TEST_CASE("light fields match a plain loop to the sign of a zero, and through an
       for (std::uint64_t step = 0; step < steps; ++step) reference.step(body, step);
     }
     const bool overflowed = std::any_of(expected.begin(), expected.end(), [](const BodyDef& body) {
-      return body.position - body.position != Vec3{};
+      return hasOverflowed(body.position);
     });
     overflows += overflowed ? 1 : 0;
+    std::optional<std::uint64_t> hash;
     for (const Isa isa : supportedIsas()) {
       const ScopedIsa forced(isa);
       INFO("seed " << seed << ", " << isaName(isa));
@@ -107,6 +115,8 @@ TEST_CASE("light fields match a plain loop to the sign of a zero, and through an
         world.advance(steps);
       }
       requireSameBodies(world, expected);
+      REQUIRE(world.stateHash() == hash.value_or(world.stateHash()));
+      hash = world.stateHash();
     }
   }
   REQUIRE(overflows > 20);

@@ -9,6 +9,20 @@
 
 namespace fieldstep {
 
+namespace detail {
+
+/// Bodies as a step holds them: `groups` times over, `lanes` of x, then as many of y and of z.
+struct LaneSamples {
+  std::size_t lanes;
+  std::size_t groups;
+  const double* positions;
+  const double* velocities;
+  double time;
+  double* out;
+};
+
+}  // namespace detail
+
 /// The base of a user's field. Wrap one as `ForceField(std::make_shared<MyField>())`.
 ///
 /// By default a world calls it once per sampling, for all its bodies in registration order, on the
@@ -34,6 +48,9 @@ class CustomField {
   /// False promises that sampling never throws, which spares each call that steps a world the copy
   /// of its state from which a half-done step is undone. Asked once, as isPure is.
   virtual bool mayThrow() const { return true; }
+
+  /// Internal. A pure lambda writes its values with no transposing, and returns true.
+  virtual bool sampleLanes(const detail::LaneSamples& /*samples*/) const { return false; }
 };
 
 /// The optional parts of a field made from a lambda. CustomField describes them.
@@ -57,6 +74,41 @@ void addSamples(Sample&& sample, Vec3View positions, Vec3View velocities, double
   }
 }
 
+/// The inner loop is one that compilers vectorise at -O2.
+template <std::size_t kLanes, class Sample>
+[[gnu::always_inline]] inline void writeLanes(Sample& sample, const double* __restrict p,
+                                              const double* __restrict v, double time,
+                                              double* __restrict out, std::size_t groups) {
+  constexpr std::size_t kY = kLanes;
+  constexpr std::size_t kZ = 2 * kLanes;
+  for (; groups != 0; --groups, p += 3 * kLanes, v += 3 * kLanes, out += 3 * kLanes) {
+#pragma GCC unroll 1
+    for (std::size_t i = 0; i < kLanes; ++i) {
+      const Vec3 value =
+          sample(Vec3{p[i], p[kY + i], p[kZ + i]}, Vec3{v[i], v[kY + i], v[kZ + i]}, time);
+      out[i] = value.x;
+      out[kY + i] = value.y;
+      out[kZ + i] = value.z;
+    }
+  }
+}
+
+template <std::size_t kLanes, class Sample>
+[[gnu::flatten]] void writeNarrowLanes(Sample& sample, LaneSamples all) {
+  writeLanes<kLanes>(sample, all.positions, all.velocities, all.time, all.out, all.groups);
+}
+
+/// Four lanes or more mean that the processor has AVX2, whatever flags the lambda is built with.
+/// That adds no fused multiply-add, so it changes no result.
+template <std::size_t kLanes, class Sample>
+#if defined(__x86_64__) && !defined(__AVX2__)
+[[gnu::target("avx2")]]
+#endif
+[[gnu::flatten]] void
+writeWideLanes(Sample& sample, LaneSamples all) {
+  writeLanes<kLanes>(sample, all.positions, all.velocities, all.time, all.out, all.groups);
+}
+
 template <class Sample>
 class LambdaField final : public CustomField {
  public:
@@ -71,6 +123,16 @@ class LambdaField final : public CustomField {
                  double* out) const override {
     if (options_.sampleAll) return options_.sampleAll(positions, velocities, count, time, out);
     addSamples(sample_, {positions, count}, {velocities, count}, time, {out, count});
+  }
+
+  bool sampleLanes(const LaneSamples& samples) const override {
+    if (options_.sampleAll) return false;
+    switch (samples.lanes) {
+      case 2: writeNarrowLanes<2>(sample_, samples); return true;
+      case 4: writeWideLanes<4>(sample_, samples); return true;
+      case 8: writeWideLanes<8>(sample_, samples); return true;
+      default: return false;
+    }
   }
 
   Vec3 sampleTorque(Vec3 position, Vec3 velocity, Vec3 spin, double time) const override {

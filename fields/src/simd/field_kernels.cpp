@@ -1,94 +1,103 @@
-// Built once per instruction set.
+// Fields over stride-3 arrays. Built once per instruction set.
 
-#include <type_traits>
-
-#include "fields/src/simd/central_pipeline.h"
-#include "fields/src/simd/field_tile.h"
+#include "fields/src/simd/field_pass.h"
+#include "fields/src/simd/gyration.h"
+#include "fields/src/simd/volumes.h"
+#include "layouts/src/simd/overflow_watch.h"
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 namespace {
 
-/// Adds the formula onto `out` for a whole number of vectors. Loads that it ignores compile away.
-template <class Functor>
-FIELDSTEP_FLATTEN void addVectors(const Functor formula, const double* positions,
-                                  const double* velocities, std::size_t vectors, double* out) {
-  const bool streaming = vectors * kLanes >= kStreamingRows;
-  for (std::size_t at = 0; at < 3 * kLanes * vectors; at += 3 * kLanes) {
-    if (streaming) {
-      if (Functor::kReadsPosition) prefetch(positions + at, kPrefetchDoubles, 3 * kLanes);
-      if (Functor::kReadsVelocity) prefetch(velocities + at, kPrefetchDoubles, 3 * kLanes);
-      prefetch(out + at, kPrefetchDoubles, 3 * kLanes);
-    }
-    Real3 value;
-    if constexpr (requires { Functor::kPerComponent; }) {
-      assign(value, formula(loadInterleaved(positions + at), loadInterleaved(velocities + at)));
-    } else {
-      assign(value, interleave(formula(load3(positions + at), load3(velocities + at))));
-    }
-    storeInterleaved(out + at, loadInterleaved(out + at) + value);
-  }
-}
+constexpr std::size_t kStride = 3 * kLanes;
 
-/// The same for a radial field or a vortex, and for more vectors than the pipeline is deep.
-template <class Central>
-FIELDSTEP_FLATTEN void addCentralVectors(const Central formula, const double* positions,
-                                         std::size_t vectors, double* out) {
-  constexpr std::size_t kStride = 3 * kLanes;
-  constexpr std::size_t kAhead = CentralPipeline<Central>::kDepth * kStride;
-  const bool streaming = vectors * kLanes >= kStreamingRows;
-  const std::size_t end = kStride * vectors;
-  CentralPipeline pipeline(formula, load3(positions), load3(positions + kStride));
-  for (std::size_t at = 0; at < end; at += kStride) {
-    if (streaming) {
-      prefetch(positions + at, kPrefetchDoubles, kStride);
-      prefetch(out + at, kPrefetchDoubles, kStride);
-    }
-    const Real3 value =
-        pipeline.nextExactly(load3(positions + (at + kAhead < end ? at + kAhead : at)));
-    storeInterleaved(out + at, loadInterleaved(out + at) + interleave(value));
-  }
-}
+/// A whole number of vectors, and the sums that their values are added onto.
+struct Sampling {
+  const double* positions;
+  const double* velocities;
+  std::size_t vectors;
+  double time;
+  double* out;
 
-FIELDSTEP_FLATTEN void addGridVectors(const GridFormula formula, const double* positions,
-                                      const double* velocities, std::size_t vectors, double* out) {
-  constexpr std::size_t kStride = 3 * kLanes;
-  formula.forEach(
-      vectors, [&](std::size_t i) { return load3(positions + kStride * i); },
-      [&](std::size_t i) { return load3(velocities + kStride * i); },
-      [&](std::size_t i, const Real3& value) {
-        storeInterleaved(out + kStride * i, loadInterleaved(out + kStride * i) + interleave(value));
-      });
+  /// Loads that the formula ignores compile away.
+  FIELDSTEP_INLINE Sample at(std::size_t i) const {
+    return {load3(positions + kStride * i), load3(velocities + kStride * i), time};
+  }
+
+  /// `value` is in memory order.
+  FIELDSTEP_INLINE void add(std::size_t i, StateUse reads, const Real3& value) const {
+    const std::size_t place = kStride * i;
+    if (vectors * kLanes >= kStreamingRows) {
+      if (reads.position) prefetch(positions + place, kPrefetchDoubles, kStride);
+      if (reads.velocity) prefetch(velocities + place, kPrefetchDoubles, kStride);
+      prefetch(out + place, kPrefetchDoubles, kStride);
+    }
+    storeInterleaved(out + place, loadInterleaved(out + place) + value);
+  }
+};
+
+template <Linear::Form kForm>
+FIELDSTEP_FLATTEN void addLinear(const Linear linear, const Sampling all) {
+  using enum Linear::Form;
+  constexpr StateUse kReads{kForm == TowardPosition,
+                            kForm == OfVelocity || kForm == TowardVelocity};
+  const Real3 target = interleave(spread(linear.target));
+  for (std::size_t i = 0; i < all.vectors; ++i) {
+    all.add(i, kReads,
+            valueOf(linearValue<kForm>(target, Real(linear.coefficient),
+                                       loadInterleaved(all.positions + kStride * i),
+                                       loadInterleaved(all.velocities + kStride * i))));
+  }
 }
 
 template <class Functor>
-void addWholeVectors(const Functor& formula, const SampledBodies& bodies, std::size_t vectors,
-                     double* out) {
-  if constexpr (kLanes > 1 && std::is_base_of_v<CentralFormula<Functor>, Functor>) {
-    if (vectors > CentralPipeline<Functor>::kDepth) {
-      return addCentralVectors(formula, bodies.positions, vectors, out);
+FIELDSTEP_FLATTEN void addStaggered(const Functor formula, const Sampling all) {
+  constexpr std::size_t kSlots = 8;
+  static_assert(kSlots > kStagger);
+  decltype(formula(Sample{})) values[kSlots];
+  forStaggered(
+      all.vectors, [&](std::size_t i) { assign(values[i % kSlots], formula(all.at(i))); },
+      [&](std::size_t i) { all.add(i, Functor::kReads, interleave(valueOf(values[i % kSlots]))); });
+}
+
+template <class Functor>
+FIELDSTEP_FLATTEN void addDirectly(const Functor formula, StateUse reads, const Sampling all) {
+  forEachValue(
+      formula, all.vectors, [&](std::size_t i) { return all.at(i); },
+      [&](std::size_t i, const auto& value) { all.add(i, reads, interleave(valueOf(value))); });
+}
+
+void addVectors(const FieldOp& op, const Sampling& all) {
+  withFormula(op.formula, [&]<class Functor>(const Functor& formula) {
+    const Linear& linear = op.formula.linear;
+    if (op.volumeCount != 0) {
+      const auto confined = [&op, formula](const Sample& at) {
+        return confine(op, at.position, [&] { return valueOf(formula(at)); });
+      };
+      addDirectly(confined, {true, Functor::kReads.velocity}, all);
+    } else if (linear.form != Linear::Form::None) {
+      withLinearForm(linear.form, [&]<Linear::Form kForm>() { addLinear<kForm>(linear, all); });
+    } else if constexpr (Functor::kCost == Cost::Divider) {
+      addStaggered(formula, all);
+    } else if constexpr (Functor::kCost != Cost::Linear) {
+      addDirectly(formula, Functor::kReads, all);
     }
-  }
-  if constexpr (std::is_same_v<Functor, GridFormula>)
-    return addGridVectors(formula, bodies.positions, bodies.velocities, vectors, out);
-  addVectors(formula, bodies.positions, bodies.velocities, vectors, out);
+  });
 }
 
 void sampleAll(const FieldOp& op, const SampledBodies& bodies, double time, double* out) {
   const std::size_t vectors = bodies.count / kLanes;
+  if (vectors != 0) addVectors(op, {bodies.positions, bodies.velocities, vectors, time, out});
   const std::size_t rest = bodies.count % kLanes;
-  withConfinedFormula(op, time, Interleaved{}, [&](const auto& formula) {
-    addWholeVectors(formula, bodies, vectors, out);
-    if (rest == 0) return;
-    const std::size_t at = 3 * kLanes * vectors;
-    double positions[3 * kLanes];
-    double velocities[3 * kLanes];
-    double sums[3 * kLanes];
-    copyPadded<3>(bodies.positions + at, rest, positions, kLanes);
-    copyPadded<3>(bodies.velocities + at, rest, velocities, kLanes);
-    copyPadded<3>(out + at, rest, sums, kLanes);
-    addVectors(formula, positions, velocities, 1, sums);
-    copyPadded<3>(sums, rest, out + at, rest);
-  });
+  if (rest == 0) return;
+  const std::size_t at = kStride * vectors;
+  double positions[kStride];
+  double velocities[kStride];
+  double sums[kStride];
+  copyPadded<3>(bodies.positions + at, rest, positions, kLanes);
+  copyPadded<3>(bodies.velocities + at, rest, velocities, kLanes);
+  copyPadded<3>(out + at, rest, sums, kLanes);
+  addVectors(op, {positions, velocities, 1, time, sums});
+  copyPadded<3>(sums, rest, out + at, rest);
 }
 
 void sumForces(const FieldProgram& program, const SampledBodies& bodies, std::size_t first,
@@ -97,10 +106,17 @@ void sumForces(const FieldProgram& program, const SampledBodies& bodies, std::si
   for (; first < bodies.count; first += kTileRows) {
     tile.cover(bodies, first, bodies.count);
     tile.loadState(bodies);
-    tile.loadAttribute(masses, tile.mass);
-    sumOps(program.begin, program.end, time, tile);
-    if (program.gyration != 0)
-      addGyration(program, time, tile, [](std::size_t) { return zero3(); });
+    OverflowWatch watch;
+    for (std::size_t i = 0; i < tile.vectors; ++i) watch.see(tile.position[i]);
+    tile.simplifies = !watch.alarmed();
+    if (program.readsMass) tile.loadAttribute(masses, tile.mass);
+    sumPasses(program, program.passesEnd, time, tile);
+    if (program.gyration != 0) {
+      Real gains[kTileVectors];
+      for (std::size_t i = 0; i < tile.vectors; ++i) gains[i] = gyrationGain(program, tile.mass[i]);
+      addGyration(program, tile, zeroVectors(), gains);
+    }
+    for (std::size_t i = 0; i < tile.vectors; ++i) tile.force[i] += zero3();  // No total is -0.
     storeRows(tile.force, tile.rows, out + 3 * first);
   }
 }

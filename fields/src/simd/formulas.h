@@ -1,225 +1,356 @@
 #pragma once
 
-// The built-in fields, each written once for any lane count. The brackets are part of the result.
+// The built-in fields. To add one, add its parameters to fieldstep/field_parameters.h and its
+// BuiltIn here, and run bindings/generate.py. Checks, scenes, snapshots, hashes, C, Python, the
+// replay and the step all work from these two.
 //
-// A formula is a functor of position and velocity. One that treats x, y and z alike is "per
-// component", and also runs on interleaved memory, untransposed.
+// A BuiltIn is plain data, the same for every instruction set. It has:
+//
+//   kName        Its `kind` in a scene.
+//   describe     Each parameter's name and rules. Hashes and snapshots depend on the order.
+//   operator()   Its value, for any lane count. The brackets are part of the result.
+//   kCost        What that spends its time on.
+//   kReads       What it reads of a body.
+//
+// and, where they apply:
+//
+//   make         Checks and derives more than `describe` says, in place of a plain copy.
+//   drag         A drag-like field's coefficient.
+//   rate         From a value's scale, how fast it falls as a body speeds up, if not by `drag`.
+//   air          The field whose value is the velocity of a wind's air.
+//   linear       Its Linear form.
+//   valueWith    The value for a known scale, if that is not simply its vector times that.
+//   simplest     Passes on a cheaper formula, the same at finite places but for signs of zeros.
 
 #include "fields/src/field_op.h"
-#include "fields/src/simd/effects.h"
+#include "fields/src/simd/formula_values.h"
 #include "fields/src/simd/grid_formula.h"
 #include "fields/src/simd/turbulence.h"
-#include "layouts/src/simd/stride3.h"
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 
-FIELDSTEP_INLINE bool actsAt(const FieldOp& op, double time) {
-  return !op.timed || (op.startTime <= time && time < op.stopTime);
+template <class Parameters>
+struct BuiltIn;
+
+template <Linear::Form kForm>
+FIELDSTEP_INLINE Scaled valueOfLinear(const Linear& linear, const Sample& at) {
+  return linearValue<kForm>(spread(linear.target), Real(linear.coefficient), at.position,
+                            at.velocity);
 }
 
-/// Zero unless the field is drag-like.
-FIELDSTEP_INLINE double dragCoefficient(const Formula& formula) {
-  switch (formula.kind) {
-    case FieldKind::Drag: return formula.drag.coefficient;
-    case FieldKind::Wind: return formula.wind.coefficient;
-    case FieldKind::QuadraticDrag: return formula.quadraticDrag.coefficient;
-    case FieldKind::Buoyancy: return formula.buoyancy.drag;
-    case FieldKind::Grid: return formula.grid.coefficient;
-    default: return 0;
+template <>
+struct BuiltIn<UniformParameters> : UniformParameters {
+  static constexpr const char* kName = "uniform";
+  static constexpr Cost kCost = Cost::Linear;
+  static constexpr StateUse kReads{};
+  static void describe(auto& p, auto parameter) {
+    parameter("acceleration", p.acceleration, Need::Optional);
   }
-}
 
-/// How fast a drag-like field's value falls as a body speeds up.
-FIELDSTEP_INLINE Real dragRate(const Formula& formula, const Real3& position,
-                               const Real3& velocity) {
-  switch (formula.kind) {
-    case FieldKind::QuadraticDrag:
-      return QuadraticDragFormula{formula.quadraticDrag}.rate(position, velocity);
-    case FieldKind::Buoyancy: return BuoyancyFormula{formula.buoyancy}.rate(position, velocity);
-    case FieldKind::Grid:
-      return GridFormula{*formula.grid.layout, formula.grid}.rate(position, velocity);
-    default: return Real(dragCoefficient(formula));
+  FIELDSTEP_INLINE Linear linear() const { return {Linear::Form::Constant, acceleration, 1}; }
+  FIELDSTEP_INLINE Real3 operator()(const Sample& /*at*/) const { return spread(acceleration); }
+};
+
+template <>
+struct BuiltIn<DragParameters> : DragParameters {
+  static constexpr const char* kName = "drag";
+  static constexpr Cost kCost = Cost::Linear;
+  static constexpr StateUse kReads{.velocity = true};
+  static void describe(auto& p, auto parameter) {
+    parameter("coefficient", p.coefficient, Need::Required);
   }
-}
 
-struct UniformFormula {
-  static constexpr bool kPerComponent = true;
-  static constexpr bool kReadsPosition = false;
-  static constexpr bool kReadsVelocity = false;
-  Real3 vector;
-
-  FIELDSTEP_INLINE Real3 operator()(const Real3& /*position*/, const Real3& /*velocity*/) const {
-    return {vector.x, vector.y, vector.z};
+  FIELDSTEP_INLINE double drag() const { return coefficient; }
+  FIELDSTEP_INLINE Linear linear() const {
+    return {Linear::Form::OfVelocity, {0, 0, 0}, -coefficient};
+  }
+  FIELDSTEP_INLINE Scaled operator()(const Sample& at) const {
+    return valueOfLinear<Linear::Form::OfVelocity>(linear(), at);
   }
 };
 
-struct DragFormula {
-  static constexpr bool kPerComponent = true;
-  static constexpr bool kReadsPosition = false;
-  static constexpr bool kReadsVelocity = true;
-  Real negatedCoefficient;
+template <>
+struct BuiltIn<WindParameters> : WindParameters {
+  static constexpr const char* kName = "wind";
+  static constexpr Cost kCost = Cost::Linear;
+  static constexpr StateUse kReads{.velocity = true};
+  static void describe(auto& p, auto parameter) {
+    parameter("wind", p.wind, Need::Required);
+    parameter("coefficient", p.coefficient, Need::Required);
+  }
+  static UniformParameters air(const WindParameters& p) { return {p.wind}; }
 
-  FIELDSTEP_INLINE Real3 operator()(const Real3& /*position*/, const Real3& velocity) const {
-    return velocity * negatedCoefficient;
+  FIELDSTEP_INLINE double drag() const { return coefficient; }
+  FIELDSTEP_INLINE Linear linear() const {
+    return {Linear::Form::TowardVelocity, wind, coefficient};
+  }
+  FIELDSTEP_INLINE Scaled operator()(const Sample& at) const {
+    return valueOfLinear<Linear::Form::TowardVelocity>(linear(), at);
   }
 };
 
-struct WindFormula {
-  static constexpr bool kPerComponent = true;
-  static constexpr bool kReadsPosition = false;
-  static constexpr bool kReadsVelocity = true;
-  Real3 vector;
-  Real coefficient;
+template <>
+struct BuiltIn<RadialParameters> : RadialParameters {
+  static constexpr const char* kName = "radial";
+  static constexpr Cost kCost = Cost::Divider;
+  static constexpr StateUse kReads{.position = true};
+  static void describe(auto& p, auto parameter) {
+    parameter("center", p.center, Need::RequiredInScenes);
+    parameter("strength", p.strength, Need::Required);
+    parameter("minDistance", p.minDistance, Need::Optional, Sign::Positive);
+  }
 
-  FIELDSTEP_INLINE Real3 operator()(const Real3& /*position*/, const Real3& velocity) const {
-    return (vector - velocity) * coefficient;
+  FIELDSTEP_INLINE Masked operator()(const Sample& at) const {
+    Real3 arm = at.position - spread(center);
+    const Real distance = length(arm);
+    const Real softened = atLeast(distance, Real(minDistance));
+    return {valueOf(arm), Real(strength) / ((softened * softened) * distance),
+            distance == Real(0.0)};
   }
 };
 
-/// A field whose value is an arm from its centre or axis, scaled by a function of the arm's length.
-/// The parts are apart so that a loop can overlap them.
-template <class Self>
-struct CentralFormula {
-  static constexpr bool kReadsPosition = true;
-  static constexpr bool kReadsVelocity = false;
+template <>
+struct BuiltIn<VortexParameters> : VortexParameters {
+  static constexpr const char* kName = "vortex";
+  static constexpr Cost kCost = Cost::Divider;
+  static constexpr StateUse kReads{.position = true};
+  static void describe(auto& p, auto parameter) {
+    parameter("center", p.center, Need::RequiredInScenes);
+    parameter("axis", p.axis, Need::RequiredInScenes);
+    parameter("strength", p.strength, Need::Required);
+    parameter("minDistance", p.minDistance, Need::Optional, Sign::Positive);
+  }
+  /// Gives `axis` length 1.
+  static BuiltIn make(const VortexParameters& p);
 
-  FIELDSTEP_INLINE Real3 operator()(const Real3& position, const Real3& /*velocity*/) const {
-    const Self& self = static_cast<const Self&>(*this);
-    const Real3 arm = self.armAt(position);
-    const Real distance = lengthOf(arm);
-    return productUnlessZero(arm, self.scaleAt(distance), distance);
+  enum class Alignment { None, X, Y, Z } alignment;
+
+  FIELDSTEP_INLINE Masked operator()(const Sample& at) const {
+    Real3 arm = cross(spread(axis), at.position - spread(center));
+    return around(arm, length(arm));
   }
 
-  FIELDSTEP_INLINE static Real lengthOf(const Real3& arm) { return length(arm); }
-  FIELDSTEP_INLINE static Real3 scaled(const Real3& arm, Real scale) { return arm * scale; }
+  FIELDSTEP_INLINE Masked around(const Real3& arm, Real distance) const {
+    return {valueOf(arm), Real(strength) / (atLeast(distance, Real(minDistance)) * distance),
+            distance == Real(0.0)};
+  }
+
+  template <class Use>
+  void simplest(Use use) const;
 };
 
-struct RadialFormula : CentralFormula<RadialFormula> {
-  RadialParameters radial;
+/// A vortex about a coordinate axis, without its multiplications by 0 and 1. At a finite position
+/// that changes only the signs of zeros.
+template <int kAxis>
+struct AlignedVortex {
+  static constexpr StateUse kReads{.position = true};
+  static constexpr Cost kCost = Cost::Divider;
+  BuiltIn<VortexParameters> general;
 
-  FIELDSTEP_INLINE Real3 armAt(const Real3& position) const {
-    return position - spread(radial.center);
+  FIELDSTEP_INLINE Masked operator()(const Sample& at) const {
+    Real3 arm = armAt(at);
+    return general.around(rotatedBy<(3 - kAxis) % 3>(arm),
+                          squareRoot(arm.y * arm.y + arm.z * arm.z));
   }
 
-  FIELDSTEP_INLINE Real scaleAt(Real distance) const {
-    const Real softened = atLeast(distance, Real(radial.minDistance));
-    return Real(radial.strength) / ((softened * softened) * distance);
-  }
-};
-
-struct VortexFormula : CentralFormula<VortexFormula> {
-  VortexParameters vortex;
-
-  FIELDSTEP_INLINE Real3 armAt(const Real3& position) const {
-    return cross(spread(vortex.axis), position - spread(vortex.center));
+  /// Adding -0 changes nothing, so the compiler drops it.
+  FIELDSTEP_INLINE Real3 valueWith(const Sample& at, Real scale) const {
+    Real3 arm = armAt(at);
+    return rotatedBy<(3 - kAxis) % 3>({Real(-0.0), arm.y * scale, arm.z * scale});
   }
 
-  FIELDSTEP_INLINE Real scaleAt(Real distance) const {
-    return Real(vortex.strength) / (atLeast(distance, Real(vortex.minDistance)) * distance);
-  }
-};
-
-/// A vortex about a coordinate axis, without its multiplications by 0 and 1. While the offset and
-/// the scale are finite that changes only the signs of zeros, which no sum of fields can show.
-/// The members are the axis and the two that follow it, right-handed.
-template <Real Real3::*Along, Real Real3::*First, Real Real3::*Second>
-struct AlignedVortexFormula {
-  VortexFormula general;
-
-  FIELDSTEP_INLINE Real3 operator()(const Real3& position, const Real3& velocity) const {
-    const Real3 arm = armAt(position);
-    const Real squared = squaredLengthOf(arm);
-    if (!allLanes(squared + magnitude(position.*Along) < Real(kAlignedReach))) [[unlikely]] {
-      return general(position, velocity);
-    }
-    const Real distance = squareRoot(squared);
-    const Real scale = scaleAt(distance);
-    return across(productUnlessZero(arm.*First, scale, distance),
-                  productUnlessZero(arm.*Second, scale, distance));
+  /// With the axis as x.
+  FIELDSTEP_INLINE Real3 armAt(const Sample& at) const {
+    Real3 center = rotatedBy<kAxis>(spread(general.center));
+    Real3 position = rotatedBy<kAxis>(at.position);
+    return {Real(0.0), center.z - position.z, position.y - center.y};
   }
 
-  FIELDSTEP_INLINE Real3 armAt(const Real3& position) const {
-    const Real3 center = spread(general.vortex.center);
-    return across(center.*Second - position.*Second, position.*First - center.*First);
-  }
-
-  FIELDSTEP_INLINE static Real lengthOf(const Real3& arm) {
-    return squareRoot(squaredLengthOf(arm));
-  }
-  FIELDSTEP_INLINE Real scaleAt(Real distance) const { return general.scaleAt(distance); }
-  FIELDSTEP_INLINE static Real3 scaled(const Real3& arm, Real scale) {
-    return across(arm.*First * scale, arm.*Second * scale);
-  }
-
- private:
-  FIELDSTEP_INLINE static Real squaredLengthOf(const Real3& arm) {
-    return arm.*First * arm.*First + arm.*Second * arm.*Second;
-  }
-
-  FIELDSTEP_INLINE static Real3 across(Real first, Real second) {
-    Real3 value;
-    value.*Along = Real(-0.0);  // Adding -0 changes nothing, so the compiler drops it.
-    value.*First = first;
-    value.*Second = second;
-    return value;
+  /// The components in their cyclic order, from that one on.
+  template <int kFirst>
+  FIELDSTEP_INLINE static Real3 rotatedBy(const Real3& v) {
+    if (kFirst == 1) return {v.y, v.z, v.x};
+    if (kFirst == 2) return {v.z, v.x, v.y};
+    return {v.x, v.y, v.z};
   }
 };
 
-/// Calls `use` with the functor of a light field. `arrange` lays a per-component formula's vector
-/// out like the data that the functor will be given.
-template <class Arrange, class Use>
-FIELDSTEP_INLINE void withLightFormula(const Formula& formula, Arrange arrange, Use use) {
-  switch (formula.kind) {
-    case FieldKind::Uniform: return use(UniformFormula{arrange(formula.uniform.acceleration)});
-    case FieldKind::Drag: return use(DragFormula{Real(-formula.drag.coefficient)});
-    case FieldKind::Wind:
-      return use(WindFormula{arrange(formula.wind.wind), Real(formula.wind.coefficient)});
-    case FieldKind::Radial: return use(RadialFormula{{}, formula.radial});
-    case FieldKind::Vortex: return use(VortexFormula{{}, formula.vortex});
-    default: __builtin_unreachable();
-  }
-}
-
-struct InLanes {
-  FIELDSTEP_INLINE Real3 operator()(const Vec3& vector) const { return spread(vector); }
-  FIELDSTEP_INLINE static Real3 perBody(Real number) { return {number, number, number}; }
-};
-
-struct Interleaved {
-  FIELDSTEP_INLINE Real3 operator()(const Vec3& vector) const { return interleave(spread(vector)); }
-  FIELDSTEP_INLINE static Real3 perBody(Real number) { return thrice(number); }
-};
-
-/// As withLightFormula, for a value that goes straight into a sum.
 template <class Use>
-FIELDSTEP_INLINE void withLightTerm(const Formula& formula, Use use) {
-  constexpr auto kX = &Real3::x;
-  constexpr auto kY = &Real3::y;
-  constexpr auto kZ = &Real3::z;
-  if (formula.alignedAxis == AlignedAxis::None) {
-    withLightFormula(formula, InLanes{}, use);
-  } else if (formula.alignedAxis == AlignedAxis::Y) {
-    use(AlignedVortexFormula<kY, kZ, kX>{{{}, formula.vortex}});
-  } else if (formula.alignedAxis == AlignedAxis::Z) {
-    use(AlignedVortexFormula<kZ, kX, kY>{{{}, formula.vortex}});
-  } else {
-    use(AlignedVortexFormula<kX, kY, kZ>{{{}, formula.vortex}});
+FIELDSTEP_INLINE void BuiltIn<VortexParameters>::simplest(Use use) const {
+  switch (alignment) {
+    case Alignment::None: return use(*this);
+    case Alignment::X: return use(AlignedVortex<0>{*this});
+    case Alignment::Y: return use(AlignedVortex<1>{*this});
+    case Alignment::Z: return use(AlignedVortex<2>{*this});
   }
 }
 
-/// The same as withLightFormula, for any built-in field.
-template <class Arrange, class Use>
-FIELDSTEP_INLINE void withFormula(const Formula& formula, double time, Arrange arrange, Use use) {
-  switch (formula.kind) {
-    case FieldKind::QuadraticDrag: return use(QuadraticDragFormula{formula.quadraticDrag});
-    case FieldKind::Spring: return use(SpringFormula{formula.spring});
-    case FieldKind::Magnetic: return use(MagneticFormula{formula.chargedField});
-    case FieldKind::Buoyancy: return use(BuoyancyFormula{formula.buoyancy});
-    case FieldKind::Explosion: return use(ExplosionFormula(formula.explosion, time));
-    case FieldKind::Grid: return use(GridFormula{*formula.grid.layout, formula.grid});
-    case FieldKind::Turbulence: return use(TurbulenceFormula(formula.turbulence, time));
-    default: return withLightFormula(formula, arrange, use);
+template <>
+struct BuiltIn<TurbulenceParameters> : Turbulence {
+  static constexpr const char* kName = "turbulence";
+  static constexpr Cost kCost = Cost::Heavy;
+  static constexpr StateUse kReads{.position = true};
+  static void describe(auto& p, auto parameter) {
+    parameter("seed", p.seed, Need::RequiredInScenes);
+    parameter("frequency", p.frequency, Need::Optional, Sign::Positive);
+    parameter("amplitude", p.amplitude, Need::Optional);
+    parameter("scroll", p.scroll, Need::Optional);
   }
-}
+  static BuiltIn make(const TurbulenceParameters& p);
+};
+
+template <>
+struct BuiltIn<QuadraticDragParameters> : QuadraticDragParameters {
+  static constexpr const char* kName = "quadratic_drag";
+  static constexpr Cost kCost = Cost::Divider;
+  static constexpr StateUse kReads{.velocity = true};
+  static void describe(auto& p, auto parameter) {
+    parameter("coefficient", p.coefficient, Need::Required);
+    parameter("wind", p.wind, Need::Optional);
+  }
+  static UniformParameters air(const QuadraticDragParameters& p) { return {p.wind}; }
+
+  FIELDSTEP_INLINE double drag() const { return coefficient; }
+  FIELDSTEP_INLINE Real rate(Real scale) const { return scale; }
+  FIELDSTEP_INLINE Scaled operator()(const Sample& at) const {
+    Real3 relative = spread(wind) - at.velocity;
+    return {valueOf(relative), Real(coefficient) * length(relative)};
+  }
+};
+
+template <>
+struct BuiltIn<SpringParameters> : SpringParameters {
+  static constexpr const char* kName = "spring";
+  static constexpr Cost kCost = Cost::Divider;
+  static constexpr StateUse kReads{.position = true};
+  static void describe(auto& p, auto parameter) {
+    parameter("center", p.center, Need::RequiredInScenes);
+    parameter("stiffness", p.stiffness, Need::Required);
+    parameter("restLength", p.restLength, Need::Optional, Sign::NonNegative);
+  }
+
+  FIELDSTEP_INLINE Linear linear() const {
+    return {restLength == 0 ? Linear::Form::TowardPosition : Linear::Form::None, center, stiffness};
+  }
+  FIELDSTEP_INLINE Masked operator()(const Sample& at) const {
+    Scaled slack = valueOfLinear<Linear::Form::TowardPosition>(linear(), at);
+    if (restLength == 0) return {valueOf(slack.vector), slack.scale, Mask(false)};
+    const Real distance = length(slack.vector);
+    return {valueOf(slack.vector), slack.scale * (Real(1.0) - Real(restLength) / distance),
+            distance == Real(0.0)};
+  }
+};
+
+template <>
+struct BuiltIn<MagneticParameters> {
+  static constexpr const char* kName = "magnetic";
+  static constexpr Cost kCost = Cost::Arithmetic;
+  static constexpr StateUse kReads{.velocity = true};
+  static void describe(auto& p, auto parameter) {
+    parameter("field", p.field, Need::Required);
+    parameter("charge", p.charge, Need::Optional);
+  }
+  static BuiltIn make(const MagneticParameters& p);
+
+  Vec3 chargedField;
+
+  FIELDSTEP_INLINE Real3 operator()(const Sample& at) const {
+    return cross(at.velocity, spread(chargedField));
+  }
+};
+
+template <>
+struct BuiltIn<BuoyancyParameters> {
+  static constexpr const char* kName = "buoyancy";
+  static constexpr Cost kCost = Cost::Arithmetic;
+  static constexpr StateUse kReads{.position = true, .velocity = true};
+  static void describe(auto& p, auto parameter) {
+    parameter("point", p.point, Need::Optional);
+    parameter("normal", p.normal, Need::Optional);
+    parameter("strength", p.strength, Need::Required);
+    parameter("depth", p.depth, Need::Optional, Sign::NonNegative);
+    parameter("drag", p.drag, Need::Optional);
+    parameter("flow", p.flow, Need::Optional);
+  }
+  static BuiltIn make(const BuoyancyParameters& p);
+
+  Vec3 point;
+  Vec3 normal;  ///< Of length 1.
+  Vec3 lift;
+  Vec3 flow;
+  double inverseDepth;  ///< 0 for a depth of 0.
+  double coefficient;
+
+  FIELDSTEP_INLINE Real submerged(const Real3& position) const {
+    const Real below = dot(spread(point) - position, spread(normal));
+    const Real share = inverseDepth == 0 ? Real(1.0) : below * Real(inverseDepth);
+    return onlyWhere(below > Real(0.0), atMost(share, Real(1.0)));
+  }
+  FIELDSTEP_INLINE double drag() const { return coefficient; }
+  FIELDSTEP_INLINE Real rate(Real share) const { return Real(coefficient) * share; }
+  FIELDSTEP_INLINE Masked operator()(const Sample& at) const {
+    const Real share = submerged(at.position);
+    return {spread(lift) + (spread(flow) - at.velocity) * Real(coefficient), share,
+            share == Real(0.0)};
+  }
+};
+
+template <>
+struct BuiltIn<ExplosionParameters> : ExplosionParameters {
+  static constexpr const char* kName = "explosion";
+  static constexpr Cost kCost = Cost::Divider;
+  static constexpr StateUse kReads{.position = true};
+  static void describe(auto& p, auto parameter) {
+    parameter("center", p.center, Need::RequiredInScenes);
+    parameter("strength", p.strength, Need::Required);
+    parameter("radius", p.radius, Need::Optional, Sign::Positive);
+    parameter("time", p.time, Need::Optional);
+    parameter("duration", p.duration, Need::Optional, Sign::Positive);
+  }
+  static BuiltIn make(const ExplosionParameters& p) { return {p, 1 / p.radius}; }
+
+  double inverseRadius;
+
+  FIELDSTEP_INLINE Masked operator()(const Sample& at) const {
+    const Real reach(time <= at.time && at.time < time + duration ? radius : 0);
+    Real3 outward = at.position - spread(center);
+    const Real distance = length(outward);
+    return {valueOf(outward),
+            (Real(strength) * (Real(1.0) - distance * Real(inverseRadius))) / distance,
+            onlyWhere(distance < reach, distance) == Real(0.0)};
+  }
+  /// A body out of reach may be infinitely far.
+  FIELDSTEP_INLINE Real3 valueWith(const Sample& at, Real scale) const {
+    return productUnlessZero(at.position - spread(center), scale, scale);
+  }
+};
+
+template <>
+struct BuiltIn<GridParameters> : GridFormula {
+  static constexpr const char* kName = "grid";
+  static constexpr Cost kCost = Cost::Heavy;
+  static constexpr StateUse kReads{.position = true};
+  static void describe(auto& p, auto parameter) {
+    parameter("grid", p.grid, Need::Required);
+    parameter("scale", p.scale, Need::Optional);
+  }
+  static BuiltIn make(const GridParameters& p);
+};
+
+template <>
+struct BuiltIn<GridWindParameters> : GridFormula {
+  static constexpr const char* kName = "grid_wind";
+  static constexpr Cost kCost = Cost::Heavy;
+  static constexpr StateUse kReads{.position = true, .velocity = true};
+  static void describe(auto& p, auto parameter) {
+    parameter("grid", p.grid, Need::Required);
+    parameter("coefficient", p.coefficient, Need::Required);
+    parameter("scale", p.scale, Need::Optional);
+  }
+  static BuiltIn make(const GridWindParameters& p);
+  static GridParameters air(const GridWindParameters& p) { return {p.grid, p.scale}; }
+
+  FIELDSTEP_INLINE double drag() const { return coefficient; }
+};
 
 }  // namespace fieldstep::detail::FIELDSTEP_TARGET

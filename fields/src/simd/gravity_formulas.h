@@ -4,12 +4,15 @@
 // result.
 
 #include "fields/src/gravity_op.h"
+#include "fields/src/simd/formula_values.h"
 #include "fields/src/simd/proximity.h"
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 
+/// vector * scale, which is meaningless where it does not reach.
 struct Pull {
-  Real3 value;  ///< Meaningless where it does not reach.
+  Real3 vector;
+  Real scale;
   Mask reaches;
 };
 
@@ -35,12 +38,18 @@ FIELDSTEP_INLINE Real cellInLowBits(const ZoneAxis& axis, Real coordinate) {
   return (coordinate - Real(axis.origin)) * Real(axis.cellsPerMetre) + Real(0x1.8p52);
 }
 
-FIELDSTEP_INLINE Real inverseSquare(Real strength, Real radius, Real distance, Real inverse) {
-  const Real ratio = radius * inverse;
-  return choose(distance <= radius, strength, strength * (ratio * ratio));
-}
-
 // An Op is a GravityOp, or has the members of one that are used, with a value for each lane.
+
+template <bool kAdds>
+struct Planet {
+  static constexpr GravityFalloff falloff = GravityFalloff::InverseSquare;
+  static constexpr bool adds = kAdds;
+  double strength;
+  double radius;
+  double reach;
+  double inverseSpan;
+  double priority;
+};
 
 /// `inverse()` gives 1 / distance.
 template <class Op, class Inverse>
@@ -48,31 +57,53 @@ FIELDSTEP_INLINE Real strengthAt(const Op& op, Real distance, Inverse inverse) {
   const Real strength(op.strength);
   const Mask near = distance <= Real(op.radius);
   if (op.falloff == GravityFalloff::Constant) return strength;
-  if (op.falloff == GravityFalloff::InverseSquare)
-    return inverseSquare(strength, Real(op.radius), distance, inverse());
+  if (op.falloff == GravityFalloff::InverseSquare) {
+    const Real ratio = Real(op.radius) * inverse();
+    return choose(near, strength, strength * (ratio * ratio));
+  }
   if constexpr (requires { op.curve; }) {
     if (op.falloff == GravityFalloff::Curve) return strength * curveAt(op, distance);
   }
   return choose(near, strength, strength * ((Real(op.reach) - distance) * Real(op.inverseSpan)));
 }
 
-/// Toward the point that lies `toward` away, given that vector's length and 1 over it.
+/// The part of a central pull that waits for the divider.
+struct Separation {
+  Real distance;
+  Real inverse;
+
+  FIELDSTEP_INLINE void measure(const Real3& toward) {
+    const Real found = length(toward);
+    distance = found;
+    inverse = Real(1.0) / found;
+  }
+};
+
+/// Toward the point that lies `toward` away.
 template <class Op>
-FIELDSTEP_INLINE Pull centralPull(const Op& op, const Real3& toward, Real distance, Real inverse) {
-  const Real strength = strengthAt(op, distance, [&] { return inverse; });
-  return {toward * productUnlessZero(strength, inverse, distance), distance <= Real(op.reach)};
+FIELDSTEP_INLINE Pull centralPull(const Op& op, const Real3& toward, const Separation& apart) {
+  const Real strength = strengthAt(op, apart.distance, [&] { return apart.inverse; });
+  return {valueOf(toward), productUnlessZero(strength, apart.inverse, apart.distance),
+          apart.distance <= Real(op.reach)};
+}
+
+template <class Op>
+FIELDSTEP_INLINE Pull centralPull(const Op& op, const Real3& toward) {
+  Separation apart;
+  apart.measure(toward);
+  return centralPull(op, toward, apart);
 }
 
 /// For a point or an axis.
 FIELDSTEP_INLINE Real3 towardCenter(const GravityOp& op, const Real3& point) {
-  const Real3 offset = spread(op.position) - point;
+  Real3 offset = spread(op.position) - point;
   return op.shape == GravityShape::Point ? offset
                                          : offsetFromAxis(offset, op.unit, op.halfExtents.y);
 }
 
 FIELDSTEP_INLINE Pull pullAlong(const GravityOp& op, const Real3& unit, Real distance,
                                 Mask within) {
-  return {unit * strengthAt(op, distance, [&] { return Real(1.0) / distance; }),
+  return {valueOf(unit), strengthAt(op, distance, [&] { return Real(1.0) / distance; }),
           both(within, distance <= Real(op.reach))};
 }
 
@@ -81,7 +112,7 @@ FIELDSTEP_INLINE Mask isWithin(const Bounds& bounds, const Real3& point) {
 }
 
 FIELDSTEP_INLINE Real3 inFrameOf(const GravityOp& op, const Real3& point) {
-  const Real3 offset = point - spread(op.position);
+  Real3 offset = point - spread(op.position);
   return op.turned ? unrotate(spread(op.rotation), offset) : offset;
 }
 
@@ -93,14 +124,14 @@ FIELDSTEP_INLINE Pull directionPull(const GravityOp& op, const Real3& point) {
 }
 
 inline Proximity pathProximity(const GravityOp& op, const Real3& point) {
-  const Real3 local = inFrameOf(op, point);
+  Real3 local = inFrameOf(op, point);
   Proximity found;
   if (op.longPath != nullptr) {
     found = laneByLane(local, [&](Vec3 one) { return proximityToPath(*op.longPath, one); });
   } else {
     Real3 best = local - spread(op.points[0]);
     for (std::size_t i = 1; i < op.count; ++i) {
-      const Real3 offset = offsetFromSegment(local, op.points[i - 1], op.points[i]);
+      Real3 offset = offsetFromSegment(local, op.points[i - 1], op.points[i]);
       assign(best,
              choose(dot(offset, offset) < dot(best, best) * Real(kClearlyNearer), offset, best));
     }
@@ -113,9 +144,9 @@ inline Proximity pathProximity(const GravityOp& op, const Real3& point) {
 /// For a surface or a path, which cost enough to be worth skipping out of range.
 [[gnu::noinline]] inline Pull nearestPull(const GravityOp& op, const Real3& point) {
   const Mask within = isWithin(op.bounds, point);
-  if (!anyLane(within)) return {zero3(), within};
+  if (!anyLane(within)) return {zero3(), Real(0.0), within};
   const Real nowhere(__builtin_nan(""));  // Which no tree is searched for.
-  const Real3 wanted = choose(within, point, Real3{nowhere, nowhere, nowhere});
+  Real3 wanted = choose(within, point, Real3{nowhere, nowhere, nowhere});
   Real index(0.0);
   const Proximity found = op.shape == GravityShape::Path
                               ? pathProximity(op, wanted)
@@ -126,23 +157,21 @@ inline Proximity pathProximity(const GravityOp& op, const Real3& point) {
 FIELDSTEP_INLINE Pull pullAt(const GravityOp& op, const Real3& point) {
   if (op.shape == GravityShape::Direction) return directionPull(op, point);
   if (op.shape > GravityShape::Direction) return nearestPull(op, point);
-  const Real3 toward = towardCenter(op, point);
-  const Real distance = length(toward);
-  return centralPull(op, toward, distance, Real(1.0) / distance);
+  return centralPull(op, towardCenter(op, point));
 }
 
 /// Takes one more field into `sum`, whose priority so far is `priority`. A sum is never -0, so
 /// adding +0 is the same as leaving a term out, which is why culling changes no bit.
 template <class Op>
-FIELDSTEP_INLINE void combine(const Op& op, const Real3& value, Mask counts, Real3& sum,
-                              Real& priority) {
+FIELDSTEP_INLINE void combine(const Op& op, const Pull& pull, Real3& sum, Real& priority) {
+  Mask counts = pull.reaches;
   if (!op.adds) {
     const Mask replaces = both(counts, priority < Real(op.priority));
     assign(sum, zeroWhere(replaces, sum));
     priority = choose(replaces, Real(op.priority), priority);
     counts = both(counts, priority == Real(op.priority));
   }
-  sum += onlyWhere(counts, value);
+  sum += productUnless(opposite(counts), pull.vector, pull.scale);
 }
 
 }  // namespace fieldstep::detail::FIELDSTEP_TARGET

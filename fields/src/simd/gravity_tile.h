@@ -1,12 +1,70 @@
 #pragma once
 
-#include "fields/src/gravity_op.h"
+// Sums gravity fields over a tile, each in a pass of its own.
+
 #include "fields/src/simd/field_tile.h"
+#include "fields/src/simd/gravity_formulas.h"
+#include "layouts/src/simd/staggered.h"
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 
-/// Sets `gravity` for each of the tile's vectors, from its positions.
+/// What the fields so far have been combined into.
+struct GravitySums {
+  Real3* sums;
+  Real* priorities;
+  const Vec3* world;  ///< Not null until a field has been, and the two columns are filled.
+
+  /// The sum for vector `i` with one more field in it.
+  template <class Op>
+  FIELDSTEP_INLINE Real3 with(const Op& op, std::size_t i, const Pull& pull) const {
+    Real3 sum;
+    if (world != nullptr) {
+      assign(sum, spread(*world) + zero3());
+      priorities[i] = Real(-kInfinity);
+    } else {
+      assign(sum, sums[i]);
+    }
+    combine(op, pull, sum, priorities[i]);
+    return sum;
+  }
+};
+
+/// Sums the program's fields, but for `last` if that is not null.
 void sumGravity(const GravityProgram& program, const FieldTile& tile,
-                const GravitySubjects& subjects, Real3* gravity);
+                const GravitySubjects& subjects, GravitySums& sums,
+                const GravityOp* last = nullptr);
+
+/// Whether it is the commonest field, an inverse-square point, with no body of the tile to leave
+/// out.
+FIELDSTEP_INLINE bool isPlanetFor(const GravityOp& op, const FieldTile& tile,
+                                  const GravitySubjects& subjects) {
+  return op.shape == GravityShape::Point && op.falloff == GravityFalloff::InverseSquare &&
+         tile.groups == nullptr && (op.groups & subjects.sharedGroups) != 0 &&
+         !(subjects.areBodies && op.ownerRow - tile.firstRow < tile.rows);
+}
+
+/// Calls `take(i, pull)` for a point or an axis. `toward(position)` is the way to it.
+template <class Op, class Toward, class Take>
+FIELDSTEP_INLINE void forEachCentralPull(const Op& op, const FieldTile& tile, Toward toward,
+                                         Take take) {
+  Separation apart[kTileVectors];
+  forStaggered(
+      tile.vectors, [&](std::size_t i) { apart[i].measure(toward(tile.position[i])); },
+      [&](std::size_t i) { take(i, centralPull(op, toward(tile.position[i]), apart[i])); });
+}
+
+/// Calls `take(i, sum)` with each vector's sum and that planet, whose choices are compiled in.
+template <class Take>
+FIELDSTEP_INLINE void addPlanet(const GravityOp& op, const FieldTile& tile, GravitySums sums,
+                                Take take) {
+  const auto add = [&]<bool kAdds>() {
+    Planet<kAdds> planet{op.strength, op.radius, op.reach, op.inverseSpan, op.priority};
+    Real3 center = spread(op.position);
+    forEachCentralPull(
+        planet, tile, [&](const Real3& position) { return center - position; },
+        [&](std::size_t i, const Pull& pull) { take(i, sums.with(planet, i, pull)); });
+  };
+  op.adds ? add.template operator()<true>() : add.template operator()<false>();
+}
 
 }  // namespace fieldstep::detail::FIELDSTEP_TARGET

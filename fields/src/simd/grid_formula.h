@@ -3,15 +3,16 @@
 // A trilinear grid, as a formula of formulas.h.
 
 #include "fields/src/field_op.h"
+#include "fields/src/simd/formula_values.h"
 #include "layouts/src/simd/scattered.h"
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 
 struct GridFormula {
-  static constexpr bool kReadsPosition = true;
-  static constexpr bool kReadsVelocity = true;
-  GridLayout grid;
-  GridConstants constants;
+  const GridLayout* layout;
+  double scale;
+  double coefficient;
+  bool isWind;
 
   struct Cell {
     Real3 fraction;
@@ -20,39 +21,38 @@ struct GridFormula {
   };
 
   FIELDSTEP_INLINE Mask covers(const Real3& position) const {
-    return both(allAtMost(spread(grid.min), position), allAtMost(position, spread(grid.max)));
-  }
-  FIELDSTEP_INLINE Real rate(const Real3& position, const Real3& /*velocity*/) const {
-    return onlyWhere(covers(position), Real(constants.coefficient));
+    return both(allAtMost(spread(layout->min), position), allAtMost(position, spread(layout->max)));
   }
 
-  FIELDSTEP_INLINE Real3 operator()(const Real3& position, const Real3& velocity) const {
+  FIELDSTEP_INLINE Real3 operator()(const Sample& at) const {
     Cell cell;
-    locate(position, cell);
-    return valueIn(cell, velocity);
+    locate(at, cell);
+    return valueIn(cell, at.velocity);
   }
 
-  /// Calls `take(i, value)` for that many vectors. Finding a cell, fetching it and blending it make
+  /// As forEachValue. Finding a cell, fetching it and blending it make
   /// too long a chain to overlap with the next, so cells are found a run at a time.
-  template <class PositionOf, class VelocityOf, class Take>
-  FIELDSTEP_INLINE void forEach(std::size_t vectors, PositionOf positionOf, VelocityOf velocityOf,
-                                Take take) const {
+  template <class SampleOf, class Take>
+  FIELDSTEP_INLINE void forEach(std::size_t vectors, SampleOf sampleOf, Take take) const {
+    const GridLayout grid = *layout;  // A local, which no store can alias.
+    const GridFormula own{&grid, scale, coefficient, isWind};
     constexpr std::size_t kRun = 32 / kLanes;
     Cell cells[kRun];
     for (std::size_t first = 0; first < vectors; first += kRun) {
       const std::size_t count = vectors - first < kRun ? vectors - first : kRun;
-      for (std::size_t i = 0; i < count; ++i) locate(positionOf(first + i), cells[i]);
+      for (std::size_t i = 0; i < count; ++i) own.locate(sampleOf(first + i), cells[i]);
       for (std::size_t i = 0; i < count; ++i)
-        take(first + i, valueIn(cells[i], velocityOf(first + i)));
+        take(first + i, own.valueIn(cells[i], sampleOf(first + i).velocity));
     }
   }
 
  private:
   /// A lane that is outside gets the first cell. If all are, only `inside` is set.
-  FIELDSTEP_INLINE void locate(const Real3& position, Cell& found) const {
-    found.inside = covers(position);
+  FIELDSTEP_INLINE void locate(const Sample& at, Cell& found) const {
+    const GridLayout& grid = *layout;
+    found.inside = covers(at.position);
     if (!anyLane(found.inside)) return;
-    const Real3 offset = onlyWhere(found.inside, position - spread(grid.min));
+    const Real3 offset = onlyWhere(found.inside, at.position - spread(grid.min));
     Real first(0.0);
     const auto fractionOf = [&](Real along, double cellsPerMetre, double lastCell,
                                 std::size_t stride) {
@@ -75,13 +75,14 @@ struct GridFormula {
 
   FIELDSTEP_INLINE Real3 valueIn(const Cell& cell, const Real3& velocity) const {
     if (!anyLane(cell.inside)) return zero3();
-    Real3 value = blend(cell) * Real(constants.scale);
-    if (constants.isWind) assign(value, (value - velocity) * Real(constants.coefficient));
+    Real3 value = blend(cell) * Real(scale);
+    if (isWind) assign(value, (value - velocity) * Real(coefficient));
     return onlyWhere(cell.inside, value);
   }
 
   /// Along X, then Y, then Z.
   FIELDSTEP_INLINE Real3 blend(const Cell& cell) const {
+    const GridLayout& grid = *layout;
     const std::size_t* stride = grid.strides;
     const auto mix = [](const Real3& low, const Real3& high, Real share) {
       return low + (high - low) * share;

@@ -87,10 +87,7 @@ FIELDSTEP_FLATTEN void addListedZones(const PointZones& grid, const FieldTile& t
       }
       const LaneZones<kFalloff, kAdds> op(load4(&zones->position.x, offsets),
                                           load4(&zones->strength, offsets));
-      const Real3 toward = op.position - tile.position[i];
-      const Real distance = length(toward);
-      const Pull pull = centralPull(op, toward, distance, Real(1.0) / distance);
-      combine(op, pull.value, pull.reaches, sum, priority);
+      combine(op, centralPull(op, op.position - tile.position[i]), sum, priority);
     }
     assign(sums[i], sum);
     priorities[i] = priority;

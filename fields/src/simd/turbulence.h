@@ -5,8 +5,7 @@
 // A lane hashes two lattice points at a time, mostly the two ends of an edge along x, which is also
 // the first axis to be blended.
 
-#include "fields/src/field_op.h"
-#include "layouts/src/simd/real3.h"
+#include "fields/src/simd/formula_values.h"
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 
@@ -210,33 +209,27 @@ class Potential {
   std::uint32_t salt_;
 };
 
-class TurbulenceFormula {
- public:
-  static constexpr bool kReadsPosition = true;
-  static constexpr bool kReadsVelocity = false;
+struct Turbulence {
+  std::uint32_t salts[3];  ///< For the x, y and z components of the potential.
+  double frequency;
+  double quarterAmplitude;
+  Vec3 scroll;
 
-  TurbulenceFormula(const TurbulenceConstants& constants, double time)
-      : constants_(constants), drift_(spread(constants.scroll) * Real(time)) {}
-
-  FIELDSTEP_FLATTEN Real3 operator()(const Real3& position, const Real3& /*velocity*/) const {
-    const Real3 s = (position - drift_) * Real(constants_.frequency);
-    const Real scale(constants_.quarterAmplitude);
+  FIELDSTEP_FLATTEN Real3 operator()(const Sample& at) const {
+    const Real3 s = (at.position - spread(scroll) * Real(at.time)) * Real(frequency);
+    const Real scale(quarterAmplitude);
     const Stencil x(s.x);
     const Stencil y(s.y);
     const Stencil z(s.z);
     if (!allLanes(both(both(x.holds, y.holds), z.holds))) [[unlikely]] {
-      return curlAnywhere(constants_.salts, s) * scale;
+      return curlAnywhere(salts, s) * scale;
     }
-    const Potential px(constants_.salts[0], x, y, z);
-    const Potential py(constants_.salts[1], x, y, z);
-    const Potential pz(constants_.salts[2], x, y, z);
+    const Potential px(salts[0], x, y, z);
+    const Potential py(salts[1], x, y, z);
+    const Potential pz(salts[2], x, y, z);
     return Real3{pz.alongY() - py.alongZ(), px.alongZ() - pz.alongX(), py.alongX() - px.alongY()} *
            scale;
   }
-
- private:
-  TurbulenceConstants constants_;
-  Real3 drift_;
 };
 
 }  // namespace fieldstep::detail::FIELDSTEP_TARGET

@@ -1,9 +1,9 @@
 // Passes over runs of soft bodies' particles. The brackets are part of the result.
 
 #include "kernel/src/contacts/solver_job.h"
-#include "kernel/src/simd/overflow_watch.h"
 #include "kernel/src/simd/plane_stop.h"
 #include "kernel/src/soft/particle_job.h"
+#include "layouts/src/simd/overflow_watch.h"
 #include "layouts/src/simd/scattered.h"
 #include "layouts/src/simd/stride3.h"
 
@@ -79,7 +79,7 @@ FIELDSTEP_FLATTEN bool writeNodes(const NodeCopyJob& shared, double inverseH) {
 FIELDSTEP_INLINE Real3 loadFromRun(const double* vectors, std::size_t first, std::size_t count) {
   if (first + kLanes <= count) return load3(vectors + 3 * first);
   Real3 rest;
-  loadRows(vectors + 3 * first, count - first, &rest, 1);
+  loadRows(vectors + 3 * first, count - first, &rest);
   return rest;
 }
 

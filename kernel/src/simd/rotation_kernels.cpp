@@ -5,8 +5,8 @@
 
 #include "kernel/src/rotation_job.h"
 #include "kernel/src/simd/damping.h"
-#include "kernel/src/simd/overflow_watch.h"
 #include "kernel/src/simd/rotors.h"
+#include "layouts/src/simd/overflow_watch.h"
 #include "layouts/src/simd/stride3.h"
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {

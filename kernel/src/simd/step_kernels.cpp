@@ -1,313 +1,357 @@
-// The fused step. Built once per instruction set.
+// The fused step: a tile goes through every pass of every substep, and the last pass integrates.
+// Built once per instruction set.
 //
 // Overflow is looked for in positions alone. A non-finite velocity spoils its position in the same
 // substep, and a non-finite position never recovers.
 
-#include "kernel/src/simd/light_step.h"
+#include "fields/src/simd/gravity_tile.h"
+#include "fields/src/simd/gyration.h"
+#include "kernel/src/simd/damping.h"
+#include "kernel/src/simd/integrator.h"
+#include "kernel/src/simd/sampling_time.h"
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 namespace {
 
-constexpr std::size_t kPrefetchSteps = 24;
-
-/// Rows in the arenas that a sweep reads on its way in, or writes on its way out. Null for neither.
-struct ArenaRows {
-  double* positions = nullptr;
-  double* velocities = nullptr;
-};
-
-/// Those that are non-finite, of the rows from `first`, whose positions are given. Returns whether
-/// there is one.
-bool reportRows(const StepJob& job, const double* positions, std::size_t first, std::size_t rows,
-                std::uint64_t step, Overflow& earliest) {
-  bool found = false;
-  for (std::size_t i = 0; i < 3 * rows; ++i) {
-    if (__builtin_isfinite(positions[i])) continue;
-    const std::size_t row = first + i / 3;
-    keepEarliest(earliest, {step, job.ids != nullptr ? job.ids[row] : job.rowsBefore + row, row});
-    found = true;
-  }
-  return found;
-}
-
-/// One substep of a tile: adds the light ops in [begin, end) and integrates. Returns whether what
-/// it wrote to `to` may be non-finite.
-///
-/// Each block is integrated one turn after its fields were started. Square roots and divisions
-/// then overlap the transposition and integration of their neighbours, instead of stalling them.
-template <bool TouchesArenas, class Scheme>
-FIELDSTEP_FLATTEN bool sweep(const Scheme& shared, const FieldOp* begin, const FieldOp* end,
-                             bool resume, ArenaRows from, ArenaRows to, StepTile& tile) {
-  const Scheme scheme = shared;  // A local, which no store can alias.
-  const std::size_t vectors = tile.vectors;
-  const UpcomingRows upcoming = tile.upcoming;
-  OverflowWatch watch;
-  for (std::size_t next = 0; next <= vectors; next += kBlockVectors) {
-    if (next != vectors) {
-      if (TouchesArenas) {
-        prefetch(upcoming.positions, 3 * kLanes * next, 3 * kBlockRows);
-        prefetch(upcoming.velocities, 3 * kLanes * next, 3 * kBlockRows);
-      }
-      if (TouchesArenas && from.positions != nullptr) {
-        for (std::size_t k = 0; k < kBlockVectors; ++k) {
-          assign(tile.position[next + k], load3(from.positions + 3 * kLanes * (next + k)));
-          assign(tile.velocity[next + k], load3(from.velocities + 3 * kLanes * (next + k)));
-        }
-      }
-      addLightOps<Scheme::kUsesAttributes>(begin, end, resume, tile, next);
-    }
-    if (next == 0) continue;
-    for (std::size_t k = 0; k < kBlockVectors; ++k) {
-      const std::size_t i = next - kBlockVectors + k;
-      Real3 position;
-      Real3 velocity;
-      scheme.finish(tile, i, position, velocity);
-      if (TouchesArenas && to.positions != nullptr) {
-        watch.see(position);
-        store3(to.positions + 3 * kLanes * i, position);
-        store3(to.velocities + 3 * kLanes * i, velocity);
-      } else {
-        assign(tile.position[i], position);
-        assign(tile.velocity[i], velocity);
-      }
-    }
-  }
-  return watch.alarmed();
+bool allAre(const Attribute& attribute, double value) {
+  return attribute.perRow == nullptr && attribute.shared == value;
 }
 
 /// Takes one tile at a time through all the steps of a job.
-template <class Scheme>
 class TileStepper {
-  static constexpr bool kLeapfrog = requires(Scheme scheme, StepTile tile) { scheme.begin(tile); };
-
  public:
   TileStepper(const StepJob& job, Overflow& earliest)
-      : scheme_(job), job_(job), earliest_(earliest), dragMode_(dragModeOf(job)) {}
+      : job_(job),
+        program_(job.program),
+        earliest_(earliest),
+        substeps_(job.endSubstep - job.firstSubstep),
+        isLeapfrog_(job.settings.integrator == Integrator::Leapfrog),
+        holdsSum_(job.settings.fieldSampling == FieldSampling::PerStep &&
+                  (isLeapfrog_ || job.settings.substeps > 1)),
+        hasMass_(!allAre(job.inverseMass, 1)),
+        isDamped_(!allAre(job.linearDamping, 0)),
+        isStable_(job.hasDrag && job.settings.stableDrag),
+        scalesGravity_(job.mayHaveMassless || job.gravityScale.perRow != nullptr ||
+                       (job.gravity != nullptr && job.gravityScale.shared != 1)),
+        gravityVaries_(scalesGravity_ || job.gravity != nullptr),
+        storesSums_(holdsSum_ || isStable_ || program_.gyration != 0),
+        isOneLoop_(program_.isOneLoop && job.gravity == nullptr && !storesSums_),
+        scheme_(chooseScheme()) {
+    tile_.sumsRates = isStable_ || scheme_ == Scheme::LeapfrogWithDrag;
+  }
 
-  void advanceRows(std::size_t begin, std::size_t end) {
-    for (std::size_t first = begin; first < end; first += kTileRows) {
-      tile_.cover(bodies(), first, end);
-      tile_.upcoming = upcomingRows(end);
-      if constexpr (Scheme::kUsesAttributes) loadAttributes(first == begin);
-      if (job_.steps == 1) {
-        advanceOnce();
-      } else {
-        advanceMany();
-      }
+  /// One step of one loop is cheaper where it lies in memory, if that takes fewer shuffles than the
+  /// way into lanes and back.
+  bool prefersInPlace() const {
+    constexpr std::size_t kShufflesOfLanes = 30;
+    if (kLanes == 1 || !isOneLoop_ || job_.steps != 1 || scheme_ >= Scheme::Euler) return false;
+    const FieldPass& pass = *program_.passes;
+    const std::size_t shuffles = (hasLinearLoops(*pass.op) ? 0 : 12) + (hasMass_ ? 3 : 0) +
+                                 (isDamped_ ? 3 : 0) + ((pass.work & kScalesByMass) != 0 ? 6 : 0);
+    return shuffles * substeps_ < kShufflesOfLanes;
+  }
+
+  /// For whole vectors.
+  void advanceInPlace(std::size_t begin, std::size_t end) {
+    hasMass_ ? advance<Integrate<Scheme::EulerOfAnyMass, Interleaved>>(begin, end)
+             : advance<Integrate<Scheme::EulerOfUnitMass, Interleaved>>(begin, end);
+  }
+
+  void advanceInLanes(std::size_t begin, std::size_t end) {
+    using enum Scheme;
+    switch (scheme_) {
+      case EulerOfUnitMass: return advance<Integrate<EulerOfUnitMass>>(begin, end);
+      case EulerOfAnyMass: return advance<Integrate<EulerOfAnyMass>>(begin, end);
+      case Euler: return advance<Integrate<Euler>>(begin, end);
+      case Leapfrog: return advance<Integrate<Leapfrog>>(begin, end);
+      case LeapfrogWithDrag: return advance<Integrate<LeapfrogWithDrag>>(begin, end);
     }
   }
 
  private:
+  template <class Sink>
+  static constexpr bool kInLanes = std::is_same_v<typename Sink::Layout, InLanes>;
+
+  Real3 sharedGravity() const {
+    return spread(job_.settings.gravity) * Real(job_.gravityScale.shared);
+  }
+
+  Scheme chooseScheme() const {
+    if (isLeapfrog_)
+      return job_.hasDrag && !isStable_ && !holdsSum_ ? Scheme::LeapfrogWithDrag : Scheme::Leapfrog;
+    const Vec3& world = job_.settings.gravity;
+    const double scale = job_.gravityScale.shared;
+    const double gravity[] = {world.x * scale, world.y * scale, world.z * scale};
+    for (const double along : gravity) {
+      if (along == 0 && __builtin_signbit(along)) return Scheme::Euler;
+    }
+    if (gravityVaries_ || isStable_) return Scheme::Euler;
+    return hasMass_ ? Scheme::EulerOfAnyMass : Scheme::EulerOfUnitMass;
+  }
+
   SampledBodies bodies() const {
     return {job_.positions, job_.velocities, job_.groups, 0, job_.rowsBefore};
   }
-
-  ArenaRows arenaRows() const {
+  StateRows arenas() const {
     return {job_.positions + 3 * tile_.firstRow, job_.velocities + 3 * tile_.firstRow};
   }
 
-  /// The next tile, or the next world, or else rows that are in cache anyway.
-  UpcomingRows upcomingRows(std::size_t end) const {
-    const std::size_t next = tile_.firstRow + tile_.rows;
-    if (next == end && job_.afterLastRow.positions != nullptr) return job_.afterLastRow;
-    const std::size_t row = next == end ? tile_.firstRow : next;
-    return {job_.positions + 3 * row, job_.velocities + 3 * row};
+  template <class Sink>
+  [[gnu::noinline]] void advance(std::size_t begin, std::size_t end) {
+    Sink sink{&tile_,
+              Real(job_.h),
+              Real(job_.h * 0.5),
+              Sink::Layout::arrange(sharedGravity()),
+              hasMass_ && !isStable_ ? tile_.inverseMass : ones(),
+              isDamped_};
+    const FieldPass& pass = *program_.passes;
+    const bool usesNoColumn = !kInLanes<Sink> && substeps_ == 1 && !hasMass_ && !isDamped_ &&
+                              pass.rider->formula.linear.form > Linear::Form::Constant;
+    const bool streams = end - begin >= kStreamingRows || job_.afterLastRow.positions != nullptr;
+    for (std::size_t first = begin; first < end; first += tile_.rows) {
+      tile_.cover(bodies(), first, end, usesNoColumn ? end - first : kTileRows);
+      loadAttributes(first == begin);
+      if (kInLanes<Sink>) tile_.loadState(bodies());
+      sink.state = kInLanes<Sink> ? tile_.state() : arenas();
+      if (streams) sink.upcoming = upcomingRows(end);
+      sink.watch.sum = Real(0.0);
+      if (job_.steps == 1 && tile_.rows % kLanes == 0 && job_.part != SubstepPart::BeforeSampling) {
+        takeSteps(sink, 0, 1, true);
+        if (sink.watch.alarmed()) reportNonFinite(arenas().positions, 0);
+      } else if constexpr (kInLanes<Sink>) {
+        sink.prefetchUpcoming(0, tile_.rows);
+        takeSteps(sink, 0, job_.steps, false);
+        for (std::size_t i = 0; i < tile_.vectors; ++i) sink.watch.see(tile_.position[i]);
+        if (sink.watch.alarmed()) findOverflow(sink);
+        storeRows(tile_.position, tile_.rows, arenas().positions);
+        storeRows(tile_.velocity, tile_.rows, arenas().velocities);
+      }
+    }
   }
 
-  bool isRagged() const { return tile_.rows % kBlockRows != 0; }
+  /// The rows a tile further on, or the next world.
+  UpcomingRows upcomingRows(std::size_t end) const {
+    const std::size_t next = tile_.firstRow + kTileRows;
+    if (next >= end) return job_.afterLastRow;
+    return {job_.positions + 3 * next, job_.velocities + 3 * next};
+  }
 
-  /// Shared values stay in the tile from the first time on.
-  void loadAttributes(bool firstTile) {
-    const auto refresh = [&](const Attribute& attribute, Real* target) {
-      if (!firstTile && attribute.perRow == nullptr) return false;
+  /// Values that all bodies share stay in the tile from the first time on.
+  void loadAttributes(bool isFirstTile) {
+    const std::size_t vectors = tile_.vectors;
+    const auto refresh = [&](bool isUsed, const Attribute& attribute, Real* target) {
+      if (!isUsed || (!isFirstTile && attribute.perRow == nullptr)) return false;
       tile_.loadAttribute(attribute, target);
       return true;
     };
-    refresh(job_.mass, tile_.mass);
-    refresh(job_.inverseMass, tile_.inverseMass);
-    if (job_.mayHaveMassless) {
-      tile_.loadAttribute(job_.gravityScale, tile_.gravityScale);
-      for (std::size_t i = 0; i < tile_.vectors; ++i) {
-        tile_.gravityScale[i] = zeroWhere(tile_.mass[i] == Real(0.0), tile_.gravityScale[i]);
-      }
-    } else {
-      refresh(job_.gravityScale, tile_.gravityScale);
+    if (refresh(program_.readsMass || job_.mayHaveMassless, job_.mass, tile_.mass)) {
+      for (std::size_t i = 0; program_.gyration != 0 && i < vectors; ++i)
+        tile_.gain[i] = gyrationGain(program_, tile_.mass[i]);
     }
-    if (!refresh(job_.linearDamping, tile_.retained)) return;
-    for (std::size_t i = 0; i < tile_.vectors; ++i) {
-      tile_.retained[i] = scheme_.retained(tile_.retained[i]);
+    refresh(hasMass_ || isStable_, job_.inverseMass, tile_.inverseMass);
+    if (refresh(isDamped_, job_.linearDamping, tile_.retained)) {
+      for (std::size_t i = 0; i < vectors; ++i) {
+        tile_.retained[i] = isLeapfrog_ ? retainedByLeapfrog(Real(job_.h * 0.5), tile_.retained[i])
+                                        : retainedByEuler(Real(job_.h), tile_.retained[i]);
+      }
+    }
+    if (isFirstTile && !gravityVaries_ && (scheme_ >= Scheme::Euler || program_.gyration != 0)) {
+      for (std::size_t i = 0; i < vectors; ++i) assign(tile_.gravity[i], sharedGravity());
+    }
+    if (!scalesGravity_) return;
+    tile_.loadAttribute(job_.gravityScale, tile_.gravityScale);
+    for (std::size_t i = 0; i < vectors; ++i) {
+      Real& scale = tile_.gravityScale[i];
+      if (job_.mayHaveMassless) scale = zeroWhere(tile_.mass[i] == Real(0.0), scale);
+      assign(tile_.gravity[i], spread(job_.settings.gravity) * scale);
     }
   }
 
-  void advanceOnce() {
-    const ArenaRows to =
-        isRagged() || job_.part == SubstepPart::BeforeSampling ? ArenaRows{} : arenaRows();
-    bool alarmed = takeStep(0, to);
-    if (to.positions == nullptr) {
-      alarmed = tileMayBeNonFinite();
-      storeTile();
+  /// Takes the steps in [step, end). With `stores`, the last substep writes to the arenas.
+  template <class Sink>
+  void takeSteps(Sink& sink, std::uint64_t step, std::uint64_t end, bool stores) {
+    constexpr std::uint64_t kMostRounds = 1 << 16;  // Between two looks at `abandon`.
+    const bool opens = Sink::kIsLeapfrog && job_.part != SubstepPart::AfterSampling;
+    // One loop that does not depend on the time runs on from each substep into the next.
+    const bool runsOn = isOneLoop_ && tile_.vectors > kStagger &&
+                        canRun<Sink>(*program_.passes, workOf<Sink>(*program_.passes));
+    sink.arenas = stores ? arenas() : StateRows{};
+    while (step < end) {
+      if (holdsSum_) sampleForWholeStep(step);
+      for (std::size_t i = 0; opens && i < tile_.vectors; ++i)
+        sink.open(i, tile_.position[i], tile_.velocity[i]);
+      if (job_.part == SubstepPart::BeforeSampling) return;
+
+      const std::uint64_t steps = holdsSum_                  ? 1
+                                  : end - step < kMostRounds ? end - step
+                                                             : kMostRounds;
+      std::uint64_t sampled = step;
+      int substep = job_.firstSubstep;
+      for (std::uint64_t left = steps * substeps_; left != 0; left -= sink.rounds) {
+        if (job_.abandon.isSet()) return;
+        sink.rounds = !runsOn ? 1 : left < kMostRounds ? left : kMostRounds;
+        sink.ends = sink.rounds == left;
+        takeSubstep(sink, samplingTime(job_, sampled, substep));
+        if (++substep != job_.endSubstep) continue;
+        substep = job_.firstSubstep;
+        ++sampled;
+      }
+      step += steps;
     }
-    if (alarmed) reportNonFinite(arenaRows().positions, 0);
   }
 
-  void advanceMany() {
-    // Fetched within one step, the next tile would stall it. Spread over many, it costs nothing.
-    constexpr std::size_t kSliceDoubles = 3 * kTileRows / kPrefetchSteps;
-    const UpcomingRows upcoming = tile_.upcoming;
-    const bool spreads = job_.steps >= kPrefetchSteps;
-    if (spreads) tile_.upcoming = {arenaRows().positions, arenaRows().velocities};
-    for (std::uint64_t step = 0; step < job_.steps; ++step) {
-      takeStep(step, {});
-      if (!spreads || step >= kPrefetchSteps) continue;
-      prefetch(upcoming.positions, step * kSliceDoubles, kSliceDoubles);
-      prefetch(upcoming.velocities, step * kSliceDoubles, kSliceDoubles);
-    }
-    if (tileMayBeNonFinite()) {
-      // The arenas still hold the starting state, so a replay can find the step.
-      bool found = false;
-      for (std::uint64_t step = 0; step < job_.steps; ++step) {
-        takeStep(step, {});
-        if (found) continue;
-        double positions[3 * kTileRows];
-        storeRows(tile_.position, tile_.rows, positions);
-        found = reportNonFinite(positions, step);
-      }
-    }
-    storeTile();
+  template <class Sink>
+  static unsigned workOf(const FieldPass& pass) {
+    return pass.work | (Sink::kNeedsRates ? unsigned{kSumsRates} : 0);
   }
 
-  /// Step 0 starts from the arenas. The result goes to `to` if given, and otherwise to the tile.
-  bool takeStep(std::uint64_t step, ArenaRows to) {
-    const FieldProgram& program = job_.program;
-    ArenaRows from = step == 0 ? arenaRows() : ArenaRows{};
-    const bool passesComeFirst = kLeapfrog || program.light != program.begin ||
-                                 dragMode_ != DragMode::Explicit || job_.gravity != nullptr;
-    if (step == 0 && (passesComeFirst || isRagged())) {
-      if (to.positions == nullptr) {  // Otherwise the last sweep does it, without stalling.
-        prefetch(tile_.upcoming.positions, 0, 3 * tile_.rows);
-        prefetch(tile_.upcoming.velocities, 0, 3 * tile_.rows);
-      }
-      tile_.loadState(bodies());
-      from = {};
-    }
-
-    const bool perStep = job_.settings.fieldSampling == FieldSampling::PerStep;
-    if (perStep && job_.firstSubstep != 0) {
-      tile_.loadState(job_.held);
-      sampleAtStart(step);
-      tile_.loadState(bodies());
-    }
-    bool alarmed = false;
-    for (int substep = job_.firstSubstep; substep < job_.endSubstep; ++substep) {
-      if (job_.abandon.isSet()) break;
-      bool held = perStep && substep != 0;
-      if constexpr (kLeapfrog) {
-        if (perStep && !held) {
-          sampleAtStart(step);  // Before the drift moves the bodies.
-          held = true;
-        }
-        if (job_.part != SubstepPart::AfterSampling) scheme_.begin(tile_);
-        if (job_.part == SubstepPart::BeforeSampling) break;
+  template <class Sink>
+  void takeSubstep(Sink& sink, double time) {
+    const FieldPass& last = program_.passesEnd[-1];
+    const FieldOp& op = *last.op;
+    if constexpr (kInLanes<Sink>) {
+      if constexpr (Sink::kIsGeneral && !Sink::kNeedsRates) {
+        if (const GravityOp* planet = lastPlanet()) return integrateWithPlanet(sink, *planet, time);
       }
       findGravity();
-      if (!held && passesComeFirst) runPasses(program.light, step, substep);
-      const ArenaRows last = substep + 1 == job_.endSubstep ? to : ArenaRows{};
-      const bool inTile = from.positions == nullptr && last.positions == nullptr;
-      alarmed =
-          (inTile ? sweep<false, Scheme>
-                  : sweep<true, Scheme>)(scheme_, held ? program.end : program.light, program.end,
-                                         held || program.light != program.begin, from, last, tile_);
-      from = {};
+      if (storesSums_) {
+        if (!holdsSum_) storeSums(time);
+        return integrateStoredSums(sink);
+      }
+      if (&last != program_.passes) sumPasses(program_, &last, time, tile_);
+      findReached(op, time, tile_);
+      if (tile_.isSparse || !canRun<Sink>(last, workOf<Sink>(last))) {
+        addPass(last, time, tile_);
+        return integrateStoredSums(sink);
+      }
+      preparePass(op, time, tile_);
     }
-    return alarmed;
+    runPass(last, workOf<Sink>(last), tile_, sink, time);
+  }
+
+  template <class Sink>
+  void integrateStoredSums(Sink& sink) {
+    runColumn<Sink::kNeedsRates ? unsigned{kSumsRates} : 0>(kPassOfNothing, tile_, sink,
+                                                            tile_.force, tile_.dragRate);
+  }
+
+  /// The last gravity field, if its pass can be the one that integrates.
+  const GravityOp* lastPlanet() const {
+    const GravityProgram* gravity = job_.gravity;
+    if (gravity == nullptr || gravity->begin == gravity->end || scalesGravity_ || storesSums_)
+      return nullptr;
+    const GravityRun& run = gravity->end[-1];
+    return run.grid == nullptr && isPlanetFor(run.end[-1], tile_, job_.subjects) ? run.end - 1
+                                                                                 : nullptr;
+  }
+
+  template <class Sink>
+  FIELDSTEP_FLATTEN void integrateWithPlanet(Sink& shared, const GravityOp& planet, double time) {
+    const bool hasFields = program_.begin != program_.end;
+    if (hasFields) sumPasses(program_, program_.passesEnd, time, tile_);
+    const Real3* const forces = hasFields ? tile_.force : zeroVectors();
+    GravitySums sums{tile_.gravity, tile_.priority, &job_.gravity->world};
+    sumGravity(*job_.gravity, tile_, job_.subjects, sums, &planet);
+    Sink sink = shared;  // A copy, which no store can alias.
+    sink.beginRound(true);
+    addPlanet(planet, tile_, sums, [&](std::size_t i, const Real3& gravity) {
+      sink.move(i, sink.acceleration(i, forces[i], gravity, Real(0.0)));
+    });
+    sink.finish(shared);
   }
 
   void findGravity() {
-    if (job_.gravity != nullptr) sumGravity(*job_.gravity, tile_, job_.subjects, tile_.gravity);
+    if (job_.gravity == nullptr) return;
+    GravitySums sums{tile_.gravity, tile_.priority, &job_.gravity->world};
+    sumGravity(*job_.gravity, tile_, job_.subjects, sums);
+    for (std::size_t i = 0; scalesGravity_ && i < tile_.vectors; ++i)
+      assign(tile_.gravity[i], tile_.gravity[i] * tile_.gravityScale[i]);
   }
 
-  /// All of the one sampling of a step that holds its sum.
-  void sampleAtStart(std::uint64_t step) {
-    if (job_.program.gyration != 0) findGravity();
-    runPasses(job_.program.end, step, 0);
-  }
-
-  /// The part of a sampling that a sweep does not do: the ops before `end`, and the drag rates.
-  void runPasses(const FieldOp* end, std::uint64_t step, int substep) {
-    const double time = samplingTime(job_, step, substep);
-    const bool held = job_.settings.fieldSampling == FieldSampling::PerStep;
-    if (held || end != job_.program.begin) sumOps(job_.program.begin, end, time, tile_);
-    if constexpr (Scheme::kUsesAttributes) {
-      if (job_.program.gyration != 0) {
-        addGyration(job_.program, time, tile_,
-                    [&](std::size_t i) { return scheme_.gravityOn(tile_, i); });
-      }
-    }
-    if (dragMode_ == DragMode::Explicit) return;
-
-    const Real seconds(dragMode_ == DragMode::Stable ? samplingInterval(job_.settings)
-                                                     : job_.h * 0.5);
-    Real* divisors = tile_.dragDivisor;
-    sumDragRates(job_.program, time, tile_, divisors);
-    for (std::size_t i = 0; i < tile_.vectors; ++i) {
-      divisors[i] = Real(1.0) + (seconds * divisors[i]) * tile_.inverseMass[i];
+  /// A whole sampling, into the tile. With stable drag it leaves accelerations, and not forces.
+  void storeSums(double time) {
+    sumPasses(program_, program_.passesEnd, time, tile_);
+    if (program_.gyration != 0) addGyration(program_, tile_, tile_.gravity, tile_.gain);
+    const Real seconds(samplingInterval(job_.settings));
+    for (std::size_t i = 0; isStable_ && i < tile_.vectors; ++i) {
+      const Real inverseMass = tile_.inverseMass[i];
+      assign(tile_.force[i],
+             (tile_.force[i] * inverseMass) / dragDivisor(seconds, tile_.dragRate[i], inverseMass));
     }
   }
 
-  void storeTile() {
-    storeRows(tile_.position, tile_.rows, arenaRows().positions);
-    storeRows(tile_.velocity, tile_.rows, arenaRows().velocities);
+  /// Leaves the sums at the step's start in the tile, for all of its substeps.
+  void sampleForWholeStep(std::uint64_t step) {
+    if (job_.firstSubstep != 0) tile_.loadState(job_.held);
+    if (program_.gyration != 0) findGravity();
+    storeSums(samplingTime(job_, step, 0));
+    if (job_.firstSubstep != 0) tile_.loadState(bodies());
   }
 
-  bool tileMayBeNonFinite() const {
-    OverflowWatch watch;
-    for (std::size_t i = 0; i < tile_.vectors; ++i) watch.see(tile_.position[i]);
-    return watch.alarmed();
+  /// The arenas still hold the starting state, so a replay can find the step.
+  template <class Sink>
+  void findOverflow(Sink& sink) {
+    const bool replays = job_.steps > 1;
+    if (replays) tile_.loadState(bodies());
+    bool found = false;
+    for (std::uint64_t step = 0; step < job_.steps; ++step) {
+      if (replays) takeSteps(sink, step, step + 1, false);
+      if (found) continue;
+      double positions[3 * kTileRows];
+      storeRows(tile_.position, tile_.rows, positions);
+      found = reportNonFinite(positions, step);
+    }
   }
 
+  /// Given the tile's positions. Returns whether one is non-finite.
   bool reportNonFinite(const double* positions, std::uint64_t step) {
-    return reportRows(job_, positions, tile_.firstRow, tile_.rows, step, earliest_);
+    bool found = false;
+    for (std::size_t i = 0; i < 3 * tile_.rows; ++i) {
+      if (__builtin_isfinite(positions[i])) continue;
+      const std::size_t row = tile_.firstRow + i / 3;
+      keepEarliest(earliest_,
+                   {step, job_.ids != nullptr ? job_.ids[row] : job_.rowsBefore + row, row});
+      found = true;
+    }
+    return found;
   }
 
-  StepTile tile_;
-  Scheme scheme_;
   const StepJob& job_;
+  const FieldProgram& program_;
   Overflow& earliest_;
-  DragMode dragMode_;
+  const std::uint64_t substeps_;  // Of each step.
+  const bool isLeapfrog_;
+  const bool holdsSum_;  // The fields are sampled once for each step.
+  const bool hasMass_;
+  const bool isDamped_;
+  const bool isStable_;  // Drag is taken implicitly over the time between samplings.
+  const bool scalesGravity_;
+  const bool gravityVaries_;
+  const bool storesSums_;  // Something comes between the last pass and the integration.
+  const bool isOneLoop_;   // A substep is one pass, with nothing to do before it.
+  const Scheme scheme_;
+  StepTile tile_;
 };
 
-template <class Scheme>
-[[gnu::noinline]] void advanceWith(const StepJob& job, std::size_t begin, std::size_t end,
-                                   Overflow& earliest) {
-  TileStepper<Scheme>(job, earliest).advanceRows(begin, end);
-}
-
-void advanceByTiles(const StepJob& job, std::size_t begin, std::size_t end, Overflow& earliest) {
-  if (begin == end) return;
-  if (PlainEuler::suits(job)) {
-    advanceWith<PlainEuler>(job, begin, end, earliest);
-  } else if (job.settings.integrator == Integrator::Leapfrog) {
-    advanceWith<Leapfrog>(job, begin, end, earliest);
-  } else {
-    advanceWith<Euler>(job, begin, end, earliest);
+std::size_t advanceRows(const StepJob& job, std::size_t begin, std::size_t end,
+                        Overflow& earliest) {
+  TileStepper stepper(job, earliest);
+  if (!stepper.prefersInPlace()) {
+    stepper.advanceInLanes(begin, end);
+    return 0;
   }
-}
-
-void advanceRows(const StepJob& job, std::size_t begin, std::size_t end, Overflow& earliest) {
-  const LightStep light(job, {begin, end});
-  if (!light.suits()) return advanceByTiles(job, begin, end, earliest);
-
   // A host's arrays may start anywhere, and stores that straddle cache lines cost double.
   constexpr std::size_t kFewestToAlign = 1024;
   std::size_t first = begin;
-  while (light.worksInPlace() && end - begin >= kFewestToAlign && first - begin < kLanes &&
+  while (end - begin >= kFewestToAlign && first - begin < kLanes &&
          reinterpret_cast<std::uintptr_t>(job.positions + 3 * first) % sizeof(Real) != 0) {
     ++first;
   }
-  advanceByTiles(job, begin, first, earliest);
-  if (end - first >= LightStep::kFewestRows)
-    first = light.take(first, end - (end - first) % kLanes);
-  advanceByTiles(job, first, end, earliest);
+  const std::size_t last = end - (end - first) % kLanes;
+  if (first != begin) stepper.advanceInLanes(begin, first);
+  stepper.advanceInPlace(first, last);
+  if (last != end) stepper.advanceInLanes(last, end);
+  return last - first;
 }
 
 }  // namespace

@@ -13,6 +13,7 @@
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 
+/// In a hot loop, do not declare one `const`: GCC then keeps it on the stack.
 struct Real3 {
   Real x;
   Real y;
@@ -55,6 +56,12 @@ FIELDSTEP_INLINE Real3 choose(Mask mask, const Real3& yes, const Real3& no) {
 FIELDSTEP_INLINE Real3 productUnlessZero(const Real3& a, Real s, Real test) {
   return {productUnlessZero(a.x, s, test), productUnlessZero(a.y, s, test),
           productUnlessZero(a.z, s, test)};
+}
+FIELDSTEP_INLINE Real3 productUnless(Mask mask, const Real3& a, Real s) {
+  return {productUnless(mask, a.x, s), productUnless(mask, a.y, s), productUnless(mask, a.z, s)};
+}
+FIELDSTEP_INLINE Real3 sumUnless(Mask mask, const Real3& a, const Real3& b) {
+  return {sumUnless(mask, a.x, b.x), sumUnless(mask, a.y, b.y), sumUnless(mask, a.z, b.z)};
 }
 FIELDSTEP_INLINE Real3 magnitudes(const Real3& a) {
   return {magnitude(a.x), magnitude(a.y), magnitude(a.z)};

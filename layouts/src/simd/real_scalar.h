@@ -26,6 +26,9 @@ FIELDSTEP_INLINE Real onlyWhere(Mask mask, Real value) {
   return __builtin_bit_cast(Real, __builtin_bit_cast(std::uint64_t, value) & -std::uint64_t{mask});
 }
 FIELDSTEP_INLINE Real zeroWhere(Mask mask, Real value) { return onlyWhere(!mask, value); }
+FIELDSTEP_INLINE Real productUnless(Mask mask, Real a, Real b) { return zeroWhere(mask, a * b); }
+FIELDSTEP_INLINE Real sumUnless(Mask mask, Real a, Real b) { return a + zeroWhere(mask, b); }
+FIELDSTEP_INLINE Mask opposite(Mask mask) { return !mask; }
 FIELDSTEP_INLINE Mask both(Mask a, Mask b) { return (int{a} & int{b}) != 0; }
 FIELDSTEP_INLINE Mask either(Mask a, Mask b) { return a || b; }
 FIELDSTEP_INLINE bool allLanes(Mask mask) { return mask; }

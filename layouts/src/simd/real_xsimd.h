@@ -46,6 +46,7 @@ FIELDSTEP_INLINE void store(double* target, Real value) { value.store_unaligned(
 FIELDSTEP_INLINE Real choose(Mask mask, Real yes, Real no) { return xsimd::select(mask, yes, no); }
 FIELDSTEP_INLINE Mask both(Mask a, Mask b) { return a & b; }
 FIELDSTEP_INLINE Mask either(Mask a, Mask b) { return a | b; }
+FIELDSTEP_INLINE Mask opposite(Mask mask) { return ~mask; }
 FIELDSTEP_INLINE bool allLanes(Mask mask) { return xsimd::all(mask); }
 FIELDSTEP_INLINE bool anyLane(Mask mask) { return xsimd::any(mask); }
 FIELDSTEP_INLINE Real squareRoot(Real value) { return xsimd::sqrt(value); }
@@ -104,6 +105,24 @@ FIELDSTEP_INLINE std::uint64_t bitsOf(Mask mask) {
   return _mm_movemask_pd(mask.data);
 #else
   return (mask.data[0] & 1) | (mask.data[1] & 2);
+#endif
+}
+
+/// +0 in the lanes of `mask`, and a * b in the others.
+FIELDSTEP_INLINE Real productUnless(Mask mask, Real a, Real b) {
+#if defined(FIELDSTEP_TARGET_AVX512)
+  return _mm512_maskz_mul_pd(opposite(mask).data, a, b);
+#else
+  return zeroWhere(mask, a * b);
+#endif
+}
+
+/// a + b, but `a` in the lanes of `mask`, where a -0 may become +0.
+FIELDSTEP_INLINE Real sumUnless(Mask mask, Real a, Real b) {
+#if defined(FIELDSTEP_TARGET_AVX512)
+  return _mm512_mask_add_pd(a, opposite(mask).data, a, b);
+#else
+  return a + zeroWhere(mask, b);
 #endif
 }
 

@@ -23,29 +23,30 @@ FIELDSTEP_INLINE void storeInterleaved(double* target, const Real3& value) {
 
 #if defined(FIELDSTEP_TARGET_AVX512)
 
-/// Indices 0 to 7 name lanes of `a`, and 8 to 15 lanes of `b`.
 template <long long... Index>
-FIELDSTEP_INLINE Real pick(Real a, Real b) {
-  return _mm512_permutex2var_pd(a, __m512i{Index...}, b);
+FIELDSTEP_INLINE Real pick(Real v) {
+  return _mm512_permutexvar_pd(__m512i{Index...}, v);
 }
 
+/// Lanes 0, 3 and 6 of `a`, lanes 1, 4 and 7 of `b`, and lanes 2 and 5 of `c`.
+FIELDSTEP_INLINE Real everyThird(Real a, Real b, Real c) {
+  return _mm512_mask_blend_pd(0b00100100, _mm512_mask_blend_pd(0b10010010, a, b), c);
+}
+
+// No lane has the same component in two of the three registers, so blends gather each component,
+// and one shuffle puts it in order.
 FIELDSTEP_INLINE Real3 load3(const double* source) {
-  const Real3 raw = loadInterleaved(source);
-  const Real earlyXy = pick<0, 3, 6, 9, 12, 1, 4, 7>(raw.x, raw.y);
-  const Real lateXy = pick<7, 10, 13, 2, 5, 8, 11, 14>(raw.y, raw.z);
-  const Real earlyZ = pick<2, 5, 8, 11, 14, 0, 0, 0>(raw.x, raw.y);
-  return {pick<0, 1, 2, 3, 4, 8, 9, 10>(earlyXy, lateXy),
-          pick<5, 6, 7, 11, 12, 13, 14, 15>(earlyXy, lateXy),
-          pick<0, 1, 2, 3, 4, 9, 12, 15>(earlyZ, raw.z)};
+  auto [a, b, c] = loadInterleaved(source);
+  return {pick<0, 3, 6, 1, 4, 7, 2, 5>(everyThird(a, b, c)),
+          pick<1, 4, 7, 2, 5, 0, 3, 6>(everyThird(c, a, b)),
+          pick<2, 5, 0, 3, 6, 1, 4, 7>(everyThird(b, c, a))};
 }
 
 FIELDSTEP_INLINE Real3 interleave(const Real3& v) {
-  const Real firstXy = pick<0, 8, 0, 1, 9, 0, 2, 10>(v.x, v.y);
-  const Real secondXy = pick<0, 3, 11, 0, 4, 12, 0, 5>(v.x, v.y);
-  const Real thirdXy = pick<13, 0, 6, 14, 0, 7, 15, 0>(v.x, v.y);
-  return {pick<0, 1, 8, 3, 4, 9, 6, 7>(firstXy, v.z),
-          pick<10, 1, 2, 11, 4, 5, 12, 7>(secondXy, v.z),
-          pick<0, 13, 2, 3, 14, 5, 6, 15>(thirdXy, v.z)};
+  const Real x = pick<0, 3, 6, 1, 4, 7, 2, 5>(v.x);
+  const Real y = pick<5, 0, 3, 6, 1, 4, 7, 2>(v.y);
+  const Real z = pick<2, 5, 0, 3, 6, 1, 4, 7>(v.z);
+  return {everyThird(x, y, z), everyThird(z, x, y), everyThird(y, z, x)};
 }
 
 #elif defined(FIELDSTEP_TARGET_AVX2)
@@ -101,8 +102,8 @@ FIELDSTEP_INLINE Real3 interleave(const Real3& v) { return v; }
 /// In memory order, the vectors whose three components are each lane's number.
 FIELDSTEP_INLINE Real3 thrice(Real v) {
 #if defined(FIELDSTEP_TARGET_AVX512)
-  return {pick<0, 0, 0, 1, 1, 1, 2, 2>(v, v), pick<2, 3, 3, 3, 4, 4, 4, 5>(v, v),
-          pick<5, 5, 6, 6, 6, 7, 7, 7>(v, v)};
+  return {pick<0, 0, 0, 1, 1, 1, 2, 2>(v), pick<2, 3, 3, 3, 4, 4, 4, 5>(v),
+          pick<5, 5, 6, 6, 6, 7, 7, 7>(v)};
 #elif defined(FIELDSTEP_TARGET_AVX2)
   return {_mm256_permute4x64_pd(v, 0x40), _mm256_permute4x64_pd(v, 0xA5),
           _mm256_permute4x64_pd(v, 0xFE)};
@@ -144,14 +145,13 @@ inline void copyPadded(const double* source, std::size_t count, double* target,
   }
 }
 
-/// Loads `count` > 0 vectors into `vectors` registers, reading nothing past them.
-inline void loadRows(const double* source, std::size_t count, Real3* target, std::size_t vectors) {
+/// Loads `count` > 0 vectors into lanes, reading nothing past them.
+inline void loadRows(const double* source, std::size_t count, Real3* target) {
   std::size_t i = 0;
   for (; i < count / kLanes; ++i) assign(target[i], load3(source + 3 * kLanes * i));
-  for (; i < vectors; ++i) {
-    const std::size_t first = i * kLanes < count ? i * kLanes : count - 1;
+  if (const std::size_t rest = count % kLanes; rest != 0) {
     double padded[3 * kLanes];
-    copyPadded<3>(source + 3 * first, count - first, padded, kLanes);
+    copyPadded<3>(source + 3 * kLanes * i, rest, padded, kLanes);
     assign(target[i], load3(padded));
   }
 }

@@ -12,9 +12,4 @@ struct OverflowWatch {
   FIELDSTEP_INLINE bool alarmed() const { return !allLanes(sum - sum == Real(0.0)); }
 };
 
-/// The same for one vector of bodies.
-FIELDSTEP_INLINE bool mayBeNonFinite(const Real3& v) {
-  return !allLanes(magnitude((v.x + v.y) + v.z) < Real(__builtin_inf()));
-}
-
 }  // namespace fieldstep::detail::FIELDSTEP_TARGET

@@ -1,0 +1,213 @@
+// What comes before a pass's loop, and the passes that store their sums. Built once per instruction
+// set.
+
+#include "fields/src/simd/field_pass.h"
+
+#include "fields/src/custom_sampling.h"
+#include "fields/src/simd/volumes.h"
+#include "fieldstep/custom_field.h"
+
+namespace fieldstep::detail::FIELDSTEP_TARGET {
+namespace {
+
+struct StoreSums {
+  using Layout = InLanes;
+  static constexpr std::size_t rounds = 1;
+  static constexpr unsigned kSum = kResumes | kCarries | kScalesByMass;
+  static constexpr unsigned kFaded = kResumes | kScalesByMass | kSkips | kWeighs;
+  static constexpr unsigned kAll = kSum | kFaded | kSumsRates;
+  static constexpr unsigned kSparse = kFaded | kSumsRates | kIsSparse;
+  static constexpr Loops<kResumes, kResumes | kScalesByMass, kResumes | kScalesByMass | kSumsRates,
+                         kResumes | kScalesByMass | kSkips, kFaded, kSum | kSumsRates, kAll,
+                         kSparse>
+      kLoops{};
+  static constexpr Loops<0, kResumes, kCarries, kCarries | kScalesByMass,
+                         kCarries | kScalesByMass | kSumsRates, kResumes | kScalesByMass,
+                         kResumes | kScalesByMass | kSumsRates, kSum | kSumsRates,
+                         kResumes | kSkips, kFaded, kFaded | kSumsRates, kAll, kSparse>
+      kLinearLoops{};
+
+  StateRows state;
+  Real3* sums;
+  Real* rates;
+
+  FIELDSTEP_INLINE void beginRound(bool /*isLast*/) const {}
+  template <bool kHasRate>
+  FIELDSTEP_INLINE void take(std::size_t i, const Real3& sum, Real rate) const {
+    assign(sums[i], sum);
+    if (kHasRate) rates[i] = rate;
+  }
+  FIELDSTEP_INLINE void finish(StoreSums& /*original*/) const {}
+};
+
+/// Sets the tile's `skipped`, or adds to it.
+template <class Misses>
+FIELDSTEP_FLATTEN void skipWhere(FieldTile& tile, bool isFirst, Misses misses) {
+  const std::size_t vectors = tile.vectors;
+  for (std::size_t i = 0; i < vectors; ++i)
+    tile.skipped[i] = isFirst ? misses(i) : either(tile.skipped[i], misses(i));
+}
+
+/// A few vectors tell whether it is worth going by a list. No result depends on that.
+void listIfSparse(const FieldOp& op, FieldTile& tile) {
+  constexpr std::size_t kProbes = 4;
+  const std::size_t vectors = tile.vectors;
+  std::size_t missed = 0;
+  for (std::size_t i = 0; i < kProbes && i < vectors; ++i)
+    missed += allLanes(tile.skipped[i]) ? 1 : 0;
+  tile.isSparse = op.formula.isCostly || 2 * missed > kProbes;
+  if (!tile.isSparse) return;
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < vectors; ++i) {
+    tile.reached[count] = static_cast<std::uint16_t>(i);
+    count += allLanes(tile.skipped[i]) ? 0 : 1;
+  }
+  tile.reachedCount = count;
+}
+
+void samplePureCustom(const FieldOp& op, double time, FieldTile& tile) {
+  const StateRows state = tile.state();
+  if (!op.masked && op.volumeCount == 0 &&
+      op.custom->sampleLanes({kLanes, tile.vectors, state.positions, state.velocities, time,
+                              reinterpret_cast<double*>(tile.values)})) {
+    return;
+  }
+  alignas(64) double positions[3 * kTileRows];
+  alignas(64) double velocities[3 * kTileRows];
+  alignas(64) double values[3 * kTileRows];
+  storeRows(tile.position, tile.rows, positions);
+  storeRows(tile.velocity, tile.rows, velocities);
+  sampleCustomTile(op, {positions, velocities, tile.groups, tile.rows}, time, values);
+  loadRows(values, tile.rows, tile.values);
+}
+
+template <class Functor>
+FIELDSTEP_FLATTEN void sampleHeavy(Functor formula, double time, FieldTile& tile) {
+  const bool isSparse = tile.isSparse;
+  const auto vectorAt = [&](std::size_t n) { return isSparse ? tile.reached[n] : n; };
+  forEachValue(
+      formula, isSparse ? tile.reachedCount : tile.vectors,
+      [&](std::size_t n) { return sampleOf<InLanes>(tile.state(), vectorAt(n), time); },
+      [&](std::size_t n, const Real3& value) { assign(tile.values[vectorAt(n)], value); });
+}
+
+void sampleCostly(const FieldOp& op, double time, FieldTile& tile) {
+  for (std::size_t i = 0; tile.isSparse && i < tile.vectors; ++i) assign(tile.values[i], zero3());
+  for (std::size_t i = 0; op.formula.drag != 0 && i < tile.vectors; ++i)
+    tile.valueRate[i] = Real(op.formula.drag);
+  if (tile.isSparse && tile.reachedCount == 0) return;
+  if (op.formula.kind == kPureCustomKind) return samplePureCustom(op, time, tile);
+  if (op.formula.kind == kPrecomputedKind) {
+    prefetch(op.values + 3 * tile.firstValue, 3 * kTileRows, 3 * tile.rows);
+    return loadRows(op.values + 3 * tile.firstValue, tile.rows, tile.values);
+  }
+  withFormula(op.formula, [&]<class Functor>(const Functor& formula) {
+    if constexpr (Functor::kCost == Cost::Heavy) sampleHeavy(formula, time, tile);
+  });
+}
+
+/// Fills the tile's `values` and `valueRate`, weighted by all but the last soft volume.
+void sampleColumn(const FieldOp& op, double time, FieldTile& tile) {
+  if (op.formula.isCostly) {
+    sampleCostly(op, time, tile);
+  } else {
+    const FieldOp bare{.formula = op.formula};
+    StoreSums sink{tile.state(), tile.values, tile.valueRate};
+    runPass({&bare, &kOpOfNothing, 0}, kSumsRates, tile, sink, time);
+  }
+  if (op.lastSoftVolume == nullptr) return;
+  for (const Volume* inner = op.volumes; inner != op.lastSoftVolume; ++inner) {
+    for (std::size_t i = 0; inner->falloff != 0 && i < tile.vectors; ++i) {
+      const Real weight = weightIn(*inner, tile.position[i]);
+      assign(tile.values[i], tile.values[i] * weight);
+      if (op.formula.drag != 0) tile.valueRate[i] = tile.valueRate[i] * weight;
+    }
+  }
+}
+
+template <VolumeShape kShape>
+FIELDSTEP_FLATTEN void findWeights(const Volume& shared, FieldTile& tile) {
+  Volume volume = shared;  // A copy, which no store can alias.
+  volume.shape = kShape;
+  tile.forVisited([&](std::size_t i) { tile.weight[i] = weightIn(volume, tile.position[i]); });
+}
+
+}  // namespace
+
+void findReached(const FieldOp& op, double time, FieldTile& tile) {
+  tile.isSparse = false;
+  if (!op.isLimited) return;
+  bool isFirst = true;
+  const auto skip = [&](auto misses) {
+    skipWhere(tile, isFirst, misses);
+    isFirst = false;
+  };
+  const Real3* const positions = tile.position;
+  const bool acts = actsAt(op, time);
+  // A custom field's values come with its volumes applied.
+  for (std::size_t level = 0; acts && op.custom == nullptr && level < op.volumeCount; ++level) {
+    const Volume& volume = op.volumes[level];
+    if (volume.shape == VolumeShape::Box) {
+      skip([positions, center = volume.center, extents = volume.extents](std::size_t i) {
+        return isOutsideBox(spread(extents), positions[i] - spread(center));
+      });
+      continue;
+    }
+    const double squared = level == 0 ? op.innerSquare : squareOnSphere(volume.radius);
+    skip([positions, center = volume.center, squared](std::size_t i) {
+      Real3 offset = positions[i] - spread(center);
+      return dot(offset, offset) >= Real(squared);
+    });
+  }
+  if (op.masked) skip([&](std::size_t i) { return tile.outsideGroups(i, op.groups); });
+  if (op.skipsMassless) skip([&](std::size_t i) { return tile.mass[i] == Real(0.0); });
+  if (op.formula.isCostly && op.formula.drag != 0) {
+    const auto& grid = constantsOf<BuiltIn<GridWindParameters>>(op.formula);
+    skip([&](std::size_t i) { return opposite(grid.covers(positions[i])); });
+  }
+  if (isFirst || !acts) skip([acts](std::size_t) { return Mask(!acts); });
+  listIfSparse(op, tile);
+}
+
+void preparePass(const FieldOp& op, double time, FieldTile& tile) {
+  if (op.isColumn) sampleColumn(op, time, tile);
+  if (const Volume* soft = op.lastSoftVolume) {
+    (soft->shape == VolumeShape::Box ? findWeights<VolumeShape::Box>
+                                     : findWeights<VolumeShape::Sphere>)(*soft, tile);
+  }
+}
+
+void addPass(const FieldPass& pass, double time, FieldTile& tile) {
+  const FieldOp& op = *pass.op;
+  const bool resumes = (pass.work & kResumes) != 0;
+  StoreSums sink{tile.state(), op.gyrates ? tile.magnetic : tile.force, tile.dragRate};
+  const auto ratesOf = [&](const FieldPass& one) {
+    const bool sets =
+        (one.work & kResumes) == 0 || one.op->formula.drag != 0 || one.rider->formula.drag != 0;
+    return tile.sumsRates && !op.gyrates && sets ? unsigned{kSumsRates} : 0;
+  };
+  if (!tile.isSparse) {
+    preparePass(op, time, tile);
+    return runPass(pass, pass.work | ratesOf(pass), tile, sink, time);
+  }
+
+  // A sparse pass adds to sums that are there already. Its rider, or nothing, starts them.
+  if (!resumes) {
+    const FieldPass first{pass.rider, &kOpOfNothing,
+                          pass.rider->byMass ? unsigned{kScalesByMass} : 0};
+    runPass(first, first.work | ratesOf(first), tile, sink, time);
+  }
+  if (tile.reachedCount == 0) return;
+  preparePass(op, time, tile);
+  const FieldPass rest{&op, &kOpOfNothing, (pass.work & ~kCarries) | kResumes | kIsSparse};
+  runPass(rest, rest.work, tile, sink, time);
+}
+
+void sumPasses(const FieldProgram& program, const FieldPass* end, double time, FieldTile& tile) {
+  for (const FieldPass* pass = program.passes; pass != end; ++pass) {
+    findReached(*pass->op, time, tile);
+    addPass(*pass, time, tile);
+  }
+}
+
+}  // namespace fieldstep::detail::FIELDSTEP_TARGET

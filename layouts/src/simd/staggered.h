@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+
+#include "layouts/src/simd/target.h"
+
+namespace fieldstep::detail::FIELDSTEP_TARGET {
+
+/// How many items an item's start comes before its finish.
+inline constexpr std::size_t kStagger = 5;
+
+/// Calls `start(i)` and later `finish(i)` for each i below `count`. Square roots and divisions that
+/// a start begins then have time to arrive, and the divider works through them while other items
+/// are being finished. It runs on into each further round, which needs a `count` above kStagger.
+/// `beginRound(isLast)` comes before the first finish of each.
+template <class Start, class Finish, class BeginRound>
+FIELDSTEP_INLINE void forStaggered(std::size_t count, std::size_t rounds, Start start,
+                                   Finish finish, BeginRound beginRound) {
+  const std::size_t lead = count < kStagger ? count : kStagger;
+#pragma GCC unroll 1
+  for (std::size_t i = 0; i < lead; ++i) start(i);
+  for (; rounds != 0; --rounds) {
+    beginRound(rounds == 1);
+    std::size_t i = 0;
+    for (; i < count - lead; ++i) {
+      start(i + kStagger);
+      finish(i);
+    }
+#pragma GCC unroll 1
+    for (; i < count; ++i) {
+      if (rounds != 1) start(i + kStagger - count);
+      finish(i);
+    }
+  }
+}
+
+template <class Start, class Finish>
+FIELDSTEP_INLINE void forStaggered(std::size_t count, Start start, Finish finish) {
+  forStaggered(count, 1, start, finish, [](bool /*isLast*/) {});
+}
+
+}  // namespace fieldstep::detail::FIELDSTEP_TARGET
