@@ -38,6 +38,7 @@ include(cmake/targets.cmake)
 include(cmake/isa.cmake)
 
 add_subdirectory(layouts)
+add_subdirectory(geometry)
 add_subdirectory(fields)
 add_subdirectory(kernel)
 add_subdirectory(facade)

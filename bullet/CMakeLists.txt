@@ -11,7 +11,7 @@ fieldstep_add_module(bullet
   src/solver/convex.cpp
   src/solver/narrow_phase.cpp
   src/solver/pairs.cpp
-  src/solver/patch_finder.cpp
+  src/solver/manifold_finder.cpp
   src/solver/warm_solver.cpp)
 # Bullet's target brings BT_USE_DOUBLE_PRECISION, which sets the layout of its classes, to users.
 target_link_libraries(fieldstep_bullet PUBLIC fieldstep::fieldstep fieldstep::bullet_physics)

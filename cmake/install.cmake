@@ -17,7 +17,7 @@ if(FIELDSTEP_WITH_TBB)
 endif()
 fieldstep_install_component(fieldstep "${PROJECT_DESCRIPTION}"
   TARGETS fieldstep fieldstep_facade fieldstep_arcade fieldstep_kernel fieldstep_fields
-  fieldstep_layouts
+  fieldstep_geometry fieldstep_layouts
   FIND ${dependencies} PC_REQUIRES ${pc_requires} PC_LIBS -pthread)
 fieldstep_install_component(scene "Scene and table files for fieldstep"
   TARGETS fieldstep_scene USES fieldstep)

@@ -1,10 +1,6 @@
 fieldstep_add_module(fields
   src/air.cpp
   src/body_loads.cpp
-  src/bounds.cpp
-  src/bounds_tree.cpp
-  src/convex_hull.cpp
-  src/convex_parts.cpp
   src/custom_sampling.cpp
   src/field_bytes.cpp
   src/field_data.cpp
@@ -15,13 +11,8 @@ fieldstep_add_module(fields
   src/gravity_bytes.cpp
   src/gravity_list.cpp
   src/gravity_plan.cpp
-  src/mass_properties.cpp
-  src/meshes.cpp
-  src/shape_bytes.cpp
-  src/shape_query.cpp
-  src/triangle_tree.cpp
   src/vector_grid.cpp
   src/zone_grid.cpp)
-target_link_libraries(fieldstep_fields PUBLIC fieldstep::layouts)
+target_link_libraries(fieldstep_fields PUBLIC fieldstep::geometry)
 fieldstep_add_isa_sources(fields
   src/simd/field_kernels.cpp src/simd/field_pass.cpp src/simd/gravity_kernels.cpp)

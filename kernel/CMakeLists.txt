@@ -1,55 +1,45 @@
 fieldstep_add_module(kernel
-  src/contact_stepping.cpp
-  src/contacts/ball_grid.cpp
+  src/collision/ball_grid.cpp
+  src/collision/collider_tree.cpp
+  src/collision/contact_planes.cpp
+  src/collision/obstacles.cpp
   src/contacts/broad_phase.cpp
-  src/contacts/character_states.cpp
-  src/contacts/collider_store.cpp
-  src/contacts/collider_tree.cpp
   src/contacts/contact_batches.cpp
-  src/contacts/contact_bytes.cpp
-  src/contacts/contact_data.cpp
-  src/contacts/contact_events.cpp
+  src/contacts/contact_log.cpp
   src/contacts/contact_rules.cpp
   src/contacts/contact_solver.cpp
-  src/contacts/contact_step.cpp
-  src/contacts/crowd.cpp
-  src/contacts/encounters.cpp
+  src/contacts/contact_state.cpp
   src/contacts/fixed_contacts.cpp
   src/contacts/island_sleep.cpp
   src/contacts/islands.cpp
-  src/contacts/obstacles.cpp
   src/contacts/pair_contacts.cpp
   src/contacts/sensors.cpp
   src/contacts/sleepers.cpp
-  src/contacts/touch_log.cpp
+  src/contacts/solver_bodies.cpp
   src/contacts/warm_start_limit.cpp
-  src/contacts/world_contacts.cpp
-  src/drag_warning.cpp
-  src/emitters.cpp
-  src/executor.cpp
-  src/failure.cpp
   src/host/array_stepper.cpp
   src/host/host_rows.cpp
   src/host/host_step.cpp
+  src/motion/drag_warning.cpp
+  src/motion/rigid_step.cpp
+  src/motion/world_gravity.cpp
+  src/persist/contact_bytes.cpp
+  src/persist/snapshot.cpp
+  src/persist/snapshot_bytes.cpp
+  src/persist/snapshot_envelope.cpp
+  src/persist/soft_bytes.cpp
+  src/persist/state_hash.cpp
+  src/persist/stored_parts.cpp
   src/queries/query_index.cpp
   src/queries/sphere_queries.cpp
-  src/queries/world_queries.cpp
-  src/rigid_step.cpp
-  src/sleep.cpp
-  src/snapshot.cpp
-  src/snapshot_bytes.cpp
-  src/snapshot_envelope.cpp
-  src/soft/engagement.cpp
-  src/soft/folding.cpp
+  src/soft/contact_candidates.cpp
   src/soft/group_solver.cpp
+  src/soft/isolated_bodies.cpp
   src/soft/lattice_forms.cpp
   src/soft/link_solver.cpp
-  src/soft/loners.cpp
   src/soft/mesh_form.cpp
   src/soft/node_copies.cpp
   src/soft/patch_collider.cpp
-  src/soft/soft_body_list.cpp
-  src/soft/soft_bytes.cpp
   src/soft/soft_colliding.cpp
   src/soft/soft_groups.cpp
   src/soft/soft_nodes.cpp
@@ -58,26 +48,45 @@ fieldstep_add_module(kernel
   src/soft/soft_shape.cpp
   src/soft/soft_step.cpp
   src/soft/tethers.cpp
-  src/soft/world_soft.cpp
-  src/stages.cpp
-  src/state_hash.cpp
-  src/stepping.cpp
-  src/stoppable.cpp
-  src/thread_executor.cpp
-  src/world.cpp
-  src/world_batch.cpp
-  src/world_gravity.cpp
-  src/world_gravity_api.cpp
-  src/world_rigid.cpp
-  src/world_settings.cpp)
+  src/state/character_states.cpp
+  src/state/collider_store.cpp
+  src/state/contact_data.cpp
+  src/state/emitter_list.cpp
+  src/state/failure.cpp
+  src/state/hash_bytes.cpp
+  src/state/sleep.cpp
+  src/state/soft_body_list.cpp
+  src/state/soft_folding.cpp
+  src/state/world_data.cpp
+  src/state/world_settings.cpp
+  src/step/contact_step.cpp
+  src/step/emitters.cpp
+  src/step/world_step.cpp
+  src/threads/executor.cpp
+  src/threads/stages.cpp
+  src/threads/thread_executor.cpp
+  src/world/advance.cpp
+  src/world/contact_events.cpp
+  src/world/world.cpp
+  src/world/world_batch.cpp
+  src/world/world_contacts.cpp
+  src/world/world_emitters.cpp
+  src/world/world_gravity.cpp
+  src/world/world_queries.cpp
+  src/world/world_rigid.cpp
+  src/world/world_soft.cpp)
 target_link_libraries(fieldstep_kernel PUBLIC fieldstep::fields)
 target_include_directories(fieldstep_kernel SYSTEM PRIVATE ${FIELDSTEP_XXHASH_INCLUDE_DIR})
 fieldstep_add_isa_sources(kernel
-  src/simd/contact_kernels.cpp src/simd/host_kernels.cpp src/simd/particle_kernels.cpp
-  src/simd/rotation_kernels.cpp src/simd/soft_kernels.cpp src/simd/step_kernels.cpp)
+  src/contacts/simd/contact_kernels.cpp
+  src/host/simd/host_kernels.cpp
+  src/motion/simd/rotation_kernels.cpp
+  src/motion/simd/step_kernels.cpp
+  src/soft/simd/particle_kernels.cpp
+  src/soft/simd/soft_kernels.cpp)
 
 if(FIELDSTEP_WITH_TBB)
-  set_source_files_properties(src/executor.cpp PROPERTIES COMPILE_DEFINITIONS FIELDSTEP_WITH_TBB)
+  set_source_files_properties(src/threads/executor.cpp PROPERTIES COMPILE_DEFINITIONS FIELDSTEP_WITH_TBB)
   target_link_libraries(fieldstep_kernel PRIVATE TBB::tbb)
 endif()
-set_source_files_properties(src/executor.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(src/threads/executor.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -13,7 +13,7 @@ fieldstep_add_module(layouts
   src/rigid_rows.cpp
   src/rotation_math.cpp
   src/slot_table.cpp
-  src/text.cpp
+  src/support/text.cpp
   src/trigonometry.cpp
   src/version.cpp)
 target_link_libraries(fieldstep_layouts PRIVATE Threads::Threads)

@@ -1,10 +1,10 @@
 #include "fieldstep/arcade/batch.h"
 
 #include "arcade/src/state.h"
-#include "kernel/src/error_list.h"
-#include "kernel/src/parallel.h"
-#include "kernel/src/prefetch.h"
-#include "kernel/src/scoped_flag.h"
+#include "kernel/src/world/error_list.h"
+#include "kernel/src/threads/parallel.h"
+#include "layouts/src/support/prefetch.h"
+#include "layouts/src/support/scoped_flag.h"
 #include "layouts/src/checks.h"
 
 namespace fieldstep::arcade {

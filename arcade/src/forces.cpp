@@ -8,7 +8,7 @@
 #include "arcade/src/simd/force_formulas.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
-#include "layouts/src/split_mix.h"
+#include "layouts/src/support/split_mix.h"
 
 namespace fieldstep::arcade {
 

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "arcade/src/rect.h"
-#include "kernel/src/prefetch.h"
+#include "layouts/src/support/prefetch.h"
 
 namespace fieldstep::arcade {
 namespace {

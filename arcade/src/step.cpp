@@ -5,7 +5,7 @@
 
 #include "arcade/src/state.h"
 #include "arcade/src/turns.h"
-#include "kernel/src/scoped_flag.h"
+#include "layouts/src/support/scoped_flag.h"
 #include "layouts/src/isa_dispatch.h"
 
 namespace fieldstep::detail {

@@ -8,7 +8,7 @@
 #include "arcade/src/ranges.h"
 #include "arcade/src/rect.h"
 #include "arcade/src/simd/pixel_lag.h"
-#include "kernel/src/prefetch.h"
+#include "layouts/src/support/prefetch.h"
 
 namespace fieldstep::arcade {
 namespace {

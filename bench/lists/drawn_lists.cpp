@@ -1,6 +1,9 @@
 #include "bench/lists/drawn_lists.h"
 
+#include <algorithm>
 #include <random>
+
+#include "fields/src/field_kinds.h"
 
 namespace fieldstep::bench {
 namespace {
@@ -70,12 +73,9 @@ class ListDrawer {
 }  // namespace
 
 std::string describe(const FieldListCase& list) {
-  constexpr const char* kNames[] = {"uniform",  "drag",       "wind",           "radial",
-                                    "vortex",   "turbulence", "quadratic drag", "spring",
-                                    "magnetic", "buoyancy",   "explosion"};
   std::string text = list.startsWithLambda ? "lambda" : "";
   for (const ListedField& field : list.fields) {
-    text += (text.empty() ? "" : ", ") + std::string(kNames[field.parameters.index()]);
+    text += (text.empty() ? "" : ", ") + std::string(detail::kindNameOf(field.parameters));
     if (!field.volume) continue;
     text += field.volume->falloff != 0 ? " in a soft " : " in a ";
     text += field.volume->shape == VolumeShape::Box ? "box" : "sphere";
@@ -83,6 +83,7 @@ std::string describe(const FieldListCase& list) {
   for (std::size_t i = 0; i < list.planets.size(); ++i) text += ", planet";
   if (list.ownMasses) text += "; masses";
   if (list.integrator == Integrator::Leapfrog) text += "; leapfrog";
+  std::replace(text.begin(), text.end(), '_', ' ');
   return text;
 }
 

@@ -43,7 +43,7 @@ def plot_throughput(blocks: Mapping[str, str], path: Path) -> None:
 
 
 def plot_ratios(blocks: Mapping[str, str], path: Path) -> None:
-    figure = Figure(figsize=(8, 7), layout="constrained")
+    figure = Figure(figsize=(8, 8), layout="constrained")
     axes = figure.subplots()
     for place, target in enumerate(TARGETS):
         axes.plot(target.ratio, place, "|", color="black", markersize=14)

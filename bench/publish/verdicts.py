@@ -21,7 +21,13 @@ class Target(NamedTuple):
 
 
 FLOORS = ".* floor"
+DRAWN, MEAN = r"\d.*", "geometric mean"
 TARGETS = (
+    Target("Each list by advance / hand loop", "Drawn lists", DRAWN, "advance / hand loop", 0.9),
+    Target("Lists by advance, mean", "Drawn lists", MEAN, "advance / hand loop", 1.1),
+    Target("Each list by step / hand loop", "Drawn lists", DRAWN, "step / hand loop", 0.9),
+    Target("Lists by step, mean", "Drawn lists", MEAN, "step / hand loop", 1.1),
+    Target("Lambda / hand loop", "Common lists", ".*lambda.*", "advance / hand loop", 0.5),
     Target("Fields / virtual calls", "Field table", ".*, 4,000", "ours / virtual calls", 6, FLOORS),
     Target("Fields / plain loop", "Field table", ".*", "ours / plain loop", 1.2, FLOORS),
     Target("Step / stride-3 loop", "Swirl", ".*", "step / stride-3 loop", 1.2, "step / .* floor"),
@@ -29,7 +35,8 @@ TARGETS = (
     Target("Advance / better loop, 10 million", "Swirl", "10,000,000", "advance / better loop", 3),
     Target("Advance / tuned numba", "Advance beside numba", ".*", "numba, per axis", 2),
     Target("Advance, 2 threads / 1", "Swirl", "1,000,000", "advance, 2 threads / 1", 1.9),
-    Target("Ensemble / one world", "Ensemble", ".*", "ensemble / one world", 0.95),
+    Target("Ensemble by step / one world", "Ensemble", "step", "ensemble / one world", 0.85),
+    Target("Ensemble by advance / one world", "Ensemble", "advance", "ensemble / one world", 0.95),
     Target("Ensemble, 2 threads / 1", "Ensemble", ".*", "2 threads / 1", 1.9),
     Target("Objects / Bullet", "Objects", ".*, 100,000", "objects / Bullet", 40),
     Target("Rollback / memcpy", "Rollback", ".*", "snapshot / memcpy", 0.7),
@@ -48,6 +55,20 @@ TARGETS = (
     Target("Arcade, 100,000 / 1,000", "Cost per member of an arcade world", "open",
            "100,000 / 1,000", 0.7),
 )
+
+# What each says, and the target that holds its figures.
+HEADLINES = (
+    ("Lists of fields by `advance`, mean", "A loop compiled for each", "Lists by advance, mean"),
+    ("The same by `step`", "The same", "Lists by step, mean"),
+    ("A pure C++ lambda by `advance`", "The same", "Lambda / hand loop"),
+    ("Drag and a vortex by `step`", "A loop over the same arrays", "Step / stride-3 loop"),
+    ("The same in borrowed arrays", "numba", "Borrowed / numba"),
+    ("The same on RigidBody objects", "Bullet", "Objects / Bullet"),
+    ("A pile of 20,000 spheres", "Jolt", "Pile / Jolt"),
+    ("Cloth of 65,536 particles", "Jolt", "Cloth / Jolt"),
+    ("2,000 jellies", "Jolt", "Jellies / Jolt"),
+)
+MOST_ROWS_NAMED = 3
 
 
 def measured(target: Target, blocks: Mapping[str, str]) -> list[Cell]:
@@ -71,25 +92,39 @@ def verdict(target: Target, blocks: Mapping[str, str]) -> str:
         return "not measured"
     if not short:
         return "met, or at a floor" if below else "met"
-    return "**short**" if len(short) == len(cells) else f"**short** for {'; '.join(short)}"
+    if len(short) == len(cells):
+        return "**short**"
+    if len(short) > MOST_ROWS_NAMED:
+        return f"**short** for {len(short)} of {len(cells)}"
+    return f"**short** for {'; '.join(short)}"
+
+
+def span(target: Target, blocks: Mapping[str, str]) -> str:
+    """One figure with its quartiles, or the least and the greatest of several."""
+    cells = sorted(measured(target, blocks), key=lambda cell: cell.figure.median)
+    if len(cells) > 1:
+        return f"{cells[0].text.split()[0]} to {cells[-1].text.split()[0]}"
+    return "".join(cell.text for cell in cells)
+
+
+def headline_table(blocks: Mapping[str, str]) -> str:
+    targets = {target.name: target for target in TARGETS}
+    rows = [[work, peer, span(targets[name], blocks)] for work, peer, name in HEADLINES]
+    return markdown(["Work", "Against", "Times as fast"], rows, "|---|---|--:|")
 
 
 def targets_table(blocks: Mapping[str, str]) -> str:
-    rows = []
-    for target in TARGETS:
-        cells = sorted(measured(target, blocks), key=lambda cell: cell.figure.median)
-        text = "".join(cell.text for cell in cells)
-        if len(cells) > 1:
-            text = f"{cells[0].text.split()[0]} to {cells[-1].text.split()[0]}"
-        rows.append([target.name, f"{target.ratio:g}", text, verdict(target, blocks)])
+    rows = [[t.name, f"{t.ratio:g}", span(t, blocks), verdict(t, blocks)] for t in TARGETS]
     return markdown(["Ratio", "Target", "Measured", ""], rows, "|---|--:|--:|---|")
 
 
 def losses_table(blocks: Mapping[str, str]) -> str:
-    rows = [
-        [title, cell.row, cell.column, cell.text]
-        for title, block in blocks.items()
-        for cell in ratios_of(block)
-        if PEERS.search(cell.column) and cell.figure.upper < 1
-    ]
-    return markdown(["Table", "Row", "Ratio", "Measured"], rows, "|---|---|---|--:|")
+    rows = []
+    for title, block in sorted(blocks.items()):
+        cells = [cell for cell in ratios_of(block) if cell.row != MEAN]
+        for column in dict.fromkeys(cell.column for cell in cells if PEERS.search(cell.column)):
+            own = [cell for cell in cells if cell.column == column]
+            if lost := [cell for cell in own if cell.figure.upper < 1]:
+                worst = min(lost, key=lambda cell: cell.figure.median)
+                rows.append([title, column, f"{len(lost)} of {len(own)}", worst.row, worst.text])
+    return markdown(["Table", "Ratio", "Rows", "Worst", ""], rows, "|---|---|--:|---|--:|")

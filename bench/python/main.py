@@ -1,4 +1,4 @@
-"""Times the swirl in borrowed arrays, and the loading of tables, beside peers, for PERF.md."""
+"""Times the swirl in borrowed arrays, and the loading of tables, beside peers."""
 
 import argparse
 import platform

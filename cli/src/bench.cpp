@@ -8,7 +8,7 @@
 #include "cli/src/pacer.h"
 #include "fieldstep/error.h"
 #include "fieldstep/isa.h"
-#include "layouts/src/text.h"
+#include "layouts/src/support/text.h"
 #include "scene/src/scene_file.h"
 
 namespace fieldstep::cli {

@@ -9,7 +9,7 @@
 #include "cli/src/launch.h"
 #include "cli/src/mpi_plugin.h"
 #include "fieldstep/error.h"
-#include "layouts/src/warn.h"
+#include "layouts/src/support/warn.h"
 
 namespace fieldstep::cli {
 namespace {

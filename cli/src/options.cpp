@@ -14,7 +14,7 @@
 #include "fieldstep/isa.h"
 #include "fieldstep/version.h"
 #include "fieldstep/world.h"
-#include "layouts/src/text.h"
+#include "layouts/src/support/text.h"
 #include "scene/src/input_file.h"
 #include "scene/src/sweep.h"
 

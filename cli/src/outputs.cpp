@@ -2,7 +2,7 @@
 
 #include "cli/src/replay/replay_recorder.h"
 #include "fieldstep/error.h"
-#include "layouts/src/text.h"
+#include "layouts/src/support/text.h"
 #include "scene/src/checkpoint.h"
 #include "scene/src/record/footprint.h"
 

@@ -3,7 +3,7 @@
 #include "cli/src/commands.h"
 #include "cli/src/console.h"
 #include "fieldstep/body_table.h"
-#include "layouts/src/text.h"
+#include "layouts/src/support/text.h"
 #include "scene/src/scene_file.h"
 
 namespace fieldstep::cli {

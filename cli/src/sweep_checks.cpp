@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "fieldstep/version.h"
-#include "kernel/src/hash_bytes.h"
+#include "kernel/src/state/hash_bytes.h"
 #include "layouts/src/bytes.h"
 #include "scene/src/section.h"
 

@@ -6,7 +6,7 @@
 #include "cli/src/pacer.h"
 #include "cli/src/stop_signal.h"
 #include "fieldstep/error.h"
-#include "layouts/src/text.h"
+#include "layouts/src/support/text.h"
 #include "scene/src/input_file.h"
 #include "scene/src/record/measures.h"
 

@@ -4,7 +4,7 @@
 
 #include "cli/src/console.h"
 #include "cli/src/outputs.h"
-#include "kernel/src/hash_bytes.h"
+#include "kernel/src/state/hash_bytes.h"
 
 namespace fieldstep::cli {
 namespace {

@@ -1,6 +1,6 @@
 #include "facade/src/body_properties.h"
 
-#include "fields/src/collider_checks.h"
+#include "geometry/src/collider_checks.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/inertia.h"
 

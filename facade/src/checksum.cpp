@@ -5,7 +5,7 @@
 #include "facade/src/physics_state.h"
 #include "fieldstep/error.h"
 #include "layouts/src/float_mode.h"
-#include "layouts/src/text.h"
+#include "layouts/src/support/text.h"
 
 namespace fieldstep {
 

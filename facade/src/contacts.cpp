@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "kernel/src/contacts/contact_rules.h"
-#include "kernel/src/reshaping.h"
+#include "kernel/src/world/reshaping.h"
 #include "layouts/src/checks.h"
 
 namespace fieldstep::detail {

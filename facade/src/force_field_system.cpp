@@ -4,8 +4,8 @@
 #include <exception>
 
 #include "facade/src/world_sampler.h"
-#include "kernel/src/parallel.h"
-#include "kernel/src/scoped_flag.h"
+#include "kernel/src/threads/parallel.h"
+#include "layouts/src/support/scoped_flag.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
 

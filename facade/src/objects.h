@@ -9,8 +9,8 @@
 
 #include "facade/src/body_properties.h"
 #include "fieldstep/node.h"
-#include "kernel/src/listeners.h"
-#include "layouts/src/serial.h"
+#include "kernel/src/state/listeners.h"
+#include "layouts/src/support/serial.h"
 
 namespace fieldstep::detail {
 

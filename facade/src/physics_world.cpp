@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "facade/src/contacts.h"
-#include "fields/src/collider_checks.h"
+#include "geometry/src/collider_checks.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
 #include "layouts/src/rotation_math.h"

@@ -19,23 +19,23 @@ PlaneFrame::PlaneFrame(const LocalPlane& plane) : origin_(plane.origin) {
 }
 
 Vec3 PlaneFrame::vectorToWorld(Vec3 vector) const {
-  return isTurned() ? (axes_.x * vector.x + axes_.y * vector.y) + axes_.z * vector.z : vector;
+  return isRotated() ? (axes_.x * vector.x + axes_.y * vector.y) + axes_.z * vector.z : vector;
 }
 
 Vec3 PlaneFrame::vectorFromWorld(Vec3 vector) const {
-  return isTurned() ? Vec3{dot(vector, axes_.x), dot(vector, axes_.y), dot(vector, axes_.z)}
+  return isRotated() ? Vec3{dot(vector, axes_.x), dot(vector, axes_.y), dot(vector, axes_.z)}
                     : vector;
 }
 
 Pose PlaneFrame::toWorld(const Pose& pose) const {
   const Vec3 offset = vectorToWorld(pose.position);
   return {origin_ == Vec3{} ? offset : origin_ + offset,
-          isTurned() ? composed(rotation_, pose.rotation) : pose.rotation};
+          isRotated() ? composed(rotation_, pose.rotation) : pose.rotation};
 }
 
 Pose PlaneFrame::fromWorld(const Pose& pose) const {
   return {vectorFromWorld(pose.position - origin_),
-          isTurned() ? composed(inverseOf(rotation_), pose.rotation) : pose.rotation};
+          isRotated() ? composed(inverseOf(rotation_), pose.rotation) : pose.rotation};
 }
 
 }  // namespace fieldstep::detail

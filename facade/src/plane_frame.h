@@ -21,7 +21,7 @@ class PlaneFrame {
   Pose fromWorld(const Pose& pose) const;
 
  private:
-  bool isTurned() const { return axes_ != diagonalMatrix(1, 1, 1); }
+  bool isRotated() const { return axes_ != diagonalMatrix(1, 1, 1); }
 
   Vec3 origin_;
   Mat3 axes_ = diagonalMatrix(1, 1, 1);

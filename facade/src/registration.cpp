@@ -4,7 +4,7 @@
 
 #include "facade/src/commands.h"
 #include "facade/src/contacts.h"
-#include "fields/src/collider_checks.h"
+#include "geometry/src/collider_checks.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/rotation_math.h"
 

@@ -6,7 +6,7 @@
 #include "facade/src/physics_state.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
-#include "layouts/src/warn.h"
+#include "layouts/src/support/warn.h"
 
 namespace fieldstep {
 namespace detail {

@@ -1,7 +1,7 @@
 // The members of PhysicsWorld that deal with gravity. The fields live in its kernel World.
 
 #include "facade/src/physics_state.h"
-#include "fields/src/collider_checks.h"
+#include "geometry/src/collider_checks.h"
 #include "layouts/src/float_mode.h"
 
 namespace fieldstep {

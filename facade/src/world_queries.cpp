@@ -1,9 +1,9 @@
 // The members of PhysicsWorld that ask what lies where.
 
 #include "facade/src/physics_state.h"
-#include "fields/src/collider_checks.h"
-#include "kernel/src/contacts/collider_tree.h"
-#include "kernel/src/failure.h"
+#include "geometry/src/collider_checks.h"
+#include "kernel/src/collision/collider_tree.h"
+#include "kernel/src/state/failure.h"
 #include "kernel/src/queries/searches.h"
 
 namespace fieldstep {

@@ -6,7 +6,8 @@
 
 #include "facade/src/commands.h"
 #include "layouts/src/checks.h"
-#include "layouts/src/warn.h"
+#include "layouts/src/support/warn.h"
+#include "kernel/src/step/world_step.h"
 
 namespace fieldstep::detail {
 namespace {

@@ -6,9 +6,9 @@
 
 #include "facade/src/commands.h"
 #include "facade/src/contacts.h"
-#include "fields/src/collider_checks.h"
-#include "kernel/src/contacts/contact_data.h"
-#include "kernel/src/hash_bytes.h"
+#include "geometry/src/collider_checks.h"
+#include "kernel/src/state/contact_data.h"
+#include "kernel/src/state/hash_bytes.h"
 #include "layouts/src/bytes.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
@@ -145,7 +145,7 @@ void checkSameBodies(const SnapshotData& saved, const PhysicsState& world, NodeC
   }
   if (own != world.inOrder.end()) refuseBody(own->id, "lacks body ", ", which this world has");
   requireIntact(in.atEnd(), "lengths");
-  requireIntact(contactDataOrNone(saved).emitters.inOrder.empty(), "emitters");
+  requireIntact(saved.emitters->inOrder.empty(), "emitters");
 }
 
 /// Null if there is none. Its handle is only a hint, since a rollback may have changed that.

@@ -3,8 +3,8 @@
 #include <tuple>
 
 #include "facade/src/solver_feed.h"
-#include "kernel/src/failure.h"
-#include "kernel/src/scoped_flag.h"
+#include "kernel/src/state/failure.h"
+#include "layouts/src/support/scoped_flag.h"
 #include "layouts/src/rotation_math.h"
 
 namespace fieldstep::detail {

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "fields/src/gravity_list.h"
-#include "fields/src/shape_bytes.h"
+#include "geometry/src/shape_bytes.h"
 #include "layouts/src/rotation_math.h"
 
 namespace fieldstep::detail {

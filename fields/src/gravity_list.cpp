@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "fields/src/collider_checks.h"
+#include "geometry/src/collider_checks.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/rotation_math.h"
-#include "layouts/src/serial.h"
-#include "layouts/src/text.h"
+#include "layouts/src/support/serial.h"
+#include "layouts/src/support/text.h"
 
 namespace fieldstep::detail {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "fields/src/triangle_tree.h"
+#include "geometry/src/triangle_tree.h"
 #include "fieldstep/gravity_field.h"
 #include "layouts/src/slot_table.h"
 

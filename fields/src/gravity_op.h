@@ -3,7 +3,7 @@
 // Plain data that the per-ISA gravity kernels read.
 
 #include "fields/src/field_op.h"
-#include "fields/src/shape_query.h"
+#include "geometry/src/shape_query.h"
 #include "fieldstep/gravity_field.h"
 
 namespace fieldstep::detail {
@@ -26,7 +26,7 @@ struct GravityOp {
   std::size_t ownerRow = kNoRow;
   std::uint32_t groups = 0;
   bool adds = false;
-  bool turned = false;
+  bool isRotated = false;
 
   Bounds bounds;  ///< It reaches nothing outside them.
   Quat rotation;

@@ -46,14 +46,14 @@ void setPose(GravityOp& op, const GravityField& field, const Pose& own, const Po
   const Pose pose = field.owner ? composed(ownerPose, own) : own;
   op.position = pose.position;
   op.rotation = pose.rotation;
-  op.turned = xyzOf(pose.rotation) != Vec3{};
+  op.isRotated = xyzOf(pose.rotation) != Vec3{};
   op.unit = rotated(pose.rotation, op.shape == GravityShape::Axis
                                        ? Vec3{0, 1, 0}
                                        : unitVector("direction", field.direction));
   if (op.shape != GravityShape::Direction) return;
   // Turning a point rounds it, which must not take it off a face of the box.
   const auto [x, y, z] = field.halfExtents;
-  const double slack = op.turned ? (x + y + z) * 0x1p-49 : 0;
+  const double slack = op.isRotated ? (x + y + z) * 0x1p-49 : 0;
   op.halfExtents = Vec3{orEndless(x), orEndless(y), orEndless(z)} + Vec3{slack, slack, slack};
 }
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "fields/src/bounds.h"
+#include "geometry/src/bounds.h"
 #include "fields/src/grid_data.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"

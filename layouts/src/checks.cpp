@@ -1,7 +1,7 @@
 #include "layouts/src/checks.h"
 
 #include "layouts/src/ball.h"
-#include "layouts/src/text.h"
+#include "layouts/src/support/text.h"
 
 namespace fieldstep::detail {
 namespace {
@@ -52,6 +52,13 @@ void requirePositive(const char* name, double value) {
 void requireNonNegative(const char* name, double value) {
   requireFinite(name, value);
   if (value < 0) refuse(name, "0 or more", value);
+}
+
+void checkVelocity(const char* name, BodyType type, Vec3 velocity) {
+  requireFinite(name, velocity);
+  if (type == BodyType::Static && velocity != Vec3{}) {
+    refuse(name, "zero for a static body", velocity);
+  }
 }
 
 void checkMass(double mass) {

@@ -56,10 +56,11 @@ void checkBodyType(BodyType type);
 /// Only larger numbers have a finite inverse.
 inline constexpr double kLeastInvertible = 0x1p-1024;
 
-// Call the next six in the standard floating-point mode: otherwise a denormal may compare as zero.
+// Call the next seven in the standard floating-point mode: otherwise a denormal may compare as zero.
 void requirePositive(const char* name, double value);
 void requireNonNegative(const char* name, double value);
 void checkMass(double mass);
+void checkVelocity(const char* name, BodyType type, Vec3 velocity);
 void checkBody(const BodyDef& body);
 /// `total + load`, if both the load and that are finite.
 Vec3 checkedSum(const char* name, Vec3 total, Vec3 load);

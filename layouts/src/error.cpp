@@ -4,7 +4,7 @@
 #include <mutex>
 #include <utility>
 
-#include "layouts/src/warn.h"
+#include "layouts/src/support/warn.h"
 
 namespace fieldstep {
 namespace {

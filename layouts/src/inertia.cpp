@@ -6,7 +6,7 @@
 
 #include "layouts/src/checks.h"
 #include "layouts/src/rotation_math.h"
-#include "layouts/src/text.h"
+#include "layouts/src/support/text.h"
 
 namespace fieldstep::detail {
 namespace {
@@ -21,15 +21,15 @@ class Diagonalizer {
   explicit Diagonalizer(const Mat3& m)
       : diagonal_{m.x.x, m.y.y, m.z.z},
         facing_{(m.y.z + m.z.y) / 2, (m.z.x + m.x.z) / 2, (m.x.y + m.y.x) / 2} {
-    constexpr int kSweeps = 8;  // It converges quadratically, and four are usually enough.
-    for (int turn = 0; turn < 3 * kSweeps; ++turn) turnAbout(turn % 3);
+    constexpr int kRounds = 8;  // It converges quadratically, and four are usually enough.
+    for (int iteration = 0; iteration < 3 * kRounds; ++iteration) rotateAbout(iteration % 3);
   }
 
   Vec3 diagonal() const { return {diagonal_[0], diagonal_[1], diagonal_[2]}; }
   Quat axes() const { return rotationOfAxes({axes_[0], axes_[1], axes_[2]}); }
 
  private:
-  void turnAbout(int k) {
+  void rotateAbout(int k) {
     const int i = (k + 1) % 3;
     const int j = (k + 2) % 3;
     if (std::fabs(facing_[k]) < 1e-20) return;

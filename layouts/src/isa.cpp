@@ -5,7 +5,7 @@
 #include <cstdlib>
 
 #include "fieldstep/error.h"
-#include "layouts/src/text.h"
+#include "layouts/src/support/text.h"
 
 namespace fieldstep {
 namespace {

@@ -7,7 +7,7 @@
 #include "layouts/src/float_mode.h"
 #include "layouts/src/length.h"
 #include "layouts/src/simd/real4.h"
-#include "layouts/src/text.h"
+#include "layouts/src/support/text.h"
 #include "layouts/src/trigonometry.h"
 
 namespace fieldstep {
@@ -75,11 +75,11 @@ Quat rotationOfAxes(const Mat3& axes) {
 }
 
 Vec3 spinBetween(Quat from, Quat to, double inverseSeconds) {
-  const Quat turn = composed(to, inverseOf(from));
-  const Vec3 axis = turn.w < 0 ? -xyzOf(turn) : xyzOf(turn);
+  const Quat change = composed(to, inverseOf(from));
+  const Vec3 axis = change.w < 0 ? -xyzOf(change) : xyzOf(change);
   const double sine = lengthOf(axis);
   if (sine == 0) return {};
-  return axis * ((2 * angleOf(sine, std::fabs(turn.w)) / sine) * inverseSeconds);
+  return axis * ((2 * angleOf(sine, std::fabs(change.w)) / sine) * inverseSeconds);
 }
 
 Quat slerp(Quat from, Quat to, double fraction) {
@@ -98,7 +98,7 @@ Quat slerp(Quat from, Quat to, double fraction) {
 }
 
 Quat spun(Quat rotation, Vec3 spin, double seconds) {
-  return toQuat(renormalized(turnOf(spread(spin), seconds) * spread(rotation)));
+  return toQuat(renormalized(rotationOver(spread(spin), seconds) * spread(rotation)));
 }
 
 }  // namespace detail

@@ -1,8 +1,8 @@
 #include "scene/src/checkpoint.h"
 
 #include "fieldstep/snapshot.h"
-#include "kernel/src/snapshot_envelope.h"
-#include "layouts/src/warn.h"
+#include "kernel/src/persist/snapshot_envelope.h"
+#include "layouts/src/support/warn.h"
 #include "scene/src/input_file.h"
 #include "scene/src/output_file.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "layouts/src/text.h"
+#include "layouts/src/support/text.h"
 #include "scene/src/input_file.h"
 #include "scene/src/suggest.h"
 #include "scene/src/table_doubts.h"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <optional>
 
-#include "layouts/src/text.h"
-#include "layouts/src/warn.h"
+#include "layouts/src/support/text.h"
+#include "layouts/src/support/warn.h"
 #include "scene/src/input_file.h"
 #include "scene/src/table_doubts.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "fieldstep/error.h"
-#include "layouts/src/text.h"
+#include "layouts/src/support/text.h"
 #include "scene/src/input_file.h"
 #include "scene/src/scene_text.h"
 

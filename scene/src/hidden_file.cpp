@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "fieldstep/error.h"
-#include "kernel/src/hash_bytes.h"
+#include "kernel/src/state/hash_bytes.h"
 
 namespace fieldstep::detail {
 

@@ -10,7 +10,7 @@
 #include <iconv.h>
 
 #include "fieldstep/error.h"
-#include "layouts/src/warn.h"
+#include "layouts/src/support/warn.h"
 
 namespace fieldstep::detail {
 namespace {

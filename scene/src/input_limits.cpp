@@ -8,7 +8,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "layouts/src/text.h"
+#include "layouts/src/support/text.h"
 
 namespace fieldstep::detail {
 namespace {

@@ -8,7 +8,7 @@
 #include <limits>
 #include <utility>
 
-#include "layouts/src/text.h"
+#include "layouts/src/support/text.h"
 #include "scene/src/column_names.h"
 #include "scene/src/input_limits.h"
 

@@ -1,8 +1,8 @@
 #include "scene/src/particle_frames.h"
 
-#include "fields/src/bounds.h"
-#include "layouts/src/text.h"
-#include "layouts/src/warn.h"
+#include "geometry/src/bounds.h"
+#include "layouts/src/support/text.h"
+#include "layouts/src/support/warn.h"
 #include "scene/src/csv_line.h"
 #include "scene/src/input_file.h"
 

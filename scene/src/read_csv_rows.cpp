@@ -2,8 +2,8 @@
 #include <optional>
 
 #include "layouts/src/checks.h"
-#include "layouts/src/text.h"
-#include "layouts/src/warn.h"
+#include "layouts/src/support/text.h"
+#include "layouts/src/support/warn.h"
 #include "scene/src/csv.h"
 #include "scene/src/input_file.h"
 #include "scene/src/particle_frames.h"

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "layouts/src/text.h"
+#include "layouts/src/support/text.h"
 #include "scene/src/csv_line.h"
 #include "scene/src/heights.h"
 #include "scene/src/input_file.h"

@@ -1,6 +1,6 @@
 #include "fieldstep/grid_file.h"
 #include "layouts/src/float_mode.h"
-#include "layouts/src/text.h"
+#include "layouts/src/support/text.h"
 #include "scene/src/csv_line.h"
 #include "scene/src/grid_counts.h"
 #include "scene/src/input_file.h"

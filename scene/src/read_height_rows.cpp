@@ -2,7 +2,7 @@
 #include <set>
 
 #include "layouts/src/checks.h"
-#include "layouts/src/text.h"
+#include "layouts/src/support/text.h"
 #include "scene/src/csv.h"
 #include "scene/src/heights.h"
 #include "scene/src/input_file.h"

@@ -1,4 +1,4 @@
-#include "layouts/src/text.h"
+#include "layouts/src/support/text.h"
 #include "scene/src/npy_header.h"
 #include "scene/src/record/npy_recorder.h"
 #include "scene/src/table_header.h"

@@ -5,7 +5,7 @@
 #include "fieldstep/shape_files.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
-#include "layouts/src/text.h"
+#include "layouts/src/support/text.h"
 #include "scene/src/input_file.h"
 #include "scene/src/triangulate.h"
 

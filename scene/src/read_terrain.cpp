@@ -5,8 +5,8 @@
 
 #include "fieldstep/shape_files.h"
 #include "layouts/src/float_mode.h"
-#include "layouts/src/text.h"
-#include "layouts/src/warn.h"
+#include "layouts/src/support/text.h"
+#include "layouts/src/support/warn.h"
 #include "scene/src/heights.h"
 #include "scene/src/npy_header.h"
 #include "scene/src/table_doubts.h"

@@ -1,6 +1,6 @@
 #include "layouts/src/ball.h"
 #include "layouts/src/slot_table.h"
-#include "layouts/src/split_mix.h"
+#include "layouts/src/support/split_mix.h"
 #include "scene/src/body_keys.h"
 #include "scene/src/read_table.h"
 #include "scene/src/scene_loader.h"

@@ -1,6 +1,6 @@
 #include <utility>
 
-#include "fields/src/collider_checks.h"
+#include "geometry/src/collider_checks.h"
 #include "fieldstep/shape_files.h"
 #include "scene/src/body_keys.h"
 #include "scene/src/heights.h"

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <deque>
 
 #include "fields/src/field_kinds.h"
 #include "fieldstep/grid_file.h"
@@ -9,9 +10,9 @@ namespace fieldstep::detail {
 namespace {
 
 struct Kind {
+  FieldParameters defaults;
   std::string_view name;
   Keys keys;
-  FieldParameters (*read)(const Section&);
 };
 
 VectorGrid readGrid(const Section& section) {
@@ -35,92 +36,55 @@ VectorGrid readGrid(const Section& section) {
   return {counts, min, max, section.vectors("values"), samples};
 }
 
-/// In the order of FieldParameters.
+/// "minDistance" gives "min_distance". The text lasts for good.
+std::string_view sceneKeyOf(std::string_view name) {
+  static std::deque<std::string> keys;
+  std::string& key = keys.emplace_back();
+  for (const char letter : name) {
+    const bool isCapital = letter >= 'A' && letter <= 'Z';
+    if (isCapital) key += '_';
+    key += isCapital ? static_cast<char>(letter - 'A' + 'a') : letter;
+  }
+  return key;
+}
+
+/// A grid's own keys come after those of the other parameters.
+Kind describeKind(const FieldParameters& defaults) {
+  Kind kind{defaults, kindNameOf(defaults), {}};
+  bool hasGrid = false;
+  forEachParameter(defaults, [&]<class Value>(const char* name, const Value&, Need, Sign) {
+    if (std::is_same_v<Value, VectorGrid>) {
+      hasGrid = true;
+    } else {
+      kind.keys.push_back(sceneKeyOf(name));
+    }
+  });
+  if (hasGrid) kind.keys.insert(kind.keys.end(), {"file", "counts", "min", "max", "values", "cell_centered"});
+  return kind;
+}
+
 const std::vector<Kind>& kinds() {
-  static const std::vector<Kind> kKinds{
-      {"uniform",
-       {"acceleration"},
-       [](const Section& s) -> FieldParameters {
-         return UniformParameters{s.vector("acceleration", UniformParameters{}.acceleration)};
-       }},
-      {"drag",
-       {"coefficient"},
-       [](const Section& s) -> FieldParameters { return DragParameters{s.number("coefficient")}; }},
-      {"wind",
-       {"wind", "coefficient"},
-       [](const Section& s) -> FieldParameters {
-         return WindParameters{s.vector("wind"), s.number("coefficient")};
-       }},
-      {"radial",
-       {"center", "strength", "min_distance"},
-       [](const Section& s) -> FieldParameters {
-         return RadialParameters{s.vector("center"), s.number("strength"),
-                                 s.number("min_distance", RadialParameters{}.minDistance)};
-       }},
-      {"vortex",
-       {"center", "axis", "strength", "min_distance"},
-       [](const Section& s) -> FieldParameters {
-         return VortexParameters{s.vector("center"), s.vector("axis"), s.number("strength"),
-                                 s.number("min_distance", VortexParameters{}.minDistance)};
-       }},
-      {"turbulence",
-       {"seed", "frequency", "amplitude", "scroll"},
-       [](const Section& s) -> FieldParameters {
-         constexpr TurbulenceParameters kDefaults;
-         return TurbulenceParameters{s.number("seed"), s.number("frequency", kDefaults.frequency),
-                                     s.number("amplitude", kDefaults.amplitude),
-                                     s.vector("scroll", kDefaults.scroll)};
-       }},
-      {"quadratic_drag",
-       {"coefficient", "wind"},
-       [](const Section& s) -> FieldParameters {
-         return QuadraticDragParameters{s.number("coefficient"),
-                                        s.vector("wind", QuadraticDragParameters{}.wind)};
-       }},
-      {"spring",
-       {"center", "stiffness", "rest_length"},
-       [](const Section& s) -> FieldParameters {
-         return SpringParameters{s.vector("center"), s.number("stiffness"),
-                                 s.number("rest_length", SpringParameters{}.restLength)};
-       }},
-      {"magnetic",
-       {"field", "charge"},
-       [](const Section& s) -> FieldParameters {
-         return MagneticParameters{s.vector("field"),
-                                   s.number("charge", MagneticParameters{}.charge)};
-       }},
-      {"buoyancy",
-       {"point", "normal", "strength", "depth", "drag", "flow"},
-       [](const Section& s) -> FieldParameters {
-         constexpr BuoyancyParameters kDefaults;
-         return BuoyancyParameters{s.vector("point", kDefaults.point),
-                                   s.vector("normal", kDefaults.normal),
-                                   s.number("strength"),
-                                   s.number("depth", kDefaults.depth),
-                                   s.number("drag", kDefaults.drag),
-                                   s.vector("flow", kDefaults.flow)};
-       }},
-      {"explosion",
-       {"center", "strength", "radius", "time", "duration"},
-       [](const Section& s) -> FieldParameters {
-         constexpr ExplosionParameters kDefaults;
-         return ExplosionParameters{
-             s.vector("center"), s.number("strength"), s.number("radius", kDefaults.radius),
-             s.number("time", kDefaults.time), s.number("duration", kDefaults.duration)};
-       }},
-      {"grid",
-       {"file", "counts", "min", "max", "values", "cell_centered", "scale"},
-       [](const Section& s) -> FieldParameters {
-         return GridParameters{readGrid(s), s.number("scale", GridParameters{}.scale)};
-       }},
-      {"grid_wind",
-       {"file", "counts", "min", "max", "values", "cell_centered", "coefficient", "scale"},
-       [](const Section& s) -> FieldParameters {
-         return GridWindParameters{readGrid(s), s.number("coefficient"),
-                                   s.number("scale", GridWindParameters{}.scale)};
-       }},
-  };
+  static const std::vector<Kind> kKinds = [] {
+    std::vector<Kind> all;
+    while (all.size() < kBuiltInKinds) all.push_back(describeKind(defaultParameters(all.size())));
+    return all;
+  }();
   return kKinds;
+}
+
+FieldParameters readParameters(const Section& section, const Kind& kind) {
+  FieldParameters parameters = kind.defaults;
+  auto key = kind.keys.begin();
+  forEachParameter(parameters, [&]<class Value>(const char*, Value& value, Need need, Sign) {
+    if constexpr (std::is_same_v<Value, VectorGrid>) {
+      value = readGrid(section);
+    } else if constexpr (std::is_same_v<Value, Vec3>) {
+      value = need == Need::Optional ? section.vector(*key++, value) : section.vector(*key++);
+    } else {
+      value = need == Need::Optional ? section.number(*key++, value) : section.number(*key++);
+    }
+  });
+  return parameters;
 }
 
 const Kind& readKind(const Section& section) {
@@ -151,7 +115,7 @@ ForceField confine(const ForceField& inner, const Section& section) {
 
 void loadField(const Section& section, Scene& scene) {
   const Kind& kind = readKind(section);
-  ForceField field = section.restating([&] { return ForceField(kind.read(section)); });
+  ForceField field = section.restating([&] { return ForceField(readParameters(section, kind)); });
   for (const Section& volume : section.tables("volume")) field = confine(field, volume);
 
   const Units units =

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "layouts/src/text.h"
+#include "layouts/src/support/text.h"
 #include "scene/src/document.h"
 #include "scene/src/input_file.h"
 #include "scene/src/section.h"

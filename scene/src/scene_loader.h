@@ -7,7 +7,7 @@
 
 #include "fieldstep/scene.h"
 #include "layouts/src/rotation_math.h"
-#include "layouts/src/text.h"
+#include "layouts/src/support/text.h"
 #include "scene/src/input_limits.h"
 #include "scene/src/memory_budget.h"
 #include "scene/src/section.h"

@@ -1,7 +1,7 @@
 #include "scene/src/scene_soft_bodies.h"
 
 #include "fieldstep/shape_files.h"
-#include "kernel/src/soft/soft_topology.h"
+#include "kernel/src/state/soft_topology.h"
 #include "scene/src/body_keys.h"
 #include "scene/src/scene_loader.h"
 

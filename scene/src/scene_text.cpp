@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "layouts/src/text.h"
+#include "layouts/src/support/text.h"
 #include "scene/src/input_file.h"
 #include "scene/src/input_limits.h"
 

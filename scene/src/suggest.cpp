@@ -4,7 +4,7 @@
 #include <numeric>
 #include <vector>
 
-#include "layouts/src/text.h"
+#include "layouts/src/support/text.h"
 
 namespace fieldstep::detail {
 

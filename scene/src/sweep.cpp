@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "fieldstep/error.h"
-#include "kernel/src/hash_bytes.h"
+#include "kernel/src/state/hash_bytes.h"
 #include "layouts/src/float_mode.h"
-#include "layouts/src/text.h"
+#include "layouts/src/support/text.h"
 #include "scene/src/document.h"
 #include "scene/src/input_file.h"
 #include "scene/src/suggest.h"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "layouts/src/text.h"
-#include "layouts/src/warn.h"
+#include "layouts/src/support/text.h"
+#include "layouts/src/support/warn.h"
 
 namespace fieldstep::detail {
 

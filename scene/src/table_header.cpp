@@ -1,7 +1,7 @@
 #include "scene/src/table_header.h"
 
-#include "layouts/src/text.h"
-#include "layouts/src/warn.h"
+#include "layouts/src/support/text.h"
+#include "layouts/src/support/warn.h"
 #include "scene/src/column_names.h"
 #include "scene/src/input_file.h"
 

@@ -1,7 +1,7 @@
 #include "scene/src/table_rows.h"
 
 #include "layouts/src/ball.h"
-#include "layouts/src/text.h"
+#include "layouts/src/support/text.h"
 #include "scene/src/column_names.h"
 #include "scene/src/input_file.h"
 #include "scene/src/input_limits.h"

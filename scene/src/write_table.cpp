@@ -6,7 +6,7 @@
 
 #include "fieldstep/body_table.h"
 #include "layouts/src/float_mode.h"
-#include "layouts/src/text.h"
+#include "layouts/src/support/text.h"
 #include "scene/src/output_file.h"
 
 namespace fieldstep {

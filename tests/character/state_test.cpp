@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "kernel/src/hash_bytes.h"
-#include "kernel/src/world_state.h"
+#include "kernel/src/state/hash_bytes.h"
+#include "kernel/src/state/world_state.h"
 #include "tests/character/walker.h"
 #include "tests/support/allocations.h"
 

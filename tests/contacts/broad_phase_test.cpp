@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernel/src/contacts/ball_grid.h"
+#include "kernel/src/collision/ball_grid.h"
 #include "tests/contacts/support.h"
 #include "tests/support/random_scene.h"
 

@@ -1,4 +1,5 @@
-#include "kernel/src/world_state.h"
+#include "kernel/src/motion/world_gravity.h"
+#include "kernel/src/state/world_state.h"
 #include "tests/gravity/support.h"
 #include "tests/support/allocations.h"
 

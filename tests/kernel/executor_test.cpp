@@ -2,7 +2,7 @@
 #include <tbb/global_control.h>
 #endif
 
-#include "kernel/src/thread_executor.h"
+#include "kernel/src/threads/thread_executor.h"
 #include "tests/support/support.h"
 
 namespace fieldstep::test {

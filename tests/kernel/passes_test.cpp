@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "kernel/src/step_parts.h"
+#include "kernel/src/step/step.h"
 #include "tests/support/reference.h"
 #include "tests/support/support.h"
 
@@ -36,7 +36,8 @@ std::size_t rowsSteppedInPlace(const std::vector<ForceField>& fields, int subste
   plan.update(list, {.count = rows}, 0, 1);
   std::vector<double> positions(3 * rows, 1.0);
   std::vector<double> velocities(3 * rows, 0.0);
-  detail::StepJob job = detail::jobOf({.substeps = substeps}, {}, 1, plan, nullptr);
+  detail::StepJob job;
+  detail::setUp(job, {.substeps = substeps}, {}, 1, plan, nullptr);
   job.positions = positions.data();
   job.velocities = velocities.data();
   job.mass = job.inverseMass = job.gravityScale = {nullptr, 1};

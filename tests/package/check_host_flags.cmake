@@ -15,7 +15,7 @@ foreach(index RANGE ${last})
   separate_arguments(flags UNIX_COMMAND "${command}")
   list(FILTER flags INCLUDE REGEX "^-")
   list(FILTER flags EXCLUDE REGEX
-    "^-(c|o|std=gnu\\+\\+20|I.*/(layouts|fields|kernel|facade|arcade|scene|bindings/c)/include)$")
+    "^-(c|o|std=gnu\\+\\+20|I.*/(layouts|geometry|fields|kernel|facade|arcade|scene|bindings/c)/include)$")
   if(flags)
     message(FATAL_ERROR "${file} was given ${flags}")
   endif()

@@ -16,7 +16,7 @@ expect "runtime" "$(sed 's/\.so\.[0-9.]*$/.so.N/' runtime.txt | uniq)" "$lib_dir
 cmp license/share/doc/fieldstep/LICENSE "$source_dir/LICENSE"
 diff -r program/share/fieldstep/scenes "$source_dir/examples/scenes"
 check_program "$work/program"
-modules=(layouts fields kernel facade arcade scene bindings/c)
+modules=(layouts geometry fields kernel facade arcade scene bindings/c)
 ((!with_bullet)) || modules+=(bullet)
 for module in "${modules[@]}"; do
   for header in "$source_dir/$module"/include/fieldstep/*.h; do

@@ -15,13 +15,41 @@ import pytest
 from fieldstep import _abi, _fields, _structs
 from support import ROOT
 
-GENERATOR = runpy.run_path(str(ROOT / "bindings/python/generate_abi.py"))
-HEADER = GENERATOR["HEADER"]
+GENERATOR = runpy.run_path(str(ROOT / "bindings/generate.py"))
+TRANSLATOR = runpy.run_path(str(ROOT / "bindings/python/translate_header.py"))
+HEADER = GENERATOR["C_HEADER"]
+STRUCTS, FORMULAS = GENERATOR["PARAMETERS"].read_text(), GENERATOR["FORMULAS"].read_text()
 
 
-def test_the_generated_file_is_current():
-    wanted = GENERATOR["translate"](HEADER.read_text())
-    assert Path(_abi.__file__).read_text() == wanted, "run bindings/python/generate_abi.py"
+def test_the_generated_files_are_current():
+    for path, wanted in GENERATOR["generated"](STRUCTS, FORMULAS).items():
+        assert path.read_text() == wanted, "run bindings/generate.py"
+
+
+def with_shear(radius_default):
+    structs = STRUCTS.replace("GridWindParameters>", "GridWindParameters, ShearParameters>") + (
+        "/// Grows with height.\nstruct ShearParameters {\n"
+        f"  double shearRate = 2;  ///< 1/s\n  double radius = {radius_default};\n}};\n"
+    )
+    formulas = FORMULAS + (
+        'struct BuiltIn<ShearParameters> {\n  kName = "shear";\n'
+        '  parameter("shearRate", p.shearRate, Need::Optional);\n'
+        '  parameter("radius", p.radius, Need::Required);\n};\n'
+    )
+    return GENERATOR["generated"](structs, formulas)
+
+
+def test_a_new_field_reaches_c_and_python_and_moves_no_member():
+    files = with_shear(1)
+    assert "FIELDSTEP_FIELD_SHEAR = 13" in files[HEADER]
+    assert "  double shear_rate; /* 1/s [2] */\n} fieldstep_field_def;" in files[HEADER]
+    assert '("shear_rate", ct.c_double)' in files[GENERATOR["PYTHON_ABI"]]
+    assert "class ShearField(" in files[GENERATOR["PYTHON_FIELDS"]]
+
+
+def test_a_parameter_that_c_could_not_give_its_own_default_is_refused():
+    with pytest.raises(SystemExit, match="shear's radius"):
+        with_shear(5)
 
 
 def test_every_function_is_bound():
@@ -31,7 +59,7 @@ def test_every_function_is_bound():
 def test_a_compiler_lays_the_structs_out_as_ctypes_does():
     claims = []
     for name in re.findall(r"typedef struct (\w+)", HEADER.read_text()):
-        struct = getattr(_abi, GENERATOR["ctype"](name))
+        struct = getattr(_abi, TRANSLATOR["ctype"](name))
         claims.append(f"sizeof({name}) == {ct.sizeof(struct)}")
         for member, kind in struct._fields_:
             claims.append(f"offsetof({name}, {member}) == {getattr(struct, member).offset}")

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "layouts/src/split_mix.h"
+#include "layouts/src/support/split_mix.h"
 #include "tests/support/support.h"
 
 namespace fieldstep::test {

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <vector>
 
-#include "kernel/src/hash_bytes.h"
+#include "kernel/src/state/hash_bytes.h"
 
 namespace fieldstep::test {
 

@@ -6,8 +6,8 @@
 #include <sstream>
 #include <thread>
 
-#include "kernel/src/world_state.h"
-#include "layouts/src/text.h"
+#include "kernel/src/state/world_state.h"
+#include "layouts/src/support/text.h"
 #include "tests/support/random_scene.h"
 
 namespace fieldstep {

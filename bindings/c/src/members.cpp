@@ -1,10 +1,10 @@
 // Which member of each C struct is which in C++.
 
-#include <array>
-#include <utility>
-#include <variant>
+#include <algorithm>
 
+#include "bindings/c/src/field_members.h"
 #include "bindings/c/src/structs.h"
+#include "fields/src/field_kinds.h"
 
 namespace fieldstep::c {
 
@@ -145,43 +145,21 @@ void pairMembers(Pairing pair, fieldstep_soft_body_def& c, SoftBodyDef& cpp) {
 }
 
 void pairMembers(Pairing pair, fieldstep_field_def& c, FieldParameters& cpp) {
-  const auto pairThoseOfKind = [&](auto& p) {
-    if constexpr (requires { p.acceleration; }) pair(c.acceleration, p.acceleration);
-    if constexpr (requires { p.coefficient; }) pair(c.coefficient, p.coefficient);
-    if constexpr (requires { p.wind; }) pair(c.wind, p.wind);
-    if constexpr (requires { p.center; }) pair(c.center, p.center);
-    if constexpr (requires { p.strength; }) pair(c.strength, p.strength);
-    if constexpr (requires { p.minDistance; }) pair(c.min_distance, p.minDistance);
-    if constexpr (requires { p.axis; }) pair(c.axis, p.axis);
-    if constexpr (requires { p.seed; }) pair(c.seed, p.seed);
-    if constexpr (requires { p.frequency; }) pair(c.frequency, p.frequency);
-    if constexpr (requires { p.amplitude; }) pair(c.amplitude, p.amplitude);
-    if constexpr (requires { p.scroll; }) pair(c.scroll, p.scroll);
-    if constexpr (requires { p.stiffness; }) pair(c.stiffness, p.stiffness);
-    if constexpr (requires { p.restLength; }) pair(c.rest_length, p.restLength);
-    if constexpr (requires { p.field; }) pair(c.field, p.field);
-    if constexpr (requires { p.charge; }) pair(c.charge, p.charge);
-    if constexpr (requires { p.point; }) pair(c.point, p.point);
-    if constexpr (requires { p.normal; }) pair(c.normal, p.normal);
-    if constexpr (requires { p.depth; }) pair(c.depth, p.depth);
-    if constexpr (requires { p.drag; }) pair(c.drag, p.drag);
-    if constexpr (requires { p.flow; }) pair(c.flow, p.flow);
-    if constexpr (requires { p.radius; }) pair(c.radius, p.radius);
-    if constexpr (requires { p.time; }) pair(c.time, p.time);
-    if constexpr (requires { p.duration; }) pair(c.duration, p.duration);
-    if constexpr (requires { p.scale; }) pair(c.scale, p.scale);
-  };
-  std::visit(pairThoseOfKind, cpp);
+  using namespace detail;
+  forEachParameter(cpp, [&]<class Value>(const char* name, Value& value, Need, Sign) {
+    if constexpr (!std::is_same_v<Value, VectorGrid>) {
+      using Member = std::conditional_t<std::is_same_v<Value, Vec3>, fieldstep_vec3, double>;
+      const auto* member = std::find_if(std::begin(kFieldMembers), std::end(kFieldMembers),
+                                        [&](const auto& one) { return one.first == name; });
+      pair(*reinterpret_cast<Member*>(reinterpret_cast<char*>(&c) + member->second), value);
+    }
+  });
 }
 
 FieldParameters parametersOfKind(std::int32_t kind) {
-  static_assert(std::variant_size_v<FieldParameters> == FIELDSTEP_FIELD_GRID_WIND + 1);
-  detail::checkEnum<std::int32_t>("kind", kind, FIELDSTEP_FIELD_GRID_WIND,
+  detail::checkEnum<std::int32_t>("kind", kind, detail::kBuiltInKinds - 1,
                                   "a FIELDSTEP_FIELD_* value");
-  return [&]<std::size_t... Index>(std::index_sequence<Index...>) {
-    return std::array{FieldParameters(std::in_place_index<Index>)...}[kind];
-  }
-  (std::make_index_sequence<std::variant_size_v<FieldParameters>>());
+  return detail::defaultParameters(kind);
 }
 
 }  // namespace fieldstep::c

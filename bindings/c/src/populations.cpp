@@ -1,7 +1,6 @@
 // Adding and removing bodies and emitters, and calls on many bodies at once.
 
 #include "bindings/c/src/objects.h"
-#include "kernel/src/world_state.h"
 #include "layouts/src/float_mode.h"
 
 using namespace fieldstep;
@@ -166,8 +165,8 @@ fieldstep_status fieldstep_world_set_positions(fieldstep_world world, const fiel
 fieldstep_status fieldstep_world_set_velocities(fieldstep_world world, const fieldstep_body* bodies,
                                                 size_t count, const double* velocities) {
   const auto check = [](const World& it, std::size_t row, Vec3 velocity) {
-    detail::checkVelocity("velocities", detail::WorldAccess::peek(it)->bodies.typeOf(row),
-                          velocity);
+    const BodyHandle body = it.bodyAtRow(row);
+    detail::checkVelocity("velocities", it.isRigid(body) ? it.rigidBody(body).type : BodyType::Dynamic, velocity);
   };
   return setEach(world, bodies, count, "velocities", velocities, &World::setVelocity, check);
 }

@@ -1,7 +1,7 @@
 // Shapes, colliders and their mass.
 
 #include "bindings/c/src/objects.h"
-#include "fields/src/collider_checks.h"
+#include "geometry/src/collider_checks.h"
 #include "layouts/src/float_mode.h"
 
 using namespace fieldstep;

@@ -53,7 +53,7 @@ fieldstep_executor_def defaultsOf() {
 template <>
 fieldstep_field_def defaultsOf() {
   fieldstep_field_def def{};
-  for (std::int32_t kind = 0; kind <= FIELDSTEP_FIELD_GRID_WIND; ++kind) {
+  for (std::int32_t kind = 0; kind < std::int32_t{std::variant_size_v<FieldParameters>}; ++kind) {
     def = cTwin(parametersOfKind(kind), def);
   }
   return def;

@@ -10,11 +10,12 @@ Start from World or load_scene, or from Stepper for bodies in your own arrays. U
 is up. The module `arcade` has batches of tile worlds, in pixels.
 """
 
-from . import _library, arcade
+from . import _built_in_fields, _library, arcade
 from ._abi import ALL_GROUPS
 from ._batch import Batch
 from ._bodies import Bodies
 from ._body import Body
+from ._built_in_fields import *  # noqa: F401, F403
 from ._emitter import Emitter
 from ._errors import (
     BatchError,
@@ -32,25 +33,7 @@ from ._errors import (
     UnsupportedError,
 )
 from ._field_list import FieldEntry, FieldList
-from ._fields import (
-    BuiltInField,
-    BuoyancyField,
-    CustomField,
-    DragField,
-    ExplosionField,
-    Field,
-    GridField,
-    GridWindField,
-    MagneticField,
-    QuadraticDragField,
-    RadialField,
-    SpringField,
-    TurbulenceField,
-    UniformGravityField,
-    VolumeField,
-    VortexField,
-    WindField,
-)
+from ._fields import BuiltInField, CustomField, Field, GridField, GridWindField, VolumeField
 from ._gravity import GravityField, GravityList
 from ._isa import active_isa, set_isa, supported_isas
 from ._records import Ccd, ContactProperties, MassProperties, Pose, Settings, Volume
@@ -87,7 +70,6 @@ __all__ = [
     "Body",
     "Box",
     "BuiltInField",
-    "BuoyancyField",
     "Capsule",
     "Ccd",
     "Circle",
@@ -99,10 +81,8 @@ __all__ = [
     "ConvexHull",
     "CustomField",
     "Cylinder",
-    "DragField",
     "Emitter",
     "Error",
-    "ExplosionField",
     "Field",
     "FieldEntry",
     "FieldList",
@@ -119,14 +99,11 @@ __all__ = [
     "InvalidSnapshotError",
     "InvalidStateError",
     "InvalidTypeError",
-    "MagneticField",
     "MassProperties",
     "NonFiniteStateError",
     "OutOfMemoryError",
     "Plane",
     "Pose",
-    "QuadraticDragField",
-    "RadialField",
     "Rectangle",
     "Scene",
     "Settings",
@@ -136,19 +113,14 @@ __all__ = [
     "SoftProperties",
     "SoftShape",
     "Sphere",
-    "SpringField",
     "StaleHandleError",
     "StepFailure",
     "Stepper",
     "Terrain",
     "TriangleMesh",
-    "TurbulenceField",
-    "UniformGravityField",
     "UnsupportedError",
     "Volume",
     "VolumeField",
-    "VortexField",
-    "WindField",
     "World",
     "active_isa",
     "arcade",
@@ -157,6 +129,7 @@ __all__ = [
     "set_isa",
     "supported_isas",
 ]
+__all__ += _built_in_fields.__all__
 
 # Tracebacks and pickles then use the public names, which later releases keep.
 for _name in __all__:

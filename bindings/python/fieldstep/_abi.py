@@ -1,4 +1,4 @@
-"""fieldstep_c.h in ctypes. Written by generate_abi.py: do not edit."""
+"""fieldstep_c.h in ctypes. Written by bindings/generate.py: do not edit."""
 
 import ctypes as ct
 from typing import Any

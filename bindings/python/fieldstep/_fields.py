@@ -11,7 +11,7 @@ from . import _abi
 from ._callbacks import bind, call_with_callbacks
 from ._library import Owned, c, create
 from ._native import Native
-from ._records import EARTH_GRAVITY, UP, ZERO, Volume
+from ._records import ZERO, Volume
 from ._structs import decode, make, vec3
 from ._values import Floats, Vector, floats, instance, pointer, real, vectors, wrong_type
 
@@ -66,108 +66,6 @@ class BuiltInField(Field):
 
     def _create(self) -> Owned:
         return create(c.field_create, c.field_destroy, self._to_c())
-
-
-@dataclass(frozen=True)
-class UniformGravityField(BuiltInField, kind=_abi.FIELD_UNIFORM):
-    """The same value everywhere."""
-
-    acceleration: Vector = EARTH_GRAVITY
-
-
-@dataclass(frozen=True)
-class DragField(BuiltInField, kind=_abi.FIELD_DRAG):
-    """-coefficient * velocity."""
-
-    coefficient: float
-
-
-@dataclass(frozen=True)
-class WindField(BuiltInField, kind=_abi.FIELD_WIND):
-    """coefficient * (wind - velocity)."""
-
-    wind: Vector
-    coefficient: float
-
-
-@dataclass(frozen=True, kw_only=True)
-class RadialField(BuiltInField, kind=_abi.FIELD_RADIAL):
-    """Away from `center` by strength / distance^2, which stops growing inside `min_distance`."""
-
-    center: Vector = ZERO
-    strength: float
-    min_distance: float = 0.01
-
-
-@dataclass(frozen=True, kw_only=True)
-class VortexField(BuiltInField, kind=_abi.FIELD_VORTEX):
-    """Around the line through `center` along `axis`, right-handed, by strength / distance."""
-
-    center: Vector = ZERO
-    axis: Vector = UP
-    strength: float
-    min_distance: float = 0.01
-
-
-@dataclass(frozen=True, kw_only=True)
-class TurbulenceField(BuiltInField, kind=_abi.FIELD_TURBULENCE):
-    """The curl of seeded noise, with `frequency` cells per metre, drifting at `scroll` m/s."""
-
-    seed: float = 0
-    frequency: float = 1.0
-    amplitude: float = 1.0
-    scroll: Vector = ZERO
-
-
-@dataclass(frozen=True)
-class QuadraticDragField(BuiltInField, kind=_abi.FIELD_QUADRATIC_DRAG):
-    """coefficient * |u| * u, where u = wind - velocity."""
-
-    coefficient: float
-    wind: Vector = ZERO
-
-
-@dataclass(frozen=True, kw_only=True)
-class SpringField(BuiltInField, kind=_abi.FIELD_SPRING):
-    """Toward `center` by stiffness * (distance - rest_length)."""
-
-    center: Vector = ZERO
-    stiffness: float
-    rest_length: float = 0.0
-
-
-@dataclass(frozen=True)
-class MagneticField(BuiltInField, kind=_abi.FIELD_MAGNETIC):
-    """velocity x (charge * field). A step applies it as a rotation, which keeps a body's speed."""
-
-    field: Vector
-    charge: float = 1.0
-
-
-@dataclass(frozen=True, kw_only=True)
-class BuoyancyField(BuiltInField, kind=_abi.FIELD_BUOYANCY):
-    """Under the plane through `point`: `strength` along `normal`, and drag * (flow - velocity).
-
-    Both terms grow linearly from the surface down to `depth`.
-    """
-
-    point: Vector = ZERO
-    normal: Vector = UP
-    strength: float
-    depth: float = 1.0
-    drag: float = 0.0
-    flow: Vector = ZERO
-
-
-@dataclass(frozen=True, kw_only=True)
-class ExplosionField(BuiltInField, kind=_abi.FIELD_EXPLOSION):
-    """Away from `center` by strength * (1 - distance / radius), from `time` for `duration`."""
-
-    center: Vector = ZERO
-    strength: float
-    radius: float = 1.0
-    time: float = 0.0
-    duration: float = 0.1
 
 
 @dataclass(frozen=True, eq=False)

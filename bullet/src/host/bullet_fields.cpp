@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "bullet/src/host/fields_state.h"
-#include "kernel/src/scoped_flag.h"
-#include "kernel/src/world_state.h"
+#include "layouts/src/support/scoped_flag.h"
+#include "kernel/src/state/world_state.h"
 #include "layouts/src/checks.h"
 
 namespace fieldstep {

@@ -5,7 +5,7 @@
 
 #include "bullet/src/host/body_batch.h"
 #include "fields/src/gravity_plan.h"
-#include "kernel/src/workers.h"
+#include "kernel/src/threads/workers.h"
 
 namespace fieldstep::detail {
 

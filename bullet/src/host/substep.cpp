@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "bullet/src/host/fields_state.h"
-#include "kernel/src/scoped_flag.h"
+#include "layouts/src/support/scoped_flag.h"
 #include "layouts/src/checks.h"
-#include "layouts/src/warn.h"
+#include "layouts/src/support/warn.h"
 
 namespace fieldstep::detail {
 namespace {
@@ -103,9 +103,9 @@ class BulletSubstep {
     }
   }
 
-  void sampleLoads(bool turns) {
+  void sampleLoads(bool twists) {
     state_.stepper.sumForces(batch_.arrays(), time_, state_.forces.data());
-    if (!turns) return;
+    if (!twists) return;
     state_.torques.resize(state_.forces.size());
     const ScopedFlag locked = lockFields();
     for (std::size_t row = 0; row < batch_.size(); ++row)
@@ -113,21 +113,21 @@ class BulletSubstep {
   }
 
   /// Last row first, since the gather has left those bodies in the cache.
-  void giveLoads(bool pushes, bool turns, bool pulls) {
+  void giveLoads(bool pushes, bool twists, bool pulls) {
     const double h = timeStep_;
     const btRigidBody* spoiled = nullptr;
     for (std::size_t row = batch_.size(); row-- > 0;) {
       if (row >= kBodiesAhead) prefetchForImpulse(batch_.body(row - kBodiesAhead));
       btRigidBody& body = batch_.body(row);
       const Vec3 impulse = pushes ? state_.forces[row] * h : Vec3{};
-      const Vec3 twist = turns ? state_.torques[row] * h : Vec3{};
+      const Vec3 twist = twists ? state_.torques[row] * h : Vec3{};
       const Vec3 pull = pulls ? state_.gravities[row].acceleration * batch_.mass(row) : Vec3{};
       if (!isFinite(impulse) || !isFinite(twist) || !isFinite(pull)) {
         spoiled = &body;
         continue;
       }
       if (pushes) body.applyCentralImpulse(toBullet(impulse));
-      if (turns) body.applyTorqueImpulse(toBullet(twist));
+      if (twists) body.applyTorqueImpulse(toBullet(twist));
       if (pulls) state_.weights.setPull(body, pull, state_.gravities[row].replacesWorld);
     }
     if (spoiled == nullptr) return;

@@ -1,8 +1,8 @@
 #include "bullet/src/solver/body.h"
 
 #include "bullet/src/convert.h"
-#include "fields/src/mesh_data.h"
-#include "kernel/src/rigid_step.h"
+#include "geometry/src/mesh_data.h"
+#include "kernel/src/motion/rigid_step.h"
 #include "layouts/src/length.h"
 #include "layouts/src/rotation_math.h"
 

@@ -1,7 +1,7 @@
 #include "bullet/src/solver/contact_solver.h"
 
 #include "bullet/src/convert.h"
-#include "kernel/src/failure.h"
+#include "kernel/src/state/failure.h"
 #include "layouts/src/rotation_math.h"
 
 namespace fieldstep::detail::bullet {
@@ -39,8 +39,8 @@ double restitutionOf(const Pair& pair) {
   return std::max(pair.a->contact.restitution, pair.b->contact.restitution);
 }
 
-void carryForces(Patch& patch, double share) {
-  for (Point& point : patch.points()) {
+void carryForces(Manifold& manifold, double share) {
+  for (Point& point : manifold.points()) {
     if (point.bounces) continue;
     point.carried = {std::lerp(point.carried.normal, point.solved.normal, share),
                      point.carried.friction.lerp(point.solved.friction, share)};
@@ -97,9 +97,9 @@ void ContactSolver::makeProxy(std::size_t index, const BodyArena& bodies) {
   proxy.setFlags(0);  // The kernel has added the gyroscopic term.
 }
 
-btManifoldPoint ContactSolver::manifoldPointOf(const Pair& pair, const Patch& patch,
+btManifoldPoint ContactSolver::manifoldPointOf(const Pair& pair, const Manifold& manifold,
                                                const Point& point) const {
-  const btVector3& normal = patch.normal;
+  const btVector3& normal = manifold.normal;
   const double push = std::clamp((-point.gap - pair.slop()) * kPushShare, 0.0, mostPush_);
   btManifoldPoint made({0, 0, 0}, {0, 0, 0}, normal,
                        point.gap > 0 && !point.bounces ? point.gap : -push);
@@ -110,8 +110,8 @@ btManifoldPoint ContactSolver::manifoldPointOf(const Pair& pair, const Patch& pa
   made.m_combinedFriction =
       std::sqrt(frictionOf(pair.a->contact, slips)) * std::sqrt(frictionOf(pair.b->contact, slips));
 
-  made.m_combinedRollingFriction = patch.footprint;
-  made.m_combinedSpinningFriction = patch.footprint * made.m_combinedFriction;
+  made.m_combinedRollingFriction = manifold.footprint;
+  made.m_combinedSpinningFriction = manifold.footprint * made.m_combinedFriction;
 
   // Bullet limits friction along two axes apart, so one of them should take it all.
   const btVector3 slip = across(normal, velocityAt(pair, point, &Body::free));
@@ -149,25 +149,25 @@ void ContactSolver::findIslands(std::span<Pair* const> pairs) {
 }
 
 void ContactSolver::solveIsland(std::span<Pair* const> pairs) {
-  // Calls `visit(pair, patch, point, slot)`, where the slot is its place in a manifold.
+  // Calls `visit(pair, manifold, point, slot)`, where the slot is its place in a manifold.
   const auto forEachPoint = [&](auto visit) {
     for (Pair* pair : pairs) {
       int count = 0;
-      for (Patch& patch : pair->patches) {
-        for (Point& point : patch.points())
-          visit(*pair, patch, point, count++ % MANIFOLD_CACHE_SIZE);
+      for (Manifold& manifold : pair->manifolds) {
+        for (Point& point : manifold.points())
+          visit(*pair, manifold, point, count++ % MANIFOLD_CACHE_SIZE);
       }
     }
   };
 
   manifolds_.clear();
-  forEachPoint([&](const Pair& pair, const Patch& patch, const Point& point, int slot) {
+  forEachPoint([&](const Pair& pair, const Manifold& manifold, const Point& point, int slot) {
     if (slot == 0) {
       manifolds_.emplace_back(&proxies_[pair.a->body->proxy], &proxies_[pair.b->body->proxy], 0,
                               kInfinity, kInfinity);
     }
     manifolds_.back().setNumContacts(slot + 1);
-    manifolds_.back().getContactPoint(slot) = manifoldPointOf(pair, patch, point);
+    manifolds_.back().getContactPoint(slot) = manifoldPointOf(pair, manifold, point);
   });
   manifoldList_.clear();
   for (btPersistentManifold& manifold : manifolds_) manifoldList_.push_back(&manifold);
@@ -178,7 +178,7 @@ void ContactSolver::solveIsland(std::span<Pair* const> pairs) {
 
   std::size_t used = 0;
   const double toForce = massUnit_ / info_.m_timeStep;
-  forEachPoint([&](const Pair&, const Patch&, Point& point, int slot) {
+  forEachPoint([&](const Pair&, const Manifold&, Point& point, int slot) {
     if (slot == 0) ++used;
     const btManifoldPoint& done = manifolds_[used - 1].getContactPoint(slot);
     point.solved.normal = done.m_appliedImpulse * toForce;
@@ -257,12 +257,12 @@ bool ContactSolver::findBounces() const {
   for (Pair* pair : pairs_) {
     if (restitutionOf(*pair) == 0) continue;
     const double least = 2 * std::max(gainOf(*pair->first), gainOf(*pair->second));
-    for (Patch& patch : pair->patches) {
-      if (std::ranges::none_of(patch.points(),
+    for (Manifold& manifold : pair->manifolds) {
+      if (std::ranges::none_of(manifold.points(),
                                [](const Point& one) { return one.solved.normal > 0; }))
         continue;
-      for (Point& point : patch.points()) {
-        const double speed = -velocityAt(*pair, point, &Body::free).dot(patch.normal);
+      for (Point& point : manifold.points()) {
+        const double speed = -velocityAt(*pair, point, &Body::free).dot(manifold.normal);
         point.bounces = speed > least && speed * info_.m_timeStep > point.gap;
         found |= point.bounces;
       }
@@ -273,18 +273,18 @@ bool ContactSolver::findBounces() const {
 
 void ContactSolver::noteMeetings(Pair& pair, const BodyArena& bodies) const {
   const bool isWeighed = massOf(*pair.first, bodies) > 0 || massOf(*pair.second, bodies) > 0;
-  for (const Patch& patch : pair.patches) {
+  for (const Manifold& manifold : pair.manifolds) {
     double force = 0;
-    for (const Point& point : patch.points()) force += point.solved.normal;
-    const Point& nearest = *std::ranges::min_element(patch.points(), {}, &Point::gap);
+    for (const Point& point : manifold.points()) force += point.solved.normal;
+    const Point& nearest = *std::ranges::min_element(manifold.points(), {}, &Point::gap);
     if (!(force > 0) && nearest.gap > pair.slop()) continue;
     Point middle = nearest;
-    for (const Point& point : patch.points()) {
+    for (const Point& point : manifold.points()) {
       const double share = force > 0 ? point.solved.normal / force : 0;
       middle.onA += (point.onA - nearest.onA) * share;
       middle.onB += (point.onB - nearest.onB) * share;
     }
-    pair.noteMeeting(middle.onA, middle.onB, patch.normal,
+    pair.noteMeeting(middle.onA, middle.onB, manifold.normal,
                      isWeighed ? force * info_.m_timeStep : 0);
   }
 }
@@ -306,7 +306,7 @@ void ContactSolver::finish(BodyArena& bodies, Overflow& earliest) {
   usualSubstep_ = std::max(info_.m_timeStep, usualSubstep_ * kForgetting);
   for (Pair* pair : pairs_) {
     noteMeetings(*pair, bodies);
-    for (Patch& patch : pair->patches) carryForces(patch, info_.m_timeStep / usualSubstep_);
+    for (Manifold& manifold : pair->manifolds) carryForces(manifold, info_.m_timeStep / usualSubstep_);
   }
 }
 

@@ -8,11 +8,11 @@
 #include "bullet/src/solver/pairs.h"
 #include "bullet/src/solver/warm_solver.h"
 #include "kernel/src/contacts/islands.h"
-#include "kernel/src/step_job.h"
+#include "kernel/src/motion/step_job.h"
 
 namespace fieldstep::detail::bullet {
 
-/// Hands one substep's patches to Bullet, and its answer to the kernel.
+/// Hands one substep's manifolds to Bullet, and its answer to the kernel.
 class ContactSolver {
  public:
   ContactSolver() : islands_(defaultArenaMemory()) {}
@@ -26,7 +26,7 @@ class ContactSolver {
  private:
   void enlist(std::span<Pair* const> pairs, const BodyArena& bodies);
   void makeProxy(std::size_t index, const BodyArena& bodies);
-  btManifoldPoint manifoldPointOf(const Pair& pair, const Patch& patch, const Point& point) const;
+  btManifoldPoint manifoldPointOf(const Pair& pair, const Manifold& manifold, const Point& point) const;
   void findIslands(std::span<Pair* const> pairs);
   void run();
   void solveIsland(std::span<Pair* const> pairs);

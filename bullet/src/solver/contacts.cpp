@@ -2,6 +2,7 @@
 
 #include "bullet/src/convert.h"
 #include "layouts/src/rotation_math.h"
+#include "kernel/src/world/advance.h"
 
 namespace fieldstep::detail::bullet {
 namespace {
@@ -30,7 +31,7 @@ bool hasAny(const Pair& pair, State state) {
 
 }  // namespace
 
-Contacts::Contacts() : islands_(defaultArenaMemory()), sleep_(defaultArenaMemory()) {}
+Contacts::Contacts() : ContactResolver({.resolvesSpins = true, .timesAllSleep = true}), islands_(defaultArenaMemory()), sleep_(defaultArenaMemory()) {}
 
 void Contacts::update(const World& world, const SolverBody& given) {
   isFlat_ = given.dimension == Dimension::Two;
@@ -173,7 +174,7 @@ bool Contacts::wakeLinked(Stirs stirs) {
   return true;
 }
 
-/// For the bodies that must. Returns whether that found a patch.
+/// For the bodies that must. Returns whether that found a manifold.
 bool Contacts::lookAround() {
   for (Body* body : moving_) {
     if (body->mustLook) pairs_.addAround(*body, h_);
@@ -188,7 +189,7 @@ bool Contacts::lookAround() {
     pair.mayHaveChanged |=
         isAwake || pair.a == nullptr || !hasAny(pair, State::Asleep) ||
         (pair.isSensor() && (pair.first->isDisturbed || pair.second->isDisturbed));
-    if (isAwake && !pair.patches.empty()) pressing_.push_back(&pair);
+    if (isAwake && !pair.manifolds.empty()) pressing_.push_back(&pair);
   });
   for (Body* body : moving_) body->mustLook = false;
   return found;
@@ -218,7 +219,7 @@ void Contacts::sense() {
   });
 }
 
-void Contacts::resolve(Overflow& earliest) {
+void Contacts::resolve(int /*substep*/, Overflow& earliest) {
   finder_.beginSubstep(h_, isFlat_);
   for (Body* body : moving_) {
     if (body->state == State::Awake)
@@ -265,7 +266,7 @@ void Contacts::findFootings() {
   }
 }
 
-std::span<const BodyHandle> Contacts::finish() {
+std::span<const BodyHandle> Contacts::putToSleep() {
   findFootings();
   pairs_.endStep(events_);
   for (const std::shared_ptr<Body>& body : bySlot_) {

@@ -1,15 +1,16 @@
 #pragma once
 
 #include "bullet/src/solver/contact_solver.h"
-#include "bullet/src/solver/patch_finder.h"
+#include "bullet/src/solver/manifold_finder.h"
 #include "kernel/src/contacts/island_sleep.h"
-#include "kernel/src/foreign_contacts.h"
+#include "kernel/src/step/contact_resolver.h"
+#include "kernel/src/state/world_state.h"
 
 namespace fieldstep::detail::bullet {
 
 /// The contacts of one world. The kernel holds every pose, velocity and timer, and they are read
 /// afresh in each substep, so there is no second copy to keep in step or to roll back.
-class Contacts final : public ForeignContacts {
+class Contacts final : public ContactResolver {
  public:
   Contacts();
 
@@ -23,8 +24,8 @@ class Contacts final : public ForeignContacts {
   using Stirs = bool (*)(const Body& body, const Body& sleeper);
 
   void prepare(int substep) override;
-  void resolve(Overflow& earliest) override;
-  std::span<const BodyHandle> finish() override;
+  void resolve(int substep, Overflow& earliest) override;
+  std::span<const BodyHandle> putToSleep() override;
 
   void beginStep();
   void drive(Body& body, int substep) const;
@@ -42,7 +43,7 @@ class Contacts final : public ForeignContacts {
   std::vector<Body*> moving_;                  // With the disturbed, in the first substep.
   Pairs pairs_;
   std::vector<Pair*> pressing_;
-  PatchFinder finder_;
+  ManifoldFinder finder_;
   ContactSolver solver_;
   std::vector<ContactEvent> events_;
 

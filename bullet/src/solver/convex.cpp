@@ -3,7 +3,7 @@
 #include <numbers>
 
 #include "bullet/src/convert.h"
-#include "fields/src/mesh_data.h"
+#include "geometry/src/mesh_data.h"
 #include "layouts/src/length.h"
 #include "layouts/src/rotation_math.h"
 

@@ -6,7 +6,7 @@
 #include <BulletCollision/CollisionShapes/btConvexInternalShape.h>
 #include <LinearMath/btAlignedObjectArray.h>
 
-#include "fields/src/bounds.h"
+#include "geometry/src/bounds.h"
 #include "fieldstep/shapes.h"
 
 namespace fieldstep::detail::bullet {

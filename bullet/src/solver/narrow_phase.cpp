@@ -4,7 +4,7 @@
 #include <BulletCollision/NarrowPhaseCollision/btPolyhedralContactClipping.h>
 
 #include "bullet/src/convert.h"
-#include "fields/src/convex_parts.h"
+#include "geometry/src/convex_parts.h"
 
 namespace fieldstep::detail::bullet {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 constexpr double kAligned = 0.999;
 /// So that rounding does not choose between two parallel faces.
 constexpr double kBiasToB = 1e-7;
-/// In slops: the least distance between two points of a patch.
+/// In slops: the least distance between two points of a manifold.
 constexpr double kPointSpacing = 10;
 
 /// For cores that cross, and have no volume between them.
@@ -76,7 +76,7 @@ void widen(Polygon& line, const btVector3& normal, double reach) {
 
 }  // namespace
 
-void Patch::inherit(const Patch& earlier) {
+void Manifold::inherit(const Manifold& earlier) {
   if (count == 0 || normal.dot(earlier.normal) < 0.9) return;
   for (const Point& old : earlier.points()) {
     Point& heir = *std::ranges::min_element(
@@ -100,13 +100,13 @@ std::optional<Gap> firstApproach(const PlacedConvex& a, const PlacedConvex& b,
   return gap;
 }
 
-void PatchMaker::keepBehind(Polygon& points, const btVector3& normal, const btVector3& through) {
+void ManifoldMaker::keepBehind(Polygon& points, const btVector3& normal, const btVector3& through) {
   clipped_.resizeNoInitialize(0);
   btPolyhedralContactClipping::clipFace(points, clipped_, normal, -normal.dot(through));
   points.copyFromArray(clipped_);
 }
 
-void PatchMaker::clipToFace(const Feature& face, Polygon& points, bool faceIsOfA) {
+void ManifoldMaker::clipToFace(const Feature& face, Polygon& points, bool faceIsOfA) {
   for (int i = 0; i < face.points.size(); ++i) {
     const btVector3 edge = face.points[(i + 1) % face.points.size()] - face.points[i];
     keepBehind(points, edge.cross(face.normal), face.points[i]);
@@ -119,7 +119,7 @@ void PatchMaker::clipToFace(const Feature& face, Polygon& points, bool faceIsOfA
 }
 
 /// Does nothing unless the features are edges that lie side by side.
-void PatchMaker::clipToEdge(const btVector3& normal) {
+void ManifoldMaker::clipToEdge(const btVector3& normal) {
   if (ofA_.points.size() != 2 || ofB_.points.size() != 2) return;
   const btVector3 own = ofA_.points[1] - ofA_.points[0];
   const btVector3 edge = ofB_.points[1] - ofB_.points[0];
@@ -137,11 +137,11 @@ void PatchMaker::clipToEdge(const btVector3& normal) {
 }
 
 /// The deepest, and then always the furthest from those chosen. They keep their order.
-void PatchMaker::choosePoints(double spacing, Patch& patch) {
+void ManifoldMaker::choosePoints(double spacing, Manifold& manifold) {
   constexpr double kChosen = -1;
   clearances_.assign(found_.size(), kInfinity);
   auto next = std::ranges::min_element(found_, {}, &Gap::distance) - found_.begin();
-  for (std::size_t count = 0; count < Patch::kMostPoints && clearances_[next] > spacing; ++count) {
+  for (std::size_t count = 0; count < Manifold::kMostPoints && clearances_[next] > spacing; ++count) {
     for (std::size_t i = 0; i < found_.size(); ++i) {
       clearances_[i] = std::min(clearances_[i], found_[i].onA.distance(found_[next].onA));
     }
@@ -151,12 +151,12 @@ void PatchMaker::choosePoints(double spacing, Patch& patch) {
   for (std::size_t i = 0; i < found_.size(); ++i) {
     if (clearances_[i] != kChosen) continue;
     const Gap& one = found_[i];
-    patch.room[patch.count++] = {one.onA - one.shift, one.onB(),
-                                 one.distance - one.shift.dot(patch.normal)};
+    manifold.room[manifold.count++] = {one.onA - one.shift, one.onB(),
+                                 one.distance - one.shift.dot(manifold.normal)};
   }
 }
 
-Patch PatchMaker::make(const PlacedConvex& a, const PlacedConvex& b, const Gap& gap,
+Manifold ManifoldMaker::make(const PlacedConvex& a, const PlacedConvex& b, const Gap& gap,
                        const Outlook& outlook) {
   const PlacedConvex moved{a.shape,
                            btTransform(a.frame.getBasis(), a.frame.getOrigin() + gap.shift)};
@@ -186,21 +186,21 @@ Patch PatchMaker::make(const PlacedConvex& a, const PlacedConvex& b, const Gap& 
     clipToFace(ofB_, ofA_.points, false);
   }
 
-  Patch patch{.normal = found_.empty() ? gap.normal : found_.front().normal,
+  Manifold manifold{.normal = found_.empty() ? gap.normal : found_.front().normal,
               .footprint = footprint};
-  const double reach = outlook.margin + std::max(0.0, -outlook.motion.dot(patch.normal));
+  const double reach = outlook.margin + std::max(0.0, -outlook.motion.dot(manifold.normal));
   std::erase_if(found_, [&](const Gap& one) { return !(one.distance <= reach); });
   if (std::ranges::none_of(
           found_, [&](const Gap& one) { return one.distance <= gap.distance + outlook.slop; })) {
-    found_.push_back({patch.normal, gap.onA, gap.distance});
+    found_.push_back({manifold.normal, gap.onA, gap.distance});
   }
   for (Gap& one : found_) {
     one.distance = std::max(one.distance, gap.distance - outlook.slop);
     one.shift = gap.shift;
     if (outlook.isFlat) one.onA.setZ(0);
   }
-  choosePoints(outlook.slop * kPointSpacing, patch);
-  return patch;
+  choosePoints(outlook.slop * kPointSpacing, manifold);
+  return manifold;
 }
 
 }  // namespace fieldstep::detail::bullet

@@ -26,7 +26,7 @@ struct Point {
 };
 
 /// The points that share a normal.
-struct Patch {
+struct Manifold {
   static constexpr std::size_t kMostPoints = 8;
 
   int triangle = 0;      ///< Of B, if that is a mesh or a terrain.
@@ -37,8 +37,8 @@ struct Patch {
 
   std::span<Point> points() { return {room.data(), count}; }
   std::span<const Point> points() const { return {room.data(), count}; }
-  /// Gives each of the earlier patch's forces to the nearest point.
-  void inherit(const Patch& earlier);
+  /// Gives each of the earlier manifold's forces to the nearest point.
+  void inherit(const Manifold& earlier);
 };
 
 /// How far to look.
@@ -64,17 +64,17 @@ struct Gap {
 std::optional<Gap> firstApproach(const PlacedConvex& a, const PlacedConvex& b,
                                  const Outlook& outlook, const btVector3& hint);
 
-/// Makes a whole patch at once, by clipping the features that face each other. Bullet's own
+/// Makes a whole manifold at once, by clipping the features that face each other. Bullet's own
 /// algorithms gather one point in each step, on which a cylinder or a hull rocks and never sleeps.
-class PatchMaker {
+class ManifoldMaker {
  public:
-  Patch make(const PlacedConvex& a, const PlacedConvex& b, const Gap& gap, const Outlook& outlook);
+  Manifold make(const PlacedConvex& a, const PlacedConvex& b, const Gap& gap, const Outlook& outlook);
 
  private:
   void keepBehind(Polygon& points, const btVector3& normal, const btVector3& through);
   void clipToFace(const Feature& face, Polygon& points, bool faceIsOfA);
   void clipToEdge(const btVector3& normal);
-  void choosePoints(double spacing, Patch& patch);
+  void choosePoints(double spacing, Manifold& manifold);
 
   Feature ofA_;
   Feature ofB_;

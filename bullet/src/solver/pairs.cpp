@@ -1,7 +1,7 @@
 #include "bullet/src/solver/pairs.h"
 
 #include "bullet/src/convert.h"
-#include "fields/src/mesh_data.h"
+#include "geometry/src/mesh_data.h"
 #include "layouts/src/ball.h"
 
 namespace fieldstep::detail::bullet {

@@ -12,7 +12,7 @@ namespace fieldstep::detail::bullet {
 struct Meeting {
   bool isSensed = false;
   btVector3 pressed{0, 0, 0};  ///< N s on the second, without friction
-  double hardest = -1;         ///< N s of the patch that gave the next two
+  double hardest = -1;         ///< N s of the manifold that gave the next two
   btVector3 point{0, 0, 0};
   btVector3 normal{0, 0, 0};  ///< Toward the second.
 };
@@ -28,8 +28,8 @@ struct Pair {
   Part* a = nullptr;
   Part* b = nullptr;
   std::uint64_t lookedAt = 0;  ///< The substep.
-  std::vector<Patch> patches;
-  bool isLinked = false;  ///< It had a patch that may press, so the two sleep and wake together.
+  std::vector<Manifold> manifolds;
+  bool isLinked = false;  ///< It had a manifold that may press, so the two sleep and wake together.
 
   bool mayHaveChanged = false;  ///< In this step.
   std::optional<Meeting> meeting;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "cli/src/replay/thinning.h"
+#include "fields/src/field_kinds.h"
 
 namespace fieldstep::cli {
 namespace {
@@ -14,19 +15,11 @@ constexpr std::size_t kMostMoments = 48;
 
 /// What is worth drawing for a body at rest: the air's own motion, whatever its grip, and a
 /// magnetic field itself.
-struct Visible {
-  FieldParameters operator()(const WindParameters& p) const { return UniformParameters{p.wind}; }
-  FieldParameters operator()(const QuadraticDragParameters& p) const {
-    return UniformParameters{p.wind};
-  }
-  FieldParameters operator()(const GridWindParameters& p) const {
-    return GridParameters{p.grid, p.scale};
-  }
-  FieldParameters operator()(const MagneticParameters& p) const {
-    return UniformParameters{p.field};
-  }
-  FieldParameters operator()(const auto& p) const { return p; }
-};
+FieldParameters visiblePart(const FieldParameters& parameters) {
+  if (const auto* magnet = std::get_if<MagneticParameters>(&parameters))
+    return UniformParameters{magnet->field};
+  return detail::airOf(parameters).value_or(parameters);
+}
 
 Bounds intersection(Bounds a, const Bounds& b) {
   for (const auto axis : detail::kAxes) {
@@ -88,7 +81,7 @@ std::vector<std::int8_t> toArrows(const std::vector<Vec3>& values) {
 
 std::vector<Volume> volumesOf(const detail::FieldData& field) {
   std::vector<Volume> volumes = field.volumes;
-  const FieldParameters visible = std::visit(Visible{}, field.parameters);
+  const FieldParameters visible = visiblePart(field.parameters);
   if (const auto* blast = std::get_if<ExplosionParameters>(&visible)) {
     volumes.push_back({.center = blast->center, .radius = blast->radius});
   } else if (const auto* grid = std::get_if<GridParameters>(&visible)) {
@@ -112,7 +105,7 @@ Bounds confinesOf(const detail::FieldData& field) {
 }
 
 Json describeArrows(const detail::FieldEntry& entry, const Framing& framing, const Focus& focus) {
-  ForceField field(std::visit(Visible{}, entry.field.parameters));
+  ForceField field(visiblePart(entry.field.parameters));
   for (const Volume& volume : entry.field.volumes) field = volumeField(field, volume);
 
   const double view = focus.follows ? focus.spread : diagonalOf(focus.bounds);

@@ -5,17 +5,13 @@
 #include "cli/src/replay/arrows.h"
 #include "cli/src/replay/budget.h"
 #include "layouts/src/rotation_math.h"
+#include "fields/src/field_kinds.h"
 
 namespace fieldstep::cli {
 namespace {
 
 constexpr std::size_t kLongestFieldName = 200;  // Bytes.
 constexpr std::size_t kMostPathPoints = 1000;
-
-constexpr const char* kForceKinds[] = {
-    "uniform", "drag",     "wind",     "radial",    "vortex", "turbulence", "quadratic drag",
-    "spring",  "magnetic", "buoyancy", "explosion", "grid",   "grid wind"};
-static_assert(std::size(kForceKinds) == std::variant_size_v<FieldParameters>);
 
 constexpr const char* kGravityKinds[] = {"point gravity", "axis gravity", "direction gravity",
                                          "surface gravity", "path gravity"};
@@ -127,9 +123,11 @@ Json sketchFields(const Scene& scene, const Scenery& scenery, const Framing& fra
     const FieldOptions options = entries[i].effectiveOptions();
     enabled += options.enabled ? 1 : 0;
     if (!options.enabled || !hasRoom) continue;
+    std::string kind(detail::kindNameOf(entries[i].field.parameters));
+    std::replace(kind.begin(), kind.end(), '_', ' ');
     // JSON writes a time without end as null.
     hasRoom = sketches.add({{"name", nameIn(scene.namedFields, world.fields().handleAt(i))},
-                            {"kind", kForceKinds[entries[i].field.parameters.index()]},
+                            {"kind", kind},
                             {"start", options.startTime},
                             {"stop", options.stopTime},
                             {"outlines", forceOutlines(entries[i].field)},

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "fields/src/bounds.h"
+#include "geometry/src/bounds.h"
 
 namespace fieldstep::cli {
 

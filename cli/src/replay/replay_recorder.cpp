@@ -7,7 +7,7 @@
 #include "cli/src/replay/field_sketches.h"
 #include "cli/src/replay/page_text.h"
 #include "cli/src/replay/selection.h"
-#include "layouts/src/warn.h"
+#include "layouts/src/support/warn.h"
 #include "scene/src/record/older_output.h"
 
 namespace fieldstep::cli {

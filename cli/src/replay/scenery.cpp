@@ -5,7 +5,7 @@
 #include "cli/src/replay/arrows.h"
 #include "cli/src/replay/budget.h"
 #include "cli/src/replay/thinning.h"
-#include "fields/src/mesh_data.h"
+#include "geometry/src/mesh_data.h"
 #include "layouts/src/rotation_math.h"
 
 namespace fieldstep::cli {

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "fields/src/bounds.h"
+#include "geometry/src/bounds.h"
 
 namespace fieldstep::cli {
 namespace {

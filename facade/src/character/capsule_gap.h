@@ -4,8 +4,8 @@
 
 #include <cmath>
 
-#include "fields/src/convex_parts.h"
-#include "kernel/src/contacts/path.h"
+#include "geometry/src/convex_parts.h"
+#include "kernel/src/collision/path.h"
 
 namespace fieldstep::detail {
 

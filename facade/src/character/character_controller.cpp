@@ -4,11 +4,12 @@
 
 #include "facade/src/character/stride.h"
 #include "facade/src/physics_state.h"
-#include "fields/src/collider_checks.h"
-#include "kernel/src/contacts/contact_data.h"
+#include "geometry/src/collider_checks.h"
+#include "kernel/src/state/contact_data.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
 #include "layouts/src/rotation_math.h"
+#include "kernel/src/motion/rigid_step.h"
 
 namespace fieldstep {
 
@@ -25,7 +26,7 @@ struct detail::CharacterLink {
 namespace {
 
 constexpr double kSteepestLimit = 1.5;
-/// Sweeps square their lengths.
+/// Casts square their lengths.
 constexpr double kLargest = 1e50;
 
 /// A character's body, for the length of a call.
@@ -42,13 +43,13 @@ struct Found {
   }
 
   CharacterState state() const {
-    CharacterState own = contactDataOrNone(world).characters.of(world.bodies, body);
+    CharacterState own = world.characters->of(world.bodies, body);
     if (!world.bodies.contains(own.ground)) own = {.velocity = own.velocity};
     return own;
   }
 
   void store(const CharacterState& state) const {
-    world.contacts->characters.set(world.bodies, body, state);
+    world.characters.edit().set(world.bodies, body, state);
   }
 };
 
@@ -121,7 +122,7 @@ void checkCharacter(const CharacterLink& link, const CharacterSettings& settings
 }
 
 /// By the shortest arc. Both have length 1. A half turn is about Z if it can be, as in a 2d world.
-Quat turnBetween(Vec3 from, Vec3 to) {
+Quat rotationBetween(Vec3 from, Vec3 to) {
   if (!areParallel(from, to)) {
     const Vec3 halfway = from + to;
     return unitRotation("turn", quatOf(cross(from, halfway), dot(halfway, halfway) / 2));
@@ -133,9 +134,9 @@ Quat turnBetween(Vec3 from, Vec3 to) {
 
 /// The body turns about the centre of its capsule, which is at `offset` in it.
 Pose poseAfter(const Pose& start, const Pose& offset, const StrideEnd& end) {
-  Quat rotation = composed(end.turn, start.rotation);
+  Quat rotation = composed(end.rotation, start.rotation);
   const Vec3 axis = rotated(composed(rotation, offset.rotation), {0, 1, 0});
-  rotation = composed(turnBetween(axis, end.up), rotation);
+  rotation = composed(rotationBetween(axis, end.up), rotation);
   if (rotation == start.rotation) return {start.position + end.shift, start.rotation};
 
   rotation = unitRotation("rotation", rotation);

@@ -2,16 +2,18 @@
 
 #include "facade/src/solver_feed.h"
 #include "layouts/src/rotation_math.h"
+#include "kernel/src/motion/rigid_step.h"
+#include "kernel/src/motion/world_gravity.h"
 
 namespace fieldstep::detail {
 
-Quat Travel::turn() const {
+Quat Travel::rotation() const {
   return from.rotation == to.rotation ? Quat{} : composed(to.rotation, inverseOf(from.rotation));
 }
 
 Vec3 Travel::shiftOf(Vec3 point) const {
   const Vec3 arm = point - from.position;
-  return (to.position - from.position) + (rotated(turn(), arm) - arm);
+  return (to.position - from.position) + (rotated(rotation(), arm) - arm);
 }
 
 Travel ComingStep::travelOf(BodyHandle body) const {

@@ -17,7 +17,7 @@ struct Travel {
 
   bool isStill() const { return from == to; }
   /// About the world's axes.
-  Quat turn() const;
+  Quat rotation() const;
   /// Of the body's point that starts there.
   Vec3 shiftOf(Vec3 point) const;
 };

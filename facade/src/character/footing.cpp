@@ -33,7 +33,7 @@ std::optional<Footing> FootingFinder::firstTread(const Search& search) const {
   const PlacedCapsule toe = toeAt(search.start);
   const Vec3 down = stance_.up * (search.lowest - stance_.heightOf(search.start));
   for (int place = 0; place <= kToesPerRadius && place * toe.radius <= search.reach; ++place) {
-    const auto hit = surroundings_.sweep(toe.movedBy(search.heading * (place * toe.radius)), down);
+    const auto hit = surroundings_.cast(toe.movedBy(search.heading * (place * toe.radius)), down);
     if (!hit || !isWalkable(hit->normal)) continue;
     const double height = stance_.heightOf(hit->point);
     if (height > search.lowest && height <= search.highest)
@@ -53,7 +53,7 @@ std::optional<Footing> FootingFinder::stepOnto(const Blocker& obstacle, Vec3 tre
   // The toe goes out over the step, as far as a radius past the obstacle.
   const PlacedCapsule toe = toeAt(stance_.sole() + stance_.up * (highest + toeAt({}).radius));
   const double toObstacle = dot(obstacle.point - toe.center, heading);
-  const auto wall = surroundings_.sweep(toe, heading * (toObstacle + radius));
+  const auto wall = surroundings_.cast(toe, heading * (toObstacle + radius));
   return firstTread({.start = toe.center + heading * toObstacle,
                      .heading = heading,
                      .reach = wall ? (toObstacle + radius) * wall->share - toObstacle : radius,

@@ -4,7 +4,7 @@
 #include "facade/src/character/stride.h"
 
 #include "facade/src/character/footing.h"
-#include "kernel/src/world_state.h"
+#include "kernel/src/state/world_state.h"
 #include "layouts/src/rotation_math.h"
 
 namespace fieldstep::detail {
@@ -56,7 +56,7 @@ class Stride {
     standUpright(ridden);
     leaveOverlaps();
     if (state_.ground) keepToGround(tread, climbed);
-    return {stance_.capsule.center - character_.center, stance_.up, ride_.turn(), state_};
+    return {stance_.capsule.center - character_.center, stance_.up, ride_.rotation(), state_};
   }
 
  private:
@@ -80,11 +80,11 @@ class Stride {
     const Travel travel = step_.travelOf(ground);
     const auto& [center, halfCore, radius] = stance_.capsule;
     const Vec3 whole = travel.shiftOf(center);
-    if (travel.turn() == Quat{}) return whole;
+    if (travel.rotation() == Quat{}) return whole;
     const Vec3 up = upAfter(ground, travel, center + whole);
-    const bool upTurns =
-        lengthOf(up - rotated(travel.turn(), stance_.up)) < lengthOf(up - stance_.up);
-    return upTurns ? whole : travel.shiftOf(center - halfCore);
+    const bool upRotates =
+        lengthOf(up - rotated(travel.rotation(), stance_.up)) < lengthOf(up - stance_.up);
+    return upRotates ? whole : travel.shiftOf(center - halfCore);
   }
 
   double leastReachDown() const { return surroundings_.slop() * kLeastReachDown; }
@@ -98,7 +98,7 @@ class Stride {
 
   /// Goes as far as it can in a straight line.
   std::optional<Blocker> advance(Vec3 motion, Ignored ignored = {}) {
-    const std::optional<Blocker> hit = surroundings_.sweep(stance_.capsule, motion, ignored);
+    const std::optional<Blocker> hit = surroundings_.cast(stance_.capsule, motion, ignored);
     stance_.capsule.center += hit ? motion * hit->share : motion;
     return hit;
   }
@@ -145,13 +145,13 @@ class Stride {
     state_ = {.velocity = fence.clipped(state_.velocity + gain_)};
   }
 
-  /// Sweeps its way so far in the mover's own frame, so that no speed lets one pass through the
+  /// Casts its way so far in the mover's own frame, so that no speed lets one pass through the
   /// other, and takes back what went in. Returns whether they met.
   bool giveWayTo(const Surroundings::Mover& mover) {
     const Vec3 shift = mover.travel.shiftOf(character_.center);
     const Vec3 relative = stance_.capsule.center - character_.center - shift;
     const auto hit =
-        surroundings_.sweepAgainst(mover, stance_.capsule.movedBy(-relative), relative);
+        surroundings_.castAgainst(mover, stance_.capsule.movedBy(-relative), relative);
     if (!hit) return false;
     slide(hit->normal * (dot(relative, hit->normal) * (hit->share - 1)), {hit->body});
     if (!state_.ground) {

@@ -3,7 +3,7 @@
 #include "facade/src/character/surroundings.h"
 #include "fieldstep/character_controller.h"
 #include "fieldstep/collider.h"
-#include "kernel/src/contacts/character_states.h"
+#include "kernel/src/state/character_states.h"
 
 namespace fieldstep::detail {
 
@@ -20,7 +20,7 @@ struct Character {
 struct StrideEnd {
   Vec3 shift;  ///< Of the capsule's centre.
   Vec3 up;
-  Quat turn;  ///< Of the ground that carried it.
+  Quat rotation;  ///< Of the ground that carried it.
   CharacterState state;
 };
 

@@ -40,7 +40,7 @@ class Foremost {
   std::optional<Blocker> obstacle_;
 };
 
-void sweepCollider(const PlacedCollider& collider, const PlacedCapsule& capsule, Vec3 motion,
+void castAtCollider(const PlacedCollider& collider, const PlacedCapsule& capsule, Vec3 motion,
                    double slop, Foremost& first) {
   const PlacedCapsule start = inShape(collider.query, capsule);
   const Vec3 way = vectorInShape(collider.query, motion);
@@ -116,20 +116,20 @@ void Surroundings::forEachNear(const PlacedCapsule& capsule, Vec3 motion, Ignore
   }
 }
 
-std::optional<Blocker> Surroundings::sweep(const PlacedCapsule& capsule, Vec3 motion,
+std::optional<Blocker> Surroundings::cast(const PlacedCapsule& capsule, Vec3 motion,
                                            Ignored ignored) const {
   if (motion == Vec3{}) return {};
   Foremost first(1);
   forEachNear(capsule, motion, ignored, [&](const PlacedCollider& one) {
-    sweepCollider(one, capsule, motion, slop_, first);
+    castAtCollider(one, capsule, motion, slop_, first);
   });
   return first.obstacle();
 }
 
-std::optional<Blocker> Surroundings::sweepAgainst(const Mover& mover, const PlacedCapsule& capsule,
+std::optional<Blocker> Surroundings::castAgainst(const Mover& mover, const PlacedCapsule& capsule,
                                                   Vec3 motion) const {
   Foremost first(1);
-  sweepCollider(mover.collider, capsule, motion, slop_, first);
+  castAtCollider(mover.collider, capsule, motion, slop_, first);
   return first.obstacle();
 }
 

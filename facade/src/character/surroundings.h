@@ -8,7 +8,7 @@
 
 #include "facade/src/character/capsule_gap.h"
 #include "facade/src/character/coming_step.h"
-#include "kernel/src/contacts/collider_tree.h"
+#include "kernel/src/collision/collider_tree.h"
 
 namespace fieldstep::detail {
 
@@ -21,7 +21,7 @@ struct Blocker {
   double depth = 0;  ///< m
 };
 
-/// What a sweep leaves out.
+/// What a cast leaves out.
 struct Ignored {
   BodyHandle body{};
   bool travellers = false;  ///< All that moves in this step.
@@ -29,7 +29,7 @@ struct Ignored {
 
 /// All that can stop a character, where the coming step will leave it. Balls cannot.
 ///
-/// A sweep stops where the capsule touches, but only for what it would enter by more than `slop`.
+/// A cast stops where the capsule touches, but only for what it would enter by more than `slop`.
 /// So nothing that lies flush with a surface, such as its next triangle, gets in the way.
 class Surroundings {
  public:
@@ -49,9 +49,9 @@ class Surroundings {
   std::span<const Mover> movers() const { return movers_; }
 
   /// The capsule is free to leave an overlap, or to move along it.
-  std::optional<Blocker> sweep(const PlacedCapsule& capsule, Vec3 motion,
+  std::optional<Blocker> cast(const PlacedCapsule& capsule, Vec3 motion,
                                Ignored ignored = {}) const;
-  std::optional<Blocker> sweepAgainst(const Mover& mover, const PlacedCapsule& capsule,
+  std::optional<Blocker> castAgainst(const Mover& mover, const PlacedCapsule& capsule,
                                       Vec3 motion) const;
   std::optional<Blocker> deepestOverlap(const PlacedCapsule& capsule) const;
 

@@ -5,7 +5,7 @@
 
 #include "fields/src/gravity_op.h"
 #include "fields/src/simd/formula_values.h"
-#include "fields/src/simd/proximity.h"
+#include "geometry/src/simd/proximity.h"
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 
@@ -113,7 +113,7 @@ FIELDSTEP_INLINE Mask isWithin(const Bounds& bounds, const Real3& point) {
 
 FIELDSTEP_INLINE Real3 inFrameOf(const GravityOp& op, const Real3& point) {
   Real3 offset = point - spread(op.position);
-  return op.turned ? unrotate(spread(op.rotation), offset) : offset;
+  return op.isRotated ? unrotate(spread(op.rotation), offset) : offset;
 }
 
 FIELDSTEP_INLINE Pull directionPull(const GravityOp& op, const Real3& point) {
@@ -137,7 +137,7 @@ inline Proximity pathProximity(const GravityOp& op, const Real3& point) {
     }
     found = split(best);
   }
-  if (op.turned) assign(found.normal, rotate(spread(op.rotation), found.normal));
+  if (op.isRotated) assign(found.normal, rotate(spread(op.rotation), found.normal));
   return found;
 }
 

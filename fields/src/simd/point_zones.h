@@ -79,10 +79,10 @@ FIELDSTEP_FLATTEN void addListedZones(const PointZones& grid, const FieldTile& t
     }
     Real3 sum{sums[i].x, sums[i].y, sums[i].z};
     Real priority = priorities[i];
-    for (std::uint32_t turn = 0; turn < longest; ++turn) {
+    for (std::uint32_t round = 0; round < longest; ++round) {
       std::uint32_t offsets[kLanes];
       for (std::size_t lane = 0; lane < kLanes; ++lane) {
-        const std::uint32_t at = first[lane] + turn;
+        const std::uint32_t at = first[lane] + round;
         offsets[lane] = entries[at < end[lane] ? at : idle] / (kTileRows / kZoneDoubles);
       }
       const LaneZones<kFalloff, kAdds> op(load4(&zones->position.x, offsets),

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "kernel/src/contacts/in_order.h"
+#include "layouts/src/support/in_order.h"
 
 namespace fieldstep::detail {
 namespace {
@@ -21,15 +21,15 @@ double lookAheadOf(const BallTraits& traits, double radius) {
   }
 }
 
-int horizonOf(const Crowd& crowd, double h, int substeps) {
+int horizonOf(const SolverBodies& solverBodies, double h, int substeps) {
   // A sample is enough.
   constexpr std::size_t kSamples = 256;
   double radiiPerSubstep = 0;
   double samples = 0;
-  for (std::size_t index = 0; index < crowd.size(); index += crowd.size() / kSamples + 1) {
-    if (crowd[index].isWild) continue;
-    const double move = lengthOf(crowd.motions[index].velocity) * h;
-    radiiPerSubstep += std::min(move / crowd.places[index].radius, kLookAhead);
+  for (std::size_t index = 0; index < solverBodies.size(); index += solverBodies.size() / kSamples + 1) {
+    if (solverBodies[index].isWild) continue;
+    const double move = lengthOf(solverBodies.motions[index].velocity) * h;
+    radiiPerSubstep += std::min(move / solverBodies.places[index].radius, kLookAhead);
     ++samples;
   }
   if (radiiPerSubstep * substeps <= kMeanPath * samples) return substeps;
@@ -60,25 +60,25 @@ BroadPhase::BroadPhase(std::pmr::memory_resource& memory)
       firstPairs_(memory),
       pairs_(memory) {}
 
-void BroadPhase::predict(const BodyArena& bodies, const Crowd& crowd, double h, int substeps,
+void BroadPhase::predict(const BodyArena& bodies, const SolverBodies& solverBodies, double h, int substeps,
                          const Workers& workers) {
-  horizon_ = horizonOf(crowd, h, substeps);
+  horizon_ = horizonOf(solverBodies, h, substeps);
   elapsed_ = 0;
-  resizeAmply(paths_, crowd.size());
-  resizeAmply(bounds_, crowd.size());
-  std::atomic<std::size_t> tooFast = crowd.size();
-  workers.forEach(crowd.size(), 6, [&](std::size_t index) {
-    const BallTraits& traits = bodies.ballTraits()[crowd[index].row];
-    const double radius = bodies.radii()[crowd[index].row];
-    const Vec3 move = crowd.motions[index].velocity * (h * horizon_);
+  resizeAmply(paths_, solverBodies.size());
+  resizeAmply(bounds_, solverBodies.size());
+  std::atomic<std::size_t> tooFast = solverBodies.size();
+  workers.forEach(solverBodies.size(), 6, [&](std::size_t index) {
+    const BallTraits& traits = bodies.ballTraits()[solverBodies[index].row];
+    const double radius = bodies.radii()[solverBodies[index].row];
+    const Vec3 move = solverBodies.motions[index].velocity * (h * horizon_);
     const double reach = lookAheadOf(traits, radius) * horizon_;
-    if (traits.sensor || crowd[index].isWild || !(dot(move, move) < kInfinity)) {
+    if (traits.sensor || solverBodies[index].isWild || !(dot(move, move) < kInfinity)) {
       paths_[index] = {};
       bounds_[index] = {};
       return;
     }
     const bool seesAll = dot(move, move) <= reach * reach;
-    paths_[index] = {crowd.places[index].position, move, radius * (1 + kSkin)};
+    paths_[index] = {solverBodies.places[index].position, move, radius * (1 + kSkin)};
     bounds_[index] = paths_[index].bounds(seesAll ? 1 : reach / lengthOf(move));
     for (std::size_t first = tooFast; !seesAll && index < first;) {
       if (tooFast.compare_exchange_weak(first, index)) break;
@@ -89,16 +89,16 @@ void BroadPhase::predict(const BodyArena& bodies, const Crowd& crowd, double h, 
 
 /// Balls that ignore their like can be dense without limit, so they are kept apart: each in the
 /// first kind that it meets none of.
-void BroadPhase::findKinds(const BodyArena& bodies, const Crowd& crowd) {
+void BroadPhase::findKinds(const BodyArena& bodies, const SolverBodies& solverBodies) {
   const LazyColumn<BallTraits>& traits = bodies.ballTraits();
-  resizeAmply(kinds_, traits.varies() ? crowd.size() : 0);
+  resizeAmply(kinds_, traits.varies() ? solverBodies.size() : 0);
   struct Filter {
     std::uint32_t collisionGroups = 0;
     std::uint32_t collisionMask = 0;
   };
   Filter filters[BallGrid::kKinds];  // Of all of that kind together.
   for (std::size_t member = 0; member < kinds_.size(); ++member) {
-    const BallTraits& own = traits[crowd[member].row];
+    const BallTraits& own = traits[solverBodies[member].row];
     std::uint8_t kind = canMeet(own, own) ? BallGrid::kKinds : 1;
     while (kind < BallGrid::kKinds && canMeet(own, filters[kind])) ++kind;
     kinds_[member] = kind % BallGrid::kKinds;
@@ -107,24 +107,24 @@ void BroadPhase::findKinds(const BodyArena& bodies, const Crowd& crowd) {
   }
 }
 
-void BroadPhase::findPairs(const BodyArena& bodies, const SoftBodyList& soft, const Crowd& crowd,
+void BroadPhase::findPairs(const BodyArena& bodies, const SoftBodyList& soft, const SolverBodies& solverBodies,
                            const Workers& workers) {
-  if (crowd.size() < 2 || !mayMeetEachOther(bodies, bodies.awakeCount())) return pairs_.clear();
-  findKinds(bodies, crowd);
+  if (solverBodies.size() < 2 || !mayMeetEachOther(bodies, bodies.awakeCount())) return pairs_.clear();
+  findKinds(bodies, solverBodies);
   grid_.build(bounds_, kinds_);
   const LazyColumn<BallTraits>& traits = bodies.ballTraits();
   const auto search = [&](std::size_t begin, std::size_t end, std::vector<MemberPair>& found) {
     for (std::size_t entry = begin; entry < end; ++entry) {
       const std::uint32_t one = grid_.indexOf(entry);
-      const std::size_t row = crowd[one].row;
+      const std::size_t row = solverBodies[one].row;
       const bool isSoft = bodies.isSoft(row);
       const std::size_t most = found.size() + kMostPartners;
       grid_.forEachAfter(entry, [&](std::uint32_t other) {
         const MemberPair pair{std::min(one, other), std::max(one, other)};
-        if (traits.varies() && !canMeet(traits[crowd[one].row], traits[crowd[other].row]))
+        if (traits.varies() && !canMeet(traits[solverBodies[one].row], traits[solverBodies[other].row]))
           return true;
-        if (isSoft && bodies.softSlotOf(row) == bodies.softSlotOf(crowd[other].row) &&
-            !soft.collidesWithItself(bodies, row, crowd[other].row)) {
+        if (isSoft && bodies.softSlotOf(row) == bodies.softSlotOf(solverBodies[other].row) &&
+            !soft.collidesWithItself(bodies, row, solverBodies[other].row)) {
           return true;
         }
         if (pathsMeet(paths_[pair.a], paths_[pair.b])) found.push_back(pair);
@@ -133,7 +133,7 @@ void BroadPhase::findPairs(const BodyArena& bodies, const SoftBodyList& soft, co
     }
   };
   found_.produce(workers, grid_.size(), 60, search);
-  sortPairs(crowd.size(), workers);
+  sortPairs(solverBodies.size(), workers);
 }
 
 void BroadPhase::sortPairs(std::size_t members, const Workers& workers) {
@@ -149,15 +149,15 @@ void BroadPhase::sortPairs(std::size_t members, const Workers& workers) {
   });
 }
 
-bool BroadPhase::holdsForNextSubstep(const Crowd& crowd, double h, const Workers& workers) {
+bool BroadPhase::holdsForNextSubstep(const SolverBodies& solverBodies, double h, const Workers& workers) {
   if (++elapsed_ == horizon_) return false;
   const double share = (elapsed_ + 1.0) / horizon_;
   std::atomic<bool> strayed = false;
-  workers.forEach(crowd.size(), 3, [&](std::size_t index) {
+  workers.forEach(solverBodies.size(), 3, [&](std::size_t index) {
     const Path& path = paths_[index];
-    const Vec3 moved = crowd.places[index].position - path.start;
+    const Vec3 moved = solverBodies.places[index].position - path.start;
     const Vec3 error =
-        (moved + crowd.motions[index].velocity * h - path.move * share) * (1 / kStray);
+        (moved + solverBodies.motions[index].velocity * h - path.move * share) * (1 / kStray);
     if (path.radius != 0 && dot(error, error) > path.radius * path.radius) strayed = true;
   });
   return !strayed;

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "kernel/src/contacts/crowd.h"
-#include "kernel/src/contacts/path.h"
-#include "kernel/src/soft/soft_body_list.h"
+#include "kernel/src/contacts/solver_bodies.h"
+#include "kernel/src/collision/path.h"
+#include "kernel/src/state/soft_body_list.h"
 
 namespace fieldstep::detail {
 
-/// Members of a Crowd, with a < b.
+/// Members of a SolverBodies, with a < b.
 struct MemberPair {
   std::uint32_t a = 0;
   std::uint32_t b = 0;
@@ -22,26 +22,26 @@ class BroadPhase {
   explicit BroadPhase(std::pmr::memory_resource& memory);
 
   /// Predicts the members' paths for up to `substeps`, or for fewer if most are fast.
-  void predict(const BodyArena& bodies, const Crowd& crowd, double h, int substeps,
+  void predict(const BodyArena& bodies, const SolverBodies& solverBodies, double h, int substeps,
                const Workers& workers);
   /// With the skin. A sensor or a wild ball has no radius.
   std::span<const Path> paths() const { return paths_; }
   /// Around as much of each path as the ball's CCD mode looks along.
   std::span<const BallGrid::Sphere> bounds() const { return bounds_; }
-  /// The first member that looks along less than its whole path, or the crowd's size.
+  /// The first member that looks along less than its whole path, or else their count.
   std::size_t firstTooFast() const { return firstTooFast_; }
 
   /// Comes after `predict`.
-  void findPairs(const BodyArena& bodies, const SoftBodyList& soft, const Crowd& crowd,
+  void findPairs(const BodyArena& bodies, const SoftBodyList& soft, const SolverBodies& solverBodies,
                  const Workers& workers);
   /// Sorted.
   std::span<const MemberPair> pairs() const { return pairs_; }
 
   /// Call it before each later substep. False if it is past the prediction, or a ball has strayed.
-  bool holdsForNextSubstep(const Crowd& crowd, double h, const Workers& workers);
+  bool holdsForNextSubstep(const SolverBodies& solverBodies, double h, const Workers& workers);
 
  private:
-  void findKinds(const BodyArena& bodies, const Crowd& crowd);
+  void findKinds(const BodyArena& bodies, const SolverBodies& solverBodies);
   void sortPairs(std::size_t members, const Workers& workers);
 
   int horizon_ = 0;  // Substeps.

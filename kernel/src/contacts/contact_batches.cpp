@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "fields/src/bounds.h"
-#include "kernel/src/contacts/in_order.h"
+#include "geometry/src/bounds.h"
+#include "layouts/src/support/in_order.h"
 #include "layouts/src/isa_dispatch.h"
 
 namespace fieldstep::detail {
@@ -27,7 +27,7 @@ ContactBatches::ContactBatches(std::pmr::memory_resource& memory)
     : batches_(memory), frictions_(memory), bounces_(memory), tallies_(memory), slots_(memory) {}
 
 void ContactBatches::layOut(std::span<const std::uint8_t> colours,
-                            const std::optional<Grip>& shared, const Crowd& crowd,
+                            const std::optional<Grip>& shared, const SolverBodies& solverBodies,
                             const Workers& workers) {
   std::array<std::uint32_t, kOverflow + 1> next{};
   for (const std::uint8_t colour : colours) ++next[colour];
@@ -42,7 +42,7 @@ void ContactBatches::layOut(std::span<const std::uint8_t> colours,
 
   const std::size_t count = firstBatches_.back();
   frictionVaries_ = !shared;
-  mayBounce_ = crowd.mayBounce();
+  mayBounce_ = solverBodies.mayBounce();
   const auto makeRoom = [](auto& list, std::size_t size) {
     resizeAmply(list, std::max(size, list.size()));
   };
@@ -57,8 +57,8 @@ void ContactBatches::layOut(std::span<const std::uint8_t> colours,
 
   ContactBatch blank{};
   BatchTally untouched{};
-  std::fill_n(blank.a, kBatchSize, crowd.spareLine() * kLineDoubles);
-  std::fill_n(blank.b, kBatchSize, crowd.spareLine() * kLineDoubles);
+  std::fill_n(blank.a, kBatchSize, solverBodies.spareLine() * kLineDoubles);
+  std::fill_n(blank.b, kBatchSize, solverBodies.spareLine() * kLineDoubles);
   std::fill_n(blank.normal[1], kBatchSize, 1);
   std::fill_n(untouched.nearest, kBatchSize, kInfinity);
   workers.forEach(count, kWorkPerBatch, [&](std::size_t index) {

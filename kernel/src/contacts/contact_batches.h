@@ -3,8 +3,8 @@
 #include <array>
 #include <optional>
 
-#include "kernel/src/contacts/crowd.h"
-#include "kernel/src/stages.h"
+#include "kernel/src/contacts/solver_bodies.h"
+#include "kernel/src/threads/stages.h"
 #include "layouts/src/ball.h"
 #include "layouts/src/column.h"
 
@@ -26,8 +26,8 @@ class ContactBatches {
   /// For the contacts that found no free colour. They are solved one by one, last.
   static constexpr std::uint8_t kOverflow = 64;
 
-  struct Contact {
-    std::uint32_t a = 0;  ///< Lines of the Crowd.
+  struct Constraint {
+    std::uint32_t a = 0;  ///< Lines of the SolverBodies.
     std::uint32_t b = 0;
     Grip grip;
     Vec3 impulse;  ///< To start from.
@@ -42,14 +42,14 @@ class ContactBatches {
   explicit ContactBatches(std::pmr::memory_resource& memory);
 
   /// Makes a blank contact for each colour given, with the friction of `shared` if they all have
-  /// it. Spare lanes point at the crowd's spare line.
+  /// it. Spare lanes point at the spare solver body.
   void layOut(std::span<const std::uint8_t> colours, const std::optional<Grip>& shared,
-              const Crowd& crowd, const Workers& workers);
+              const SolverBodies& solverBodies, const Workers& workers);
   bool empty() const { return slots_.empty(); }
 
   // Different contacts may be set from different threads.
 
-  void set(std::size_t index, const Contact& contact);
+  void set(std::size_t index, const Constraint& constraint);
   /// Without this the normal is +Y, which two balls keep only if their centres coincide.
   void setGeometry(std::size_t index, Vec3 normal, double gap);
 
@@ -86,19 +86,19 @@ class ContactBatches {
   std::array<std::uint32_t, kOverflow + 2> firstBatches_{};  // By colour.
 };
 
-inline void ContactBatches::set(std::size_t index, const Contact& contact) {
+inline void ContactBatches::set(std::size_t index, const Constraint& constraint) {
   const std::size_t lane = slots_[index] % kBatchSize;
   const std::size_t at = slots_[index] / kBatchSize;
   ContactBatch& batch = batches_[at];
-  batch.a[lane] = contact.a * kLineDoubles;
-  batch.b[lane] = contact.b * kLineDoubles;
-  batch.impulse[0][lane] = contact.impulse.x;
-  batch.impulse[1][lane] = contact.impulse.y;
-  batch.impulse[2][lane] = contact.impulse.z;
-  if (mayBounce_) bounces_[at].restitution[lane] = contact.grip.restitution;
+  batch.a[lane] = constraint.a * kLineDoubles;
+  batch.b[lane] = constraint.b * kLineDoubles;
+  batch.impulse[0][lane] = constraint.impulse.x;
+  batch.impulse[1][lane] = constraint.impulse.y;
+  batch.impulse[2][lane] = constraint.impulse.z;
+  if (mayBounce_) bounces_[at].restitution[lane] = constraint.grip.restitution;
   if (!frictionVaries_) return;
-  frictions_[at].sliding[lane] = contact.grip.friction;
-  frictions_[at].sticking[lane] = contact.grip.staticFriction;
+  frictions_[at].sliding[lane] = constraint.grip.friction;
+  frictions_[at].sticking[lane] = constraint.grip.staticFriction;
 }
 
 inline bool ContactBatches::hasTouched(std::size_t index) const {

@@ -3,8 +3,8 @@
 #include <string>
 
 #include "kernel/src/contacts/contact_state.h"
-#include "kernel/src/world_state.h"
-#include "layouts/src/warn.h"
+#include "kernel/src/state/world_state.h"
+#include "layouts/src/support/warn.h"
 
 namespace fieldstep::detail {
 namespace {
@@ -46,7 +46,7 @@ void forEachParty(const WorldState& world, Visit visit) {
       visit({Role::Ball, traits.collisionGroups, traits.collisionMask}, body);
     }
   }
-  for (const EmitterList::Entry& entry : world.contacts->emitters.inOrder) {
+  for (const EmitterList::Entry& entry : world.emitters->inOrder) {
     const BodyDef& particle = entry.definition.particle;
     if (particle.radius == 0) continue;
     visit({Role::Ball, particle.contact.collisionGroups, particle.contact.collisionMask}, {});

@@ -5,7 +5,7 @@
 #include <set>
 #include <tuple>
 
-#include "kernel/src/contacts/collider_store.h"
+#include "kernel/src/state/collider_store.h"
 
 namespace fieldstep::detail {
 

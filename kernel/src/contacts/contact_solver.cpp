@@ -20,7 +20,7 @@ void limitPushes(const void* untyped, std::size_t begin, std::size_t end) {
 
 }  // namespace
 
-void ContactSolver::solve(Crowd& crowd, const Islands& islands, PairContacts& pairs,
+void ContactSolver::solve(SolverBodies& solverBodies, const Islands& islands, PairContacts& pairs,
                           FixedContacts& fixed, double h, const WorldSettings& settings,
                           const Workers& workers) {
   if (pairs.batches.empty() && fixed.batches.empty()) return;
@@ -28,9 +28,9 @@ void ContactSolver::solve(Crowd& crowd, const Islands& islands, PairContacts& pa
   const SolverJob job{.h = h,
                       .mostPush = settings.contacts.maxSeparationSpeed * h,
                       .kickedAt = settings.integrator == Integrator::Leapfrog ? 1 : 0.5,
-                      .motions = crowd.motions.data(),
-                      .places = crowd.places.data(),
-                      .kicks = crowd.kicks.data(),
+                      .motions = solverBodies.motions.data(),
+                      .places = solverBodies.places.data(),
+                      .kicks = solverBodies.kicks.data(),
                       .bounced = &bounced};
   SolverJob pairJob = pairs.batches.attach(job);
   SolverJob fixedJob = fixed.batches.attach(job);
@@ -49,8 +49,8 @@ void ContactSolver::solve(Crowd& crowd, const Islands& islands, PairContacts& pa
   stages_.reserve(kMostStages);
   pairs.batches.addStages(stages_, &ContactKernels::measureAndSeparate, pairJob);
   fixed.batches.addStages(stages_, &ContactKernels::separate, fixedJob);
-  stages_.push_back({limitPushes, &job, 0, crowd.size(), 1});
-  for (int round = 0; crowd.mayBounce() && round < kMostBounceRounds; ++round) {
+  stages_.push_back({limitPushes, &job, 0, solverBodies.size(), 1});
+  for (int round = 0; solverBodies.mayBounce() && round < kMostBounceRounds; ++round) {
     bounced = false;
     pairJob.round = fixedJob.round = round;
     add(&ContactKernels::findFirstHits);
@@ -58,12 +58,12 @@ void ContactSolver::solve(Crowd& crowd, const Islands& islands, PairContacts& pa
     run();
     if (!bounced) break;
   }
-  const auto [beforeWarmStart, afterWarmStart] = warmStartLimit_.stagesAround(crowd);
+  const auto [beforeWarmStart, afterWarmStart] = warmStartLimit_.stagesAround(solverBodies);
   stages_.push_back(beforeWarmStart);
   add(&ContactKernels::warmStart);
   stages_.push_back(afterWarmStart);
   run();
-  warmStartLimit_.apply(crowd, islands, pairs.batches, fixed, workers);
+  warmStartLimit_.apply(solverBodies, islands, pairs.batches, fixed, workers);
   for (int iteration = 1; iteration < settings.contacts.iterations; ++iteration)
     add(&ContactKernels::relax);
   add(&ContactKernels::relaxAndRecord);

@@ -5,13 +5,13 @@
 
 namespace fieldstep::detail {
 
-/// Runs the kernels' passes for one substep, on the crowd's lines.
+/// Runs the kernels' passes for one substep, on the solver bodies.
 class ContactSolver {
  public:
   explicit ContactSolver(std::pmr::memory_resource& memory)
       : stages_(memory), warmStartLimit_(memory) {}
 
-  void solve(Crowd& crowd, const Islands& islands, PairContacts& pairs, FixedContacts& fixed,
+  void solve(SolverBodies& solverBodies, const Islands& islands, PairContacts& pairs, FixedContacts& fixed,
              double h, const WorldSettings& settings, const Workers& workers);
 
  private:

@@ -3,7 +3,7 @@
 #include <memory>
 #include <mutex>
 
-#include "kernel/src/contacts/contact_data.h"
+#include "kernel/src/state/contact_data.h"
 #include "kernel/src/contacts/contact_rules.h"
 
 namespace fieldstep::detail {
@@ -17,12 +17,11 @@ struct ContactState {
 
   Census census;
 
-  /// The last step's events are the difference from these to the active touches.
-  TouchLists previous;
+  /// The last step's events are the difference from these to the active contacts.
+  ContactLists previous;
   bool hasEvents = false;
 
   std::shared_ptr<ContactStep> step;  ///< Null until the world steps.
-  std::shared_ptr<WorldData> undo;    ///< Null until a custom field might throw in a step.
   /// Several threads may query at once, and the first brings the index up to date.
   mutable std::mutex queryMutex;
   mutable std::shared_ptr<QueryIndex> queries;
@@ -30,8 +29,5 @@ struct ContactState {
 
 /// Makes it, and the ContactData, if need be.
 ContactState& contactStateOf(WorldState& world);
-
-/// Null if the coming step has no ball, touch or sensor to deal with. The world has ContactData.
-ContactStep* contactStepIfNeeded(WorldState& world);
 
 }  // namespace fieldstep::detail

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "kernel/src/contacts/contact_batches.h"
-#include "kernel/src/contacts/crowd.h"
-#include "kernel/src/contacts/encounters.h"
-#include "kernel/src/contacts/touch_log.h"
+#include "kernel/src/contacts/solver_bodies.h"
+#include "kernel/src/collision/contact_planes.h"
+#include "kernel/src/contacts/contact_log.h"
 
 namespace fieldstep::detail {
 
@@ -13,9 +13,9 @@ class FixedContacts {
   /// A ball is held by no more planes than this: those that it reaches first.
   static constexpr std::size_t kMostPlanes = 8;
 
-  struct Contact : Encounter {
+  struct Constraint : ContactPlane {
     Obstacle obstacle;
-    std::uint32_t owner = 0;  ///< The finder's own number for it: here, the ball's in the crowd.
+    std::uint32_t owner = 0;  ///< The finder's own number for it: here, the ball's among the solver bodies.
     /// Its rank among the ball's planes. With kMostPlanes it holds nothing, and only touches.
     std::uint8_t colour = 0;
     Vec3 load;  ///< What it has done to the ball: here, its force.
@@ -24,33 +24,33 @@ class FixedContacts {
   explicit FixedContacts(std::pmr::memory_resource& memory);
 
   ContactBatches batches;
-  TouchLog log;
+  ContactLog log;
 
   /// Finds, once in a step, the room in which each member can move without meeting a collider.
-  void survey(const BodyArena& bodies, const Crowd& crowd, const Obstacles& obstacles,
+  void survey(const BodyArena& bodies, const SolverBodies& solverBodies, const Obstacles& obstacles,
               const WorldSettings& settings, const Workers& workers);
   /// False only if the path of the ball in that row stays clear of every collider.
   bool mayMeetObstacle(std::size_t row, const Path& path) const;
 
-  /// After the crowd has read its motions. It gives the crowd a line for each collider's side.
-  void build(const BodyArena& bodies, Crowd& crowd, const Obstacles& obstacles, double h,
+  /// Comes after SolverBodies::readMotions, and adds a solver body for each collider's side.
+  void build(const BodyArena& bodies, SolverBodies& solverBodies, const Obstacles& obstacles, double h,
              const Workers& workers);
   /// Logs those that touched.
-  void finish(const BodyArena& bodies, const Crowd& crowd, double h);
+  void finish(const BodyArena& bodies, const SolverBodies& solverBodies, double h);
   /// Stops the balls that the solver has sent toward a collider which they had not looked for.
-  void stopDeflected(BodyArena& bodies, const Crowd& crowd, const Obstacles& obstacles,
+  void stopDeflected(BodyArena& bodies, const SolverBodies& solverBodies, const Obstacles& obstacles,
                      const Workers& workers) const;
 
-  /// Those of the last substep.
+  /// Calls `visit` with each of the last substep's constraints.
   template <class Visit>
   void forEach(Visit visit) const {
     found_.forEach(visit);
   }
   /// Calls `visit(member, surface velocity, impulse on it)` for the planes of moving colliders.
   template <class Visit>
-  void forEachCarrier(const Crowd& crowd, Visit visit) const {
+  void forEachCarrier(const SolverBodies& solverBodies, Visit visit) const {
     for (const auto [member, index] : carriers_) {
-      visit(member, crowd.motions[crowd.spareLine() + 1 + index].velocity,
+      visit(member, solverBodies.motions[solverBodies.spareLine() + 1 + index].velocity,
             batches.outcomeOf(index).impulse);
     }
   }
@@ -61,12 +61,12 @@ class FixedContacts {
     std::uint32_t index;  // In the batches.
   };
 
-  void find(const BodyArena& bodies, const Crowd& crowd, const Obstacles& obstacles, double h,
-            std::uint32_t member, const Path& path, std::vector<Contact>& found) const;
+  void find(const BodyArena& bodies, const SolverBodies& solverBodies, const Obstacles& obstacles, double h,
+            std::uint32_t member, const Path& path, std::vector<Constraint>& found) const;
 
   bool samplesAtStart_ = true;
   Column<BallGrid::Sphere> rooms_;  // By row. A ball that wakes later in the step has none.
-  OrderedOutput<Contact> found_;
+  OrderedOutput<Constraint> found_;
   Column<std::uint8_t> colours_;
   Column<Carrier> carriers_;
 };
@@ -81,6 +81,6 @@ inline bool FixedContacts::mayMeetObstacle(std::size_t row, const Path& path) co
 
 /// Gives the contacts of one ball their colours, and puts those that are of any use first, by their
 /// colliders. Returns how many they are.
-std::size_t choosePlanes(std::span<FixedContacts::Contact> contacts, double radius);
+std::size_t choosePlanes(std::span<FixedContacts::Constraint> constraints, double radius);
 
 }  // namespace fieldstep::detail

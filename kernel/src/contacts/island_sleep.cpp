@@ -1,7 +1,7 @@
 #include "kernel/src/contacts/island_sleep.h"
 
-#include "kernel/src/contacts/in_order.h"
-#include "kernel/src/sleep.h"
+#include "layouts/src/support/in_order.h"
+#include "kernel/src/state/sleep.h"
 
 namespace fieldstep::detail {
 namespace {
@@ -26,12 +26,12 @@ IslandSleep::State IslandSleep::stateOf(const BodyArena& bodies, std::size_t row
   return {bodies.positions()[row], bodies.velocities()[row], bodies.spinOf(row)};
 }
 
-void IslandSleep::beforeStep(const BodyArena& bodies, const Crowd& crowd,
+void IslandSleep::beforeStep(const BodyArena& bodies, const SolverBodies& solverBodies,
                              const SleepSettings& settings) {
   fellAsleep_.clear();
-  resizeAmply(before_, settings.enabled && crowd.size() != 0 ? bodies.awakeCount() : 0);
-  for (std::size_t member = 0; settings.enabled && member < crowd.size(); ++member) {
-    before_[crowd[member].row] = stateOf(bodies, crowd[member].row);
+  resizeAmply(before_, settings.enabled && solverBodies.size() != 0 ? bodies.awakeCount() : 0);
+  for (std::size_t member = 0; settings.enabled && member < solverBodies.size(); ++member) {
+    before_[solverBodies[member].row] = stateOf(bodies, solverBodies[member].row);
   }
 }
 
@@ -109,31 +109,31 @@ bool IslandSleep::Island::rests(const WorldSettings& settings) const {
                             settings.dt);
 }
 
-void IslandSleep::afterStep(BodyArena& bodies, const Crowd& crowd, std::span<const Whole> wholes,
+void IslandSleep::afterStep(BodyArena& bodies, const SolverBodies& solverBodies, std::span<const Whole> wholes,
                             const Islands& islands, const FixedContacts& fixed,
                             const WorldSettings& settings) {
   if (!settings.sleep.enabled) return;
   islands.reset(islands_);
-  fixed.forEach([&](const FixedContacts::Contact& contact) {
+  fixed.forEach([&](const FixedContacts::Constraint& contact) {
     Island& island = islands_[islands.of(contact.owner)];
     island.isCarried |= contact.obstacle.movement != nullptr;
     island.isSupported |= contact.load != Vec3{};
   });
-  for (std::size_t member = 0; member < crowd.size(); ++member) {
-    const std::size_t row = crowd[member].row;
+  for (std::size_t member = 0; member < solverBodies.size(); ++member) {
+    const std::size_t row = solverBodies[member].row;
     if (!bodies.isSoft(row))
       add(bodies, row, bodies.radii()[row], settings, islands_[islands.of(member)]);
   }
   for (std::size_t index = 0; index < wholes.size(); ++index) {
-    add(bodies, wholes[index], islands_[islands.of(crowd.size() + index)]);
+    add(bodies, wholes[index], islands_[islands.of(solverBodies.size() + index)]);
   }
 
   fellAsleep_.reserve(grownCapacity(fellAsleep_.capacity(), bodies.mostSleepers()));
   for (std::size_t index = 0; index < wholes.size(); ++index) {
-    runTimers(bodies, islands_[islands.of(crowd.size() + index)], wholes[index].rows, settings);
+    runTimers(bodies, islands_[islands.of(solverBodies.size() + index)], wholes[index].rows, settings);
   }
-  for (std::size_t member = 0; member < crowd.size(); ++member) {
-    const std::uint32_t row = crowd[member].row;
+  for (std::size_t member = 0; member < solverBodies.size(); ++member) {
+    const std::uint32_t row = solverBodies[member].row;
     if (!bodies.isSoft(row)) runTimer(bodies, islands_[islands.of(member)], row, settings);
   }
   putRestedToSleep(bodies);

@@ -30,9 +30,9 @@ class IslandSleep {
 
   explicit IslandSleep(std::pmr::memory_resource& memory);
 
-  void beforeStep(const BodyArena& bodies, const Crowd& crowd, const SleepSettings& settings);
+  void beforeStep(const BodyArena& bodies, const SolverBodies& solverBodies, const SleepSettings& settings);
   /// `islands` and `fixed` are those of the last substep. It moves rows.
-  void afterStep(BodyArena& bodies, const Crowd& crowd, std::span<const Whole> wholes,
+  void afterStep(BodyArena& bodies, const SolverBodies& solverBodies, std::span<const Whole> wholes,
                  const Islands& islands, const FixedContacts& fixed, const WorldSettings& settings);
   /// The same two for all awake bodies, whose `footings` go by row.
   void beforeStep(const BodyArena& bodies, const SleepSettings& settings);
@@ -58,7 +58,7 @@ class IslandSleep {
     double leastRestTime = kInfinity;
     State before;  // Sums of the members', as is the next.
     State after;
-    // Of the soft bodies that are held, which may sway faintly for minutes.
+    // The velocity of the soft bodies that are held, which may sway faintly for minutes.
     Vec3 sway;
     Vec3 swayChange;
 

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "kernel/src/contacts/in_order.h"
+#include "layouts/src/support/in_order.h"
 
 namespace fieldstep::detail {
 

@@ -3,8 +3,8 @@
 #include <bit>
 #include <numeric>
 
-#include "kernel/src/contacts/in_order.h"
-#include "layouts/src/split_mix.h"
+#include "layouts/src/support/in_order.h"
+#include "layouts/src/support/split_mix.h"
 
 namespace fieldstep::detail {
 namespace {
@@ -36,7 +36,7 @@ PairContacts::PairContacts(std::pmr::memory_resource& memory)
       log(memory),
       takenColours_(memory),
       colours_(memory),
-      firstTouches_(memory) {}
+      firstContacts_(memory) {}
 
 /// Each pair, in the order of its ids, takes the first colour that neither ball has.
 void PairContacts::colour(std::size_t members, std::span<const MemberPair> pairs) {
@@ -55,52 +55,52 @@ void PairContacts::colour(std::size_t members, std::span<const MemberPair> pairs
   static_assert(std::countr_zero(std::uint64_t{0}) == ContactBatches::kOverflow);
 }
 
-void PairContacts::build(const BodyArena& bodies, const Crowd& crowd,
+void PairContacts::build(const BodyArena& bodies, const SolverBodies& solverBodies,
                          std::span<const MemberPair> pairs, double h, const Workers& workers) {
-  colour(crowd.size(), pairs);
+  colour(solverBodies.size(), pairs);
   const LazyColumn<BallTraits>& traits = bodies.ballTraits();
   const Grip shared = gripBetween(traits.shared(), traits.shared());
-  batches.layOut(colours_, traits.varies() ? std::nullopt : std::optional(shared), crowd, workers);
+  batches.layOut(colours_, traits.varies() ? std::nullopt : std::optional(shared), solverBodies, workers);
   forEachRun(
       workers, pairs.size(), kWorkPerRun, [&](std::size_t, std::size_t begin, std::size_t end) {
-        TouchCursor known(log.latest(), {crowd[pairs[begin].a].id, crowd[pairs[begin].b].id, 0, 0});
+        ContactCursor known(log.latest(), {solverBodies[pairs[begin].a].id, solverBodies[pairs[begin].b].id, 0, 0});
         for (std::size_t index = begin; index < end; ++index) {
           const auto [a, b] = pairs[index];
-          const BallTraits& ofA = traits[crowd[a].row];
-          const BallTraits& ofB = traits[crowd[b].row];
+          const BallTraits& ofA = traits[solverBodies[a].row];
+          const BallTraits& ofB = traits[solverBodies[b].row];
           const Grip grip = traits.varies() ? gripBetween(ofA, ofB) : shared;
-          const auto same = known.find({crowd[a].id, crowd[b].id, ofA.collider, ofB.collider});
+          const auto same = known.find({solverBodies[a].id, solverBodies[b].id, ofA.collider, ofB.collider});
           batches.set(index, {a, b, grip, same.empty() ? Vec3{} : same.front().force * h});
-          if (crowd.places[a].position == crowd.places[b].position) {
+          if (solverBodies.places[a].position == solverBodies.places[b].position) {
             batches.setGeometry(index, normalIfCoincident(a, b, ofA.flat || ofB.flat), 0);
           }
         }
       });
 }
 
-void PairContacts::finish(const BodyArena& bodies, const Crowd& crowd,
+void PairContacts::finish(const BodyArena& bodies, const SolverBodies& solverBodies,
                           std::span<const MemberPair> pairs, double h, const Workers& workers) {
-  resizeAmply(firstTouches_, (pairs.size() + kRunLength - 1) / kRunLength + 1);
-  firstTouches_.front() = 0;
+  resizeAmply(firstContacts_, (pairs.size() + kRunLength - 1) / kRunLength + 1);
+  firstContacts_.front() = 0;
   forEachRun(workers, pairs.size(), kRunLength,
              [&](std::size_t run, std::size_t begin, std::size_t end) {
                std::uint32_t count = 0;
                for (std::size_t index = begin; index < end; ++index)
                  count += batches.hasTouched(index) ? 1 : 0;
-               firstTouches_[run + 1] = count;
+               firstContacts_[run + 1] = count;
              });
-  std::partial_sum(firstTouches_.begin(), firstTouches_.end(), firstTouches_.begin());
-  resizeAmply(log.fresh(), firstTouches_.back());
+  std::partial_sum(firstContacts_.begin(), firstContacts_.end(), firstContacts_.begin());
+  resizeAmply(log.fresh(), firstContacts_.back());
 
   const LazyColumn<BallTraits>& traits = bodies.ballTraits();
   const double inverseH = 1 / h;
   forEachRun(workers, pairs.size(), kWorkPerRun,
              [&](std::size_t run, std::size_t begin, std::size_t end) {
-               Touch* next = log.fresh().data() + firstTouches_[run];
+               Contact* next = log.fresh().data() + firstContacts_[run];
                for (std::size_t index = begin; index < end; ++index) {
                  if (!batches.hasTouched(index)) continue;
-                 const Crowd::Member& a = crowd[pairs[index].a];
-                 const Crowd::Member& b = crowd[pairs[index].b];
+                 const SolverBodies::Member& a = solverBodies[pairs[index].a];
+                 const SolverBodies::Member& b = solverBodies[pairs[index].b];
                  const auto [normal, impulse, pressed] = batches.outcomeOf(index);
                  *next++ = {.idA = a.id,
                             .idB = b.id,

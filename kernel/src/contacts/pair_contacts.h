@@ -2,7 +2,7 @@
 
 #include "kernel/src/contacts/broad_phase.h"
 #include "kernel/src/contacts/contact_batches.h"
-#include "kernel/src/contacts/touch_log.h"
+#include "kernel/src/contacts/contact_log.h"
 
 namespace fieldstep::detail {
 
@@ -12,12 +12,12 @@ class PairContacts {
   explicit PairContacts(std::pmr::memory_resource& memory);
 
   ContactBatches batches;
-  TouchLog log;
+  ContactLog log;
 
-  void build(const BodyArena& bodies, const Crowd& crowd, std::span<const MemberPair> pairs,
+  void build(const BodyArena& bodies, const SolverBodies& solverBodies, std::span<const MemberPair> pairs,
              double h, const Workers& workers);
-  /// Logs those that touched. The crowd and the pairs must still be those of `build`.
-  void finish(const BodyArena& bodies, const Crowd& crowd, std::span<const MemberPair> pairs,
+  /// Logs the pairs that touched. The solver bodies and the pairs must still be those of `build`.
+  void finish(const BodyArena& bodies, const SolverBodies& solverBodies, std::span<const MemberPair> pairs,
               double h, const Workers& workers);
 
  private:
@@ -25,7 +25,7 @@ class PairContacts {
 
   Column<std::uint64_t> takenColours_;  // By member.
   Column<std::uint8_t> colours_;
-  Column<std::uint32_t> firstTouches_;  // By run of pairs.
+  Column<std::uint32_t> firstContacts_;  // By run of pairs.
 };
 
 }  // namespace fieldstep::detail

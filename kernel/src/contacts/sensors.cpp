@@ -1,6 +1,6 @@
 #include "kernel/src/contacts/sensors.h"
 
-#include "kernel/src/contacts/in_order.h"
+#include "layouts/src/support/in_order.h"
 
 namespace fieldstep::detail {
 namespace {
@@ -10,9 +10,9 @@ bool canSense(const A& a, const B& b) {
   return (a.sensor || b.sensor) && canMeet(a, b);
 }
 
-std::optional<Encounter> firstTouch(const Path& path, const Obstacle& obstacle) {
-  std::optional<Encounter> first;
-  RelativePath(path, obstacle).forEachEncounter(path.radius * kSlop, [&](const Encounter& one) {
+std::optional<ContactPlane> firstContact(const Path& path, const Obstacle& obstacle) {
+  std::optional<ContactPlane> first;
+  RelativePath(path, obstacle).forEachContactPlane(path.radius * kSlop, [&](const ContactPlane& one) {
     if (one.touches(path.radius) && (!first || one.gap < first->gap)) first = one;
   });
   return first;
@@ -22,21 +22,21 @@ bool isRound(const Obstacle& obstacle) {
   return obstacle.collider->query.kind == ShapeQuery::Kind::Round;
 }
 
-/// Of a sphere or a capsule, with any collider.
-std::optional<Encounter> firstTouch(const Obstacle& round, const Obstacle& other) {
+/// Where a sphere or a capsule first meets another collider in the substep, if it does.
+std::optional<ContactPlane> firstContact(const Obstacle& round, const Obstacle& other) {
   const ShapeQuery& shape = round.collider->query;
   const Vec3 half = vectorInWorld(shape, {0, shape.size.y, 0});
   const Vec3 center = shape.pose.position;
   // A capsule is a sphere swept along its core. Where it stands, that is exact; on the way there,
   // its middle stands for it.
-  const auto standing = firstTouch({center - half, half * 2, shape.size.x}, {other.collider});
-  return standing ? standing : firstTouch({center, round.moveAt(center), shape.size.x}, other);
+  const auto standing = firstContact({center - half, half * 2, shape.size.x}, {other.collider});
+  return standing ? standing : firstContact({center, round.moveAt(center), shape.size.x}, other);
 }
 
 }  // namespace
 
 Sensors::Sensors(std::pmr::memory_resource& memory)
-    : touches_(memory), fresh_(memory), spheres_(memory), grid_(memory) {}
+    : contacts_(memory), fresh_(memory), spheres_(memory), grid_(memory) {}
 
 void Sensors::testBalls(const BodyArena& bodies, std::size_t rowA, Path a, std::size_t rowB,
                         Path b) {
@@ -60,19 +60,19 @@ void Sensors::testBalls(const BodyArena& bodies, std::size_t rowA, Path a, std::
 
 void Sensors::senseBalls(const Substep& substep) {
   const BodyArena& bodies = substep.bodies;
-  const Crowd& crowd = substep.crowd;
-  resizeAmply(spheres_, crowd.size());
-  for (std::size_t member = 0; member < crowd.size(); ++member) {
-    const BallGrid::Sphere bounds = crowd.pathTaken(bodies, member).bounds();
+  const SolverBodies& solverBodies = substep.solverBodies;
+  resizeAmply(spheres_, solverBodies.size());
+  for (std::size_t member = 0; member < solverBodies.size(); ++member) {
+    const BallGrid::Sphere bounds = solverBodies.pathTaken(bodies, member).bounds();
     spheres_[member] =
-        !crowd[member].isWild && bounds.radius < kInfinity ? bounds : BallGrid::Sphere{};
+        !solverBodies[member].isWild && bounds.radius < kInfinity ? bounds : BallGrid::Sphere{};
   }
-  if (crowd.hasSensors()) grid_.build(spheres_);
+  if (solverBodies.hasSensors()) grid_.build(spheres_);
 
-  for (std::size_t member = 0; member < crowd.size(); ++member) {
+  for (std::size_t member = 0; member < solverBodies.size(); ++member) {
     if (spheres_[member].radius == 0) continue;
-    const std::size_t row = crowd[member].row;
-    const Path path = crowd.pathTaken(bodies, member);
+    const std::size_t row = solverBodies[member].row;
+    const Path path = solverBodies.pathTaken(bodies, member);
     const bool isSensor = bodies.ballTraits()[row].sensor;
     if (isSensor || substep.sleepers.hasSensors()) {
       substep.sleepers.forEachNear(bodies, spheres_[member], [&](std::size_t sleeper) {
@@ -81,8 +81,8 @@ void Sensors::senseBalls(const Substep& substep) {
     }
     if (!isSensor) continue;
     grid_.forEachNear(spheres_[member], [&](std::uint32_t other) {
-      if (other > member || !bodies.ballTraits()[crowd[other].row].sensor)
-        testBalls(bodies, row, path, crowd[other].row, crowd.pathTaken(bodies, other));
+      if (other > member || !bodies.ballTraits()[solverBodies[other].row].sensor)
+        testBalls(bodies, row, path, solverBodies[other].row, solverBodies.pathTaken(bodies, other));
       return true;
     });
   }
@@ -93,7 +93,7 @@ void Sensors::testObstacle(const BodyArena& bodies, std::size_t row, const Path&
   const BallTraits& traits = bodies.ballTraits()[row];
   if (!canSense(traits, obstacle.contact())) return;
   const PlacedCollider& collider = *obstacle.collider;
-  if (const auto touch = firstTouch(path, obstacle)) {
+  if (const auto contact = firstContact(path, obstacle)) {
     fresh_.fixed.push_back({bodies.ids()[row],
                             collider.bodyId,
                             bodies.handleAt(row),
@@ -101,27 +101,27 @@ void Sensors::testObstacle(const BodyArena& bodies, std::size_t row, const Path&
                             traits.collider,
                             collider.index,
                             true,
-                            touch->normal,
+                            contact->normal,
                             {},
                             {},
-                            touch->point});
+                            contact->point});
   }
 }
 
 void Sensors::senseObstacles(const Substep& substep) {
   const BodyArena& bodies = substep.bodies;
-  for (std::size_t member = 0; member < substep.crowd.size(); ++member) {
-    const std::size_t row = substep.crowd[member].row;
-    if (substep.crowd[member].isWild) continue;
+  for (std::size_t member = 0; member < substep.solverBodies.size(); ++member) {
+    const std::size_t row = substep.solverBodies[member].row;
+    if (substep.solverBodies[member].isWild) continue;
     const auto testLeg = [&](const Path& path) {
       if (!substep.fixed.mayMeetObstacle(row, path)) return;
       forEachObstacleAlong(substep.obstacles, path, bodies.ballTraits()[row], path.radius * kSlop,
                            [&](const Obstacle& one) { testObstacle(bodies, row, path, one); });
     };
-    const Path whole = substep.crowd.pathTaken(bodies, member);
-    const Vec3 turn = substep.crowd.turningPoint(bodies, member);
-    if (turn != whole.start) testLeg({whole.start, turn - whole.start, whole.radius});
-    testLeg({turn, whole.move - (turn - whole.start), whole.radius});
+    const Path whole = substep.solverBodies.pathTaken(bodies, member);
+    const Vec3 corner = substep.solverBodies.deflectionPoint(bodies, member);
+    if (corner != whole.start) testLeg({whole.start, corner - whole.start, whole.radius});
+    testLeg({corner, whole.move - (corner - whole.start), whole.radius});
   }
   for (const Obstacle& obstacle : substep.obstacles.restless()) {
     if (!obstacle.contact().sensor && !substep.sleepers.hasSensors()) continue;
@@ -146,7 +146,7 @@ void Sensors::senseKinematic(const Obstacles& obstacles) {
           isRound(mover) && (!isRound(other) || mover.collider->bodyId < other.collider->bodyId);
       const Obstacle& a = moverFirst ? mover : other;
       const Obstacle& b = moverFirst ? other : mover;
-      if (const auto touch = isRound(a) ? firstTouch(a, b) : std::nullopt) {
+      if (const auto contact = isRound(a) ? firstContact(a, b) : std::nullopt) {
         fresh_.fixed.push_back({a.collider->bodyId,
                                 b.collider->bodyId,
                                 a.collider->body,
@@ -154,29 +154,29 @@ void Sensors::senseKinematic(const Obstacles& obstacles) {
                                 a.collider->index,
                                 b.collider->index,
                                 true,
-                                touch->normal,
+                                contact->normal,
                                 {},
                                 {},
-                                touch->point});
+                                contact->point});
       }
     });
   }
 }
 
 void Sensors::sense(const Substep& substep) {
-  const bool ballsSense = substep.crowd.hasSensors() || substep.sleepers.hasSensors();
+  const bool ballsSense = substep.solverBodies.hasSensors() || substep.sleepers.hasSensors();
   if (!ballsSense && !substep.obstacles.hasSensors()) return;
   fresh_.clear();
   if (ballsSense) senseBalls(substep);
   senseObstacles(substep);
   if (substep.obstacles.hasSensors()) senseKinematic(substep.obstacles);
 
-  const auto sameKey = [](const Touch& a, const Touch& b) { return a.key() == b.key(); };
-  for (const auto kind : kTouchKinds) {
-    Touches& all = touches_.*kind;
+  const auto sameKey = [](const Contact& a, const Contact& b) { return a.key() == b.key(); };
+  for (const auto kind : kContactKinds) {
+    ContactList& all = contacts_.*kind;
     // Both legs of a bounce may find one, and a sort must not be left to choose.
-    std::sort((fresh_.*kind).begin(), (fresh_.*kind).end(), [](const Touch& a, const Touch& b) {
-      const auto order = [](const Touch& one) {
+    std::sort((fresh_.*kind).begin(), (fresh_.*kind).end(), [](const Contact& a, const Contact& b) {
+      const auto order = [](const Contact& one) {
         return std::tuple(one.key(), one.normal.x, one.normal.y, one.normal.z, one.point.x,
                           one.point.y, one.point.z);
       };

@@ -5,13 +5,13 @@
 
 namespace fieldstep::detail {
 
-/// Finds the touches in which either side is a sensor. They push nothing, and wake nothing.
+/// Finds the contacts in which either side is a sensor. They push nothing, and wake nothing.
 class Sensors {
  public:
   /// What a substep has just done.
   struct Substep {
     const BodyArena& bodies;
-    const Crowd& crowd;
+    const SolverBodies& solverBodies;
     const Obstacles& obstacles;
     const Sleepers& sleepers;
     const FixedContacts& fixed;
@@ -19,10 +19,10 @@ class Sensors {
 
   explicit Sensors(std::pmr::memory_resource& memory);
 
-  void beginStep() { touches_.clear(); }
+  void beginStep() { contacts_.clear(); }
   void sense(const Substep& substep);
   /// One for each pair of colliders that touched in the step.
-  const TouchLists& touches() const { return touches_; }
+  const ContactLists& contacts() const { return contacts_; }
 
  private:
   void senseBalls(const Substep& substep);
@@ -32,8 +32,8 @@ class Sensors {
   void testObstacle(const BodyArena& bodies, std::size_t row, const Path& path,
                     const Obstacle& obstacle);
 
-  TouchLists touches_;
-  TouchLists fresh_;
+  ContactLists contacts_;
+  ContactLists fresh_;
   Column<BallGrid::Sphere> spheres_;
   BallGrid grid_;
 };

@@ -1,7 +1,7 @@
 #include "kernel/src/contacts/sleepers.h"
 
-#include "kernel/src/contacts/in_order.h"
-#include "kernel/src/world_state.h"
+#include "layouts/src/support/in_order.h"
+#include "kernel/src/state/world_state.h"
 
 namespace fieldstep::detail {
 namespace {
@@ -13,19 +13,19 @@ bool isSleepingBall(const BodyArena& bodies, BodyHandle body) {
 }
 
 /// Whether the coming step, unless it wakes one of them, leaves both sides as they are.
-bool isAtRest(const WorldData& world, const Obstacles& obstacles, const Touch& touch, bool isPair) {
+bool isAtRest(const WorldData& world, const Obstacles& obstacles, const Contact& contact, bool isPair) {
   const BodyArena& bodies = world.bodies;
-  if (!isSleepingBall(bodies, touch.a)) return false;
+  if (!isSleepingBall(bodies, contact.a)) return false;
   if (isPair) {
-    // One may have been moved away, and then put to sleep.
-    return isSleepingBall(bodies, touch.b) &&
-           pathsMeet(pathOfSleeper(bodies, bodies.rowOf(touch.a), kSkin),
-                     pathOfSleeper(bodies, bodies.rowOf(touch.b), kSkin));
+    // Either ball may have been moved away, and then put to sleep.
+    return isSleepingBall(bodies, contact.b) &&
+           pathsMeet(pathOfSleeper(bodies, bodies.rowOf(contact.a), kSkin),
+                     pathOfSleeper(bodies, bodies.rowOf(contact.b), kSkin));
   }
-  const std::span<const Collider> colliders = world.contacts->colliders.of(touch.b);
-  return touch.colliderB < colliders.size() && collides(colliders[touch.colliderB]) &&
-         bodies.typeOf(bodies.rowOf(touch.b)) != BodyType::Dynamic &&
-         !obstacles.isRestless(touch.b);
+  const std::span<const Collider> colliders = world.contacts->colliders.of(contact.b);
+  return contact.colliderB < colliders.size() && collides(colliders[contact.colliderB]) &&
+         bodies.typeOf(bodies.rowOf(contact.b)) != BodyType::Dynamic &&
+         !obstacles.isRestless(contact.b);
 }
 
 bool canPush(const BallTraits& a, const BallTraits& b) {
@@ -39,11 +39,11 @@ Sleepers::Sleepers(std::pmr::memory_resource& memory)
 
 /// Leaves those that it moved in `moved` too.
 template <class Moves>
-void Sleepers::transfer(Touches& from, Touches& to, Touches& moved, Moves moves) {
+void Sleepers::transfer(ContactList& from, ContactList& to, ContactList& moved, Moves moves) {
   moved.clear();
   std::copy_if(from.begin(), from.end(), std::back_inserter(moved), moves);
   if (moved.empty()) return;
-  for (Touch& touch : moved) touch.pressed = {};
+  for (Contact& contact : moved) contact.pressed = {};
   mergeInto(to, moved, kByKey);
   std::erase_if(from, moves);
 }
@@ -62,17 +62,17 @@ void Sleepers::buildGrid(const BodyArena& bodies) {
   grid_.build(spheres_);
 }
 
-void Sleepers::noteUnsupported(const BodyArena& bodies, const Touches& touches) {
-  for (const Touch& touch : touches) {
-    for (const BodyHandle body : {touch.a, touch.b}) {
-      if (!touch.sensor && isSleepingBall(bodies, body)) noted_.push_back(body);
+void Sleepers::noteUnsupported(const BodyArena& bodies, const ContactList& contacts) {
+  for (const Contact& contact : contacts) {
+    for (const BodyHandle body : {contact.a, contact.b}) {
+      if (!contact.sensor && isSleepingBall(bodies, body)) noted_.push_back(body);
     }
   }
 }
 
 void Sleepers::beginStep(WorldData& world, const Obstacles& obstacles) {
   const BodyArena& bodies = world.bodies;
-  ContactData& data = *world.contacts;
+  ContactData& data = world.contacts.edit();
   noted_.clear();
   const bool sameSleepers = restingRevision_ == bodies.restingRevision();
   if (sameSleepers && placesRevision_ == data.colliders.placesRevision() &&
@@ -82,9 +82,9 @@ void Sleepers::beginStep(WorldData& world, const Obstacles& obstacles) {
 
   restingRevision_.reset();
   if (!sameSleepers) buildGrid(bodies);
-  for (const auto kind : kTouchKinds) {
-    const auto rests = [&](const Touch& touch) {
-      return isAtRest(world, obstacles, touch, kind == &TouchLists::pairs);
+  for (const auto kind : kContactKinds) {
+    const auto rests = [&](const Contact& contact) {
+      return isAtRest(world, obstacles, contact, kind == &ContactLists::pairs);
     };
     transfer(data.resting.*kind, data.active.*kind, moved_.*kind, std::not_fn(rests));
     if (slots_.empty()) continue;
@@ -104,7 +104,7 @@ void Sleepers::noteReachedBy(const BodyArena& bodies, const Obstacles& obstacles
       if (traits.sensor || !canMeet(traits, obstacle.contact())) return;
       const Path path = pathOfSleeper(bodies, row);
       bool reached = false;
-      RelativePath(path, obstacle).forEachEncounter(path.radius * kSkin, [&](const Encounter&) {
+      RelativePath(path, obstacle).forEachContactPlane(path.radius * kSkin, [&](const ContactPlane&) {
         reached = true;
       });
       if (reached) noted_.push_back(bodies.handleAt(row));
@@ -112,7 +112,7 @@ void Sleepers::noteReachedBy(const BodyArena& bodies, const Obstacles& obstacles
   }
 }
 
-void Sleepers::noteReachedBy(const BodyArena& bodies, const Crowd& crowd,
+void Sleepers::noteReachedBy(const BodyArena& bodies, const SolverBodies& solverBodies,
                              const BroadPhase& broadPhase, const Workers& workers) {
   const LazyColumn<BallTraits>& traits = bodies.ballTraits();
   const auto search = [&](std::size_t begin, std::size_t end, std::vector<BodyHandle>& reached) {
@@ -120,18 +120,18 @@ void Sleepers::noteReachedBy(const BodyArena& bodies, const Crowd& crowd,
       const Path& path = broadPhase.paths()[member];
       if (path.radius == 0) continue;
       forEachNear(bodies, broadPhase.bounds()[member], [&](std::size_t row) {
-        if (canPush(traits[crowd[member].row], traits[row]) &&
+        if (canPush(traits[solverBodies[member].row], traits[row]) &&
             pathsMeet(path, pathOfSleeper(bodies, row, kSkin))) {
           reached.push_back(bodies.handleAt(row));
         }
       });
     }
   };
-  reached_.produce(workers, slots_.empty() ? 0 : crowd.size(), 30, search);
+  reached_.produce(workers, slots_.empty() ? 0 : solverBodies.size(), 30, search);
   reached_.forEach([&](BodyHandle body) { noted_.push_back(body); });
 }
 
-const TouchLists& Sleepers::wakeNoted(WorldData& world, const Obstacles& obstacles) {
+const ContactLists& Sleepers::wakeNoted(WorldData& world, const Obstacles& obstacles) {
   BodyArena& bodies = world.bodies;
   const auto wakeAndNoteNear = [&](BodyHandle body) {
     wake(bodies, body);
@@ -146,19 +146,19 @@ const TouchLists& Sleepers::wakeNoted(WorldData& world, const Obstacles& obstacl
     noted_.pop_back();
     if (!isSleepingBall(bodies, body)) continue;
     if (const std::size_t row = bodies.rowOf(body); bodies.isSoft(row)) {
-      const std::vector<BodyHandle>& whole = *world.contacts->soft.ownerOf(bodies, row).particles;
+      const std::vector<BodyHandle>& whole = *world.soft->ownerOf(bodies, row).particles;
       std::for_each(whole.begin(), whole.end(), wakeAndNoteNear);
     } else {
       wakeAndNoteNear(body);
     }
   }
 
-  ContactData& data = *world.contacts;
-  for (const auto kind : kTouchKinds) {
-    transfer(data.resting.*kind, data.active.*kind, moved_.*kind, [&](const Touch& touch) {
-      return !isAtRest(world, obstacles, touch, kind == &TouchLists::pairs);
+  ContactData& data = world.contacts.edit();
+  for (const auto kind : kContactKinds) {
+    transfer(data.resting.*kind, data.active.*kind, moved_.*kind, [&](const Contact& contact) {
+      return !isAtRest(world, obstacles, contact, kind == &ContactLists::pairs);
     });
-    std::erase_if(moved_.*kind, [](const Touch& touch) { return touch.sensor; });
+    std::erase_if(moved_.*kind, [](const Contact& contact) { return contact.sensor; });
   }
   return moved_;
 }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "kernel/src/contacts/broad_phase.h"
-#include "kernel/src/contacts/contact_data.h"
-#include "kernel/src/contacts/encounters.h"
+#include "kernel/src/state/contact_data.h"
+#include "kernel/src/collision/contact_planes.h"
 
 namespace fieldstep::detail {
 
@@ -12,19 +12,19 @@ class Sleepers {
  public:
   explicit Sleepers(std::pmr::memory_resource& memory);
 
-  /// Sorts the touches into active and resting ones, and notes the sleepers whose support has gone.
+  /// Sorts the contacts into active and resting ones, and notes the sleepers whose support has gone.
   void beginStep(WorldData& world, const Obstacles& obstacles);
 
   // These note sleepers to be woken.
 
   void noteReachedBy(const BodyArena& bodies, const Obstacles& obstacles);
-  void noteReachedBy(const BodyArena& bodies, const Crowd& crowd, const BroadPhase& broadPhase,
+  void noteReachedBy(const BodyArena& bodies, const SolverBodies& solverBodies, const BroadPhase& broadPhase,
                      const Workers& workers);
 
   bool hasNoted() const { return !noted_.empty(); }
-  /// Wakes those, and all that lie against them. Their touches become active, and the solid ones
+  /// Wakes the noted sleepers, and all that lie against them. Their contacts become active, and the solid ones
   /// are returned.
-  const TouchLists& wakeNoted(WorldData& world, const Obstacles& obstacles);
+  const ContactLists& wakeNoted(WorldData& world, const Obstacles& obstacles);
 
   bool hasSensors() const { return hasSensors_; }
 
@@ -49,9 +49,9 @@ class Sleepers {
 
  private:
   void buildGrid(const BodyArena& bodies);
-  void noteUnsupported(const BodyArena& bodies, const Touches& touches);
+  void noteUnsupported(const BodyArena& bodies, const ContactList& contacts);
   template <class Moves>
-  void transfer(Touches& from, Touches& to, Touches& moved, Moves moves);
+  void transfer(ContactList& from, ContactList& to, ContactList& moved, Moves moves);
 
   // What the lists and the grid were made for.
   std::optional<std::uint64_t> restingRevision_;
@@ -65,7 +65,7 @@ class Sleepers {
 
   OrderedOutput<BodyHandle> reached_;
   Column<BodyHandle> noted_;
-  TouchLists moved_;
+  ContactLists moved_;
 };
 
 /// A sleeper stands still.

@@ -6,15 +6,9 @@
 #include <cstdint>
 
 #include "fieldstep/vec3.h"
+#include "kernel/src/collision/tolerances.h"
 
 namespace fieldstep::detail {
-
-// These are shares of a ball's radius, or of the smaller one's.
-
-/// An overlap that is left alone, and a gap that counts as a touch.
-inline constexpr double kSlop = 0.001;
-/// Over a shorter move, a surface is as good as flat.
-inline constexpr double kShortMove = 0.005;
 
 // Each side of a contact has one cache line of each of these. A collider's side has no inverse
 // mass.

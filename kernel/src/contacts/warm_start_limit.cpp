@@ -1,6 +1,6 @@
 #include "kernel/src/contacts/warm_start_limit.h"
 
-#include "kernel/src/contacts/in_order.h"
+#include "layouts/src/support/in_order.h"
 #include "layouts/src/checks.h"
 
 namespace fieldstep::detail {
@@ -12,22 +12,22 @@ constexpr double kOverload = 2;
 
 }  // namespace
 
-std::pair<Stage, Stage> WarmStartLimit::stagesAround(const Crowd& crowd) {
-  crowd_ = &crowd;
-  resizeAmply(before_, crowd.size());
-  resizeAmply(terms_, crowd.size());
-  return {stageOf<&WarmStartLimit::remember>(*this, crowd.size(), 2),
-          stageOf<&WarmStartLimit::findTerms>(*this, crowd.size(), 4)};
+std::pair<Stage, Stage> WarmStartLimit::stagesAround(const SolverBodies& solverBodies) {
+  solverBodies_ = &solverBodies;
+  resizeAmply(before_, solverBodies.size());
+  resizeAmply(terms_, solverBodies.size());
+  return {stageOf<&WarmStartLimit::remember>(*this, solverBodies.size(), 2),
+          stageOf<&WarmStartLimit::findTerms>(*this, solverBodies.size(), 4)};
 }
 
 void WarmStartLimit::remember(std::size_t begin, std::size_t end) {
-  std::copy(crowd_->motions.data() + begin, crowd_->motions.data() + end, before_.data() + begin);
+  std::copy(solverBodies_->motions.data() + begin, solverBodies_->motions.data() + end, before_.data() + begin);
 }
 
 void WarmStartLimit::findTerms(std::size_t begin, std::size_t end) {
   for (std::size_t member = begin; member < end; ++member) {
     const Motion& before = before_[member];
-    const Motion& after = crowd_->motions[member];
+    const Motion& after = solverBodies_->motions[member];
     const double mass = 1 / before.inverseMass;
     const double rimMass = inverseOrZero(before.rimInverseMass);
     const Vec3 gain = after.velocity - before.velocity;
@@ -35,17 +35,17 @@ void WarmStartLimit::findTerms(std::size_t begin, std::size_t end) {
     terms_[member] = {
         -dot(before.velocity, gain) * mass - dot(before.rimVelocity, rimGain) * rimMass,
         dot(gain, gain) * mass + dot(rimGain, rimGain) * rimMass,
-        (*crowd_)[member].squaredKick * mass};
+        (*solverBodies_)[member].squaredKick * mass};
   }
 }
 
-bool WarmStartLimit::findShares(const Crowd& crowd, const Islands& islands,
+bool WarmStartLimit::findShares(const SolverBodies& solverBodies, const Islands& islands,
                                 const FixedContacts& fixed) {
   islands.reset(sums_);
-  for (std::size_t member = 0; member < crowd.size();) {
+  for (std::size_t member = 0; member < solverBodies.size();) {
     const std::uint32_t island = islands.of(member);
     Sums sums = sums_[island];
-    for (; member < crowd.size() && islands.of(member) == island; ++member) {
+    for (; member < solverBodies.size() && islands.of(member) == island; ++member) {
       sums.relief += terms_[member].relief;
       sums.cost += terms_[member].cost;
       sums.load += terms_[member].load;
@@ -53,7 +53,7 @@ bool WarmStartLimit::findShares(const Crowd& crowd, const Islands& islands,
     sums_[island] = sums;
   }
   // What counts is the energy in a moving collider's frame.
-  fixed.forEachCarrier(crowd, [&](std::size_t member, Vec3 velocity, Vec3 impulse) {
+  fixed.forEachCarrier(solverBodies, [&](std::size_t member, Vec3 velocity, Vec3 impulse) {
     sums_[islands.of(member)].relief += dot(velocity, impulse);
   });
 
@@ -66,17 +66,17 @@ bool WarmStartLimit::findShares(const Crowd& crowd, const Islands& islands,
   return limits;
 }
 
-void WarmStartLimit::apply(Crowd& crowd, const Islands& islands, ContactBatches& pairs,
+void WarmStartLimit::apply(SolverBodies& solverBodies, const Islands& islands, ContactBatches& pairs,
                            FixedContacts& fixed, const Workers& workers) {
-  if (!findShares(crowd, islands, fixed)) return;
+  if (!findShares(solverBodies, islands, fixed)) return;
   const auto shareOf = [&](std::size_t member) {
-    return member < crowd.size() ? sums_[islands.of(member)].share : 1;
+    return member < solverBodies.size() ? sums_[islands.of(member)].share : 1;
   };
-  workers.forEach(crowd.size(), 2, [&](std::size_t member) {
+  workers.forEach(solverBodies.size(), 2, [&](std::size_t member) {
     const double share = shareOf(member);
     if (share == 1) return;
     const Motion& before = before_[member];
-    Motion& after = crowd.motions[member];
+    Motion& after = solverBodies.motions[member];
     after.velocity = before.velocity + (after.velocity - before.velocity) * share;
     after.rimVelocity = before.rimVelocity + (after.rimVelocity - before.rimVelocity) * share;
   });

@@ -14,9 +14,9 @@ class WarmStartLimit {
       : before_(memory), terms_(memory), sums_(memory) {}
 
   /// The stages that come just before the warm start and just after it.
-  std::pair<Stage, Stage> stagesAround(const Crowd& crowd);
+  std::pair<Stage, Stage> stagesAround(const SolverBodies& solverBodies);
   /// Comes after those.
-  void apply(Crowd& crowd, const Islands& islands, ContactBatches& pairs, FixedContacts& fixed,
+  void apply(SolverBodies& solverBodies, const Islands& islands, ContactBatches& pairs, FixedContacts& fixed,
              const Workers& workers);
 
  private:
@@ -34,9 +34,9 @@ class WarmStartLimit {
   void remember(std::size_t begin, std::size_t end);
   void findTerms(std::size_t begin, std::size_t end);
   /// Returns whether any share is not 1.
-  bool findShares(const Crowd& crowd, const Islands& islands, const FixedContacts& fixed);
+  bool findShares(const SolverBodies& solverBodies, const Islands& islands, const FixedContacts& fixed);
 
-  const Crowd* crowd_ = nullptr;
+  const SolverBodies* solverBodies_ = nullptr;
   Column<Motion> before_;
   Column<Terms> terms_;
   Column<Sums> sums_;  // By island.

@@ -4,11 +4,11 @@
 #include <array>
 #include <numeric>
 
-#include "fields/src/bounds.h"
+#include "geometry/src/bounds.h"
 #include "fields/src/field_op.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/isa_dispatch.h"
-#include "layouts/src/text.h"
+#include "layouts/src/support/text.h"
 
 namespace fieldstep::detail {
 

@@ -2,21 +2,18 @@
 
 #include "kernel/src/host/host_tile.h"
 #include "kernel/src/host/stepper_state.h"
-#include "kernel/src/step_parts.h"
-#include "kernel/src/workers.h"
+#include "kernel/src/step/step.h"
 
 namespace fieldstep::detail {
 namespace {
 
-/// Calls `visit(tile)` over all the rows, on as many threads as their `cost` each repays.
+/// Calls `visit(tile, earliest)` over all the rows, on as many threads as their `cost` each repays.
 template <class Visit>
-void forHostTiles(const StepperState& stepper, const HostRows& rows, double cost, Visit visit) {
-  const std::size_t tiles = (rows.count + kTileRows - 1) / kTileRows;
-  const double work = std::min(static_cast<double>(rows.count) * cost, 1e18);
-  Workers(stepper.executor)
-      .forRanges(tiles, Workers::tasksFor(work), [&](std::size_t begin, std::size_t end) {
-        HostTile::forEach(rows, begin * kTileRows, std::min(end * kTileRows, rows.count), visit);
-      });
+Overflow forHostTiles(const Workers& workers, const HostRows& rows, double cost, Visit visit) {
+  return runTiles(workers, rows.count, tasksForRows(rows.count, cost),
+                  [&](std::size_t begin, std::size_t end, Overflow& earliest) {
+                    HostTile::forEach(rows, begin, end, [&](HostTile& tile) { visit(tile, earliest); });
+                  });
 }
 
 HostColumn packedCopyOf(const HostColumn& vectors, std::size_t count, Column<Vec3>& scratch) {
@@ -115,63 +112,70 @@ std::size_t opsOf(const StepperState& stepper, const GravityProgram* gravity) {
   return stepper.plan.cost() + (gravity != nullptr ? stepper.gravityPlan.cost() : 0) + 1;
 }
 
-Overflow runHostJob(const StepperState& stepper, const StepJob& job, const HostRows& rows) {
-  const std::size_t ops = opsOf(stepper, job.gravity);
-  const double substeps = static_cast<double>(job.steps) * (job.endSubstep - job.firstSubstep);
-  std::mutex mutex;
-  Overflow earliest;
-  forHostTiles(stepper, rows, static_cast<double>(ops) * substeps, [&](HostTile& tile) {
-    const Overflow own = advanceTile(job, rows, tile);
-    if (own.step == Overflow::kNone) return;
-    const std::scoped_lock lock(mutex);
-    keepEarliest(earliest, own);
-  });
-  job.abandon.throwIfSet();
-  return earliest;
-}
+/// A host's rows, for takeStep. With `copies` it works on a copy of their state, which a field that
+/// throws then cannot spoil, and which an impure one can be shown whole.
+class HostStep {
+ public:
+  HostStep(StepperState& stepper, const HostRows& rows, bool copies)
+      : stepper_(stepper), own_(rows), rows_(rows), copies_(copies) {}
 
-/// One step in which an impure field is called. The vectors are packed.
-Overflow takeImpureStep(StepperState& stepper, StepJob job, const HostRows& rows) {
-  const SampledBodies whole = wholeOf(stepper, rows);
-  const int perPart =
-      job.settings.fieldSampling == FieldSampling::PerStep ? job.settings.substeps : 1;
-  Overflow earliest;
-  for (job.firstSubstep = 0; job.firstSubstep < job.settings.substeps;
-       job.firstSubstep += perPart) {
-    job.endSubstep = job.firstSubstep + perPart;
-    keepEarliest(earliest,
-                 runAroundImpureFields(job, stepper.plan, whole, nullptr, [&](const StepJob& part) {
-                   return runHostJob(stepper, part, rows);
-                 }));
+  void begin() {
+    if (copies_) {
+      rows_.positions = packedCopyOf(own_.positions, own_.count, stepper_.positions);
+      rows_.velocities = packedCopyOf(own_.velocities, own_.count, stepper_.velocities);
+    }
+    if (hasImpureFields()) whole_ = wholeOf(stepper_, rows_);
   }
-  return earliest;
-}
 
-/// Takes the job's steps on a copy of the state, which a field that throws then cannot spoil, and
-/// which an impure one can be shown whole.
-template <class Take>
-Overflow takeOnCopy(StepperState& stepper, const HostRows& rows, Take take) {
-  HostRows copy = rows;
-  copy.positions = packedCopyOf(rows.positions, rows.count, stepper.positions);
-  copy.velocities = packedCopyOf(rows.velocities, rows.count, stepper.velocities);
-  Overflow earliest = take(copy);
+  static bool actsBetweenSubsteps() { return false; }
+  bool hasImpureFields() const { return stepper_.plan.hasImpureFields(); }
+  static void prepare(int /*substep*/, Overflow& /*earliest*/) {}
+  void sampleImpureFields(double time) { stepper_.plan.sampleImpureFields(whole_, nullptr, time); }
 
-  const HostKernels& kernels = activeHostKernels();
-  for (const auto member : {&HostRows::positions, &HostRows::velocities}) {
-    const HostColumn& own = rows.*member;
-    const Vec3View vectors(numbersIn(copy.*member), rows.count);
-    kernels.writeVectors(vectors.data(), 0, rows.count, own);
-    const auto overflows = [](Vec3 v) {
-      return std::isinf(
-          static_cast<float>(std::max({std::abs(v.x), std::abs(v.y), std::abs(v.z)})));
-    };
-    const Vec3* large =
-        own.isBinary32 ? std::find_if(vectors.begin(), vectors.end(), overflows) : vectors.end();
+  Overflow integrate() const {
+    const double substeps = static_cast<double>(job.steps) * (job.endSubstep - job.firstSubstep);
+    return forHostTiles(Workers(stepper_.executor, job.abandon), rows_,
+                        static_cast<double>(opsOf(stepper_, job.gravity)) * substeps,
+                        [&](HostTile& tile, Overflow& found) {
+                          keepEarliest(found, advanceTile(job, rows_, tile));
+                        });
+  }
+
+  static void resolveAndRotate(Overflow& /*earliest*/) {}
+  static void undo() {}
+
+  void commit(Overflow overflow) {
+    if (copies_) {
+      writeBack(rows_.positions, own_.positions, overflow);
+      writeBack(rows_.velocities, own_.velocities, overflow);
+    }
+    if (overflow.step != Overflow::kNone) keepEarliest(earliest, {taken + overflow.step, overflow.id});
+    stepper_.clock.ticks += job.steps;
+    taken += job.steps;
+  }
+
+  StepJob job;
+  std::uint64_t taken = 0;
+  Overflow earliest;  ///< Of all the steps that were taken.
+
+ private:
+  void writeBack(const HostColumn& copy, const HostColumn& own, Overflow& overflow) const {
+    const Vec3View vectors(numbersIn(copy), own_.count);
+    activeHostKernels().writeVectors(vectors.data(), 0, own_.count, own);
+    if (!own.isBinary32) return;
+    const Vec3* large = std::find_if(vectors.begin(), vectors.end(), [](Vec3 v) {
+      return std::isinf(static_cast<float>(std::max({std::abs(v.x), std::abs(v.y), std::abs(v.z)})));
+    });
     if (large != vectors.end())
-      keepEarliest(earliest, {0, static_cast<std::uint64_t>(large - vectors.begin())});
+      keepEarliest(overflow, {0, static_cast<std::uint64_t>(large - vectors.begin())});
   }
-  return earliest;
-}
+
+  StepperState& stepper_;
+  const HostRows& own_;
+  HostRows rows_;
+  SampledBodies whole_;
+  bool copies_;
+};
 
 }  // namespace
 
@@ -188,7 +192,7 @@ void sumHostForces(StepperState& stepper, HostRows rows, double time) {
     stepper.output.resize(rows.count);
     rows.output = columnOver(stepper.output.data());
   }
-  forHostTiles(stepper, rows, static_cast<double>(stepper.plan.cost() + 1), [&](HostTile& tile) {
+  forHostTiles(Workers(stepper.executor), rows, static_cast<double>(stepper.plan.cost() + 1), [&](HostTile& tile, Overflow&) {
     activeFieldKernels().sumForces(stepper.plan.program(),
                                    {tile.read(rows.positions, HostTile::Positions),
                                     tile.read(rows.velocities, HostTile::Velocities),
@@ -203,8 +207,7 @@ void sumHostForces(StepperState& stepper, HostRows rows, double time) {
 
 void findHostGravity(StepperState& stepper, const HostRows& rows) {
   const GravityProgram& program = planHostGravity(stepper);
-  forHostTiles(
-      stepper, rows, static_cast<double>(stepper.gravityPlan.cost() + 1), [&](HostTile& tile) {
+  forHostTiles(Workers(stepper.executor), rows, static_cast<double>(stepper.gravityPlan.cost() + 1), [&](HostTile& tile, Overflow&) {
         activeGravityKernels().gravityAt(program,
                                          {tile.read(rows.positions, HostTile::Positions), nullptr,
                                           tile.readGroups(rows.groupMasks), tile.count},
@@ -236,23 +239,19 @@ void advanceHost(StepperState& stepper, const HostRows& rows, std::uint64_t step
                       (isImpure && !(isPacked(rows.positions) && isPacked(rows.velocities)));
   const bool rounds = rows.positions.isBinary32 || rows.velocities.isBinary32;
   const std::uint64_t atOnce = isImpure || (copies && rounds) ? 1 : stride.steps;
-  Overflow earliest;
-  for (std::uint64_t step = 0; step < steps && !AbandonFlag{stop}.isSet(); step += atOnce) {
-    StepJob job = jobOf(settings, stepper.clock, std::min(atOnce, steps - step), plan, gravity);
-    job.subjects = {rows.groups, false};
-    job.mayHaveMassless = rows.mayHaveMassless;
-    if (stride.mayAbandon) job.abandon = {stop};
-    const auto take = [&](const HostRows& state) {
-      return isImpure ? takeImpureStep(stepper, job, state) : runHostJob(stepper, job, state);
-    };
+  HostStep step(stepper, rows, copies);
+  step.job.subjects = {rows.groups, false};
+  step.job.mayHaveMassless = rows.mayHaveMassless;
+  if (stride.mayAbandon) step.job.abandon = {stop};
+  while (step.taken < steps && !AbandonFlag{stop}.isSet()) {
+    setUp(step.job, settings, stepper.clock, std::min(atOnce, steps - step.taken), plan, gravity);
     try {
-      const Overflow own = copies ? takeOnCopy(stepper, rows, take) : take(rows);
-      if (own.step != Overflow::kNone) keepEarliest(earliest, {step + own.step, own.id});
+      takeStep(step);
     } catch (const StepAbandoned&) {
       break;
     }
-    stepper.clock.ticks += job.steps;
   }
+  const Overflow& earliest = step.earliest;
   if (earliest.step == Overflow::kNone) return;
   throw Error(ErrorCode::NonFiniteState,
               "the body in row " + std::to_string(hostRowOf(rows.positions, earliest.id)) +

@@ -3,7 +3,7 @@
 #include "fields/src/field_plan.h"
 #include "fields/src/gravity_plan.h"
 #include "kernel/src/host/host_rows.h"
-#include "kernel/src/step_job.h"
+#include "kernel/src/motion/step_job.h"
 
 namespace fieldstep {
 class Executor;

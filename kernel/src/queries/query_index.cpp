@@ -1,8 +1,8 @@
 #include "kernel/src/queries/query_index.h"
 
 #include "kernel/src/contacts/contact_state.h"
-#include "kernel/src/failure.h"
-#include "kernel/src/world_state.h"
+#include "kernel/src/state/failure.h"
+#include "kernel/src/state/world_state.h"
 #include "layouts/src/checks.h"
 
 namespace fieldstep::detail {

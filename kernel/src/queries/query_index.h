@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "kernel/src/contacts/collider_tree.h"
-#include "kernel/src/queries/swept_box.h"
+#include "kernel/src/collision/collider_tree.h"
+#include "kernel/src/collision/swept_box.h"
 
 namespace fieldstep::detail {
 
@@ -45,7 +45,7 @@ class QueryIndex {
   static const QueryIndex& of(const WorldState& world);
 
   const ColliderTree& staticColliders() const { return static_; }
-  /// Of the bodies that are neither static nor balls.
+  /// The colliders of the bodies that are neither static nor balls.
   const ColliderTree& movingColliders() const { return moving_; }
 
   /// Counts a query of the balls. Null until scans have cost about as much as a tree does.

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "kernel/src/queries/swept_box.h"
+#include "kernel/src/collision/swept_box.h"
 
 namespace fieldstep::detail {
 namespace {
@@ -32,7 +32,7 @@ Approach approachPart(const SphereCast& cast, const ConvexPart& part, double lim
   const auto gapAt = [&](double along) {
     auto [normal, distance] = part.proximityTo(cast.origin + cast.direction * along);
     if (isOfTriangles && along != 0) {
-      // One turn of an approach cannot reach a triangle's far side, unless rounding carries it
+      // One iteration of an approach cannot reach a triangle's far side, unless rounding carries it
       // through. And on the surface, the way to the nearest triangle is only rounding.
       if (dot(normal, lastNormal) < -0.5) distance = 0;
       if (distance <= cast.tolerance) normal = lastNormal;

@@ -5,7 +5,7 @@
 
 #include <optional>
 
-#include "fields/src/convex_parts.h"
+#include "geometry/src/convex_parts.h"
 
 namespace fieldstep::detail {
 

@@ -98,16 +98,16 @@ void GroupSolver::iterate(Layout layout, std::span<const SoftNodes> members, dou
   const double volumeSoftness = softnessOf(shape.properties.volumeCompliance * kVolume6Squared, h);
   double pressures[kSoftLanes]{};
   bool hasSwept = false;
-  const auto sweep = [&] {
+  const auto pass = [&] {
     if (std::exchange(hasSwept, true)) std::reverse(stages_.begin(), stages_.end());
     runStages(workers, stages_);
   };
   for (int iteration = 0; iteration < shape.properties.iterations; ++iteration) {
-    sweep();
+    pass();
     for (std::size_t lane = 0; shape.hasPressure() && lane < members.size(); ++lane) {
       pressures[lane] = keepVolume(members[lane], shape, volumeSoftness, pressures[lane], loads_);
     }
-    if (goesBack(shape)) sweep();
+    if (goesBack(shape)) pass();
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include "kernel/src/soft/node_copies.h"
 #include "kernel/src/soft/soft_groups.h"
-#include "kernel/src/stages.h"
+#include "kernel/src/threads/stages.h"
 
 namespace fieldstep::detail {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "kernel/src/soft/soft_topology.h"
+#include "kernel/src/state/soft_topology.h"
 #include "layouts/src/checks.h"
 
 namespace fieldstep::detail {

@@ -1,6 +1,6 @@
 #include "kernel/src/soft/link_solver.h"
 
-#include "kernel/src/contacts/in_order.h"
+#include "layouts/src/support/in_order.h"
 
 namespace fieldstep::detail {
 

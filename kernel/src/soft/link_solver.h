@@ -4,7 +4,7 @@
 
 namespace fieldstep::detail {
 
-/// Shares out the links of the soft bodies that are no loners, in each substep.
+/// Shares out the links of the soft bodies that are not isolated, in each substep.
 class LinkSolver {
  public:
   explicit LinkSolver(std::pmr::memory_resource& memory) : groups_(memory), tethers_(memory) {}

@@ -6,7 +6,7 @@
 #include <set>
 #include <string>
 
-#include "kernel/src/soft/soft_topology.h"
+#include "kernel/src/state/soft_topology.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/length.h"
 

@@ -50,7 +50,7 @@ struct FloorJob {
 };
 
 /// By particle. Only those whose bit is in `touching` are set.
-struct FloorTouches {
+struct FloorContacts {
   std::uint64_t touching;
   double stopped[kRunParticles];  ///< How far the floor moved it.
   double points[3][kRunParticles];
@@ -63,7 +63,7 @@ struct ParticleKernels {
   bool (*writeNodes)(const NodeCopyJob& job, double inverseH);
   /// Covers each particle's position, and where its velocity takes it in `seconds`.
   RunExtent (*measure)(const ParticleRun& run, double seconds);
-  void (*stopAtFloor)(const ParticleRun& run, const FloorJob& job, FloorTouches& touches);
+  void (*stopAtFloor)(const ParticleRun& run, const FloorJob& job, FloorContacts& contacts);
 };
 
 const ParticleKernels& activeParticleKernels();

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "kernel/src/simd/plane_stop.h"
+#include "kernel/src/soft/simd/plane_stop.h"
 #include "kernel/src/soft/patch_run.h"
 
 namespace fieldstep::detail {
@@ -31,7 +31,7 @@ class PatchCollider::Pass {
     std::uint32_t rows[kRunParticles];
     std::size_t count = 0;
     for (std::uint32_t place = patch.first; place < patch.end; ++place) {
-      if (hasPins && (scene_.roles[roster.rows[place]] & Crowd::kHeld) != 0) continue;
+      if (hasPins && (scene_.roles[roster.rows[place]] & SolverBodies::kHeld) != 0) continue;
       rows[count] = roster.rows[place];
       places_[count++] = place - patch.first;
     }
@@ -66,15 +66,15 @@ class PatchCollider::Pass {
   void resolveOnFloor(PatchRun& run, const Nearby& floor, double reach) {
     const Vec3 normal = floor.planeNormal;
     const PlacedCollider& collider = *floor.obstacle.collider;
-    FloorTouches touches;
+    FloorContacts contacts;
     run.stopAtFloor({collider.query.pose.position, normal, floor.grip.friction,
                      floor.grip.staticFriction, radius_, reach, scene_.mostPush, scene_.h},
-                    touches);
-    for (std::uint64_t left = touches.touching; left != 0; left &= left - 1) {
+                    contacts);
+    for (std::uint64_t left = contacts.touching; left != 0; left &= left - 1) {
       const int at = std::countr_zero(left);
       log(places_[at], collider, normal,
-          {touches.points[0][at], touches.points[1][at], touches.points[2][at]},
-          normal * touches.stopped[at]);
+          {contacts.points[0][at], contacts.points[1][at], contacts.points[2][at]},
+          normal * contacts.stopped[at]);
     }
   }
 
@@ -97,7 +97,7 @@ class PatchCollider::Pass {
     for (std::uint32_t index = 0; index < nearby_.size(); ++index) {
       const Nearby& nearby = nearby_[index];
       if (isOutOfReach(nearby, path)) continue;
-      RelativePath(path, nearby.obstacle, skin).forEachEncounter(skin, [&](const Encounter& one) {
+      RelativePath(path, nearby.obstacle, skin).forEachContactPlane(skin, [&](const ContactPlane& one) {
         planes_.push_back({one, nearby.obstacle, index});
         log_.footing.isCarried |= nearby.obstacle.movement != nullptr;
       });
@@ -158,7 +158,7 @@ class PatchCollider::Pass {
   }
 
   std::vector<Nearby>& nearby_;
-  std::vector<FixedContacts::Contact>& planes_;
+  std::vector<FixedContacts::Constraint>& planes_;
   const Scene& scene_;
   double radius_;
   PatchLog& log_;

@@ -36,7 +36,7 @@ class PatchCollider {
   struct Scene {
     BodyArena& bodies;
     const SoftRoster& roster;
-    std::span<const std::uint8_t> roles;  ///< Those of Crowd::enlist.
+    std::span<const std::uint8_t> roles;  ///< Those of SolverBodies::enlist.
     const Obstacles& obstacles;
     double h;
     double mostPush;  ///< m in a substep, out of an overlap.
@@ -55,7 +55,7 @@ class PatchCollider {
   class Pass;
 
   std::vector<Nearby> nearby_;
-  std::vector<FixedContacts::Contact> planes_;
+  std::vector<FixedContacts::Constraint> planes_;
 };
 
 }  // namespace fieldstep::detail

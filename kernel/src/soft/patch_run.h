@@ -24,8 +24,8 @@ class PatchRun {
 
   RunExtent measure(double seconds) const { return activeParticleKernels().measure(run_, seconds); }
 
-  void stopAtFloor(const FloorJob& job, FloorTouches& touches) {
-    activeParticleKernels().stopAtFloor(run_, job, touches);
+  void stopAtFloor(const FloorJob& job, FloorContacts& contacts) {
+    activeParticleKernels().stopAtFloor(run_, job, contacts);
     for (std::size_t at = 0; run_.positions == positions_ && at < rows_.size(); ++at) {
       bodies_.positions().set(rows_[at], Vec3View(positions_, rows_.size())[at]);
       bodies_.velocities().set(rows_[at], Vec3View(velocities_, rows_.size())[at]);

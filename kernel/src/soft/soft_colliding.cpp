@@ -1,13 +1,13 @@
 #include "kernel/src/soft/soft_colliding.h"
 
-#include "kernel/src/contacts/in_order.h"
+#include "layouts/src/support/in_order.h"
 
 namespace fieldstep::detail {
 namespace {
 
 constexpr double kWorkPerPatch = 5.0 * kRunParticles;
 
-Touch touchOf(const Press& press, const BodyArena& bodies, std::size_t row, double h) {
+Contact contactOf(const Press& press, const BodyArena& bodies, std::size_t row, double h) {
   return {.idA = bodies.ids()[row],
           .idB = press.bodyId,
           .a = bodies.handleAt(row),
@@ -35,7 +35,7 @@ void SoftColliding::resolve(const PatchCollider::Scene& scene, const Workers& wo
                  [&](std::size_t begin, std::size_t end, PatchCollider& collider) {
                    for (std::size_t index = begin; index < end; ++index) {
                      const SoftRoster::Patch& patch = roster.patches[index];
-                     if (!roster.bodies[patch.body].isLoner)
+                     if (!roster.bodies[patch.body].isIsolated)
                        collider.resolve(scene, patch, logs_[patch.serial]);
                    }
                  });
@@ -48,24 +48,24 @@ void SoftColliding::resolve(const PatchCollider::Scene& scene, const SoftRoster:
     collider.resolve(scene, patch, logs_[patch.serial]);
 }
 
-const Touches& SoftColliding::collect(const BodyArena& bodies, const SoftRoster& roster, double h,
+const ContactList& SoftColliding::collect(const BodyArena& bodies, const SoftRoster& roster, double h,
                                       const Workers& workers) {
-  resizeAmply(firstTouches_, roster.patches.size());
+  resizeAmply(firstContacts_, roster.patches.size());
   std::size_t count = 0;
   for (std::size_t index = 0; index < roster.patches.size(); ++index) {
-    firstTouches_[index] = count;
+    firstContacts_[index] = count;
     count += logs_[roster.patches[index].serial].presses.size();
   }
 
-  resizeAmply(touches_, count);
+  resizeAmply(contacts_, count);
   workers.forEach(count == 0 ? 0 : roster.patches.size(), kWorkPerPatch / 4,
                   [&](std::size_t index) {
                     const SoftRoster::Patch& patch = roster.patches[index];
-                    Touch* next = touches_.data() + firstTouches_[index];
+                    Contact* next = contacts_.data() + firstContacts_[index];
                     for (const Press& press : logs_[patch.serial].presses)
-                      *next++ = touchOf(press, bodies, roster.rows[patch.first + press.place], h);
+                      *next++ = contactOf(press, bodies, roster.rows[patch.first + press.place], h);
                   });
-  return touches_;
+  return contacts_;
 }
 
 SoftFooting SoftColliding::footingOf(const SoftRoster& roster, const SoftRoster::Body& body) const {

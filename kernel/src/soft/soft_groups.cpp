@@ -12,14 +12,14 @@ constexpr double kWorkPerSoftParticle = 20;
 
 }  // namespace
 
-void SoftGroups::form(const SoftRoster& roster, bool loners) {
+void SoftGroups::form(const SoftRoster& roster, bool isolated) {
   // Bodies pass between the two kinds from step to step.
   const std::size_t room = grownCapacity(order_.capacity(), roster.bodies.size());
   order_.reserve(room);
   small.reserve(room);
   order_.clear();
   for (std::uint32_t index = 0; index < roster.bodies.size(); ++index) {
-    if (roster.bodies[index].isLoner == loners) order_.push_back(index);
+    if (roster.bodies[index].isIsolated == isolated) order_.push_back(index);
   }
   const auto shapeOf = [&](std::uint32_t index) { return roster.bodies[index].shape; };
   const auto byShape = [&](std::uint32_t a, std::uint32_t b) {

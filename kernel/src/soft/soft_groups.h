@@ -16,8 +16,8 @@ class SoftGroups {
   explicit SoftGroups(std::pmr::memory_resource& memory)
       : small(memory), large(memory), order_(memory) {}
 
-  /// Of the bodies whose `isLoner` is that.
-  void form(const SoftRoster& roster, bool loners);
+  /// Groups either the isolated bodies or the others.
+  void form(const SoftRoster& roster, bool isolated);
 
   Column<SoftGroup> small;
   Column<SoftGroup> large;  ///< Of one body each.

@@ -1,8 +1,8 @@
 #include "kernel/src/soft/soft_pins.h"
 
-#include "kernel/src/contacts/in_order.h"
-#include "kernel/src/contacts/obstacles.h"
-#include "kernel/src/rigid_step.h"
+#include "layouts/src/support/in_order.h"
+#include "kernel/src/collision/obstacles.h"
+#include "kernel/src/motion/rigid_step.h"
 #include "layouts/src/rotation_math.h"
 
 namespace fieldstep::detail {
@@ -14,7 +14,7 @@ Vec3 armOf(const BodyArena& bodies, std::size_t row, const Pin& pin, Quat rotati
   return rotated(rotation, pin.point - bodies.rigid().centers[bodies.rigidRowOf(row)]);
 }
 
-/// Of a body that is not kinematic, once it has turned for that long.
+/// The way from a body's centre to its pin, once it has rotated for that long. It is not kinematic.
 Vec3 armAfter(const BodyArena& bodies, std::size_t row, const Pin& pin, double seconds) {
   if (!bodies.isRigid(row)) return pin.point;
   const Quat now = bodies.rigid().rotation(bodies.rigidRowOf(row));
@@ -22,7 +22,7 @@ Vec3 armAfter(const BodyArena& bodies, std::size_t row, const Pin& pin, double s
   return armOf(bodies, row, pin, seconds == 0 || spin == Vec3{} ? now : spun(now, spin, seconds));
 }
 
-/// At the end of the substep. The fused step has moved a dynamic body's centre, but not turned it.
+/// At the end of the substep. The fused step has moved a dynamic body's centre, but not rotated it.
 Vec3 anchorAfter(const BodyArena& bodies, const Pin& pin, Vec3 start, const WorldSettings& settings,
                  int substep) {
   if (!pin.body) {
@@ -57,14 +57,14 @@ void strike(BodyArena& bodies, std::size_t row, Vec3 impulse, double h) {
 void join(BodyArena& bodies, const Pin& pin, std::size_t particle, double h) {
   const std::size_t row = bodies.rowOf(pin.body);
   const Vec3 arm = armAfter(bodies, row, pin, h);
-  const auto turnBy = [&](Vec3 impulse) {
+  const auto rotateBy = [&](Vec3 impulse) {
     return bodies.isRigid(row)
                ? spinGain(bodies.rigid(), bodies.rigidRowOf(row), cross(arm, impulse))
                : Vec3{};
   };
   // The columns of how fast an impulse closes the gap, scaled to about 1.
   const double mass = 1 / (bodies.inverseMasses()[particle] + bodies.inverseMasses()[row]);
-  const auto column = [&](Vec3 axis) { return axis + cross(turnBy(axis), arm) * mass; };
+  const auto column = [&](Vec3 axis) { return axis + cross(rotateBy(axis), arm) * mass; };
   const Vec3 x = column({1, 0, 0});
   const Vec3 y = column({0, 1, 0});
   const Vec3 z = column({0, 0, 1});
@@ -73,7 +73,7 @@ void join(BodyArena& bodies, const Pin& pin, std::size_t particle, double h) {
                        (mass / (h * dot(x, cross(y, z))));
   strike(bodies, particle, -impulse, h);
   strike(bodies, row, impulse, h);
-  if (bodies.isRigid(row)) bodies.editRigid().spins[bodies.rigidRowOf(row)] += turnBy(impulse);
+  if (bodies.isRigid(row)) bodies.editRigid().spins[bodies.rigidRowOf(row)] += rotateBy(impulse);
 }
 
 }  // namespace

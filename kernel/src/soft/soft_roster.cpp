@@ -1,6 +1,6 @@
 #include "kernel/src/soft/soft_roster.h"
 
-#include "kernel/src/contacts/in_order.h"
+#include "layouts/src/support/in_order.h"
 
 namespace fieldstep::detail {
 namespace {
@@ -33,7 +33,7 @@ void SoftRoster::list(const BodyArena& arena, const SoftBodyList& soft, const Wo
     Listing& listing = bySlot_[entry.slot];
     listing.index = static_cast<std::uint32_t>(bodies.size());
     bodies.push_back({&entry, &entry.topology(), count, entry.particles->size(), patches.size(),
-                      soft.pinsOf(entry), listing.isLoner});
+                      soft.pinsOf(entry), listing.isIsolated});
     std::uint32_t serial = listing.firstSerial.value_or(freeSerial);
     listing.firstSerial = serial;
     for (const std::size_t end = count + entry.particles->size(); count < end;) {

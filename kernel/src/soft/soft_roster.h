@@ -2,10 +2,10 @@
 
 #include <optional>
 
-#include "fields/src/bounds.h"
+#include "geometry/src/bounds.h"
 #include "kernel/src/soft/particle_job.h"
-#include "kernel/src/soft/soft_body_list.h"
-#include "kernel/src/workers.h"
+#include "kernel/src/state/soft_body_list.h"
+#include "kernel/src/threads/workers.h"
 
 namespace fieldstep::detail {
 
@@ -19,7 +19,7 @@ class SoftRoster {
     std::size_t size = 0;
     std::size_t firstPatch = 0;
     std::span<const Pin> pins;
-    bool isLoner = false;  ///< Then Loners takes it through the step.
+    bool isIsolated = false;  ///< Then IsolatedBodies takes it through the step.
     bool isRun = true;     ///< Its rows follow each other, and are low enough for 32-bit offsets.
   };
 
@@ -35,14 +35,14 @@ class SoftRoster {
   explicit SoftRoster(std::pmr::memory_resource& memory)
       : bodies(memory), patches(memory), rows(memory), inverseMasses(memory), bySlot_(memory) {}
 
-  /// Forgets the loners and the serials.
+  /// Forgets which bodies are isolated, and the serials.
   void beginStep(const SoftBodyList& soft) {
     bySlot_.assign(soft.slots.size(), {});
     patches.clear();
   }
   /// A soft body is awake, or asleep, as a whole by now.
   void list(const BodyArena& arena, const SoftBodyList& soft, const Workers& workers);
-  void markLoner(Body& body) { body.isLoner = bySlot_[body.entry->slot].isLoner = true; }
+  void markIsolated(Body& body) { body.isIsolated = bySlot_[body.entry->slot].isIsolated = true; }
 
   std::span<const std::uint32_t> rowsOf(const Body& body) const {
     return {rows.data() + body.first, body.size};
@@ -67,7 +67,7 @@ class SoftRoster {
   struct Listing {
     std::uint32_t index = 0;
     std::optional<std::uint32_t> firstSerial;
-    bool isLoner = false;
+    bool isIsolated = false;
   };
 
   void readRows(const BodyArena& arena, Patch& patch);

@@ -1,19 +1,19 @@
 #include "kernel/src/soft/soft_step.h"
 
-#include "kernel/src/contacts/in_order.h"
-#include "kernel/src/failure.h"
-#include "kernel/src/simd/sampling_time.h"
+#include "layouts/src/support/in_order.h"
+#include "kernel/src/state/failure.h"
+#include "kernel/src/motion/simd/sampling_time.h"
 
 namespace fieldstep::detail {
 
 SoftStep::SoftStep(WorldState& world)
     : world_(world),
       roster_(world.bodies.memory()),
-      engagement_(world.bodies.memory()),
+      candidates_(world.bodies.memory()),
       pins_(world.bodies.memory()),
       links_(world.bodies.memory()),
       colliding_(world.bodies.memory()),
-      loners_(world.bodies.memory()),
+      isolated_(world.bodies.memory()),
       starts_(world.bodies.memory()),
       driftsBefore_(world.bodies.memory()),
       members_(world.bodies.memory()),
@@ -23,7 +23,7 @@ SoftStep::SoftStep(WorldState& world)
 /// that sleep.
 void SoftStep::wakeByPins() {
   BodyArena& bodies = world_.bodies;
-  for (const Pin& pin : world_.contacts->soft.pins) {
+  for (const Pin& pin : world_.soft->pins) {
     const std::size_t row = bodies.rowOf(pin.particle);
     const bool bodyIsAwake = pin.body && bodies.rowOf(pin.body) < bodies.awakeCount();
     if (!bodies.isAsleep(row)) continue;
@@ -44,7 +44,7 @@ void SoftStep::wakeByWind() {
     const std::size_t row = bodies.rowOf(particle);
     return air_.at(bodies.positions()[row], bodies.groups()[row]) != Vec3{};
   };
-  for (const SoftBodyList::Entry& entry : world_.contacts->soft.inOrder) {
+  for (const SoftBodyList::Entry& entry : world_.soft->inOrder) {
     const std::vector<BodyHandle>& particles = *entry.particles;
     if (entry.topology().catchesAir() && bodies.isAsleep(bodies.rowOf(particles.front())) &&
         std::any_of(particles.begin(), particles.end(), isBlownOn)) {
@@ -55,7 +55,7 @@ void SoftStep::wakeByWind() {
 
 void SoftStep::wakeWholeBodies() {
   BodyArena& bodies = world_.bodies;
-  const SoftBodyList& soft = world_.contacts->soft;
+  const SoftBodyList& soft = *world_.soft;
   if (soft.inOrder.empty()) return;
   wakeByPins();
   wakeByWind();
@@ -68,7 +68,7 @@ void SoftStep::wakeWholeBodies() {
       const auto asleep =
           static_cast<std::size_t>(std::count_if(particles.begin(), particles.end(), isAsleep));
       if (asleep == 0 || asleep == particles.size()) continue;
-      // Those that woke first go back, so that the rows come to follow each other.
+      // The particles that woke first go back to sleep, so that the rows come to follow each other.
       for (const BodyHandle particle : particles)
         bodies.setMode(bodies.rowOf(particle), BodyType::Dynamic, true);
       for (const BodyHandle particle : particles) wake(bodies, particle);
@@ -93,7 +93,7 @@ SoftStep::Drift SoftStep::driftOf(const SoftRoster::Body& body) const {
 }
 
 void SoftStep::listAwake() {
-  roster_.list(world_.bodies, world_.contacts->soft, workers_);
+  roster_.list(world_.bodies, *world_.soft, workers_);
   links_.forgetPlan();
   colliding_.open(roster_);
 }
@@ -102,10 +102,10 @@ void SoftStep::begin(const Obstacles& obstacles, const Sleepers& sleepers, const
   BodyArena& bodies = world_.bodies;
   workers_ = workers;
   colliding_.beginStep();
-  roster_.beginStep(world_.contacts->soft);
+  roster_.beginStep(*world_.soft);
   listAwake();
-  engagement_.choose(bodies, roster_, obstacles, sleepers, world_.settings.dt, workers_);
-  driftsBefore_.assign(world_.contacts->soft.slots.size(), {});
+  candidates_.choose(bodies, roster_, obstacles, sleepers, world_.settings.dt, workers_);
+  driftsBefore_.assign(world_.soft->slots.size(), {});
   if (!world_.settings.sleep.enabled) return;
   for (const SoftRoster::Body& body : roster_.bodies)
     driftsBefore_[body.entry->slot] = driftOf(body);
@@ -113,21 +113,21 @@ void SoftStep::begin(const Obstacles& obstacles, const Sleepers& sleepers, const
 
 void SoftStep::addWoken() {
   listAwake();
-  engagement_.addWoken(world_.bodies, roster_);
+  candidates_.addWoken(world_.bodies, roster_);
 }
 
-std::span<const MemberPair> SoftStep::membersOfBodies(const Crowd& crowd) {
+std::span<const MemberPair> SoftStep::membersOfBodies(const SolverBodies& solverBodies) {
   members_.clear();
-  for (std::uint32_t member = 0; !roster_.bodies.empty() && member < crowd.size(); ++member) {
-    const std::size_t row = crowd[member].row;
+  for (std::uint32_t member = 0; !roster_.bodies.empty() && member < solverBodies.size(); ++member) {
+    const std::size_t row = solverBodies[member].row;
     if (!world_.bodies.isSoft(row)) continue;
-    members_.push_back({member, crowd.spareLine() + roster_.indexOfOwner(world_.bodies, row)});
+    members_.push_back({member, solverBodies.spareLine() + roster_.indexOfOwner(world_.bodies, row)});
   }
   for (std::uint32_t index = 0; index < roster_.bodies.size(); ++index) {
     for (const Pin& pin : roster_.bodies[index].pins) {
       if (!pin.body) continue;
-      const auto member = crowd.find(world_.bodies.ids()[world_.bodies.rowOf(pin.body)]);
-      if (member) members_.push_back({*member, crowd.spareLine() + index});
+      const auto member = solverBodies.find(world_.bodies.ids()[world_.bodies.rowOf(pin.body)]);
+      if (member) members_.push_back({*member, solverBodies.spareLine() + index});
     }
   }
   return members_;
@@ -139,16 +139,16 @@ PatchCollider::Scene SoftStep::sceneWith(const Obstacles& obstacles) const {
           obstacles,     h,       world_.settings.contacts.maxSeparationSpeed * h};
 }
 
-std::span<const RowRange> SoftStep::stepLoners(const StepJob& job, const Obstacles& obstacles,
+std::span<const RowRange> SoftStep::stepIsolated(const StepJob& job, const Obstacles& obstacles,
                                                Overflow& earliest) {
   const auto restless = obstacles.restless();
   const auto moves = [](const Obstacle& one) { return one.movement != nullptr; };
   if (world_.settings.integrator == Integrator::Leapfrog ||
       std::any_of(restless.begin(), restless.end(), moves))
     return {};
-  loners_.choose(roster_, roles());
-  keepEarliest(earliest, loners_.step(job, sceneWith(obstacles), colliding_, workers_));
-  return loners_.rows();
+  isolated_.choose(roster_, roles());
+  keepEarliest(earliest, isolated_.step(job, sceneWith(obstacles), colliding_, workers_));
+  return isolated_.rows();
 }
 
 void SoftStep::beforeKick() {
@@ -180,7 +180,7 @@ void SoftStep::resolve(const Obstacles& obstacles, int substep, Overflow& earlie
     pins_.beforeLinks(bodies, roster_, settings, substep);
     if (!links_.solve(bodies, roster_, air_, h, workers_)) {
       for (const SoftRoster::Body& body : roster_.bodies) {
-        if (body.isLoner) continue;
+        if (body.isIsolated) continue;
         for (const std::uint32_t row : roster_.rowsOf(body))
           reportIfNonFinite(bodies, row, earliest);
       }
@@ -190,7 +190,7 @@ void SoftStep::resolve(const Obstacles& obstacles, int substep, Overflow& earlie
   colliding_.resolve(sceneWith(obstacles), workers_);
 }
 
-const Touches& SoftStep::collectTouches() {
+const ContactList& SoftStep::collectContacts() {
   return colliding_.collect(world_.bodies, roster_, world_.settings.dt / world_.settings.substeps,
                             workers_);
 }
@@ -219,7 +219,8 @@ IslandSleep::Whole SoftStep::wholeOf(const SoftRoster::Body& body) const {
 std::span<const IslandSleep::Whole> SoftStep::finish() {
   wholes_.clear();
   for (const SoftRoster::Body& body : roster_.bodies) wholes_.push_back(wholeOf(body));
-  for (Pin& pin : world_.contacts->soft.pins) {
+  if (!world_.soft) return wholes_;
+  for (Pin& pin : world_.soft.edit().pins) {
     if (pin.velocity != Vec3{}) pin.point += pin.velocity * world_.settings.dt;
   }
   return wholes_;

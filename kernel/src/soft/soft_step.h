@@ -1,9 +1,9 @@
 #pragma once
 
 #include "kernel/src/contacts/island_sleep.h"
-#include "kernel/src/soft/engagement.h"
+#include "kernel/src/soft/contact_candidates.h"
 #include "kernel/src/soft/link_solver.h"
-#include "kernel/src/soft/loners.h"
+#include "kernel/src/soft/isolated_bodies.h"
 #include "kernel/src/soft/soft_pins.h"
 
 namespace fieldstep::detail {
@@ -20,15 +20,15 @@ class SoftStep {
   /// After contacts have woken whole bodies.
   void addWoken();
 
-  std::span<const std::uint8_t> roles() const { return engagement_.roles(); }
+  std::span<const std::uint8_t> roles() const { return candidates_.roles(); }
   std::size_t awakeCount() const { return roster_.bodies.size(); }
-  /// Pairs each soft or attached member with its soft body, which is numbered from the crowd's size
+  /// Pairs each soft or attached member with its soft body, which is numbered from the count of members
   /// on.
-  std::span<const MemberPair> membersOfBodies(const Crowd& crowd);
+  std::span<const MemberPair> membersOfBodies(const SolverBodies& solverBodies);
 
-  /// Takes the loners through the whole step, before the first fused step, and returns their rows.
-  /// `job` is as Loners::step needs it.
-  std::span<const RowRange> stepLoners(const StepJob& job, const Obstacles& obstacles,
+  /// Takes the isolated bodies through the whole step, before the first fused step, and returns their rows.
+  /// `job` is as IsolatedBodies::step needs it.
+  std::span<const RowRange> stepIsolated(const StepJob& job, const Obstacles& obstacles,
                                        Overflow& earliest);
 
   // In each substep: before the fused step, and after it.
@@ -36,7 +36,7 @@ class SoftStep {
   void resolve(const Obstacles& obstacles, int substep, Overflow& earliest);
 
   /// With colliders.
-  const Touches& collectTouches();
+  const ContactList& collectContacts();
   /// Says how each awake body has moved, and moves the pins on.
   std::span<const IslandSleep::Whole> finish();
 
@@ -58,12 +58,12 @@ class SoftStep {
   Workers workers_;
   std::optional<std::uint64_t> restingRevision_;  // At which all were last seen to be whole.
   SoftRoster roster_;
-  Engagement engagement_;
+  ContactCandidates candidates_;
   SoftPins pins_;
   Air air_;
   LinkSolver links_;
   SoftColliding colliding_;
-  Loners loners_;
+  IsolatedBodies isolated_;
   Column<Vec3> starts_;         // Of the roster's rows, under leapfrog.
   Column<Drift> driftsBefore_;  // By slot.
   Column<MemberPair> members_;

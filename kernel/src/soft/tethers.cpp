@@ -2,7 +2,7 @@
 
 #include <queue>
 
-#include "kernel/src/contacts/path.h"
+#include "kernel/src/collision/path.h"
 #include "kernel/src/soft/soft_pins.h"
 
 namespace fieldstep::detail {

@@ -55,7 +55,7 @@ FIELDSTEP_INLINE Real4 renormalized(const Real4& q) {
 ///
 /// With s the tangent of a quarter of the angle, along the axis, (2s, 1 - s^2) / (1 + s^2) is that
 /// rotation, and has length 1 whatever s is. The series for s is good to 2e-9 up to 0.2 rad.
-FIELDSTEP_INLINE Real4 turnOf(const Real3& spin, Real seconds) {
+FIELDSTEP_INLINE Real4 rotationOver(const Real3& spin, Real seconds) {
   const Real3 quarter = spin * (seconds * Real(0.25));
   const Real x = dot(quarter, quarter);
   const Real tangentOverAngle = Real(1.0) + x * (Real(1.0 / 3) + x * Real(2.0 / 15));

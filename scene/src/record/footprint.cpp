@@ -1,6 +1,6 @@
 #include "scene/src/record/footprint.h"
 
-#include "layouts/src/text.h"
+#include "layouts/src/support/text.h"
 #include "scene/src/record/older_output.h"
 
 namespace fieldstep::detail {

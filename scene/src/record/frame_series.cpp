@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "layouts/src/text.h"
+#include "layouts/src/support/text.h"
 #include "scene/src/input_file.h"
 #include "scene/src/record/older_output.h"
 

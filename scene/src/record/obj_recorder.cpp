@@ -1,7 +1,7 @@
 // Soft bodies as Wavefront OBJ: one file, or a numbered sequence.
 
 #include "fieldstep/error.h"
-#include "layouts/src/text.h"
+#include "layouts/src/support/text.h"
 #include "scene/src/record/frame_recorders.h"
 #include "scene/src/record/soft_parts.h"
 #include "scene/src/write_table.h"

@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include "layouts/src/warn.h"
+#include "layouts/src/support/warn.h"
 #include "scene/src/output_file.h"
 
 namespace fieldstep::detail {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernel/src/emitters.h"
+#include "kernel/src/state/emitter_list.h"
 #include "layouts/src/float_mode.h"
 
 namespace fieldstep::detail {

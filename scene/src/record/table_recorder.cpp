@@ -1,7 +1,7 @@
 // The outputs that are CSV: the bodies, and the statistics.
 
 #include "layouts/src/float_mode.h"
-#include "layouts/src/text.h"
+#include "layouts/src/support/text.h"
 #include "scene/src/record/measures.h"
 #include "scene/src/record/text_recorder.h"
 #include "scene/src/write_table.h"

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "layouts/src/text.h"
+#include "layouts/src/support/text.h"
 #include "scene/src/record/frame_recorders.h"
 #include "scene/src/record/write_vtp.h"
 

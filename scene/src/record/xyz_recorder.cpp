@@ -1,7 +1,7 @@
 // Extended XYZ, with the property names that OVITO knows.
 
 #include "layouts/src/float_mode.h"
-#include "layouts/src/text.h"
+#include "layouts/src/support/text.h"
 #include "scene/src/record/text_recorder.h"
 #include "scene/src/write_table.h"
 

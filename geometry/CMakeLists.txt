@@ -1,0 +1,11 @@
+fieldstep_add_module(geometry
+  src/bounds.cpp
+  src/bounds_tree.cpp
+  src/convex_hull.cpp
+  src/convex_parts.cpp
+  src/mass_properties.cpp
+  src/meshes.cpp
+  src/shape_bytes.cpp
+  src/shape_query.cpp
+  src/triangle_tree.cpp)
+target_link_libraries(fieldstep_geometry PUBLIC fieldstep::layouts)

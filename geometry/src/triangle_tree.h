@@ -1,0 +1,45 @@
+#pragma once
+
+#include <vector>
+
+#include "geometry/src/bounds_tree.h"
+#include "geometry/src/shape_query.h"
+
+namespace fieldstep::detail {
+
+/// Triangles in a hierarchy of boxes, for nearest points. A triangle without area acts as its
+/// edges, so a path is one too. Use it in the standard floating-point mode.
+class TriangleTree {
+ public:
+  struct Hit {
+    PointProximity proximity;  ///< Never negative. On a triangle, the normal is its own.
+    Vec3 faceNormal;
+  };
+
+  /// There is at least one triangle, and every index is in range.
+  TriangleTree(std::vector<Vec3> vertices, std::span<const Triangle> triangles);
+
+  const std::vector<Vec3>& vertices() const { return vertices_; }
+  const Bounds& bounds() const { return tree_.nodes().front().bounds; }
+  const BoundsTree& tree() const { return tree_; }
+
+  /// A tie goes to a triangle with area, and then to the earlier one.
+  Hit nearest(Vec3 point) const;
+  /// To the tree's item `face` alone, as in a Hit.
+  PointProximity proximityTo(std::uint32_t face, Vec3 point) const;
+
+ private:
+  struct Face {
+    Triangle corners;
+    std::uint32_t rank;
+    Vec3 normal;  // Zero if it has no area.
+  };
+
+  Vec3 offsetFrom(const Face& face, Vec3 point) const;
+
+  std::vector<Vec3> vertices_;
+  std::vector<Face> faces_;
+  BoundsTree tree_;
+};
+
+}  // namespace fieldstep::detail

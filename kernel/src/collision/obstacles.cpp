@@ -1,0 +1,131 @@
+#include "kernel/src/collision/obstacles.h"
+
+#include "kernel/src/state/contact_data.h"
+#include "kernel/src/state/world_state.h"
+#include "layouts/src/rotation_math.h"
+
+namespace fieldstep::detail {
+namespace {
+
+bool bySlot(BodyHandle a, BodyHandle b) { return a.index < b.index; }
+
+/// Its body's centre after that many substeps, given `before`, which is one substep earlier.
+Pose centerAfter(const WorldData& world, const PlacedCollider& collider, int substeps,
+                 const Pose& before) {
+  const std::size_t at = world.bodies.rigidRowOf(world.bodies.rowOf(collider.body));
+  return nextKinematicCenter(world.bodies, at, world.settings, substeps, before);
+}
+
+void placeAt(const BodyArena& bodies, PlacedCollider& collider, const Pose& center) {
+  const Vec3 localCenter = bodies.rigid().centers[bodies.rigidRowOf(bodies.rowOf(collider.body))];
+  collider.place({centerOfMassAt(center, -localCenter), center.rotation});
+}
+
+}  // namespace
+
+bool willMove(const BodyArena& bodies, std::size_t row) {
+  const RigidArena& rigid = bodies.rigid();
+  const std::size_t at = bodies.rigidRowOf(row);
+  if (rigid.modes[at].type == BodyType::KinematicVelocity) {
+    return bodies.velocities()[row] != Vec3{} || rigid.spins[at] != Vec3{};
+  }
+  return rigid.modes[at].hasTarget &&
+         (centerOfMassAt(rigid.targets[at], rigid.centers[at]) != bodies.positions()[row] ||
+          rigid.targets[at].rotation != rigid.rotation(at));
+}
+
+Vec3 Movement::at(Vec3 point) const { return alongSurface(point, {}); }
+
+Vec3 Movement::alongSurface(Vec3 point, Vec3 normal) const {
+  const Vec3 sideways = cross(xyzOf(rotation), point - center) * 2;
+  const Vec3 inward = cross(xyzOf(rotation), sideways);
+  return shift + (sideways * rotation.w + (inward - normal * dot(normal, inward)));
+}
+
+bool Obstacles::isRestless(BodyHandle body) const {
+  return std::binary_search(restlessBodies_.begin(), restlessBodies_.end(), body, bySlot);
+}
+
+void Obstacles::update(const WorldData& world) {
+  const BodyArena& bodies = world.bodies;
+  const ColliderStore& store = world.contacts->colliders;
+  if (placesRevision_ == store.placesRevision()) return;
+  placesRevision_.reset();
+  static_.clear();
+  kinematicBodies_.clear();
+  hasSensors_ = hasRestitution_ = false;
+  for (const ColliderStore::Entry& entry : store.entries()) {
+    if (!entry.body) continue;
+    const BodyType type = bodies.typeOf(bodies.rowOf(entry.body));
+    if (type == BodyType::Dynamic) continue;
+    if (type == BodyType::Static) {
+      static_.add(bodies, store, entry.body);
+    } else if (std::any_of(entry.colliders->begin(), entry.colliders->end(), collides)) {
+      kinematicBodies_.push_back(entry.body);
+    }
+    for (const Collider& one : *entry.colliders) {
+      hasSensors_ |= collides(one) && one.contact.sensor;
+      hasRestitution_ |= collides(one) && one.contact.restitution > 0;
+    }
+  }
+  static_.build();
+  placesRevision_ = store.placesRevision();
+}
+
+void Obstacles::placeKinematic(const WorldData& world) {
+  const BodyArena& bodies = world.bodies;
+  kinematic_.clear();
+  moves_.clear();
+  centers_.clear();
+  for (const BodyHandle body : kinematicBodies_) {
+    const bool moves = willMove(bodies, bodies.rowOf(body));
+    for (PlacedCollider& one : kinematic_.add(bodies, world.contacts->colliders, body)) {
+      moves_.push_back(moves ? std::optional(Movement{}) : std::nullopt);
+      const Pose start = centerAfter(world, one, 0, {});
+      centers_.push_back(start);
+      if (!moves) continue;
+      Pose center;
+      for (int substep = -1; substep < world.settings.substeps; ++substep) {
+        center = centerAfter(world, one, substep + 1, center);
+        placeAt(bodies, one, center);
+        one.bounds.include(placed(boundsOf(one.query), one.query.pose, 0));
+      }
+      placeAt(bodies, one, start);
+    }
+  }
+  kinematic_.build();
+}
+
+void Obstacles::beginStep(const WorldData& world) {
+  const ColliderStore& store = world.contacts->colliders;
+  placeKinematic(world);
+
+  restless_.clear();
+  restlessBodies_.clear();
+  const auto note = [&](const Obstacle& one) {
+    if (one.movement == nullptr && !store.isDisturbed(one.collider->body)) return;
+    restless_.push_back(one);
+    restlessBodies_.push_back(one.collider->body);
+  };
+  for (std::size_t index = 0; index < kinematicCount(); ++index) note(kinematic(index));
+  if (store.mayHaveDisturbed()) {
+    for (const PlacedCollider& one : static_.all()) note({&one});
+  }
+  std::sort(restlessBodies_.begin(), restlessBodies_.end(), bySlot);
+}
+
+void Obstacles::beginSubstep(const WorldData& world, int substep) {
+  for (std::size_t index = 0; index < kinematicCount(); ++index) {
+    if (!moves_[index]) continue;
+    PlacedCollider& collider = kinematic_.all()[index];
+    const Pose start = centers_[index];
+    const Pose end = centers_[index] = centerAfter(world, collider, substep + 1, start);
+    placeAt(world.bodies, collider, start);
+    moves_[index] = Movement{start.position, end.position - start.position,
+                             end.rotation == start.rotation
+                                 ? Quat{}
+                                 : composed(end.rotation, inverseOf(start.rotation))};
+  }
+}
+
+}  // namespace fieldstep::detail

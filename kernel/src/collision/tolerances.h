@@ -1,0 +1,12 @@
+#pragma once
+
+namespace fieldstep::detail {
+
+// These are shares of a ball's radius, or of the smaller one's.
+
+/// An overlap that is left alone, and a gap that counts as a contact.
+inline constexpr double kSlop = 0.001;
+/// Over a shorter move, a surface is as good as flat.
+inline constexpr double kShortMove = 0.005;
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,286 @@
+// The passes of the contact solver. A lane is a contact. The brackets are part of the result.
+
+#include "kernel/src/contacts/solver_job.h"
+#include "layouts/src/simd/scattered.h"
+#include "layouts/src/simd/stride3.h"
+
+namespace fieldstep::detail::FIELDSTEP_TARGET {
+namespace {
+
+static_assert(sizeof(Motion) == kLineDoubles * sizeof(double) && sizeof(Place) == sizeof(Motion));
+
+/// As a share of the smaller radius.
+constexpr double kMostFlex = 0.02;
+
+/// Overshooting carries a load down a pile in fewer iterations. The last one is exact.
+constexpr double kOverRelaxation = 1.5;
+
+/// With their balls, about this many fit in a second-level cache.
+constexpr std::size_t kBatchesInCache = 1000;
+
+using Vectors = double[3][kBatchSize];
+
+/// A vector and a number, of both sides.
+struct Sides {
+  Real4 a;
+  Real4 b;
+
+  FIELDSTEP_INLINE Real3 difference() const { return a.xyz - b.xyz; }
+};
+
+/// As many contacts of one batch as there are lanes.
+struct Contacts {
+  ContactBatch& batch;
+  const BatchFriction& friction;
+  BatchBounce* bounce;
+  BatchTally& tally;
+  std::size_t lane;
+
+  FIELDSTEP_INLINE Real get(const double* numbers) const { return load(numbers + lane); }
+  FIELDSTEP_INLINE Real3 get(const Vectors& v) const { return {get(v[0]), get(v[1]), get(v[2])}; }
+  FIELDSTEP_INLINE Sides get(const Vec3& first) const {
+    return {load4(&first.x, batch.a + lane), load4(&first.x, batch.b + lane)};
+  }
+
+  FIELDSTEP_INLINE void set(double* numbers, Real value) const { store(numbers + lane, value); }
+  FIELDSTEP_INLINE void set(Vectors& v, const Real3& value) const {
+    set(v[0], value.x);
+    set(v[1], value.y);
+    set(v[2], value.z);
+  }
+  /// Stores `sides` with `toA` added to one vector, and `fromB` taken from the other.
+  FIELDSTEP_INLINE void set(Vec3& first, const Sides& sides, const Real3& toA,
+                            const Real3& fromB) const {
+    store4(&first.x, batch.a + lane, {sides.a.xyz + toA, sides.a.w});
+    store4(&first.x, batch.b + lane, {sides.b.xyz - fromB, sides.b.w});
+  }
+  /// The other lanes keep their bits, even a -0, as they do if the call is skipped.
+  FIELDSTEP_INLINE void setWhere(Mask mask, Vec3& first, const Sides& sides, const Real3& toA,
+                                 const Real3& fromB) const {
+    set(first, sides, choose(mask, toA, spread(Vec3{-0.0, -0.0, -0.0})), onlyWhere(mask, fromB));
+  }
+};
+
+/// The normal of two balls where they meet on their way, or else where they are nearest. The one
+/// between their present centres would stop balls that pass each other. But it is the right one for
+/// balls that bear a load: any other would feed the motion of one that rolls round the other.
+FIELDSTEP_INLINE Real3 normalOnTheWay(const Real3& offset, const Real3& move, Real radii,
+                                      Real smallRadius, Real load, const Real3& ifCoincident) {
+  const Real zero(0.0);
+  const Real shortMove = smallRadius * Real(kShortMove);
+  const Real squaredMove = dot(move, move);
+  const Real closing = negated(dot(offset, move));
+  const Mask casts = both(both(squaredMove > shortMove * shortMove, closing > zero),
+                           both(dot(offset, offset) > radii * radii, load == zero));
+  Real3 between = offset;
+  if (anyLane(casts)) {
+    const Real inverse = Real(1.0) / squaredMove;
+    const Real3 miss = offset + move * (closing * inverse);
+    const Real inside = squareRoot(atLeast(radii * radii - dot(miss, miss), zero) * inverse);
+    const Real share = atMost(closing * inverse - inside, Real(1.0));
+    assign(between, choose(casts, offset + move * share, offset));
+  }
+  const Real distance = length(between);
+  return choose(distance > zero, between * (Real(1.0) / distance), ifCoincident);
+}
+
+/// Pushes overlapping sides apart, and sets how fast the others may close.
+template <bool kMeasures>
+FIELDSTEP_INLINE void separate(const SolverJob& job, const Contacts& c) {
+  const Real zero(0.0);
+  const Sides places = c.get(job.places->position);
+  const Real smallRadius = atMost(places.a.w, places.b.w);
+  Real3 normal = c.get(c.batch.normal);
+  const Real3 impulse = c.get(c.batch.impulse);
+  Real gap = c.get(c.batch.allowance);
+  if constexpr (kMeasures) {
+    const Real3 offset = places.difference();
+    const Real radii = places.a.w + places.b.w;
+    const Real3 move = c.get(job.motions->velocity).difference() * Real(job.h);
+    assign(normal, normalOnTheWay(offset, move, radii, smallRadius, dot(impulse, impulse), normal));
+    gap = dot(normal, offset) - radii;
+    c.set(c.batch.normal, normal);
+  }
+  const Real slop = smallRadius * Real(kSlop);
+  c.set(c.tally.nearest, atMost(c.get(c.tally.nearest), gap - slop));
+
+  const Sides pushes = c.get(job.places->push);
+  // A deep pile is solved over many substeps, and so flexes under its load. To correct that would
+  // pump it up like a swing.
+  const Real inverseMass = pushes.a.w + pushes.b.w;
+  const Real load = atLeast(dot(impulse, normal), zero);
+  const Real flex = atMost(load * (inverseMass * Real(job.h)), smallRadius * Real(kMostFlex));
+  c.set(c.batch.allowance, atLeast(gap - flex, zero) * Real(1 / job.h));
+  if (job.bounces != nullptr) {
+    c.set(c.bounce->gap, gap - flex);
+    c.set(c.bounce->impulse, zero);
+  }
+
+  const Real goal = atMost(gap + Real(job.mostPush), negated(slop + flex));
+  const Real lack = atLeast(goal - (gap + dot(normal, pushes.difference())), zero);
+  const Mask lacks = lack > zero;
+  if (!anyLane(lacks)) return;
+  const Real3 push = normal * (lack / inverseMass);
+  c.setWhere(lacks, job.places->push, pushes, push * pushes.a.w, push * pushes.b.w);
+}
+
+/// Whether and when the sides meet within the substep, at their present velocities.
+struct Hit {
+  FIELDSTEP_INLINE Hit(const SolverJob& job, const Contacts& c)
+      : pushes(c.get(job.places->push)),
+        linear(c.get(job.motions->velocity)),
+        kicks(c.get(job.kicks->velocity)),
+        normal(c.get(c.batch.normal)),
+        gap(atLeast(c.get(c.bounce->gap) + dot(normal, pushes.difference()), Real(0.0))),
+        allowance(gap * Real(1 / job.h)),
+        closing(negated(dot(normal, linear.difference()))),
+        happens(closing > atLeast(allowance, atLeast(kicks.a.w, kicks.b.w))) {}
+
+  /// As in Kick::firstHit.
+  FIELDSTEP_INLINE Real rank(int round) const { return allowance / closing - Real(2.0 * round); }
+
+  Sides pushes;
+  Sides linear;
+  Sides kicks;
+  Real3 normal;
+  Real gap;
+  Real allowance;
+  Real closing;
+  Mask happens;
+};
+
+/// A ball must not bounce off what lies behind the first thing in its way.
+FIELDSTEP_INLINE void findFirstHits(const SolverJob& job, const Contacts& c) {
+  const Hit hit(job, c);
+  c.set(c.batch.allowance, hit.allowance);
+  if (!anyLane(hit.happens)) return;
+  const Real rank = choose(hit.happens, hit.rank(job.round), Real(2.0));
+  const std::uint32_t* sides[] = {c.batch.a + c.lane, c.batch.b + c.lane};
+  for (const std::uint32_t* side : sides) {
+    Real4 first = load4(&job.kicks->firstHit, side);
+    first.xyz.x = atMost(first.xyz.x, rank);
+    store4(&job.kicks->firstHit, side, first);
+  }
+}
+
+/// Reflects the velocity of sides that hit each other first. A push then makes up for the time
+/// before they met.
+FIELDSTEP_INLINE void bounce(const SolverJob& job, const Contacts& c) {
+  const Hit hit(job, c);
+  const auto& [pushes, linear, kicks, normal, gap, allowance, closing, happens] = hit;
+  const Real restitution = c.get(c.bounce->restitution);
+  const Real first = atMost(load4(&job.kicks->firstHit, c.batch.a + c.lane).xyz.x,
+                            load4(&job.kicks->firstHit, c.batch.b + c.lane).xyz.x);
+  const Mask hits = both(both(happens, restitution > Real(0.0)), hit.rank(job.round) <= first);
+  if (!anyLane(hits)) return;
+
+  const Real before = onlyWhere(hits, gap / closing);
+  c.set(c.batch.allowance, zeroWhere(hits, c.get(c.batch.allowance)));
+  // Without the speed of that very moment, a ball would gain enough to bounce for ever.
+  const Real atImpact =
+      closing - dot(normal, kicks.difference()) * (before * Real(1 / job.h) - Real(job.kickedAt));
+  const Real impulse = (Real(1.0) + restitution) * atImpact / (linear.a.w + linear.b.w);
+  const Real3 toA = normal * (impulse * linear.a.w);
+  const Real3 fromB = normal * (impulse * linear.b.w);
+  c.setWhere(hits, job.motions->velocity, linear, toA, fromB);
+  c.setWhere(hits, job.places->push, pushes, toA * negated(before), fromB * negated(before));
+  c.set(c.bounce->impulse, c.get(c.bounce->impulse) + onlyWhere(hits, impulse));
+  __atomic_store_n(job.bounced, true, __ATOMIC_RELAXED);
+}
+
+FIELDSTEP_INLINE void apply(const SolverJob& job, const Contacts& c, const Sides& linear,
+                            const Sides& rims, const Real3& normal, const Real3& impulse) {
+  const Real3 twist = cross(normal, impulse);
+  c.set(job.motions->velocity, linear, impulse * linear.a.w, impulse * linear.b.w);
+  c.set(job.motions->rimVelocity, rims, twist * negated(rims.a.w), twist * rims.b.w);
+}
+
+FIELDSTEP_INLINE void warmStart(const SolverJob& job, const Contacts& c) {
+  apply(job, c, c.get(job.motions->velocity), c.get(job.motions->rimVelocity),
+        c.get(c.batch.normal), c.get(c.batch.impulse));
+}
+
+/// One Gauss-Seidel update. On spheres, the normal and friction do not disturb each other.
+template <bool kIsLast>
+FIELDSTEP_INLINE void relax(const SolverJob& job, const Contacts& c) {
+  const Sides linear = c.get(job.motions->velocity);
+  const Sides rims = c.get(job.motions->rimVelocity);
+  const Real3 normal = c.get(c.batch.normal);
+  const Real3 old = c.get(c.batch.impulse);
+  const Real inverseMass = linear.a.w + linear.b.w;
+  const Real normalMass = Real(1.0) / inverseMass;
+  const Real slidingMass = Real(1.0) / (inverseMass + (rims.a.w + rims.b.w));
+
+  const Real3 relative = linear.difference();
+  const Real spare = dot(relative, normal) + c.get(c.batch.allowance);
+  const Real excess = (kIsLast ? spare : spare * Real(kOverRelaxation)) * normalMass;
+  const Real pressing = atLeast(dot(old, normal) - excess, Real(0.0));
+  const Real load = job.bounces != nullptr ? pressing + c.get(c.bounce->impulse) : pressing;
+
+  const Real3 stopping = old - (relative - cross(rims.a.xyz + rims.b.xyz, normal)) * slidingMass;
+  const Real3 grip = stopping - normal * dot(stopping, normal);
+  const Real needed = dot(grip, grip);
+  const Real limit = c.get(c.friction.sticking) * load;
+  const Real share = choose(needed > limit * limit,
+                            c.get(c.friction.sliding) * load / squareRoot(needed), Real(1.0));
+
+  const Real3 impulse = normal * pressing + grip * share;
+  c.set(c.batch.impulse, impulse);
+  apply(job, c, linear, rims, normal, impulse - old);
+  if constexpr (kIsLast) {
+    c.set(c.tally.pressed, c.get(c.tally.pressed) + normal * load);
+    c.set(c.tally.nearest, zeroWhere(load > Real(0.0), c.get(c.tally.nearest)));
+  }
+}
+
+template <class Record>
+FIELDSTEP_INLINE void prefetchRecord(const Record& record) {
+  prefetch(reinterpret_cast<const double*>(&record), 0, sizeof(Record) / sizeof(double));
+}
+
+template <class Line>
+FIELDSTEP_INLINE void prefetchSides(const Line* lines, const ContactBatch& batch) {
+  for (std::size_t lane = 0; lane < kBatchSize; ++lane) {
+    __builtin_prefetch(reinterpret_cast<const double*>(lines) + batch.a[lane]);
+    __builtin_prefetch(reinterpret_cast<const double*>(lines) + batch.b[lane]);
+  }
+}
+
+/// What a pass reads, beside the batches and the motions.
+struct Reads {
+  bool places = false;
+  bool tallies = false;
+};
+
+template <void (*kUpdate)(const SolverJob&, const Contacts&), Reads kReads>
+FIELDSTEP_FLATTEN void pass(const void* untyped, std::size_t begin, std::size_t end) {
+  constexpr std::size_t kAhead = 4;
+  const SolverJob job = *static_cast<const SolverJob*>(untyped);  // No store can alias a copy.
+  const std::size_t prefetchEnd = job.batchCount < kBatchesInCache ? 0 : end;
+  for (std::size_t index = begin; index < end; ++index) {
+    if (index + 3 * kAhead < prefetchEnd) {
+      prefetchRecord(job.batches[index + 3 * kAhead]);
+      if (kReads.tallies) prefetchRecord(job.tallies[index + 3 * kAhead]);
+      if (kReads.places) prefetchSides(job.places, job.batches[index + kAhead]);
+      prefetchSides(job.motions, job.batches[index + kAhead]);
+    }
+    for (std::size_t lane = 0; lane < kBatchSize; lane += kLanes) {
+      kUpdate(job,
+              {job.batches[index], job.frictions[index * job.frictionStride],
+               job.bounces != nullptr ? job.bounces + index : nullptr, job.tallies[index], lane});
+    }
+  }
+}
+
+}  // namespace
+
+extern constinit const ContactKernels kContactKernels{
+    pass<separate<true>, Reads{.places = true, .tallies = true}>,
+    pass<separate<false>, Reads{.places = true, .tallies = true}>,
+    pass<findFirstHits, Reads{.places = true}>,
+    pass<bounce, Reads{.places = true}>,
+    pass<warmStart, Reads{}>,
+    pass<relax<false>, Reads{}>,
+    pass<relax<true>, Reads{.tallies = true}>};
+
+}  // namespace fieldstep::detail::FIELDSTEP_TARGET

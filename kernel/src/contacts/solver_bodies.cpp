@@ -1,0 +1,173 @@
+#include "kernel/src/contacts/solver_bodies.h"
+
+#include <cmath>
+
+#include "layouts/src/support/in_order.h"
+#include "kernel/src/state/failure.h"
+#include "kernel/src/motion/rigid_step.h"
+
+namespace fieldstep::detail {
+namespace {
+
+constexpr double kWorkPerMember = 4;
+
+/// A ball of unknown mass yields to no other, but a collider still stops it.
+constexpr double kInverseOfUnknownMass = 0x1p-200;
+
+/// As a share of the radius.
+constexpr double kDeflection = 0.25;
+
+bool isTame(Vec3 v) { return dot(v, v) < 1e300; }
+
+}  // namespace
+
+SolverBodies::SolverBodies(std::pmr::memory_resource& memory)
+    : motions(memory),
+      places(memory),
+      kicks(memory),
+      members_(memory),
+      newcomers_(memory),
+      isListed_(memory) {}
+
+void SolverBodies::enlist(const BodyArena& bodies, std::span<const std::uint8_t> roles,
+                   bool collidersBounce, const Workers& workers) {
+  // Most were members before, and need no sorting.
+  const std::size_t awake = bodies.ballCount() == 0 ? 0 : bodies.awakeCount();
+  resizeAmply(isListed_, awake);
+  std::fill(isListed_.begin(), isListed_.end(), 0);
+  const auto has = [&](std::size_t row, std::uint8_t bit) {
+    return !roles.empty() && (roles[row] & bit) != 0;
+  };
+  const auto belongs = [&](std::size_t row) { return !has(row, kLeftOut) && bodies.isBall(row); };
+  std::size_t kept = 0;
+  for (const Member& member : members_) {
+    if (!bodies.contains(member.body)) continue;
+    const auto row = static_cast<std::uint32_t>(bodies.rowOfSlot(member.body.index));
+    if (row >= awake || bodies.ids()[row] != member.id || !belongs(row)) continue;
+    isListed_[row] = 1;
+    members_[kept++] = {member.body, member.id, row, false, false, has(row, kHeld)};
+  }
+  members_.resize(kept);
+
+  newcomers_.clear();
+  for (std::uint32_t row = 0; row < awake; ++row) {
+    if (isListed_[row] != 0 || !belongs(row)) continue;
+    newcomers_.push_back(
+        {bodies.handleAt(row), bodies.ids()[row], row, false, false, has(row, kHeld)});
+  }
+  const auto byId = [](const Member& a, const Member& b) { return a.id < b.id; };
+  std::sort(newcomers_.begin(), newcomers_.end(), byId);
+  mergeInto(members_, newcomers_, byId);
+  const LazyColumn<BallTraits>& traits = bodies.ballTraits();
+  hasSensors_ = false;
+  mayBounce_ = collidersBounce;
+  for (std::size_t index = 0; index < size() && (index == 0 || traits.varies()); ++index) {
+    hasSensors_ |= traits[members_[index].row].sensor;
+    mayBounce_ |= traits[members_[index].row].restitution > 0;
+  }
+
+  resizeAmply(motions, size() + 1);
+  resizeAmply(places, size() + 1);
+  motions.back() = {.inverseMass = 1};
+  places.back() = {.inverseMass = 1};
+  workers.forEach(size(), kWorkPerMember, [&](std::size_t index) { readConstants(bodies, index); });
+  readPlaces(bodies, workers);
+}
+
+std::optional<std::uint32_t> SolverBodies::find(std::uint64_t id) const {
+  const auto found = std::partition_point(members_.begin(), members_.end(),
+                                          [&](const Member& member) { return member.id < id; });
+  if (found == members_.end() || found->id != id) return std::nullopt;
+  return static_cast<std::uint32_t>(found - members_.begin());
+}
+
+void SolverBodies::readConstants(const BodyArena& bodies, std::size_t index) {
+  const std::size_t row = members_[index].row;
+  const double radius = bodies.radii()[row];
+  const double inverseMass = members_[index].isPinned ? 0 : bodies.inverseMasses()[row];
+  places[index].radius = radius;
+  motions[index].inverseMass = inverseMass != 0 ? inverseMass : kInverseOfUnknownMass;
+  places[index].inverseMass = motions[index].inverseMass;
+  // The easiest axis stands for all, so that friction never overshoots.
+  const Vec3 inverse =
+      bodies.isRigid(row) ? bodies.rigid().inverseMoments[bodies.rigidRowOf(row)] : Vec3{};
+  motions[index].rimInverseMass = std::max({inverse.x, inverse.y, inverse.z}) * radius * radius;
+}
+
+void SolverBodies::readPlaces(const BodyArena& bodies, const Workers& workers) {
+  workers.forEach(size(), kWorkPerMember, [&](std::size_t index) {
+    Member& member = members_[index];
+    const Vec3 position = bodies.positions()[member.row];
+    const Vec3 velocity = bodies.velocities()[member.row];
+    member.isWild = position - position != Vec3{} || !isTame(velocity);
+    if (!member.isWild) places[index].position = position;
+    motions[index].velocity = member.isWild ? Vec3{} : velocity;
+  });
+}
+
+void SolverBodies::readMotions(const BodyArena& bodies, const Workers& workers) {
+  resizeAmply(kicks, mayBounce_ ? size() : 0);
+  workers.forEach(size(), kWorkPerMember, [&](std::size_t index) {
+    Member& member = members_[index];
+    Motion& motion = motions[index];
+    Place& place = places[index];
+    const double radius = bodies.radii()[member.row];
+    const Vec3 velocity = bodies.velocities()[member.row];
+    const Vec3 rimVelocity = bodies.spinOf(member.row) * radius;
+    member.isWild |= !isTame(velocity) || !isTame(rimVelocity);
+    // With such a radius, its contacts are too far apart to act.
+    place.radius = member.isWild ? -1e150 : radius;
+    place.push = {};
+    const Vec3 kick = member.isWild ? Vec3{} : velocity - motion.velocity;
+    member.squaredKick = dot(kick, kick);
+    if (mayBounce_) kicks[index] = {kick, calmSpeed(index)};
+    motion.velocity = member.isWild ? Vec3{} : velocity;
+    motion.rimVelocity = member.isWild ? Vec3{} : rimVelocity;
+  });
+}
+
+void SolverBodies::resizeColliderLines(std::size_t count) {
+  resizeAmply(motions, size() + 1 + count);
+  resizeAmply(places, motions.size());
+  if (mayBounce_) resizeAmply(kicks, motions.size());
+}
+
+bool SolverBodies::write(BodyArena& bodies, double h, std::size_t index) {
+  Member& member = members_[index];
+  const Motion& motion = motions[index];
+  const Place& place = places[index];
+  member.isDeflected = false;
+  member.deflectedAt = 0;
+  if (member.isWild || member.isPinned) return true;
+
+  if (motion.rimInverseMass != 0) {
+    RigidArena& rigid = bodies.editRigid();
+    const std::size_t at = bodies.rigidRowOf(member.row);
+    const Vec3 rimGain = motion.rimVelocity - rigid.spins[at] * place.radius;
+    rigid.spins[at] += spinGain(rigid, at, rimGain * (place.radius / motion.rimInverseMass));
+  }
+
+  const Vec3 gain = motion.velocity - bodies.velocities()[member.row];
+  if (gain == Vec3{} && place.push == Vec3{}) return true;
+  const Vec3 position = place.position + (place.push + motion.velocity * h);
+  bodies.positions().set(member.row, position);
+  bodies.velocities().set(member.row, motion.velocity);
+  const Vec3 deflection = (place.push + gain * h) * (1 / kDeflection);
+  member.isDeflected = dot(deflection, deflection) > place.radius * place.radius;
+  // A bounce pushes against the velocity that it adds, for as long as the ball took to get there.
+  if (mayBounce_ && dot(place.push, gain) < 0) {
+    member.deflectedAt = std::min(-dot(place.push, gain) / (dot(gain, gain) * h), 1.0);
+  }
+  return position - position == Vec3{};
+}
+
+void SolverBodies::write(BodyArena& bodies, double h, const Workers& workers, Overflow& earliest) {
+  std::atomic<bool> overflowed = false;
+  workers.forEach(size(), 2 * kWorkPerMember, [&](std::size_t index) {
+    if (!write(bodies, h, index)) overflowed = true;
+  });
+  if (!overflowed) return;
+  for (const Member& member : members_) reportIfNonFinite(bodies, member.row, earliest);
+}
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <optional>
+
+#include "kernel/src/collision/path.h"
+#include "kernel/src/contacts/solver_job.h"
+#include "kernel/src/motion/step_job.h"
+#include "kernel/src/threads/workers.h"
+#include "layouts/src/body_arena.h"
+
+namespace fieldstep::detail {
+
+/// The awake balls of one step, in registration order, and the solver's copy of their state.
+class SolverBodies {
+ public:
+  struct Member {
+    BodyHandle body;
+    std::uint64_t id = 0;
+    std::uint32_t row = 0;  ///< No awake row moves within a step.
+    /// Its speed is too large to square, or its state is not finite. It must not spoil its
+    /// neighbours'.
+    bool isWild = false;
+    /// The solver changed its move by enough to have put it through a collider.
+    bool isDeflected = false;
+    bool isPinned = false;   ///< Nothing moves it.
+    double squaredKick = 0;  ///< Of the velocity that this substep's forces added.
+    double deflectedAt = 0;     ///< The share of the substep after which it bounced, or 0.
+  };
+
+  // The bits of a role, which soft bodies give their particles.
+  static constexpr std::uint8_t kLeftOut = 1;
+  static constexpr std::uint8_t kHeld = 2;
+
+  explicit SolverBodies(std::pmr::memory_resource& memory);
+
+  std::size_t size() const { return members_.size(); }
+  const Member& operator[](std::size_t index) const { return members_[index]; }
+
+  std::optional<std::uint32_t> find(std::uint64_t id) const;
+
+  bool hasSensors() const { return hasSensors_; }
+  /// Whether a member, or a collider, has restitution.
+  bool mayBounce() const { return mayBounce_; }
+
+  /// The members' lines come first. Then there is one that nobody owns, and then the colliders'.
+  Column<Motion> motions;
+  Column<Place> places;
+  Column<Kick> kicks;  ///< Empty if nothing can bounce.
+  std::uint32_t spareLine() const { return static_cast<std::uint32_t>(size()); }
+  /// Leaves that many lines for colliders, which the caller fills, but for their kicks.
+  void resizeColliderLines(std::size_t count);
+
+  /// Finds the members, after any change to who is awake. It changes their indices. `roles` is
+  /// empty, or has one for each awake row.
+  void enlist(const BodyArena& bodies, std::span<const std::uint8_t> roles, bool collidersBounce,
+              const Workers& workers);
+
+  // In each substep: before the fused step has moved the balls, after it, and after the solver.
+
+  void readPlaces(const BodyArena& bodies, const Workers& workers);
+  void readMotions(const BodyArena& bodies, const Workers& workers);
+  /// A ball that no contact changed keeps the bits of the fused step.
+  void write(BodyArena& bodies, double h, const Workers& workers, Overflow& earliest);
+  /// It does not bounce from a slower hit.
+  double calmSpeed(std::size_t index) const { return 2 * std::sqrt(members_[index].squaredKick); }
+  /// Where it bounced in the substep just written, or else where it began.
+  Vec3 deflectionPoint(const BodyArena& bodies, std::size_t index) const {
+    const Place& place = places[index];
+    const double share = members_[index].deflectedAt;
+    if (share == 0) return place.position;
+    return (place.position + place.push) * (1 - share) +
+           bodies.positions()[members_[index].row] * share;
+  }
+  /// From where it began that substep to where it ended it.
+  Path pathTaken(const BodyArena& bodies, std::size_t index) const {
+    const Place& place = places[index];
+    return {place.position, bodies.positions()[members_[index].row] - place.position, place.radius};
+  }
+
+ private:
+  void readConstants(const BodyArena& bodies, std::size_t index);
+  /// Returns whether the ball is still finite.
+  bool write(BodyArena& bodies, double h, std::size_t index);
+
+  bool hasSensors_ = false;
+  bool mayBounce_ = false;
+  Column<Member> members_;
+  Column<Member> newcomers_;
+  Column<std::uint8_t> isListed_;  // By row.
+};
+
+}  // namespace fieldstep::detail

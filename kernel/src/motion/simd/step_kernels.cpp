@@ -1,0 +1,361 @@
+// The fused step: a tile goes through every pass of every substep, and the last pass integrates.
+// Built once per instruction set.
+//
+// Overflow is looked for in positions alone. A non-finite velocity spoils its position in the same
+// substep, and a non-finite position never recovers.
+
+#include "fields/src/simd/gravity_tile.h"
+#include "fields/src/simd/gyration.h"
+#include "kernel/src/motion/simd/damping.h"
+#include "kernel/src/motion/simd/integrator.h"
+#include "kernel/src/motion/simd/sampling_time.h"
+
+namespace fieldstep::detail::FIELDSTEP_TARGET {
+namespace {
+
+bool allAre(const Attribute& attribute, double value) {
+  return attribute.perRow == nullptr && attribute.shared == value;
+}
+
+/// Takes one tile at a time through all the steps of a job.
+class TileStepper {
+ public:
+  TileStepper(const StepJob& job, Overflow& earliest)
+      : job_(job),
+        program_(job.program),
+        earliest_(earliest),
+        substeps_(job.endSubstep - job.firstSubstep),
+        isLeapfrog_(job.settings.integrator == Integrator::Leapfrog),
+        holdsSum_(job.settings.fieldSampling == FieldSampling::PerStep &&
+                  (isLeapfrog_ || job.settings.substeps > 1)),
+        hasMass_(!allAre(job.inverseMass, 1)),
+        isDamped_(!allAre(job.linearDamping, 0)),
+        isStable_(job.hasDrag && job.settings.stableDrag),
+        scalesGravity_(job.mayHaveMassless || job.gravityScale.perRow != nullptr ||
+                       (job.gravity != nullptr && job.gravityScale.shared != 1)),
+        gravityVaries_(scalesGravity_ || job.gravity != nullptr),
+        storesSums_(holdsSum_ || isStable_ || program_.gyration != 0),
+        isOneLoop_(program_.isOneLoop && job.gravity == nullptr && !storesSums_),
+        scheme_(chooseScheme()) {
+    tile_.sumsRates = isStable_ || scheme_ == Scheme::LeapfrogWithDrag;
+  }
+
+  /// One step of one loop is cheaper where it lies in memory, if that takes fewer shuffles than the
+  /// way into lanes and back.
+  bool prefersInPlace() const {
+    constexpr std::size_t kShufflesOfLanes = 30;
+    if (kLanes == 1 || !isOneLoop_ || job_.steps != 1 || scheme_ >= Scheme::Euler) return false;
+    const FieldPass& pass = *program_.passes;
+    const std::size_t shuffles = (hasLinearLoops(*pass.op) ? 0 : 12) + (hasMass_ ? 3 : 0) +
+                                 (isDamped_ ? 3 : 0) + ((pass.work & kScalesByMass) != 0 ? 6 : 0);
+    return shuffles * substeps_ < kShufflesOfLanes;
+  }
+
+  /// For whole vectors.
+  void advanceInPlace(std::size_t begin, std::size_t end) {
+    hasMass_ ? advance<Integrate<Scheme::EulerOfAnyMass, Interleaved>>(begin, end)
+             : advance<Integrate<Scheme::EulerOfUnitMass, Interleaved>>(begin, end);
+  }
+
+  void advanceInLanes(std::size_t begin, std::size_t end) {
+    using enum Scheme;
+    switch (scheme_) {
+      case EulerOfUnitMass: return advance<Integrate<EulerOfUnitMass>>(begin, end);
+      case EulerOfAnyMass: return advance<Integrate<EulerOfAnyMass>>(begin, end);
+      case Euler: return advance<Integrate<Euler>>(begin, end);
+      case Leapfrog: return advance<Integrate<Leapfrog>>(begin, end);
+      case LeapfrogWithDrag: return advance<Integrate<LeapfrogWithDrag>>(begin, end);
+    }
+  }
+
+ private:
+  template <class Sink>
+  static constexpr bool kInLanes = std::is_same_v<typename Sink::Layout, InLanes>;
+
+  Real3 sharedGravity() const {
+    return spread(job_.settings.gravity) * Real(job_.gravityScale.shared);
+  }
+
+  Scheme chooseScheme() const {
+    if (isLeapfrog_)
+      return job_.hasDrag && !isStable_ && !holdsSum_ ? Scheme::LeapfrogWithDrag : Scheme::Leapfrog;
+    const Vec3& world = job_.settings.gravity;
+    const double scale = job_.gravityScale.shared;
+    const double gravity[] = {world.x * scale, world.y * scale, world.z * scale};
+    for (const double along : gravity) {
+      if (along == 0 && __builtin_signbit(along)) return Scheme::Euler;
+    }
+    if (gravityVaries_ || isStable_) return Scheme::Euler;
+    return hasMass_ ? Scheme::EulerOfAnyMass : Scheme::EulerOfUnitMass;
+  }
+
+  SampledBodies bodies() const {
+    return {job_.positions, job_.velocities, job_.groups, 0, job_.rowsBefore};
+  }
+  StateRows arenas() const {
+    return {job_.positions + 3 * tile_.firstRow, job_.velocities + 3 * tile_.firstRow};
+  }
+
+  template <class Sink>
+  [[gnu::noinline]] void advance(std::size_t begin, std::size_t end) {
+    Sink sink{&tile_,
+              Real(job_.h),
+              Real(job_.h * 0.5),
+              Sink::Layout::arrange(sharedGravity()),
+              hasMass_ && !isStable_ ? tile_.inverseMass : ones(),
+              isDamped_};
+    const FieldPass& pass = *program_.passes;
+    const bool usesNoColumn = !kInLanes<Sink> && substeps_ == 1 && !hasMass_ && !isDamped_ &&
+                              pass.rider->formula.linear.form > Linear::Form::Constant;
+    const bool streams = end - begin >= kStreamingRows || job_.afterLastRow.positions != nullptr;
+    for (std::size_t first = begin; first < end; first += tile_.rows) {
+      tile_.cover(bodies(), first, end, usesNoColumn ? end - first : kTileRows);
+      loadAttributes(first == begin);
+      if (kInLanes<Sink>) tile_.loadState(bodies());
+      sink.state = kInLanes<Sink> ? tile_.state() : arenas();
+      if (streams) sink.upcoming = upcomingRows(end);
+      sink.watch.sum = Real(0.0);
+      if (job_.steps == 1 && tile_.rows % kLanes == 0 && job_.part != SubstepPart::BeforeSampling) {
+        takeSteps(sink, 0, 1, true);
+        if (sink.watch.alarmed()) reportNonFinite(arenas().positions, 0);
+      } else if constexpr (kInLanes<Sink>) {
+        sink.prefetchUpcoming(0, tile_.rows);
+        takeSteps(sink, 0, job_.steps, false);
+        for (std::size_t i = 0; i < tile_.vectors; ++i) sink.watch.see(tile_.position[i]);
+        if (sink.watch.alarmed()) findOverflow(sink);
+        storeRows(tile_.position, tile_.rows, arenas().positions);
+        storeRows(tile_.velocity, tile_.rows, arenas().velocities);
+      }
+    }
+  }
+
+  /// The rows a tile further on, or the next world.
+  UpcomingRows upcomingRows(std::size_t end) const {
+    const std::size_t next = tile_.firstRow + kTileRows;
+    if (next >= end) return job_.afterLastRow;
+    return {job_.positions + 3 * next, job_.velocities + 3 * next};
+  }
+
+  /// Values that all bodies share stay in the tile from the first time on.
+  void loadAttributes(bool isFirstTile) {
+    const std::size_t vectors = tile_.vectors;
+    const auto refresh = [&](bool isUsed, const Attribute& attribute, Real* target) {
+      if (!isUsed || (!isFirstTile && attribute.perRow == nullptr)) return false;
+      tile_.loadAttribute(attribute, target);
+      return true;
+    };
+    if (refresh(program_.readsMass || job_.mayHaveMassless, job_.mass, tile_.mass)) {
+      for (std::size_t i = 0; program_.gyration != 0 && i < vectors; ++i)
+        tile_.gain[i] = gyrationGain(program_, tile_.mass[i]);
+    }
+    refresh(hasMass_ || isStable_, job_.inverseMass, tile_.inverseMass);
+    if (refresh(isDamped_, job_.linearDamping, tile_.retained)) {
+      for (std::size_t i = 0; i < vectors; ++i) {
+        tile_.retained[i] = isLeapfrog_ ? retainedByLeapfrog(Real(job_.h * 0.5), tile_.retained[i])
+                                        : retainedByEuler(Real(job_.h), tile_.retained[i]);
+      }
+    }
+    if (isFirstTile && !gravityVaries_ && (scheme_ >= Scheme::Euler || program_.gyration != 0)) {
+      for (std::size_t i = 0; i < vectors; ++i) assign(tile_.gravity[i], sharedGravity());
+    }
+    if (!scalesGravity_) return;
+    tile_.loadAttribute(job_.gravityScale, tile_.gravityScale);
+    for (std::size_t i = 0; i < vectors; ++i) {
+      Real& scale = tile_.gravityScale[i];
+      if (job_.mayHaveMassless) scale = zeroWhere(tile_.mass[i] == Real(0.0), scale);
+      assign(tile_.gravity[i], spread(job_.settings.gravity) * scale);
+    }
+  }
+
+  /// Takes the steps in [step, end). With `stores`, the last substep writes to the arenas.
+  template <class Sink>
+  void takeSteps(Sink& sink, std::uint64_t step, std::uint64_t end, bool stores) {
+    constexpr std::uint64_t kMostRounds = 1 << 16;  // Between two looks at `abandon`.
+    const bool opens = Sink::kIsLeapfrog && job_.part != SubstepPart::AfterSampling;
+    // One loop that does not depend on the time runs on from each substep into the next.
+    const bool runsOn = isOneLoop_ && tile_.vectors > kStagger &&
+                        canRun<Sink>(*program_.passes, workOf<Sink>(*program_.passes));
+    sink.arenas = stores ? arenas() : StateRows{};
+    while (step < end) {
+      if (holdsSum_) sampleForWholeStep(step);
+      for (std::size_t i = 0; opens && i < tile_.vectors; ++i)
+        sink.open(i, tile_.position[i], tile_.velocity[i]);
+      if (job_.part == SubstepPart::BeforeSampling) return;
+
+      const std::uint64_t steps = holdsSum_                  ? 1
+                                  : end - step < kMostRounds ? end - step
+                                                             : kMostRounds;
+      std::uint64_t sampled = step;
+      int substep = job_.firstSubstep;
+      for (std::uint64_t left = steps * substeps_; left != 0; left -= sink.rounds) {
+        if (job_.abandon.isSet()) return;
+        sink.rounds = !runsOn ? 1 : left < kMostRounds ? left : kMostRounds;
+        sink.ends = sink.rounds == left;
+        takeSubstep(sink, samplingTime(job_, sampled, substep));
+        if (++substep != job_.endSubstep) continue;
+        substep = job_.firstSubstep;
+        ++sampled;
+      }
+      step += steps;
+    }
+  }
+
+  template <class Sink>
+  static unsigned workOf(const FieldPass& pass) {
+    return pass.work | (Sink::kNeedsRates ? unsigned{kSumsRates} : 0);
+  }
+
+  template <class Sink>
+  void takeSubstep(Sink& sink, double time) {
+    const FieldPass& last = program_.passesEnd[-1];
+    const FieldOp& op = *last.op;
+    if constexpr (kInLanes<Sink>) {
+      if constexpr (Sink::kIsGeneral && !Sink::kNeedsRates) {
+        if (const GravityOp* planet = lastPlanet()) return integrateWithPlanet(sink, *planet, time);
+      }
+      findGravity();
+      if (storesSums_) {
+        if (!holdsSum_) storeSums(time);
+        return integrateStoredSums(sink);
+      }
+      if (&last != program_.passes) sumPasses(program_, &last, time, tile_);
+      findReached(op, time, tile_);
+      if (tile_.isSparse || !canRun<Sink>(last, workOf<Sink>(last))) {
+        addPass(last, time, tile_);
+        return integrateStoredSums(sink);
+      }
+      preparePass(op, time, tile_);
+    }
+    runPass(last, workOf<Sink>(last), tile_, sink, time);
+  }
+
+  template <class Sink>
+  void integrateStoredSums(Sink& sink) {
+    runColumn<Sink::kNeedsRates ? unsigned{kSumsRates} : 0>(kPassOfNothing, tile_, sink,
+                                                            tile_.force, tile_.dragRate);
+  }
+
+  /// The last gravity field, if its pass can be the one that integrates.
+  const GravityOp* lastPlanet() const {
+    const GravityProgram* gravity = job_.gravity;
+    if (gravity == nullptr || gravity->begin == gravity->end || scalesGravity_ || storesSums_)
+      return nullptr;
+    const GravityRun& run = gravity->end[-1];
+    return run.grid == nullptr && isPlanetFor(run.end[-1], tile_, job_.subjects) ? run.end - 1
+                                                                                 : nullptr;
+  }
+
+  template <class Sink>
+  FIELDSTEP_FLATTEN void integrateWithPlanet(Sink& shared, const GravityOp& planet, double time) {
+    const bool hasFields = program_.begin != program_.end;
+    if (hasFields) sumPasses(program_, program_.passesEnd, time, tile_);
+    const Real3* const forces = hasFields ? tile_.force : zeroVectors();
+    GravitySums sums{tile_.gravity, tile_.priority, &job_.gravity->world};
+    sumGravity(*job_.gravity, tile_, job_.subjects, sums, &planet);
+    Sink sink = shared;  // A copy, which no store can alias.
+    sink.beginRound(true);
+    addPlanet(planet, tile_, sums, [&](std::size_t i, const Real3& gravity) {
+      sink.move(i, sink.acceleration(i, forces[i], gravity, Real(0.0)));
+    });
+    sink.finish(shared);
+  }
+
+  void findGravity() {
+    if (job_.gravity == nullptr) return;
+    GravitySums sums{tile_.gravity, tile_.priority, &job_.gravity->world};
+    sumGravity(*job_.gravity, tile_, job_.subjects, sums);
+    for (std::size_t i = 0; scalesGravity_ && i < tile_.vectors; ++i)
+      assign(tile_.gravity[i], tile_.gravity[i] * tile_.gravityScale[i]);
+  }
+
+  /// A whole sampling, into the tile. With stable drag it leaves accelerations, and not forces.
+  void storeSums(double time) {
+    sumPasses(program_, program_.passesEnd, time, tile_);
+    if (program_.gyration != 0) addGyration(program_, tile_, tile_.gravity, tile_.gain);
+    const Real seconds(samplingInterval(job_.settings));
+    for (std::size_t i = 0; isStable_ && i < tile_.vectors; ++i) {
+      const Real inverseMass = tile_.inverseMass[i];
+      assign(tile_.force[i],
+             (tile_.force[i] * inverseMass) / dragDivisor(seconds, tile_.dragRate[i], inverseMass));
+    }
+  }
+
+  /// Leaves the sums at the step's start in the tile, for all of its substeps.
+  void sampleForWholeStep(std::uint64_t step) {
+    if (job_.firstSubstep != 0) tile_.loadState(job_.held);
+    if (program_.gyration != 0) findGravity();
+    storeSums(samplingTime(job_, step, 0));
+    if (job_.firstSubstep != 0) tile_.loadState(bodies());
+  }
+
+  /// The arenas still hold the starting state, so a replay can find the step.
+  template <class Sink>
+  void findOverflow(Sink& sink) {
+    const bool replays = job_.steps > 1;
+    if (replays) tile_.loadState(bodies());
+    bool found = false;
+    for (std::uint64_t step = 0; step < job_.steps; ++step) {
+      if (replays) takeSteps(sink, step, step + 1, false);
+      if (found) continue;
+      double positions[3 * kTileRows];
+      storeRows(tile_.position, tile_.rows, positions);
+      found = reportNonFinite(positions, step);
+    }
+  }
+
+  /// Given the tile's positions. Returns whether one is non-finite.
+  bool reportNonFinite(const double* positions, std::uint64_t step) {
+    bool found = false;
+    for (std::size_t i = 0; i < 3 * tile_.rows; ++i) {
+      if (__builtin_isfinite(positions[i])) continue;
+      const std::size_t row = tile_.firstRow + i / 3;
+      keepEarliest(earliest_,
+                   {step, job_.ids != nullptr ? job_.ids[row] : job_.rowsBefore + row, row});
+      found = true;
+    }
+    return found;
+  }
+
+  const StepJob& job_;
+  const FieldProgram& program_;
+  Overflow& earliest_;
+  const std::uint64_t substeps_;  // Of each step.
+  const bool isLeapfrog_;
+  const bool holdsSum_;  // The fields are sampled once for each step.
+  const bool hasMass_;
+  const bool isDamped_;
+  const bool isStable_;  // Drag is taken implicitly over the time between samplings.
+  const bool scalesGravity_;
+  const bool gravityVaries_;
+  const bool storesSums_;  // Something comes between the last pass and the integration.
+  const bool isOneLoop_;   // A substep is one pass, with nothing to do before it.
+  const Scheme scheme_;
+  StepTile tile_;
+};
+
+std::size_t advanceRows(const StepJob& job, std::size_t begin, std::size_t end,
+                        Overflow& earliest) {
+  TileStepper stepper(job, earliest);
+  if (!stepper.prefersInPlace()) {
+    stepper.advanceInLanes(begin, end);
+    return 0;
+  }
+  // A host's arrays may start anywhere, and stores that straddle cache lines cost double.
+  constexpr std::size_t kFewestToAlign = 1024;
+  std::size_t first = begin;
+  while (end - begin >= kFewestToAlign && first - begin < kLanes &&
+         reinterpret_cast<std::uintptr_t>(job.positions + 3 * first) % sizeof(Real) != 0) {
+    ++first;
+  }
+  const std::size_t last = end - (end - first) % kLanes;
+  if (first != begin) stepper.advanceInLanes(begin, first);
+  stepper.advanceInPlace(first, last);
+  if (last != end) stepper.advanceInLanes(last, end);
+  return last - first;
+}
+
+}  // namespace
+
+extern constinit const StepKernels kStepKernels{advanceRows};
+
+}  // namespace fieldstep::detail::FIELDSTEP_TARGET

@@ -1,0 +1,69 @@
+#pragma once
+
+// Plain data that the per-ISA step reads.
+
+#include "fields/src/gravity_op.h"
+#include "fieldstep/world_settings.h"
+#include "kernel/src/threads/abandon.h"
+#include "kernel/src/state/clock.h"
+#include "kernel/src/state/overflow.h"
+
+namespace fieldstep::detail {
+
+/// A leapfrog substep samples halfway. It is cut there when an impure field has to be called.
+enum class SubstepPart : std::uint8_t { Whole, BeforeSampling, AfterSampling };
+
+/// The state of the bodies that a thread will step next, to be prefetched.
+struct UpcomingRows {
+  const double* positions = nullptr;
+  const double* velocities = nullptr;
+};
+
+struct RowRange {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+};
+
+/// Steps for bodies that do not affect each other.
+struct StepJob {
+  WorldSettings settings;
+  double h = 0;  ///< Seconds per substep.
+  Clock clock;
+  std::uint64_t steps = 0;
+  /// Only a job of one step may cover less than all of its substeps.
+  int firstSubstep = 0;
+  int endSubstep = 0;
+  SubstepPart part = SubstepPart::Whole;
+
+  FieldProgram program;
+  bool hasDrag = false;
+  const GravityProgram* gravity = nullptr;  ///< Null if the world's vector is all.
+  GravitySubjects subjects;
+
+  double* positions = nullptr;
+  double* velocities = nullptr;
+  /// The step's start, for a job that begins after the one sampling whose sum it holds.
+  SampledBodies held;
+  const std::uint32_t* groups = nullptr;
+  const std::uint64_t* ids = nullptr;  ///< Without them, an id is `rowsBefore` plus the row.
+  std::size_t rowsBefore = 0;          ///< As in SampledBodies.
+  Attribute mass;
+  Attribute inverseMass;
+  Attribute linearDamping;
+  Attribute gravityScale;
+  bool mayHaveMassless = false;  ///< A body of mass 0 takes no gravity.
+
+  UpcomingRows afterLastRow;  ///< Optional.
+  AbandonFlag abandon;        ///< Once it is set, the kernel skips substeps.
+};
+
+/// The entry points of simd/step_kernels.cpp.
+struct StepKernels {
+  /// Returns how many of the rows it stepped in place, with no transposing into lanes and back.
+  std::size_t (*advanceRows)(const StepJob& job, std::size_t begin, std::size_t end,
+                             Overflow& earliest);
+};
+
+const StepKernels& activeStepKernels();
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,112 @@
+#include "kernel/src/persist/stored_parts.h"
+
+#include "geometry/src/shape_bytes.h"
+
+namespace fieldstep::detail {
+namespace {
+
+void addGravityFields(Hasher& hash, const WorldData& world, const Places& places) {
+  ByteWriter scratch;
+  for (const GravityEntry& entry : world.gravityFields.inOrder()) {
+    hash.add(HashTag::GravityField);
+    addWritten(hash, scratch, [&](ByteWriter& out) { writeGravityField(out, entry); });
+    if (entry.owner()) hash.add(HashTag::GravityOwner, places.of(entry.owner()));
+  }
+}
+
+/// What meets nothing is left out.
+void addColliders(Hasher& hash, const WorldData& world, const Places& places) {
+  const BodyArena& bodies = world.bodies;
+  const ColliderStore& store = world.contacts->colliders;
+  ByteWriter scratch;
+  for (std::size_t place = 0; place < bodies.size(); ++place) {
+    const std::size_t row = places.rowAt(place);
+    const BallTraits& traits = bodies.ballTraits()[row];
+    if (bodies.isBall(row) && traits.ccd() != Ccd{}) {
+      hash.add(HashTag::Ccd, place, traits.ccdMode, traits.predictionDistance);
+    }
+    if (bodies.isBall(row) && !bodies.isRigid(row)) {
+      hash.add(HashTag::Particle, place, bodies.radii()[row], bodies.isAsleep(row),
+               bodies.restTime(row));
+      addWritten(hash, scratch, [&](ByteWriter& out) { writeProperties(out, traits.contact()); });
+    }
+    for (const Collider& collider : store.of(bodies.handleAt(row))) {
+      if (!collides(collider)) continue;
+      hash.add(HashTag::Collider, place);
+      addWritten(hash, scratch, [&](ByteWriter& out) {
+        writeGeometry(out, collider);
+        writeProperties(out, collider.contact);
+      });
+    }
+    if (store.isDisturbed(bodies.handleAt(row))) hash.add(HashTag::Disturbed, place);
+  }
+}
+
+void addContacts(Hasher& hash, const WorldData& world, const Places& places) {
+  const ContactData& data = *world.contacts;
+  if (world.contacts) addColliders(hash, world, places);
+  for (const auto kind : kContactKinds) {
+    forEachByKey(data.active.*kind, data.resting.*kind, [&](const Contact& contact) {
+      hash.add(HashTag::Contact, places.of(contact.a), places.of(contact.b), contact.colliderA, contact.colliderB,
+               contact.sensor, contact.normal, contact.force);
+    });
+  }
+  ByteWriter scratch;
+  for (const EmitterList::Entry& entry : world.emitters->inOrder) {
+    hash.add(HashTag::Emitter);
+    addWritten(hash, scratch, [&](ByteWriter& out) { writeEmitter(out, entry); });
+  }
+  for (const EmitterList::Mortal& mortal : world.emitters->mortals) {
+    if (!world.bodies.contains(mortal.body)) continue;
+    hash.add(HashTag::Mortal, places.of(mortal.body), mortal.secondsLeft);
+  }
+}
+
+void addCharacters(Hasher& hash, const WorldData& world, const Places& places) {
+  world.characters->forEach(world.bodies, [&](BodyHandle body, const CharacterState& state) {
+    hash.add(HashTag::Character, places.of(body), state.velocity, places.of(state.ground),
+             state.groundNormal, state.treadHeight);
+  });
+}
+
+void addSoftBodies(Hasher& hash, const WorldData& world, const Places& places) {
+  const BodyArena& bodies = world.bodies;
+  for (const SoftBodyList::Entry& entry : world.soft->inOrder) {
+    hash.add(HashTag::SoftBody, places.of(entry.particles->front()), entry.topology().hash,
+             entry.selfCollision, entry.tethers);
+    for (const BodyHandle particle : *entry.particles) {
+      const std::size_t row = bodies.rowOf(particle);
+      if (!bodies.isBall(row)) hash.add(bodies.isAsleep(row), bodies.restTime(row));
+    }
+  }
+  for (const Pin& pin : world.soft->pins) {
+    hash.add(HashTag::Pin, places.of(pin.particle), places.of(pin.body), pin.point, pin.velocity);
+  }
+}
+
+constexpr StoredPart kStoredParts[] = {
+    {SnapshotSection::GravityFields,
+     [](const WorldData& world) { return world.gravityFields.wasUsed(); },
+     [](ByteWriter& out, const WorldData& world) { world.gravityFields.write(out); },
+     [](ByteReader& in, WorldData& world) { world.gravityFields.read(in); }, addGravityFields},
+    {SnapshotSection::Contacts, hasContactSection, writeContacts, readContacts, addContacts},
+    {SnapshotSection::Characters,
+     [](const WorldData& world) { return world.characters->count(world.bodies) != 0; },
+     [](ByteWriter& out, const WorldData& world) { world.characters->write(out, world.bodies); },
+     [](ByteReader& in, WorldData& world) { world.characters.edit().read(in, world.bodies); },
+     addCharacters},
+    {SnapshotSection::SoftBodies,
+     [](const WorldData& world) { return world.soft->slots.size() != 0; },
+     [](ByteWriter& out, const WorldData& world) { world.soft->write(out); },
+     [](ByteReader& in, WorldData& world) {
+       world.contacts.edit();  // Soft bodies are stepped with them.
+       world.soft.edit().read(in, world.bodies);
+     },
+     addSoftBodies},
+};
+
+}  // namespace
+
+std::span<const StoredPart> storedParts() { return kStoredParts; }
+
+}  // namespace fieldstep::detail

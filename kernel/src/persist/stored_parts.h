@@ -1,0 +1,52 @@
+#pragma once
+
+// How the optional parts of a world are stored and hashed.
+
+#include <span>
+
+#include "kernel/src/persist/hasher.h"
+#include "kernel/src/state/world_data.h"
+#include "layouts/src/bytes.h"
+
+namespace fieldstep::detail {
+
+/// Never renumber one. docs/snapshots.md gives their layouts.
+enum class SnapshotSection : std::uint32_t {
+  World = 1,
+  Fields = 2,
+  Bodies = 3,
+  // The rest may be absent.
+  Sleep = 4,
+  WakingFields = 5,
+  RigidBodies = 6,
+  ObjectProperties = 7,
+  ObjectCommands = 8,
+  GravityFields = 9,
+  Contacts = 10,
+  Characters = 11,
+  SoftBodies = 12,
+};
+
+struct StoredPart {
+  SnapshotSection section;
+  /// If not, it has no section, so that a snapshot without it is as older releases wrote it.
+  bool (*isUsed)(const WorldData& world);
+  void (*write)(ByteWriter& out, const WorldData& world);
+  /// After the bodies and the parts before it. The world is of no use if it throws.
+  void (*read)(ByteReader& in, WorldData& world);
+  /// Adds nothing for a part that is empty.
+  void (*hash)(Hasher& hash, const WorldData& world, const Places& places);
+};
+
+/// In the order of the sections, and of the hash.
+std::span<const StoredPart> storedParts();
+
+// The section of the balls, colliders, contacts and emitters.
+bool hasContactSection(const WorldData& world);
+void writeContacts(ByteWriter& out, const WorldData& world);
+void readContacts(ByteReader& in, WorldData& world);
+// Pieces of that, which the hash also takes.
+void writeProperties(ByteWriter& out, const ContactProperties& contact);
+void writeEmitter(ByteWriter& out, const EmitterList::Entry& entry);
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,82 @@
+#include "kernel/src/state/collider_store.h"
+
+#include "geometry/src/collider_checks.h"
+#include "layouts/src/support/serial.h"
+
+namespace fieldstep::detail {
+namespace {
+
+/// As a share of the radius. It allows for rounding in a derived centre of mass.
+constexpr double kOffCenter = 1e-9;
+
+double sphereRadiusOf(const Shape& shape) {
+  if (const auto* sphere = std::get_if<Sphere>(&shape)) return sphere->radius;
+  if (const auto* circle = std::get_if<Circle>(&shape)) return circle->radius;
+  return 0;
+}
+
+}  // namespace
+
+bool collides(const Collider& collider) {
+  return meetsAnything(collider.contact) && !std::holds_alternative<Cylinder>(collider.shape) &&
+         !std::holds_alternative<Cone>(collider.shape);
+}
+
+Ball ballOf(BodyType type, Vec3 centerOfMass, std::span<const Collider> colliders, const Ccd& ccd) {
+  const Ball none{0, traitsOf({}, ccd)};
+  if (type != BodyType::Dynamic || std::count_if(colliders.begin(), colliders.end(), collides) != 1)
+    return none;
+  const auto only = std::find_if(colliders.begin(), colliders.end(), collides);
+  const double radius = sphereRadiusOf(only->shape);
+  const Vec3 offset = (only->offset.position - centerOfMass) * (1 / kOffCenter);
+  if (radius == 0 || !(dot(offset, offset) <= radius * radius)) return none;
+
+  checkRadius(radius);
+  Ball ball{radius, traitsOf(only->contact, ccd)};
+  ball.traits.collider = static_cast<std::uint32_t>(only - colliders.begin());
+  ball.traits.flat = std::holds_alternative<Circle>(only->shape);
+  return ball;
+}
+
+ColliderStore::List ColliderStore::checkedList(std::vector<Collider> colliders) {
+  for (const Collider& collider : colliders) checkCollider(collider);
+  if (colliders.empty()) return nullptr;
+  return std::make_shared<const std::vector<Collider>>(std::move(colliders));
+}
+
+std::span<const Collider> ColliderStore::of(BodyHandle body) const {
+  if (!has(body)) return {};
+  return *bySlot_[body.index].colliders;
+}
+
+void ColliderStore::makeRoom(std::size_t slotCount) {
+  bySlot_.reserve(grownCapacity(bySlot_.capacity(), slotCount));
+}
+
+void ColliderStore::set(BodyHandle body, List colliders) noexcept {
+  if (!colliders && !has(body)) return;
+  if (body.index >= bySlot_.size()) bySlot_.resize(body.index + std::size_t{1});
+  bySlot_[body.index] = {colliders ? body : BodyHandle{}, std::move(colliders)};
+  revision_ = newSerial();
+}
+
+void ColliderStore::notePlaceChanged(BodyHandle body, bool disturbs) noexcept {
+  revision_ = placesRevision_ = newSerial();
+  if (!has(body)) return;
+  const std::span<const Collider> own = of(body);
+  bySlot_[body.index].disturbed = disturbs && std::any_of(own.begin(), own.end(), collides);
+  mayHaveDisturbed_ |= bySlot_[body.index].disturbed;
+}
+
+void ColliderStore::calm() noexcept {
+  if (!mayHaveDisturbed_) return;
+  for (Entry& entry : bySlot_) entry.disturbed = false;
+  mayHaveDisturbed_ = false;
+  revision_ = newSerial();
+}
+
+void ColliderStore::copyFrom(const ColliderStore& other) noexcept {
+  if (revision_ != other.revision_) *this = other;
+}
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,23 @@
+#include "kernel/src/state/contact_data.h"
+
+namespace fieldstep::detail {
+
+void ContactData::reserveToCopy(const ContactData& other) {
+  colliders.reserveToCopy(other.colliders);
+  for (const auto kind : kContactKinds) {
+    for (const auto list : {&ContactData::active, &ContactData::resting}) {
+      ContactList& own = this->*list.*kind;
+      own.reserve(grownCapacity(own.capacity(), (other.*list.*kind).size()));
+    }
+  }
+}
+
+// NOLINTNEXTLINE(bugprone-unhandled-self-assignment,cert-oop54-cpp): each member allows that.
+ContactData& ContactData::operator=(const ContactData& other) {
+  colliders.copyFrom(other.colliders);
+  active = other.active;
+  resting = other.resting;
+  return *this;
+}
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,127 @@
+#pragma once
+
+#include <vector>
+
+#include "fieldstep/soft_shape.h"
+#include "kernel/src/state/soft_folding.h"
+#include "layouts/src/bytes.h"
+
+namespace fieldstep::detail {
+
+/// The particles of a form, and what joins them.
+struct SoftMesh {
+  /// Links that are coloured together. A lattice has one for each direction, which takes two
+  /// colours.
+  struct Family {
+    std::size_t end = 0;  ///< In `links`.
+    double compliance = 0;
+  };
+
+  static constexpr std::uint32_t kUnused = 0xFFFFFFFF;
+
+  std::vector<Vec3> points;
+  std::vector<Link> links;
+  std::vector<Family> families;
+  std::size_t firstBendingLink = 0;
+  std::vector<Tetrahedron> tetrahedra;
+  std::vector<Triangle> triangles;
+  std::vector<std::uint32_t> particleOfVertex;  ///< Of a TriangleMesh.
+  double meanSpacing = 0;                       ///< m between neighbours
+  /// After so many particles the links and their colours repeat. With 0 they may not.
+  std::size_t period = 0;
+
+  /// Ends a family, which is dropped if its compliance is infinite.
+  void endFamily(double compliance);
+};
+
+/// Keeps the offsets of nodes within 32 bits, and a typing error from filling the memory.
+inline constexpr std::size_t kMostSoftParticles = std::size_t{1} << 24;
+
+// These throw ParameterError. Call them in the standard floating-point mode.
+SoftMesh softMeshOf(const Rope& rope, const SoftProperties& properties);
+SoftMesh softMeshOf(const Cloth& cloth, const SoftProperties& properties);
+SoftMesh softMeshOf(const Block& block, const SoftProperties& properties);
+SoftMesh softMeshOf(const TriangleMesh& source, const SoftProperties& properties);
+
+/// Volumes are solved as six times themselves, which scales their compliance by this.
+inline constexpr double kVolume6Squared = 36;
+
+/// Six times the volume that closed triangles enclose, if `point(index)` gives their corners.
+template <class Point>
+double enclosedVolume6(std::span<const Triangle> triangles, Point point) {
+  const Vec3 origin = point(0);
+  double sum = 0;
+  for (const auto& [a, b, c] : triangles) {
+    sum += dot(point(a) - origin, cross(point(b) - origin, point(c) - origin));
+  }
+  return sum;
+}
+
+/// Items for each of some particles, in one array.
+struct ListsByParticle {
+  std::vector<std::uint32_t> starts;
+  std::vector<std::uint32_t> items;
+
+  /// Lists each of `joins`, by its index, under each of its ends.
+  template <std::size_t kEnds>
+  static ListsByParticle of(std::size_t particles,
+                            std::span<const std::array<std::uint32_t, kEnds>> joins);
+
+  std::span<const std::uint32_t> operator[](std::size_t particle) const {
+    return {items.data() + starts[particle], items.data() + starts[particle + 1]};
+  }
+};
+
+/// The inside of a SoftShape.
+struct SoftTopology : SoftMesh {
+  /// Constraints that share no particle. Colours are solved one after another.
+  struct Colour {
+    bool isOfLinks = true;
+    std::size_t begin = 0;  ///< Of its batches.
+    std::size_t end = 0;
+    double compliance = 0;  ///< In the units of the batches' `rest`.
+  };
+
+  SoftTopology(SoftForm ownForm, const SoftProperties& own);
+
+  static const SoftTopology& of(const SoftShape& shape) { return *shape.data_.pointer; }
+
+  bool catchesAir() const { return !trianglesAt.starts.empty(); }
+  bool hasPressure() const { return blownVolume6 != 0; }
+
+  SoftForm form;
+  SoftProperties properties;
+  std::vector<LinkBatch> linkBatches;
+  std::vector<TetrahedronBatch> tetrahedronBatches;
+  std::vector<Colour> colours;
+  std::optional<Folding> folding;
+  ListsByParticle trianglesAt;  ///< Empty unless it has drag or lift.
+  // These are for a mesh with pressure. Both are negative if it is inside out.
+  double restVolume6 = 0;
+  double blownVolume6 = 0;
+  double size = 0;         ///< m: the diagonal of its bounds.
+  std::uint64_t hash = 0;  ///< Of its stored form.
+};
+
+// docs/snapshots.md gives the layout, which is frozen.
+void writeSoftShape(ByteWriter& out, const SoftForm& form, const SoftProperties& properties);
+SoftShape readSoftShape(ByteReader& in, std::size_t mostParticles);
+
+template <std::size_t kEnds>
+ListsByParticle ListsByParticle::of(std::size_t particles,
+                                    std::span<const std::array<std::uint32_t, kEnds>> joins) {
+  ListsByParticle lists{std::vector<std::uint32_t>(particles + 1),
+                        std::vector<std::uint32_t>(kEnds * joins.size())};
+  for (const auto& ends : joins) {
+    for (const std::uint32_t end : ends) ++lists.starts[end];
+  }
+  for (std::size_t particle = 0; particle < particles; ++particle) {
+    lists.starts[particle + 1] += lists.starts[particle];
+  }
+  for (auto index = static_cast<std::uint32_t>(joins.size()); index-- > 0;) {
+    for (const std::uint32_t end : joins[index]) lists.items[--lists.starts[end]] = index;
+  }
+  return lists;
+}
+
+}  // namespace fieldstep::detail

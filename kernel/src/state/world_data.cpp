@@ -1,0 +1,28 @@
+#include "kernel/src/state/world_data.h"
+
+namespace fieldstep::detail {
+namespace {
+
+template <class Visit>
+void forEachPart(const WorldData& from, WorldData& to, Visit visit) {
+  std::apply([&](auto... part) { (visit(from.*part, to.*part), ...); }, kWorldParts);
+}
+
+}  // namespace
+
+void reserveForBodiesAndParts(const WorldData& from, WorldData& to) {
+  to.bodies.reserveToCopy(from.bodies);
+  forEachPart(from, to, [](const auto& source, auto& target) {
+    if (source || target) target.edit().reserveToCopy(*source);
+  });
+}
+
+// NOLINTNEXTLINE(bugprone-exception-escape): all the room has been made.
+void copyBodiesAndParts(const WorldData& from, WorldData& to) noexcept {
+  to.bodies.copyFrom(from.bodies);
+  forEachPart(from, to, [](const auto& source, auto& target) {
+    if (target) target.edit() = *source;
+  });
+}
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "fields/src/field_plan.h"
+#include "kernel/src/state/drag_warning.h"
+#include "kernel/src/state/listeners.h"
+#include "kernel/src/state/world_data.h"
+
+namespace fieldstep::detail {
+
+class RigidStep;
+struct ContactState;
+struct GravityState;
+
+/// Everything behind a World. No result depends on what this adds.
+struct WorldState : WorldData {
+  WorldState(const WorldSettings& initial, std::pmr::memory_resource& memory);
+  ~WorldState();
+
+  std::shared_ptr<Executor> executor;          ///< Null for the default.
+  std::shared_ptr<Listeners<World&>> hooks;    ///< Null until there is one.
+  std::unique_ptr<RigidStep> rigidStep;        ///< Null until a rigid body is stepped.
+  std::unique_ptr<GravityState> gravity;       ///< Not null once there is a gravity field.
+  std::unique_ptr<ContactState> contactState;  ///< Null just when there are no `contacts`.
+  std::uint64_t edits = 0;  ///< Changes with every step, and every call that may change a body.
+  bool inHook = false;
+  DragWarning dragWarning;
+  FieldPlan plan;
+
+  Column<Vec3> startPositions;  ///< Of the awake rows, in a step that needs them again.
+  Column<Vec3> startVelocities;
+  std::unique_ptr<WorldData> start;  ///< Its bodies and parts, in a step that may have to undo them.
+  Column<std::uint32_t> rowsById;
+  double secondsPerContactPass = 1e-5;  ///< As last measured; at first, that of a dense heap.
+
+  bool hasHooks() const { return hooks && hooks->count() != 0; }
+};
+
+class WorldAccess {
+ public:
+  /// Null for a moved-from world.
+  static const WorldState* peek(const World& world) { return world.state_.get(); }
+  static std::shared_ptr<WorldState> share(const World& world) { return world.state_; }
+  /// Throws InvalidState if the world is moved from, or in the middle of a step.
+  static WorldState& edit(World& world) { return world.edit(); }
+};
+
+}  // namespace fieldstep::detail

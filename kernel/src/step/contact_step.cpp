@@ -1,0 +1,132 @@
+#include "kernel/src/step/contact_step.h"
+
+#include <string>
+
+#include "kernel/src/contacts/contact_state.h"
+#include "kernel/src/state/world_state.h"
+#include "layouts/src/support/warn.h"
+
+namespace fieldstep::detail {
+
+ContactStep::ContactStep(WorldState& world)
+    : ContactResolver({}),
+      world_(world),
+      sleepers_(world.bodies.memory()),
+      solverBodies_(world.bodies.memory()),
+      broadPhase_(world.bodies.memory()),
+      pairs_(world.bodies.memory()),
+      fixed_(world.bodies.memory()),
+      solver_(world.bodies.memory()),
+      sensors_(world.bodies.memory()),
+      islands_(world.bodies.memory()),
+      sleep_(world.bodies.memory()),
+      soft_(world) {}
+
+ContactStep* contactStepIfNeeded(WorldState& world) {
+  if (!world.contacts) return nullptr;
+  std::shared_ptr<ContactStep>& step = world.contactState->step;
+  if (!step) step = std::make_shared<ContactStep>(world);
+  return step->isNeeded() ? step.get() : nullptr;
+}
+
+bool ContactStep::isNeeded() {
+  obstacles_.update(world_);
+  return world_.bodies.ballCount() != 0 || !world_.contacts->active.empty() ||
+         !world_.contacts->resting.empty() || !world_.soft->inOrder.empty() ||
+         obstacles_.maySenseEachOther();
+}
+
+void ContactStep::begin(const Workers& workers) {
+  const BodyArena& bodies = world_.bodies;
+  ContactData& data = world_.contacts.edit();
+  workers_ = workers;
+  h_ = world_.settings.dt / world_.settings.substeps;
+  soft_.wakeWholeBodies();
+  obstacles_.beginStep(world_);
+  sleepers_.beginStep(world_, obstacles_);
+  pairs_.log.beginStep(data.active.pairs);
+  fixed_.log.beginStep(data.active.fixed);
+  sensors_.beginStep();
+  soft_.begin(obstacles_, sleepers_, workers_);
+  enlist();
+  fixed_.survey(bodies, solverBodies_, obstacles_, world_.settings, workers_);
+  sleep_.beforeStep(bodies, solverBodies_, world_.settings.sleep);
+}
+
+void ContactStep::prepare(int substep) {
+  const BodyArena& bodies = world_.bodies;
+  obstacles_.beginSubstep(world_, substep);
+  sleepers_.noteReachedBy(bodies, obstacles_);
+  if (substep != 0) solverBodies_.readPlaces(bodies, workers_);
+  if (substep == 0 || sleepers_.hasNoted() ||
+      !broadPhase_.holdsForNextSubstep(solverBodies_, h_, workers_)) {
+    if (substep != 0) pairs_.finish(bodies, solverBodies_, broadPhase_.pairs(), h_, workers_);
+    findPairs(substep);
+  }
+  soft_.beforeKick();
+}
+
+void ContactStep::findPairs(int substep) {
+  const BodyArena& bodies = world_.bodies;
+  do {
+    if (sleepers_.hasNoted()) wakeNoted();
+    broadPhase_.predict(bodies, solverBodies_, h_, world_.settings.substeps - substep, workers_);
+    sleepers_.noteReachedBy(bodies, solverBodies_, broadPhase_, workers_);
+  } while (sleepers_.hasNoted());
+  warnIfTooFast();
+  broadPhase_.findPairs(bodies, *world_.soft, solverBodies_, workers_);
+  islands_.find(solverBodies_.size() + soft_.awakeCount(), broadPhase_.pairs(),
+                soft_.membersOfBodies(solverBodies_));
+  pairs_.build(bodies, solverBodies_, broadPhase_.pairs(), h_, workers_);
+}
+
+void ContactStep::wakeNoted() {
+  const ContactLists& woken = sleepers_.wakeNoted(world_, obstacles_);
+  pairs_.log.logWoken(woken.pairs);
+  fixed_.log.logWoken(woken.fixed);
+  soft_.addWoken();
+  enlist();
+}
+
+void ContactStep::enlist() {
+  solverBodies_.enlist(world_.bodies, soft_.roles(), obstacles_.hasRestitution(), workers_);
+}
+
+void ContactStep::warnIfTooFast() {
+  const std::size_t member = broadPhase_.firstTooFast();
+  if (warnedOfSpeed_ || member == solverBodies_.size()) return;
+  if (!mayMeetEachOther(world_.bodies, world_.bodies.size())) return;
+  warnedOfSpeed_ = true;
+  warn("body " + std::to_string(solverBodies_[member].id) +
+       " moves further in a substep than its CCD mode looks ahead, so it may pass through other "
+       "dynamic bodies. Give it swept CCD, or use more substeps");
+}
+
+void ContactStep::resolve(int substep, Overflow& earliest) {
+  BodyArena& bodies = world_.bodies;
+  soft_.resolve(obstacles_, substep, earliest);
+  solverBodies_.readMotions(bodies, workers_);
+  fixed_.build(bodies, solverBodies_, obstacles_, h_, workers_);
+  solver_.solve(solverBodies_, islands_, pairs_, fixed_, h_, world_.settings, workers_);
+  solverBodies_.write(bodies, h_, workers_, earliest);
+  fixed_.finish(bodies, solverBodies_, h_);
+  fixed_.stopDeflected(bodies, solverBodies_, obstacles_, workers_);
+  sensors_.sense({bodies, solverBodies_, obstacles_, sleepers_, fixed_});
+}
+
+void ContactStep::finish() {
+  ContactData& data = world_.contacts.edit();
+  ContactState& state = *world_.contactState;
+  pairs_.finish(world_.bodies, solverBodies_, broadPhase_.pairs(), h_, workers_);
+  pairs_.log.endStep({&sensors_.contacts().pairs}, state.previous.pairs, data.active.pairs);
+  fixed_.log.endStep({&sensors_.contacts().fixed, &soft_.collectContacts()}, state.previous.fixed,
+                     data.active.fixed);
+  wholes_ = soft_.finish();
+}
+
+std::span<const BodyHandle> ContactStep::putToSleep() {
+  sleep_.afterStep(world_.bodies, solverBodies_, wholes_, islands_, fixed_, world_.settings);
+  return sleep_.fellAsleep();
+}
+
+}  // namespace fieldstep::detail

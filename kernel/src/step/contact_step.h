@@ -1,0 +1,60 @@
+#pragma once
+
+#include "kernel/src/contacts/contact_solver.h"
+#include "kernel/src/contacts/island_sleep.h"
+#include "kernel/src/contacts/sensors.h"
+#include "kernel/src/soft/soft_step.h"
+#include "kernel/src/step/contact_resolver.h"
+
+namespace fieldstep::detail {
+
+/// All that one step does for the kernel's own contacts, and for soft bodies.
+///
+/// Nothing here outlasts a step but scratch memory and indices of the world's state, so a world
+/// that is restored goes on with the same bits.
+class ContactStep final : public ContactResolver {
+ public:
+  /// `world` has a ContactState, and must outlive this.
+  explicit ContactStep(WorldState& world);
+
+  /// Comes first in each step.
+  bool isNeeded();
+
+  void begin(const Workers& workers) override;
+  void prepare(int substep) override;
+  std::span<const RowRange> stepIsolated(const StepJob& job, Overflow& earliest) override {
+    return soft_.stepIsolated(job, obstacles_, earliest);
+  }
+  void resolve(int substep, Overflow& earliest) override;
+  void finish() override;
+  std::span<const BodyHandle> putToSleep() override;
+
+ private:
+  void findPairs(int substep);
+  void enlist();
+  void wakeNoted();
+  void warnIfTooFast();
+
+  WorldState& world_;
+  Workers workers_;
+  double h_ = 0;
+  bool warnedOfSpeed_ = false;
+
+  Obstacles obstacles_;
+  Sleepers sleepers_;
+  SolverBodies solverBodies_;
+  BroadPhase broadPhase_;
+  PairContacts pairs_;
+  FixedContacts fixed_;
+  ContactSolver solver_;
+  Sensors sensors_;
+  Islands islands_;
+  IslandSleep sleep_;
+  SoftStep soft_;
+  std::span<const IslandSleep::Whole> wholes_;
+};
+
+/// Null if the coming step has no ball, contact, soft body or sensor to deal with.
+ContactStep* contactStepIfNeeded(WorldState& world);
+
+}  // namespace fieldstep::detail

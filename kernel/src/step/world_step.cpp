@@ -1,0 +1,276 @@
+#include "kernel/src/step/world_step.h"
+
+#include <algorithm>
+
+#include "kernel/src/contacts/contact_state.h"
+#include "kernel/src/motion/rigid_step.h"
+#include "kernel/src/state/failure.h"
+#include "kernel/src/step/contact_step.h"
+#include "kernel/src/step/emitters.h"
+#include "layouts/src/checks.h"
+#include "layouts/src/isa_dispatch.h"
+#include "layouts/src/support/scoped_flag.h"
+
+namespace fieldstep::detail {
+
+FIELDSTEP_DISPATCH(StepKernels, kStepKernels)
+
+namespace {
+
+// In light ops for each body.
+constexpr double kRotationCost = 4;
+constexpr double kContactCost = 4;
+
+bool hasFieldThatMayThrow(const FieldList& fields) {
+  const auto& entries = FieldListAccess::inside(fields).inOrder;
+  return std::any_of(entries.begin(), entries.end(),
+                     [](const FieldEntry& entry) { return entry.field.mayThrow; });
+}
+
+}  // namespace
+
+BodySummary summarise(const BodyArena& bodies) {
+  const Vec3* queued = bodies.hasQueuedForces() ? bodies.queuedForces().data() : nullptr;
+  return {.count = bodies.awakeCount(),
+          .unitMass = !bodies.masses().varies() && bodies.masses().shared() == 1,
+          .mayHaveMassless = bodies.mayHaveMassless(),
+          .groupsVary = bodies.groups().varies(),
+          .mayHaveUngrouped = bodies.mayHaveUngrouped(),
+          .sharedGroups = bodies.groups().shared(),
+          .queuedForces = reinterpret_cast<const double*>(queued)};
+}
+
+void checkRoomForSteps(const Clock& clock, double dt, std::uint64_t taken, std::uint64_t steps) {
+  if (steps > kMaxSteps - taken) {
+    throw ParameterError(
+        "steps", "is " + std::to_string(steps) + ", which would take the step count past 2^53");
+  }
+  if (steps != 0 && !isFinite(timesOfSteps(clock, dt, steps).second)) {
+    throw ParameterError("steps", "would take the time past the largest double");
+  }
+}
+
+WorldStep::WorldStep(WorldState& world, std::uint64_t steps, std::atomic<bool>* warnedOfDrag)
+    : world_(world), steps_(steps), warnedOfDrag_(warnedOfDrag) {
+  plan();
+}
+
+void WorldStep::run(const Workers& workers, const UpcomingRows& upcoming,
+                    ContactResolver* foreign) {
+  const ScopedFlag stepping(FieldListAccess::beingStepped(world_.fields));
+  workers_ = workers;
+  job.abandon = workers.abandon();
+  job.afterLastRow = upcoming;
+  if (steps_ != 0 && rows_ != 0) world_.dragWarning.check(world_, warnedOfDrag_);
+  for (; steps_ != 0; ++world_.edits) {
+    contacts_ = foreign != nullptr ? foreign : contactStepIfNeeded(world_);
+    takeStep(*this);
+  }
+}
+
+void WorldStep::begin() {
+  BodyArena& bodies = world_.bodies;
+  const bool hasContacts = contacts_ != nullptr;
+  kept_ = Kept::Nothing;
+  watch_.reset();
+  steppedRows_ = {};
+  rotates_ = hasContacts || bodies.hasRigidBodies();
+  if (rotates_ && !world_.rigidStep) world_.rigidStep = std::make_unique<RigidStep>(bodies.memory());
+  if (hasContacts && hasFieldThatMayThrow(world_.fields)) keepEverything();
+
+  // Fields wake sleepers here, and so do the soft bodies that hang on them.
+  rotates_ = rotates_ && world_.rigidStep->begin(world_, hasContacts);
+  if (hasContacts) {
+    contacts_->begin(workers_);
+    world_.rigidStep->addWoken(world_, true);
+  }
+  if (rotates_ || !isPlanned_) plan();
+  if (ownersMove_) watch_.emplace(world_);
+  fewestTasks_ = hasContacts ? workers_.threadsFor(kContactCost * static_cast<double>(rows_)) : 0;
+
+  // Bodies that feel no other take all their steps while their tile is in cache.
+  const bool emits = world_.emitters && !world_.emitters->inOrder.empty();
+  isPlanned_ = !rotates_ && !ownersMove_ && !emits && !bodies.hasQueuedForces();
+  setUpJob(isPlanned_ && !world_.plan.hasImpureFields() ? steps_ : 1);
+  const bool resamples =
+      actsBetweenSubsteps() && job.settings.fieldSampling == FieldSampling::PerStep;
+  if (resamples || (!hasContacts && world_.plan.mayThrow())) keepMotion();
+}
+
+void WorldStep::prepare(int substep, Overflow& earliest) {
+  if (contacts_ != nullptr) {
+    contacts_->prepare(substep);
+    if (world_.bodies.awakeCount() != awakeRows_) admitWoken();
+    if (substep == 0 && !ownersMove_ && !hasSleepingOwners(world_) &&
+        !world_.plan.hasImpureFields()) {
+      steppedRows_ = contacts_->stepIsolated(job, earliest);
+    }
+  }
+  // Every body sees the same place of a gravity field's owner.
+  if (ownersMove_ && actsBetweenSubsteps()) planGravityFor(world_, substep);
+}
+
+void WorldStep::sampleImpureFields(double time) {
+  const BodyArena& bodies = world_.bodies;
+  if (!bodies.inIdOrder() && !std::exchange(isOrdered_, true)) {
+    world_.rowsById.resize(rows_);
+    bodies.sortRowsById(world_.rowsById);
+  }
+  world_.plan.sampleImpureFields({job.positions, job.velocities, job.groups, rows_},
+                                 bodies.inIdOrder() ? nullptr : world_.rowsById.data(), time);
+}
+
+Overflow WorldStep::integrate() {
+  const auto advanceRows = activeStepKernels().advanceRows;
+  const std::size_t tasks = tasksFor(job.steps, job.endSubstep - job.firstSubstep);
+  return runTiles(workers_, rows_, std::max(tasks, fewestTasks_),
+                  [&](std::size_t begin, std::size_t end, Overflow& earliest) {
+                    auto gap = std::partition_point(steppedRows_.begin(), steppedRows_.end(),
+                                                    [&](RowRange one) { return one.end <= begin; });
+                    for (; gap != steppedRows_.end() && gap->begin < end; begin = gap++->end) {
+                      if (begin < gap->begin) advanceRows(job, begin, gap->begin, earliest);
+                    }
+                    if (begin < end) advanceRows(job, begin, end, earliest);
+                  });
+}
+
+void WorldStep::resolveAndRotate(Overflow& earliest) {
+  const bool isLast = job.endSubstep == job.settings.substeps;
+  if (contacts_ == nullptr) {
+    if (rotates_ && isLast) keepEarliest(earliest, rotate());  // Through all the substeps.
+    return;
+  }
+  if (awakeRows_ != rows_) keepEarliest(earliest, moveLatecomers());
+  if (contacts_->traits.resolvesSpins) keepEarliest(earliest, rotate());
+  contacts_->resolve(job.firstSubstep, earliest);
+  if (!contacts_->traits.resolvesSpins) keepEarliest(earliest, rotate());
+  if (isLast) contacts_->finish();
+}
+
+void WorldStep::undo() noexcept {
+  if (kept_ == Kept::Everything) {
+    copyBodiesAndParts(*world_.start, world_);
+  } else if (kept_ == Kept::Motion && contacts_ == nullptr) {  // Contacts move rows.
+    std::copy_n(job.held.positions, 3 * rows_, job.positions);
+    std::copy_n(job.held.velocities, 3 * rows_, job.velocities);
+  }
+}
+
+void WorldStep::commit(Overflow overflow) {
+  if (rotates_) RigidStep::moveKinematicBodies(world_, overflow);
+  recordFailure(world_, overflow);
+  world_.bodies.clearQueuedLoads();
+  world_.clock.ticks += job.steps;
+  world_.stepCount += job.steps;
+  steps_ -= job.steps;
+
+  // Islands come first, while the rows are those that the step knew.
+  std::span<const BodyHandle> sleepers[2];
+  if (contacts_ != nullptr) sleepers[0] = contacts_->putToSleep();
+  if (rotates_ && (contacts_ == nullptr || !contacts_->traits.timesAllSleep))
+    sleepers[1] = world_.rigidStep->end(world_);
+  if (watch_) {
+    for (const auto bodies : sleepers) watch_->addNewSleepers(bodies);
+    watch_->wakeDisturbed();
+  }
+
+  if (world_.contacts) {
+    world_.contactState->hasEvents = contacts_ != nullptr;
+    world_.contacts.edit().colliders.calm();
+  }
+  if (world_.emitters) runEmitters(world_);
+}
+
+void WorldStep::plan() {
+  const auto [firstTime, lastTime] = timesOfSteps(world_.clock, world_.settings.dt, steps_);
+  BodySummary summary = summarise(world_.bodies);
+  summary.samplingInterval = scalar::samplingInterval(world_.settings);
+  if (world_.plan.update(world_.fields, summary, firstTime, lastTime)) {
+    world_.dragWarning.measure(world_.plan.program());
+  }
+  rows_ = awakeRows_ = world_.bodies.awakeCount();
+  isOrdered_ = false;
+  planGravityFields();
+}
+
+void WorldStep::planGravityFields() {
+  if (world_.gravityFields.inOrder().empty()) return;
+  gravity_ = planGravity(world_);
+  ownersMove_ = hasMovingOwners(world_);
+}
+
+void WorldStep::setUpJob(std::uint64_t steps) {
+  BodyArena& bodies = world_.bodies;
+  setUp(job, world_.settings, world_.clock, steps, world_.plan,
+        gravity_ != nullptr ? &gravity_->program() : nullptr);
+  job.subjects = {bodies.groups().shared()};
+  job.positions = bodies.positions().data();
+  job.velocities = bodies.velocities().data();
+  job.groups = bodies.groups().data();
+  job.ids = bodies.ids();
+  job.mass = attributeOf(bodies.masses());
+  job.inverseMass = attributeOf(bodies.inverseMasses());
+  job.linearDamping = attributeOf(bodies.linearDampings());
+  job.gravityScale = attributeOf(bodies.gravityScales());
+  job.mayHaveMassless = bodies.mayHaveMassless();
+}
+
+void WorldStep::keepEverything() {
+  std::unique_ptr<WorldData>& start = world_.start;
+  if (!start) start = std::make_unique<WorldData>(world_.settings, world_.bodies.memory());
+  reserveForBodiesAndParts(world_, *start);
+  copyBodiesAndParts(world_, *start);
+  kept_ = Kept::Everything;
+}
+
+void WorldStep::keepMotion() {
+  const BodyArena& bodies = world_.bodies;
+  const auto keep = [&](Vec3View now, Column<Vec3>& start) {
+    start.reserve(grownCapacity(start.capacity(), bodies.size()));
+    start.assign(now.begin(), now.begin() + rows_);
+    return reinterpret_cast<const double*>(start.data());
+  };
+  job.held = {keep(bodies.positions(), world_.startPositions),
+              keep(bodies.velocities(), world_.startVelocities)};
+  kept_ = std::max(kept_, Kept::Motion);
+}
+
+/// Takes in the bodies that contacts have woken. A step that samples its fields only once has done
+/// so without them.
+void WorldStep::admitWoken() {
+  const bool samplesAgain = job.settings.fieldSampling == FieldSampling::PerSubstep;
+  world_.rigidStep->addWoken(world_, samplesAgain);
+  samplesAgain ? plan() : planGravityFields();
+  awakeRows_ = world_.bodies.awakeCount();
+  if (ownersMove_ && !watch_) watch_.emplace(world_);
+  setUpJob(1);
+}
+
+/// Bodies that woke after the step's one sampling take only gravity.
+Overflow WorldStep::moveLatecomers() const {
+  StepJob late = job;
+  late.part = SubstepPart::Whole;
+  late.program = {};
+  late.hasDrag = false;
+  late.held = {job.positions, job.velocities};
+  Overflow earliest;
+  activeStepKernels().advanceRows(late, rows_, awakeRows_, earliest);
+  return earliest;
+}
+
+Overflow WorldStep::rotate() {
+  const RigidStep& rigid = *world_.rigidStep;
+  const std::size_t rows = world_.bodies.rigid().awakeCount;
+  const std::size_t tasks = tasksForRows(rows, kRotationCost * rigid.substepsPerCall());
+  return runTiles(workers_, rows, std::max(tasks, fewestTasks_),
+                  [&](std::size_t begin, std::size_t end, Overflow& earliest) {
+                    rigid.rotate(world_.bodies, begin, end, workers_.abandon(), earliest);
+                  });
+}
+
+std::size_t WorldStep::tasksFor(std::uint64_t steps, int substeps) const {
+  const std::size_t ops = world_.plan.cost() + (gravity_ != nullptr ? gravity_->cost() : 0) + 1;
+  return tasksForRows(awakeRows_, static_cast<double>(ops) * substeps * static_cast<double>(steps));
+}
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,72 @@
+// The members of World that cast rays and spheres, and find bodies near a point.
+
+#include "kernel/src/queries/query_index.h"
+#include "kernel/src/queries/searches.h"
+#include "kernel/src/state/world_state.h"
+
+namespace fieldstep {
+
+using namespace detail;
+
+namespace {
+
+template <class Wanted, class Visit>
+void forEachBall(const WorldState& world, Wanted wanted, Visit visit) {
+  const BodyArena& bodies = world.bodies;
+  if (bodies.ballCount() == 0) return;
+  if (const BallTree* tree = QueryIndex::ballsOf(world)) return tree->forEach(wanted, visit);
+  for (std::size_t row = 0; row < bodies.size(); ++row) {
+    const Vec3 center = bodies.positions()[row];
+    if (wanted(boundsOfBall(center, bodies.radii()[row])) && bodies.isBall(row) && isFinite(center))
+      visit(row);
+  }
+}
+
+/// Calls `visit(Candidate)`, in no set order, for all that `wanted(bounds)` and the filter admit.
+template <class Wanted, class Visit>
+void forEachCandidate(const WorldState& world, const QueryFilter& filter, Wanted wanted,
+                      Visit visit) {
+  if (FieldListAccess::beingStepped(world.fields)) {
+    throw Error(ErrorCode::InvalidState, "a world cannot be queried while it is stepping");
+  }
+  if (!world.contactState) return;
+
+  const QueryIndex& index = QueryIndex::of(world);
+  for (const ColliderTree* tree : {&index.staticColliders(), &index.movingColliders()}) {
+    tree->forEach(wanted, [&](const PlacedCollider& one) {
+      if (!admits(filter, one.body, one.collider->contact)) return;
+      visit(Candidate{one.query, one.body, one.bodyId, one.index});
+    });
+  }
+  const BodyArena& bodies = world.bodies;
+  forEachBall(world, wanted, [&](std::size_t row) {
+    const BallTraits& traits = bodies.ballTraits()[row];
+    if (!admits(filter, bodies.handleAt(row), traits)) return;
+    const ShapeQuery sphere{.kind = ShapeQuery::Kind::Round,
+                            .size = {bodies.radii()[row]},
+                            .pose = {bodies.positions()[row]}};
+    visit(Candidate{sphere, bodies.handleAt(row), bodies.ids()[row], traits.collider});
+  });
+}
+
+}  // namespace
+
+std::optional<CastHit> World::castRay(const Ray& ray, const QueryFilter& filter) const {
+  return castSphere(ray, 0, filter);
+}
+
+std::optional<CastHit> World::castSphere(const Ray& ray, double radius,
+                                         const QueryFilter& filter) const {
+  return castSphereAmong(ray, radius, [&](auto wanted, auto visit) {
+    forEachCandidate(read(), filter, wanted, visit);
+  });
+}
+
+std::vector<BodyHandle> World::bodiesWithin(Vec3 center, double radius,
+                                            const QueryFilter& filter) const {
+  return bodiesWithinAmong(read().bodies, center, radius, [&](auto wanted, auto visit) {
+    forEachCandidate(read(), filter, wanted, visit);
+  });
+}
+
+}  // namespace fieldstep
