@@ -27,8 +27,9 @@ struct Sampling {
   FIELDSTEP_INLINE void add(std::size_t i, StateUse reads, const Real3& value) const {
     const std::size_t place = kStride * i;
     if (vectors * kLanes >= kStreamingRows) {
-      if (reads.position) prefetch(positions + place, kPrefetchDoubles, kStride);
-      if (reads.velocity) prefetch(velocities + place, kPrefetchDoubles, kStride);
+      constexpr std::size_t kAhead = kPrefetchDoubles + kStagger * kStride;
+      if (reads.position) prefetch(positions + place, kAhead, kStride);
+      if (reads.velocity) prefetch(velocities + place, kAhead, kStride);
       prefetch(out + place, kPrefetchDoubles, kStride);
     }
     storeInterleaved(out + place, loadInterleaved(out + place) + value);
@@ -36,11 +37,11 @@ struct Sampling {
 };
 
 template <Linear::Form kForm>
-FIELDSTEP_FLATTEN void addLinear(const Linear linear, const Sampling all) {
+FIELDSTEP_FLATTEN void addLinear(const Linear linear, Sampling all) {
   using enum Linear::Form;
   constexpr StateUse kReads{kForm == TowardPosition,
                             kForm == OfVelocity || kForm == TowardVelocity};
-  const Real3 target = interleave(spread(linear.target));
+  Real3 target = interleave(spread(linear.target));
   for (std::size_t i = 0; i < all.vectors; ++i) {
     all.add(i, kReads,
             valueOf(linearValue<kForm>(target, Real(linear.coefficient),
@@ -50,7 +51,7 @@ FIELDSTEP_FLATTEN void addLinear(const Linear linear, const Sampling all) {
 }
 
 template <class Functor>
-FIELDSTEP_FLATTEN void addStaggered(const Functor formula, const Sampling all) {
+FIELDSTEP_FLATTEN void addStaggered(Functor formula, Sampling all) {
   constexpr std::size_t kSlots = 8;
   static_assert(kSlots > kStagger);
   decltype(formula(Sample{})) values[kSlots];
@@ -60,7 +61,7 @@ FIELDSTEP_FLATTEN void addStaggered(const Functor formula, const Sampling all) {
 }
 
 template <class Functor>
-FIELDSTEP_FLATTEN void addDirectly(const Functor formula, StateUse reads, const Sampling all) {
+FIELDSTEP_FLATTEN void addDirectly(Functor formula, StateUse reads, Sampling all) {
   forEachValue(
       formula, all.vectors, [&](std::size_t i) { return all.at(i); },
       [&](std::size_t i, const auto& value) { all.add(i, reads, interleave(valueOf(value))); });
@@ -76,7 +77,7 @@ void addVectors(const FieldOp& op, const Sampling& all) {
       addDirectly(confined, {true, Functor::kReads.velocity}, all);
     } else if (linear.form != Linear::Form::None) {
       withLinearForm(linear.form, [&]<Linear::Form kForm>() { addLinear<kForm>(linear, all); });
-    } else if constexpr (Functor::kCost == Cost::Divider) {
+    } else if constexpr (kLanes > 1 && Functor::kCost == Cost::Divider) {
       addStaggered(formula, all);
     } else if constexpr (Functor::kCost != Cost::Linear) {
       addDirectly(formula, Functor::kReads, all);

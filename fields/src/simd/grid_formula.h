@@ -34,8 +34,8 @@ struct GridFormula {
   /// too long a chain to overlap with the next, so cells are found a run at a time.
   template <class SampleOf, class Take>
   FIELDSTEP_INLINE void forEach(std::size_t vectors, SampleOf sampleOf, Take take) const {
-    const GridLayout grid = *layout;  // A local, which no store can alias.
-    const GridFormula own{&grid, scale, coefficient, isWind};
+    GridLayout grid = *layout;  // A local, which no store can alias.
+    GridFormula own{&grid, scale, coefficient, isWind};
     constexpr std::size_t kRun = 32 / kLanes;
     Cell cells[kRun];
     for (std::size_t first = 0; first < vectors; first += kRun) {
@@ -52,7 +52,7 @@ struct GridFormula {
     const GridLayout& grid = *layout;
     found.inside = covers(at.position);
     if (!anyLane(found.inside)) return;
-    const Real3 offset = onlyWhere(found.inside, at.position - spread(grid.min));
+    Real3 offset = onlyWhere(found.inside, at.position - spread(grid.min));
     Real first(0.0);
     const auto fractionOf = [&](Real along, double cellsPerMetre, double lastCell,
                                 std::size_t stride) {
@@ -75,29 +75,22 @@ struct GridFormula {
 
   FIELDSTEP_INLINE Real3 valueIn(const Cell& cell, const Real3& velocity) const {
     if (!anyLane(cell.inside)) return zero3();
-    Real3 value = blend(cell) * Real(scale);
+    Real3 value = blend(cell, layout->values) * Real(scale);
     if (isWind) assign(value, (value - velocity) * Real(coefficient));
     return onlyWhere(cell.inside, value);
   }
 
-  /// Along X, then Y, then Z.
-  FIELDSTEP_INLINE Real3 blend(const Cell& cell) const {
-    const GridLayout& grid = *layout;
-    const std::size_t* stride = grid.strides;
-    const auto mix = [](const Real3& low, const Real3& high, Real share) {
-      return low + (high - low) * share;
-    };
-    const auto node = [&](const double* at) {
-      const Real4 four = load4(at, cell.offsets);
-      return Real3{four.xyz.x, four.xyz.y, four.xyz.z};
-    };
-    const auto edge = [&](const double* at) {
-      return mix(node(at), node(at + stride[0]), cell.fraction.x);
-    };
-    const auto face = [&](const double* at) {
-      return mix(edge(at), edge(at + stride[1]), cell.fraction.y);
-    };
-    return mix(face(grid.values), face(grid.values + stride[2]), cell.fraction.z);
+  /// Blends along the first `kAxes` of X, Y and Z, in that order, from the node `at`.
+  template <int kAxes = 3>
+  FIELDSTEP_INLINE Real3 blend(const Cell& cell, const double* at) const {
+    if constexpr (kAxes == 0) {
+      return valueOf(load4(at, cell.offsets).xyz);
+    } else {
+      const Real3& shares = cell.fraction;
+      Real3 low = blend<kAxes - 1>(cell, at);
+      Real3 high = blend<kAxes - 1>(cell, at + layout->strides[kAxes - 1]);
+      return low + (high - low) * (kAxes == 1 ? shares.x : kAxes == 2 ? shares.y : shares.z);
+    }
   }
 };
 

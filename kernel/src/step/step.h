@@ -54,6 +54,7 @@ void takeStep(Bodies& bodies) {
 
 /// How many parallel tasks that many rows have work for, at `cost` light ops each.
 inline std::size_t tasksForRows(std::size_t rows, double cost) {
+  if (rows <= kTileRows) return 1;
   const double tiles = static_cast<double>(rows + kTileRows - 1) / kTileRows;
   return static_cast<std::size_t>(std::min(static_cast<double>(rows) * cost / kWorkPerTask, tiles));
 }

@@ -13,11 +13,17 @@ namespace fieldstep::detail {
 /// The failures of a batch's worlds, from any threads.
 class ErrorList {
  public:
-  /// Runs `work` for one world, and keeps what it throws.
+  /// Runs `work` for one world in the standard floating-point mode, and keeps what it throws.
   template <class Work>
   void guard(std::size_t world, Work work) {
+    guardInMode(world, [&] { inStandardFloatMode(work); });
+  }
+
+  /// The same for a caller that is in that mode. Even reading it shows in a small world's step.
+  template <class Work>
+  void guardInMode(std::size_t world, Work work) {
     try {
-      inStandardFloatMode(work);
+      work();
     } catch (const std::exception& error) {
       add({world, error.what(), std::current_exception()});
     } catch (...) {

@@ -2,13 +2,13 @@
 
 #include <utility>
 
-#include "kernel/src/world/error_list.h"
 #include "kernel/src/state/failure.h"
 #include "kernel/src/threads/parallel.h"
+#include "kernel/src/world/advance.h"
+#include "kernel/src/world/error_list.h"
+#include "layouts/src/checks.h"
 #include "layouts/src/support/prefetch.h"
 #include "layouts/src/support/scoped_flag.h"
-#include "kernel/src/world/advance.h"
-#include "layouts/src/checks.h"
 
 namespace fieldstep {
 
@@ -89,13 +89,13 @@ std::vector<WorldError> WorldBatch::advanceAll(std::uint64_t steps, const std::a
     advanceWorldUntil(*worlds_[index], steps, *stop, {&threads, &warnedOfDrag});
   };
   static const std::shared_ptr<Executor> kOneThread = makeExecutor(1);
-  forEachRange(executor, size(), size(), [&](std::size_t begin, std::size_t end) noexcept {
+  const auto advanceRange = [&](std::size_t begin, std::size_t end) {
     for (std::size_t index = begin; index < end; ++index) {
       const UpcomingRows upcoming =
           prefetchFollowing(std::span(worlds_).subspan(index + 1, end - index - 1));
       deferred_[index] = 0;
       if (AbandonFlag{stop}.isSet()) continue;
-      errors.guard(index, [&] {
+      errors.guardInMode(index, [&] {
         WorldState& world = WorldAccess::edit(*worlds_[index]);
         checkReadyFor(world, steps);
         WorldStep call(world, steps, &warnedOfDrag);
@@ -109,6 +109,9 @@ std::vector<WorldError> WorldBatch::advanceAll(std::uint64_t steps, const std::a
         }
       });
     }
+  };
+  forEachRange(executor, size(), size(), [&](std::size_t begin, std::size_t end) noexcept {
+    inStandardFloatMode([&] { advanceRange(begin, end); });
   });
   for (std::size_t index = 0; index < size(); ++index) {
     if (deferred_[index] == 0) continue;

@@ -119,7 +119,6 @@ class TileStepper {
         takeSteps(sink, 0, 1, true);
         if (sink.watch.alarmed()) reportNonFinite(arenas().positions, 0);
       } else if constexpr (kInLanes<Sink>) {
-        sink.prefetchUpcoming(0, tile_.rows);
         takeSteps(sink, 0, job_.steps, false);
         for (std::size_t i = 0; i < tile_.vectors; ++i) sink.watch.see(tile_.position[i]);
         if (sink.watch.alarmed()) findOverflow(sink);
@@ -175,6 +174,8 @@ class TileStepper {
     // One loop that does not depend on the time runs on from each substep into the next.
     const bool runsOn = isOneLoop_ && tile_.vectors > kStagger &&
                         canRun<Sink>(*program_.passes, workOf<Sink>(*program_.passes));
+    constexpr std::size_t kPrefetchSlices = 4;
+    std::size_t fetched = 0;
     sink.arenas = stores ? arenas() : StateRows{};
     while (step < end) {
       if (holdsSum_) sampleForWholeStep(step);
@@ -191,6 +192,12 @@ class TileStepper {
         if (job_.abandon.isSet()) return;
         sink.rounds = !runsOn ? 1 : left < kMostRounds ? left : kMostRounds;
         sink.ends = sink.rounds == left;
+        // Fetched all at once, the next tile would stall this one.
+        if (fetched < tile_.rows && (!stores || !sink.ends)) {
+          const std::size_t slice = runsOn ? tile_.rows : kTileRows / kPrefetchSlices;
+          sink.prefetchUpcoming(fetched, slice);
+          fetched += slice;
+        }
         takeSubstep(sink, samplingTime(job_, sampled, substep));
         if (++substep != job_.endSubstep) continue;
         substep = job_.firstSubstep;
