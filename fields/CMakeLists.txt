@@ -15,4 +15,5 @@ fieldstep_add_module(fields
   src/zone_grid.cpp)
 target_link_libraries(fieldstep_fields PUBLIC fieldstep::geometry)
 fieldstep_add_isa_sources(fields
-  src/simd/field_kernels.cpp src/simd/field_pass.cpp src/simd/gravity_kernels.cpp)
+  src/simd/field_kernels.cpp src/simd/field_pass.cpp src/simd/gravity_kernels.cpp
+  src/simd/reach.cpp)

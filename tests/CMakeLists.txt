@@ -55,6 +55,13 @@ if(FIELDSTEP_WITH_TBB)
     COMPILE_DEFINITIONS FIELDSTEP_WITH_TBB)
   target_link_libraries(test_kernel PRIVATE TBB::tbb)
 endif()
+if(NOT CMAKE_CROSSCOMPILING)
+  add_executable(test_fused_lambda kernel/fused_lambda_test.cpp)
+  target_compile_options(test_fused_lambda PRIVATE -O2 -march=native -ffp-contract=fast)
+  target_link_libraries(test_fused_lambda PRIVATE fieldstep::fieldstep)
+  add_test(NAME "kernel: a lambda that its compiler may fuse is the same pure and impure"
+    COMMAND test_fused_lambda)
+endif()
 fieldstep_add_tests(gravity
   gravity/determinism_test.cpp
   gravity/edge_test.cpp

@@ -1,11 +1,11 @@
 #include "fieldstep/arcade/batch.h"
 
 #include "arcade/src/state.h"
-#include "kernel/src/world/error_list.h"
 #include "kernel/src/threads/parallel.h"
+#include "kernel/src/world/error_list.h"
+#include "layouts/src/checks.h"
 #include "layouts/src/support/prefetch.h"
 #include "layouts/src/support/scoped_flag.h"
-#include "layouts/src/checks.h"
 
 namespace fieldstep::arcade {
 

@@ -7,8 +7,8 @@
 
 #include "arcade/src/ranges.h"
 #include "arcade/src/state.h"
-#include "kernel/src/state/hash_bytes.h"
 #include "kernel/src/persist/snapshot_envelope.h"
+#include "kernel/src/state/hash_bytes.h"
 #include "layouts/src/float_mode.h"
 
 namespace fieldstep::arcade {

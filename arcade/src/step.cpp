@@ -5,8 +5,8 @@
 
 #include "arcade/src/state.h"
 #include "arcade/src/turns.h"
-#include "layouts/src/support/scoped_flag.h"
 #include "layouts/src/isa_dispatch.h"
+#include "layouts/src/support/scoped_flag.h"
 
 namespace fieldstep::detail {
 FIELDSTEP_DISPATCH(ArcadeKernels, kArcadeKernels)

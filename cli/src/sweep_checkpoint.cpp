@@ -1,7 +1,7 @@
 #include "cli/src/sweep_checkpoint.h"
 
-#include "kernel/src/state/hash_bytes.h"
 #include "kernel/src/persist/snapshot_envelope.h"
+#include "kernel/src/state/hash_bytes.h"
 #include "scene/src/checkpoint.h"
 
 namespace fieldstep::cli {

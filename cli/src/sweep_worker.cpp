@@ -3,8 +3,8 @@
 #include <csignal>
 
 #include "cli/src/stop_signal.h"
-#include "kernel/src/world/error_list.h"
 #include "kernel/src/threads/parallel.h"
+#include "kernel/src/world/error_list.h"
 
 namespace fieldstep::cli {
 

@@ -5,9 +5,9 @@
 
 #include "facade/src/world_sampler.h"
 #include "kernel/src/threads/parallel.h"
-#include "layouts/src/support/scoped_flag.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
+#include "layouts/src/support/scoped_flag.h"
 
 namespace fieldstep {
 namespace detail {

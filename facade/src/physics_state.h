@@ -8,9 +8,9 @@
 #include "facade/src/event_queue.h"
 #include "facade/src/plane_frame.h"
 #include "fieldstep/solver.h"
-#include "kernel/src/persist/snapshot_data.h"
 #include "kernel/src/motion/rigid_step.h"
 #include "kernel/src/motion/world_gravity.h"
+#include "kernel/src/persist/snapshot_data.h"
 
 namespace fieldstep::detail {
 

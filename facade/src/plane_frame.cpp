@@ -24,7 +24,7 @@ Vec3 PlaneFrame::vectorToWorld(Vec3 vector) const {
 
 Vec3 PlaneFrame::vectorFromWorld(Vec3 vector) const {
   return isRotated() ? Vec3{dot(vector, axes_.x), dot(vector, axes_.y), dot(vector, axes_.z)}
-                    : vector;
+                     : vector;
 }
 
 Pose PlaneFrame::toWorld(const Pose& pose) const {

@@ -3,8 +3,8 @@
 #include "facade/src/physics_state.h"
 #include "geometry/src/collider_checks.h"
 #include "kernel/src/collision/collider_tree.h"
-#include "kernel/src/state/failure.h"
 #include "kernel/src/queries/searches.h"
+#include "kernel/src/state/failure.h"
 
 namespace fieldstep {
 

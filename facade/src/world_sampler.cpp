@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "facade/src/commands.h"
+#include "kernel/src/step/world_step.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/support/warn.h"
-#include "kernel/src/step/world_step.h"
 
 namespace fieldstep::detail {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "facade/src/solver_feed.h"
 #include "kernel/src/state/failure.h"
-#include "layouts/src/support/scoped_flag.h"
 #include "layouts/src/rotation_math.h"
+#include "layouts/src/support/scoped_flag.h"
 
 namespace fieldstep::detail {
 namespace {

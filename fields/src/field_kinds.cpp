@@ -37,6 +37,7 @@ void compileInto(Formula& formula, const Parameters& parameters) {
   static_assert(std::is_trivially_copyable_v<Kind> && sizeof(Kind) <= sizeof(formula.constants));
   std::memcpy(formula.constants, &constants, sizeof(Kind));
   formula.isCostly = Kind::kCost == Cost::Heavy;
+  formula.readsTime = Kind::kReads.time;
   if constexpr (requires { constants.linear(); }) formula.linear = constants.linear();
   if constexpr (requires { constants.drag(); }) formula.drag = constants.drag();
 }

@@ -45,10 +45,11 @@ struct Linear {
   double coefficient;
 };
 
-/// What a formula reads of a body.
+/// What a formula reads of its Sample.
 struct StateUse {
   bool position;
   bool velocity;
+  bool time;  ///< Other than through a window that the plan knows.
 };
 
 /// A VectorGrid's samples. Along an axis with one, the last three members are 0.
@@ -66,7 +67,8 @@ struct GridLayout {
 struct Formula {
   std::uint8_t kind = 0;
   bool isCostly = false;  ///< Heavy or custom.
-  double drag = 0;        ///< The coefficient of a drag-like field.
+  bool readsTime = false;
+  double drag = 0;  ///< The coefficient of a drag-like field.
   Linear linear{};
   alignas(double) std::byte constants[14 * sizeof(double)]{};  ///< A BuiltIn of simd/formulas.h.
 };
@@ -92,16 +94,14 @@ struct FieldOp {
   const double* values = nullptr;  ///< Stride 3, by row.
 };
 
-/// What a pass does besides taking its formula's value.
-enum PassWork : unsigned {
-  kResumes = 1,       ///< Adds to the sum of the passes before it.
-  kCarries = 2,       ///< Adds its rider first.
-  kScalesByMass = 4,  ///< Either of the two.
-  kSkips = 8,         ///< Leaves out the bodies that the op misses.
-  kWeighs = 16,       ///< By the op's last soft volume.
-  kSumsRates = 32,    ///< Of drag.
-  kIsSparse = 64,     ///< Visits only the vectors that the op reaches.
-};
+// The bits of a pass's work: what it does besides taking its formula's value.
+inline constexpr unsigned kResumes = 1;       ///< Adds to the sum of the passes before it.
+inline constexpr unsigned kCarries = 2;       ///< Adds its rider first.
+inline constexpr unsigned kScalesByMass = 4;  ///< Its op, its rider or both.
+inline constexpr unsigned kSkips = 8;         ///< Leaves out the bodies that the op misses.
+inline constexpr unsigned kWeighs = 16;       ///< By the op's last soft volume.
+inline constexpr unsigned kSumsRates = 32;    ///< Of drag.
+inline constexpr unsigned kIsSparse = 64;     ///< Visits only the vectors that the op reaches.
 
 /// One loop over a tile.
 struct FieldPass {
@@ -121,7 +121,8 @@ struct FieldProgram {
   /// The same as passes. The last is always of the sum.
   const FieldPass* passes = &kPassOfNothing;
   const FieldPass* passesEnd = &kPassOfNothing + 1;
-  bool isOneLoop = true;  ///< There is one pass, which is neither limited nor a column.
+  bool isOneLoop =
+      true;  ///< There is one pass, not limited, not a column, and the same at all times.
   /// Seconds between samplings, if the magnetic ops are to act together as a rotation over that
   /// long, after all the others. Otherwise 0.
   double gyration = 0;

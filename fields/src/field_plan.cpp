@@ -65,7 +65,7 @@ void FieldPlan::groupIntoPasses() {
   const FieldOp* const end = ops_.data() + ops_.size();
   for (const FieldOp* next = ops_.data(); next != end; ++next) {
     const bool resumes = next->gyrates ? magnetic++ != 0 : passes_.size() != magnetic;
-    FieldPass pass{next, &kOpOfNothing, resumes ? unsigned{kResumes} : 0};
+    FieldPass pass{next, &kOpOfNothing, resumes ? kResumes : 0};
     if (next + 1 != end && canRide(*next) && !(resumes && next[1].isLimited)) {
       pass = {next + 1, next, pass.work | kCarries};
     } else if (next + 1 != end && canRide(next[1]) && !resumes && !next->gyrates) {
@@ -85,7 +85,8 @@ void FieldPlan::groupIntoPasses() {
       .end = end,
       .passes = passes_.data(),
       .passesEnd = passes_.data() + passes_.size(),
-      .isOneLoop = passes_.size() == 1 && !first.isLimited && !first.isColumn,
+      .isOneLoop =
+          passes_.size() == 1 && !first.isLimited && !first.isColumn && !first.formula.readsTime,
       .gyration = magnetic != 0 ? bodies_.samplingInterval : 0,
       .readsMass = magnetic != 0 || std::any_of(ops_.begin(), ops_.end(),
                                                 [](const FieldOp& op) { return op.byMass; })};

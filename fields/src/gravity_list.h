@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "geometry/src/triangle_tree.h"
 #include "fieldstep/gravity_field.h"
+#include "geometry/src/triangle_tree.h"
 #include "layouts/src/slot_table.h"
 
 namespace fieldstep::detail {

@@ -3,8 +3,8 @@
 // Plain data that the per-ISA gravity kernels read.
 
 #include "fields/src/field_op.h"
-#include "geometry/src/shape_query.h"
 #include "fieldstep/gravity_field.h"
+#include "geometry/src/shape_query.h"
 
 namespace fieldstep::detail {
 

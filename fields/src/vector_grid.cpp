@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "geometry/src/bounds.h"
 #include "fields/src/grid_data.h"
+#include "geometry/src/bounds.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
 

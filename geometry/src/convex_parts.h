@@ -50,7 +50,8 @@ template <class GapAt>
 Approach approach(GapAt gapAt, Vec3 motion, double limit, double tolerance) {
   constexpr int kMostIterations = 64;  // At worst, in a graze, each one halves the way.
   Approach now{0, gapAt(0.0)};
-  for (int iteration = 0; iteration < kMostIterations && now.gap.distance > tolerance; ++iteration) {
+  for (int iteration = 0; iteration < kMostIterations && now.gap.distance > tolerance;
+       ++iteration) {
     const double closing = -dot(now.gap.normal, motion);
     const double next = now.along + now.gap.distance / closing;
     if (!(closing > 0 && next <= limit && next < kInfinity)) return now;

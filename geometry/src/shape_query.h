@@ -2,8 +2,8 @@
 
 // Plain data that the per-ISA nearest-point queries read.
 
-#include "geometry/src/bounds.h"
 #include "fieldstep/collider.h"
+#include "geometry/src/bounds.h"
 
 namespace fieldstep::detail {
 

@@ -56,7 +56,8 @@ void checkBodyType(BodyType type);
 /// Only larger numbers have a finite inverse.
 inline constexpr double kLeastInvertible = 0x1p-1024;
 
-// Call the next seven in the standard floating-point mode: otherwise a denormal may compare as zero.
+// Call the next seven in the standard floating-point mode: otherwise a denormal may compare as
+// zero.
 void requirePositive(const char* name, double value);
 void requireNonNegative(const char* name, double value);
 void checkMass(double mass);

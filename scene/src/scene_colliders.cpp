@@ -1,7 +1,7 @@
 #include <utility>
 
-#include "geometry/src/collider_checks.h"
 #include "fieldstep/shape_files.h"
+#include "geometry/src/collider_checks.h"
 #include "scene/src/body_keys.h"
 #include "scene/src/heights.h"
 #include "scene/src/scene_loader.h"

@@ -59,7 +59,8 @@ Kind describeKind(const FieldParameters& defaults) {
       kind.keys.push_back(sceneKeyOf(name));
     }
   });
-  if (hasGrid) kind.keys.insert(kind.keys.end(), {"file", "counts", "min", "max", "values", "cell_centered"});
+  if (hasGrid)
+    kind.keys.insert(kind.keys.end(), {"file", "counts", "min", "max", "values", "cell_centered"});
   return kind;
 }
 

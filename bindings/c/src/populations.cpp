@@ -166,7 +166,8 @@ fieldstep_status fieldstep_world_set_velocities(fieldstep_world world, const fie
                                                 size_t count, const double* velocities) {
   const auto check = [](const World& it, std::size_t row, Vec3 velocity) {
     const BodyHandle body = it.bodyAtRow(row);
-    detail::checkVelocity("velocities", it.isRigid(body) ? it.rigidBody(body).type : BodyType::Dynamic, velocity);
+    detail::checkVelocity("velocities",
+                          it.isRigid(body) ? it.rigidBody(body).type : BodyType::Dynamic, velocity);
   };
   return setEach(world, bodies, count, "velocities", velocities, &World::setVelocity, check);
 }

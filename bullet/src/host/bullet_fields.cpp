@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "bullet/src/host/fields_state.h"
-#include "layouts/src/support/scoped_flag.h"
 #include "kernel/src/state/world_state.h"
 #include "layouts/src/checks.h"
+#include "layouts/src/support/scoped_flag.h"
 
 namespace fieldstep {
 

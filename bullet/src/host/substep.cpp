@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "bullet/src/host/fields_state.h"
-#include "layouts/src/support/scoped_flag.h"
 #include "layouts/src/checks.h"
+#include "layouts/src/support/scoped_flag.h"
 #include "layouts/src/support/warn.h"
 
 namespace fieldstep::detail {

@@ -306,7 +306,8 @@ void ContactSolver::finish(BodyArena& bodies, Overflow& earliest) {
   usualSubstep_ = std::max(info_.m_timeStep, usualSubstep_ * kForgetting);
   for (Pair* pair : pairs_) {
     noteMeetings(*pair, bodies);
-    for (Manifold& manifold : pair->manifolds) carryForces(manifold, info_.m_timeStep / usualSubstep_);
+    for (Manifold& manifold : pair->manifolds)
+      carryForces(manifold, info_.m_timeStep / usualSubstep_);
   }
 }
 

@@ -26,7 +26,8 @@ class ContactSolver {
  private:
   void enlist(std::span<Pair* const> pairs, const BodyArena& bodies);
   void makeProxy(std::size_t index, const BodyArena& bodies);
-  btManifoldPoint manifoldPointOf(const Pair& pair, const Manifold& manifold, const Point& point) const;
+  btManifoldPoint manifoldPointOf(const Pair& pair, const Manifold& manifold,
+                                  const Point& point) const;
   void findIslands(std::span<Pair* const> pairs);
   void run();
   void solveIsland(std::span<Pair* const> pairs);

@@ -1,8 +1,8 @@
 #include "bullet/src/solver/contacts.h"
 
 #include "bullet/src/convert.h"
-#include "layouts/src/rotation_math.h"
 #include "kernel/src/world/advance.h"
+#include "layouts/src/rotation_math.h"
 
 namespace fieldstep::detail::bullet {
 namespace {
@@ -31,7 +31,10 @@ bool hasAny(const Pair& pair, State state) {
 
 }  // namespace
 
-Contacts::Contacts() : ContactResolver({.resolvesSpins = true, .timesAllSleep = true}), islands_(defaultArenaMemory()), sleep_(defaultArenaMemory()) {}
+Contacts::Contacts()
+    : ContactResolver({.resolvesSpins = true, .timesAllSleep = true}),
+      islands_(defaultArenaMemory()),
+      sleep_(defaultArenaMemory()) {}
 
 void Contacts::update(const World& world, const SolverBody& given) {
   isFlat_ = given.dimension == Dimension::Two;

@@ -3,8 +3,8 @@
 #include "bullet/src/solver/contact_solver.h"
 #include "bullet/src/solver/manifold_finder.h"
 #include "kernel/src/contacts/island_sleep.h"
-#include "kernel/src/step/contact_resolver.h"
 #include "kernel/src/state/world_state.h"
+#include "kernel/src/step/contact_resolver.h"
 
 namespace fieldstep::detail::bullet {
 

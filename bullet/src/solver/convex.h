@@ -6,8 +6,8 @@
 #include <BulletCollision/CollisionShapes/btConvexInternalShape.h>
 #include <LinearMath/btAlignedObjectArray.h>
 
-#include "geometry/src/bounds.h"
 #include "fieldstep/shapes.h"
+#include "geometry/src/bounds.h"
 
 namespace fieldstep::detail::bullet {
 

@@ -117,7 +117,8 @@ Outlook ManifoldFinder::outlookOf(const Pair& pair) {
   return outlook;
 }
 
-void ManifoldFinder::lookAt(Pair& pair, const PlacedConvex& b, int triangle, const Outlook& outlook) {
+void ManifoldFinder::lookAt(Pair& pair, const PlacedConvex& b, int triangle,
+                            const Outlook& outlook) {
   const PlacedConvex a{*pair.a->convex, pair.a->frame};
   const auto before = std::ranges::lower_bound(earlier_, triangle, {}, &Manifold::triangle);
   const bool isKnown = before != earlier_.end() && before->triangle == triangle;
@@ -182,8 +183,9 @@ void ManifoldFinder::smoothSeams(std::span<Pair* const> pairs) {
     if (!pair->b->isSolid()) continue;
     const auto hides = [&](const Pair* floor) {
       return floor->b->body->solved == pair->b->body->solved &&
-             std::ranges::any_of(floor->manifolds,
-                                 [&](const Manifold& manifold) { return liesFlush(*pair, manifold); });
+             std::ranges::any_of(floor->manifolds, [&](const Manifold& manifold) {
+               return liesFlush(*pair, manifold);
+             });
     };
     if (std::any_of(std::ranges::lower_bound(fixed_, partOf(pair), {}, partOf),
                     std::ranges::upper_bound(fixed_, partOf(pair), {}, partOf), hides)) {

@@ -141,7 +141,8 @@ void ManifoldMaker::choosePoints(double spacing, Manifold& manifold) {
   constexpr double kChosen = -1;
   clearances_.assign(found_.size(), kInfinity);
   auto next = std::ranges::min_element(found_, {}, &Gap::distance) - found_.begin();
-  for (std::size_t count = 0; count < Manifold::kMostPoints && clearances_[next] > spacing; ++count) {
+  for (std::size_t count = 0; count < Manifold::kMostPoints && clearances_[next] > spacing;
+       ++count) {
     for (std::size_t i = 0; i < found_.size(); ++i) {
       clearances_[i] = std::min(clearances_[i], found_[i].onA.distance(found_[next].onA));
     }
@@ -152,12 +153,12 @@ void ManifoldMaker::choosePoints(double spacing, Manifold& manifold) {
     if (clearances_[i] != kChosen) continue;
     const Gap& one = found_[i];
     manifold.room[manifold.count++] = {one.onA - one.shift, one.onB(),
-                                 one.distance - one.shift.dot(manifold.normal)};
+                                       one.distance - one.shift.dot(manifold.normal)};
   }
 }
 
 Manifold ManifoldMaker::make(const PlacedConvex& a, const PlacedConvex& b, const Gap& gap,
-                       const Outlook& outlook) {
+                             const Outlook& outlook) {
   const PlacedConvex moved{a.shape,
                            btTransform(a.frame.getBasis(), a.frame.getOrigin() + gap.shift)};
   moved.findFeature(-gap.normal, ofA_);
@@ -187,7 +188,7 @@ Manifold ManifoldMaker::make(const PlacedConvex& a, const PlacedConvex& b, const
   }
 
   Manifold manifold{.normal = found_.empty() ? gap.normal : found_.front().normal,
-              .footprint = footprint};
+                    .footprint = footprint};
   const double reach = outlook.margin + std::max(0.0, -outlook.motion.dot(manifold.normal));
   std::erase_if(found_, [&](const Gap& one) { return !(one.distance <= reach); });
   if (std::ranges::none_of(

@@ -68,7 +68,8 @@ std::optional<Gap> firstApproach(const PlacedConvex& a, const PlacedConvex& b,
 /// algorithms gather one point in each step, on which a cylinder or a hull rocks and never sleeps.
 class ManifoldMaker {
  public:
-  Manifold make(const PlacedConvex& a, const PlacedConvex& b, const Gap& gap, const Outlook& outlook);
+  Manifold make(const PlacedConvex& a, const PlacedConvex& b, const Gap& gap,
+                const Outlook& outlook);
 
  private:
   void keepBehind(Polygon& points, const btVector3& normal, const btVector3& through);

@@ -4,8 +4,8 @@
 
 #include "cli/src/replay/arrows.h"
 #include "cli/src/replay/budget.h"
-#include "layouts/src/rotation_math.h"
 #include "fields/src/field_kinds.h"
+#include "layouts/src/rotation_math.h"
 
 namespace fieldstep::cli {
 namespace {

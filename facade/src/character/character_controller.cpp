@@ -5,11 +5,11 @@
 #include "facade/src/character/stride.h"
 #include "facade/src/physics_state.h"
 #include "geometry/src/collider_checks.h"
+#include "kernel/src/motion/rigid_step.h"
 #include "kernel/src/state/contact_data.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
 #include "layouts/src/rotation_math.h"
-#include "kernel/src/motion/rigid_step.h"
 
 namespace fieldstep {
 

@@ -1,9 +1,9 @@
 #include "facade/src/character/coming_step.h"
 
 #include "facade/src/solver_feed.h"
-#include "layouts/src/rotation_math.h"
 #include "kernel/src/motion/rigid_step.h"
 #include "kernel/src/motion/world_gravity.h"
+#include "layouts/src/rotation_math.h"
 
 namespace fieldstep::detail {
 

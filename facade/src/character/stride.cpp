@@ -150,8 +150,7 @@ class Stride {
   bool giveWayTo(const Surroundings::Mover& mover) {
     const Vec3 shift = mover.travel.shiftOf(character_.center);
     const Vec3 relative = stance_.capsule.center - character_.center - shift;
-    const auto hit =
-        surroundings_.castAgainst(mover, stance_.capsule.movedBy(-relative), relative);
+    const auto hit = surroundings_.castAgainst(mover, stance_.capsule.movedBy(-relative), relative);
     if (!hit) return false;
     slide(hit->normal * (dot(relative, hit->normal) * (hit->share - 1)), {hit->body});
     if (!state_.ground) {

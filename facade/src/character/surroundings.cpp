@@ -41,7 +41,7 @@ class Foremost {
 };
 
 void castAtCollider(const PlacedCollider& collider, const PlacedCapsule& capsule, Vec3 motion,
-                   double slop, Foremost& first) {
+                    double slop, Foremost& first) {
   const PlacedCapsule start = inShape(collider.query, capsule);
   const Vec3 way = vectorInShape(collider.query, motion);
   const SweptBox swept(start.center, start.halfExtents(), way);
@@ -117,7 +117,7 @@ void Surroundings::forEachNear(const PlacedCapsule& capsule, Vec3 motion, Ignore
 }
 
 std::optional<Blocker> Surroundings::cast(const PlacedCapsule& capsule, Vec3 motion,
-                                           Ignored ignored) const {
+                                          Ignored ignored) const {
   if (motion == Vec3{}) return {};
   Foremost first(1);
   forEachNear(capsule, motion, ignored, [&](const PlacedCollider& one) {
@@ -127,7 +127,7 @@ std::optional<Blocker> Surroundings::cast(const PlacedCapsule& capsule, Vec3 mot
 }
 
 std::optional<Blocker> Surroundings::castAgainst(const Mover& mover, const PlacedCapsule& capsule,
-                                                  Vec3 motion) const {
+                                                 Vec3 motion) const {
   Foremost first(1);
   castAtCollider(mover.collider, capsule, motion, slop_, first);
   return first.obstacle();

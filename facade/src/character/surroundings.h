@@ -50,9 +50,9 @@ class Surroundings {
 
   /// The capsule is free to leave an overlap, or to move along it.
   std::optional<Blocker> cast(const PlacedCapsule& capsule, Vec3 motion,
-                               Ignored ignored = {}) const;
+                              Ignored ignored = {}) const;
   std::optional<Blocker> castAgainst(const Mover& mover, const PlacedCapsule& capsule,
-                                      Vec3 motion) const;
+                                     Vec3 motion) const;
   std::optional<Blocker> deepestOverlap(const PlacedCapsule& capsule) const;
 
  private:

@@ -126,7 +126,7 @@ class LambdaField final : public CustomField {
   }
 
   bool sampleLanes(const LaneSamples& samples) const override {
-    if (options_.sampleAll) return false;
+    if (options_.sampleAll || mayRoundDifferently()) return false;
     switch (samples.lanes) {
       case 2: writeNarrowLanes<2>(sample_, samples); return true;
       case 4: writeWideLanes<4>(sample_, samples); return true;
@@ -146,6 +146,18 @@ class LambdaField final : public CustomField {
   }
 
  private:
+  /// Whether the lambda's compiler may fuse or reorder arithmetic, so that a second copy of it need
+  /// not give the first one's bits. No macro tells of fusing, so this tries it.
+  static bool mayRoundDifferently() {
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__)
+    return true;
+#else
+    const volatile double nearOne = 1 + 0x1p-30;
+    const double square = nearOne * nearOne;
+    return square - 1 != 0x1p-29;
+#endif
+  }
+
   mutable Sample sample_;
   CustomFieldOptions options_;
 };

@@ -67,6 +67,15 @@ FIELDSTEP_FLATTEN void addDirectly(Functor formula, StateUse reads, Sampling all
       [&](std::size_t i, const auto& value) { all.add(i, reads, interleave(valueOf(value))); });
 }
 
+template <class Functor>
+void addUnconfined(const Functor& formula, const Sampling& all) {
+  if constexpr (kLanes > 1 && Functor::kCost == Cost::Divider) {
+    addStaggered(formula, all);
+  } else {
+    addDirectly(formula, Functor::kReads, all);
+  }
+}
+
 void addVectors(const FieldOp& op, const Sampling& all) {
   withFormula(op.formula, [&]<class Functor>(const Functor& formula) {
     const Linear& linear = op.formula.linear;
@@ -77,10 +86,8 @@ void addVectors(const FieldOp& op, const Sampling& all) {
       addDirectly(confined, {true, Functor::kReads.velocity}, all);
     } else if (linear.form != Linear::Form::None) {
       withLinearForm(linear.form, [&]<Linear::Form kForm>() { addLinear<kForm>(linear, all); });
-    } else if constexpr (kLanes > 1 && Functor::kCost == Cost::Divider) {
-      addStaggered(formula, all);
-    } else if constexpr (Functor::kCost != Cost::Linear) {
-      addDirectly(formula, Functor::kReads, all);
+    } else {
+      addUnconfined(formula, all);
     }
   });
 }

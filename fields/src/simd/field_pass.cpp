@@ -1,4 +1,4 @@
-// What comes before a pass's loop, and the passes that store their sums. Built once per instruction
+// The passes that store their sums, and the columns that a pass reads. Built once per instruction
 // set.
 
 #include "fields/src/simd/field_pass.h"
@@ -39,31 +39,6 @@ struct StoreSums {
   }
   FIELDSTEP_INLINE void finish(StoreSums& /*original*/) const {}
 };
-
-/// Sets the tile's `skipped`, or adds to it.
-template <class Misses>
-FIELDSTEP_FLATTEN void skipWhere(FieldTile& tile, bool isFirst, Misses misses) {
-  const std::size_t vectors = tile.vectors;
-  for (std::size_t i = 0; i < vectors; ++i)
-    tile.skipped[i] = isFirst ? misses(i) : either(tile.skipped[i], misses(i));
-}
-
-/// A few vectors tell whether it is worth going by a list. No result depends on that.
-void listIfSparse(const FieldOp& op, FieldTile& tile) {
-  constexpr std::size_t kProbes = 4;
-  const std::size_t vectors = tile.vectors;
-  std::size_t missed = 0;
-  for (std::size_t i = 0; i < kProbes && i < vectors; ++i)
-    missed += allLanes(tile.skipped[i]) ? 1 : 0;
-  tile.isSparse = op.formula.isCostly || 2 * missed > kProbes;
-  if (!tile.isSparse) return;
-  std::size_t count = 0;
-  for (std::size_t i = 0; i < vectors; ++i) {
-    tile.reached[count] = static_cast<std::uint16_t>(i);
-    count += allLanes(tile.skipped[i]) ? 0 : 1;
-  }
-  tile.reachedCount = count;
-}
 
 void samplePureCustom(const FieldOp& op, double time, FieldTile& tile) {
   const StateRows state = tile.state();
@@ -134,41 +109,6 @@ FIELDSTEP_FLATTEN void findWeights(const Volume& shared, FieldTile& tile) {
 
 }  // namespace
 
-void findReached(const FieldOp& op, double time, FieldTile& tile) {
-  tile.isSparse = false;
-  if (!op.isLimited) return;
-  bool isFirst = true;
-  const auto skip = [&](auto misses) {
-    skipWhere(tile, isFirst, misses);
-    isFirst = false;
-  };
-  const Real3* const positions = tile.position;
-  const bool acts = actsAt(op, time);
-  // A custom field's values come with its volumes applied.
-  for (std::size_t level = 0; acts && op.custom == nullptr && level < op.volumeCount; ++level) {
-    const Volume& volume = op.volumes[level];
-    if (volume.shape == VolumeShape::Box) {
-      skip([positions, center = volume.center, extents = volume.extents](std::size_t i) {
-        return isOutsideBox(spread(extents), positions[i] - spread(center));
-      });
-      continue;
-    }
-    const double squared = level == 0 ? op.innerSquare : squareOnSphere(volume.radius);
-    skip([positions, center = volume.center, squared](std::size_t i) {
-      Real3 offset = positions[i] - spread(center);
-      return dot(offset, offset) >= Real(squared);
-    });
-  }
-  if (op.masked) skip([&](std::size_t i) { return tile.outsideGroups(i, op.groups); });
-  if (op.skipsMassless) skip([&](std::size_t i) { return tile.mass[i] == Real(0.0); });
-  if (op.formula.isCostly && op.formula.drag != 0) {
-    const auto& grid = constantsOf<BuiltIn<GridWindParameters>>(op.formula);
-    skip([&](std::size_t i) { return opposite(grid.covers(positions[i])); });
-  }
-  if (isFirst || !acts) skip([acts](std::size_t) { return Mask(!acts); });
-  listIfSparse(op, tile);
-}
-
 void preparePass(const FieldOp& op, double time, FieldTile& tile) {
   if (op.isColumn) sampleColumn(op, time, tile);
   if (const Volume* soft = op.lastSoftVolume) {
@@ -184,7 +124,7 @@ void addPass(const FieldPass& pass, double time, FieldTile& tile) {
   const auto ratesOf = [&](const FieldPass& one) {
     const bool sets =
         (one.work & kResumes) == 0 || one.op->formula.drag != 0 || one.rider->formula.drag != 0;
-    return tile.sumsRates && !op.gyrates && sets ? unsigned{kSumsRates} : 0;
+    return tile.sumsRates && !op.gyrates && sets ? kSumsRates : 0;
   };
   if (!tile.isSparse) {
     preparePass(op, time, tile);
@@ -194,7 +134,7 @@ void addPass(const FieldPass& pass, double time, FieldTile& tile) {
   // A sparse pass adds to sums that are there already. Its rider, or nothing, starts them.
   if (!resumes) {
     const FieldPass first{pass.rider, &kOpOfNothing,
-                          pass.rider->byMass ? unsigned{kScalesByMass} : 0};
+                          pass.rider->byMass ? kScalesByMass : 0};
     runPass(first, first.work | ratesOf(first), tile, sink, time);
   }
   if (tile.reachedCount == 0) return;

@@ -3,7 +3,7 @@
 // Runs one pass of a field program over a tile: one tight loop, with its constants in registers and
 // no test for each vector. The loop hands each sum to a sink, which stores it or integrates it.
 //
-// Each formula has a few loops for each sink, which differ in their PassWork. A pass takes the
+// Each formula has a few loops for each sink, which differ in the work that they do. A pass takes the
 // first that does all it needs. Whatever more that does is neutral: it adds 0, or multiplies by 1.
 //
 // A sink has:
@@ -36,6 +36,7 @@ void sumPasses(const FieldProgram& program, const FieldPass* end, double time, F
 template <unsigned... kWork>
 using Loops = std::integer_sequence<unsigned, kWork...>;
 
+/// A loop may do more than the work, but must not visit fewer vectors.
 FIELDSTEP_INLINE bool suits(unsigned loop, unsigned work) {
   return (work & ~loop) == 0 && (loop & ~work & kIsSparse) == 0;
 }
@@ -82,7 +83,7 @@ struct LinearTerm {
 template <unsigned kWork, class Sink>
 struct PassLoop {
   using Layout = typename Sink::Layout;
-  static constexpr bool does(PassWork work) { return (kWork & work) != 0; }
+  static constexpr bool does(unsigned work) { return (kWork & work) != 0; }
   static_assert(!does(kSkips) || does(kResumes));
 
   FIELDSTEP_INLINE PassLoop(const FieldPass& pass, const FieldTile& ownTile, const Sink& ownSink)

@@ -42,6 +42,7 @@ FIELDSTEP_INLINE Real3 valueWith(const Functor& formula, const Sample& at, Real 
 template <class Functor>
 FIELDSTEP_INLINE Real rateOf(const Functor& formula, Real scale) {
   if constexpr (requires { formula.rate(scale); }) return formula.rate(scale);
+  if constexpr (requires { formula.drag(); }) return Real(formula.drag());
   return Real(0.0);
 }
 

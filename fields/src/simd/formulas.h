@@ -10,7 +10,7 @@
 //   describe     Each parameter's name and rules. Hashes and snapshots depend on the order.
 //   operator()   Its value, for any lane count. The brackets are part of the result.
 //   kCost        What that spends its time on.
-//   kReads       What it reads of a body.
+//   kReads       What it reads of its Sample.
 //
 // and, where they apply:
 //
@@ -189,7 +189,7 @@ template <>
 struct BuiltIn<TurbulenceParameters> : Turbulence {
   static constexpr const char* kName = "turbulence";
   static constexpr Cost kCost = Cost::Heavy;
-  static constexpr StateUse kReads{.position = true};
+  static constexpr StateUse kReads{.position = true, .time = true};
   static void describe(auto& p, auto parameter) {
     parameter("seed", p.seed, Need::RequiredInScenes);
     parameter("frequency", p.frequency, Need::Optional, Sign::Positive);

@@ -31,7 +31,8 @@ Approach RelativePath::approachWith(const ConvexPart& part, double radius) const
   return approach(gapAt, local_.move, 1, radius * kArrived);
 }
 
-std::optional<ContactPlane> RelativePath::contactPlaneWith(const ConvexPart& part, double margin) const {
+std::optional<ContactPlane> RelativePath::contactPlaneWith(const ConvexPart& part,
+                                                           double margin) const {
   const auto& [start, move, radius] = local_;
   PointProximity near = part.proximityTo(start);
   double gap = near.distance - radius;
@@ -55,7 +56,7 @@ std::optional<ContactPlane> RelativePath::contactPlaneWith(const ConvexPart& par
   }
   const Vec3 point = start + move * along - near.normal * near.distance;
   return ContactPlane{vectorInWorld(query_, near.normal),
-                   query_.pose.position + vectorInWorld(query_, point), gap, arrival, part.face};
+                      query_.pose.position + vectorInWorld(query_, point), gap, arrival, part.face};
 }
 
 double RelativePath::shareUntilSinking() const {

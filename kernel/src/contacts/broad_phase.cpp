@@ -26,7 +26,8 @@ int horizonOf(const SolverBodies& solverBodies, double h, int substeps) {
   constexpr std::size_t kSamples = 256;
   double radiiPerSubstep = 0;
   double samples = 0;
-  for (std::size_t index = 0; index < solverBodies.size(); index += solverBodies.size() / kSamples + 1) {
+  for (std::size_t index = 0; index < solverBodies.size();
+       index += solverBodies.size() / kSamples + 1) {
     if (solverBodies[index].isWild) continue;
     const double move = lengthOf(solverBodies.motions[index].velocity) * h;
     radiiPerSubstep += std::min(move / solverBodies.places[index].radius, kLookAhead);
@@ -60,8 +61,8 @@ BroadPhase::BroadPhase(std::pmr::memory_resource& memory)
       firstPairs_(memory),
       pairs_(memory) {}
 
-void BroadPhase::predict(const BodyArena& bodies, const SolverBodies& solverBodies, double h, int substeps,
-                         const Workers& workers) {
+void BroadPhase::predict(const BodyArena& bodies, const SolverBodies& solverBodies, double h,
+                         int substeps, const Workers& workers) {
   horizon_ = horizonOf(solverBodies, h, substeps);
   elapsed_ = 0;
   resizeAmply(paths_, solverBodies.size());
@@ -107,9 +108,10 @@ void BroadPhase::findKinds(const BodyArena& bodies, const SolverBodies& solverBo
   }
 }
 
-void BroadPhase::findPairs(const BodyArena& bodies, const SoftBodyList& soft, const SolverBodies& solverBodies,
-                           const Workers& workers) {
-  if (solverBodies.size() < 2 || !mayMeetEachOther(bodies, bodies.awakeCount())) return pairs_.clear();
+void BroadPhase::findPairs(const BodyArena& bodies, const SoftBodyList& soft,
+                           const SolverBodies& solverBodies, const Workers& workers) {
+  if (solverBodies.size() < 2 || !mayMeetEachOther(bodies, bodies.awakeCount()))
+    return pairs_.clear();
   findKinds(bodies, solverBodies);
   grid_.build(bounds_, kinds_);
   const LazyColumn<BallTraits>& traits = bodies.ballTraits();
@@ -121,7 +123,8 @@ void BroadPhase::findPairs(const BodyArena& bodies, const SoftBodyList& soft, co
       const std::size_t most = found.size() + kMostPartners;
       grid_.forEachAfter(entry, [&](std::uint32_t other) {
         const MemberPair pair{std::min(one, other), std::max(one, other)};
-        if (traits.varies() && !canMeet(traits[solverBodies[one].row], traits[solverBodies[other].row]))
+        if (traits.varies() &&
+            !canMeet(traits[solverBodies[one].row], traits[solverBodies[other].row]))
           return true;
         if (isSoft && bodies.softSlotOf(row) == bodies.softSlotOf(solverBodies[other].row) &&
             !soft.collidesWithItself(bodies, row, solverBodies[other].row)) {
@@ -149,7 +152,8 @@ void BroadPhase::sortPairs(std::size_t members, const Workers& workers) {
   });
 }
 
-bool BroadPhase::holdsForNextSubstep(const SolverBodies& solverBodies, double h, const Workers& workers) {
+bool BroadPhase::holdsForNextSubstep(const SolverBodies& solverBodies, double h,
+                                     const Workers& workers) {
   if (++elapsed_ == horizon_) return false;
   const double share = (elapsed_ + 1.0) / horizon_;
   std::atomic<bool> strayed = false;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernel/src/contacts/solver_bodies.h"
 #include "kernel/src/collision/path.h"
+#include "kernel/src/contacts/solver_bodies.h"
 #include "kernel/src/state/soft_body_list.h"
 
 namespace fieldstep::detail {
@@ -32,8 +32,8 @@ class BroadPhase {
   std::size_t firstTooFast() const { return firstTooFast_; }
 
   /// Comes after `predict`.
-  void findPairs(const BodyArena& bodies, const SoftBodyList& soft, const SolverBodies& solverBodies,
-                 const Workers& workers);
+  void findPairs(const BodyArena& bodies, const SoftBodyList& soft,
+                 const SolverBodies& solverBodies, const Workers& workers);
   /// Sorted.
   std::span<const MemberPair> pairs() const { return pairs_; }
 

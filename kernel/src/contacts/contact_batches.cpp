@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "geometry/src/bounds.h"
-#include "layouts/src/support/in_order.h"
 #include "layouts/src/isa_dispatch.h"
+#include "layouts/src/support/in_order.h"
 
 namespace fieldstep::detail {
 

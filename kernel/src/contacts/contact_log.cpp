@@ -34,7 +34,7 @@ void ContactLog::logWoken(const ContactList& contacts) {
 }
 
 void ContactLog::endStep(std::initializer_list<const ContactList*> others, ContactList& previous,
-                       ContactList& active) {
+                         ContactList& active) {
   if (!hasLogged_) logged_.clear();
   for (const ContactList* more : others) mergeInto(logged_, *more, kByKey);
   previous.swap(active);

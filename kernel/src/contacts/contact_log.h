@@ -23,7 +23,8 @@ class ContactLog {
   void logWoken(const ContactList& contacts);
 
   /// `active` becomes `previous`, and the log and the `others` become `active`.
-  void endStep(std::initializer_list<const ContactList*> others, ContactList& previous, ContactList& active);
+  void endStep(std::initializer_list<const ContactList*> others, ContactList& previous,
+               ContactList& active);
 
  private:
   const ContactList* before_ = nullptr;
@@ -38,8 +39,9 @@ class ContactCursor {
   using Key = decltype(Contact().key());
 
   ContactCursor(const ContactList& contacts, const Key& first)
-      : next_(std::to_address(std::partition_point(
-            contacts.begin(), contacts.end(), [&](const Contact& one) { return one.key() < first; }))),
+      : next_(std::to_address(
+            std::partition_point(contacts.begin(), contacts.end(),
+                                 [&](const Contact& one) { return one.key() < first; }))),
         end_(contacts.data() + contacts.size()) {}
 
   std::span<const Contact> find(const Key& key) {

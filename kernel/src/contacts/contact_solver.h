@@ -11,8 +11,8 @@ class ContactSolver {
   explicit ContactSolver(std::pmr::memory_resource& memory)
       : stages_(memory), warmStartLimit_(memory) {}
 
-  void solve(SolverBodies& solverBodies, const Islands& islands, PairContacts& pairs, FixedContacts& fixed,
-             double h, const WorldSettings& settings, const Workers& workers);
+  void solve(SolverBodies& solverBodies, const Islands& islands, PairContacts& pairs,
+             FixedContacts& fixed, double h, const WorldSettings& settings, const Workers& workers);
 
  private:
   Column<Stage> stages_;

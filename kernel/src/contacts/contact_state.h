@@ -3,8 +3,8 @@
 #include <memory>
 #include <mutex>
 
-#include "kernel/src/state/contact_data.h"
 #include "kernel/src/contacts/contact_rules.h"
+#include "kernel/src/state/contact_data.h"
 
 namespace fieldstep::detail {
 

@@ -48,7 +48,8 @@ void inheritForces(std::span<const Contact> contacts, std::span<Constraint> cons
   }
 }
 
-ContactCursor::Key keyOf(const BodyArena& bodies, const SolverBodies& solverBodies, const Constraint& constraint) {
+ContactCursor::Key keyOf(const BodyArena& bodies, const SolverBodies& solverBodies,
+                         const Constraint& constraint) {
   const SolverBodies::Member& ball = solverBodies[constraint.owner];
   const PlacedCollider& collider = *constraint.obstacle.collider;
   return {ball.id, collider.bodyId, bodies.ballTraits()[ball.row].collider, collider.index};
@@ -65,7 +66,8 @@ std::size_t choosePlanes(std::span<Constraint> constraints, double radius) {
     bool holds = planes < FixedContacts::kMostPlanes;
     bool isListed = false;
     for (const Constraint& earlier : constraints.first(kept)) {
-      holds &= earlier.colour == FixedContacts::kMostPlanes || !shields(earlier, constraint, radius);
+      holds &=
+          earlier.colour == FixedContacts::kMostPlanes || !shields(earlier, constraint, radius);
       isListed |= earlier.obstacle.collider == constraint.obstacle.collider;
     }
     if (!holds && (isListed || constraint.gap > radius * kSlop)) continue;
@@ -78,35 +80,39 @@ std::size_t choosePlanes(std::span<Constraint> constraints, double radius) {
   for (const bool moving : {true, false}) {
     for (Constraint& constraint : constraints.first(kept)) {
       const bool holds = constraint.colour != FixedContacts::kMostPlanes;
-      if (holds && (constraint.obstacle.movement != nullptr) == moving) constraint.colour = planes++;
+      if (holds && (constraint.obstacle.movement != nullptr) == moving)
+        constraint.colour = planes++;
     }
   }
-  std::sort(constraints.data(), constraints.data() + kept, [](const Constraint& a, const Constraint& b) {
-    return std::tuple(keyOf(a), a.colour) < std::tuple(keyOf(b), b.colour);
-  });
+  std::sort(constraints.data(), constraints.data() + kept,
+            [](const Constraint& a, const Constraint& b) {
+              return std::tuple(keyOf(a), a.colour) < std::tuple(keyOf(b), b.colour);
+            });
   return kept;
 }
 
 FixedContacts::FixedContacts(std::pmr::memory_resource& memory)
     : batches(memory), log(memory), rooms_(memory), colours_(memory), carriers_(memory) {}
 
-void FixedContacts::survey(const BodyArena& bodies, const SolverBodies& solverBodies, const Obstacles& obstacles,
-                           const WorldSettings& settings, const Workers& workers) {
+void FixedContacts::survey(const BodyArena& bodies, const SolverBodies& solverBodies,
+                           const Obstacles& obstacles, const WorldSettings& settings,
+                           const Workers& workers) {
   const double dt = settings.dt;
   samplesAtStart_ = settings.integrator != Integrator::Leapfrog;
   resizeAmply(rooms_, obstacles.empty() || solverBodies.size() == 0 ? 0 : bodies.awakeCount());
   if (rooms_.empty()) return;
   workers.forEach(solverBodies.size(), 20, [&](std::size_t member) {
     const Place& place = solverBodies.places[member];
-    const double room = place.radius * 0.25 + lengthOf(solverBodies.motions[member].velocity) * dt * 1.25;
+    const double room =
+        place.radius * 0.25 + lengthOf(solverBodies.motions[member].velocity) * dt * 1.25;
     const bool clear = isClear(obstacles, {place.position, place.radius * (1 + kSkin) + room});
     rooms_[solverBodies[member].row] = {place.position, clear ? room : 0};
   });
 }
 
-void FixedContacts::find(const BodyArena& bodies, const SolverBodies& solverBodies, const Obstacles& obstacles,
-                         double h, std::uint32_t member, const Path& path,
-                         std::vector<Constraint>& found) const {
+void FixedContacts::find(const BodyArena& bodies, const SolverBodies& solverBodies,
+                         const Obstacles& obstacles, double h, std::uint32_t member,
+                         const Path& path, std::vector<Constraint>& found) const {
   if (solverBodies[member].isWild || solverBodies[member].isPinned) return;
   const BallTraits& traits = bodies.ballTraits()[solverBodies[member].row];
   if (traits.sensor) return;
@@ -116,18 +122,20 @@ void FixedContacts::find(const BodyArena& bodies, const SolverBodies& solverBodi
   const double skin = path.radius * kSkin;
   forEachObstacleAlong(obstacles, path, traits, skin, [&](const Obstacle& obstacle) {
     if (obstacle.contact().sensor) return;
-    RelativePath(path, obstacle, calmMove).forEachContactPlane(skin, [&](const ContactPlane& contactPlane) {
-      found.push_back({contactPlane, obstacle, member});
-    });
+    RelativePath(path, obstacle, calmMove)
+        .forEachContactPlane(skin, [&](const ContactPlane& contactPlane) {
+          found.push_back({contactPlane, obstacle, member});
+        });
   });
   found.resize(first + choosePlanes(std::span(found).subspan(first), path.radius));
 }
 
-void FixedContacts::build(const BodyArena& bodies, SolverBodies& solverBodies, const Obstacles& obstacles,
-                          double h, const Workers& workers) {
+void FixedContacts::build(const BodyArena& bodies, SolverBodies& solverBodies,
+                          const Obstacles& obstacles, double h, const Workers& workers) {
   const auto findRun = [&](std::size_t begin, std::size_t end, std::vector<Constraint>& found) {
     for (auto member = static_cast<std::uint32_t>(begin); member < end; ++member) {
-      const Path path{solverBodies.places[member].position, solverBodies.motions[member].velocity * h,
+      const Path path{solverBodies.places[member].position,
+                      solverBodies.motions[member].velocity * h,
                       solverBodies.places[member].radius};
       if (mayMeetObstacle(solverBodies[member].row, path))
         find(bodies, solverBodies, obstacles, h, member, path, found);
@@ -158,7 +166,8 @@ void FixedContacts::build(const BodyArena& bodies, SolverBodies& solverBodies, c
     const Movement* movement = constraint.obstacle.movement;
     if (movement != nullptr) carriers_.push_back({constraint.owner, index});
     solverBodies.motions[firstLine + index] = {
-        movement != nullptr ? movement->alongSurface(constraint.point, constraint.normal) / h : Vec3{}};
+        movement != nullptr ? movement->alongSurface(constraint.point, constraint.normal) / h
+                            : Vec3{}};
     solverBodies.places[firstLine + index] = {.radius = kInfinity};
     const Grip grip = gripBetween(bodies.ballTraits()[solverBodies[constraint.owner].row],
                                   traitsOf(constraint.obstacle.contact(), {}));
@@ -179,15 +188,16 @@ void FixedContacts::finish(const BodyArena& bodies, const SolverBodies& solverBo
       outcome = batches.outcomeOf(index);
     }
     const auto [idA, idB, colliderA, colliderB] = keyOf(bodies, solverBodies, constraint);
-    contacts.push_back({idA, idB, solverBodies[constraint.owner].body, constraint.obstacle.collider->body,
-                       colliderA, colliderB, false, constraint.normal, outcome.impulse * (1 / h),
-                       outcome.pressed, constraint.point});
+    contacts.push_back({idA, idB, solverBodies[constraint.owner].body,
+                        constraint.obstacle.collider->body, colliderA, colliderB, false,
+                        constraint.normal, outcome.impulse * (1 / h), outcome.pressed,
+                        constraint.point});
   });
   log.logFresh();
 }
 
-void FixedContacts::stopDeflected(BodyArena& bodies, const SolverBodies& solverBodies, const Obstacles& obstacles,
-                                  const Workers& workers) const {
+void FixedContacts::stopDeflected(BodyArena& bodies, const SolverBodies& solverBodies,
+                                  const Obstacles& obstacles, const Workers& workers) const {
   workers.forEach(obstacles.empty() ? 0 : solverBodies.size(), 2, [&](std::size_t member) {
     if (!solverBodies[member].isDeflected) return;
     const std::size_t row = solverBodies[member].row;

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "kernel/src/contacts/contact_batches.h"
-#include "kernel/src/contacts/solver_bodies.h"
 #include "kernel/src/collision/contact_planes.h"
+#include "kernel/src/contacts/contact_batches.h"
 #include "kernel/src/contacts/contact_log.h"
+#include "kernel/src/contacts/solver_bodies.h"
 
 namespace fieldstep::detail {
 
@@ -15,7 +15,8 @@ class FixedContacts {
 
   struct Constraint : ContactPlane {
     Obstacle obstacle;
-    std::uint32_t owner = 0;  ///< The finder's own number for it: here, the ball's among the solver bodies.
+    std::uint32_t owner =
+        0;  ///< The finder's own number for it: here, the ball's among the solver bodies.
     /// Its rank among the ball's planes. With kMostPlanes it holds nothing, and only touches.
     std::uint8_t colour = 0;
     Vec3 load;  ///< What it has done to the ball: here, its force.
@@ -33,13 +34,13 @@ class FixedContacts {
   bool mayMeetObstacle(std::size_t row, const Path& path) const;
 
   /// Comes after SolverBodies::readMotions, and adds a solver body for each collider's side.
-  void build(const BodyArena& bodies, SolverBodies& solverBodies, const Obstacles& obstacles, double h,
-             const Workers& workers);
+  void build(const BodyArena& bodies, SolverBodies& solverBodies, const Obstacles& obstacles,
+             double h, const Workers& workers);
   /// Logs those that touched.
   void finish(const BodyArena& bodies, const SolverBodies& solverBodies, double h);
   /// Stops the balls that the solver has sent toward a collider which they had not looked for.
-  void stopDeflected(BodyArena& bodies, const SolverBodies& solverBodies, const Obstacles& obstacles,
-                     const Workers& workers) const;
+  void stopDeflected(BodyArena& bodies, const SolverBodies& solverBodies,
+                     const Obstacles& obstacles, const Workers& workers) const;
 
   /// Calls `visit` with each of the last substep's constraints.
   template <class Visit>
@@ -61,8 +62,8 @@ class FixedContacts {
     std::uint32_t index;  // In the batches.
   };
 
-  void find(const BodyArena& bodies, const SolverBodies& solverBodies, const Obstacles& obstacles, double h,
-            std::uint32_t member, const Path& path, std::vector<Constraint>& found) const;
+  void find(const BodyArena& bodies, const SolverBodies& solverBodies, const Obstacles& obstacles,
+            double h, std::uint32_t member, const Path& path, std::vector<Constraint>& found) const;
 
   bool samplesAtStart_ = true;
   Column<BallGrid::Sphere> rooms_;  // By row. A ball that wakes later in the step has none.

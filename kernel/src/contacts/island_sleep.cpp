@@ -1,7 +1,7 @@
 #include "kernel/src/contacts/island_sleep.h"
 
-#include "layouts/src/support/in_order.h"
 #include "kernel/src/state/sleep.h"
+#include "layouts/src/support/in_order.h"
 
 namespace fieldstep::detail {
 namespace {
@@ -109,9 +109,9 @@ bool IslandSleep::Island::rests(const WorldSettings& settings) const {
                             settings.dt);
 }
 
-void IslandSleep::afterStep(BodyArena& bodies, const SolverBodies& solverBodies, std::span<const Whole> wholes,
-                            const Islands& islands, const FixedContacts& fixed,
-                            const WorldSettings& settings) {
+void IslandSleep::afterStep(BodyArena& bodies, const SolverBodies& solverBodies,
+                            std::span<const Whole> wholes, const Islands& islands,
+                            const FixedContacts& fixed, const WorldSettings& settings) {
   if (!settings.sleep.enabled) return;
   islands.reset(islands_);
   fixed.forEach([&](const FixedContacts::Constraint& contact) {
@@ -130,7 +130,8 @@ void IslandSleep::afterStep(BodyArena& bodies, const SolverBodies& solverBodies,
 
   fellAsleep_.reserve(grownCapacity(fellAsleep_.capacity(), bodies.mostSleepers()));
   for (std::size_t index = 0; index < wholes.size(); ++index) {
-    runTimers(bodies, islands_[islands.of(solverBodies.size() + index)], wholes[index].rows, settings);
+    runTimers(bodies, islands_[islands.of(solverBodies.size() + index)], wholes[index].rows,
+              settings);
   }
   for (std::size_t member = 0; member < solverBodies.size(); ++member) {
     const std::uint32_t row = solverBodies[member].row;

@@ -30,7 +30,8 @@ class IslandSleep {
 
   explicit IslandSleep(std::pmr::memory_resource& memory);
 
-  void beforeStep(const BodyArena& bodies, const SolverBodies& solverBodies, const SleepSettings& settings);
+  void beforeStep(const BodyArena& bodies, const SolverBodies& solverBodies,
+                  const SleepSettings& settings);
   /// `islands` and `fixed` are those of the last substep. It moves rows.
   void afterStep(BodyArena& bodies, const SolverBodies& solverBodies, std::span<const Whole> wholes,
                  const Islands& islands, const FixedContacts& fixed, const WorldSettings& settings);

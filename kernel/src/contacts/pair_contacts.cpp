@@ -60,16 +60,19 @@ void PairContacts::build(const BodyArena& bodies, const SolverBodies& solverBodi
   colour(solverBodies.size(), pairs);
   const LazyColumn<BallTraits>& traits = bodies.ballTraits();
   const Grip shared = gripBetween(traits.shared(), traits.shared());
-  batches.layOut(colours_, traits.varies() ? std::nullopt : std::optional(shared), solverBodies, workers);
+  batches.layOut(colours_, traits.varies() ? std::nullopt : std::optional(shared), solverBodies,
+                 workers);
   forEachRun(
       workers, pairs.size(), kWorkPerRun, [&](std::size_t, std::size_t begin, std::size_t end) {
-        ContactCursor known(log.latest(), {solverBodies[pairs[begin].a].id, solverBodies[pairs[begin].b].id, 0, 0});
+        ContactCursor known(
+            log.latest(), {solverBodies[pairs[begin].a].id, solverBodies[pairs[begin].b].id, 0, 0});
         for (std::size_t index = begin; index < end; ++index) {
           const auto [a, b] = pairs[index];
           const BallTraits& ofA = traits[solverBodies[a].row];
           const BallTraits& ofB = traits[solverBodies[b].row];
           const Grip grip = traits.varies() ? gripBetween(ofA, ofB) : shared;
-          const auto same = known.find({solverBodies[a].id, solverBodies[b].id, ofA.collider, ofB.collider});
+          const auto same =
+              known.find({solverBodies[a].id, solverBodies[b].id, ofA.collider, ofB.collider});
           batches.set(index, {a, b, grip, same.empty() ? Vec3{} : same.front().force * h});
           if (solverBodies.places[a].position == solverBodies.places[b].position) {
             batches.setGeometry(index, normalIfCoincident(a, b, ofA.flat || ofB.flat), 0);

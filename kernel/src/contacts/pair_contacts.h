@@ -14,11 +14,11 @@ class PairContacts {
   ContactBatches batches;
   ContactLog log;
 
-  void build(const BodyArena& bodies, const SolverBodies& solverBodies, std::span<const MemberPair> pairs,
-             double h, const Workers& workers);
+  void build(const BodyArena& bodies, const SolverBodies& solverBodies,
+             std::span<const MemberPair> pairs, double h, const Workers& workers);
   /// Logs the pairs that touched. The solver bodies and the pairs must still be those of `build`.
-  void finish(const BodyArena& bodies, const SolverBodies& solverBodies, std::span<const MemberPair> pairs,
-              double h, const Workers& workers);
+  void finish(const BodyArena& bodies, const SolverBodies& solverBodies,
+              std::span<const MemberPair> pairs, double h, const Workers& workers);
 
  private:
   void colour(std::size_t members, std::span<const MemberPair> pairs);

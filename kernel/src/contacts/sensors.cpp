@@ -12,9 +12,10 @@ bool canSense(const A& a, const B& b) {
 
 std::optional<ContactPlane> firstContact(const Path& path, const Obstacle& obstacle) {
   std::optional<ContactPlane> first;
-  RelativePath(path, obstacle).forEachContactPlane(path.radius * kSlop, [&](const ContactPlane& one) {
-    if (one.touches(path.radius) && (!first || one.gap < first->gap)) first = one;
-  });
+  RelativePath(path, obstacle)
+      .forEachContactPlane(path.radius * kSlop, [&](const ContactPlane& one) {
+        if (one.touches(path.radius) && (!first || one.gap < first->gap)) first = one;
+      });
   return first;
 }
 
@@ -82,7 +83,8 @@ void Sensors::senseBalls(const Substep& substep) {
     if (!isSensor) continue;
     grid_.forEachNear(spheres_[member], [&](std::uint32_t other) {
       if (other > member || !bodies.ballTraits()[solverBodies[other].row].sensor)
-        testBalls(bodies, row, path, solverBodies[other].row, solverBodies.pathTaken(bodies, other));
+        testBalls(bodies, row, path, solverBodies[other].row,
+                  solverBodies.pathTaken(bodies, other));
       return true;
     });
   }

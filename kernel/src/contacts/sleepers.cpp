@@ -1,7 +1,7 @@
 #include "kernel/src/contacts/sleepers.h"
 
-#include "layouts/src/support/in_order.h"
 #include "kernel/src/state/world_state.h"
+#include "layouts/src/support/in_order.h"
 
 namespace fieldstep::detail {
 namespace {
@@ -13,7 +13,8 @@ bool isSleepingBall(const BodyArena& bodies, BodyHandle body) {
 }
 
 /// Whether the coming step, unless it wakes one of them, leaves both sides as they are.
-bool isAtRest(const WorldData& world, const Obstacles& obstacles, const Contact& contact, bool isPair) {
+bool isAtRest(const WorldData& world, const Obstacles& obstacles, const Contact& contact,
+              bool isPair) {
   const BodyArena& bodies = world.bodies;
   if (!isSleepingBall(bodies, contact.a)) return false;
   if (isPair) {
@@ -104,9 +105,8 @@ void Sleepers::noteReachedBy(const BodyArena& bodies, const Obstacles& obstacles
       if (traits.sensor || !canMeet(traits, obstacle.contact())) return;
       const Path path = pathOfSleeper(bodies, row);
       bool reached = false;
-      RelativePath(path, obstacle).forEachContactPlane(path.radius * kSkin, [&](const ContactPlane&) {
-        reached = true;
-      });
+      RelativePath(path, obstacle)
+          .forEachContactPlane(path.radius * kSkin, [&](const ContactPlane&) { reached = true; });
       if (reached) noted_.push_back(bodies.handleAt(row));
     });
   }

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "kernel/src/collision/contact_planes.h"
 #include "kernel/src/contacts/broad_phase.h"
 #include "kernel/src/state/contact_data.h"
-#include "kernel/src/collision/contact_planes.h"
 
 namespace fieldstep::detail {
 
@@ -12,18 +12,19 @@ class Sleepers {
  public:
   explicit Sleepers(std::pmr::memory_resource& memory);
 
-  /// Sorts the contacts into active and resting ones, and notes the sleepers whose support has gone.
+  /// Sorts the contacts into active and resting ones, and notes the sleepers whose support has
+  /// gone.
   void beginStep(WorldData& world, const Obstacles& obstacles);
 
   // These note sleepers to be woken.
 
   void noteReachedBy(const BodyArena& bodies, const Obstacles& obstacles);
-  void noteReachedBy(const BodyArena& bodies, const SolverBodies& solverBodies, const BroadPhase& broadPhase,
-                     const Workers& workers);
+  void noteReachedBy(const BodyArena& bodies, const SolverBodies& solverBodies,
+                     const BroadPhase& broadPhase, const Workers& workers);
 
   bool hasNoted() const { return !noted_.empty(); }
-  /// Wakes the noted sleepers, and all that lie against them. Their contacts become active, and the solid ones
-  /// are returned.
+  /// Wakes the noted sleepers, and all that lie against them. Their contacts become active, and the
+  /// solid ones are returned.
   const ContactLists& wakeNoted(WorldData& world, const Obstacles& obstacles);
 
   bool hasSensors() const { return hasSensors_; }

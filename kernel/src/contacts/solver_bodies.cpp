@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "layouts/src/support/in_order.h"
-#include "kernel/src/state/failure.h"
 #include "kernel/src/motion/rigid_step.h"
+#include "kernel/src/state/failure.h"
+#include "layouts/src/support/in_order.h"
 
 namespace fieldstep::detail {
 namespace {
@@ -30,7 +30,7 @@ SolverBodies::SolverBodies(std::pmr::memory_resource& memory)
       isListed_(memory) {}
 
 void SolverBodies::enlist(const BodyArena& bodies, std::span<const std::uint8_t> roles,
-                   bool collidersBounce, const Workers& workers) {
+                          bool collidersBounce, const Workers& workers) {
   // Most were members before, and need no sorting.
   const std::size_t awake = bodies.ballCount() == 0 ? 0 : bodies.awakeCount();
   resizeAmply(isListed_, awake);

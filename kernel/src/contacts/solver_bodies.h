@@ -24,7 +24,7 @@ class SolverBodies {
     bool isDeflected = false;
     bool isPinned = false;   ///< Nothing moves it.
     double squaredKick = 0;  ///< Of the velocity that this substep's forces added.
-    double deflectedAt = 0;     ///< The share of the substep after which it bounced, or 0.
+    double deflectedAt = 0;  ///< The share of the substep after which it bounced, or 0.
   };
 
   // The bits of a role, which soft bodies give their particles.

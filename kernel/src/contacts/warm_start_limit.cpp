@@ -1,7 +1,7 @@
 #include "kernel/src/contacts/warm_start_limit.h"
 
-#include "layouts/src/support/in_order.h"
 #include "layouts/src/checks.h"
+#include "layouts/src/support/in_order.h"
 
 namespace fieldstep::detail {
 namespace {
@@ -21,7 +21,8 @@ std::pair<Stage, Stage> WarmStartLimit::stagesAround(const SolverBodies& solverB
 }
 
 void WarmStartLimit::remember(std::size_t begin, std::size_t end) {
-  std::copy(solverBodies_->motions.data() + begin, solverBodies_->motions.data() + end, before_.data() + begin);
+  std::copy(solverBodies_->motions.data() + begin, solverBodies_->motions.data() + end,
+            before_.data() + begin);
 }
 
 void WarmStartLimit::findTerms(std::size_t begin, std::size_t end) {
@@ -66,8 +67,8 @@ bool WarmStartLimit::findShares(const SolverBodies& solverBodies, const Islands&
   return limits;
 }
 
-void WarmStartLimit::apply(SolverBodies& solverBodies, const Islands& islands, ContactBatches& pairs,
-                           FixedContacts& fixed, const Workers& workers) {
+void WarmStartLimit::apply(SolverBodies& solverBodies, const Islands& islands,
+                           ContactBatches& pairs, FixedContacts& fixed, const Workers& workers) {
   if (!findShares(solverBodies, islands, fixed)) return;
   const auto shareOf = [&](std::size_t member) {
     return member < solverBodies.size() ? sums_[islands.of(member)].share : 1;

@@ -16,8 +16,8 @@ class WarmStartLimit {
   /// The stages that come just before the warm start and just after it.
   std::pair<Stage, Stage> stagesAround(const SolverBodies& solverBodies);
   /// Comes after those.
-  void apply(SolverBodies& solverBodies, const Islands& islands, ContactBatches& pairs, FixedContacts& fixed,
-             const Workers& workers);
+  void apply(SolverBodies& solverBodies, const Islands& islands, ContactBatches& pairs,
+             FixedContacts& fixed, const Workers& workers);
 
  private:
   /// With a share s of the forces, the kinetic energy falls by s * relief - s^2 * cost / 2.
@@ -34,7 +34,8 @@ class WarmStartLimit {
   void remember(std::size_t begin, std::size_t end);
   void findTerms(std::size_t begin, std::size_t end);
   /// Returns whether any share is not 1.
-  bool findShares(const SolverBodies& solverBodies, const Islands& islands, const FixedContacts& fixed);
+  bool findShares(const SolverBodies& solverBodies, const Islands& islands,
+                  const FixedContacts& fixed);
 
   const SolverBodies* solverBodies_ = nullptr;
   Column<Motion> before_;

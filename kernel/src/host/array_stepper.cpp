@@ -1,13 +1,13 @@
 #include "fieldstep/array_stepper.h"
 
 #include "kernel/src/host/stepper_state.h"
-#include "layouts/src/support/scoped_flag.h"
-#include "kernel/src/step/step.h"
+#include "kernel/src/motion/world_gravity.h"
 #include "kernel/src/state/world_state.h"
+#include "kernel/src/step/step.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
 #include "layouts/src/rotation_math.h"
-#include "kernel/src/motion/world_gravity.h"
+#include "layouts/src/support/scoped_flag.h"
 
 namespace fieldstep {
 

@@ -4,8 +4,8 @@
 #include <array>
 #include <numeric>
 
-#include "geometry/src/bounds.h"
 #include "fields/src/field_op.h"
+#include "geometry/src/bounds.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/isa_dispatch.h"
 #include "layouts/src/support/text.h"

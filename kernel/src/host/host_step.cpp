@@ -12,7 +12,8 @@ template <class Visit>
 Overflow forHostTiles(const Workers& workers, const HostRows& rows, double cost, Visit visit) {
   return runTiles(workers, rows.count, tasksForRows(rows.count, cost),
                   [&](std::size_t begin, std::size_t end, Overflow& earliest) {
-                    HostTile::forEach(rows, begin, end, [&](HostTile& tile) { visit(tile, earliest); });
+                    HostTile::forEach(rows, begin, end,
+                                      [&](HostTile& tile) { visit(tile, earliest); });
                   });
 }
 
@@ -149,7 +150,8 @@ class HostStep {
       writeBack(rows_.positions, own_.positions, overflow);
       writeBack(rows_.velocities, own_.velocities, overflow);
     }
-    if (overflow.step != Overflow::kNone) keepEarliest(earliest, {taken + overflow.step, overflow.id});
+    if (overflow.step != Overflow::kNone)
+      keepEarliest(earliest, {taken + overflow.step, overflow.id});
     stepper_.clock.ticks += job.steps;
     taken += job.steps;
   }
@@ -164,7 +166,8 @@ class HostStep {
     activeHostKernels().writeVectors(vectors.data(), 0, own_.count, own);
     if (!own.isBinary32) return;
     const Vec3* large = std::find_if(vectors.begin(), vectors.end(), [](Vec3 v) {
-      return std::isinf(static_cast<float>(std::max({std::abs(v.x), std::abs(v.y), std::abs(v.z)})));
+      return std::isinf(
+          static_cast<float>(std::max({std::abs(v.x), std::abs(v.y), std::abs(v.z)})));
     });
     if (large != vectors.end())
       keepEarliest(overflow, {0, static_cast<std::uint64_t>(large - vectors.begin())});
@@ -192,29 +195,32 @@ void sumHostForces(StepperState& stepper, HostRows rows, double time) {
     stepper.output.resize(rows.count);
     rows.output = columnOver(stepper.output.data());
   }
-  forHostTiles(Workers(stepper.executor), rows, static_cast<double>(stepper.plan.cost() + 1), [&](HostTile& tile, Overflow&) {
-    activeFieldKernels().sumForces(stepper.plan.program(),
-                                   {tile.read(rows.positions, HostTile::Positions),
-                                    tile.read(rows.velocities, HostTile::Velocities),
-                                    tile.readGroups(rows.groupMasks), tile.count, tile.first},
-                                   0, tile.read(rows.mass, HostTile::Masses), time,
-                                   tile.room(rows.output, HostTile::Output));
-    tile.write(rows.output, HostTile::Output);
-  });
+  forHostTiles(Workers(stepper.executor), rows, static_cast<double>(stepper.plan.cost() + 1),
+               [&](HostTile& tile, Overflow&) {
+                 activeFieldKernels().sumForces(
+                     stepper.plan.program(),
+                     {tile.read(rows.positions, HostTile::Positions),
+                      tile.read(rows.velocities, HostTile::Velocities),
+                      tile.readGroups(rows.groupMasks), tile.count, tile.first},
+                     0, tile.read(rows.mass, HostTile::Masses), time,
+                     tile.room(rows.output, HostTile::Output));
+                 tile.write(rows.output, HostTile::Output);
+               });
   if (stepper.plan.mayThrow())
     activeHostKernels().writeVectors(numbersIn(rows.output), 0, rows.count, output);
 }
 
 void findHostGravity(StepperState& stepper, const HostRows& rows) {
   const GravityProgram& program = planHostGravity(stepper);
-  forHostTiles(Workers(stepper.executor), rows, static_cast<double>(stepper.gravityPlan.cost() + 1), [&](HostTile& tile, Overflow&) {
-        activeGravityKernels().gravityAt(program,
-                                         {tile.read(rows.positions, HostTile::Positions), nullptr,
-                                          tile.readGroups(rows.groupMasks), tile.count},
-                                         0, {rows.groups, false},
-                                         tile.room(rows.output, HostTile::Output));
-        tile.write(rows.output, HostTile::Output);
-      });
+  forHostTiles(Workers(stepper.executor), rows, static_cast<double>(stepper.gravityPlan.cost() + 1),
+               [&](HostTile& tile, Overflow&) {
+                 activeGravityKernels().gravityAt(
+                     program,
+                     {tile.read(rows.positions, HostTile::Positions), nullptr,
+                      tile.readGroups(rows.groupMasks), tile.count},
+                     0, {rows.groups, false}, tile.room(rows.output, HostTile::Output));
+                 tile.write(rows.output, HostTile::Output);
+               });
 }
 
 void advanceHost(StepperState& stepper, const HostRows& rows, std::uint64_t steps,

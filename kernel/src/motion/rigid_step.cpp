@@ -3,11 +3,11 @@
 #include <numeric>
 #include <utility>
 
-#include "kernel/src/state/failure.h"
 #include "kernel/src/motion/simd/sampling_time.h"
+#include "kernel/src/state/failure.h"
+#include "kernel/src/state/world_data.h"
 #include "layouts/src/isa_dispatch.h"
 #include "layouts/src/rotation_math.h"
-#include "kernel/src/state/world_data.h"
 
 namespace fieldstep::detail {
 

@@ -2,8 +2,8 @@
 
 #include "fields/src/body_loads.h"
 #include "kernel/src/motion/rotation_job.h"
-#include "kernel/src/state/sleep.h"
 #include "kernel/src/motion/step_job.h"
+#include "kernel/src/state/sleep.h"
 
 namespace fieldstep::detail {
 

@@ -4,9 +4,9 @@
 
 #include "fields/src/gravity_op.h"
 #include "fieldstep/world_settings.h"
-#include "kernel/src/threads/abandon.h"
 #include "kernel/src/state/clock.h"
 #include "kernel/src/state/overflow.h"
+#include "kernel/src/threads/abandon.h"
 
 namespace fieldstep::detail {
 

@@ -30,8 +30,8 @@ void streamEmitter(Stream& stream, Entry& entry) {
 
 template <class Stream, class One>
 void streamContact(Stream& stream, One& contact) {
-  stream(contact.idA, contact.idB, contact.a, contact.b, contact.colliderA, contact.colliderB, contact.sensor,
-         contact.normal, contact.force);
+  stream(contact.idA, contact.idB, contact.a, contact.b, contact.colliderA, contact.colliderB,
+         contact.sensor, contact.normal, contact.force);
 }
 
 void writeBody(ByteWriter& out, const WorldData& world, std::size_t row) {
@@ -108,7 +108,8 @@ void readContactList(ByteReader& in, const WorldData& world, ContactList& contac
   for (auto left = in.read<std::uint64_t>(); left > 0; --left) {
     Contact contact;
     streamContact(in, contact);
-    requireIntact(contact.idA != contact.idB && fits(contact.a, contact.idA) && fits(contact.b, contact.idB) &&
+    requireIntact(contact.idA != contact.idB && fits(contact.a, contact.idA) &&
+                      fits(contact.b, contact.idB) &&
                       (contacts.empty() || contacts.back().key() <= contact.key()) &&
                       (world.failure || (isFinite(contact.normal) && isFinite(contact.force))),
                   "contacts");

@@ -5,9 +5,9 @@
 #include <string>
 
 #include "kernel/src/contacts/contact_state.h"
+#include "kernel/src/motion/world_gravity.h"
 #include "kernel/src/persist/snapshot_data.h"
 #include "layouts/src/bytes.h"
-#include "kernel/src/motion/world_gravity.h"
 
 namespace fieldstep {
 

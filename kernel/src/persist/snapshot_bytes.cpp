@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include "kernel/src/persist/stored_parts.h"
-#include "kernel/src/state/failure.h"
 #include "kernel/src/persist/snapshot_data.h"
 #include "kernel/src/persist/snapshot_envelope.h"
+#include "kernel/src/persist/stored_parts.h"
+#include "kernel/src/state/failure.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
 
@@ -53,8 +53,10 @@ void writeOptionalSections(ByteWriter& out, const SnapshotData& world) {
   }
   const ObjectSections& objects = world.objects;
   if (!objects.properties.empty()) {
-    writeSection(out, SnapshotSection::ObjectProperties, [&] { out.array<std::byte>(objects.properties); });
-    writeSection(out, SnapshotSection::ObjectCommands, [&] { out.array<std::byte>(objects.commands); });
+    writeSection(out, SnapshotSection::ObjectProperties,
+                 [&] { out.array<std::byte>(objects.properties); });
+    writeSection(out, SnapshotSection::ObjectCommands,
+                 [&] { out.array<std::byte>(objects.commands); });
   }
   for (const StoredPart& part : storedParts()) {
     if (part.isUsed(world)) writeSection(out, part.section, [&] { part.write(out, world); });
@@ -105,7 +107,8 @@ void readWorld(ByteReader& in, SnapshotData& world) {
   });
   auto entries = std::make_unique<FieldEntries>();
   readSection(in, SnapshotSection::Fields, [&](ByteReader& section) { entries->read(section); });
-  readSection(in, SnapshotSection::Bodies, [&](ByteReader& section) { world.bodies.read(section); });
+  readSection(in, SnapshotSection::Bodies,
+              [&](ByteReader& section) { world.bodies.read(section); });
   readOptionalSections(in, world, *entries);
   FieldListAccess::exchange(world.fields, entries);
   requireNoMoreSections(in);
@@ -122,7 +125,8 @@ std::vector<std::byte> Snapshot::toBytes() const {
     out(world.failure.has_value());
     if (world.failure) streamFailure(out, *world.failure);
   });
-  writeSection(out, SnapshotSection::Fields, [&] { FieldListAccess::inside(world.fields).write(out); });
+  writeSection(out, SnapshotSection::Fields,
+               [&] { FieldListAccess::inside(world.fields).write(out); });
   writeSection(out, SnapshotSection::Bodies, [&] { world.bodies.write(out); });
   inStandardFloatMode([&] { writeOptionalSections(out, world); });
   return Envelope::seal(std::move(out));

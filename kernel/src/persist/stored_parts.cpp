@@ -47,8 +47,8 @@ void addContacts(Hasher& hash, const WorldData& world, const Places& places) {
   if (world.contacts) addColliders(hash, world, places);
   for (const auto kind : kContactKinds) {
     forEachByKey(data.active.*kind, data.resting.*kind, [&](const Contact& contact) {
-      hash.add(HashTag::Contact, places.of(contact.a), places.of(contact.b), contact.colliderA, contact.colliderB,
-               contact.sensor, contact.normal, contact.force);
+      hash.add(HashTag::Contact, places.of(contact.a), places.of(contact.b), contact.colliderA,
+               contact.colliderB, contact.sensor, contact.normal, contact.force);
     });
   }
   ByteWriter scratch;

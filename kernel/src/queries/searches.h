@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "fieldstep/queries.h"
-#include "kernel/src/queries/sphere_queries.h"
 #include "kernel/src/collision/swept_box.h"
+#include "kernel/src/queries/sphere_queries.h"
 #include "layouts/src/body_arena.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"

@@ -1,9 +1,9 @@
 #include "kernel/src/soft/contact_candidates.h"
 
-#include "layouts/src/support/in_order.h"
 #include "kernel/src/soft/patch_run.h"
 #include "kernel/src/soft/soft_pins.h"
 #include "layouts/src/checks.h"
+#include "layouts/src/support/in_order.h"
 
 namespace fieldstep::detail {
 namespace {
@@ -20,7 +20,7 @@ const BallTraits& traitsOfPatch(const BodyArena& bodies, const SoftRoster& roste
 }  // namespace
 
 void ContactCandidates::findBounds(BodyArena& bodies, const SoftRoster& roster, double dt,
-                            const Workers& workers) {
+                                   const Workers& workers) {
   resizeAmply(items_, roster.patches.size());
   workers.forEach(items_.size(), 200, [&](std::size_t patch) {
     const auto rows = roster.rowsOf(roster.patches[patch]);
@@ -57,8 +57,8 @@ void ContactCandidates::addNearBalls(const BodyArena& bodies, const SoftRoster& 
 }
 
 bool ContactCandidates::meetsOthers(const BodyArena& bodies, const SoftRoster& roster,
-                             const Obstacles& obstacles, const Sleepers& sleepers,
-                             const BoundsTree::Item& patch) const {
+                                    const Obstacles& obstacles, const Sleepers& sleepers,
+                                    const BoundsTree::Item& patch) const {
   const std::uint32_t body = roster.patches[patch.rank].body;
   const BallTraits& traits = traitsOfPatch(bodies, roster, patch.rank);
   bool meets = traits.sensor || roster.bodies[body].entry->selfCollision;
@@ -83,8 +83,9 @@ bool ContactCandidates::meetsOthers(const BodyArena& bodies, const SoftRoster& r
   return meets;
 }
 
-void ContactCandidates::choose(BodyArena& bodies, const SoftRoster& roster, const Obstacles& obstacles,
-                        const Sleepers& sleepers, double dt, const Workers& workers) {
+void ContactCandidates::choose(BodyArena& bodies, const SoftRoster& roster,
+                               const Obstacles& obstacles, const Sleepers& sleepers, double dt,
+                               const Workers& workers) {
   roles_.clear();
   if (roster.bodies.empty()) return;
   resizeAmply(isCandidate_, roster.patches.size());
@@ -114,7 +115,7 @@ void ContactCandidates::choose(BodyArena& bodies, const SoftRoster& roster, cons
 
 /// Leaves out the attached particle, and those that cannot help lying inside its ball.
 void ContactCandidates::leaveOutAround(const BodyArena& bodies, const SoftRoster& roster,
-                                const SoftRoster::Body& body, const Pin& pin) {
+                                       const SoftRoster::Body& body, const Pin& pin) {
   const auto rows = roster.rowsOf(body);
   const std::size_t held = pin.particleId - body.entry->firstId;
   const std::size_t ball = bodies.rowOf(pin.body);

@@ -6,8 +6,9 @@
 
 namespace fieldstep::detail {
 
-/// Picks the particles of soft bodies that join the SolverBodies in a step: those of the patches that come
-/// near a ball, a sensor or another body, or that collide with their own. The rest cost it nothing.
+/// Picks the particles of soft bodies that join the SolverBodies in a step: those of the patches
+/// that come near a ball, a sensor or another body, or that collide with their own. The rest cost
+/// it nothing.
 class ContactCandidates {
  public:
   explicit ContactCandidates(std::pmr::memory_resource& memory)

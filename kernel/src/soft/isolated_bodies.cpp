@@ -6,7 +6,7 @@ namespace fieldstep::detail {
 namespace {
 
 bool isIsolated(const SoftRoster& roster, const SoftRoster::Body& body,
-             std::span<const std::uint8_t> roles) {
+                std::span<const std::uint8_t> roles) {
   const auto patches = roster.patchesOf(body);
   return body.isRun && body.size < SoftGroups::kFewestToSplit && body.pins.empty() &&
          !body.shape->catchesAir() &&
@@ -48,7 +48,7 @@ void IsolatedBodies::choose(SoftRoster& roster, std::span<const std::uint8_t> ro
 }
 
 void IsolatedBodies::step(StepJob job, const PatchCollider::Scene& scene, SoftGroup group,
-                  SoftColliding& colliding, const Workers& alone, Scratch& scratch) {
+                          SoftColliding& colliding, const Workers& alone, Scratch& scratch) {
   const SoftRoster& roster = scene.roster;
   RowRange ranges[kSoftLanes];
   for (std::size_t lane = 0; lane < group.size(); ++lane) {
@@ -73,7 +73,7 @@ void IsolatedBodies::step(StepJob job, const PatchCollider::Scene& scene, SoftGr
 }
 
 Overflow IsolatedBodies::step(const StepJob& job, const PatchCollider::Scene& scene,
-                      SoftColliding& colliding, const Workers& workers) {
+                              SoftColliding& colliding, const Workers& workers) {
   scratch_.run(workers, groups_.small.size(), groups_.smallWork * job.settings.substeps,
                [&](std::size_t begin, std::size_t end, Scratch& scratch) {
                  scratch.links.begin();

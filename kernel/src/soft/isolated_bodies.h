@@ -1,8 +1,8 @@
 #pragma once
 
+#include "kernel/src/motion/step_job.h"
 #include "kernel/src/soft/group_solver.h"
 #include "kernel/src/soft/soft_colliding.h"
-#include "kernel/src/motion/step_job.h"
 
 namespace fieldstep::detail {
 

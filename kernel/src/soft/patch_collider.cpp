@@ -2,8 +2,8 @@
 
 #include <bit>
 
-#include "kernel/src/soft/simd/plane_stop.h"
 #include "kernel/src/soft/patch_run.h"
+#include "kernel/src/soft/simd/plane_stop.h"
 
 namespace fieldstep::detail {
 namespace {
@@ -97,10 +97,11 @@ class PatchCollider::Pass {
     for (std::uint32_t index = 0; index < nearby_.size(); ++index) {
       const Nearby& nearby = nearby_[index];
       if (isOutOfReach(nearby, path)) continue;
-      RelativePath(path, nearby.obstacle, skin).forEachContactPlane(skin, [&](const ContactPlane& one) {
-        planes_.push_back({one, nearby.obstacle, index});
-        log_.footing.isCarried |= nearby.obstacle.movement != nullptr;
-      });
+      RelativePath(path, nearby.obstacle, skin)
+          .forEachContactPlane(skin, [&](const ContactPlane& one) {
+            planes_.push_back({one, nearby.obstacle, index});
+            log_.footing.isCarried |= nearby.obstacle.movement != nullptr;
+          });
     }
     planes_.resize(choosePlanes(planes_, radius_));
   }

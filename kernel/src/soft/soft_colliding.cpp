@@ -48,8 +48,8 @@ void SoftColliding::resolve(const PatchCollider::Scene& scene, const SoftRoster:
     collider.resolve(scene, patch, logs_[patch.serial]);
 }
 
-const ContactList& SoftColliding::collect(const BodyArena& bodies, const SoftRoster& roster, double h,
-                                      const Workers& workers) {
+const ContactList& SoftColliding::collect(const BodyArena& bodies, const SoftRoster& roster,
+                                          double h, const Workers& workers) {
   resizeAmply(firstContacts_, roster.patches.size());
   std::size_t count = 0;
   for (std::size_t index = 0; index < roster.patches.size(); ++index) {

@@ -21,7 +21,7 @@ class SoftColliding {
 
   /// Comes at the end of the step.
   const ContactList& collect(const BodyArena& bodies, const SoftRoster& roster, double h,
-                         const Workers& workers);
+                             const Workers& workers);
   SoftFooting footingOf(const SoftRoster& roster, const SoftRoster::Body& body) const;
 
  private:

@@ -1,9 +1,9 @@
 #include "kernel/src/soft/soft_pins.h"
 
-#include "layouts/src/support/in_order.h"
 #include "kernel/src/collision/obstacles.h"
 #include "kernel/src/motion/rigid_step.h"
 #include "layouts/src/rotation_math.h"
+#include "layouts/src/support/in_order.h"
 
 namespace fieldstep::detail {
 namespace {

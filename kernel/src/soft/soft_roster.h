@@ -20,7 +20,7 @@ class SoftRoster {
     std::size_t firstPatch = 0;
     std::span<const Pin> pins;
     bool isIsolated = false;  ///< Then IsolatedBodies takes it through the step.
-    bool isRun = true;     ///< Its rows follow each other, and are low enough for 32-bit offsets.
+    bool isRun = true;  ///< Its rows follow each other, and are low enough for 32-bit offsets.
   };
 
   /// Up to kRunParticles of one body, which are tested against other things as one.

@@ -4,10 +4,10 @@
 #include <bit>
 #include <cmath>
 
+#include "fieldstep/world.h"
 #include "geometry/src/bounds.h"
 #include "kernel/src/state/hash_bytes.h"
 #include "kernel/src/state/soft_topology.h"
-#include "fieldstep/world.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
 #include "layouts/src/length.h"

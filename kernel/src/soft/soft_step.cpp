@@ -1,8 +1,8 @@
 #include "kernel/src/soft/soft_step.h"
 
-#include "layouts/src/support/in_order.h"
-#include "kernel/src/state/failure.h"
 #include "kernel/src/motion/simd/sampling_time.h"
+#include "kernel/src/state/failure.h"
+#include "layouts/src/support/in_order.h"
 
 namespace fieldstep::detail {
 
@@ -118,10 +118,12 @@ void SoftStep::addWoken() {
 
 std::span<const MemberPair> SoftStep::membersOfBodies(const SolverBodies& solverBodies) {
   members_.clear();
-  for (std::uint32_t member = 0; !roster_.bodies.empty() && member < solverBodies.size(); ++member) {
+  for (std::uint32_t member = 0; !roster_.bodies.empty() && member < solverBodies.size();
+       ++member) {
     const std::size_t row = solverBodies[member].row;
     if (!world_.bodies.isSoft(row)) continue;
-    members_.push_back({member, solverBodies.spareLine() + roster_.indexOfOwner(world_.bodies, row)});
+    members_.push_back(
+        {member, solverBodies.spareLine() + roster_.indexOfOwner(world_.bodies, row)});
   }
   for (std::uint32_t index = 0; index < roster_.bodies.size(); ++index) {
     for (const Pin& pin : roster_.bodies[index].pins) {
@@ -140,7 +142,7 @@ PatchCollider::Scene SoftStep::sceneWith(const Obstacles& obstacles) const {
 }
 
 std::span<const RowRange> SoftStep::stepIsolated(const StepJob& job, const Obstacles& obstacles,
-                                               Overflow& earliest) {
+                                                 Overflow& earliest) {
   const auto restless = obstacles.restless();
   const auto moves = [](const Obstacle& one) { return one.movement != nullptr; };
   if (world_.settings.integrator == Integrator::Leapfrog ||

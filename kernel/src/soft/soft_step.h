@@ -2,8 +2,8 @@
 
 #include "kernel/src/contacts/island_sleep.h"
 #include "kernel/src/soft/contact_candidates.h"
-#include "kernel/src/soft/link_solver.h"
 #include "kernel/src/soft/isolated_bodies.h"
+#include "kernel/src/soft/link_solver.h"
 #include "kernel/src/soft/soft_pins.h"
 
 namespace fieldstep::detail {
@@ -22,14 +22,14 @@ class SoftStep {
 
   std::span<const std::uint8_t> roles() const { return candidates_.roles(); }
   std::size_t awakeCount() const { return roster_.bodies.size(); }
-  /// Pairs each soft or attached member with its soft body, which is numbered from the count of members
-  /// on.
+  /// Pairs each soft or attached member with its soft body, which is numbered from the count of
+  /// members on.
   std::span<const MemberPair> membersOfBodies(const SolverBodies& solverBodies);
 
-  /// Takes the isolated bodies through the whole step, before the first fused step, and returns their rows.
-  /// `job` is as IsolatedBodies::step needs it.
+  /// Takes the isolated bodies through the whole step, before the first fused step, and returns
+  /// their rows. `job` is as IsolatedBodies::step needs it.
   std::span<const RowRange> stepIsolated(const StepJob& job, const Obstacles& obstacles,
-                                       Overflow& earliest);
+                                         Overflow& earliest);
 
   // In each substep: before the fused step, and after it.
   void beforeKick();

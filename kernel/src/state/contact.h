@@ -48,7 +48,8 @@ struct ContactLists {
   }
 };
 
-inline constexpr ContactList ContactLists::*kContactKinds[] = {&ContactLists::pairs, &ContactLists::fixed};
+inline constexpr ContactList ContactLists::*kContactKinds[] = {&ContactLists::pairs,
+                                                               &ContactLists::fixed};
 
 /// Calls `visit` for the contacts of both lists, by key.
 template <class Visit>

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "kernel/src/state/world_state.h"
 #include "kernel/src/state/overflow.h"
+#include "kernel/src/state/world_state.h"
 
 namespace fieldstep::detail {
 

@@ -28,7 +28,8 @@ struct WorldState : WorldData {
 
   Column<Vec3> startPositions;  ///< Of the awake rows, in a step that needs them again.
   Column<Vec3> startVelocities;
-  std::unique_ptr<WorldData> start;  ///< Its bodies and parts, in a step that may have to undo them.
+  std::unique_ptr<WorldData>
+      start;  ///< Its bodies and parts, in a step that may have to undo them.
   Column<std::uint32_t> rowsById;
   double secondsPerContactPass = 1e-5;  ///< As last measured; at first, that of a dense heap.
 

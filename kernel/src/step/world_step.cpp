@@ -75,7 +75,8 @@ void WorldStep::begin() {
   watch_.reset();
   steppedRows_ = {};
   rotates_ = hasContacts || bodies.hasRigidBodies();
-  if (rotates_ && !world_.rigidStep) world_.rigidStep = std::make_unique<RigidStep>(bodies.memory());
+  if (rotates_ && !world_.rigidStep)
+    world_.rigidStep = std::make_unique<RigidStep>(bodies.memory());
   if (hasContacts && hasFieldThatMayThrow(world_.fields)) keepEverything();
 
   // Fields wake sleepers here, and so do the soft bodies that hang on them.

@@ -4,8 +4,8 @@
 
 #include "fieldstep/snapshot.h"
 #include "kernel/src/contacts/contact_state.h"
-#include "kernel/src/state/failure.h"
 #include "kernel/src/persist/snapshot_data.h"
+#include "kernel/src/state/failure.h"
 #include "layouts/src/support/scoped_flag.h"
 
 namespace fieldstep::detail {

@@ -20,8 +20,8 @@ std::uint64_t advanceWorldUntil(World& world, std::uint64_t steps, const std::at
                                 const BatchOptions& batch = {});
 StopStride strideOf(const WorldState& world);
 
-/// One step with another engine's contacts, for a world that has only rigid bodies, and no colliders
-/// or hooks of its own.
+/// One step with another engine's contacts, for a world that has only rigid bodies, and no
+/// colliders or hooks of its own.
 void stepWithContacts(WorldState& world, ContactResolver& contacts);
 
 }  // namespace fieldstep::detail

@@ -1,7 +1,7 @@
 // World::contactEvents: the difference between two steps' contacts.
 
-#include "kernel/src/contacts/contact_state.h"
 #include "kernel/src/collision/path.h"
+#include "kernel/src/contacts/contact_state.h"
 #include "kernel/src/state/world_state.h"
 #include "layouts/src/float_mode.h"
 
@@ -61,8 +61,8 @@ auto sidesOf(const ContactEvent& event) {
                     event.second.collider);
 }
 
-/// A contact passes from one list to the other when a body changes its type, and so seems to end and
-/// to start.
+/// A contact passes from one list to the other when a body changes its type, and so seems to end
+/// and to start.
 void sortAndJoin(std::vector<ContactEvent>& events) {
   std::sort(events.begin(), events.end(), [](const ContactEvent& a, const ContactEvent& b) {
     return std::pair(sidesOf(a), a.phase) < std::pair(sidesOf(b), b.phase);

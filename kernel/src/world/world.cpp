@@ -5,15 +5,15 @@
 
 #include "fields/src/field_entries.h"
 #include "kernel/src/contacts/contact_state.h"
-#include "kernel/src/state/failure.h"
+#include "kernel/src/motion/rigid_step.h"
 #include "kernel/src/motion/simd/sampling_time.h"
-#include "layouts/src/checks.h"
-#include "layouts/src/float_mode.h"
+#include "kernel/src/persist/hasher.h"
+#include "kernel/src/state/failure.h"
+#include "kernel/src/step/emitters.h"
 #include "kernel/src/world/advance.h"
 #include "kernel/src/world/editing.h"
-#include "kernel/src/step/emitters.h"
-#include "kernel/src/motion/rigid_step.h"
-#include "kernel/src/persist/hasher.h"
+#include "layouts/src/checks.h"
+#include "layouts/src/float_mode.h"
 
 namespace fieldstep {
 

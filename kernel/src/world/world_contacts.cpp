@@ -4,9 +4,9 @@
 
 #include "kernel/src/contacts/contact_state.h"
 #include "kernel/src/state/world_state.h"
+#include "kernel/src/world/editing.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
-#include "kernel/src/world/editing.h"
 
 namespace fieldstep {
 
@@ -42,7 +42,8 @@ void editParticle(World& owner, BodyHandle body, Change change) {
 
 void detail::noteTeleport(WorldState& world, BodyHandle body) {
   if (world.bodies.typeOf(world.bodies.rowOf(body)) == BodyType::Dynamic) return;
-  if (!collidersOf(world, body).empty()) world.contacts.edit().colliders.notePlaceChanged(body, true);
+  if (!collidersOf(world, body).empty())
+    world.contacts.edit().colliders.notePlaceChanged(body, true);
 }
 
 void World::setRadius(BodyHandle body, double radius) {

@@ -5,10 +5,10 @@
 #include <string>
 
 #include "kernel/src/state/world_state.h"
+#include "kernel/src/world/editing.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
 #include "layouts/src/rotation_math.h"
-#include "kernel/src/world/editing.h"
 
 namespace fieldstep {
 

@@ -4,14 +4,14 @@
 #include <tuple>
 
 #include "kernel/src/contacts/contact_state.h"
-#include "kernel/src/state/failure.h"
-#include "kernel/src/world/reshaping.h"
 #include "kernel/src/motion/rigid_step.h"
+#include "kernel/src/state/failure.h"
+#include "kernel/src/step/step.h"
+#include "kernel/src/world/editing.h"
+#include "kernel/src/world/reshaping.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
 #include "layouts/src/rotation_math.h"
-#include "kernel/src/world/editing.h"
-#include "kernel/src/step/step.h"
 
 namespace fieldstep {
 
@@ -79,8 +79,8 @@ class Reshaping {
     world_.bodies.storeBall(row(), ball_);
     if (wasBall_ != ball_.collides()) wake(world_.bodies, body_);
     if (wasBall_ && ball_.collides()) return;
-    world_.contacts.edit().colliders.notePlaceChanged(body_,
-                                                world_.bodies.typeOf(row()) != BodyType::Dynamic);
+    world_.contacts.edit().colliders.notePlaceChanged(
+        body_, world_.bodies.typeOf(row()) != BodyType::Dynamic);
   }
 
  private:

@@ -4,11 +4,11 @@
 
 #include "kernel/src/contacts/contact_state.h"
 #include "kernel/src/state/world_state.h"
+#include "kernel/src/step/emitters.h"
+#include "kernel/src/world/editing.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
 #include "layouts/src/rotation_math.h"
-#include "kernel/src/world/editing.h"
-#include "kernel/src/step/emitters.h"
 
 namespace fieldstep {
 

@@ -71,7 +71,7 @@ FIELDSTEP_INLINE Real3 normalOnTheWay(const Real3& offset, const Real3& move, Re
   const Real squaredMove = dot(move, move);
   const Real closing = negated(dot(offset, move));
   const Mask casts = both(both(squaredMove > shortMove * shortMove, closing > zero),
-                           both(dot(offset, offset) > radii * radii, load == zero));
+                          both(dot(offset, offset) > radii * radii, load == zero));
   Real3 between = offset;
   if (anyLane(casts)) {
     const Real inverse = Real(1.0) / squaredMove;

@@ -43,8 +43,8 @@ struct Integrate {
 
   // A pass with other work stores its sums, and they are then integrated as a column.
   static constexpr auto loops() {
-    constexpr unsigned kMass = kScheme == Scheme::EulerOfUnitMass ? 0 : unsigned{kScalesByMass};
-    constexpr unsigned kRates = kNeedsRates ? unsigned{kSumsRates} : 0;
+    constexpr unsigned kMass = kScheme == Scheme::EulerOfUnitMass ? 0 : kScalesByMass;
+    constexpr unsigned kRates = kNeedsRates ? kSumsRates : 0;
     constexpr unsigned kSum = kResumes | kCarries | kMass;
     if constexpr (std::is_same_v<Layout, Interleaved>) {
       return std::pair(Loops<kCarries, kCarries | kMass>{}, Loops<0, kCarries, kCarries | kMass>{});
@@ -74,7 +74,7 @@ struct Integrate {
   FIELDSTEP_INLINE Real3 acceleration(std::size_t i, const Real3& force, const Real3& pull,
                                       Real dragRate) const {
     Real3 sum = valueOf(force);
-    if (kIsGeneral) sum += zero3();
+    if (kIsGeneral) sum += Real3{zero, zero, zero};
     if (kScheme != Scheme::EulerOfUnitMass)
       assign(sum, byComponent(sum, Layout::perBody(inverseMasses[i])));
     sum += pull;
@@ -117,6 +117,7 @@ struct Integrate {
   Real h;
   Real driftSeconds;
   Real3 gravity;
+  Real zero;  ///< +0, which a sum starts from, or -0 if the sums have had that.
   const Real* inverseMasses;
   bool isDamped;
 

@@ -139,9 +139,9 @@ class GeneralRotor {
   Real3 spin_;
   Real excessX_;
   Real excessZ_;
-  Real4 deflected_;   // Since the start.
-  Real4 turn_;     // Of this coast. Until that is known, the spin with which it began.
-  Real3 impulse_;  // In the frame of the start.
+  Real4 deflected_;  // Since the start.
+  Real4 turn_;       // Of this coast. Until that is known, the spin with which it began.
+  Real3 impulse_;    // In the frame of the start.
 };
 
 }  // namespace fieldstep::detail::FIELDSTEP_TARGET

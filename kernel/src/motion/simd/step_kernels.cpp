@@ -28,7 +28,7 @@ class TileStepper {
         isLeapfrog_(job.settings.integrator == Integrator::Leapfrog),
         holdsSum_(job.settings.fieldSampling == FieldSampling::PerStep &&
                   (isLeapfrog_ || job.settings.substeps > 1)),
-        hasMass_(!allAre(job.inverseMass, 1)),
+        hasMass_(!allAre(job.mass, 1) || !allAre(job.inverseMass, 1)),
         isDamped_(!allAre(job.linearDamping, 0)),
         isStable_(job.hasDrag && job.settings.stableDrag),
         scalesGravity_(job.mayHaveMassless || job.gravityScale.perRow != nullptr ||
@@ -102,6 +102,7 @@ class TileStepper {
               Real(job_.h),
               Real(job_.h * 0.5),
               Sink::Layout::arrange(sharedGravity()),
+              Real(isStable_ ? -0.0 : 0.0),
               hasMass_ && !isStable_ ? tile_.inverseMass : ones(),
               isDamped_};
     const FieldPass& pass = *program_.passes;
@@ -209,7 +210,7 @@ class TileStepper {
 
   template <class Sink>
   static unsigned workOf(const FieldPass& pass) {
-    return pass.work | (Sink::kNeedsRates ? unsigned{kSumsRates} : 0);
+    return pass.work | (Sink::kNeedsRates ? kSumsRates : 0);
   }
 
   template <class Sink>
@@ -238,7 +239,7 @@ class TileStepper {
 
   template <class Sink>
   void integrateStoredSums(Sink& sink) {
-    runColumn<Sink::kNeedsRates ? unsigned{kSumsRates} : 0>(kPassOfNothing, tile_, sink,
+    runColumn<Sink::kNeedsRates ? kSumsRates : 0>(kPassOfNothing, tile_, sink,
                                                             tile_.force, tile_.dragRate);
   }
 
@@ -282,8 +283,8 @@ class TileStepper {
     const Real seconds(samplingInterval(job_.settings));
     for (std::size_t i = 0; isStable_ && i < tile_.vectors; ++i) {
       const Real inverseMass = tile_.inverseMass[i];
-      assign(tile_.force[i],
-             (tile_.force[i] * inverseMass) / dragDivisor(seconds, tile_.dragRate[i], inverseMass));
+      assign(tile_.force[i], ((tile_.force[i] + zero3()) * inverseMass) /
+                                 dragDivisor(seconds, tile_.dragRate[i], inverseMass));
     }
   }
 

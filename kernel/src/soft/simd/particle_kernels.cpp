@@ -1,8 +1,8 @@
 // Passes over runs of soft bodies' particles. The brackets are part of the result.
 
 #include "kernel/src/contacts/solver_job.h"
-#include "kernel/src/soft/simd/plane_stop.h"
 #include "kernel/src/soft/particle_job.h"
+#include "kernel/src/soft/simd/plane_stop.h"
 #include "layouts/src/simd/overflow_watch.h"
 #include "layouts/src/simd/scattered.h"
 #include "layouts/src/simd/stride3.h"
