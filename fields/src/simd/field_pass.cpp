@@ -133,8 +133,7 @@ void addPass(const FieldPass& pass, double time, FieldTile& tile) {
 
   // A sparse pass adds to sums that are there already. Its rider, or nothing, starts them.
   if (!resumes) {
-    const FieldPass first{pass.rider, &kOpOfNothing,
-                          pass.rider->byMass ? kScalesByMass : 0};
+    const FieldPass first{pass.rider, &kOpOfNothing, pass.rider->byMass ? kScalesByMass : 0};
     runPass(first, first.work | ratesOf(first), tile, sink, time);
   }
   if (tile.reachedCount == 0) return;

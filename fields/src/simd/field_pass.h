@@ -3,8 +3,9 @@
 // Runs one pass of a field program over a tile: one tight loop, with its constants in registers and
 // no test for each vector. The loop hands each sum to a sink, which stores it or integrates it.
 //
-// Each formula has a few loops for each sink, which differ in the work that they do. A pass takes the
-// first that does all it needs. Whatever more that does is neutral: it adds 0, or multiplies by 1.
+// Each formula has a few loops for each sink, which differ in the work that they do. A pass takes
+// the first that does all it needs. Whatever more that does is neutral: it adds 0, or multiplies
+// by 1.
 //
 // A sink has:
 //

@@ -239,8 +239,8 @@ class TileStepper {
 
   template <class Sink>
   void integrateStoredSums(Sink& sink) {
-    runColumn<Sink::kNeedsRates ? kSumsRates : 0>(kPassOfNothing, tile_, sink,
-                                                            tile_.force, tile_.dragRate);
+    runColumn<Sink::kNeedsRates ? kSumsRates : 0>(kPassOfNothing, tile_, sink, tile_.force,
+                                                  tile_.dragRate);
   }
 
   /// The last gravity field, if its pass can be the one that integrates.
