@@ -23,6 +23,7 @@ fieldstep_add_module(kernel
   src/motion/drag_warning.cpp
   src/motion/rigid_step.cpp
   src/motion/world_gravity.cpp
+  src/persist/added_attributes.cpp
   src/persist/contact_bytes.cpp
   src/persist/snapshot.cpp
   src/persist/snapshot_bytes.cpp

@@ -6,6 +6,7 @@ add_library(fieldstep_c SHARED
   src/claim.cpp
   src/custom_fields.cpp
   src/fields.cpp
+  src/generated.cpp
   src/gravity.cpp
   src/members.cpp
   src/populations.cpp

@@ -28,10 +28,10 @@ World freeParticlesOf(const World& world) {
   World free(world.settings());
   for (const BodyHandle body : world.bodies()) {
     if (world.isSleeping(body)) continue;
-    if (world.isRigid(body) && world.rigidBody(body).type != BodyType::Dynamic) continue;
-    const BodyDef own = world.body(body);
-    free.addBody(
-        {own.position, own.velocity, own.mass, own.linearDamping, own.gravityScale, own.groups});
+    if (world.type(body) != BodyType::Dynamic) continue;
+    BodyDef own = world.body(body);
+    own.radius = 0;
+    free.addBody(own);
   }
   free.setTime(world.time());
   free.fields() = world.fields();

@@ -116,7 +116,7 @@ std::uint32_t RigidBody::groups() const { return read().properties.groups; }
 
 void RigidBody::setGroups(std::uint32_t groups) {
   BodyState& body = edit();
-  for (Registration* in : body.registrations) in->world->bodies.admitGroups(groups);
+  for (Registration* in : body.registrations) in->world->bodies.admit<attribute::Groups>(groups);
   for (Registration* in : body.registrations) {
     in->world->kernel.setGroups(in->handle, groups);
     noteSolverIsBehind(*in);

@@ -1,7 +1,6 @@
 #include "fields/src/air.h"
 
 #include "fields/src/body_loads.h"
-#include "fields/src/field_kinds.h"
 
 namespace fieldstep::detail {
 
@@ -12,10 +11,9 @@ void Air::update(const FieldEntries& entries, double time, bool wakingOnly) {
     const FieldOptions& options = entry.options;
     if (!options.enabled || time < options.startTime || time >= options.stopTime) continue;
     if (wakingOnly && !options.wakesSleepingBodies) continue;
-    const std::optional<FieldParameters> air = airOf(entry.field.parameters);
-    if (!air) continue;
+    if (!entry.field.air) continue;
     FieldOp& op = winds_.emplace_back(entry.field.op());
-    op.formula = compileFormula(*air);
+    op.formula = *entry.field.air;
     op.groups = options.groups;
   }
 }
@@ -23,7 +21,9 @@ void Air::update(const FieldEntries& entries, double time, bool wakingOnly) {
 Vec3 Air::at(Vec3 position, std::uint32_t groups) const {
   Vec3 sum;
   for (const FieldOp& op : winds_) {
-    if ((op.groups & groups) != 0) sum += sampleBuiltIn(op, position, {}, 0);
+    if ((op.groups & groups) == 0) continue;
+    const bool isUniform = op.volumeCount == 0 && op.formula.linear.form == Linear::Form::Constant;
+    sum += isUniform ? op.formula.linear.target : sampleBuiltIn(op, position, {}, 0);
   }
   return sum;
 }

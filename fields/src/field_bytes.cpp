@@ -55,7 +55,7 @@ FieldEntry readEntry(ByteReader& in) {
     if (kind >= kBuiltInKinds) refuseSnapshot("has a kind of field that this version lacks");
     field.parameters = defaultParameters(kind);
     visitMembers(field.parameters, in, [&](VectorGrid& grid) { grid = readGrid(in); });
-    field.formula = compileFormula(field.parameters);
+    field.setParameters(field.parameters);
   }
   for (auto left = in.read<std::uint32_t>(); left > 0; --left) {
     streamVolume(in, field.volumes.emplace_back());

@@ -1,9 +1,17 @@
 #include "fields/src/field_data.h"
 
+#include "fields/src/field_kinds.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
 
 namespace fieldstep::detail {
+
+void FieldData::setParameters(const FieldParameters& given) {
+  formula = compileFormula(given);
+  const std::optional<FieldParameters> wind = airOf(given);
+  air = wind ? std::optional(compileFormula(*wind)) : std::nullopt;
+  parameters = given;
+}
 
 void checkVolume(const Volume& volume) {
   inStandardFloatMode([&] {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "fields/src/field_op.h"
@@ -10,10 +11,14 @@ namespace fieldstep::detail {
 /// A field as it was defined, and as its kernel wants it.
 struct FieldData {
   Formula formula;
+  std::optional<Formula> air;  ///< For a wind of any kind: its value is the velocity of the air.
   FieldParameters parameters;  ///< Unused if there is a custom field.
   std::shared_ptr<const CustomField> custom;
   bool mayThrow = false;
   std::vector<Volume> volumes;  ///< Innermost first.
+
+  /// Makes it that built-in field, or throws ParameterError and changes nothing.
+  void setParameters(const FieldParameters& given);
 
   /// Also true in a snapshot, where `custom` is null.
   bool isCustom() const { return formula.kind >= kBuiltInKinds; }

@@ -40,6 +40,7 @@ void compileInto(Formula& formula, const Parameters& parameters) {
   formula.readsTime = Kind::kReads.time;
   if constexpr (requires { constants.linear(); }) formula.linear = constants.linear();
   if constexpr (requires { constants.drag(); }) formula.drag = constants.drag();
+  formula.isBounded = formula.drag != 0 && requires { &Kind::covers; };
 }
 
 constexpr std::uint32_t xorShift(std::uint32_t word, int bits) { return word ^ (word >> bits); }
@@ -121,8 +122,9 @@ Formula compileFormula(const FieldParameters& parameters) {
 
 FieldParameters defaultParameters(std::size_t kind) {
   return [&]<std::size_t... kKinds>(std::index_sequence<kKinds...>) {
-    const FieldParameters defaults[] = {FieldParameters(std::in_place_index<kKinds>)...};
-    return defaults[kind];
+    FieldParameters parameters;
+    ((kind == kKinds ? void(parameters.emplace<kKinds>()) : void()), ...);
+    return parameters;
   }
   (std::make_index_sequence<kBuiltInKinds>());
 }

@@ -97,9 +97,7 @@ FieldParameters FieldList::parameters(FieldHandle entry) const {
 }
 
 void FieldList::setParameters(FieldHandle entry, const FieldParameters& parameters) {
-  FieldData& field = builtIn(edit().at(entry));
-  field.formula = compileFormula(parameters);
-  field.parameters = parameters;
+  builtIn(edit().at(entry)).setParameters(parameters);
 }
 
 Volume FieldList::volume(FieldHandle entry, std::size_t level) const {

@@ -68,7 +68,8 @@ struct Formula {
   std::uint8_t kind = 0;
   bool isCostly = false;  ///< Heavy or custom.
   bool readsTime = false;
-  double drag = 0;  ///< The coefficient of a drag-like field.
+  bool isBounded = false;  ///< Its drag acts only where it `covers`.
+  double drag = 0;         ///< The coefficient of a drag-like field.
   Linear linear{};
   alignas(double) std::byte constants[14 * sizeof(double)]{};  ///< A BuiltIn of simd/formulas.h.
 };

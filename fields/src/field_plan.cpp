@@ -120,9 +120,8 @@ void FieldPlan::append(const FieldEntry& entry, const FieldOptions& options, dou
     op.lastSoftVolume = &volume;
   }
   op.isColumn |= op.formula.isCostly;
-  // A grid's drag acts only inside its box.
-  op.isLimited = !volumes.empty() || op.masked || op.skipsMassless || op.timed ||
-                 (op.formula.isCostly && op.formula.drag != 0);
+  op.isLimited =
+      !volumes.empty() || op.masked || op.skipsMassless || op.timed || op.formula.isBounded;
   const auto gyrates = [](const FieldOp& other) { return other.gyrates; };
   ops_.insert(op.gyrates ? std::partition_point(ops_.begin(), ops_.end(), gyrates) : ops_.end(),
               op);

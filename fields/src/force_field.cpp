@@ -17,9 +17,11 @@ FIELDSTEP_DISPATCH(FieldKernels, kFieldKernels)
 
 using namespace detail;
 
-ForceField::ForceField(const FieldParameters& parameters)
-    : data_(std::make_shared<FieldData>(
-          FieldData{.formula = compileFormula(parameters), .parameters = parameters})) {}
+ForceField::ForceField(const FieldParameters& parameters) {
+  auto data = std::make_shared<FieldData>();
+  data->setParameters(parameters);
+  data_ = std::move(data);
+}
 
 ForceField::ForceField(std::shared_ptr<const CustomField> custom) {
   if (!custom) throw ParameterError("custom", "is a null pointer");

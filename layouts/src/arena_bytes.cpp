@@ -78,10 +78,10 @@ void BodyArena::write(ByteWriter& out) const {
   out.array<std::uint64_t>(ids_);
   out.array<std::uint32_t>(slotOfRow_);
   constexpr BodyDef kNone;
-  writeLazy(out, masses_, size(), kNone.mass);
-  writeLazy(out, linearDampings_, size(), kNone.linearDamping);
-  writeLazy(out, gravityScales_, size(), kNone.gravityScale);
-  writeLazy(out, groups_, size(), kNone.groups);
+  writeLazy(out, masses(), size(), kNone.mass);
+  writeLazy(out, linearDampings(), size(), kNone.linearDamping);
+  writeLazy(out, gravityScales(), size(), kNone.gravityScale);
+  writeLazy(out, groups(), size(), kNone.groups);
   writeLazy(out, queuedForces_, size(), Vec3{});
   slots_.write(out);
 }
@@ -115,7 +115,7 @@ void BodyArena::read(ByteReader& in) {
   for (std::size_t row = 0; row < rows; ++row) {
     const Vec3 force = forces[forces.size() == 1 ? 0 : row];
     if (force != Vec3{}) queueForce(row, force);
-    if (storedMasses[masses.size() == 1 ? 0 : row] == 0) storeMass(row, 0);
+    if (storedMasses[masses.size() == 1 ? 0 : row] == 0) store<attribute::Mass>(row, 0);
   }
 
   std::copy(positions.begin(), positions.end(), positions_.begin());

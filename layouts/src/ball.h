@@ -51,7 +51,6 @@ struct Ball {
 };
 
 // These throw ParameterError. Call them in the standard floating-point mode.
-void checkRadius(double radius);
 void checkContact(const ContactProperties& contact);
 void checkCcdMode(CcdMode mode);
 void checkCcd(const Ccd& ccd);

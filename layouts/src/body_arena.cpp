@@ -10,12 +10,11 @@
 namespace fieldstep::detail {
 namespace {
 
-constexpr BodyDef kDefaults;
-
 /// Otherwise the bodies differ only in their positions and velocities.
 bool hasOwnAttributes(const BodyArrays& arrays) {
-  return !arrays.masses.empty() || !arrays.linearDampings.empty() ||
-         !arrays.gravityScales.empty() || !arrays.groups.empty() || !arrays.radii.empty();
+  bool hasAny = false;
+  forEachAttributeOf<BodyDef>([&]<class A>(A) { hasAny |= !A::arrayOf(arrays).empty(); });
+  return hasAny;
 }
 
 void checkEach(const BodyArrays& arrays, const BodyDef& shared) {
@@ -41,52 +40,34 @@ BodyArena::BodyArena(std::pmr::memory_resource& memory)
       velocities_(memory),
       ids_(memory),
       slotOfRow_(memory),
-      masses_(kDefaults.mass, memory),
-      inverseMasses_(1 / kDefaults.mass, memory),
-      linearDampings_(kDefaults.linearDamping, memory),
-      gravityScales_(kDefaults.gravityScale, memory),
-      groups_(kDefaults.groups, memory),
+      attributes_(memory),
+      inverseMasses_(1 / kDefaultOf<attribute::Mass>, memory),
       queuedForces_({}, memory),
       rigidRows_(kNotRigid, memory),
-      radii_(0, memory),
       ballTraits_({}, memory),
       softSlots_(kNotSoft, memory),
       particleRestTimes_(0, memory),
       slots_(memory) {}
 
-template <class Visit>
-void BodyArena::forEachColumn(Visit visit) {
-  visit(&BodyArena::positions_);
-  visit(&BodyArena::velocities_);
-  visit(&BodyArena::ids_);
-  visit(&BodyArena::slotOfRow_);
-  visit(&BodyArena::masses_);
-  visit(&BodyArena::inverseMasses_);
-  visit(&BodyArena::linearDampings_);
-  visit(&BodyArena::gravityScales_);
-  visit(&BodyArena::groups_);
-  visit(&BodyArena::queuedForces_);
-  visit(&BodyArena::rigidRows_);
-  visit(&BodyArena::radii_);
-  visit(&BodyArena::ballTraits_);
-  visit(&BodyArena::softSlots_);
-  visit(&BodyArena::particleRestTimes_);
-}
-
-template <class T>
-void BodyArena::admit(LazyColumn<T>& column, const T& value) {
-  column.admit(value, size(), capacity_);
-}
-
-template <class T>
-void BodyArena::assign(LazyColumn<T>& column, std::size_t row, const T& value) {
-  admit(column, value);
-  column.set(row, value);
+template <class Visit, class... Arenas>
+void BodyArena::forEachColumn(Visit visit, Arenas&... arenas) {
+  visit(arenas.positions_...);
+  visit(arenas.velocities_...);
+  visit(arenas.ids_...);
+  visit(arenas.slotOfRow_...);
+  forEachAttributeOf<BodyDef>(
+      [&]<class A>(A) { visit(arenas.attributes_.AttributeColumn<A>::values...); });
+  visit(arenas.inverseMasses_...);
+  visit(arenas.queuedForces_...);
+  visit(arenas.rigidRows_...);
+  visit(arenas.ballTraits_...);
+  visit(arenas.softSlots_...);
+  visit(arenas.particleRestTimes_...);
 }
 
 void BodyArena::growTo(std::size_t capacity) {
   if (capacity <= capacity_) return;
-  forEachColumn([&](auto column) { (this->*column).reserve(capacity); });
+  forEachColumn([&](auto& column) { column.reserve(capacity); }, *this);
   capacity_ = capacity;
 }
 
@@ -99,12 +80,13 @@ void BodyArena::reserve(std::size_t count) {
 void BodyArena::reserveToCopy(const BodyArena& other) {
   slots_.reserveToCopy(other.slots_);
   growTo(grownCapacity(capacity_, other.size()));
-  forEachColumn([&](auto column) { admitRows(other.*column, this->*column, size(), capacity_); });
+  forEachColumn([&](auto& from, auto& to) { admitRows(from, to, size(), capacity_); }, other,
+                *this);
   if (other.rigid_) editRigid().reserveToCopy(*other.rigid_);
 }
 
 void BodyArena::copyFrom(const BodyArena& other) {
-  forEachColumn([&](auto column) { copyRows(other.*column, this->*column, other.size()); });
+  forEachColumn([&](auto& from, auto& to) { copyRows(from, to, other.size()); }, other, *this);
   if (rigid_) rigid_->copyFrom(other.rigid());
   slots_ = other.slots_;
   awakeCount_ = other.awakeCount_;
@@ -119,30 +101,22 @@ void BodyArena::copyFrom(const BodyArena& other) {
   ++restingRevision_;
 }
 
-void BodyArena::makeRoom(std::size_t count, const BodyDef& first, const Ball& ball) {
+void BodyArena::makeRoom(std::size_t count, const BodyDef& first, const BallTraits& traits) {
   slots_.reserveMore(count);
   growTo(grownCapacity(capacity_, size() + count));
   if (size() != 0) return;
-  masses_.fill(first.mass);
+  forEachAttributeOf<BodyDef>([&]<class A>(A) { editColumn<A>().fill(A::of(first)); });
   inverseMasses_.fill(inverseOrZero(first.mass));
-  linearDampings_.fill(first.linearDamping);
-  gravityScales_.fill(first.gravityScale);
-  groups_.fill(first.groups);
-  radii_.fill(ball.radius);
-  ballTraits_.fill(ball.traits);
+  ballTraits_.fill(traits);
 }
 
-void BodyArena::noteMass(double mass) {
+void BodyArena::noteAttributes(std::size_t row) noexcept {
+  const double mass = masses()[row];
+  if (inverseMasses_.varies()) inverseMasses_.set(row, inverseOrZero(mass));
   mayHaveMassless_ |= mass == 0;
   if (mass != 0) lightestMassBound_ = std::min(lightestMassBound_, mass);
+  mayHaveUngrouped_ |= groups()[row] == 0;
 }
-
-void BodyArena::admitMass(double mass) {
-  admit(masses_, mass);
-  admit(inverseMasses_, inverseOrZero(mass));
-}
-
-void BodyArena::admitGroups(std::uint32_t groups) { admit(groups_, groups); }
 
 void BodyArena::admitLoads() {
   growTo(grownCapacity(capacity_, size() + 1));
@@ -150,11 +124,9 @@ void BodyArena::admitLoads() {
   editRigid().admitTorques();
 }
 
-void BodyArena::admitAttributes(const BodyDef& body) {
-  admitMass(body.mass);
-  admit(linearDampings_, body.linearDamping);
-  admit(gravityScales_, body.gravityScale);
-  admitGroups(body.groups);
+void BodyArena::admitAttributes(const BodyDef& body, const BallTraits& traits) {
+  forEachAttributeOf<BodyDef>([&]<class A>(A) { admit<A>(A::of(body)); });
+  admitBall({body.radius, traits});
 }
 
 void BodyArena::add(const BodyArrays& arrays, const BodyDef& shared,
@@ -174,18 +146,12 @@ void BodyArena::add(const BodyArrays& arrays, const BodyDef& shared,
   checkEach(arrays, shared);
   if (count == 0) return;
 
-  Ball ball{0, traitsOf(shared.contact, shared.ccd)};
-  const auto ballOf = [&](std::size_t i) -> const Ball& {
-    ball.radius = arrays.radii.empty() ? shared.radius : arrays.radii[i];
-    return ball;
-  };
+  const BallTraits traits = traitsOf(shared.contact, shared.ccd);
   const bool differ = hasOwnAttributes(arrays);
   BodyDef body = bodyAt(arrays, 0, shared);
-  makeRoom(count, body, ballOf(0));
-  for (std::size_t i = 0; i < (differ ? count : 1); ++i) {
-    admitAttributes(bodyAt(arrays, i, shared));
-    admitBall(ballOf(i));
-  }
+  makeRoom(count, body, traits);
+  for (std::size_t i = 0; i < (differ ? count : 1); ++i)
+    admitAttributes(bodyAt(arrays, i, shared), traits);
 
   // Nothing below can fail.
   for (std::size_t i = 0; i < count; ++i) {
@@ -195,31 +161,26 @@ void BodyArena::add(const BodyArrays& arrays, const BodyDef& shared,
       body.position = arrays.positions[i];
       if (!arrays.velocities.empty()) body.velocity = arrays.velocities[i];
     }
-    const BodyHandle handle = append(body, ballOf(i));
+    const BodyHandle handle = append(body, traits);
     if (!handles.empty()) handles[i] = handle;
   }
 }
 
-BodyHandle BodyArena::append(const BodyDef& body, const Ball& ball) {
+BodyHandle BodyArena::append(const BodyDef& body, const BallTraits& traits) {
   const std::size_t row = size();
   positions_.push_back(body.position);
   velocities_.push_back(body.velocity);
   ids_.push_back(nextId_++);
   slotOfRow_.push_back(slots_.acquire(row));
-  masses_.push_back(body.mass);
-  inverseMasses_.push_back(inverseOrZero(body.mass));
-  linearDampings_.push_back(body.linearDamping);
-  gravityScales_.push_back(body.gravityScale);
-  groups_.push_back(body.groups);
+  forEachAttributeOf<BodyDef>([&]<class A>(A) { editColumn<A>().push_back(A::of(body)); });
+  inverseMasses_.push_back(0);
   queuedForces_.push_back({});
   rigidRows_.push_back(kNotRigid);
-  radii_.push_back(ball.radius);
-  ballTraits_.push_back(ball.traits);
+  ballTraits_.push_back(traits);
   softSlots_.push_back(kNotSoft);
   particleRestTimes_.push_back(0);
-  ballCount_ += ball.collides() ? 1 : 0;
-  noteMass(body.mass);
-  mayHaveUngrouped_ |= body.groups == 0;
+  ballCount_ += isBall(row) ? 1 : 0;
+  noteAttributes(row);
 
   const BodyHandle handle = handleAt(row);
   setAwake(row, true);
@@ -248,7 +209,7 @@ void BodyArena::remove(std::span<const BodyHandle> bodies) {
     restingRevision_ = revision;
     setAwake(rowOf(body), false);
     exchangeRows(rowOf(body), size() - 1);
-    forEachColumn([&](auto column) { (this->*column).pop_back(); });
+    forEachColumn([](auto& column) { column.pop_back(); }, *this);
     slots_.release(body.index);
   }
   inIdOrder_ |= size() <= 1;
@@ -266,7 +227,7 @@ void BodyArena::setAwake(std::size_t row, bool awake) {
 
 void BodyArena::exchangeRows(std::size_t a, std::size_t b) {
   if (a == b) return;
-  forEachColumn([&](auto column) { swapRows(this->*column, a, b); });
+  forEachColumn([&](auto& column) { swapRows(column, a, b); }, *this);
   for (const std::size_t row : {a, b}) {
     slots_.moveTo(slotOfRow_[row], row);
     if (isRigid(row)) rigid_->bodyRows[rigidRows_[row]] = static_cast<std::uint32_t>(row);
@@ -289,42 +250,24 @@ void BodyArena::setPosition(std::size_t row, Vec3 position) {
   positions_[row] = position;
 }
 
-void BodyArena::setMass(std::size_t row, double mass) {
-  checkMass(mass);
-  storeMass(row, mass);
-}
-
-void BodyArena::storeMass(std::size_t row, double mass) {
-  admitMass(mass);
-  inverseMasses_.set(row, inverseOrZero(mass));
-  masses_.set(row, mass);
-  noteMass(mass);
-}
-
-void BodyArena::setLinearDamping(std::size_t row, double linearDamping) {
-  requireNonNegative("linearDamping", linearDamping);
-  assign(linearDampings_, row, linearDamping);
-}
-
-void BodyArena::setGravityScale(std::size_t row, double gravityScale) {
-  requireFinite("gravityScale", gravityScale);
-  assign(gravityScales_, row, gravityScale);
-}
-
-void BodyArena::setGroups(std::size_t row, std::uint32_t groups) {
-  assign(groups_, row, groups);
-  mayHaveUngrouped_ |= groups == 0;
+BodyDef BodyArena::definitionAt(std::size_t row) const {
+  BodyDef body{.position = positions_[row],
+               .velocity = velocities_[row],
+               .contact = ballTraits_[row].contact(),
+               .ccd = ballTraits_[row].ccd()};
+  forEachAttributeOf<BodyDef>([&]<class A>(A) { A::of(body) = column<A>()[row]; });
+  return body;
 }
 
 void BodyArena::admitBall(const Ball& ball) {
-  admit(radii_, ball.radius);
+  admit<attribute::Radius>(ball.radius);
   admit(ballTraits_, ball.traits);
   if (ball.collides()) particleRestTimes_.separate(size(), capacity_);
 }
 
 void BodyArena::storeBall(std::size_t row, const Ball& ball) noexcept {
   ballCount_ = ballCount_ - (isBall(row) ? 1 : 0) + (ball.collides() ? 1 : 0);
-  radii_.set(row, ball.radius);
+  editColumn<attribute::Radius>().set(row, ball.radius);
   ballTraits_.set(row, ball.traits);
   if (row >= awakeCount_) ++restingRevision_;
 }
@@ -353,7 +296,8 @@ void BodyArena::queueForce(std::size_t row, Vec3 force) {
 }
 
 void BodyArena::setQueuedForce(std::size_t row, Vec3 force) {
-  assign(queuedForces_, row, force);
+  admit(queuedForces_, force);
+  queuedForces_.set(row, force);
   hasQueuedForces_ |= force != Vec3{};
 }
 
@@ -371,7 +315,7 @@ void BodyArena::clearQueuedLoads() {
 
 double BodyArena::findLightestMass() {
   lightestMassBound_ = std::numeric_limits<double>::infinity();
-  for (std::size_t row = 0; row < size(); ++row) noteMass(masses_[row]);
+  for (std::size_t row = 0; row < size(); ++row) noteAttributes(row);
   return lightestMassBound_;
 }
 

@@ -6,11 +6,26 @@
 
 #include "fieldstep/body.h"
 #include "layouts/src/ball.h"
+#include "layouts/src/body_attributes.h"
 #include "layouts/src/column.h"
 #include "layouts/src/rigid_arena.h"
 #include "layouts/src/slot_table.h"
 
 namespace fieldstep::detail {
+
+template <class A>
+struct AttributeColumn {
+  explicit AttributeColumn(std::pmr::memory_resource& memory) : values(kDefaultOf<A>, memory) {}
+  LazyColumn<ValueOf<A>> values;
+};
+
+template <class Attributes>
+struct AttributeColumns;
+template <class... Attributes>
+struct AttributeColumns<std::tuple<Attributes...>> : AttributeColumn<Attributes>... {
+  explicit AttributeColumns(std::pmr::memory_resource& memory)
+      : AttributeColumn<Attributes>(memory)... {}
+};
 
 /// The bodies of one world, one column per attribute, with the awake dynamic rows first. A
 /// rigid body also has a row in the RigidArena.
@@ -30,8 +45,8 @@ class BodyArena {
   void remove(std::span<const BodyHandle> bodies);
   void setAwake(std::size_t row, bool awake);
 
-  /// The values are not checked, and the mass may be 0.
-  BodyHandle addRigid(const BodyDef& body, const RigidRow& rigid, const Ball& ball);
+  /// The values are not checked, and the mass may be 0. The radius is the ball's.
+  BodyHandle addRigid(BodyDef body, const RigidRow& rigid, const Ball& ball);
   /// Removes the newest body, and gives its id back.
   void undoAdd(BodyHandle body);
   /// Moves the body's rows to their places. A particle stays dynamic.
@@ -69,9 +84,9 @@ class BodyArena {
   std::uint64_t restingRevision() const { return restingRevision_; }
 
   std::size_t ballCount() const { return ballCount_; }
-  bool isBall(std::size_t row) const { return radii_[row] > 0 && meetsAnything(ballTraits_[row]); }
-  Ball ballAt(std::size_t row) const { return {radii_[row], ballTraits_[row]}; }
-  const LazyColumn<double>& radii() const { return radii_; }
+  bool isBall(std::size_t row) const { return radii()[row] > 0 && meetsAnything(ballTraits_[row]); }
+  Ball ballAt(std::size_t row) const { return {radii()[row], ballTraits_[row]}; }
+  const LazyColumn<double>& radii() const { return column<attribute::Radius>(); }
   const LazyColumn<BallTraits>& ballTraits() const { return ballTraits_; }
   /// After this, storing it cannot fail. Neither checks it.
   void admitBall(const Ball& ball);
@@ -84,9 +99,6 @@ class BodyArena {
   void admitSoftParticles(std::size_t more = 0);
   void makeSoft(std::size_t row, std::uint32_t slot) noexcept;
 
-  /// After these, storing that value cannot fail.
-  void admitMass(double mass);
-  void admitGroups(std::uint32_t groups);
   /// After this, queuing a force or torque cannot fail, even on a rigid body that is added next.
   void admitLoads();
 
@@ -122,20 +134,33 @@ class BodyArena {
   Vec3View positions() const { return positions_; }
   Vec3View velocities() const { return velocities_; }
   const std::uint64_t* ids() const { return ids_.data(); }
-  const LazyColumn<double>& masses() const { return masses_; }
+  const LazyColumn<double>& masses() const { return column<attribute::Mass>(); }
   const LazyColumn<double>& inverseMasses() const { return inverseMasses_; }
-  const LazyColumn<double>& linearDampings() const { return linearDampings_; }
-  const LazyColumn<double>& gravityScales() const { return gravityScales_; }
-  const LazyColumn<std::uint32_t>& groups() const { return groups_; }
+  const LazyColumn<double>& linearDampings() const { return column<attribute::LinearDamping>(); }
+  const LazyColumn<double>& gravityScales() const { return column<attribute::GravityScale>(); }
+  const LazyColumn<std::uint32_t>& groups() const { return column<attribute::Groups>(); }
   const LazyColumn<Vec3>& queuedForces() const { return queuedForces_; }
+  BodyDef definitionAt(std::size_t row) const;
 
   void setPosition(std::size_t row, Vec3 position);
-  void setMass(std::size_t row, double mass);
-  /// Not checked. Only a rigid body may have 0.
-  void storeMass(std::size_t row, double mass);
-  void setLinearDamping(std::size_t row, double linearDamping);
-  void setGravityScale(std::size_t row, double gravityScale);
-  void setGroups(std::size_t row, std::uint32_t groups);
+
+  template <class A>
+  const LazyColumn<ValueOf<A>>& column() const {
+    return attributes_.AttributeColumn<A>::values;
+  }
+  /// After this, storing that value cannot fail.
+  template <class A>
+  void admit(ValueOf<A> value) {
+    admit(editColumn<A>(), value);
+    if constexpr (std::is_same_v<A, attribute::Mass>) admit(inverseMasses_, inverseOrZero(value));
+  }
+  /// It is not checked. Only a rigid body may have a mass of 0, and a radius goes to `storeBall`.
+  template <class A>
+  void store(std::size_t row, ValueOf<A> value) {
+    admit<A>(value);
+    editColumn<A>().set(row, value);
+    noteAttributes(row);
+  }
 
   void queueForce(std::size_t row, Vec3 force);
   /// Replaces the total, which must be finite.
@@ -161,18 +186,24 @@ class BodyArena {
 
   static const RigidArena& noRigidBodies();
   RigidArena& makeRigidArena();
-  template <class Visit>
-  static void forEachColumn(Visit visit);  // With a pointer to each member.
+  /// Calls `visit` with the same column of each arena.
+  template <class Visit, class... Arenas>
+  static void forEachColumn(Visit visit, Arenas&... arenas);
+  template <class A>
+  LazyColumn<ValueOf<A>>& editColumn() {
+    return attributes_.AttributeColumn<A>::values;
+  }
   template <class T>
-  void admit(LazyColumn<T>& column, const T& value);
-  template <class T>
-  void assign(LazyColumn<T>& column, std::size_t row, const T& value);
+  void admit(LazyColumn<T>& column, const T& value) {
+    column.admit(value, size(), capacity_);
+  }
 
   void growTo(std::size_t capacity);
-  void makeRoom(std::size_t count, const BodyDef& first, const Ball& ball);
-  void noteMass(double mass);
-  void admitAttributes(const BodyDef& body);
-  BodyHandle append(const BodyDef& body, const Ball& ball);
+  void makeRoom(std::size_t count, const BodyDef& first, const BallTraits& traits);
+  void admitAttributes(const BodyDef& body, const BallTraits& traits);
+  /// Keeps what is derived from the row's attributes up to date.
+  void noteAttributes(std::size_t row) noexcept;
+  BodyHandle append(const BodyDef& body, const BallTraits& traits);
   void exchangeRows(std::size_t a, std::size_t b);
   void makeRigid(std::size_t row, const RigidRow& rigid);
   void removeRigidRow(BodyHandle body);
@@ -194,14 +225,10 @@ class BodyArena {
   Column<std::uint64_t> ids_;
   Column<std::uint32_t> slotOfRow_;
 
-  LazyColumn<double> masses_;
+  AttributeColumns<attribute::OfBodies> attributes_;
   LazyColumn<double> inverseMasses_;  // Stored, since the divider is what limits a step.
-  LazyColumn<double> linearDampings_;
-  LazyColumn<double> gravityScales_;
-  LazyColumn<std::uint32_t> groups_;
   LazyColumn<Vec3> queuedForces_;
   LazyColumn<std::uint32_t> rigidRows_;
-  LazyColumn<double> radii_;
   LazyColumn<BallTraits> ballTraits_;
   LazyColumn<std::uint32_t> softSlots_;
   LazyColumn<double> particleRestTimes_;  // Per row once a particle can sleep.

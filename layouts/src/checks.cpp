@@ -1,6 +1,7 @@
 #include "layouts/src/checks.h"
 
 #include "layouts/src/ball.h"
+#include "layouts/src/body_attributes.h"
 #include "layouts/src/support/text.h"
 
 namespace fieldstep::detail {
@@ -66,13 +67,18 @@ void checkMass(double mass) {
   if (mass <= kLeastInvertible) refuse("mass", "large enough to have a finite inverse", mass);
 }
 
+void checkRadius(double radius) {
+  requireNonNegative("radius", radius);
+  // Contacts compare squared lengths.
+  if (radius != 0 && (radius < 1e-100 || radius > 1e100)) {
+    refuse("radius", "0, or from 1e-100 to 1e100", radius);
+  }
+}
+
 void checkBody(const BodyDef& body) {
   requireFinite("position", body.position);
   requireFinite("velocity", body.velocity);
-  checkMass(body.mass);
-  requireNonNegative("linearDamping", body.linearDamping);
-  requireFinite("gravityScale", body.gravityScale);
-  checkRadius(body.radius);
+  checkAttributes(body);
   checkContact(body.contact);
   checkCcd(body.ccd);
 }
@@ -87,11 +93,8 @@ void checkLengths(const BodyArrays& arrays) {
   const std::size_t count = arrays.positions.size();
   checkLength("positions", arrays.positions, count);
   checkLength("velocities", arrays.velocities, count);
-  checkLength("masses", arrays.masses, count);
-  checkLength("linearDampings", arrays.linearDampings, count);
-  checkLength("gravityScales", arrays.gravityScales, count);
-  checkLength("groups", arrays.groups, count);
-  checkLength("radii", arrays.radii, count);
+  forEachAttributeOf<BodyDef>(
+      [&]<class A>(A) { checkLength(A::kArrayName, A::arrayOf(arrays), count); });
 }
 
 void checkOutput(const char* name, Vec3View output, std::span<const double> input) {
@@ -100,18 +103,10 @@ void checkOutput(const char* name, Vec3View output, std::span<const double> inpu
 }
 
 BodyDef bodyAt(const BodyArrays& arrays, std::size_t index, const BodyDef& shared) {
-  const auto pick = [index](const auto& array, auto fallback) {
-    return array.empty() ? fallback : array[index];
-  };
-  return {.position = arrays.positions[index],
-          .velocity = pick(arrays.velocities, shared.velocity),
-          .mass = pick(arrays.masses, shared.mass),
-          .linearDamping = pick(arrays.linearDampings, shared.linearDamping),
-          .gravityScale = pick(arrays.gravityScales, shared.gravityScale),
-          .groups = pick(arrays.groups, shared.groups),
-          .radius = pick(arrays.radii, shared.radius),
-          .contact = shared.contact,
-          .ccd = shared.ccd};
+  BodyDef body = withAttributesAt(arrays, index, shared);
+  body.position = arrays.positions[index];
+  if (!arrays.velocities.empty()) body.velocity = arrays.velocities[index];
+  return body;
 }
 
 }  // namespace fieldstep::detail

@@ -56,11 +56,12 @@ void checkBodyType(BodyType type);
 /// Only larger numbers have a finite inverse.
 inline constexpr double kLeastInvertible = 0x1p-1024;
 
-// Call the next seven in the standard floating-point mode: otherwise a denormal may compare as
+// Call the next eight in the standard floating-point mode: otherwise a denormal may compare as
 // zero.
 void requirePositive(const char* name, double value);
 void requireNonNegative(const char* name, double value);
 void checkMass(double mass);
+void checkRadius(double radius);
 void checkVelocity(const char* name, BodyType type, Vec3 velocity);
 void checkBody(const BodyDef& body);
 /// `total + load`, if both the load and that are finite.

@@ -14,15 +14,15 @@ RigidArena& BodyArena::makeRigidArena() {
   return *rigid_;
 }
 
-BodyHandle BodyArena::addRigid(const BodyDef& body, const RigidRow& rigid, const Ball& ball) {
+BodyHandle BodyArena::addRigid(BodyDef body, const RigidRow& rigid, const Ball& ball) {
   editRigid().admitOneMore(rigid);
-  makeRoom(1, body, ball);
-  admitAttributes(body);
-  admitBall(ball);
+  body.radius = ball.radius;
+  makeRoom(1, body, ball.traits);
+  admitAttributes(body, ball.traits);
   rigidRows_.separate(size(), capacity_);
 
   // Nothing below can fail.
-  const BodyHandle handle = append(body, ball);
+  const BodyHandle handle = append(body, ball.traits);
   makeRigid(rowOf(handle), rigid);
   return handle;
 }

@@ -6,43 +6,65 @@
 #include "scene/src/scene_loader.h"
 
 namespace fieldstep::detail {
+namespace {
+
+/// A mass and a radius are not given in the same way everywhere.
+template <class Def, class Visit>
+void forEachKey(Visit visit) {
+  forEachAttributeOf<Def>([&]<class A>(A each) {
+    if constexpr (!std::is_same_v<A, attribute::Mass> && !std::is_same_v<A, attribute::Radius>)
+      visit(each);
+  });
+}
+
+template <class Def>
+Def withKeysRead(const Section& section, Def def) {
+  forEachKey<Def>([&]<class A>(A) {
+    if constexpr (std::is_same_v<ValueOf<A>, double>) {
+      A::of(def) = section.number(A::kKey, kDefaultOf<A>);
+    } else {
+      A::of(def) = readGroups(section, A::kKey);
+    }
+  });
+  return def;
+}
+
+}  // namespace
 
 Keys withContactKeys(Keys own) {
-  own.insert(own.end(), {"friction", "static_friction", "restitution", "collision_groups",
-                         "collision_mask", "sensor"});
+  forEachKey<ContactProperties>([&]<class A>(A) { own.push_back(A::kKey); });
+  own.insert(own.end(), {"static_friction", "collision_groups", "collision_mask", "sensor"});
   return own;
 }
 
 ContactProperties readContact(const Section& section) {
-  constexpr ContactProperties kDefaults;
-  ContactProperties contact{.friction = section.number("friction", kDefaults.friction),
-                            .restitution = section.number("restitution", kDefaults.restitution),
-                            .collisionGroups = readGroups(section, "collision_groups"),
-                            .collisionMask = readGroups(section, "collision_mask"),
-                            .sensor = section.boolean("sensor", kDefaults.sensor)};
+  ContactProperties contact = withKeysRead(section, ContactProperties{});
+  contact.collisionGroups = readGroups(section, "collision_groups");
+  contact.collisionMask = readGroups(section, "collision_mask");
+  contact.sensor = section.boolean("sensor", contact.sensor);
   if (section.has("static_friction")) contact.staticFriction = section.number("static_friction");
   return contact;
 }
 
 Keys withParticleKeys(Keys own) {
-  own.insert(own.end(), {"position", "velocity", "linear_damping", "gravity_scale", "groups",
-                         "radius", "ccd_mode", "ccd_prediction_distance"});
+  own.insert(own.end(), {"position", "velocity"});
+  forEachKey<BodyDef>([&]<class A>(A) { own.push_back(A::kKey); });
+  own.insert(own.end(), {"radius", "ccd_mode", "ccd_prediction_distance"});
   return withContactKeys(std::move(own));
 }
 
 BodyDef readParticle(const Section& section, double radius) {
   constexpr BodyDef kDefaults;
-  const BodyDef particle{
-      .position = section.vector("position", kDefaults.position),
-      .velocity = section.vector("velocity", kDefaults.velocity),
-      .mass = section.number("mass", kDefaults.mass),
-      .linearDamping = section.number("linear_damping", kDefaults.linearDamping),
-      .gravityScale = section.number("gravity_scale", kDefaults.gravityScale),
-      .groups = readGroups(section),
-      .radius = radius,
-      .contact = readContact(section),
-      .ccd = {CcdMode(section.choice("ccd_mode", {"disabled", "speculative", "swept"}, 0)),
-              section.number("ccd_prediction_distance", kDefaults.ccd.predictionDistance)}};
+  const BodyDef particle = withKeysRead(
+      section,
+      BodyDef{
+          .position = section.vector("position", kDefaults.position),
+          .velocity = section.vector("velocity", kDefaults.velocity),
+          .mass = section.number("mass", kDefaults.mass),
+          .radius = radius,
+          .contact = readContact(section),
+          .ccd = {CcdMode(section.choice("ccd_mode", {"disabled", "speculative", "swept"}, 0)),
+                  section.number("ccd_prediction_distance", kDefaults.ccd.predictionDistance)}});
   section.restating([&] { checkBody(particle); });
   if (particle.ccd.mode != CcdMode::Speculative &&
       particle.ccd.predictionDistance != kDefaults.ccd.predictionDistance) {

@@ -24,6 +24,12 @@ Quat rotationIn(const TableRow& row) {
 
 }  // namespace
 
+BodyArrays BodyTable::arrays() const {
+  BodyArrays arrays{positions, velocities};
+  forEachAttributeOf<BodyDef>([&]<class A>(A) { A::arrayOf(arrays) = A::arrayOf(*this); });
+  return arrays;
+}
+
 BodyTable readBodyTable(const std::filesystem::path& path, Vec3 velocity,
                         const TableOptions& options) {
   return readBodies(path, velocity, {}, {options});
@@ -41,13 +47,10 @@ BodyTable detail::readBodies(const std::filesystem::path& path, Vec3 velocity, V
   const auto take = [&](const TableRow& row) {
     table.positions.push_back(positionIn(row));
     if (row.hasAny({Vx, Vy, Vz})) table.velocities.push_back(velocityIn(row, velocity));
-    if (row.has(Mass)) table.masses.push_back(row.at(Mass));
-    if (row.has(LinearDamping)) table.linearDampings.push_back(row.at(LinearDamping));
-    if (row.has(GravityScale)) table.gravityScales.push_back(row.at(GravityScale));
-    if (row.has(Groups)) table.groups.push_back(static_cast<std::uint32_t>(row.at(Groups)));
-    if (row.has(Radius)) table.radii.push_back(row.at(Radius));
-    if (row.has(Friction)) table.frictions.push_back(row.at(Friction));
-    if (row.has(Restitution)) table.restitutions.push_back(row.at(Restitution));
+    forEachAttribute([&]<class A>(A) {
+      if (row.has(kColumnOf<A>))
+        A::arrayOf(table).push_back(static_cast<ValueOf<A>>(row.at(kColumnOf<A>)));
+    });
     if (row.has(Qw)) table.rotations.push_back(rotationIn(row));
     if (row.hasAny({Wx, Wy, Wz})) {
       table.angularVelocities.push_back(

@@ -106,10 +106,13 @@ BodyTable readTable(const Section& section, const BodyDef& shared, Vec3 spin,
 }
 
 BodyDef bodyIn(const BodyTable& table, std::size_t row, const BodyDef& shared) {
-  BodyDef body = bodyAt(table.arrays(), row, shared);
-  if (!table.frictions.empty()) body.contact.friction = table.frictions[row];
-  if (!table.restitutions.empty()) body.contact.restitution = table.restitutions[row];
-  return body;
+  return withAttributesAt(table, row, bodyAt(table.arrays(), row, shared));
+}
+
+bool hasSurfaces(const BodyTable& table) {
+  bool hasAny = false;
+  forEachAttributeOf<ContactProperties>([&]<class A>(A) { hasAny |= !A::arrayOf(table).empty(); });
+  return hasAny;
 }
 
 /// What a rigid sphere has that a particle lacks.
@@ -140,17 +143,14 @@ Spin spinIn(const BodyTable& table, std::size_t row, Spin spin) {
 BodyHandle addSphere(const Section& section, const BodyDef& body, const Spin& spin, World& world) {
   if (body.radius == 0) section.fail("rigid", "needs a radius above 0 for every body");
   const Collider sphere{.shape = Sphere{body.radius}, .contact = body.contact};
-  return world.addRigidBody(
-      {.pose = {body.position, spin.rotation},
-       .velocity = body.velocity,
-       .angularVelocity = spin.angularVelocity,
-       .massProperties = massPropertiesOf({&sphere, 1}, Dimension::Three, body.mass),
-       .linearDamping = body.linearDamping,
-       .angularDamping = spin.angularDamping,
-       .gravityScale = body.gravityScale,
-       .groups = body.groups,
-       .ccd = body.ccd},
-      {sphere});
+  const RigidDef rigid{
+      .pose = {body.position, spin.rotation},
+      .velocity = body.velocity,
+      .angularVelocity = spin.angularVelocity,
+      .massProperties = massPropertiesOf({&sphere, 1}, Dimension::Three, body.mass),
+      .angularDamping = spin.angularDamping,
+      .ccd = body.ccd};
+  return world.addRigidBody(withAttributesOf(body, rigid), {sphere});
 }
 
 }  // namespace
@@ -177,7 +177,7 @@ void loadBodies(const Section& section, Scene& scene, MemoryBudget& budget) {
     section.warn("file", "has rotations or spins, which are skipped without rigid = true");
   }
   if (named != nullptr) named->resize(table.positions.size());
-  if (!spin && table.frictions.empty() && table.restitutions.empty()) {
+  if (!spin && !hasSurfaces(table)) {
     return world.addBodies(table.arrays(), shared,
                            named != nullptr ? std::span(*named) : std::span<BodyHandle>());
   }

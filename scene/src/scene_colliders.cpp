@@ -144,10 +144,8 @@ void addCollider(const ColliderBody& collider, Scene& scene) {
   if (scene.world.bodyCount() != 0) {
     // These do nothing to a collider, but the step is faster while all bodies share them.
     const BodyDef first = scene.world.body(scene.world.bodyAtRow(0));
+    body = withAttributesOf(first, body);
     body.massProperties.mass = first.mass;
-    body.linearDamping = first.linearDamping;
-    body.gravityScale = first.gravityScale;
-    body.groups = first.groups;
   }
   scene.colliders.push_back(scene.world.addRigidBody(body, collider.colliders));
   if (collider.name) scene.namedColliders[*collider.name] = scene.colliders.back();

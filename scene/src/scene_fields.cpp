@@ -39,13 +39,7 @@ VectorGrid readGrid(const Section& section) {
 /// "minDistance" gives "min_distance". The text lasts for good.
 std::string_view sceneKeyOf(std::string_view name) {
   static std::deque<std::string> keys;
-  std::string& key = keys.emplace_back();
-  for (const char letter : name) {
-    const bool isCapital = letter >= 'A' && letter <= 'Z';
-    if (isCapital) key += '_';
-    key += isCapital ? static_cast<char>(letter - 'A' + 'a') : letter;
-  }
-  return key;
+  return keys.emplace_back(toSnakeCase(name));
 }
 
 /// A grid's own keys come after those of the other parameters.

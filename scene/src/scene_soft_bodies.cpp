@@ -151,18 +151,17 @@ SoftBodyDef readSoftBodyDef(const Section& section) {
   const std::optional<double> radius = readOptional(section, "radius");
   const BodyDef particle = readParticle(section, radius.value_or(0));
   readPose(section);  // Only to check it: normalising twice could change the last bit.
-  return {.pose = {particle.position, section.rotation("rotation")},
-          .velocity = particle.velocity,
-          .angularVelocity = readFiniteVector(section, "angular_velocity"),
-          .particleMass = section.number("particle_mass", kDefaults.particleMass),
-          .linearDamping = particle.linearDamping,
-          .gravityScale = particle.gravityScale,
-          .groups = particle.groups,
-          .radius = radius,
-          .contact = particle.contact,
-          .ccd = particle.ccd,
-          .selfCollision = section.boolean("self_collision", kDefaults.selfCollision),
-          .tethers = section.boolean("tethers", kDefaults.tethers)};
+  return withAttributesOf(
+      particle,
+      SoftBodyDef{.pose = {particle.position, section.rotation("rotation")},
+                  .velocity = particle.velocity,
+                  .angularVelocity = readFiniteVector(section, "angular_velocity"),
+                  .particleMass = section.number("particle_mass", kDefaults.particleMass),
+                  .radius = radius,
+                  .contact = particle.contact,
+                  .ccd = particle.ccd,
+                  .selfCollision = section.boolean("self_collision", kDefaults.selfCollision),
+                  .tethers = section.boolean("tethers", kDefaults.tethers)});
 }
 
 SoftShape buildShape(const Section& section, const SoftForm& form,

@@ -309,12 +309,7 @@ void Section::warn(std::string_view key, const std::string& problem) const {
 }
 
 void Section::restate(const ParameterError& error) const {
-  std::string key;
-  for (const char letter : error.name()) {
-    if (letter >= 'A' && letter <= 'Z') key += '_';
-    key += letter;
-  }
-  fail(toLower(key), std::string(error.problem()));
+  fail(toSnakeCase(error.name()), std::string(error.problem()));
 }
 
 }  // namespace fieldstep::detail

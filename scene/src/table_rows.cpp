@@ -1,6 +1,5 @@
 #include "scene/src/table_rows.h"
 
-#include "layouts/src/ball.h"
 #include "layouts/src/support/text.h"
 #include "scene/src/column_names.h"
 #include "scene/src/input_file.h"
@@ -26,18 +25,19 @@ std::string TableKind::describeOrders() const {
 }
 
 double checkedCell(TableColumn column, double value) {
-  using enum TableColumn;
   const char* name = nameOf(column).data();
-  switch (column) {
-    case Mass: checkMass(value); break;
-    case LinearDamping: requireNonNegative(name, value); break;
-    case Radius: checkRadius(value); break;
-    case Friction: checkContact({.friction = value}); break;
-    case Restitution: checkContact({.restitution = value}); break;
-    case Groups:
-      if (value >= 0 && value <= kAllGroups && value == std::floor(value)) break;
-      refuse(name, "a whole number from 0 to 4294967295", value);
-    default: requireFinite(name, value);
+  if (column == TableColumn::Groups &&
+      !(value >= 0 && value <= kAllGroups && value == std::floor(value))) {
+    refuse(name, "a whole number from 0 to 4294967295", value);
+  }
+  requireFinite(name, value);
+  if (column < TableColumn::Mass) return value;
+  try {
+    forEachAttribute([&]<class A>(A) {
+      if (column == kColumnOf<A>) A::check(static_cast<ValueOf<A>>(value));
+    });
+  } catch (const ParameterError& error) {
+    throw ParameterError(name, std::string(error.problem()));
   }
   return value;
 }

@@ -15,29 +15,16 @@ namespace {
 
 /// In TableColumn's order.
 constexpr std::array<double, kColumnCount> valuesOf(const ShownBody& shown) {
-  const auto& [body, q, w, isRigid] = shown;
-  const Vec3 p = body.position;
-  const Vec3 v = body.velocity;
-  return {p.x,
-          p.y,
-          p.z,
-          v.x,
-          v.y,
-          v.z,
-          body.mass,
-          body.linearDamping,
-          body.gravityScale,
-          static_cast<double>(body.groups),
-          body.radius,
-          body.contact.friction,
-          body.contact.restitution,
-          q.x,
-          q.y,
-          q.z,
-          q.w,
-          w.x,
-          w.y,
-          w.z};
+  const Vec3 p = shown.def.position;
+  const Vec3 v = shown.def.velocity;
+  const Quat q = shown.rotation;
+  const Vec3 w = shown.spin;
+  return std::apply(
+      [&]<class... A>(A...) -> std::array<double, kColumnCount> {
+        return {p.x, p.y, p.z, v.x, v.y, v.z, static_cast<double>(attributeIn<A>(shown.def))...,
+                q.x, q.y, q.z, q.w, w.x, w.y, w.z};
+      },
+      attribute::All{});
 }
 
 }  // namespace

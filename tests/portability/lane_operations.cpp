@@ -50,7 +50,7 @@ int countFaults(double a, double b) {
   check("choose", choose(x <= y, x, y), a <= b ? a : b);
   check("zeroWhere", zeroWhere(x >= y, x), a >= b ? 0 : a);
   check("onlyWhere", onlyWhere(x == y, x), a == b ? a : 0);
-  check("productUnlessZero", productUnlessZero(x, y, y), b == 0 ? 0 : a * b);
+  check("productUnless zero", productUnless(y == Real(0.0), x, y), b == 0 ? 0 : a * b);
   return faults;
 }
 

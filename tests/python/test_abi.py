@@ -1,10 +1,10 @@
 """The package agrees with the C header, and says so if its library does not."""
 
 import ctypes as ct
+import importlib
 import inspect
 import os
 import re
-import runpy
 import shutil
 import subprocess
 import sys
@@ -15,41 +15,73 @@ import pytest
 from fieldstep import _abi, _fields, _structs
 from support import ROOT
 
-GENERATOR = runpy.run_path(str(ROOT / "bindings/generate.py"))
-TRANSLATOR = runpy.run_path(str(ROOT / "bindings/python/translate_header.py"))
-HEADER = GENERATOR["C_HEADER"]
-STRUCTS, FORMULAS = GENERATOR["PARAMETERS"].read_text(), GENERATOR["FORMULAS"].read_text()
+sys.path.insert(0, str(ROOT / "bindings"))
+generate = importlib.import_module("generate")
+HEADER = ROOT / generate.C_HEADER
 
 
 def test_the_generated_files_are_current():
-    for path, wanted in GENERATOR["generated"](STRUCTS, FORMULAS).items():
-        assert path.read_text() == wanted, "run bindings/generate.py"
+    for path, wanted in generate.generated(generate.read_source).items():
+        assert generate.read_source(path) == wanted, "run bindings/generate.py"
+
+
+def generated_after(*edits):
+    """Each edit is a path, a text in that file, and what goes before it."""
+
+    def read(path):
+        text = generate.read_source(path)
+        for _, following, added in (edit for edit in edits if edit[0] == path):
+            assert following in text
+            text = text.replace(following, added + following, 1)
+        return text
+
+    return generate.generated(read)
 
 
 def with_shear(radius_default):
-    structs = STRUCTS.replace("GridWindParameters>", "GridWindParameters, ShearParameters>") + (
+    struct = (
         "/// Grows with height.\nstruct ShearParameters {\n"
-        f"  double shearRate = 2;  ///< 1/s\n  double radius = {radius_default};\n}};\n"
+        f"  double shearRate = 2;  ///< 1/s\n  double radius = {radius_default};\n}};\n\n"
     )
-    formulas = FORMULAS + (
+    formula = (
         'struct BuiltIn<ShearParameters> {\n  kName = "shear";\n'
         '  parameter("shearRate", p.shearRate, Need::Optional);\n'
         '  parameter("radius", p.radius, Need::Required);\n};\n'
     )
-    return GENERATOR["generated"](structs, formulas)
+    return generated_after(
+        (generate.PARAMETERS, ">;\n\nenum class VolumeShape", ", ShearParameters"),
+        (generate.PARAMETERS, "enum class VolumeShape", struct),
+        (generate.FORMULAS, "}  // namespace", formula),
+    )
 
 
 def test_a_new_field_reaches_c_and_python_and_moves_no_member():
     files = with_shear(1)
-    assert "FIELDSTEP_FIELD_SHEAR = 13" in files[HEADER]
-    assert "  double shear_rate; /* 1/s [2] */\n} fieldstep_field_def;" in files[HEADER]
-    assert '("shear_rate", ct.c_double)' in files[GENERATOR["PYTHON_ABI"]]
-    assert "class ShearField(" in files[GENERATOR["PYTHON_FIELDS"]]
+    header = files[generate.C_HEADER]
+    assert "FIELDSTEP_FIELD_SHEAR = 13" in header
+    assert "  double shear_rate; /* 1/s [2] */\n} fieldstep_field_def;" in header
+    assert '("shear_rate", ct.c_double)' in files[generate.PYTHON_ABI]
+    assert "class ShearField(" in files[generate.PYTHON_FIELDS]
 
 
 def test_a_parameter_that_c_could_not_give_its_own_default_is_refused():
     with pytest.raises(SystemExit, match="shear's radius"):
         with_shear(5)
+
+
+def test_a_new_attribute_reaches_c_and_python_and_moves_no_member():
+    files = generated_after(
+        (generate.BODY, "  ContactProperties contact", "  double heatFlux = 3;  ///< W\n"),
+        (generate.ATTRIBUTES, "#undef", "  FIELDSTEP_NAMES(heatFlux, heatFluxes)\n"),
+        (generate.WORLD, "  void setCcd", "  void setHeatFlux(BodyHandle body, double flux);\n"),
+    )
+    header = files[generate.C_HEADER]
+    assert "  double heat_flux; /* W [3] */\n} fieldstep_body_def;" in header
+    assert "  const double* heat_fluxes;\n} fieldstep_body_arrays;" in header
+    assert "it.setHeatFlux(" in files[generate.C_SOURCE]
+    assert '"body_set_heat_flux"' in files[generate.PYTHON_ABI]
+    assert "heat_flux = _OfBody" in files[generate.PYTHON_BODY]
+    assert files[generate.PYTHON_METHODS].count("heat_flux: float = 3.0") == 2
 
 
 def test_every_function_is_bound():
@@ -59,7 +91,7 @@ def test_every_function_is_bound():
 def test_a_compiler_lays_the_structs_out_as_ctypes_does():
     claims = []
     for name in re.findall(r"typedef struct (\w+)", HEADER.read_text()):
-        struct = getattr(_abi, TRANSLATOR["ctype"](name))
+        struct = getattr(_abi, generate.ctypes_module.ctype(name))
         claims.append(f"sizeof({name}) == {ct.sizeof(struct)}")
         for member, kind in struct._fields_:
             claims.append(f"offsetof({name}, {member}) == {getattr(struct, member).offset}")

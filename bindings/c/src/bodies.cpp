@@ -48,34 +48,10 @@ fieldstep_status fieldstep_body_set_velocity(fieldstep_world world, fieldstep_bo
   return changing(world, [&](World& it) { it.setVelocity(toCpp(body), toCpp(velocity)); });
 }
 
-fieldstep_status fieldstep_body_set_mass(fieldstep_world world, fieldstep_body body, double mass) {
-  return changing(world, [&](World& it) { it.setMass(toCpp(body), mass); });
-}
-
-fieldstep_status fieldstep_body_set_linear_damping(fieldstep_world world, fieldstep_body body,
-                                                   double damping) {
-  return changing(world, [&](World& it) { it.setLinearDamping(toCpp(body), damping); });
-}
-
-fieldstep_status fieldstep_body_set_gravity_scale(fieldstep_world world, fieldstep_body body,
-                                                  double scale) {
-  return changing(world, [&](World& it) { it.setGravityScale(toCpp(body), scale); });
-}
-
-fieldstep_status fieldstep_body_set_groups(fieldstep_world world, fieldstep_body body,
-                                           uint32_t groups) {
-  return changing(world, [&](World& it) { it.setGroups(toCpp(body), groups); });
-}
-
 fieldstep_status fieldstep_body_set_ccd(fieldstep_world world, fieldstep_body body,
                                         const fieldstep_ccd* ccd) {
   return changing(world,
                   [&](World& it) { it.setCcd(toCpp(body), cppTwin<Ccd>(required("ccd", ccd))); });
-}
-
-fieldstep_status fieldstep_body_set_radius(fieldstep_world world, fieldstep_body body,
-                                           double radius) {
-  return changing(world, [&](World& it) { it.setRadius(toCpp(body), radius); });
 }
 
 fieldstep_status fieldstep_body_set_contact_properties(

@@ -1,8 +1,5 @@
 // Which member of each C struct is which in C++.
 
-#include <algorithm>
-
-#include "bindings/c/src/field_members.h"
 #include "bindings/c/src/structs.h"
 #include "fields/src/field_kinds.h"
 
@@ -78,27 +75,21 @@ void pairMembers(Pairing pair, fieldstep_gravity_def& c, GravityField& cpp) {
 }
 
 void pairMembers(Pairing pair, fieldstep_body_def& c, BodyDef& cpp) {
-  pair(c.groups, cpp.groups);
+  pairAttributes(pair, c, cpp);
   pair(c.position, cpp.position);
   pair(c.velocity, cpp.velocity);
-  pair(c.mass, cpp.mass);
-  pair(c.linear_damping, cpp.linearDamping);
-  pair(c.gravity_scale, cpp.gravityScale);
-  pair(c.radius, cpp.radius);
   pair(c.contact, cpp.contact);
   pair(c.ccd, cpp.ccd);
 }
 
 void pairMembers(Pairing pair, fieldstep_rigid_def& c, RigidDef& cpp) {
+  pairAttributes(pair, c, cpp);
   pair(c.type, cpp.type);
-  pair(c.groups, cpp.groups);
   pair(c.pose, cpp.pose);
   pair(c.velocity, cpp.velocity);
   pair(c.angular_velocity, cpp.angularVelocity);
   pair(c.mass_properties, cpp.massProperties);
-  pair(c.linear_damping, cpp.linearDamping);
   pair(c.angular_damping, cpp.angularDamping);
-  pair(c.gravity_scale, cpp.gravityScale);
   pair(c.ccd, cpp.ccd);
 }
 
@@ -130,30 +121,16 @@ void pairMembers(Pairing pair, fieldstep_soft_shape_def& c, SoftProperties& cpp)
 }
 
 void pairMembers(Pairing pair, fieldstep_soft_body_def& c, SoftBodyDef& cpp) {
-  pair(c.groups, cpp.groups);
+  pairAttributes(pair, c, cpp);
   pair(c.self_collision, cpp.selfCollision);
   pair(c.tethers, cpp.tethers);
   pair(c.pose, cpp.pose);
   pair(c.velocity, cpp.velocity);
   pair(c.angular_velocity, cpp.angularVelocity);
   pair(c.particle_mass, cpp.particleMass);
-  pair(c.linear_damping, cpp.linearDamping);
-  pair(c.gravity_scale, cpp.gravityScale);
   pair(c.has_radius, c.radius, cpp.radius);
   pair(c.contact, cpp.contact);
   pair(c.ccd, cpp.ccd);
-}
-
-void pairMembers(Pairing pair, fieldstep_field_def& c, FieldParameters& cpp) {
-  using namespace detail;
-  forEachParameter(cpp, [&]<class Value>(const char* name, Value& value, Need, Sign) {
-    if constexpr (!std::is_same_v<Value, VectorGrid>) {
-      using Member = std::conditional_t<std::is_same_v<Value, Vec3>, fieldstep_vec3, double>;
-      const auto* member = std::find_if(std::begin(kFieldMembers), std::end(kFieldMembers),
-                                        [&](const auto& one) { return one.first == name; });
-      pair(*reinterpret_cast<Member*>(reinterpret_cast<char*>(&c) + member->second), value);
-    }
-  });
 }
 
 FieldParameters parametersOfKind(std::int32_t kind) {

@@ -9,14 +9,10 @@ using namespace fieldstep::c;
 namespace {
 
 BodyArrays readBodyArrays(const fieldstep_body_arrays& given) {
-  const auto countOf = [&](const void* array) { return array == nullptr ? 0 : given.count; };
-  return {.positions = vectorsOf("positions", given.positions, given.count),
-          .velocities = {given.velocities, countOf(given.velocities)},
-          .masses = {given.masses, countOf(given.masses)},
-          .linearDampings = {given.linear_dampings, countOf(given.linear_dampings)},
-          .gravityScales = {given.gravity_scales, countOf(given.gravity_scales)},
-          .groups = {given.groups, countOf(given.groups)},
-          .radii = {given.radii, countOf(given.radii)}};
+  BodyArrays arrays{.positions = vectorsOf("positions", given.positions, given.count)};
+  if (given.velocities != nullptr) arrays.velocities = {given.velocities, given.count};
+  lendAttributes(given, arrays);
+  return arrays;
 }
 
 Emitter readEmitter(const fieldstep_emitter_def* def, const fieldstep_body_def* particle) {
@@ -165,9 +161,7 @@ fieldstep_status fieldstep_world_set_positions(fieldstep_world world, const fiel
 fieldstep_status fieldstep_world_set_velocities(fieldstep_world world, const fieldstep_body* bodies,
                                                 size_t count, const double* velocities) {
   const auto check = [](const World& it, std::size_t row, Vec3 velocity) {
-    const BodyHandle body = it.bodyAtRow(row);
-    detail::checkVelocity("velocities",
-                          it.isRigid(body) ? it.rigidBody(body).type : BodyType::Dynamic, velocity);
+    detail::checkVelocity("velocities", it.type(it.bodyAtRow(row)), velocity);
   };
   return setEach(world, bodies, count, "velocities", velocities, &World::setVelocity, check);
 }

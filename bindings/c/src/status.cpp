@@ -5,6 +5,8 @@
 #include <new>
 #include <string_view>
 
+#include "layouts/src/support/text.h"
+
 namespace fieldstep::c {
 namespace {
 
@@ -20,11 +22,7 @@ void setLastError(std::string_view text, std::string_view parameter = {}) {
   const auto append = [&](char letter) {
     if (length + 1 < lastError.size()) lastError[length++] = letter;
   };
-  for (const char letter : parameter) {
-    const bool capital = letter >= 'A' && letter <= 'Z';
-    if (capital) append('_');
-    append(capital ? static_cast<char>(letter - 'A' + 'a') : letter);
-  }
+  detail::spellInSnakeCase(parameter, append);
   for (const char letter : text.substr(parameter.size())) append(letter);
   if (length + 1 == lastError.size()) {  // Leaves no UTF-8 sequence cut short.
     while (length > 0 && static_cast<unsigned char>(lastError[length - 1]) >= 0x80) --length;

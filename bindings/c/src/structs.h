@@ -46,7 +46,6 @@ class Pairing {
 void pairMembers(Pairing pair, fieldstep_ccd& c, Ccd& cpp);
 void pairMembers(Pairing pair, fieldstep_contact_properties& c, ContactProperties& cpp);
 void pairMembers(Pairing pair, fieldstep_settings& c, WorldSettings& cpp);
-void pairMembers(Pairing pair, fieldstep_field_def& c, FieldParameters& cpp);
 void pairMembers(Pairing pair, fieldstep_volume& c, Volume& cpp);
 void pairMembers(Pairing pair, fieldstep_field_options& c, FieldOptions& cpp);
 void pairMembers(Pairing pair, fieldstep_collider& c, Collider& cpp);
@@ -57,6 +56,13 @@ void pairMembers(Pairing pair, fieldstep_query_filter& c, QueryFilter& cpp);
 void pairMembers(Pairing pair, fieldstep_emitter_def& c, Emitter& cpp);
 void pairMembers(Pairing pair, fieldstep_soft_shape_def& c, SoftProperties& cpp);
 void pairMembers(Pairing pair, fieldstep_soft_body_def& c, SoftBodyDef& cpp);
+
+// In generated.cpp.
+void pairMembers(Pairing pair, fieldstep_field_def& c, FieldParameters& cpp);
+void pairAttributes(Pairing pair, fieldstep_body_def& c, BodyDef& cpp);
+void pairAttributes(Pairing pair, fieldstep_rigid_def& c, RigidDef& cpp);
+void pairAttributes(Pairing pair, fieldstep_soft_body_def& c, SoftBodyDef& cpp);
+void lendAttributes(const fieldstep_body_arrays& c, BodyArrays& cpp);
 
 template <class Cpp, class C>
 Cpp cppTwin(C c) {

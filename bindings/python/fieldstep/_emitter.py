@@ -5,13 +5,10 @@ from typing import Any
 from . import _abi
 from ._core import Handle
 from ._library import c
-from ._structs import fill, make, read, require_known
+from ._structs import fill, make, member_types, read, require_known
 
 _OF_EMITTER = ("rate", "seed", "lifetime", "position_spread", "velocity_spread")
-_OF_PARTICLE = (
-    *("position", "velocity", "mass", "linear_damping", "gravity_scale", "groups", "radius"),
-    *("contact", "ccd"),
-)
+_OF_PARTICLE = tuple(name for name in member_types(_abi.BodyDef) if name != "struct_size")
 
 
 def describe_emitter(

@@ -29,6 +29,15 @@ from ._soft import SoftBody, SoftShape
 from ._structs import BodyType, fill, lend, make
 from ._values import Vector, as_array, floats, instance, integer, pointer, uint32s, vectors
 
+# Each attribute's member of _abi.BodyArrays. bindings/generate.py keeps this up to date.
+_ARRAYS = {
+    "mass": "masses",
+    "linear_damping": "linear_dampings",
+    "gravity_scale": "gravity_scales",
+    "groups": "groups",
+    "radius": "radii",
+}
+
 
 def _arguments(variables: dict[str, Any], *but: str) -> dict[str, Any]:
     """A method's arguments, from the `locals()` of its first line."""
@@ -76,22 +85,17 @@ class WorldBuilding(Simulation):
     ) -> Bodies:
         """Adds a particle at each of (n, 3) positions: all or none. The arrays are copied.
 
-        `velocities` and the five after it take one value for all, or an array with one for each.
+        All but `contact` and `ccd` take one value for all, or an array with one for each.
         """
+        given = _arguments(locals())
         points = floats(positions, "positions", ("n", 3))
         count = len(points)
         arrays = make(_abi.BodyArrays, count=count)
         shared = make(_abi.BodyDef, contact=contact, ccd=ccd)
         lend(arrays, "positions", points)
         lend(arrays, "velocities", vectors(velocities, "velocities", count))
-        for name, member, given in (
-            ("mass", "masses", mass),
-            ("linear_damping", "linear_dampings", linear_damping),
-            ("gravity_scale", "gravity_scales", gravity_scale),
-            ("groups", "groups", groups),
-            ("radius", "radii", radius),
-        ):
-            array = as_array(given, name)
+        for name, member in _ARRAYS.items():
+            array = as_array(given[name], name)
             if array.ndim == 0:
                 fill(shared, **{name: array.item()})
             elif name == "groups":

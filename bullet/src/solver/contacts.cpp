@@ -31,10 +31,7 @@ bool hasAny(const Pair& pair, State state) {
 
 }  // namespace
 
-Contacts::Contacts()
-    : ContactResolver({.resolvesSpins = true, .timesAllSleep = true}),
-      islands_(defaultArenaMemory()),
-      sleep_(defaultArenaMemory()) {}
+Contacts::Contacts() : islands_(defaultArenaMemory()), sleep_(defaultArenaMemory()) {}
 
 void Contacts::update(const World& world, const SolverBody& given) {
   isFlat_ = given.dimension == Dimension::Two;

@@ -23,6 +23,7 @@ class Contacts final : public ContactResolver {
  private:
   using Stirs = bool (*)(const Body& body, const Body& sleeper);
 
+  bool servesAllShapes() const override { return true; }
   void prepare(int substep) override;
   void resolve(int substep, Overflow& earliest) override;
   std::span<const BodyHandle> putToSleep() override;

@@ -18,6 +18,7 @@
 //   drag         A drag-like field's coefficient.
 //   rate         From a value's scale, how fast it falls as a body speeds up, if not by `drag`.
 //   air          The field whose value is the velocity of a wind's air.
+//   covers       The places where its drag acts, if those are not all.
 //   linear       Its Linear form.
 //   valueWith    The value for a known scale, if that is not simply its vector times that.
 //   simplest     Passes on a cheaper formula, the same at finite places but for signs of zeros.
@@ -321,7 +322,7 @@ struct BuiltIn<ExplosionParameters> : ExplosionParameters {
   }
   /// A body out of reach may be infinitely far.
   FIELDSTEP_INLINE Real3 valueWith(const Sample& at, Real scale) const {
-    return productUnlessZero(at.position - spread(center), scale, scale);
+    return productUnless(scale == Real(0.0), at.position - spread(center), scale);
   }
 };
 

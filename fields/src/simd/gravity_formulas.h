@@ -83,7 +83,7 @@ struct Separation {
 template <class Op>
 FIELDSTEP_INLINE Pull centralPull(const Op& op, const Real3& toward, const Separation& apart) {
   const Real strength = strengthAt(op, apart.distance, [&] { return apart.inverse; });
-  return {valueOf(toward), productUnlessZero(strength, apart.inverse, apart.distance),
+  return {valueOf(toward), productUnless(apart.distance == Real(0.0), strength, apart.inverse),
           apart.distance <= Real(op.reach)};
 }
 

@@ -60,7 +60,7 @@ void findReached(const FieldOp& op, double time, FieldTile& tile) {
   }
   if (op.masked) skip([&](std::size_t i) { return tile.outsideGroups(i, op.groups); });
   if (op.skipsMassless) skip([&](std::size_t i) { return tile.mass[i] == Real(0.0); });
-  if (op.formula.isCostly && op.formula.drag != 0) {
+  if (op.formula.isBounded) {
     withFormula(op.formula, [&](const auto& formula) {
       if constexpr (requires { formula.covers(positions[0]); })
         skip([&](std::size_t i) { return opposite(formula.covers(positions[i])); });

@@ -42,7 +42,7 @@ FIELDSTEP_INLINE Real3 offsetFromSegment(const Real3& point, const Vec3& from, c
 /// The direction and length of an offset.
 FIELDSTEP_INLINE Proximity split(const Real3& offset) {
   const Real distance = length(offset);
-  return {productUnlessZero(offset, Real(1.0) / distance, distance), distance};
+  return {productUnless(distance == Real(0.0), offset, Real(1.0) / distance), distance};
 }
 
 FIELDSTEP_INLINE Proximity roundProximity(const Real3& point, double radius, double halfHeight) {

@@ -192,6 +192,8 @@ class World {
   void setCcd(BodyHandle body, const Ccd& ccd);
 
   bool isRigid(BodyHandle body) const;
+  /// A particle is dynamic.
+  BodyType type(BodyHandle body) const;
   bool isSleeping(BodyHandle body) const;
   /// Both act at once, and only on a dynamic rigid body or a particle that collides. Sleeping
   /// zeroes its velocities. Waking wakes the sleepers that it touches, at the next step.

@@ -39,11 +39,7 @@ enum class HashTag : std::uint64_t {
   FieldWakes = 27,
   CellCenteredGrid = 28,
 
-  Bodies = 40,
-  Mass = 41,
-  LinearDamping = 42,
-  GravityScale = 43,
-  Groups = 44,
+  Bodies = 40,  // The attributes have 41 to 44, and those from kFirstAddedTag on.
   QueuedForce = 45,
 
   Rigid = 60,

@@ -66,18 +66,16 @@ void addBodies(Hasher& hash, const BodyArena& bodies, const Places& places) {
     hash.add(bodies.positions()[rowAt(place)], bodies.velocities()[rowAt(place)]);
   }
 
-  const auto addColumn = [&]<class T>(HashTag tag, const LazyColumn<T>& column, const T& standard) {
+  const auto addColumn = [&]<class T>(auto tag, const LazyColumn<T>& column, const T& standard) {
     if (!column.varies() && column.shared() == standard) return;
     for (std::size_t place = 0; place < bodies.size(); ++place) {
       const T& value = column[rowAt(place)];
       if (!(value == standard)) hash.add(tag, place, value);
     }
   };
-  constexpr BodyDef kDefaults;
-  addColumn(HashTag::Mass, bodies.masses(), kDefaults.mass);
-  addColumn(HashTag::LinearDamping, bodies.linearDampings(), kDefaults.linearDamping);
-  addColumn(HashTag::GravityScale, bodies.gravityScales(), kDefaults.gravityScale);
-  addColumn(HashTag::Groups, bodies.groups(), kDefaults.groups);
+  forEachAttributeOf<BodyDef>([&]<class A>(A) {
+    if constexpr (requires { A::kTag; }) addColumn(A::kTag, bodies.column<A>(), kDefaultOf<A>);
+  });
   addColumn(HashTag::QueuedForce, bodies.queuedForces(), Vec3{});
   for (std::size_t place = 0; bodies.hasRigidBodies() && place < bodies.size(); ++place) {
     const std::size_t row = rowAt(place);

@@ -103,6 +103,8 @@ constexpr StoredPart kStoredParts[] = {
        world.soft.edit().read(in, world.bodies);
      },
      addSoftBodies},
+    {SnapshotSection::AddedAttributes, hasAddedAttributes, writeAddedAttributes,
+     readAddedAttributes, hashAddedAttributes},
 };
 
 }  // namespace

@@ -25,6 +25,7 @@ enum class SnapshotSection : std::uint32_t {
   Contacts = 10,
   Characters = 11,
   SoftBodies = 12,
+  AddedAttributes = 13,
 };
 
 struct StoredPart {
@@ -48,5 +49,10 @@ void readContacts(ByteReader& in, WorldData& world);
 // Pieces of that, which the hash also takes.
 void writeProperties(ByteWriter& out, const ContactProperties& contact);
 void writeEmitter(ByteWriter& out, const EmitterList::Entry& entry);
+
+bool hasAddedAttributes(const WorldData& world);
+void writeAddedAttributes(ByteWriter& out, const WorldData& world);
+void readAddedAttributes(ByteReader& in, WorldData& world);
+void hashAddedAttributes(Hasher& hash, const WorldData& world, const Places& places);
 
 }  // namespace fieldstep::detail

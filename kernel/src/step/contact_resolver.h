@@ -13,12 +13,6 @@ namespace fieldstep::detail {
 /// something. Its calls come in this order, in the standard floating-point mode.
 class ContactResolver {
  public:
-  struct Traits {
-    bool resolvesSpins = false;  ///< Bodies rotate first, so that a support can hold a torque.
-    bool timesAllSleep = false;  ///< It runs every body's sleep timer, and not just the balls'.
-  };
-
-  explicit ContactResolver(Traits own) : traits(own) {}
   virtual ~ContactResolver() = default;
 
   virtual void begin(const Workers& /*workers*/) {}
@@ -39,7 +33,9 @@ class ContactResolver {
   /// The step is whole. Moves rows, and returns the bodies that fell asleep.
   virtual std::span<const BodyHandle> putToSleep() = 0;
 
-  const Traits traits;
+  /// Whether it serves every rigid body, and not just the balls. It then runs all their sleep
+  /// timers, and they rotate before it resolves, so that a support can hold a torque.
+  virtual bool servesAllShapes() const { return false; }
 };
 
 }  // namespace fieldstep::detail

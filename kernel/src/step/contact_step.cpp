@@ -9,8 +9,7 @@
 namespace fieldstep::detail {
 
 ContactStep::ContactStep(WorldState& world)
-    : ContactResolver({}),
-      world_(world),
+    : world_(world),
       sleepers_(world.bodies.memory()),
       solverBodies_(world.bodies.memory()),
       broadPhase_(world.bodies.memory()),

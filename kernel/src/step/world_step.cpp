@@ -142,9 +142,9 @@ void WorldStep::resolveAndRotate(Overflow& earliest) {
     return;
   }
   if (awakeRows_ != rows_) keepEarliest(earliest, moveLatecomers());
-  if (contacts_->traits.resolvesSpins) keepEarliest(earliest, rotate());
+  if (contacts_->servesAllShapes()) keepEarliest(earliest, rotate());
   contacts_->resolve(job.firstSubstep, earliest);
-  if (!contacts_->traits.resolvesSpins) keepEarliest(earliest, rotate());
+  if (!contacts_->servesAllShapes()) keepEarliest(earliest, rotate());
   if (isLast) contacts_->finish();
 }
 
@@ -168,7 +168,7 @@ void WorldStep::commit(Overflow overflow) {
   // Islands come first, while the rows are those that the step knew.
   std::span<const BodyHandle> sleepers[2];
   if (contacts_ != nullptr) sleepers[0] = contacts_->putToSleep();
-  if (rotates_ && (contacts_ == nullptr || !contacts_->traits.timesAllSleep))
+  if (rotates_ && (contacts_ == nullptr || !contacts_->servesAllShapes()))
     sleepers[1] = world_.rigidStep->end(world_);
   if (watch_) {
     for (const auto bodies : sleepers) watch_->addNewSleepers(bodies);

@@ -21,18 +21,15 @@ using namespace detail;
 
 namespace {
 
-template <class Value>
-void set(WorldState& world, BodyHandle body, void (BodyArena::*setter)(std::size_t, Value),
-         Value value) {
-  inStandardFloatMode([&] { (world.bodies.*setter)(world.bodies.rowOf(body), value); });
-}
-
-/// For what decides the gravity that a body takes.
-template <class Value>
-void setWeight(WorldState& world, BodyHandle body, void (BodyArena::*setter)(std::size_t, Value),
-               Value value) {
-  inStandardFloatMode(
-      [&] { wakingIfGravityChanges(world, body, [&] { set(world, body, setter, value); }); });
+/// Wakes a sleeper if that changes the gravity which it takes.
+template <class A>
+void setAttribute(WorldState& world, BodyHandle body, ValueOf<A> value) {
+  inStandardFloatMode([&] {
+    wakingIfGravityChanges(world, body, [&] {
+      A::check(value);
+      world.bodies.store<A>(world.bodies.rowOf(body), value);
+    });
+  });
 }
 
 }  // namespace
@@ -179,19 +176,7 @@ std::vector<BodyHandle> World::bodies() const {
 
 std::uint64_t World::bodyId(BodyHandle body) const { return read().bodies.ids()[rowOf(body)]; }
 
-BodyDef World::body(BodyHandle body) const {
-  const BodyArena& arena = read().bodies;
-  const std::size_t row = arena.rowOf(body);
-  return {.position = arena.positions()[row],
-          .velocity = arena.velocities()[row],
-          .mass = arena.masses()[row],
-          .linearDamping = arena.linearDampings()[row],
-          .gravityScale = arena.gravityScales()[row],
-          .groups = arena.groups()[row],
-          .radius = arena.radii()[row],
-          .contact = arena.ballTraits()[row].contact(),
-          .ccd = arena.ballTraits()[row].ccd()};
-}
+BodyDef World::body(BodyHandle body) const { return read().bodies.definitionAt(rowOf(body)); }
 
 Vec3 World::position(BodyHandle body) const { return positions()[rowOf(body)]; }
 Vec3 World::velocity(BodyHandle body) const { return velocities()[rowOf(body)]; }
@@ -215,23 +200,24 @@ void World::setVelocity(BodyHandle body, Vec3 velocity) {
 }
 
 void World::setMass(BodyHandle body, double mass) {
-  setWeight(edit(), body, &BodyArena::setMass, mass);
+  setAttribute<attribute::Mass>(edit(), body, mass);
 }
 
 void World::setLinearDamping(BodyHandle body, double linearDamping) {
-  set(edit(), body, &BodyArena::setLinearDamping, linearDamping);
+  setAttribute<attribute::LinearDamping>(edit(), body, linearDamping);
 }
 
 void World::setGravityScale(BodyHandle body, double gravityScale) {
-  setWeight(edit(), body, &BodyArena::setGravityScale, gravityScale);
+  setAttribute<attribute::GravityScale>(edit(), body, gravityScale);
 }
 
 void World::setGroups(BodyHandle body, std::uint32_t groups) {
-  setWeight(edit(), body, &BodyArena::setGroups, groups);
+  setAttribute<attribute::Groups>(edit(), body, groups);
 }
 
 void World::applyForce(BodyHandle body, Vec3 force) {
-  set(edit(), body, &BodyArena::queueForce, force);
+  BodyArena& bodies = edit().bodies;
+  inStandardFloatMode([&] { bodies.queueForce(bodies.rowOf(body), force); });
 }
 
 Vec3 World::queuedForce(BodyHandle body) const { return read().bodies.queuedForces()[rowOf(body)]; }

@@ -17,8 +17,6 @@ void admitEmitter(WorldState& world, const Emitter& emitter) {
   });
 }
 
-const EmitterList& emittersOf(const WorldState& world) { return *world.emitters; }
-
 }  // namespace
 
 EmitterHandle World::addEmitter(const Emitter& emitter) {
@@ -32,24 +30,24 @@ EmitterHandle World::addEmitter(const Emitter& emitter) {
 }
 
 void World::removeEmitter(EmitterHandle emitter) {
-  const std::size_t index = emittersOf(edit()).indexOf(emitter);
+  const std::size_t index = edit().emitters->indexOf(emitter);
   EmitterList& list = state_->emitters.edit();
   std::erase_if(list.mortals, [&](const auto& one) { return one.emitterSlot == emitter.index; });
   eraseInOrder(list.inOrder, list.slots, index);
 }
 
 bool World::hasEmitter(EmitterHandle emitter) const {
-  return emittersOf(read()).slots.contains(emitter);
+  return read().emitters->slots.contains(emitter);
 }
 
 Emitter World::emitter(EmitterHandle emitter) const {
-  const EmitterList& list = emittersOf(read());
+  const EmitterList& list = *read().emitters;
   return list.inOrder[list.indexOf(emitter)].definition;
 }
 
 void World::setEmitter(EmitterHandle emitter, const Emitter& definition) {
   WorldState& world = edit();
-  const std::size_t index = emittersOf(world).indexOf(emitter);
+  const std::size_t index = world.emitters->indexOf(emitter);
   admitEmitter(world, definition);
   world.emitters.edit().inOrder[index].definition = definition;
 }

@@ -104,7 +104,7 @@ std::pair<RigidRow, Vec3> admittedMass(BodyArena& bodies, Rows rows,
                             : checkedCenter(poseAt(bodies, rows.body), properties.centerOfMass);
   row.center = properties.centerOfMass;
   rigid.admit(row);
-  bodies.admitMass(properties.mass);
+  bodies.admit<attribute::Mass>(properties.mass);
   return {row, position};
 }
 
@@ -119,7 +119,7 @@ void changeMass(WorldState& world, BodyHandle body, const MassProperties& proper
   std::tie(row, position) = admittedMass(bodies, rows, properties);
   const Reshaping reshaping(world, body, row.mode.type, row.center, colliders);
   wakingIfGravityChanges(world, body, [&] {
-    bodies.storeMass(rows.body, properties.mass);
+    bodies.store<attribute::Mass>(rows.body, properties.mass);
     bodies.positions().set(rows.body, position);
     bodies.editRigid().store(rows.rigid, row);
   });
@@ -192,16 +192,15 @@ BodyHandle World::addRigidBody(const RigidDef& body, std::vector<Collider> colli
     checkVelocity("angularVelocity", body.type, body.angularVelocity);
     const auto& [mass, center, tensor] = body.massProperties;
     const PrincipalInertia inertia = checkMassProperties(body.massProperties);
-    requireNonNegative("linearDamping", body.linearDamping);
+    checkAttributes(body);
     requireNonNegative("angularDamping", body.angularDamping);
-    requireFinite("gravityScale", body.gravityScale);
     checkCcd(body.ccd);
     const Vec3 position = checkedCenter(start, center);
     ColliderStore::List list = ColliderStore::checkedList(std::move(colliders));
     const Ball ball = admitRigid(world, {}, body.type, center, viewOf(list), body.ccd);
     if (list) world.contacts.edit().colliders.makeRoom(world.bodies.slotCount() + 1);
     const BodyHandle handle = world.bodies.addRigid(
-        {position, body.velocity, mass, body.linearDamping, body.gravityScale, body.groups},
+        withAttributesOf(body, BodyDef{position, body.velocity, mass}),
         {{body.type}, start.rotation, body.angularVelocity, center, inertia, body.angularDamping},
         ball);
     if (!list) return handle;
@@ -214,22 +213,22 @@ BodyHandle World::addRigidBody(const RigidDef& body, std::vector<Collider> colli
 
 bool World::isRigid(BodyHandle body) const { return read().bodies.isRigid(rowOf(body)); }
 
+BodyType World::type(BodyHandle body) const { return read().bodies.typeOf(rowOf(body)); }
+
 bool World::isSleeping(BodyHandle body) const { return read().bodies.isAsleep(rowOf(body)); }
 
 RigidDef World::rigidBody(BodyHandle body) const {
   const RigidRow rigid = read().bodies.rigid().at(rigidRowsOf(read().bodies, body).rigid);
   const BodyDef particle = this->body(body);
   const Mat3 tensor = inStandardFloatMode([&] { return tensorOf(rigid.inertia); });
-  return {.type = rigid.mode.type,
-          .pose = pose(body),
-          .velocity = particle.velocity,
-          .angularVelocity = rigid.spin,
-          .massProperties = {particle.mass, rigid.center, tensor},
-          .linearDamping = particle.linearDamping,
-          .angularDamping = rigid.damping,
-          .gravityScale = particle.gravityScale,
-          .groups = particle.groups,
-          .ccd = particle.ccd};
+  return withAttributesOf(particle,
+                          RigidDef{.type = rigid.mode.type,
+                                   .pose = pose(body),
+                                   .velocity = particle.velocity,
+                                   .angularVelocity = rigid.spin,
+                                   .massProperties = {particle.mass, rigid.center, tensor},
+                                   .angularDamping = rigid.damping,
+                                   .ccd = particle.ccd});
 }
 
 Pose World::pose(BodyHandle body) const {

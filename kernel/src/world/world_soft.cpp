@@ -16,21 +16,17 @@ using namespace detail;
 
 namespace {
 
-const SoftBodyList& softBodiesOf(const WorldState& world) { return *world.soft; }
-
 void addParticles(World& world, const SoftTopology& topology, const SoftBodyDef& body,
                   std::span<BodyHandle> handles) {
   const Pose pose = checkedPose(body.pose);
   requireFinite("velocity", body.velocity);
   requireFinite("angularVelocity", body.angularVelocity);
   requirePositive("particleMass", body.particleMass);
-  const BodyDef shared{.mass = body.particleMass,
-                       .linearDamping = body.linearDamping,
-                       .gravityScale = body.gravityScale,
-                       .groups = body.groups,
-                       .radius = body.radius.value_or(topology.meanSpacing / 2),
-                       .contact = body.contact,
-                       .ccd = body.ccd};
+  const BodyDef shared =
+      withAttributesOf(body, BodyDef{.mass = body.particleMass,
+                                     .radius = body.radius.value_or(topology.meanSpacing / 2),
+                                     .contact = body.contact,
+                                     .ccd = body.ccd});
   checkBody(shared);
 
   Vec3 sum;
@@ -103,18 +99,16 @@ SoftBodyHandle World::addSoftBody(const SoftShape& shape, const SoftBodyDef& bod
 
 void World::removeSoftBody(SoftBodyHandle body) {
   WorldState& world = edit();
-  const std::size_t index = softBodiesOf(world).indexOf(body);
+  const std::size_t index = world.soft->indexOf(body);
   SoftBodyList& list = world.soft.edit();
   inStandardFloatMode([&] { detail::removeBodies(world, *list.inOrder[index].particles); });
   eraseInOrder(list.inOrder, list.slots, index);
 }
 
-bool World::hasSoftBody(SoftBodyHandle body) const {
-  return softBodiesOf(read()).slots.contains(body);
-}
+bool World::hasSoftBody(SoftBodyHandle body) const { return read().soft->slots.contains(body); }
 
 std::vector<SoftBodyHandle> World::softBodies() const {
-  const SoftBodyList& list = softBodiesOf(read());
+  const SoftBodyList& list = *read().soft;
   std::vector<SoftBodyHandle> handles;
   handles.reserve(list.inOrder.size());
   for (const auto& entry : list.inOrder)
@@ -123,12 +117,12 @@ std::vector<SoftBodyHandle> World::softBodies() const {
 }
 
 SoftShape World::softShape(SoftBodyHandle body) const {
-  const SoftBodyList& list = softBodiesOf(read());
+  const SoftBodyList& list = *read().soft;
   return list.inOrder[list.indexOf(body)].shape;
 }
 
 std::span<const BodyHandle> World::particles(SoftBodyHandle body) const {
-  const SoftBodyList& list = softBodiesOf(read());
+  const SoftBodyList& list = *read().soft;
   return *list.inOrder[list.indexOf(body)].particles;
 }
 

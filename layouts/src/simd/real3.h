@@ -53,10 +53,6 @@ FIELDSTEP_INLINE Real3 byComponent(const Real3& a, const Real3& b) {
 FIELDSTEP_INLINE Real3 choose(Mask mask, const Real3& yes, const Real3& no) {
   return {choose(mask, yes.x, no.x), choose(mask, yes.y, no.y), choose(mask, yes.z, no.z)};
 }
-FIELDSTEP_INLINE Real3 productUnlessZero(const Real3& a, Real s, Real test) {
-  return {productUnlessZero(a.x, s, test), productUnlessZero(a.y, s, test),
-          productUnlessZero(a.z, s, test)};
-}
 FIELDSTEP_INLINE Real3 productUnless(Mask mask, const Real3& a, Real s) {
   return {productUnless(mask, a.x, s), productUnless(mask, a.y, s), productUnless(mask, a.z, s)};
 }

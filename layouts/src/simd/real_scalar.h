@@ -21,7 +21,6 @@ FIELDSTEP_INLINE Real choose(Mask mask, Real yes, Real no) {
 }
 FIELDSTEP_INLINE Real atLeast(Real value, Real least) { return value < least ? least : value; }
 FIELDSTEP_INLINE Real atMost(Real value, Real most) { return value > most ? most : value; }
-FIELDSTEP_INLINE Real productUnlessZero(Real a, Real b, Real test) { return test == 0 ? 0 : a * b; }
 FIELDSTEP_INLINE Real onlyWhere(Mask mask, Real value) {
   return __builtin_bit_cast(Real, __builtin_bit_cast(std::uint64_t, value) & -std::uint64_t{mask});
 }

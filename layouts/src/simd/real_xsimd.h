@@ -126,15 +126,6 @@ FIELDSTEP_INLINE Real sumUnless(Mask mask, Real a, Real b) {
 #endif
 }
 
-/// test == 0 ? +0 : a * b.
-FIELDSTEP_INLINE Real productUnlessZero(Real a, Real b, Real test) {
-#if defined(FIELDSTEP_TARGET_AVX512)
-  return _mm512_maskz_mul_pd(_mm512_cmp_pd_mask(test, Real(0.0), _CMP_NEQ_UQ), a, b);
-#else
-  return zeroWhere(test == Real(0.0), a * b);
-#endif
-}
-
 FIELDSTEP_INLINE Real nearestBinary32(Real value) {
 #if defined(FIELDSTEP_TARGET_AVX512)
   return _mm512_cvtps_pd(_mm512_cvtpd_ps(value));

@@ -47,6 +47,12 @@ std::string quote(std::string_view text) {
   return quoted + '\'';
 }
 
+std::string toSnakeCase(std::string_view name) {
+  std::string text;
+  spellInSnakeCase(name, [&](char letter) { text += letter; });
+  return text;
+}
+
 std::string toLower(std::string_view text) {
   std::string lower(text);
   for (char& letter : lower) {

@@ -29,10 +29,8 @@ struct BodyTable {
   std::vector<Quat> rotations{};
   std::vector<Vec3> angularVelocities{};
 
-  /// As far as the radii.
-  BodyArrays arrays() const {
-    return {positions, velocities, masses, linearDampings, gravityScales, groups, radii};
-  }
+  /// Those that a BodyArrays has.
+  BodyArrays arrays() const;
 };
 
 /// For a file whose own names, or lack of them, do not say what it holds.

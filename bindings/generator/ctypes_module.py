@@ -1,4 +1,4 @@
-"""Turns the C header into ctypes, for bindings/generate.py."""
+"""Turns the C header into ctypes."""
 
 import re
 from collections.abc import Iterator
