@@ -58,12 +58,12 @@ TARGETS = (
 
 # What each says, and the target that holds its figures.
 HEADLINES = (
-    ("Lists of fields by `advance`, mean", "A loop compiled for each", "Lists by advance, mean"),
-    ("The same by `step`", "The same", "Lists by step, mean"),
-    ("A pure C++ lambda by `advance`", "The same", "Lambda / hand loop"),
-    ("Drag and a vortex by `step`", "A loop over the same arrays", "Step / stride-3 loop"),
-    ("The same in borrowed arrays", "numba", "Borrowed / numba"),
-    ("The same on RigidBody objects", "Bullet", "Objects / Bullet"),
+    ("Random lists of fields by `advance`, mean", "A loop for each", "Lists by advance, mean"),
+    ("Random lists of fields by `step`, mean", "A loop for each", "Lists by step, mean"),
+    ("A pure C++ lambda by `advance`", "A loop with it inlined", "Lambda / hand loop"),
+    ("The swirl by `step`", "A loop over the same arrays", "Step / stride-3 loop"),
+    ("The swirl in borrowed arrays, from C", "numba, as commonly written", "Borrowed / numba"),
+    ("The swirl on RigidBody objects", "Bullet", "Objects / Bullet"),
     ("A pile of 20,000 spheres", "Jolt", "Pile / Jolt"),
     ("Cloth of 65,536 particles", "Jolt", "Cloth / Jolt"),
     ("2,000 jellies", "Jolt", "Jellies / Jolt"),

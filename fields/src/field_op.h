@@ -28,7 +28,12 @@ enum class Need { Required, RequiredInScenes, Optional };
 enum class Sign { Any, Positive, NonNegative };
 
 /// What a formula spends most of its time on, which decides the loop that it gets.
-enum class Cost { Linear, Arithmetic, Divider, Heavy };
+enum class Cost {
+  Linear,      ///< It always has a Linear form.
+  Arithmetic,  ///< Sums and products alone.
+  Divider,     ///< One square root or division, which gives the scale of a Scaled or Masked value.
+  Heavy,       ///< More than that, so it fills a column first.
+};
 
 /// A formula that treats x, y and z alike, and so also runs on stride-3 memory as it lies.
 struct Linear {

@@ -1,9 +1,9 @@
 #pragma once
 
 // The numbers that each body has. To add one, give it members in BodyDef, BodyArrays and BodyTable,
-// describe it here, and run bindings/generate.py. Arenas, checks, hashes, snapshots, emitters,
-// scenes, tables, C and Python all work from those. A RigidDef or a SoftBodyDef takes part if it
-// has a member of the same name.
+// describe it here, list it in OfBodies, and run bindings/generate.py. Arenas, checks, hashes,
+// snapshots, emitters, scenes, tables, C and Python all work from those. With a member of the same
+// name in RigidDef or SoftBodyDef, it can also be given as such a body is added.
 //
 // A description has its FIELDSTEP_NAMES, and:
 //
@@ -19,6 +19,9 @@
 #include "layouts/src/checks.h"
 
 namespace fieldstep::detail {
+
+inline constexpr std::uint32_t kFirstAddedTag = 200;
+
 namespace attribute {
 
 /// `of` finds the value in a definition, and `arrayOf` the array of them.
@@ -96,8 +99,6 @@ using All = decltype(std::tuple_cat(OfBodies{}, OfSurfaces{}));
 
 }  // namespace attribute
 
-inline constexpr std::uint32_t kFirstAddedTag = 200;
-
 /// Whether it is newer than the frozen sections of a snapshot, and so goes in the last.
 template <class A>
 concept IsAdded = A::kTag >= kFirstAddedTag;
@@ -159,6 +160,17 @@ BodyDef withAttributesAt(const Arrays& arrays, std::size_t index, BodyDef body) 
   });
   return body;
 }
+
+static_assert(
+    [] {
+      std::uint32_t next = kFirstAddedTag;
+      std::uint64_t seen = 0;
+      forEachAttribute([&]<class A>(A) {
+        if constexpr (IsAdded<A>) seen |= std::uint64_t{1} << (A::kTag - kFirstAddedTag), ++next;
+      });
+      return seen + 1 == std::uint64_t{1} << (next - kFirstAddedTag);
+    }(),
+    "each added attribute takes the next tag");
 
 /// Gives `to` the attributes that both types have, but for one that is optional in either.
 template <class To, class From>

@@ -3,6 +3,7 @@
 // The keys that [[bodies]], [[emitter]], [[soft_body]] and [[collider]] tables share.
 
 #include "fieldstep/body.h"
+#include "kernel/src/state/world_state.h"
 #include "scene/src/section.h"
 #include "scene/src/table_rows.h"
 
@@ -15,6 +16,15 @@ ContactProperties readContact(const Section& section);
 /// `own`, `radius`, and the keys that readParticle reads, but for `mass`.
 Keys withParticleKeys(Keys own);
 BodyDef readParticle(const Section& section, double radius);
+
+/// Gives a body that was added as a `Def` those of the particle's attributes that a `Def` lacks.
+template <class Def>
+void giveOtherAttributes(World& world, BodyHandle body, const BodyDef& particle) {
+  forEachAttributeOf<BodyDef>([&]<class A>(A) {
+    if constexpr (IsAdded<A> && !MemberOf<A, Def>)
+      WorldAccess::edit(world).bodies.store<A>(world.rowOf(body), A::of(particle));
+  });
+}
 
 std::uint64_t readSeed(const Section& section);
 

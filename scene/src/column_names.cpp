@@ -121,7 +121,7 @@ std::optional<Meaning> meaningFrom(std::string_view name, char firstIndex) {
   const std::string unit =
       toLower(trim(name.substr(end + 1, name.size() - end - (hasBrackets ? 2 : 1))));
   std::optional<Meaning> meaning = meaningWithoutUnit(plainName(name.substr(0, end)), firstIndex);
-  if (!meaning || unit == unitOf(meaning->column)) return meaning;
+  if (!meaning || unit == toLower(unitOf(meaning->column))) return meaning;
   meaning->hasOtherUnit = true;
   const bool isUnit = isOtherLength(unit) || unit == "g" || (hasBrackets && !parseNumber(unit));
   return isUnit ? meaning : std::nullopt;

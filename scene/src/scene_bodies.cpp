@@ -150,7 +150,9 @@ BodyHandle addSphere(const Section& section, const BodyDef& body, const Spin& sp
       .massProperties = massPropertiesOf({&sphere, 1}, Dimension::Three, body.mass),
       .angularDamping = spin.angularDamping,
       .ccd = body.ccd};
-  return world.addRigidBody(withAttributesOf(body, rigid), {sphere});
+  const BodyHandle handle = world.addRigidBody(withAttributesOf(body, rigid), {sphere});
+  giveOtherAttributes<RigidDef>(world, handle, body);
+  return handle;
 }
 
 }  // namespace

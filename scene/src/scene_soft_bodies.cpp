@@ -146,10 +146,9 @@ void warnOfIdleProperties(const Section& section, const SoftShape& shape) {
   warnIf(properties.lift != 0 && isRope, "lift", "on a rope, which has no triangles");
 }
 
-SoftBodyDef readSoftBodyDef(const Section& section) {
+SoftBodyDef readSoftBodyDef(const Section& section, const BodyDef& particle) {
   constexpr SoftBodyDef kDefaults;
   const std::optional<double> radius = readOptional(section, "radius");
-  const BodyDef particle = readParticle(section, radius.value_or(0));
   readPose(section);  // Only to check it: normalising twice could change the last bit.
   return withAttributesOf(
       particle,
@@ -177,10 +176,13 @@ SoftShape buildShape(const Section& section, const SoftForm& form,
 }
 
 SoftBodyHandle addMember(const Section& section, const SoftShape& shape, const SoftBodyDef& body,
-                         World& world) {
+                         const BodyDef& particle, World& world) {
   return section.restating([&] {
     try {
-      return world.addSoftBody(shape, body);
+      const SoftBodyHandle added = world.addSoftBody(shape, body);
+      for (const BodyHandle each : world.particles(added))
+        giveOtherAttributes<SoftBodyDef>(world, each, particle);
+      return added;
     } catch (const ParameterError& error) {
       if (error.name() != "mass") throw;
       section.fail("particle_mass", std::string(error.problem()));
@@ -196,7 +198,8 @@ LoadedSoftBodies loadSoftBodies(const Section& section, Scene& scene, MemoryBudg
   World& world = scene.world;
   const SoftKind& kind = readSoftKind(section);
   const SoftProperties properties = readSoftProperties(section);
-  SoftBodyDef body = readSoftBodyDef(section);
+  const BodyDef particle = readParticle(section, section.number("radius", 0));
+  SoftBodyDef body = readSoftBodyDef(section, particle);
   std::vector<SoftBodyHandle>* named = claimName(section, scene.namedSoftBodies);
 
   const SizedForm sized = kind.read(section);
@@ -213,7 +216,7 @@ LoadedSoftBodies loadSoftBodies(const Section& section, Scene& scene, MemoryBudg
   for (const Placement& placement : placements) {
     body.pose = placement.pose;
     body.velocity = placement.velocity;
-    loaded.bodies.push_back(addMember(section, shape, body, world));
+    loaded.bodies.push_back(addMember(section, shape, body, particle, world));
   }
   if (named != nullptr) *named = loaded.bodies;
   return loaded;

@@ -1,15 +1,15 @@
 #pragma once
 
-// The built-in fields. To add one, add its parameters to fieldstep/field_parameters.h and its
-// BuiltIn here, and run bindings/generate.py. Checks, scenes, snapshots, hashes, C, Python, the
-// replay and the step all work from these two.
+// The built-in fields. To add one, add its parameters to fieldstep/field_parameters.h and to the
+// FieldParameters there, add its BuiltIn here, and run bindings/generate.py. Checks, scenes,
+// snapshots, hashes, C, Python, the replay and the step all work from these two.
 //
 // A BuiltIn is plain data, the same for every instruction set. It has:
 //
 //   kName        Its `kind` in a scene.
 //   describe     Each parameter's name and rules. Hashes and snapshots depend on the order.
 //   operator()   Its value, for any lane count. The brackets are part of the result.
-//   kCost        What that spends its time on.
+//   kCost        The Cost of working that value out.
 //   kReads       What it reads of its Sample.
 //
 // and, where they apply:
