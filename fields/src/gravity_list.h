@@ -15,7 +15,7 @@ struct GravityDefinition {
   /// Throws ParameterError.
   explicit GravityDefinition(GravityField given);
 
-  GravityField field;  ///< The entry has its present pose, and whether it is enabled.
+  GravityField field;  ///< Its pose and `enabled` are stale: GravityEntry has the current ones.
   std::optional<TriangleTree> longPath;
 };
 
@@ -45,14 +45,14 @@ class GravityList {
 
   std::vector<GravityHandle> handles() const;
 
-  /// Once for each field that has one, by handle index.
+  /// The owner of each owned field, sorted by handle index. A body may come more than once.
   const std::vector<BodyHandle>& owners() const { return owners_; }
   bool isOwner(BodyHandle body) const;
 
   GravityHandle add(const GravityField& field);
   void remove(GravityHandle handle);
   void set(GravityHandle handle, const GravityField& field) { store(admitChange(handle, field)); }
-  // The two parts of that, of which only the first can fail.
+  // The two halves of `set`. Only `admitChange` can fail.
   GravityEntry admitChange(GravityHandle handle, const GravityField& field);
   void store(const GravityEntry& changed) noexcept;
 
@@ -62,7 +62,7 @@ class GravityList {
   /// After this, assigning `other` cannot fail.
   void reserveToCopy(const GravityList& other);
 
-  /// Whether it has ever had a field. `read` fills a new list.
+  /// Whether the list has ever held a field. `read` needs a list that has not.
   bool wasUsed() const { return slots_.size() != 0; }
   void write(ByteWriter& out) const;
   void read(ByteReader& in);
@@ -78,7 +78,7 @@ class GravityList {
   std::uint64_t revision_ = 0;
 };
 
-/// All of it but its owner.
+/// Writes all of the field except its owner.
 void writeGravityField(ByteWriter& out, const GravityEntry& entry);
 
 }  // namespace fieldstep::detail

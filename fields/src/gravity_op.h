@@ -13,7 +13,7 @@ class ZoneGrid;
 
 inline constexpr std::size_t kNoRow = ~std::size_t{0};
 
-/// A gravity field where it stands. What every shape reads comes first, to share cache lines.
+/// A gravity field placed in world space. Members that all shapes read come first, for the cache.
 struct GravityOp {
   GravityShape shape = GravityShape::Point;
   GravityFalloff falloff = GravityFalloff::Constant;
@@ -28,7 +28,7 @@ struct GravityOp {
   bool adds = false;
   bool isRotated = false;
 
-  Bounds bounds;  ///< It reaches nothing outside them.
+  Bounds bounds;  ///< The field reaches nothing outside these.
   Quat rotation;
   Vec3 unit;         ///< The axis, or the direction of the pull.
   Vec3 halfExtents;  ///< Infinite where there is no end. For an axis, Y is half of its length.
@@ -48,7 +48,7 @@ struct ZoneAxis {
   std::uint32_t stride = 0;
 };
 
-/// Those of a point's GravityOp, in one cache line.
+/// What a Point field needs of its GravityOp, in one cache line.
 struct alignas(64) PointZone {
   Vec3 position;
   double reach = -1;
@@ -62,18 +62,18 @@ struct alignas(64) PointZone {
 /// their falloff and in how they combine.
 struct PointZones {
   ZoneAxis axes[3];
-  const std::uint32_t* starts = nullptr;   ///< Of each cell's entries, and then of none.
+  const std::uint32_t* starts = nullptr;   ///< Each cell's first entry, and then the end.
   const std::uint32_t* entries = nullptr;  ///< Zones' indices, times kTileRows.
   const PointZone* zones = nullptr;
-  std::uint32_t idleEntry = 0;  ///< The place of an entry whose zone reaches nothing.
+  std::uint32_t idleEntry = 0;  ///< An entry whose zone reaches nothing, for idle lanes.
 };
 
-/// Ops that follow each other, and perhaps a grid that tells which of them can reach a point.
+/// Consecutive ops, and optionally a grid that lists which of them can reach a point.
 struct GravityRun {
   const GravityOp* begin = nullptr;
   const GravityOp* end = nullptr;
   const ZoneGrid* grid = nullptr;
-  const PointZones* points = nullptr;  ///< The same grid, if the ops suit this.
+  const PointZones* points = nullptr;  ///< The grid as PointZones, if the ops qualify.
 };
 
 /// The priority fields in order, and then the adding ones.
@@ -83,9 +83,9 @@ struct GravityProgram {
   const GravityRun* end = nullptr;
 };
 
-/// Whom gravity is asked for, where the tile does not say.
+/// What the kernel needs to know of the sampled points, beyond what the tile holds.
 struct GravitySubjects {
-  std::uint32_t sharedGroups = kAllGroups;  ///< Unless there is a column of them.
+  std::uint32_t sharedGroups = kAllGroups;  ///< Used if there is no column of groups.
   bool areBodies = true;                    ///< Rows of the arena, which may own fields.
 };
 
@@ -100,7 +100,7 @@ struct GravityRows {
   double* priorities = nullptr;
 };
 
-/// Takes each row through just those ops of the run that its grid lists for it.
+/// Adds to each row the gravity of only those ops that the run's grid lists for its cell.
 void addZones(const GravityRun& run, const GravityRows& rows);
 
 /// In the path's own frame.

@@ -51,7 +51,7 @@ void setPose(GravityOp& op, const GravityField& field, const Pose& own, const Po
                                        ? Vec3{0, 1, 0}
                                        : unitVector("direction", field.direction));
   if (op.shape != GravityShape::Direction) return;
-  // Turning a point rounds it, which must not take it off a face of the box.
+  // Rotating a point rounds it. The slack keeps a point on a face of the box inside.
   const auto [x, y, z] = field.halfExtents;
   const double slack = op.isRotated ? (x + y + z) * 0x1p-49 : 0;
   op.halfExtents = Vec3{orEndless(x), orEndless(y), orEndless(z)} + Vec3{slack, slack, slack};
@@ -76,7 +76,7 @@ Bounds boundsOf(const GravityOp& op) {
   }
 }
 
-/// Whether it may have bounds, however it comes to be turned.
+/// Whether the field is a zone: one that may have finite bounds, whatever its rotation.
 bool isZone(const GravityField& field) {
   return field.shape == GravityShape::Direction ? field.halfExtents != Vec3{} : field.range != 0;
 }
@@ -90,7 +90,7 @@ std::size_t costOf(const GravityRun& run) {
   return cost;
 }
 
-/// By bits, so that what is not finite equals itself.
+/// Compares bits, so that NaN equals itself.
 template <class Value>
 bool isSame(const Value& a, const Value& b) {
   return std::memcmp(&a, &b, sizeof(Value)) == 0;  // NOLINT(bugprone-suspicious-memory-comparison)

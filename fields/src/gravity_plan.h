@@ -13,7 +13,7 @@ struct OwnerPlace {
   std::size_t row = kNoRow;
 };
 
-/// Bounds, perhaps loose ones, on what a field would reach at that pose.
+/// Conservative bounds on the region that a field would reach at that pose.
 Bounds reachOf(const GravityDefinition& definition, const Pose& pose, const Pose& ownerPose);
 
 /// A gravity list as ops in world space. Its buffers only grow, and an update that finds nothing
@@ -30,7 +30,7 @@ class GravityPlan {
   }
 
   const GravityProgram& program() const { return program_; }
-  /// A rough cost per body, in units of a light op.
+  /// A rough cost per body, in units of one cheap field op.
   std::size_t cost() const { return cost_; }
 
   /// The fields that count at a point, in registration order.
@@ -59,7 +59,7 @@ class GravityPlan {
   void finish(const GravityList& list, Vec3 worldGravity);
 
   GravityProgram program_;
-  std::uint64_t revision_ = 0;  // Of the list; set last, so that a failed update is made again.
+  std::uint64_t revision_ = 0;  // The list's revision. Set last, so a failed update is redone.
   std::size_t cost_ = 0;
   std::vector<GravityOp> ops_;
   std::vector<Source> sources_;  // One for each op.

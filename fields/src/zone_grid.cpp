@@ -65,7 +65,7 @@ void ZoneGrid::measure(std::span<const GravityOp> ops) {
 void ZoneGrid::fitTable(std::size_t mostCells) {
   for (Axis& axis : axes_) axis.mask = 0;
   std::size_t cells = 1;
-  // The first round keeps an outlier from taking the whole table for its axis.
+  // The first pass caps each extent, so that an outlier cannot take the whole table for one axis.
   for (const double longest : {std::sqrt(static_cast<double>(mostCells)), kInfinity}) {
     for (; 2 * cells <= mostCells; cells *= 2) {
       Axis* shortest = nullptr;
@@ -94,14 +94,14 @@ std::size_t ZoneGrid::entriesAtMost(std::span<const GravityOp> ops) const {
   return total;
 }
 
-/// Those that its bounds and its ball both touch.
+/// Visits the cells that both the op's bounds and its ball overlap.
 template <class Visit>
 void ZoneGrid::forEachCell(const GravityOp& op, Visit visit) const {
   const Ball ball = ballOf(op);
   const auto along = [&](int k, std::uint32_t base, double room, auto next) {
     const Axis& axis = axes_[k];
     const auto [first, count] = axis.cellsOf(op.bounds.min.*kAxes[k], op.bounds.max.*kAxes[k]);
-    // A cell that stands for several places may be touched anywhere.
+    // Where the bounds wrap round the table, a cell is several places, so skip the ball test.
     const bool exact = count <= axis.mask && std::isfinite(ball.squaredRadius);
     const double center = axis.cellsTo(ball.center.*kAxes[k]);
     const double metresPerCell = 1 / axis.cellsPerMetre;
@@ -135,7 +135,7 @@ bool ZoneGrid::build(std::span<const GravityOp> ops) {
   }
   const std::size_t cells = std::size_t{axes_[2].stride} * (axes_[2].mask + 1);
   const std::size_t entries = entriesAtMost(ops);
-  // A candidate costs about as much as four fields do in vectors.
+  // Testing one candidate costs about as much as evaluating four fields with SIMD.
   if (4 * entries > cells * ops.size()) return false;
 
   starts_.assign(cells + 2, 0);
@@ -161,7 +161,7 @@ const PointZones* ZoneGrid::listPoints(std::span<const GravityOp> ops) {
     zones_[index] = {op.position, op.reach, op.strength, op.radius, op.inverseSpan, op.priority};
   }
   zones_.back() = {};
-  entries_.back() = static_cast<std::uint32_t>(ops.size() * kTileRows);  // It is only padding.
+  entries_.back() = static_cast<std::uint32_t>(ops.size() * kTileRows);  // A padding slot.
   points_ = {{axes_[0], axes_[1], axes_[2]},
              starts_.data(),
              entries_.data(),
@@ -170,9 +170,8 @@ const PointZones* ZoneGrid::listPoints(std::span<const GravityOp> ops) {
   return &points_;
 }
 
-/// Pairs a tile's rows with their cells' ops, sifts the pairs, and evaluates the rest. Each is a
-/// short loop of its own, in which hardly a branch depends on a body's data. A row's pairs stay in
-/// order.
+/// Pairs a tile's rows with their cells' ops, culls the pairs, and evaluates the rest. Each stage
+/// is its own short loop, with few data-dependent branches. A row's pairs stay in order.
 class ZonePass {
  public:
   ZonePass(const GravityRun& run, const GravityRows& tile)

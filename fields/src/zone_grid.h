@@ -11,13 +11,13 @@ namespace fieldstep::detail {
 /// outlying zone costs no more than a near one. Use it in the standard floating-point mode.
 class ZoneGrid {
  public:
-  /// Fewer ops are faster to evaluate everywhere.
+  /// With fewer ops, evaluating them all everywhere is faster than a grid.
   static constexpr std::size_t kLeastOps = 8;
 
-  /// Returns whether it would spare enough work to be worth using. For a given number of ops it
+  /// Returns whether the grid saves enough work to be worth using. For a given number of ops it
   /// allocates only once.
   bool build(std::span<const GravityOp> ops);
-  /// For the ops that it was just built of. Null unless they suit it.
+  /// The grid as PointZones, or null if the ops do not qualify. Pass the same ops as to `build`.
   const PointZones* listPoints(std::span<const GravityOp> ops);
 
  private:
@@ -25,8 +25,8 @@ class ZoneGrid {
 
   struct Axis : ZoneAxis {
     double cellsTo(double x) const { return (x - origin) * cellsPerMetre; }
-    /// Never falls as `x` rises, so a point within some bounds is within their cells. Far from the
-    /// origin it may be any cell, and bounds that go there have them all.
+    /// Monotonic in `x`, so a point within some bounds is within their cells. Far from the origin
+    /// the result is arbitrary, so `cellsOf` gives every cell to bounds that reach so far.
     std::uint32_t cellOf(double x) const;
     std::uint32_t offsetOf(std::uint32_t cell) const { return (cell & mask) * stride; }
     /// The first cell, and how many there are.
@@ -48,7 +48,7 @@ class ZoneGrid {
 
   Axis axes_[3];
   Vec3 extent_;
-  std::vector<std::uint32_t> starts_;   // Of each cell's entries, and then of none.
+  std::vector<std::uint32_t> starts_;   // Each cell's first entry, and then the end.
   std::vector<std::uint32_t> entries_;  // Ops' indices, times kTileRows.
   std::vector<Ball> balls_;             // One for each op.
   std::vector<double> sizes_;

@@ -14,7 +14,7 @@ Bounds placed(const Bounds& local, const Pose& pose, double reach) {
     unit.*from = 1;
     const Vec3 image = rotated(pose.rotation, unit);
     for (const auto to : kAxes) {
-      if (image.*to == 0) continue;  // Which an endless side would turn into NaN.
+      if (image.*to == 0) continue;  // 0 times an infinite side would be NaN.
       const double ends[] = {local.min.*from * image.*to, local.max.*from * image.*to};
       bounds.min.*to += std::min(ends[0], ends[1]);
       bounds.max.*to += std::max(ends[0], ends[1]);
@@ -23,7 +23,7 @@ Bounds placed(const Bounds& local, const Pose& pose, double reach) {
       if (std::isfinite(part)) size += std::fabs(part);
     }
   }
-  // Below the last term, squared distances underflow.
+  // The 1e-150 covers distances so small that their squares underflow.
   const double margin = reach + size * 1e-12 + 1e-150;
   for (const auto axis : kAxes) {
     const bool overflowed = !(bounds.min.*axis - margin <= bounds.max.*axis + margin);

@@ -38,7 +38,7 @@ inline bool overlap(const Bounds& a, const Bounds& b) {
          a.min.z <= b.max.z && b.min.z <= a.max.z;
 }
 
-/// Wholly, of the plane through `point`. False if the normal is zero.
+/// Whether the box is wholly in front of the plane through `point`. False if the normal is zero.
 inline bool liesInFront(const Bounds& bounds, Vec3 point, Vec3 normal) {
   Vec3 nearest;
   for (const auto axis : kAxes) nearest.*axis = (normal.*axis > 0 ? bounds.min : bounds.max).*axis;
@@ -53,7 +53,7 @@ inline double squaredDistance(const Bounds& bounds, Vec3 point) {
   return dot(gaps, gaps);
 }
 
-/// Around `local` at `pose`, and all within `reach` of that, with a margin for rounding.
+/// World bounds of the box `local` at `pose`, widened by `reach` and a margin for rounding.
 Bounds placed(const Bounds& local, const Pose& pose, double reach);
 
 }  // namespace fieldstep::detail

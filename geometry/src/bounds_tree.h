@@ -8,32 +8,32 @@
 
 namespace fieldstep::detail {
 
-/// A hierarchy of boxes over items that the caller keeps. It is the same with any standard library.
+/// A bounding volume hierarchy over the caller's items, identical under any standard library.
 class BoundsTree {
  public:
   struct Item {
     Bounds bounds;
-    Vec3 center;         ///< Finite, and in any scale that all share.
+    Vec3 center;         ///< Finite. All items may scale theirs by one factor.
     std::uint32_t rank;  ///< Unique. It breaks ties, and orders each leaf.
   };
 
   struct Node {
     Bounds bounds;
-    std::uint32_t first = 0;  ///< Of a leaf's items; otherwise of its two children.
+    std::uint32_t first = 0;  ///< A leaf's first item, or an inner node's first child.
     std::uint32_t count = 0;  ///< 0 unless it is a leaf.
   };
 
-  /// Each level leaves one node behind, and there are at most 31.
+  /// The size of a traversal stack. Each level leaves one node on it, and there are at most 31.
   static constexpr std::size_t kMostPending = 40;
 
-  /// Puts the items in the order by which the tree then counts them.
+  /// Reorders `items`. The tree's indices refer to the new order.
   void build(std::span<Item> items);
 
   /// The root is first. Without items there is none.
   const std::vector<Node>& nodes() const { return nodes_; }
 
-  /// Calls `visit(index)` for the items of each leaf that `wanted(bounds)` admits, as it must all
-  /// the nodes above.
+  /// Calls `visit(index)` for the items of each leaf for which `wanted(bounds)` holds, both at the
+  /// leaf and at all its ancestors.
   template <class Wanted, class Visit>
   void forEach(Wanted wanted, Visit visit) const {
     std::uint32_t pending[kMostPending];

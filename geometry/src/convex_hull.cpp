@@ -86,7 +86,7 @@ class HullBuilder {
   };
   using Edge = std::pair<std::uint32_t, std::uint32_t>;
 
-  /// Times the face's normal's length.
+  /// The point's height above the face, times the length of the face's normal.
   Wide height(const Face& face, std::uint32_t point) const {
     return face.normal.dot(points_[point] - points_[face.corners[0]]);
   }
@@ -95,7 +95,7 @@ class HullBuilder {
     return {{a, b, c}, (points_[b] - points_[a]).cross(points_[c] - points_[a])};
   }
 
-  /// The first of the best.
+  /// The candidate with the highest score, or the first of them in a tie.
   template <class Score>
   static std::uint32_t best(const std::vector<std::uint32_t>& candidates, Score score) {
     return *std::max_element(candidates.begin(), candidates.end(),
@@ -137,7 +137,7 @@ class HullBuilder {
     }
   }
 
-  /// Replaces the faces that this one's farthest point can see with a fan from that point.
+  /// Replaces the faces visible from the farthest point outside `start` with a fan from that point.
   void growPast(std::size_t start) {
     const std::uint32_t apex =
         best(faces_[start].outside, [&](std::uint32_t i) { return height(faces_[start], i); });

@@ -11,8 +11,8 @@ struct HullFaces {
   std::vector<Vec3> normals;        ///< Of length 1, however thin the triangle.
 };
 
-/// Exact for the points as rounded to 2^-40 of their extent, and the same on every platform. They
-/// are finite. Throws ParameterError if they enclose no volume.
+/// Exact for the points as rounded to 2^-40 of their extent, and the same on every platform. The
+/// points must be finite. Throws ParameterError if they enclose no volume.
 HullFaces convexHullOf(std::span<const Vec3> points);
 
 }  // namespace fieldstep::detail

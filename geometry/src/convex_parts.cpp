@@ -15,7 +15,7 @@ PointProximity ConvexPart::proximityTo(Vec3 point) const {
     found = {{normal.x, normal.y, normal.z}, distance};
   }
   if (found.normal != Vec3{}) return found;
-  // No way is nearest. These lie in the plane of a 2d world, and across a capsule's core.
+  // No direction is nearest, so pick one in a 2d world's plane and across a capsule's core.
   const bool isCapsule = query->kind == ShapeQuery::Kind::Round && query->size.y != 0;
   return {isCapsule ? Vec3{1, 0, 0} : Vec3{0, 1, 0}, found.distance};
 }

@@ -38,17 +38,18 @@ Vec3 vectorInWorld(const ShapeQuery& query, Vec3 vector);
 /// Where an approach ended.
 struct Approach {
   double along = 0;    ///< In multiples of the motion.
-  PointProximity gap;  ///< There.
+  PointProximity gap;  ///< The gap at `along`.
   bool arrives = false;
 };
 
-/// Moves one convex thing toward another, by up to `limit` times `motion`, until the gap is within
-/// `tolerance` or cannot close. `gapAt(along)` gives it, with the normal toward the mover.
+/// Conservative advancement: moves one convex shape toward another, by up to `limit` times
+/// `motion`, until the gap is within `tolerance` or cannot close. `gapAt(along)` gives the gap,
+/// with the normal toward the mover.
 ///
 /// This is Newton's method. The gap is a convex function of `along`, so it never overshoots.
 template <class GapAt>
 Approach approach(GapAt gapAt, Vec3 motion, double limit, double tolerance) {
-  constexpr int kMostIterations = 64;  // At worst, in a graze, each one halves the way.
+  constexpr int kMostIterations = 64;  // In a graze, an iteration only halves the way left.
   Approach now{0, gapAt(0.0)};
   for (int iteration = 0; iteration < kMostIterations && now.gap.distance > tolerance;
        ++iteration) {

@@ -26,15 +26,15 @@ struct Solid {
 
 double squared(double x) { return x * x; }
 
-/// A straight middle of `halfHeight`, between two round caps that together make `whole`. Each
-/// cap's centre of mass lies `capCenter` beyond the middle.
+/// A capsule: a straight `middle` of `halfHeight`, between two round caps that together make
+/// `whole`. Each cap's centre of mass lies `capCenter` beyond the end of the middle.
 Solid capped(const Solid& middle, const Solid& whole, double halfHeight, double capCenter) {
   const Vec3 caps = whole.spread + Vec3{0, halfHeight * (halfHeight + 2 * capCenter), 0};
   const double size = middle.size + whole.size;
   return {size, middle.spread * (middle.size / size) + caps * (whole.size / size)};
 }
 
-/// As tetrahedra from one corner, to each face.
+/// Sums the tetrahedra that join one vertex of the hull to each face.
 Solid solidOfHull(const MeshData& hull) {
   const std::vector<Vec3>& points = hull.tree.vertices();
   const Vec3 apex = points[hull.triangles.front()[0]];

@@ -5,7 +5,7 @@
 
 namespace fieldstep::detail {
 
-/// Its shape and offset alone.
+/// Writes only the collider's shape and offset.
 void writeGeometry(ByteWriter& out, const Collider& collider);
 /// Simple shapes and the offset are not checked.
 Collider readGeometry(ByteReader& in);

@@ -7,13 +7,13 @@
 
 namespace fieldstep::detail {
 
-/// A collider where it stands.
+/// A collider placed in world space.
 struct ShapeQuery {
   enum class Kind : std::uint8_t {
     Round,     ///< `size` is the radius, and half of the core's length.
     Box,       ///< `size` is the half extents.
     Plane,     ///< `size` is the unit normal.
-    OneByOne,  ///< By proximityOfOne.
+    OneByOne,  ///< Any other shape: proximityOfOne takes a point at a time.
   };
 
   Kind kind = Kind::OneByOne;
@@ -35,11 +35,11 @@ struct PointProximity {
 
 // Call these in the standard floating-point mode, with checked colliders.
 
-/// It points into `collider`.
+/// The result points into `collider`, which must outlive it.
 ShapeQuery shapeQueryOf(const Collider& collider, const Pose& frame);
 /// In the shape's own frame.
 Bounds boundsOf(const ShapeQuery& query);
-/// In the shape's own frame. A point that is not finite is not near.
+/// `point` is in the shape's own frame. A non-finite point is infinitely far away.
 PointProximity proximityOfOne(const Shape& shape, Vec3 point);
 
 }  // namespace fieldstep::detail

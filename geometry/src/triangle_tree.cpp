@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::uint32_t kWithoutArea = 0x80000000;
 
-/// Zero for a triangle so thin that rounding would decide it.
+/// The unit normal, or zero for a triangle so thin that rounding would decide its direction.
 Vec3 normalOf(Vec3 a, Vec3 b, Vec3 c) {
   const Vec3 area = cross(b - a, c - a);
   const double squared = dot(area, area);
@@ -39,7 +39,7 @@ TriangleTree::TriangleTree(std::vector<Vec3> vertices, std::span<const Triangle>
     items[index].rank = normalAt(triangles[index]) == Vec3{} ? index | kWithoutArea : index;
     for (const std::uint32_t corner : triangles[index]) {
       items[index].bounds.include(vertices_[corner]);
-      items[index].center += vertices_[corner] * 0.25;  // Which cannot overflow.
+      items[index].center += vertices_[corner] * 0.25;  // A quarter, so the sum cannot overflow.
     }
   }
   tree_.build(items);
@@ -68,7 +68,7 @@ Vec3 TriangleTree::offsetFrom(const Face& face, Vec3 point) const {
   }
   if (!overFace) return best;
 
-  // As on a line, a height that is only rounding counts as none.
+  // As in acrossLine, a height that is only rounding error counts as zero.
   const Vec3 offset = point - vertices_[face.corners[0]];
   const double height = dot(offset, face.normal);
   return height * height < dot(offset, offset) * 0x1p-98 ? Vec3{} : face.normal * height;
@@ -89,7 +89,7 @@ TriangleTree::Hit TriangleTree::nearest(Vec3 point) const {
   double best = kInfinity;
   while (depth > 0) {
     const auto [index, squared] = stack[--depth];
-    if (squared > best * (1 + 1e-12)) continue;  // With room for a tie that rounding hides.
+    if (squared > best * (1 + 1e-12)) continue;  // The slack keeps ties that rounding hides.
     const BoundsTree::Node& node = nodes[index];
     for (const Face& face :
          std::span(faces_).subspan(node.count == 0 ? 0 : node.first, node.count)) {

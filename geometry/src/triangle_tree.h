@@ -7,12 +7,12 @@
 
 namespace fieldstep::detail {
 
-/// Triangles in a hierarchy of boxes, for nearest points. A triangle without area acts as its
-/// edges, so a path is one too. Use it in the standard floating-point mode.
+/// Triangles in a bounding volume hierarchy, for nearest points. A triangle without area acts as
+/// its edges, so the tree can also hold a path. Use it in the standard floating-point mode.
 class TriangleTree {
  public:
   struct Hit {
-    PointProximity proximity;  ///< Never negative. On a triangle, the normal is its own.
+    PointProximity proximity;  ///< Never negative. For a point on a triangle, the face normal.
     Vec3 faceNormal;
   };
 
@@ -25,7 +25,7 @@ class TriangleTree {
 
   /// A tie goes to a triangle with area, and then to the earlier one.
   Hit nearest(Vec3 point) const;
-  /// To the tree's item `face` alone, as in a Hit.
+  /// The proximity to one triangle, as in a Hit. `face` is an index in the tree's order.
   PointProximity proximityTo(std::uint32_t face, Vec3 point) const;
 
  private:

@@ -11,7 +11,7 @@ namespace {
 
 template <class T>
 void writeLazy(ByteWriter& out, const LazyColumn<T>& column, std::size_t rows, T ofNone) {
-  // By the values, and not by how they happen to be held, so that a rollback leaves no trace.
+  // Decide by the values, not by how the column stores them, so that a rollback leaves no trace.
   const bool perRow = rows > 1 && column.varies() &&
                       std::memcmp(column.data(), column.data() + 1, (rows - 1) * sizeof(T)) != 0;
   out(perRow);
@@ -94,8 +94,8 @@ void BodyArena::read(ByteReader& in) {
   std::vector<Vec3> positions;
   in.array(positions, rows);
 
-  // The bodies go in as any others do, at rest at the origin, so that their attributes are checked
-  // and all that follows from those is derived. A failed world's state may not be finite.
+  // Add the bodies normally, so that their attributes are checked and derived values filled in.
+  // They start at rest at the origin, since a failed world's saved state may not be finite.
   const std::vector<Vec3> origins(rows);
   ByteReader columns(in.take(rows, sizeof(Vec3) + sizeof(std::uint64_t) + sizeof(std::uint32_t)));
   const auto storedMasses = readLazy<double>(in, rows);

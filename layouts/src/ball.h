@@ -42,7 +42,7 @@ constexpr bool meetsAnything(const Filtered& one) {
   return one.collisionGroups != 0 && one.collisionMask != 0;
 }
 
-/// Every body has one, for its CCD at least.
+/// A body's collision sphere and traits. Every body has one, if only for its CCD settings.
 struct Ball {
   double radius = 0;
   BallTraits traits;

@@ -10,7 +10,7 @@
 namespace fieldstep::detail {
 namespace {
 
-/// Otherwise the bodies differ only in their positions and velocities.
+/// Whether any per-body attribute array is given, besides positions and velocities.
 bool hasOwnAttributes(const BodyArrays& arrays) {
   bool hasAny = false;
   forEachAttributeOf<BodyDef>([&]<class A>(A) { hasAny |= !A::arrayOf(arrays).empty(); });

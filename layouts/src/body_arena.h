@@ -49,7 +49,7 @@ class BodyArena {
   BodyHandle addRigid(BodyDef body, const RigidRow& rigid, const Ball& ball);
   /// Removes the newest body, and gives its id back.
   void undoAdd(BodyHandle body);
-  /// Moves the body's rows to their places. A particle stays dynamic.
+  /// Sets the type and sleep state, and moves the body's rows to match. A particle stays dynamic.
   void setMode(std::size_t row, BodyType type, bool asleep);
   bool isRigid(std::size_t row) const { return rigidRows_[row] != kNotRigid; }
   std::size_t rigidRowOf(std::size_t row) const { return rigidRows_[row]; }
@@ -57,7 +57,7 @@ class BodyArena {
   BodyType typeOf(std::size_t row) const {
     return isRigid(row) ? rigid_->modes[rigidRows_[row]].type : BodyType::Dynamic;
   }
-  /// A particle has none.
+  /// Zero for a particle.
   Vec3 spinOf(std::size_t row) const {
     return isRigid(row) ? rigid_->spins[rigidRows_[row]] : Vec3{};
   }
@@ -74,7 +74,7 @@ class BodyArena {
   }
   /// No more bodies than this can sleep.
   std::size_t mostSleepers() const { return rigid().size() + ballCount_ + softCount_; }
-  /// Seconds for which it has been slow and steady.
+  /// Seconds for which the body has been slow and steady.
   double restTime(std::size_t row) const {
     return isRigid(row) ? rigid_->restTimes[rigidRows_[row]] : particleRestTimes_[row];
   }
@@ -88,11 +88,11 @@ class BodyArena {
   Ball ballAt(std::size_t row) const { return {radii()[row], ballTraits_[row]}; }
   const LazyColumn<double>& radii() const { return column<attribute::Radius>(); }
   const LazyColumn<BallTraits>& ballTraits() const { return ballTraits_; }
-  /// After this, storing it cannot fail. Neither checks it.
+  /// After `admitBall`, `storeBall` of that ball cannot fail. Neither checks its values.
   void admitBall(const Ball& ball);
   void storeBall(std::size_t row, const Ball& ball) noexcept;
 
-  /// Whether it is a particle of a soft body, and the index of that one's handle.
+  /// Whether the row is a soft body's particle, and the index of that soft body's handle.
   bool isSoft(std::size_t row) const { return softSlots_[row] != kNotSoft; }
   std::uint32_t softSlotOf(std::size_t row) const { return softSlots_[row]; }
   /// After this, `makeSoft` cannot fail, even for that many particles that are yet to be added.
@@ -114,7 +114,7 @@ class BodyArena {
 
   /// The handle must be valid.
   std::size_t rowOfSlot(std::uint32_t index) const { return slots_.rowAt(index); }
-  /// Every handle's index is less.
+  /// An upper bound on the handles' indices, exclusive.
   std::size_t slotCount() const { return slots_.size(); }
   bool contains(BodyHandle body) const { return slots_.contains(body); }
   std::size_t rowOf(BodyHandle body) const { return slots_.rowOf(body, "body"); }
@@ -154,7 +154,7 @@ class BodyArena {
     admit(editColumn<A>(), value);
     if constexpr (std::is_same_v<A, attribute::Mass>) admit(inverseMasses_, inverseOrZero(value));
   }
-  /// It is not checked. Only a rigid body may have a mass of 0, and a radius goes to `storeBall`.
+  /// The value is not checked. Only a rigid body may have mass 0. Use `storeBall` for a radius.
   template <class A>
   void store(std::size_t row, ValueOf<A> value) {
     admit<A>(value);
@@ -171,7 +171,7 @@ class BodyArena {
   /// Forces and torques.
   void clearQueuedLoads();
 
-  /// No body of known mass is lighter. Loose once the lightest has gone, until `findLightestMass`.
+  /// A lower bound on the known masses. `findLightestMass` makes it exact again after removals.
   double lightestMassBound() const { return lightestMassBound_; }
   double findLightestMass();
   /// False if every body is in at least one group.
@@ -226,7 +226,7 @@ class BodyArena {
   Column<std::uint32_t> slotOfRow_;
 
   AttributeColumns<attribute::OfBodies> attributes_;
-  LazyColumn<double> inverseMasses_;  // Stored, since the divider is what limits a step.
+  LazyColumn<double> inverseMasses_;  // Cached, since division is a step's bottleneck.
   LazyColumn<Vec3> queuedForces_;
   LazyColumn<std::uint32_t> rigidRows_;
   LazyColumn<BallTraits> ballTraits_;

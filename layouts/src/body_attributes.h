@@ -98,7 +98,7 @@ using All = decltype(std::tuple_cat(OfBodies{}, OfSurfaces{}));
 
 inline constexpr std::uint32_t kFirstAddedTag = 200;
 
-/// Whether it is newer than the frozen sections of a snapshot, and so goes in the last.
+/// Whether the attribute is newer than a snapshot's frozen sections, and so goes in the last one.
 template <class A>
 concept IsAdded = A::kTag >= kFirstAddedTag;
 
@@ -118,7 +118,7 @@ constexpr void forEachAttribute(Visit visit) {
   std::apply([&](auto... each) { (visit(each), ...); }, attribute::All{});
 }
 
-/// The same for those that are members of all those types.
+/// Calls `visit(A{})` for each attribute that is a member of all of `Defs`.
 template <class... Defs, class Visit>
 constexpr void forEachAttributeOf(Visit visit) {
   forEachAttribute([&]<class A>(A each) {
@@ -126,7 +126,7 @@ constexpr void forEachAttributeOf(Visit visit) {
   });
 }
 
-/// The attribute of a BodyDef, in its `contact` or not.
+/// The attribute in a BodyDef, whether it is a direct member or in `contact`.
 template <class A, class Def>
 constexpr auto& attributeIn(Def& body) {
   if constexpr (MemberOf<A, Def>) {

@@ -69,7 +69,7 @@ void checkMass(double mass) {
 
 void checkRadius(double radius) {
   requireNonNegative("radius", radius);
-  // Contacts compare squared lengths.
+  // Contacts compare squared lengths, which must neither overflow nor underflow.
   if (radius != 0 && (radius < 1e-100 || radius > 1e100)) {
     refuse("radius", "0, or from 1e-100 to 1e100", radius);
   }

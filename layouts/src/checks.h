@@ -64,7 +64,7 @@ void checkMass(double mass);
 void checkRadius(double radius);
 void checkVelocity(const char* name, BodyType type, Vec3 velocity);
 void checkBody(const BodyDef& body);
-/// `total + load`, if both the load and that are finite.
+/// Returns `total + load`. Throws ParameterError if the load or the sum is not finite.
 Vec3 checkedSum(const char* name, Vec3 total, Vec3 load);
 inline double inverseOrZero(double value) { return value == 0 ? 0 : 1 / value; }
 

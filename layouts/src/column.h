@@ -86,7 +86,7 @@ class LazyColumn {
     if (varies()) values_.pop_back();
   }
 
-  /// Once `to` also has room for them, copying the rows of `from` cannot fail.
+  /// After this, and once `to` has the capacity, `copyRows(from, to)` cannot fail.
   friend void admitRows(const LazyColumn& from, LazyColumn& to, std::size_t rowCount,
                         std::size_t capacity) {
     if (from.varies()) to.separate(rowCount, capacity);

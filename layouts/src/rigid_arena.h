@@ -28,7 +28,7 @@ struct RigidRow {
   double damping = 0;
   double restTime = 0;  ///< Seconds for which it has been slow and steady.
   Vec3 queuedTorque;
-  Pose target;  ///< Counts if the mode says so.
+  Pose target;  ///< Valid only if `mode.hasTarget`.
 };
 
 /// The columns that particles never touch. Rows are awake dynamic bodies, then kinematic ones, and
@@ -46,7 +46,7 @@ struct RigidArena {
   /// After this, `store` and `append` of that value cannot fail.
   void admit(const RigidRow& value);
   void admitOneMore(const RigidRow& value);
-  void admitTorques();  ///< Of any row, and of one more.
+  void admitTorques();  ///< Reserves a torque for every row, and for one more.
   /// Leaves the type and sleep alone, since they decide the row's place.
   void store(std::size_t row, const RigidRow& value);
   void append(std::size_t bodyRow, const RigidRow& value);
@@ -97,9 +97,9 @@ struct RigidArena {
 
  private:
   template <class Visit>
-  static void forEachColumn(Visit visit);  // With a pointer to each member.
+  static void forEachColumn(Visit visit);  // Visits a pointer to each column member.
   template <class Visit>
-  void forEachLazyValue(const RigidRow& value, Visit visit);  // With its column.
+  void forEachLazyValue(const RigidRow& value, Visit visit);  // Visits (column, item).
   void growTo(std::size_t capacity);
 
   std::size_t capacity_ = 0;

@@ -64,7 +64,7 @@ Pose checkedPose(const Pose& pose) {
 }
 
 Quat rotationOfAxes(const Mat3& axes) {
-  // Each of these is the answer times one of its own components. The largest is the most accurate.
+  // Each candidate is the quaternion times one of its components. The largest is the most accurate.
   const auto& [x, y, z] = axes;
   const Quat byX{1 + x.x - y.y - z.z, x.y + y.x, z.x + x.z, y.z - z.y};
   const Quat byY{x.y + y.x, 1 - x.x + y.y - z.z, y.z + z.y, z.x - x.z};

@@ -13,7 +13,7 @@ constexpr Quat inverseOf(Quat q) { return {-q.x, -q.y, -q.z, q.w}; }
 Quat composed(Quat second, Quat first);
 Vec3 rotated(Quat rotation, Vec3 vector);
 
-/// `pose`, given in `frame`, in the frame around that.
+/// Converts `pose` from coordinates in `frame` to those of the frame's parent.
 Pose composed(const Pose& frame, const Pose& pose);
 
 /// These scale a value to length 1, however large or small it is. They throw ParameterError, with
@@ -22,7 +22,7 @@ Vec3 unitVector(const char* name, Vec3 vector);
 Quat unitRotation(const char* name, Quat rotation);
 Pose checkedPose(const Pose& pose);
 
-/// Both have length 1. Any closer than this, what lies between them is mostly rounding.
+/// For unit vectors. Within this tolerance, their cross product is mostly rounding error.
 inline bool areParallel(Vec3 a, Vec3 b) { return dot(cross(a, b), cross(a, b)) < 1e-24; }
 
 /// The rotation that takes X, Y and Z to these columns, which are orthonormal and right-handed.
@@ -34,7 +34,7 @@ Vec3 spinBetween(Quat from, Quat to, double inverseSeconds);
 /// By the shortest arc. The result has length 1.
 Quat slerp(Quat from, Quat to, double fraction);
 
-/// After that long at a steady spin, with the arithmetic of a substep.
+/// `rotation` after `seconds` at a steady spin, with the same arithmetic as a substep.
 Quat spun(Quat rotation, Vec3 spin, double seconds);
 
 }  // namespace fieldstep::detail

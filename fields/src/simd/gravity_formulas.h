@@ -1,7 +1,7 @@
 #pragma once
 
-// One gravity field at a point, written once for any lane count. The brackets are part of the
-// result.
+// One gravity field at a point, written once for any lane count. The parentheses fix the rounding,
+// so do not regroup them.
 
 #include "fields/src/gravity_op.h"
 #include "fields/src/simd/formula_values.h"
@@ -9,7 +9,7 @@
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 
-/// vector * scale, which is meaningless where it does not reach.
+/// An acceleration, as vector * scale. Meaningless in lanes where `reaches` is false.
 struct Pull {
   Real3 vector;
   Real scale;
@@ -33,12 +33,13 @@ FIELDSTEP_INLINE Real curveAt(const GravityOp& op, Real distance) {
   return low + zeroWhere(from == to, (high - low) * ((distance - from) / (to - from)));
 }
 
-/// The sum rounds to a whole number, which its low bits then hold.
+/// Adding 1.5 * 2^52 rounds to a whole number, and leaves that cell index in the low bits.
 FIELDSTEP_INLINE Real cellInLowBits(const ZoneAxis& axis, Real coordinate) {
   return (coordinate - Real(axis.origin)) * Real(axis.cellsPerMetre) + Real(0x1.8p52);
 }
 
-// An Op is a GravityOp, or has the members of one that are used, with a value for each lane.
+// An inverse-square point field, with its choices fixed at compile time. The templates below take
+// as Op a GravityOp, or any type like this with the members that they use, scalar or per lane.
 
 template <bool kAdds>
 struct Planet {
@@ -67,7 +68,7 @@ FIELDSTEP_INLINE Real strengthAt(const Op& op, Real distance, Inverse inverse) {
   return choose(near, strength, strength * ((Real(op.reach) - distance) * Real(op.inverseSpan)));
 }
 
-/// The part of a central pull that waits for the divider.
+/// The square root and division of a central pull, kept apart so that their latency can overlap.
 struct Separation {
   Real distance;
   Real inverse;
@@ -79,7 +80,7 @@ struct Separation {
   }
 };
 
-/// Toward the point that lies `toward` away.
+/// The pull toward a centre at offset `toward` from the point.
 template <class Op>
 FIELDSTEP_INLINE Pull centralPull(const Op& op, const Real3& toward, const Separation& apart) {
   const Real strength = strengthAt(op, apart.distance, [&] { return apart.inverse; });
@@ -94,7 +95,7 @@ FIELDSTEP_INLINE Pull centralPull(const Op& op, const Real3& toward) {
   return centralPull(op, toward, apart);
 }
 
-/// For a point or an axis.
+/// The offset from `point` to a Point field's centre, or to an Axis field's axis.
 FIELDSTEP_INLINE Real3 towardCenter(const GravityOp& op, const Real3& point) {
   Real3 offset = spread(op.position) - point;
   return op.shape == GravityShape::Point ? offset
@@ -119,7 +120,7 @@ FIELDSTEP_INLINE Real3 inFrameOf(const GravityOp& op, const Real3& point) {
 FIELDSTEP_INLINE Pull directionPull(const GravityOp& op, const Real3& point) {
   const Mask inBox = allAtMost(magnitudes(inFrameOf(op, point)), spread(op.halfExtents));
   const Real height = atLeast(dot(spread(op.position) - point, spread(op.unit)), Real(0.0));
-  // The bounds count too, so that culling by them cannot differ from this by rounding.
+  // Test the bounds too, so that rounding cannot make culling by them change the result.
   return pullAlong(op, spread(op.unit), height, both(inBox, isWithin(op.bounds, point)));
 }
 
@@ -145,7 +146,7 @@ inline Proximity pathProximity(const GravityOp& op, const Real3& point) {
 [[gnu::noinline]] inline Pull nearestPull(const GravityOp& op, const Real3& point) {
   const Mask within = isWithin(op.bounds, point);
   if (!anyLane(within)) return {zero3(), Real(0.0), within};
-  const Real nowhere(__builtin_nan(""));  // Which no tree is searched for.
+  const Real nowhere(__builtin_nan(""));  // A NaN point skips the tree search.
   Real3 wanted = choose(within, point, Real3{nowhere, nowhere, nowhere});
   Real index(0.0);
   const Proximity found = op.shape == GravityShape::Path
@@ -160,8 +161,8 @@ FIELDSTEP_INLINE Pull pullAt(const GravityOp& op, const Real3& point) {
   return centralPull(op, towardCenter(op, point));
 }
 
-/// Takes one more field into `sum`, whose priority so far is `priority`. A sum is never -0, so
-/// adding +0 is the same as leaving a term out, which is why culling changes no bit.
+/// Adds one field to `sum`, whose priority so far is `priority`. A sum is never -0, so adding +0 is
+/// the same as leaving a term out, which is why culling changes no bit.
 template <class Op>
 FIELDSTEP_INLINE void combine(const Op& op, const Pull& pull, Real3& sum, Real& priority) {
   Mask counts = pull.reaches;

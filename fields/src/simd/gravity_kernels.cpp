@@ -6,7 +6,7 @@
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 namespace {
 
-/// With fewer, it is quicker to sift the candidates first.
+/// With fewer lanes, the scalar addZones, which culls candidates first, beats addPointZones.
 constexpr std::size_t kFewestLanesForPoints = 4;
 
 /// The lanes of vector `i` that are in the op's groups, and do not own it.

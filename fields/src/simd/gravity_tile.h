@@ -8,11 +8,11 @@
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 
-/// What the fields so far have been combined into.
+/// A tile's running gravity sums and their priorities.
 struct GravitySums {
   Real3* sums;
   Real* priorities;
-  const Vec3* world;  ///< Not null until a field has been, and the two columns are filled.
+  const Vec3* world;  ///< The world's gravity; null once the two arrays are filled.
 
   /// The sum for vector `i` with one more field in it.
   template <class Op>
@@ -29,13 +29,12 @@ struct GravitySums {
   }
 };
 
-/// Sums the program's fields, but for `last` if that is not null.
+/// Sums the program's fields. A non-null `last` is the final op, which is left to the caller.
 void sumGravity(const GravityProgram& program, const FieldTile& tile,
                 const GravitySubjects& subjects, GravitySums& sums,
                 const GravityOp* last = nullptr);
 
-/// Whether it is the commonest field, an inverse-square point, with no body of the tile to leave
-/// out.
+/// Whether `op` is an inverse-square point, the commonest field, and acts on the whole tile.
 FIELDSTEP_INLINE bool isPlanetFor(const GravityOp& op, const FieldTile& tile,
                                   const GravitySubjects& subjects) {
   return op.shape == GravityShape::Point && op.falloff == GravityFalloff::InverseSquare &&
@@ -43,7 +42,7 @@ FIELDSTEP_INLINE bool isPlanetFor(const GravityOp& op, const FieldTile& tile,
          !(subjects.areBodies && op.ownerRow - tile.firstRow < tile.rows);
 }
 
-/// Calls `take(i, pull)` for a point or an axis. `toward(position)` is the way to it.
+/// Calls `take(i, pull)` for a Point or Axis field. `toward(position)` gives the offset to it.
 template <class Op, class Toward, class Take>
 FIELDSTEP_INLINE void forEachCentralPull(const Op& op, const FieldTile& tile, Toward toward,
                                          Take take) {
@@ -53,7 +52,7 @@ FIELDSTEP_INLINE void forEachCentralPull(const Op& op, const FieldTile& tile, To
       [&](std::size_t i) { take(i, centralPull(op, toward(tile.position[i]), apart[i])); });
 }
 
-/// Calls `take(i, sum)` with each vector's sum and that planet, whose choices are compiled in.
+/// Calls `take(i, sum)` with each vector's sum plus an inverse-square point field, specialised.
 template <class Take>
 FIELDSTEP_INLINE void addPlanet(const GravityOp& op, const FieldTile& tile, GravitySums sums,
                                 Take take) {

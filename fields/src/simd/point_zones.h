@@ -1,7 +1,7 @@
 #pragma once
 
-// A run of point zones, with a body in each lane. The lanes go through their cells' lists side by
-// side, and one whose list has ended takes the zone that reaches nothing.
+// Gravity from a run of point zones, with a body in each lane. The lanes walk their cells' lists in
+// step. A lane whose list has ended takes a dummy zone that reaches nothing.
 
 #include "fields/src/simd/field_tile.h"
 #include "fields/src/simd/gravity_formulas.h"
@@ -31,7 +31,7 @@ struct LaneZones {
   Real priority;
 };
 
-/// Each body's entries, from the first up to the end.
+/// Each body's range of grid entries, [first, end).
 struct ZoneLists {
   FIELDSTEP_INLINE ZoneLists(const PointZones& grid, const FieldTile& tile) {
     const ZoneAxis axes[] = {grid.axes[0], grid.axes[1], grid.axes[2]};
@@ -42,7 +42,7 @@ struct ZoneLists {
       store(cells[2] + i * kLanes, cellInLowBits(axes[2], tile.position[i].z));
     }
     const std::size_t rows = tile.vectors * kLanes;
-    for (std::size_t row = 0; row < rows; ++row) {  // Apart, so that it is vectorised.
+    for (std::size_t row = 0; row < rows; ++row) {  // A separate loop, so that it vectorises.
       std::uint32_t cell = 0;
       for (std::size_t k = 0; k < 3; ++k) {
         cell += static_cast<std::uint32_t>(__builtin_bit_cast(std::uint64_t, cells[k][row]) &

@@ -39,8 +39,8 @@ FIELDSTEP_INLINE WordPair hashY(WordPair hashedX, WordPair y) {
   return scramble(hashedX ^ y, 0x85EBCA6B, 13);
 }
 
-/// Two lattice values, each plus 2^21 + 1. The last bit of 2^21 is worth 2^-31, so splicing a hash
-/// into it does the conversion and the scaling. Taking the bias off is exact.
+/// Two lattice values, each biased by 2^21 + 1. The last bit of the double 2^21 is worth 2^-31, so
+/// putting a hash in its low word both converts and scales the hash. Removing the bias is exact.
 struct BiasedPair {
   Real low;
   Real high;
@@ -81,7 +81,7 @@ struct Corners {
   }
 };
 
-/// The definition: the noise at any point at all.
+/// The reference form of the noise, valid at any point.
 [[gnu::noinline]] inline Real noiseAt(std::uint32_t salt, const Real3& point) {
   const auto cellOf = [](Real coordinate) {
     const Real start = roundDown(coordinate);
@@ -94,7 +94,7 @@ struct Corners {
   return blend(corners.face(0, x, y), corners.face(1, x, y), z.weight);
 }
 
-/// The definition: twelve noises, of 96 lattice values.
+/// The reference form of the curl, valid at any point: twelve noises, from 96 lattice values.
 [[gnu::noinline]] inline Real3 curlAnywhere(const std::uint32_t* salts, const Real3& s) {
   const auto along = [&](Real Real3::*axis, int potential) {
     Real3 ahead = s;
@@ -107,8 +107,8 @@ struct Corners {
           along(&Real3::x, 1) - along(&Real3::y, 0)};
 }
 
-/// A coordinate's cell, and the two points half a cell to either side. One of those lies in the
-/// same cell and the other in a neighbour, which has only one lattice plane of its own.
+/// A coordinate's cell, and the two points half a cell to either side. The inner point lies in the
+/// same cell. The outer lies in a neighbour, which adds only one lattice plane.
 struct Stencil : Cell {
   Mask neighbourIsBehind;
   WordPair outerPlane;
@@ -149,7 +149,7 @@ struct Stencil : Cell {
   }
 };
 
-/// One potential's differences with the definition's bits, from 16 lattice values in place of 32.
+/// One potential's central differences: the bits of curlAnywhere, from 16 lattice values, not 32.
 class Potential {
  public:
   FIELDSTEP_INLINE Potential(std::uint32_t salt, const Stencil& x, const Stencil& y,

@@ -31,12 +31,12 @@ struct NearestPoint {
   /// centre, on a capsule's core, or on a triangle without area. `point` is then the query itself.
   Vec3 normal{};
   double distance = 0;       ///< m; negative inside a solid.
-  std::size_t collider = 0;  ///< Its index.
+  std::size_t collider = 0;  ///< The index of the nearest collider.
 };
 
-/// Of at least one collider, in their common frame. A tie goes to the earlier collider, face or
-/// triangle, and all the solids that hold the point tie. A Circle acts as a sphere, and a Rectangle
-/// as a box without end along Z.
+/// The nearest surface point of one or more colliders, in their common frame. A tie goes to the
+/// earlier collider, face or triangle, and all solids that contain the point tie. A Circle acts as
+/// a sphere, and a Rectangle as a box that is infinite along Z.
 NearestPoint nearestPoint(std::span<const Collider> colliders, Vec3 point);
 
 /// The colliders as one solid; where they overlap, both count. Given a `mass`, their densities are

@@ -69,12 +69,12 @@ struct Plane {
   Vec3 normal{0, 1, 0};  ///< Outward, of any length but zero.
 };
 
-// The next three are immutable, and their copies are cheap. Every number must be finite.
+// ConvexHull, TriangleMesh and Terrain are immutable and cheap to copy. Numbers must be finite.
 
 /// The smallest convex solid around some points.
 class ConvexHull {
  public:
-  /// They must not all lie in one plane.
+  /// The points must not all lie in one plane.
   explicit ConvexHull(std::vector<Vec3> points);
 
   Vec3View points() const;

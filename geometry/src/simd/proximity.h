@@ -18,14 +18,14 @@ FIELDSTEP_INLINE Real clamped(Real value, Real least, Real most) {
   return choose(value > most, most, atLeast(value, least));
 }
 
-/// `offset` less `along`, its part along a line. What is left of a point that lies on the line is
-/// rounding, whose direction means nothing, so that becomes zero.
+/// `offset` less `along`, its part along a line. For a point on the line the remainder is only
+/// rounding error, with a meaningless direction, so it becomes zero.
 FIELDSTEP_INLINE Real3 acrossLine(const Real3& offset, const Real3& along) {
   const Real3 across = offset - along;
   return zeroWhere(dot(across, across) < dot(along, along) * Real(0x1p-98), across);
 }
 
-/// From the nearest point of the part of a line that is within `halfLength` of its origin.
+/// The offset from the nearest point of the segment that spans `halfLength` each way along `unit`.
 FIELDSTEP_INLINE Real3 offsetFromAxis(const Real3& offset, const Vec3& unit, double halfLength) {
   const Real along = clamped(dot(offset, spread(unit)), Real(-halfLength), Real(halfLength));
   return acrossLine(offset, spread(unit) * along);
@@ -99,7 +99,7 @@ FIELDSTEP_INLINE Proximity proximityTo(const ShapeQuery& query, const Real3& poi
   return found;
 }
 
-/// Of `count` > 0 colliders. `index` receives which one.
+/// The proximity to the nearest of `count` > 0 colliders, whose index goes in `index`.
 inline Proximity proximityToNearest(const ShapeQuery* queries, std::size_t count,
                                     const Real3& point, Real& index) {
   Proximity best{zero3(), Real(0.0)};

@@ -17,7 +17,7 @@ struct BodyDef {
   Vec3 velocity{};                    ///< m/s
   double mass = 1;                    ///< kg, > 0
   double linearDamping = 0;           ///< 1/s, >= 0
-  double gravityScale = 1;            ///< Multiplies the world's gravity, not its fields.
+  double gravityScale = 1;            ///< Multiplies gravity, but not force fields.
   std::uint32_t groups = kAllGroups;  ///< A field acts on it if the field's groups match.
   double radius = 0;                  ///< m, >= 0. With 0 it meets nothing, and never sleeps.
   ContactProperties contact{};

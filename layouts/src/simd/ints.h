@@ -35,7 +35,7 @@ FIELDSTEP_INLINE Real toReal(Ints value) {
 #endif
 }
 
-/// `whole` must fit.
+/// Each lane must be a whole number that fits in 32 bits.
 FIELDSTEP_INLINE Ints toInts(Real whole) {
   return __builtin_convertvector(__builtin_bit_cast(Doubles, whole), Ints);
 }

@@ -52,7 +52,7 @@ FIELDSTEP_INLINE bool anyLane(Mask mask) { return xsimd::any(mask); }
 FIELDSTEP_INLINE Real squareRoot(Real value) { return xsimd::sqrt(value); }
 FIELDSTEP_INLINE Real magnitude(Real value) { return xsimd::abs(value); }
 FIELDSTEP_INLINE Real negated(Real value) { return value ^ Real(-0.0); }
-/// On AVX-512, xsimd's own is 0 - x, which leaves +0 as it is. This keeps it from compiling.
+/// On AVX-512, xsimd negates by 0 - x, which never gives -0. Deleted, so that code uses `negated`.
 void operator-(const Real&) = delete;
 
 /// +0 in the lanes of `mask`, and `value` in the others.
@@ -64,7 +64,7 @@ FIELDSTEP_INLINE Real zeroWhere(Mask mask, Real value) {
 #endif
 }
 
-/// The opposite.
+/// `value` in the lanes of `mask`, and +0 in the others.
 FIELDSTEP_INLINE Real onlyWhere(Mask mask, Real value) {
 #if defined(FIELDSTEP_TARGET_AVX2)
   return _mm256_and_pd(mask.data, value);

@@ -6,13 +6,13 @@
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 
-/// How many items an item's start comes before its finish.
+/// How many items `start` runs ahead of `finish`.
 inline constexpr std::size_t kStagger = 5;
 
-/// Calls `start(i)` and later `finish(i)` for each i below `count`. Square roots and divisions that
-/// a start begins then have time to arrive, and the divider works through them while other items
-/// are being finished. It runs on into each further round, which needs a `count` above kStagger.
-/// `beginRound(isLast)` comes before the first finish of each.
+/// Software pipelining: calls `start(i)`, and kStagger items later `finish(i)`, for each i below
+/// `count`, to hide the latency of square roots and divisions in `start`. The pipeline runs on
+/// across `rounds`; more than one needs a `count` above kStagger. `beginRound(isLast)` is called
+/// before each round's first `finish`.
 template <class Start, class Finish, class BeginRound>
 FIELDSTEP_INLINE void forStaggered(std::size_t count, std::size_t rounds, Start start,
                                    Finish finish, BeginRound beginRound) {

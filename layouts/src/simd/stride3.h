@@ -99,7 +99,7 @@ FIELDSTEP_INLINE Real3 interleave(const Real3& v) { return v; }
 
 #endif
 
-/// In memory order, the vectors whose three components are each lane's number.
+/// Repeats each lane's number three times, in stride-3 memory order.
 FIELDSTEP_INLINE Real3 thrice(Real v) {
 #if defined(FIELDSTEP_TARGET_AVX512)
   return {pick<0, 0, 0, 1, 1, 1, 2, 2>(v), pick<2, 3, 3, 3, 4, 4, 4, 5>(v),
@@ -127,7 +127,7 @@ FIELDSTEP_INLINE void prefetchLine(const void* address, std::size_t bytes) {
   __builtin_prefetch(reinterpret_cast<const void*>(line));
 }
 
-/// The same for the lines of `doubles` doubles, `ahead` doubles past `address`.
+/// Prefetches `doubles` doubles, starting `ahead` doubles past `address`.
 FIELDSTEP_INLINE void prefetch(const double* address, std::size_t ahead, std::size_t doubles) {
   constexpr std::size_t kLineBytes = 64;
   for (std::size_t byte = 0; byte < doubles * sizeof(double); byte += kLineBytes)
@@ -135,7 +135,7 @@ FIELDSTEP_INLINE void prefetch(const double* address, std::size_t ahead, std::si
 }
 
 /// Copies `count` items of `Width` doubles, then repeats the last one until `padded` are written.
-/// Spare lanes that mirror a real body raise nothing that the body does not.
+/// Spare lanes that mirror a real body cannot overflow or give NaN unless that body does.
 template <std::size_t Width>
 inline void copyPadded(const double* source, std::size_t count, double* target,
                        std::size_t padded) {

@@ -18,7 +18,7 @@ void resizeAmply(List& list, std::size_t size) {
   list.resize(size);
 }
 
-/// Both lists are sorted.
+/// Merges `more` into `list`. Both must be sorted by `less`.
 template <class List, class More, class Less>
 void mergeInto(List& list, const More& more, Less less) {
   if (more.empty()) return;

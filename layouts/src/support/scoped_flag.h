@@ -2,7 +2,7 @@
 
 namespace fieldstep::detail {
 
-/// Holds a flag up for the length of a scope.
+/// Sets a flag for the length of a scope, and then clears it.
 class ScopedFlag {
  public:
   explicit ScopedFlag(bool& flag) : flag_(flag) { flag_ = true; }

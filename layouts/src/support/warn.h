@@ -4,7 +4,7 @@
 
 namespace fieldstep::detail {
 
-/// Hands a message to the warning sink. The caller sees to it that each is given once.
+/// Hands a message to the warning sink. The caller must avoid repeating a warning.
 void warn(std::string_view message);
 
 }  // namespace fieldstep::detail
