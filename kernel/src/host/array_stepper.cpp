@@ -21,7 +21,7 @@ const GravityField& unowned(const GravityField& field) {
   return field;
 }
 
-/// The same field in world space.
+/// An owned field, converted to world space at its owner's pose and left without an owner.
 GravityField leftBehind(GravityField field, const Pose& ownerPose) {
   const Pose pose = composed(ownerPose, {field.position, field.rotation});
   field.position = pose.position;

@@ -1,6 +1,6 @@
 #pragma once
 
-// Plain data that the per-ISA copies of a host's arrays read.
+// Plain data for the per-ISA kernels that copy to and from a host's arrays.
 
 #include <cstddef>
 #include <cstdint>
@@ -29,7 +29,7 @@ struct HostKernels {
                      std::uint32_t* to);
   void (*writeVectors)(const double* from, std::size_t begin, std::size_t count,
                        const HostColumn& to);
-  /// These two return false if one may not be finite in binary32.
+  /// Both return false if a number may overflow binary32, or is not finite.
   bool (*fitBinary32)(double* numbers, std::size_t count);
   bool (*roundToBinary32)(double* numbers, std::size_t count);
   /// 0 stays 0.

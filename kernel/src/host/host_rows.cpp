@@ -142,7 +142,7 @@ constexpr NumberRule kMassRule{"mass", "masses", "0, or positive with a finite i
 constexpr NumberRule kDampingRule{"linearDamping", "linearDampings", "finite and >= 0", 0};
 constexpr NumberRule kScaleRule{"gravityScale", "gravityScales", "finite", -kInfinity};
 
-/// Returns whether any is 0.
+/// Throws ParameterError if a value breaks the rule. Returns whether any value is 0.
 bool checkValues(const HostAttribute& attribute, std::size_t count, const NumberRule& rule) {
   if (!attribute.varies()) {
     if (!rule.admits(attribute.shared)) refuse(rule.one, rule.text, attribute.shared);

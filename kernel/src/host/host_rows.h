@@ -1,7 +1,7 @@
 #pragma once
 
-// Checks of what a host lends. They throw ParameterError; call them in the standard floating-point
-// mode.
+// Checks of the arrays that a host passes in. They throw ParameterError; call them in the standard
+// floating-point mode.
 
 #include <vector>
 
@@ -14,19 +14,19 @@ inline std::size_t hostRowOf(const HostColumn& column, std::size_t picked) {
   return column.indices != nullptr ? column.indices[picked] : picked;
 }
 
-/// Whether the kernels can work where they are on rows of that many numbers.
+/// Whether the column is packed doubles, `width` to a row, which the kernels can use in place.
 inline bool isPacked(const HostColumn& column, std::size_t width = 3) {
   return !column.isBinary32 && column.stride == width * sizeof(double) &&
          column.indices == nullptr &&
          reinterpret_cast<std::uintptr_t>(column.first) % alignof(double) == 0;
 }
 
-/// Fills the widest register up, with what is a valid value of anything.
+/// Pads to a whole number of the widest registers with 1, which is valid for every attribute.
 inline void padToRegisters(double* numbers, std::size_t used) {
   for (; used % 8 != 0; ++used) numbers[used] = 1;
 }
 
-/// Up to kTileRows of them, in whole registers: where they lie, or else in `room`.
+/// Up to kTileRows numbers of a column, in whole registers: in place, or else copied to `room`.
 const double* tileOfNumbers(const HostColumn& column, std::size_t first, std::size_t count,
                             double* room);
 
@@ -40,7 +40,7 @@ struct HostAttribute {
 
 /// Checked HostBodies.
 struct HostRows {
-  std::size_t count = 0;  ///< Of those that are picked.
+  std::size_t count = 0;  ///< The number of picked rows.
   HostColumn positions;
   HostColumn velocities;  ///< Zeros, if the host gave none.
   HostColumn forces;
@@ -55,7 +55,7 @@ struct HostRows {
 
 enum class HostCall { Step, SumForces, GravityAt };
 
-/// Looks only at what that call uses. A step has no `output`.
+/// Checks only the arrays that `call` uses. A step has no `output`.
 HostRows checkedRows(const HostBodies& bodies, HostCall call, const HostArray& output,
                      std::vector<std::uint64_t>& scratch);
 

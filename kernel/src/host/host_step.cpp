@@ -7,7 +7,7 @@
 namespace fieldstep::detail {
 namespace {
 
-/// Calls `visit(tile, earliest)` over all the rows, on as many threads as their `cost` each repays.
+/// Calls `visit(tile, earliest)` over all the rows. `cost`, per row, sets the number of threads.
 template <class Visit>
 Overflow forHostTiles(const Workers& workers, const HostRows& rows, double cost, Visit visit) {
   return runTiles(workers, rows.count, tasksForRows(rows.count, cost),
@@ -54,7 +54,7 @@ const GravityProgram& planHostGravity(StepperState& stepper) {
   return stepper.gravityPlan.program();
 }
 
-/// All the rows at once, as an impure field is shown them. Their vectors are packed.
+/// All the rows at once, as an impure field sees them. Positions and velocities must be packed.
 SampledBodies wholeOf(StepperState& stepper, const HostRows& rows) {
   const bool groupsVary = rows.groupMasks.first != nullptr;
   stepper.groups.resize(groupsVary ? rows.count : 0);
@@ -74,7 +74,7 @@ void reportNonFinite(const StepJob& job, std::size_t count, std::uint64_t step,
   }
 }
 
-/// An Overflow's id is a place among the picked rows.
+/// Steps one tile. The id in the Overflow is an index among the picked rows.
 Overflow advanceTile(StepJob job, const HostRows& rows, HostTile& tile) {
   job.rowsBefore = tile.first;
   job.positions = tile.read(rows.positions, HostTile::Positions);
@@ -95,7 +95,7 @@ Overflow advanceTile(StepJob job, const HostRows& rows, HostTile& tile) {
     Overflow own;
     activeStepKernels().advanceRows(job, 0, tile.count, own);
     if (own.step != Overflow::kNone) keepEarliest(earliest, {step + own.step, own.id});
-    // Writing rounds the last step's.
+    // After the last step, `write` does the rounding to binary32, unless a value may overflow.
     if (step + job.steps == steps && tile.fit(rows.positions, HostTile::Positions) &&
         tile.fit(rows.velocities, HostTile::Velocities))
       break;
@@ -108,13 +108,13 @@ Overflow advanceTile(StepJob job, const HostRows& rows, HostTile& tile) {
   return earliest;
 }
 
-/// For each body and substep.
+/// The cost of one body in one substep, in the units of kWorkPerTask.
 std::size_t opsOf(const StepperState& stepper, const GravityProgram* gravity) {
   return stepper.plan.cost() + (gravity != nullptr ? stepper.gravityPlan.cost() : 0) + 1;
 }
 
-/// A host's rows, for takeStep. With `copies` it works on a copy of their state, which a field that
-/// throws then cannot spoil, and which an impure one can be shown whole.
+/// A host's rows, for takeStep. With `copies` it steps a packed copy of their state, so that a
+/// field that throws cannot spoil the host's arrays, and an impure field can see all rows at once.
 class HostStep {
  public:
   HostStep(StepperState& stepper, const HostRows& rows, bool copies)

@@ -19,7 +19,7 @@ class HostTile {
   enum Slot { Positions, Velocities, Output };
   enum NumberSlot { Masses, LinearDampings, GravityScales };
 
-  /// Calls `visit(tile)` for tiles that cover [begin, end). One does if nothing needs a copy.
+  /// Calls `visit(tile)` for tiles that cover [begin, end): a single tile if nothing needs copying.
   template <class Visit>
   static void forEach(const HostRows& rows, std::size_t begin, std::size_t end, Visit visit) {
     const auto isInPlace = [](const HostColumn& one) {
@@ -36,7 +36,7 @@ class HostTile {
     }
   }
 
-  /// Where the tile's vectors are to be.
+  /// Where the kernels find the tile's vectors: in the host's array if packed, or else in a buffer.
   double* room(const HostColumn& column, Slot slot) {
     return isPacked(column) ? reinterpret_cast<double*>(column.first) + 3 * first : vectors_[slot];
   }
@@ -61,12 +61,12 @@ class HostTile {
     if (!isPacked(column)) kernels_.writeVectors(vectors_[slot], first, count, column);
   }
 
-  /// False if the column is of binary32, and one may not be finite in that.
+  /// False if the column is binary32, and a value may not be finite in that format.
   bool fit(const HostColumn& column, Slot slot) {
     return !column.isBinary32 || kernels_.fitBinary32(vectors_[slot], 3 * count);
   }
 
-  /// To what the column can hold. Returns false if one may no longer be finite.
+  /// Rounds to the column's precision. Returns false if a value may no longer be finite.
   bool round(const HostColumn& column, Slot slot) {
     return !column.isBinary32 || kernels_.roundToBinary32(vectors_[slot], 3 * count);
   }

@@ -42,7 +42,7 @@ QueryIndex& QueryIndex::updated(const WorldState& world) {
   std::shared_ptr<QueryIndex>& index = world.contactState->queries;
   if (!index) index = std::make_shared<QueryIndex>();
 
-  // A key is void while its part is rebuilt, in case memory runs out.
+  // Reset each cache key before rebuilding its tree, in case the rebuild runs out of memory.
   const std::uint64_t revision = world.contacts->colliders.placesRevision();
   if (index->placesRevision_ != revision) {
     index->placesRevision_.reset();

@@ -1,7 +1,7 @@
 #pragma once
 
-// What queries search. It is brought up to date by the first query that needs it, and no result
-// depends on it. Use it in the standard floating-point mode.
+// The trees that queries search. The first query that needs them updates them, and no result
+// depends on their structure. Use them in the standard floating-point mode.
 
 #include <optional>
 #include <utility>
@@ -48,7 +48,8 @@ class QueryIndex {
   /// The colliders of the bodies that are neither static nor balls.
   const ColliderTree& movingColliders() const { return moving_; }
 
-  /// Counts a query of the balls. Null until scans have cost about as much as a tree does.
+  /// Call it once per query. Returns null, meaning scan every ball, until the scans since the last
+  /// change have cost about as much as building the tree.
   static const BallTree* ballsOf(const WorldState& world);
 
  private:

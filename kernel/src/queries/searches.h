@@ -16,7 +16,7 @@
 
 namespace fieldstep::detail {
 
-/// Queries square their lengths.
+/// The limit on positions and radii. Queries square lengths, which must not overflow.
 inline constexpr double kFurthest = 1e100;
 
 inline void checkSphere(const char* centerName, Vec3 center, double radius) {

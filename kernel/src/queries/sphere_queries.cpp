@@ -32,8 +32,8 @@ Approach approachPart(const SphereCast& cast, const ConvexPart& part, double lim
   const auto gapAt = [&](double along) {
     auto [normal, distance] = part.proximityTo(cast.origin + cast.direction * along);
     if (isOfTriangles && along != 0) {
-      // One iteration of an approach cannot reach a triangle's far side, unless rounding carries it
-      // through. And on the surface, the way to the nearest triangle is only rounding.
+      // An iteration reaches a triangle's far side only by rounding, so treat that as a hit. On the
+      // surface the computed normal is only rounding error, so keep the previous one.
       if (dot(normal, lastNormal) < -0.5) distance = 0;
       if (distance <= cast.tolerance) normal = lastNormal;
     }
@@ -43,7 +43,7 @@ Approach approachPart(const SphereCast& cast, const ConvexPart& part, double lim
   return approach(gapAt, cast.direction, limit, cast.tolerance);
 }
 
-/// A ray has no use for the normal of an edge, which may lie within a flat surface.
+/// The face normal at a ray's hit. An edge's normal would be wrong inside a flat surface.
 Vec3 faceNormalAt(const TriangleTree& triangles, const SphereCast& ray, const Approach& end) {
   const Vec3 normal = triangles.nearest(ray.origin + ray.direction * end.along).faceNormal;
   if (normal == Vec3{}) return end.gap.normal;
@@ -64,7 +64,7 @@ std::optional<ShapeHit> castSphereAt(const ShapeQuery& shape, Vec3 origin, doubl
       shape, [&](const Bounds& bounds) { return swept.reaches(bounds, first.along); },
       [&](const ConvexPart& part) {
         const Approach end = approachPart(cast, part, first.along);
-        // Of the triangles that it starts in, the deepest counts.
+        // If the cast starts inside several triangles, the deepest overlap wins.
         if (end.arrives &&
             std::pair(end.along, end.gap.distance) < std::pair(first.along, first.gap.distance)) {
           first = end;

@@ -15,7 +15,7 @@ struct ShapeHit {
   Vec3 normal;
 };
 
-/// `direction` has length 1. `limit` decides whether there is a hit, but none of its bits.
+/// `direction` has length 1. `limit` decides whether there is a hit, but never changes its bits.
 std::optional<ShapeHit> castSphereAt(const ShapeQuery& shape, Vec3 origin, double radius,
                                      Vec3 direction, double limit);
 

@@ -6,17 +6,17 @@
 
 namespace fieldstep::detail {
 
-/// One colour of a shape, on one body or on kSoftLanes bodies. Either way a body gets the same
-/// bits.
+/// One colour of a shape's constraints, for one body or kSoftLanes bodies, with the same bits.
 struct ConstraintJob {
   const void* batches = nullptr;
-  /// Of one body, node after node. Of several, or of strips, each number of a node is kSoftLanes
-  /// numbers.
+  /// For one body, node after node. For several bodies or strips, interleaved: each component of a
+  /// node is kSoftLanes numbers, one per lane.
   double* nodes = nullptr;
   double softness = 0;  ///< The compliance, in the units of `rest`, over h^2.
-  /// m^4. A flattened tetrahedron has little leverage, and would otherwise fling its corners away.
+  /// m^4: a floor on a tetrahedron's squared volume gradient. A flattened one has almost none, and
+  /// would otherwise fling its corners away.
   double leastLeverage = 0;
-  /// One for each lane of each batch, and each body. Null if there is only one iteration.
+  /// XPBD's Lagrange multipliers, per constraint and body. Null if a substep makes only one pass.
   double* multipliers = nullptr;
 };
 
@@ -30,7 +30,7 @@ struct SoftKernels {
   ConstraintPass linksOfSeveral;  ///< A lane is a body.
   ConstraintPass tetrahedraOfSeveral;
   ConstraintPass linksOfStrips;  ///< A lane is a strip, and a batch a StripLink.
-  ConstraintPass linksOfSeams;   ///< A lane is a link, among nodes that lie side by side.
+  ConstraintPass linksOfSeams;   ///< A lane is a link between interleaved nodes.
 };
 
 }  // namespace fieldstep::detail

@@ -41,7 +41,7 @@ void ContactCandidates::addNearBalls(const BodyArena& bodies, const SoftRoster& 
   for (std::size_t row = 0; roster.rows.size() != bodies.awakeCount() && row < bodies.awakeCount();
        ++row) {
     if (bodies.isSoft(row) || !bodies.isBall(row)) continue;
-    // It may bounce, and so go any way.
+    // A ball may bounce in any direction, so its reach is a sphere.
     const double reach = bodies.radii()[row] * kRadiiAround +
                          lengthOf(bodies.velocities()[row]) * (dt * kStepsAhead);
     const auto isNear = [&](const Bounds& bounds) {
@@ -113,7 +113,8 @@ void ContactCandidates::choose(BodyArena& bodies, const SoftRoster& roster,
   addWoken(bodies, roster);
 }
 
-/// Leaves out the attached particle, and those that cannot help lying inside its ball.
+/// Keeps the attached particle out of the contact solver, and with it the particles whose rest
+/// positions force them inside the ball that it is attached to.
 void ContactCandidates::leaveOutAround(const BodyArena& bodies, const SoftRoster& roster,
                                        const SoftRoster::Body& body, const Pin& pin) {
   const auto rows = roster.rowsOf(body);

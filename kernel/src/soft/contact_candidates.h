@@ -6,9 +6,9 @@
 
 namespace fieldstep::detail {
 
-/// Picks the particles of soft bodies that join the SolverBodies in a step: those of the patches
-/// that come near a ball, a sensor or another body, or that collide with their own. The rest cost
-/// it nothing.
+/// Picks the soft-body particles that join the SolverBodies in a step: those in patches near a
+/// ball, a sensor or another soft body, or whose body collides with itself. The contact solver
+/// never sees the others.
 class ContactCandidates {
  public:
   explicit ContactCandidates(std::pmr::memory_resource& memory)
@@ -19,7 +19,7 @@ class ContactCandidates {
   /// Makes a candidate of every particle that has woken since `choose`.
   void addWoken(const BodyArena& bodies, const SoftRoster& roster);
 
-  /// As SolverBodies::enlist takes them.
+  /// Each awake row's role, as SolverBodies::enlist takes it.
   std::span<const std::uint8_t> roles() const { return roles_; }
 
  private:

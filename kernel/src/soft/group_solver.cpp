@@ -11,7 +11,7 @@ namespace {
 constexpr double kWorkPerLinkBatch = 20;
 constexpr double kWorkPerStripLink = 8;
 
-/// One way alone, the colours of a stiff closed mesh would set it buzzing.
+/// Whether each iteration also runs the colours in reverse, lest a stiff closed mesh jitter.
 bool goesBack(const SoftTopology& shape) {
   return std::holds_alternative<TriangleMesh>(shape.form);
 }
@@ -36,7 +36,7 @@ struct BatchList {
   ConstraintPass pass;
   const void* batches;
   std::size_t count;
-  double work;  // For each.
+  double work;  // Per batch.
 };
 
 std::array<BatchList, 2> batchListsOf(const SoftTopology& shape, const Folding* folding,

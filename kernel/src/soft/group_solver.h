@@ -6,22 +6,23 @@
 
 namespace fieldstep::detail {
 
-/// Does all that acts within a group of soft bodies in a substep. Several are solved a body to a
-/// lane; one alone is split over lanes by strips or by colours. It does not use the world's memory.
+/// Solves the air, tethers and constraints of a group of soft bodies for a substep. Several bodies
+/// take a lane each; a single body is split over lanes by strips or by colours. It does not
+/// allocate from the world's memory resource.
 class GroupSolver {
  public:
   struct Substep {
     BodyArena& bodies;
     const SoftRoster& roster;
     double h;
-    const Air* air = nullptr;                          ///< Null if none of the bodies catches it.
+    const Air* air = nullptr;                          ///< Null if no body has drag or lift.
     std::span<const std::span<const Tether>> tethers;  ///< By the roster's bodies, or empty.
   };
 
-  /// Comes before calls of `solve` that have the same roster and h.
+  /// Call it before a series of `solve` calls that share a roster and h.
   void begin() { staged_ = {}; }
 
-  /// Corrects positions, and velocities by the same over h. Returns false if one may not be finite.
+  /// Corrects positions, and velocities by correction / h. Returns false if any may be non-finite.
   bool solve(const Substep& substep, SoftGroup group, const Workers& workers);
 
  private:
@@ -42,7 +43,7 @@ class GroupSolver {
   Column<double> multipliers_{defaultArenaMemory()};
   std::vector<ConstraintJob> jobs_;
   std::vector<Stage> stages_;
-  Layout staged_;  // For which the stages can be used again as they are.
+  Layout staged_;  // The layout that `stages_` can be reused for.
   std::vector<VectorAndNumber> loads_;
 };
 

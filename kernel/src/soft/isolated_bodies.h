@@ -6,19 +6,19 @@
 
 namespace fieldstep::detail {
 
-/// Small soft bodies that meet nothing in a step but fields, and colliders that stand still. A
-/// group of them takes all of its substeps while it is in cache, with the bits of any other order.
+/// Small soft bodies that meet only fields and motionless colliders in a step. Each group of them
+/// runs all its substeps while it is in cache, with the same bits as in the usual order.
 class IsolatedBodies {
  public:
   explicit IsolatedBodies(std::pmr::memory_resource& memory) : groups_(memory), rows_(memory) {}
 
-  /// Marks them in the roster. `roles` are those of SolverBodies::enlist.
+  /// Marks the isolated bodies in the roster. `roles` are those of SolverBodies::enlist.
   void choose(SoftRoster& roster, std::span<const std::uint8_t> roles);
   /// `job` is the fused step, with pure fields and gravity that does not move.
   Overflow step(const StepJob& job, const PatchCollider::Scene& scene, SoftColliding& colliding,
                 const Workers& workers);
 
-  /// In order.
+  /// The isolated bodies' rows, in ascending order.
   std::span<const RowRange> rows() const { return rows_; }
 
  private:

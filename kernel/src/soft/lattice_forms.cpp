@@ -35,7 +35,7 @@ class Lattice {
         static_cast<double>(columns) * static_cast<double>(layers) * static_cast<double>(rows);
     if (count > kMostSoftParticles) refuse(name, "few enough for 2^24 particles in all", count);
     requirePositive("spacing", spacing);
-    // Tetrahedra square their areas.
+    // Tetrahedra square their face areas, which must neither overflow nor underflow.
     if (spacing < 1e-50 || spacing > 1e50) refuse("spacing", "from 1e-50 to 1e50", spacing);
     mesh.meanSpacing = spacing;
     // Links that bend span two rows, and take two colours.
@@ -73,7 +73,7 @@ class Lattice {
     for (const Site step : kSteps) addFamily(step + step, properties.bendCompliance, false);
   }
 
-  /// With those of its faces that lie on the surface.
+  /// Adds the tetrahedron, and as triangles any of its faces that lie on the block's surface.
   void addTetrahedron(std::array<Site, 4> sites) {
     const auto edge = [&](int end) {
       return mesh.points[(*this)[sites[end]]] - mesh.points[(*this)[sites[0]]];
@@ -91,7 +91,8 @@ class Lattice {
 
  private:
   void addFamily(Site step, double compliance, bool evenOnly) {
-    // Links take their colours in order. A cloth's diagonals go by rows, so that they repeat.
+    // Colouring is greedy, in link order. A cloth's diagonals are added for even rows and then odd
+    // ones, so that their colours repeat with `period`.
     const bool byRows = size_.y == 1 && step.x != 0 && step.z != 0;
     for (int parity = 0; parity < (byRows ? 2 : 1); ++parity) {
       forEachSite([&](Site site) {
@@ -140,7 +141,7 @@ SoftMesh softMeshOf(const Block& block, const SoftProperties& properties) {
   const std::size_t rows = checkedCount("rows", block.rows);
   Lattice lattice("rows", checkedCount("columns", block.columns), layers, rows, block.spacing);
   lattice.addLinks(properties);
-  // The even corners of a cell make one tetrahedron, and each odd one another with its neighbours.
+  // Five tetrahedra per cell: the four even corners, and each odd corner with its neighbours.
   lattice.forEachSite([&](Site cell) {
     if (!lattice.contains(cell + Site{1, 1, 1})) return;
     const auto corner = [&](int bits) { return cell + Site{bits & 1, bits >> 1 & 1, bits >> 2}; };

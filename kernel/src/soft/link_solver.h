@@ -4,12 +4,12 @@
 
 namespace fieldstep::detail {
 
-/// Shares out the links of the soft bodies that are not isolated, in each substep.
+/// Solves the links of the soft bodies that are not isolated, across threads, in each substep.
 class LinkSolver {
  public:
   explicit LinkSolver(std::pmr::memory_resource& memory) : groups_(memory), tethers_(memory) {}
 
-  /// Comes after any change to the roster.
+  /// Call it after any change to the roster.
   void forgetPlan() { isPlanned_ = false; }
 
   /// As GroupSolver::solve.

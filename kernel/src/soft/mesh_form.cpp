@@ -22,7 +22,7 @@ struct EdgeUse {
   auto order() const { return std::tie(edge, apex, isForward); }
 };
 
-/// Gives vertices on one spot one particle, and keeps each triangle with three corners once.
+/// Merges coincident vertices into one particle, and drops degenerate and duplicate triangles.
 void weld(const TriangleMesh& source, SoftMesh& mesh) {
   const Vec3View vertices = source.vertices();
   std::map<std::array<double, 3>, std::uint32_t> firstAt;

@@ -32,7 +32,7 @@ NodeCopyJob copyJobFrom(NodeStrips strips, std::size_t first, BodyArena& bodies)
   return job;
 }
 
-/// Gives `together(job)` what it can, and `alone(strip, begin, end)` the other nodes.
+/// Calls `together(job)` for nodes that suit SIMD, and `alone(strip, begin, end)` for the rest.
 template <class Together, class Alone>
 void forAllNodes(NodeStrips strips, BodyArena& bodies, const Workers& workers, Together together,
                  Alone alone) {
@@ -78,7 +78,7 @@ bool writeNodes(NodeStrips strips, BodyArena& bodies, double h, const Workers& w
     const MutableVec3View positions = bodies.positions();
     const MutableVec3View velocities = bodies.velocities();
     const double inverseH = 1 / h;
-    Vec3 sum;  // It is not finite if any term is not.
+    Vec3 sum;  // Non-finite if any velocity is.
     for (std::size_t index = begin; index < end; ++index) {
       const std::size_t row = nodes.rows[index];
       const Vec3 position = positions[row];

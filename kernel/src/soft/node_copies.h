@@ -1,7 +1,7 @@
 #pragma once
 
-// Between the arenas and the nodes that the links move. Call these in the standard floating-point
-// mode.
+// Copies particles between the arena and the link solver's nodes. Call these in the standard
+// floating-point mode.
 
 #include "kernel/src/soft/soft_nodes.h"
 
@@ -20,7 +20,7 @@ using NodeStrips = std::span<const NodeStrip>;
 void readNodes(NodeStrips strips, BodyArena& bodies, const SoftRoster& roster,
                const Workers& workers);
 
-/// Corrects positions, and velocities by the same over h. Returns false if one may not be finite.
+/// Corrects positions, and velocities by correction / h. Returns false if any may be non-finite.
 bool writeNodes(NodeStrips strips, BodyArena& bodies, double h, const Workers& workers);
 
 }  // namespace fieldstep::detail

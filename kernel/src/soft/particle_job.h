@@ -11,11 +11,11 @@ namespace fieldstep::detail {
 /// The most particles in a run.
 inline constexpr std::size_t kRunParticles = 64;
 
-/// A run for each lane of nodes that lie side by side.
+/// Copies between interleaved nodes and the arena, with one run of rows for each lane.
 struct NodeCopyJob {
   double* nodes = nullptr;
   std::size_t count = 0;  ///< Of particles in each run: a multiple of kSoftLanes.
-  std::size_t runs = 0;   ///< The other lanes repeat one of these.
+  std::size_t runs = 0;   ///< Lanes in use. The others repeat the last run.
   double* positions = nullptr;
   double* velocities = nullptr;
   const double* inverseMasses = nullptr;
@@ -30,29 +30,29 @@ struct ParticleRun {
   std::size_t count = 0;
 };
 
-/// It leaves out what is not a number.
+/// The bounds and top speed of a run of particles, ignoring NaNs.
 struct RunExtent {
   Vec3 min;
   Vec3 max;
   double squaredSpeed = 0;  ///< The greatest.
 };
 
-/// A plane that stands still, and particles that have just moved through a substep.
+/// A motionless plane, for particles that have just moved through a substep.
 struct FloorJob {
   Vec3 origin;
   Vec3 normal;
   double friction = 0;
   double staticFriction = 0;
   double radius = 0;
-  double reach = 0;     ///< A centre that ends higher than this has not touched it.
-  double mostPush = 0;  ///< m, out of an overlap.
+  double reach = 0;     ///< A particle that ends higher than this has not touched the plane.
+  double mostPush = 0;  ///< m: the most that a substep pushes a particle out of an overlap
   double h = 0;
 };
 
 /// By particle. Only those whose bit is in `touching` are set.
 struct FloorContacts {
   std::uint64_t touching;
-  double stopped[kRunParticles];  ///< How far the floor moved it.
+  double stopped[kRunParticles];  ///< How far the floor moved the particle.
   double points[3][kRunParticles];
 };
 

@@ -8,14 +8,14 @@
 namespace fieldstep::detail {
 namespace {
 
-/// Over the planes of a particle that has several.
+/// Iterations over the contact planes of a particle that has more than one.
 constexpr int kCornerPasses = 3;
 
 scalar::Real3 inLane(Vec3 v) { return {v.x, v.y, v.z}; }
 
 }  // namespace
 
-/// Over one patch, in one substep.
+/// Collides one patch in one substep.
 class PatchCollider::Pass {
  public:
   Pass(PatchCollider& scratch, const Scene& scene, double radius, PatchLog& log)
@@ -46,7 +46,7 @@ class PatchCollider::Pass {
   }
 
  private:
-  /// Returns how far from where it ends a particle may have touched something on its way.
+  /// Lists nearby colliders. Returns how far from its end point a particle may have touched one.
   double findNearby(const RunExtent& ends, const BallTraits& traits) {
     const double reach = radius_ * (1 + kSkin) + std::sqrt(ends.squaredSpeed) * scene_.h;
     const Bounds bounds = widened({ends.min, ends.max}, reach);
@@ -143,7 +143,7 @@ class PatchCollider::Pass {
     }
   }
 
-  /// Calls come in the order of the keys.
+  /// Records a contact. Calls must come in the order of Press::key.
   FIELDSTEP_INLINE void log(std::uint32_t place, const PlacedCollider& collider, Vec3 normal,
                             Vec3 point, Vec3 stopped) {
     log_.footing.isSupported |= stopped != Vec3{};

@@ -5,20 +5,20 @@
 
 namespace fieldstep::detail {
 
-/// What a patch, or a whole soft body, lay against in the last substep.
+/// Whether colliders supported or carried a patch, or a whole soft body, in the last substep.
 struct SoftFooting {
   bool isSupported = false;
   bool isCarried = false;
 };
 
-/// One collider on one particle.
+/// The contact of one collider with one particle, summed over a step.
 struct Press {
-  std::uint32_t place = 0;  ///< In its patch.
+  std::uint32_t place = 0;  ///< The particle's index in its patch.
   std::uint32_t collider = 0;
   std::uint64_t bodyId = 0;
   Vec3 stopped;  ///< How far it has moved the particle, over all substeps.
   BodyHandle body;
-  Vec3 normal;  ///< At first, like the next.
+  Vec3 normal;  ///< The normal and point are those of the step's first contact.
   Vec3 point;
 
   auto key() const { return std::tuple(place, bodyId, collider); }
@@ -29,8 +29,9 @@ struct PatchLog {
   std::vector<Press> presses;  ///< By key.
 };
 
-/// Stops soft bodies' particles at solid colliders, one by one. Their links spread the load, so
-/// they need none of the contact solver's iterations or memory. It does not use the world's memory.
+/// Stops soft bodies' particles at solid colliders, one by one. The links spread the load, so the
+/// contact solver's iterations and warm start are not needed. It does not allocate from the world's
+/// memory resource.
 class PatchCollider {
  public:
   struct Scene {
@@ -39,10 +40,10 @@ class PatchCollider {
     std::span<const std::uint8_t> roles;  ///< Those of SolverBodies::enlist.
     const Obstacles& obstacles;
     double h;
-    double mostPush;  ///< m in a substep, out of an overlap.
+    double mostPush;  ///< m: the most that a substep pushes a particle out of an overlap
   };
 
-  /// Comes after the links.
+  /// Call it after the links are solved.
   void resolve(const Scene& scene, const SoftRoster::Patch& patch, PatchLog& log);
 
  private:

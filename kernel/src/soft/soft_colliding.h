@@ -4,13 +4,13 @@
 
 namespace fieldstep::detail {
 
-/// Takes soft bodies' patches to a PatchCollider, and keeps what they touch through a step.
+/// Runs PatchColliders over the soft bodies' patches, and keeps their contacts through a step.
 class SoftColliding {
  public:
   explicit SoftColliding(std::pmr::memory_resource& memory) : contacts_(memory) {}
 
   void beginStep() { opened_ = 0; }
-  /// Comes whenever the roster has been listed.
+  /// Call it after each SoftRoster::list, to start logs for the new patches.
   void open(const SoftRoster& roster);
 
   /// For the soft bodies that are not isolated.
@@ -19,15 +19,15 @@ class SoftColliding {
   void resolve(const PatchCollider::Scene& scene, const SoftRoster::Body& body,
                PatchCollider& collider);
 
-  /// Comes at the end of the step.
+  /// The step's contacts with colliders. Call it at the end of the step.
   const ContactList& collect(const BodyArena& bodies, const SoftRoster& roster, double h,
                              const Workers& workers);
   SoftFooting footingOf(const SoftRoster& roster, const SoftRoster::Body& body) const;
 
  private:
   PerRun<PatchCollider> colliders_{32};
-  std::vector<PatchLog> logs_;  // By serial. It never shrinks, so that they keep their memory.
-  std::size_t opened_ = 0;      // The logs of this step.
+  std::vector<PatchLog> logs_;  // By patch serial. Never shrinks, so logs keep their memory.
+  std::size_t opened_ = 0;      // The number of logs in use in this step.
   std::vector<std::size_t> firstContacts_;  // By patch.
   ContactList contacts_;
 };

@@ -13,7 +13,7 @@ constexpr double kWorkPerSoftParticle = 20;
 }  // namespace
 
 void SoftGroups::form(const SoftRoster& roster, bool isolated) {
-  // Bodies pass between the two kinds from step to step.
+  // Reserve for all bodies, since any may become isolated, or stop being so, in a later step.
   const std::size_t room = grownCapacity(order_.capacity(), roster.bodies.size());
   order_.reserve(room);
   small.reserve(room);

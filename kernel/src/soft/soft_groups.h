@@ -7,7 +7,7 @@ namespace fieldstep::detail {
 /// Up to kSoftLanes bodies of one shape, by their indices in the roster.
 using SoftGroup = std::span<const std::uint32_t>;
 
-/// Sorts bodies into the groups that are solved side by side. This has no effect on their bits.
+/// Sorts bodies into groups that are solved together, a body per lane. Grouping changes no result.
 class SoftGroups {
  public:
   /// A body with this many particles has enough work in each colour for several threads.

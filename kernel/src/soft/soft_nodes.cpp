@@ -5,12 +5,12 @@
 namespace fieldstep::detail {
 namespace {
 
-/// Past a mesh's own volume, pressure moves a node by at most this share of the spacing. Against a
-/// skin that will not give, more would make it spin and thrash.
+/// Beyond a mesh's rest volume, pressure moves a node by at most this share of the spacing per
+/// iteration. More would make a mesh with stiff links spin and thrash.
 constexpr double kMostStretching = 0.003;
 
-/// A third of the force on a flat plate, and of a bound on how fast it falls as the plate gives
-/// way. `area` is along the normal, and `flow` is the air's velocity as the plate sees it.
+/// One corner's third of the air's force on a triangle, and of a bound on its damping rate. `area`
+/// is along the normal, and `flow` is the air's velocity relative to the triangle.
 VectorAndNumber airLoadOnCorner(const SoftProperties& own, Vec3 area, Vec3 flow) {
   const double size = lengthOf(area);
   const double speed = lengthOf(flow);
@@ -48,7 +48,7 @@ void catchAir(const SoftNodes& nodes, const SoftTopology& shape, const BodyArena
       load.vector += scratch[triangle].vector;
       load.number += scratch[triangle].number;
     }
-    // However light it is, the air does not take it past the air's own velocity.
+    // Limit the gain, so that even a very light particle never overtakes the air.
     const double response = nodes.inverseMass(index) * h;
     const Vec3 gain = load.vector * (response / std::max(1.0, 2 * load.number * response));
     nodes.setPosition(index, nodes.position(index) + gain * h);

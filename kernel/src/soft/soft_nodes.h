@@ -8,8 +8,8 @@
 
 namespace fieldstep::detail {
 
-/// One body's particles, as a ConstraintJob has them. Positions are from `origin`, so that a
-/// correction is exact however far away the body is.
+/// One body's particles, laid out as in a ConstraintJob. Positions are relative to `origin`, so
+/// that a correction keeps its precision however far the body is from the world's origin.
 struct SoftNodes {
   double* first = nullptr;
   std::size_t stride = 1;  ///< Between the numbers of a node: 1 or kSoftLanes.
@@ -39,7 +39,7 @@ struct SoftNodes {
   }
 };
 
-/// For a triangle or a particle.
+/// Scratch for one triangle or particle: an air load and its damping rate, or a volume gradient.
 struct VectorAndNumber {
   Vec3 vector;
   double number = 0;

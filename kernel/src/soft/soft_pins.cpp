@@ -14,7 +14,7 @@ Vec3 armOf(const BodyArena& bodies, std::size_t row, const Pin& pin, Quat rotati
   return rotated(rotation, pin.point - bodies.rigid().centers[bodies.rigidRowOf(row)]);
 }
 
-/// The way from a body's centre to its pin, once it has rotated for that long. It is not kinematic.
+/// The arm from a body's centre to its pin, after `seconds` of rotation. Not for kinematic bodies.
 Vec3 armAfter(const BodyArena& bodies, std::size_t row, const Pin& pin, double seconds) {
   if (!bodies.isRigid(row)) return pin.point;
   const Quat now = bodies.rigid().rotation(bodies.rigidRowOf(row));
@@ -22,7 +22,8 @@ Vec3 armAfter(const BodyArena& bodies, std::size_t row, const Pin& pin, double s
   return armOf(bodies, row, pin, seconds == 0 || spin == Vec3{} ? now : spun(now, spin, seconds));
 }
 
-/// At the end of the substep. The fused step has moved a dynamic body's centre, but not rotated it.
+/// The anchor's position at the end of the substep. The fused step has moved a dynamic body's
+/// centre, but not rotated it.
 Vec3 anchorAfter(const BodyArena& bodies, const Pin& pin, Vec3 start, const WorldSettings& settings,
                  int substep) {
   if (!pin.body) {
@@ -39,14 +40,14 @@ Vec3 anchorAfter(const BodyArena& bodies, const Pin& pin, Vec3 start, const Worl
   return center.position + armOf(bodies, row, pin, center.rotation);
 }
 
-/// No impulse there, in any direction, moves the anchor more than this says.
+/// An upper bound, over all directions, on the body's effective inverse mass at `arm`.
 double inverseMassAt(const BodyArena& bodies, std::size_t row, Vec3 arm) {
   if (!bodies.isRigid(row)) return bodies.inverseMasses()[row];
   const Vec3 inverse = bodies.rigid().inverseMoments[bodies.rigidRowOf(row)];
   return bodies.inverseMasses()[row] + dot(arm, arm) * std::max({inverse.x, inverse.y, inverse.z});
 }
 
-/// As if it had come before the body moved in this substep.
+/// Applies an impulse as if it had come before the body moved in this substep.
 void strike(BodyArena& bodies, std::size_t row, Vec3 impulse, double h) {
   const Vec3 gain = impulse * bodies.inverseMasses()[row];
   bodies.velocities().set(row, bodies.velocities()[row] + gain);
@@ -62,7 +63,7 @@ void join(BodyArena& bodies, const Pin& pin, std::size_t particle, double h) {
                ? spinGain(bodies.rigid(), bodies.rigidRowOf(row), cross(arm, impulse))
                : Vec3{};
   };
-  // The columns of how fast an impulse closes the gap, scaled to about 1.
+  // The columns of the joint's inverse effective mass matrix, scaled to about 1.
   const double mass = 1 / (bodies.inverseMasses()[particle] + bodies.inverseMasses()[row]);
   const auto column = [&](Vec3 axis) { return axis + cross(rotateBy(axis), arm) * mass; };
   const Vec3 x = column({1, 0, 0});
@@ -110,8 +111,7 @@ void SoftPins::beforeKick(const BodyArena& bodies, const SoftRoster& roster) {
   }
 }
 
-/// Joints that share a body disturb each other. Going back over them mends that, and adds no
-/// energy.
+/// Joints that share a body disturb each other. A reverse pass corrects that without adding energy.
 void SoftPins::joinAll(BodyArena& bodies, double h) const {
   for (const Hold& hold : holds_) {
     if (hold.yields) join(bodies, *hold.pin, hold.row, h);

@@ -5,7 +5,7 @@
 
 namespace fieldstep::detail {
 
-/// Whether the pin's body yields to what hangs on it, when it is awake.
+/// Whether the pin is on a dynamic body, which the particle can pull on while that body is awake.
 bool isOnDynamicBody(const BodyArena& bodies, const Pin& pin);
 
 /// Where the pin holds its particle, as things stand.
@@ -16,8 +16,8 @@ bool isDriven(const BodyArena& bodies, const Pin& pin);
 
 /// Holds the pinned and attached particles through a step.
 ///
-/// To the links, a particle on a dynamic body has that body's mass too. So a light rope holds a
-/// heavy load as stiffly as a heavy last particle.
+/// The links see a particle on a dynamic body as having that body's mass too. So a light rope holds
+/// a heavy load as stiffly as it would a heavy last particle.
 class SoftPins {
  public:
   explicit SoftPins(std::pmr::memory_resource& memory) : holds_(memory), sharers_(memory) {}

@@ -24,7 +24,7 @@ void SoftRoster::readRows(const BodyArena& arena, Patch& patch) {
 }
 
 void SoftRoster::list(const BodyArena& arena, const SoftBodyList& soft, const Workers& workers) {
-  auto freeSerial = static_cast<std::uint32_t>(patches.size());  // None sleeps within a step.
+  auto freeSerial = static_cast<std::uint32_t>(patches.size());  // No body sleeps in mid-step.
   bodies.clear();
   patches.clear();
   std::uint32_t count = 0;

@@ -19,16 +19,16 @@ class SoftRoster {
     std::size_t size = 0;
     std::size_t firstPatch = 0;
     std::span<const Pin> pins;
-    bool isIsolated = false;  ///< Then IsolatedBodies takes it through the step.
+    bool isIsolated = false;  ///< If so, IsolatedBodies steps it.
     bool isRun = true;  ///< Its rows follow each other, and are low enough for 32-bit offsets.
   };
 
-  /// Up to kRunParticles of one body, which are tested against other things as one.
+  /// Up to kRunParticles particles of one body, which share one bounding box in collision tests.
   struct Patch {
     std::uint32_t body = 0;
     std::uint32_t first = 0;
     std::uint32_t end = 0;
-    std::uint32_t serial = 0;  ///< In order of first listing, so it lasts while others wake.
+    std::uint32_t serial = 0;  ///< Stays the same when other bodies wake within the step.
     bool isRun = false;
   };
 
@@ -40,7 +40,7 @@ class SoftRoster {
     bySlot_.assign(soft.slots.size(), {});
     patches.clear();
   }
-  /// A soft body is awake, or asleep, as a whole by now.
+  /// Lists the awake bodies. Each soft body must already be wholly awake or wholly asleep.
   void list(const BodyArena& arena, const SoftBodyList& soft, const Workers& workers);
   void markIsolated(Body& body) { body.isIsolated = bySlot_[body.entry->slot].isIsolated = true; }
 
@@ -53,7 +53,7 @@ class SoftRoster {
   std::span<const Patch> patchesOf(const Body& body) const {
     return {patches.data() + body.firstPatch, (body.size + kRunParticles - 1) / kRunParticles};
   }
-  /// In `bodies`, of the owner of an awake soft particle.
+  /// The index in `bodies` of the soft body that owns an awake particle.
   std::uint32_t indexOfOwner(const BodyArena& arena, std::size_t row) const {
     return bySlot_[arena.softSlotOf(row)].index;
   }
@@ -61,7 +61,7 @@ class SoftRoster {
   Column<Body> bodies;
   Column<Patch> patches;
   Column<std::uint32_t> rows;
-  Column<double> inverseMasses;  ///< As the links feel them, beside `rows`.
+  Column<double> inverseMasses;  ///< One for each of `rows`, as the links see it.
 
  private:
   struct Listing {

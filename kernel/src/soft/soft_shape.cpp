@@ -45,8 +45,8 @@ double restOf(const SoftMesh& mesh, const Tetrahedron& corners) {
   return dot(edge(1), cross(edge(2), edge(3)));
 }
 
-/// Each, in order, takes the first of 64 colours that none of its particles has, or else a later
-/// one.
+/// Greedy colouring. Each constraint takes the first of 64 colours that none of its particles has,
+/// or else a colour above all of theirs.
 template <std::size_t kEnds>
 std::vector<std::uint32_t> coloursOf(
     std::size_t particles, std::span<const std::array<std::uint32_t, kEnds>> constraints) {

@@ -19,8 +19,8 @@ SoftStep::SoftStep(WorldState& world)
       members_(world.bodies.memory()),
       wholes_(world.bodies.memory()) {}
 
-/// A dynamic body that is no ball sleeps first, once what hangs on it is at rest, and then lets
-/// that sleep.
+/// Wakes the sleeping particles whose pins move or are on awake bodies. So a pin's dynamic body,
+/// unless it is a ball, must sleep before the soft body that hangs on it can.
 void SoftStep::wakeByPins() {
   BodyArena& bodies = world_.bodies;
   for (const Pin& pin : world_.soft->pins) {
@@ -68,7 +68,7 @@ void SoftStep::wakeWholeBodies() {
       const auto asleep =
           static_cast<std::size_t>(std::count_if(particles.begin(), particles.end(), isAsleep));
       if (asleep == 0 || asleep == particles.size()) continue;
-      // The particles that woke first go back to sleep, so that the rows come to follow each other.
+      // Put all the particles to sleep and wake them in order, to make their rows consecutive.
       for (const BodyHandle particle : particles)
         bodies.setMode(bodies.rowOf(particle), BodyType::Dynamic, true);
       for (const BodyHandle particle : particles) wake(bodies, particle);
@@ -157,7 +157,7 @@ void SoftStep::beforeKick() {
   pins_.beforeKick(world_.bodies, roster_);
   resizeAmply(starts_,
               world_.settings.integrator == Integrator::Leapfrog ? roster_.rows.size() : 0);
-  // Links need semi-implicit Euler. From half a drift back, leapfrog samples where that would.
+  // Links need semi-implicit Euler. Go back half a drift, so leapfrog samples where Euler would.
   BodyArena& bodies = world_.bodies;
   const WorldSettings& settings = world_.settings;
   const double back = scalar::samplesHalfway(settings) ? settings.dt / settings.substeps / 2 : 0;

@@ -13,8 +13,8 @@ class SoftStep {
  public:
   explicit SoftStep(WorldState& world);
 
-  /// Wakes all of each body of which any is awake, or whose pins move. It comes before anything
-  /// looks at who sleeps.
+  /// Wakes the whole of each soft body that has an awake particle, a moving pin or wind on it. Call
+  /// it before anything reads which bodies are asleep.
   void wakeWholeBodies();
   void begin(const Obstacles& obstacles, const Sleepers& sleepers, const Workers& workers);
   /// After contacts have woken whole bodies.
@@ -22,8 +22,8 @@ class SoftStep {
 
   std::span<const std::uint8_t> roles() const { return candidates_.roles(); }
   std::size_t awakeCount() const { return roster_.bodies.size(); }
-  /// Pairs each soft or attached member with its soft body, which is numbered from the count of
-  /// members on.
+  /// Links each solver body that is a soft particle, or has one attached, to its soft body, for
+  /// islands. Soft bodies are numbered after the solver bodies.
   std::span<const MemberPair> membersOfBodies(const SolverBodies& solverBodies);
 
   /// Takes the isolated bodies through the whole step, before the first fused step, and returns
@@ -35,9 +35,9 @@ class SoftStep {
   void beforeKick();
   void resolve(const Obstacles& obstacles, int substep, Overflow& earliest);
 
-  /// With colliders.
+  /// The step's contacts between soft particles and colliders.
   const ContactList& collectContacts();
-  /// Says how each awake body has moved, and moves the pins on.
+  /// Returns each awake soft body's motion for the sleep test, and advances the moving pins.
   std::span<const IslandSleep::Whole> finish();
 
  private:
@@ -56,7 +56,7 @@ class SoftStep {
 
   WorldState& world_;
   Workers workers_;
-  std::optional<std::uint64_t> restingRevision_;  // At which all were last seen to be whole.
+  std::optional<std::uint64_t> restingRevision_;  // When no body was last seen partly awake.
   SoftRoster roster_;
   ContactCandidates candidates_;
   SoftPins pins_;

@@ -8,7 +8,7 @@
 namespace fieldstep::detail {
 namespace {
 
-/// A way along a mesh's edges zigzags by up to this much where the surface is flat.
+/// On a flat mesh, a path along the edges is up to this many times the straight distance.
 constexpr double kZigzag = 1.16;
 
 /// Dijkstra's search along the links, from all anchors at once.
@@ -35,7 +35,7 @@ std::vector<Tether> findTethers(const SoftTopology& shape, std::span<const std::
     }
   }
 
-  // A curved mesh must still be able to unfold.
+  // Use the straight distance, except where a mesh is curved and must be able to unfold.
   const bool mayBeCurved = std::holds_alternative<TriangleMesh>(shape.form);
   for (std::size_t index = 0; index < tethers.size(); ++index) {
     Tether& tether = tethers[index];

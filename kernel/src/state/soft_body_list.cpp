@@ -5,7 +5,7 @@
 namespace fieldstep::detail {
 namespace {
 
-/// Particles that rest within this many diameters of each other are neighbours, which links part.
+/// Particles whose rest positions are within this many diameters do not collide with each other.
 constexpr double kNeighbourhood = 1.5;
 
 }  // namespace

@@ -15,14 +15,14 @@ struct Pin {
   BodyHandle particle;
   BodyHandle body;  ///< Null for the world.
   Vec3 point;       ///< In the frame of the body, or of the world.
-  Vec3 velocity;    ///< Of a point of the world.
+  Vec3 velocity;    ///< Of a point fixed to no body.
 };
 
 /// What a world's soft bodies have beside their particles' rows in the arena.
 struct SoftBodyList {
   struct Entry {
     SoftShape shape;
-    /// Their ids are consecutive. The list never changes, so that snapshots can share it.
+    /// The particles' ids are consecutive. The list never changes, so that snapshots can share it.
     std::shared_ptr<const std::vector<BodyHandle>> particles;
     std::uint64_t firstId = 0;
     std::uint32_t slot = 0;
@@ -41,7 +41,7 @@ struct SoftBodyList {
   const Entry& ownerOf(const BodyArena& bodies, std::size_t row) const {
     return inOrder[slots.rowAt(bodies.softSlotOf(row))];
   }
-  /// The place in `pins` of the first whose particle has at least that id.
+  /// The index of the first pin whose particle id is at least `id`.
   std::size_t firstPinFrom(std::uint64_t id) const;
   std::span<const Pin> pinsOf(const Entry& entry) const;
 

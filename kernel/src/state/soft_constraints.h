@@ -10,9 +10,9 @@ namespace fieldstep::detail {
 /// The same on every ISA, so that nothing depends on the lane count.
 inline constexpr std::size_t kSoftLanes = 8;
 
-/// A node is a particle's x, y and z, and its inverse mass. After the last there is a spare one.
+/// A node is a particle's x, y and z, and its inverse mass. One spare node follows the last.
 inline constexpr std::uint32_t kNodeDoubles = 4;
-/// The numbers in kSoftLanes nodes that lie side by side.
+/// The doubles in kSoftLanes interleaved nodes.
 inline constexpr std::size_t kWideNodeDoubles = kNodeDoubles * kSoftLanes;
 
 /// Constraints that share no particle. Spare lanes have the spare node at every end.

@@ -36,7 +36,8 @@ class ColourFolder {
  private:
   static constexpr std::size_t kNone = ~std::size_t{0};
 
-  /// Null if another has one of the nodes: threads would then write the same memory.
+  /// The StripLink between two nodes. Null if a different one in this colour uses either node,
+  /// since threads would then write the same memory.
   StripLink* stripLink(std::uint32_t a, std::uint32_t b) {
     std::size_t& atA = linkAt_[a / kWideNodeDoubles];
     std::size_t& atB = linkAt_[b / kWideNodeDoubles];

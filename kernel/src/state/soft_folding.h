@@ -9,8 +9,8 @@ namespace fieldstep::detail {
 
 struct SoftTopology;
 
-/// A long rope or cloth, cut into kSoftLanes strips that are solved side by side as small bodies
-/// are. A lane then loads straight from memory, which takes a third of the time. No bit changes.
+/// A long rope or cloth, cut into kSoftLanes strips that are solved a strip per lane, as small
+/// bodies are. Loads are then contiguous, which takes a third of the time and changes no result.
 struct Folding {
   /// Where the links of one of the topology's colours end.
   struct Colour {
@@ -18,13 +18,13 @@ struct Folding {
     std::size_t endOfSeams = 0;
   };
 
-  /// Null if it would not be quicker.
+  /// Empty if folding would not be faster.
   static std::optional<Folding> of(const SoftTopology& shape);
 
   std::size_t stripSize = 0;           ///< In particles. The last strips may have fewer.
   std::vector<std::uint32_t> offsets;  ///< Of each particle's x, and of the spare node's.
   std::vector<StripLink> stripLinks;
-  std::vector<LinkBatch> seams;  ///< The other links, with `offsets` for ends.
+  std::vector<LinkBatch> seams;  ///< Links that fit no StripLink; their ends are `offsets`.
   std::vector<Colour> colours;
 };
 

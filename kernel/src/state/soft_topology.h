@@ -27,7 +27,7 @@ struct SoftMesh {
   std::vector<Triangle> triangles;
   std::vector<std::uint32_t> particleOfVertex;  ///< Of a TriangleMesh.
   double meanSpacing = 0;                       ///< m between neighbours
-  /// After so many particles the links and their colours repeat. With 0 they may not.
+  /// The links and their colours repeat after this many particles. 0 if they need not repeat.
   std::size_t period = 0;
 
   /// Ends a family, which is dropped if its compliance is infinite.
@@ -62,7 +62,7 @@ struct ListsByParticle {
   std::vector<std::uint32_t> starts;
   std::vector<std::uint32_t> items;
 
-  /// Lists each of `joins`, by its index, under each of its ends.
+  /// For each particle, lists the indices of the `joins` (links or triangles) that it is an end of.
   template <std::size_t kEnds>
   static ListsByParticle of(std::size_t particles,
                             std::span<const std::array<std::uint32_t, kEnds>> joins);
@@ -96,7 +96,7 @@ struct SoftTopology : SoftMesh {
   std::vector<Colour> colours;
   std::optional<Folding> folding;
   ListsByParticle trianglesAt;  ///< Empty unless it has drag or lift.
-  // These are for a mesh with pressure. Both are negative if it is inside out.
+  // For a mesh with pressure: six times the rest and target volumes, negative if it is inside out.
   double restVolume6 = 0;
   double blownVolume6 = 0;
   double size = 0;         ///< m: the diagonal of its bounds.

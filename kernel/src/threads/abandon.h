@@ -1,6 +1,6 @@
 #pragma once
 
-// Giving up a step that is under way. Whoever allows that has kept a copy of the state.
+// Abandoning a step that is under way. A caller that allows this must keep a copy of the state.
 
 #include <atomic>
 #include <cstddef>
@@ -11,7 +11,7 @@ namespace fieldstep::detail {
 /// Thrown out of a step, whose state is then of no use.
 struct StepAbandoned {};
 
-/// A flag that a signal handler or another thread may set. Every long loop of a step asks it.
+/// A flag that a signal handler or another thread may set. Every long loop of a step polls it.
 struct AbandonFlag {
   const std::atomic<bool>* flag = nullptr;  ///< Null if the step must be finished.
 
@@ -25,9 +25,9 @@ struct AbandonFlag {
   }
 };
 
-/// How much to take at once, in a call that must stop within about a second of being asked.
+/// How many steps to take between polls, in a call that must stop within about a second.
 struct StopStride {
-  /// `perBody` is one step's work on a free body, in light ops.
+  /// `perBody` is one step's work on a free body, in the units of kWorkPerTask.
   static StopStride ofFreeBodies(std::size_t bodies, double perBody) {
     constexpr double kMostWork = 1e9;
     constexpr double kFewestOpsToRepayCopy = 64;

@@ -33,8 +33,8 @@ class TbbExecutor final : public Executor {
   explicit TbbExecutor(std::size_t threads)
       : threads_(threads), arena_(static_cast<int>(threads)) {}
 
-  /// TBB starts no more threads than the cores, or the host's limit. To raise that takes a
-  /// global_control, which would replace a higher limit of the host's for the whole process.
+  /// TBB starts no more threads than the cores, or the host's limit. Raising that needs a
+  /// global_control, which would override a higher limit of the host's for the whole process.
   static bool canRun(std::size_t threads) {
     using Control = tbb::global_control;
     return threads <= coreCount() ||

@@ -15,8 +15,8 @@ double workOf(const Stage& stage) {
   return static_cast<double>(stage.end - stage.begin) * stage.work;
 }
 
-/// Threads claim the blocks of a stage, and wait until all are done. One only ever waits for a
-/// block that another is running, so an executor may start them in any order, or one by one.
+/// Threads claim the blocks of a stage, and wait until all are done. A thread only waits for a
+/// block that another is running, so an executor may start the threads in any order, or one by one.
 class Team {
  public:
   Team(std::span<const Stage> stages, std::size_t threads) : stages_(stages), threads_(threads) {}
@@ -26,7 +26,7 @@ class Team {
     for (std::size_t index = 0; index < stages_.size(); ++index) {
       const std::size_t blocks = blocksOf(stages_[index]);
       due += blocks;
-      // Its own share first, whose bodies are likely to be in its cache.
+      // Start with this thread's own share, whose data is likely to be in its cache.
       const std::size_t own = blocks * thread / threads_;
       std::size_t ran = 0;
       for (std::size_t i = 0; i < blocks && done_.load(std::memory_order_acquire) + ran < due;
@@ -46,7 +46,7 @@ class Team {
 
  private:
   struct alignas(64) Claim {
-    std::atomic<std::size_t> nextStage = 0;  // The first for which the block is still free.
+    std::atomic<std::size_t> nextStage = 0;  // The first stage in which this block is free.
   };
 
   std::size_t blocksOf(const Stage& stage) const {

@@ -20,7 +20,7 @@ class ThreadExecutor final : public Executor {
   ~ThreadExecutor() override { stop(); }
 
   std::size_t threadCount() const override { return helpers_.size() + 1; }
-  /// While the pool works for one caller, any other runs its tasks itself.
+  /// While the pool works for one caller, any other caller runs its tasks on its own thread.
   void run(std::size_t count, Task task, void* context) override;
 
  private:
@@ -41,7 +41,7 @@ class ThreadExecutor final : public Executor {
   std::mutex mutex_;  // Guards all below.
   std::condition_variable posted_;
   std::condition_variable finished_;
-  Job job_;  // With no task once it is too late to join.
+  Job job_;  // Its task is null once it is too late for a helper to join.
   std::uint64_t jobsPosted_ = 0;
   std::size_t working_ = 0;
   bool stopping_ = false;

@@ -21,7 +21,7 @@ class Workers {
   explicit Workers(const std::shared_ptr<Executor>& executor, AbandonFlag abandon = {})
       : executor_(&executor), abandon_(abandon) {}
 
-  /// For work within one of their tasks.
+  /// A single-threaded copy with the same abandon flag, for work nested inside a task.
   Workers alone() const {
     Workers one = *this;
     one.executor_ = nullptr;
@@ -68,7 +68,7 @@ class Workers {
     forRanges(count, threadsFor(static_cast<double>(count) * work), body);
   }
 
-  /// The same, with `body(index)`.
+  /// Like forShares, but calls `body(index)` for each item.
   template <class Body>
   void forEach(std::size_t count, double work, Body body) const {
     forShares(count, work, [&](std::size_t begin, std::size_t end) {
@@ -78,16 +78,15 @@ class Workers {
   }
 
  private:
-  /// Less than a task, since a step's loops follow each other too closely for threads to fall
-  /// asleep.
+  /// Less than kWorkPerTask: a step's loops come so close together that threads need no waking.
   static constexpr double kWorkPerShare = kWorkPerTask / 4;
 
   const std::shared_ptr<Executor>* executor_ = nullptr;
   AbandonFlag abandon_;
 };
 
-/// One T for each run of a parallel loop's items, which it keeps from call to call. A T must not
-/// use the world's memory, which need not be thread-safe.
+/// One T for each fixed-length run of a parallel loop's items, kept from call to call. A T must not
+/// allocate from the world's memory resource, which need not be thread-safe.
 template <class T>
 class PerRun {
  public:

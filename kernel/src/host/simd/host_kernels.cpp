@@ -6,7 +6,7 @@
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 namespace {
 
-/// Rows ahead of the one being read. Hardware does not foresee an index list.
+/// How many rows ahead to prefetch. The hardware prefetcher cannot follow an index list.
 constexpr std::size_t kRowsAhead = 16;
 /// An array that goes on past this has outgrown the second-level cache.
 constexpr std::size_t kCachedBytes = std::size_t{1} << 19;
@@ -17,7 +17,7 @@ struct Numbers {
   typedef Number Two __attribute__((vector_size(2 * sizeof(Number))));
 };
 
-/// Converts one number or three, neither end of which need be aligned.
+/// Converts one number or three. Neither `from` nor `to` need be aligned.
 template <class From, class To, std::size_t kWidth>
 FIELDSTEP_INLINE void convert(const void* from, void* to) {
   if constexpr (kWidth == 1) {
@@ -35,8 +35,8 @@ FIELDSTEP_INLINE void convert(const void* from, void* to) {
   }
 }
 
-/// Calls `visit.operator()<how many>(the host's bytes, the first of ours)` on all the numbers.
-/// kFetches asks for as many strided rows again, which the next tile is to read.
+/// Calls `visit.operator()<count>(host bytes, index in our packed array)` to cover all the numbers.
+/// With kFetches it also prefetches the next `count` strided rows, for the next tile.
 template <class Number, std::size_t kWidth, bool kFetches, class Visit>
 FIELDSTEP_INLINE void forNumbers(const HostColumn column, std::size_t begin, std::size_t count,
                                  Visit visit) {
@@ -51,7 +51,7 @@ FIELDSTEP_INLINE void forNumbers(const HostColumn column, std::size_t begin, std
   }
   std::byte* const first = column.first + begin * column.stride;
   if (column.stride == kWidth * sizeof(Number)) {
-    for (std::size_t i = 0; i < count * kWidth; ++i)  // This one vectorises.
+    for (std::size_t i = 0; i < count * kWidth; ++i)  // Contiguous, so this loop vectorises.
       visit.template operator()<1>(first + i * sizeof(Number), i);
     return;
   }

@@ -1,4 +1,4 @@
-// Passes over runs of soft bodies' particles. The brackets are part of the result.
+// Passes over runs of soft bodies' particles. The parentheses fix the rounding: keep them.
 
 #include "kernel/src/contacts/solver_job.h"
 #include "kernel/src/soft/particle_job.h"
@@ -10,7 +10,7 @@
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 namespace {
 
-/// Where the numbers of nodes that lie side by side are, counted as in a stride-3 array.
+/// Maps an index into a stride-3 array of positions to its offset among interleaved nodes.
 FIELDSTEP_INLINE std::size_t placeOfNumber(std::size_t number) {
   return number / 3 * kWideNodeDoubles + number % 3 * kSoftLanes;
 }
@@ -111,7 +111,7 @@ struct Range {
         highs[i] = highs[i + half] > highs[i] ? highs[i + half] : highs[i];
       }
     }
-    min = lows[0] + 0.0;  // Which zero is met first depends on the lane count.
+    min = lows[0] + 0.0;  // Turns -0 into +0: which comes first depends on the lane count.
     max = highs[0] + 0.0;
   }
 };

@@ -5,12 +5,12 @@
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 
 struct PlaneStop {
-  Real3 change;  ///< To the move.
-  Real stopped;  ///< Its part along the normal, which is 0 unless the plane is in the way.
+  Real3 change;  ///< To add to the particle's move.
+  Real stopped;  ///< The change along the normal: 0 unless the plane is in the way.
 };
 
-/// Takes from a soft particle's move, as a plane sees it, what would cross that plane and what
-/// friction then stops.
+/// Removes from a soft particle's move, relative to a plane, the part that would cross the plane
+/// and the part that friction then stops.
 FIELDSTEP_INLINE PlaneStop stopAtPlane(const Real3& move, const Real3& normal, Real gap,
                                        Real friction, Real staticFriction) {
   const Real closing = negated(dot(move, normal));

@@ -1,5 +1,5 @@
-// XPBD (Macklin, Müller and Chentanez, 2016) for links and tetrahedra. The brackets are part of the
-// result.
+// XPBD (Macklin, Müller and Chentanez, 2016) for links and tetrahedra. The parentheses fix the
+// rounding, so do not regroup them.
 
 #include "kernel/src/soft/constraint_job.h"
 #include "layouts/src/simd/scattered.h"
@@ -7,13 +7,13 @@
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 namespace {
 
-/// How some lanes yield, with their multipliers if those are kept.
+/// The compliance of one vector of constraints, and their Lagrange multipliers if those are kept.
 struct Multiplier {
   double* sums;
   Real softness;
   Real leastLeverage;
 
-  /// What the compliance does not excuse of an error.
+  /// XPBD's residual: the constraint's error plus softness times the multiplier so far.
   FIELDSTEP_INLINE Real excess(Real error) const {
     return sums != nullptr ? error + softness * load(sums) : error;
   }
@@ -28,7 +28,7 @@ FIELDSTEP_INLINE Multiplier multiplierOf(const ConstraintJob& job, std::size_t i
           Real(job.softness), Real(job.leastLeverage)};
 }
 
-/// Zero where nothing can move.
+/// The multiplier's change, or zero where no end can move.
 FIELDSTEP_INLINE Real stepFor(Real excess, Real yielding) {
   return onlyWhere(yielding > Real(0.0), negated(excess) / yielding);
 }
@@ -38,7 +38,7 @@ FIELDSTEP_INLINE void project(Real4 (&ends)[2], Real rest, const Multiplier& mul
   Real3 offset = a.xyz - b.xyz;
   const Real squared = dot(offset, offset);
   Real distance = squareRoot(squared);
-  // Ends that coincide part along X.
+  // Coincident ends have no direction, so separate them along X.
   if (const Mask coincide = squared == Real(0.0); anyLane(coincide)) [[unlikely]] {
     const Real hair = rest * Real(0x1p-60);
     offset.x = choose(coincide, hair, offset.x);
@@ -81,8 +81,7 @@ class VolumeProjection {
                                       (c * dot(forC, forC) + d * dot(forD, forD)),
                                   ((a + b) + (c + d)) * multiplier.leastLeverage);
 
-    // A full step on a rigid volume among soft links can gain energy. A shorter one has the same
-    // goal.
+    // A full step on a stiff volume among soft links can add energy. A shorter one still converges.
     const Real give = atLeast(multiplier.softness, yielding * Real(0.125));
     step_ = stepFor(multiplier.excess(volume_ - rest), yielding + give);
     multiplier.add(step_);
@@ -149,7 +148,7 @@ FIELDSTEP_FLATTEN void solveSeveral(const void* untyped, std::size_t begin, std:
   for (std::size_t slot = begin * kSoftLanes; slot < end * kSoftLanes; ++slot) {
     const auto& batch = static_cast<const ConstraintBatch<kEnds>*>(job.batches)[slot / kSoftLanes];
     const std::size_t constraint = slot % kSoftLanes;
-    if (batch.ends[0][constraint] == batch.ends[1][constraint]) return;  // The rest are spare.
+    if (batch.ends[0][constraint] == batch.ends[1][constraint]) return;  // Padding from here on.
     for (std::size_t lane = 0; lane < kSoftLanes; lane += kLanes) {
       double* nodes[kEnds];
       Real4 ends[kEnds];
@@ -163,15 +162,15 @@ FIELDSTEP_FLATTEN void solveSeveral(const void* untyped, std::size_t begin, std:
   }
 }
 
-/// A whole projection is too long a chain to overlap with the next, so this takes a batch through
-/// one part at a time. It is for the ISAs that are narrower than a batch.
+/// A whole projection is too long a dependency chain to overlap with the next, so this takes a
+/// batch through one part at a time. For the ISAs that are narrower than a batch.
 FIELDSTEP_FLATTEN void solveTetrahedraInParts(const void* untyped, std::size_t begin,
                                               std::size_t end) {
   const ConstraintJob job = *static_cast<const ConstraintJob*>(untyped);
   for (std::size_t index = begin; index < end; ++index) {
     const auto& batch = static_cast<const TetrahedronBatch*>(job.batches)[index];
     std::size_t count = kSoftLanes;
-    while (count != 0 && batch.ends[0][count - 1] == batch.ends[1][count - 1]) --count;  // Spare.
+    while (count != 0 && batch.ends[0][count - 1] == batch.ends[1][count - 1]) --count;  // Padding.
 
     VolumeProjection projections[kSoftLanes][kSoftLanes / kLanes];
 #pragma GCC unroll 3
@@ -217,7 +216,7 @@ FIELDSTEP_FLATTEN void solveStrips(const void* untyped, std::size_t begin, std::
   }
 }
 
-/// Through a copy whose nodes lie side by side.
+/// Solves the links between strips: gathers their nodes, projects them, and scatters them back.
 FIELDSTEP_FLATTEN void solveSeams(const void* untyped, std::size_t begin, std::size_t end) {
   const ConstraintJob job = *static_cast<const ConstraintJob*>(untyped);
   for (std::size_t index = begin; index < end; ++index) {
