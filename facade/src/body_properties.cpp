@@ -94,7 +94,7 @@ MassProperties solverMassOf(const BodyProperties& properties, std::span<const Co
     result = {*properties.mass, properties.center, properties.tensor.value_or(Mat3{})};
   }
   if (dimension == Dimension::Two) {
-    // Nothing turns it about X or Y, and equal moments take the kernel's shortest path.
+    // A 2d body never rotates about X or Y, and equal moments take the kernel's fastest path.
     const double moment = result.inertia.z.z;
     result.inertia = diagonalMatrix(moment, moment, moment);
   }

@@ -42,7 +42,7 @@ void checkForDimension(const RigidBodyDescriptor& descriptor, Dimension dimensio
 void checkMassFor(BodyType type, std::optional<double> mass);
 void checkSpace(SpaceMode space);
 void checkDampingAndGravity(const BodyProperties& properties);
-/// The centre and the tensor.
+/// Checks the centre of mass and the inertia tensor.
 void checkDistribution(const BodyProperties& properties);
 void checkDistribution(const BodyProperties& properties, Dimension dimension);
 

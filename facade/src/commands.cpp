@@ -29,7 +29,7 @@ void command(BodyState& body, Queue queue) {
   inStandardFloatMode([&] { queue(body); });
 }
 
-/// For the commands that the body itself holds.
+/// Queues a command that is stored on the body, and not in an arena.
 template <class Queue>
 void hold(BodyState& body, Queue queue) {
   command(body, [&](BodyState&) { queue(body.commands); });
@@ -54,7 +54,7 @@ void storeInArena(const Registration& registration, const Load& load) {
   BodyArena& bodies = registration.world->bodies;
   const std::size_t row = registration.row();
   RigidArena& rigid = bodies.editRigid();
-  if (load.torque != Vec3{}) rigid.editQueuedTorques();  // So that it cannot fail after the force.
+  if (load.torque != Vec3{}) rigid.editQueuedTorques();  // Allocate before storing the force.
   bodies.setQueuedForce(row, load.force);
   rigid.setQueuedTorque(bodies.rigidRowOf(row), load.torque);
 }
@@ -91,7 +91,7 @@ void requeueLoad(BodyState& body, const Load& load) noexcept {
   try {
     queueLoad(body, load);
   } catch (const std::bad_alloc&) {
-    storeInBody(body, sumOf(queuedLoadOf(body), load));  // It acts from there just as well.
+    storeInBody(body, sumOf(queuedLoadOf(body), load));  // The next step applies it anyway.
   }
 }
 

@@ -12,13 +12,13 @@ void storeInArena(const Registration& registration, const Load& load);
 
 Load queuedLoadOf(const BodyState& body);
 void queueLoad(BodyState& body, const Load& load);
-/// The same, but the body keeps what its world has no memory for.
+/// Like queueLoad, but if the world is out of memory the load stays on the body.
 void requeueLoad(BodyState& body, const Load& load) noexcept;
 void queueSleepCommand(BodyState& body, SleepCommand command);
 
-/// Moves them from its one world's arena to the body, before it leaves or joins a world.
+/// Moves the queued load from the arena to the body, before the body joins or leaves a world.
 void reclaimLoad(BodyState& body) noexcept;
-/// The reverse, afterwards, so that a state hash does not depend on when they were queued.
+/// Moves the load back to the arena, so the state hash does not depend on when it was queued.
 void settleLoad(BodyState& body) noexcept;
 void dropCommands(BodyState& body) noexcept;
 

@@ -22,7 +22,7 @@ struct Handover {
   std::vector<GravityEntry> surfaceFields;
 };
 
-/// Does all that can fail.
+/// Does every check and allocation that can fail, so that handOver cannot.
 Handover prepareHandover(const Registration& in, std::span<const Collider> colliders) {
   WorldState& store = in.world->store;
   Handover handover{solverMassOf(in.body->properties, colliders, in.world->dimension), {}, {}};

@@ -6,23 +6,23 @@
 
 namespace fieldstep::detail {
 
-/// All of a node's colliders, so that their indices agree, or none: if they are for mass only, or
-/// the world has another solver.
+/// The colliders that the kernel gets: all of a node's, so that indices agree. None if they are all
+/// for mass only, or the world has another solver.
 std::span<const Collider> collidersForKernel(const PhysicsState& world,
                                              std::span<const Collider> colliders);
-/// The default for a body that has no colliders there, which then takes no room for it.
+/// The body's CCD settings, or the default, which needs no storage, if the kernel has no colliders.
 Ccd ccdForKernel(const BodyProperties& properties, std::span<const Collider> kernelColliders);
 
 std::span<const Collider> kernelCollidersOf(const Registration& in);
 
-/// Throws UnsupportedContact if the kernel would refuse the body in that form.
+/// Throws UnsupportedContact if the solver refuses this type, centre and colliders for the body.
 void checkContacts(const Registration& in, BodyType type, Vec3 centerOfMass,
                    std::span<const Collider> nodeColliders);
-/// The same, and makes room for that form, so that the kernel can take it without fail.
+/// Like checkContacts, and also reserves memory so that the kernel's change cannot fail.
 void admitForm(const Registration& in, BodyType type, const MassProperties& mass,
                std::span<const Collider> nodeColliders);
 
-/// Gives each of the body's worlds the colliders, and the mass that follows from them, or none.
+/// Gives the colliders, and the mass derived from them, to all of the body's worlds or to none.
 void replaceColliders(NodeState& node, std::vector<Collider> colliders);
 
 }  // namespace fieldstep::detail

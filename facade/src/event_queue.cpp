@@ -56,7 +56,7 @@ void EventQueue::noteLeaving(const Registration& in) noexcept {
   try {
     leavers_.push_back({in.body->weak_from_this(), in.id, in.handle});
   } catch (const std::bad_alloc&) {
-    // Its partners still get their ends, with just its id.
+    // The other bodies still get their CollisionEnd events, with only this body's id.
   }
 }
 
@@ -132,7 +132,7 @@ void EventQueue::addSleep(PhysicsState& world) {
 void EventQueue::addStep(PhysicsState& world) {
   noteSolvedIds(world);
   addCollisions(world);
-  // One that left during this step still has its row, and so its contacts end in the next.
+  // A body removed during this step still has its row, so its contacts end in the next step.
   std::erase_if(leavers_, [&](const Leaver& one) { return !world.bodies.contains(one.handle); });
   addSleep(world);
 }

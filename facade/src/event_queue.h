@@ -47,11 +47,11 @@ class EventQueue {
   std::vector<Queued> queued_;
   std::size_t next_ = 0;
 
-  /// Null only if no body has a collision listener. Others are looked for once this one has none.
+  /// A body with a collision listener, or null if none has one. Replaced once it stops listening.
   BodyHandle listener_;
   std::vector<ContactEvent> contacts_;
   std::vector<Leaver> leavers_;
-  std::uint64_t firstUnsolvedId_ = 0;  ///< Bodies from this one on have touched nothing yet.
+  std::uint64_t firstUnsolvedId_ = 0;  ///< Bodies from this id on have not been stepped yet.
 };
 
 }  // namespace fieldstep::detail

@@ -15,7 +15,7 @@ int channelOf(BodyEventType type) {
   return static_cast<int>(type);
 }
 
-/// A listener, or its destructor, may destroy the body.
+/// Keeps the state alive, since a listener or its destructor may destroy the body.
 std::shared_ptr<BodyState> holding(const BodyState& body) {
   return std::const_pointer_cast<BodyState>(body.shared_from_this());
 }
@@ -29,7 +29,7 @@ Unsubscribe listen(const BodyState& state, BodyEventType type,
 }
 
 void callListeners(BodyState& body, const Delivery& delivery) {
-  // A body that is destroyed loses its listeners, and one that is moved has a new address.
+  // Read `owner` for each listener: an earlier one may move the body. Destroying it ends the loop.
   body.listeners.forEach(channelOf(delivery.type), [&](const auto& listener) {
     BodyEvent event{delivery.type, *body.owner, delivery.collision};
     if (const auto other = delivery.other.lock()) event.collision.other = other->owner;

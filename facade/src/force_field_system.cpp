@@ -123,7 +123,7 @@ void ForceFieldSystem::dispose() {
 ForceField ForceFieldSystem::addField(const ForceField& field, Units units,
                                       const ForceFieldAddOptions& options) {
   FieldSystemState& system = edit();
-  const ForceFieldEntry entry{field, units, options.wakesSleepingBodies};  // `field` may be ours.
+  const ForceFieldEntry entry{field, units, options.wakesSleepingBodies};  // `field` may dangle.
   system.entries.reserve(grownCapacity(system.entries.capacity(), system.entries.size() + 1));
   system.fields.add(entry.field, units, {.wakesSleepingBodies = entry.wakesSleepingBodies});
   system.entries.push_back(entry);

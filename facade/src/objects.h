@@ -1,7 +1,7 @@
 #pragma once
 
-// What stands behind a RigidBody and a Node. Every link is kept from both ends, and is cut by
-// whichever end goes first.
+// The state behind a RigidBody and a Node. Both ends of a link point to each other, and whichever
+// is destroyed first clears the link.
 
 #include <memory>
 #include <string>
@@ -18,7 +18,7 @@ struct BodyState;
 struct Registration;
 
 struct Commands {
-  // While the body is in one world, a finite total of either of these is in its arena instead.
+  // While the body is in exactly one world, finite force and torque live in that world's arena.
   Vec3 force;
   Vec3 torque;
 
@@ -29,7 +29,7 @@ struct Commands {
   std::optional<SleepCommand> sleep;
 
   bool empty() const;
-  /// The pools keep their room.
+  /// Keeps the vectors' capacity.
   void clear();
 };
 
@@ -56,7 +56,7 @@ enum class BodyWarning {
 };
 
 struct BodyState : std::enable_shared_from_this<BodyState> {
-  /// The first is the one that reads go to: that of the last world to step.
+  /// Reads go to the first registration, which is that of the last world to step.
   std::vector<Registration*> registrations;
   RigidBody* owner = nullptr;  ///< Null once it is destroyed.
   NodeState* node = nullptr;
@@ -69,14 +69,14 @@ struct BodyState : std::enable_shared_from_this<BodyState> {
   std::optional<Vec3> initialPosition;
   std::optional<Quat> initialRotation;
 
-  // While it is in no world.
+  // The velocities and sleep state while the body is in no world.
   Vec3 linearVelocity;
   Vec3 angularVelocity;
   bool hasStartingSpin = true;  ///< `angularVelocity` is still the descriptor's.
   bool sleeping = false;
 
   Listeners<const BodyEvent&> listeners;
-  std::vector<Delivery> waiting;    ///< Each for the end of a delivery of its type.
+  std::vector<Delivery> waiting;    ///< Events held until the current delivery of their type ends.
   std::uint32_t typesUnderWay = 0;  ///< A bit for each type that is being delivered.
   mutable std::uint32_t warningsGiven = 0;
 };
@@ -87,16 +87,16 @@ struct NodeState {
   std::unique_ptr<RigidBody> keptBody;
 
   TransformAuthority authority = TransformAuthority::Physics;
-  Pose pose;  ///< Out of date while the node shows its solver's.
+  Pose pose;  ///< Out of date while the node shows the solver's pose.
   Vec3 scale{1, 1, 1};
   std::optional<PoseTarget> target;
   std::vector<Collider> colliders;
 
-  std::vector<std::uint64_t> warnedBySystems;  ///< Of an unknown mass.
+  std::vector<std::uint64_t> warnedBySystems;  ///< Systems that warned of its unknown mass.
 };
 
-/// Names the body and adds `problem`, unless the body has had that warning.
-/// Without memory for it, the warning waits for its next occasion.
+/// Warns with the body's name and `problem`, once per body and kind. If out of memory, the warning
+/// is skipped until its next occasion.
 void warnOnce(const BodyState& body, BodyWarning warning,
               std::initializer_list<std::string_view> problem);
 inline void warnOnce(const BodyState& body, BodyWarning warning, std::string_view problem) {
@@ -115,7 +115,7 @@ void detach(BodyState& body) noexcept;
 RigidBodyDescriptor descriptorOf(const BodyState& body);
 BlendWeights normalizedWeightsOf(const BodyState& body);
 
-/// Returns it with unit rotations. Throws ParameterError.
+/// Returns the target with its rotations normalised. Throws ParameterError.
 PoseTarget checkedTarget(const PoseTarget& target);
 
 }  // namespace fieldstep::detail

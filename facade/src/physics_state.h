@@ -1,7 +1,7 @@
 #pragma once
 
-// What stands behind a PhysicsWorld. Its kernel World holds all solved state. A step looks only at
-// the bodies that are attended: those with something to hand over, or a node to feed or write.
+// The state behind a PhysicsWorld. Its kernel World holds all solved state. A step visits only the
+// "attended" bodies: those with changes for the solver, or a node to read or write.
 
 #include <list>
 
@@ -19,7 +19,7 @@ struct Registration {
   static constexpr std::size_t kUnattended = ~std::size_t{0};
 
   PhysicsState* world;
-  BodyState* body;  ///< Null if it left while the world was busy, until the world is idle.
+  BodyState* body;  ///< Null if the body left a busy world; erased once the world is idle.
   BodyHandle handle;
   std::uint64_t id;
   bool inPlane;
@@ -33,14 +33,14 @@ struct Registration {
   const PlaneFrame& frame() const;
 };
 
-/// Worked out while a step is checked, and handed over once all of it has passed.
+/// A value computed while a step is checked, and given to the solver once every check has passed.
 template <class Value>
 struct Checked {
   Registration* in;
   Value value;
 };
 
-/// What a body's commands changed in the kernel, as it was before.
+/// A body's kernel state before its commands were applied, so that a failed step can undo them.
 struct FedBody {
   Registration* in;
   SampledBody motion;
@@ -75,7 +75,7 @@ struct PhysicsState : std::enable_shared_from_this<PhysicsState> {
 
   EventQueue events;
 
-  Commands spareCommands;  ///< Where a snapshot's are checked.
+  Commands spareCommands;  ///< Scratch for checking a snapshot's commands.
 
   Listeners<PhysicsWorld&> hooks;
   bool inHook = false;
@@ -103,8 +103,8 @@ inline const PlaneFrame& Registration::frame() const {
   return inPlane ? world->plane : kWorldFrame;
 }
 
-/// Holds a world, and its list of bodies, while users' code runs. Whatever that code destroys
-/// leaves the list afterwards.
+/// Keeps a world alive, and its list of bodies fixed, while users' code runs. Bodies that the code
+/// destroys leave the list afterwards.
 class BusyScope {
  public:
   enum Reason { Visiting, Solving };
@@ -158,9 +158,9 @@ void registerBody(PhysicsState& world, BodyState& body);
 void unregisterBody(Registration& registration) noexcept;
 /// Null if the node's body is not in that world.
 Registration* registrationOf(const NodeState& node, const PhysicsState& world);
-/// Throws InvalidState instead.
+/// Like registrationOf, but throws InvalidState in place of returning null.
 Registration& requireHere(const NodeState& node, const PhysicsState& world);
-/// Makes it the one that the body and its node read.
+/// Makes this the registration whose state the body and its node show.
 void bringToFront(Registration& registration) noexcept;
 
 void attend(Registration& registration) noexcept;
@@ -182,14 +182,14 @@ Pose poseFor(const Registration& registration, const Pose& pose);
 Vec3 linearVelocityFor(const Registration& registration, Vec3 velocity);
 Vec3 angularVelocityFor(const Registration& registration, Vec3 velocity);
 
-/// What the node shows.
+/// The pose that the node shows: the solver's, or the node's own.
 Pose poseOf(const NodeState& node);
 /// Call it before a change after which the node may no longer show its solver's pose.
 inline void freezePose(NodeState& node) { node.pose = poseOf(node); }
 
 /// Throws ParameterError.
 void checkGravity(Dimension dimension, Vec3 gravity);
-/// The gravity fields that are made of its node's colliders.
+/// The Surface gravity fields that the body owns, which use its node's colliders.
 std::vector<GravityHandle> surfaceFieldsOf(const Registration& owner);
 
 void stepWorld(PhysicsState& world, double dt);

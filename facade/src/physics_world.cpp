@@ -14,7 +14,7 @@ using namespace detail;
 
 namespace {
 
-/// Its bodies are the World's own, so it has nothing to mirror.
+/// The default solver. It steps the kernel World directly, so it has no bodies to mirror.
 class KernelSolver final : public Solver {
  public:
   std::string_view name() const override { return "fieldstep"; }
@@ -229,7 +229,7 @@ void PhysicsWorld::setBodyControlMode(Node& node, BodyType type,
     state_->solver->checkChange(kernel, registration.handle, type, body.node->colliders);
 
     if (type == BodyType::Dynamic &&
-        !body.properties.knownMass()) {  // Perhaps an authored 0, since cleared.
+        !body.properties.knownMass()) {  // Perhaps a cleared mass of 0.
       const MassProperties mass = solverMassOf(body.properties, body.node->colliders, dimension());
       admitForm(registration, type, mass, body.node->colliders);
       setSolverMass(registration, mass);

@@ -5,7 +5,7 @@
 namespace fieldstep::detail {
 
 /// Maps a local plane's coordinates to the world's and back. Use it in the standard floating-point
-/// mode. A frame that is not turned, or not moved, leaves those bits alone.
+/// mode. An identity rotation or zero origin is skipped, so it changes no bits.
 class PlaneFrame {
  public:
   /// The world's own frame.

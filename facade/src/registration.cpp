@@ -15,7 +15,7 @@ bool isFlat(const Registration& registration) {
   return registration.world->dimension == Dimension::Two;
 }
 
-/// The world is busy.
+/// Removes the body from the solver and the kernel. Call it inside a BusyScope.
 void erase(Registration& registration) noexcept {
   PhysicsState& world = *registration.world;
   if (const std::size_t at = registration.attendedAt; at != Registration::kUnattended) {
@@ -34,7 +34,7 @@ void hideFromQueries(const Registration& departed) noexcept {
     if (!kernelCollidersOf(departed).empty())
       departed.world->kernel.setColliders(departed.handle, {});
   } catch (const std::bad_alloc&) {
-    // A cast that meets it then throws.
+    // The colliders stay, and a cast that hits one throws.
   }
 }
 
@@ -136,7 +136,7 @@ void registerBody(PhysicsState& world, BodyState& body) {
   makeRoom(world.attended, world.inOrder.size() + 1);
   makeRoom(world.bySlot, world.bySlot.size() + 1);
   world.events.makeRoom(world.inOrder.size() + 1);
-  // Its load moves into a world's arena now, or when it is left in just one.
+  // Reserve for the queued load, which moves into an arena whenever the body is in just one world.
   if (!body.registrations.empty() || !queuedLoadOf(body).isZero()) world.bodies.admitLoads();
   for (const Registration* other : body.registrations) other->world->bodies.admitLoads();
 
@@ -305,7 +305,7 @@ Pose poseOf(const NodeState& node) {
       node.body->registrations.empty()) {
     return node.pose;
   }
-  // As in four.js, the solver does not write a node that it moves by a given velocity.
+  // As in four.js, the node of a KinematicVelocity body does not follow the solver's pose.
   const Registration& current = *node.body->registrations.front();
   return current.mode().type == BodyType::KinematicVelocity ? node.pose : poseIn(current);
 }

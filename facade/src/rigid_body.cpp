@@ -21,7 +21,7 @@ Vec3 velocityOf(const BodyState& body, Vec3 (*solved)(const Registration&), Vec3
   return current == nullptr ? own : inStandardFloatMode([&] { return solved(*current); });
 }
 
-/// In all of its worlds, or in none.
+/// Writes the velocity to all of the body's worlds, or to none if one refuses it.
 void writeVelocity(BodyState& body, Vec3 velocity, Vec3 (*toWorld)(const Registration&, Vec3),
                    void (World::*set)(BodyHandle, Vec3)) {
   inStandardFloatMode([&] {
@@ -54,7 +54,7 @@ void warnOnce(const BodyState& body, BodyWarning warning,
     for (const std::string_view part : problem) message += part;
     warn(message);
   } catch (const std::bad_alloc&) {
-    body.warningsGiven &= ~bit;  // The caller may have made its change already.
+    body.warningsGiven &= ~bit;  // Do not throw: the caller may have made its change.
   }
 }
 

@@ -47,8 +47,8 @@ void markMassDirty(BodyState& body) {
            "has no authored mass, so its centerOfMass and inertiaTensor reach no solver. Set one");
 }
 
-/// A ball's centre of mass may be about to leave its sphere's. The step looks again, since other
-/// colliders may come in the meantime.
+/// Throws UnsupportedContact if a ball that could collide would get a centre of mass off its
+/// sphere's centre. The step checks again, since colliders may be added in the meantime.
 void checkContactsWith(const BodyState& body, const BodyProperties& next) {
   for (const Registration* in : body.registrations) {
     if (!next.mass || !in->world->bodies.isBall(in->row())) continue;
@@ -68,7 +68,7 @@ void setDistribution(BodyState& body, Value BodyProperties::*member, const Value
     checkContactsWith(body, next);
     body.properties = next;
     notePropertyChange(body);
-    // Outside a world, the mass may be about to follow.
+    // Outside a world, do not warn of a missing mass: the caller may set it next.
     if (next.mass || !body.registrations.empty()) markMassDirty(body);
   });
 }

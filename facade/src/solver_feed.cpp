@@ -34,7 +34,7 @@ void checkCommands(const Registration& in) {
   for (const PointLoad& impulse : commands.pointImpulses) linear("worldPoint", impulse.point);
 }
 
-/// What the arenas hold is finite, but may point out of a 2d world.
+/// Attends bodies whose arena loads leave a 2d world's plane. Those loads are always finite.
 void attendToLoadsOutOfPlane(PhysicsState& world) {
   const BodyArena& bodies = world.bodies;
   const RigidArena& rigid = bodies.rigid();
@@ -82,7 +82,7 @@ void checkBodyAndNode(Registration& in) {
     checkContacts(in, in.mode().type, mass.centerOfMass, node.colliders);
     world.newMasses.push_back({&in, mass});
   } catch (const Error& error) {
-    if (error.code() == ErrorCode::UnsupportedContact) throw;  // It names both bodies.
+    if (error.code() == ErrorCode::UnsupportedContact) throw;  // Already names the bodies.
     throw Error(error.code(), nameOf(in) + ": " + error.what());
   }
 }
@@ -105,7 +105,7 @@ void feedProperties(Registration& in) {
     }
     in.solverIsBehind = true;
   } else if (body.owner->liveSolverWorldCount() != 0) {
-    return;  // They wait for the world that can take them.
+    return;  // Keep the dirty bits for a world whose solver takes changes.
   }
   properties.dirty = 0;
   notePropertyChange(body);
@@ -121,7 +121,7 @@ void feedCommands(Registration& in) {
                            in.mode().asleep});
   in.solverIsBehind = true;
   try {
-    // First, since the kernel drops an impulse on a sleeper.
+    // Wake or sleep first, since the kernel drops an impulse on a sleeper.
     if (commands.sleep == SleepCommand::Wake) kernel.wake(in.handle);
     if (commands.sleep == SleepCommand::Sleep) kernel.sleep(in.handle);
     kernel.applyForce(in.handle, commands.force);

@@ -15,17 +15,17 @@ void forEachAttended(PhysicsState& world, Visit visit) {
   }
 }
 
-/// Where its node sends a kinematic-position body, in world space.
+/// The world-space target that a kinematic-position body's node gives it.
 std::optional<Pose> targetOf(const Registration& in);
 
-/// Throws for whatever the solver could not take. Only a body's bad commands are dropped.
+/// Throws for anything that the solver would refuse. Changes nothing, except to drop bad commands.
 void checkFeed(PhysicsState& world);
 
-/// Comes after checkFeed. Follow it with one of the next two, even if it throws.
+/// Call after checkFeed. Follow it with commitFeed or undoFeed, even if it throws.
 void feedSolver(PhysicsState& world);
-/// The step was taken, and so the commands are used up.
+/// After a completed step: clears the commands that it used.
 void commitFeed(PhysicsState& world) noexcept;
-/// It was not, and so the commands wait for the next. Property changes stay with the solver.
+/// After a failed step: undoes the commands, which stay queued. Property changes stay applied.
 void undoFeed(PhysicsState& world) noexcept;
 
 }  // namespace fieldstep::detail

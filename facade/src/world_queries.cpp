@@ -17,7 +17,7 @@ const PhysicsState& searchable(const PhysicsState& world) {
   return world;
 }
 
-/// The `forEach` of a search under another solver, when the kernel has no colliders.
+/// Makes a search's `forEach` over the nodes' colliders, for solvers other than the kernel.
 auto nodeCollidersOf(const PhysicsState& world, const QueryFilter& filter) {
   return [&world, filter](auto wanted, auto visit) {
     if (FieldListAccess::beingStepped(world.store.fields)) {

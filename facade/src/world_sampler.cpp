@@ -46,8 +46,8 @@ void WorldSampler::hold() {
   holding_.emplace(world_, BusyScope::Solving);
 }
 
-/// Fields see the mass and velocities that the RigidBody shows. Those differ from this world's
-/// while a new mass is on its way, or if another world stepped the body last.
+/// Fields see the mass and velocities that the RigidBody shows. These differ from this world's if a
+/// new mass has not reached the solver yet, or if another world stepped the body last.
 void WorldSampler::takeComponentsValues() {
   const BodyArena& bodies = world_.bodies;
   const std::size_t rows = bodies.size();
@@ -140,7 +140,7 @@ void WorldSampler::sample(std::size_t begin, std::size_t end) {
   }
 }
 
-/// By way of the RigidBody, which leaves nothing in the buffers for that row.
+/// Queues one row's load through its RigidBody, and zeroes that row of the buffers.
 void WorldSampler::queueOnBody(std::size_t row) {
   const Load load{std::exchange(forces_[row], {}),
                   torques_.empty() ? Vec3{} : std::exchange(torques_[row], {})};
@@ -166,7 +166,7 @@ void WorldSampler::queueLoads() {
   }
   if (awake == 0) return;
 
-  // The rest keep their loads in the arena, which takes only finite ones.
+  // All other bodies' loads go straight into the arena, which takes only finite values.
   const std::span<Vec3> forces = bodies.editQueuedForces();
   const std::span<Vec3> torques =
       torques_.empty() ? std::span<Vec3>() : bodies.editRigid().editQueuedTorques();

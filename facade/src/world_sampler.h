@@ -6,8 +6,8 @@
 
 namespace fieldstep::detail {
 
-/// One system's work on one world. It first sums every body's load into buffers of its own, which
-/// only grow, and then queues them. Use it in the standard floating-point mode.
+/// One ForceFieldSystem's work on one world. It first sums every body's load into its own buffers,
+/// which only grow, and then queues the loads. Use it in the standard floating-point mode.
 class WorldSampler {
  public:
   explicit WorldSampler(PhysicsState& world);
@@ -16,15 +16,15 @@ class WorldSampler {
   PhysicsWorld* world() const;
   bool tracks(const PhysicsState& world) const { return &world == &world_ && !tracked_.expired(); }
 
-  /// Holds the world still until `release`. The other calls come between the two, in this order.
+  /// Locks the world against changes until `release`. Make the calls below in between, in order.
   void hold();
   void prepare(const FieldList& fields, double time);
   std::size_t rowCount() const { return rowCount_; }
-  /// Per row, in light ops.
+  /// A rough cost per row, in units of one cheap field op.
   std::size_t cost() const { return plan_.cost() + 1; }
   /// `begin` is the start of a tile. Unless a field is impure, ranges may run in parallel.
   void sample(std::size_t begin, std::size_t end);
-  /// Once for each node and `system`, if an entry was left out for want of its body's mass.
+  /// Warns, once per node and `system`, of an unknown mass, which Acceleration fields skip.
   void warnOfUnknownMasses(std::uint64_t system);
   /// After this, `queueLoads` cannot fail.
   void makeRoomForLoads();
@@ -38,7 +38,7 @@ class WorldSampler {
   void queueOnBody(std::size_t row);
 
   std::weak_ptr<PhysicsState> tracked_;
-  PhysicsState& world_;  // Alive while it is held.
+  PhysicsState& world_;  // Valid between `hold` and `release`.
   std::optional<BusyScope> holding_;
 
   const FieldEntries* entries_ = nullptr;
@@ -48,7 +48,7 @@ class WorldSampler {
   const FieldKernels* kernels_ = nullptr;
   std::size_t rowCount_ = 0;
 
-  // Each is empty, or stands in for the arena's column where a RigidBody says otherwise. By row.
+  // By row. Each is empty, or replaces the arena's column because some RigidBody's value differs.
   Column<Vec3> velocities_;
   Column<Vec3> spins_;
   Column<double> masses_;

@@ -45,7 +45,7 @@ void streamCommands(Stream& stream, Queue& commands) {
   streamPool(stream, commands.pointImpulses);
 }
 
-/// Whether a body that is in several worlds shows this one's state, which is what fields sample.
+/// Whether the body is in several worlds and shows this world's state, which fields then sample.
 bool showsAmongSeveral(const Registration& in) {
   return in.body->registrations.size() > 1 && in.body->registrations.front() == &in;
 }
@@ -104,14 +104,14 @@ ByteReader openProperties(const SnapshotData& saved, const PhysicsState& world) 
 
 using NodeColliders = std::vector<std::pair<NodeState*, std::vector<Collider>>>;
 
-/// Adds what the node is to have, if its colliders changed since the save.
+/// Adds the node and its saved colliders to `changed`, if they differ from its current ones.
 void noteColliders(const Registration& own, std::span<const Collider> saved,
                    NodeColliders& changed) {
   if (saved.data() == kernelCollidersOf(own).data()) return;  // Snapshots share unchanged lists.
   if (!own.world->isNative) refuseSnapshot("has colliders, which only the native solver restores");
   for (const Collider& collider : saved) checkFits(collider, own.world->dimension);
   std::vector<Collider> colliders(saved.begin(), saved.end());
-  if (saved.empty()) {  // It had none but those for mass only.
+  if (saved.empty()) {  // The saved node had only mass-only colliders, if any.
     colliders = own.body->node->colliders;
     std::erase_if(colliders, [](const Collider& one) { return meetsAnything(one.contact); });
   }
@@ -148,7 +148,7 @@ void checkSameBodies(const SnapshotData& saved, const PhysicsState& world, NodeC
   requireIntact(saved.emitters->inOrder.empty(), "emitters");
 }
 
-/// Null if there is none. Its handle is only a hint, since a rollback may have changed that.
+/// The body with that id, or null. `hint` is its likely handle, which a rollback may have changed.
 const Registration* registrationWithId(const PhysicsState& world, std::uint64_t id,
                                        BodyHandle hint) {
   if (world.bodies.contains(hint) && world.bySlot[hint.index]->id == id)
@@ -158,7 +158,7 @@ const Registration* registrationWithId(const PhysicsState& world, std::uint64_t 
   return found != world.inOrder.end() ? &*found : nullptr;
 }
 
-/// Checks them, and makes room for them in the bodies.
+/// Checks the snapshot's commands, and reserves room for them in the bodies.
 void admitCommands(const SnapshotData& saved, PhysicsState& world) {
   Commands& scratch = world.spareCommands;
   for (ByteReader in(saved.objects.commands); !in.atEnd();) {
@@ -177,7 +177,7 @@ void admitCommands(const SnapshotData& saved, PhysicsState& world) {
   }
 }
 
-/// The kernel is restored, so its handles are now the snapshot's.
+/// Call it after the kernel is restored, when the kernel's handles are the snapshot's.
 void restoreProperties(const SnapshotData& saved, PhysicsState& world) {
   ByteReader in = openProperties(saved, world);
   for (Registration& own : world.inOrder) {
@@ -187,7 +187,7 @@ void restoreProperties(const SnapshotData& saved, PhysicsState& world) {
     NodeState& node = *own.body->node;
     if (own.body->properties.type != body.properties.type &&
         node.authority == TransformAuthority::Physics) {
-      node.pose = poseIn(own);  // It may have followed the body until now, and not from now on.
+      node.pose = poseIn(own);  // Under the restored type, the node may stop following.
     }
     own.body->properties = body.properties;
     notePropertyChange(*own.body);
@@ -231,7 +231,7 @@ void PhysicsWorld::saveSnapshot(Snapshot& snapshot) const {
     inStandardFloatMode(
         [&] { rewrite(objects.commands, [&](ByteWriter& out) { writeCommands(out, world); }); });
   } catch (...) {
-    snapshot = {};  // Half of one would pass for a whole.
+    snapshot = {};  // A partial snapshot would pass for a complete one.
     throw;
   }
 }

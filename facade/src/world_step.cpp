@@ -39,8 +39,7 @@ void blend(const Registration& in) {
   }
 }
 
-/// Whether the next step, or a sampling before it, has to look at the body even if it is left
-/// alone.
+/// Whether the next step, or field sampling before it, must visit the body even if it is unchanged.
 bool needsAttention(const Registration& in) {
   const BodyState& body = *in.body;
   return body.registrations.size() > 1 || body.disposed ||
@@ -77,7 +76,7 @@ void stepWorld(PhysicsState& world, double dt) {
   checkSettings(settingsOfStep());
   throwIfFailed(world.store);
 
-  const std::shared_ptr<PhysicsState> alive = world.shared_from_this();  // A hook may destroy it.
+  const std::shared_ptr<PhysicsState> alive = world.shared_from_this();  // A hook may drop `world`.
   {
     const ScopedFlag inHook(world.inHook);
     world.hooks.forEach(0, [&](const auto& hook) { hook(*world.owner); });
@@ -96,7 +95,7 @@ void stepWorld(PhysicsState& world, double dt) {
     world.solver->step(world.kernel);
   } catch (...) {
     if (store.stepCount != std::get<2>(before)) {
-      publish(world);  // An overflow ends a whole step.
+      publish(world);  // The step completed, as it does before reporting an overflow.
     } else {
       undoFeed(world);
       std::tie(store.settings, store.clock, std::ignore) = before;

@@ -1,6 +1,7 @@
 #pragma once
 
-// What a PhysicsWorld's queries take and give: those of queries.h, with objects for handles.
+// The arguments and results of a PhysicsWorld's queries: as in queries.h, but with RigidBody
+// pointers in place of handles.
 
 #include "fieldstep/queries.h"
 
@@ -12,7 +13,7 @@ class RigidBody;
 struct BodyFilter {
   std::uint32_t collisionGroups = kAllGroups;
   std::uint32_t collisionMask = kAllGroups;
-  bool sensors = false;  ///< Whether it finds them too.
+  bool sensors = false;  ///< Whether the query also finds sensors.
   const RigidBody* ignored = nullptr;
 };
 

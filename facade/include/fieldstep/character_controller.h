@@ -18,9 +18,8 @@ struct CharacterLink;
 }
 
 struct CharacterSettings {
-  double slopeLimit =
-      std::numbers::pi / 4;  ///< Radians, from 0 to 1.5. It slides down any steeper.
-  double stepHeight = 0.3;   ///< m, >= 0: how far it steps up, and down.
+  double slopeLimit = std::numbers::pi / 4;  ///< Radians, 0 to 1.5. Steeper slopes are slid down.
+  double stepHeight = 0.3;                   ///< m, >= 0: how far it steps up, and down.
 };
 
 /// What a character stands on.
@@ -47,13 +46,13 @@ class CharacterController {
   /// before each step, after moving the platforms. The part of `walkVelocity` along up is dropped.
   void move(Vec3 walkVelocity, double dt);
 
-  /// If it is on the ground, it leaves with that speed (m/s, > 0) along up, on top of the ground's
-  /// own velocity. Returns whether it did.
+  /// If grounded, the character leaves at `speed` (m/s, > 0) along up, on top of the ground's own
+  /// velocity. Returns whether it jumped.
   bool jump(double speed);
-  /// Puts it in the air with that velocity, to which walking adds.
+  /// Puts the character in the air with that velocity, to which walking adds.
   void launch(Vec3 velocity);
 
-  // Where the last move ends.
+  // Whether the character is on the ground at the end of the last move.
   bool isGrounded() const { return ground().has_value(); }
   std::optional<CharacterGround> ground() const;
 

@@ -16,7 +16,7 @@ struct FieldSystemState;
 }
 
 struct ForceFieldAddOptions {
-  /// Also samples the field on sleepers, and wakes each on which such entries do not sum to zero.
+  /// Also samples the field on sleeping bodies, and wakes a body if all such fields sum to nonzero.
   bool wakesSleepingBodies = false;
 };
 

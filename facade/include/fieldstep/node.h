@@ -12,7 +12,7 @@ namespace detail {
 struct NodeState;
 }
 
-/// Who writes a node's pose. To a world, all but Physics and Blended mean the caller.
+/// Who writes a node's pose. A world treats all but Physics and Blended as written by the caller.
 enum class TransformAuthority {
   Manual,
   Animation,
@@ -50,7 +50,7 @@ class Node {
 
   /// Throws InvalidSceneGraph if the node has a body already, or the body a node.
   RigidBody& attach(RigidBody& body);
-  /// The same, but the node keeps the body, until it is detached or the node destroyed.
+  /// Attaches a body that the node then owns, until it is detached or the node destroyed.
   RigidBody& attach(RigidBody&& body);
   /// Takes the body, if any, out of its worlds and off the node. It is not disposed.
   void detach();
@@ -71,11 +71,11 @@ class Node {
   void setPosition(Vec3 position);
   void setRotation(Quat rotation);
 
-  /// Blending writes it. It has no effect on physics.
+  /// Pose blending writes the scale, which has no effect on physics.
   Vec3 scale() const;
   void setScale(Vec3 scale);
 
-  /// Blended authority needs one.
+  /// Blended authority needs a pose target.
   std::optional<PoseTarget> poseTarget() const;
   void setPoseTarget(const std::optional<PoseTarget>& target);
 

@@ -53,7 +53,7 @@ struct ControlModeOptions {
 /// and nodes keep their last state. A refused call throws Error and changes nothing.
 class PhysicsWorld {
  public:
-  /// With the kernel as its solver.
+  /// Uses the kernel as the solver.
   explicit PhysicsWorld(const PhysicsWorldOptions& options);
   PhysicsWorld(const PhysicsWorldOptions& options, std::unique_ptr<Solver> solver);
   PhysicsWorld(PhysicsWorld&& other) noexcept;
@@ -79,10 +79,10 @@ class PhysicsWorld {
   FieldList& fields();
 
   // Bodies. The kernel collides a dynamic body only if it is one sphere or circle about its centre
-  // of mass, and throws UnsupportedContact for whatever would let another meet a collider.
+  // of mass. A change that would let any other dynamic body collide throws UnsupportedContact.
 
   RigidBody& addBody(Node& node);
-  /// Returns whether it was here.
+  /// Returns whether the node was in this world.
   bool removeBody(Node& node);
   bool has(const Node& node) const;
   std::size_t size() const;
@@ -92,8 +92,8 @@ class PhysicsWorld {
   /// Changes a body's type in place, for the solver and the RigidBody alike.
   void setBodyControlMode(Node& node, BodyType type, const ControlModeOptions& options = {});
 
-  /// In this world alone, for a dynamic or kinematic-velocity body. If its node is not under
-  /// Physics authority, they warn and do nothing.
+  /// Sets the velocity of a dynamic or kinematic-velocity body, in this world alone. If the node is
+  /// not under Physics authority, these calls warn and do nothing.
   void setLinearVelocity(Node& node, Vec3 velocity);
   void setAngularVelocity(Node& node, Spin velocity);
 
@@ -103,7 +103,7 @@ class PhysicsWorld {
   void forEachActiveBody(Visit&& visit) {
     visitDynamicBodies(false, std::ref(visit));
   }
-  /// The same for each sleeping one.
+  /// Like forEachActiveBody, for each sleeping dynamic body.
   template <class Visit>
   void forEachSleepingDynamicBody(Visit&& visit) {
     visitDynamicBodies(true, std::ref(visit));
@@ -116,7 +116,7 @@ class PhysicsWorld {
   /// Moves a sphere's centre along the ray. The radius is >= 0.
   std::optional<BodyHit> castSphere(const Ray& ray, double radius,
                                     const BodyFilter& filter = {}) const;
-  /// Those with a collider that touches the sphere, in registration order.
+  /// The bodies with a collider that touches the sphere, in registration order.
   std::vector<RigidBody*> bodiesWithin(Vec3 center, double radius,
                                        const BodyFilter& filter = {}) const;
 
@@ -125,35 +125,33 @@ class PhysicsWorld {
   void setGravity(Vec3 gravity);
   /// A field that stands still. Its `owner` must be null.
   GravityHandle addGravityField(const GravityField& field);
-  /// One that the node's body carries, and does not feel, for as long as the node is in this world.
-  /// A Surface field's colliders are the node's, and follow its changes. setGravityField keeps
-  /// both.
+  /// A field that the node's body carries, and does not feel, while the node is in this world. A
+  /// Surface field uses the node's current colliders. setGravityField keeps owner and colliders.
   GravityHandle addGravityField(const Node& owner, const GravityField& field);
   void removeGravityField(GravityHandle field);
   bool hasGravityField(GravityHandle field) const;
   /// In registration order.
   std::vector<GravityHandle> gravityFields() const;
   GravityField gravityField(GravityHandle field) const;
-  /// These keep its place in the order.
+  /// These setters keep the field's place in the registration order.
   void setGravityField(GravityHandle field, const GravityField& definition);
   void setGravityFieldEnabled(GravityHandle field, bool enabled);
   void setGravityFieldPose(GravityHandle field, const Pose& pose);
 
-  /// m/s^2: the bits that a substep applies there to a body in `groups`, while the fields' owners
-  /// stand where they do now.
+  /// The gravity in m/s^2, bit for bit, that a substep applies at `point` to a body in `groups`,
+  /// with the fields' owners at their current poses.
   Vec3 gravityAt(Vec3 point, std::uint32_t groups = kAllGroups) const;
-  /// For many points. `gravities` is as long, and must not overlap them.
+  /// Gravity at many points. `gravities` must be as long as `points`, and not overlap it.
   void gravityAt(Vec3View points, MutableVec3View gravities,
                  std::uint32_t groups = kAllGroups) const;
   /// Of length 1, against gravity. Where there is none: against the world's vector, or else +Y.
   Vec3 upAt(Vec3 point, std::uint32_t groups = kAllGroups) const;
-  /// The fields that count there, in registration order.
+  /// The fields that contribute at `point`, in registration order.
   std::vector<GravityTerm> gravityFieldsAt(Vec3 point, std::uint32_t groups = kAllGroups) const;
   /// At the body's centre of mass, with its groups, without its own fields, times its gravityScale.
   Vec3 effectiveGravity(const Node& node) const;
-  /// For a circle through `point` about `center`, right-handed around `axis`. Zero unless gravity
-  /// there pulls toward the centre.
-  /// The axis is +Y unless it is given, and +Z in a 2d world.
+  /// The velocity of a circular orbit through `point` about `center`, right-handed around `axis`.
+  /// Zero unless gravity pulls toward the centre. The default axis is +Y, or +Z in a 2d world.
   Vec3 orbitVelocity(Vec3 point, Vec3 center) const;
   Vec3 orbitVelocity(Vec3 point, Vec3 center, Vec3 axis) const;
 
@@ -189,8 +187,8 @@ class PhysicsWorld {
   /// Copies the solved state, commands, bodies' properties, contacts, settings and time. It leaves
   /// out nodes, listeners, queued events, systems and the code of custom fields.
   void saveSnapshot(Snapshot& snapshot) const;
-  /// The world must have the snapshot's dimension, local plane and body ids. A node gets back
-  /// the colliders that it had. If none of those could meet another, it keeps its mask-0 ones.
+  /// The world must have the snapshot's dimension, local plane and body ids. A node gets back its
+  /// saved colliders. If none of those could collide, it keeps its current ones of collisionMask 0.
   void restoreSnapshot(const Snapshot& snapshot);
 
  private:

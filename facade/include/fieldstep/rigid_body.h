@@ -30,9 +30,9 @@ struct BlendWeights {
   friend constexpr bool operator==(const BlendWeights&, const BlendWeights&) = default;
 };
 
-/// A simulated body. Attach it to a Node, and add that to a PhysicsWorld.
+/// A simulated body. Attach it to a Node, and add the node to a PhysicsWorld.
 ///
-/// It can be moved, and its node and worlds follow. Destroying it takes it out of them. Each
+/// If the body is moved, its node and worlds follow. Destroying it removes it from them. Each
 /// warning is given once per body.
 class RigidBody {
  public:
@@ -67,10 +67,10 @@ class RigidBody {
   void setType(BodyType type);
 
   SpaceMode space() const;
-  /// Counts from the next time that a world takes the body.
+  /// Takes effect the next time that the body is added to a world.
   void setSpace(SpaceMode space);
 
-  /// A world's own field acts on it if their masks share a bit. A change counts at once.
+  /// A world's field acts on the body if the field's mask shares a bit. Changes apply at once.
   std::uint32_t groups() const;
   void setGroups(std::uint32_t groups);
 
@@ -87,7 +87,7 @@ class RigidBody {
   Vec3 angularVelocity() const;
   void setAngularVelocity(Spin velocity);
 
-  /// As the last step reported it.
+  /// Whether the last step reported the body asleep.
   bool sleeping() const;
 
   // Mass. A change reaches the solver at the next step.
@@ -106,7 +106,7 @@ class RigidBody {
   void setCenterOfMass(Vec3 center);
   /// Whether the centre is off the origin, was in the descriptor, or was marked.
   bool centerOfMassAuthored() const;
-  /// Pins the centre for good, even at the origin.
+  /// Marks the centre as authored for good, even if it is at the origin.
   void markCenterOfMassAuthored();
 
   std::optional<Mat3> inertiaTensor() const;
@@ -115,7 +115,7 @@ class RigidBody {
   /// Queues the mass, centre and tensor for the solver. Without an authored mass it only warns.
   void markMassPropertiesChanged();
 
-  // The next three are not checked until a world takes them, in addBody or step.
+  // Damping and gravity scale are not checked until a world takes them, in addBody or step.
 
   double linearDamping() const;
   void setLinearDamping(double damping);
@@ -140,9 +140,9 @@ class RigidBody {
   /// Fractions that sum to 1. If both weights are 0: all physics, with a warning.
   BlendWeights normalizedWeights() const;
 
-  // Commands, in world space. The next step takes them: a force or torque acts through all of it,
-  // and an impulse once, at its start. None wakes the body. A number is a turn about +Z, and must
-  // be finite; a vector that is not makes the step throw.
+  // Commands, in world space, for the next step. A force or torque acts throughout the step, and an
+  // impulse once, at its start. None wakes the body. A scalar torque or angular impulse is about
+  // +Z, and must be finite; a non-finite vector makes the step throw.
 
   void applyForce(Vec3 force);
   void applyForceAtPoint(Vec3 force, Vec3 worldPoint);
@@ -163,13 +163,13 @@ class RigidBody {
   Unsubscribe on(BodyEventType type, const BodyListener& listener);
   /// The listener is removed just before it runs.
   Unsubscribe once(BodyEventType type, const BodyListener& listener);
-  /// Removes its earliest registration for that type, if there is one.
+  /// Removes the listener's earliest registration for that type, if there is one.
   void off(BodyEventType type, const BodyListener& listener);
   void removeAllListeners();
   void removeAllListeners(BodyEventType type);
   std::size_t listenerCount(BodyEventType type) const;
   std::size_t listenerCountAll() const;
-  /// If that type is being delivered already, this waits its turn. Other types nest.
+  /// Calls the listeners for `type`, after any delivery of that type in progress. Other types nest.
   void emit(BodyEventType type);
 
  private:

@@ -6,7 +6,7 @@
 
 namespace fieldstep {
 
-/// What switching continuous collision detection on selects.
+/// The mode that `continuousCollisionDetection = true` selects.
 inline constexpr CcdMode kDefaultEnabledCcdMode = CcdMode::Swept;
 
 /// The frame of a body's pose and velocities. A PhysicsWorld takes only the first two.
@@ -46,7 +46,7 @@ struct RigidBodyDescriptor {
   std::optional<double> ccdPredictionDistance{};  ///< m, > 0; only with CcdMode::Speculative
 
   SpaceMode space = SpaceMode::World;
-  std::uint32_t groups = kAllGroups;  ///< For the masks of its world's own fields.
+  std::uint32_t groups = kAllGroups;  ///< Tested against the masks of the world's own fields.
 
   friend bool operator==(const RigidBodyDescriptor&, const RigidBodyDescriptor&) = default;
 };

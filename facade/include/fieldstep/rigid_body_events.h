@@ -20,9 +20,9 @@ enum class BodyEventType { Sleep, Wake, CollisionStart, CollisionStay, Collision
 struct Collision {
   RigidBody* other = nullptr;  ///< Null if it has been destroyed.
   std::uint64_t otherId = 0;   ///< As PhysicsWorld::bodyId gave it.
-  std::size_t collider = 0;    ///< Its index in the node's list, when they last touched.
+  std::size_t collider = 0;    ///< Its index in the node's list at the last contact.
   std::size_t otherCollider = 0;
-  bool sensor = false;  ///< Whether either is one.
+  bool sensor = false;  ///< Whether either collider is a sensor.
 
   // In world space, and zero in a CollisionEnd.
   Vec3 point{};        ///< As in ContactEvent, and so the same for both bodies.

@@ -1,6 +1,6 @@
 #pragma once
 
-// The seam between a PhysicsWorld and whatever moves its bodies.
+// The interface between a PhysicsWorld and the solver that moves its bodies.
 
 #include <optional>
 #include <span>
@@ -24,9 +24,9 @@ struct SolverBody {
 };
 
 /// Whichever solver it has, a PhysicsWorld keeps its bodies in a kernel World, in world space.
-/// Objects and fields work on that, and by each step it holds every change and command. A solver
-/// with bodies of its own mirrors them from there, and writes its results back. Colliders
-/// and CCD settings reach it through SolverBody alone, so that the kernel refuses none.
+/// Objects and fields work on that World, which holds every change and command before each step. A
+/// solver with bodies of its own mirrors them from the World, and writes its results back.
+/// Colliders and CCD settings come through SolverBody alone, so that the kernel refuses none.
 class Solver {
  public:
   virtual ~Solver() = default;
@@ -38,12 +38,12 @@ class Solver {
   virtual bool takesPropertyChanges() const { return true; }
   /// True if its next step depends on nothing outside the World, so that snapshots work.
   virtual bool supportsSnapshots() const { return false; }
-  /// True if it collides the nodes' colliders as they are, so that queries may search those.
+  /// True if the solver uses the nodes' colliders unchanged, so that queries may search them.
   virtual bool supportsQueries() const { return false; }
 
   /// Throw to refuse a new world's settings.
   virtual void checkSettings(const WorldSettings& /*settings*/) const {}
-  /// Comes before a body that it has takes this type and these colliders. Throw to refuse that.
+  /// Called before one of the solver's bodies takes this type and these colliders. Throw to refuse.
   virtual void checkChange(const World& /*world*/, BodyHandle /*body*/, BodyType /*type*/,
                            std::span<const Collider> /*colliders*/) const {}
 
@@ -57,8 +57,8 @@ class Solver {
   /// Takes one step of `world.settings()`, under the queued forces, torques and kinematic targets.
   /// It ends in `world.step()` or `world.publishStep(...)`, and adds or removes no body.
   virtual void step(World& world) = 0;
-  /// Fills the empty `events` with that step's, as World::contactEvents would. It is called after
-  /// each step at which a body listens for collisions.
+  /// Fills the empty `events` with the last step's contact events, as World::contactEvents would.
+  /// Called after each step at which a body listens for collisions.
   virtual void contactEvents(const World& /*world*/, std::vector<ContactEvent>& /*events*/) {}
 };
 

@@ -3,10 +3,10 @@
 namespace fieldstep::detail {
 namespace {
 
-/// The distance's error is of the second order in what they leave.
+/// Bisection steps along the core. The distance's error is second order in the interval left.
 constexpr int kHalvings = 24;
 
-/// A point of the core.
+/// A point on the capsule's core segment, and its distance from the part.
 struct Sample {
   Vec3 at;
   PointProximity proximity;
@@ -18,7 +18,7 @@ Sample sampleAt(Vec3 at, const PlacedCapsule& capsule, const ConvexPart& part) {
   return {at, proximity, dot(proximity.normal, capsule.halfCore)};
 }
 
-/// The distance is convex along the core, so its slope says on which side the least lies.
+/// Bisects for the core's nearest point: distance is convex along it, so the slope picks a side.
 Sample nearestOnCore(const PlacedCapsule& capsule, const ConvexPart& part) {
   const double level = lengthOf(capsule.halfCore) * 1e-12;
   Sample low = sampleAt(capsule.center - capsule.halfCore, capsule, part);
@@ -31,7 +31,7 @@ Sample nearestOnCore(const PlacedCapsule& capsule, const ConvexPart& part) {
     if (std::fabs(middle.slope) <= level) return middle;
     (middle.slope < 0 ? low : high) = middle;
   }
-  // The true normal is square to the core, and so is this blend.
+  // The true normal is perpendicular to the core. Blend the two ends' normals so that it is.
   const Vec3 blend = low.proximity.normal * high.slope - high.proximity.normal * low.slope;
   if (const double length = lengthOf(blend); length > 0) low.proximity.normal = blend / length;
   return low;
@@ -42,8 +42,7 @@ Sample nearestOnCore(const PlacedCapsule& capsule, const ConvexPart& part) {
 CapsuleGap gapBetween(const PlacedCapsule& capsule, const ConvexPart& part) {
   Sample nearest = nearestOnCore(capsule, part);
   double extent = capsule.radius;
-  // Where the core itself meets the part, its normal says nothing of the way out. The centre's
-  // does.
+  // If the core itself touches the part, its normal does not point out. Use the centre's normal.
   if (nearest.proximity.distance <= (lengthOf(capsule.halfCore) + capsule.radius) * 1e-6) {
     nearest = sampleAt(capsule.center, capsule, part);
     extent += std::fabs(nearest.slope);

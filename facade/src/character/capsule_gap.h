@@ -14,7 +14,7 @@ inline Vec3 across(Vec3 vector, Vec3 unit) { return vector - unit * dot(vector, 
 
 struct PlacedCapsule {
   Vec3 center;
-  Vec3 halfCore;  ///< From the centre to that of the upper cap. Zero for a sphere.
+  Vec3 halfCore;  ///< From the centre to the upper cap's centre. Zero for a sphere.
   double radius = 0;
 
   PlacedCapsule movedBy(Vec3 shift) const { return {center + shift, halfCore, radius}; }

@@ -26,7 +26,7 @@ struct detail::CharacterLink {
 namespace {
 
 constexpr double kSteepestLimit = 1.5;
-/// Casts square their lengths.
+/// The limit on lengths and speeds. Casts square them, which must not overflow.
 constexpr double kLargest = 1e50;
 
 /// A character's body, for the length of a call.
@@ -84,8 +84,8 @@ const Collider& capsuleOf(const Found& found, ErrorCode code) {
   return *solid;
 }
 
-/// Calls `edit(found, capsule)` in the standard floating-point mode. No body moves, so what queries
-/// have built stays valid, and serves the next character too.
+/// Calls `edit(found, capsule)` in the standard floating-point mode. No body moves, so the query
+/// index stays valid, and serves the next character too.
 template <class Edit>
 auto editCharacter(const CharacterLink& link, Edit edit) {
   const Found found = find(link);
@@ -121,7 +121,7 @@ void checkCharacter(const CharacterLink& link, const CharacterSettings& settings
   });
 }
 
-/// By the shortest arc. Both have length 1. A half turn is about Z if it can be, as in a 2d world.
+/// The shortest rotation between unit vectors. A half turn is about Z if possible, for 2d worlds.
 Quat rotationBetween(Vec3 from, Vec3 to) {
   if (!areParallel(from, to)) {
     const Vec3 halfway = from + to;
@@ -132,7 +132,7 @@ Quat rotationBetween(Vec3 from, Vec3 to) {
   return quatOf(unitVector("turn", across(axis, from)), 0);
 }
 
-/// The body turns about the centre of its capsule, which is at `offset` in it.
+/// The body's pose after a move. It rotates about its capsule's centre, at `offset` in the body.
 Pose poseAfter(const Pose& start, const Pose& offset, const StrideEnd& end) {
   Quat rotation = composed(end.rotation, start.rotation);
   const Vec3 axis = rotated(composed(rotation, offset.rotation), {0, 1, 0});

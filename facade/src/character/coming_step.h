@@ -16,9 +16,9 @@ struct Travel {
   Pose to;
 
   bool isStill() const { return from == to; }
-  /// About the world's axes.
+  /// The rotation over the step, about the world's axes.
   Quat rotation() const;
-  /// Of the body's point that starts there.
+  /// The displacement of the point on the body that starts at `point`.
   Vec3 shiftOf(Vec3 point) const;
 };
 
@@ -28,11 +28,11 @@ struct ComingStep {
   const PhysicsState* objects;  ///< Null for a kernel World.
   double dt;
 
-  /// Of a rigid body. Only a kinematic one's can be foreseen, so any other stands still.
+  /// A rigid body's motion in this step. Only kinematic motion is known; others count as still.
   Travel travelOf(BodyHandle body) const;
 };
 
-/// As on a World, in the body's groups.
+/// World::gravityAt and World::upAt, with the body's groups.
 Vec3 gravityFor(const WorldState& world, BodyHandle body, Vec3 point);
 Vec3 upFor(const WorldState& world, BodyHandle body, Vec3 point);
 

@@ -6,16 +6,17 @@
 
 namespace fieldstep::detail {
 
-/// The most obstacles that one motion gets round. It stops at the last.
+/// The most obstacles that one motion slides past. The motion stops at the last.
 inline constexpr std::size_t kMostObstacles = 24;
 
-/// The planes that a motion has met so far. Use it in the standard floating-point mode.
+/// The contact planes that a motion has met so far. Use it in the standard floating-point mode.
 class Fence {
  public:
-  /// Of length 1.
+  /// `normal` must have length 1.
   void add(Vec3 normal) { normals_.at(count_++) = normal; }
 
-  /// The nearest vector that enters none: it is free, runs along a plane or a crease, or is zero.
+  /// The vector nearest `wish` that enters no plane: `wish` itself, a slide along one plane or the
+  /// crease of two, or zero.
   Vec3 clipped(Vec3 wish) const {
     const double rounding = lengthOf(wish) * 1e-12;
     Vec3 best;

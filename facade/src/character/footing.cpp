@@ -3,10 +3,10 @@
 namespace fieldstep::detail {
 namespace {
 
-/// The toe comes down at every multiple of its own radius, so that it finds the thinnest rail.
+/// The toe is cast down at intervals of its own radius, so that it finds even the thinnest rail.
 constexpr int kToesPerRadius = 8;
 
-/// So that a slope at the limit is within it.
+/// Radians added to the slope limit, so that a slope exactly at the limit is walkable.
 constexpr double kSpareAngle = 1e-7;
 
 }  // namespace
@@ -78,13 +78,13 @@ std::optional<Footing> FootingFinder::landingOn(const Blocker& obstacle, Vec3 tr
   if (isWalkable(obstacle.normal)) return Footing{obstacle.body, obstacle.point, obstacle.normal};
   if (dot(obstacle.normal, stance_.up) <= 0) return {};
   const std::optional<Footing> top = stepOnto(obstacle, tread);
-  // It lets itself down round the edge of a step, but falls off that of a cliff.
+  // The character lowers itself round the edge of a step, but falls off the edge of a cliff.
   const bool isLeaving = dot(heading, awayFrom(obstacle)) > lengthOf(heading) * 1e-6;
   return top && (!isLeaving || hasStepBelow(obstacle, *top)) ? top : std::nullopt;
 }
 
 std::optional<Footing> FootingFinder::wedgedBy(const Blocker& obstacle, const Fence& fence) const {
-  // On one plane, this is the sine of its slope.
+  // On a single plane, the length of `slide` is the sine of the slope.
   const Vec3 slide = fence.clipped(-stance_.up);
   if (lengthOf(slide) > gait_.slopeLimit.sine) return {};
   const Vec3 support = stance_.up + slide;

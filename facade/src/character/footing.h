@@ -9,7 +9,7 @@
 
 namespace fieldstep::detail {
 
-/// CharacterSettings, as they are used.
+/// CharacterSettings, with the slope limit as a sine and cosine.
 struct Gait {
   explicit Gait(const CharacterSettings& settings);
 
@@ -37,11 +37,11 @@ struct Footing {
   Vec3 normal;
 };
 
-/// Judges what a capsule touches. The round end meets the edge of a step as if it were a steep
-/// slope, so this feels for what lies beyond with a small sphere, the toe.
+/// Decides whether a capsule can stand on what it touches. Its round end meets the edge of a step
+/// as if that were a steep slope, so a small sphere, the toe, is cast to find the surface beyond.
 class FootingFinder {
  public:
-  /// It sees later changes of all three.
+  /// Keeps references to all three arguments, and so sees later changes to them.
   FootingFinder(const Surroundings& surroundings, const Gait& gait, const Stance& stance)
       : surroundings_(surroundings), gait_(gait), stance_(stance) {}
 
@@ -49,9 +49,9 @@ class FootingFinder {
 
   /// The top of a steep obstacle, if that is at most a step above `tread`.
   std::optional<Footing> stepOnto(const Blocker& obstacle, Vec3 tread) const;
-  /// For a capsule that comes down on the obstacle from `tread`, walking toward `heading`.
+  /// The footing of a capsule that descends from `tread` onto the obstacle, going toward `heading`.
   std::optional<Footing> landingOn(const Blocker& obstacle, Vec3 tread, Vec3 heading) const;
-  /// For one that is wedged between steep planes, of which the obstacle is the last.
+  /// The footing, if any, of a capsule wedged between steep planes. `obstacle` is the last of them.
   std::optional<Footing> wedgedBy(const Blocker& obstacle, const Fence& fence) const;
 
  private:

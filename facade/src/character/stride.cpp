@@ -1,5 +1,5 @@
 // A move has four stages. The character is carried by its ground or falls, is pushed by whatever
-// runs into it, walks, and then finds the ground again. Every motion is swept.
+// runs into it, walks, and then finds the ground again. Every motion is a shape cast.
 
 #include "facade/src/character/stride.h"
 
@@ -12,7 +12,7 @@ namespace {
 
 constexpr int kMostPushes = 8;
 
-/// In slops: how far below it finds the ground, even with no step height.
+/// In slops: how far down the character searches for ground, even with no step height.
 constexpr double kLeastReachDown = 100;
 
 constexpr Ignored kTravellers{.travellers = true};
@@ -68,14 +68,15 @@ class Stride {
            bodies.gravityScales()[bodies.rowOf(character_.body)];
   }
 
-  /// Once the ground has travelled. Fields that it owns still stand where it starts.
+  /// Up at `point` after the ground has moved. The ground's own gravity fields are still at its
+  /// starting position, so the point is shifted back to match.
   Vec3 upAfter(BodyHandle ground, const Travel& travel, Vec3 point) const {
     const bool ownsFields = ground && step_.world.gravityFields.isOwner(ground);
     return upAt(ownsFields ? point - (travel.to.position - travel.from.position) : point);
   }
 
-  /// m in this step. On a spinning planet it turns with the ground, and on a seesaw it stays
-  /// upright.
+  /// The metres that the ground carries the capsule in this step. On a spinning planet the capsule
+  /// rotates with the ground; on a seesaw it stays upright.
   Vec3 carriedBy(BodyHandle ground) const {
     const Travel travel = step_.travelOf(ground);
     const auto& [center, halfCore, radius] = stance_.capsule;
@@ -89,21 +90,21 @@ class Stride {
 
   double leastReachDown() const { return surroundings_.slop() * kLeastReachDown; }
 
-  /// m from its centre, with room to leave an overlap and to feel for steps.
+  /// Metres from the capsule's centre that this move can reach, allowing for overlaps and steps.
   double reach() const {
     const double run = lengthOf(walk_);
     const double size = lengthOf(stance_.capsule.halfCore) + 2 * stance_.capsule.radius;
     return lengthOf(drift_) + 2 * (run + gait_.riseOver(run) + gait_.stepHeight + size);
   }
 
-  /// Goes as far as it can in a straight line.
+  /// Moves the capsule along `motion` up to the first obstacle, which it returns.
   std::optional<Blocker> advance(Vec3 motion, Ignored ignored = {}) {
     const std::optional<Blocker> hit = surroundings_.cast(stance_.capsule, motion, ignored);
     stance_.capsule.center += hit ? motion * hit->share : motion;
     return hit;
   }
 
-  /// Slides along what it meets, until `stopsAt(obstacle)`.
+  /// Slides the capsule along the obstacles that it meets, until `stopsAt(obstacle)`.
   template <class StopsAt>
   void slide(Vec3 motion, Ignored ignored, Fence& fence, StopsAt stopsAt) {
     for (std::size_t met = 0; met < kMostObstacles; ++met) {
@@ -120,7 +121,7 @@ class Stride {
     slide(motion, ignored, fence, [](const Blocker&) { return false; });
   }
 
-  /// Slides until it can stand. In the air there is no tread, and steps count from its sole.
+  /// Slides down until the capsule can stand. In the air, steps are measured from the sole.
   std::optional<Footing> descend(Vec3 motion, std::optional<Vec3> tread, Fence& fence,
                                  Ignored ignored = {}) {
     std::optional<Footing> footing;
@@ -145,8 +146,8 @@ class Stride {
     state_ = {.velocity = fence.clipped(state_.velocity + gain_)};
   }
 
-  /// Casts its way so far in the mover's own frame, so that no speed lets one pass through the
-  /// other, and takes back what went in. Returns whether they met.
+  /// Lets a moving collider push the character. Casts the motion so far in the mover's frame, so
+  /// that neither tunnels at any speed, and undoes the penetration. Returns whether they met.
   bool giveWayTo(const Surroundings::Mover& mover) {
     const Vec3 shift = mover.travel.shiftOf(character_.center);
     const Vec3 relative = stance_.capsule.center - character_.center - shift;
@@ -171,7 +172,7 @@ class Stride {
     if (const auto footing = descend(stance_.up * -leastReachDown(), {}, fence)) standOn(*footing);
   }
 
-  /// One that is crushed stays in the overlap, rather than go through something else.
+  /// Pushes the capsule out of overlaps. If crushed it stays in one, rather than tunnel elsewhere.
   void leaveOverlaps() {
     for (int push = 0; push < kMostPushes; ++push) {
       const std::optional<Blocker> overlap = surroundings_.deepestOverlap(stance_.capsule);
@@ -191,7 +192,7 @@ class Stride {
     return true;
   }
 
-  /// Keeps its speed across up, whatever it climbs. Returns the tread that it ends over.
+  /// Walks at a constant horizontal speed, whatever the slope. Returns the final ground point.
   Vec3 walk() {
     const Vec3 up = stance_.up;
     Vec3 tread = stance_.sole() + up * state_.treadHeight;
@@ -228,7 +229,7 @@ class Stride {
     stance_ = stanceOf(character_, center, upAfter(ridden, ride_, center));
   }
 
-  /// Comes down to ground that a slope or one step leads to, and otherwise stays in the air.
+  /// Snaps down to ground within reach of a slope or one step. Otherwise the character is airborne.
   void keepToGround(Vec3 tread, double climbed) {
     const Stance start = stance_;
     const double bySlope =

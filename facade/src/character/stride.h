@@ -13,18 +13,18 @@ struct Character {
   const Collider& capsule;
   Vec3 center;  ///< Of the capsule.
   CharacterSettings settings;
-  CharacterState state;  ///< Its ground is null, or in the world.
+  CharacterState state;  ///< `state.ground` is null, or a body that is still in the world.
   std::vector<Surroundings::Mover>& scratch;
 };
 
 struct StrideEnd {
   Vec3 shift;  ///< Of the capsule's centre.
   Vec3 up;
-  Quat rotation;  ///< Of the ground that carried it.
+  Quat rotation;  ///< Of the ground that carried the character.
   CharacterState state;
 };
 
-/// One move, which changes nothing. Call it in the standard floating-point mode.
+/// Computes one move without changing the world. Call it in the standard floating-point mode.
 StrideEnd strideOf(const ComingStep& step, const Character& character, Vec3 walkVelocity);
 
 }  // namespace fieldstep::detail

@@ -18,7 +18,7 @@ PlacedCapsule inShape(const ShapeQuery& shape, const PlacedCapsule& capsule) {
           capsule.radius};
 }
 
-/// Keeps the obstacle of the least measure, whatever the order in which they come.
+/// Keeps the obstacle with the least measure. Ties go by id, not by the order of offers.
 class Foremost {
  public:
   explicit Foremost(double limit) : rank_(limit, ~std::uint64_t{0}, 0) {}
@@ -55,13 +55,13 @@ void castAtCollider(const PlacedCollider& collider, const PlacedCapsule& capsule
     const Approach end = approach(gapAt, way, first.measure(), slop * kResolution);
     const double closing = -dot(end.gap.normal, way);
     if (!end.arrives || !(closing > lengthOf(way) * kParallel)) return;
-    // It backs out of the slop along its way, since along the normal it would creep down a slope.
+    // Back out of the slop along the motion. Along the normal, the capsule would creep down slopes.
     const double clearance = end.along * closing + gap.proximity.distance;
     first.offer(end.along, collider, clearance > slop * kResolution ? clearance / closing : 0, gap);
   });
 }
 
-/// Whether the collider, which stands at the start of its travel, may come that near.
+/// Whether the collider, given at the start of its travel, may come within `reach` of `point`.
 bool mayComeWithin(const PlacedCollider& collider, const Travel& travel, Vec3 point, double reach) {
   const Bounds& bounds = collider.bounds;
   const Vec3 middle = bounds.min * 0.5 + bounds.max * 0.5;

@@ -15,7 +15,7 @@ namespace fieldstep::detail {
 /// What a capsule meets.
 struct Blocker {
   BodyHandle body;
-  double share = 0;  ///< Of the motion, at which the two touch.
+  double share = 0;  ///< The fraction of the motion at which the two touch.
   Vec3 point;
   Vec3 normal;
   double depth = 0;  ///< m
@@ -24,13 +24,13 @@ struct Blocker {
 /// What a cast leaves out.
 struct Ignored {
   BodyHandle body{};
-  bool travellers = false;  ///< All that moves in this step.
+  bool travellers = false;  ///< Every collider that moves in this step.
 };
 
-/// All that can stop a character, where the coming step will leave it. Balls cannot.
+/// The colliders that can stop a character, at their poses after the coming step. Balls cannot.
 ///
-/// A cast stops where the capsule touches, but only for what it would enter by more than `slop`.
-/// So nothing that lies flush with a surface, such as its next triangle, gets in the way.
+/// A cast stops where the capsule touches, but only for what it would enter by more than `slop`. So
+/// nothing that lies flush with a surface, such as its next triangle, gets in the way.
 class Surroundings {
  public:
   struct Mover {
@@ -38,8 +38,7 @@ class Surroundings {
     Travel travel;
   };
 
-  /// Of the colliders that move, it keeps those that come within `reach` of the capsule's centre,
-  /// in `scratch`.
+  /// Stores in `scratch` the moving colliders that may come within `reach` of the capsule's centre.
   Surroundings(const ComingStep& step, BodyHandle character, const ContactProperties& contact,
                const PlacedCapsule& capsule, double reach, std::vector<Mover>& scratch);
 
@@ -48,7 +47,7 @@ class Surroundings {
   /// In registration order.
   std::span<const Mover> movers() const { return movers_; }
 
-  /// The capsule is free to leave an overlap, or to move along it.
+  /// The first obstacle along `motion`. Leaving an overlap, or moving along one, is not a hit.
   std::optional<Blocker> cast(const PlacedCapsule& capsule, Vec3 motion,
                               Ignored ignored = {}) const;
   std::optional<Blocker> castAgainst(const Mover& mover, const PlacedCapsule& capsule,
