@@ -30,7 +30,7 @@ ForceTerm termOf(const Wind& wind);
 /// Holds the place of a user's force in the list.
 struct CustomPlace {};
 
-/// All that a snapshot keeps of a force. The order of the choices is stored.
+/// All that a snapshot keeps of a force. Snapshots store the variant's index, so keep this order.
 using ForceSlot = std::variant<CustomPlace, Gravity, Atmosphere, Wind>;
 
 /// A copy of a user's force.

@@ -37,7 +37,7 @@ double asShare(double value) {
   return inStandardFloatMode([&] { return value > 0 ? std::min(value, 1.0) : 0.0; });
 }
 
-/// Unlike std::clamp it is defined when infinite gusts have made a limit NaN.
+/// Clamps a speed to the gusts' range. Unlike std::clamp, it is defined for NaN limits.
 double keptIn(Wind::Gusts gusts, double speed) {
   return speed < gusts.low ? gusts.low : speed > gusts.high ? gusts.high : speed;
 }

@@ -21,28 +21,28 @@ struct ForceTerm {
 struct alignas(64) Mover {
   static constexpr std::uint32_t kMostNear = 9;
 
-  Rect bounds;  ///< As others meet it at this moment.
+  Rect bounds;  ///< The rectangle that other members collide with now.
   Role role;
-  std::uint32_t lastQuery;  ///< Keeps a query from finding it twice.
-  std::uint32_t nearCount;  ///< Past kMostNear, `near` is of no use.
+  std::uint32_t lastQuery;  ///< The last query that found this member, to skip repeats.
+  std::uint32_t nearCount;  ///< If it exceeds kMostNear, `near` is incomplete.
   /// The seats that it may meet within its reach, in any order, and some perhaps twice.
   std::uint32_t near[kMostNear];
 };
 
-/// A larger world's passes fetch what they will need, this many blocks before they do.
+/// In a world with more seats than this, each pass prefetches kBlocksAhead blocks ahead.
 inline constexpr std::uint32_t kMostSeatsInCache = 16384;
 inline constexpr std::size_t kBlocksAhead = 8;
 
 /// What `plan` writes, for whole blocks.
 struct Plan {
   Mover* movers;
-  /// Holds a member's bounds, probes and destination, unless it roams or is pushed. It is kNowhere
-  /// for an empty seat or rectangle.
+  /// Each member's reach: a rectangle around its bounds, probes and destination, unless it roams or
+  /// is pushed. kNowhere for an empty seat or rectangle.
   Rect* reaches;
-  std::uint64_t* busy;  ///< A bit for each seat that needs a turn of its own. Starts as zeros.
+  std::uint64_t* busy;  ///< A bit for each seat that needs collision tests. Starts as zeros.
 };
 
-/// Rectangles by edge. There is room to read kEdgePadding past the last.
+/// Rectangles as one array per edge. Each array may be read kEdgePadding items past its end.
 struct EdgeColumns {
   std::int32_t* left;
   std::int32_t* top;
@@ -66,7 +66,7 @@ namespace fieldstep::detail {
 
 struct ArcadeKernels {
   void (*applyForce)(const arcade::ForceTerm& force, arcade::SeatBlock* blocks, std::size_t count);
-  /// Also clears the contacts, and marks those that roam as busy.
+  /// Fills in the plan, clears the contacts, and marks roaming members as busy.
   void (*plan)(arcade::SeatBlock* blocks, std::size_t count, const arcade::Plan& plan);
   /// Moves the scans that found something to the front, and returns how many they are.
   std::size_t (*scan)(const arcade::EdgeColumns& edges, arcade::Scan* scans, std::size_t count);

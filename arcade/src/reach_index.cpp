@@ -11,7 +11,7 @@
 namespace fieldstep::arcade {
 namespace {
 
-/// Up to this many, scanning them all costs less than sorting them.
+/// Up to this many seats, testing every pair costs less than sorting into buckets.
 constexpr std::uint32_t kMostInOneRun = 128;
 constexpr std::uint32_t kMostInOneBucket = 32;
 constexpr std::uint32_t kNoNode = UINT32_MAX;
@@ -29,8 +29,8 @@ Role joined(Role a, Role b) {
   return std::bit_cast<Role>(std::bit_cast<std::uint32_t>(a) | std::bit_cast<std::uint32_t>(b));
 }
 
-/// A camp is members that all ignore one another. A newcomer joins the first that it suits, or else
-/// those left over, who come after the camps.
+/// A camp is a group of members that all ignore one another. Adds `role` to the first camp that it
+/// fits and returns that index, or `camps.size()` if it fits none.
 std::uint32_t joinCamp(std::span<Role> camps, Role role) {
   std::size_t camp = canMeet(role, role) ? camps.size() : 0;
   while (camp < camps.size() && canMeet(role, camps[camp])) ++camp;
@@ -101,7 +101,7 @@ std::uint32_t ReachIndex::Layer::bucketOf(const Rect& rect) const {
   return firstBucket + bucketOfCell(rect.left >> cellShift, rect.top >> cellShift);
 }
 
-/// Calls `visit(begin, end)` for some of its buckets in a row, which may wrap around.
+/// Calls `visit(begin, end)` for a run of the layer's buckets: twice if the run wraps around.
 template <class Visit>
 void ReachIndex::Layer::forBuckets(std::uint32_t first, std::uint32_t buckets, Visit visit) const {
   const std::uint32_t end = first + buckets;
@@ -122,7 +122,7 @@ ReachIndex::Layer::Cells ReachIndex::Layer::cellsOver(const Rect& area) const {
       {((area.right - 1) >> cellShift) - column + 1, ((area.bottom - 1) >> cellShift) - row + 1}};
 }
 
-/// The same for the buckets of these cells, some perhaps twice.
+/// Calls `visit(begin, end)` for the buckets of these cells. A bucket may come twice.
 template <class Visit>
 void ReachIndex::Layer::forBucketsOf(const Cells& cells, Visit visit) const {
   if (cells.cost() >= bucketCount) return forBuckets(0, bucketCount, visit);
@@ -200,7 +200,7 @@ void ReachIndex::makeLayers() {
   } census[kMostLayers]{};
   Role camps[kCamps - 1]{};
   for (std::uint32_t seat = 0; seat < seats_; ++seat) {
-    // One that is off the plane gets no entry. It has a layer, for it may come back as a stray.
+    // A member beyond kPixelLimit gets no entry, but needs a layer in case it returns as a stray.
     bucketOfSeat_[seat] = isNowhere(plan_.movers[seat].bounds) ? kNoNode : 0;
     if (isNowhere(plan_.reaches[seat])) continue;
     const Role role = plan_.movers[seat].role;
@@ -228,7 +228,7 @@ void ReachIndex::makeLayers() {
 }
 
 void ReachIndex::sortIntoBuckets() {
-  // Counts go two places up, so that filling a bucket turns its start into the next one's.
+  // Counting sort. Counts go two slots up, so that filling leaves each bucket's start in place.
   const std::uint32_t seats = seats_;
   std::fill_n(firstEntry_, bucketCount_ + 2, 0);
   for (std::uint32_t seat = 0; seat < seats; ++seat) {
@@ -251,7 +251,7 @@ void ReachIndex::sortIntoBuckets() {
   }
 }
 
-/// Each looks at the later ones in its own cell, the cell to its right, and the three below.
+/// Tests each entry against the rest of its cell, the cell to its right and the three cells below.
 template <class Pairs>
 void ReachIndex::pairWithin(const Layer& layer, Pairs& pairs) const {
   const std::uint32_t begin = firstEntry_[layer.firstBucket];
@@ -273,7 +273,7 @@ void ReachIndex::pairWithin(const Layer& layer, Pairs& pairs) const {
   }
 }
 
-/// Whichever layer has fewer rows of cells to look at in the other does the looking.
+/// Tests one layer's entries against the other's grid, whichever way scans fewer rows of cells.
 template <class Pairs>
 void ReachIndex::pairAcross(const Layer& one, const Layer& other, Pairs& pairs) const {
   const auto cost = [](const Layer& asking, const Layer& asked) {
@@ -329,7 +329,7 @@ std::span<std::uint32_t> ReachIndex::query(std::uint32_t seat, const Rect& area)
     if (!canMeet(role, layer.flags)) continue;
     const Layer::Cells cells = layer.cellsOver(area);
     const int thinAxis = cells.count[kX] < cells.count[kY] ? kX : kY;
-    // A band holds about the square root of them.
+    // A band holds about the square root of the layer's member count.
     const std::int64_t bandCost = cells.count[thinAxis] << std::bit_width(layer.count) / 2;
     if (bandCost < std::min<std::int64_t>(cells.cost(), layer.bucketCount)) {
       if (!layer.hasBands) makeBands(layer);

@@ -15,10 +15,10 @@
 
 namespace fieldstep::arcade {
 
-/// Whether either of two members, or groups of them, takes notice of the other.
+/// Whether either of two members, or groups of members, heeds or is stopped by the other's flags.
 inline bool canMeet(Role a, Role b) { return ((a.worn & b.mask) | (b.worn & a.mask)) != 0; }
 
-/// Tells a member of another that it may meet within its reach.
+/// Adds `other` to the neighbours of `seat`, and marks `seat` as busy.
 inline void introduce(const Plan& plan, std::uint32_t seat, std::uint32_t other) {
   Mover& mover = plan.movers[seat];
   if (mover.nearCount < Mover::kMostNear) mover.near[mover.nearCount] = other;
@@ -30,14 +30,14 @@ class ReachIndex {
  public:
   ReachIndex(StepMemory& memory, std::size_t seats);
 
-  /// Sorts the members, and introduces each to all that it may meet within its reach.
+  /// Sorts the members into layers and buckets, and lists each member's neighbours in its Mover.
   void build(const detail::ArcadeKernels& kernels, const Plan& plan);
 
-  /// The others that `seat` can meet and whose reaches, or bounds if they strayed, overlap `area`.
-  /// They come once each, in any order, and last until the next query.
+  /// The members that `seat` can meet whose reaches overlap `area`, or whose bounds do if they left
+  /// their reach. Each comes once, in any order. The span lasts until the next query.
   std::span<std::uint32_t> query(std::uint32_t seat, const Rect& area);
 
-  /// Notes that a member's bounds have ended up outside its reach.
+  /// Records a stray: a member whose bounds have ended up outside its reach.
   void addStray(std::uint32_t seat);
 
  private:
@@ -69,7 +69,7 @@ class ReachIndex {
       std::int64_t first[2];
       std::int64_t count[2];
 
-      /// Of looking at them all, in buckets.
+      /// The cost of scanning all these cells, in buckets.
       std::int64_t cost() const { return count[kY] * (count[kX] + 8); }
     };
     Cells cellsOver(const Rect& area) const;
@@ -111,17 +111,17 @@ class ReachIndex {
   std::uint32_t* seatOfEntry_;
   std::uint32_t* firstEntry_;  // By bucket.
   std::uint32_t* bucketOfSeat_;
-  std::uint8_t* kindOfSeat_;  // Its size class and camp.
+  std::uint8_t* kindOfSeat_;  // A seat's size class and camp (see joinCamp).
   Chains strays_;
-  // A very fast member's probe crosses too many cells to look at each. So for those, everybody is
-  // also listed by column alone and by row alone, once the first such probe comes.
+  // A very fast member's probe crosses too many cells to scan. The first such probe makes a layer
+  // also list its members in bands: by column alone, and by row alone.
   Chains bands_[2];
 
   std::uint32_t* found_;
   std::uint32_t queries_ = 0;
   std::uint32_t bucketCount_ = 0;
   std::uint32_t layerCount_ = 0;
-  Layer layers_[kMostLayers];  // Those in use.
+  Layer layers_[kMostLayers];  // The first `layerCount_` are in use.
   std::uint8_t layerOfKind_[kMostLayers];
 };
 

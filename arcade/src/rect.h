@@ -23,7 +23,7 @@ class Area {
   }
   bool contains(Area other) const { return detail::allFour(edges_ <= other.edges_); }
 
-  /// A distance of up to twice kPixelLimit wraps around, and so does the sum, to the right edge.
+  /// Shifts are unsigned: one of up to twice kPixelLimit wraps, but the wrapped sum is correct.
   Area shifted(std::uint32_t x, std::uint32_t y) const {
     using Words = std::uint32_t __attribute__((vector_size(16)));
     const Words sum = std::bit_cast<Words>(edges_ ^ kFarEdges) + Words{x, y, x, y};

@@ -7,7 +7,7 @@
 
 namespace fieldstep::arcade {
 
-/// What a step does not read of a member.
+/// The properties of a member that a step does not read.
 struct Profile {
   std::uint64_t generation = 0;  ///< 0 for an empty seat.
   std::optional<std::uint8_t> cell;
@@ -22,7 +22,7 @@ struct Profile {
   bool hidden = false;
 };
 
-/// All of a member, out of its seat.
+/// A copy of all of a member's state, gathered from its SeatBlock and Profile.
 struct MemberRecord {
   Position pos;
   Velocity velocity;
@@ -40,7 +40,7 @@ void checkOffset(Pixel offset);
 void checkSpan(Size span);
 void checkConfines(const Bounds& confines);
 
-/// Who sits where. It holds nothing past the highest seat that is taken.
+/// The members of a world, by seat. The arrays end at the highest seat that is taken.
 class Roster {
  public:
   explicit Roster(std::pmr::memory_resource& memory)
@@ -60,7 +60,7 @@ class Roster {
   }
 
   std::size_t lowestFreeSeat();
-  /// Its role is left for the caller to fill in.
+  /// Seats a member. The caller must then set its Role.
   void occupy(std::size_t seat, const MemberRecord& member);
   void vacate(std::size_t seat);
   MemberRecord record(std::size_t seat) const;

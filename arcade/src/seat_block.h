@@ -13,18 +13,18 @@ inline constexpr int kY = 1;
 /// What a step needs to know of a member's flags, in one word. An empty seat's is 0.
 struct Role {
   enum Trait : std::uint8_t {
-    Moves = 1,  // It is no prop.
+    Moves = 1,  // The member is not a prop.
     Confined = 2,
-    // These hold for one step, in a Mover.
-    Roams = 4,          // It may leave its reach without being pushed.
-    HasMoved = 8,       // Its bounds are those after its turn.
-    NearTiles = 16,     // Its reach has flags that it cares for.
-    NearConfines = 32,  // Its move ends outside them.
+    // The traits below are set only in a Mover, and last for one step.
+    Roams = 4,          // The member may leave its reach without being pushed.
+    HasMoved = 8,       // Mover::bounds already holds the destination.
+    NearTiles = 16,     // The reach covers a tile with a flag in `mask`.
+    NearConfines = 32,  // The unobstructed move ends outside the confines.
   };
 
   std::uint8_t traits;
   Flags worn;
-  Flags mask;  ///< Heeded or solid. None for a prop.
+  Flags mask;  ///< The flags that the member heeds or is stopped by. None for a prop.
   Flags solid;
 };
 
@@ -45,7 +45,7 @@ struct alignas(64) SeatBlock {
   Contacts contacts[kBlockSeats];
 };
 
-/// A half-open rectangle by its edges. They fit, given kPixelLimit and kMaxExtent.
+/// A half-open rectangle by its edges. kPixelLimit and kMaxExtent keep them within 32 bits.
 struct Rect {
   std::int32_t left;
   std::int32_t top;

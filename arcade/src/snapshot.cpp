@@ -154,7 +154,7 @@ void readMembers(ByteReader& in, ArcadeData& world) {
 
 void readIds(ByteReader& in, ArcadeData& world) {
   in(world.lastGeneration);
-  requireIntact(world.lastGeneration <= INT64_MAX, "ids");  // So that it never wraps.
+  requireIntact(world.lastGeneration <= INT64_MAX, "ids");  // Leaves room to count up.
   for (std::size_t seat = 0; seat < world.roster.extent(); ++seat) {
     if (!world.roster.isTaken(seat)) continue;
     std::uint64_t& generation = world.roster.profile(seat).generation;

@@ -8,7 +8,7 @@ namespace fieldstep::detail {
 
 /// What a snapshot keeps of a world.
 struct ArcadeData {
-  /// Checks the settings.
+  /// Throws if a setting is out of range.
   ArcadeData(const arcade::WorldSettings& given, std::pmr::memory_resource& memory);
 
   /// Changes nothing if it throws. Afterwards there is room for a member in every seat.
@@ -22,7 +22,7 @@ struct ArcadeData {
   arcade::WorldSettings settings;
   std::uint64_t lastGeneration = 0;
   arcade::Flags solid = 0;
-  bool rolesAreStale = false;  ///< Since cell flags or the solid set changed.
+  bool rolesAreStale = false;  ///< Cell flags or the solid set changed since the last step.
   arcade::TileMap map;
 };
 
@@ -35,7 +35,7 @@ struct ArcadeState {
 
   bool stepping = false;
   std::vector<arcade::CustomForce> customs;
-  Column<std::byte> scratch;  ///< A small world's is on the stack, where it stays in cache.
+  Column<std::byte> scratch;  ///< For large worlds. A small world's scratch is on the stack.
   ArcadeData data;
 };
 

@@ -1,7 +1,7 @@
-// A step gives what taking every member in seat order would, but few members need a turn of their
-// own. After the forces, a vector pass finds each member's reach. One whose reach has no
-// neighbour's reach and no tile of interest in it can meet nothing, so its turn is only its move.
-// The others, the busy ones, take their turns in order, and then a vector pass moves everybody.
+// A step gives the same result as moving the members one by one in seat order. After the forces, a
+// vector pass finds each member's reach, the rectangle around its path. Only a member whose reach
+// overlaps another reach or a relevant tile can collide. These busy members take turns at collision
+// tests, in seat order, and then a vector pass moves every member.
 
 #include "arcade/src/state.h"
 #include "arcade/src/turns.h"

@@ -6,7 +6,7 @@
 namespace fieldstep::arcade {
 namespace {
 
-/// `pixel` is not negative. A division would cost more than the rest of a small look at the map.
+/// `pixel` is not negative. Shifts where it can: a division would dominate a small map query.
 std::int32_t tileOf(std::int32_t pixel, std::int32_t tileSize) {
   return (tileSize & (tileSize - 1)) == 0
              ? pixel >> std::countr_zero(static_cast<std::uint32_t>(tileSize))
@@ -20,8 +20,8 @@ int TileMap::cellAt(std::int32_t column, std::int32_t row) const {
 }
 
 TileMap::Tiles& TileMap::ownTiles() {
-  // Releasing a second pointer orders this thread after those that have let go of theirs, which
-  // reading the count alone would not.
+  // Copy on write. use_count() alone does not synchronise with threads that have released their
+  // pointers; destroying the temporary pointer does.
   if (!tiles_) {
     setCells(std::vector<std::uint8_t>(tileCount()));
   } else if (std::shared_ptr(tiles_).use_count() > 2) {
@@ -80,7 +80,7 @@ Flags TileMap::flagsOver(const Rect& area, Flags wanted) const {
   const std::int32_t lastColumn = tileOf(right - 1, tileSize_.width);
   const std::int32_t lastRow = tileOf(bottom - 1, tileSize_.height);
   const std::int32_t firstRow = tileOf(top, tileSize_.height);
-  // Three by three, with some tiles read twice, so that most areas take one predictable round.
+  // Reads 3 by 3 tiles at a time, some twice, so that most areas take one predictable iteration.
   Flags found = 0;
   for (std::int32_t row = firstRow; row <= lastRow && (found & wanted) != wanted; row += 3) {
     const std::uint8_t* rows[] = {&tiles_->cells[indexOf(0, row)],

@@ -15,19 +15,19 @@ namespace {
 
 constexpr int kPushPasses = 4;
 
-/// All ones if it holds. Flags are joined through this, for a branch would be mispredicted.
+/// A mask of all ones if `holds`, or else zero. Masking flags avoids a mispredicted branch.
 unsigned onlyIf(bool holds) { return 0U - unsigned{holds}; }
 
-/// Lets later members see where one has gone.
+/// Sets a member's bounds to its destination, so that later members collide with it there.
 void showDestination(const Stage& stage, std::uint32_t seat) {
   Mover& mover = stage.plan.movers[seat];
   mover.bounds = stage.kernels.destination(stage.blocks[seat / kBlockSeats], laneOf(seat));
   mover.role.traits |= Role::HasMoved;
 }
 
-// Each of the next two gives at least all the members that overlap an area and that one can meet.
+// Two sources of neighbours. `in(area)` lists at least the members there that a member can meet.
 
-/// For areas within its reach.
+/// The neighbours that ReachIndex::build listed. Valid only for areas within the member's reach.
 struct Introduced {
   std::span<std::uint32_t> in(Area /*area*/) const { return seats; }
 
@@ -62,7 +62,7 @@ class Searched {
 
   const Stage& stage_;
   std::uint32_t seat_;
-  Area known_ = kNowhere;  // `seats_` has everyone in here.
+  Area known_ = kNowhere;  // `seats_` lists every neighbour in this area.
   std::span<std::uint32_t> seats_;
 };
 
@@ -108,7 +108,7 @@ class Turn {
     setPair(block_.pixel, seat_, floor_.x, floor_.y);
   }
 
-  /// Returns the floor of the position that it will reach, confines aside.
+  /// Probes along x and then y. Returns the floor of the member's end position, ignoring confines.
   Pixel probeBothWays() {
     const auto velocity = pairAt<Velocity>(block_.velocity, seat_);
     const auto distance = [](double end, std::int32_t from) {
@@ -131,7 +131,7 @@ class Turn {
   void reportContacts() const {
     Contacts& contacts = block_.contacts[laneOf(seat_)];
     contacts.sides = static_cast<std::uint8_t>(sides_);
-    contacts.touched |= static_cast<Flags>(touched_ & role_.mask);  // News may be there already.
+    contacts.touched |= static_cast<Flags>(touched_ & role_.mask);  // Others may have set some.
   }
 
  private:
@@ -175,8 +175,8 @@ class Turn {
     velocity = detail::scalar::zeroWhere(stops, velocity);
   }
 
-  /// Exchanges flags with all on the way, and returns whether `target` is blocked. A neighbour that
-  /// it is already in blocks nothing.
+  /// Exchanges touched flags with everything between `from` and `target`, and returns whether
+  /// `target` is blocked. A neighbour that the member already overlaps does not block it.
   bool probe(Area from, Area target) {
     const Area way = from.hullWith(target);
     unsigned inTheWay = 0;
@@ -212,7 +212,7 @@ class Turn {
 
 /// For a member that roams, is pushed, or has too many neighbours to list.
 [[gnu::noinline]] void takeTurnAnywhere(const Stage& stage, std::uint32_t seat) {
-  // One that starts off the plane is not in the index, so it strays wherever it lands.
+  // A member that starts beyond kPixelLimit is not indexed, so it is a stray wherever it lands.
   const Area reach =
       isNowhere(stage.plan.movers[seat].bounds) ? kNowhere : stage.plan.reaches[seat];
   Searched neighbours(stage, seat, reach);
@@ -224,7 +224,7 @@ class Turn {
 
   const Area bounds = stage.plan.movers[seat].bounds;
   if (reach.contains(bounds)) return;
-  // It has strayed, and the later members where it has landed were not told to expect it.
+  // The member has left its reach, so add it to the neighbours of later members where it landed.
   for (const std::uint32_t other : neighbours.in(bounds)) {
     if (other > seat && bounds.overlaps(stage.plan.reaches[other])) {
       introduce(stage.plan, other, seat);
@@ -233,7 +233,7 @@ class Turn {
   stage.index.addStray(seat);
 }
 
-/// What showDestination does, sooner, if no confines hold it. `floor` is that of its end.
+/// A faster showDestination for a member that no confines stop. `floor` is from probeBothWays.
 void showFreeDestination(const SeatBlock& block, std::uint32_t seat, Pixel floor, Mover& mover) {
   using namespace detail::scalar;
   const auto pixel = pairAt<Pixel>(block.pixel, seat);
@@ -263,8 +263,8 @@ void takeTurn(const Stage& stage, std::uint32_t seat) {
   showFreeDestination(stage.blocks[seat / kBlockSeats], seat, floor, mover);
 }
 
-/// Turns skip about too much for the processor to foresee them. Each link of the way to a neighbour
-/// is fetched some blocks before the next needs it.
+/// Turns access memory too irregularly for the hardware prefetcher. So prefetch in two stages:
+/// Movers far ahead, and then the neighbours that the nearer Movers list.
 void prefetchAfter(const Stage& stage, std::size_t block) {
   if (block + 2 * kBlocksAhead >= stage.blocks.size()) return;
   const Mover* movers = stage.plan.movers + (block + kBlocksAhead) * kBlockSeats;

@@ -6,7 +6,7 @@
 
 namespace fieldstep::arcade {
 
-/// What members meet during one step.
+/// The data that the members' collision tests share during one step.
 struct Stage {
   const detail::ArcadeKernels& kernels;
   std::span<SeatBlock> blocks;

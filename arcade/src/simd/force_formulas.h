@@ -1,6 +1,6 @@
 #pragma once
 
-// The built-in forces. One that acts along an axis leaves the other axis alone, whatever is there.
+// The built-in forces. A force along one axis leaves the other component alone, even if it is NaN.
 
 #include "arcade/src/kernels.h"
 #include "layouts/src/simd/real3.h"

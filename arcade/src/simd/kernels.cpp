@@ -14,7 +14,7 @@ using arcade::Rect;
 using arcade::Role;
 using arcade::SeatBlock;
 
-/// Pixels per update. The reach of anything faster would hold far more than its path does.
+/// Pixels per update. A member this fast roams: a box around its path would be mostly empty.
 constexpr double kRoamingSpeed = 48;
 
 FIELDSTEP_INLINE Mask isWithin(const Track& x, const Track& y, double limit) {
@@ -37,7 +37,7 @@ struct Rects {
   }
 };
 
-/// All that members cover with their pixels anywhere between these.
+/// The rectangle that each member covers as its pixel ranges from `low` to `high`.
 FIELDSTEP_INLINE Rects cover(const Track& x, const Track& y, Real lowX, Real lowY, Real highX,
                              Real highY) {
   return {toInts(lowX) + x.offset, toInts(lowY) + y.offset, toInts(highX) + x.offset + x.size,
@@ -49,7 +49,7 @@ FIELDSTEP_INLINE Rects boundsOf(const Track& x, const Track& y) {
 }
 
 void applyForce(const arcade::ForceTerm& force, SeatBlock* blocks, std::size_t count) {
-  const arcade::ForceTerm term = force;  // Stores cannot change a copy.
+  const arcade::ForceTerm term = force;  // A local copy cannot alias the stores below.
   for (SeatBlock* block = blocks; block != blocks + count; ++block) {
     for (std::size_t lane = 0; lane < kBlockSeats; lane += kLanes) {
       const Real dx = load(block->velocity[kX] + lane);

@@ -8,7 +8,7 @@
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 
-/// The traits are the lowest byte of each.
+/// Each lane's Role as one integer, with the traits in the lowest byte.
 FIELDSTEP_INLINE Ints rolesOf(const arcade::SeatBlock& block, std::size_t lane) {
   Ints roles;
   __builtin_memcpy(&roles, block.role + lane, sizeof(roles));
@@ -28,7 +28,7 @@ FIELDSTEP_INLINE Real pixelAt(Real position) {
   return roundDown(onlyWhere(isNumber, atMost(atLeast(position, negated(limit)), limit)));
 }
 
-/// Members along one axis.
+/// The state of one member per lane, along one axis.
 struct Track {
   Real pos;
   Real velocity;

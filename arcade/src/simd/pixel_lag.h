@@ -18,7 +18,7 @@ FIELDSTEP_INLINE Whole pixelShift(Whole isMinor, Whole lag, Whole otherLag) {
   return (lag & ~isMinor) | (sign & follows);
 }
 
-/// Which axis waits, if either does.
+/// The slower axis of a member that moves under a pixel per update. Neither, for a faster member.
 struct MinorAxis {
   Mask isX;
   Mask isY;

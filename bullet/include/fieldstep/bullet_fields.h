@@ -37,7 +37,7 @@ class BulletFields {
   /// The world must outlive every call but the destructor.
   explicit BulletFields(btDiscreteDynamicsWorld& world);
   /// Copies the time, fields and gravity fields of `source`, such as a scene's world, whose handles
-  /// work here too. A gravity field that has an owner stays where it now is, and has none.
+  /// work here too. An owned gravity field is copied at its current pose, without the owner.
   BulletFields(btDiscreteDynamicsWorld& world, const World& source);
   BulletFields(const BulletFields&) = delete;
   BulletFields& operator=(const BulletFields&) = delete;
@@ -54,11 +54,11 @@ class BulletFields {
   /// Throws the first failure of `apply` since the last call, if any. Call it after stepSimulation.
   void rethrowFailure();
 
-  /// Asked for each body in each substep. With an empty function, as at first, every body is in all
-  /// groups. A body in none takes no field.
+  /// `groupsOf` is called for each body in each substep. With an empty function, the default, every
+  /// body is in all groups. A body in no group feels no field.
   void setBodyGroups(std::function<std::uint32_t(const btRigidBody&)> groupsOf);
 
-  // These are as a World's.
+  // The executor, time and fields work as they do on a World.
 
   void setExecutor(std::shared_ptr<Executor> executor);
   /// Seconds, at the start of the next substep.
@@ -82,7 +82,7 @@ class BulletFields {
   /// not feel it. Once the owner has been taken out of the world, the next `apply` removes the
   /// field.
   GravityHandle addGravityField(const btCollisionObject& owner, const GravityField& field);
-  /// The same for a field that exists. With null, its frame is the world's.
+  /// Changes the owner of an existing field. With null, the field's frame is the world's.
   void setGravityFieldOwner(GravityHandle field, const btCollisionObject* owner);
 
  private:

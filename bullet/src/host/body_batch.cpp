@@ -14,8 +14,8 @@ void prefetchForGather(const btRigidBody& body) {
   const btVector3& position = body.getCenterOfMassPosition();
   __builtin_prefetch(&position.x());
   __builtin_prefetch(&position.z());
-  // Bullet gives no address for the flags and activation state, which lie this far on. Were they
-  // elsewhere, only speed would suffer.
+  // Bullet gives no address for the flags and activation state, so use their offset from a member
+  // that it does expose. A wrong offset would only cost speed.
   const auto* flags = reinterpret_cast<const char*>(&body.getAnisotropicFriction()) + 80;
   __builtin_prefetch(flags);
   __builtin_prefetch(flags + 16);

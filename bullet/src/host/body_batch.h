@@ -34,7 +34,7 @@ class BodyBatch {
   enum class Of {
     Awake,
     Asleep,
-    Resting,  ///< Asleep, or due to be as soon as their islands are.
+    Resting,  ///< Asleep, or ready to sleep once the rest of its island is.
   };
 
   /// Makes room for that many, so that waking and falling asleep never allocate.

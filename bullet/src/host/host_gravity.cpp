@@ -122,7 +122,7 @@ void HostGravity::sample(const BodyBatch& batch, const Workers& workers,
   };
   plan(batch);
   if (has(GravityCombine::Priority)) {
-    // A world's gravity of NaN survives just where nothing replaces it.
+    // Pass NaN as the world's gravity: the sum is a number only where a field replaces it.
     sumOnto({std::numeric_limits<double>::quiet_NaN(), 0, 0}, batch, workers);
     for (std::size_t row = 0; row < batch.size(); ++row) {
       if (!std::isnan(sums_[row].x)) out[row] = {sums_[row], true};

@@ -30,10 +30,10 @@ class HostGravity {
   /// Throws ParameterError unless the object is in the world.
   BodyHandle enrol(const btCollisionObject& object);
 
-  /// Finds the owners, and removes the fields of those that have left. Tells how the fields differ
-  /// from what `sample` uses.
+  /// Reads the owners' poses, and removes the fields of owners that have left the world. Returns
+  /// how the fields now differ from the copy that `sample` uses.
   Change look();
-  /// Has `sample` use the fields as the last `look` found them.
+  /// Updates the copy that `sample` uses to the fields and poses of the last `look`.
   void catchUp();
 
   /// Makes room for a batch of that many.
@@ -43,9 +43,9 @@ class HostGravity {
  private:
   struct Owner {
     BodyHandle handle;
-    const btCollisionObject* object;  // May dangle, so it is only compared until it is found.
-    const void* stamp;                // Tells it from a later object at the same address.
-    int proxyId;  // Changes if it is taken out and put back, unless the broad phase reuses ids.
+    const btCollisionObject* object;  // May dangle: dereference it only once found in the world.
+    const void* stamp;                // Tells the object from a later one at the same address.
+    int proxyId;  // Changes if the object is re-added, unless the broad phase reuses ids.
     int index;    // Among the world's objects, or -1 once it has left.
     Pose sampledPose;
     Pose pose;

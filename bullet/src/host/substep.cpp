@@ -11,7 +11,7 @@
 namespace fieldstep::detail {
 namespace {
 
-/// So many bodies are still in the cache when their impulses are ready.
+/// A block this small is still in the cache when its impulses are applied.
 constexpr std::size_t kBodiesPerBlock = 4096;
 
 class BulletSubstep {
@@ -23,7 +23,7 @@ class BulletSubstep {
     const HostGravity::Change change = state_.gravity.look();
     const bool hasGravity = !state_.gravity.list.inOrder().empty();
     const bool pulls = hasGravity || !state_.weights.isEmpty();
-    // Before anything here wakes a body, which would then seem to have been given its weight.
+    // Note the weights before waking any body: Bullet gave no weight to bodies that were asleep.
     if (pulls) {
       state_.weights.open(bodies_, hasGravity);
     } else {
@@ -71,7 +71,7 @@ class BulletSubstep {
     }
   }
 
-  /// For all the bodies, so that waking some never allocates.
+  /// Reserves room for every body, asleep or not, so that waking never allocates.
   void reserve(bool pulls) {
     batch_.reserve(bodies_.size());
     state_.forces.resize(bodies_.size());
@@ -81,7 +81,8 @@ class BulletSubstep {
     state_.formerGravities.reserve(state_.forces.capacity());
   }
 
-  /// An owner that only trembles must not restart the timers of the bodies that rest on it.
+  /// Wakes the bodies whose gravity changed. If an owner merely moved, only sleepers are checked,
+  /// so that its jitter does not restart the sleep timers of bodies that rest on it.
   void wakeWhereGravityChanges(HostGravity::Change change) {
     const bool edited = change == HostGravity::Change::Edited;
     batch_.gather(bodies_, edited ? BodyBatch::Of::Resting : BodyBatch::Of::Asleep,
@@ -178,7 +179,7 @@ void applyBulletSubstep(BulletFieldsState& state, double timeStep) {
   ArrayStepper& stepper = state.stepper;
   stepper.setSettings({.dt = timeStep});
   const double time = stepper.time();
-  stepper.step({});  // Bullet takes the substep whatever fails here, so the clock does too.
+  stepper.step({});  // Advance the clock first: Bullet takes the substep even if the rest fails.
   BulletSubstep(state, time, timeStep).run();
 }
 

@@ -5,7 +5,7 @@
 namespace fieldstep::detail {
 namespace {
 
-/// Counts from 1.
+/// Stores the index of the body's note, counted from 1, in its torque's unused component.
 void markPlace(btRigidBody& body, std::size_t place) {
   const_cast<btVector3&>(body.getTotalTorque()).setW(static_cast<double>(place));
 }
@@ -19,7 +19,8 @@ Vec3 weightHeldBy(const btRigidBody& body, SubstepOfCall substep) {
   const btVector3& force = body.getTotalForce();
   bool isHeld = substep == SubstepOfCall::First || !force.isZero();
   if (substep == SubstepOfCall::Later) {
-    // A newcomer has none, unless the notes are those of bodies that were away at the clearing.
+    // A body added in mid-step has no weight. But the notes may be stale, from bodies that were out
+    // of the world when Bullet cleared forces, so test whether the force holds the weight.
     const btVector3 felt = weight * body.getLinearFactor();
     isHeld = 2 * force.dot(felt) > felt.length2();
   }

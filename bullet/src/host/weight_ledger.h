@@ -13,14 +13,14 @@ namespace fieldstep::detail {
 /// that wakes or is added later has none, and getGravity may since have changed. So the weight is
 /// noted at a body's first substep, and the note lasts until Bullet clears the body's forces.
 ///
-/// No callback is told of that. But clearing also zeroes the fourth, unused, number of the body's
-/// total torque, which therefore holds the place of its note.
+/// No callback reports the clearing. But it also zeroes the unused fourth component of the body's
+/// total torque, so the index of the body's note is kept there.
 class WeightLedger {
  public:
-  /// Whether no change of a force may have to be undone.
+  /// True if no body's force holds a change that may have to be undone.
   bool isEmpty() const { return notes_.empty(); }
 
-  /// A substep takes one of these two. Without `keepsNotes`, the ledger empties at the next step.
+  /// Call `open` or `skip` in each substep. Without `keepsNotes`, the next step empties the ledger.
   void open(BulletBodyList bodies, bool keepsNotes);
   void skip() { missedLastSubstep_ = true; }
 

@@ -9,7 +9,7 @@
 namespace fieldstep::detail::bullet {
 namespace {
 
-/// It points into the mesh.
+/// Adds a view of `mesh` to `arrays`. Nothing is copied, so the mesh must outlive them.
 btTriangleIndexVertexArray& withMesh(btTriangleIndexVertexArray& arrays, const TriangleMesh& mesh) {
   btIndexedMesh view;
   view.m_numTriangles = static_cast<int>(mesh.triangles().size());
@@ -31,7 +31,7 @@ double radiusOf(const Part& part) {
 
 }  // namespace
 
-// A quantised tree would limit the number of triangles.
+// The tree is not quantised, since that would limit the number of triangles.
 Surface::Surface(const TriangleMesh& own) : mesh(own), tree(&withMesh(arrays, mesh), false) {}
 
 Part::Part(Body& owner, std::uint32_t place, const Collider& collider)
@@ -51,7 +51,7 @@ Part::Part(Body& owner, std::uint32_t place, const Collider& collider)
 }
 
 double Part::swing(double seconds) const {
-  constexpr double kAcross = 2;  // No turn takes a point further than this many radii.
+  constexpr double kAcross = 2;  // No rotation moves a point further than this many radii.
   const double arm = radius - (convex ? convex->rounding() : 0);
   return std::max(arm, 0.0) * std::min(body->solved.spin.length() * seconds, kAcross);
 }

@@ -41,7 +41,7 @@ struct Part {
 
   bool collides() const { return convex || surface; }
   bool isSolid() const { return convex && !convex->isPlane(); }
-  /// Infinite unless it is solid.
+  /// Half of the least width, in metres. Infinite for a plane, mesh or terrain.
   double size() const { return convex ? convex->size() : kInfinity; }
   /// The furthest, in metres, that its body's spin moves its surface in that time.
   double swing(double seconds) const;
@@ -57,7 +57,7 @@ struct Motion {
 
 /// All that decides where a body's parts are, and what they do to others.
 struct Stance {
-  Pose center;  ///< Of mass, with the body's rotation.
+  Pose center;  ///< The centre of mass, with the body's rotation.
   Vec3 localCenter;
   double mass = 0;
   BodyType type = BodyType::Static;
@@ -72,9 +72,9 @@ struct Body : std::enable_shared_from_this<Body> {
   enum class State {
     Still,   ///< Static, or kinematic and at rest.
     Driven,  ///< Kinematic and moving.
-    Awake,   ///< Dynamic, as is the next.
+    Awake,   ///< Awake and Asleep are for dynamic bodies.
     Asleep,
-    Removed,  ///< It lasts until its contacts have ended.
+    Removed,  ///< A removed body is kept until its contacts have ended.
   };
 
   BodyHandle handle;
@@ -85,21 +85,21 @@ struct Body : std::enable_shared_from_this<Body> {
   State state = State::Still;
   Stance stance;             ///< At the start of the substep.
   Stance settled;            ///< At the end of the last step.
-  bool isDisturbed = true;   ///< It was added, removed, moved or changed since then.
+  bool isDisturbed = true;   ///< Added, removed, moved or changed since the last step.
   bool isReweighed = false;  ///< Its mass or its centre changed, which may upset its balance.
   bool isLost = false;       ///< Its numbers have overflowed, or are about to.
-  bool mustLook = false;     ///< For new contacts, in this substep.
+  bool mustLook = false;     ///< Needs a search for new contacts in this substep.
 
-  Motion start;    ///< Of the substep.
+  Motion start;    ///< At the start of the substep.
   Motion free;     ///< After the substep's loads.
-  Motion solved;   ///< After its contacts too.
-  int proxy = -1;  ///< Its place in the ContactSolver, during a substep.
+  Motion solved;   ///< After the substep's loads and contacts.
+  int proxy = -1;  ///< Index among the solver bodies, during a substep.
 
   bool isDynamic() const { return stance.type == BodyType::Dynamic; }
   bool isKinematic() const { return stance.type >= BodyType::KinematicPosition; }
   bool moves() const { return state == State::Awake || state == State::Driven; }
   btVector3 armTo(const btVector3& point) const;
-  /// Moves its parts too.
+  /// Sets the stance, and updates the parts' frames and radii.
   void place(const Stance& now);
 };
 

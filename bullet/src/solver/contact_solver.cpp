@@ -7,20 +7,21 @@
 namespace fieldstep::detail::bullet {
 namespace {
 
-/// Of Bullet's, for each of ContactSettings::iterations: a face has four points where a ball has
-/// one.
+/// Bullet iterations for each of ContactSettings::iterations: a face has four contact points where
+/// a ball has one.
 constexpr int kPassesPerIteration = 4;
 /// The share of an overlap that one substep undoes.
 constexpr double kPushShare = 0.5;
 /// m/s. Any slower, and static friction holds.
 constexpr double kSlipping = 1e-3;
-/// In the heaviest known mass: no body moves it, but colliders still stop it.
+/// Stands in for an unknown mass, in units of the heaviest known one. No body can move such a mass,
+/// but static and kinematic colliders still stop it.
 constexpr double kUnknownMass = 1e12;
 
-/// The share of the usual substep that is remembered through each shorter one.
+/// The factor by which `usualSubstep_` decays in each shorter substep.
 constexpr double kForgetting = 0.9;
 
-/// Of A, as B sees it.
+/// The velocity of A relative to B at a contact point.
 btVector3 velocityAt(const Pair& pair, const Point& point, Motion Body::*motion) {
   const Body& a = *pair.a->body;
   const Body& b = *pair.b->body;
@@ -57,8 +58,7 @@ double massOf(const Body& body, const BodyArena& bodies) {
 void ContactSolver::enlist(std::span<Pair* const> pairs, const BodyArena& bodies) {
   members_.clear();
   for (const Pair* pair : pairs) pair->first->proxy = pair->second->proxy = -1;
-  // Bullet takes a mass beyond 1e15 for a static one, so it gets them all as shares of the
-  // greatest.
+  // Bullet treats a mass beyond 1e15 as static, so masses are passed relative to the heaviest.
   double heaviest = 0;
   for (const Pair* pair : pairs) {
     for (Body* body : {pair->first.get(), pair->second.get()}) {
@@ -113,7 +113,7 @@ btManifoldPoint ContactSolver::manifoldPointOf(const Pair& pair, const Manifold&
   made.m_combinedRollingFriction = manifold.footprint;
   made.m_combinedSpinningFriction = manifold.footprint * made.m_combinedFriction;
 
-  // Bullet limits friction along two axes apart, so one of them should take it all.
+  // Bullet clamps each friction axis separately, so align the first axis with the load.
   const btVector3 slip = across(normal, velocityAt(pair, point, &Body::free));
   const btVector3 held = across(normal, point.carried.friction);
   const btVector3& load = slips || held.isZero() ? slip : held;
@@ -172,7 +172,7 @@ void ContactSolver::solveIsland(std::span<Pair* const> pairs) {
   manifoldList_.clear();
   for (btPersistentManifold& manifold : manifolds_) manifoldList_.push_back(&manifold);
   if (manifolds_.empty()) return;
-  // It finds the bodies through the manifolds.
+  // No list of bodies is needed: Bullet finds them through the manifolds.
   solver_.solveGroup(nullptr, 0, manifoldList_.data(), static_cast<int>(manifoldList_.size()),
                      nullptr, 0, info_, nullptr, nullptr);
 
@@ -219,7 +219,7 @@ void ContactSolver::solve(std::span<Pair* const> pairs, const BodyArena& bodies,
   info_.m_warmstartingFactor = 1;
   info_.m_leastSquaresResidualThreshold = 1e-26;  // (m/s)^2, at which an island stops early.
   info_.m_restitutionVelocityThreshold = 0;
-  // The whole of each push moves the bodies, and none of it gives them speed.
+  // Split impulses correct the whole of each push by position, and add no velocity.
   info_.m_splitImpulsePenetrationThreshold = 0;
   info_.m_erp = info_.m_erp2 = info_.m_splitImpulseTurnErp = 1;
   mostPush_ = settings.contacts.maxSeparationSpeed * info_.m_timeStep;
@@ -229,7 +229,8 @@ void ContactSolver::solve(std::span<Pair* const> pairs, const BodyArena& bodies,
   run();
 }
 
-/// One that nothing pressed keeps the bits of its free motion.
+/// Integrates a body's pose again from its solved motion. A body that no contact affected is left
+/// alone, and so keeps the exact bits of its free motion.
 void ContactSolver::move(std::size_t index, BodyArena& bodies) const {
   const Body& body = *members_[index];
   const btTransform& start = starts_[index];
@@ -248,7 +249,8 @@ void ContactSolver::move(std::size_t index, BodyArena& bodies) const {
                                  spun(body.stance.center.rotation, spin, h));
 }
 
-/// As in the kernel, a hit must be faster than twice what the loads add in a substep.
+/// Marks the points that bounce, and returns whether any does. As in the kernel, an impact must be
+/// faster than twice the speed that the loads add in a substep.
 bool ContactSolver::findBounces() const {
   const auto gainOf = [](const Body& body) {
     return body.free.velocity.distance(body.start.velocity);
@@ -301,8 +303,8 @@ void ContactSolver::finish(BodyArena& bodies, Overflow& earliest) {
     reportIfNonFinite(bodies, row, earliest);
   }
 
-  // In a substep that is unusually short, such as a frame's remainder, the forces are mostly what
-  // it takes to stop the last one's errors. They count for as little as it lasted.
+  // In an unusually short substep, such as a frame's remainder, the forces mostly correct the
+  // previous substep's errors. So weight them by the substep's length for the warm start.
   usualSubstep_ = std::max(info_.m_timeStep, usualSubstep_ * kForgetting);
   for (Pair* pair : pairs_) {
     noteMeetings(*pair, bodies);

@@ -20,7 +20,7 @@ class ContactSolver {
   /// Sets the bodies' solved motions, from their free ones. Each pair has an awake body.
   void solve(std::span<Pair* const> pairs, const BodyArena& bodies, const WorldSettings& settings,
              bool isFlat);
-  /// Moves the bodies by the last solve, lets them bounce, and notes the pairs' meetings.
+  /// Moves the bodies by the last solve, applies restitution, and records contacts for events.
   void finish(BodyArena& bodies, Overflow& earliest);
 
  private:
@@ -39,11 +39,11 @@ class ContactSolver {
   btContactSolverInfo info_;
   double mostPush_ = 0;      // m in a substep
   double massUnit_ = 1;      // kg
-  double usualSubstep_ = 0;  // s: the longest of late
+  double usualSubstep_ = 0;  // s: the longest recent substep
   bool isFlat_ = false;
 
   std::vector<Body*> members_;
-  std::deque<btRigidBody> proxies_;  // Of the members, and then spare ones.
+  std::deque<btRigidBody> proxies_;  // One for each of `members_`, and then spares.
   std::vector<btTransform> starts_;
   std::vector<MemberPair> links_;
   Islands islands_;

@@ -9,9 +9,9 @@ namespace {
 
 using State = Body::State;
 
-/// How often in a substep the bodies that contacts have deflected look along their new paths.
+/// The most contact searches in a substep. A body that a contact deflects searches its new path.
 constexpr int kMostLooks = 4;
-/// Bullet squares lengths, and a body beyond this meets nothing.
+/// Bullet squares lengths, so a body whose position or speed is beyond this collides with nothing.
 constexpr double kFurthestBody = 1e100;
 
 Motion motionOf(const BodyArena& bodies, BodyHandle body) {
@@ -141,8 +141,7 @@ void Contacts::prepare(int substep) {
   }
 }
 
-/// Wakes the islands that are linked to a body which `stirs` them, and returns whether there were
-/// any.
+/// Wakes each sleeping island in contact with a body that `stirs` it. Returns whether any woke.
 bool Contacts::wakeLinked(Stirs stirs) {
   links_.clear();
   stirred_.clear();
@@ -174,7 +173,7 @@ bool Contacts::wakeLinked(Stirs stirs) {
   return true;
 }
 
-/// For the bodies that must. Returns whether that found a manifold.
+/// Finds pairs and manifolds for the bodies with `mustLook`. Returns whether any manifold is new.
 bool Contacts::lookAround() {
   for (Body* body : moving_) {
     if (body->mustLook) pairs_.addAround(*body, h_);
@@ -184,7 +183,8 @@ bool Contacts::lookAround() {
   pairs_.forEach([&](Pair& pair) {
     if (pair.first->mustLook || pair.second->mustLook) found |= finder_.look(pair);
     if (!finder_.hasLookedAt(pair)) return;
-    // Sleepers' contacts neither start nor end, while they can still meet and no sensor is moved.
+    // A sleeper's contacts neither start nor end, unless the pair can no longer collide or is a
+    // sensor pair with a disturbed body.
     const bool isAwake = hasAny(pair, State::Awake);
     pair.mayHaveChanged |=
         isAwake || pair.a == nullptr || !hasAny(pair, State::Asleep) ||
@@ -212,7 +212,7 @@ bool Contacts::findDeflected() {
 void Contacts::sense() {
   pairs_.forEach([&](Pair& pair) {
     const bool isOfKinematics = !pair.first->isDynamic() && !pair.second->isDynamic();
-    if (isOfKinematics) finder_.look(pair);  // It reports even while both stand still.
+    if (isOfKinematics) finder_.look(pair);  // Reported even while both bodies stand still.
     if (!finder_.hasLookedAt(pair)) return;
     pair.mayHaveChanged |= isOfKinematics;
     if (pair.mayHaveChanged && pair.isSensor()) finder_.sense(pair);
@@ -227,7 +227,7 @@ void Contacts::resolve(int /*substep*/, Overflow& earliest) {
     body->isLost = isOutOfRange(*body);
     body->mustLook = true;
   }
-  // A sleeper that was put beside another leaves it alone.
+  // A sleeping body that was placed beside another sleeper does not wake it.
   const auto stirs = [](const Body& body, const Body& /*sleeper*/) {
     return body.moves() || (body.isDisturbed && !body.isDynamic());
   };

@@ -41,7 +41,7 @@ class Contacts final : public ContactResolver {
   bool isFlat_ = false;
 
   std::vector<std::shared_ptr<Body>> bySlot_;  // Null until a body has had a collider.
-  std::vector<Body*> moving_;                  // With the disturbed, in the first substep.
+  std::vector<Body*> moving_;                  // In the first substep, also the disturbed bodies.
   Pairs pairs_;
   std::vector<Pair*> pressing_;
   ManifoldFinder finder_;

@@ -10,11 +10,11 @@
 namespace fieldstep::detail::bullet {
 namespace {
 
-// A core lies this far inside its shape.
+// How far a core lies inside its shape: this share of the shape's size, up to kMostInset.
 constexpr double kInsetShare = 0.02;
 constexpr double kMostInset = 0.002;  // m
 
-/// A cap that is tilted by less, in radians, keeps its corners where they are.
+/// Radians. A cap that is tilted by less keeps fixed corners, instead of following the tilt.
 constexpr double kLevel = 1e-3;
 /// Triangles of a hull whose normals are this close make one face.
 constexpr double kCoplanar = 1 - 1e-10;
@@ -25,13 +25,13 @@ double scaleToInset(double extent, double size) {
 
 double signOf(double value) { return value < 0 ? -1 : 1; }
 
-/// Of length 1, from the Y axis.
+/// The unit vector along the part of `direction` normal to Y, or +X if that is at most `least`.
 btVector3 outwardOf(const btVector3& direction, double least = 0) {
   const btVector3 across(direction.x(), 0, direction.z());
   return across.length() > least ? across / across.length() : btVector3(1, 0, 0);
 }
 
-/// Leaves the corners of their convex outline, anticlockwise: Andrew's monotone chain.
+/// Reduces coplanar points to their convex outline, anticlockwise: Andrew's monotone chain.
 void keepOutline(Polygon& points, const btVector3& normal) {
   btVector3 u;
   btVector3 v;
@@ -40,7 +40,7 @@ void keepOutline(Polygon& points, const btVector3& normal) {
   points.quickSort([&](const btVector3& a, const btVector3& b) {
     return std::pair(a.dot(u), a.dot(v)) < std::pair(b.dot(u), b.dot(v));
   });
-  const auto extend = [&](int from, btVector3 next) {  // The chain follows the sorted points.
+  const auto extend = [&](int from, btVector3 next) {  // The chain is stored after the points.
     for (int end = points.size(); end >= from + 2; --end) {
       const btVector3 last = points[end - 1] - points[end - 2];
       const btVector3 step = next - points[end - 1];
@@ -73,7 +73,7 @@ Convex::Convex(const Shape& shape) {
   size_ = std::min({widths.x, widths.y, widths.z}) / 2;
   if (kind_ == Kind::Box || kind_ == Kind::Cylinder) {
     for (int axis = 0; axis < 3; ++axis) coreScale_[axis] = scaleToInset(half_[axis], size_);
-  } else if (!isRound()) {  // Evenly, so that slanted faces keep their normals.
+  } else if (!isRound()) {  // Scale uniformly, so that slanted faces keep their normals.
     coreScale_ *= scaleToInset(lengthOf(widths) / 2, size_);
   }
 }
@@ -192,7 +192,7 @@ void Convex::findHullFace(const btVector3& direction, Feature& feature) const {
   keepOutline(feature.points, feature.normal);
 }
 
-/// An octagon, with a corner on the furthest point of the rim.
+/// Approximates a cap by an octagon, with a corner at the rim's furthest point along `direction`.
 void Convex::findCap(double side, const btVector3& direction, Feature& feature) const {
   feature.normal = {0, side, 0};
   btVector3 spoke = outwardOf(direction, kLevel) * half_.x();

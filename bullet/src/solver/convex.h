@@ -16,7 +16,7 @@ using Corners = std::array<btVector3, 3>;
 
 /// The face or the edge that a shape turns toward some direction.
 struct Feature {
-  /// Anticlockwise about the normal. An edge has two, which may be one point, and a plane has none.
+  /// Anticlockwise about the normal. An edge has two points, which may coincide; a plane has none.
   Polygon points;
   bool isFace = false;
   btVector3 normal{0, 0, 0};  ///< Of a face: outward, and of length 1.
@@ -36,16 +36,16 @@ class Convex final : public btConvexInternalShape {
 
   bool isPlane() const { return kind_ == Kind::Plane; }
   bool isRound() const { return kind_ == Kind::Round; }
-  /// Of a plane or a triangle. Zero if that has no area.
+  /// The normal of a plane or a triangle. Zero for a triangle with no area.
   const btVector3& normal() const { return normal_; }
 
-  // These two are not for a plane or a triangle.
+  // `bounds` and `size` do not apply to a plane or a triangle.
   const Bounds& bounds() const { return bounds_; }
   /// Half of its least width along an axis.
   double size() const { return size_; }
-  /// Of a sphere or a capsule, and otherwise 0.
+  /// The radius of a sphere or a capsule, and otherwise 0.
   double rounding() const { return isRound() ? half_.x() : 0; }
-  /// Of the curve across a feature that is not a face.
+  /// The radius of curvature across a feature that is not a face.
   double curveRadius() const { return half_.x(); }
   /// From the origin to its furthest point.
   double radius() const { return radius_; }
@@ -54,7 +54,7 @@ class Convex final : public btConvexInternalShape {
   btVector3 support(const btVector3& direction) const;
   void findFeature(const btVector3& direction, Feature& feature) const;
 
-  /// Of the core.
+  /// The support point of the core.
   btVector3 localGetSupportingVertexWithoutMargin(const btVector3& direction) const override;
   void batchedUnitVectorGetSupportingVertexWithoutMargin(const btVector3* directions,
                                                          btVector3* points,

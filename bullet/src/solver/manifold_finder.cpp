@@ -12,7 +12,7 @@ namespace {
 /// The cosine of a quarter of a degree.
 constexpr double kSameNormal = 1 - 1e-5;
 
-/// Metres in a substep, toward other dynamic bodies.
+/// How far ahead a part looks for other dynamic bodies, in metres per substep.
 double foresightOf(const Part& part) {
   const Ccd& ccd = part.body->ccd;
   if (ccd.mode == CcdMode::Swept) return kInfinity;
@@ -44,7 +44,7 @@ void forEachConvexOfB(const Pair& pair, const Outlook& outlook, Visit visit) {
   b.surface->tree.processAllTriangles(&visitor, volume.Mins(), volume.Maxs());
 }
 
-/// Of a triangle, its normal on A's side. Otherwise the way from centre to centre.
+/// A first guess at the normal: a triangle's or plane's own on A's side, or else centre to centre.
 btVector3 likelyNormal(const Part& a, const PlacedConvex& b) {
   const btVector3 middle = a.frame(toBullet(a.convex->bounds().min + a.convex->bounds().max) / 2);
   const btVector3 offset =
@@ -56,20 +56,20 @@ btVector3 likelyNormal(const Part& a, const PlacedConvex& b) {
   return normal.dot(offset) < 0 ? -normal : normal;
 }
 
-/// A cheap test that spares most triangles the search.
+/// Whether A stays clear of the triangle's plane. This spares most triangles the distance search.
 bool staysInFront(const PlacedConvex& a, const PlacedConvex& triangle, const btVector3& normal,
                   const Outlook& outlook) {
   const double height = (a.support(-normal) - triangle.support(normal)).dot(normal);
   return height + std::min(outlook.motion.dot(normal), 0.0) > outlook.margin;
 }
 
-/// Whether the normal leans over a neighbour of the triangle, so that nothing can touch it there.
+/// Whether the contact is on an internal edge: its normal leans over a neighbouring triangle.
 bool isOnInnerEdge(const Part& mesh, const PlacedConvex& triangle, const Gap& gap, double probe) {
   const btVector3 normal = gap.normal * mesh.frame.getBasis();
   if (std::abs(normal.dot(triangle.shape.normal())) > kSameNormal) return false;
   const TriangleTree& tree = MeshData::of(mesh.surface->mesh).tree;
   const Vec3 near = fromBullet(mesh.frame.invXform(gap.onB()));
-  const PointProximity off = tree.nearest(near).proximity;  // By up to the inset of A's core.
+  const PointProximity off = tree.nearest(near).proximity;  // `near` is off by up to A's inset.
   const Vec3 onMesh = near - off.normal * off.distance;
   return tree.nearest(onMesh + fromBullet(normal * probe)).proximity.distance < probe * kSameNormal;
 }
@@ -100,7 +100,7 @@ Outlook ManifoldFinder::outlookOf(const Pair& pair) {
   btVector3 velocityOfB = b.body->solved.velocity;
   if (b.body->isDynamic()) {
     outlook.margin += b.swing(seconds_);
-  } else {  // It may be vast, so only its motion near A counts.
+  } else {  // B may be huge, so only its motion near A counts.
     velocityOfB = b.body->solved.at(b.body->armTo(toBullet(a.body->stance.center.position)));
     outlook.margin += a.radius * std::min(b.body->solved.spin.length() * seconds_, 1.0);
   }
@@ -127,7 +127,7 @@ void ManifoldFinder::lookAt(Pair& pair, const PlacedConvex& b, int triangle,
   std::optional<Gap> gap = firstApproach(a, b, outlook, isKnown ? before->normal : likely);
   if (!gap) return;
   if (pair.b->surface && isOnInnerEdge(*pair.b, b, *gap, marginOf(pair.a->size()))) {
-    // A neighbour takes it, unless it has sunk so deep that each would leave it to the others.
+    // Leave the contact to a neighbouring triangle, unless A is so deep that all might drop it.
     if (gap->distance > -marginOf(pair.a->size()) || b.shape.normal().isZero()) return;
     gap->normal = likely;
   }

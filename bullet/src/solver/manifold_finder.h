@@ -4,18 +4,18 @@
 
 namespace fieldstep::detail::bullet {
 
-/// Looks at pairs along their bodies' solved motions. A contact is found before it closes, so that
-/// the solver can stop a fast body at the surface.
+/// Finds the manifolds of pairs along their bodies' solved motions. Contacts are speculative, so
+/// that the solver can stop a fast body at the surface.
 class ManifoldFinder {
  public:
   void beginSubstep(double seconds, bool isFlat);
   bool hasLookedAt(const Pair& pair) const { return pair.lookedAt == substep_; }
 
-  /// Returns whether it found a manifold. A second look in one substep only adds to the first.
+  /// Returns whether a new manifold was found. A second call in one substep only adds manifolds.
   bool look(Pair& pair);
-  /// Notes a meeting if a sensor's pair overlaps at any time in the substep.
+  /// Records a contact if a sensor pair overlaps at any time in the substep.
   void sense(Pair& pair);
-  /// Drops the manifolds on the sides of colliders that lie flush with one that holds the body up.
+  /// Drops ghost contacts: those on the side of a collider that is flush with the body's floor.
   void smoothSeams(std::span<Pair* const> pairs);
 
  private:

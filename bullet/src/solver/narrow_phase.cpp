@@ -11,12 +11,12 @@ namespace {
 
 /// The cosine of 2.5 degrees. Within that, a face gives the normal, and edges are parallel.
 constexpr double kAligned = 0.999;
-/// So that rounding does not choose between two parallel faces.
+/// Favours B's face, so that rounding does not choose between two parallel faces.
 constexpr double kBiasToB = 1e-7;
 /// In slops: the least distance between two points of a manifold.
 constexpr double kPointSpacing = 10;
 
-/// For cores that cross, and have no volume between them.
+/// A fallback normal, for cores that intersect without volume, where GJK and EPA give none.
 btVector3 anyWayApart(const PlacedConvex& a, const PlacedConvex& b, bool isFlat,
                       const btVector3& hint) {
   if (!b.shape.isRound()) return hint;
@@ -34,7 +34,7 @@ Gap gapBetween(const PlacedConvex& a, const PlacedConvex& b, bool isFlat, const 
     const btVector3 lowest = a.support(-normal);
     return {normal, lowest, (lowest - b.frame.getOrigin()).dot(normal)};
   }
-  const btMatrix3x3& axes = a.frame.getBasis();  // Bullet takes and gives directions in these.
+  const btMatrix3x3& axes = a.frame.getBasis();  // Bullet's directions are in A's frame.
   btGjkEpaSolver2::sResults cores;
   const bool apart =
       btGjkEpaSolver2::Distance(&a.shape, a.frame, &b.shape, b.frame, hint * axes, cores) &&
@@ -136,7 +136,7 @@ void ManifoldMaker::clipToEdge(const btVector3& normal) {
   }
 }
 
-/// The deepest, and then always the furthest from those chosen. They keep their order.
+/// Keeps the deepest point, then repeatedly the furthest from those kept, in their original order.
 void ManifoldMaker::choosePoints(double spacing, Manifold& manifold) {
   constexpr double kChosen = -1;
   clearances_.assign(found_.size(), kInfinity);
@@ -172,8 +172,9 @@ Manifold ManifoldMaker::make(const PlacedConvex& a, const PlacedConvex& b, const
   } else if (alignmentOfA > alignmentOfB) {
     b.findFeature(-ofA_.normal, ofB_);
     if (outlook.bIsFixed && ofB_.points.size() == 2) {
-      // On one point, a crate would rock and spin on a planet for ever. So it rests on all of the
-      // curve that is within the slop. Points that close together would converge too slowly.
+      // On one contact point, a crate would rock and spin on a planet for ever. So widen the
+      // contact to the part of the curve within the slop. If that is small, use rolling friction
+      // instead, since points so close together converge too slowly.
       const double reach = std::sqrt(2 * b.shape.curveRadius() * outlook.slop);
       if (reach > a.shape.size() / 2) {
         widen(ofB_.points, ofA_.normal, reach);

@@ -9,14 +9,14 @@
 
 namespace fieldstep::detail::bullet {
 
-/// N on A.
+/// The contact force on A, in newtons.
 struct Force {
   double normal = 0;
   btVector3 friction{0, 0, 0};
 };
 
 struct Point {
-  btVector3 onA;  ///< Both at the start of the substep.
+  btVector3 onA;  ///< Both points are as at the start of the substep.
   btVector3 onB;
   double gap = 0;  ///< m; negative in an overlap
 
@@ -31,7 +31,7 @@ struct Manifold {
 
   int triangle = 0;      ///< Of B, if that is a mesh or a terrain.
   btVector3 normal;      ///< From B toward A.
-  double footprint = 0;  ///< m: the lever by which it resists rolling and spinning
+  double footprint = 0;  ///< m: the lever arm of rolling and spinning friction
   std::size_t count = 0;
   std::array<Point, kMostPoints> room;
 
@@ -41,21 +41,21 @@ struct Manifold {
   void inherit(const Manifold& earlier);
 };
 
-/// How far to look.
+/// The motion and tolerances of one pair's contact search.
 struct Outlook {
-  btVector3 motion;   ///< m that A moves in the substep, as B sees it
-  double margin = 0;  ///< m beside that path
-  double slop = 0;    ///< m, within which two touch
+  btVector3 motion;   ///< m that A moves relative to B in the substep
+  double margin = 0;  ///< m: how far from that path to search
+  double slop = 0;    ///< m: shapes this close count as touching
   bool isFlat = false;
   bool bIsFixed = false;  ///< Static or kinematic.
 };
 
-/// The least way between two shapes.
+/// The closest approach of two shapes. The distance is negative in an overlap.
 struct Gap {
   btVector3 normal;  ///< From B toward A.
   btVector3 onA;
   double distance = 0;
-  btVector3 shift{0, 0, 0};  ///< The part of its motion that A has made by then.
+  btVector3 shift{0, 0, 0};  ///< How far A has moved along its path at this approach.
 
   btVector3 onB() const { return onA - normal * distance; }
 };

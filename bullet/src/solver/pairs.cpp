@@ -9,7 +9,7 @@ namespace {
 
 constexpr double kSlopShare = 0.001;  // Of the smaller part's size.
 constexpr double kMostSlop = 0.001;   // m
-/// In margins: how far a part may stray before the tree has to change.
+/// How far a part's box in the tree is enlarged, in margins and in substeps of motion.
 constexpr double kLeeway = 4;
 
 bool mayMeet(const Part& one, const Part& other) {

@@ -8,13 +8,13 @@
 
 namespace fieldstep::detail::bullet {
 
-/// What a pair did in one step.
+/// A pair's contact over one step, summed for its event.
 struct Meeting {
   bool isSensed = false;
-  btVector3 pressed{0, 0, 0};  ///< N s on the second, without friction
-  double hardest = -1;         ///< N s of the manifold that gave the next two
+  btVector3 pressed{0, 0, 0};  ///< N s on the second body, without friction
+  double hardest = -1;         ///< N s: the largest impulse, whose point and normal are kept
   btVector3 point{0, 0, 0};
-  btVector3 normal{0, 0, 0};  ///< Toward the second.
+  btVector3 normal{0, 0, 0};  ///< Toward the second body.
 };
 
 /// Two colliders that are near each other. It outlasts changes to its bodies' lists of colliders.
@@ -24,14 +24,14 @@ struct Pair {
   std::uint32_t firstCollider = 0;
   std::uint32_t secondCollider = 0;
 
-  // As of the last look. `a` is solid, and dynamic if either is. Both are null if they cannot meet.
+  // Set by `findParts`. `a` is solid, and dynamic if either is. Null if the two cannot collide.
   Part* a = nullptr;
   Part* b = nullptr;
-  std::uint64_t lookedAt = 0;  ///< The substep.
+  std::uint64_t lookedAt = 0;  ///< The substep of the last contact search.
   std::vector<Manifold> manifolds;
-  bool isLinked = false;  ///< It had a manifold that may press, so the two sleep and wake together.
+  bool isLinked = false;  ///< The pair had a manifold, so its bodies sleep and wake together.
 
-  bool mayHaveChanged = false;  ///< In this step.
+  bool mayHaveChanged = false;  ///< The contact may have begun or ended in this step.
   std::optional<Meeting> meeting;
 
   // At the end of the last step.
@@ -39,7 +39,6 @@ struct Pair {
   bool hadMet = false;
   bool wasSensed = false;
 
-  /// Sets `a` and `b`.
   void findParts();
   bool isSensor() const { return a != nullptr && (a->contact.sensor || b->contact.sensor); }
   /// Metres within which the two touch, and by which they may overlap.
@@ -49,25 +48,25 @@ struct Pair {
                    double impulse);
 };
 
-/// Metres within which a part of that size has contacts, however slow it is.
+/// The speculative margin, in metres, of a part of that size, however slowly it moves.
 inline double marginOf(double size) { return 0.05 * size; }
 
-/// Finds the pairs, through Bullet's tree of boxes.
+/// The broad phase: finds pairs of colliders through Bullet's dynamic AABB tree.
 class Pairs {
  public:
-  /// Takes its parts out of the tree.
+  /// Takes the body's parts out of the tree.
   void remove(Body& body) noexcept;
   /// Adds the pairs that the body may form in the next `seconds`.
   void addAround(Body& body, double seconds);
 
-  /// In the order of events.
+  /// Visits the pairs by body ids and then collider indices, which is the order of events.
   template <class Visit>
   void forEach(Visit visit) {
     for (auto& entry : pairs_) visit(entry.second);
   }
   bool empty() const { return pairs_.empty() && tree_.empty(); }
 
-  /// Forgets what a step that failed has found.
+  /// Resets the pairs' per-step state, including anything that a failed step left.
   void beginStep();
   /// Replaces `events` with the step's, and drops the pairs that have parted.
   void endStep(std::vector<ContactEvent>& events);

@@ -28,7 +28,7 @@ void WarmSolver::setFriction(const btSolverConstraint& contact, double first, do
   setImpulse(m_tmpSolverContactFrictionConstraintPool[contact.m_frictionIndex + 1], second);
 }
 
-/// As in the kernel: forces of over twice the load are scaled to what leaves the least energy.
+/// As in the kernel, a warm start of over twice the load is scaled to leave the least energy.
 void WarmSolver::limitWarmStart() {
   double wanted = 0;  // Both are sums of an impulse times a change of speed.
   double given = 0;
@@ -54,7 +54,7 @@ void WarmSolver::convertContacts(btPersistentManifold** manifolds, int count,
     const auto& point = *static_cast<const btManifoldPoint*>(contact.m_originalContactPoint);
     setFriction(contact, point.m_appliedImpulseLateral1, point.m_appliedImpulseLateral2);
   }
-  // About an axis that is locked, Bullet has divided by zero.
+  // For rolling friction about a locked axis Bullet has divided by zero, so disable those rows.
   for (int i = 0; i < m_tmpSolverContactRollingFrictionConstraintPool.size(); ++i) {
     btSolverConstraint& row = m_tmpSolverContactRollingFrictionConstraintPool[i];
     if (std::isfinite(row.m_jacDiagABInv)) continue;
@@ -67,8 +67,8 @@ void WarmSolver::convertContacts(btPersistentManifold** manifolds, int count,
   lastChange_ = 0;
 }
 
-/// Silcowitz-Hansen, Niebe and Erleben's nonsmooth nonlinear conjugate gradient: each impulse goes
-/// on the way that the passes have been taking it, for as long as their changes shrink.
+/// Silcowitz-Hansen, Niebe and Erleben's nonsmooth nonlinear conjugate gradient: extrapolates each
+/// impulse along its trend over the iterations, for as long as the changes shrink.
 void WarmSolver::extrapolate() {
   double change = 0;
   auto trend = trends_.begin();
@@ -87,7 +87,7 @@ void WarmSolver::extrapolate() {
   });
 }
 
-/// Bullet limits friction to a square, not a circle, and leaves it acting where a point has let go.
+/// Bullet limits friction to a square, not a circle, and leaves it acting at separated points.
 void WarmSolver::limitFriction() {
   for (int i = 0; i < m_tmpSolverContactConstraintPool.size(); ++i) {
     const btSolverConstraint& contact = m_tmpSolverContactConstraintPool[i];
@@ -95,7 +95,7 @@ void WarmSolver::limitFriction() {
       setFriction(contact, 0, 0);
       continue;
     }
-    // The second axis gets what the first has left.
+    // Limit the second axis to what the first leaves of the friction circle.
     btSolverConstraint* rows = &m_tmpSolverContactFrictionConstraintPool[contact.m_frictionIndex];
     const double used = rows[0].m_appliedImpulse / contact.m_appliedImpulse;
     rows[1].m_friction =
@@ -115,7 +115,7 @@ btScalar WarmSolver::solveSingleIteration(int iteration, btCollisionObject** bod
   const btScalar residual = btSequentialImpulseConstraintSolver::solveSingleIteration(
       iteration, bodies, bodyCount, manifolds, manifoldCount, joints, jointCount, info, drawer);
   limitFriction();
-  // The last passes bring every impulse back within its limits.
+  // The last two iterations do not extrapolate, so that every impulse ends within its limits.
   if (iteration + 2 < info.m_numIterations && residual > info.m_leastSquaresResidualThreshold)
     extrapolate();
   return residual;

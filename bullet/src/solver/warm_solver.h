@@ -6,11 +6,11 @@
 
 namespace fieldstep::detail::bullet {
 
-/// Bullet's solver, for one island at a time, with a better warm start. Friction
-/// starts from the last substep's too, or else a box creeps down a slope that should hold it. And
-/// the forces of a blow are scaled down, or else they would throw the bodies apart.
+/// Bullet's solver, for one island at a time, with a better warm start. Friction is warm started
+/// too, or else a box creeps down a slope that should hold it. And an impact's forces are scaled
+/// down, or else they would throw the bodies apart.
 ///
-/// It also hastens the passes. btNNCGConstraintSolver would, but it makes stacks explode.
+/// It also accelerates convergence. btNNCGConstraintSolver would, but it makes stacks explode.
 class WarmSolver final : public btSequentialImpulseConstraintSolver {
  private:
   void convertContacts(btPersistentManifold** manifolds, int count,
@@ -28,7 +28,7 @@ class WarmSolver final : public btSequentialImpulseConstraintSolver {
   void forEachRow(Visit visit);
 
   struct Trend {
-    double impulse = 0;  // Before the pass.
+    double impulse = 0;  // Before the iteration.
     double direction = 0;
   };
 

@@ -25,15 +25,15 @@ class Batch {
   World& operator[](std::size_t index);
   const World& operator[](std::size_t index) const;
 
-  /// At first it is defaultExecutor().
+  /// The default is defaultExecutor().
   void setExecutor(std::shared_ptr<Executor> executor);
 
-  /// Steps every world once. One that fails, as only a force of your own or a lack of memory can
-  /// make it, does not stop the others. The failures come back in index order.
+  /// Steps every world once. Only a custom force or a lack of memory can make a world fail, and the
+  /// others still step. Returns the failures in index order.
   [[nodiscard]] std::vector<WorldError> step();
 
-  /// The same with any work on a world, such as steering, stepping and reading it. `action` is
-  /// called on several threads at once, and must leave the other worlds alone.
+  /// Like `step`, but runs any work on each world, such as steering, stepping and reading it.
+  /// `action` is called on several threads at once, and must leave the other worlds alone.
   [[nodiscard]] std::vector<WorldError> forEach(
       const std::function<void(World& world, std::size_t index)>& action);
 

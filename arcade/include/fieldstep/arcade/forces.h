@@ -17,12 +17,12 @@ class Subject {
   constexpr Subject(Position pos, Velocity velocity, double mass)
       : pos_(pos), velocity_(velocity), mass_(mass) {}
 
-  /// Where it was before the step.
+  /// The member's position before the step.
   constexpr Position pos() const { return pos_; }
-  /// As the forces before this one left it.
+  /// The velocity after the earlier forces in the world's list.
   constexpr Velocity velocity() const { return velocity_; }
   constexpr Velocity& velocityMut() { return velocity_; }
-  /// As it was given, even if it is 0, negative or NaN.
+  /// The mass as the user set it, even if it is 0, negative or NaN.
   constexpr double mass() const { return mass_; }
 
  private:
@@ -31,7 +31,7 @@ class Subject {
   double mass_;
 };
 
-/// Derive a copyable class from it for a force of your own. A world keeps a copy.
+/// The base of a custom force. The derived class must be copyable, since a world keeps a copy.
 class Force {
  public:
   virtual ~Force() = default;
@@ -104,7 +104,7 @@ class Wind final : public Force {
   [[nodiscard]] Wind withGusts(double one, double other) const;
   [[nodiscard]] Wind withSeed(std::uint64_t seed) const;
 
-  /// At this moment, in pixels per update.
+  /// The current speed, gusts included, in pixels per update.
   double speed() const { return speed_; }
   double baseSpeed() const { return baseSpeed_; }
   double exposure() const { return exposure_; }
@@ -119,12 +119,12 @@ class Wind final : public Force {
   /// Is clamped to [0, 1]. NaN becomes 0.
   void setExposure(double exposure);
   void setDirection(Direction from);
-  /// Starts the numbers that `update()` draws afresh. The seed is 0 at first.
+  /// Restarts the random sequence that `update()` draws from. The default seed is 0.
   void setSeed(std::uint64_t seed);
 
   /// Moves the gusts on by one update, and does nothing to a steady wind. A step never calls it.
   void update();
-  /// The same with a random number of your own, in [0, 1).
+  /// Like `update()`, with the caller's own random number in [0, 1).
   void update(double uniform);
 
   void apply(Subject& subject) const override;

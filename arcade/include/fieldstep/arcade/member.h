@@ -12,17 +12,17 @@ class World;
 class MemberBuilder {
  public:
   MemberBuilder& moving(double dx, double dy) { return set(velocity_, {dx, dy}); }
-  /// From its pixel to the top left of its rectangle.
+  /// The offset from the member's pixel to the top left of its rectangle.
   MemberBuilder& offset(std::int32_t x, std::int32_t y) { return set(offset_, {x, y}); }
-  /// Others meet the flags of this cell in it, and it is drawn as this cell.
+  /// The sprite cell that the member is drawn as. Other members collide with that cell's flags.
   MemberBuilder& wearing(int cell) { return set(cell_, {cell}); }
   /// Replaces the world's solid set for this member, even if it is empty.
   MemberBuilder& stoppedBy(Flags solid) { return set(solid_, {solid}); }
-  /// The flags that it is told of, besides its solid ones.
+  /// The flags that Contacts::touched reports, besides the member's solid ones.
   MemberBuilder& heeding(Flags flags) { return set(heeds_, flags); }
   MemberBuilder& weighing(double mass) { return set(mass_, mass); }
   MemberBuilder& confinedTo(Bounds confines) { return set(confines_, {confines}); }
-  /// It is met by others, but no step changes it.
+  /// A prop is an obstacle that other members meet, but that no step changes.
   MemberBuilder& prop(bool is = true) { return set(prop_, is); }
   MemberBuilder& flipped(bool x, bool y) { return set(flipX_, x).set(flipY_, y); }
   /// How many cells it is drawn from, 1 to 16 each way.
@@ -107,7 +107,7 @@ class Member {
 /// A member that may be changed, between steps. Only `setPos` moves it.
 class MemberMut : public Member {
  public:
-  /// Its pixel follows at once. It keeps its velocity and contacts.
+  /// Teleports the member and its drawn pixel. Its velocity and contacts are kept.
   void setPos(double x, double y);
   void setVelocity(Velocity velocity);
 
@@ -115,7 +115,7 @@ class MemberMut : public Member {
   void setOffset(std::int32_t x, std::int32_t y);
   void setMass(double mass);
   void setSprite(std::optional<int> cell);
-  /// With none, it goes by the world's solid set again.
+  /// With nullopt, the member uses the world's solid set again.
   void setSolid(std::optional<Flags> solid);
   void setHeeds(Flags flags);
   void setConfines(std::optional<Bounds> confines);

@@ -14,7 +14,7 @@ namespace fieldstep::arcade {
 /// An arcade world at one moment. Reuse one, and saving stops allocating.
 class Snapshot {
  public:
-  /// Empty, until a world is saved in it. So is one that was moved from.
+  /// A new or moved-from snapshot is empty until a world is saved in it.
   Snapshot();
   Snapshot(Snapshot&& other) noexcept;
   Snapshot& operator=(Snapshot&& other) noexcept;

@@ -86,7 +86,7 @@ struct Contacts {
   constexpr bool above() const { return has(Contact::Above); }
   constexpr bool left() const { return has(Contact::Left); }
   constexpr bool right() const { return has(Contact::Right); }
-  /// Whether it met any of these.
+  /// Whether the member met any of `flags`.
   constexpr bool touches(Flags flags) const { return (touched & flags) != 0; }
 
   friend constexpr bool operator==(const Contacts&, const Contacts&) = default;
@@ -102,7 +102,7 @@ struct MemberId {
   friend constexpr bool operator==(const MemberId&, const MemberId&) = default;
 };
 
-/// Is stale in every world.
+/// The null id, which is stale in every world.
 inline constexpr MemberId kNobody{};
 
 /// What a step changes, for one seat. All zero for an empty seat.

@@ -54,8 +54,8 @@ struct WorldSettings {
   friend constexpr bool operator==(const WorldSettings&, const WorldSettings&) = default;
 };
 
-/// A cast of members, the forces on them, and the tile map that they move through. A copy is
-/// independent of it, and takes the same ids. One that was moved from throws InvalidState.
+/// A set of members, the forces on them, and the tile map that they move through. A copy is
+/// independent, and accepts the same member ids. A moved-from world throws InvalidState.
 class World {
  public:
   explicit World(const WorldSettings& settings = {},
@@ -66,7 +66,7 @@ class World {
   World(const World& other);
   World(World&& other) noexcept;
   World& operator=(const World& other);
-  /// Like destroying a world, this is not for a force to do to its own.
+  /// A force must not move-assign to, or destroy, the world that is applying it.
   World& operator=(World&& other) noexcept;
   ~World();
 
@@ -77,7 +77,7 @@ class World {
 
   // The map. Every tile starts as cell 0, and every cell without flags.
 
-  /// Nothing off the map.
+  /// The tile's cell, or nullopt outside the map.
   std::optional<int> tile(std::int32_t column, std::int32_t row) const;
   void setTile(std::int32_t column, std::int32_t row, int cell);
   Flags cellFlags(int cell) const;
@@ -106,7 +106,7 @@ class World {
     (addForce(forces), ...);
     return std::move(*this);
   }
-  /// The later ones move down by one.
+  /// Later forces move down by one index.
   void removeForce(std::size_t index);
   std::size_t forceCount() const;
 
@@ -123,10 +123,10 @@ class World {
   /// `Wind::update()` on each wind.
   void updateWinds();
 
-  // The cast. `Member::builder` enlists.
+  // Members. `Member::builder` adds them.
 
   std::size_t memberCount() const;
-  /// These two throw StaleHandle for a stale id, and the next two give nothing.
+  /// For a stale id, `member` and `memberMut` throw StaleHandle; the `get` forms return nullopt.
   Member member(MemberId id) const;
   MemberMut memberMut(MemberId id);
   std::optional<Member> getMember(MemberId id) const;
@@ -141,10 +141,10 @@ class World {
   /// One update: the forces, and then each member's move, in seat order.
   void step();
 
-  /// An item for each member that wears a cell and is not hidden, in seat order. Unless `layers` is
-  /// empty, only those whose cell shares with it.
+  /// An item for each member that wears a cell and is not hidden, in seat order. A nonzero `layers`
+  /// keeps only the members whose cell has one of those flags.
   [[nodiscard]] std::vector<DrawItem> draw(Flags layers = 0) const;
-  /// The same, added to the end of a list.
+  /// Appends the same items to `items`.
   void draw(std::vector<DrawItem>& items, Flags layers = 0) const;
 
   /// Covers all that can be read from the world, except ids and what is inside your own forces.
