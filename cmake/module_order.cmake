@@ -11,12 +11,12 @@ set(geometry_lends
 set(fields_lends
   air body_loads field_entries field_kinds field_op field_plan gravity_list gravity_op
   gravity_plan simd/field_pass simd/formula_dispatch simd/gravity_formulas simd/gravity_tile
-  simd/gyration simd/volumes)
+  simd/gyration simd/volumes stiffness)
 set(kernel_lends
   collision/collider_tree collision/path contacts/contact_rules contacts/island_sleep
   contacts/islands motion/rigid_step motion/step_job motion/world_gravity persist/snapshot_data
   persist/snapshot_envelope queries/query_index queries/searches state/character_states
-  state/contact_data state/emitter_list state/failure state/hash_bytes state/listeners
+  state/contact_data state/emitter_list state/failure state/field_loans state/hash_bytes state/listeners
   state/soft_topology state/world_state step/contact_resolver step/world_step threads/parallel
   threads/workers world/advance world/error_list world/reshaping)
 set(scene_lends

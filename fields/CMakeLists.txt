@@ -11,6 +11,8 @@ fieldstep_add_module(fields
   src/gravity_bytes.cpp
   src/gravity_list.cpp
   src/gravity_plan.cpp
+  src/gravity_potential.cpp
+  src/stiffness.cpp
   src/vector_grid.cpp
   src/zone_grid.cpp)
 target_link_libraries(fieldstep_fields PUBLIC fieldstep::geometry)

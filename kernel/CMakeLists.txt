@@ -20,7 +20,8 @@ fieldstep_add_module(kernel
   src/host/array_stepper.cpp
   src/host/host_rows.cpp
   src/host/host_step.cpp
-  src/motion/drag_warning.cpp
+  src/motion/field_watch.cpp
+  src/motion/lent_fields.cpp
   src/motion/rigid_step.cpp
   src/motion/world_gravity.cpp
   src/persist/added_attributes.cpp
@@ -54,6 +55,7 @@ fieldstep_add_module(kernel
   src/state/contact_data.cpp
   src/state/emitter_list.cpp
   src/state/failure.cpp
+  src/state/field_loans.cpp
   src/state/hash_bytes.cpp
   src/state/sleep.cpp
   src/state/soft_body_list.cpp
@@ -62,6 +64,8 @@ fieldstep_add_module(kernel
   src/state/world_settings.cpp
   src/step/contact_step.cpp
   src/step/emitters.cpp
+  src/step/step.cpp
+  src/step/substeps.cpp
   src/step/world_step.cpp
   src/threads/executor.cpp
   src/threads/stages.cpp

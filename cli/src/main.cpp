@@ -22,8 +22,9 @@ int main(int argc, char** argv) {
   } catch (const Stopped& stop) {
     return report(stop.what(), kSignalled + stop.signal);
   } catch (const Error& error) {
-    return report(error.what(),
-                  error.code() == ErrorCode::NonFiniteState ? kSimulationFailed : kBadInput);
+    const bool failed =
+        error.code() == ErrorCode::NonFiniteState || error.code() == ErrorCode::StepTooLong;
+    return report(error.what(), failed ? kSimulationFailed : kBadInput);
   } catch (const std::bad_alloc&) {
     return report("out of memory: the input is too large for this machine", kBadInput);
   } catch (const std::exception& error) {

@@ -23,6 +23,8 @@ struct FieldSystemState {
 
   std::vector<ForceFieldEntry> entries;
   FieldList fields;  ///< The same entries, for the kernels.
+  /// Those that a step can sample for itself, or null if none is. Empty until it is worked out.
+  std::optional<std::shared_ptr<const FieldList>> lendable;
   std::vector<std::unique_ptr<WorldSampler>> samplers;
   std::shared_ptr<Executor> executor;  ///< Null for the default.
   std::uint64_t serial = newSerial();
@@ -70,7 +72,23 @@ void sampleInParallel(FieldSystemState& system) {
   }
 }
 
+/// Custom fields are called just once for each update, and turbulence goes by the system's clock.
+std::shared_ptr<const FieldList> lendableOf(const FieldSystemState& system) {
+  auto lendable = std::make_shared<FieldList>();
+  bool mayBeNeeded = false;
+  for (std::size_t index = 0; index < system.entries.size(); ++index) {
+    const FieldData& field = FieldListAccess::inside(system.fields).inOrder[index].field;
+    if (field.isCustom() || field.formula.readsTime) continue;
+    lendable->add(system.entries[index].field, system.entries[index].units);
+    mayBeNeeded |= field.formula.drag > 0 || field.formula.hasPotential ||
+                   field.formula.gyration != 0 ||
+                   std::holds_alternative<ExplosionParameters>(field.parameters);
+  }
+  return mayBeNeeded ? lendable : nullptr;
+}
+
 void update(FieldSystemState& system, double time) {
+  if (!system.lendable) system.lendable = lendableOf(system);
   const ScopedFlag updating(system.updating);
   struct Releaser {
     FieldSystemState& system;
@@ -89,7 +107,7 @@ void update(FieldSystemState& system, double time) {
   for (const auto& sampler : system.samplers) sampler->warnOfUnknownMasses(system.serial);
   for (const auto& sampler : system.samplers) sampler->makeRoomForLoads();
   // In tracking order, which decides the sum for a body that is in two of the worlds.
-  for (const auto& sampler : system.samplers) sampler->queueLoads();
+  for (const auto& sampler : system.samplers) sampler->queueLoads(*system.lendable);
 }
 
 }  // namespace
@@ -127,6 +145,7 @@ ForceField ForceFieldSystem::addField(const ForceField& field, Units units,
   system.entries.reserve(grownCapacity(system.entries.capacity(), system.entries.size() + 1));
   system.fields.add(entry.field, units, {.wakesSleepingBodies = entry.wakesSleepingBodies});
   system.entries.push_back(entry);
+  system.lendable.reset();
   return entry.field;
 }
 
@@ -137,6 +156,7 @@ bool ForceFieldSystem::removeField(const ForceField& field) {
   if (entry == system.entries.end()) return false;
   system.fields.remove(system.fields.handleAt(entry - system.entries.begin()));
   system.entries.erase(entry);
+  system.lendable.reset();
   return true;
 }
 

@@ -106,13 +106,15 @@ PhysicsState::PhysicsState(const PhysicsWorldOptions& options, std::unique_ptr<S
               .integrator = options.integrator,
               .stableDrag = options.stableDrag,
               .sleep = options.sleep,
-              .contacts = options.contacts}),
+              .contacts = options.contacts,
+              .maxSubsteps = options.maxSubsteps}),
       store(WorldAccess::edit(kernel)),
       bodies(store.bodies),
       isNative(!ownSolver),
       solver(isNative ? std::make_unique<KernelSolver>() : std::move(ownSolver)),
       takesPropertyChanges(solver->takesPropertyChanges()),
       lastIssued{newSerial()} {
+  store.isBehindFacade = true;
   solver->checkSettings(store.settings);
   renewStamp();
 }

@@ -92,7 +92,7 @@ void WorldSampler::prepare(const FieldList& fields, double time) {
                {.count = own.count,
                 .unitMass = own.unitMass && masses_.empty(),
                 .mayHaveMassless = own.mayHaveMassless || !masses_.empty(),
-                .samplingInterval = world_.store.settings.dt},
+                .steps = true},
                time, time);
 
   rowCount_ = traits_->wakesSleepers ? bodies.size() : bodies.awakeCount();
@@ -133,7 +133,8 @@ void WorldSampler::sample(std::size_t begin, std::size_t end) {
   if (begin < awake) {
     const Attribute masses =
         masses_.empty() ? attributeOf(bodies.masses()) : Attribute{masses_.data()};
-    kernels_->sumForces(plan_.program(), sampled, begin, masses, time_, &forces_.front().x);
+    kernels_->sumForces(plan_.program(), sampled, begin, masses, time_, world_.store.settings.dt,
+                        &forces_.front().x);
   }
   for (std::size_t i = traits_->torque ? begin : std::max(begin, awake); i < end; ++i) {
     sampleOneBody(traits_->impure ? rowsById_[i] : i);
@@ -152,12 +153,16 @@ void WorldSampler::queueOnBody(std::size_t row) {
 }
 
 void WorldSampler::makeRoomForLoads() {
+  world_.store.loans.edit().inOrder.reserve(FieldLoans::kMost);
   if (rowCount_ == 0) return;
   world_.bodies.editQueuedForces();
   if (!torques_.empty()) world_.bodies.editRigid().editQueuedTorques();
 }
 
-void WorldSampler::queueLoads() {
+void WorldSampler::queueLoads(const std::shared_ptr<const FieldList>& lendable) {
+  std::vector<FieldLoans::Loan>& loans = world_.store.loans.edit().inOrder;
+  if (lendable && loans.size() < FieldLoans::kMost)
+    loans.push_back({lendable, time_, world_.store.settings.dt});
   BodyArena& bodies = world_.bodies;
   const std::size_t awake = bodies.awakeCount();
   for (std::size_t row = awake; row < rowCount_; ++row) queueOnBody(row);

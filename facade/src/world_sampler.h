@@ -28,7 +28,8 @@ class WorldSampler {
   void warnOfUnknownMasses(std::uint64_t system);
   /// After this, `queueLoads` cannot fail.
   void makeRoomForLoads();
-  void queueLoads();
+  /// `lendable` may be null: see FieldLoans.
+  void queueLoads(const std::shared_ptr<const FieldList>& lendable);
   void release() { holding_.reset(); }
 
  private:

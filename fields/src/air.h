@@ -14,6 +14,8 @@ class Air {
   /// It points into `entries`. With `wakingOnly` it takes just those that wake sleepers.
   void update(const FieldEntries& entries, double time, bool wakingOnly);
 
+  void reserve(std::size_t entries) { winds_.reserve(entries); }
+
   bool isStill() const { return winds_.empty(); }
 
   /// m/s, for a body in those groups.

@@ -55,6 +55,19 @@ ListTraits::ListTraits(const FieldEntries& entries, double time, double until) {
   }
 }
 
+double potentialEnergyOf(const SampledBody& body, const FieldEntries& entries, double time) {
+  const scalar::Real3 position = scalar::spread(body.position);
+  double sum = 0;
+  for (const FieldEntry& entry : entries.inOrder) {
+    if (!actsOn(entry.options, body, time) || !entry.field.volumes.empty()) continue;
+    scalar::withFormula(entry.field.formula, [&](const auto& formula) {
+      if constexpr (requires { formula.potential(position); })
+        sum += formula.potential(position) * (entry.units == Units::Acceleration ? body.mass : 1);
+    });
+  }
+  return sum;
+}
+
 Vec3 torqueOn(const SampledBody& body, const FieldEntries& entries, double time) {
   Vec3 sum;
   for (const FieldEntry& entry : entries.inOrder) {

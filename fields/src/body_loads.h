@@ -35,6 +35,9 @@ struct ListTraits {
 
 Vec3 sampleBuiltIn(const FieldOp& op, Vec3 position, Vec3 velocity, double time);
 
+/// J, in the entries that act at that time, have a potential, and are confined to no volume.
+double potentialEnergyOf(const SampledBody& body, const FieldEntries& entries, double time);
+
 Vec3 torqueOn(const SampledBody& body, const FieldEntries& entries, double time);
 
 /// The sum of the entries that wake sleepers. Each is sampled at `from` or, if it starts before

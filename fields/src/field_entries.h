@@ -49,6 +49,8 @@ class FieldListAccess {
  public:
   static const FieldEntries& inside(const FieldList& list) { return *list.entries_; }
 
+  static FieldEntries& edit(FieldList& list) { return list.edit(); }
+
   static void exchange(FieldList& list, std::unique_ptr<FieldEntries>& entries) {
     list.edit();
     list.entries_.swap(entries);

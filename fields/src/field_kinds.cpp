@@ -40,6 +40,11 @@ void compileInto(Formula& formula, const Parameters& parameters) {
   formula.readsTime = Kind::kReads.time;
   if constexpr (requires { constants.linear(); }) formula.linear = constants.linear();
   if constexpr (requires { constants.drag(); }) formula.drag = constants.drag();
+  if constexpr (requires { constants.springRate(); }) formula.springRate = constants.springRate();
+  if constexpr (requires { constants.chargedField; })
+    formula.gyration = scalar::length(scalar::spread(constants.chargedField));
+  formula.isQuadratic = scalar::kIsQuadratic<Kind>;
+  formula.hasPotential = Kind::kReads.position && requires { &Kind::potential; };
   formula.isBounded = formula.drag != 0 && requires { &Kind::covers; };
 }
 

@@ -159,7 +159,7 @@ void FieldList::sumForces(const BodyArrays& bodies, double time, MutableVec3View
                  .mayHaveUngrouped = true},
                 time, time);
     plan.sampleImpureFields(sampled, nullptr, time);
-    activeFieldKernels().sumForces(plan.program(), sampled, 0, masses, time, forces.data());
+    activeFieldKernels().sumForces(plan.program(), sampled, 0, masses, time, 0, forces.data());
   });
 }
 

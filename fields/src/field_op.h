@@ -73,8 +73,12 @@ struct Formula {
   std::uint8_t kind = 0;
   bool isCostly = false;  ///< Heavy or custom.
   bool readsTime = false;
-  bool isBounded = false;  ///< Its drag acts only where it `covers`.
-  double drag = 0;         ///< The coefficient of a drag-like field.
+  bool isBounded = false;     ///< Its drag acts only where it `covers`.
+  bool isQuadratic = false;   ///< Its drag grows with the speed through its air.
+  bool hasPotential = false;  ///< And one that is not simply a slope.
+  double drag = 0;            ///< The coefficient of a drag-like field.
+  double springRate = 0;      ///< The most by which its pull grows for each metre.
+  double gyration = 0;        ///< A magnetic field's strength, times its charge.
   Linear linear{};
   alignas(double) std::byte constants[14 * sizeof(double)]{};  ///< A BuiltIn of simd/formulas.h.
 };
@@ -85,8 +89,9 @@ struct FieldOp {
   bool byMass = false;         ///< Units of acceleration, and some mass is not 1.
   bool skipsMassless = false;  ///< By mass, and some mass may be unknown.
   bool masked = false;         ///< `groups` reaches some bodies and perhaps not others.
-  bool gyrates = false;        ///< See FieldProgram::gyration.
+  bool gyrates = false;        ///< See FieldProgram::gyrates.
   bool timed = false;          ///< The window opens or closes during this call.
+  bool isBrief = false;        ///< That window is so short that a sampling takes its share of it.
   bool isLimited = false;      ///< It may miss some bodies.
   bool isColumn = false;       ///< Its values are found for the whole tile before its pass.
   std::uint32_t groups = 0;
@@ -105,9 +110,15 @@ inline constexpr unsigned kResumes = 1;       ///< Adds to the sum of the passes
 inline constexpr unsigned kCarries = 2;       ///< Adds its rider first.
 inline constexpr unsigned kScalesByMass = 4;  ///< Its op, its rider or both.
 inline constexpr unsigned kSkips = 8;         ///< Leaves out the bodies that the op misses.
-inline constexpr unsigned kWeighs = 16;       ///< By the op's last soft volume.
+inline constexpr unsigned kWeighs = 16;       ///< By its last soft volume, or a brief window.
 inline constexpr unsigned kSumsRates = 32;    ///< Of drag.
 inline constexpr unsigned kIsSparse = 64;     ///< Visits only the vectors that the op reaches.
+
+/// The time that one sampling stands for: from `lead` seconds before it, for `length`.
+struct SamplingSpan {
+  double lead = 0;
+  double length = 0;
+};
 
 /// One loop over a tile.
 struct FieldPass {
@@ -129,9 +140,8 @@ struct FieldProgram {
   const FieldPass* passesEnd = &kPassOfNothing + 1;
   bool isOneLoop =
       true;  ///< There is one pass, not limited, not a column, and the same at all times.
-  /// Seconds between samplings, if the magnetic ops are to act together as a rotation over that
-  /// long, after all the others. Otherwise 0.
-  double gyration = 0;
+  /// There are magnetic ops, which act together as a rotation after all the others.
+  bool gyrates = false;
   bool readsMass = false;
 };
 
@@ -154,9 +164,9 @@ struct SampledBodies {
 struct FieldKernels {
   /// For built-in fields.
   void (*sampleAll)(const FieldOp& op, const SampledBodies& bodies, double time, double* out);
-  /// For the rows from `first` on.
+  /// For the rows from `first` on. Magnetic ops that gyrate do so for `interval` seconds.
   void (*sumForces)(const FieldProgram& program, const SampledBodies& bodies, std::size_t first,
-                    const Attribute& masses, double time, double* out);
+                    const Attribute& masses, double time, double interval, double* out);
 };
 
 const FieldKernels& activeFieldKernels();

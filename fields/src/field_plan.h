@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "fields/src/field_op.h"
+#include "fields/src/stiffness.h"
 #include "fieldstep/field_list.h"
 #include "layouts/src/column.h"
 
@@ -24,7 +26,8 @@ struct BodySummary {
   bool mayHaveUngrouped = false;
   std::uint32_t sharedGroups = kAllGroups;  ///< Unless they vary.
   const double* queuedForces = nullptr;     ///< Stride 3. The last term of the sum, if any.
-  double samplingInterval = 0;              ///< Seconds. With 0, magnetic fields are plain forces.
+  bool steps = false;       ///< Otherwise magnetic fields are plain forces, and no drag is stiff.
+  double briefWindow = -1;  ///< s. See FieldOp::isBrief.
 
   friend bool operator==(const BodySummary&, const BodySummary&) = default;
 };
@@ -36,11 +39,22 @@ class FieldPlan {
  public:
   explicit FieldPlan(std::pmr::memory_resource& memory);
 
-  /// Prepares for samplings from `firstTime` to `lastTime`. Returns whether it had to rebuild.
-  bool update(const FieldList& fields, const BodySummary& bodies, double firstTime,
+  /// Makes room for that list and that many bodies, whatever the time.
+  void reserve(const FieldList& fields, std::size_t bodies);
+  /// Prepares for samplings from `firstTime` to `lastTime`.
+  void update(const FieldList& fields, const BodySummary& bodies, double firstTime,
               double lastTime);
 
   const FieldProgram& program() const { return program_; }
+  /// The program's quadratic drag, with each op as a plain wind of the same coefficient. Null if
+  /// there is none.
+  const FieldProgram* linearisedDrag() const {
+    return linearised_ && !linearised_->ops.empty() ? &linearised_->program : nullptr;
+  }
+  /// For a body in every group.
+  const Stiffness& stiffness() const { return stiffness_; }
+  /// Whether some entry has a time window.
+  bool dependsOnTime() const { return revision_ == 0; }
   bool hasImpureFields() const { return impureCount_ != 0; }
   bool hasDrag() const { return hasDrag_; }
   bool mayThrow() const { return mayThrow_; }
@@ -48,23 +62,32 @@ class FieldPlan {
   std::size_t cost() const { return cost_; }
 
   /// Must precede each sampling by the kernels. `order` is as for sampleCustom.
-  void sampleImpureFields(const SampledBodies& bodies, const std::uint32_t* order, double time);
+  void sampleImpureFields(const SampledBodies& bodies, const std::uint32_t* order, double time,
+                          const SamplingSpan& span = {});
 
  private:
+  struct Linearised {
+    FieldProgram program;
+    std::vector<FieldOp> ops;
+    std::vector<FieldPass> passes;
+  };
+
   void append(const FieldEntry& entry, const FieldOptions& options, double firstTime,
               double lastTime);
-  void groupIntoPasses();
 
   FieldProgram program_;
+  const FieldList* list_ = nullptr;
   std::uint64_t revision_ = 0;  // 0 forces a rebuild.
   BodySummary bodies_;
   std::size_t impureCount_ = 0;
   std::size_t cost_ = 0;
   bool hasDrag_ = false;
   bool mayThrow_ = false;
+  Stiffness stiffness_;
 
   std::vector<FieldOp> ops_;
   std::vector<FieldPass> passes_;
+  std::unique_ptr<Linearised> linearised_;  // Null until a list has had quadratic drag.
   Column<double> impureValues_;
   Column<double> gathered_;
   Column<std::uint32_t> gatheredRows_;

@@ -35,6 +35,8 @@ class GravityPlan {
 
   /// The fields that count at a point, in registration order.
   std::vector<GravityTerm> termsAt(Vec3 point, std::uint32_t groups) const;
+  /// J/kg, in those fields and in any of the world's gravity, for the body in `row`.
+  double potentialAt(Vec3 point, std::uint32_t groups, std::size_t row) const;
 
  private:
   struct Source {

@@ -43,6 +43,7 @@ BodyArena::BodyArena(std::pmr::memory_resource& memory)
       attributes_(memory),
       inverseMasses_(1 / kDefaultOf<attribute::Mass>, memory),
       queuedForces_({}, memory),
+      restingForces_({}, memory),
       rigidRows_(kNotRigid, memory),
       ballTraits_({}, memory),
       softSlots_(kNotSoft, memory),
@@ -59,6 +60,7 @@ void BodyArena::forEachColumn(Visit visit, Arenas&... arenas) {
       [&]<class A>(A) { visit(arenas.attributes_.AttributeColumn<A>::values...); });
   visit(arenas.inverseMasses_...);
   visit(arenas.queuedForces_...);
+  visit(arenas.restingForces_...);
   visit(arenas.rigidRows_...);
   visit(arenas.ballTraits_...);
   visit(arenas.softSlots_...);
@@ -91,6 +93,7 @@ void BodyArena::copyFrom(const BodyArena& other) {
   slots_ = other.slots_;
   awakeCount_ = other.awakeCount_;
   lightestMassBound_ = other.lightestMassBound_;
+  greatestDampingBound_ = other.greatestDampingBound_;
   hasQueuedForces_ = other.hasQueuedForces_;
   mayHaveUngrouped_ = other.mayHaveUngrouped_;
   mayHaveMassless_ = other.mayHaveMassless_;
@@ -115,6 +118,7 @@ void BodyArena::noteAttributes(std::size_t row) noexcept {
   if (inverseMasses_.varies()) inverseMasses_.set(row, inverseOrZero(mass));
   mayHaveMassless_ |= mass == 0;
   if (mass != 0) lightestMassBound_ = std::min(lightestMassBound_, mass);
+  greatestDampingBound_ = std::max(greatestDampingBound_, linearDampings()[row]);
   mayHaveUngrouped_ |= groups()[row] == 0;
 }
 
@@ -175,6 +179,7 @@ BodyHandle BodyArena::append(const BodyDef& body, const BallTraits& traits) {
   forEachAttributeOf<BodyDef>([&]<class A>(A) { editColumn<A>().push_back(A::of(body)); });
   inverseMasses_.push_back(0);
   queuedForces_.push_back({});
+  restingForces_.push_back({});
   rigidRows_.push_back(kNotRigid);
   ballTraits_.push_back(traits);
   softSlots_.push_back(kNotSoft);
@@ -311,12 +316,6 @@ void BodyArena::clearQueuedLoads() {
   if (rigid_) rigid_->clearQueuedTorques();
   if (hasQueuedForces_) queuedForces_.fill({});
   hasQueuedForces_ = false;
-}
-
-double BodyArena::findLightestMass() {
-  lightestMassBound_ = std::numeric_limits<double>::infinity();
-  for (std::size_t row = 0; row < size(); ++row) noteAttributes(row);
-  return lightestMassBound_;
 }
 
 }  // namespace fieldstep::detail

@@ -83,6 +83,12 @@ class BodyArena {
   /// Changes whenever the set of bodies that are not awake does, or the type of one of them.
   std::uint64_t restingRevision() const { return restingRevision_; }
 
+  /// Newtons that force fields gave a sleeper as it fell asleep. Others have none.
+  const LazyColumn<Vec3>& restingForces() const { return restingForces_; }
+  /// After this, setting any cannot fail.
+  void admitRestingForces() { restingForces_.separate(size(), capacity_); }
+  void setRestingForce(std::size_t row, Vec3 force) noexcept { restingForces_.set(row, force); }
+
   std::size_t ballCount() const { return ballCount_; }
   bool isBall(std::size_t row) const { return radii()[row] > 0 && meetsAnything(ballTraits_[row]); }
   Ball ballAt(std::size_t row) const { return {radii()[row], ballTraits_[row]}; }
@@ -171,9 +177,9 @@ class BodyArena {
   /// Forces and torques.
   void clearQueuedLoads();
 
-  /// A lower bound on the known masses. `findLightestMass` makes it exact again after removals.
+  /// No body of known mass is lighter, and none is more damped. They may be of bodies now gone.
   double lightestMassBound() const { return lightestMassBound_; }
-  double findLightestMass();
+  double greatestDampingBound() const { return greatestDampingBound_; }
   /// False if every body is in at least one group.
   bool mayHaveUngrouped() const { return mayHaveUngrouped_; }
 
@@ -213,6 +219,7 @@ class BodyArena {
   std::size_t awakeCount_ = 0;
   std::size_t ballCount_ = 0;
   double lightestMassBound_;
+  double greatestDampingBound_ = 0;
   bool hasQueuedForces_ = false;
   bool mayHaveUngrouped_ = false;
   bool mayHaveMassless_ = false;
@@ -228,6 +235,7 @@ class BodyArena {
   AttributeColumns<attribute::OfBodies> attributes_;
   LazyColumn<double> inverseMasses_;  // Cached, since division is a step's bottleneck.
   LazyColumn<Vec3> queuedForces_;
+  LazyColumn<Vec3> restingForces_;
   LazyColumn<std::uint32_t> rigidRows_;
   LazyColumn<BallTraits> ballTraits_;
   LazyColumn<std::uint32_t> softSlots_;

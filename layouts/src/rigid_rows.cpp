@@ -35,6 +35,7 @@ void BodyArena::makeRigid(std::size_t row, const RigidRow& rigid) {
 
 void BodyArena::setMode(std::size_t row, BodyType type, bool asleep) {
   if (row >= awakeCount_ || type != BodyType::Dynamic || asleep) ++restingRevision_;
+  if (!asleep) restingForces_.set(row, {});
   if (!isRigid(row)) return setAwake(row, !asleep);
   RigidArena& rigid = *rigid_;
   RigidMode& stored = rigid.modes[rigidRows_[row]];

@@ -21,7 +21,7 @@ void checkTopLevel(const Section& file) {
     file.fail("format", "is " + std::to_string(format) + ", but this version reads only up to " +
                             std::to_string(kFormat));
   }
-  for (const char* key : {"dt", "substeps", "steps", "gravity"}) {
+  for (const char* key : {"dt", "substeps", "max_substeps", "steps", "gravity"}) {
     if (file.has(key)) file.fail(key, "belongs under [world]");
   }
   file.allowOnly({"format", "name", "world", "bodies", "field", "collider", "gravity_field",
@@ -63,7 +63,9 @@ Scene loadWorld(const Section& section, std::pmr::memory_resource& memory) {
           Integrator(section.choice("integrator", {"semi_implicit_euler", "leapfrog"}, 0)),
       .stableDrag = section.boolean("stable_drag", kDefaults.stableDrag),
       .sleep = readSleep(section),
-      .contacts = readContactSettings(section)};
+      .contacts = readContactSettings(section),
+      .maxSubsteps =
+          section.has("max_substeps") ? readPositiveCount(section, "max_substeps", 1) : 0};
   if (section.has("name")) section.text("name");
 
   Scene scene{.world = section.restating([&] { return World(settings, memory); })};

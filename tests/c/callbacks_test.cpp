@@ -182,9 +182,9 @@ TEST_CASE("a host's executor runs a world's tasks, and lasts as long as the worl
 TEST_CASE("warnings reach the host's sink") {
   std::vector<std::string> messages;
   const Warnings expected;
-  Twins twins(weightless(0.1));
+  Twins twins({.maxSubsteps = 4});
   twins.add(BodyDef{});
-  twins.add(FieldRecipe{DragParameters{1000}});
+  twins.add(FieldRecipe{SpringParameters{.stiffness = 1e4}});
   ok(fieldstep_set_warning_sink(
       [](void* user, const char* text) {
         static_cast<decltype(messages)*>(user)->emplace_back(text);

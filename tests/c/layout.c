@@ -39,7 +39,8 @@ int main(void) {
   GROWS(fieldstep_shape_def, spacing, 136);
   GROWS(fieldstep_collider, density, 112);
   GROWS(fieldstep_gravity_def, collider_count, 216);
-  GROWS(fieldstep_settings, max_separation_speed, 88);
+  KEEPS(fieldstep_settings, max_separation_speed, 88);
+  GROWS(fieldstep_settings, reserved, 100);
   GROWS(fieldstep_allocator, destroy, 32);
   GROWS(fieldstep_body_def, ccd, 128);
   GROWS(fieldstep_body_arrays, radii, 64);

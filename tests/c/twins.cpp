@@ -179,7 +179,9 @@ fieldstep_settings inC(const WorldSettings& settings) {
           settings.sleep.linearThreshold,
           settings.sleep.angularThreshold,
           settings.sleep.timeThreshold,
-          settings.contacts.maxSeparationSpeed};
+          settings.contacts.maxSeparationSpeed,
+          settings.maxSubsteps,
+          0};
 }
 
 fieldstep_body_def inC(const BodyDef& body) {

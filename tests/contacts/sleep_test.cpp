@@ -87,9 +87,9 @@ TEST_CASE("a sleeping island stays just where it is, until something disturbs it
   const double height = scene.topHeight();
   CHECK(height == near(2.5, 0.02));
 
-  SECTION("loads, an unflagged field and a passing ball do not") {
-    world.fields().add(uniformGravityField({50, 0, 0}), Units::Force, {.groups = 1});
-    world.applyForce(scene.tower[2], {0, 100, 0});
+  SECTION("a load of zero, a very faint field and a passing ball do not") {
+    world.fields().add(uniformGravityField({1e-3, 0, 0}), Units::Acceleration, {.groups = 1});
+    world.applyForce(scene.tower[2], {});
     world.addBody({.position = {-2, 2, 1.1},
                    .velocity = {4, 0, 0},
                    .gravityScale = 0,
@@ -146,9 +146,9 @@ TEST_CASE("a sleeping island stays just where it is, until something disturbs it
     scene.checkOnlyOneWoke();
     CHECK(world.position(scene.tower[2]).x > 0.25);
   }
-  SECTION("a flagged field does") {
+  SECTION("a new field does") {
     world.fields().add(uniformGravityField({0, 2 * kGravity, 0}), Units::Acceleration,
-                       {.groups = 1, .wakesSleepingBodies = true});
+                       {.groups = 1, .wakesSleepingBodies = GENERATE(false, true)});
     world.advance(15);
     scene.checkOnlyOneWoke();
     CHECK(world.velocity(scene.tower[2]).y == near(kGravity / 4, 0.2));

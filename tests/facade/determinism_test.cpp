@@ -63,7 +63,11 @@ void compareWithKernel(std::uint64_t seed, FieldSampling sampling) {
     if (!perStep) world.fields().add(field, units);
   };
   if (seed % 3 == 0) addField(spinDrag(seed % 2 == 0), Units::Acceleration);
-  for (const FieldRecipe& recipe : scene.fields) addField(recipe.field(), recipe.units);
+  for (const FieldRecipe& recipe : scene.fields) {
+    // A step would sample such a field for itself.
+    if (!perStep || !std::holds_alternative<RadialParameters>(recipe.parameters))
+      addField(recipe.field(), recipe.units);
+  }
 
   Random random(seed);
   std::deque<Actor> actors;

@@ -124,11 +124,12 @@ TEST_CASE("a ForceFieldSystem turns a velocity over its world's last dt") {
   ForceFieldSystem system;
   system.track(world);
   world.step(0.25);
-  system.addField(magneticField({0, 0, 16}), Units::Force);
+  system.addField(magneticField({0, 0, 1.6}), Units::Force);
   system.fixedUpdate(world.time());
   world.step(0.25);
-  // A Boris rotation turns by 2 * atan(rate * dt / 2), which here is a right angle.
-  CHECK(actor.body.linearVelocity() == about({0, -3, 0}));
+  // A Boris rotation turns by 2 * atan(rate * dt / 2).
+  const double angle = 2 * std::atan(0.1);
+  CHECK(actor.body.linearVelocity() == about({3 * std::cos(angle), -3 * std::sin(angle), 0}));
 }
 
 TEST_CASE("a charge drifts across a magnetic field and a force or gravity") {
@@ -160,10 +161,8 @@ TEST_CASE("quadratic drag brings a falling body to its terminal speed in the win
   CHECK(warnings.messages.empty());
 }
 
-TEST_CASE("stiff quadratic drag overshoots and is reported once, unless stable drag is on") {
-  const Warnings warnings;
-  WorldSettings settings = weightless(0.1);
-  settings.stableDrag = GENERATE(false, true);
+TEST_CASE("stiff quadratic drag takes a step of backward Euler") {
+  const WorldSettings settings = weightless(0.1);
   const double wind = GENERATE(0.0, -10.0);
   World world(settings);
   world.fields().add(quadraticDragField(5, {wind, 0, 0}),
@@ -171,39 +170,14 @@ TEST_CASE("stiff quadratic drag overshoots and is reported once, unless stable d
   const BodyHandle body = world.addBody({.velocity = {wind + 10, 0, 0}});
   world.step();
   const double throughAir = world.velocity(body).x - wind;
-  if (settings.stableDrag) {
-    CHECK(throughAir >= 0);
-    CHECK(throughAir < 10);
-  } else {
-    CHECK(throughAir == about(-40));
-    CHECK(warnings.messages.size() == 1);
-  }
-  for (int i = 0; i < 40; ++i) {
-    world.setVelocity(body, {wind + 10, 0, 0});
-    world.step();
-  }
-  CHECK(warnings.messages.size() == (settings.stableDrag ? 0 : 1));
+  CHECK(throughAir + 0.1 * 5 * throughAir * throughAir == about(10));
 }
 
-TEST_CASE("quadratic drag that turns stiff later is reported within sixteen steps") {
-  const Warnings warnings;
-  World world(weightless(0.1));
-  world.fields().add(quadraticDragField(5), Units::Force);
-  const BodyHandle body = world.addBody({.velocity = {0.1, 0, 0}});
-  world.advance(20);
-  CHECK(warnings.messages.empty());
-  for (int i = 0; i < 16; ++i) {
-    world.setVelocity(body, {10, 0, 0});
-    world.step();
-  }
-  CHECK(warnings.messages.size() == 1);
-}
-
-TEST_CASE("stable drag also tames the drag of water and of a wind grid") {
+TEST_CASE("the drag of water and of a wind grid may be stiff too") {
   const VectorGrid calm({1, 1, 1}, {-9, -9, -9}, {9, 9, 9}, {Vec3{}});
   for (const ForceField& field :
        {buoyancyField({.point = {0, 9, 0}, .drag = 50}), gridWindField(calm, 50)}) {
-    World world({.dt = 0.1, .substeps = 1, .gravity = {}, .stableDrag = true});
+    World world({.dt = 0.1, .substeps = 1, .gravity = {}});
     world.fields().add(field, Units::Force);
     const BodyHandle body = world.addBody({.velocity = {10, 0, 0}});
     world.step();

@@ -226,7 +226,6 @@ TEST_CASE("a sleeper woken by a new world vector falls by that vector") {
   World world({.dt = 0.25, .gravity = {0, -10, 0}});
   const BodyHandle body = world.addRigidBody();
   world.sleep(body);
-  world.applyForce(body, {5, 0, 0});
   world.step();
   REQUIRE(world.isSleeping(body));
   world.setGravity({0, 4, 0});

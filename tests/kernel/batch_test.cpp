@@ -76,22 +76,6 @@ TEST_CASE("an impure field that many worlds share stays on the calling thread, i
   CHECK(seen == std::vector<double>{0, 0, 1, 1, 2, 2, 3, 3, 4, 4});
 }
 
-TEST_CASE("a batch of stiff worlds warns once, and under leapfrog only above 2") {
-  const Warnings warnings;
-  const double coefficient = GENERATE(1.5, 2.5);
-  WorldBatch batch;
-  for (int i = 0; i < 5; ++i) {
-    World& world = batch.add(World({.dt = 1, .substeps = 1, .integrator = Integrator::Leapfrog}));
-    world.fields().add(dragField(coefficient), Units::Force);
-    world.addBody({.velocity = {10, 0, 0}});
-  }
-  CHECK(batch.advance(1).empty());
-  const bool reversed = batch[0].velocities()[0].x < 0;
-  CHECK(batch.advance(1).empty());
-  CHECK(reversed == (coefficient > 2));
-  CHECK(warnings.messages.size() == (reversed ? 1 : 0));
-}
-
 TEST_CASE("a batch and an executor refuse bad arguments") {
   WorldBatch batch;
   CHECK(batch.advance(1).empty());

@@ -139,52 +139,37 @@ TEST_CASE("a spring keeps its energy when sampled per substep, and gains when sa
   CHECK(std::abs(gainOverTenSeconds(FieldSampling::PerStep) - 12) < 0.5);
 }
 
-TEST_CASE("stiff drag overshoots and is reported once, unless stable drag is on") {
-  const Warnings warnings;
+TEST_CASE(
+    "stiff drag takes a step of backward Euler, and so does mild drag if it is to be stable") {
   WorldSettings settings = weightless(0.1);
   settings.stableDrag = GENERATE(false, true);
+  const double coefficient = GENERATE(2, 50);
   World world(settings);
-  world.fields().add(GENERATE(dragField(50), windField({}, 50)),
+  world.fields().add(GENERATE(false, true) ? dragField(coefficient) : windField({}, coefficient),
                      GENERATE(Units::Force, Units::Acceleration));
   world.addBody({.velocity = {10, 0, 0}});
   world.step();
-  CHECK(std::abs(world.velocities()[0].x - (settings.stableDrag ? 10.0 / 6 : -40)) < 1e-12);
-  world.advance(3);
-  REQUIRE(warnings.messages.size() == (settings.stableDrag ? 0 : 1));
-  if (!settings.stableDrag) CHECK(warnings.messages[0] == Containing{"reaches 5,"});
+  const double expected =
+      coefficient == 2 && !settings.stableDrag ? 8 : 10 / (1 + coefficient / 10);
+  CHECK(std::abs(world.velocities()[0].x - expected) < 1e-12);
 }
 
-TEST_CASE("stable drag never reverses or speeds up a body") {
+TEST_CASE("drag never reverses or speeds up a body") {
   World world({.dt = 0.1,
                .substeps = GENERATE(1, 4),
                .gravity = {},
                .fieldSampling = GENERATE(FieldSampling::PerSubstep, FieldSampling::PerStep),
                .integrator = GENERATE(Integrator::SemiImplicitEuler, Integrator::Leapfrog),
-               .stableDrag = true});
+               .stableDrag = GENERATE(false, true)});
   world.fields().add(dragField(GENERATE(50, 1e6)), Units::Force);
   world.fields().add(volumeField(dragField(900), {.radius = 50, .falloff = 90}),
                      Units::Acceleration);
-  // A held force knows nothing of the damping that acts beside it.
-  const bool held = world.settings().fieldSampling == FieldSampling::PerStep;
-  world.addBody({.velocity = {10, 0, 0}, .mass = 0.5, .linearDamping = held ? 0.0 : 20.0});
+  world.addBody({.velocity = {10, 0, 0}, .mass = 0.5, .linearDamping = GENERATE(0.0, 20.0)});
   for (double before = 10; world.stepCount() < 5; before = world.velocities()[0].x) {
     world.step();
     CHECK(world.velocities()[0].x >= 0);
     CHECK(world.velocities()[0].x < before);
   }
-}
-
-TEST_CASE("the drag warning follows the lightest body that is still there") {
-  const Warnings warnings;
-  World world(weightless(0.1));
-  world.fields().add(dragField(5), Units::Force);
-  const BodyHandle body = world.addBody();
-  world.removeBody(world.addBody({.mass = 0.01}));
-  world.step();
-  CHECK(warnings.messages.empty());
-  world.setMass(body, 0.25);
-  world.step();
-  CHECK(warnings.messages.size() == 1);
 }
 
 TEST_CASE("far from the origin, a move too small to register keeps its velocity") {

@@ -37,7 +37,7 @@ std::size_t rowsSteppedInPlace(const std::vector<ForceField>& fields, int subste
   std::vector<double> positions(3 * rows, 1.0);
   std::vector<double> velocities(3 * rows, 0.0);
   detail::StepJob job;
-  detail::setUp(job, {.substeps = substeps}, {}, 1, plan, nullptr);
+  detail::setUp(job, {.substeps = substeps}, {}, 1, plan, nullptr, {1, 0});
   job.positions = positions.data();
   job.velocities = velocities.data();
   job.mass = job.inverseMass = job.gravityScale = {nullptr, 1};

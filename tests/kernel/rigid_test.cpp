@@ -192,7 +192,7 @@ TEST_CASE("a spin that overflows is reported with its step and body until it is 
   CHECK(world.stepCount() == 5);
 }
 
-TEST_CASE("only a slow and steady rigid body sleeps") {
+TEST_CASE("a rigid body in flight sleeps only if it is coming to rest") {
   World world(weightless(1.0 / 60, 4));
   const BodyHandle particle = world.addBody();
   const BodyHandle still = world.addRigidBody({.groups = 0});
@@ -208,8 +208,8 @@ TEST_CASE("only a slow and steady rigid body sleeps") {
   CHECK_FALSE(world.isSleeping(still));
   world.step();
   CHECK(world.isSleeping(still));
-  CHECK(world.isSleeping(creeping));
-  world.advance(270);
+  world.advance(330);
+  CHECK_FALSE(world.isSleeping(creeping));
   CHECK(world.isSleeping(damped));
   CHECK(world.velocity(damped) == Vec3{});
   CHECK_FALSE(world.isSleeping(faintlyPulled));
@@ -226,7 +226,6 @@ TEST_CASE("a world's own fields turn rigid bodies and flagged ones wake them") {
                      Units::Acceleration);
   world.fields().add(uniformGravityField({1, 0, 0}), Units::Acceleration,
                      {.startTime = 1, .wakesSleepingBodies = true});
-  world.applyForce(body, {0, 0, 100});
   world.advance(4);
   CHECK(world.velocity(body) == Vec3{1, 0, 0});
   CHECK(world.angularVelocity(body) == Vec3{0, 2, 0});

@@ -20,20 +20,20 @@ struct Golden {
 
 // A change here changes users' results. The modules' own tests check these scenes' arithmetic.
 constexpr Golden kGolden[] = {
-    {"free bodies", golden::freeBodies, 0x624A8746DC1B1BB9},
+    {"free bodies", golden::freeBodies, 0x84DE4088A56A2432},
     {"many free bodies", golden::manyFreeBodies, 0xD5F73E7940F26BD9},
-    {"rotation", golden::rotation, 0x3BFFF80BA2652594},
-    {"gravity fields", golden::gravityFields, 0x3DB7C7E4BE99EFF4},
-    {"contacts", golden::contacts, 0x050C07A76C607915},
-    {"soft bodies", golden::softBodies, 0x3AD81DE5F8561987},
+    {"rotation", golden::rotation, 0x66D397E5157A15E1},
+    {"gravity fields", golden::gravityFields, 0x67CA4CB06210C52A},
+    {"contacts", golden::contacts, 0x7BE25F2F2F515CE2},
+    {"soft bodies", golden::softBodies, 0x0B8890869DFFC32E},
     {"character", golden::character, 0xE089C93FD623D318},
-    {"objects", golden::objects, 0x1981D3551416C807},
+    {"objects", golden::objects, 0x75E60E366892112C},
     {"arcade worlds", golden::arcadeWorlds, 0x97B1031AE361D79C},
-    {"resumed free bodies", golden::resumedFreeBodies, 0x3293B9DF66588516},
+    {"resumed free bodies", golden::resumedFreeBodies, 0x2E204D7271363BE8},
     {"resumed gravity fields", golden::resumedGravityFields, 0xF681FD8911BE1E17},
     {"resumed contacts", golden::resumedContacts, 0xFC8B76E0F50DF505},
     {"resumed soft bodies", golden::resumedSoftBodies, 0xC044C8106E972112},
-    {"resumed objects", golden::resumedObjects, 0x1981D3551416C807},
+    {"resumed objects", golden::resumedObjects, 0x75E60E366892112C},
     {"resumed arcade world", golden::resumedArcadeWorld, 0x7F8F140C0D086E43},
 };
 

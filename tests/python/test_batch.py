@@ -21,11 +21,10 @@ def test_failures_are_reported_by_world_and_stop_no_other(steps):
             raise problem
 
         batch[index].fields.add(fs.CustomField(fail), "force")
-    batch[2].fields.add(fs.DragField(1e300), "force", start_time=0.01)
+    batch[2].fields.add(fs.DragField(-1e300), "force", start_time=0.01)
 
     with pytest.raises(fs.BatchError, match="3 of the worlds") as caught:
-        with pytest.warns(fs.FieldstepWarning, match="drag"):
-            batch.advance(steps)
+        batch.advance(steps)
     errors = caught.value.errors
     assert list(errors) == [1, 2, 4]
     assert errors[1] is problems[1] and errors[4] is problems[4]

@@ -93,14 +93,25 @@ def test_an_overflow_names_its_body_until_that_is_mended():
     assert world.failure is None
 
 
-def overshooting():
+def overshooting(max_substeps=4):
     world = swirl()
-    world.fields.add(fs.DragField(1000), "acceleration")
+    world.configure(max_substeps=max_substeps)
+    world.fields.add(fs.SpringField(stiffness=1e13), "acceleration")
     return world
 
 
+def test_a_step_that_no_substeps_can_take_is_refused():
+    world = overshooting(max_substeps=0)
+    with pytest.raises(fs.StepTooLongError, match=r"body 0 needs .* A dt of 0.0047 s"):
+        world.step()
+    assert world.step_count == world.substeps_taken == 0
+    world.configure(dt=1e-6)
+    world.step()
+    assert world.substeps_taken == 13
+
+
 def test_a_warning_points_at_the_callers_line():
-    with pytest.warns(fs.FieldstepWarning, match="drag overshoots") as caught:
+    with pytest.warns(fs.FieldstepWarning, match="may take only 4") as caught:
         overshooting().step()
     assert [warning.filename for warning in caught] == [__file__]
 

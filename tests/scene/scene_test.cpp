@@ -44,7 +44,7 @@ TEST_CASE("the format 1 fixture is the world that the API builds") {
   CHECK(scene.world.stateHash() == expected.stateHash());
 
   scene.world.advance(scene.steps);
-  CHECK(scene.world.stateHash() == 0xBB8F0DAE055C956F);
+  CHECK(scene.world.stateHash() == 0xE4100C55219BD445);
 }
 
 TEST_CASE("generated bodies follow SplitMix64's published sequence") {

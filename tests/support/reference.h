@@ -9,9 +9,15 @@ namespace fieldstep::test {
 
 class Reference {
  public:
+  /// What a sampling stands for: `length` seconds, from `lead` before it.
+  struct Span {
+    double lead;
+    double length;
+  };
+
   explicit Reference(const SceneRecipe& scene);
 
-  Vec3 force(const BodyDef& body, double time) const { return sum(forces_, body, time); }
+  Vec3 force(const BodyDef& body, double time) const { return sum(forces_, body, time, {}); }
 
   /// Takes step number `step`, with `queued` newtons added to the fields.
   void step(BodyDef& body, std::uint64_t step, Vec3 queued = {}) const;
@@ -23,7 +29,7 @@ class Reference {
     FieldOptions options;
   };
 
-  static Vec3 sum(const std::vector<Term>& terms, const BodyDef& body, double time);
+  static Vec3 sum(const std::vector<Term>& terms, const BodyDef& body, double time, Span span);
 
   WorldSettings settings_;
   std::vector<Term> forces_;

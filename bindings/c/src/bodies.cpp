@@ -38,6 +38,13 @@ fieldstep_status fieldstep_body_get_rigid(fieldstep_world world, fieldstep_body 
       world, [&](const World& it) { StructOutput("def", def).setFrom(it.rigidBody(toCpp(body))); });
 }
 
+fieldstep_status fieldstep_body_potential_energy(fieldstep_world world, fieldstep_body body,
+                                                 double* energy) {
+  return reading(world, [&](const World& it) {
+    required("energy", energy) = it.potentialEnergy(toCpp(body));
+  });
+}
+
 fieldstep_status fieldstep_body_set_position(fieldstep_world world, fieldstep_body body,
                                              fieldstep_vec3 position) {
   return changing(world, [&](World& it) { it.setPosition(toCpp(body), toCpp(position)); });

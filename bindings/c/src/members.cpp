@@ -21,6 +21,7 @@ void pairMembers(Pairing pair, fieldstep_contact_properties& c, ContactPropertie
 
 void pairMembers(Pairing pair, fieldstep_settings& c, WorldSettings& cpp) {
   pair(c.substeps, cpp.substeps);
+  pair(c.max_substeps, cpp.maxSubsteps);
   pair(c.field_sampling, cpp.fieldSampling);
   pair(c.integrator, cpp.integrator);
   pair(c.stable_drag, cpp.stableDrag);

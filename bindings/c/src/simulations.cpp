@@ -113,6 +113,10 @@ fieldstep_status fieldstep_world_set_executor(fieldstep_world world, fieldstep_e
   return setExecutor(world, executor);
 }
 
+fieldstep_status fieldstep_world_substeps_taken(fieldstep_world world, int32_t* count) {
+  return reading(world, [&](auto& it) { required("count", count) = it.substepsTaken(); });
+}
+
 fieldstep_status fieldstep_world_get_time(fieldstep_world world, double* time) {
   return getTime(world, time);
 }
@@ -142,6 +146,10 @@ fieldstep_status fieldstep_stepper_set_settings(fieldstep_stepper stepper,
 fieldstep_status fieldstep_stepper_set_executor(fieldstep_stepper stepper,
                                                 fieldstep_executor executor) {
   return setExecutor(stepper, executor);
+}
+
+fieldstep_status fieldstep_stepper_substeps_taken(fieldstep_stepper stepper, int32_t* count) {
+  return reading(stepper, [&](auto& it) { required("count", count) = it.substepsTaken(); });
 }
 
 fieldstep_status fieldstep_stepper_get_time(fieldstep_stepper stepper, double* time) {

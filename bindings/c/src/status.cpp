@@ -11,7 +11,7 @@ namespace fieldstep::c {
 namespace {
 
 static_assert(int{FIELDSTEP_INVALID_ARGUMENT} == int(ErrorCode::InvalidArgument) &&
-              int{FIELDSTEP_UNSUPPORTED_CONTACT} == int(ErrorCode::UnsupportedContact));
+              int{FIELDSTEP_STEP_TOO_LONG} == int(ErrorCode::StepTooLong));
 
 /// Of a fixed size, so that running out of memory can be reported too.
 thread_local std::array<char, 2048> lastError{};

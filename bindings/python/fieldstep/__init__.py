@@ -30,6 +30,7 @@ from ._errors import (
     NonFiniteStateError,
     OutOfMemoryError,
     StaleHandleError,
+    StepTooLongError,
     UnsupportedError,
 )
 from ._field_list import FieldEntry, FieldList
@@ -114,6 +115,7 @@ __all__ = [
     "SoftShape",
     "Sphere",
     "StaleHandleError",
+    "StepTooLongError",
     "StepFailure",
     "Stepper",
     "Terrain",

@@ -17,6 +17,7 @@ INVALID_SNAPSHOT = 8
 INVALID_SCENE_GRAPH = 9
 OUT_OF_RANGE = 10
 UNSUPPORTED_CONTACT = 11
+STEP_TOO_LONG = 12
 OUT_OF_MEMORY = 100
 CALLBACK_FAILED = 101
 UNSUPPORTED = 102
@@ -428,6 +429,8 @@ class Settings(ct.Structure):
         ("sleep_angular_threshold", ct.c_double),
         ("sleep_time_threshold", ct.c_double),
         ("max_separation_speed", ct.c_double),
+        ("max_substeps", ct.c_int32),
+        ("reserved", ct.c_int32),
     )
 
 
@@ -770,6 +773,7 @@ FUNCTIONS: dict[str, list[Any]] = {
     "world_advance": [ct.c_int32, World, ct.c_uint64],
     "world_advance_until_sigint": [ct.c_int32, World, ct.c_uint64, ct.POINTER(ct.c_uint64)],
     "world_step_count": [ct.c_int32, World, ct.POINTER(ct.c_uint64)],
+    "world_substeps_taken": [ct.c_int32, World, ct.POINTER(ct.c_int32)],
     "world_get_time": [ct.c_int32, World, ct.POINTER(ct.c_double)],
     "world_set_time": [ct.c_int32, World, ct.c_double],
     "world_state_hash": [ct.c_int32, World, ct.POINTER(ct.c_uint64)],
@@ -797,6 +801,7 @@ FUNCTIONS: dict[str, list[Any]] = {
     "world_ids_by_row": [ct.c_int32, World, ct.POINTER(ct.c_uint64), ct.c_size_t, ct.POINTER(ct.c_size_t)],
     "body_flags": [ct.c_int32, World, Body, ct.POINTER(ct.c_uint32)],
     "body_get": [ct.c_int32, World, Body, ct.POINTER(BodyDef)],
+    "body_potential_energy": [ct.c_int32, World, Body, ct.POINTER(ct.c_double)],
     "body_set_position": [ct.c_int32, World, Body, Vec3],
     "body_set_velocity": [ct.c_int32, World, Body, Vec3],
     "body_set_mass": [ct.c_int32, World, Body, ct.c_double],
@@ -883,6 +888,7 @@ FUNCTIONS: dict[str, list[Any]] = {
     "stepper_set_executor": [ct.c_int32, Stepper, Executor],
     "stepper_get_time": [ct.c_int32, Stepper, ct.POINTER(ct.c_double)],
     "stepper_set_time": [ct.c_int32, Stepper, ct.c_double],
+    "stepper_substeps_taken": [ct.c_int32, Stepper, ct.POINTER(ct.c_int32)],
     "stepper_field_list": [ct.c_int32, Stepper, ct.POINTER(FieldList)],
     "stepper_gravity_list": [ct.c_int32, Stepper, ct.POINTER(GravityList)],
     "stepper_sum_forces": [ct.c_int32, Stepper, ct.POINTER(HostBodies), ct.c_double, ct.POINTER(Array)],

@@ -34,7 +34,7 @@ class Body(Handle):
     """A particle or a rigid body, wherever its row moves. Its vectors are read-only copies.
 
     Once it is removed, all but `exists` raise StaleHandleError. Writing a position or a velocity
-    wakes a sleeper. Loads are in world space; they move only an awake dynamic body.
+    wakes a sleeper, and so does a load. Loads are in world space, and move only a dynamic body.
     """
 
     __slots__ = ()
@@ -65,6 +65,11 @@ class Body(Handle):
     def row(self) -> int:
         """Where it now is in `World.positions` and `World.velocities`."""
         return int(self._core.get(c.world_get_rows, self._handle, 1))
+
+    @property
+    def potential_energy(self) -> float:
+        """J, in gravity and in the fields that have a potential and no volume."""
+        return float(self._core.get(c.body_potential_energy, self._handle))
 
     @property
     def exists(self) -> bool:

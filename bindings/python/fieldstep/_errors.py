@@ -27,6 +27,10 @@ class NonFiniteStateError(Error, ArithmeticError):
     """A body's position or velocity overflowed or became NaN."""
 
 
+class StepTooLongError(Error, ArithmeticError):
+    """A body needs more substeps than any step may take."""
+
+
 class InvalidFileError(Error, ValueError):
     """A file's contents are malformed."""
 
@@ -75,6 +79,7 @@ CLASS_OF_STATUS: dict[int, type[Error]] = {
     _abi.INVALID_SNAPSHOT: InvalidSnapshotError,
     _abi.OUT_OF_RANGE: InvalidArgumentError,
     _abi.UNSUPPORTED_CONTACT: UnsupportedError,
+    _abi.STEP_TOO_LONG: StepTooLongError,
     _abi.OUT_OF_MEMORY: OutOfMemoryError,
     _abi.UNSUPPORTED: UnsupportedError,
 }

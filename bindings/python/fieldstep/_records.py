@@ -20,12 +20,15 @@ class Settings(Record, struct=_abi.Settings):
     dt: float = 1 / 60
     """Seconds per step, > 0."""
     substeps: int = 4
+    """The least. A step takes more if its bodies need them."""
+    max_substeps: int = 0
+    """At least `substeps`. With 0, a step that needs over 65,536 raises StepTooLongError."""
     gravity: Vector = EARTH_GRAVITY
     """m/s^2, where no gravity field reaches."""
     field_sampling: FieldSampling = "per_substep"
     integrator: Integrator = "semi_implicit_euler"
     stable_drag: bool = False
-    """Takes drag and wind implicitly, so that they cannot overshoot."""
+    """Takes mild drag implicitly too, as stiff drag always is."""
     sleep_enabled: bool = True
     sleep_linear_threshold: float = 0.01
     """m/s"""

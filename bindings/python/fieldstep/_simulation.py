@@ -56,6 +56,11 @@ class Simulation:
             self._core.call(self._c("set_settings"), new._to_c())
 
     @property
+    def substeps_taken(self) -> int:
+        """How many the last step took, or 0 before the first and after a restore."""
+        return int(self._core.get(self._c("substeps_taken")))
+
+    @property
     def time(self) -> float:
         """Seconds, at the start of the next step."""
         return float(self._core.get(self._c("get_time")))

@@ -46,6 +46,10 @@ class BodyBatch {
   btRigidBody& body(std::size_t row) const { return *bodies_[row]; }
   double mass(std::size_t row) const { return masses_[row]; }
   const Vec3* positions() const { return positions_.data(); }
+  Vec3View velocities() const {
+    return {reinterpret_cast<const double*>(velocities_.data()), count_};
+  }
+  Attribute masses() const { return {masses_.data()}; }
   /// Null if every body is in all groups.
   const std::uint32_t* groups() const { return groups_.empty() ? nullptr : groups_.data(); }
 

@@ -24,6 +24,9 @@ struct BulletFieldsState {
   bool isApplying = false;
 
   // Scratch, which only grows.
+  ArrayStepper rehearsal;  ///< Takes a substep of copies of the bodies, where fields are stiff.
+  std::uint64_t rehearsedRevision = 0;  ///< Of the fields that it has.
+  Column<Vec3> rehearsed[2]{Column<Vec3>(defaultArenaMemory()), Column<Vec3>(defaultArenaMemory())};
   BodyBatch batch;
   Column<Vec3> forces{defaultArenaMemory()};
   std::vector<Vec3> torques;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "bullet/src/host/fields_state.h"
+#include "fields/src/stiffness.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/support/scoped_flag.h"
 #include "layouts/src/support/warn.h"
@@ -36,15 +37,21 @@ class BulletSubstep {
     bool pushes = !entries().inOrder.empty();
     if (traits.wakesSleepers) pushes = succeeds([&] { wakeWhereFieldsAsk(); });
     if (!pushes && !pulls) return;
+    const Stiffness stiffness(entries(), kAllGroups, time_, time_ + timeStep_);
 
     // Users' code sees all the bodies at once, and may throw before any has been pushed.
     const std::size_t block = callsUsersCode() ? bodies_.size() : kBodiesPerBlock;
     for (std::size_t first = 0; first < bodies_.size(); first += block) {
       batch_.gather(bodies_.subspan(first, std::min(block, bodies_.size() - first)),
                     BodyBatch::Of::Awake, state_.groupsOf);
-      pushes = pushes && succeeds([&] { sampleLoads(traits.torque); });
       if (pulls) state_.gravity.sample(batch_, workers_, state_.gravities);
-      succeeds([&] { giveLoads(pushes, pushes && traits.torque, pulls); });
+      rehearses_ =
+          pushes && (!stiffness.gyration.isZero() ||
+                     outrunsSampling(stiffness, timeStep_, batch_.velocities(), batch_.masses()));
+      // A rehearsal needs to know the pull.
+      if (pulls && rehearses_) succeeds([&] { giveLoads(false, false, true); });
+      pushes = pushes && succeeds([&] { sampleLoads(traits.torque); });
+      succeeds([&] { giveLoads(pushes, pushes && traits.torque, pulls && !rehearses_); });
     }
   }
 
@@ -104,8 +111,48 @@ class BulletSubstep {
     }
   }
 
+  /// Steps copies of the bodies, under their other forces too, and finds the steady forces that
+  /// give Bullet the same velocities.
+  void rehearse() {
+    ArrayStepper& rehearsal = state_.rehearsal;
+    const FieldList& fields = state_.stepper.fields();
+    if (state_.rehearsedRevision != FieldListAccess::revision(fields)) rehearsal.fields() = fields;
+    state_.rehearsedRevision = FieldListAccess::revision(fields);
+    rehearsal.setSettings({.dt = timeStep_, .substeps = 1, .gravity = {}});
+    rehearsal.setTime(time_);
+    if (state_.executor) rehearsal.setExecutor(state_.executor);
+
+    auto& [positions, velocities] = state_.rehearsed;
+    for (Column<Vec3>& copy : state_.rehearsed) copy.reserve(state_.forces.capacity());
+    positions.assign(batch_.positions(), batch_.positions() + batch_.size());
+    velocities.assign(batch_.velocities().begin(), batch_.velocities().end());
+    for (std::size_t row = 0; row < batch_.size(); ++row)
+      state_.forces[row] = fromBullet(batch_.body(row).getTotalForce());
+    HostBodies copies = batch_.arrays();
+    copies.positions = positions.data();
+    copies.velocities = velocities.data();
+    copies.forces = state_.forces.data();
+    const ScopedFlag locked = lockFields();
+    try {
+      rehearsal.step(copies);
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::NonFiniteState) throw;  // giveLoads names that body.
+    }
+
+    for (std::size_t row = 0; row < batch_.size(); ++row) {
+      const Vec3 gain = velocities[row] - batch_.velocities()[row];
+      state_.forces[row] = gain * (batch_.mass(row) / timeStep_) - state_.forces[row];
+      // Bullet moves a body in a straight line, and so cannot follow a quick swing by itself.
+      const Vec3 detour = positions[row] - (batch_.positions()[row] + velocities[row] * timeStep_);
+      btRigidBody& body = batch_.body(row);
+      if (rehearsal.substepsTaken() > 1 && isFinite(detour))
+        body.translate(toBullet(detour) * body.getLinearFactor());
+    }
+  }
+
   void sampleLoads(bool twists) {
-    state_.stepper.sumForces(batch_.arrays(), time_, state_.forces.data());
+    rehearses_ ? rehearse()
+               : state_.stepper.sumForces(batch_.arrays(), time_, state_.forces.data());
     if (!twists) return;
     state_.torques.resize(state_.forces.size());
     const ScopedFlag locked = lockFields();
@@ -149,6 +196,7 @@ class BulletSubstep {
   const Workers workers_{state_.executor};
   const double time_;
   const double timeStep_;
+  bool rehearses_ = false;  // For this block of bodies.
 };
 
 std::string describeFailure() {

@@ -31,7 +31,7 @@ bool hasAny(const Pair& pair, State state) {
 
 }  // namespace
 
-Contacts::Contacts() : islands_(defaultArenaMemory()), sleep_(defaultArenaMemory()) {}
+Contacts::Contacts() : islands_(defaultArenaMemory()), sleep_(defaultArenaMemory(), true) {}
 
 void Contacts::update(const World& world, const SolverBody& given) {
   isFlat_ = given.dimension == Dimension::Two;
@@ -73,13 +73,16 @@ void Contacts::step(World& world) {
     return world.step();
   }
   world_ = &WorldAccess::edit(world);
-  h_ = world_->settings.dt / world_->settings.substeps;
   stepWithContacts(*world_, *this);
+}
+
+void Contacts::begin(const Workers& /*workers*/) {
+  h_ = world_->ofStep.dt / world_->ofStep.substeps;
 }
 
 void Contacts::drive(Body& body, int substep) const {
   const BodyArena& bodies = world_->bodies;
-  const WorldSettings& settings = world_->settings;
+  const WorldSettings& settings = world_->ofStep;
   const std::size_t at = bodies.rigidRowOf(bodies.rowOf(body.handle));
   Stance stance = stanceOf(bodies, body.handle);
   Motion motion = motionOf(bodies, body.handle);
@@ -124,7 +127,7 @@ void Contacts::beginStep() {
   wakeLinked([](const Body& body, const Body& sleeper) {
     return body.moves() || body.isDisturbed || sleeper.isReweighed;
   });
-  sleep_.beforeStep(bodies, world_->settings.sleep);
+  sleep_.beforeStep(bodies, world_->ofStep.sleep);
 }
 
 void Contacts::prepare(int substep) {
@@ -236,7 +239,7 @@ void Contacts::resolve(int /*substep*/, Overflow& earliest) {
     while (found && wakeLinked(stirs)) lookAround();
     if (look != 0 && !found) break;
     finder_.smoothSeams(pressing_);
-    solver_.solve(pressing_, world_->bodies, world_->settings, isFlat_);
+    solver_.solve(pressing_, world_->bodies, world_->ofStep, isFlat_);
   }
   sense();
   solver_.finish(world_->bodies, earliest);
@@ -274,7 +277,7 @@ std::span<const BodyHandle> Contacts::putToSleep() {
     body->settled = stanceOf(world_->bodies, body->handle);
     body->isDisturbed = body->mustLook = false;
   }
-  sleep_.afterStep(world_->bodies, footings_, world_->settings);
+  sleep_.afterStep(world_->bodies, footings_, world_->ofStep);
   return sleep_.fellAsleep();
 }
 

@@ -24,6 +24,7 @@ class Contacts final : public ContactResolver {
   using Stirs = bool (*)(const Body& body, const Body& sleeper);
 
   bool servesAllShapes() const override { return true; }
+  void begin(const Workers& workers) override;
   void prepare(int substep) override;
   void resolve(int substep, Overflow& earliest) override;
   std::span<const BodyHandle> putToSleep() override;

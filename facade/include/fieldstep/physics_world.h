@@ -37,6 +37,7 @@ struct PhysicsWorldOptions {
   Integrator integrator = WorldSettings{}.integrator;
   bool stableDrag = false;  ///< For PhysicsWorld::fields.
   ContactSettings contacts{};
+  int maxSubsteps = WorldSettings{}.maxSubsteps;
 };
 
 struct ControlModeOptions {

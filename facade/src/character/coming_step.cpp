@@ -42,7 +42,7 @@ Travel ComingStep::travelOf(BodyHandle body) const {
 Vec3 gravityFor(const WorldState& world, BodyHandle body, Vec3 point) {
   Vec3 gravity;
   findGravityAt(world, {&point.x, 1}, {&gravity.x, 1},
-                world.bodies.groups()[world.bodies.rowOf(body)]);
+                gravityGroupsOf(world.bodies, world.bodies.rowOf(body)));
   return gravity;
 }
 

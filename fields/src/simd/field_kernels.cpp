@@ -109,8 +109,9 @@ void sampleAll(const FieldOp& op, const SampledBodies& bodies, double time, doub
 }
 
 void sumForces(const FieldProgram& program, const SampledBodies& bodies, std::size_t first,
-               const Attribute& masses, double time, double* out) {
+               const Attribute& masses, double time, double interval, double* out) {
   FieldTile tile;
+  tile.span = {0, interval};
   for (; first < bodies.count; first += kTileRows) {
     tile.cover(bodies, first, bodies.count);
     tile.loadState(bodies);
@@ -119,10 +120,10 @@ void sumForces(const FieldProgram& program, const SampledBodies& bodies, std::si
     tile.simplifies = !watch.alarmed();
     if (program.readsMass) tile.loadAttribute(masses, tile.mass);
     sumPasses(program, program.passesEnd, time, tile);
-    if (program.gyration != 0) {
+    if (program.gyrates) {
       Real gains[kTileVectors];
-      for (std::size_t i = 0; i < tile.vectors; ++i) gains[i] = gyrationGain(program, tile.mass[i]);
-      addGyration(program, tile, zeroVectors(), gains);
+      for (std::size_t i = 0; i < tile.vectors; ++i) gains[i] = gyrationGain(tile, tile.mass[i]);
+      addGyration(tile, zeroVectors(), gains);
     }
     for (std::size_t i = 0; i < tile.vectors; ++i) tile.force[i] += zero3();  // No total is -0.
     storeRows(tile.force, tile.rows, out + 3 * first);

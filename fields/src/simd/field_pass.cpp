@@ -81,7 +81,7 @@ void sampleCostly(const FieldOp& op, double time, FieldTile& tile) {
   });
 }
 
-/// Fills the tile's `values` and `valueRate`, weighted by all but the last soft volume.
+/// Fills the tile's `values` and `valueRate`, weighted by the volumes before its `lastSoftVolume`.
 void sampleColumn(const FieldOp& op, double time, FieldTile& tile) {
   if (op.formula.isCostly) {
     sampleCostly(op, time, tile);
@@ -90,8 +90,10 @@ void sampleColumn(const FieldOp& op, double time, FieldTile& tile) {
     StoreSums sink{tile.state(), tile.values, tile.valueRate};
     runPass({&bare, &kOpOfNothing, 0}, kSumsRates, tile, sink, time);
   }
-  if (op.lastSoftVolume == nullptr) return;
-  for (const Volume* inner = op.volumes; inner != op.lastSoftVolume; ++inner) {
+  if (op.custom != nullptr) return;
+  const Volume* const end =
+      op.lastSoftVolume != nullptr ? op.lastSoftVolume : op.volumes + op.volumeCount;
+  for (const Volume* inner = op.volumes; inner != end; ++inner) {
     for (std::size_t i = 0; inner->falloff != 0 && i < tile.vectors; ++i) {
       const Real weight = weightIn(*inner, tile.position[i]);
       assign(tile.values[i], tile.values[i] * weight);
@@ -110,11 +112,14 @@ FIELDSTEP_FLATTEN void findWeights(const Volume& shared, FieldTile& tile) {
 }  // namespace
 
 void preparePass(const FieldOp& op, double time, FieldTile& tile) {
-  if (op.isColumn) sampleColumn(op, time, tile);
+  if (op.isColumn) sampleColumn(op, timeWithin(op, time), tile);
   if (const Volume* soft = op.lastSoftVolume) {
     (soft->shape == VolumeShape::Box ? findWeights<VolumeShape::Box>
                                      : findWeights<VolumeShape::Sphere>)(*soft, tile);
   }
+  if (!op.isBrief) return;
+  const Real share(shareAt(op, time, tile.span));
+  tile.forVisited([&](std::size_t i) { tile.weight[i] = share; });
 }
 
 void addPass(const FieldPass& pass, double time, FieldTile& tile) {

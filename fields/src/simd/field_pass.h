@@ -208,6 +208,7 @@ FIELDSTEP_FLATTEN void runFormula(const FieldPass& pass, const FieldTile& tile, 
       return Functor::kReads.position ? at.position : at.velocity;
     };
     Real3 kept[kInPlace ? kTileVectors : 1];
+    Real peak(0.0);
     forStaggered(
         loop.count, sink.rounds,
         [&](std::size_t n) {
@@ -218,12 +219,15 @@ FIELDSTEP_FLATTEN void runFormula(const FieldPass& pass, const FieldTile& tile, 
         [&](std::size_t n) {
           const std::size_t i = loop.vectorAt(n);
           const Real scale = scales[slotOf(n)];
+          if (kIsQuadratic<Functor>) peak = atLeast(peak, scale);
           Sample at = sampleOf<Layout>(state, i, time);
           if (kInPlace) assign(readOf(at), kept[slotOf(n)]);
           loop.give(i, Layout::arrange(valueWith(formula, at, scale)), rateOf(formula, scale));
         },
         [&](bool isLast) { loop.sink.beginRound(isLast); });
     loop.sink.finish(sink);
+    if (kIsQuadratic<Functor> && pass.op->formula.drag > 0)
+      tile.fastest = atLeast(tile.fastest, peak / Real(pass.op->formula.drag));
   } else {
     runDirectly<kWork>(pass, tile, sink, [&](std::size_t i, Real& rate) {
       auto value = formula(sampleOf<Layout>(state, i, time));
@@ -250,8 +254,9 @@ void runPass(const FieldPass& pass, unsigned work, const FieldTile& tile, Sink& 
   withFormula(pass.op->formula, [&]<class Functor>(const Functor& formula) {
     if constexpr (Functor::kCost == Cost::Arithmetic || Functor::kCost == Cost::Divider) {
       withSimplest(formula, tile.simplifies, [&](const auto& simplest) {
-        withLoop(Sink::kLoops, work,
-                 [&]<unsigned kWork>() { runFormula<kWork>(pass, tile, sink, simplest, time); });
+        withLoop(Sink::kLoops, work, [&]<unsigned kWork>() {
+          runFormula<kWork>(pass, tile, sink, simplest, timeWithin(*pass.op, time));
+        });
       });
     }
   });

@@ -69,8 +69,22 @@ FIELDSTEP_INLINE void forEachValue(const Functor& formula, std::size_t vectors, 
   }
 }
 
-FIELDSTEP_INLINE bool actsAt(const FieldOp& op, double time) {
-  return !op.timed || (op.startTime <= time && time < op.stopTime);
+/// How much of the op a sampling takes: all or nothing, unless its window is brief.
+FIELDSTEP_INLINE double shareAt(const FieldOp& op, double time, const SamplingSpan& span) {
+  if (!op.isBrief) return !op.timed || (op.startTime <= time && time < op.stopTime) ? 1 : 0;
+  const double from = time - span.lead;
+  const double until = from + span.length;
+  const double share =
+      ((until < op.stopTime ? until : op.stopTime) - (from > op.startTime ? from : op.startTime)) /
+      span.length;
+  // A window that ends where a substep does must not reach past it by rounding.
+  const double rounding = 1e-6 + 0x1p-49 * __builtin_fabs(time) / span.length;
+  return share < rounding ? 0 : share > 1 - rounding ? 1 : share;
+}
+
+/// The time to give an op whose share is not 0. It is always within the op's window.
+FIELDSTEP_INLINE double timeWithin(const FieldOp& op, double time) {
+  return op.isBrief && !(op.startTime <= time && time < op.stopTime) ? op.startTime : time;
 }
 
 }  // namespace fieldstep::detail::FIELDSTEP_TARGET

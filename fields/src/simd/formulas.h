@@ -17,6 +17,9 @@
 //   make         Checks and derives more than `describe` says, in place of a plain copy.
 //   drag         A drag-like field's coefficient.
 //   rate         From a value's scale, how fast it falls as a body speeds up, if not by `drag`.
+//   kIsQuadratic Its scale is `drag` times the speed through its air.
+//   springRate   The most by which its pull grows for each metre.
+//   potential    The work that it takes to bring a body there, leaving any drag aside.
 //   air          The field whose value is the velocity of a wind's air.
 //   covers       The places where its drag acts, if those are not all.
 //   linear       Its Linear form.
@@ -32,6 +35,11 @@ namespace fieldstep::detail::FIELDSTEP_TARGET {
 
 template <class Parameters>
 struct BuiltIn;
+
+template <class Functor>
+inline constexpr bool kIsQuadratic = requires {
+  Functor::kIsQuadratic;
+};
 
 template <Linear::Form kForm>
 FIELDSTEP_INLINE Scaled valueOfLinear(const Linear& linear, const Sample& at) {
@@ -50,6 +58,9 @@ struct BuiltIn<UniformParameters> : UniformParameters {
 
   FIELDSTEP_INLINE Linear linear() const { return {Linear::Form::Constant, acceleration, 1}; }
   FIELDSTEP_INLINE Real3 operator()(const Sample& /*at*/) const { return spread(acceleration); }
+  FIELDSTEP_INLINE Real potential(const Real3& position) const {
+    return negated(dot(spread(acceleration), position));
+  }
 };
 
 template <>
@@ -107,6 +118,11 @@ struct BuiltIn<RadialParameters> : RadialParameters {
     const Real softened = atLeast(distance, Real(minDistance));
     return {valueOf(arm), Real(strength) / ((softened * softened) * distance),
             distance == Real(0.0)};
+  }
+  FIELDSTEP_INLINE Real potential(const Real3& position) const {
+    const Real distance = length(position - spread(center));
+    const Real softened = atLeast(distance, Real(minDistance));
+    return Real(strength) / softened * (Real(2.0) - distance / softened);
   }
 };
 
@@ -209,6 +225,7 @@ struct BuiltIn<QuadraticDragParameters> : QuadraticDragParameters {
     parameter("coefficient", p.coefficient, Need::Required);
     parameter("wind", p.wind, Need::Optional);
   }
+  static constexpr bool kIsQuadratic = true;
   static UniformParameters air(const QuadraticDragParameters& p) { return {p.wind}; }
 
   FIELDSTEP_INLINE double drag() const { return coefficient; }
@@ -230,6 +247,11 @@ struct BuiltIn<SpringParameters> : SpringParameters {
     parameter("restLength", p.restLength, Need::Optional, Sign::NonNegative);
   }
 
+  FIELDSTEP_INLINE double springRate() const { return stiffness; }
+  FIELDSTEP_INLINE Real potential(const Real3& position) const {
+    const Real stretch = length(position - spread(center)) - Real(restLength);
+    return Real(stiffness * 0.5) * (stretch * stretch);
+  }
   FIELDSTEP_INLINE Linear linear() const {
     return {restLength == 0 ? Linear::Form::TowardPosition : Linear::Form::None, center, stiffness};
   }
@@ -289,6 +311,14 @@ struct BuiltIn<BuoyancyParameters> {
   }
   FIELDSTEP_INLINE double drag() const { return coefficient; }
   FIELDSTEP_INLINE Real rate(Real share) const { return Real(coefficient) * share; }
+  FIELDSTEP_INLINE Real strength() const { return dot(spread(lift), spread(normal)); }
+  FIELDSTEP_INLINE Real springRate() const { return strength() * Real(inverseDepth); }
+  FIELDSTEP_INLINE Real potential(const Real3& position) const {
+    const Real below = atLeast(dot(spread(point) - position, spread(normal)), Real(0.0));
+    const Real share = submerged(position);
+    const Real onTheWay = inverseDepth == 0 ? Real(0.0) : share * share * Real(0.5 / inverseDepth);
+    return strength() * (below * share - onTheWay);
+  }
   FIELDSTEP_INLINE Masked operator()(const Sample& at) const {
     const Real share = submerged(at.position);
     return {spread(lift) + (spread(flow) - at.velocity) * Real(coefficient), share,

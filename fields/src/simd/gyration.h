@@ -8,16 +8,16 @@
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 
 /// Half the seconds between samplings, over the mass.
-FIELDSTEP_INLINE Real gyrationGain(const FieldProgram& program, Real mass) {
-  return zeroWhere(mass == Real(0.0), Real(program.gyration * 0.5) / mass);
+FIELDSTEP_INLINE Real gyrationGain(const FieldTile& tile, Real mass) {
+  return zeroWhere(mass == Real(0.0), Real(tile.span.length * 0.5) / mass);
 }
 
 /// Adds onto the tile's sums the steady force that does what Boris's method does between two
 /// samplings: half of the other accelerations, a rotation by the magnetic field, and the other
 /// half. `gravities` are the accelerations that the sums leave out.
-FIELDSTEP_FLATTEN inline void addGyration(const FieldProgram& program, FieldTile& tile,
-                                          const Real3* gravities, const Real* gains) {
-  const Real half(program.gyration * 0.5);
+FIELDSTEP_FLATTEN inline void addGyration(FieldTile& tile, const Real3* gravities,
+                                          const Real* gains) {
+  const Real half(tile.span.length * 0.5);
   Real shrinks[kTileVectors];
   forStaggered(
       tile.vectors,

@@ -42,7 +42,7 @@ void findReached(const FieldOp& op, double time, FieldTile& tile) {
     isFirst = false;
   };
   const Real3* const positions = tile.position;
-  const bool acts = actsAt(op, time);
+  const bool acts = shareAt(op, time, tile.span) != 0;
   // A custom field's values come with its volumes applied.
   for (std::size_t level = 0; acts && op.custom == nullptr && level < op.volumeCount; ++level) {
     const Volume& volume = op.volumes[level];

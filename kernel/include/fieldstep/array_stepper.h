@@ -43,6 +43,7 @@ class ArrayStepper {
   void setExecutor(std::shared_ptr<Executor> executor);
   double time() const;
   void setTime(double time);
+  int substepsTaken() const;
 
   FieldList& fields();
   const FieldList& fields() const;

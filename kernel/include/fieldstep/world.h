@@ -117,8 +117,8 @@ class World {
   ///
   /// If a body turns non-finite, every body still takes every step; the call then throws
   /// NonFiniteState, as do later ones until each such body is mended or removed, or a snapshot
-  /// restored. If a custom field or a hook throws, the world is left at a whole step, which
-  /// stepCount() gives.
+  /// restored. If a custom field or a hook throws, or a step is too long for some body
+  /// (StepTooLong), the world is left at a whole step, which stepCount() gives.
   void advance(std::uint64_t steps);
   void step() { advance(1); }
   /// As `advance`, but returns within about a second once a signal handler or another thread sets
@@ -131,6 +131,8 @@ class World {
   void publishStep(std::span<const SolvedBody> results);
 
   std::uint64_t stepCount() const;
+  /// How many substeps the last step took, or 0 before the first and after a restore.
+  int substepsTaken() const;
   /// Seconds, at the start of the next step.
   double time() const;
   void setTime(double time);
@@ -183,6 +185,10 @@ class World {
   Vec3 position(BodyHandle body) const;
   Vec3 velocity(BodyHandle body) const;
 
+  /// J, in gravity and in the uniform, radial, spring and buoyancy fields that act now and have no
+  /// volume. docs/stepping.md says where each is 0.
+  double potentialEnergy(BodyHandle body) const;
+
   void setPosition(BodyHandle body, Vec3 position);
   void setVelocity(BodyHandle body, Vec3 velocity);
   void setMass(BodyHandle body, double mass);
@@ -200,7 +206,7 @@ class World {
   void wake(BodyHandle body);
   void sleep(BodyHandle body);
 
-  // Loads, in world space. They move only an awake dynamic body, and never wake one.
+  // Loads, in world space. They move only a dynamic body, and wake it unless they are zero.
 
   /// Queues newtons that act through every substep of the next step only. Calls add up.
   void applyForce(BodyHandle body, Vec3 force);

@@ -31,16 +31,21 @@ struct ContactSettings {
   friend constexpr bool operator==(const ContactSettings&, const ContactSettings&) = default;
 };
 
+inline constexpr int kMostSubsteps = 65536;
+
 /// docs/stepping.md gives the arithmetic behind each of these.
 struct WorldSettings {
   double dt = 1.0 / 60;       ///< Seconds per step, > 0.
-  int substeps = 4;           ///< >= 1
+  int substeps = 4;           ///< >= 1: the least. A step takes more if its bodies need them.
   Vec3 gravity{0, -9.81, 0};  ///< m/s^2
   FieldSampling fieldSampling = FieldSampling::PerSubstep;
   Integrator integrator = Integrator::SemiImplicitEuler;
-  bool stableDrag = false;  ///< Takes drag and wind implicitly, so that they cannot overshoot.
+  bool stableDrag = false;  ///< Takes mild drag implicitly too, as stiff drag always is.
   SleepSettings sleep{};
   ContactSettings contacts{};
+  /// 0, or >= `substeps`. A step that needs more takes that many, with a warning. With 0 it throws
+  /// StepTooLong if it needs more than kMostSubsteps.
+  int maxSubsteps = 0;
 };
 
 }  // namespace fieldstep

@@ -13,7 +13,7 @@ bool bySlot(BodyHandle a, BodyHandle b) { return a.index < b.index; }
 Pose centerAfter(const WorldData& world, const PlacedCollider& collider, int substeps,
                  const Pose& before) {
   const std::size_t at = world.bodies.rigidRowOf(world.bodies.rowOf(collider.body));
-  return nextKinematicCenter(world.bodies, at, world.settings, substeps, before);
+  return nextKinematicCenter(world.bodies, at, world.ofStep, substeps, before);
 }
 
 void placeAt(const BodyArena& bodies, PlacedCollider& collider, const Pose& center) {
@@ -85,7 +85,7 @@ void Obstacles::placeKinematic(const WorldData& world) {
       centers_.push_back(start);
       if (!moves) continue;
       Pose center;
-      for (int substep = -1; substep < world.settings.substeps; ++substep) {
+      for (int substep = -1; substep < world.ofStep.substeps; ++substep) {
         center = centerAfter(world, one, substep + 1, center);
         placeAt(bodies, one, center);
         one.bounds.include(placed(boundsOf(one.query), one.query.pose, 0));

@@ -10,6 +10,12 @@ namespace {
 /// of its threshold. A heap trembles for too long to meet the rule for a body in flight.
 constexpr double kSupportedRate = 0.25;
 
+/// m. An island that a collider holds may be sliding over it. So unless its balls are this large,
+/// its mean speed must be under the threshold in proportion: by default, a thousandth of a radius
+/// in a second, or a tenth in a heap, which never stops trembling.
+constexpr double kFullSpeedRadius = 10;
+constexpr double kFullSpeedRadiusInHeap = 0.1;
+
 // Nothing else stops a sphere that spins or crawls in a gap, and one would keep a whole heap awake.
 // So in a heap that is nearly all slow, those under some times the threshold speed lose their spin,
 // and a surface that turns under that speed is at rest.
@@ -19,8 +25,8 @@ constexpr double kSpinDampingInHeap = 4;  // 1/s
 
 }  // namespace
 
-IslandSleep::IslandSleep(std::pmr::memory_resource& memory)
-    : before_(memory), islands_(memory), fellAsleep_(memory) {}
+IslandSleep::IslandSleep(std::pmr::memory_resource& memory, bool isBehindFacade)
+    : isBehindFacade_(isBehindFacade), before_(memory), islands_(memory), fellAsleep_(memory) {}
 
 IslandSleep::State IslandSleep::stateOf(const BodyArena& bodies, std::size_t row) {
   return {bodies.positions()[row], bodies.velocities()[row], bodies.spinOf(row)};
@@ -63,9 +69,14 @@ void IslandSleep::add(const BodyArena& bodies, std::size_t row, double radius,
   island.before.spin += before.spin;
   island.after.velocity += now.velocity;
   island.after.spin += now.spin;
+  if (isBehindFacade_) return;
+  island.leastRadius = std::min(island.leastRadius, radius);
+  island.coasts |= !comesToRest(before.velocity, now.velocity, linear, settings.dt) ||
+                   !comesToRest(before.spin, now.spin, angular, settings.dt);
 }
 
-void IslandSleep::add(const BodyArena& bodies, const Whole& whole, Island& island) {
+void IslandSleep::add(const BodyArena& bodies, const Whole& whole, const WorldSettings& settings,
+                      Island& island) const {
   ++island.count;
   island.isSupported |= whole.isSupported;
   island.isCarried |= whole.isCarried;
@@ -78,6 +89,8 @@ void IslandSleep::add(const BodyArena& bodies, const Whole& whole, Island& islan
   } else {
     island.before.velocity += whole.velocityBefore;
     island.after.velocity += whole.velocityAfter;
+    island.coasts |= !isBehindFacade_ && !comesToRest(whole.velocityBefore, whole.velocityAfter,
+                                                      settings.sleep.linearThreshold, settings.dt);
   }
   for (const std::uint32_t row : whole.rows) {
     island.leastRestTime = std::min(island.leastRestTime, bodies.restTime(row));
@@ -102,9 +115,13 @@ bool IslandSleep::Island::gathersSpeed(double restTime, const WorldSettings& set
 
 bool IslandSleep::Island::rests(const WorldSettings& settings) const {
   if (isCarried || slowCount != count || (isHeap() ? spinsFast : spins)) return false;
-  if (isSupported) return isSteadyOnSupport(after.velocity - before.velocity, settings);
   const double linear = settings.sleep.linearThreshold * count;
-  return staysSlowAndSteady(before.velocity, after.velocity, linear, settings.dt) &&
+  if (isSupported) {
+    const double fullSpeedRadius = isHeap() ? kFullSpeedRadiusInHeap : kFullSpeedRadius;
+    return isSteadyOnSupport(after.velocity - before.velocity, settings) &&
+           isWithin(after.velocity, linear * std::min(leastRadius / fullSpeedRadius, 1.0));
+  }
+  return !coasts && staysSlowAndSteady(before.velocity, after.velocity, linear, settings.dt) &&
          staysSlowAndSteady(before.spin, after.spin, settings.sleep.angularThreshold * count,
                             settings.dt);
 }
@@ -125,7 +142,7 @@ void IslandSleep::afterStep(BodyArena& bodies, const SolverBodies& solverBodies,
       add(bodies, row, bodies.radii()[row], settings, islands_[islands.of(member)]);
   }
   for (std::size_t index = 0; index < wholes.size(); ++index) {
-    add(bodies, wholes[index], islands_[islands.of(solverBodies.size() + index)]);
+    add(bodies, wholes[index], settings, islands_[islands.of(solverBodies.size() + index)]);
   }
 
   fellAsleep_.reserve(grownCapacity(fellAsleep_.capacity(), bodies.mostSleepers()));

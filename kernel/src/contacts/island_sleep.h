@@ -28,7 +28,8 @@ class IslandSleep {
     bool isCarried = false;    ///< It lies against one that moves.
   };
 
-  explicit IslandSleep(std::pmr::memory_resource& memory);
+  /// Behind the façade, bodies sleep by their thresholds alone.
+  IslandSleep(std::pmr::memory_resource& memory, bool isBehindFacade);
 
   void beforeStep(const BodyArena& bodies, const SolverBodies& solverBodies,
                   const SleepSettings& settings);
@@ -56,6 +57,8 @@ class IslandSleep {
     double slowCount = 0;  // Of the members whose centres are slow. What follows is of those.
     bool spins = false;
     bool spinsFast = false;
+    bool coasts = false;  // One of them would go on for some way, if nothing held it.
+    double leastRadius = kInfinity;
     double leastRestTime = kInfinity;
     State before;  // Sums of the members', as is the next.
     State after;
@@ -70,7 +73,8 @@ class IslandSleep {
     bool rests(const WorldSettings& settings) const;
   };
 
-  static void add(const BodyArena& bodies, const Whole& whole, Island& island);
+  void add(const BodyArena& bodies, const Whole& whole, const WorldSettings& settings,
+           Island& island) const;
   static State stateOf(const BodyArena& bodies, std::size_t row);
   void add(const BodyArena& bodies, std::size_t row, double radius, const WorldSettings& settings,
            Island& island) const;
@@ -80,6 +84,7 @@ class IslandSleep {
                 const WorldSettings& settings);
   void putRestedToSleep(BodyArena& bodies) const;
 
+  bool isBehindFacade_;
   Column<State> before_;  // By row.
   Column<Island> islands_;
   Column<BodyHandle> fellAsleep_;

@@ -97,6 +97,8 @@ double ArrayStepper::time() const {
   return inStandardFloatMode([&] { return scalar::stepTime(read().clock, read().settings.dt, 0); });
 }
 
+int ArrayStepper::substepsTaken() const { return read().substepsTaken; }
+
 void ArrayStepper::setTime(double time) {
   requireFinite("time", time);
   edit().clock = {.origin = time};

@@ -18,6 +18,8 @@ struct HostColumn {
 struct NumberSurvey {
   bool allFit = true;
   bool hasZero = false;
+  double least = __builtin_inf();  ///< Of those that are not 0.
+  double greatest = 0;
 };
 
 /// The entry points of simd/host_kernels.cpp. `begin` and `count` are of the picked rows. The last

@@ -142,20 +142,21 @@ constexpr NumberRule kMassRule{"mass", "masses", "0, or positive with a finite i
 constexpr NumberRule kDampingRule{"linearDamping", "linearDampings", "finite and >= 0", 0};
 constexpr NumberRule kScaleRule{"gravityScale", "gravityScales", "finite", -kInfinity};
 
-/// Throws ParameterError if a value breaks the rule. Returns whether any value is 0.
-bool checkValues(const HostAttribute& attribute, std::size_t count, const NumberRule& rule) {
+NumberSurvey checkValues(const HostAttribute& attribute, std::size_t count,
+                         const NumberRule& rule) {
   if (!attribute.varies()) {
     if (!rule.admits(attribute.shared)) refuse(rule.one, rule.text, attribute.shared);
-    return attribute.shared == 0;
+    return {true, attribute.shared == 0, attribute.shared, attribute.shared};
   }
   const HostKernels& kernels = activeHostKernels();
-  bool hasZero = false;
+  NumberSurvey all;
   alignas(64) double room[kTileRows];
   for (std::size_t first = 0; first < count; first += kTileRows) {
     const std::size_t rows = std::min(kTileRows, count - first);
     const double* values = tileOfNumbers(attribute.column, first, rows, room);
     const NumberSurvey survey = kernels.survey(values, rows, rule.floor);
-    hasZero |= survey.hasZero;
+    all = {true, all.hasZero || survey.hasZero, std::min(all.least, survey.least),
+           std::max(all.greatest, survey.greatest)};
     if (survey.allFit) continue;
     const double* bad =
         std::find_if_not(values, values + rows, [&](double value) { return rule.admits(value); });
@@ -164,7 +165,7 @@ bool checkValues(const HostAttribute& attribute, std::size_t count, const Number
                              std::to_string(hostRowOf(attribute.column, first + (bad - values))) +
                              " has " + toText(*bad));
   }
-  return hasZero;
+  return all;
 }
 
 }  // namespace
@@ -215,8 +216,10 @@ HostRows checkedRows(const HostBodies& bodies, HostCall call, const HostArray& o
   }
 
   if (bodies.indices) checkIndices(*bodies.indices, bodies.count, scratch);
-  rows.mayHaveMassless = checkValues(rows.mass, rows.count, kMassRule);
-  checkValues(rows.linearDamping, rows.count, kDampingRule);
+  const NumberSurvey masses = checkValues(rows.mass, rows.count, kMassRule);
+  rows.mayHaveMassless = masses.hasZero;
+  rows.lightestMass = masses.least;
+  rows.greatestDamping = checkValues(rows.linearDamping, rows.count, kDampingRule).greatest;
   checkValues(rows.gravityScale, rows.count, kScaleRule);
   return rows;
 }

@@ -51,6 +51,8 @@ struct HostRows {
   std::uint32_t groups = kAllGroups;
   HostColumn output;
   bool mayHaveMassless = false;
+  double lightestMass = 0;  ///< A bound, as is the next.
+  double greatestDamping = 0;
 };
 
 enum class HostCall { Step, SumForces, GravityAt };

@@ -31,21 +31,20 @@ double* numbersIn(const HostColumn& packedVectors) {
   return reinterpret_cast<double*>(packedVectors.first);
 }
 
-void planHostFields(StepperState& stepper, const HostRows& rows, double samplingInterval,
-                    double firstTime, double lastTime) {
+void planHostFields(StepperState& stepper, const HostRows& rows, bool steps, double firstTime,
+                    double lastTime) {
   const bool hasForces = rows.forces.first != nullptr;
-  stepper.plan.update(
-      stepper.fields,
-      {.count = rows.count,
-       .unitMass = !rows.mass.varies() && rows.mass.shared == 1,
-       .mayHaveMassless = rows.mayHaveMassless,
-       .groupsVary = rows.groupMasks.first != nullptr,
-       .mayHaveUngrouped = true,
-       .sharedGroups = rows.groups,
-       .queuedForces =
-           hasForces ? numbersIn(packed(rows.forces, rows.count, stepper.forces)) : nullptr,
-       .samplingInterval = samplingInterval},
-      firstTime, lastTime);
+  const BodySummary summary{
+      .count = rows.count,
+      .unitMass = !rows.mass.varies() && rows.mass.shared == 1,
+      .mayHaveMassless = rows.mayHaveMassless,
+      .groupsVary = rows.groupMasks.first != nullptr,
+      .mayHaveUngrouped = true,
+      .sharedGroups = rows.groups,
+      .queuedForces =
+          hasForces ? numbersIn(packed(rows.forces, rows.count, stepper.forces)) : nullptr};
+  stepper.plan.update(stepper.fields, steps ? forStepping(summary, stepper.settings) : summary,
+                      firstTime, lastTime);
 }
 
 const GravityProgram& planHostGravity(StepperState& stepper) {
@@ -79,7 +78,7 @@ Overflow advanceTile(StepJob job, const HostRows& rows, HostTile& tile) {
   job.rowsBefore = tile.first;
   job.positions = tile.read(rows.positions, HostTile::Positions);
   job.velocities = tile.read(rows.velocities, HostTile::Velocities);
-  job.groups = tile.readGroups(rows.groupMasks);
+  job.groups = job.gravityGroups = tile.readGroups(rows.groupMasks);
   job.mass = tile.read(rows.mass, HostTile::Masses);
   job.inverseMass = tile.inverseOf(job.mass);
   job.linearDamping = tile.read(rows.linearDamping, HostTile::LinearDampings);
@@ -108,6 +107,24 @@ Overflow advanceTile(StepJob job, const HostRows& rows, HostTile& tile) {
   return earliest;
 }
 
+/// The settings of the coming step, for rows that may need more than the least substeps.
+WorldSettings chooseSubsteps(StepperState& stepper, const HostRows& rows) {
+  const WorldSettings& settings = stepper.settings;
+  FieldNeeds needs(stepper.fields, scalar::stepTime(stepper.clock, settings.dt, 0), settings.dt);
+  HostTile::forEach(rows, 0, rows.count, [&](HostTile& tile) {
+    const Attribute masses = tile.read(rows.mass, HostTile::Masses);
+    const Attribute dampings = tile.read(rows.linearDamping, HostTile::LinearDampings);
+    const std::uint32_t* groups = tile.readGroups(rows.groupMasks);
+    for (std::size_t row = 0; row < tile.count; ++row) {
+      needs.see(hostRowOf(rows.positions, tile.first + row),
+                inverseOrZero(masses.perRow != nullptr ? masses.perRow[row] : masses.shared),
+                dampings.perRow != nullptr ? dampings.perRow[row] : dampings.shared,
+                groups != nullptr ? groups[row] : rows.groups);
+    }
+  });
+  return needs.settingsToMeet(settings, "the body in row ", stepper.warnedOfSubsteps);
+}
+
 /// The cost of one body in one substep, in the units of kWorkPerTask.
 std::size_t opsOf(const StepperState& stepper, const GravityProgram* gravity) {
   return stepper.plan.cost() + (gravity != nullptr ? stepper.gravityPlan.cost() : 0) + 1;
@@ -131,7 +148,9 @@ class HostStep {
   static bool actsBetweenSubsteps() { return false; }
   bool hasImpureFields() const { return stepper_.plan.hasImpureFields(); }
   static void prepare(int /*substep*/, Overflow& /*earliest*/) {}
-  void sampleImpureFields(double time) { stepper_.plan.sampleImpureFields(whole_, nullptr, time); }
+  void sampleImpureFields(double time) {
+    stepper_.plan.sampleImpureFields(whole_, nullptr, time, scalar::samplingSpan(job));
+  }
 
   Overflow integrate() const {
     const double substeps = static_cast<double>(job.steps) * (job.endSubstep - job.firstSubstep);
@@ -153,6 +172,7 @@ class HostStep {
     if (overflow.step != Overflow::kNone)
       keepEarliest(earliest, {taken + overflow.step, overflow.id});
     stepper_.clock.ticks += job.steps;
+    stepper_.substepsTaken = job.settings.substeps;
     taken += job.steps;
   }
 
@@ -184,7 +204,7 @@ class HostStep {
 
 void sumHostForces(StepperState& stepper, HostRows rows, double time) {
   if (rows.count == 0) return;
-  planHostFields(stepper, rows, 0, time, time);
+  planHostFields(stepper, rows, false, time, time);
   if (stepper.plan.hasImpureFields()) {
     rows.positions = packed(rows.positions, rows.count, stepper.positions);
     rows.velocities = packed(rows.velocities, rows.count, stepper.velocities);
@@ -202,7 +222,7 @@ void sumHostForces(StepperState& stepper, HostRows rows, double time) {
                      {tile.read(rows.positions, HostTile::Positions),
                       tile.read(rows.velocities, HostTile::Velocities),
                       tile.readGroups(rows.groupMasks), tile.count, tile.first},
-                     0, tile.read(rows.mass, HostTile::Masses), time,
+                     0, tile.read(rows.mass, HostTile::Masses), time, 0,
                      tile.room(rows.output, HostTile::Output));
                  tile.write(rows.output, HostTile::Output);
                });
@@ -232,25 +252,30 @@ void advanceHost(StepperState& stepper, const HostRows& rows, std::uint64_t step
   }
   const WorldSettings& settings = stepper.settings;
   const auto [firstTime, lastTime] = timesOfSteps(stepper.clock, settings.dt, steps);
-  planHostFields(stepper, rows, scalar::samplingInterval(settings), firstTime, lastTime);
+  planHostFields(stepper, rows, true, firstTime, lastTime);
   const FieldPlan& plan = stepper.plan;
   const GravityProgram* gravity =
       stepper.gravityFields.inOrder().empty() ? nullptr : &planHostGravity(stepper);
 
   const bool isImpure = plan.hasImpureFields();
-  const double perBody = static_cast<double>(opsOf(stepper, gravity)) * settings.substeps;
+  const double perBody = static_cast<double>(opsOf(stepper, gravity)) *
+                         mostSubstepsFor(plan.stiffness(), settings, rows.lightestMass);
+  const bool chooses = mayNeedSubsteps(plan.stiffness(), settings, rows.lightestMass);
   const StopStride stride =
       stop != nullptr ? StopStride::ofFreeBodies(rows.count, perBody) : StopStride{steps};
   const bool copies = plan.mayThrow() || stride.mayAbandon ||
                       (isImpure && !(isPacked(rows.positions) && isPacked(rows.velocities)));
   const bool rounds = rows.positions.isBinary32 || rows.velocities.isBinary32;
-  const std::uint64_t atOnce = isImpure || (copies && rounds) ? 1 : stride.steps;
+  const std::uint64_t atOnce =
+      isImpure || (copies && rounds) || (chooses && plan.dependsOnTime()) ? 1 : stride.steps;
   HostStep step(stepper, rows, copies);
   step.job.subjects = {rows.groups, false};
   step.job.mayHaveMassless = rows.mayHaveMassless;
   if (stride.mayAbandon) step.job.abandon = {stop};
   while (step.taken < steps && !AbandonFlag{stop}.isSet()) {
-    setUp(step.job, settings, stepper.clock, std::min(atOnce, steps - step.taken), plan, gravity);
+    setUp(step.job, chooses ? chooseSubsteps(stepper, rows) : settings, stepper.clock,
+          std::min(atOnce, steps - step.taken), plan, gravity,
+          {rows.lightestMass, rows.greatestDamping});
     try {
       takeStep(step);
     } catch (const StepAbandoned&) {

@@ -18,6 +18,8 @@ struct StepperState {
   FieldList fields;
   GravityList gravityFields;
   std::shared_ptr<Executor> executor;  ///< Null for the default.
+  int substepsTaken = 0;
+  bool warnedOfSubsteps = false;
 
   // Scratch, which only grows.
   FieldPlan plan{defaultArenaMemory()};

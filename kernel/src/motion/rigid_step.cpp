@@ -97,7 +97,7 @@ Pose nextKinematicCenter(const BodyArena& bodies, std::size_t at, const WorldSet
 RigidStep::RigidStep(std::pmr::memory_resource& memory)
     : sleepWatch_(memory), torques_(memory), order_(memory), disturbed_(memory) {}
 
-void RigidStep::wakeByFields(WorldData& world, double time) {
+void RigidStep::wakeByFields(WorldData& world, const FieldEntries& fields, double time) {
   BodyArena& bodies = world.bodies;
   const std::size_t most = bodies.mostSleepers();
   disturbed_.reserve(grownCapacity(disturbed_.capacity(), most));
@@ -109,8 +109,7 @@ void RigidStep::wakeByFields(WorldData& world, double time) {
   for (const std::uint32_t row : order_) {
     if (!bodies.isAsleep(row)) continue;
     const Load load =
-        wakingLoadOn(sampledBodyAt(bodies, row), FieldListAccess::inside(world.fields), time,
-                     time + world.settings.dt);
+        wakingLoadOn(sampledBodyAt(bodies, row), fields, time, time + world.ofStep.dt);
     if (load.force != Vec3{} || (bodies.isRigid(row) && !load.isZero()))
       disturbed_.push_back(bodies.handleAt(row));
   }
@@ -127,7 +126,7 @@ void RigidStep::addWoken(const WorldData& world, bool sampled) {
   torques_.reserve(rigid.bodyRows.capacity());
   torques_.resize(rigid.awakeCount);
   job_.torques = torques_.data();
-  const double time = scalar::stepTime(world.clock, world.settings.dt, 0);
+  const double time = scalar::stepTime(world.clock, world.ofStep.dt, 0);
   for (const std::uint32_t row : order_) {
     const std::size_t at = bodies.rigidRowOf(row);
     const FieldEntries& fields = FieldListAccess::inside(world.fields);
@@ -136,17 +135,17 @@ void RigidStep::addWoken(const WorldData& world, bool sampled) {
   }
 }
 
-bool RigidStep::begin(WorldData& world, bool bySubsteps) {
-  const WorldSettings& settings = world.settings;
+bool RigidStep::begin(WorldData& world, const FieldList& list, bool bySubsteps) {
+  const WorldSettings& settings = world.ofStep;
   RigidArena& rigid = world.bodies.editRigid();
   const double time = scalar::stepTime(world.clock, settings.dt, 0);
-  const ListTraits fields(FieldListAccess::inside(world.fields), time, time + settings.dt);
+  const ListTraits fields(FieldListAccess::inside(list), time, time + settings.dt);
   if (!bySubsteps && rigid.movingCount == 0 && !fields.willWakeSleepers) return false;
 
   bySubsteps_ = bySubsteps;
   fieldsGiveTorque_ = fields.torque;
   fieldsAreImpure_ = fields.impure;
-  if (fields.wakesSleepers) wakeByFields(world, time);
+  if (fields.wakesSleepers) wakeByFields(world, FieldListAccess::inside(list), time);
   kernels_ = &activeRotationKernels();
   job_ = {.h = settings.dt / settings.substeps,
           .substeps = bySubsteps ? 1 : settings.substeps,
@@ -200,16 +199,16 @@ void RigidStep::moveKinematicBodies(WorldData& world, Overflow& earliest) {
   const RigidArena& rigid = world.bodies.rigid();
   for (std::size_t at = rigid.awakeCount; at < rigid.movingCount; ++at) {
     if (rigid.modes[at].type == BodyType::KinematicPosition) {
-      moveToTarget(world.bodies, at, world.settings.dt);
+      moveToTarget(world.bodies, at, world.ofStep.dt);
     } else {
-      moveByVelocity(world.bodies, at, world.settings);
+      moveByVelocity(world.bodies, at, world.ofStep);
     }
     reportIfNonFinite(world.bodies, rigid.bodyRows[at], earliest);
   }
 }
 
 std::span<const BodyHandle> RigidStep::end(WorldData& world) {
-  sleepWatch_.afterStep(world.bodies, world.settings.sleep, world.settings.dt);
+  sleepWatch_.afterStep(world);
   return sleepWatch_.fellAsleep();
 }
 

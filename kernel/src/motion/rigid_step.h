@@ -36,7 +36,7 @@ class RigidStep {
   /// Wakes the sleepers that fields disturb, and samples torques. Returns false if there is nothing
   /// more to do, in this step or in later ones. With `bySubsteps` there always is: `rotate` then
   /// takes one substep, so that contacts can change the spins in between.
-  bool begin(WorldData& world, bool bySubsteps);
+  bool begin(WorldData& world, const FieldList& list, bool bySubsteps);
   /// Finds the torques on those that have woken since: with `sampled`, the fields' too.
   void addWoken(const WorldData& world, bool sampled);
 
@@ -51,7 +51,7 @@ class RigidStep {
   std::span<const BodyHandle> end(WorldData& world);
 
  private:
-  void wakeByFields(WorldData& world, double time);
+  void wakeByFields(WorldData& world, const FieldEntries& fields, double time);
 
   bool bySubsteps_ = false;
   bool fieldsGiveTorque_ = false;

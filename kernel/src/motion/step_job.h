@@ -36,9 +36,14 @@ struct StepJob {
   SubstepPart part = SubstepPart::Whole;
 
   FieldProgram program;
+  const FieldProgram* linearisedDrag = nullptr;  ///< As FieldPlan has it.
   bool hasDrag = false;
+  /// m/s through the air of quadratic drag, up to which no body's drag or damping is stiff. It is
+  /// negative if even a body at rest may be.
+  double mildSpeed = __builtin_inf();
   const GravityProgram* gravity = nullptr;  ///< Null if the world's vector is all.
   GravitySubjects subjects;
+  const std::uint32_t* gravityGroups = nullptr;  ///< In place of `groups`, for gravity fields.
 
   double* positions = nullptr;
   double* velocities = nullptr;

@@ -19,7 +19,7 @@ bool isMoving(const BodyArena& bodies, std::size_t row) {
 /// and a kinematic body's at the step's.
 Pose movingPose(const WorldState& world, std::size_t row, int substep) {
   const BodyArena& bodies = world.bodies;
-  const WorldSettings& settings = world.settings;
+  const WorldSettings& settings = world.ofStep;
   const bool halfway = settings.integrator == Integrator::Leapfrog;
   const double h = settings.dt / settings.substeps;
   Pose center{bodies.positions()[row]};
@@ -48,14 +48,28 @@ const GravityPlan* update(const WorldState& world, PoseOfRow poseOfRow) {
   return &state.plan;
 }
 
+bool collisionGroupsMatter(const WorldState& world) {
+  const LazyColumn<BallTraits>& traits = world.bodies.ballTraits();
+  const auto& fields = world.gravityFields.inOrder();
+  return (traits.varies() || traits.shared().collisionGroups != kAllGroups) &&
+         std::any_of(fields.begin(), fields.end(), [](const GravityEntry& entry) {
+           return entry.definition->field.groups != kAllGroups;
+         });
+}
+
 /// The gravity on the rows [first, end), each times its gravity scale.
 void effectiveGravities(const WorldState& world, const GravityPlan* plan, std::size_t first,
                         std::size_t end, Vec3* out) {
   const BodyArena& bodies = world.bodies;
-  if (plan != nullptr) {
+  const bool byRuns = plan != nullptr && collisionGroupsMatter(world);
+  for (std::size_t row = first, last = end; plan != nullptr && row < end; row = last) {
+    const std::uint32_t groups = byRuns ? gravityGroupsOf(bodies, row) : bodies.groups().shared();
+    if (byRuns) last = row + 1;
+    while (last < end && gravityGroupsOf(bodies, last) == groups) ++last;
     activeGravityKernels().gravityAt(
-        plan->program(), {bodies.positions().data(), nullptr, bodies.groups().data(), end}, first,
-        {bodies.groups().shared()}, &out->x);
+        plan->program(),
+        {bodies.positions().data(), nullptr, byRuns ? nullptr : bodies.groups().data(), last}, row,
+        {groups}, &out[row - first].x);
   }
   for (std::size_t row = first; row < end; ++row, ++out) {
     const double share = bodies.masses()[row] == 0 ? 0 : bodies.gravityScales()[row];
@@ -88,6 +102,22 @@ void planGravityFor(WorldState& world, int substep) {
 const GravityPlan* gravityToQuery(const WorldState& world) {
   if (world.gravityFields.inOrder().empty()) return nullptr;
   return FieldListAccess::beingStepped(world.fields) ? &world.gravity->plan : planGravity(world);
+}
+
+std::uint32_t gravityGroupsOf(const BodyArena& bodies, std::size_t row) {
+  const std::uint32_t own = bodies.groups()[row];
+  const std::uint32_t colliding = bodies.ballTraits()[row].collisionGroups;
+  return own != kAllGroups || colliding == 0 ? own : colliding;
+}
+
+const std::uint32_t* listGravityGroups(WorldState& world) {
+  const BodyArena& bodies = world.bodies;
+  if (!collisionGroupsMatter(world)) return bodies.groups().data();
+  Column<std::uint32_t>& groups = world.gravity->groups;
+  groups.reserve(grownCapacity(groups.capacity(), bodies.size()));
+  groups.resize(bodies.awakeCount());
+  for (std::size_t row = 0; row < groups.size(); ++row) groups[row] = gravityGroupsOf(bodies, row);
+  return groups.data();
 }
 
 bool hasMovingOwners(const WorldState& world) {

@@ -14,7 +14,8 @@ struct WorldState;
 
 /// What a world that has had a gravity field, or a sleeper to wake, keeps for them.
 struct GravityState {
-  explicit GravityState(std::pmr::memory_resource& memory) : sleepers(memory), gravities(memory) {}
+  explicit GravityState(std::pmr::memory_resource& memory)
+      : sleepers(memory), gravities(memory), groups(memory) {}
 
   struct Sleeper {
     BodyHandle body;
@@ -26,6 +27,7 @@ struct GravityState {
   GravityPlan plan;
   Column<Sleeper> sleepers;
   Column<Vec3> gravities;
+  Column<std::uint32_t> groups;
 };
 
 /// Makes it if need be.
@@ -40,6 +42,12 @@ const GravityPlan* planGravity(const WorldState& world);
 void planGravityFor(WorldState& world, int substep);
 /// The same for a query, which a custom field may make within a step.
 const GravityPlan* gravityToQuery(const WorldState& world);
+
+/// What a gravity field's groups are matched with: the body's own, or else its collision groups.
+std::uint32_t gravityGroupsOf(const BodyArena& bodies, std::size_t row);
+/// The same by awake row, as far as it matters to the world's fields. Null if the groups that all
+/// bodies share will do.
+const std::uint32_t* listGravityGroups(WorldState& world);
 
 bool hasMovingOwners(const WorldState& world);
 /// A contact may set one of those moving within a step.

@@ -28,6 +28,7 @@ enum class HashTag : std::uint64_t {
   TimeOrigin = 7,
   Ticks = 8,
   Sleep = 9,
+  MaxSubsteps = 10,
 
   BuiltInField = 20,
   CustomField = 21,
@@ -38,9 +39,11 @@ enum class HashTag : std::uint64_t {
   FieldStop = 26,
   FieldWakes = 27,
   CellCenteredGrid = 28,
+  FieldLoans = 29,
 
   Bodies = 40,  // The attributes have 41 to 44, and those from kFirstAddedTag on.
   QueuedForce = 45,
+  RestingForce = 46,
 
   Rigid = 60,
   Asleep = 61,
@@ -54,6 +57,7 @@ enum class HashTag : std::uint64_t {
 
   GravityField = 80,
   GravityOwner = 81,
+  GravityGroups = 82,
 
   ContactSettings = 100,
   Particle = 101,

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "kernel/src/contacts/contact_state.h"
+#include "kernel/src/motion/field_watch.h"
 #include "kernel/src/motion/world_gravity.h"
 #include "kernel/src/persist/snapshot_data.h"
 #include "layouts/src/bytes.h"
@@ -97,6 +98,8 @@ void SnapshotAccess::restore(const Snapshot& snapshot, WorldState& world) {
   if (snapshot.data().contacts) contactStateOf(world);
   copyWorld(snapshot.data(), world, Direction::Restore);
   ++world.edits;
+  world.substepsTaken = 0;
+  forgetFieldTotals(world);
   if (!world.contactState) return;
   world.contactState->census.isComplete = false;
   world.contactState->hasEvents = false;

@@ -77,6 +77,7 @@ void addBodies(Hasher& hash, const BodyArena& bodies, const Places& places) {
     if constexpr (requires { A::kTag; }) addColumn(A::kTag, bodies.column<A>(), kDefaultOf<A>);
   });
   addColumn(HashTag::QueuedForce, bodies.queuedForces(), Vec3{});
+  addColumn(HashTag::RestingForce, bodies.restingForces(), Vec3{});
   for (std::size_t place = 0; bodies.hasRigidBodies() && place < bodies.size(); ++place) {
     const std::size_t row = rowAt(place);
     if (bodies.isRigid(row)) addRigid(hash, place, bodies.rigid().at(bodies.rigidRowOf(row)));

@@ -1,6 +1,7 @@
 #include "kernel/src/persist/stored_parts.h"
 
 #include "geometry/src/shape_bytes.h"
+#include "kernel/src/motion/world_gravity.h"
 
 namespace fieldstep::detail {
 namespace {
@@ -11,6 +12,14 @@ void addGravityFields(Hasher& hash, const WorldData& world, const Places& places
     hash.add(HashTag::GravityField);
     addWritten(hash, scratch, [&](ByteWriter& out) { writeGravityField(out, entry); });
     if (entry.owner()) hash.add(HashTag::GravityOwner, places.of(entry.owner()));
+  }
+  // A ball's collision groups are hashed with its surface.
+  const BodyArena& bodies = world.bodies;
+  for (std::size_t place = 0; !world.gravityFields.inOrder().empty() && place < bodies.size();
+       ++place) {
+    const std::size_t row = places.rowAt(place);
+    if (!bodies.isBall(row) && gravityGroupsOf(bodies, row) != bodies.groups()[row])
+      hash.add(HashTag::GravityGroups, place, gravityGroupsOf(bodies, row));
   }
 }
 
@@ -84,6 +93,36 @@ void addSoftBodies(Hasher& hash, const WorldData& world, const Places& places) {
   }
 }
 
+void addFieldLoans(Hasher& hash, const WorldData& world, const Places& /*places*/) {
+  if (world.loans->inOrder.empty()) return;
+  ByteWriter scratch;
+  hash.add(HashTag::FieldLoans);
+  addWritten(hash, scratch, [&](ByteWriter& out) { world.loans->write(out); });
+}
+
+bool hasRestingForces(const WorldData& world) {
+  const BodyArena& bodies = world.bodies;
+  for (std::size_t row = bodies.awakeCount(); row < bodies.size(); ++row) {
+    if (bodies.restingForces()[row] != Vec3{}) return true;
+  }
+  return false;
+}
+
+void writeRestingForces(ByteWriter& out, const WorldData& world) {
+  const BodyArena& bodies = world.bodies;
+  for (std::size_t row = bodies.awakeCount(); row < bodies.size(); ++row) {
+    if (bodies.isAsleep(row)) out(bodies.restingForces()[row]);
+  }
+}
+
+void readRestingForces(ByteReader& in, WorldData& world) {
+  BodyArena& bodies = world.bodies;
+  bodies.admitRestingForces();
+  for (std::size_t row = bodies.awakeCount(); row < bodies.size(); ++row) {
+    if (bodies.isAsleep(row)) bodies.setRestingForce(row, in.read<Vec3>());
+  }
+}
+
 constexpr StoredPart kStoredParts[] = {
     {SnapshotSection::GravityFields,
      [](const WorldData& world) { return world.gravityFields.wasUsed(); },
@@ -105,6 +144,19 @@ constexpr StoredPart kStoredParts[] = {
      addSoftBodies},
     {SnapshotSection::AddedAttributes, hasAddedAttributes, writeAddedAttributes,
      readAddedAttributes, hashAddedAttributes},
+    {SnapshotSection::MaxSubsteps,
+     [](const WorldData& world) { return world.settings.maxSubsteps != 0; },
+     [](ByteWriter& out, const WorldData& world) { out(world.settings.maxSubsteps); },
+     [](ByteReader& in, WorldData& world) { in(world.settings.maxSubsteps); },
+     [](Hasher& hash, const WorldData& world, const Places&) {
+       hash.addUnlessDefault(HashTag::MaxSubsteps, world.settings.maxSubsteps, 0);
+     }},
+    {SnapshotSection::FieldLoans,
+     [](const WorldData& world) { return !world.loans->inOrder.empty(); },
+     [](ByteWriter& out, const WorldData& world) { world.loans->write(out); },
+     [](ByteReader& in, WorldData& world) { world.loans.edit().read(in); }, addFieldLoans},
+    {SnapshotSection::RestingForces, hasRestingForces, writeRestingForces, readRestingForces,
+     [](Hasher&, const WorldData&, const Places&) { /* They are hashed with the bodies. */ }},
 };
 
 }  // namespace

@@ -26,6 +26,9 @@ enum class SnapshotSection : std::uint32_t {
   Characters = 11,
   SoftBodies = 12,
   AddedAttributes = 13,
+  MaxSubsteps = 14,
+  FieldLoans = 15,
+  RestingForces = 16,
 };
 
 struct StoredPart {

@@ -27,7 +27,7 @@ void SoftStep::wakeByPins() {
     const std::size_t row = bodies.rowOf(pin.particle);
     const bool bodyIsAwake = pin.body && bodies.rowOf(pin.body) < bodies.awakeCount();
     if (!bodies.isAsleep(row)) continue;
-    const double slack = world_.settings.sleep.linearThreshold * world_.settings.dt;
+    const double slack = world_.ofStep.sleep.linearThreshold * world_.ofStep.dt;
     if (bodyIsAwake || isDriven(bodies, pin) ||
         !isWithin(presentAnchorOf(bodies, pin) - bodies.positions()[row], slack)) {
       wake(bodies, pin.particle);
@@ -38,7 +38,7 @@ void SoftStep::wakeByPins() {
 void SoftStep::wakeByWind() {
   BodyArena& bodies = world_.bodies;
   air_.update(FieldListAccess::inside(world_.fields),
-              scalar::stepTime(world_.clock, world_.settings.dt, 0), true);
+              scalar::stepTime(world_.clock, world_.ofStep.dt, 0), true);
   if (air_.isStill()) return;
   const auto isBlownOn = [&](BodyHandle particle) {
     const std::size_t row = bodies.rowOf(particle);
@@ -83,7 +83,7 @@ void SoftStep::wakeWholeBodies() {
 
 SoftStep::Drift SoftStep::driftOf(const SoftRoster::Body& body) const {
   const BodyArena& bodies = world_.bodies;
-  const double threshold = world_.settings.sleep.linearThreshold;
+  const double threshold = world_.ofStep.sleep.linearThreshold;
   Vec3 sum;
   for (const std::uint32_t row : roster_.rowsOf(body)) {
     if (!isWithin(bodies.velocities()[row], threshold)) return {};
@@ -104,9 +104,9 @@ void SoftStep::begin(const Obstacles& obstacles, const Sleepers& sleepers, const
   colliding_.beginStep();
   roster_.beginStep(*world_.soft);
   listAwake();
-  candidates_.choose(bodies, roster_, obstacles, sleepers, world_.settings.dt, workers_);
+  candidates_.choose(bodies, roster_, obstacles, sleepers, world_.ofStep.dt, workers_);
   driftsBefore_.assign(world_.soft->slots.size(), {});
-  if (!world_.settings.sleep.enabled) return;
+  if (!world_.ofStep.sleep.enabled) return;
   for (const SoftRoster::Body& body : roster_.bodies)
     driftsBefore_[body.entry->slot] = driftOf(body);
 }
@@ -136,16 +136,16 @@ std::span<const MemberPair> SoftStep::membersOfBodies(const SolverBodies& solver
 }
 
 PatchCollider::Scene SoftStep::sceneWith(const Obstacles& obstacles) const {
-  const double h = world_.settings.dt / world_.settings.substeps;
+  const double h = world_.ofStep.dt / world_.ofStep.substeps;
   return {world_.bodies, roster_, roles(),
-          obstacles,     h,       world_.settings.contacts.maxSeparationSpeed * h};
+          obstacles,     h,       world_.ofStep.contacts.maxSeparationSpeed * h};
 }
 
 std::span<const RowRange> SoftStep::stepIsolated(const StepJob& job, const Obstacles& obstacles,
                                                  Overflow& earliest) {
   const auto restless = obstacles.restless();
   const auto moves = [](const Obstacle& one) { return one.movement != nullptr; };
-  if (world_.settings.integrator == Integrator::Leapfrog ||
+  if (world_.ofStep.integrator == Integrator::Leapfrog ||
       std::any_of(restless.begin(), restless.end(), moves))
     return {};
   isolated_.choose(roster_, roles());
@@ -155,11 +155,10 @@ std::span<const RowRange> SoftStep::stepIsolated(const StepJob& job, const Obsta
 
 void SoftStep::beforeKick() {
   pins_.beforeKick(world_.bodies, roster_);
-  resizeAmply(starts_,
-              world_.settings.integrator == Integrator::Leapfrog ? roster_.rows.size() : 0);
+  resizeAmply(starts_, world_.ofStep.integrator == Integrator::Leapfrog ? roster_.rows.size() : 0);
   // Links need semi-implicit Euler. Go back half a drift, so leapfrog samples where Euler would.
   BodyArena& bodies = world_.bodies;
-  const WorldSettings& settings = world_.settings;
+  const WorldSettings& settings = world_.ofStep;
   const double back = scalar::samplesHalfway(settings) ? settings.dt / settings.substeps / 2 : 0;
   workers_.forEach(starts_.size(), 2, [&](std::size_t at) {
     const std::size_t row = roster_.rows[at];
@@ -170,7 +169,7 @@ void SoftStep::beforeKick() {
 
 void SoftStep::resolve(const Obstacles& obstacles, int substep, Overflow& earliest) {
   BodyArena& bodies = world_.bodies;
-  const WorldSettings& settings = world_.settings;
+  const WorldSettings& settings = world_.ofStep;
   const double h = settings.dt / settings.substeps;
   if (!roster_.bodies.empty()) {
     workers_.forEach(starts_.size(), 2, [&](std::size_t at) {
@@ -193,7 +192,7 @@ void SoftStep::resolve(const Obstacles& obstacles, int substep, Overflow& earlie
 }
 
 const ContactList& SoftStep::collectContacts() {
-  return colliding_.collect(world_.bodies, roster_, world_.settings.dt / world_.settings.substeps,
+  return colliding_.collect(world_.bodies, roster_, world_.ofStep.dt / world_.ofStep.substeps,
                             workers_);
 }
 
@@ -201,7 +200,7 @@ IslandSleep::Whole SoftStep::wholeOf(const SoftRoster::Body& body) const {
   const BodyArena& bodies = world_.bodies;
   const Drift& before = driftsBefore_[body.entry->slot];
   const Drift after = before.isSlow ? driftOf(body) : Drift{};
-  const double slack = world_.settings.sleep.linearThreshold * world_.settings.dt;
+  const double slack = world_.ofStep.sleep.linearThreshold * world_.ofStep.dt;
   const SoftFooting footing = colliding_.footingOf(roster_, body);
   IslandSleep::Whole whole{
       .rows = roster_.rowsOf(body),
@@ -223,7 +222,7 @@ std::span<const IslandSleep::Whole> SoftStep::finish() {
   for (const SoftRoster::Body& body : roster_.bodies) wholes_.push_back(wholeOf(body));
   if (!world_.soft) return wholes_;
   for (Pin& pin : world_.soft.edit().pins) {
-    if (pin.velocity != Vec3{}) pin.point += pin.velocity * world_.settings.dt;
+    if (pin.velocity != Vec3{}) pin.point += pin.velocity * world_.ofStep.dt;
   }
   return wholes_;
 }

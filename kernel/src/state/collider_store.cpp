@@ -23,7 +23,12 @@ bool collides(const Collider& collider) {
 }
 
 Ball ballOf(BodyType type, Vec3 centerOfMass, std::span<const Collider> colliders, const Ccd& ccd) {
-  const Ball none{0, traitsOf({}, ccd)};
+  Ball none{0, traitsOf({}, ccd)};
+  if (type != BodyType::Static && !colliders.empty()) {  // For gravity fields.
+    none.traits.collisionGroups = 0;
+    for (const Collider& one : colliders)
+      none.traits.collisionGroups |= one.contact.collisionGroups;
+  }
   if (type != BodyType::Dynamic || std::count_if(colliders.begin(), colliders.end(), collides) != 1)
     return none;
   const auto only = std::find_if(colliders.begin(), colliders.end(), collides);

@@ -1,5 +1,8 @@
 #include "kernel/src/state/sleep.h"
 
+#include "kernel/src/state/world_data.h"
+#include "layouts/src/length.h"
+
 namespace fieldstep::detail {
 namespace {
 
@@ -9,6 +12,9 @@ constexpr double kSteadyRate = 0.01;
 
 /// As a share of the threshold: what rounding leaves of the velocity of a body that links hold.
 constexpr double kRounding = 1e-9;
+
+/// The way that sleep may cut off, in seconds at the threshold: half a micrometre by default.
+constexpr double kWayLeft = 5e-5;
 
 /// A sum of steps may round to just under the time that it stands for.
 constexpr double kTimerSlack = 1 - 1e-9;
@@ -20,6 +26,14 @@ bool staysSlowAndSteady(Vec3 before, Vec3 after, double threshold, double dt) {
   return isWithin(after, threshold) && isWithin(after - before, threshold * (kSteadyRate * dt)) &&
          (dot(after, after) <= dot(before, before) * (growth * growth) ||
           isWithin(after, threshold * kRounding));
+}
+
+bool comesToRest(Vec3 before, Vec3 after, double threshold, double dt) {
+  if (isWithin(after, threshold * kRounding)) return true;
+  // A speed that falls by `loss` in each step has speed^2 * dt / loss left to go.
+  const double speed = lengthOf(after);
+  const double loss = lengthOf(before) - speed;
+  return speed * speed * dt <= threshold * kWayLeft * loss;
 }
 
 bool isTimeToSleep(double restTime, const SleepSettings& settings) {
@@ -65,14 +79,20 @@ void SleepWatch::beforeStep(const BodyArena& bodies, const SleepSettings& settin
   }
 }
 
-void SleepWatch::afterStep(BodyArena& bodies, const SleepSettings& settings, double dt) {
+void SleepWatch::afterStep(WorldData& world) {
+  BodyArena& bodies = world.bodies;
+  const SleepSettings& settings = world.settings.sleep;
+  const double dt = world.settings.dt;
+  const auto stops = [&](Vec3 before, Vec3 after, double threshold) {
+    return staysSlowAndSteady(before, after, threshold, dt) &&
+           (world.isBehindFacade || comesToRest(before, after, threshold, dt));
+  };
   RigidArena& rigid = bodies.editRigid();
   for (const SlowBody& slow : slow_) {
     const std::size_t row = bodies.rowOf(slow.body);
     const std::size_t at = bodies.rigidRowOf(row);
-    const bool rests =
-        staysSlowAndSteady(slow.velocity, bodies.velocities()[row], settings.linearThreshold, dt) &&
-        staysSlowAndSteady(slow.spin, rigid.spins[at], settings.angularThreshold, dt);
+    const bool rests = stops(slow.velocity, bodies.velocities()[row], settings.linearThreshold) &&
+                       stops(slow.spin, rigid.spins[at], settings.angularThreshold);
     rigid.restTimes[at] = rests ? rigid.restTimes[at] + dt : 0;
     if (rests && isTimeToSleep(rigid.restTimes[at], settings)) {
       putToSleep(bodies, slow.body);

@@ -7,6 +7,8 @@
 
 namespace fieldstep::detail {
 
+struct WorldData;
+
 // These move rows. They do nothing to a body that cannot sleep.
 
 /// Also restarts the timer of a body that is awake.
@@ -17,6 +19,8 @@ void wakeAll(BodyArena& bodies);
 inline bool isWithin(Vec3 v, double limit) { return dot(v, v) <= limit * limit; }
 /// `before` and `after` are a velocity or a spin, one step apart.
 bool staysSlowAndSteady(Vec3 before, Vec3 after, double threshold, double dt);
+/// Whether a velocity or a spin is dying away, with next to none of its way left to go.
+bool comesToRest(Vec3 before, Vec3 after, double threshold, double dt);
 bool isTimeToSleep(double restTime, const SleepSettings& settings);
 
 /// Runs the timers of the rigid bodies that are slow and steady through a step, but not of balls.
@@ -26,7 +30,7 @@ class SleepWatch {
 
   void beforeStep(const BodyArena& bodies, const SleepSettings& settings);
   /// It allocates nothing.
-  void afterStep(BodyArena& bodies, const SleepSettings& settings, double dt);
+  void afterStep(WorldData& world);
   std::span<const BodyHandle> fellAsleep() const { return fellAsleep_; }
 
  private:

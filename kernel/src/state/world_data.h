@@ -11,6 +11,7 @@
 #include "kernel/src/state/clock.h"
 #include "kernel/src/state/contact_data.h"
 #include "kernel/src/state/emitter_list.h"
+#include "kernel/src/state/field_loans.h"
 #include "kernel/src/state/soft_body_list.h"
 
 namespace fieldstep::detail {
@@ -73,13 +74,21 @@ struct WorldData {
   Part<EmitterList> emitters{bodies.memory()};
   Part<CharacterStates> characters{bodies.memory()};
   Part<SoftBodyList> soft{bodies.memory()};
+  Part<FieldLoans> loans{bodies.memory()};
+
+  /// It is a PhysicsWorld's, whose bodies sleep by their thresholds alone, and which no load or
+  /// field wakes unless it is asked to. It is not stored.
+  bool isBehindFacade = false;
+  /// `settings` as the step under way has them, with the substeps that it takes. It is not stored.
+  WorldSettings ofStep;
 
   /// Where a copy's fields are put together, so that a failure leaves `fields` alone.
   std::unique_ptr<FieldEntries> spareFields;
 };
 
 inline constexpr std::tuple kWorldParts{&WorldData::contacts, &WorldData::emitters,
-                                        &WorldData::characters, &WorldData::soft};
+                                        &WorldData::characters, &WorldData::soft,
+                                        &WorldData::loans};
 
 /// After this, copyBodiesAndParts cannot fail.
 void reserveForBodiesAndParts(const WorldData& from, WorldData& to);
@@ -88,6 +97,12 @@ void copyBodiesAndParts(const WorldData& from, WorldData& to) noexcept;
 
 inline std::span<const Collider> collidersOf(const WorldData& world, BodyHandle body) {
   return world.contacts->colliders.of(body);
+}
+
+/// What was queued for one step.
+inline void clearQueuedLoads(WorldData& world) {
+  world.bodies.clearQueuedLoads();
+  if (world.loans) world.loans.edit().inOrder.clear();
 }
 
 /// Throws ParameterError.

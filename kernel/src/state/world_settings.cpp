@@ -8,6 +8,8 @@ void checkSettings(const WorldSettings& settings) {
   inStandardFloatMode([&] {
     requirePositive("dt", settings.dt);
     if (settings.substeps < 1) refuse("substeps", "1 or more", settings.substeps);
+    if (settings.maxSubsteps != 0 && settings.maxSubsteps < settings.substeps)
+      refuse("maxSubsteps", "0, or at least substeps", settings.maxSubsteps);
     if (settings.dt / settings.substeps == 0) {
       refuse("dt", "large enough to divide into substeps", settings.dt);
     }

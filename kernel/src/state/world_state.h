@@ -1,12 +1,13 @@
 #pragma once
 
 #include "fields/src/field_plan.h"
-#include "kernel/src/state/drag_warning.h"
 #include "kernel/src/state/listeners.h"
 #include "kernel/src/state/world_data.h"
 
 namespace fieldstep::detail {
 
+class FieldWatch;
+class LentFields;
 class RigidStep;
 struct ContactState;
 struct GravityState;
@@ -19,11 +20,14 @@ struct WorldState : WorldData {
   std::shared_ptr<Executor> executor;          ///< Null for the default.
   std::shared_ptr<Listeners<World&>> hooks;    ///< Null until there is one.
   std::unique_ptr<RigidStep> rigidStep;        ///< Null until a rigid body is stepped.
+  std::unique_ptr<FieldWatch> fieldWatch;      ///< See fieldWatchOf.
+  std::unique_ptr<LentFields> lentFields;      ///< Null until a loan has been taken up.
   std::unique_ptr<GravityState> gravity;       ///< Not null once there is a gravity field.
   std::unique_ptr<ContactState> contactState;  ///< Null just when there are no `contacts`.
   std::uint64_t edits = 0;  ///< Changes with every step, and every call that may change a body.
   bool inHook = false;
-  DragWarning dragWarning;
+  bool warnedOfSubsteps = false;
+  int substepsTaken = 0;
   FieldPlan plan;
 
   Column<Vec3> startPositions;  ///< Of the awake rows, in a step that needs them again.

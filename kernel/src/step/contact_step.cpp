@@ -18,7 +18,7 @@ ContactStep::ContactStep(WorldState& world)
       solver_(world.bodies.memory()),
       sensors_(world.bodies.memory()),
       islands_(world.bodies.memory()),
-      sleep_(world.bodies.memory()),
+      sleep_(world.bodies.memory(), world.isBehindFacade),
       soft_(world) {}
 
 ContactStep* contactStepIfNeeded(WorldState& world) {
@@ -39,7 +39,7 @@ void ContactStep::begin(const Workers& workers) {
   const BodyArena& bodies = world_.bodies;
   ContactData& data = world_.contacts.edit();
   workers_ = workers;
-  h_ = world_.settings.dt / world_.settings.substeps;
+  h_ = world_.ofStep.dt / world_.ofStep.substeps;
   soft_.wakeWholeBodies();
   obstacles_.beginStep(world_);
   sleepers_.beginStep(world_, obstacles_);
@@ -48,8 +48,8 @@ void ContactStep::begin(const Workers& workers) {
   sensors_.beginStep();
   soft_.begin(obstacles_, sleepers_, workers_);
   enlist();
-  fixed_.survey(bodies, solverBodies_, obstacles_, world_.settings, workers_);
-  sleep_.beforeStep(bodies, solverBodies_, world_.settings.sleep);
+  fixed_.survey(bodies, solverBodies_, obstacles_, world_.ofStep, workers_);
+  sleep_.beforeStep(bodies, solverBodies_, world_.ofStep.sleep);
 }
 
 void ContactStep::prepare(int substep) {
@@ -69,7 +69,7 @@ void ContactStep::findPairs(int substep) {
   const BodyArena& bodies = world_.bodies;
   do {
     if (sleepers_.hasNoted()) wakeNoted();
-    broadPhase_.predict(bodies, solverBodies_, h_, world_.settings.substeps - substep, workers_);
+    broadPhase_.predict(bodies, solverBodies_, h_, world_.ofStep.substeps - substep, workers_);
     sleepers_.noteReachedBy(bodies, solverBodies_, broadPhase_, workers_);
   } while (sleepers_.hasNoted());
   warnIfTooFast();
@@ -106,7 +106,7 @@ void ContactStep::resolve(int substep, Overflow& earliest) {
   soft_.resolve(obstacles_, substep, earliest);
   solverBodies_.readMotions(bodies, workers_);
   fixed_.build(bodies, solverBodies_, obstacles_, h_, workers_);
-  solver_.solve(solverBodies_, islands_, pairs_, fixed_, h_, world_.settings, workers_);
+  solver_.solve(solverBodies_, islands_, pairs_, fixed_, h_, world_.ofStep, workers_);
   solverBodies_.write(bodies, h_, workers_, earliest);
   fixed_.finish(bodies, solverBodies_, h_);
   fixed_.stopDeflected(bodies, solverBodies_, obstacles_, workers_);
@@ -124,7 +124,7 @@ void ContactStep::finish() {
 }
 
 std::span<const BodyHandle> ContactStep::putToSleep() {
-  sleep_.afterStep(world_.bodies, solverBodies_, wholes_, islands_, fixed_, world_.settings);
+  sleep_.afterStep(world_.bodies, solverBodies_, wholes_, islands_, fixed_, world_.ofStep);
   return sleep_.fellAsleep();
 }
 

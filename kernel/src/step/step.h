@@ -7,7 +7,8 @@
 #include <utility>
 
 #include "fields/src/field_plan.h"
-#include "kernel/src/motion/simd/sampling_time.h"
+#include "kernel/src/motion/simd/drag_limits.h"
+#include "kernel/src/step/substeps.h"
 #include "kernel/src/threads/workers.h"
 
 namespace fieldstep::detail {
@@ -19,7 +20,7 @@ void takeStep(Bodies& bodies) {
   StepJob& job = bodies.job;
   Overflow overflow;
   try {
-    bodies.begin();
+    bodies.begin();  // It chooses how many substeps to take.
 
     // Substeps that nothing comes between go to the kernel together.
     const bool samplesEach = job.settings.fieldSampling == FieldSampling::PerSubstep;
@@ -85,9 +86,26 @@ inline std::pair<double, double> timesOfSteps(const Clock& clock, double dt, std
 /// Throws ParameterError if the count, which is `taken` now, or the time would overflow.
 void checkRoomForSteps(const Clock& clock, double dt, std::uint64_t taken, std::uint64_t steps);
 
+/// What a plan for a step needs to know besides the bodies.
+inline BodySummary forStepping(BodySummary bodies, const WorldSettings& settings) {
+  bodies.steps = true;
+  bodies.briefWindow = kBriefSamplings * scalar::samplingInterval(settings);
+  return bodies;
+}
+
+/// No body of a job is lighter, or more damped.
+struct BodyBounds {
+  double lightestMass = 0;
+  double greatestDamping = 0;
+};
+
+/// StepJob::mildSpeed. It errs low, which costs time but changes no result.
+double mildSpeedOf(const WorldSettings& settings, const Stiffness& stiffness, BodyBounds bodies);
+
 /// Sets all of a job but its bodies.
 inline void setUp(StepJob& job, const WorldSettings& settings, const Clock& clock,
-                  std::uint64_t steps, const FieldPlan& plan, const GravityProgram* gravity) {
+                  std::uint64_t steps, const FieldPlan& plan, const GravityProgram* gravity,
+                  BodyBounds bodies) {
   job.settings = settings;
   job.h = settings.dt / settings.substeps;
   job.clock = clock;
@@ -96,7 +114,9 @@ inline void setUp(StepJob& job, const WorldSettings& settings, const Clock& cloc
   job.endSubstep = settings.substeps;
   job.part = SubstepPart::Whole;
   job.program = plan.program();
+  job.linearisedDrag = plan.linearisedDrag();
   job.hasDrag = plan.hasDrag();
+  job.mildSpeed = mildSpeedOf(settings, plan.stiffness(), bodies);
   job.gravity = gravity;
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "kernel/src/contacts/contact_state.h"
+#include "kernel/src/motion/field_watch.h"
+#include "kernel/src/motion/lent_fields.h"
 #include "kernel/src/motion/rigid_step.h"
 #include "kernel/src/state/failure.h"
 #include "kernel/src/step/contact_step.h"
@@ -40,18 +42,7 @@ BodySummary summarise(const BodyArena& bodies) {
           .queuedForces = reinterpret_cast<const double*>(queued)};
 }
 
-void checkRoomForSteps(const Clock& clock, double dt, std::uint64_t taken, std::uint64_t steps) {
-  if (steps > kMaxSteps - taken) {
-    throw ParameterError(
-        "steps", "is " + std::to_string(steps) + ", which would take the step count past 2^53");
-  }
-  if (steps != 0 && !isFinite(timesOfSteps(clock, dt, steps).second)) {
-    throw ParameterError("steps", "would take the time past the largest double");
-  }
-}
-
-WorldStep::WorldStep(WorldState& world, std::uint64_t steps, std::atomic<bool>* warnedOfDrag)
-    : world_(world), steps_(steps), warnedOfDrag_(warnedOfDrag) {
+WorldStep::WorldStep(WorldState& world, std::uint64_t steps) : world_(world), steps_(steps) {
   plan();
 }
 
@@ -61,7 +52,6 @@ void WorldStep::run(const Workers& workers, const UpcomingRows& upcoming,
   workers_ = workers;
   job.abandon = workers.abandon();
   job.afterLastRow = upcoming;
-  if (steps_ != 0 && rows_ != 0) world_.dragWarning.check(world_, warnedOfDrag_);
   for (; steps_ != 0; ++world_.edits) {
     contacts_ = foreign != nullptr ? foreign : contactStepIfNeeded(world_);
     takeStep(*this);
@@ -77,25 +67,67 @@ void WorldStep::begin() {
   rotates_ = hasContacts || bodies.hasRigidBodies();
   if (rotates_ && !world_.rigidStep)
     world_.rigidStep = std::make_unique<RigidStep>(bodies.memory());
+  takeUpLoans();
+  if (!isPlanned_) plan();
+  const bool choosesOnce = chooseSubsteps();
   if (hasContacts && hasFieldThatMayThrow(world_.fields)) keepEverything();
 
   // Fields wake sleepers here, and so do the soft bodies that hang on them.
-  rotates_ = rotates_ && world_.rigidStep->begin(world_, hasContacts);
+  const double time = scalar::stepTime(world_.clock, world_.settings.dt, 0);
+  fieldWatch_ = rotates_ ? fieldWatchOf(world_) : nullptr;
+  if (fieldWatch_ != nullptr) {
+    fieldWatch_->reserve(world_);
+    fieldWatch_->wakeDisturbed(world_, time);
+  }
+  rotates_ = rotates_ && world_.rigidStep->begin(world_, fields(), hasContacts);
   if (hasContacts) {
     contacts_->begin(workers_);
     world_.rigidStep->addWoken(world_, true);
   }
-  if (rotates_ || !isPlanned_) plan();
+  if (rotates_ && bodies.awakeCount() != rows_) plan();
   if (ownersMove_) watch_.emplace(world_);
   fewestTasks_ = hasContacts ? workers_.threadsFor(kContactCost * static_cast<double>(rows_)) : 0;
 
   // Bodies that feel no other take all their steps while their tile is in cache.
   const bool emits = world_.emitters && !world_.emitters->inOrder.empty();
-  isPlanned_ = !rotates_ && !ownersMove_ && !emits && !bodies.hasQueuedForces();
-  setUpJob(isPlanned_ && !world_.plan.hasImpureFields() ? steps_ : 1);
+  const bool mayWake =
+      fieldWatch_ != nullptr && FieldWatch::changesWithTime(world_.fields, time, kInfinity);
+  isPlanned_ = !rotates_ && !ownersMove_ && !emits && !mayWake && !bodies.hasQueuedForces();
+  setUpJob(isPlanned_ && choosesOnce && !world_.plan.hasImpureFields() ? steps_ : 1);
   const bool resamples =
       actsBetweenSubsteps() && job.settings.fieldSampling == FieldSampling::PerStep;
   if (resamples || (!hasContacts && world_.plan.mayThrow())) keepMotion();
+}
+
+void WorldStep::takeUpLoans() {
+  const bool hadLoans = std::exchange(lent_, nullptr) != nullptr;
+  isPlanned_ = isPlanned_ && !hadLoans;
+  if (!world_.loans || !LentFields::areNeeded(world_)) return;
+  if (!world_.lentFields) world_.lentFields = std::make_unique<LentFields>(world_.bodies.memory());
+  lent_ = world_.lentFields.get();
+  lent_->takeUp(world_);
+  isPlanned_ = false;
+}
+
+const FieldList& WorldStep::fields() const {
+  return lent_ != nullptr ? lent_->fields() : world_.fields;
+}
+
+/// Returns whether the choice also holds for the call's later steps, while no body comes or goes.
+bool WorldStep::chooseSubsteps() {
+  const BodyArena& bodies = world_.bodies;
+  const WorldSettings& settings = world_.settings;
+  world_.ofStep = settings;
+  if (!mayNeedSubsteps(world_.plan.stiffness(), settings, bodies.lightestMassBound())) return true;
+  // Sleepers count, since they may wake within the step.
+  FieldNeeds needs(fields(), scalar::stepTime(world_.clock, settings.dt, 0), settings.dt);
+  for (std::size_t row = 0; row < bodies.size(); ++row) {
+    if (row >= bodies.awakeCount() && !bodies.isAsleep(row)) continue;
+    needs.see(bodies.ids()[row], bodies.inverseMasses()[row], bodies.linearDampings()[row],
+              bodies.groups()[row]);
+  }
+  world_.ofStep = needs.settingsToMeet(settings, "body ", world_.warnedOfSubsteps);
+  return !world_.plan.dependsOnTime();
 }
 
 void WorldStep::prepare(int substep, Overflow& earliest) {
@@ -118,7 +150,8 @@ void WorldStep::sampleImpureFields(double time) {
     bodies.sortRowsById(world_.rowsById);
   }
   world_.plan.sampleImpureFields({job.positions, job.velocities, job.groups, rows_},
-                                 bodies.inIdOrder() ? nullptr : world_.rowsById.data(), time);
+                                 bodies.inIdOrder() ? nullptr : world_.rowsById.data(), time,
+                                 scalar::samplingSpan(job));
 }
 
 Overflow WorldStep::integrate() {
@@ -160,7 +193,8 @@ void WorldStep::undo() noexcept {
 void WorldStep::commit(Overflow overflow) {
   if (rotates_) RigidStep::moveKinematicBodies(world_, overflow);
   recordFailure(world_, overflow);
-  world_.bodies.clearQueuedLoads();
+  clearQueuedLoads(world_);
+  world_.substepsTaken = job.settings.substeps;
   world_.clock.ticks += job.steps;
   world_.stepCount += job.steps;
   steps_ -= job.steps;
@@ -180,15 +214,20 @@ void WorldStep::commit(Overflow overflow) {
     world_.contacts.edit().colliders.calm();
   }
   if (world_.emitters) runEmitters(world_);
+
+  // This comes last, since a custom field may throw.
+  for (const auto bodies : sleepers) {
+    if (fieldWatch_ != nullptr)
+      fieldWatch_->record(world_, bodies, scalar::stepTime(job.clock, job.settings.dt, 0));
+  }
 }
 
 void WorldStep::plan() {
   const auto [firstTime, lastTime] = timesOfSteps(world_.clock, world_.settings.dt, steps_);
-  BodySummary summary = summarise(world_.bodies);
-  summary.samplingInterval = scalar::samplingInterval(world_.settings);
-  if (world_.plan.update(world_.fields, summary, firstTime, lastTime)) {
-    world_.dragWarning.measure(world_.plan.program());
-  }
+  BodySummary summary = forStepping(summarise(world_.bodies), world_.settings);
+  if (lent_ != nullptr)
+    summary.queuedForces = reinterpret_cast<const double*>(lent_->remainingForces(world_.bodies));
+  world_.plan.update(fields(), summary, firstTime, lastTime);
   rows_ = awakeRows_ = world_.bodies.awakeCount();
   isOrdered_ = false;
   planGravityFields();
@@ -202,9 +241,11 @@ void WorldStep::planGravityFields() {
 
 void WorldStep::setUpJob(std::uint64_t steps) {
   BodyArena& bodies = world_.bodies;
-  setUp(job, world_.settings, world_.clock, steps, world_.plan,
-        gravity_ != nullptr ? &gravity_->program() : nullptr);
+  setUp(job, world_.ofStep, world_.clock, steps, world_.plan,
+        gravity_ != nullptr ? &gravity_->program() : nullptr,
+        {bodies.lightestMassBound(), bodies.greatestDampingBound()});
   job.subjects = {bodies.groups().shared()};
+  job.gravityGroups = gravity_ != nullptr ? listGravityGroups(world_) : nullptr;
   job.positions = bodies.positions().data();
   job.velocities = bodies.velocities().data();
   job.groups = bodies.groups().data();
@@ -252,6 +293,7 @@ Overflow WorldStep::moveLatecomers() const {
   StepJob late = job;
   late.part = SubstepPart::Whole;
   late.program = {};
+  late.linearisedDrag = nullptr;
   late.hasDrag = false;
   late.held = {job.positions, job.velocities};
   Overflow earliest;

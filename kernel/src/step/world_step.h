@@ -16,7 +16,7 @@ BodySummary summarise(const BodyArena& bodies);
 /// caller looks for a failure afterwards. Use it in the standard floating-point mode.
 class WorldStep {
  public:
-  WorldStep(WorldState& world, std::uint64_t steps, std::atomic<bool>* warnedOfDrag);
+  WorldStep(WorldState& world, std::uint64_t steps);
 
   /// Whether users' code will be called that must stay on the calling thread.
   bool needsCallingThread() const { return world_.plan.hasImpureFields() || world_.hasHooks(); }
@@ -44,6 +44,9 @@ class WorldStep {
   void undo() noexcept;
   void commit(Overflow overflow);
 
+  void takeUpLoans();
+  const FieldList& fields() const;
+  bool chooseSubsteps();
   void plan();
   void planGravityFields();
   void setUpJob(std::uint64_t steps);
@@ -57,7 +60,8 @@ class WorldStep {
   StepJob job;  // NOLINT(readability-identifier-naming): takeStep reads it.
   WorldState& world_;
   std::uint64_t steps_;  // Still to take.
-  std::atomic<bool>* warnedOfDrag_;
+  FieldWatch* fieldWatch_ = nullptr;
+  LentFields* lent_ = nullptr;
   Workers workers_;
   ContactResolver* contacts_ = nullptr;
   const GravityPlan* gravity_ = nullptr;

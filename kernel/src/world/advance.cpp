@@ -18,11 +18,10 @@ void checkRoom(const WorldData& world, std::uint64_t steps) {
 }
 
 /// The steps and their hooks, with no check before or after.
-void takeSteps(World& world, std::uint64_t steps, const BatchOptions& batch, AbandonFlag abandon) {
+void takeSteps(World& world, std::uint64_t steps, BatchExecutor batch, AbandonFlag abandon) {
   const auto take = [&](std::uint64_t count) {
     WorldState& state = WorldAccess::edit(world);
-    WorldStep(state, count, batch.warnedOfDrag)
-        .run(Workers(batch.executor != nullptr ? *batch.executor : state.executor, abandon));
+    WorldStep(state, count).run(Workers(batch != nullptr ? *batch : state.executor, abandon));
   };
   for (; steps != 0 && WorldAccess::edit(world).hasHooks(); --steps) {
     {
@@ -37,13 +36,22 @@ void takeSteps(World& world, std::uint64_t steps, const BatchOptions& batch, Aba
   if (steps != 0) take(steps);
 }
 
+/// A guess from above at the substeps of the coming steps.
+double substepsAhead(const WorldState& world) {
+  const WorldSettings& settings = world.settings;
+  const Stiffness stiffness(FieldListAccess::inside(world.fields), kAllGroups,
+                            scalar::stepTime(world.clock, settings.dt, 0), kInfinity);
+  return std::max(mostSubstepsFor(stiffness, settings, world.bodies.lightestMassBound()),
+                  static_cast<double>(world.substepsTaken));
+}
+
 /// The work of one step, in light ops, as a guess from above.
 double workPerBody(const WorldState& world) {
   constexpr std::size_t kPerField = 2;
   constexpr std::size_t kRotation = 4;
   const std::size_t fields = world.fields.size() + world.gravityFields.inOrder().size();
   const std::size_t ops = 1 + kPerField * fields + (world.bodies.hasRigidBodies() ? kRotation : 0);
-  return static_cast<double>(ops) * world.settings.substeps;
+  return static_cast<double>(ops) * substepsAhead(world);
 }
 
 /// How often a step goes over a ball or a soft body's particle.
@@ -54,11 +62,11 @@ double contactPasses(const WorldState& world) {
   for (const SoftBodyList::Entry& soft : world.soft->inOrder) {
     passes += static_cast<double>(soft.particles->size()) * soft.topology().properties.iterations;
   }
-  return passes * world.settings.substeps;
+  return passes * substepsAhead(world);
 }
 
 /// Returns false if it was abandoned.
-bool takeAbandonableStep(World& world, const std::atomic<bool>& stop, const BatchOptions& batch) {
+bool takeAbandonableStep(World& world, const std::atomic<bool>& stop, BatchExecutor batch) {
   const std::shared_ptr<WorldState> state = WorldAccess::share(world);
   Snapshot start;
   SnapshotAccess::save(*state, start);
@@ -80,7 +88,7 @@ void checkReadyFor(WorldState& world, std::uint64_t steps) {
   throwIfFailed(world);
 }
 
-void advanceWorld(World& world, std::uint64_t steps, const BatchOptions& batch) {
+void advanceWorld(World& world, std::uint64_t steps, BatchExecutor batch) {
   checkReadyFor(WorldAccess::edit(world), steps);
   takeSteps(world, steps, batch, {});
   throwIfFailed(WorldAccess::edit(world));
@@ -88,7 +96,7 @@ void advanceWorld(World& world, std::uint64_t steps, const BatchOptions& batch) 
 
 void stepWithContacts(WorldState& world, ContactResolver& contacts) {
   checkReadyFor(world, 1);
-  WorldStep(world, 1, nullptr).run(Workers(world.executor), {}, &contacts);
+  WorldStep(world, 1).run(Workers(world.executor), {}, &contacts);
   throwIfFailed(world);
 }
 
@@ -102,7 +110,7 @@ StopStride strideOf(const WorldState& world) {
 
 // The stopwatch decides only when the state is copied, and so no result.
 std::uint64_t advanceWorldUntil(World& world, std::uint64_t steps, const std::atomic<bool>& stop,
-                                const BatchOptions& batch) {
+                                BatchExecutor batch) {
   using Stopwatch = std::chrono::steady_clock;
   checkReadyFor(WorldAccess::edit(world), steps);
   std::uint64_t taken = 0;

@@ -5,6 +5,7 @@
 
 #include "fields/src/field_entries.h"
 #include "kernel/src/contacts/contact_state.h"
+#include "kernel/src/motion/lent_fields.h"
 #include "kernel/src/motion/rigid_step.h"
 #include "kernel/src/motion/simd/sampling_time.h"
 #include "kernel/src/persist/hasher.h"
@@ -78,7 +79,10 @@ void World::setSettings(const WorldSettings& settings) {
   WorldState& world = edit();
   checkSettings(settings);
   inStandardFloatMode([&] {
-    if (settings.dt != world.settings.dt) world.clock = {.origin = time()};
+    if (settings.dt != world.settings.dt) {
+      world.clock = {.origin = time()};
+      forgetFieldTotals(world);
+    }
     if (settings.sleep != world.settings.sleep) wakeAll(world.bodies);
     if (settings.gravity != world.settings.gravity) {
       wakingDisturbed(world, [&] { world.settings.gravity = settings.gravity; });
@@ -116,6 +120,8 @@ std::uint64_t World::advanceUntil(std::uint64_t steps, const std::atomic<bool>& 
 
 std::uint64_t World::stepCount() const { return read().stepCount; }
 
+int World::substepsTaken() const { return read().substepsTaken; }
+
 double World::time() const {
   return inStandardFloatMode([&] { return scalar::stepTime(read().clock, read().settings.dt, 0); });
 }
@@ -123,6 +129,7 @@ double World::time() const {
 void World::setTime(double time) {
   requireFinite("time", time);
   edit().clock = {.origin = time};
+  forgetFieldTotals(*state_);
 }
 
 std::optional<StepFailure> World::failure() const { return currentFailure(read()); }
@@ -216,8 +223,11 @@ void World::setGroups(BodyHandle body, std::uint32_t groups) {
 }
 
 void World::applyForce(BodyHandle body, Vec3 force) {
-  BodyArena& bodies = edit().bodies;
-  inStandardFloatMode([&] { bodies.queueForce(bodies.rowOf(body), force); });
+  WorldState& world = edit();
+  inStandardFloatMode([&] {
+    world.bodies.queueForce(world.bodies.rowOf(body), force);
+    wakeForLoad(world, body, {force});
+  });
 }
 
 Vec3 World::queuedForce(BodyHandle body) const { return read().bodies.queuedForces()[rowOf(body)]; }

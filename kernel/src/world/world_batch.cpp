@@ -83,10 +83,9 @@ std::vector<WorldError> WorldBatch::advanceAll(std::uint64_t steps, const std::a
   const std::size_t enoughTasks = executor.threadCount() * kTasksPerThread;
 
   ErrorList errors;
-  std::atomic<bool> warnedOfDrag = false;
   const auto advanceOne = [&](std::size_t index, const std::shared_ptr<Executor>& threads) {
-    if (stop == nullptr) return advanceWorld(*worlds_[index], steps, {&threads, &warnedOfDrag});
-    advanceWorldUntil(*worlds_[index], steps, *stop, {&threads, &warnedOfDrag});
+    if (stop == nullptr) return advanceWorld(*worlds_[index], steps, &threads);
+    advanceWorldUntil(*worlds_[index], steps, *stop, &threads);
   };
   static const std::shared_ptr<Executor> kOneThread = makeExecutor(1);
   const auto advanceRange = [&](std::size_t begin, std::size_t end) {
@@ -98,7 +97,7 @@ std::vector<WorldError> WorldBatch::advanceAll(std::uint64_t steps, const std::a
       errors.guardInMode(index, [&] {
         WorldState& world = WorldAccess::edit(*worlds_[index]);
         checkReadyFor(world, steps);
-        WorldStep call(world, steps, &warnedOfDrag);
+        WorldStep call(world, steps);
         if (call.needsCallingThread() || call.usefulTasks() >= enoughTasks) {
           deferred_[index] = 1;
         } else if (stop != nullptr && !strideOf(world).covers(steps)) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <string>
 
+#include "kernel/src/motion/rigid_step.h"
 #include "kernel/src/state/world_state.h"
 #include "kernel/src/world/editing.h"
 #include "layouts/src/checks.h"
@@ -129,6 +130,21 @@ std::vector<GravityTerm> World::gravityFieldsAt(Vec3 point, std::uint32_t groups
   return inStandardFloatMode([&] {
     const GravityPlan* plan = gravityToQuery(read());
     return plan != nullptr ? plan->termsAt(point, groups) : std::vector<GravityTerm>();
+  });
+}
+
+double World::potentialEnergy(BodyHandle body) const {
+  const WorldState& world = read();
+  const BodyArena& bodies = world.bodies;
+  const std::size_t row = bodies.rowOf(body);
+  return inStandardFloatMode([&] {
+    const SampledBody sampled = sampledBodyAt(bodies, row);
+    const GravityPlan* plan = gravityToQuery(world);
+    const double perKilogram =
+        plan != nullptr ? plan->potentialAt(sampled.position, gravityGroupsOf(bodies, row), row)
+                        : -dot(world.settings.gravity, sampled.position);
+    return sampled.mass * bodies.gravityScales()[row] * perKilogram +
+           potentialEnergyOf(sampled, FieldListAccess::inside(world.fields), time());
   });
 }
 

@@ -12,6 +12,7 @@
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
 #include "layouts/src/rotation_math.h"
+#include "layouts/src/support/scoped_flag.h"
 
 namespace fieldstep {
 
@@ -128,11 +129,14 @@ void changeMass(WorldState& world, BodyHandle body, const MassProperties& proper
 }
 
 /// `angular` is zero for a particle.
-void applyImpulses(BodyArena& bodies, BodyHandle body, Vec3 linear, Vec3 angular) {
+void applyImpulses(WorldState& world, BodyHandle body, Vec3 linear, Vec3 angular) {
+  BodyArena& bodies = world.bodies;
   const std::size_t row = bodies.rowOf(body);
   requireFinite("impulse", linear);
   requireFinite("angular impulse", angular);
-  if (row >= bodies.awakeCount() || (linear == Vec3{} && angular == Vec3{})) return;
+  const bool takesThem =
+      row < bodies.awakeCount() || (bodies.isAsleep(row) && !world.isBehindFacade);
+  if (!takesThem || (linear == Vec3{} && angular == Vec3{})) return;
 
   const Vec3 velocity = bodies.velocities()[row] + linear * bodies.inverseMasses()[row];
   if (!isFinite(velocity)) refuse("impulse", "small enough to keep the velocity finite", linear);
@@ -144,7 +148,7 @@ void applyImpulses(BodyArena& bodies, BodyHandle body, Vec3 linear, Vec3 angular
     rigid.spins[at] = spin;
   }
   bodies.velocities().set(row, velocity);
-  wake(bodies, body);  // It is awake, so this restarts its timer.
+  wake(bodies, body);  // If it is awake, this restarts its timer.
 }
 
 Vec3 momentAt(const BodyArena& bodies, Rows rows, const char* name, Vec3 load, Vec3 point) {
@@ -316,13 +320,26 @@ std::optional<Pose> World::kinematicTarget(BodyHandle body) const {
 }
 
 void World::wake(BodyHandle body) { detail::wake(edit().bodies, body); }
-void World::sleep(BodyHandle body) { putToSleep(edit().bodies, body); }
+
+void World::sleep(BodyHandle body) {
+  WorldState& world = edit();
+  const std::size_t row = world.bodies.rowOf(body);
+  if (!world.bodies.canSleep(row)) return;
+  Vec3 force;
+  if (FieldWatch* watch = fieldWatchOf(world)) {
+    const ScopedFlag sampling(FieldListAccess::beingStepped(world.fields));
+    force = inStandardFloatMode([&] { return watch->forceAtRest(world, row, time()); });
+  }
+  putToSleep(world.bodies, body);
+  world.bodies.setRestingForce(world.bodies.rowOf(body), force);
+}
 
 void World::applyTorque(BodyHandle body, Vec3 torque) {
   editRigid(edit(), body, [&](BodyArena& bodies, Rows rows) {
     RigidArena& rigid = bodies.editRigid();
     rigid.setQueuedTorque(rows.rigid,
                           checkedSum("torque", rigid.queuedTorques[rows.rigid], torque));
+    wakeForLoad(*state_, body, {{}, torque});
   });
 }
 
@@ -338,21 +355,21 @@ void World::applyForceAtPoint(BodyHandle body, Vec3 force, Vec3 worldPoint) {
     rigid.editQueuedTorques();  // So that nothing can fail once the force is queued.
     bodies.queueForce(rows.body, force);
     rigid.setQueuedTorque(rows.rigid, torque);
+    wakeForLoad(*state_, body, {force});
   });
 }
 
 void World::applyImpulse(BodyHandle body, Vec3 impulse) {
-  inStandardFloatMode([&] { applyImpulses(edit().bodies, body, impulse, {}); });
+  inStandardFloatMode([&] { applyImpulses(edit(), body, impulse, {}); });
 }
 
 void World::applyAngularImpulse(BodyHandle body, Vec3 impulse) {
-  editRigid(edit(), body,
-            [&](BodyArena& bodies, Rows) { applyImpulses(bodies, body, {}, impulse); });
+  editRigid(edit(), body, [&](BodyArena&, Rows) { applyImpulses(*state_, body, {}, impulse); });
 }
 
 void World::applyImpulseAtPoint(BodyHandle body, Vec3 impulse, Vec3 worldPoint) {
   editRigid(edit(), body, [&](BodyArena& bodies, Rows rows) {
-    applyImpulses(bodies, body, impulse, momentAt(bodies, rows, "impulse", impulse, worldPoint));
+    applyImpulses(*state_, body, impulse, momentAt(bodies, rows, "impulse", impulse, worldPoint));
   });
 }
 
@@ -381,7 +398,7 @@ void World::publishStep(std::span<const SolvedBody> results) {
     }
     if (watch) watch->wakeDisturbed();
     rigid.clearTargets();
-    bodies.clearQueuedLoads();
+    clearQueuedLoads(world);
     ++world.clock.ticks;
     ++world.stepCount;
     if (world.contactState) world.contactState->hasEvents = false;

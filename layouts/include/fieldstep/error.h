@@ -19,6 +19,7 @@ enum class ErrorCode {
   InvalidSceneGraph,    ///< A node lacks what the call needs, or its body is in the wrong space.
   OutOfRange,           ///< A result does not fit the form that was asked for.
   UnsupportedContact,   ///< Two colliders could meet, but the solver cannot collide them.
+  StepTooLong,          ///< A body needs more substeps than any step may take.
 };
 
 /// What every refused call throws. A refused call has changed nothing.

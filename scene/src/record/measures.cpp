@@ -22,7 +22,6 @@ Measures measure(Rows& rows) {
   const World& world = rows.world();
   const std::span<const Row> bodies = rows.current();
   return inStandardFloatMode([&] {
-    const Vec3 gravity = world.settings().gravity;
     double mass = 0;
     double kinetic = 0;
     double potential = 0;
@@ -34,7 +33,7 @@ Measures measure(Rows& rows) {
       mass += body.mass;
       kinetic += body.mass * dot(body.velocity, body.velocity) / 2;
       if (world.isRigid(row.body)) kinetic += spinEnergyOf(world.rigidBody(row.body));
-      potential -= body.mass * body.gravityScale * dot(gravity, body.position);
+      potential += world.potentialEnergy(row.body);
       momentum = momentum + body.velocity * body.mass;
       moment = moment + body.position * body.mass;
       topSpeed = std::max(topSpeed, lengthOf(body.velocity));

@@ -7,7 +7,7 @@
 
 namespace fieldstep::detail {
 
-/// In SI units. The potential energy is that in the world's gravity vector, and 0 at the origin.
+/// In SI units.
 inline constexpr std::array<std::string_view, 10> kMeasureNames{
     "energy",     "kinetic_energy", "potential_energy", "momentum_x", "momentum_y",
     "momentum_z", "top_speed",      "center_x",         "center_y",   "center_z"};

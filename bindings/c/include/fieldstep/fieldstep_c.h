@@ -71,6 +71,7 @@ enum {
   FIELDSTEP_INVALID_SCENE_GRAPH = 9,  /* Only the C++ objects give this. */
   FIELDSTEP_OUT_OF_RANGE = 10,        /* A result does not fit the form that was asked for. */
   FIELDSTEP_UNSUPPORTED_CONTACT = 11, /* Two colliders could meet, but cannot be collided. */
+  FIELDSTEP_STEP_TOO_LONG = 12,       /* A body needs more substeps than any step may take. */
   FIELDSTEP_OUT_OF_MEMORY = 100,
   FIELDSTEP_CALLBACK_FAILED = 101, /* A custom field returned something other than 0. */
   FIELDSTEP_UNSUPPORTED = 102,     /* This build or release lacks what was asked for. */
@@ -496,10 +497,10 @@ enum { FIELDSTEP_INTEGRATOR_SEMI_IMPLICIT_EULER = 0, FIELDSTEP_INTEGRATOR_LEAPFR
 
 typedef struct fieldstep_settings {
   uint32_t struct_size;
-  int32_t substeps;               /* >= 1 [4] */
+  int32_t substeps;               /* >= 1: the least. A step takes more if it needs them. [4] */
   int32_t field_sampling;         /* FIELDSTEP_SAMPLING_* */
   int32_t integrator;             /* FIELDSTEP_INTEGRATOR_* */
-  uint32_t stable_drag;           /* Takes drag and wind implicitly, so they cannot overshoot. */
+  uint32_t stable_drag;           /* Takes mild drag implicitly too, as stiff drag always is. */
   uint32_t sleep_enabled;         /* [1] */
   int32_t contact_iterations;     /* >= 1, in each substep [3] */
   double dt;                      /* Seconds per step, > 0 [1/60] */
@@ -508,6 +509,8 @@ typedef struct fieldstep_settings {
   double sleep_angular_threshold; /* rad/s, >= 0 [0.01] */
   double sleep_time_threshold;    /* s, >= 0 [0.5] */
   double max_separation_speed;    /* m/s, >= 0, at which overlaps are undone [3] */
+  int32_t max_substeps; /* >= substeps. With 0, needing over 65536 is FIELDSTEP_STEP_TOO_LONG. */
+  int32_t reserved;     /* 0 */
 } fieldstep_settings;
 FIELDSTEP_API fieldstep_status fieldstep_settings_init(fieldstep_settings* settings, size_t size);
 
@@ -557,6 +560,9 @@ FIELDSTEP_API fieldstep_status fieldstep_world_advance_until_sigint(fieldstep_wo
                                                                     uint64_t steps,
                                                                     uint64_t* taken);
 FIELDSTEP_API fieldstep_status fieldstep_world_step_count(fieldstep_world world, uint64_t* steps);
+/* How many substeps the last step took, or 0 before the first and after a restore. */
+FIELDSTEP_API fieldstep_status fieldstep_world_substeps_taken(fieldstep_world world,
+                                                              int32_t* count);
 /* Seconds, at the start of the next step. */
 FIELDSTEP_API fieldstep_status fieldstep_world_get_time(fieldstep_world world, double* time);
 FIELDSTEP_API fieldstep_status fieldstep_world_set_time(fieldstep_world world, double time);
@@ -721,6 +727,9 @@ FIELDSTEP_API fieldstep_status fieldstep_body_flags(fieldstep_world world, field
 /* Its present state and attributes. */
 FIELDSTEP_API fieldstep_status fieldstep_body_get(fieldstep_world world, fieldstep_body body,
                                                   fieldstep_body_def* def);
+/* J, in gravity and in the fields that have a potential and no volume. */
+FIELDSTEP_API fieldstep_status fieldstep_body_potential_energy(fieldstep_world world,
+                                                               fieldstep_body body, double* energy);
 FIELDSTEP_API fieldstep_status fieldstep_body_set_position(fieldstep_world world,
                                                            fieldstep_body body,
                                                            fieldstep_vec3 position);
@@ -746,8 +755,8 @@ FIELDSTEP_API fieldstep_status fieldstep_body_set_contact_properties(
 /* Both act only on a dynamic rigid body or a particle that collides. Sleeping stops it. */
 FIELDSTEP_API fieldstep_status fieldstep_body_wake(fieldstep_world world, fieldstep_body body);
 FIELDSTEP_API fieldstep_status fieldstep_body_sleep(fieldstep_world world, fieldstep_body body);
-/* Loads are in world space. They move only an awake dynamic body, and never wake one. Forces and
- * torques add up, and act through the next step only; impulses act at once. */
+/* Loads are in world space. They move only a dynamic body, and wake it unless they are zero.
+ * Forces and torques add up, and act through the next step only; impulses act at once. */
 FIELDSTEP_API fieldstep_status fieldstep_body_apply_force(fieldstep_world world,
                                                           fieldstep_body body,
                                                           fieldstep_vec3 force);
@@ -1148,6 +1157,8 @@ FIELDSTEP_API fieldstep_status fieldstep_stepper_set_executor(fieldstep_stepper 
                                                               fieldstep_executor executor);
 FIELDSTEP_API fieldstep_status fieldstep_stepper_get_time(fieldstep_stepper stepper, double* time);
 FIELDSTEP_API fieldstep_status fieldstep_stepper_set_time(fieldstep_stepper stepper, double time);
+FIELDSTEP_API fieldstep_status fieldstep_stepper_substeps_taken(fieldstep_stepper stepper,
+                                                                int32_t* count);
 FIELDSTEP_API fieldstep_status fieldstep_stepper_field_list(fieldstep_stepper stepper,
                                                             fieldstep_field_list* list);
 FIELDSTEP_API fieldstep_status fieldstep_stepper_gravity_list(fieldstep_stepper stepper,

@@ -114,14 +114,26 @@ FIELDSTEP_FLATTEN void invert(const double* numbers, std::size_t count, double* 
 FIELDSTEP_FLATTEN NumberSurvey survey(const double* numbers, std::size_t count, double floor) {
   Mask allFit = Real(0.0) == Real(0.0);
   Mask hasZero = Real(0.0) == Real(1.0);
+  Real least(__builtin_inf());
+  Real greatest(0.0);
   for (std::size_t at = 0; at < count; at += kLanes) {
     const Real number = load(numbers + at);
     const Mask isZero = number == Real(0.0);
     allFit =
         both(allFit, either(isZero, both(number > Real(floor), number < Real(__builtin_inf()))));
     hasZero = either(hasZero, isZero);
+    least = choose(isZero, least, atMost(least, number));
+    greatest = atLeast(greatest, number);
   }
-  return {allLanes(allFit), anyLane(hasZero)};
+  NumberSurvey found{allLanes(allFit), anyLane(hasZero)};
+  double lanes[2][kLanes];
+  store(lanes[0], least);
+  store(lanes[1], greatest);
+  for (std::size_t lane = 0; lane < kLanes; ++lane) {
+    if (lanes[0][lane] < found.least) found.least = lanes[0][lane];
+    if (lanes[1][lane] > found.greatest) found.greatest = lanes[1][lane];
+  }
+  return found;
 }
 
 }  // namespace

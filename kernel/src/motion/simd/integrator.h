@@ -74,7 +74,7 @@ struct Integrate {
   FIELDSTEP_INLINE Real3 acceleration(std::size_t i, const Real3& force, const Real3& pull,
                                       Real dragRate) const {
     Real3 sum = valueOf(force);
-    if (kIsGeneral) sum += Real3{zero, zero, zero};
+    if (kIsGeneral) sum += zero3();
     if (kScheme != Scheme::EulerOfUnitMass)
       assign(sum, byComponent(sum, Layout::perBody(inverseMasses[i])));
     sum += pull;
@@ -91,10 +91,22 @@ struct Integrate {
   }
 
   FIELDSTEP_INLINE void move(std::size_t i, const Real3& acceleration) {
-    Real3 velocity = state.velocity(i) + acceleration * h;
+    Real3 position = state.position(i);
+    Real3 velocity = state.velocity(i);
+    kickAndDrift(i, acceleration, position, velocity);
+    put(i, position, velocity);
+  }
+
+  FIELDSTEP_INLINE void kickAndDrift(std::size_t i, const Real3& acceleration, Real3& position,
+                                     Real3& velocity) const {
+    velocity += acceleration * h;
     if (!kIsLeapfrog) damp(i, velocity);
-    Real3 position = state.position(i) + velocity * (kIsLeapfrog ? driftSeconds : h);
+    position += velocity * (kIsLeapfrog ? driftSeconds : h);
     if (kIsLeapfrog) damp(i, velocity);
+  }
+
+  /// Takes the state at the end of a substep.
+  FIELDSTEP_INLINE void put(std::size_t i, Real3& position, Real3& velocity) {
     if (!isEnding) {
       if (kIsLeapfrog) open(i, position, velocity);
       return state.set(i, position, velocity);
@@ -117,7 +129,6 @@ struct Integrate {
   Real h;
   Real driftSeconds;
   Real3 gravity;
-  Real zero;  ///< +0, which a sum starts from, or -0 if the sums have had that.
   const Real* inverseMasses;
   bool isDamped;
 

@@ -85,7 +85,7 @@ class GroupRotator {
       assign(moments_[i], rows.read(job_.moments));
       anyRound |= anyLane(isRound(i));
       allRound &= allLanes(isRound(i));
-      if (damps_) retained_[i] = retainedOf(rows.read(job_.damping));
+      if (damps_) setDamping(i, rows.read(job_.damping));
     }
 
     RoundRotor round[kGroupVectors];
@@ -119,9 +119,14 @@ class GroupRotator {
     return both(moments_[i].x == moments_[i].y, moments_[i].y == moments_[i].z);
   }
 
-  Real retainedOf(Real damping) const {
-    return leapfrog_ ? retainedByLeapfrog(Real(job_.h * 0.5), damping)
-                     : retainedByEuler(Real(job_.h), damping);
+  void setDamping(std::size_t i, Real damping) {
+    const Real h(job_.h);
+    retained_[0][i] = retainedByEuler(h, damping);
+    if (!leapfrog_) return;
+    const Mask isStiff = h * damping > Real(kMildDamping);
+    const Real half = retainedByLeapfrog(h * Real(0.5), damping);
+    retained_[1][i] = choose(isStiff, retained_[0][i], half);
+    retained_[0][i] = choose(isStiff, Real(1.0), half);
   }
 
   Real3 kickOf(std::size_t i) const { return rowsOf(i).read(job_.torques) * Real(job_.h); }
@@ -163,25 +168,25 @@ class GroupRotator {
     const auto kick = [&] {
       if (job_.torques != nullptr) each([](Rotor& rotor) { rotor.kick(); });
     };
-    const auto damp = [&] {
-      for (std::size_t i = 0; damps_ && i < vectors; ++i) rotors[i].damp(retained_[i]);
+    const auto damp = [&](const Real* retained) {
+      for (std::size_t i = 0; damps_ && i < vectors; ++i) rotors[i].damp(retained[i]);
     };
     const Real seconds(leapfrog_ ? job_.h * 0.5 : job_.h);
     for (int substep = 0; substep < job_.substeps && !job_.abandon.isSet(); ++substep) {
       if (!leapfrog_) kick();
-      damp();
+      damp(retained_[0]);
       Rotor::coast(seconds, each);
       if (!leapfrog_) continue;
       kick();
       Rotor::coast(seconds, each);
-      damp();
+      damp(retained_[1]);
     }
   }
 
   Attitude state_[kGroupVectors];
   Real3 moments_[kGroupVectors];
-  Real retained_[kGroupVectors];
-  const RotationJob job_;  // A copy, which no store can alias.
+  Real retained_[2][kGroupVectors];  // Before the coast, and at the end of a leapfrog substep.
+  const RotationJob job_;            // A copy, which no store can alias.
   std::size_t begin_ = 0;
   std::size_t end_ = 0;
   std::size_t vectors_ = 0;

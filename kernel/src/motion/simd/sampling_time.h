@@ -27,4 +27,9 @@ FIELDSTEP_INLINE double samplingInterval(const WorldSettings& settings) {
                                                           : settings.dt / settings.substeps;
 }
 
+FIELDSTEP_INLINE SamplingSpan samplingSpan(const StepJob& job) {
+  if (job.settings.fieldSampling == FieldSampling::PerStep) return {0, job.settings.dt};
+  return {samplesHalfway(job.settings) ? job.h * 0.5 : 0, job.h};
+}
+
 }  // namespace fieldstep::detail::FIELDSTEP_TARGET

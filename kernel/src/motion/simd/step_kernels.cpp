@@ -6,9 +6,7 @@
 
 #include "fields/src/simd/gravity_tile.h"
 #include "fields/src/simd/gyration.h"
-#include "kernel/src/motion/simd/damping.h"
-#include "kernel/src/motion/simd/integrator.h"
-#include "kernel/src/motion/simd/sampling_time.h"
+#include "kernel/src/motion/simd/stiff_drag.h"
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 namespace {
@@ -20,8 +18,10 @@ bool allAre(const Attribute& attribute, double value) {
 /// Takes one tile at a time through all the steps of a job.
 class TileStepper {
  public:
-  TileStepper(const StepJob& job, Overflow& earliest)
+  /// Without `stiff`, it stops at the first tile in which a body passes the mild speed.
+  TileStepper(const StepJob& job, Overflow& earliest, StiffDrag* stiff = nullptr)
       : job_(job),
+        stiff_(stiff),
         program_(job.program),
         earliest_(earliest),
         substeps_(job.endSubstep - job.firstSubstep),
@@ -30,21 +30,23 @@ class TileStepper {
                   (isLeapfrog_ || job.settings.substeps > 1)),
         hasMass_(!allAre(job.mass, 1) || !allAre(job.inverseMass, 1)),
         isDamped_(!allAre(job.linearDamping, 0)),
-        isStable_(job.hasDrag && job.settings.stableDrag),
+        watchesSpeed_(stiff == nullptr && job.linearisedDrag != nullptr),
         scalesGravity_(job.mayHaveMassless || job.gravityScale.perRow != nullptr ||
                        (job.gravity != nullptr && job.gravityScale.shared != 1)),
         gravityVaries_(scalesGravity_ || job.gravity != nullptr),
-        storesSums_(holdsSum_ || isStable_ || program_.gyration != 0),
+        storesSums_(holdsSum_ || stiff != nullptr || program_.gyrates),
         isOneLoop_(program_.isOneLoop && job.gravity == nullptr && !storesSums_),
         scheme_(chooseScheme()) {
-    tile_.sumsRates = isStable_ || scheme_ == Scheme::LeapfrogWithDrag;
+    tile_.span = samplingSpan(job);
+    tile_.sumsRates = stiff != nullptr || scheme_ == Scheme::LeapfrogWithDrag;
   }
 
   /// One step of one loop is cheaper where it lies in memory, if that takes fewer shuffles than the
   /// way into lanes and back.
   bool prefersInPlace() const {
     constexpr std::size_t kShufflesOfLanes = 30;
-    if (kLanes == 1 || !isOneLoop_ || job_.steps != 1 || scheme_ >= Scheme::Euler) return false;
+    if (kLanes == 1 || !isOneLoop_ || job_.steps != 1 || scheme_ >= Scheme::Euler || watchesSpeed_)
+      return false;
     const FieldPass& pass = *program_.passes;
     const std::size_t shuffles = (hasLinearLoops(*pass.op) ? 0 : 12) + (hasMass_ ? 3 : 0) +
                                  (isDamped_ ? 3 : 0) + ((pass.work & kScalesByMass) != 0 ? 6 : 0);
@@ -57,14 +59,15 @@ class TileStepper {
              : advance<Integrate<Scheme::EulerOfUnitMass, Interleaved>>(begin, end);
   }
 
-  void advanceInLanes(std::size_t begin, std::size_t end) {
+  /// Returns the row at which it stopped.
+  std::size_t advanceInLanes(std::size_t begin, std::size_t end) {
     using enum Scheme;
     switch (scheme_) {
       case EulerOfUnitMass: return advance<Integrate<EulerOfUnitMass>>(begin, end);
       case EulerOfAnyMass: return advance<Integrate<EulerOfAnyMass>>(begin, end);
       case Euler: return advance<Integrate<Euler>>(begin, end);
       case Leapfrog: return advance<Integrate<Leapfrog>>(begin, end);
-      case LeapfrogWithDrag: return advance<Integrate<LeapfrogWithDrag>>(begin, end);
+      default: return advance<Integrate<LeapfrogWithDrag>>(begin, end);
     }
   }
 
@@ -78,14 +81,14 @@ class TileStepper {
 
   Scheme chooseScheme() const {
     if (isLeapfrog_)
-      return job_.hasDrag && !isStable_ && !holdsSum_ ? Scheme::LeapfrogWithDrag : Scheme::Leapfrog;
+      return job_.hasDrag && !holdsSum_ ? Scheme::LeapfrogWithDrag : Scheme::Leapfrog;
     const Vec3& world = job_.settings.gravity;
     const double scale = job_.gravityScale.shared;
     const double gravity[] = {world.x * scale, world.y * scale, world.z * scale};
     for (const double along : gravity) {
       if (along == 0 && __builtin_signbit(along)) return Scheme::Euler;
     }
-    if (gravityVaries_ || isStable_) return Scheme::Euler;
+    if (gravityVaries_ || stiff_ != nullptr) return Scheme::Euler;
     return hasMass_ ? Scheme::EulerOfAnyMass : Scheme::EulerOfUnitMass;
   }
 
@@ -97,13 +100,12 @@ class TileStepper {
   }
 
   template <class Sink>
-  [[gnu::noinline]] void advance(std::size_t begin, std::size_t end) {
+  [[gnu::noinline]] std::size_t advance(std::size_t begin, std::size_t end) {
     Sink sink{&tile_,
               Real(job_.h),
               Real(job_.h * 0.5),
               Sink::Layout::arrange(sharedGravity()),
-              Real(isStable_ ? -0.0 : 0.0),
-              hasMass_ && !isStable_ ? tile_.inverseMass : ones(),
+              hasMass_ ? tile_.inverseMass : ones(),
               isDamped_};
     const FieldPass& pass = *program_.passes;
     const bool usesNoColumn = !kInLanes<Sink> && substeps_ == 1 && !hasMass_ && !isDamped_ &&
@@ -116,17 +118,20 @@ class TileStepper {
       sink.state = kInLanes<Sink> ? tile_.state() : arenas();
       if (streams) sink.upcoming = upcomingRows(end);
       sink.watch.sum = Real(0.0);
-      if (job_.steps == 1 && tile_.rows % kLanes == 0 && job_.part != SubstepPart::BeforeSampling) {
+      if (job_.steps == 1 && tile_.rows % kLanes == 0 && job_.part != SubstepPart::BeforeSampling &&
+          !watchesSpeed_) {
         takeSteps(sink, 0, 1, true);
         if (sink.watch.alarmed()) reportNonFinite(arenas().positions, 0);
       } else if constexpr (kInLanes<Sink>) {
         takeSteps(sink, 0, job_.steps, false);
+        if (watchesSpeed_ && anyLane(tile_.fastest > Real(job_.mildSpeed))) return first;
         for (std::size_t i = 0; i < tile_.vectors; ++i) sink.watch.see(tile_.position[i]);
         if (sink.watch.alarmed()) findOverflow(sink);
         storeRows(tile_.position, tile_.rows, arenas().positions);
         storeRows(tile_.velocity, tile_.rows, arenas().velocities);
       }
     }
+    return end;
   }
 
   /// The rows a tile further on, or the next world.
@@ -145,17 +150,18 @@ class TileStepper {
       return true;
     };
     if (refresh(program_.readsMass || job_.mayHaveMassless, job_.mass, tile_.mass)) {
-      for (std::size_t i = 0; program_.gyration != 0 && i < vectors; ++i)
-        tile_.gain[i] = gyrationGain(program_, tile_.mass[i]);
+      for (std::size_t i = 0; program_.gyrates && i < vectors; ++i)
+        tile_.gain[i] = gyrationGain(tile_, tile_.mass[i]);
     }
-    refresh(hasMass_ || isStable_, job_.inverseMass, tile_.inverseMass);
+    refresh(hasMass_ || stiff_ != nullptr, job_.inverseMass, tile_.inverseMass);
+    if (stiff_ != nullptr) refresh(true, job_.linearDamping, stiff_->damping);
     if (refresh(isDamped_, job_.linearDamping, tile_.retained)) {
       for (std::size_t i = 0; i < vectors; ++i) {
         tile_.retained[i] = isLeapfrog_ ? retainedByLeapfrog(Real(job_.h * 0.5), tile_.retained[i])
                                         : retainedByEuler(Real(job_.h), tile_.retained[i]);
       }
     }
-    if (isFirstTile && !gravityVaries_ && (scheme_ >= Scheme::Euler || program_.gyration != 0)) {
+    if (isFirstTile && !gravityVaries_ && (scheme_ >= Scheme::Euler || program_.gyrates)) {
       for (std::size_t i = 0; i < vectors; ++i) assign(tile_.gravity[i], sharedGravity());
     }
     if (!scalesGravity_) return;
@@ -224,6 +230,9 @@ class TileStepper {
       findGravity();
       if (storesSums_) {
         if (!holdsSum_) storeSums(time);
+        if constexpr (Sink::kIsGeneral) {
+          if (stiff_ != nullptr) return stiff_->integrate(job_, tile_, sink);
+        }
         return integrateStoredSums(sink);
       }
       if (&last != program_.passes) sumPasses(program_, &last, time, tile_);
@@ -246,7 +255,8 @@ class TileStepper {
   /// The last gravity field, if its pass can be the one that integrates.
   const GravityOp* lastPlanet() const {
     const GravityProgram* gravity = job_.gravity;
-    if (gravity == nullptr || gravity->begin == gravity->end || scalesGravity_ || storesSums_)
+    if (gravity == nullptr || gravity->begin == gravity->end || scalesGravity_ || storesSums_ ||
+        job_.gravityGroups != job_.groups)
       return nullptr;
     const GravityRun& run = gravity->end[-1];
     return run.grid == nullptr && isPlanetFor(run.end[-1], tile_, job_.subjects) ? run.end - 1
@@ -271,27 +281,26 @@ class TileStepper {
   void findGravity() {
     if (job_.gravity == nullptr) return;
     GravitySums sums{tile_.gravity, tile_.priority, &job_.gravity->world};
+    const std::uint32_t* const groups = tile_.groups;
+    tile_.groups = job_.gravityGroups != nullptr ? job_.gravityGroups + tile_.firstRow : nullptr;
     sumGravity(*job_.gravity, tile_, job_.subjects, sums);
+    tile_.groups = groups;
     for (std::size_t i = 0; scalesGravity_ && i < tile_.vectors; ++i)
       assign(tile_.gravity[i], tile_.gravity[i] * tile_.gravityScale[i]);
   }
 
-  /// A whole sampling, into the tile. With stable drag it leaves accelerations, and not forces.
+  /// A whole sampling, into the tile.
   void storeSums(double time) {
+    if (stiff_ != nullptr) stiff_->sampleQuadratic(job_, time, tile_);
     sumPasses(program_, program_.passesEnd, time, tile_);
-    if (program_.gyration != 0) addGyration(program_, tile_, tile_.gravity, tile_.gain);
-    const Real seconds(samplingInterval(job_.settings));
-    for (std::size_t i = 0; isStable_ && i < tile_.vectors; ++i) {
-      const Real inverseMass = tile_.inverseMass[i];
-      assign(tile_.force[i], ((tile_.force[i] + zero3()) * inverseMass) /
-                                 dragDivisor(seconds, tile_.dragRate[i], inverseMass));
-    }
+    if (program_.gyrates) addGyration(tile_, tile_.gravity, tile_.gain);
+    if (stiff_ != nullptr) stiff_->fit(job_, tile_);
   }
 
   /// Leaves the sums at the step's start in the tile, for all of its substeps.
   void sampleForWholeStep(std::uint64_t step) {
     if (job_.firstSubstep != 0) tile_.loadState(job_.held);
-    if (program_.gyration != 0) findGravity();
+    if (program_.gyrates) findGravity();
     storeSums(samplingTime(job_, step, 0));
     if (job_.firstSubstep != 0) tile_.loadState(bodies());
   }
@@ -325,6 +334,7 @@ class TileStepper {
   }
 
   const StepJob& job_;
+  StiffDrag* const stiff_;
   const FieldProgram& program_;
   Overflow& earliest_;
   const std::uint64_t substeps_;  // Of each step.
@@ -332,7 +342,7 @@ class TileStepper {
   const bool holdsSum_;  // The fields are sampled once for each step.
   const bool hasMass_;
   const bool isDamped_;
-  const bool isStable_;  // Drag is taken implicitly over the time between samplings.
+  const bool watchesSpeed_;  // So a tile is stored only once all of its steps are taken.
   const bool scalesGravity_;
   const bool gravityVaries_;
   const bool storesSums_;  // Something comes between the last pass and the integration.
@@ -341,11 +351,12 @@ class TileStepper {
   StepTile tile_;
 };
 
-std::size_t advanceRows(const StepJob& job, std::size_t begin, std::size_t end,
-                        Overflow& earliest) {
+/// Moves `begin` on past the rows that it has stepped, and returns how many it stepped in place.
+[[gnu::noinline]] std::size_t advanceMildRows(const StepJob& job, std::size_t& begin,
+                                              std::size_t end, Overflow& earliest) {
   TileStepper stepper(job, earliest);
   if (!stepper.prefersInPlace()) {
-    stepper.advanceInLanes(begin, end);
+    begin = stepper.advanceInLanes(begin, end);
     return 0;
   }
   // A host's arrays may start anywhere, and stores that straddle cache lines cost double.
@@ -359,7 +370,21 @@ std::size_t advanceRows(const StepJob& job, std::size_t begin, std::size_t end,
   if (first != begin) stepper.advanceInLanes(begin, first);
   stepper.advanceInPlace(first, last);
   if (last != end) stepper.advanceInLanes(last, end);
+  begin = end;
   return last - first;
+}
+
+[[gnu::noinline]] void advanceStiffRows(const StepJob& job, std::size_t begin, std::size_t end,
+                                        Overflow& earliest) {
+  StiffDrag stiff;
+  TileStepper(job, earliest, &stiff).advanceInLanes(begin, end);
+}
+
+std::size_t advanceRows(const StepJob& job, std::size_t begin, std::size_t end,
+                        Overflow& earliest) {
+  const std::size_t inPlace = job.mildSpeed < 0 ? 0 : advanceMildRows(job, begin, end, earliest);
+  if (begin != end) advanceStiffRows(job, begin, end, earliest);
+  return inPlace;
 }
 
 }  // namespace

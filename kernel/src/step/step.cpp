@@ -1,0 +1,38 @@
+#include "kernel/src/step/step.h"
+
+#include "fieldstep/world.h"
+#include "layouts/src/checks.h"
+
+namespace fieldstep::detail {
+
+void checkRoomForSteps(const Clock& clock, double dt, std::uint64_t taken, std::uint64_t steps) {
+  if (steps > kMaxSteps - taken) {
+    throw ParameterError(
+        "steps", "is " + std::to_string(steps) + ", which would take the step count past 2^53");
+  }
+  if (steps != 0 && !isFinite(timesOfSteps(clock, dt, steps).second)) {
+    throw ParameterError("steps", "would take the time past the largest double");
+  }
+}
+
+double mildSpeedOf(const WorldSettings& settings, const Stiffness& stiffness, BodyBounds bodies) {
+  constexpr double kRoundingRoom = 1 + 1e-9;
+  const double damping = bodies.greatestDamping * kRoundingRoom;
+  if (settings.integrator == Integrator::Leapfrog &&
+      damping * settings.dt > scalar::kMildDamping * settings.substeps) {
+    return -1;
+  }
+  if (stiffness.drag.isZero() && stiffness.quadraticDrag.isZero()) return kInfinity;
+
+  const double inverseMass = inverseOrZero(bodies.lightestMass);
+  const double spare = scalar::mildDragOf(settings) / scalar::samplingInterval(settings) -
+                       stiffness.drag.of(inverseMass) * kRoundingRoom -
+                       (scalar::dampingStiffensDrag(settings) ? damping : 0);
+  if (!(spare > 0)) return -1;
+  if (stiffness.quadraticDrag.isZero()) return kInfinity;
+  return (spare / (stiffness.quadraticDrag.of(inverseMass) * kRoundingRoom) -
+          scalar::unseenSpeedOf(settings)) /
+         2;
+}
+
+}  // namespace fieldstep::detail
