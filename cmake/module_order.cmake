@@ -15,7 +15,8 @@ set(fields_lends
 set(kernel_lends
   collision/collider_tree collision/path contacts/contact_rules contacts/island_sleep
   contacts/islands motion/rigid_step motion/step_job motion/world_gravity persist/snapshot_data
-  persist/snapshot_envelope queries/query_index queries/searches state/character_states
+  persist/snapshot_envelope persist/state_hash
+  queries/query_index queries/searches state/character_states
   state/contact_data state/emitter_list state/failure state/field_loans state/hash_bytes state/listeners
   state/soft_topology state/world_state step/contact_resolver step/world_step threads/parallel
   threads/workers world/advance world/error_list world/reshaping)

@@ -6,6 +6,7 @@ fieldstep_add_module(facade
   src/character/footing.cpp
   src/character/stride.cpp
   src/character/surroundings.cpp
+  src/character/trapped_balls.cpp
   src/checksum.cpp
   src/commands.cpp
   src/contacts.cpp

@@ -12,6 +12,7 @@ fieldstep_add_module(kernel
   src/contacts/fixed_contacts.cpp
   src/contacts/island_sleep.cpp
   src/contacts/islands.cpp
+  src/contacts/overlap_watch.cpp
   src/contacts/pair_contacts.cpp
   src/contacts/sensors.cpp
   src/contacts/sleepers.cpp
@@ -60,9 +61,11 @@ fieldstep_add_module(kernel
   src/state/sleep.cpp
   src/state/soft_body_list.cpp
   src/state/soft_folding.cpp
+  src/state/start_of_step.cpp
   src/state/world_data.cpp
   src/state/world_settings.cpp
   src/step/contact_step.cpp
+  src/step/contact_substeps.cpp
   src/step/emitters.cpp
   src/step/step.cpp
   src/step/substeps.cpp

@@ -88,6 +88,13 @@ fieldstep_add_tests(contacts
   contacts/shapes_test.cpp
   contacts/sleep_test.cpp
   contacts/support.cpp)
+fieldstep_add_tests(physics
+  contacts/builders.cpp
+  contacts/support.cpp
+  physics/accuracy.cpp
+  physics/free_bodies_test.cpp
+  physics/grains_test.cpp
+  physics/hits_test.cpp)
 fieldstep_add_tests(soft
   contacts/builders.cpp
   contacts/support.cpp

@@ -37,8 +37,9 @@ SweepMark SweepMark::of(const SweepTask& task) {
   return {hash, task.shard(), task.options.steps.value_or(kScenesSteps)};
 }
 
-SweepCheckpointReader::SweepCheckpointReader(const std::filesystem::path& path, SweepMark& wanted)
-    : file_(path) {
+SweepCheckpointReader::SweepCheckpointReader(const std::filesystem::path& path, SweepMark& wanted,
+                                             std::size_t keyCount)
+    : file_(path), keyCount_(keyCount) {
   const std::string head = file_.read(kSweepHeadBytes);
   if (head.starts_with(detail::kWorldCheckpointMagic)) {
     detail::failIn(path,
@@ -76,7 +77,9 @@ std::vector<SweepRow> SweepCheckpointReader::readBlock() {
   const std::string block = file_.read(length);
   if (detail::hashBytes(bytesIn(block)) != checksum) return {};
   hasEnded_ = false;
-  return readRows(detail::ByteReader(bytesIn(block)));
+  std::vector<SweepRow> rows = readRows(detail::ByteReader(bytesIn(block)));
+  for (SweepRow& row : rows) addMissingMeasures(row, keyCount_);
+  return rows;
 }
 
 std::vector<SweepRow> SweepCheckpointReader::readBefore(std::uint64_t end) {

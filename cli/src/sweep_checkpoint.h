@@ -29,7 +29,7 @@ struct SweepMark {
 class SweepCheckpointReader {
  public:
   /// Refuses one that does not go with `wanted`, which takes its steps if it has none.
-  SweepCheckpointReader(const std::filesystem::path& path, SweepMark& wanted);
+  SweepCheckpointReader(const std::filesystem::path& path, SweepMark& wanted, std::size_t keyCount);
 
   /// The next block's rows. None at the end, or where a kill has torn a block.
   std::vector<SweepRow> readBlock();
@@ -38,6 +38,7 @@ class SweepCheckpointReader {
 
  private:
   detail::InputFile file_;
+  std::size_t keyCount_;
   std::deque<SweepRow> ahead_;
   bool hasEnded_ = false;
 };

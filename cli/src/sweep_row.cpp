@@ -63,6 +63,20 @@ std::vector<SweepRow> readRows(detail::ByteReader in) {
   return rows;
 }
 
+void addMissingMeasures(SweepRow& row, std::size_t keyCount) {
+  std::size_t commas = 0;
+  std::size_t message = 0;
+  bool isQuoted = false;
+  for (std::size_t at = 0; at < row.line.size(); ++at) {
+    isQuoted ^= row.line[at] == '"';
+    if (isQuoted || row.line[at] != ',') continue;
+    ++commas;
+    message = at + 1;
+  }
+  const std::size_t wanted = 1 + keyCount + 4 + detail::kMeasureNames.size();
+  if (commas < wanted) row.line.insert(message, wanted - commas, ',');
+}
+
 std::string sweepHeader(const detail::Sweep& sweep) {
   std::string line = "world,";
   for (const std::string& key : sweep.keys()) line += asCell(key) + ',';

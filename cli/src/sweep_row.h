@@ -25,6 +25,9 @@ void writeRows(detail::ByteWriter& out, std::span<const SweepRow> rows);
 /// To the reader's end.
 std::vector<SweepRow> readRows(detail::ByteReader in);
 
+/// Gives a row that was stored with fewer measures an empty cell for each of the others.
+void addMissingMeasures(SweepRow& row, std::size_t keyCount);
+
 std::string sweepHeader(const detail::Sweep& sweep);
 
 /// A world that cannot be loaded, or that overflows, still has a row. One that a signal cuts short

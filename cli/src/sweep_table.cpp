@@ -29,11 +29,11 @@ SweepTable::SweepTable(const SweepTask& task) : task_(task), nextWorld_(task.fir
   const RunOptions& options = task.options;
   mark_.steps = options.steps.value_or(SweepMark::kScenesSteps);
   if (options.save || options.resume) mark_ = SweepMark::of(task);
-  if (options.resume) resumed_.emplace(*options.resume, mark_);
+  if (options.resume) resumed_.emplace(*options.resume, mark_, task.sweep.keys().size());
   clearLeftovers(options, detail::Leftovers::Unkept);
   if (options.save) checkpoint_.emplace(*options.save, mark_);
   if (checkpoint_ && options.resume) {
-    SweepCheckpointReader older(*options.resume, mark_);
+    SweepCheckpointReader older(*options.resume, mark_, task.sweep.keys().size());
     for (std::vector<SweepRow> rows; !(rows = older.readBlock()).empty();) checkpoint_->add(rows);
   }
   for (const std::string& out : options.outs) files_.emplace_back(out);

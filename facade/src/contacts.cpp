@@ -9,7 +9,8 @@
 namespace fieldstep::detail {
 namespace {
 
-/// Cylinders and cones count, so that the kernel can warn that bodies pass through them.
+/// A dynamic body's cylinders and cones count, so that the kernel can warn that they do not
+/// collide.
 bool mayMeetAnything(std::span<const Collider> colliders) {
   return std::any_of(colliders.begin(), colliders.end(),
                      [](const Collider& collider) { return meetsAnything(collider.contact); });

@@ -14,6 +14,7 @@ struct BallTraits {
   double friction = ContactProperties{}.friction;
   double staticFriction = ContactProperties{}.friction;
   double restitution = 0;
+  double rollingFriction = 0;
   double predictionDistance = Ccd{}.predictionDistance;
   std::uint32_t collisionGroups = kAllGroups;
   std::uint32_t collisionMask = kAllGroups;

@@ -90,11 +90,19 @@ struct Restitution {
   }
 };
 
+struct RollingFriction {
+  FIELDSTEP_NAMES(rollingFriction, rollingFrictions)
+  static constexpr const char* kKey = "rolling_friction";
+  static constexpr const char* kUnit = "";
+  static constexpr std::uint32_t kTag = kFirstAddedTag;
+  static void check(double friction) { requireNonNegative(kName, friction); }
+};
+
 #undef FIELDSTEP_NAMES
 
 // In the order of the hash, and of a table's columns. New ones go at the ends.
 using OfBodies = std::tuple<Mass, LinearDamping, GravityScale, Groups, Radius>;
-using OfSurfaces = std::tuple<Friction, Restitution>;
+using OfSurfaces = std::tuple<Friction, Restitution, RollingFriction>;
 using All = decltype(std::tuple_cat(OfBodies{}, OfSurfaces{}));
 
 }  // namespace attribute

@@ -2,6 +2,9 @@
 
 #include "fieldstep/snapshot.h"
 #include "kernel/src/persist/snapshot_envelope.h"
+#include "kernel/src/persist/state_hash.h"
+#include "kernel/src/state/world_state.h"
+#include "layouts/src/float_mode.h"
 #include "layouts/src/support/warn.h"
 #include "scene/src/input_file.h"
 #include "scene/src/output_file.h"
@@ -30,20 +33,26 @@ std::string magicOf(const std::filesystem::path& path) {
   return InputFile(path).read(kWorldCheckpointMagic.size());
 }
 
+bool hasHash(const World& world, std::uint64_t hash) {
+  return world.stateHash() == hash || inStandardFloatMode([&] {
+           return hashState(*WorldAccess::peek(world), HashScope::OfOlderCheckpoint) == hash;
+         });
+}
+
 /// As it was read when a checkpoint with that hash was saved.
 LoadedScene loadMatching(const SceneFile& file, std::uint64_t startHash,
                          const std::filesystem::path& checkpoint) {
   std::exception_ptr fault;
   try {
     LoadedScene loaded = file.load();
-    if (loaded.scene.world.stateHash() == startHash) return loaded;
+    if (hasHash(loaded.scene.world, startHash)) return loaded;
   } catch (const Error&) {
     fault = std::current_exception();
   }
   try {
     if (!file.dataFiles().empty()) {
       LoadedScene loaded = file.load(defaultArenaMemory(), DataReading::Literal);
-      if (loaded.scene.world.stateHash() == startHash) {
+      if (hasHash(loaded.scene.world, startHash)) {
         warn(checkpoint.string() +
              " is from a version that read the scene's data files otherwise, and goes on with what "
              "that version read. A new run would differ");

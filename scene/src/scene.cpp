@@ -48,8 +48,8 @@ ContactSettings readContactSettings(const Section& section) {
 }
 
 Scene loadWorld(const Section& section, std::pmr::memory_resource& memory) {
-  section.allowOnly({"name", "dt", "substeps", "steps", "gravity", "sleeping", "field_sampling",
-                     "integrator", "stable_drag", "sleep_linear_threshold",
+  section.allowOnly({"name", "dt", "substeps", "max_substeps", "steps", "gravity", "sleeping",
+                     "field_sampling", "integrator", "stable_drag", "sleep_linear_threshold",
                      "sleep_angular_threshold", "sleep_time_threshold", "contact_iterations",
                      "max_separation_speed"});
   constexpr WorldSettings kDefaults;
@@ -64,8 +64,7 @@ Scene loadWorld(const Section& section, std::pmr::memory_resource& memory) {
       .stableDrag = section.boolean("stable_drag", kDefaults.stableDrag),
       .sleep = readSleep(section),
       .contacts = readContactSettings(section),
-      .maxSubsteps =
-          section.has("max_substeps") ? readPositiveCount(section, "max_substeps", 1) : 0};
+      .maxSubsteps = static_cast<int>(section.integer("max_substeps", 0, kMostPasses, 0))};
   if (section.has("name")) section.text("name");
 
   Scene scene{.world = section.restating([&] { return World(settings, memory); })};

@@ -6,6 +6,27 @@
 using namespace fieldstep;
 using namespace fieldstep::test;
 
+TEST_CASE("a Bullet host's body reaches its terminal speed under drag of any stiffness") {
+  const double rate = GENERATE(10.0, 100.0, 1e4, 1e8);
+  BulletHost host({0, -10, 0});
+  host.fields.fields().add(dragField(1), Units::Force);
+  btRigidBody& body = host.addBall({}, 1 / rate);
+  body.setActivationState(DISABLE_DEACTIVATION);
+  host.runFor(2);
+  CHECK(std::abs(body.getLinearVelocity().y() * rate + 10) < 1e-4);
+}
+
+TEST_CASE("a Bullet host's body keeps its swing on a spring of any stiffness") {
+  const double pace = GENERATE(5.0, 500.0);
+  BulletHost host;
+  host.fields.fields().add(springField({}, pace * pace), Units::Force);
+  const btRigidBody& body = host.addBall({1, 0, 0});
+  host.runFor(10);
+  const double amplitude =
+      std::hypot(body.getCenterOfMassPosition().x(), body.getLinearVelocity().x() / pace);
+  CHECK(std::abs(amplitude - 1) < 0.15);
+}
+
 TEST_CASE("a Bullet host's bodies move as a World's do") {
   std::mt19937_64 random(GENERATE(1, 2, 3));
   std::uniform_real_distribution<double> number(-1, 1);

@@ -111,6 +111,10 @@ TEST_CASE("each call on one body does what its C++ twin does") {
   const ContactProperties contact{0.1, 0.6, 0.3, 5, 3, true};
   cpp.setContactProperties(particle, contact);
   ok(fieldstep_body_set_contact_properties(c, inC(particle), at(inC(contact))));
+  ContactProperties rough = contact;
+  rough.rollingFriction = 0.2;
+  cpp.setContactProperties(particle, rough);
+  ok(fieldstep_body_set_rolling_friction(c, inC(particle), 0.2));
   const Ccd ccd{CcdMode::Speculative, 3};
   cpp.setCcd(particle, ccd);
   ok(fieldstep_body_set_ccd(c, inC(particle), at(inC(ccd))));

@@ -89,7 +89,9 @@ void GoodArguments::keepBodies(std::string_view name) {
   keep(inC(
       twins_.add(RigidDef{.type = kinematic ? BodyType::KinematicPosition : BodyType::Dynamic})));
   const fieldstep_body particle = inC(twins_.add(BodyDef{}));
-  if (name == "body_set_radius" || name == "body_set_contact_properties") keep(particle);
+  if (name == "body_set_radius" || name == "body_set_contact_properties" ||
+      name == "body_set_rolling_friction")
+    keep(particle);
   keep(resultOf<fieldstep_emitter>(fieldstep_world_add_emitter, twins_.c,
                                    at(prepared(fieldstep_emitter_def_init)), at(inC(BodyDef{}))));
 

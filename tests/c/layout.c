@@ -37,12 +37,14 @@ int main(void) {
   GROWS(fieldstep_volume, falloff, 64);
   GROWS(fieldstep_field_options, stop_time, 24);
   GROWS(fieldstep_shape_def, spacing, 136);
-  GROWS(fieldstep_collider, density, 112);
+  KEEPS(fieldstep_collider, density, 112);
+  GROWS(fieldstep_collider, rolling_friction, 120);
   GROWS(fieldstep_gravity_def, collider_count, 216);
   KEEPS(fieldstep_settings, max_separation_speed, 88);
   GROWS(fieldstep_settings, reserved, 100);
   GROWS(fieldstep_allocator, destroy, 32);
-  GROWS(fieldstep_body_def, ccd, 128);
+  KEEPS(fieldstep_body_def, ccd, 128);
+  GROWS(fieldstep_body_def, rolling_friction, 144);
   GROWS(fieldstep_body_arrays, radii, 64);
   GROWS(fieldstep_rigid_def, ccd, 248);
   GROWS(fieldstep_arenas, velocities, 24);
@@ -52,7 +54,8 @@ int main(void) {
   GROWS(fieldstep_emitter_def, velocity_spread, 56);
   GROWS(fieldstep_soft_shape_def, air_density, 112);
   GROWS(fieldstep_soft_topology, tetrahedron_count, 64);
-  GROWS(fieldstep_soft_body_def, ccd, 200);
+  KEEPS(fieldstep_soft_body_def, ccd, 200);
+  GROWS(fieldstep_soft_body_def, rolling_friction, 216);
   GROWS(fieldstep_host_bodies, gravity_scale, 216);
   GROWS(fieldstep_arcade_force, gusts, 64);
   GROWS(fieldstep_arcade_member, confines, 88);

@@ -194,7 +194,8 @@ fieldstep_body_def inC(const BodyDef& body) {
           body.gravityScale,
           body.radius,
           inC(body.contact),
-          inC(body.ccd)};
+          inC(body.ccd),
+          body.contact.rollingFriction};
 }
 
 fieldstep_rigid_def inC(const RigidDef& body) {
@@ -238,7 +239,8 @@ std::vector<fieldstep_collider> collidersInC(std::span<const Collider> colliders
   std::vector<fieldstep_collider> all;
   for (const Collider& collider : colliders) {
     all.push_back({sizeof(fieldstep_collider), shapeInC(collider.shape), inC(collider.offset),
-                   inC(collider.contact), collider.density.value_or(collider.material.density)});
+                   inC(collider.contact), collider.density.value_or(collider.material.density),
+                   collider.contact.rollingFriction});
   }
   return all;
 }

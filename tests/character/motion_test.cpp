@@ -197,6 +197,20 @@ TEST_CASE("it pushes a ball, which does not slow it") {
   CHECK(walker.world.position(ball) == Around{{4.5 + kRadius, 0.5, 0}, 0.05});
 }
 
+TEST_CASE("balls that lie against a wall stop it, and are not crushed") {
+  const int count = GENERATE(1, 3);
+  Walker walker;
+  walker.add(Plane{});
+  walker.add(Plane{{-1, 0, 0}}, {{5, 0, 0}});
+  for (int i = 0; i < count; ++i)
+    walker.world.addBody({.position = {1.5 + 1.1 * i, 0.5, 0}, .radius = 0.5});
+  for (int step = 0; step < 180; ++step) {
+    walker.step({2, 0, 0});
+    REQUIRE(walker.world.worstOverlap() < 0.07);
+  }
+  CHECK(walker.sole().x < 4.01 - kRadius);
+}
+
 TEST_CASE("it goes through no thin floor, wall or bar, however fast") {
   for (const double speed : {100.0, 1e4, 1e7}) {
     CAPTURE(speed);

@@ -61,6 +61,7 @@ std::vector<Slab> slabs(double thickness) {
           {"sphere", Sphere{half}, sunk},
           {"capsule", Capsule{half / 2, half / 2}, sunk},
           {"box", Box{{2, half, 2}}, sunk},
+          {"cylinder", Cylinder{2, half}, sunk},
           {"hull", ConvexHull(corners), sunk},
           {"a triangle's front", TriangleMesh(triangle, {{0, 1, 2}}), {}},
           {"a triangle's back", TriangleMesh(triangle, {{0, 2, 1}}), {}},

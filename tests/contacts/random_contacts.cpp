@@ -17,6 +17,7 @@ ContactProperties randomContact(Random& random) {
                             .collisionMask = random.oneIn(8) ? 1 : kAllGroups,
                             .sensor = random.oneIn(16)};
   if (random.oneIn(3)) contact.staticFriction = contact.friction + random.positive(1);
+  if (random.oneIn(4)) contact.rollingFriction = random.positive(0.25);
   return contact;
 }
 
@@ -93,7 +94,8 @@ World randomContactWorld(std::uint64_t seed, std::size_t ballCount) {
                .integrator = Integrator(random.below(2)),
                .stableDrag = random.oneIn(2),
                .sleep = {true, 0.125, 0.5, 0.125},
-               .contacts = {.iterations = 1 + static_cast<int>(random.below(3))}});
+               .contacts = {.iterations = 1 + static_cast<int>(random.below(3))},
+               .maxSubsteps = ballCount > 1000 || random.oneIn(2) ? 12 : 0});
   const double halfWidth = 0.5 + std::sqrt(static_cast<double>(ballCount)) / 4;
   addBin(world, halfWidth);
   for (std::size_t i = 0; i < ballCount; ++i) {

@@ -80,16 +80,15 @@ TEST_CASE("a collider with mask 0 counts for mass only") {
   CHECK(eventsOf(world).at(0).second.collider == 1);
 }
 
-TEST_CASE("balls pass through cylinders and cones, after one warning") {
+TEST_CASE("a cylinder or a cone gives a dynamic body mass only, after one warning") {
   const Warnings warnings;
   World world;
-  addStatic(world, Cylinder{1, 1});
-  addStatic(world, Cone{1, 1});
-  CHECK(warnings.messages.empty());
-  const BodyHandle ball = world.addBody({.position = {0, 2, 0}, .radius = 0.5});
+  addStatic(world, Plane{}, {{0, -1, 0}});
+  const BodyHandle drum = world.addRigidBody({}, {{Cylinder{1, 1}}});
+  world.addRigidBody({}, {{Cone{1, 1}}});
   world.addBody({.position = {0, 4, 0}, .radius = 0.5});
   world.advance(60);
-  CHECK(world.velocity(ball) == near({0, -kGravity, 0}, 1e-9));
+  CHECK(world.velocity(drum) == near({0, -kGravity, 0}, 1e-9));
   REQUIRE(warnings.messages.size() == 1);
   CHECK(warnings.messages[0] == Containing{"mass only"});
 }

@@ -55,6 +55,16 @@ TEST_CASE("a sleeping ball falls once its support or its own collider goes") {
   CHECK(resting.body.linearVelocity() == about({0, -5, 0}));
 }
 
+TEST_CASE("rolling friction stops a ball") {
+  const ContactProperties rough{.rollingFriction = 0.05};
+  PhysicsWorld world = makeWorld(kEarth);
+  const Solid floor(world, {.type = Static}, {{.shape = Plane{}, .contact = rough}});
+  Solid rolling = marble(world, {0, 0.5, 0}, {1, 0, 0}, rough);
+  rolling.body.setAngularVelocity({0, 0, -2});
+  run(world, 240);
+  CHECK(std::abs(rolling.node.position().x - 1.4) < 0.05);
+}
+
 TEST_CASE("a stack that is struck hard does not throw the hammer back") {
   PhysicsWorld world = makeWorld(kEarth);
   const Solid stack[] = {ground(world), marble(world, {0, 0.5, 0}), marble(world, {0, 1.5, 0})};
@@ -97,7 +107,7 @@ TEST_CASE("a node that is moved by its owner carries a ball") {
   CHECK(std::abs(rider.node.position().y - 2.5) < kSlack);
 }
 
-TEST_CASE("a body's CCD mode and prediction distance decide whether it hits") {
+TEST_CASE("a fast body hits whatever its CCD mode, except under the Bullet solver") {
   const Warnings quiet;
   const auto arm = [](Actor& bullet) { bullet.node.addCollider({Sphere{0.05}}); };
   const auto with = [](CcdMode mode, std::optional<double> distance = {}) {
@@ -106,15 +116,16 @@ TEST_CASE("a body's CCD mode and prediction distance decide whether it hits") {
     descriptor.ccdPredictionDistance = distance;
     return descriptor;
   };
-  CHECK_FALSE(bulletHits(ball(), arm));
+  const bool always = isNative();
+  CHECK(bulletHits(ball(), arm) == always);
   CHECK(bulletHits(with(CcdMode::Swept), arm));
   CHECK(bulletHits(with(CcdMode::Speculative, 2), arm));
-  CHECK_FALSE(bulletHits(with(CcdMode::Speculative, 0.2), arm));
+  CHECK(bulletHits(with(CcdMode::Speculative, 0.2), arm) == always);
   for (const bool enabled : {false, true}) {
     CHECK(bulletHits(with(enabled ? CcdMode::Disabled : CcdMode::Swept), [&](Actor& bullet) {
             arm(bullet);
             bullet.body.setContinuousCollisionDetection(enabled);
-          }) == enabled);
+          }) == (enabled || always));
   }
 }
 

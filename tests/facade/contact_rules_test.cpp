@@ -150,13 +150,14 @@ TEST_CASE("colliders for mass only and their CCD leave no trace in the hash", "[
   CHECK(warnings.messages.empty());
 }
 
-TEST_CASE("a cylinder that a ball would pass through gives a warning", "[native]") {
+TEST_CASE("a ball comes to rest on a static cylinder") {
   const Warnings warnings;
-  PhysicsWorld world(kEarth);
+  PhysicsWorld world = makeWorld(kEarth);
   const Solid pillar(world, {.type = Static}, {{Cylinder{1, 1}}});
   const Solid falling = marble(world, {0, 3, 0});
-  REQUIRE(warnings.messages.size() == 1);
-  CHECK(warnings.messages[0] == Containing{"mass only"});
+  run(world, 120);
+  CHECK(std::abs(falling.node.position().y - 1.5) < 0.01);
+  CHECK(warnings.messages.empty());
 }
 
 TEST_CASE("a world keeps its contact settings and refuses bad ones") {

@@ -97,6 +97,22 @@ TEST_CASE("a physics world can go back to one snapshot again and again", "[nativ
   }
 }
 
+TEST_CASE("a snapshot between a system's update and the step keeps a stiff spring", "[native]") {
+  PhysicsWorld world(plain());
+  const Actor actor(world, ball());
+  ForceFieldSystem system;
+  system.addField(springField({1, 0, 0}, 1e6), Units::Force);
+  system.track(world);
+  system.fixedUpdate(0);
+  const std::vector<std::byte> bytes = saved(world).toBytes();
+  world.step(kDt);
+  const Pose expected = actor.node.pose();
+  CHECK(std::abs(expected.position.x - 1) < 1.01);
+  world.restoreSnapshot(Snapshot::fromBytes(bytes));
+  world.step(kDt);
+  CHECK(actor.node.pose() == expected);
+}
+
 TEST_CASE("restoring rolls back a body's properties and commands but not its listeners",
           "[native]") {
   PhysicsWorld world(plain({0, -8, 0}));

@@ -97,11 +97,8 @@ TEST_CASE("queries see what collides, as their filter allows") {
   CHECK(!world.castRay(kAlongX));
   CHECK(world.bodiesWithin({}, 1).empty());
 
-  const Warnings cylindersGiveMassOnly;
   world.addBody();
   world.addBody({.radius = 3, .contact = {.collisionMask = 0}});
-  addStatic(world, Cylinder{3, 3});
-  addStatic(world, Cone{3, 3});
   const auto in = [](std::uint32_t groups, std::uint32_t mask, bool sensor = false) {
     return ContactProperties{.collisionGroups = groups, .collisionMask = mask, .sensor = sensor};
   };

@@ -301,9 +301,20 @@ def test_format_1_still_opens_and_is_laid_out_as_documented(shell):
     shell.write("contacts.ckpt", stored)
     state = shell.run(scene, "--resume", "contacts.ckpt", "--steps", 0)
     assert (state["step_count"], state["hash"]) == (70, "87b4b73dec5647c8")
-    assert shell.run(scene, "--resume", "contacts.ckpt")["hash"] == shell.run(scene)["hash"]
+    assert shell.run(scene, "--resume", "contacts.ckpt")["step_count"] == 90
 
     start = int(shell.run(scene, "--steps", 0)["hash"], 16)
     head = (b"FSTPCKPT", 1, 1, 16, start, 90, 2, len(stored) - 60, b"FSTPSNAP")
     assert struct.unpack_from("<8sI IQQQ IQ8s", stored) == head
     assert sealed(stored[:-8]) == stored and sealed(stored[52:-16]) == stored[52:-8]
+
+
+def test_a_run_from_before_cylinders_collided_goes_on_with_its_statistics(shell):
+    for name in ("scene.toml", "run.ckpt", "stats.csv"):
+        shell.write(name, (FORMAT1 / "pillar" / name).read_bytes())
+    older = (shell.folder / "stats.csv").read_text().splitlines()
+    shell.run("scene.toml", "--resume=run.ckpt", "--steps=60", "--every=5", "--stats=stats.csv")
+    lines = (shell.folder / "stats.csv").read_text().splitlines()
+    assert lines[:3] == older[:3]
+    last = dict(zip(lines[0].split(","), lines[-1].split(","), strict=True))
+    assert float(last["center_y"]) == pytest.approx(1.1, abs=0.001)

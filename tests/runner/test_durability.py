@@ -182,8 +182,10 @@ def test_a_signal_within_an_endless_step_saves_the_step_before(shell, number):
 
 @pytest.mark.parametrize("closed", ["2", "0 2", "0 1 2", "pipe"])
 def test_a_warning_with_nowhere_to_go_harms_nothing(shell, closed):
-    fast = "[[bodies]]\nradius = 0.005\ncount = 9\nbox = { min = [0, 0, 0], max = [9, 9, 9] }\n"
-    shell.write("s.toml", fast)
+    shell.write("s.toml", """
+world = { max_substeps = 4 }
+bodies = [{ count = 9, mass = 0.001, box = { min = [0, 0, 0], max = [9, 9, 9] } }]
+field = [{ kind = "spring", center = [0, 0, 0], stiffness = 10, units = "force" }]""")
     options = ["run", "s.toml", "--steps=300", "--every=100", "--out=a.npy"]
     assert "warning" in shell.call(*options).stderr
     expected = contents(shell.folder)

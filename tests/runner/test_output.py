@@ -126,7 +126,8 @@ def test_stats_of_a_throw(shell):
         "step": 4 * t, "time": t, "bodies": 2, "energy": 41.5, "kinetic_energy": 41.5 - 8 * height,
         "potential_energy": 8 * height, "momentum_x": 6, "momentum_y": 8 - 24 * t, "momentum_z": -1,
         "top_speed": np.maximum(np.hypot(3, 4 - 8 * t), np.hypot(1, 8 * t)),
-        "center_x": (6 * t + 1) / 3, "center_y": height / 3, "center_z": (3 - t) / 3}
+        "center_x": (6 * t + 1) / 3, "center_y": height / 3, "center_z": (3 - t) / 3,
+        "worst_overlap": 0, "substeps": np.minimum(4 * t, 1)}
     assert list(stats) == list(expected)
     for name, values in expected.items():
         assert_allclose(stats[name], values, rtol=1e-15, err_msg=name)

@@ -121,7 +121,7 @@ def test_failed_worlds_are_rows_and_the_table_is_the_same_everywhere(shell):
     rows = rows_of(shell, scene)
     assert [row["status"] for row in rows] == (["ok"] * 2 + ["invalid"] * 2 + ["failed"] * 2) * 3
     assert rows[2]["message"].startswith(f"sweep.toml:{SWEEP_LINE + 1}: 'dt'")
-    assert "non-finite at step 0" in rows[4]["message"]
+    assert "a step may take only 65536" in rows[4]["message"]
     assert all(None not in row and None not in row.values() for row in rows)
 
     table = table_of(shell, scene)
@@ -445,6 +445,8 @@ def test_a_sweeps_checkpoint_of_format_1_still_opens(shell):
     stored = ROOT / "tests/data/format1"
     resumed = shell.run(stored / "sweep.toml", "--resume", stored / "sweep.ckpt")
     assert (resumed["worlds"], resumed["ns_per_body_step"]) == (4, 0)
+    for row in rows_of(shell, stored / "sweep.toml", "--resume", stored / "sweep.ckpt"):
+        assert row["center_z"] and row["substeps"] == row["message"] == ""
 
 
 def test_steps_cannot_be_both_given_and_swept(shell):

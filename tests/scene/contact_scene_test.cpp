@@ -151,15 +151,20 @@ bodies = [{radius = 1}, {rigid = true, radius = 2, restitution = 0.25, collision
         "3,7,8,9,0,0,0,0,0,0,0,0,1,0,0,0\n");
 }
 
-TEST_CASE("a shape or a key that does nothing for contacts gives a warning") {
+TEST_CASE("a key that does nothing for contacts gives a warning") {
   const Warnings warnings;
-  loadText("bodies = [{radius = 1}]\ncollider = [{shape = 'plane'}]");
-  CHECK(warnings.messages.empty());
   loadText("bodies = [{radius = 1}]\ncollider = [{shape = 'cone', radius = 1, half_height = 1}]");
+  CHECK(warnings.messages.empty());
   loadText("[[bodies]]\nccd_prediction_distance = 2");
-  REQUIRE(warnings.messages.size() == 2);
-  CHECK(warnings.messages[0] == Containing{"mass only"});
-  CHECK(warnings.messages[1] == Containing{":2: 'ccd_prediction_distance' in [[bodies]] has no"});
+  REQUIRE(warnings.messages.size() == 1);
+  CHECK(warnings.messages[0] == Containing{":2: 'ccd_prediction_distance' in [[bodies]] has no"});
+}
+
+TEST_CASE("a scene gives its most substeps, and rolling friction") {
+  const Scene scene =
+      loadText("world = {max_substeps = 9}\nbodies = [{radius = 1, rolling_friction = 0.25}]");
+  CHECK(scene.world.settings().maxSubsteps == 9);
+  CHECK(scene.world.body(scene.world.bodies()[0]).contact.rollingFriction == 0.25);
 }
 
 TEST_CASE("a bad contact key or emitter is refused with its line and key") {

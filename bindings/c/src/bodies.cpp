@@ -64,7 +64,18 @@ fieldstep_status fieldstep_body_set_ccd(fieldstep_world world, fieldstep_body bo
 fieldstep_status fieldstep_body_set_contact_properties(
     fieldstep_world world, fieldstep_body body, const fieldstep_contact_properties* contact) {
   return changing(world, [&](World& it) {
-    it.setContactProperties(toCpp(body), cppTwin<ContactProperties>(required("contact", contact)));
+    auto given = cppTwin<ContactProperties>(required("contact", contact));
+    given.rollingFriction = it.body(toCpp(body)).contact.rollingFriction;
+    it.setContactProperties(toCpp(body), given);
+  });
+}
+
+fieldstep_status fieldstep_body_set_rolling_friction(fieldstep_world world, fieldstep_body body,
+                                                     double friction) {
+  return changing(world, [&](World& it) {
+    ContactProperties contact = it.body(toCpp(body)).contact;
+    contact.rollingFriction = friction;
+    it.setContactProperties(toCpp(body), contact);
   });
 }
 

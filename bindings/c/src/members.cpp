@@ -54,6 +54,7 @@ void pairMembers(Pairing pair, fieldstep_field_options& c, FieldOptions& cpp) {
 void pairMembers(Pairing pair, fieldstep_collider& c, Collider& cpp) {
   pair(c.offset, cpp.offset);
   pair(c.contact, cpp.contact);
+  pair(c.rolling_friction, cpp.contact.rollingFriction);
   pair(c.density, cpp.material.density);
 }
 
@@ -80,6 +81,7 @@ void pairMembers(Pairing pair, fieldstep_body_def& c, BodyDef& cpp) {
   pair(c.position, cpp.position);
   pair(c.velocity, cpp.velocity);
   pair(c.contact, cpp.contact);
+  pair(c.rolling_friction, cpp.contact.rollingFriction);
   pair(c.ccd, cpp.ccd);
 }
 
@@ -131,6 +133,7 @@ void pairMembers(Pairing pair, fieldstep_soft_body_def& c, SoftBodyDef& cpp) {
   pair(c.particle_mass, cpp.particleMass);
   pair(c.has_radius, c.radius, cpp.radius);
   pair(c.contact, cpp.contact);
+  pair(c.rolling_friction, cpp.contact.rollingFriction);
   pair(c.ccd, cpp.ccd);
 }
 

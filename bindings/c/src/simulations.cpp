@@ -117,6 +117,10 @@ fieldstep_status fieldstep_world_substeps_taken(fieldstep_world world, int32_t* 
   return reading(world, [&](auto& it) { required("count", count) = it.substepsTaken(); });
 }
 
+fieldstep_status fieldstep_world_worst_overlap(fieldstep_world world, double* share) {
+  return reading(world, [&](auto& it) { required("share", share) = it.worstOverlap(); });
+}
+
 fieldstep_status fieldstep_world_get_time(fieldstep_world world, double* time) {
   return getTime(world, time);
 }

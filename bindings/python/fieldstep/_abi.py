@@ -377,6 +377,7 @@ class Collider(ct.Structure):
         ("offset", Pose),
         ("contact", ContactProperties),
         ("density", ct.c_double),
+        ("rolling_friction", ct.c_double),
     )
 
 
@@ -463,6 +464,7 @@ class BodyDef(ct.Structure):
         ("radius", ct.c_double),
         ("contact", ContactProperties),
         ("ccd", Ccd),
+        ("rolling_friction", ct.c_double),
     )
 
 
@@ -618,6 +620,7 @@ class SoftBodyDef(ct.Structure):
         ("radius", ct.c_double),
         ("contact", ContactProperties),
         ("ccd", Ccd),
+        ("rolling_friction", ct.c_double),
     )
 
 
@@ -774,6 +777,7 @@ FUNCTIONS: dict[str, list[Any]] = {
     "world_advance_until_sigint": [ct.c_int32, World, ct.c_uint64, ct.POINTER(ct.c_uint64)],
     "world_step_count": [ct.c_int32, World, ct.POINTER(ct.c_uint64)],
     "world_substeps_taken": [ct.c_int32, World, ct.POINTER(ct.c_int32)],
+    "world_worst_overlap": [ct.c_int32, World, ct.POINTER(ct.c_double)],
     "world_get_time": [ct.c_int32, World, ct.POINTER(ct.c_double)],
     "world_set_time": [ct.c_int32, World, ct.c_double],
     "world_state_hash": [ct.c_int32, World, ct.POINTER(ct.c_uint64)],
@@ -811,6 +815,7 @@ FUNCTIONS: dict[str, list[Any]] = {
     "body_set_ccd": [ct.c_int32, World, Body, ct.POINTER(Ccd)],
     "body_set_radius": [ct.c_int32, World, Body, ct.c_double],
     "body_set_contact_properties": [ct.c_int32, World, Body, ct.POINTER(ContactProperties)],
+    "body_set_rolling_friction": [ct.c_int32, World, Body, ct.c_double],
     "body_wake": [ct.c_int32, World, Body],
     "body_sleep": [ct.c_int32, World, Body],
     "body_apply_force": [ct.c_int32, World, Body, Vec3],

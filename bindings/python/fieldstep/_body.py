@@ -6,6 +6,7 @@ from typing import Any
 
 from . import _abi
 from ._core import Attribute, Given, Got, Handle
+from ._errors import Error
 from ._library import c
 from ._records import ZERO, Ccd, ContactProperties, MassProperties, Pose
 from ._shapes import Collider, Shape, collider_array
@@ -21,8 +22,17 @@ class _OfBody(Attribute[Got, Given]):
         return array_of(value) if isinstance(value, _abi.Vec3) else decode(definition, self._name)
 
     def _set(self, body: "Body", value: object) -> None:
-        setter = "contact_properties" if self._name == "contact" else self._name
-        body._call(getattr(c, f"body_set_{setter}"), encode(self._source()[0], self._name, value))
+        encoded = encode(self._source()[0], self._name, value)
+        if not isinstance(value, ContactProperties):
+            return body._call(getattr(c, f"body_set_{self._name}"), encoded)
+        with body._core.lock:
+            before = body.contact.rolling_friction
+            body._call(c.body_set_rolling_friction, value.rolling_friction)
+            try:
+                body._call(c.body_set_contact_properties, encoded)
+            except Error:
+                body._call(c.body_set_rolling_friction, before)
+                raise
 
     def _source(self) -> tuple[type[ct.Structure], Any]:
         if self._name in member_types(_abi.BodyDef):

@@ -67,11 +67,15 @@ class ContactProperties(Record, struct=_abi.ContactProperties):
     collision_mask: int = ALL_GROUPS
     sensor: bool = False
     """Emits events, and stops nothing."""
+    rolling_friction: float = 0.0
+    """The most torque against spinning on another, over the smaller radius and their force."""
+
+    _beside = ("rolling_friction",)
 
 
 @dataclass(frozen=True)
 class Ccd(Record, struct=_abi.Ccd):
-    """How far along its path a dynamic body looks for other dynamic bodies."""
+    """Stored with a body. It has no effect in a World, where every ball is swept."""
 
     mode: CcdMode = "disabled"
     prediction_distance: float = 1.0

@@ -85,6 +85,8 @@ class Record:
     """A frozen dataclass whose attributes are the like-named members of one C struct."""
 
     _struct: type[ct.Structure]
+    _beside: tuple[str, ...] = ()
+    """Numbers for which that struct has no room. The struct that holds it has them instead."""
 
     def __init_subclass__(cls, struct: type[ct.Structure]) -> None:
         cls._struct = struct
@@ -92,15 +94,21 @@ class Record:
 
     def __post_init__(self) -> None:
         # The round trip checks the types, and leaves plain numbers and tuples.
-        vars(self).update(read(self._to_c(), vars(self)))
-
-    def _to_c(self) -> Any:
-        return make(self._struct, **vars(self))
+        vars(self).update(read(self._to_c(), self._inside()))
+        vars(self).update({name: real(vars(self)[name], name) for name in self._beside})
 
     @classmethod
-    def _from_c(cls: type[R], struct: ct.Structure) -> R:
+    def _inside(cls) -> list[str]:
+        return [name for name in names_of(cls) if name not in cls._beside]
+
+    def _to_c(self) -> Any:
+        return make(self._struct, **{name: vars(self)[name] for name in self._inside()})
+
+    @classmethod
+    def _from_c(cls: type[R], struct: ct.Structure, holder: ct.Structure | None = None) -> R:
         record = object.__new__(cls)
-        vars(record).update(read(struct, names_of(cls)))
+        vars(record).update(read(struct, cls._inside()))
+        vars(record).update({name: getattr(holder, name) for name in cls._beside})
         return record
 
 
@@ -175,7 +183,7 @@ def decode(struct: Any, name: str) -> Any:
     if issubclass(kind, ct.Array):
         return tuple(value)
     if kind in _RECORDS:
-        return _RECORDS[kind]._from_c(value)
+        return _RECORDS[kind]._from_c(value, struct)
     if (type(struct), name) in _CHOICES:
         return _CHOICES[type(struct), name].word(value)
     return bool(value) if name in _FLAGS else value
@@ -195,6 +203,8 @@ def fill(struct: S, /, **values: object) -> S:
                 continue
         holder = _holder(struct, name)
         setattr(holder, name, encode(type(holder), name, value))
+        if isinstance(value, Record):
+            fill(holder, **{beside: vars(value)[beside] for beside in value._beside})
     return struct
 
 

@@ -107,6 +107,11 @@ class WorldQueries(Simulation):
         wanted = self._filter(collision_groups, collision_mask, sensors, ignored)
         return Bodies(self._core, self._core.get_keys(c.world_bodies_within, *sphere, wanted))
 
+    @property
+    def worst_overlap(self) -> float:
+        """The deepest that a ball lies in another or a collider, over the smaller diameter."""
+        return float(self._core.get(c.world_worst_overlap))
+
     def contact_events(self) -> list[ContactEvent]:
         """Those of the last step, in order of the bodies' ids."""
         size = ct.sizeof(_abi.ContactEvent)

@@ -110,8 +110,11 @@ btManifoldPoint ContactSolver::manifoldPointOf(const Pair& pair, const Manifold&
   made.m_combinedFriction =
       std::sqrt(frictionOf(pair.a->contact, slips)) * std::sqrt(frictionOf(pair.b->contact, slips));
 
-  made.m_combinedRollingFriction = manifold.footprint;
-  made.m_combinedSpinningFriction = manifold.footprint * made.m_combinedFriction;
+  const double arm = std::sqrt(pair.a->contact.rollingFriction) *
+                     std::sqrt(pair.b->contact.rollingFriction) *
+                     std::min(pair.a->size(), pair.b->size());
+  made.m_combinedRollingFriction = std::max(manifold.footprint, arm);
+  made.m_combinedSpinningFriction = std::max(manifold.footprint * made.m_combinedFriction, arm);
 
   // Bullet clamps each friction axis separately, so align the first axis with the load.
   const btVector3 slip = across(normal, velocityAt(pair, point, &Body::free));

@@ -4,6 +4,7 @@
 #include "facade/src/character/stride.h"
 
 #include "facade/src/character/footing.h"
+#include "facade/src/character/trapped_balls.h"
 #include "kernel/src/state/world_state.h"
 #include "layouts/src/rotation_math.h"
 
@@ -203,10 +204,17 @@ class Stride {
       const Vec3 level = walls.clipped(wish);
       const double rise = std::max(dot(level, uphill), 0.0);
       const Vec3 before = stance_.capsule.center;
-      const std::optional<Blocker> hit = advance(level + up * rise);
+      const std::optional<TrappedBall> trapped =
+          firstTrappedBall(step_.world, surroundings_, character_.capsule.contact, stance_, level);
+      const double free = trapped ? trapped->share : 1;
+      const std::optional<Blocker> hit = advance((level + up * rise) * free);
       tread += stance_.capsule.center - before;
-      if (!hit) break;
-      wish = wish * (1 - hit->share);
+      if (!hit && !trapped) break;
+      wish = wish * (1 - (hit ? hit->share * free : free));
+      if (!hit) {
+        walls.add(trapped->normal);
+        continue;
+      }
 
       const double upward = dot(hit->normal, up);
       if (finder_.isWalkable(hit->normal)) {

@@ -131,7 +131,7 @@ class World {
   void publishStep(std::span<const SolvedBody> results);
 
   std::uint64_t stepCount() const;
-  /// How many substeps the last step took, or 0 before the first and after a restore.
+  /// How many substeps the last step took, or 0 before the first.
   int substepsTaken() const;
   /// Seconds, at the start of the next step.
   double time() const;
@@ -244,7 +244,8 @@ class World {
 
   // Contacts. A dynamic body collides if it is a particle with a radius, or if it has one sphere or
   // circle about its centre of mass. A call that would let any other dynamic body meet a collider
-  // throws UnsupportedContact. Cylinders, cones and colliders with a mask of 0 meet nothing.
+  // throws UnsupportedContact. Colliders with a mask of 0 meet nothing, nor do a dynamic body's
+  // cylinders and cones.
 
   /// Of a particle, which wakes.
   void setRadius(BodyHandle body, double radius);
@@ -259,6 +260,10 @@ class World {
   /// Replaces `events` with those of the last step, by the first body's id, then the second's, and
   /// then their colliders. Restoring a snapshot leaves none.
   void contactEvents(std::vector<ContactEvent>& events) const;
+
+  /// The deepest that a ball now lies in another ball or a collider that it touched in the last
+  /// step, as a share of the smaller ball's diameter.
+  double worstOverlap() const;
 
   std::optional<CastHit> castRay(const Ray& ray, const QueryFilter& filter = {}) const;
   /// Moves a sphere's centre along the ray. The radius is >= 0.

@@ -11,6 +11,17 @@ namespace {
 /// square root of twice as much.
 constexpr double kArrived = 1e-9;
 constexpr double kSinking = 0.1;
+/// A ball this near to a surface rides on it.
+constexpr double kRiding = 0.01;
+
+/// The cosine of the greatest bend in one substep that counts as gentle.
+constexpr double kGentleBend = 0.98;
+
+/// How far the normal of a bend leans toward the next facet. The ball then loses about what a dead
+/// hit on each facet would take, and never gains.
+constexpr double kLean = 0.25;
+
+bool areAlike(Vec3 normal, Vec3 other) { return dot(normal, other) > 1 - 1e-14; }
 
 }  // namespace
 
@@ -57,6 +68,48 @@ std::optional<ContactPlane> RelativePath::contactPlaneWith(const ConvexPart& par
   const Vec3 point = start + move * along - near.normal * near.distance;
   return ContactPlane{vectorInWorld(query_, near.normal),
                       query_.pose.position + vectorInWorld(query_, point), gap, arrival, part.face};
+}
+
+// Turning the ball by the normal where it ends would lose the square of the whole bend, where the
+// facets take only the sum of their own squares. So it turns by about its present one.
+std::optional<ContactPlane> RelativePath::followBend() {
+  auto& [start, move, radius] = local_;
+  const auto nearAt = [&](double along) {
+    return proximityOfOne(*query_.shape, local_.start + local_.move * along);
+  };
+  const PointProximity first = nearAt(0);
+  const PointProximity last = nearAt(1);
+  const double gap = first.distance - radius;
+  const double sinking = std::min(gap, 0.0) - (last.distance - radius);
+  if (!(std::fabs(gap) <= radius * kRiding && sinking > 0) ||
+      !(dot(first.normal, last.normal) > kGentleBend &&
+        dot(last.normal - first.normal, move) < 0) ||
+      areAlike(first.normal, last.normal)) {
+    return std::nullopt;
+  }
+
+  constexpr int kBisections = 7;
+  Vec3 next = last.normal;
+  double before = 0;
+  double after = 1;
+  for (int left = kBisections; left != 0; --left) {
+    const double middle = (before + after) / 2;
+    const Vec3 between = nearAt(middle).normal;
+    if (!(dot(between, first.normal) > kGentleBend)) break;
+    const bool isFirst = areAlike(between, first.normal);
+    (isFirst ? before : after) = middle;
+    if (!isFirst) next = between;
+  }
+  const Vec3 leaning = first.normal + next * kLean;
+  const Vec3 normal = leaning / lengthOf(leaning);
+  move += normal * (sinking / dot(normal, last.normal));
+  radius *= 1 - 2 * kRiding;
+  calmMove_ = 0;  // It lies on no facet now.
+  const Vec3 point = start - first.normal * first.distance;
+  return ContactPlane{.normal = vectorInWorld(query_, normal),
+                      .point = query_.pose.position + vectorInWorld(query_, point),
+                      .gap = std::min(gap, 0.0),
+                      .lift = dot(normal, move)};
 }
 
 double RelativePath::shareUntilSinking() const {

@@ -15,6 +15,7 @@ struct ContactPlane {
   double gap = 0;      ///< From the plane to the ball's surface, at the start.
   double arrival = 0;  ///< The share of the substep after which they touch, or else infinity.
   std::uint32_t face = 0;
+  double lift = 0;  ///< m by which it moves along its normal in the substep, to follow a bend.
 
   bool touches(double radius) const;
 };
@@ -33,6 +34,11 @@ class RelativePath {
       if (const auto contactPlane = contactPlaneWith(part, margin)) visit(*contactPlane);
     });
   }
+
+  /// For a ball that rides a mesh into a gentle hollow: one plane that takes it round the bend,
+  /// however many facets it crosses. The path then becomes the chord that the ball will take, and
+  /// slightly thinner, so that it clears those facets.
+  std::optional<ContactPlane> followBend();
 
   /// The share of the path after which the ball would sink in further, or else infinity.
   double shareUntilSinking() const;

@@ -14,10 +14,7 @@ struct Path {
   Vec3 move;
   double radius = 0;
 
-  /// Around the first `share` of it.
-  BallGrid::Sphere bounds(double share = 1) const {
-    return {start + move * (share * 0.5), radius + lengthOf(move) * (share * 0.5)};
-  }
+  BallGrid::Sphere bounds() const { return {start + move * 0.5, radius + lengthOf(move) * 0.5}; }
 };
 
 /// From b's centre to a's, when they are nearest.

@@ -8,5 +8,7 @@ namespace fieldstep::detail {
 inline constexpr double kSlop = 0.001;
 /// Over a shorter move, a surface is as good as flat.
 inline constexpr double kShortMove = 0.005;
+/// A deeper overlap is more than a load leaves in a pile, and is reported to the OverlapWatch.
+inline constexpr double kNotableOverlap = 0.03;
 
 }  // namespace fieldstep::detail

@@ -2,39 +2,44 @@
 
 #include <numeric>
 
+#include "kernel/src/collision/tolerances.h"
 #include "layouts/src/support/in_order.h"
 
 namespace fieldstep::detail {
 namespace {
 
 // In radii.
-constexpr double kLookAhead = 2;  ///< In each substep, without CCD.
-constexpr double kStray = 0.2;
+constexpr double kStray = kSkin + kNotableOverlap / 2;  ///< So no unseen overlap is notable.
 constexpr double kMeanPath = 1;  ///< Longer paths cost more than another search does.
 
-/// In m, for each substep.
-double lookAheadOf(const BallTraits& traits, double radius) {
-  switch (static_cast<CcdMode>(traits.ccdMode)) {
-    case CcdMode::Swept: return kInfinity;
-    case CcdMode::Speculative: return std::max(traits.predictionDistance, kLookAhead * radius);
-    default: return kLookAhead * radius;
-  }
-}
+/// What a sample of the members do.
+struct Drift {
+  Vec3 velocity;               ///< The mean.
+  double radiiPerSubstep = 0;  ///< The mean, apart from that.
+};
 
-int horizonOf(const SolverBodies& solverBodies, double h, int substeps) {
-  // A sample is enough.
+Drift driftOf(const SolverBodies& solverBodies, double h) {
   constexpr std::size_t kSamples = 256;
-  double radiiPerSubstep = 0;
-  double samples = 0;
-  for (std::size_t index = 0; index < solverBodies.size();
-       index += solverBodies.size() / kSamples + 1) {
-    if (solverBodies[index].isWild) continue;
-    const double move = lengthOf(solverBodies.motions[index].velocity) * h;
-    radiiPerSubstep += std::min(move / solverBodies.places[index].radius, kLookAhead);
-    ++samples;
-  }
-  if (radiiPerSubstep * substeps <= kMeanPath * samples) return substeps;
-  return std::max(1, static_cast<int>(kMeanPath * samples / radiiPerSubstep));
+  constexpr double kMostRadii = 2;  // One bullet must not speak for a crowd.
+  const std::size_t stride = solverBodies.size() / kSamples + 1;
+  const double share =
+      1 / std::ceil(static_cast<double>(solverBodies.size()) / static_cast<double>(stride));
+  const auto spreadAbout = [&](Vec3 velocity) {
+    Drift drift{velocity};
+    for (std::size_t index = 0; index < solverBodies.size(); index += stride) {
+      if (solverBodies[index].isWild) continue;
+      const double move = lengthOf(solverBodies.motions[index].velocity - velocity) * h;
+      drift.radiiPerSubstep +=
+          std::min(move / solverBodies.places[index].radius, kMostRadii) * share;
+    }
+    return drift;
+  };
+  Vec3 mean;
+  for (std::size_t index = 0; index < solverBodies.size(); index += stride)
+    mean += solverBodies.motions[index].velocity * share;
+  const Drift still = spreadAbout({});
+  const Drift moving = spreadAbout(mean);
+  return moving.radiiPerSubstep < still.radiiPerSubstep ? moving : still;
 }
 
 }  // namespace
@@ -63,29 +68,26 @@ BroadPhase::BroadPhase(std::pmr::memory_resource& memory)
 
 void BroadPhase::predict(const BodyArena& bodies, const SolverBodies& solverBodies, double h,
                          int substeps, const Workers& workers) {
-  horizon_ = horizonOf(solverBodies, h, substeps);
+  const Drift drift = driftOf(solverBodies, h);
+  horizon_ = drift.radiiPerSubstep * substeps <= kMeanPath
+                 ? substeps
+                 : std::max(1, static_cast<int>(kMeanPath / drift.radiiPerSubstep));
+  const Vec3 sharedMove = drift.velocity * (h * horizon_);
   elapsed_ = 0;
   resizeAmply(paths_, solverBodies.size());
   resizeAmply(bounds_, solverBodies.size());
-  std::atomic<std::size_t> tooFast = solverBodies.size();
   workers.forEach(solverBodies.size(), 6, [&](std::size_t index) {
     const BallTraits& traits = bodies.ballTraits()[solverBodies[index].row];
     const double radius = bodies.radii()[solverBodies[index].row];
     const Vec3 move = solverBodies.motions[index].velocity * (h * horizon_);
-    const double reach = lookAheadOf(traits, radius) * horizon_;
     if (traits.sensor || solverBodies[index].isWild || !(dot(move, move) < kInfinity)) {
       paths_[index] = {};
       bounds_[index] = {};
       return;
     }
-    const bool seesAll = dot(move, move) <= reach * reach;
     paths_[index] = {solverBodies.places[index].position, move, radius * (1 + kSkin)};
-    bounds_[index] = paths_[index].bounds(seesAll ? 1 : reach / lengthOf(move));
-    for (std::size_t first = tooFast; !seesAll && index < first;) {
-      if (tooFast.compare_exchange_weak(first, index)) break;
-    }
+    bounds_[index] = Path{paths_[index].start, move - sharedMove, paths_[index].radius}.bounds();
   });
-  firstTooFast_ = tooFast;
 }
 
 /// Balls that ignore their like can be dense without limit, so they are kept apart: each in the

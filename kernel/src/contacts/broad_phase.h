@@ -26,10 +26,6 @@ class BroadPhase {
                const Workers& workers);
   /// With the skin. A sensor or a wild ball has no radius.
   std::span<const Path> paths() const { return paths_; }
-  /// Around as much of each path as the ball's CCD mode looks along.
-  std::span<const BallGrid::Sphere> bounds() const { return bounds_; }
-  /// The first member that looks along less than its whole path, or else their count.
-  std::size_t firstTooFast() const { return firstTooFast_; }
 
   /// Comes after `predict`.
   void findPairs(const BodyArena& bodies, const SoftBodyList& soft,
@@ -40,15 +36,23 @@ class BroadPhase {
   /// Call it before each later substep. False if it is past the prediction, or a ball has strayed.
   bool holdsForNextSubstep(const SolverBodies& solverBodies, double h, const Workers& workers);
 
+  /// A grid of `sphereOf(member)`, which lasts until the next `predict`. The pairs stay as they
+  /// are.
+  template <class SphereOf>
+  const BallGrid& gridOf(std::size_t members, const Workers& workers, SphereOf sphereOf) {
+    workers.forEach(members, 4, [&](std::size_t member) { bounds_[member] = sphereOf(member); });
+    grid_.build(bounds_);
+    return grid_;
+  }
+
  private:
   void findKinds(const BodyArena& bodies, const SolverBodies& solverBodies);
   void sortPairs(std::size_t members, const Workers& workers);
 
   int horizon_ = 0;  // Substeps.
   int elapsed_ = 0;
-  std::size_t firstTooFast_ = 0;
   Column<Path> paths_;
-  Column<BallGrid::Sphere> bounds_;
+  Column<BallGrid::Sphere> bounds_;  // Around the paths, as seen by one who moves with the crowd.
   Column<std::uint8_t> kinds_;
   BallGrid grid_;
   OrderedOutput<MemberPair> found_;

@@ -20,11 +20,18 @@ double geometricMean(double a, double b) { return a == b ? a : std::sqrt(a) * st
 
 Grip gripBetween(const BallTraits& a, const BallTraits& b) {
   return {geometricMean(a.friction, b.friction), geometricMean(a.staticFriction, b.staticFriction),
-          std::max(a.restitution, b.restitution)};
+          std::max(a.restitution, b.restitution),
+          geometricMean(a.rollingFriction, b.rollingFriction)};
 }
 
 ContactBatches::ContactBatches(std::pmr::memory_resource& memory)
-    : batches_(memory), frictions_(memory), bounces_(memory), tallies_(memory), slots_(memory) {}
+    : batches_(memory),
+      frictions_(memory),
+      bounces_(memory),
+      rollings_(memory),
+      tallies_(memory),
+      deepLanes_(memory),
+      slots_(memory) {}
 
 void ContactBatches::layOut(std::span<const std::uint8_t> colours,
                             const std::optional<Grip>& shared, const SolverBodies& solverBodies,
@@ -43,13 +50,16 @@ void ContactBatches::layOut(std::span<const std::uint8_t> colours,
   const std::size_t count = firstBatches_.back();
   frictionVaries_ = !shared;
   mayBounce_ = solverBodies.mayBounce();
+  resistsRolling_ = solverBodies.resistsRolling();
   const auto makeRoom = [](auto& list, std::size_t size) {
     resizeAmply(list, std::max(size, list.size()));
   };
   makeRoom(batches_, count);
   makeRoom(frictions_, frictionVaries_ ? count : 1);
   makeRoom(bounces_, mayBounce_ ? count : 0);
+  makeRoom(rollings_, resistsRolling_ ? count : 0);
   makeRoom(tallies_, count);
+  makeRoom(deepLanes_, count);
   if (shared) {
     std::fill_n(frictions_.front().sliding, kBatchSize, shared->friction);
     std::fill_n(frictions_.front().sticking, kBatchSize, shared->staticFriction);
@@ -66,6 +76,7 @@ void ContactBatches::layOut(std::span<const std::uint8_t> colours,
     tallies_[index] = untouched;
     if (frictionVaries_) frictions_[index] = {};
     if (mayBounce_) bounces_[index] = {};
+    if (resistsRolling_) rollings_[index] = {};
   });
 }
 
@@ -77,13 +88,28 @@ void ContactBatches::setGeometry(std::size_t index, Vec3 normal, double gap) {
   batches_[at].allowance[lane] = gap;
 }
 
+void ContactBatches::setRolling(std::size_t index, double friction, double radiusA, double radiusB,
+                                Vec3 spin, Vec3 impulse) {
+  BatchRolling& rolling = rollings_[slots_[index] / kBatchSize];
+  const std::size_t lane = slots_[index] % kBatchSize;
+  rolling.arm[lane] = friction * std::min(radiusA, radiusB);
+  rolling.inverseRadius[0][lane] = 1 / radiusA;
+  rolling.inverseRadius[1][lane] = 1 / radiusB;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    rolling.spin[axis][lane] = spin.*kAxes[axis];
+    rolling.impulse[axis][lane] = impulse.*kAxes[axis];
+  }
+}
+
 SolverJob ContactBatches::attach(SolverJob job) {
   job.batches = batches_.data();
   job.batchCount = firstBatches_.back();
   job.frictions = frictions_.data();
   job.frictionStride = frictionVaries_ ? 1 : 0;
   job.bounces = mayBounce_ ? bounces_.data() : nullptr;
+  job.rollings = resistsRolling_ ? rollings_.data() : nullptr;
   job.tallies = tallies_.data();
+  job.deepLanes = deepLanes_.data();
   return job;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <optional>
 
 #include "kernel/src/contacts/solver_bodies.h"
@@ -15,6 +16,7 @@ struct Grip {
   double friction = 0;
   double staticFriction = 0;
   double restitution = 0;
+  double rollingFriction = 0;
 };
 
 Grip gripBetween(const BallTraits& a, const BallTraits& b);
@@ -37,6 +39,7 @@ class ContactBatches {
     Vec3 normal;
     Vec3 impulse;  ///< Of the last substep.
     Vec3 pressed;
+    Vec3 angularImpulse;
   };
 
   explicit ContactBatches(std::pmr::memory_resource& memory);
@@ -46,16 +49,31 @@ class ContactBatches {
   void layOut(std::span<const std::uint8_t> colours, const std::optional<Grip>& shared,
               const SolverBodies& solverBodies, const Workers& workers);
   bool empty() const { return slots_.empty(); }
+  std::size_t size() const { return slots_.size(); }
 
   // Different contacts may be set from different threads.
 
   void set(std::size_t index, const Constraint& constraint);
+  /// Only if the solver bodies resist rolling. A collider's radius is infinite, and `spin` is its.
+  void setRolling(std::size_t index, double friction, double radiusA, double radiusB, Vec3 spin,
+                  Vec3 impulse);
   /// Without this the normal is +Y, which two balls keep only if their centres coincide.
   void setGeometry(std::size_t index, Vec3 normal, double gap);
 
   /// In any substep since it was laid out.
   bool hasTouched(std::size_t index) const;
   Outcome outcomeOf(std::size_t index) const;
+
+  /// Calls `visit(a, b)` with the lines of each pair that began the substep with a notable overlap.
+  template <class Visit>
+  void forEachDeepPair(Visit visit) const {
+    for (std::size_t at = 0; at < firstBatches_.back(); ++at) {
+      for (unsigned lanes = deepLanes_[at]; lanes != 0; lanes &= lanes - 1) {
+        const int lane = std::countr_zero(lanes);
+        visit(batches_[at].a[lane] / kLineDoubles, batches_[at].b[lane] / kLineDoubles);
+      }
+    }
+  }
 
   /// Multiplies each impulse by `shareOf(line)` of its side a.
   template <class ShareOf>
@@ -64,6 +82,8 @@ class ContactBatches {
       for (std::size_t lane = 0; lane < kBatchSize; ++lane) {
         const double share = shareOf(batches_[at].a[lane] / kLineDoubles);
         for (auto& part : batches_[at].impulse) part[lane] *= share;
+        if (!resistsRolling_) continue;
+        for (auto& part : rollings_[at].impulse) part[lane] *= share;
       }
     });
   }
@@ -77,11 +97,14 @@ class ContactBatches {
  private:
   bool frictionVaries_ = false;
   bool mayBounce_ = false;
-  // These four never shrink.
+  bool resistsRolling_ = false;
+  // These six never shrink.
   Column<ContactBatch> batches_;
   Column<BatchFriction> frictions_;
   Column<BatchBounce> bounces_;
+  Column<BatchRolling> rollings_;
   Column<BatchTally> tallies_;
+  Column<std::uint8_t> deepLanes_;
   Column<std::uint32_t> slots_;  // By contact: its batch times kBatchSize, plus its lane.
   std::array<std::uint32_t, kOverflow + 2> firstBatches_{};  // By colour.
 };
@@ -110,7 +133,8 @@ inline ContactBatches::Outcome ContactBatches::outcomeOf(std::size_t index) cons
   const auto inLane = [lane = slots_[index] % kBatchSize](const auto& vectors) {
     return Vec3{vectors[0][lane], vectors[1][lane], vectors[2][lane]};
   };
-  return {inLane(batches_[at].normal), inLane(batches_[at].impulse), inLane(tallies_[at].pressed)};
+  return {inLane(batches_[at].normal), inLane(batches_[at].impulse), inLane(tallies_[at].pressed),
+          resistsRolling_ ? inLane(rollings_[at].impulse) : Vec3{}};
 }
 
 }  // namespace fieldstep::detail

@@ -18,7 +18,7 @@ void ContactLog::logFresh() {
       if (fresh != fresh_.end() && fresh->key() == old.key()) {
         fresh->pressed += old.pressed;
       } else {
-        old.force = {};
+        old.force = old.torque = {};
         logged_[kept++] = old;
       }
     }

@@ -11,24 +11,21 @@ namespace {
 
 using Role = Party::Role;
 
-bool isMassOnly(Role role) { return role == Role::MassOnlyDynamic || role == Role::MassOnlyFixed; }
-bool isFixed(Role role) { return role == Role::Fixed || role == Role::MassOnlyFixed; }
-
 enum class Verdict { Fine, PassesThrough, Refused };
 
 Verdict judge(const Party& a, const Party& b) {
-  if (!canMeet(a, b) || (isFixed(a.role) && isFixed(b.role))) return Verdict::Fine;
-  if (isMassOnly(a.role) || isMassOnly(b.role)) return Verdict::PassesThrough;
+  if (!canMeet(a, b) || (a.role == Role::Fixed && b.role == Role::Fixed)) return Verdict::Fine;
+  if (a.role == Role::MassOnly || b.role == Role::MassOnly) return Verdict::PassesThrough;
   return a.role == Role::Unsupported || b.role == Role::Unsupported ? Verdict::Refused
                                                                     : Verdict::Fine;
 }
 
 Party partyOf(const Collider& collider, BodyType type, bool isBall) {
-  const bool dynamic = type == BodyType::Dynamic;
-  const Role solid = !dynamic ? Role::Fixed : isBall ? Role::Ball : Role::Unsupported;
-  const Role massOnly = dynamic ? Role::MassOnlyDynamic : Role::MassOnlyFixed;
-  return {collides(collider) ? solid : massOnly, collider.contact.collisionGroups,
-          collider.contact.collisionMask};
+  const Role role = type != BodyType::Dynamic    ? Role::Fixed
+                    : isCylinderOrCone(collider) ? Role::MassOnly
+                    : isBall                     ? Role::Ball
+                                                 : Role::Unsupported;
+  return {role, collider.contact.collisionGroups, collider.contact.collisionMask};
 }
 
 /// Calls `visit(party, body)`. An emitter's body is null.
@@ -111,8 +108,8 @@ void admit(WorldState& world, BodyHandle body, const Party& party) {
     census.warnedOfMassOnly |= passesThrough;
     if (passesThrough) {
       warn(
-          "cylinders and cones give mass only, so bodies will pass through them. Use a capsule or "
-          "a hull, or give them a collisionMask of 0");
+          "a dynamic body's cylinders and cones give mass only, and so pass through others. Use "
+          "the Bullet solver, or give them a collisionMask of 0");
     }
   }
 }

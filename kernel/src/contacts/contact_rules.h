@@ -13,7 +13,7 @@ struct WorldState;
 
 /// All that the rules need to know of a particle or a collider.
 struct Party {
-  enum class Role : std::uint8_t { Unsupported, MassOnlyDynamic, MassOnlyFixed, Ball, Fixed };
+  enum class Role : std::uint8_t { Unsupported, MassOnly, Ball, Fixed };
 
   Role role;
   std::uint32_t collisionGroups;

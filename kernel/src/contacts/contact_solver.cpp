@@ -3,8 +3,15 @@
 namespace fieldstep::detail {
 namespace {
 
-/// Each passes a hit on by at least one ball. What is still closing after the last does not bounce.
-constexpr int kMostBounceRounds = 32;
+// A round passes a hit on by one ball. These bound the work on bounces in a substep, in contacts
+// visited, so a small world may take many rounds and iterations. What is then still closing does
+// not bounce.
+constexpr std::size_t kLeastBounceRounds = 12;
+constexpr std::size_t kWorkOfBounceRounds = 4'000'000;
+constexpr std::size_t kLeastBounceIterations = 2;
+constexpr std::size_t kWorkOfBounceIterations = 20'000;
+/// A pulse crosses each contact about once, but a ball that is caught under a heavy one rattles.
+constexpr std::size_t kRattlingHits = 4096;
 
 /// Keeps the list short, however many iterations there are.
 constexpr std::size_t kMostStages = 512;
@@ -24,14 +31,14 @@ void ContactSolver::solve(SolverBodies& solverBodies, const Islands& islands, Pa
                           FixedContacts& fixed, double h, const WorldSettings& settings,
                           const Workers& workers) {
   if (pairs.batches.empty() && fixed.batches.empty()) return;
-  bool bounced = false;
+  std::size_t changes = 0;
   const SolverJob job{.h = h,
                       .mostPush = settings.contacts.maxSeparationSpeed * h,
                       .kickedAt = settings.integrator == Integrator::Leapfrog ? 1 : 0.5,
                       .motions = solverBodies.motions.data(),
                       .places = solverBodies.places.data(),
                       .kicks = solverBodies.kicks.data(),
-                      .bounced = &bounced};
+                      .changes = &changes};
   SolverJob pairJob = pairs.batches.attach(job);
   SolverJob fixedJob = fixed.batches.attach(job);
   const auto run = [&] {
@@ -50,23 +57,37 @@ void ContactSolver::solve(SolverBodies& solverBodies, const Islands& islands, Pa
   pairs.batches.addStages(stages_, &ContactKernels::measureAndSeparate, pairJob);
   fixed.batches.addStages(stages_, &ContactKernels::separate, fixedJob);
   stages_.push_back({limitPushes, &job, 0, solverBodies.size(), 1});
-  for (int round = 0; solverBodies.mayBounce() && round < kMostBounceRounds; ++round) {
-    bounced = false;
-    pairJob.round = fixedJob.round = round;
-    add(&ContactKernels::findFirstHits);
-    add(&ContactKernels::bounce);
+  const auto countChanges = [&](ContactPass ContactKernels::*pass) {
+    changes = 0;
+    add(pass);
     run();
-    if (!bounced) break;
+    return changes;
+  };
+  const std::size_t contacts = pairs.batches.size() + fixed.batches.size();
+  const std::size_t mostRounds =
+      solverBodies.mayBounce() ? std::max(kLeastBounceRounds, kWorkOfBounceRounds / contacts) : 0;
+  const std::size_t mostIterations =
+      std::max(kLeastBounceIterations, kWorkOfBounceIterations / contacts);
+  std::size_t hits = 0;
+  for (std::size_t round = 0; round < mostRounds && hits < contacts + kRattlingHits; ++round) {
+    pairJob.round = fixedJob.round = static_cast<int>(round);
+    add(&ContactKernels::findFirstHits);
+    if (countChanges(&ContactKernels::chooseHits) == 0) break;
+    hits += changes;
+    for (std::size_t left = mostIterations; left != 0 && changes != 0; --left)
+      countChanges(&ContactKernels::bounce);
   }
   const auto [beforeWarmStart, afterWarmStart] = warmStartLimit_.stagesAround(solverBodies);
   stages_.push_back(beforeWarmStart);
   add(&ContactKernels::warmStart);
+  if (solverBodies.resistsRolling()) add(&ContactKernels::warmStartRolling);
   stages_.push_back(afterWarmStart);
   run();
   warmStartLimit_.apply(solverBodies, islands, pairs.batches, fixed, workers);
-  for (int iteration = 1; iteration < settings.contacts.iterations; ++iteration)
-    add(&ContactKernels::relax);
-  add(&ContactKernels::relaxAndRecord);
+  for (int left = settings.contacts.iterations; left != 0; --left) {
+    if (solverBodies.resistsRolling()) add(&ContactKernels::resistRolling);
+    add(left == 1 ? &ContactKernels::relaxAndRecord : &ContactKernels::relax);
+  }
   run();
 }
 

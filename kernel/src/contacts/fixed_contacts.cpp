@@ -1,5 +1,6 @@
 #include "kernel/src/contacts/fixed_contacts.h"
 
+#include "layouts/src/rotation_math.h"
 #include "layouts/src/support/in_order.h"
 
 namespace fieldstep::detail {
@@ -8,8 +9,9 @@ namespace {
 using Constraint = FixedContacts::Constraint;
 
 // As shares of the radius.
-constexpr double kFlush = 1e-4;     ///< A point this far in front of a plane still lies on it.
-constexpr double kSameMove = 1e-6;  ///< In a substep.
+constexpr double kFlush = 1e-4;       ///< A point this far in front of a plane still lies on it.
+constexpr double kDeflection = 0.25;  ///< A smaller one cannot have put a ball through a collider.
+constexpr double kSameMove = 1e-6;    ///< In a substep.
 
 /// Planes whose normals have a smaller dot product than this are not the same contact.
 constexpr double kSameNormal = 0.7;
@@ -33,6 +35,17 @@ bool shields(const Constraint& plane, const Constraint& other, double radius) {
          dot(other.point - plane.point, plane.normal) <= radius * kFlush;
 }
 
+/// Whether the ball runs into a facet that rises in front of the one nearest to it.
+bool meetsHollow(std::span<const Constraint> ofOneMesh, double radius) {
+  constexpr double kRounding = 1e-9;
+  if (ofOneMesh.size() < 2) return false;
+  const Constraint& nearest = *std::min_element(ofOneMesh.begin(), ofOneMesh.end(), comesFirst);
+  return std::any_of(ofOneMesh.begin(), ofOneMesh.end(), [&](const Constraint& other) {
+    return other.arrival <= 1 &&
+           dot(other.point - nearest.point, nearest.normal) > radius * kRounding;
+  });
+}
+
 /// Hands the force of each old contact to the plane of its collider that is most like it.
 void inheritForces(std::span<const Contact> contacts, std::span<Constraint> constraints) {
   for (const Contact& contact : contacts) {
@@ -44,7 +57,9 @@ void inheritForces(std::span<const Contact> contacts, std::span<Constraint> cons
       heir = &constraint;
       likeness = own;
     }
-    if (heir != nullptr) heir->load += contact.force;
+    if (heir == nullptr) continue;
+    heir->load += contact.force;
+    heir->torque += contact.torque;
   }
 }
 
@@ -122,10 +137,20 @@ void FixedContacts::find(const BodyArena& bodies, const SolverBodies& solverBodi
   const double skin = path.radius * kSkin;
   forEachObstacleAlong(obstacles, path, traits, skin, [&](const Obstacle& obstacle) {
     if (obstacle.contact().sensor) return;
-    RelativePath(path, obstacle, calmMove)
-        .forEachContactPlane(skin, [&](const ContactPlane& contactPlane) {
-          found.push_back({contactPlane, obstacle, member});
-        });
+    const std::size_t own = found.size();
+    RelativePath relative(path, obstacle, calmMove);
+    relative.forEachContactPlane(skin, [&](const ContactPlane& plane) {
+      found.push_back({plane, obstacle, member});
+    });
+    if (!meetsHollow(std::span(found).subspan(own), path.radius)) return;
+    const std::optional<ContactPlane> bend = relative.followBend();
+    if (!bend) return;
+    found.resize(own);
+    found.push_back({*bend, obstacle, member});
+    relative.forEachContactPlane(skin, [&](const ContactPlane& plane) {
+      if (plane.arrival <= 1 || dot(plane.normal, bend->normal) < kSameNormal)
+        found.push_back({plane, obstacle, member});
+    });
   });
   found.resize(first + choosePlanes(std::span(found).subspan(first), path.radius));
 }
@@ -164,14 +189,20 @@ void FixedContacts::build(const BodyArena& bodies, SolverBodies& solverBodies,
   found_.forEach([&](const Constraint& constraint) {
     if (constraint.colour == kMostPlanes) return;
     const Movement* movement = constraint.obstacle.movement;
-    if (movement != nullptr) carriers_.push_back({constraint.owner, index});
-    solverBodies.motions[firstLine + index] = {
-        movement != nullptr ? movement->alongSurface(constraint.point, constraint.normal) / h
-                            : Vec3{}};
+    if (movement != nullptr || constraint.lift != 0) carriers_.push_back({constraint.owner, index});
+    Vec3 move =
+        movement != nullptr ? movement->alongSurface(constraint.point, constraint.normal) : Vec3{};
+    if (constraint.lift != 0) move += constraint.normal * constraint.lift;
+    solverBodies.motions[firstLine + index] = {move / h};
     solverBodies.places[firstLine + index] = {.radius = kInfinity};
     const Grip grip = gripBetween(bodies.ballTraits()[solverBodies[constraint.owner].row],
                                   traitsOf(constraint.obstacle.contact(), {}));
     batches.set(index, {constraint.owner, firstLine + index, grip, constraint.load * h});
+    if (solverBodies.resistsRolling()) {
+      const Vec3 spin = movement != nullptr ? spinBetween({}, movement->rotation, 1 / h) : Vec3{};
+      batches.setRolling(index, grip.rollingFriction, solverBodies.places[constraint.owner].radius,
+                         kInfinity, spin, constraint.torque * h);
+    }
     batches.setGeometry(index++, constraint.normal, constraint.gap);
   });
 }
@@ -191,15 +222,16 @@ void FixedContacts::finish(const BodyArena& bodies, const SolverBodies& solverBo
     contacts.push_back({idA, idB, solverBodies[constraint.owner].body,
                         constraint.obstacle.collider->body, colliderA, colliderB, false,
                         constraint.normal, outcome.impulse * (1 / h), outcome.pressed,
-                        constraint.point});
+                        constraint.point, outcome.angularImpulse * (1 / h)});
   });
   log.logFresh();
 }
 
 void FixedContacts::stopDeflected(BodyArena& bodies, const SolverBodies& solverBodies,
                                   const Obstacles& obstacles, const Workers& workers) const {
-  workers.forEach(obstacles.empty() ? 0 : solverBodies.size(), 2, [&](std::size_t member) {
-    if (!solverBodies[member].isDeflected) return;
+  if (obstacles.empty() || !(solverBodies.squaredDeflection() > kDeflection * kDeflection)) return;
+  workers.forEach(solverBodies.size(), 2, [&](std::size_t member) {
+    if (!(solverBodies[member].squaredDeflection > kDeflection * kDeflection)) return;
     const std::size_t row = solverBodies[member].row;
     const Path path = solverBodies.pathTaken(bodies, member);
     if (!mayMeetObstacle(row, path)) return;

@@ -20,6 +20,7 @@ class FixedContacts {
     /// Its rank among the ball's planes. With kMostPlanes it holds nothing, and only touches.
     std::uint8_t colour = 0;
     Vec3 load;  ///< What it has done to the ball: here, its force.
+    Vec3 torque;
   };
 
   explicit FixedContacts(std::pmr::memory_resource& memory);

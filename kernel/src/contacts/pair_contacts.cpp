@@ -74,6 +74,11 @@ void PairContacts::build(const BodyArena& bodies, const SolverBodies& solverBodi
           const auto same =
               known.find({solverBodies[a].id, solverBodies[b].id, ofA.collider, ofB.collider});
           batches.set(index, {a, b, grip, same.empty() ? Vec3{} : same.front().force * h});
+          if (solverBodies.resistsRolling()) {
+            batches.setRolling(index, grip.rollingFriction, bodies.radii()[solverBodies[a].row],
+                               bodies.radii()[solverBodies[b].row], {},
+                               same.empty() ? Vec3{} : same.front().torque * h);
+          }
           if (solverBodies.places[a].position == solverBodies.places[b].position) {
             batches.setGeometry(index, normalIfCoincident(a, b, ofA.flat || ofB.flat), 0);
           }
@@ -104,7 +109,7 @@ void PairContacts::finish(const BodyArena& bodies, const SolverBodies& solverBod
                  if (!batches.hasTouched(index)) continue;
                  const SolverBodies::Member& a = solverBodies[pairs[index].a];
                  const SolverBodies::Member& b = solverBodies[pairs[index].b];
-                 const auto [normal, impulse, pressed] = batches.outcomeOf(index);
+                 const auto [normal, impulse, pressed, angularImpulse] = batches.outcomeOf(index);
                  *next++ = {.idA = a.id,
                             .idB = b.id,
                             .a = a.body,
@@ -114,7 +119,8 @@ void PairContacts::finish(const BodyArena& bodies, const SolverBodies& solverBod
                             .normal = normal,
                             .force = impulse * inverseH,
                             .pressed = pressed,
-                            .point = bodies.positions()[a.row] - normal * bodies.radii()[a.row]};
+                            .point = bodies.positions()[a.row] - normal * bodies.radii()[a.row],
+                            .torque = angularImpulse * inverseH};
                }
              });
   log.logFresh();

@@ -119,7 +119,7 @@ void Sleepers::noteReachedBy(const BodyArena& bodies, const SolverBodies& solver
     for (std::size_t member = begin; member < end; ++member) {
       const Path& path = broadPhase.paths()[member];
       if (path.radius == 0) continue;
-      forEachNear(bodies, broadPhase.bounds()[member], [&](std::size_t row) {
+      forEachNear(bodies, path.bounds(), [&](std::size_t row) {
         if (canPush(traits[solverBodies[member].row], traits[row]) &&
             pathsMeet(path, pathOfSleeper(bodies, row, kSkin))) {
           reached.push_back(bodies.handleAt(row));

@@ -27,6 +27,7 @@ class Sleepers {
   /// solid ones are returned.
   const ContactLists& wakeNoted(WorldData& world, const Obstacles& obstacles);
 
+  bool hasAny() const { return !slots_.empty(); }
   bool hasSensors() const { return hasSensors_; }
 
   /// Calls `visit(row)` for each whose skin may overlap the sphere or the collider.

@@ -14,8 +14,8 @@ constexpr double kWorkPerMember = 4;
 /// A ball of unknown mass yields to no other, but a collider still stops it.
 constexpr double kInverseOfUnknownMass = 0x1p-200;
 
-/// As a share of the radius.
-constexpr double kDeflection = 0.25;
+/// As a share of the calm speed. Balls in a heap jostle each other that much across their weight.
+constexpr double kFaintHit = 0.002;
 
 bool isTame(Vec3 v) { return dot(v, v) < 1e300; }
 
@@ -45,25 +45,25 @@ void SolverBodies::enlist(const BodyArena& bodies, std::span<const std::uint8_t>
     const auto row = static_cast<std::uint32_t>(bodies.rowOfSlot(member.body.index));
     if (row >= awake || bodies.ids()[row] != member.id || !belongs(row)) continue;
     isListed_[row] = 1;
-    members_[kept++] = {member.body, member.id, row, false, false, has(row, kHeld)};
+    members_[kept++] = {member.body, member.id, row, false, has(row, kHeld)};
   }
   members_.resize(kept);
 
   newcomers_.clear();
   for (std::uint32_t row = 0; row < awake; ++row) {
     if (isListed_[row] != 0 || !belongs(row)) continue;
-    newcomers_.push_back(
-        {bodies.handleAt(row), bodies.ids()[row], row, false, false, has(row, kHeld)});
+    newcomers_.push_back({bodies.handleAt(row), bodies.ids()[row], row, false, has(row, kHeld)});
   }
   const auto byId = [](const Member& a, const Member& b) { return a.id < b.id; };
   std::sort(newcomers_.begin(), newcomers_.end(), byId);
   mergeInto(members_, newcomers_, byId);
   const LazyColumn<BallTraits>& traits = bodies.ballTraits();
-  hasSensors_ = false;
+  hasSensors_ = resistsRolling_ = false;
   mayBounce_ = collidersBounce;
   for (std::size_t index = 0; index < size() && (index == 0 || traits.varies()); ++index) {
     hasSensors_ |= traits[members_[index].row].sensor;
     mayBounce_ |= traits[members_[index].row].restitution > 0;
+    resistsRolling_ |= traits[members_[index].row].rollingFriction > 0;
   }
 
   resizeAmply(motions, size() + 1);
@@ -120,7 +120,7 @@ void SolverBodies::readMotions(const BodyArena& bodies, const Workers& workers) 
     place.push = {};
     const Vec3 kick = member.isWild ? Vec3{} : velocity - motion.velocity;
     member.squaredKick = dot(kick, kick);
-    if (mayBounce_) kicks[index] = {kick, calmSpeed(index)};
+    if (mayBounce_) kicks[index] = {kick, calmSpeed(index) * kFaintHit};
     motion.velocity = member.isWild ? Vec3{} : velocity;
     motion.rimVelocity = member.isWild ? Vec3{} : rimVelocity;
   });
@@ -136,7 +136,7 @@ bool SolverBodies::write(BodyArena& bodies, double h, std::size_t index) {
   Member& member = members_[index];
   const Motion& motion = motions[index];
   const Place& place = places[index];
-  member.isDeflected = false;
+  member.squaredDeflection = 0;
   member.deflectedAt = 0;
   if (member.isWild || member.isPinned) return true;
 
@@ -152,8 +152,8 @@ bool SolverBodies::write(BodyArena& bodies, double h, std::size_t index) {
   const Vec3 position = place.position + (place.push + motion.velocity * h);
   bodies.positions().set(member.row, position);
   bodies.velocities().set(member.row, motion.velocity);
-  const Vec3 deflection = (place.push + gain * h) * (1 / kDeflection);
-  member.isDeflected = dot(deflection, deflection) > place.radius * place.radius;
+  const Vec3 deflection = place.push + gain * h;
+  member.squaredDeflection = dot(deflection, deflection) / (place.radius * place.radius);
   // A bounce pushes against the velocity that it adds, for as long as the ball took to get there.
   if (mayBounce_ && dot(place.push, gain) < 0) {
     member.deflectedAt = std::min(-dot(place.push, gain) / (dot(gain, gain) * h), 1.0);
@@ -163,8 +163,16 @@ bool SolverBodies::write(BodyArena& bodies, double h, std::size_t index) {
 
 void SolverBodies::write(BodyArena& bodies, double h, const Workers& workers, Overflow& earliest) {
   std::atomic<bool> overflowed = false;
-  workers.forEach(size(), 2 * kWorkPerMember, [&](std::size_t index) {
-    if (!write(bodies, h, index)) overflowed = true;
+  std::mutex mutex;
+  squaredDeflection_ = 0;
+  workers.forShares(size(), 2 * kWorkPerMember, [&](std::size_t begin, std::size_t end) {
+    double greatest = 0;
+    for (std::size_t index = begin; index < end; ++index) {
+      if (!write(bodies, h, index)) overflowed = true;
+      greatest = std::max(greatest, members_[index].squaredDeflection);
+    }
+    const std::scoped_lock lock(mutex);
+    squaredDeflection_ = std::max(squaredDeflection_, greatest);
   });
   if (!overflowed) return;
   for (const Member& member : members_) reportIfNonFinite(bodies, member.row, earliest);

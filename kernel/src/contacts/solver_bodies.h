@@ -20,10 +20,10 @@ class SolverBodies {
     /// Its speed is too large to square, or its state is not finite. It must not spoil its
     /// neighbours'.
     bool isWild = false;
-    /// The solver changed its move by enough to have put it through a collider.
-    bool isDeflected = false;
     bool isPinned = false;   ///< Nothing moves it.
     double squaredKick = 0;  ///< Of the velocity that this substep's forces added.
+    /// The square of how far the solver changed its move in this substep, in radii.
+    double squaredDeflection = 0;
     double deflectedAt = 0;  ///< The share of the substep after which it bounced, or 0.
   };
 
@@ -41,6 +41,9 @@ class SolverBodies {
   bool hasSensors() const { return hasSensors_; }
   /// Whether a member, or a collider, has restitution.
   bool mayBounce() const { return mayBounce_; }
+
+  /// Whether a member has rolling friction.
+  bool resistsRolling() const { return resistsRolling_; }
 
   /// The members' lines come first. Then there is one that nobody owns, and then the colliders'.
   Column<Motion> motions;
@@ -61,6 +64,8 @@ class SolverBodies {
   void readMotions(const BodyArena& bodies, const Workers& workers);
   /// A ball that no contact changed keeps the bits of the fused step.
   void write(BodyArena& bodies, double h, const Workers& workers, Overflow& earliest);
+  /// The greatest of the members' in the substep just written.
+  double squaredDeflection() const { return squaredDeflection_; }
   /// It does not bounce from a slower hit.
   double calmSpeed(std::size_t index) const { return 2 * std::sqrt(members_[index].squaredKick); }
   /// Where it bounced in the substep just written, or else where it began.
@@ -84,6 +89,8 @@ class SolverBodies {
 
   bool hasSensors_ = false;
   bool mayBounce_ = false;
+  bool resistsRolling_ = false;
+  double squaredDeflection_ = 0;
   Column<Member> members_;
   Column<Member> newcomers_;
   Column<std::uint8_t> isListed_;  // By row.

@@ -29,8 +29,8 @@ struct alignas(64) Place {
 
 /// Only bounces need this.
 struct alignas(64) Kick {
-  Vec3 velocity;         ///< What this substep's forces added.
-  double calmSpeed = 0;  ///< It does not bounce from a slower hit.
+  Vec3 velocity;          ///< What this substep's forces added.
+  double faintSpeed = 0;  ///< It does not bounce from a slower hit in any direction.
   /// The share of the substep at which it is first hit, less twice the round that found that.
   double firstHit = 2;
   Vec3 unused;  ///< The kernels move four numbers at a time.
@@ -62,6 +62,17 @@ struct alignas(64) BatchBounce {
   double restitution[kBatchSize];
   double gap[kBatchSize];
   double impulse[kBatchSize];  ///< Of this substep's bounces.
+  /// The most speed at which it may close after this round, or infinity if it takes no part.
+  double goal[kBatchSize];
+  double ofRound[kBatchSize];  ///< The part of `impulse` that this round has given.
+};
+
+/// Only rolling friction needs this.
+struct alignas(64) BatchRolling {
+  double arm[kBatchSize];               ///< m: the most torque for each newton of load.
+  double inverseRadius[2][kBatchSize];  ///< Of a and b. A collider's is 0.
+  double spin[3][kBatchSize];           ///< rad/s, of a collider
+  double impulse[3][kBatchSize];        ///< N m s on a in this substep
 };
 
 /// Over all the substeps so far.
@@ -81,11 +92,14 @@ struct SolverJob {
   ContactBatch* batches = nullptr;
   std::size_t batchCount = 0;
   const BatchFriction* frictions = nullptr;
-  std::size_t frictionStride = 0;  ///< 0 if all batches share one.
-  BatchBounce* bounces = nullptr;  ///< Null if nothing can bounce.
+  std::size_t frictionStride = 0;    ///< 0 if all batches share one.
+  BatchBounce* bounces = nullptr;    ///< Null if nothing can bounce.
+  BatchRolling* rollings = nullptr;  ///< Null if nothing has rolling friction.
   BatchTally* tallies = nullptr;
-  int round = 0;            ///< Of bounces.
-  bool* bounced = nullptr;  ///< Set atomically by a pass that makes a bounce.
+  std::uint8_t* deepLanes = nullptr;  ///< By batch, a bit for each pair with a notable overlap.
+  int round = 0;                      ///< Of bounces.
+  /// Counted atomically: the hits that `chooseHits` finds, or the contacts that `bounce` changes.
+  std::size_t* changes = nullptr;
 };
 
 /// `job` is a SolverJob. No two contacts of these batches share a ball, but for the scalar kernels.
@@ -96,8 +110,11 @@ struct ContactKernels {
   ContactPass measureAndSeparate;  ///< For two balls.
   ContactPass separate;            ///< For contacts whose normal and gap are given.
   ContactPass findFirstHits;
+  ContactPass chooseHits;
   ContactPass bounce;
   ContactPass warmStart;
+  ContactPass warmStartRolling;
+  ContactPass resistRolling;
   ContactPass relax;
   ContactPass relaxAndRecord;
 };

@@ -9,6 +9,12 @@ namespace {
 /// Forces under this many times an island's load are left alone. A deep pile sways that much, and
 /// would take long to build them up again.
 constexpr double kOverload = 2;
+/// Forces that fall short by less are left to the iterations.
+constexpr double kShortfall = 1.5;
+/// Those that fall short by more are rounding errors.
+constexpr double kGreatestShortfall = 1e8;
+/// Scaled up in full, the errors in the forces would make a dead blow rebound.
+constexpr double kCaution = 0.9;
 
 }  // namespace
 
@@ -36,7 +42,7 @@ void WarmStartLimit::findTerms(std::size_t begin, std::size_t end) {
     terms_[member] = {
         -dot(before.velocity, gain) * mass - dot(before.rimVelocity, rimGain) * rimMass,
         dot(gain, gain) * mass + dot(rimGain, rimGain) * rimMass,
-        (*solverBodies_)[member].squaredKick * mass};
+        (*solverBodies_)[member].squaredKick * mass, dot(before.velocity, before.velocity) * mass};
   }
 }
 
@@ -50,16 +56,27 @@ bool WarmStartLimit::findShares(const SolverBodies& solverBodies, const Islands&
       sums.relief += terms_[member].relief;
       sums.cost += terms_[member].cost;
       sums.load += terms_[member].load;
+      sums.motion += terms_[member].motion;
     }
     sums_[island] = sums;
   }
   // What counts is the energy in a moving collider's frame.
   fixed.forEachCarrier(solverBodies, [&](std::size_t member, Vec3 velocity, Vec3 impulse) {
-    sums_[islands.of(member)].relief += dot(velocity, impulse);
+    Sums& sums = sums_[islands.of(member)];
+    sums.relief += dot(velocity, impulse);
+    sums.isDriven |= velocity != Vec3{};
   });
 
   bool limits = false;
   for (Sums& sums : sums_) {
+    // In a jam the forces all but cancel, and scaling them up would only tighten it.
+    const bool mayBeJammed =
+        sums.isDriven || !(sums.relief * sums.relief > 0.25 * sums.cost * sums.motion);
+    if (sums.relief > sums.cost * kShortfall && sums.relief < sums.cost * kGreatestShortfall &&
+        !mayBeJammed) {
+      sums.share = sums.relief / sums.cost * kCaution;
+      limits = true;
+    }
     if (!(sums.relief < sums.cost && sums.cost > sums.load * (kOverload * kOverload))) continue;
     sums.share = std::max(sums.relief / sums.cost, std::sqrt(sums.load / sums.cost));
     limits = true;

@@ -6,8 +6,9 @@
 namespace fieldstep::detail {
 
 /// The forces that stopped a blow, or that a lid pressed in, would throw an island apart if the
-/// next substep started from them. This scales each island's down to what leaves it the least
-/// kinetic energy, but not below what its load needs.
+/// next substep started from them. Those under a very heavy ball would take thousands of iterations
+/// to build up. This scales each island's forces to what leaves it the least kinetic energy, but
+/// not down below what its load needs.
 class WarmStartLimit {
  public:
   explicit WarmStartLimit(std::pmr::memory_resource& memory)
@@ -24,11 +25,13 @@ class WarmStartLimit {
   struct Terms {
     double relief = 0;
     double cost = 0;
-    double load = 0;  // The cost of forces that would just balance the fields and gravity.
+    double load = 0;    // The cost of forces that would just balance the fields and gravity.
+    double motion = 0;  // Twice the kinetic energy before the warm start.
   };
 
   struct Sums : Terms {
     double share = 1;
+    bool isDriven = false;  // It touches a moving collider.
   };
 
   void remember(std::size_t begin, std::size_t end);

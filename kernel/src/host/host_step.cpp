@@ -162,6 +162,7 @@ class HostStep {
   }
 
   static void resolveAndRotate(Overflow& /*earliest*/) {}
+  static bool startsOverWithMoreSubsteps(const Overflow& /*overflow*/) { return false; }
   static void undo() {}
 
   void commit(Overflow overflow) {

@@ -64,7 +64,9 @@ void readValues(ByteReader& in, WorldData& world) {
         for (Collider& collider : colliders) A::of(collider.contact) = next();
         if (ball.radius != 0) A::of(ball.traits) = A::of(colliders[ball.traits.collider].contact);
         ColliderStore& store = world.contacts.edit().colliders;
+        const bool disturbed = store.isDisturbed(body);
         store.set(body, ColliderStore::checkedList(std::move(colliders)));
+        store.notePlaceChanged(body, disturbed);
       }
       bodies.admitBall(ball);
       bodies.storeBall(row, ball);

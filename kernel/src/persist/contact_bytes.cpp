@@ -181,6 +181,25 @@ void writeContacts(ByteWriter& out, const WorldData& world) {
   }
 }
 
+bool hasContactTorques(const WorldData& world) {
+  bool hasAny = false;
+  world.contacts->forEach([&](const Contact& contact) { hasAny |= contact.torque != Vec3{}; });
+  return hasAny;
+}
+
+void writeContactTorques(ByteWriter& out, const WorldData& world) {
+  world.contacts->forEach([&](const Contact& contact) { out(contact.torque); });
+}
+
+void readContactTorques(ByteReader& in, WorldData& world) {
+  for (const auto kind : kContactKinds) {
+    for (Contact& contact : world.contacts.edit().active.*kind) {
+      in(contact.torque);
+      requireIntact(world.failure || isFinite(contact.torque), "contacts");
+    }
+  }
+}
+
 void readContacts(ByteReader& in, WorldData& world) {
   ContactData& data = world.contacts.edit();
   in(world.settings.contacts.iterations, world.settings.contacts.maxSeparationSpeed);

@@ -10,6 +10,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "kernel/src/persist/state_hash.h"
 #include "kernel/src/state/hash_bytes.h"
 #include "kernel/src/state/world_data.h"
 #include "layouts/src/bytes.h"
@@ -67,6 +68,8 @@ enum class HashTag : std::uint64_t {
   Contact = 105,
   Emitter = 106,
   Mortal = 107,
+  ContactSubsteps = 108,
+  ContactTorque = 109,
 
   Character = 120,
 
@@ -76,7 +79,9 @@ enum class HashTag : std::uint64_t {
 
 class Hasher {
  public:
-  Hasher() { XXH3_64bits_reset(&state_); }
+  explicit Hasher(HashScope own) : scope(own) { XXH3_64bits_reset(&state_); }
+
+  const HashScope scope;
 
   template <class... Values>
   void add(const Values&... values) {
@@ -149,7 +154,5 @@ void addWritten(Hasher& hash, ByteWriter& scratch, Write write) {
   write(scratch);
   hash.add(hashBytes(scratch.bytes));
 }
-
-std::uint64_t hashState(const WorldData& world);
 
 }  // namespace fieldstep::detail

@@ -66,6 +66,7 @@ void copyWorld(const WorldData& from, WorldData& to, Direction direction) {
   to.settings = from.settings;
   to.clock = from.clock;
   to.stepCount = from.stepCount;
+  to.extraSubsteps = from.extraSubsteps;
   to.failure = from.failure;
 }
 
@@ -98,7 +99,6 @@ void SnapshotAccess::restore(const Snapshot& snapshot, WorldState& world) {
   if (snapshot.data().contacts) contactStateOf(world);
   copyWorld(snapshot.data(), world, Direction::Restore);
   ++world.edits;
-  world.substepsTaken = 0;
   forgetFieldTotals(world);
   if (!world.contactState) return;
   world.contactState->census.isComplete = false;

@@ -86,8 +86,8 @@ void addBodies(Hasher& hash, const BodyArena& bodies, const Places& places) {
 
 }  // namespace
 
-std::uint64_t hashState(const WorldData& world) {
-  Hasher hash;
+std::uint64_t hashState(const WorldData& world, HashScope scope) {
+  Hasher hash(scope);
   addSettings(hash, world.settings, world.clock);
   for (const FieldEntry& entry : FieldListAccess::inside(world.fields).inOrder)
     addField(hash, entry);

@@ -13,10 +13,10 @@ void addGravityFields(Hasher& hash, const WorldData& world, const Places& places
     addWritten(hash, scratch, [&](ByteWriter& out) { writeGravityField(out, entry); });
     if (entry.owner()) hash.add(HashTag::GravityOwner, places.of(entry.owner()));
   }
+  if (hash.scope != HashScope::Whole || world.gravityFields.inOrder().empty()) return;
   // A ball's collision groups are hashed with its surface.
   const BodyArena& bodies = world.bodies;
-  for (std::size_t place = 0; !world.gravityFields.inOrder().empty() && place < bodies.size();
-       ++place) {
+  for (std::size_t place = 0; place < bodies.size(); ++place) {
     const std::size_t row = places.rowAt(place);
     if (!bodies.isBall(row) && gravityGroupsOf(bodies, row) != bodies.groups()[row])
       hash.add(HashTag::GravityGroups, place, gravityGroupsOf(bodies, row));
@@ -39,27 +39,28 @@ void addColliders(Hasher& hash, const WorldData& world, const Places& places) {
                bodies.restTime(row));
       addWritten(hash, scratch, [&](ByteWriter& out) { writeProperties(out, traits.contact()); });
     }
+    bool hasCollider = false;
     for (const Collider& collider : store.of(bodies.handleAt(row))) {
-      if (!collides(collider)) continue;
+      if (!collides(collider) || (hash.scope != HashScope::Whole && isCylinderOrCone(collider)))
+        continue;
+      hasCollider = true;
       hash.add(HashTag::Collider, place);
       addWritten(hash, scratch, [&](ByteWriter& out) {
         writeGeometry(out, collider);
         writeProperties(out, collider.contact);
       });
     }
-    if (store.isDisturbed(bodies.handleAt(row))) hash.add(HashTag::Disturbed, place);
+    if (hasCollider && store.isDisturbed(bodies.handleAt(row))) hash.add(HashTag::Disturbed, place);
   }
 }
 
 void addContacts(Hasher& hash, const WorldData& world, const Places& places) {
-  const ContactData& data = *world.contacts;
   if (world.contacts) addColliders(hash, world, places);
-  for (const auto kind : kContactKinds) {
-    forEachByKey(data.active.*kind, data.resting.*kind, [&](const Contact& contact) {
-      hash.add(HashTag::Contact, places.of(contact.a), places.of(contact.b), contact.colliderA,
-               contact.colliderB, contact.sensor, contact.normal, contact.force);
-    });
-  }
+  world.contacts->forEach([&](const Contact& contact) {
+    hash.add(HashTag::Contact, places.of(contact.a), places.of(contact.b), contact.colliderA,
+             contact.colliderB, contact.sensor, contact.normal, contact.force);
+    hash.addUnlessDefault(HashTag::ContactTorque, contact.torque, Vec3{});
+  });
   ByteWriter scratch;
   for (const EmitterList::Entry& entry : world.emitters->inOrder) {
     hash.add(HashTag::Emitter);
@@ -123,6 +124,9 @@ void readRestingForces(ByteReader& in, WorldData& world) {
   }
 }
 
+/// For what is hashed with another part, or affects no later step.
+void hashNothing(Hasher& /*hash*/, const WorldData& /*world*/, const Places& /*places*/) {}
+
 constexpr StoredPart kStoredParts[] = {
     {SnapshotSection::GravityFields,
      [](const WorldData& world) { return world.gravityFields.wasUsed(); },
@@ -156,7 +160,30 @@ constexpr StoredPart kStoredParts[] = {
      [](ByteWriter& out, const WorldData& world) { world.loans->write(out); },
      [](ByteReader& in, WorldData& world) { world.loans.edit().read(in); }, addFieldLoans},
     {SnapshotSection::RestingForces, hasRestingForces, writeRestingForces, readRestingForces,
-     [](Hasher&, const WorldData&, const Places&) { /* They are hashed with the bodies. */ }},
+     hashNothing},
+    {SnapshotSection::ContactSubsteps,
+     [](const WorldData& world) { return world.contacts->substeps != 0; },
+     [](ByteWriter& out, const WorldData& world) { out(world.contacts->substeps); },
+     [](ByteReader& in, WorldData& world) {
+       in(world.contacts.edit().substeps);
+       requireIntact(world.contacts->substeps > 0, "substeps");
+     },
+     [](Hasher& hash, const WorldData& world, const Places&) {
+       hash.addUnlessDefault(HashTag::ContactSubsteps, world.contacts->substeps, 0);
+     }},
+    {SnapshotSection::ContactTorques, hasContactTorques, writeContactTorques, readContactTorques,
+     hashNothing},
+    {SnapshotSection::ExtraSubsteps,
+     [](const WorldData& world) { return world.extraSubsteps != 0; },
+     [](ByteWriter& out, const WorldData& world) { out(world.extraSubsteps); },
+     [](ByteReader& in, WorldData& world) {
+       in(world.extraSubsteps);
+       requireIntact(
+           world.extraSubsteps > 0 &&
+               world.extraSubsteps <= std::numeric_limits<int>::max() - world.settings.substeps,
+           "substeps");
+     },
+     hashNothing},
 };
 
 }  // namespace

@@ -29,6 +29,9 @@ enum class SnapshotSection : std::uint32_t {
   MaxSubsteps = 14,
   FieldLoans = 15,
   RestingForces = 16,
+  ContactSubsteps = 17,
+  ContactTorques = 18,
+  ExtraSubsteps = 19,
 };
 
 struct StoredPart {
@@ -49,7 +52,11 @@ std::span<const StoredPart> storedParts();
 bool hasContactSection(const WorldData& world);
 void writeContacts(ByteWriter& out, const WorldData& world);
 void readContacts(ByteReader& in, WorldData& world);
-// Pieces of that, which the hash also takes.
+// The contacts' torques, which that section has no place for.
+bool hasContactTorques(const WorldData& world);
+void writeContactTorques(ByteWriter& out, const WorldData& world);
+void readContactTorques(ByteReader& in, WorldData& world);
+// Pieces of the contacts' section, which the hash also takes.
 void writeProperties(ByteWriter& out, const ContactProperties& contact);
 void writeEmitter(ByteWriter& out, const EmitterList::Entry& entry);
 

@@ -9,6 +9,7 @@
 
 #include "kernel/src/collision/collider_tree.h"
 #include "kernel/src/collision/swept_box.h"
+#include "layouts/src/checks.h"
 
 namespace fieldstep::detail {
 
@@ -48,11 +49,25 @@ class QueryIndex {
   /// The colliders of the bodies that are neither static nor balls.
   const ColliderTree& movingColliders() const { return moving_; }
 
-  /// Call it once per query. Returns null, meaning scan every ball, until the scans since the last
-  /// change have cost about as much as building the tree.
-  static const BallTree* ballsOf(const WorldState& world);
+  /// Calls `visit(row)`, in no set order, for each of the world's balls that `wanted(bounds)`
+  /// admits.
+  template <class Wanted, class Visit>
+  static void forEachBall(const WorldState& world, const BodyArena& bodies, Wanted wanted,
+                          Visit visit) {
+    if (bodies.ballCount() == 0) return;
+    if (const BallTree* tree = ballsOf(world)) return tree->forEach(wanted, visit);
+    for (std::size_t row = 0; row < bodies.size(); ++row) {
+      const Vec3 center = bodies.positions()[row];
+      if (wanted(boundsOfBall(center, bodies.radii()[row])) && bodies.isBall(row) &&
+          isFinite(center))
+        visit(row);
+    }
+  }
 
  private:
+  /// Returns null, meaning scan every ball, until the scans since the last change have cost about
+  /// as much as building the tree.
+  static const BallTree* ballsOf(const WorldState& world);
   /// The caller holds the world's mutex.
   static QueryIndex& updated(const WorldState& world);
   void placeStaticColliders(const WorldState& world);

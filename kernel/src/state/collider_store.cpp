@@ -17,9 +17,9 @@ double sphereRadiusOf(const Shape& shape) {
 
 }  // namespace
 
-bool collides(const Collider& collider) {
-  return meetsAnything(collider.contact) && !std::holds_alternative<Cylinder>(collider.shape) &&
-         !std::holds_alternative<Cone>(collider.shape);
+bool isCylinderOrCone(const Collider& collider) {
+  return std::holds_alternative<Cylinder>(collider.shape) ||
+         std::holds_alternative<Cone>(collider.shape);
 }
 
 Ball ballOf(BodyType type, Vec3 centerOfMass, std::span<const Collider> colliders, const Ccd& ccd) {
@@ -29,9 +29,10 @@ Ball ballOf(BodyType type, Vec3 centerOfMass, std::span<const Collider> collider
     for (const Collider& one : colliders)
       none.traits.collisionGroups |= one.contact.collisionGroups;
   }
-  if (type != BodyType::Dynamic || std::count_if(colliders.begin(), colliders.end(), collides) != 1)
+  const auto counts = [](const Collider& one) { return collides(one) && !isCylinderOrCone(one); };
+  if (type != BodyType::Dynamic || std::count_if(colliders.begin(), colliders.end(), counts) != 1)
     return none;
-  const auto only = std::find_if(colliders.begin(), colliders.end(), collides);
+  const auto only = std::find_if(colliders.begin(), colliders.end(), counts);
   const double radius = sphereRadiusOf(only->shape);
   const Vec3 offset = (only->offset.position - centerOfMass) * (1 / kOffCenter);
   if (radius == 0 || !(dot(offset, offset) <= radius * radius)) return none;

@@ -9,8 +9,9 @@
 
 namespace fieldstep::detail {
 
-/// False for what counts for mass only.
-bool collides(const Collider& collider);
+inline bool collides(const Collider& collider) { return meetsAnything(collider.contact); }
+/// On a dynamic body, such a collider gives only mass, though queries find it.
+bool isCylinderOrCone(const Collider& collider);
 
 /// Its radius is 0 unless the body is dynamic, and all that collides of it is one centred sphere.
 Ball ballOf(BodyType type, Vec3 centerOfMass, std::span<const Collider> colliders, const Ccd& ccd);

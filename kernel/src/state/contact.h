@@ -27,6 +27,8 @@ struct Contact {
   Vec3 pressed;  ///< N s on a over the step, without friction.
   Vec3 point;
 
+  Vec3 torque{};  ///< N m on a from rolling friction, kept as `force` is.
+
   auto key() const { return std::tuple(idA, idB, colliderA, colliderB); }
 };
 

@@ -17,6 +17,7 @@ ContactData& ContactData::operator=(const ContactData& other) {
   colliders.copyFrom(other.colliders);
   active = other.active;
   resting = other.resting;
+  substeps = other.substeps;
   return *this;
 }
 

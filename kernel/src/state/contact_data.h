@@ -17,6 +17,15 @@ struct ContactData {
   ContactLists active;
   ContactLists resting;
 
+  /// How many substeps the next step tries first, if that is more than the least. Otherwise 0.
+  int substeps = 0;
+
+  /// The pairs by key, and then the others.
+  template <class Visit>
+  void forEach(Visit visit) const {
+    for (const auto kind : kContactKinds) forEachByKey(active.*kind, resting.*kind, visit);
+  }
+
   void reserveToCopy(const ContactData& other);
   ContactData& operator=(const ContactData& other);
 };

@@ -65,6 +65,7 @@ struct WorldData {
   WorldSettings settings;
   Clock clock;
   std::uint64_t stepCount = 0;
+  int extraSubsteps = 0;  ///< That the last step took beyond the least. It is not hashed.
   std::optional<StepFailure> failure;  ///< As first reported; see currentFailure.
   FieldList fields;
   GravityList gravityFields;

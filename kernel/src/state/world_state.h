@@ -2,6 +2,7 @@
 
 #include "fields/src/field_plan.h"
 #include "kernel/src/state/listeners.h"
+#include "kernel/src/state/start_of_step.h"
 #include "kernel/src/state/world_data.h"
 
 namespace fieldstep::detail {
@@ -27,11 +28,9 @@ struct WorldState : WorldData {
   std::uint64_t edits = 0;  ///< Changes with every step, and every call that may change a body.
   bool inHook = false;
   bool warnedOfSubsteps = false;
-  int substepsTaken = 0;
   FieldPlan plan;
 
-  Column<Vec3> startPositions;  ///< Of the awake rows, in a step that needs them again.
-  Column<Vec3> startVelocities;
+  StartOfStep motionAtStart;  ///< In a step that needs it again.
   std::unique_ptr<WorldData>
       start;  ///< Its bodies and parts, in a step that may have to undo them.
   Column<std::uint32_t> rowsById;

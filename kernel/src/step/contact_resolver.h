@@ -4,6 +4,7 @@
 
 #include "fieldstep/body.h"
 #include "kernel/src/motion/step_job.h"
+#include "kernel/src/step/substeps.h"
 #include "kernel/src/threads/workers.h"
 
 namespace fieldstep::detail {
@@ -15,7 +16,12 @@ class ContactResolver {
  public:
   virtual ~ContactResolver() = default;
 
+  /// The least substeps that the step should try.
+  virtual int firstTry() { return 0; }
+  /// Opens each attempt at the step.
   virtual void begin(const Workers& /*workers*/) {}
+  /// False if `review` will ask for nothing.
+  virtual bool mayFallShort() const { return false; }
 
   /// Comes before each substep's free motion. Bodies that it wakes take the rows after those that
   /// were awake.
@@ -28,6 +34,9 @@ class ContactResolver {
   /// Comes after each substep's free motion, and may wake bodies too.
   virtual void resolve(int substep, Overflow& earliest) = 0;
 
+  /// What the attempt should have had. If that is more, the step puts the bodies back, leaves the
+  /// woken ones awake, and begins again.
+  virtual SubstepNeed review() { return {}; }
   /// The last call that may throw. Kinematic bodies have not yet moved.
   virtual void finish() {}
   /// The step is whole. Moves rows, and returns the bodies that fell asleep.

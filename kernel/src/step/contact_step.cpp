@@ -1,10 +1,7 @@
 #include "kernel/src/step/contact_step.h"
 
-#include <string>
-
 #include "kernel/src/contacts/contact_state.h"
 #include "kernel/src/state/world_state.h"
-#include "layouts/src/support/warn.h"
 
 namespace fieldstep::detail {
 
@@ -16,6 +13,7 @@ ContactStep::ContactStep(WorldState& world)
       pairs_(world.bodies.memory()),
       fixed_(world.bodies.memory()),
       solver_(world.bodies.memory()),
+      overlaps_(world.bodies.memory()),
       sensors_(world.bodies.memory()),
       islands_(world.bodies.memory()),
       sleep_(world.bodies.memory(), world.isBehindFacade),
@@ -35,6 +33,21 @@ bool ContactStep::isNeeded() {
          obstacles_.maySenseEachOther();
 }
 
+int ContactStep::firstTry() {
+  substeps_.beginStep();
+  return world_.contacts->substeps;
+}
+
+bool ContactStep::mayFallShort() const {
+  const BodyArena& bodies = world_.bodies;
+  if (!mayMeetEachOther(bodies, bodies.size())) return false;
+  // A collider may wake sleepers, which then need not be members yet.
+  bool hasWholeBall = world_.soft->inOrder.empty() || sleepers_.hasAny();
+  for (std::size_t member = 0; !hasWholeBall && member < solverBodies_.size(); ++member)
+    hasWholeBall = !bodies.isSoft(solverBodies_[member].row);
+  return hasWholeBall;
+}
+
 void ContactStep::begin(const Workers& workers) {
   const BodyArena& bodies = world_.bodies;
   ContactData& data = world_.contacts.edit();
@@ -46,6 +59,7 @@ void ContactStep::begin(const Workers& workers) {
   pairs_.log.beginStep(data.active.pairs);
   fixed_.log.beginStep(data.active.fixed);
   sensors_.beginStep();
+  overlaps_.beginAttempt();
   soft_.begin(obstacles_, sleepers_, workers_);
   enlist();
   fixed_.survey(bodies, solverBodies_, obstacles_, world_.ofStep, workers_);
@@ -72,7 +86,6 @@ void ContactStep::findPairs(int substep) {
     broadPhase_.predict(bodies, solverBodies_, h_, world_.ofStep.substeps - substep, workers_);
     sleepers_.noteReachedBy(bodies, solverBodies_, broadPhase_, workers_);
   } while (sleepers_.hasNoted());
-  warnIfTooFast();
   broadPhase_.findPairs(bodies, *world_.soft, solverBodies_, workers_);
   islands_.find(solverBodies_.size() + soft_.awakeCount(), broadPhase_.pairs(),
                 soft_.membersOfBodies(solverBodies_));
@@ -91,16 +104,6 @@ void ContactStep::enlist() {
   solverBodies_.enlist(world_.bodies, soft_.roles(), obstacles_.hasRestitution(), workers_);
 }
 
-void ContactStep::warnIfTooFast() {
-  const std::size_t member = broadPhase_.firstTooFast();
-  if (warnedOfSpeed_ || member == solverBodies_.size()) return;
-  if (!mayMeetEachOther(world_.bodies, world_.bodies.size())) return;
-  warnedOfSpeed_ = true;
-  warn("body " + std::to_string(solverBodies_[member].id) +
-       " moves further in a substep than its CCD mode looks ahead, so it may pass through other "
-       "dynamic bodies. Give it swept CCD, or use more substeps");
-}
-
 void ContactStep::resolve(int substep, Overflow& earliest) {
   BodyArena& bodies = world_.bodies;
   soft_.resolve(obstacles_, substep, earliest);
@@ -110,11 +113,21 @@ void ContactStep::resolve(int substep, Overflow& earliest) {
   solverBodies_.write(bodies, h_, workers_, earliest);
   fixed_.finish(bodies, solverBodies_, h_);
   fixed_.stopDeflected(bodies, solverBodies_, obstacles_, workers_);
+  overlaps_.measure(bodies, solverBodies_, pairs_.batches, broadPhase_, sleepers_,
+                    substep + 1 == world_.ofStep.substeps, workers_);
   sensors_.sense({bodies, solverBodies_, obstacles_, sleepers_, fixed_});
 }
 
+SubstepNeed ContactStep::review() { return substeps_.review(overlaps_, world_.ofStep.substeps); }
+
 void ContactStep::finish() {
   ContactData& data = world_.contacts.edit();
+  const bool staysRaised =
+      overlaps_.worst().depth != 0 || (data.substeps != 0 && !broadPhase_.pairs().empty());
+  data.substeps =
+      (staysRaised || substeps_.wasRepeated()) && substeps_.next() > world_.settings.substeps
+          ? substeps_.next()
+          : 0;
   ContactState& state = *world_.contactState;
   pairs_.finish(world_.bodies, solverBodies_, broadPhase_.pairs(), h_, workers_);
   pairs_.log.endStep({&sensors_.contacts().pairs}, state.previous.pairs, data.active.pairs);

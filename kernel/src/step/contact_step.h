@@ -5,6 +5,7 @@
 #include "kernel/src/contacts/sensors.h"
 #include "kernel/src/soft/soft_step.h"
 #include "kernel/src/step/contact_resolver.h"
+#include "kernel/src/step/contact_substeps.h"
 
 namespace fieldstep::detail {
 
@@ -20,12 +21,15 @@ class ContactStep final : public ContactResolver {
   /// Comes first in each step.
   bool isNeeded();
 
+  int firstTry() override;
+  bool mayFallShort() const override;
   void begin(const Workers& workers) override;
   void prepare(int substep) override;
   std::span<const RowRange> stepIsolated(const StepJob& job, Overflow& earliest) override {
     return soft_.stepIsolated(job, obstacles_, earliest);
   }
   void resolve(int substep, Overflow& earliest) override;
+  SubstepNeed review() override;
   void finish() override;
   std::span<const BodyHandle> putToSleep() override;
 
@@ -33,12 +37,10 @@ class ContactStep final : public ContactResolver {
   void findPairs(int substep);
   void enlist();
   void wakeNoted();
-  void warnIfTooFast();
 
   WorldState& world_;
   Workers workers_;
   double h_ = 0;
-  bool warnedOfSpeed_ = false;
 
   Obstacles obstacles_;
   Sleepers sleepers_;
@@ -47,6 +49,8 @@ class ContactStep final : public ContactResolver {
   PairContacts pairs_;
   FixedContacts fixed_;
   ContactSolver solver_;
+  OverlapWatch overlaps_;
+  ContactSubsteps substeps_;
   Sensors sensors_;
   Islands islands_;
   IslandSleep sleep_;

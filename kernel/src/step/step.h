@@ -13,39 +13,49 @@
 
 namespace fieldstep::detail {
 
+/// Takes all the substeps of the job.
+template <class Bodies>
+Overflow takeSubsteps(Bodies& bodies) {
+  StepJob& job = bodies.job;
+  Overflow overflow;
+
+  // Substeps that nothing comes between go to the kernel together.
+  const bool samplesEach = job.settings.fieldSampling == FieldSampling::PerSubstep;
+  const bool cuts = bodies.actsBetweenSubsteps() || (samplesEach && bodies.hasImpureFields());
+  const int substeps = job.settings.substeps;
+  const int together = cuts ? 1 : substeps;
+
+  for (int substep = 0; substep < substeps; substep += together) {
+    bodies.prepare(substep, overflow);
+    job.firstSubstep = substep;
+    job.endSubstep = substep + together;
+    job.part = SubstepPart::Whole;
+
+    // An impure field sees all the bodies in one call, where its sampling falls.
+    if (bodies.hasImpureFields() && (samplesEach || substep == 0)) {
+      if (scalar::samplesHalfway(job.settings)) {
+        job.part = SubstepPart::BeforeSampling;
+        bodies.integrate();
+        job.part = SubstepPart::AfterSampling;
+      }
+      bodies.sampleImpureFields(scalar::samplingTime(job, 0, substep));
+    }
+    keepEarliest(overflow, bodies.integrate());
+    bodies.resolveAndRotate(overflow);
+  }
+  return overflow;
+}
+
 /// Takes one step of `bodies`, or as many as their `begin` puts in their `job`. It takes all of
 /// them or, if something throws, none.
 template <class Bodies>
 void takeStep(Bodies& bodies) {
-  StepJob& job = bodies.job;
   Overflow overflow;
   try {
     bodies.begin();  // It chooses how many substeps to take.
-
-    // Substeps that nothing comes between go to the kernel together.
-    const bool samplesEach = job.settings.fieldSampling == FieldSampling::PerSubstep;
-    const bool cuts = bodies.actsBetweenSubsteps() || (samplesEach && bodies.hasImpureFields());
-    const int substeps = job.settings.substeps;
-    const int together = cuts ? 1 : substeps;
-
-    for (int substep = 0; substep < substeps; substep += together) {
-      bodies.prepare(substep, overflow);
-      job.firstSubstep = substep;
-      job.endSubstep = substep + together;
-      job.part = SubstepPart::Whole;
-
-      // An impure field sees all the bodies in one call, where its sampling falls.
-      if (bodies.hasImpureFields() && (samplesEach || substep == 0)) {
-        if (scalar::samplesHalfway(job.settings)) {
-          job.part = SubstepPart::BeforeSampling;
-          bodies.integrate();
-          job.part = SubstepPart::AfterSampling;
-        }
-        bodies.sampleImpureFields(scalar::samplingTime(job, 0, substep));
-      }
-      keepEarliest(overflow, bodies.integrate());
-      bodies.resolveAndRotate(overflow);
-    }
+    do {
+      overflow = takeSubsteps(bodies);
+    } while (bodies.startsOverWithMoreSubsteps(overflow));
   } catch (...) {
     bodies.undo();
     throw;

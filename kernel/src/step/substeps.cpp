@@ -15,11 +15,6 @@ std::string inTwoDigits(double value) {
   return {text, std::to_chars(text, std::end(text), value, std::chars_format::general, 2).ptr};
 }
 
-int mostSubstepsOf(const WorldSettings& settings) {
-  return settings.maxSubsteps != 0 ? settings.maxSubsteps
-                                   : std::max(kMostSubsteps, settings.substeps);
-}
-
 double greatestNeed(const Stiffness& stiffness, double dt, double lightestMass) {
   const double inverseMass = inverseOrZero(lightestMass);
   return std::max(std::sqrt(stiffness.spring.of(inverseMass)), stiffness.gyration.of(inverseMass)) *

@@ -20,6 +20,11 @@ struct SubstepNeed {
   }
 };
 
+inline int mostSubstepsOf(const WorldSettings& settings) {
+  return settings.maxSubsteps != 0 ? settings.maxSubsteps
+                                   : std::max(kMostSubsteps, settings.substeps);
+}
+
 /// The most substeps that those fields could make a step take.
 double mostSubstepsFor(const Stiffness& stiffness, const WorldSettings& settings,
                        double lightestMass);

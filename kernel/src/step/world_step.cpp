@@ -61,42 +61,56 @@ void WorldStep::run(const Workers& workers, const UpcomingRows& upcoming,
 void WorldStep::begin() {
   BodyArena& bodies = world_.bodies;
   const bool hasContacts = contacts_ != nullptr;
-  kept_ = Kept::Nothing;
+  keepsMotion_ = keepsEverything_ = false;
   watch_.reset();
-  steppedRows_ = {};
   rotates_ = hasContacts || bodies.hasRigidBodies();
   if (rotates_ && !world_.rigidStep)
     world_.rigidStep = std::make_unique<RigidStep>(bodies.memory());
   takeUpLoans();
   if (!isPlanned_) plan();
-  const bool choosesOnce = chooseSubsteps();
+  choosesOnce_ = chooseSubsteps();
+  if (hasContacts) {
+    const int firstTry = std::min(contacts_->firstTry(), mostSubstepsOf(world_.settings));
+    world_.ofStep.substeps = std::max(world_.ofStep.substeps, firstTry);
+  }
   if (hasContacts && hasFieldThatMayThrow(world_.fields)) keepEverything();
 
-  // Fields wake sleepers here, and so do the soft bodies that hang on them.
-  const double time = scalar::stepTime(world_.clock, world_.settings.dt, 0);
   fieldWatch_ = rotates_ ? fieldWatchOf(world_) : nullptr;
   if (fieldWatch_ != nullptr) {
     fieldWatch_->reserve(world_);
-    fieldWatch_->wakeDisturbed(world_, time);
+    fieldWatch_->wakeDisturbed(world_, scalar::stepTime(world_.clock, world_.settings.dt, 0));
   }
+  beginAttempt();
+}
+
+void WorldStep::beginAttempt() {
+  const BodyArena& bodies = world_.bodies;
+  const bool hasContacts = contacts_ != nullptr;
+  steppedRows_ = {};
+
+  // Fields wake sleepers here too, and so do the soft bodies that hang on them.
   rotates_ = rotates_ && world_.rigidStep->begin(world_, fields(), hasContacts);
   if (hasContacts) {
     contacts_->begin(workers_);
     world_.rigidStep->addWoken(world_, true);
   }
   if (rotates_ && bodies.awakeCount() != rows_) plan();
-  if (ownersMove_) watch_.emplace(world_);
+  if (ownersMove_ && !watch_) watch_.emplace(world_);
   fewestTasks_ = hasContacts ? workers_.threadsFor(kContactCost * static_cast<double>(rows_)) : 0;
 
   // Bodies that feel no other take all their steps while their tile is in cache.
   const bool emits = world_.emitters && !world_.emitters->inOrder.empty();
   const bool mayWake =
-      fieldWatch_ != nullptr && FieldWatch::changesWithTime(world_.fields, time, kInfinity);
+      fieldWatch_ != nullptr &&
+      FieldWatch::changesWithTime(world_.fields,
+                                  scalar::stepTime(world_.clock, world_.settings.dt, 0), kInfinity);
   isPlanned_ = !rotates_ && !ownersMove_ && !emits && !mayWake && !bodies.hasQueuedForces();
-  setUpJob(isPlanned_ && choosesOnce && !world_.plan.hasImpureFields() ? steps_ : 1);
+  setUpJob(isPlanned_ && choosesOnce_ && !world_.plan.hasImpureFields() ? steps_ : 1);
   const bool resamples =
       actsBetweenSubsteps() && job.settings.fieldSampling == FieldSampling::PerStep;
-  if (resamples || (!hasContacts && world_.plan.mayThrow())) keepMotion();
+  const bool mayStartOver = hasContacts && world_.ofStep.substeps != world_.settings.maxSubsteps &&
+                            contacts_->mayFallShort();
+  if (resamples || mayStartOver || (!hasContacts && world_.plan.mayThrow())) keepMotion();
 }
 
 void WorldStep::takeUpLoans() {
@@ -169,8 +183,8 @@ Overflow WorldStep::integrate() {
 }
 
 void WorldStep::resolveAndRotate(Overflow& earliest) {
-  const bool isLast = job.endSubstep == job.settings.substeps;
   if (contacts_ == nullptr) {
+    const bool isLast = job.endSubstep == job.settings.substeps;
     if (rotates_ && isLast) keepEarliest(earliest, rotate());  // Through all the substeps.
     return;
   }
@@ -178,15 +192,32 @@ void WorldStep::resolveAndRotate(Overflow& earliest) {
   if (contacts_->servesAllShapes()) keepEarliest(earliest, rotate());
   contacts_->resolve(job.firstSubstep, earliest);
   if (!contacts_->servesAllShapes()) keepEarliest(earliest, rotate());
-  if (isLast) contacts_->finish();
+}
+
+bool WorldStep::startsOverWithMoreSubsteps(const Overflow& overflow) {
+  if (contacts_ == nullptr) return false;
+  const int taken = world_.ofStep.substeps;
+  SubstepNeed need = contacts_->review();
+  // The most must have been tried before a step is out of reach.
+  if (taken < mostSubstepsOf(world_.settings))
+    need.count = std::min<double>(need.count, mostSubstepsOf(world_.settings));
+  if (overflow.step == Overflow::kNone)
+    world_.ofStep = settingsToMeet(need, world_.ofStep, "body ", world_.warnedOfSubsteps);
+  if (world_.ofStep.substeps == taken) {
+    contacts_->finish();
+    return false;
+  }
+  world_.motionAtStart.restore(world_.bodies);
+  plan();
+  beginAttempt();
+  return true;
 }
 
 void WorldStep::undo() noexcept {
-  if (kept_ == Kept::Everything) {
+  if (keepsEverything_) {
     copyBodiesAndParts(*world_.start, world_);
-  } else if (kept_ == Kept::Motion && contacts_ == nullptr) {  // Contacts move rows.
-    std::copy_n(job.held.positions, 3 * rows_, job.positions);
-    std::copy_n(job.held.velocities, 3 * rows_, job.velocities);
+  } else if (keepsMotion_) {
+    world_.motionAtStart.restore(world_.bodies);
   }
 }
 
@@ -194,7 +225,7 @@ void WorldStep::commit(Overflow overflow) {
   if (rotates_) RigidStep::moveKinematicBodies(world_, overflow);
   recordFailure(world_, overflow);
   clearQueuedLoads(world_);
-  world_.substepsTaken = job.settings.substeps;
+  world_.extraSubsteps = job.settings.substeps - world_.settings.substeps;
   world_.clock.ticks += job.steps;
   world_.stepCount += job.steps;
   steps_ -= job.steps;
@@ -262,19 +293,14 @@ void WorldStep::keepEverything() {
   if (!start) start = std::make_unique<WorldData>(world_.settings, world_.bodies.memory());
   reserveForBodiesAndParts(world_, *start);
   copyBodiesAndParts(world_, *start);
-  kept_ = Kept::Everything;
+  keepsEverything_ = true;
 }
 
 void WorldStep::keepMotion() {
-  const BodyArena& bodies = world_.bodies;
-  const auto keep = [&](Vec3View now, Column<Vec3>& start) {
-    start.reserve(grownCapacity(start.capacity(), bodies.size()));
-    start.assign(now.begin(), now.begin() + rows_);
-    return reinterpret_cast<const double*>(start.data());
-  };
-  job.held = {keep(bodies.positions(), world_.startPositions),
-              keep(bodies.velocities(), world_.startVelocities)};
-  kept_ = std::max(kept_, Kept::Motion);
+  StartOfStep& start = world_.motionAtStart;
+  if (!std::exchange(keepsMotion_, true)) start.clear();
+  start.keep(world_.bodies);
+  job.held = {start.positions(), start.velocities()};
 }
 
 /// Takes in the bodies that contacts have woken. A step that samples its fields only once has done
@@ -286,6 +312,7 @@ void WorldStep::admitWoken() {
   awakeRows_ = world_.bodies.awakeCount();
   if (ownersMove_ && !watch_) watch_.emplace(world_);
   setUpJob(1);
+  if (keepsMotion_) keepMotion();
 }
 
 /// Bodies that woke after the step's one sampling take only gravity.

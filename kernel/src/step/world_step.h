@@ -29,9 +29,7 @@ class WorldStep {
 
  private:
   friend void takeStep<>(WorldStep& bodies);
-
-  /// How much of the step's start is kept.
-  enum class Kept { Nothing, Motion, Everything };
+  friend Overflow takeSubsteps<>(WorldStep& bodies);
 
   // The parts of takeStep.
   void begin();
@@ -41,9 +39,11 @@ class WorldStep {
   void sampleImpureFields(double time);
   Overflow integrate();
   void resolveAndRotate(Overflow& earliest);
+  bool startsOverWithMoreSubsteps(const Overflow& overflow);
   void undo() noexcept;
   void commit(Overflow overflow);
 
+  void beginAttempt();
   void takeUpLoans();
   const FieldList& fields() const;
   bool chooseSubsteps();
@@ -70,7 +70,9 @@ class WorldStep {
   std::size_t rows_ = 0;                   // Those that were awake when the fields were planned.
   std::size_t awakeRows_ = 0;              // The same, with those that contacts have woken since.
   std::size_t fewestTasks_ = 0;  // Contacts keep the threads awake, and the rows in their caches.
-  Kept kept_ = Kept::Nothing;
+  bool keepsMotion_ = false;     // Of the step's start.
+  bool keepsEverything_ = false;
+  bool choosesOnce_ = true;  // The substeps suit the call's later steps too.
   bool isPlanned_ = true;
   bool rotates_ = false;
   bool ownersMove_ = false;

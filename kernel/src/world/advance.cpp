@@ -42,7 +42,7 @@ double substepsAhead(const WorldState& world) {
   const Stiffness stiffness(FieldListAccess::inside(world.fields), kAllGroups,
                             scalar::stepTime(world.clock, settings.dt, 0), kInfinity);
   return std::max(mostSubstepsFor(stiffness, settings, world.bodies.lightestMassBound()),
-                  static_cast<double>(world.substepsTaken));
+                  static_cast<double>(world.settings.substeps + world.extraSubsteps));
 }
 
 /// The work of one step, in light ops, as a guess from above.

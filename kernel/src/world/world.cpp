@@ -8,7 +8,7 @@
 #include "kernel/src/motion/lent_fields.h"
 #include "kernel/src/motion/rigid_step.h"
 #include "kernel/src/motion/simd/sampling_time.h"
-#include "kernel/src/persist/hasher.h"
+#include "kernel/src/persist/state_hash.h"
 #include "kernel/src/state/failure.h"
 #include "kernel/src/step/emitters.h"
 #include "kernel/src/world/advance.h"
@@ -36,11 +36,7 @@ void setAttribute(WorldState& world, BodyHandle body, ValueOf<A> value) {
 }  // namespace
 
 WorldState::WorldState(const WorldSettings& initial, std::pmr::memory_resource& memory)
-    : WorldData(initial, memory),
-      plan(memory),
-      startPositions(memory),
-      startVelocities(memory),
-      rowsById(memory) {}
+    : WorldData(initial, memory), plan(memory), motionAtStart(memory), rowsById(memory) {}
 WorldState::~WorldState() = default;
 
 void detail::refuseSoftParticle(const BodyArena& bodies, BodyHandle body, const char* action) {
@@ -120,7 +116,10 @@ std::uint64_t World::advanceUntil(std::uint64_t steps, const std::atomic<bool>& 
 
 std::uint64_t World::stepCount() const { return read().stepCount; }
 
-int World::substepsTaken() const { return read().substepsTaken; }
+int World::substepsTaken() const {
+  const WorldState& world = read();
+  return world.stepCount == 0 ? 0 : world.settings.substeps + world.extraSubsteps;
+}
 
 double World::time() const {
   return inStandardFloatMode([&] { return scalar::stepTime(read().clock, read().settings.dt, 0); });

@@ -3,6 +3,8 @@
 #include <string>
 
 #include "kernel/src/contacts/contact_state.h"
+#include "kernel/src/contacts/overlap_watch.h"
+#include "kernel/src/motion/rigid_step.h"
 #include "kernel/src/state/world_state.h"
 #include "kernel/src/world/editing.h"
 #include "layouts/src/checks.h"
@@ -38,12 +40,39 @@ void editParticle(World& owner, BodyHandle body, Change change) {
   });
 }
 
+/// As a share of the smaller radius.
+double overlapOf(const WorldState& world, const Contact& contact) {
+  const BodyArena& bodies = world.bodies;
+  if (contact.sensor || !bodies.contains(contact.a) || !bodies.contains(contact.b)) return 0;
+  const std::size_t a = bodies.rowOf(contact.a);
+  const std::size_t b = bodies.rowOf(contact.b);
+  if (!bodies.isBall(a)) return 0;
+  const Vec3 center = bodies.positions()[a];
+  const double radius = bodies.radii()[a];
+  if (bodies.isBall(b))
+    return overlapShare(center - bodies.positions()[b], radius, bodies.radii()[b]);
+  const std::span<const Collider> colliders = collidersOf(world, contact.b);
+  if (contact.colliderB >= colliders.size()) return 0;
+  const ShapeQuery query = shapeQueryOf(colliders[contact.colliderB], poseAt(bodies, b));
+  return 1 - ConvexPart{&query}.proximityTo(pointInShape(query, center)).distance / radius;
+}
+
 }  // namespace
 
 void detail::noteTeleport(WorldState& world, BodyHandle body) {
   if (world.bodies.typeOf(world.bodies.rowOf(body)) == BodyType::Dynamic) return;
   if (!collidersOf(world, body).empty())
     world.contacts.edit().colliders.notePlaceChanged(body, true);
+}
+
+double World::worstOverlap() const {
+  const WorldState& world = read();
+  return inStandardFloatMode([&] {
+    double worst = 0;
+    world.contacts->forEach(
+        [&](const Contact& contact) { worst = std::max(worst, overlapOf(world, contact) / 2); });
+    return worst;
+  });
 }
 
 void World::setRadius(BodyHandle body, double radius) {

@@ -10,18 +10,6 @@ using namespace detail;
 
 namespace {
 
-template <class Wanted, class Visit>
-void forEachBall(const WorldState& world, Wanted wanted, Visit visit) {
-  const BodyArena& bodies = world.bodies;
-  if (bodies.ballCount() == 0) return;
-  if (const BallTree* tree = QueryIndex::ballsOf(world)) return tree->forEach(wanted, visit);
-  for (std::size_t row = 0; row < bodies.size(); ++row) {
-    const Vec3 center = bodies.positions()[row];
-    if (wanted(boundsOfBall(center, bodies.radii()[row])) && bodies.isBall(row) && isFinite(center))
-      visit(row);
-  }
-}
-
 /// Calls `visit(Candidate)`, in no set order, for all that `wanted(bounds)` and the filter admit.
 template <class Wanted, class Visit>
 void forEachCandidate(const WorldState& world, const QueryFilter& filter, Wanted wanted,
@@ -39,7 +27,7 @@ void forEachCandidate(const WorldState& world, const QueryFilter& filter, Wanted
     });
   }
   const BodyArena& bodies = world.bodies;
-  forEachBall(world, wanted, [&](std::size_t row) {
+  QueryIndex::forEachBall(world, world.bodies, wanted, [&](std::size_t row) {
     const BallTraits& traits = bodies.ballTraits()[row];
     if (!admits(filter, bodies.handleAt(row), traits)) return;
     const ShapeQuery sphere{.kind = ShapeQuery::Kind::Round,

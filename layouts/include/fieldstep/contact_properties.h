@@ -17,12 +17,15 @@ struct ContactProperties {
   std::uint32_t collisionGroups = kAllGroups;
   std::uint32_t collisionMask = kAllGroups;  ///< With 0, a collider counts for mass only.
   bool sensor = false;                       ///< Emits events, and stops nothing.
+  /// >= 0. Spinning against each other, two feel a torque of up to this times the smaller radius
+  /// and the force between them.
+  double rollingFriction = 0;
 
   friend constexpr bool operator==(const ContactProperties&, const ContactProperties&) = default;
 };
 
-/// How far along its path a dynamic body looks for other dynamic bodies. For static and kinematic
-/// colliders it always looks all the way.
+/// How far along its path a dynamic body looks for other dynamic bodies, under the Bullet solver.
+/// The kernel's own balls always look all the way.
 enum class CcdMode {
   Disabled,     ///< Two radii per substep.
   Speculative,  ///< The prediction distance, if that is further.

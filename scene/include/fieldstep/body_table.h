@@ -28,6 +28,7 @@ struct BodyTable {
   std::vector<double> restitutions{};
   std::vector<Quat> rotations{};
   std::vector<Vec3> angularVelocities{};
+  std::vector<double> rollingFrictions{};
 
   /// Those that a BodyArrays has.
   BodyArrays arrays() const;

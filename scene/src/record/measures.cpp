@@ -40,8 +40,18 @@ Measures measure(Rows& rows) {
     }
     const Vec3 center =
         mass == 0 ? Vec3{} : Vec3{moment.x / mass, moment.y / mass, moment.z / mass};
-    return Measures{kinetic + potential, kinetic,  potential, momentum.x, momentum.y,
-                    momentum.z,          topSpeed, center.x,  center.y,   center.z};
+    return Measures{kinetic + potential,
+                    kinetic,
+                    potential,
+                    momentum.x,
+                    momentum.y,
+                    momentum.z,
+                    topSpeed,
+                    center.x,
+                    center.y,
+                    center.z,
+                    world.worstOverlap(),
+                    static_cast<double>(world.substepsTaken())};
   });
 }
 

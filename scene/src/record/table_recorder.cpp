@@ -112,18 +112,35 @@ class StatsRecorder final : public CsvRecorder {
  public:
   StatsRecorder(const std::filesystem::path& path, const Schedule& schedule, Rows& rows)
       : CsvRecorder(path, schedule) {
+    if (olderHeader().ends_with(",center_z")) count_ = kFirstMeasureCount;
     std::string header = "step,time,bodies";
-    for (const std::string_view name : kMeasureNames) header.append(",").append(name);
+    for (const std::string_view name : std::span(kMeasureNames).first(count_))
+      header.append(",").append(name);
     begin(header, rows);
   }
 
  private:
+  /// A file that was begun with only these goes on so. Its energies left out the fields.
+  static constexpr std::size_t kFirstMeasureCount = 10;
+
   void forEachLine(Rows& rows, const TakeLine& take) override {
     std::string line = stepAndTimeOf(rows.world());
     appendCount(line += ',', rows.current().size());
-    for (const double value : measure(rows)) appendNumber(line += ',', value);
+    const Measures measures = measure(rows);
+    for (const double value : std::span(measures).first(count_)) appendNumber(line += ',', value);
     take(line);
   }
+
+  bool agree(std::string_view older, std::string_view present) const override {
+    constexpr int kCellsThroughEnergies = 6;
+    for (int cell = 0; count_ == kFirstMeasureCount && cell < kCellsThroughEnergies; ++cell) {
+      older.remove_prefix(older.find(',') + 1);
+      present.remove_prefix(present.find(',') + 1);
+    }
+    return older == present;
+  }
+
+  std::size_t count_ = kMeasureNames.size();
 };
 
 }  // namespace

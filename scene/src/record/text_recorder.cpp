@@ -16,7 +16,7 @@ void TextRecorder::keepOlderLines(OlderOutput& older, Rows& rows) {
   for (; hasLine && step < schedule().first; hasLine = readNext()) file().write(line += '\n');
   if (hasLine && step == schedule().first) {
     forEachLine(rows, [&](const std::string& present) {
-      if (!hasLine || line != present) refuseAnotherRun(path_, schedule());
+      if (!hasLine || !agree(line, present)) refuseAnotherRun(path_, schedule());
       hasLine = readNext();
     });
   }

@@ -24,6 +24,11 @@ class TextRecorder : public FileRecorder {
   /// Reads what forEachLine gave as one line, and sets its step. Returns false at the end.
   virtual bool readOlderLine(OlderOutput& older, std::string& line, std::uint64_t& step) = 0;
 
+  /// Whether an older line tells of the same state as one of the present step.
+  virtual bool agree(std::string_view older, std::string_view present) const {
+    return older == present;
+  }
+
   /// Writes the rest of its lines, up to the step at which this run starts.
   void keepOlderLines(OlderOutput& older, Rows& rows);
 

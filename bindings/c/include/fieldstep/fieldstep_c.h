@@ -403,7 +403,8 @@ typedef struct fieldstep_collider {
   fieldstep_shape shape;
   fieldstep_pose offset; /* In the body's frame. [no rotation] */
   fieldstep_contact_properties contact;
-  double density; /* kg/m^3, >= 0, for fieldstep_compute_mass_properties [1] */
+  double density;          /* kg/m^3, >= 0, for fieldstep_compute_mass_properties [1] */
+  double rolling_friction; /* >= 0. It belongs with `contact`. */
 } fieldstep_collider;
 FIELDSTEP_API fieldstep_status fieldstep_collider_init(fieldstep_collider* collider, size_t size);
 
@@ -563,6 +564,8 @@ FIELDSTEP_API fieldstep_status fieldstep_world_step_count(fieldstep_world world,
 /* How many substeps the last step took, or 0 before the first and after a restore. */
 FIELDSTEP_API fieldstep_status fieldstep_world_substeps_taken(fieldstep_world world,
                                                               int32_t* count);
+/* The deepest that a ball lies in another or in a collider, over the smaller ball's diameter. */
+FIELDSTEP_API fieldstep_status fieldstep_world_worst_overlap(fieldstep_world world, double* share);
 /* Seconds, at the start of the next step. */
 FIELDSTEP_API fieldstep_status fieldstep_world_get_time(fieldstep_world world, double* time);
 FIELDSTEP_API fieldstep_status fieldstep_world_set_time(fieldstep_world world, double time);
@@ -594,6 +597,7 @@ typedef struct fieldstep_body_def {
   double radius;         /* m, >= 0. With 0 it meets nothing, and never sleeps. */
   fieldstep_contact_properties contact;
   fieldstep_ccd ccd;
+  double rolling_friction; /* >= 0. It belongs with `contact`. */
 } fieldstep_body_def;
 FIELDSTEP_API fieldstep_status fieldstep_body_def_init(fieldstep_body_def* def, size_t size);
 
@@ -747,11 +751,16 @@ FIELDSTEP_API fieldstep_status fieldstep_body_set_groups(fieldstep_world world, 
                                                          uint32_t groups);
 FIELDSTEP_API fieldstep_status fieldstep_body_set_ccd(fieldstep_world world, fieldstep_body body,
                                                       const fieldstep_ccd* ccd);
-/* These two take a particle. */
+/* These three take a particle. */
 FIELDSTEP_API fieldstep_status fieldstep_body_set_radius(fieldstep_world world, fieldstep_body body,
                                                          double radius);
 FIELDSTEP_API fieldstep_status fieldstep_body_set_contact_properties(
     fieldstep_world world, fieldstep_body body, const fieldstep_contact_properties* contact);
+/* Spinning against each other, two feel a torque of up to the geometric mean of their rolling
+ * frictions, times the smaller radius and the force between them. */
+FIELDSTEP_API fieldstep_status fieldstep_body_set_rolling_friction(fieldstep_world world,
+                                                                   fieldstep_body body,
+                                                                   double friction);
 /* Both act only on a dynamic rigid body or a particle that collides. Sleeping stops it. */
 FIELDSTEP_API fieldstep_status fieldstep_body_wake(fieldstep_world world, fieldstep_body body);
 FIELDSTEP_API fieldstep_status fieldstep_body_sleep(fieldstep_world world, fieldstep_body body);
@@ -980,6 +989,7 @@ typedef struct fieldstep_soft_body_def {
   double radius;
   fieldstep_contact_properties contact;
   fieldstep_ccd ccd;
+  double rolling_friction; /* >= 0. It belongs with `contact`. */
 } fieldstep_soft_body_def;
 FIELDSTEP_API fieldstep_status fieldstep_soft_body_def_init(fieldstep_soft_body_def* def,
                                                             size_t size);

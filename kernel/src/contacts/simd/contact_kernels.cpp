@@ -9,8 +9,12 @@ namespace {
 
 static_assert(sizeof(Motion) == kLineDoubles * sizeof(double) && sizeof(Place) == sizeof(Motion));
 
-/// As a share of the smaller radius.
+// As shares of the smaller radius.
 constexpr double kMostFlex = 0.02;
+constexpr double kFullPush = 0.05;  ///< A shallower overlap is undone more slowly, in proportion.
+
+/// A bounce has settled when an iteration changes no impulse by more than this share.
+constexpr double kSettledBounce = 1e-13;
 
 /// Overshooting carries a load down a pile in fewer iterations. The last one is exact.
 constexpr double kOverRelaxation = 1.5;
@@ -33,7 +37,9 @@ struct Contacts {
   ContactBatch& batch;
   const BatchFriction& friction;
   BatchBounce* bounce;
+  BatchRolling* rolling;
   BatchTally& tally;
+  std::uint8_t& deepLanes;
   std::size_t lane;
 
   FIELDSTEP_INLINE Real get(const double* numbers) const { return load(numbers + lane); }
@@ -100,6 +106,8 @@ FIELDSTEP_INLINE void separate(const SolverJob& job, const Contacts& c) {
     assign(normal, normalOnTheWay(offset, move, radii, smallRadius, dot(impulse, impulse), normal));
     gap = dot(normal, offset) - radii;
     c.set(c.batch.normal, normal);
+    const std::uint64_t deep = bitsOf(gap < smallRadius * Real(-kNotableOverlap));
+    c.deepLanes = static_cast<std::uint8_t>((c.lane == 0 ? 0 : c.deepLanes) | deep << c.lane);
   }
   const Real slop = smallRadius * Real(kSlop);
   c.set(c.tally.nearest, atMost(c.get(c.tally.nearest), gap - slop));
@@ -116,8 +124,10 @@ FIELDSTEP_INLINE void separate(const SolverJob& job, const Contacts& c) {
     c.set(c.bounce->impulse, zero);
   }
 
-  const Real goal = atMost(gap + Real(job.mostPush), negated(slop + flex));
-  const Real lack = atLeast(goal - (gap + dot(normal, pushes.difference())), zero);
+  Real lack = atLeast(negated(slop + flex) - (gap + dot(normal, pushes.difference())), zero);
+  // If shallow overlaps pushed as hard as deep ones, they would squeeze their depth into those.
+  if (kMeasures) lack = lack * atMost(Real(job.mostPush / kFullPush) / smallRadius, Real(1.0));
+  lack = atMost(lack, atLeast(Real(job.mostPush) - dot(normal, pushes.difference()), zero));
   const Mask lacks = lack > zero;
   if (!anyLane(lacks)) return;
   const Real3 push = normal * (lack / inverseMass);
@@ -134,7 +144,17 @@ struct Hit {
         gap(atLeast(c.get(c.bounce->gap) + dot(normal, pushes.difference()), Real(0.0))),
         allowance(gap * Real(1 / job.h)),
         closing(negated(dot(normal, linear.difference()))),
-        happens(closing > atLeast(allowance, atLeast(kicks.a.w, kicks.b.w))) {}
+        load(dot(normal, c.get(c.batch.impulse))),
+        happens(closing > atLeast(allowance, calmSpeed())) {}
+
+  /// Twice what forces and the contact's load add to its closing speed in a substep. Bodies that
+  /// close more slowly are resting on each other.
+  FIELDSTEP_INLINE Real calmSpeed() const {
+    const Real kick =
+        atLeast(magnitude(dot(normal, kicks.a.xyz)), magnitude(dot(normal, kicks.b.xyz)));
+    return atLeast(atLeast(kick, load * (linear.a.w + linear.b.w)) * Real(2.0),
+                   atLeast(kicks.a.w, kicks.b.w));
+  }
 
   /// As in Kick::firstHit.
   FIELDSTEP_INLINE Real rank(int round) const { return allowance / closing - Real(2.0 * round); }
@@ -146,6 +166,7 @@ struct Hit {
   Real gap;
   Real allowance;
   Real closing;
+  Real load;
   Mask happens;
 };
 
@@ -163,29 +184,69 @@ FIELDSTEP_INLINE void findFirstHits(const SolverJob& job, const Contacts& c) {
   }
 }
 
-/// Reflects the velocity of sides that hit each other first. A push then makes up for the time
-/// before they met.
-FIELDSTEP_INLINE void bounce(const SolverJob& job, const Contacts& c) {
-  const Hit hit(job, c);
-  const auto& [pushes, linear, kicks, normal, gap, allowance, closing, happens] = hit;
-  const Real restitution = c.get(c.bounce->restitution);
-  const Real first = atMost(load4(&job.kicks->firstHit, c.batch.a + c.lane).xyz.x,
-                            load4(&job.kicks->firstHit, c.batch.b + c.lane).xyz.x);
-  const Mask hits = both(both(happens, restitution > Real(0.0)), hit.rank(job.round) <= first);
-  if (!anyLane(hits)) return;
+FIELDSTEP_INLINE void countChanges(const SolverJob& job, Mask changed) {
+  if (anyLane(changed))
+    __atomic_fetch_add(job.changes, __builtin_popcountll(bitsOf(changed)), __ATOMIC_RELAXED);
+}
 
-  const Real before = onlyWhere(hits, gap / closing);
-  c.set(c.batch.allowance, zeroWhere(hits, c.get(c.batch.allowance)));
+FIELDSTEP_INLINE Real firstHitOf(const SolverJob& job, const std::uint32_t* side) {
+  return load4(&job.kicks->firstHit, side).xyz.x;
+}
+
+/// Sets the goals of a round. The hits that come first for both of their sides are reflected
+/// together, as in Smith and others, "Reflections on Simultaneous Impact" (2012). A contact that
+/// bears a load, or is dead, passes such a blow on as a rigid support would.
+FIELDSTEP_INLINE void chooseHits(const SolverJob& job, const Contacts& c) {
+  const Real zero(0.0);
+  const Hit hit(job, c);
+  const Real restitution = c.get(c.bounce->restitution);
+  const Sides places = c.get(job.places->position);
+  const Real slop = atMost(places.a.w, places.b.w) * Real(kSlop);
+  const Real first =
+      atMost(firstHitOf(job, c.batch.a + c.lane), firstHitOf(job, c.batch.b + c.lane));
+  const Real gapAtFirst = (hit.rank(job.round) - first) * (hit.closing * Real(job.h));
+  const Mask hits = both(both(hit.happens, restitution > zero), gapAtFirst <= slop);
+  const Mask supports =
+      both(both(hit.gap <= slop, places.a.w > zero),
+           either(restitution == zero, both(hit.load > zero, opposite(hit.happens))));
+
   // Without the speed of that very moment, a ball would gain enough to bounce for ever.
-  const Real atImpact =
-      closing - dot(normal, kicks.difference()) * (before * Real(1 / job.h) - Real(job.kickedAt));
-  const Real impulse = (Real(1.0) + restitution) * atImpact / (linear.a.w + linear.b.w);
-  const Real3 toA = normal * (impulse * linear.a.w);
-  const Real3 fromB = normal * (impulse * linear.b.w);
-  c.setWhere(hits, job.motions->velocity, linear, toA, fromB);
-  c.setWhere(hits, job.places->push, pushes, toA * negated(before), fromB * negated(before));
-  c.set(c.bounce->impulse, c.get(c.bounce->impulse) + onlyWhere(hits, impulse));
-  __atomic_store_n(job.bounced, true, __ATOMIC_RELAXED);
+  const Real atImpact = hit.closing - dot(hit.normal, hit.kicks.difference()) *
+                                          (hit.allowance / hit.closing - Real(job.kickedAt));
+  // A support that is parting may close as fast, which neither takes energy nor gives it.
+  c.set(c.bounce->goal, choose(hits, hit.closing - (Real(1.0) + restitution) * atImpact,
+                               choose(supports, magnitude(hit.closing), Real(__builtin_inf()))));
+  c.set(c.bounce->ofRound, zero);
+  c.set(c.batch.allowance, zeroWhere(hits, hit.allowance));
+  countChanges(job, hits);
+}
+
+/// One Gauss-Seidel update toward those goals. A push makes up for the time before a side was hit.
+FIELDSTEP_INLINE void bounce(const SolverJob& job, const Contacts& c) {
+  const Real goal = c.get(c.bounce->goal);
+  const Mask takesPart = goal < Real(__builtin_inf());
+  if (!anyLane(takesPart)) return;
+  const Sides linear = c.get(job.motions->velocity);
+  const Real3 normal = c.get(c.batch.normal);
+  const Real old = c.get(c.bounce->ofRound);
+  const Real excess = negated(dot(normal, linear.difference())) - goal;
+  const Real change =
+      onlyWhere(takesPart, atLeast(excess / (linear.a.w + linear.b.w), negated(old)));
+  const Mask changes = magnitude(change) > old * Real(kSettledBounce);
+  if (!anyLane(changes)) return;
+
+  const auto waitOf = [&](const std::uint32_t* side) {
+    const Real share = firstHitOf(job, side) + Real(2.0 * job.round);
+    return onlyWhere(share <= Real(1.0), share * Real(-job.h));
+  };
+  const Real3 toA = normal * (change * linear.a.w);
+  const Real3 fromB = normal * (change * linear.b.w);
+  c.setWhere(changes, job.motions->velocity, linear, toA, fromB);
+  c.setWhere(changes, job.places->push, c.get(job.places->push), toA * waitOf(c.batch.a + c.lane),
+             fromB * waitOf(c.batch.b + c.lane));
+  c.set(c.bounce->ofRound, old + onlyWhere(changes, change));
+  c.set(c.bounce->impulse, c.get(c.bounce->impulse) + onlyWhere(changes, change));
+  countChanges(job, changes);
 }
 
 FIELDSTEP_INLINE void apply(const SolverJob& job, const Contacts& c, const Sides& linear,
@@ -233,6 +294,46 @@ FIELDSTEP_INLINE void relax(const SolverJob& job, const Contacts& c) {
   }
 }
 
+/// The two sides' spins, and how an angular impulse changes them.
+struct Spins {
+  FIELDSTEP_INLINE Spins(const SolverJob& job, const Contacts& c)
+      : rims(c.get(job.motions->rimVelocity)),
+        inverseRadiusA(c.get(c.rolling->inverseRadius[0])),
+        inverseRadiusB(c.get(c.rolling->inverseRadius[1])) {}
+
+  FIELDSTEP_INLINE void apply(const SolverJob& job, const Contacts& c, const Real3& impulse) const {
+    c.set(job.motions->rimVelocity, rims, impulse * (rims.a.w * inverseRadiusA),
+          impulse * (rims.b.w * inverseRadiusB));
+  }
+
+  Sides rims;
+  Real inverseRadiusA;
+  Real inverseRadiusB;
+};
+
+FIELDSTEP_INLINE void warmStartRolling(const SolverJob& job, const Contacts& c) {
+  Spins(job, c).apply(job, c, c.get(c.rolling->impulse));
+}
+
+/// Stops the sides spinning against each other, as far as the contact's load allows.
+FIELDSTEP_INLINE void resistRolling(const SolverJob& job, const Contacts& c) {
+  const Real zero(0.0);
+  const Spins spins(job, c);
+  const auto& [rims, inverseA, inverseB] = spins;
+  const Real inverseMoment = rims.a.w * (inverseA * inverseA) + rims.b.w * (inverseB * inverseB);
+  const Real3 spin = rims.a.xyz * inverseA - (rims.b.xyz * inverseB + c.get(c.rolling->spin));
+  const Real3 old = c.get(c.rolling->impulse);
+  const Real3 stopping = onlyWhere(inverseMoment > zero, old - spin * (Real(1.0) / inverseMoment));
+
+  Real load = atLeast(dot(c.get(c.batch.impulse), c.get(c.batch.normal)), zero);
+  if (job.bounces != nullptr) load = load + c.get(c.bounce->impulse);
+  const Real limit = c.get(c.rolling->arm) * load;
+  const Real needed = length(stopping);
+  const Real3 impulse = stopping * choose(needed > limit, limit / needed, Real(1.0));
+  c.set(c.rolling->impulse, impulse);
+  spins.apply(job, c, impulse - old);
+}
+
 template <class Record>
 FIELDSTEP_INLINE void prefetchRecord(const Record& record) {
   prefetch(reinterpret_cast<const double*>(&record), 0, sizeof(Record) / sizeof(double));
@@ -265,9 +366,10 @@ FIELDSTEP_FLATTEN void pass(const void* untyped, std::size_t begin, std::size_t 
       prefetchSides(job.motions, job.batches[index + kAhead]);
     }
     for (std::size_t lane = 0; lane < kBatchSize; lane += kLanes) {
-      kUpdate(job,
-              {job.batches[index], job.frictions[index * job.frictionStride],
-               job.bounces != nullptr ? job.bounces + index : nullptr, job.tallies[index], lane});
+      kUpdate(job, {job.batches[index], job.frictions[index * job.frictionStride],
+                    job.bounces != nullptr ? job.bounces + index : nullptr,
+                    job.rollings != nullptr ? job.rollings + index : nullptr, job.tallies[index],
+                    job.deepLanes[index], lane});
     }
   }
 }
@@ -278,8 +380,11 @@ extern constinit const ContactKernels kContactKernels{
     pass<separate<true>, Reads{.places = true, .tallies = true}>,
     pass<separate<false>, Reads{.places = true, .tallies = true}>,
     pass<findFirstHits, Reads{.places = true}>,
-    pass<bounce, Reads{.places = true}>,
+    pass<chooseHits, Reads{.places = true}>,
+    pass<bounce, Reads{}>,
     pass<warmStart, Reads{}>,
+    pass<warmStartRolling, Reads{}>,
+    pass<resistRolling, Reads{}>,
     pass<relax<false>, Reads{}>,
     pass<relax<true>, Reads{.tallies = true}>};
 

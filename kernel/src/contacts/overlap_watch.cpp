@@ -1,0 +1,112 @@
+#include "kernel/src/contacts/overlap_watch.h"
+
+#include "layouts/src/support/in_order.h"
+
+namespace fieldstep::detail {
+namespace {
+
+// As shares of a radius.
+
+/// No step leaves such an overlap, so a ball that begins with one was put there. Undoing it shoves
+/// others about, however many substeps there are.
+constexpr double kMadeOverlapping = 3 * OverlapWatch::kTolerance;
+/// What one step may add to an overlap that is near the tolerance, or past it.
+constexpr double kLeastGrowth = 0.015;
+/// A ball that is deflected less cannot have passed through another, so the next search sees any
+/// harm that it has done.
+constexpr double kPassingDeflection = 1;
+
+}  // namespace
+
+void OverlapWatch::beginAttempt() {
+  isFirstSubstep_ = true;
+  worst_ = {};
+  squaredDeflection_ = 0;
+  startDepths_.clear();
+}
+
+OverlapWatch::Overlap OverlapWatch::overlapOf(const BodyArena& bodies, std::size_t rowA,
+                                              std::size_t rowB, Vec3 offset) const {
+  const double depth = overlapShare(offset, bodies.radii()[rowA], bodies.radii()[rowB]);
+  const double start = std::max(startDepthOf(rowA), startDepthOf(rowB));
+  if (!(depth > std::max(start + kSlop, kNotableOverlap)) || start > kMadeOverlapping ||
+      bodies.isSoft(rowA) || bodies.isSoft(rowB)) {
+    return {};
+  }
+  const double base = std::max(std::min(start, depth), kNotableOverlap);
+  const double allowed = std::max(kTolerance - base, kLeastGrowth);
+  return {depth, (depth - base) / allowed, std::min(bodies.ids()[rowA], bodies.ids()[rowB])};
+}
+
+void OverlapWatch::include(const Overlap& overlap) {
+  const double depth = std::max(worst_.depth, overlap.depth);
+  if (overlap.error > worst_.error || (overlap.error == worst_.error && overlap.id < worst_.id))
+    worst_ = overlap;
+  worst_.depth = depth;
+}
+
+void OverlapWatch::measure(const BodyArena& bodies, const SolverBodies& solverBodies,
+                           const ContactBatches& pairs, BroadPhase& broadPhase,
+                           const Sleepers& sleepers, bool isLast, const Workers& workers) {
+  const bool isFirst = std::exchange(isFirstSubstep_, false);
+  if (isFirst) startDepths_.reserve(ampleCapacity(startDepths_, bodies.awakeCount()));
+  pairs.forEachDeepPair([&](std::size_t a, std::size_t b) {
+    const Place& ofA = solverBodies.places[a];
+    const Place& ofB = solverBodies.places[b];
+    const std::size_t rows[] = {solverBodies[a].row, solverBodies[b].row};
+    if (!isFirst) return include(overlapOf(bodies, rows[0], rows[1], ofA.position - ofB.position));
+    startDepths_.resize(bodies.awakeCount());
+    const double depth = overlapShare(ofA.position - ofB.position, ofA.radius, ofB.radius);
+    for (const std::size_t row : rows) startDepths_[row] = std::max(startDepths_[row], depth);
+  });
+
+  squaredDeflection_ = std::max(squaredDeflection_, solverBodies.squaredDeflection());
+  const double leastDeflection = isLast ? kTolerance : kPassingDeflection;
+  if (worst_.depth < 1 && solverBodies.squaredDeflection() > leastDeflection * leastDeflection &&
+      mayMeetEachOther(bodies, bodies.size()))
+    followDeflected(bodies, solverBodies, broadPhase, sleepers, leastDeflection, workers);
+}
+
+/// The pairs were found for the paths that the balls would have taken, and not for those that they
+/// did take.
+void OverlapWatch::followDeflected(const BodyArena& bodies, const SolverBodies& solverBodies,
+                                   BroadPhase& broadPhase, const Sleepers& sleepers,
+                                   double leastDeflection, const Workers& workers) {
+  const LazyColumn<BallTraits>& traits = bodies.ballTraits();
+  const auto boundsOf = [&](std::size_t member) {
+    const Path path = solverBodies.pathTaken(bodies, member);
+    const bool counts = !solverBodies[member].isWild && !traits[solverBodies[member].row].sensor &&
+                        dot(path.move, path.move) < kInfinity;
+    return counts ? path.bounds() : BallGrid::Sphere{};
+  };
+  const BallGrid& grid = broadPhase.gridOf(solverBodies.size(), workers, boundsOf);
+
+  const auto follow = [&](std::size_t begin, std::size_t end, std::vector<Overlap>& found) {
+    Overlap worst;
+    for (std::size_t member = begin; member < end; ++member) {
+      const SolverBodies::Member& own = solverBodies[member];
+      if (!(own.squaredDeflection > leastDeflection * leastDeflection) || bodies.isSoft(own.row) ||
+          startDepthOf(own.row) > kMadeOverlapping)
+        continue;
+      const BallGrid::Sphere bounds = boundsOf(member);
+      if (bounds.radius == 0) continue;
+      const Path path = solverBodies.pathTaken(bodies, member);
+      const auto meet = [&](std::size_t row, const Path& other) {
+        if (row == own.row || traits[row].sensor || !canMeet(traits[own.row], traits[row])) return;
+        const Overlap overlap = overlapOf(bodies, own.row, row, nearestOffset(path, other));
+        if (overlap.error > worst.error) worst = overlap;
+      };
+      grid.forEachNear(bounds, [&](std::uint32_t other) {
+        meet(solverBodies[other].row, solverBodies.pathTaken(bodies, other));
+        return worst.depth < 1;
+      });
+      sleepers.forEachNear(bodies, bounds,
+                           [&](std::size_t row) { meet(row, pathOfSleeper(bodies, row)); });
+    }
+    found.push_back(worst);
+  };
+  found_.produce(workers, solverBodies.size(), 20, follow);
+  found_.forEach([&](const Overlap& overlap) { include(overlap); });
+}
+
+}  // namespace fieldstep::detail

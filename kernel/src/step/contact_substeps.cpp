@@ -1,0 +1,43 @@
+#include "kernel/src/step/contact_substeps.h"
+
+namespace fieldstep::detail {
+namespace {
+
+/// Far enough under 1 that few steps are taken twice.
+constexpr double kAimedError = 0.4;
+
+// Deflections in one substep, in radii.
+
+/// With no more, hits are resolved. An error that more substeps do not lessen has another cause.
+constexpr double kResolvedDeflection = 0.1;
+/// With more, gravity alone would keep a bed of small balls trembling.
+constexpr double kCalmDeflection = 0.05;
+
+}  // namespace
+
+SubstepNeed ContactSubsteps::review(const OverlapWatch& watch, int substeps) {
+  const auto [depth, error, id] = watch.worst();
+  const Attempt before = std::exchange(last_, {substeps, error, watch.greatestDeflection()});
+  if (first_.substeps == 0) first_ = last_;
+  const double least =
+      std::clamp(std::sqrt(watch.greatestDeflection() / kCalmDeflection), 0.6, 1.0);
+  next_ = static_cast<int>(std::lround(substeps * std::clamp(error / kAimedError, least, 1.25)));
+  if (!(error > 1)) return {};
+
+  // A hit's deflection shrinks with the substep. One that does not comes from being crushed.
+  const double deflection =
+      std::min(last_.deflection, first_.deflection * first_.substeps / substeps);
+  const bool isFutile = substeps >= 4 * first_.substeps && error > 0.9 * before.error &&
+                        deflection < kResolvedDeflection;
+  if (!isFutile) {
+    // At the limit the count goes into a message, and should then be enough.
+    const double factor = substeps < kMostSubsteps
+                              ? std::clamp(std::sqrt(error) * 1.3, 1.5, 4.0)
+                              : std::clamp(deflection / kResolvedDeflection, 4.0, 1e300);
+    return {substeps * factor, id, "to keep from sinking into another"};
+  }
+  next_ = first_.substeps;
+  return {};
+}
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "kernel/src/contacts/overlap_watch.h"
+#include "kernel/src/step/substeps.h"
+
+namespace fieldstep::detail {
+
+/// Chooses a step's substeps by the overlaps that its attempts make. Those shrink about as the
+/// substep does, unless something is crushing the balls.
+class ContactSubsteps {
+ public:
+  void beginStep() { first_ = last_ = {}; }
+
+  /// What the attempt that took that many substeps should have had. If it will do, that is no more
+  /// than it had.
+  SubstepNeed review(const OverlapWatch& watch, int substeps);
+  bool wasRepeated() const { return last_.substeps != first_.substeps; }
+  /// How many the next step should try first, once an attempt has been kept.
+  int next() const { return next_; }
+
+ private:
+  struct Attempt {
+    int substeps = 0;
+    double error = 0;
+    double deflection = 0;
+  };
+
+  Attempt first_;
+  Attempt last_;
+  int next_ = 0;
+};
+
+}  // namespace fieldstep::detail
