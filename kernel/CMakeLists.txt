@@ -2,6 +2,7 @@ fieldstep_add_module(kernel
   src/collision/ball_grid.cpp
   src/collision/collider_tree.cpp
   src/collision/contact_planes.cpp
+  src/collision/neighbour_list.cpp
   src/collision/obstacles.cpp
   src/contacts/broad_phase.cpp
   src/contacts/contact_batches.cpp

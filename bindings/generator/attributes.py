@@ -38,7 +38,8 @@ def read_attributes(descriptions: str, headers: str) -> list[Attribute]:
             owners = [struct for struct in DEFINITIONS if member_of(struct, name)]
             setter = f"set{name[0].upper()}{name[1:]}"
             found = setter if f"void {setter}(BodyHandle" in headers else None
-            attributes.append(Attribute(name, array, member[1], member[2], member[3], owners, found))
+            attribute = Attribute(name, array, member[1], member[2], member[3], owners, found)
+            attributes.append(attribute)
     return attributes
 
 
@@ -78,7 +79,8 @@ def c_pairs(attributes: list[Attribute]) -> str:
 def c_setters(attributes: list[Attribute]) -> str:
     return "".join(
         f"\n{c_setter(each, '    ')} {{\n"
-        f"  return changing(world, [&](World& it) {{ it.{each.setter}(toCpp(body), {each.key}); }});"
+        "  return changing(world, "
+        f"[&](World& it) {{ it.{each.setter}(toCpp(body), {each.key}); }});"
         "\n}\n"
         for each in attributes
         if each.setter

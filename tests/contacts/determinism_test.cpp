@@ -71,6 +71,29 @@ TEST_CASE("contacts give the same bits and events on any number of threads") {
   CHECK(hostThreads->tasksRun > 0);
 }
 
+TEST_CASE("a crowd's steps do not depend on when its neighbours were listed") {
+  const auto [spread, speed] = GENERATE(std::pair(1.0, 0.125), std::pair(4.0, 2.0));
+  const bool hasFloor = GENERATE(false, true);
+  CAPTURE(spread, hasFloor);
+  Random random(5);
+  World world;
+  if (hasFloor) addBin(world, 3 * spread);
+  for (int i = 0; i < 600; ++i) {
+    const Vec3 cell{i % 10 - 4.5, std::floor(i / 100.0) + 0.5, i / 10 % 10 - 4.5};
+    addBall(world, Kind(i % 2),
+            {.position = cell * (spread / 2) + random.vector(0.03125),
+             .velocity = random.vector(i % 97 == 0 ? 16 : speed),
+             .radius = 0.2,
+             .contact = {.restitution = 0.5}});
+  }
+  for (int step = 0; step < 150; ++step) {
+    World fresh = copyThroughBytes(world);
+    fresh.step();
+    world.step();
+    REQUIRE(outcomeOf(fresh) == outcomeOf(world));
+  }
+}
+
 TEST_CASE("a ball that touches hundreds of others gives the same bits on every ISA") {
   const auto outcomeOn = [](Isa isa) {
     const ScopedIsa forced(isa);

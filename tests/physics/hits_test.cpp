@@ -79,6 +79,25 @@ TEST_CASE("a ball bounces off a resting one as it would off the floor") {
   }
 }
 
+TEST_CASE("a ball between two walls makes every bounce, however many there are in a step") {
+  const Accuracy accuracy("Rattle");
+  for (const double size : kScales) {
+    for (const double bounces : {3.0, 30.0, 3000.0}) {
+      CAPTURE(size, bounces);
+      const double radius = size / 10;
+      const double speed = bounces * 2 * radius / kDt;
+      World world(kSpace);
+      addStatic(world, Plane{});
+      const BodyHandle piston =
+          addMoving(world, Plane{{0, -1, 0}}, {{0, 4 * radius, 0}}, {0, -radius, 0});
+      const BodyHandle ball = addMarble(world, {0, 2 * radius, 0}, radius, {0, speed, 0});
+      world.advance(60);
+      accuracy.compare(std::abs(world.velocity(ball).y) * (world.position(piston).y - 2 * radius),
+                       speed * 2 * radius);
+    }
+  }
+}
+
 TEST_CASE("a light ball bears a heavy one that is dropped on it") {
   const Accuracy accuracy("Heavy on light");
   for (const double size : kScales) {

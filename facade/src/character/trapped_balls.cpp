@@ -8,12 +8,33 @@
 namespace fieldstep::detail {
 namespace {
 
-/// As a share of its radius. A ball that is free to move sinks less far into the capsule.
+/// As shares of its radius. A ball that is free to move sinks less far into the capsule, and into
+/// other balls.
 constexpr double kJammed = 0.05;
+constexpr double kCrushed = 0.08;
 /// Cosines. The character treads on a ball that lies lower, and a ball slides off a wall that is
 /// more oblique.
 constexpr double kLeastLevel = 0.7;
 constexpr double kLeastOpposed = 0.8;
+
+/// Whether the ball in that row is being pressed into another that lies ahead of it.
+bool isCrushed(const WorldState& world, std::size_t row, Vec3 ahead) {
+  const BodyArena& bodies = world.bodies;
+  const Vec3 center = bodies.positions()[row];
+  const double radius = bodies.radii()[row];
+  const SweptBox box(center, radius, {});
+  bool crushed = false;
+  QueryIndex::forEachBall(
+      world, bodies, [&](const Bounds& bounds) { return box.reaches(bounds, 0); },
+      [&](std::size_t other) {
+        const BallTraits& traits = bodies.ballTraits()[other];
+        const Vec3 offset = bodies.positions()[other] - center;
+        const double depth = radius + bodies.radii()[other] - lengthOf(offset);
+        crushed |= dot(offset, ahead) > 0 && depth > kCrushed * radius && !traits.sensor &&
+                   canMeet(bodies.ballTraits()[row], traits);
+      });
+  return crushed;
+}
 
 }  // namespace
 
@@ -46,7 +67,7 @@ std::optional<TrappedBall> firstTrappedBall(const WorldState& world,
     const double closing = dot(walk, away);
     if (!(closing > std::max(gap, lengthOf(walk) * 1e-9))) return;
     double room = 0;
-    if (gap > -kJammed * ball.radius) {
+    if (gap > -kJammed * ball.radius && !isCrushed(world, row, away)) {
       const std::optional<Blocker> wall = surroundings.cast(ball, away * (closing - gap));
       if (!wall || -dot(wall->normal, away) < kLeastOpposed) return;
       room = wall->share * (closing - gap);

@@ -1,7 +1,6 @@
 #include "kernel/src/contacts/broad_phase.h"
 
-#include <numeric>
-
+#include "kernel/src/collision/swept_box.h"
 #include "kernel/src/collision/tolerances.h"
 #include "layouts/src/support/in_order.h"
 
@@ -19,9 +18,8 @@ struct Drift {
 };
 
 Drift driftOf(const SolverBodies& solverBodies, double h) {
-  constexpr std::size_t kSamples = 256;
   constexpr double kMostRadii = 2;  // One bullet must not speak for a crowd.
-  const std::size_t stride = solverBodies.size() / kSamples + 1;
+  const std::size_t stride = sampleStride(solverBodies.size());
   const double share =
       1 / std::ceil(static_cast<double>(solverBodies.size()) / static_cast<double>(stride));
   const auto spreadAbout = [&](Vec3 velocity) {
@@ -62,8 +60,9 @@ BroadPhase::BroadPhase(std::pmr::memory_resource& memory)
     : paths_(memory),
       bounds_(memory),
       kinds_(memory),
+      neighbours_(memory),
       grid_(memory),
-      firstPairs_(memory),
+      counts_(memory),
       pairs_(memory) {}
 
 void BroadPhase::predict(const BodyArena& bodies, const SolverBodies& solverBodies, double h,
@@ -72,7 +71,7 @@ void BroadPhase::predict(const BodyArena& bodies, const SolverBodies& solverBodi
   horizon_ = drift.radiiPerSubstep * substeps <= kMeanPath
                  ? substeps
                  : std::max(1, static_cast<int>(kMeanPath / drift.radiiPerSubstep));
-  const Vec3 sharedMove = drift.velocity * (h * horizon_);
+  sharedMove_ = drift.velocity * (h * horizon_);
   elapsed_ = 0;
   resizeAmply(paths_, solverBodies.size());
   resizeAmply(bounds_, solverBodies.size());
@@ -86,7 +85,11 @@ void BroadPhase::predict(const BodyArena& bodies, const SolverBodies& solverBodi
       return;
     }
     paths_[index] = {solverBodies.places[index].position, move, radius * (1 + kSkin)};
-    bounds_[index] = Path{paths_[index].start, move - sharedMove, paths_[index].radius}.bounds();
+    // With room for rounding, the bounds of paths that meet are sure to overlap.
+    BallGrid::Sphere& bounds = bounds_[index];
+    bounds = Path{paths_[index].start, move - sharedMove_, paths_[index].radius}.bounds();
+    bounds.radius +=
+        (sumOfMagnitudes(bounds.center) + sumOfMagnitudes(move) + bounds.radius) * 1e-14;
   });
 }
 
@@ -115,42 +118,52 @@ void BroadPhase::findPairs(const BodyArena& bodies, const SoftBodyList& soft,
   if (solverBodies.size() < 2 || !mayMeetEachOther(bodies, bodies.awakeCount()))
     return pairs_.clear();
   findKinds(bodies, solverBodies);
-  grid_.build(bounds_, kinds_);
   const LazyColumn<BallTraits>& traits = bodies.ballTraits();
+  const bool mayIgnore = traits.varies() || !soft.inOrder.empty();
+  const auto meet = [&](MemberPair pair) {
+    if (mayIgnore) {
+      const std::size_t a = solverBodies[pair.a].row;
+      const std::size_t b = solverBodies[pair.b].row;
+      if (!canMeet(traits[a], traits[b]) ||
+          (bodies.isSoft(a) && bodies.softSlotOf(a) == bodies.softSlotOf(b) &&
+           !soft.collidesWithItself(bodies, a, b))) {
+        return false;
+      }
+    }
+    const Path& a = paths_[pair.a];
+    const Path& b = paths_[pair.b];
+    return a.radius != 0 && b.radius != 0 && pathsMeet(a, b);
+  };
+
+  const auto moveOf = [&](std::size_t member) { return paths_[member].move - sharedMove_; };
+  if (neighbours_.update({bounds_, kinds_, sharedMove_ != Vec3{}}, workers, moveOf)) {
+    neighbours_.select(workers, meet, pairs_);
+    if (!isCrowded(solverBodies.size())) return;
+    neighbours_.giveUp();
+  }
+
+  grid_.build(bounds_, kinds_);
   const auto search = [&](std::size_t begin, std::size_t end, std::vector<MemberPair>& found) {
     for (std::size_t entry = begin; entry < end; ++entry) {
       const std::uint32_t one = grid_.indexOf(entry);
-      const std::size_t row = solverBodies[one].row;
-      const bool isSoft = bodies.isSoft(row);
       const std::size_t most = found.size() + kMostPartners;
       grid_.forEachAfter(entry, [&](std::uint32_t other) {
         const MemberPair pair{std::min(one, other), std::max(one, other)};
-        if (traits.varies() &&
-            !canMeet(traits[solverBodies[one].row], traits[solverBodies[other].row]))
-          return true;
-        if (isSoft && bodies.softSlotOf(row) == bodies.softSlotOf(solverBodies[other].row) &&
-            !soft.collidesWithItself(bodies, row, solverBodies[other].row)) {
-          return true;
-        }
-        if (pathsMeet(paths_[pair.a], paths_[pair.b])) found.push_back(pair);
+        if (meet(pair)) found.push_back(pair);
         return found.size() < most;
       });
     }
   };
   found_.produce(workers, grid_.size(), 60, search);
-  sortPairs(solverBodies.size(), workers);
+  sortPairs(found_, solverBodies.size(), workers, counts_, pairs_);
 }
 
-void BroadPhase::sortPairs(std::size_t members, const Workers& workers) {
-  resizeAmply(firstPairs_, members + 1);
-  std::fill(firstPairs_.begin(), firstPairs_.end(), 0);
-  found_.forEach([&](const MemberPair& pair) { ++firstPairs_[pair.a]; });
-  std::partial_sum(firstPairs_.begin(), firstPairs_.end(), firstPairs_.begin());
-  resizeAmply(pairs_, firstPairs_.back());
-  found_.forEach([&](const MemberPair& pair) { pairs_[--firstPairs_[pair.a]] = pair; });
-  workers.forEach(members, 20, [&](std::size_t a) {
-    std::sort(pairs_.data() + firstPairs_[a], pairs_.data() + firstPairs_[a + 1],
-              [](const MemberPair& one, const MemberPair& other) { return one.b < other.b; });
+bool BroadPhase::isCrowded(std::size_t members) {
+  if (pairs_.size() < kMostPartners) return false;
+  resizeAmply(counts_, members);
+  std::fill(counts_.begin(), counts_.end(), 0);
+  return std::any_of(pairs_.begin(), pairs_.end(), [&](MemberPair pair) {
+    return std::max(++counts_[pair.a], ++counts_[pair.b]) > kMostPartners;
   });
 }
 

@@ -1,16 +1,11 @@
 #pragma once
 
+#include "kernel/src/collision/neighbour_list.h"
 #include "kernel/src/collision/path.h"
 #include "kernel/src/contacts/solver_bodies.h"
 #include "kernel/src/state/soft_body_list.h"
 
 namespace fieldstep::detail {
-
-/// Members of a SolverBodies, with a < b.
-struct MemberPair {
-  std::uint32_t a = 0;
-  std::uint32_t b = 0;
-};
 
 /// Finds the pairs of solid balls that may touch in the next few substeps.
 class BroadPhase {
@@ -47,16 +42,19 @@ class BroadPhase {
 
  private:
   void findKinds(const BodyArena& bodies, const SolverBodies& solverBodies);
-  void sortPairs(std::size_t members, const Workers& workers);
+  /// Whether some ball is in so many of the pairs that a search might have left some out.
+  bool isCrowded(std::size_t members);
 
   int horizon_ = 0;  // Substeps.
   int elapsed_ = 0;
+  Vec3 sharedMove_;  // The crowd's, over the horizon.
   Column<Path> paths_;
   Column<BallGrid::Sphere> bounds_;  // Around the paths, as seen by one who moves with the crowd.
   Column<std::uint8_t> kinds_;
+  NeighbourList neighbours_;
   BallGrid grid_;
   OrderedOutput<MemberPair> found_;
-  Column<std::uint32_t> firstPairs_;
+  Column<std::uint32_t> counts_;  // Scratch, by member.
   Column<MemberPair> pairs_;
 };
 

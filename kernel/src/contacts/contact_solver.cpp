@@ -18,8 +18,8 @@ constexpr std::size_t kMostStages = 512;
 
 void limitPushes(const void* untyped, std::size_t begin, std::size_t end) {
   const auto& job = *static_cast<const SolverJob*>(untyped);
-  for (std::size_t member = begin; member < end; ++member) {
-    Vec3& push = job.places[member].push;
+  for (std::size_t rank = begin; rank < end; ++rank) {
+    Vec3& push = job.places[job.engaged[rank]].push;
     if (dot(push, push) > job.mostPush * job.mostPush)
       push = push * (job.mostPush / lengthOf(push));
   }
@@ -38,6 +38,7 @@ void ContactSolver::solve(SolverBodies& solverBodies, const Islands& islands, Pa
                       .motions = solverBodies.motions.data(),
                       .places = solverBodies.places.data(),
                       .kicks = solverBodies.kicks.data(),
+                      .engaged = solverBodies.engaged().data(),
                       .changes = &changes};
   SolverJob pairJob = pairs.batches.attach(job);
   SolverJob fixedJob = fixed.batches.attach(job);
@@ -56,7 +57,7 @@ void ContactSolver::solve(SolverBodies& solverBodies, const Islands& islands, Pa
   stages_.reserve(kMostStages);
   pairs.batches.addStages(stages_, &ContactKernels::measureAndSeparate, pairJob);
   fixed.batches.addStages(stages_, &ContactKernels::separate, fixedJob);
-  stages_.push_back({limitPushes, &job, 0, solverBodies.size(), 1});
+  stages_.push_back({limitPushes, &job, 0, solverBodies.engaged().size(), 1});
   const auto countChanges = [&](ContactPass ContactKernels::*pass) {
     changes = 0;
     add(pass);

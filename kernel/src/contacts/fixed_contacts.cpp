@@ -107,7 +107,12 @@ std::size_t choosePlanes(std::span<Constraint> constraints, double radius) {
 }
 
 FixedContacts::FixedContacts(std::pmr::memory_resource& memory)
-    : batches(memory), log(memory), rooms_(memory), colours_(memory), carriers_(memory) {}
+    : batches(memory),
+      log(memory),
+      rooms_(memory),
+      stops_(memory),
+      colours_(memory),
+      carriers_(memory) {}
 
 void FixedContacts::survey(const BodyArena& bodies, const SolverBodies& solverBodies,
                            const Obstacles& obstacles, const WorldSettings& settings,
@@ -115,6 +120,8 @@ void FixedContacts::survey(const BodyArena& bodies, const SolverBodies& solverBo
   const double dt = settings.dt;
   samplesAtStart_ = settings.integrator != Integrator::Leapfrog;
   resizeAmply(rooms_, obstacles.empty() || solverBodies.size() == 0 ? 0 : bodies.awakeCount());
+  stops_.clear();
+  stops_.reserve(rooms_.capacity());
   if (rooms_.empty()) return;
   workers.forEach(solverBodies.size(), 20, [&](std::size_t member) {
     const Place& place = solverBodies.places[member];
@@ -157,15 +164,16 @@ void FixedContacts::find(const BodyArena& bodies, const SolverBodies& solverBodi
 
 void FixedContacts::build(const BodyArena& bodies, SolverBodies& solverBodies,
                           const Obstacles& obstacles, double h, const Workers& workers) {
+  const std::span<const std::uint32_t> engaged = solverBodies.engaged();
   const auto findRun = [&](std::size_t begin, std::size_t end, std::vector<Constraint>& found) {
-    for (auto member = static_cast<std::uint32_t>(begin); member < end; ++member) {
+    for (const std::uint32_t member : engaged.subspan(begin, end - begin)) {
       const Path path{solverBodies.places[member].position,
                       solverBodies.motions[member].velocity * h,
                       solverBodies.places[member].radius};
       if (mayMeetObstacle(solverBodies[member].row, path))
         find(bodies, solverBodies, obstacles, h, member, path, found);
     }
-    ContactCursor known(log.latest(), {solverBodies[begin].id, 0, 0, 0});
+    ContactCursor known(log.latest(), {solverBodies[engaged[begin]].id, 0, 0, 0});
     for (auto first = found.begin(); first != found.end();) {
       const auto last = std::find_if(first, found.end(), [&](const Constraint& other) {
         return other.owner != first->owner || other.obstacle.collider != first->obstacle.collider;
@@ -174,7 +182,7 @@ void FixedContacts::build(const BodyArena& bodies, SolverBodies& solverBodies,
       first = last;
     }
   };
-  found_.produce(workers, obstacles.empty() ? 0 : solverBodies.size(), 15, findRun);
+  found_.produce(workers, obstacles.empty() ? 0 : engaged.size(), 15, findRun);
 
   colours_.clear();
   found_.forEach([&](const Constraint& constraint) {
@@ -228,9 +236,11 @@ void FixedContacts::finish(const BodyArena& bodies, const SolverBodies& solverBo
 }
 
 void FixedContacts::stopDeflected(BodyArena& bodies, const SolverBodies& solverBodies,
-                                  const Obstacles& obstacles, const Workers& workers) const {
+                                  const Obstacles& obstacles, const Workers& workers) {
   if (obstacles.empty() || !(solverBodies.squaredDeflection() > kDeflection * kDeflection)) return;
-  workers.forEach(solverBodies.size(), 2, [&](std::size_t member) {
+  stops_.resize(bodies.awakeCount());
+  workers.forEach(solverBodies.engaged().size(), 2, [&](std::size_t rank) {
+    const std::size_t member = solverBodies.engaged()[rank];
     if (!(solverBodies[member].squaredDeflection > kDeflection * kDeflection)) return;
     const std::size_t row = solverBodies[member].row;
     const Path path = solverBodies.pathTaken(bodies, member);
@@ -245,9 +255,21 @@ void FixedContacts::stopDeflected(BodyArena& bodies, const SolverBodies& solverB
       carried = one.moveAt(path.start);
     });
     // It keeps its velocity, and so hits the collider in the next substep.
-    if (earliest < 1)
-      bodies.positions().set(row, path.start + (path.move * earliest + carried * (1 - earliest)));
+    if (!(earliest < 1)) return;
+    bodies.positions().set(row, path.start + (path.move * earliest + carried * (1 - earliest)));
+    if (solverBodies.mayBounce() && !bodies.isSoft(row)) ++stops_[row];
   });
+}
+
+std::optional<std::uint64_t> FixedContacts::firstRattler(const SolverBodies& solverBodies,
+                                                         int substeps) const {
+  constexpr int kStopsInCorner = 2;
+  for (std::size_t member = 0; !stops_.empty() && member < solverBodies.size(); ++member) {
+    const std::size_t row = solverBodies[member].row;
+    if (row < stops_.size() && stops_[row] > std::max(kStopsInCorner, substeps / 8))
+      return solverBodies[member].id;
+  }
+  return std::nullopt;
 }
 
 }  // namespace fieldstep::detail

@@ -41,7 +41,10 @@ class FixedContacts {
   void finish(const BodyArena& bodies, const SolverBodies& solverBodies, double h);
   /// Stops the balls that the solver has sent toward a collider which they had not looked for.
   void stopDeflected(BodyArena& bodies, const SolverBodies& solverBodies,
-                     const Obstacles& obstacles, const Workers& workers) const;
+                     const Obstacles& obstacles, const Workers& workers);
+  /// The lowest id of the balls that it has stopped again and again in this step. Such a ball
+  /// rattles between colliders, and has missed some of its bounces.
+  std::optional<std::uint64_t> firstRattler(const SolverBodies& solverBodies, int substeps) const;
 
   /// Calls `visit` with each of the last substep's constraints.
   template <class Visit>
@@ -68,6 +71,7 @@ class FixedContacts {
 
   bool samplesAtStart_ = true;
   Column<BallGrid::Sphere> rooms_;  // By row. A ball that wakes later in the step has none.
+  Column<int> stops_;  // By row, in this step. It is empty until a ball may have been stopped.
   OrderedOutput<Constraint> found_;
   Column<std::uint8_t> colours_;
   Column<Carrier> carriers_;

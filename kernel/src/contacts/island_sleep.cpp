@@ -130,13 +130,15 @@ void IslandSleep::afterStep(BodyArena& bodies, const SolverBodies& solverBodies,
                             std::span<const Whole> wholes, const Islands& islands,
                             const FixedContacts& fixed, const WorldSettings& settings) {
   if (!settings.sleep.enabled) return;
-  islands.reset(islands_);
+  islands.reset(islands_, solverBodies.engaged());
+  for (std::size_t index = 0; index < wholes.size(); ++index)
+    islands_[islands.of(solverBodies.size() + index)] = {};
   fixed.forEach([&](const FixedContacts::Constraint& contact) {
     Island& island = islands_[islands.of(contact.owner)];
     island.isCarried |= contact.obstacle.movement != nullptr;
     island.isSupported |= contact.load != Vec3{};
   });
-  for (std::size_t member = 0; member < solverBodies.size(); ++member) {
+  for (const std::uint32_t member : solverBodies.engaged()) {
     const std::size_t row = solverBodies[member].row;
     if (!bodies.isSoft(row))
       add(bodies, row, bodies.radii()[row], settings, islands_[islands.of(member)]);
@@ -152,7 +154,15 @@ void IslandSleep::afterStep(BodyArena& bodies, const SolverBodies& solverBodies,
   }
   for (std::size_t member = 0; member < solverBodies.size(); ++member) {
     const std::uint32_t row = solverBodies[member].row;
-    if (!bodies.isSoft(row)) runTimer(bodies, islands_[islands.of(member)], row, settings);
+    if (solverBodies.isEngaged(member)) {
+      if (!bodies.isSoft(row)) runTimer(bodies, islands_[islands.of(member)], row, settings);
+    } else if (isWithin(bodies.velocities()[row], settings.sleep.linearThreshold)) {
+      Island alone;
+      add(bodies, row, bodies.radii()[row], settings, alone);
+      runTimer(bodies, alone, row, settings);
+    } else {
+      bodies.setRestTime(row, 0);
+    }
   }
   putRestedToSleep(bodies);
 }

@@ -16,11 +16,21 @@ class Islands {
   std::size_t count() const { return count_; }
   std::uint32_t of(std::size_t member) const { return islandOf_[member]; }
 
-  /// Gives `list` a fresh item for each island, and room for as many as there may be.
+  /// Calls `visit(island)` at least once for each island of those members.
+  template <class Visit>
+  void forEachOf(std::span<const std::uint32_t> members, Visit visit) const {
+    std::uint32_t last = count_;
+    for (const std::uint32_t member : members) {
+      if (std::exchange(last, of(member)) != of(member)) visit(last);
+    }
+  }
+
+  /// Gives `list` an item for each island, which is fresh if it has one of those members.
   template <class List>
-  void reset(List& list) const {
+  void reset(List& list, std::span<const std::uint32_t> members) const {
     list.reserve(islandOf_.capacity());
-    list.assign(count_, {});
+    list.resize(std::max<std::size_t>(list.size(), count_));
+    forEachOf(members, [&](std::uint32_t island) { list[island] = {}; });
   }
 
  private:

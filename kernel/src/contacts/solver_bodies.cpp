@@ -27,7 +27,9 @@ SolverBodies::SolverBodies(std::pmr::memory_resource& memory)
       kicks(memory),
       members_(memory),
       newcomers_(memory),
-      isListed_(memory) {}
+      isListed_(memory),
+      engagements_(memory),
+      engaged_(memory) {}
 
 void SolverBodies::enlist(const BodyArena& bodies, std::span<const std::uint8_t> roles,
                           bool collidersBounce, const Workers& workers) {
@@ -57,6 +59,7 @@ void SolverBodies::enlist(const BodyArena& bodies, std::span<const std::uint8_t>
   const auto byId = [](const Member& a, const Member& b) { return a.id < b.id; };
   std::sort(newcomers_.begin(), newcomers_.end(), byId);
   mergeInto(members_, newcomers_, byId);
+  engaged_.clear();
   const LazyColumn<BallTraits>& traits = bodies.ballTraits();
   hasSensors_ = resistsRolling_ = false;
   mayBounce_ = collidersBounce;
@@ -105,9 +108,30 @@ void SolverBodies::readPlaces(const BodyArena& bodies, const Workers& workers) {
   });
 }
 
-void SolverBodies::readMotions(const BodyArena& bodies, const Workers& workers) {
+void SolverBodies::notePairs(std::span<const MemberPair> pairs, std::span<const MemberPair> parts) {
+  for (const std::uint32_t index : engaged_)
+    members_[index].squaredDeflection = members_[index].deflectedAt = 0;
+  resizeAmply(engagements_, size());
+  std::fill(engagements_.begin(), engagements_.end(), Engagement::None);
+  for (const auto [a, b] : pairs) engagements_[a] = engagements_[b] = Engagement::ByPair;
+  for (const MemberPair& part : parts) engagements_[part.a] = Engagement::ByPair;
+  listEngaged();
+}
+
+void SolverBodies::listEngaged() {
+  resizeAmply(engaged_, size() + 1);
+  std::size_t count = 0;
+  for (std::uint32_t index = 0; index < size(); ++index) {
+    engaged_[count] = index;
+    count += isEngaged(index) ? 1 : 0;
+  }
+  engaged_.resize(count);
+}
+
+void SolverBodies::readEngagedMotions(const BodyArena& bodies, const Workers& workers) {
   resizeAmply(kicks, mayBounce_ ? size() : 0);
-  workers.forEach(size(), kWorkPerMember, [&](std::size_t index) {
+  workers.forEach(engaged_.size(), kWorkPerMember, [&](std::size_t rank) {
+    const std::size_t index = engaged_[rank];
     Member& member = members_[index];
     Motion& motion = motions[index];
     Place& place = places[index];
@@ -165,9 +189,9 @@ void SolverBodies::write(BodyArena& bodies, double h, const Workers& workers, Ov
   std::atomic<bool> overflowed = false;
   std::mutex mutex;
   squaredDeflection_ = 0;
-  workers.forShares(size(), 2 * kWorkPerMember, [&](std::size_t begin, std::size_t end) {
+  workers.forShares(engaged_.size(), 2 * kWorkPerMember, [&](std::size_t begin, std::size_t end) {
     double greatest = 0;
-    for (std::size_t index = begin; index < end; ++index) {
+    for (const std::uint32_t index : engaged().subspan(begin, end - begin)) {
       if (!write(bodies, h, index)) overflowed = true;
       greatest = std::max(greatest, members_[index].squaredDeflection);
     }

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "kernel/src/collision/neighbour_list.h"
 #include "kernel/src/collision/path.h"
 #include "kernel/src/contacts/solver_job.h"
 #include "kernel/src/motion/step_job.h"
@@ -58,10 +59,20 @@ class SolverBodies {
   void enlist(const BodyArena& bodies, std::span<const std::uint8_t> roles, bool collidersBounce,
               const Workers& workers);
 
+  /// Call it whenever the pairs have been found. `parts` are as for Islands::find.
+  void notePairs(std::span<const MemberPair> pairs, std::span<const MemberPair> parts);
+  /// In order, the members that a contact may reach in this substep. Only their motions are read,
+  /// solved and written.
+  std::span<const std::uint32_t> engaged() const { return engaged_; }
+  bool isEngaged(std::size_t index) const { return engagements_[index] != Engagement::None; }
+
   // In each substep: before the fused step has moved the balls, after it, and after the solver.
 
   void readPlaces(const BodyArena& bodies, const Workers& workers);
-  void readMotions(const BodyArena& bodies, const Workers& workers);
+  /// `isNearCollider(row, path)` engages a member that is in no pair. It is null if none can be.
+  template <class IsNear>
+  void readMotions(const BodyArena& bodies, double h, const Workers& workers,
+                   const IsNear* isNearCollider);
   /// A ball that no contact changed keeps the bits of the fused step.
   void write(BodyArena& bodies, double h, const Workers& workers, Overflow& earliest);
   /// The greatest of the members' in the substep just written.
@@ -83,6 +94,10 @@ class SolverBodies {
   }
 
  private:
+  enum class Engagement : std::uint8_t { None, ByCollider, ByPair };
+
+  void listEngaged();
+  void readEngagedMotions(const BodyArena& bodies, const Workers& workers);
   void readConstants(const BodyArena& bodies, std::size_t index);
   /// Returns whether the ball is still finite.
   bool write(BodyArena& bodies, double h, std::size_t index);
@@ -94,6 +109,25 @@ class SolverBodies {
   Column<Member> members_;
   Column<Member> newcomers_;
   Column<std::uint8_t> isListed_;  // By row.
+  Column<Engagement> engagements_;
+  Column<std::uint32_t> engaged_;
 };
+
+template <class IsNear>
+void SolverBodies::readMotions(const BodyArena& bodies, double h, const Workers& workers,
+                               const IsNear* isNearCollider) {
+  if (isNearCollider != nullptr) {
+    workers.forEach(size(), 2, [&](std::size_t index) {
+      if (engagements_[index] == Engagement::ByPair) return;
+      Member& member = members_[index];
+      const Path path{places[index].position, bodies.velocities()[member.row] * h};
+      const bool isNear = (*isNearCollider)(member.row, path);
+      if (!isNear && isEngaged(index)) member.squaredDeflection = member.deflectedAt = 0;
+      engagements_[index] = isNear ? Engagement::ByCollider : Engagement::None;
+    });
+    listEngaged();
+  }
+  readEngagedMotions(bodies, workers);
+}
 
 }  // namespace fieldstep::detail

@@ -89,6 +89,7 @@ struct SolverJob {
   Motion* motions = nullptr;
   Place* places = nullptr;
   Kick* kicks = nullptr;
+  const std::uint32_t* engaged = nullptr;  ///< SolverBodies::engaged
   ContactBatch* batches = nullptr;
   std::size_t batchCount = 0;
   const BatchFriction* frictions = nullptr;

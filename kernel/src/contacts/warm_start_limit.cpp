@@ -20,43 +20,48 @@ constexpr double kCaution = 0.9;
 
 std::pair<Stage, Stage> WarmStartLimit::stagesAround(const SolverBodies& solverBodies) {
   solverBodies_ = &solverBodies;
-  resizeAmply(before_, solverBodies.size());
-  resizeAmply(terms_, solverBodies.size());
-  return {stageOf<&WarmStartLimit::remember>(*this, solverBodies.size(), 2),
-          stageOf<&WarmStartLimit::findTerms>(*this, solverBodies.size(), 4)};
+  const std::size_t count = solverBodies.engaged().size();
+  before_.reserve(solverBodies.motions.capacity());
+  terms_.reserve(before_.capacity());
+  before_.resize(std::max(before_.size(), count));
+  terms_.resize(before_.size());
+  return {stageOf<&WarmStartLimit::remember>(*this, count, 2),
+          stageOf<&WarmStartLimit::findTerms>(*this, count, 4)};
 }
 
 void WarmStartLimit::remember(std::size_t begin, std::size_t end) {
-  std::copy(solverBodies_->motions.data() + begin, solverBodies_->motions.data() + end,
-            before_.data() + begin);
+  for (std::size_t rank = begin; rank < end; ++rank)
+    before_[rank] = solverBodies_->motions[solverBodies_->engaged()[rank]];
 }
 
 void WarmStartLimit::findTerms(std::size_t begin, std::size_t end) {
-  for (std::size_t member = begin; member < end; ++member) {
-    const Motion& before = before_[member];
+  for (std::size_t rank = begin; rank < end; ++rank) {
+    const std::size_t member = solverBodies_->engaged()[rank];
+    const Motion& before = before_[rank];
     const Motion& after = solverBodies_->motions[member];
     const double mass = 1 / before.inverseMass;
     const double rimMass = inverseOrZero(before.rimInverseMass);
     const Vec3 gain = after.velocity - before.velocity;
     const Vec3 rimGain = after.rimVelocity - before.rimVelocity;
-    terms_[member] = {
-        -dot(before.velocity, gain) * mass - dot(before.rimVelocity, rimGain) * rimMass,
-        dot(gain, gain) * mass + dot(rimGain, rimGain) * rimMass,
-        (*solverBodies_)[member].squaredKick * mass, dot(before.velocity, before.velocity) * mass};
+    terms_[rank] = {-dot(before.velocity, gain) * mass - dot(before.rimVelocity, rimGain) * rimMass,
+                    dot(gain, gain) * mass + dot(rimGain, rimGain) * rimMass,
+                    (*solverBodies_)[member].squaredKick * mass,
+                    dot(before.velocity, before.velocity) * mass};
   }
 }
 
 bool WarmStartLimit::findShares(const SolverBodies& solverBodies, const Islands& islands,
                                 const FixedContacts& fixed) {
-  islands.reset(sums_);
-  for (std::size_t member = 0; member < solverBodies.size();) {
-    const std::uint32_t island = islands.of(member);
+  const std::span<const std::uint32_t> engaged = solverBodies.engaged();
+  islands.reset(sums_, engaged);
+  for (std::size_t rank = 0; rank < engaged.size();) {
+    const std::uint32_t island = islands.of(engaged[rank]);
     Sums sums = sums_[island];
-    for (; member < solverBodies.size() && islands.of(member) == island; ++member) {
-      sums.relief += terms_[member].relief;
-      sums.cost += terms_[member].cost;
-      sums.load += terms_[member].load;
-      sums.motion += terms_[member].motion;
+    for (; rank < engaged.size() && islands.of(engaged[rank]) == island; ++rank) {
+      sums.relief += terms_[rank].relief;
+      sums.cost += terms_[rank].cost;
+      sums.load += terms_[rank].load;
+      sums.motion += terms_[rank].motion;
     }
     sums_[island] = sums;
   }
@@ -68,7 +73,8 @@ bool WarmStartLimit::findShares(const SolverBodies& solverBodies, const Islands&
   });
 
   bool limits = false;
-  for (Sums& sums : sums_) {
+  islands.forEachOf(engaged, [&](std::uint32_t island) {
+    Sums& sums = sums_[island];
     // In a jam the forces all but cancel, and scaling them up would only tighten it.
     const bool mayBeJammed =
         sums.isDriven || !(sums.relief * sums.relief > 0.25 * sums.cost * sums.motion);
@@ -77,10 +83,10 @@ bool WarmStartLimit::findShares(const SolverBodies& solverBodies, const Islands&
       sums.share = sums.relief / sums.cost * kCaution;
       limits = true;
     }
-    if (!(sums.relief < sums.cost && sums.cost > sums.load * (kOverload * kOverload))) continue;
+    if (!(sums.relief < sums.cost && sums.cost > sums.load * (kOverload * kOverload))) return;
     sums.share = std::max(sums.relief / sums.cost, std::sqrt(sums.load / sums.cost));
     limits = true;
-  }
+  });
   return limits;
 }
 
@@ -90,10 +96,11 @@ void WarmStartLimit::apply(SolverBodies& solverBodies, const Islands& islands,
   const auto shareOf = [&](std::size_t member) {
     return member < solverBodies.size() ? sums_[islands.of(member)].share : 1;
   };
-  workers.forEach(solverBodies.size(), 2, [&](std::size_t member) {
+  workers.forEach(solverBodies.engaged().size(), 2, [&](std::size_t rank) {
+    const std::size_t member = solverBodies.engaged()[rank];
     const double share = shareOf(member);
     if (share == 1) return;
-    const Motion& before = before_[member];
+    const Motion& before = before_[rank];
     Motion& after = solverBodies.motions[member];
     after.velocity = before.velocity + (after.velocity - before.velocity) * share;
     after.rimVelocity = before.rimVelocity + (after.rimVelocity - before.rimVelocity) * share;

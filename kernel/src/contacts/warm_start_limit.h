@@ -41,7 +41,7 @@ class WarmStartLimit {
                   const FixedContacts& fixed);
 
   const SolverBodies* solverBodies_ = nullptr;
-  Column<Motion> before_;
+  Column<Motion> before_;  // For each engaged member, as is the next.
   Column<Terms> terms_;
   Column<Sums> sums_;  // By island.
 };

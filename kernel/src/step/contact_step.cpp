@@ -40,7 +40,8 @@ int ContactStep::firstTry() {
 
 bool ContactStep::mayFallShort() const {
   const BodyArena& bodies = world_.bodies;
-  if (!mayMeetEachOther(bodies, bodies.size())) return false;
+  const bool mayRattle = solverBodies_.mayBounce() && !obstacles_.empty();
+  if (!mayRattle && !mayMeetEachOther(bodies, bodies.size())) return false;
   // A collider may wake sleepers, which then need not be members yet.
   bool hasWholeBall = world_.soft->inOrder.empty() || sleepers_.hasAny();
   for (std::size_t member = 0; !hasWholeBall && member < solverBodies_.size(); ++member)
@@ -63,6 +64,7 @@ void ContactStep::begin(const Workers& workers) {
   soft_.begin(obstacles_, sleepers_, workers_);
   enlist();
   fixed_.survey(bodies, solverBodies_, obstacles_, world_.ofStep, workers_);
+  mayStartOver_ = mayFallShort();
   sleep_.beforeStep(bodies, solverBodies_, world_.ofStep.sleep);
 }
 
@@ -87,8 +89,9 @@ void ContactStep::findPairs(int substep) {
     sleepers_.noteReachedBy(bodies, solverBodies_, broadPhase_, workers_);
   } while (sleepers_.hasNoted());
   broadPhase_.findPairs(bodies, *world_.soft, solverBodies_, workers_);
-  islands_.find(solverBodies_.size() + soft_.awakeCount(), broadPhase_.pairs(),
-                soft_.membersOfBodies(solverBodies_));
+  const std::span<const MemberPair> parts = soft_.membersOfBodies(solverBodies_);
+  solverBodies_.notePairs(broadPhase_.pairs(), parts);
+  islands_.find(solverBodies_.size() + soft_.awakeCount(), broadPhase_.pairs(), parts);
   pairs_.build(bodies, solverBodies_, broadPhase_.pairs(), h_, workers_);
 }
 
@@ -107,7 +110,10 @@ void ContactStep::enlist() {
 void ContactStep::resolve(int substep, Overflow& earliest) {
   BodyArena& bodies = world_.bodies;
   soft_.resolve(obstacles_, substep, earliest);
-  solverBodies_.readMotions(bodies, workers_);
+  const auto isNear = [&](std::size_t row, const Path& path) {
+    return fixed_.mayMeetObstacle(row, path);
+  };
+  solverBodies_.readMotions(bodies, h_, workers_, obstacles_.empty() ? nullptr : &isNear);
   fixed_.build(bodies, solverBodies_, obstacles_, h_, workers_);
   solver_.solve(solverBodies_, islands_, pairs_, fixed_, h_, world_.ofStep, workers_);
   solverBodies_.write(bodies, h_, workers_, earliest);
@@ -118,7 +124,11 @@ void ContactStep::resolve(int substep, Overflow& earliest) {
   sensors_.sense({bodies, solverBodies_, obstacles_, sleepers_, fixed_});
 }
 
-SubstepNeed ContactStep::review() { return substeps_.review(overlaps_, world_.ofStep.substeps); }
+SubstepNeed ContactStep::review() {
+  const int substeps = world_.ofStep.substeps;
+  const auto rattler = mayStartOver_ ? fixed_.firstRattler(solverBodies_, substeps) : std::nullopt;
+  return substeps_.review(overlaps_, rattler, substeps);
+}
 
 void ContactStep::finish() {
   ContactData& data = world_.contacts.edit();

@@ -51,6 +51,7 @@ class ContactStep final : public ContactResolver {
   ContactSolver solver_;
   OverlapWatch overlaps_;
   ContactSubsteps substeps_;
+  bool mayStartOver_ = false;
   Sensors sensors_;
   Islands islands_;
   IslandSleep sleep_;

@@ -6,6 +6,9 @@ namespace {
 /// Far enough under 1 that few steps are taken twice.
 constexpr double kAimedError = 0.4;
 
+/// It triples the substeps.
+constexpr double kErrorOfRattling = 5;
+
 // Deflections in one substep, in radii.
 
 /// With no more, hits are resolved. An error that more substeps do not lessen has another cause.
@@ -15,8 +18,10 @@ constexpr double kCalmDeflection = 0.05;
 
 }  // namespace
 
-SubstepNeed ContactSubsteps::review(const OverlapWatch& watch, int substeps) {
-  const auto [depth, error, id] = watch.worst();
+SubstepNeed ContactSubsteps::review(const OverlapWatch& watch, std::optional<std::uint64_t> rattler,
+                                    int substeps) {
+  const bool rattles = rattler && watch.worst().error < kErrorOfRattling;
+  const double error = rattles ? kErrorOfRattling : watch.worst().error;
   const Attempt before = std::exchange(last_, {substeps, error, watch.greatestDeflection()});
   if (first_.substeps == 0) first_ = last_;
   const double least =
@@ -34,7 +39,8 @@ SubstepNeed ContactSubsteps::review(const OverlapWatch& watch, int substeps) {
     const double factor = substeps < kMostSubsteps
                               ? std::clamp(std::sqrt(error) * 1.3, 1.5, 4.0)
                               : std::clamp(deflection / kResolvedDeflection, 4.0, 1e300);
-    return {substeps * factor, id, "to keep from sinking into another"};
+    if (rattles) return {substeps * factor, *rattler, "to follow its bounces between colliders"};
+    return {substeps * factor, watch.worst().id, "to keep from sinking into another"};
   }
   next_ = first_.substeps;
   return {};

@@ -12,8 +12,8 @@ class ContactSubsteps {
   void beginStep() { first_ = last_ = {}; }
 
   /// What the attempt that took that many substeps should have had. If it will do, that is no more
-  /// than it had.
-  SubstepNeed review(const OverlapWatch& watch, int substeps);
+  /// than it had. `rattler` is the id of a ball that has missed bounces, if any has.
+  SubstepNeed review(const OverlapWatch& watch, std::optional<std::uint64_t> rattler, int substeps);
   bool wasRepeated() const { return last_.substeps != first_.substeps; }
   /// How many the next step should try first, once an attempt has been kept.
   int next() const { return next_; }

@@ -15,6 +15,10 @@ std::string inTwoDigits(double value) {
   return {text, std::to_chars(text, std::end(text), value, std::chars_format::general, 2).ptr};
 }
 
+std::string countAsText(double count) {
+  return count < 1e9 ? std::to_string(static_cast<int>(count)) : inTwoDigits(count);
+}
+
 double greatestNeed(const Stiffness& stiffness, double dt, double lightestMass) {
   const double inverseMass = inverseOrZero(lightestMass);
   return std::max(std::sqrt(stiffness.spring.of(inverseMass)), stiffness.gyration.of(inverseMass)) *
@@ -58,7 +62,7 @@ WorldSettings settingsToMeet(const SubstepNeed& need, WorldSettings settings, co
   if (need.count > most && (settings.maxSubsteps == 0 || !std::exchange(warned, true))) {
     constexpr double kRoundingRoom = 0.9;
     const std::string message =
-        noun + std::to_string(need.id) + " needs " + inTwoDigits(std::ceil(need.count)) +
+        noun + std::to_string(need.id) + " needs " + countAsText(std::ceil(need.count)) +
         " substeps " + need.cause + ", but a step may take only " + std::to_string(most) +
         ". A dt of " + inTwoDigits(settings.dt * (most / need.count) * kRoundingRoom) +
         " s or less would do";
