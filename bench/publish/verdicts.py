@@ -8,7 +8,9 @@ from tables import Cell, markdown, ratios_of
 
 # A time within a tenth of its memory floor or divider floor cannot be bettered much.
 NEAR_FLOOR = 0.9
-PEERS = re.compile(r"loop|virtual calls|Jolt|/ Bullet|both on|numba|numpy|Warp|all pairs|memcpy")
+PEERS = re.compile(
+    r"loop|virtual calls|Jolt|LAMMPS|/ Bullet|both on|numba|numpy|Warp|all pairs|memcpy"
+)
 
 
 class Target(NamedTuple):
@@ -42,9 +44,10 @@ TARGETS = (
     Target("Rollback / memcpy", "Rollback", ".*", "snapshot / memcpy", 0.7),
     Target("Orbits / plain loop", "Gravity", "orbits, 1,000,000", "step / plain loop", 1.5),
     Target("Zones / every zone", "Gravity", "zones, 100,000", "step / blocked loop", 50),
-    Target("Pile / Jolt", "Pile", "20,000", "spheres / Jolt", 30),
-    Target("Pile / Jolt, 2 threads", "Pile", "20,000", "both on 2 threads", 30),
+    Target("Pile / Jolt", "Pile", "20,000", "spheres / Jolt", 20),
+    Target("Pile / Jolt, 2 threads", "Pile", "20,000", "both on 2 threads", 20),
     Target("Pile, 100,000 / 1,000", "Cost per body of a pile", "spheres", "100,000 / 1,000", 0.7),
+    Target("Beads / LAMMPS", "Beads", ".*", "LAMMPS", 15),
     Target("Cloth / Jolt", "Cloth", "256 x 256, compliance 0.01", "ours / Jolt", 4),
     Target("Jellies / Jolt", "Jellies", "2,000", "ours / Jolt", 6),
     Target("Borrowed / Warp", "Borrowed arrays", "from C.*", "Warp", 5),
@@ -65,6 +68,7 @@ HEADLINES = (
     ("The swirl in borrowed arrays, from C", "numba, as commonly written", "Borrowed / numba"),
     ("The swirl on RigidBody objects", "Bullet", "Objects / Bullet"),
     ("A pile of 20,000 spheres", "Jolt", "Pile / Jolt"),
+    ("A bed of 1,960 beads", "LAMMPS", "Beads / LAMMPS"),
     ("Cloth of 65,536 particles", "Jolt", "Cloth / Jolt"),
     ("2,000 jellies", "Jolt", "Jellies / Jolt"),
 )

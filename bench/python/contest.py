@@ -50,7 +50,7 @@ def figure(number: float) -> str:
 def time_cell(times: Times, name: str) -> str:
     if name not in times:
         return ""
-    return figure(sorted(times[name])[ROUNDS // 2])
+    return figure(sorted(times[name])[len(times[name]) // 2])
 
 
 def ratio_cell(times: Times, ours: str, peer: str) -> str:
@@ -58,7 +58,8 @@ def ratio_cell(times: Times, ours: str, peer: str) -> str:
     if peer not in times:
         return ""
     ratios = sorted(theirs / own for theirs, own in zip(times[peer], times[ours]))
-    lower, median, upper = (figure(ratios[i]) for i in (ROUNDS // 4, ROUNDS // 2, ~(ROUNDS // 4)))
+    count = len(ratios)
+    lower, median, upper = (figure(ratios[i]) for i in (count // 4, count // 2, ~(count // 4)))
     return f"{median} ({lower}-{upper})"
 
 

@@ -1,15 +1,18 @@
-"""Times the swirl in borrowed arrays, and the loading of tables, beside peers."""
+"""Times the swirl in borrowed arrays, balls, and the loading of tables, beside peers."""
 
 import argparse
 import platform
 import re
+import shutil
 import sys
 from collections.abc import Callable, Mapping
 from functools import partial
 from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 
+import balls
 import fieldstep_swirl
 import loading
 import long_calls
@@ -141,6 +144,30 @@ def run_long_calls(options: argparse.Namespace) -> dict[str, Times]:
     return {row: {} if options.check_only else time_in_rotation(steppings, body_steps)}
 
 
+def run_once(options: argparse.Namespace, name: str, time: Callable[[], Times]) -> dict[str, Times]:
+    """For a table of one row, whose `name` is TABLE/ROW/."""
+    if not is_picked(name, options.benchmark_filter):
+        return {}
+    print(name, file=sys.stdout if options.benchmark_list_tests else sys.stderr)
+    return {} if options.benchmark_list_tests else {name.split("/")[1]: time()}
+
+
+def run_beads(options: argparse.Namespace) -> dict[str, Times]:
+    if shutil.which("lmp") is None:
+        print("Skipping LAMMPS: lmp is not on the path.", file=sys.stderr)
+        return {}
+    if not options.program:
+        return {}
+    program = str(Path(options.program).resolve())
+    name = f"beads/{balls.BEADS:,}/"
+    return run_once(options, name, partial(balls.time_beads, program))
+
+
+def run_untouched(options: argparse.Namespace) -> dict[str, Times]:
+    name = f"untouched/{balls.UNTOUCHED:,}/"
+    return run_once(options, name, lambda: time_in_rotation(balls.untouched(), balls.UNTOUCHED))
+
+
 def print_versions() -> None:
     print("## Python\n")
     names = [name for name in ("numpy", "numba", "warp") if name in sys.modules]
@@ -154,6 +181,8 @@ def main() -> None:
         ("Borrowed arrays", run_borrowed(options), OURS),
         ("Advance beside numba", run_long_calls(options), ("Python",)),
         ("Loading tables", run_loading(options), ("CSV",)),
+        ("Beads", run_beads(options), ("fieldstep",)),
+        ("Untouched balls", run_untouched(options), ()),
     ]
     if options.benchmark_list_tests:
         return

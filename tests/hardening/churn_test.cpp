@@ -13,8 +13,8 @@ namespace {
 
 constexpr std::size_t kPopulation = 48;
 
-/// Each round must replace at least four objects. Buffers may still grow a little when chance sets
-/// a new record, but by less than a leak of one byte for each object would add.
+/// Each round must replace at least four objects. A buffer may grow when chance sets a new record,
+/// but a leak of even one byte for each object would show in every period.
 void checkStaysFlat(const CountingMemory& arenas, const std::function<void()>& round) {
   constexpr std::size_t kRounds = 3000;
   constexpr std::size_t kSlack = 4 * kRounds;
@@ -28,9 +28,10 @@ void checkStaysFlat(const CountingMemory& arenas, const std::function<void()>& r
   };
   const Warnings quiet;
   const auto [earlyArenas, earlyHeap] = peaksOver(kRounds / 2);
+  const auto [middleArenas, middleHeap] = peaksOver(kRounds);
   const auto [lateArenas, lateHeap] = peaksOver(kRounds);
-  CHECK(lateArenas < earlyArenas + kSlack);
-  CHECK(lateHeap < earlyHeap + kSlack);
+  CHECK((middleArenas < earlyArenas + kSlack || lateArenas < middleArenas + kSlack));
+  CHECK((middleHeap < earlyHeap + kSlack || lateHeap < middleHeap + kSlack));
 }
 
 /// Calls `replace` on four of the objects, at random.

@@ -24,7 +24,7 @@ constexpr Golden kGolden[] = {
     {"many free bodies", golden::manyFreeBodies, 0xD5F73E7940F26BD9},
     {"rotation", golden::rotation, 0x66D397E5157A15E1},
     {"gravity fields", golden::gravityFields, 0x67CA4CB06210C52A},
-    {"contacts", golden::contacts, 0xD69B9F6FB9CADE84},
+    {"contacts", golden::contacts, 0x1BCD3E1CB818A482},
     {"soft bodies", golden::softBodies, 0x969BEE0233514E3F},
     {"character", golden::character, 0xD954CF7CCEBD3439},
     {"objects", golden::objects, 0x75E60E366892112C},

@@ -47,7 +47,8 @@ void OverlapWatch::include(const Overlap& overlap) {
 
 void OverlapWatch::measure(const BodyArena& bodies, const SolverBodies& solverBodies,
                            const ContactBatches& pairs, BroadPhase& broadPhase,
-                           const Sleepers& sleepers, bool isLast, const Workers& workers) {
+                           const Sleepers& sleepers, double h, bool isLast,
+                           const Workers& workers) {
   const bool isFirst = std::exchange(isFirstSubstep_, false);
   if (isFirst) startDepths_.reserve(ampleCapacity(startDepths_, bodies.awakeCount()));
   pairs.forEachDeepPair([&](std::size_t a, std::size_t b) {
@@ -61,6 +62,14 @@ void OverlapWatch::measure(const BodyArena& bodies, const SolverBodies& solverBo
   });
 
   squaredDeflection_ = std::max(squaredDeflection_, solverBodies.squaredDeflection());
+  squaredSag_ = 0;
+  for (const std::uint32_t member :
+       solverBodies.engaged().first(isLast ? solverBodies.engaged().size() : 0)) {
+    const double radius = solverBodies.places[member].radius;
+    if (solverBodies[member].squaredDeflection != 0)
+      squaredSag_ =
+          std::max(squaredSag_, solverBodies[member].squaredKick * h * h / (radius * radius));
+  }
   const double leastDeflection = isLast ? kTolerance : kPassingDeflection;
   if (worst_.depth < 1 && solverBodies.squaredDeflection() > leastDeflection * leastDeflection &&
       mayMeetEachOther(bodies, bodies.size()))

@@ -119,7 +119,7 @@ void ContactStep::resolve(int substep, Overflow& earliest) {
   solverBodies_.write(bodies, h_, workers_, earliest);
   fixed_.finish(bodies, solverBodies_, h_);
   fixed_.stopDeflected(bodies, solverBodies_, obstacles_, workers_);
-  overlaps_.measure(bodies, solverBodies_, pairs_.batches, broadPhase_, sleepers_,
+  overlaps_.measure(bodies, solverBodies_, pairs_.batches, broadPhase_, sleepers_, h_,
                     substep + 1 == world_.ofStep.substeps, workers_);
   sensors_.sense({bodies, solverBodies_, obstacles_, sleepers_, fixed_});
 }

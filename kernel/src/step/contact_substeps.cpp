@@ -24,8 +24,10 @@ SubstepNeed ContactSubsteps::review(const OverlapWatch& watch, std::optional<std
   const double error = rattles ? kErrorOfRattling : watch.worst().error;
   const Attempt before = std::exchange(last_, {substeps, error, watch.greatestDeflection()});
   if (first_.substeps == 0) first_ = last_;
-  const double least =
-      std::clamp(std::sqrt(watch.greatestDeflection() / kCalmDeflection), 0.6, 1.0);
+  // While there are hits, the count falls slowly, since another as hard may come.
+  const double least = std::min(std::max(std::sqrt(watch.greatestSag() / kCalmDeflection),
+                                         last_.deflection > kCalmDeflection ? 0.9 : 0.6),
+                                1.0);
   next_ = static_cast<int>(std::lround(substeps * std::clamp(error / kAimedError, least, 1.25)));
   if (!(error > 1)) return {};
 
