@@ -200,7 +200,6 @@ FIELDSTEP_FLATTEN void runFormula(const FieldPass& pass, const FieldTile& tile, 
   StateRows state = sink.state;
   if constexpr (Functor::kCost == Cost::Divider) {
     PassLoop<kWork, Sink> loop(pass, tile, sink);
-    Real scales[kTileVectors];
     // In place, a run may be longer than a tile, and a start keeps what it has transposed.
     constexpr bool kInPlace = std::is_same_v<Layout, Interleaved>;
     const auto slotOf = [](std::size_t n) { return kInPlace ? n % kTileVectors : n; };
@@ -213,12 +212,12 @@ FIELDSTEP_FLATTEN void runFormula(const FieldPass& pass, const FieldTile& tile, 
         loop.count, sink.rounds,
         [&](std::size_t n) {
           Sample at = sampleOf<Layout>(state, loop.vectorAt(n), time);
-          scales[slotOf(n)] = scaleOf(formula(at));
+          tile.scales[slotOf(n)] = scaleOf(formula(at));
           if (kInPlace) assign(kept[slotOf(n)], readOf(at));
         },
         [&](std::size_t n) {
           const std::size_t i = loop.vectorAt(n);
-          const Real scale = scales[slotOf(n)];
+          const Real scale = tile.scales[slotOf(n)];
           if (kIsQuadratic<Functor>) peak = atLeast(peak, scale);
           Sample at = sampleOf<Layout>(state, i, time);
           if (kInPlace) assign(readOf(at), kept[slotOf(n)]);

@@ -84,7 +84,8 @@ struct FieldTile {
   // For the pass that is running.
   Real3 values[kTileVectors];  ///< Of an op that isColumn.
   Real valueRate[kTileVectors];
-  Real weight[kTileVectors];  ///< In the op's last soft volume.
+  mutable Real scales[kTileVectors];  ///< Of a formula whose roots and divisions are staggered.
+  Real weight[kTileVectors];          ///< In the op's last soft volume.
   Mask skipped[kTileVectors];
   bool isSparse;  ///< Few vectors have a lane that is not skipped. They are then in `reached`.
   std::uint16_t reached[kTileVectors];

@@ -6,6 +6,8 @@ namespace {
 /// Far enough under 1 that few steps are taken twice.
 constexpr double kAimedError = 0.4;
 
+/// The worst of a large crowd's brief overlaps may be this bad with any number of substeps.
+constexpr double kNoisyError = 2;
 /// It triples the substeps.
 constexpr double kErrorOfRattling = 5;
 
@@ -25,9 +27,9 @@ SubstepNeed ContactSubsteps::review(const OverlapWatch& watch, std::optional<std
   const Attempt before = std::exchange(last_, {substeps, error, watch.greatestDeflection()});
   if (first_.substeps == 0) first_ = last_;
   // While there are hits, the count falls slowly, since another as hard may come.
-  const double least = std::min(std::max(std::sqrt(watch.greatestSag() / kCalmDeflection),
-                                         last_.deflection > kCalmDeflection ? 0.9 : 0.6),
-                                1.0);
+  const double ofHits = last_.deflection / kCalmDeflection;
+  const double ofSag = std::sqrt(watch.greatestSag() / kCalmDeflection);
+  const double least = std::min(std::max(ofSag, std::clamp(ofHits, 0.25, 0.9)), 1.0);
   next_ = static_cast<int>(std::lround(substeps * std::clamp(error / kAimedError, least, 1.25)));
   if (!(error > 1)) return {};
 
@@ -36,6 +38,11 @@ SubstepNeed ContactSubsteps::review(const OverlapWatch& watch, std::optional<std
       std::min(last_.deflection, first_.deflection * first_.substeps / substeps);
   const bool isFutile = substeps >= 4 * first_.substeps && error > 0.9 * before.error &&
                         deflection < kResolvedDeflection;
+  if (deflection < kResolvedDeflection && error < kNoisyError && wasRepeated() &&
+      error > 0.75 * before.error) {
+    next_ = substeps;
+    return {};
+  }
   if (!isFutile) {
     // At the limit the count goes into a message, and should then be enough.
     const double factor = substeps < kMostSubsteps
