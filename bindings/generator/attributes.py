@@ -23,6 +23,11 @@ class Attribute(NamedTuple):
     setter: str | None  # World's.
 
     @property
+    def last_word(self) -> str:
+        """A parameter's name that suits both C and C++."""
+        return self.key.split("_")[-1]
+
+    @property
     def key(self) -> str:
         return snake_case(self.name)
 
@@ -44,7 +49,7 @@ def read_attributes(descriptions: str, headers: str) -> list[Attribute]:
 
 
 def c_setter(each: Attribute, indent: str) -> str:
-    parameters = f"fieldstep_world world, fieldstep_body body, {each.type} {each.key}"
+    parameters = f"fieldstep_world world, fieldstep_body body, {each.type} {each.last_word}"
     return f"fieldstep_status fieldstep_body_set_{each.key}(\n{indent}{parameters})"
 
 
@@ -80,7 +85,7 @@ def c_setters(attributes: list[Attribute]) -> str:
     return "".join(
         f"\n{c_setter(each, '    ')} {{\n"
         "  return changing(world, "
-        f"[&](World& it) {{ it.{each.setter}(toCpp(body), {each.key}); }});"
+        f"[&](World& it) {{ it.{each.setter}(toCpp(body), {each.last_word}); }});"
         "\n}\n"
         for each in attributes
         if each.setter

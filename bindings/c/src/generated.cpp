@@ -109,13 +109,13 @@ fieldstep_status fieldstep_body_set_mass(
 }
 
 fieldstep_status fieldstep_body_set_linear_damping(
-    fieldstep_world world, fieldstep_body body, double linear_damping) {
-  return changing(world, [&](World& it) { it.setLinearDamping(toCpp(body), linear_damping); });
+    fieldstep_world world, fieldstep_body body, double damping) {
+  return changing(world, [&](World& it) { it.setLinearDamping(toCpp(body), damping); });
 }
 
 fieldstep_status fieldstep_body_set_gravity_scale(
-    fieldstep_world world, fieldstep_body body, double gravity_scale) {
-  return changing(world, [&](World& it) { it.setGravityScale(toCpp(body), gravity_scale); });
+    fieldstep_world world, fieldstep_body body, double scale) {
+  return changing(world, [&](World& it) { it.setGravityScale(toCpp(body), scale); });
 }
 
 fieldstep_status fieldstep_body_set_groups(

@@ -13,7 +13,9 @@ struct MemberPair {
   std::uint32_t a = 0;
   std::uint32_t b = 0;
 
-  friend auto operator<=>(const MemberPair&, const MemberPair&) = default;
+  friend bool operator<(MemberPair one, MemberPair other) {
+    return one.a != other.a ? one.a < other.a : one.b < other.b;
+  }
 };
 
 /// Every so-many-th of a crowd's members speaks for its drift.
