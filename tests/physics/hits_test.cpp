@@ -24,6 +24,18 @@ TEST_CASE("no ball passes through another, at any size, speed and mass ratio") {
   }
 }
 
+TEST_CASE("every one of fifty bullets hits a football") {
+  for (int shot = 0; shot < 50; ++shot) {
+    CAPTURE(shot);
+    World world(kSpace);
+    const BodyHandle football = addBall(world, Kind::Sphere, {.mass = 0.43, .radius = 0.11});
+    const Vec3 muzzle{-5 - 0.037 * shot, 0.002 * shot, 0};
+    world.addBody({.position = muzzle, .velocity = {400, 0, 0}, .mass = 0.008, .radius = 0.0045});
+    world.advance(3);
+    CHECK(world.velocity(football).x > 1);
+  }
+}
+
 TEST_CASE("a cradle of fifty passes on all of a hit") {
   const Accuracy accuracy("Cradle");
   for (const double size : kScales) {

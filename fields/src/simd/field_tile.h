@@ -67,7 +67,7 @@ struct FieldTile {
   std::size_t rows;
   std::size_t vectors;  ///< Spare lanes mirror the last body.
   const std::uint32_t* groups;
-  SamplingSpan span;
+  SamplingSpan span{};
   /// m/s: at least the speed through its air of any body that quadratic drag has been sampled on.
   mutable Real fastest = Real(0.0);
   bool sumsRates = false;
