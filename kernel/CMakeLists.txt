@@ -15,6 +15,7 @@ fieldstep_add_module(kernel
   src/contacts/islands.cpp
   src/contacts/overlap_watch.cpp
   src/contacts/pair_contacts.cpp
+  src/contacts/sag_watch.cpp
   src/contacts/sensors.cpp
   src/contacts/sleepers.cpp
   src/contacts/solver_bodies.cpp

@@ -94,7 +94,8 @@ fieldstep_add_tests(physics
   physics/accuracy.cpp
   physics/free_bodies_test.cpp
   physics/grains_test.cpp
-  physics/hits_test.cpp)
+  physics/hits_test.cpp
+  physics/rides_test.cpp)
 fieldstep_add_tests(soft
   contacts/builders.cpp
   contacts/support.cpp

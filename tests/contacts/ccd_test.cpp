@@ -71,7 +71,8 @@ TEST_CASE("a thin sheet stops a ball that a force or a blow speeds up within the
   }
   world.advance(5);
   CHECK(world.position(ball).y > 0.04);
-  CHECK((struck ? world.velocity(hammer).y > 199 : world.position(ball).y < 0.1));
+  CHECK((struck ? world.velocity(hammer).y > 199
+                : length(world.velocity(ball)) < 1.1 * std::sqrt(2 * 1e5 * 0.25)));
 }
 
 TEST_CASE("a heavy ball does not press a light one through a thin sheet") {
@@ -98,9 +99,13 @@ TEST_CASE("a fast collider does not pass through a ball") {
 TEST_CASE("a fast blade hits a ball that its tip sweeps past within a substep") {
   World world(kSpace);
   addMoving(world, Box{{5, 0.01, 1}}, {}, {}, {0, 0, 20});
-  const BodyHandle ball = world.addBody({.position = {4, 0.85, 0}, .radius = 0.05});
+  const BodyHandle ball =
+      world.addBody({.position = {4, 0.85, 0}, .radius = 0.05, .contact = kSlick});
   world.advance(2);
-  CHECK(length(world.velocity(ball)) == near(20 * std::hypot(4, 0.85), 8));
+  // From the hit on, it slides out along the blade as a bead does on a turning rod.
+  const double reach = std::hypot(4, 0.85);
+  const double turn = 20 * 2 * kDt - std::asin(0.85 / reach) + 0.06 / reach;
+  CHECK(length(world.velocity(ball)) == near(20 * reach * std::sqrt(std::cosh(2 * turn)), 5));
 }
 
 TEST_CASE("fast balls never leave a closed mesh") {

@@ -185,6 +185,8 @@ void takeSteps(WorldSubject& s, Arguments& a) {
   try {
     s.world.advance(steps);
   } catch (const Error& error) {
+    if (error.code() == ErrorCode::StepTooLong)
+      return s.noteSteps(s.world.stepCount() - s.model.stepCount);
     // The call in which a body overflows still takes its steps.
     if (hadFailed || error.code() != ErrorCode::NonFiniteState) throw;
   }

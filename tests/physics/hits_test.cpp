@@ -24,15 +24,29 @@ TEST_CASE("no ball passes through another, at any size, speed and mass ratio") {
   }
 }
 
-TEST_CASE("every one of fifty bullets hits a football") {
-  for (int shot = 0; shot < 50; ++shot) {
-    CAPTURE(shot);
-    World world(kSpace);
-    const BodyHandle football = addBall(world, Kind::Sphere, {.mass = 0.43, .radius = 0.11});
-    const Vec3 muzzle{-5 - 0.037 * shot, 0.002 * shot, 0};
-    world.addBody({.position = muzzle, .velocity = {400, 0, 0}, .mass = 0.008, .radius = 0.0045});
-    world.advance(3);
-    CHECK(world.velocity(football).x > 0);
+TEST_CASE("a dead hit passes on its momentum wherever it lands, and whenever in a substep") {
+  const Accuracy accuracy("Glancing dead hit");
+  const bool isFixed = GENERATE(false, true);
+  for (const double size : kScales) {
+    for (int shot = 0; shot < 50; ++shot) {
+      CAPTURE(isFixed, size, shot);
+      const double speed = 400 * size;
+      const double sine = shot / 51.0;
+      World world(kSpace);
+      const BodyHandle football =
+          isFixed ? addStatic(world, Sphere{0.11 * size})
+                  : addBall(world, Kind::Sphere, {.mass = 0.43, .radius = 0.11 * size});
+      const BodyHandle bullet =
+          world.addBody({.position = Vec3{-5 - 0.037 * shot, 0.1145 * sine, 0} * size,
+                         .velocity = {speed, 0, 0},
+                         .mass = 0.008,
+                         .radius = 0.0045 * size,
+                         .contact = kSlick});
+      world.advance(3);
+      const double lost = speed * (1 - sine * sine) * (isFixed ? 1 : 0.43 / 0.438);
+      accuracy.compare(speed - world.velocity(bullet).x, lost);
+      if (!isFixed) accuracy.compare(world.velocity(football).x, lost * 0.008 / 0.43);
+    }
   }
 }
 

@@ -10,5 +10,7 @@ inline constexpr double kSlop = 0.001;
 inline constexpr double kShortMove = 0.005;
 /// A deeper overlap is more than a load leaves in a pile, and is reported to the OverlapWatch.
 inline constexpr double kNotableOverlap = 0.03;
+/// A ball that goes further along a surface in a substep may then face another part of it.
+inline constexpr double kGlancingMove = 0.2;
 
 }  // namespace fieldstep::detail

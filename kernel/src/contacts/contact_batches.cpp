@@ -30,7 +30,7 @@ ContactBatches::ContactBatches(std::pmr::memory_resource& memory)
       bounces_(memory),
       rollings_(memory),
       tallies_(memory),
-      deepLanes_(memory),
+      flags_(memory),
       slots_(memory) {}
 
 void ContactBatches::layOut(std::span<const std::uint8_t> colours,
@@ -59,7 +59,7 @@ void ContactBatches::layOut(std::span<const std::uint8_t> colours,
   makeRoom(bounces_, mayBounce_ ? count : 0);
   makeRoom(rollings_, resistsRolling_ ? count : 0);
   makeRoom(tallies_, count);
-  makeRoom(deepLanes_, count);
+  makeRoom(flags_, count);
   if (shared) {
     std::fill_n(frictions_.front().sliding, kBatchSize, shared->friction);
     std::fill_n(frictions_.front().sticking, kBatchSize, shared->staticFriction);
@@ -74,6 +74,7 @@ void ContactBatches::layOut(std::span<const std::uint8_t> colours,
   workers.forEach(count, kWorkPerBatch, [&](std::size_t index) {
     batches_[index] = blank;
     tallies_[index] = untouched;
+    flags_[index] = {};
     if (frictionVaries_) frictions_[index] = {};
     if (mayBounce_) bounces_[index] = {};
     if (resistsRolling_) rollings_[index] = {};
@@ -109,7 +110,7 @@ SolverJob ContactBatches::attach(SolverJob job) {
   job.bounces = mayBounce_ ? bounces_.data() : nullptr;
   job.rollings = resistsRolling_ ? rollings_.data() : nullptr;
   job.tallies = tallies_.data();
-  job.deepLanes = deepLanes_.data();
+  job.flags = flags_.data();
   return job;
 }
 

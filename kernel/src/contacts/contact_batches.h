@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <optional>
@@ -64,15 +65,19 @@ class ContactBatches {
   bool hasTouched(std::size_t index) const;
   Outcome outcomeOf(std::size_t index) const;
 
-  /// Calls `visit(a, b)` with the lines of each pair that began the substep with a notable overlap.
+  /// Calls `visit(a, b)` with the lines of each contact that has that flag in this substep.
   template <class Visit>
-  void forEachDeepPair(Visit visit) const {
+  void forEachWith(std::uint8_t BatchFlags::*flag, Visit visit) const {
     for (std::size_t at = 0; at < firstBatches_.back(); ++at) {
-      for (unsigned lanes = deepLanes_[at]; lanes != 0; lanes &= lanes - 1) {
+      for (unsigned lanes = flags_[at].*flag; lanes != 0; lanes &= lanes - 1) {
         const int lane = std::countr_zero(lanes);
         visit(batches_[at].a[lane] / kLineDoubles, batches_[at].b[lane] / kLineDoubles);
       }
     }
+  }
+  bool anyHas(std::uint8_t BatchFlags::*flag) const {
+    return std::any_of(flags_.data(), flags_.data() + firstBatches_.back(),
+                       [&](const BatchFlags& flags) { return flags.*flag != 0; });
   }
 
   /// Multiplies each impulse by `shareOf(line)` of its side a.
@@ -104,7 +109,7 @@ class ContactBatches {
   Column<BatchBounce> bounces_;
   Column<BatchRolling> rollings_;
   Column<BatchTally> tallies_;
-  Column<std::uint8_t> deepLanes_;
+  Column<BatchFlags> flags_;
   Column<std::uint32_t> slots_;  // By contact: its batch times kBatchSize, plus its lane.
   std::array<std::uint32_t, kOverflow + 2> firstBatches_{};  // By colour.
 };

@@ -13,15 +13,19 @@ constexpr std::size_t kWorkOfBounceIterations = 20'000;
 /// A pulse crosses each contact about once, but a ball that is caught under a heavy one rattles.
 constexpr std::size_t kRattlingHits = 4096;
 
+/// In radii for each step. Slower pushes could not keep up with the overlaps of large balls.
+constexpr double kStrainedPush = 10;
+
 /// Keeps the list short, however many iterations there are.
 constexpr std::size_t kMostStages = 512;
 
 void limitPushes(const void* untyped, std::size_t begin, std::size_t end) {
   const auto& job = *static_cast<const SolverJob*>(untyped);
   for (std::size_t rank = begin; rank < end; ++rank) {
-    Vec3& push = job.places[job.engaged[rank]].push;
-    if (dot(push, push) > job.mostPush * job.mostPush)
-      push = push * (job.mostPush / lengthOf(push));
+    Place& place = job.places[job.engaged[rank]];
+    const double most = std::max(job.mostPush, place.radius * job.mostPushInRadii);
+    if (dot(place.push, place.push) > most * most)
+      place.push = place.push * (most / lengthOf(place.push));
   }
 }
 
@@ -29,11 +33,13 @@ void limitPushes(const void* untyped, std::size_t begin, std::size_t end) {
 
 void ContactSolver::solve(SolverBodies& solverBodies, const Islands& islands, PairContacts& pairs,
                           FixedContacts& fixed, double h, const WorldSettings& settings,
-                          const Workers& workers) {
+                          bool isStrained, const Workers& workers) {
   if (pairs.batches.empty() && fixed.batches.empty()) return;
   std::size_t changes = 0;
   const SolverJob job{.h = h,
+                      .substeps = static_cast<double>(settings.substeps),
                       .mostPush = settings.contacts.maxSeparationSpeed * h,
+                      .mostPushInRadii = isStrained ? kStrainedPush / settings.substeps : 0,
                       .kickedAt = settings.integrator == Integrator::Leapfrog ? 1 : 0.5,
                       .motions = solverBodies.motions.data(),
                       .places = solverBodies.places.data(),
@@ -89,6 +95,8 @@ void ContactSolver::solve(SolverBodies& solverBodies, const Islands& islands, Pa
     if (solverBodies.resistsRolling()) add(&ContactKernels::resistRolling);
     add(left == 1 ? &ContactKernels::relaxAndRecord : &ContactKernels::relax);
   }
+  if (pairs.batches.anyHas(&BatchFlags::glancing) || fixed.batches.anyHas(&BatchFlags::glancing))
+    add(&ContactKernels::finishGlancingHits);
   run();
 }
 

@@ -11,8 +11,10 @@ class ContactSolver {
   explicit ContactSolver(std::pmr::memory_resource& memory)
       : stages_(memory), warmStartLimit_(memory) {}
 
+  /// A step `isStrained` if its contacts have asked for more substeps.
   void solve(SolverBodies& solverBodies, const Islands& islands, PairContacts& pairs,
-             FixedContacts& fixed, double h, const WorldSettings& settings, const Workers& workers);
+             FixedContacts& fixed, double h, const WorldSettings& settings, bool isStrained,
+             const Workers& workers);
 
  private:
   Column<Stage> stages_;

@@ -60,7 +60,20 @@ void inheritForces(std::span<const Contact> contacts, std::span<Constraint> cons
     if (heir == nullptr) continue;
     heir->load += contact.force;
     heir->torque += contact.torque;
+    if (contact.force != Vec3{}) heir->squaredBend = 2 * (1 - likeness);
   }
+}
+
+/// How far the surface of a moving collider goes under a ball, on average over its roll in the
+/// substep. The move where the roll begins would draw the ball to the middle of a turntable.
+Vec3 surfaceMoveUnder(const Motion& ball, double radius, const Constraint& contact, double h) {
+  const Movement& movement = *contact.obstacle.movement;
+  const Vec3& normal = contact.normal;
+  const Vec3 move = movement.alongSurface(contact.point, normal);
+  if (ball.rimInverseMass == 0) return move;
+  const Vec3 halfTurn = xyzOf(movement.rotation);  // rad
+  const Vec3 roll = cross(ball.rimVelocity * h - halfTurn * (2 * radius), normal);
+  return move + cross(normal, roll) * dot(halfTurn, normal);
 }
 
 ContactCursor::Key keyOf(const BodyArena& bodies, const SolverBodies& solverBodies,
@@ -198,8 +211,10 @@ void FixedContacts::build(const BodyArena& bodies, SolverBodies& solverBodies,
     if (constraint.colour == kMostPlanes) return;
     const Movement* movement = constraint.obstacle.movement;
     if (movement != nullptr || constraint.lift != 0) carriers_.push_back({constraint.owner, index});
-    Vec3 move =
-        movement != nullptr ? movement->alongSurface(constraint.point, constraint.normal) : Vec3{};
+    const double radius = solverBodies.places[constraint.owner].radius;
+    Vec3 move = movement != nullptr ? surfaceMoveUnder(solverBodies.motions[constraint.owner],
+                                                       radius, constraint, h)
+                                    : Vec3{};
     if (constraint.lift != 0) move += constraint.normal * constraint.lift;
     solverBodies.motions[firstLine + index] = {move / h};
     solverBodies.places[firstLine + index] = {.radius = kInfinity};
@@ -208,8 +223,8 @@ void FixedContacts::build(const BodyArena& bodies, SolverBodies& solverBodies,
     batches.set(index, {constraint.owner, firstLine + index, grip, constraint.load * h});
     if (solverBodies.resistsRolling()) {
       const Vec3 spin = movement != nullptr ? spinBetween({}, movement->rotation, 1 / h) : Vec3{};
-      batches.setRolling(index, grip.rollingFriction, solverBodies.places[constraint.owner].radius,
-                         kInfinity, spin, constraint.torque * h);
+      batches.setRolling(index, grip.rollingFriction, radius, kInfinity, spin,
+                         constraint.torque * h);
     }
     batches.setGeometry(index++, constraint.normal, constraint.gap);
   });

@@ -15,12 +15,13 @@ class FixedContacts {
 
   struct Constraint : ContactPlane {
     Obstacle obstacle;
-    std::uint32_t owner =
-        0;  ///< The finder's own number for it: here, the ball's among the solver bodies.
+    /// The finder's own number for it: here, the ball's among the solver bodies.
+    std::uint32_t owner = 0;
     /// Its rank among the ball's planes. With kMostPlanes it holds nothing, and only touches.
     std::uint8_t colour = 0;
     Vec3 load;  ///< What it has done to the ball: here, its force.
     Vec3 torque;
+    double squaredBend = 0;  ///< Of the angle from the plane that last bore the ball, in rad.
   };
 
   explicit FixedContacts(std::pmr::memory_resource& memory);

@@ -47,11 +47,10 @@ void OverlapWatch::include(const Overlap& overlap) {
 
 void OverlapWatch::measure(const BodyArena& bodies, const SolverBodies& solverBodies,
                            const ContactBatches& pairs, BroadPhase& broadPhase,
-                           const Sleepers& sleepers, double h, bool isLast,
-                           const Workers& workers) {
+                           const Sleepers& sleepers, bool isLast, const Workers& workers) {
   const bool isFirst = std::exchange(isFirstSubstep_, false);
   if (isFirst) startDepths_.reserve(ampleCapacity(startDepths_, bodies.awakeCount()));
-  pairs.forEachDeepPair([&](std::size_t a, std::size_t b) {
+  pairs.forEachWith(&BatchFlags::deep, [&](std::size_t a, std::size_t b) {
     const Place& ofA = solverBodies.places[a];
     const Place& ofB = solverBodies.places[b];
     const std::size_t rows[] = {solverBodies[a].row, solverBodies[b].row};
@@ -62,14 +61,6 @@ void OverlapWatch::measure(const BodyArena& bodies, const SolverBodies& solverBo
   });
 
   squaredDeflection_ = std::max(squaredDeflection_, solverBodies.squaredDeflection());
-  squaredSag_ = 0;
-  for (const std::uint32_t member :
-       solverBodies.engaged().first(isLast ? solverBodies.engaged().size() : 0)) {
-    const double radius = solverBodies.places[member].radius;
-    if (solverBodies[member].squaredDeflection != 0)
-      squaredSag_ =
-          std::max(squaredSag_, solverBodies[member].squaredKick * h * h / (radius * radius));
-  }
   const double leastDeflection = isLast ? kTolerance : kPassingDeflection;
   if (worst_.depth < 1 && solverBodies.squaredDeflection() > leastDeflection * leastDeflection &&
       mayMeetEachOther(bodies, bodies.size()))
@@ -92,7 +83,7 @@ void OverlapWatch::followDeflected(const BodyArena& bodies, const SolverBodies& 
 
   const auto follow = [&](std::size_t begin, std::size_t end, std::vector<Overlap>& found) {
     Overlap worst;
-    for (std::size_t member = begin; member < end; ++member) {
+    for (const std::uint32_t member : solverBodies.engaged().subspan(begin, end - begin)) {
       const SolverBodies::Member& own = solverBodies[member];
       if (!(own.squaredDeflection > leastDeflection * leastDeflection) || bodies.isSoft(own.row) ||
           startDepthOf(own.row) > kMadeOverlapping)
@@ -114,7 +105,7 @@ void OverlapWatch::followDeflected(const BodyArena& bodies, const SolverBodies& 
     }
     found.push_back(worst);
   };
-  found_.produce(workers, solverBodies.size(), 20, follow);
+  found_.produce(workers, solverBodies.engaged().size(), 20, follow);
   found_.forEach([&](const Overlap& overlap) { include(overlap); });
 }
 

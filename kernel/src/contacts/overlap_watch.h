@@ -24,15 +24,13 @@ class OverlapWatch {
   /// Comes after each substep has been written.
   void measure(const BodyArena& bodies, const SolverBodies& solverBodies,
                const ContactBatches& pairs, BroadPhase& broadPhase, const Sleepers& sleepers,
-               double h, bool isLast, const Workers& workers);
+               bool isLast, const Workers& workers);
 
   /// Of the notable overlaps that the attempt has made or deepened: the greatest depth, and the
   /// greatest error.
   Overlap worst() const { return worst_; }
   /// The furthest that the solver has changed a ball's move in one substep, in radii.
   double greatestDeflection() const { return std::sqrt(squaredDeflection_); }
-  /// The furthest that forces have moved a ball with a contact in the last substep, in radii.
-  double greatestSag() const { return std::sqrt(squaredSag_); }
 
  private:
   void followDeflected(const BodyArena& bodies, const SolverBodies& solverBodies,
@@ -48,7 +46,6 @@ class OverlapWatch {
   bool isFirstSubstep_ = true;
   Overlap worst_;
   double squaredDeflection_ = 0;
-  double squaredSag_ = 0;
   Column<double> startDepths_;  // By row: each ball's deepest as the step began. It may be empty.
   OrderedOutput<Overlap> found_;
 };

@@ -17,6 +17,9 @@ constexpr double kInverseOfUnknownMass = 0x1p-200;
 /// As a share of the calm speed. Balls in a heap jostle each other that much across their weight.
 constexpr double kFaintHit = 0.002;
 
+/// As a share of its kick. A ball that falls or rises more slowly is most likely being held up.
+constexpr double kRestingSpeed = 0.01;
+
 bool isTame(Vec3 v) { return dot(v, v) < 1e300; }
 
 }  // namespace
@@ -144,7 +147,11 @@ void SolverBodies::readEngagedMotions(const BodyArena& bodies, const Workers& wo
     place.push = {};
     const Vec3 kick = member.isWild ? Vec3{} : velocity - motion.velocity;
     member.squaredKick = dot(kick, kick);
-    if (mayBounce_) kicks[index] = {kick, calmSpeed(index) * kFaintHit};
+    if (mayBounce_) {
+      const bool rests = std::fabs(dot(motion.velocity, kick)) < member.squaredKick * kRestingSpeed;
+      kicks[index] = {
+          .velocity = kick, .faintSpeed = calmSpeed(index) * kFaintHit, .borne = rests ? 1.0 : 0.0};
+    }
     motion.velocity = member.isWild ? Vec3{} : velocity;
     motion.rimVelocity = member.isWild ? Vec3{} : rimVelocity;
   });

@@ -33,7 +33,8 @@ struct alignas(64) Kick {
   double faintSpeed = 0;  ///< It does not bounce from a slower hit in any direction.
   /// The share of the substep at which it is first hit, less twice the round that found that.
   double firstHit = 2;
-  Vec3 unused;  ///< The kernels move four numbers at a time.
+  double borne = 0;    ///< 1 if it seems to rest on something, which will take the kick back.
+  double unused[2]{};  ///< The kernels move four numbers at a time.
 };
 
 inline constexpr std::uint32_t kLineDoubles = 8;
@@ -81,9 +82,18 @@ struct alignas(64) BatchTally {
   double pressed[3][kBatchSize];  ///< The sum of the impulses along the normal.
 };
 
+/// A bit for each contact of a batch, in this substep.
+struct BatchFlags {
+  std::uint8_t deep = 0;      ///< Two balls began with a notable overlap.
+  std::uint8_t glancing = 0;  ///< The sides are pressed together or hit, and pass by quickly.
+  std::uint8_t hopping = 0;   ///< A notable bounce, after a fall of less than a step.
+};
+
 struct SolverJob {
-  double h = 0;         ///< Seconds per substep.
-  double mostPush = 0;  ///< m
+  double h = 0;  ///< Seconds per substep.
+  double substeps = 0;
+  double mostPush = 0;         ///< m
+  double mostPushInRadii = 0;  ///< The greater of the two holds.
   /// The share of a substep at which a velocity, after the fused step, is the true one.
   double kickedAt = 0;
   Motion* motions = nullptr;
@@ -97,8 +107,8 @@ struct SolverJob {
   BatchBounce* bounces = nullptr;    ///< Null if nothing can bounce.
   BatchRolling* rollings = nullptr;  ///< Null if nothing has rolling friction.
   BatchTally* tallies = nullptr;
-  std::uint8_t* deepLanes = nullptr;  ///< By batch, a bit for each pair with a notable overlap.
-  int round = 0;                      ///< Of bounces.
+  BatchFlags* flags = nullptr;
+  int round = 0;  ///< Of bounces.
   /// Counted atomically: the hits that `chooseHits` finds, or the contacts that `bounce` changes.
   std::size_t* changes = nullptr;
 };
@@ -118,6 +128,7 @@ struct ContactKernels {
   ContactPass resistRolling;
   ContactPass relax;
   ContactPass relaxAndRecord;
+  ContactPass finishGlancingHits;
 };
 
 }  // namespace fieldstep::detail

@@ -35,13 +35,13 @@ bool ContactStep::isNeeded() {
 
 int ContactStep::firstTry() {
   substeps_.beginStep();
+  leastSubsteps_ = world_.ofStep.substeps;
   return world_.contacts->substeps;
 }
 
-bool ContactStep::mayFallShort() const {
+bool ContactStep::mayWholeBallsCollide() const {
   const BodyArena& bodies = world_.bodies;
-  const bool mayRattle = solverBodies_.mayBounce() && !obstacles_.empty();
-  if (!mayRattle && !mayMeetEachOther(bodies, bodies.size())) return false;
+  if (obstacles_.empty() && !mayMeetEachOther(bodies, bodies.size())) return false;
   // A collider may wake sleepers, which then need not be members yet.
   bool hasWholeBall = world_.soft->inOrder.empty() || sleepers_.hasAny();
   for (std::size_t member = 0; !hasWholeBall && member < solverBodies_.size(); ++member)
@@ -61,10 +61,11 @@ void ContactStep::begin(const Workers& workers) {
   fixed_.log.beginStep(data.active.fixed);
   sensors_.beginStep();
   overlaps_.beginAttempt();
+  sags_.beginAttempt();
   soft_.begin(obstacles_, sleepers_, workers_);
   enlist();
   fixed_.survey(bodies, solverBodies_, obstacles_, world_.ofStep, workers_);
-  mayStartOver_ = mayFallShort();
+  mayFallShort_ = mayWholeBallsCollide();
   sleep_.beforeStep(bodies, solverBodies_, world_.ofStep.sleep);
 }
 
@@ -115,29 +116,31 @@ void ContactStep::resolve(int substep, Overflow& earliest) {
   };
   solverBodies_.readMotions(bodies, h_, workers_, obstacles_.empty() ? nullptr : &isNear);
   fixed_.build(bodies, solverBodies_, obstacles_, h_, workers_);
-  solver_.solve(solverBodies_, islands_, pairs_, fixed_, h_, world_.ofStep, workers_);
+  solver_.solve(solverBodies_, islands_, pairs_, fixed_, h_, world_.ofStep,
+                world_.ofStep.substeps > leastSubsteps_, workers_);
   solverBodies_.write(bodies, h_, workers_, earliest);
   fixed_.finish(bodies, solverBodies_, h_);
   fixed_.stopDeflected(bodies, solverBodies_, obstacles_, workers_);
-  overlaps_.measure(bodies, solverBodies_, pairs_.batches, broadPhase_, sleepers_, h_,
+  overlaps_.measure(bodies, solverBodies_, pairs_.batches, broadPhase_, sleepers_,
                     substep + 1 == world_.ofStep.substeps, workers_);
+  sags_.measure(bodies, solverBodies_, pairs_.batches, fixed_, h_);
   sensors_.sense({bodies, solverBodies_, obstacles_, sleepers_, fixed_});
 }
 
 SubstepNeed ContactStep::review() {
   const int substeps = world_.ofStep.substeps;
-  const auto rattler = mayStartOver_ ? fixed_.firstRattler(solverBodies_, substeps) : std::nullopt;
-  return substeps_.review(overlaps_, rattler, substeps);
+  if (!mayFallShort_) return substeps_.review({substeps});
+  return substeps_.review({substeps, overlaps_.worst(), overlaps_.greatestDeflection(),
+                           fixed_.firstRattler(solverBodies_, substeps), sags_.worst()});
 }
 
 void ContactStep::finish() {
   ContactData& data = world_.contacts.edit();
-  const bool staysRaised =
-      overlaps_.worst().depth != 0 || (data.substeps != 0 && !broadPhase_.pairs().empty());
-  data.substeps =
-      (staysRaised || substeps_.wasRepeated()) && substeps_.next() > world_.settings.substeps
-          ? substeps_.next()
+  const int next =
+      data.substeps != 0 || substeps_.wasStrained()
+          ? substeps_.next(greatestSag(world_.bodies, solverBodies_, h_, world_.ofStep.substeps))
           : 0;
+  data.substeps = next > world_.settings.substeps ? next : 0;
   ContactState& state = *world_.contactState;
   pairs_.finish(world_.bodies, solverBodies_, broadPhase_.pairs(), h_, workers_);
   pairs_.log.endStep({&sensors_.contacts().pairs}, state.previous.pairs, data.active.pairs);

@@ -22,7 +22,7 @@ class ContactStep final : public ContactResolver {
   bool isNeeded();
 
   int firstTry() override;
-  bool mayFallShort() const override;
+  bool mayFallShort() const override { return mayFallShort_; }
   void begin(const Workers& workers) override;
   void prepare(int substep) override;
   std::span<const RowRange> stepIsolated(const StepJob& job, Overflow& earliest) override {
@@ -34,6 +34,8 @@ class ContactStep final : public ContactResolver {
   std::span<const BodyHandle> putToSleep() override;
 
  private:
+  /// Whether a ball that is no soft body's may meet anything.
+  bool mayWholeBallsCollide() const;
   void findPairs(int substep);
   void enlist();
   void wakeNoted();
@@ -41,6 +43,7 @@ class ContactStep final : public ContactResolver {
   WorldState& world_;
   Workers workers_;
   double h_ = 0;
+  int leastSubsteps_ = 0;  // What the settings and the fields ask of this step.
 
   Obstacles obstacles_;
   Sleepers sleepers_;
@@ -50,8 +53,9 @@ class ContactStep final : public ContactResolver {
   FixedContacts fixed_;
   ContactSolver solver_;
   OverlapWatch overlaps_;
+  SagWatch sags_;
   ContactSubsteps substeps_;
-  bool mayStartOver_ = false;
+  bool mayFallShort_ = false;
   Sensors sensors_;
   Islands islands_;
   IslandSleep sleep_;

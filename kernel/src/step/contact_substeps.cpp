@@ -11,48 +11,65 @@ constexpr double kNoisyError = 2;
 /// It triples the substeps.
 constexpr double kErrorOfRattling = 5;
 
+/// A step starts over only for a sag that passes its tolerance by this factor.
+constexpr double kSpareSag = 1.5;
+
 // Deflections in one substep, in radii.
 
 /// With no more, hits are resolved. An error that more substeps do not lessen has another cause.
 constexpr double kResolvedDeflection = 0.1;
-/// With more, gravity alone would keep a bed of small balls trembling.
+/// With more, a hit as hard as the last may well come.
 constexpr double kCalmDeflection = 0.05;
+
+/// The count that brings a sag, seen with that many substeps, to its tolerance.
+double countFor(double sag, int substeps) {
+  return substeps * std::sqrt(sag / SagWatch::kTolerance);
+}
 
 }  // namespace
 
-SubstepNeed ContactSubsteps::review(const OverlapWatch& watch, std::optional<std::uint64_t> rattler,
-                                    int substeps) {
-  const bool rattles = rattler && watch.worst().error < kErrorOfRattling;
-  const double error = rattles ? kErrorOfRattling : watch.worst().error;
-  const Attempt before = std::exchange(last_, {substeps, error, watch.greatestDeflection()});
-  if (first_.substeps == 0) first_ = last_;
-  // While there are hits, the count falls slowly, since another as hard may come.
-  const double ofHits = last_.deflection / kCalmDeflection;
-  const double ofSag = std::sqrt(watch.greatestSag() / kCalmDeflection);
-  const double least = std::min(std::max(ofSag, std::clamp(ofHits, 0.25, 0.9)), 1.0);
-  next_ = static_cast<int>(std::lround(substeps * std::clamp(error / kAimedError, least, 1.25)));
-  if (!(error > 1)) return {};
+SubstepNeed ContactSubsteps::review(const Findings& findings) {
+  const auto& [substeps, overlap, greatestDeflection, rattler, sag] = findings;
+  const bool rattles = rattler && overlap.error < kErrorOfRattling;
+  const double error = rattles ? kErrorOfRattling : overlap.error;
+  const Attempt before = std::exchange(last_, {substeps, error, greatestDeflection});
+  if (!(before.error > 1)) first_ = last_;
+  wasStrained_ = before.substeps != 0 || overlap.depth != 0;
 
+  SubstepNeed need;
+  if (sag.share > SagWatch::kTolerance * kSpareSag) {
+    need = {countFor(sag.share, substeps), sag.id, "to follow its hops, or its way round a curve"};
+  }
   // A hit's deflection shrinks with the substep. One that does not comes from being crushed.
   const double deflection =
       std::min(last_.deflection, first_.deflection * first_.substeps / substeps);
-  const bool isFutile = substeps >= 4 * first_.substeps && error > 0.9 * before.error &&
-                        deflection < kResolvedDeflection;
-  if (deflection < kResolvedDeflection && error < kNoisyError && wasRepeated() &&
-      error > 0.75 * before.error) {
-    next_ = substeps;
-    return {};
-  }
-  if (!isFutile) {
-    // At the limit the count goes into a message, and should then be enough.
-    const double factor = substeps < kMostSubsteps
-                              ? std::clamp(std::sqrt(error) * 1.3, 1.5, 4.0)
-                              : std::clamp(deflection / kResolvedDeflection, 4.0, 1e300);
-    if (rattles) return {substeps * factor, *rattler, "to follow its bounces between colliders"};
-    return {substeps * factor, watch.worst().id, "to keep from sinking into another"};
-  }
-  next_ = first_.substeps;
-  return {};
+  futileAbove_ = error > 1 ? countIfFutile(before, deflection) : 0;
+  if (!(error > 1) || futileAbove_ != 0) return need;
+
+  // At the limit the count goes into a message, and should then be enough.
+  const double factor = substeps < kMostSubsteps
+                            ? std::clamp(std::sqrt(error) * 1.3, 1.5, 4.0)
+                            : std::clamp(deflection / kResolvedDeflection, 4.0, 1e300);
+  need.include(
+      {substeps * factor, rattles ? *rattler : overlap.id,
+       rattles ? "to follow its bounces between colliders" : "to keep from sinking into another"});
+  return need;
+}
+
+int ContactSubsteps::countIfFutile(const Attempt& before, double deflection) const {
+  if (last_.substeps == first_.substeps || !(deflection < kResolvedDeflection)) return 0;
+  const bool isNoise = last_.error < kNoisyError && last_.error > 0.75 * before.error;
+  const bool isCrush = last_.substeps >= 4 * first_.substeps && last_.error > 0.9 * before.error;
+  return isNoise ? last_.substeps : isCrush ? first_.substeps : 0;
+}
+
+int ContactSubsteps::next(double greatestSag) const {
+  if (futileAbove_ != 0) return futileAbove_;
+  // While there are hits, the count falls slowly, since another as hard may come.
+  const double ofHits = std::clamp(last_.deflection / kCalmDeflection, 0.25, 0.9);
+  const double ofOverlaps = last_.substeps * std::clamp(last_.error / kAimedError, ofHits, 1.25);
+  const double ofSag = std::min<double>(countFor(greatestSag, last_.substeps), last_.substeps);
+  return static_cast<int>(std::max(std::round(ofOverlaps), std::ceil(ofSag)));
 }
 
 }  // namespace fieldstep::detail

@@ -12,6 +12,7 @@ static_assert(sizeof(Motion) == kLineDoubles * sizeof(double) && sizeof(Place) =
 // As shares of the smaller radius.
 constexpr double kMostFlex = 0.02;
 constexpr double kFullPush = 0.05;  ///< A shallower overlap is undone more slowly, in proportion.
+constexpr double kNotableHop = 0.1;
 
 /// A bounce has settled when an iteration changes no impulse by more than this share.
 constexpr double kSettledBounce = 1e-13;
@@ -39,16 +40,25 @@ struct Contacts {
   BatchBounce* bounce;
   BatchRolling* rolling;
   BatchTally& tally;
-  std::uint8_t& deepLanes;
+  BatchFlags& flags;
   std::size_t lane;
 
   FIELDSTEP_INLINE Real get(const double* numbers) const { return load(numbers + lane); }
   FIELDSTEP_INLINE Real3 get(const Vectors& v) const { return {get(v[0]), get(v[1]), get(v[2])}; }
+  FIELDSTEP_INLINE Mask get(std::uint8_t bits) const {
+    double ones[kLanes];
+    for (std::size_t i = 0; i < kLanes; ++i) ones[i] = bits >> (lane + i) & 1;
+    return load(ones) > Real(0.0);
+  }
   FIELDSTEP_INLINE Sides get(const Vec3& first) const {
     return {load4(&first.x, batch.a + lane), load4(&first.x, batch.b + lane)};
   }
 
   FIELDSTEP_INLINE void set(double* numbers, Real value) const { store(numbers + lane, value); }
+  /// A batch's lanes come in order, so the first ones start the bits afresh.
+  FIELDSTEP_INLINE void set(std::uint8_t& bits, Mask mask) const {
+    bits = static_cast<std::uint8_t>((lane == 0 ? 0 : bits) | bitsOf(mask) << lane);
+  }
   FIELDSTEP_INLINE void set(Vectors& v, const Real3& value) const {
     set(v[0], value.x);
     set(v[1], value.y);
@@ -98,18 +108,21 @@ FIELDSTEP_INLINE void separate(const SolverJob& job, const Contacts& c) {
   const Real smallRadius = atMost(places.a.w, places.b.w);
   Real3 normal = c.get(c.batch.normal);
   const Real3 impulse = c.get(c.batch.impulse);
+  const Real3 move = c.get(job.motions->velocity).difference() * Real(job.h);
   Real gap = c.get(c.batch.allowance);
   if constexpr (kMeasures) {
     const Real3 offset = places.difference();
     const Real radii = places.a.w + places.b.w;
-    const Real3 move = c.get(job.motions->velocity).difference() * Real(job.h);
     assign(normal, normalOnTheWay(offset, move, radii, smallRadius, dot(impulse, impulse), normal));
     gap = dot(normal, offset) - radii;
     c.set(c.batch.normal, normal);
-    const std::uint64_t deep = bitsOf(gap < smallRadius * Real(-kNotableOverlap));
-    c.deepLanes = static_cast<std::uint8_t>((c.lane == 0 ? 0 : c.deepLanes) | deep << c.lane);
+    c.set(c.flags.deep, gap < smallRadius * Real(-kNotableOverlap));
   }
   const Real slop = smallRadius * Real(kSlop);
+  const Real opening = dot(move, normal);
+  const Real glance = smallRadius * Real(kGlancingMove);
+  c.set(c.flags.glancing,
+        both(gap + opening<slop, dot(move, move) - opening * opening> glance * glance));
   c.set(c.tally.nearest, atMost(c.get(c.tally.nearest), gap - slop));
 
   const Sides pushes = c.get(job.places->push);
@@ -125,9 +138,10 @@ FIELDSTEP_INLINE void separate(const SolverJob& job, const Contacts& c) {
   }
 
   Real lack = atLeast(negated(slop + flex) - (gap + dot(normal, pushes.difference())), zero);
+  const Real most = atLeast(smallRadius * Real(job.mostPushInRadii), Real(job.mostPush));
   // If shallow overlaps pushed as hard as deep ones, they would squeeze their depth into those.
-  if (kMeasures) lack = lack * atMost(Real(job.mostPush / kFullPush) / smallRadius, Real(1.0));
-  lack = atMost(lack, atLeast(Real(job.mostPush) - dot(normal, pushes.difference()), zero));
+  if (kMeasures) lack = lack * atMost(most / (smallRadius * Real(kFullPush)), Real(1.0));
+  lack = atMost(lack, atLeast(most - dot(normal, pushes.difference()), zero));
   const Mask lacks = lack > zero;
   if (!anyLane(lacks)) return;
   const Real3 push = normal * (lack / inverseMass);
@@ -147,12 +161,15 @@ struct Hit {
         load(dot(normal, c.get(c.batch.impulse))),
         happens(closing > atLeast(allowance, calmSpeed())) {}
 
+  /// The speed that forces add to either side along the normal in a substep.
+  FIELDSTEP_INLINE Real kick() const {
+    return atLeast(magnitude(dot(normal, kicks.a.xyz)), magnitude(dot(normal, kicks.b.xyz)));
+  }
+
   /// Twice what forces and the contact's load add to its closing speed in a substep. Bodies that
   /// close more slowly are resting on each other.
   FIELDSTEP_INLINE Real calmSpeed() const {
-    const Real kick =
-        atLeast(magnitude(dot(normal, kicks.a.xyz)), magnitude(dot(normal, kicks.b.xyz)));
-    return atLeast(atLeast(kick, load * (linear.a.w + linear.b.w)) * Real(2.0),
+    return atLeast(atLeast(kick(), load * (linear.a.w + linear.b.w)) * Real(2.0),
                    atLeast(kicks.a.w, kicks.b.w));
   }
 
@@ -170,10 +187,26 @@ struct Hit {
   Mask happens;
 };
 
+/// As in BatchFlags::hopping. It goes by the energy, which a calm hit also has.
+FIELDSTEP_INLINE Mask hops(const SolverJob& job, const Contacts& c, const Hit& hit) {
+  const Mask lands = both(hit.closing > hit.allowance, hit.load == Real(0.0));
+  if (!anyLane(lands)) return lands;
+  const Sides places = c.get(job.places->position);
+  const Real twiceGravity = hit.kick() * Real(2 / job.h);
+  const Real before = hit.closing + dot(hit.normal, hit.kicks.difference());
+  const Real squaredSpeed = before * before + twiceGravity * hit.gap;
+  const Real ofStep = hit.kick() * Real(job.substeps);
+  const Real restitution = c.get(c.bounce->restitution);
+  const Real notable = atMost(places.a.w, places.b.w) * Real(kNotableHop);
+  return both(both(lands, squaredSpeed < ofStep * ofStep),
+              squaredSpeed * (restitution * restitution) > twiceGravity * notable);
+}
+
 /// A ball must not bounce off what lies behind the first thing in its way.
 FIELDSTEP_INLINE void findFirstHits(const SolverJob& job, const Contacts& c) {
   const Hit hit(job, c);
   c.set(c.batch.allowance, hit.allowance);
+  if (job.round == 0) c.set(c.flags.hopping, hops(job, c, hit));
   if (!anyLane(hit.happens)) return;
   const Real rank = choose(hit.happens, hit.rank(job.round), Real(2.0));
   const std::uint32_t* sides[] = {c.batch.a + c.lane, c.batch.b + c.lane};
@@ -202,8 +235,9 @@ FIELDSTEP_INLINE void chooseHits(const SolverJob& job, const Contacts& c) {
   const Real restitution = c.get(c.bounce->restitution);
   const Sides places = c.get(job.places->position);
   const Real slop = atMost(places.a.w, places.b.w) * Real(kSlop);
-  const Real first =
-      atMost(firstHitOf(job, c.batch.a + c.lane), firstHitOf(job, c.batch.b + c.lane));
+  const Real3 ofA = load4(&job.kicks->firstHit, c.batch.a + c.lane).xyz;  // And `borne`.
+  const Real3 ofB = load4(&job.kicks->firstHit, c.batch.b + c.lane).xyz;
+  const Real first = atMost(ofA.x, ofB.x);
   const Real gapAtFirst = (hit.rank(job.round) - first) * (hit.closing * Real(job.h));
   const Mask hits = both(both(hit.happens, restitution > zero), gapAtFirst <= slop);
   const Mask supports =
@@ -211,8 +245,10 @@ FIELDSTEP_INLINE void chooseHits(const SolverJob& job, const Contacts& c) {
            either(restitution == zero, both(hit.load > zero, opposite(hit.happens))));
 
   // Without the speed of that very moment, a ball would gain enough to bounce for ever.
-  const Real atImpact = hit.closing - dot(hit.normal, hit.kicks.difference()) *
-                                          (hit.allowance / hit.closing - Real(job.kickedAt));
+  const Real borne = dot(hit.normal, hit.kicks.a.xyz * ofA.y - hit.kicks.b.xyz * ofB.y);
+  const Real gain = borne - dot(hit.normal, hit.kicks.difference());
+  const Real atImpact =
+      hit.closing + borne + gain * (hit.allowance / hit.closing - Real(job.kickedAt));
   // A support that is parting may close as fast, which neither takes energy nor gives it.
   c.set(c.bounce->goal, choose(hits, hit.closing - (Real(1.0) + restitution) * atImpact,
                                choose(supports, magnitude(hit.closing), Real(__builtin_inf()))));
@@ -261,37 +297,71 @@ FIELDSTEP_INLINE void warmStart(const SolverJob& job, const Contacts& c) {
         c.get(c.batch.normal), c.get(c.batch.impulse));
 }
 
-/// One Gauss-Seidel update. On spheres, the normal and friction do not disturb each other.
+/// The impulse that one Gauss-Seidel update gives a contact. On spheres, the normal and friction do
+/// not disturb each other.
+struct Update {
+  FIELDSTEP_INLINE Update(const SolverJob& job, const Contacts& c, Real allowance, Real relaxation)
+      : linear(c.get(job.motions->velocity)),
+        rims(c.get(job.motions->rimVelocity)),
+        normal(c.get(c.batch.normal)),
+        old(c.get(c.batch.impulse)) {
+    const Real inverseMass = linear.a.w + linear.b.w;
+    const Real normalMass = Real(1.0) / inverseMass;
+    const Real slidingMass = Real(1.0) / (inverseMass + (rims.a.w + rims.b.w));
+
+    const Real3 relative = linear.difference();
+    const Real excess = ((dot(relative, normal) + allowance) * relaxation) * normalMass;
+    const Real pressing = atLeast(dot(old, normal) - excess, Real(0.0));
+    load = job.bounces != nullptr ? pressing + c.get(c.bounce->impulse) : pressing;
+
+    const Real3 stopping = old - (relative - cross(rims.a.xyz + rims.b.xyz, normal)) * slidingMass;
+    const Real3 grip = stopping - normal * dot(stopping, normal);
+    const Real needed = dot(grip, grip);
+    const Real limit = c.get(c.friction.sticking) * load;
+    const Real share = choose(needed > limit * limit,
+                              c.get(c.friction.sliding) * load / squareRoot(needed), Real(1.0));
+    assign(impulse, normal * pressing + grip * share);
+  }
+
+  Sides linear;
+  Sides rims;
+  Real3 normal;
+  Real3 old;
+  Real3 impulse;
+  Real load;  ///< Along the normal, with that of bounces.
+};
+
 template <bool kIsLast>
 FIELDSTEP_INLINE void relax(const SolverJob& job, const Contacts& c) {
-  const Sides linear = c.get(job.motions->velocity);
-  const Sides rims = c.get(job.motions->rimVelocity);
-  const Real3 normal = c.get(c.batch.normal);
-  const Real3 old = c.get(c.batch.impulse);
-  const Real inverseMass = linear.a.w + linear.b.w;
-  const Real normalMass = Real(1.0) / inverseMass;
-  const Real slidingMass = Real(1.0) / (inverseMass + (rims.a.w + rims.b.w));
-
-  const Real3 relative = linear.difference();
-  const Real spare = dot(relative, normal) + c.get(c.batch.allowance);
-  const Real excess = (kIsLast ? spare : spare * Real(kOverRelaxation)) * normalMass;
-  const Real pressing = atLeast(dot(old, normal) - excess, Real(0.0));
-  const Real load = job.bounces != nullptr ? pressing + c.get(c.bounce->impulse) : pressing;
-
-  const Real3 stopping = old - (relative - cross(rims.a.xyz + rims.b.xyz, normal)) * slidingMass;
-  const Real3 grip = stopping - normal * dot(stopping, normal);
-  const Real needed = dot(grip, grip);
-  const Real limit = c.get(c.friction.sticking) * load;
-  const Real share = choose(needed > limit * limit,
-                            c.get(c.friction.sliding) * load / squareRoot(needed), Real(1.0));
-
-  const Real3 impulse = normal * pressing + grip * share;
+  const auto [linear, rims, normal, old, impulse, load] =
+      Update(job, c, c.get(c.batch.allowance), Real(kIsLast ? 1.0 : kOverRelaxation));
   c.set(c.batch.impulse, impulse);
   apply(job, c, linear, rims, normal, impulse - old);
   if constexpr (kIsLast) {
     c.set(c.tally.pressed, c.get(c.tally.pressed) + normal * load);
     c.set(c.tally.nearest, zeroWhere(load > Real(0.0), c.get(c.tally.nearest)));
   }
+}
+
+/// `relax` lets a dead hit close its gap, and leaves the rest of it to the next substep. Sides that
+/// will have passed each other by then take it now. A push keeps them where they were going to end.
+FIELDSTEP_INLINE void finishGlancingHits(const SolverJob& job, const Contacts& c) {
+  if (c.flags.glancing == 0) return;
+  const Real zero(0.0);
+  const Mask finishes = both(both(c.get(c.flags.glancing), c.get(c.batch.allowance) > zero),
+                             dot(c.get(c.batch.impulse), c.get(c.batch.normal)) > zero);
+  if (!anyLane(finishes)) return;
+
+  const auto [linear, rims, normal, old, impulse, load] = Update(job, c, zero, Real(1.0));
+  const Real3 rest = impulse - old;
+  const Real3 twist = cross(normal, rest);
+  const Real3 back = rest * Real(-job.h);
+  c.setWhere(finishes, job.motions->velocity, linear, rest * linear.a.w, rest * linear.b.w);
+  c.setWhere(finishes, job.motions->rimVelocity, rims, twist * negated(rims.a.w), twist * rims.b.w);
+  c.setWhere(finishes, job.places->push, c.get(job.places->push), back * linear.a.w,
+             back * linear.b.w);
+  const Real3 pressed = c.get(c.tally.pressed);
+  c.set(c.tally.pressed, choose(finishes, pressed + normal * dot(rest, normal), pressed));
 }
 
 /// The two sides' spins, and how an angular impulse changes them.
@@ -369,7 +439,7 @@ FIELDSTEP_FLATTEN void pass(const void* untyped, std::size_t begin, std::size_t 
       kUpdate(job, {job.batches[index], job.frictions[index * job.frictionStride],
                     job.bounces != nullptr ? job.bounces + index : nullptr,
                     job.rollings != nullptr ? job.rollings + index : nullptr, job.tallies[index],
-                    job.deepLanes[index], lane});
+                    job.flags[index], lane});
     }
   }
 }
@@ -386,6 +456,7 @@ extern constinit const ContactKernels kContactKernels{
     pass<warmStartRolling, Reads{}>,
     pass<resistRolling, Reads{}>,
     pass<relax<false>, Reads{}>,
-    pass<relax<true>, Reads{.tallies = true}>};
+    pass<relax<true>, Reads{.tallies = true}>,
+    pass<finishGlancingHits, Reads{}>};
 
 }  // namespace fieldstep::detail::FIELDSTEP_TARGET
