@@ -92,11 +92,11 @@ def settle_in_lammps(start: Vectors) -> float:
     return float(output.splitlines()[-2])
 
 
-def time_beads(program: str) -> Times:
+def time_beads(program: str, only_checks: bool) -> Times:
     """The two beds must be about as deep."""
     start = lattice(BEADS, 7, 1.4 * DIAMETER, 0.19 * DIAMETER)
     times: dict[str, list[float]] = {"fieldstep": [], "LAMMPS": []}
-    for _ in range(ROUNDS):
+    for _ in range(1 if only_checks else ROUNDS):
         heights = []
         for own, run in zip(times.values(), (partial(settle, program), settle_in_lammps)):
             began = perf_counter()
@@ -104,7 +104,7 @@ def time_beads(program: str) -> Times:
             own.append((perf_counter() - began) * 1e9 / (BEADS * STEPS))
         if abs(heights[0] / heights[1] - 1) > 0.05:
             sys.exit(f"wrong answer: beds of mean heights {heights}")
-    return times
+    return {} if only_checks else times
 
 
 def drifting(radius: float, has_floor: bool) -> Stepping:

@@ -131,25 +131,26 @@ def run_loading(options: argparse.Namespace) -> dict[str, Times]:
     return rows
 
 
-def run_long_calls(options: argparse.Namespace) -> dict[str, Times]:
-    row = f"{long_calls.BODIES:,}"
-    if not is_picked(f"long-calls/{row}/", options.benchmark_filter) or not is_installed("numba"):
-        return {}
-    if options.benchmark_list_tests:
-        print(f"long-calls/{row}/")
-        return {}
-    print(f"long-calls/{row}", file=sys.stderr)
-    steppings = long_calls.set_up_and_check()
-    body_steps = long_calls.BODIES * long_calls.STEPS
-    return {row: {} if options.check_only else time_in_rotation(steppings, body_steps)}
-
-
-def run_once(options: argparse.Namespace, name: str, time: Callable[[], Times]) -> dict[str, Times]:
+def run_once(
+    options: argparse.Namespace, name: str, measure: Callable[[], Times]
+) -> dict[str, Times]:
     """For a table of one row, whose `name` is TABLE/ROW/."""
     if not is_picked(name, options.benchmark_filter):
         return {}
     print(name, file=sys.stdout if options.benchmark_list_tests else sys.stderr)
-    return {} if options.benchmark_list_tests else {name.split("/")[1]: time()}
+    return {} if options.benchmark_list_tests else {name.split("/")[1]: measure()}
+
+
+def run_long_calls(options: argparse.Namespace) -> dict[str, Times]:
+    def measure() -> Times:
+        steppings = long_calls.set_up_and_check()
+        body_steps = long_calls.BODIES * long_calls.STEPS
+        return {} if options.check_only else time_in_rotation(steppings, body_steps)
+
+    name = f"long-calls/{long_calls.BODIES:,}/"
+    if not is_picked(name, options.benchmark_filter) or not is_installed("numba"):
+        return {}
+    return run_once(options, name, measure)
 
 
 def run_beads(options: argparse.Namespace) -> dict[str, Times]:
@@ -160,12 +161,15 @@ def run_beads(options: argparse.Namespace) -> dict[str, Times]:
         return {}
     program = str(Path(options.program).resolve())
     name = f"beads/{balls.BEADS:,}/"
-    return run_once(options, name, partial(balls.time_beads, program))
+    return run_once(options, name, partial(balls.time_beads, program, options.check_only))
 
 
 def run_untouched(options: argparse.Namespace) -> dict[str, Times]:
-    name = f"untouched/{balls.UNTOUCHED:,}/"
-    return run_once(options, name, lambda: time_in_rotation(balls.untouched(), balls.UNTOUCHED))
+    def measure() -> Times:
+        steppings = balls.untouched()
+        return {} if options.check_only else time_in_rotation(steppings, balls.UNTOUCHED)
+
+    return run_once(options, f"untouched/{balls.UNTOUCHED:,}/", measure)
 
 
 def print_versions() -> None:

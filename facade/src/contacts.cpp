@@ -32,7 +32,8 @@ Handover prepareHandover(const Registration& in, std::span<const Collider> colli
     throw ParameterError("colliders", "must keep one while the node has a Surface gravity field");
   }
   admitForm(in, in.mode().type, handover.mass, colliders);
-  const std::span<const Collider> forKernel = collidersForKernel(*in.world, colliders);
+  const CollidersForKernel chosen(*in.world, colliders);
+  const std::span<const Collider> forKernel = chosen.all();
   if (!forKernel.empty() || !kernelCollidersOf(in).empty()) {
     handover.colliders = admitColliders(store, {forKernel.begin(), forKernel.end()});
   }
@@ -66,10 +67,15 @@ void handOver(Registration& in, std::span<const Collider> colliders, const Hando
 
 }  // namespace
 
-std::span<const Collider> collidersForKernel(const PhysicsState& world,
-                                             std::span<const Collider> colliders) {
-  if (world.isNative && mayMeetAnything(colliders)) return colliders;
-  return {};
+CollidersForKernel::CollidersForKernel(const PhysicsState& world,
+                                       std::span<const Collider> colliders) {
+  const std::uint32_t groups = collisionGroupsOf(colliders);
+  const bool isInSomeGroups = groups != 0 && groups != kAllGroups;
+  if (world.isNative) {
+    if (isInSomeGroups || mayMeetAnything(colliders)) own_ = colliders;
+  } else if (isInSomeGroups) {
+    standIn_ = {.shape = Sphere{1}, .contact = {.collisionGroups = groups, .collisionMask = 0}};
+  }
 }
 
 Ccd ccdForKernel(const BodyProperties& properties, std::span<const Collider> kernelColliders) {
@@ -86,7 +92,7 @@ void checkContacts(const Registration& in, BodyType type, Vec3 centerOfMass,
                    std::span<const Collider> nodeColliders) {
   in.world->solver->checkChange(in.world->kernel, in.handle, type, nodeColliders);
   admitRigid(in.world->store, in.handle, type, centerOfMass,
-             collidersForKernel(*in.world, nodeColliders), {});
+             CollidersForKernel(*in.world, nodeColliders).all(), {});
 }
 
 void admitForm(const Registration& in, BodyType type, const MassProperties& mass,
@@ -94,7 +100,8 @@ void admitForm(const Registration& in, BodyType type, const MassProperties& mass
   checkContacts(in, type, mass.centerOfMass, nodeColliders);
   admitMass(in.world->store, in.handle, mass);
   BodyArena& bodies = in.world->bodies;
-  const std::span<const Collider> colliders = collidersForKernel(*in.world, nodeColliders);
+  const CollidersForKernel chosen(*in.world, nodeColliders);
+  const std::span<const Collider> colliders = chosen.all();
   for (const Ccd ccd :
        {bodies.ballTraits()[in.row()].ccd(), ccdForKernel(in.body->properties, colliders)}) {
     bodies.admitBall(ballOf(type, mass.centerOfMass, colliders, ccd));

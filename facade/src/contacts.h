@@ -6,10 +6,19 @@
 
 namespace fieldstep::detail {
 
-/// The colliders that the kernel gets: all of a node's, so that indices agree. None if they are all
-/// for mass only, or the world has another solver.
-std::span<const Collider> collidersForKernel(const PhysicsState& world,
-                                             std::span<const Collider> colliders);
+/// The colliders that the kernel gets: all of a node's, so that indices agree, or none if they are
+/// for mass only. Under another solver it gets none either. But gravity fields go by collision
+/// groups, so a node that is not in all of them then gives one collider that meets nothing.
+class CollidersForKernel {
+ public:
+  CollidersForKernel(const PhysicsState& world, std::span<const Collider> colliders);
+  std::span<const Collider> all() const { return standIn_ ? std::span(&*standIn_, 1) : own_; }
+
+ private:
+  std::span<const Collider> own_;
+  std::optional<Collider> standIn_;
+};
+
 /// The body's CCD settings, or the default, which needs no storage, if the kernel has no colliders.
 Ccd ccdForKernel(const BodyProperties& properties, std::span<const Collider> kernelColliders);
 

@@ -130,7 +130,8 @@ void requireIdle(const PhysicsState& world) {
 void registerBody(PhysicsState& world, BodyState& body) {
   std::list<Registration> joining{{&world, &body, {}, 0, body.space == SpaceMode::LocalPlane}};
   Registration& registration = joining.front();
-  const std::span<const Collider> colliders = collidersForKernel(world, body.node->colliders);
+  const CollidersForKernel chosen(world, body.node->colliders);
+  const std::span<const Collider> colliders = chosen.all();
   const RigidDef definition = definitionOf(registration, colliders);
   body.registrations.reserve(body.registrations.size() + 1);
   makeRoom(world.attended, world.inOrder.size() + 1);

@@ -15,6 +15,8 @@ ContactProperties BallTraits::contact() const {
   return withAttributesOf(*this, contact);
 }
 
+double geometricMean(double a, double b) { return a == b ? a : std::sqrt(a) * std::sqrt(b); }
+
 BallTraits traitsOf(const ContactProperties& contact, const Ccd& ccd) {
   return withAttributesOf(
       contact, BallTraits{.staticFriction = contact.staticFriction.value_or(contact.friction),

@@ -32,6 +32,9 @@ struct BallTraits {
 
 BallTraits traitsOf(const ContactProperties& contact, const Ccd& ccd);
 
+/// Of two surfaces' coefficients.
+double geometricMean(double a, double b);
+
 /// Each is anything with collisionGroups and a collisionMask.
 template <class A, class B>
 constexpr bool canMeet(const A& a, const B& b) {

@@ -177,4 +177,21 @@ TEST_CASE("the globals that a host has set for its own Bullet worlds change noth
   CHECK(calls == 0);
 }
 
+TEST_CASE("a gravity field's groups meet a crate's collision groups, under either solver") {
+  const bool isBullet = GENERATE(false, true);
+  CAPTURE(isBullet);
+  const PhysicsWorldOptions space{.dimension = Dimension::Three, .gravity = Vec3{}};
+  PhysicsWorld world = isBullet ? bulletWorld(space) : PhysicsWorld(space);
+  world.addGravityField({.groups = 1});
+  const auto crateIn = [](std::uint32_t groups) {
+    return Collider{.shape = kCrate, .contact = {.collisionGroups = groups, .collisionMask = 0}};
+  };
+  Solid crate = loose(world, crateIn(2), {{0, 10, 0}});
+  run(world, 1);
+  CHECK(crate.body.linearVelocity().y == 0);
+  crate.node.addCollider(crateIn(1));
+  run(world, 1);
+  CHECK(crate.body.linearVelocity().y < 0);
+}
+
 }  // namespace fieldstep::test

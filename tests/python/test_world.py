@@ -188,3 +188,17 @@ def test_a_scene_knows_its_names():
     fountain = fs.load_scene(SCENES / "fountain.toml")
     assert fountain.emitters == [fountain.named_emitters["fountain"]]
     assert fountain.emitters[0].parameters["rate"] == 300
+
+
+def test_rolling_friction_stops_a_ball_where_its_torque_says():
+    rough = fs.ContactProperties(rolling_friction=0.1)
+    world = fs.World()
+    world.add_rigid_body([fs.Collider(fs.Plane(), contact=rough)], type="static")
+    ball = world.add_rigid_body(
+        [fs.Collider(fs.Sphere(0.1), contact=rough)],
+        position=(0, 0.1, 0),
+        velocity=(1, 0, 0),
+        angular_velocity=(0, 0, -10),
+    )
+    world.advance(300)
+    assert ball.position[0] == pytest.approx(0.7 / (0.1 * 9.81), rel=0.01)

@@ -108,11 +108,11 @@ btManifoldPoint ContactSolver::manifoldPointOf(const Pair& pair, const Manifold&
   made.m_combinedRestitution = point.bounces ? restitutionOf(pair) : 0;
   const bool slips = across(normal, velocityAt(pair, point, &Body::start)).length() > kSlipping;
   made.m_combinedFriction =
-      std::sqrt(frictionOf(pair.a->contact, slips)) * std::sqrt(frictionOf(pair.b->contact, slips));
+      geometricMean(frictionOf(pair.a->contact, slips), frictionOf(pair.b->contact, slips));
 
-  const double arm = std::sqrt(pair.a->contact.rollingFriction) *
-                     std::sqrt(pair.b->contact.rollingFriction) *
-                     std::min(pair.a->size(), pair.b->size());
+  const double arm =
+      geometricMean(pair.a->contact.rollingFriction, pair.b->contact.rollingFriction) *
+      std::min(pair.a->size(), pair.b->size());
   made.m_combinedRollingFriction = std::max(manifold.footprint, arm);
   made.m_combinedSpinningFriction = std::max(manifold.footprint * made.m_combinedFriction, arm);
 

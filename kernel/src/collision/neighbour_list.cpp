@@ -97,20 +97,9 @@ bool NeighbourList::build(const Crowd& crowd, const Workers& workers) {
   kinds_.assign(crowd.kinds.begin(), crowd.kinds.end());
   center_ = crowd.drifts ? std::optional(centerOf(crowd.spheres)) : std::nullopt;
   grid_.build(berths_, kinds_);
-  std::atomic<bool> isDense = false;
-  const auto search = [&](std::size_t begin, std::size_t end, std::vector<MemberPair>& found) {
-    for (std::size_t entry = begin; entry < end && !isDense; ++entry) {
-      const std::uint32_t one = grid_.indexOf(entry);
-      const std::size_t most = found.size() + kMostNeighbours;
-      grid_.forEachAfter(entry, [&](std::uint32_t other) {
-        found.push_back({std::min(one, other), std::max(one, other)});
-        return found.size() < most;
-      });
-      if (found.size() == most) isDense = true;
-    }
-  };
-  found_.produce(workers, grid_.size(), 60, search);
-  if (isDense || !follow(crowd, workers)) {
+  const auto always = [](MemberPair) { return true; };
+  if (!findPairsIn(grid_, kMostNeighbours, true, workers, always, found_) ||
+      !follow(crowd, workers)) {
     span_ = 4;
     giveUp();
     return false;

@@ -143,18 +143,7 @@ void BroadPhase::findPairs(const BodyArena& bodies, const SoftBodyList& soft,
   }
 
   grid_.build(bounds_, kinds_);
-  const auto search = [&](std::size_t begin, std::size_t end, std::vector<MemberPair>& found) {
-    for (std::size_t entry = begin; entry < end; ++entry) {
-      const std::uint32_t one = grid_.indexOf(entry);
-      const std::size_t most = found.size() + kMostPartners;
-      grid_.forEachAfter(entry, [&](std::uint32_t other) {
-        const MemberPair pair{std::min(one, other), std::max(one, other)};
-        if (meet(pair)) found.push_back(pair);
-        return found.size() < most;
-      });
-    }
-  };
-  found_.produce(workers, grid_.size(), 60, search);
+  findPairsIn(grid_, kMostPartners, false, workers, meet, found_);
   sortPairs(found_, solverBodies.size(), workers, counts_, pairs_);
 }
 

@@ -1,7 +1,5 @@
 #include "kernel/src/contacts/contact_batches.h"
 
-#include <cmath>
-
 #include "geometry/src/bounds.h"
 #include "layouts/src/isa_dispatch.h"
 #include "layouts/src/support/in_order.h"
@@ -13,8 +11,6 @@ FIELDSTEP_DISPATCH(ContactKernels, kContactKernels)
 namespace {
 
 constexpr double kWorkPerBatch = 25;
-
-double geometricMean(double a, double b) { return a == b ? a : std::sqrt(a) * std::sqrt(b); }
 
 }  // namespace
 

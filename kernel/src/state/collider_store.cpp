@@ -22,13 +22,16 @@ bool isCylinderOrCone(const Collider& collider) {
          std::holds_alternative<Cone>(collider.shape);
 }
 
+std::uint32_t collisionGroupsOf(std::span<const Collider> colliders) {
+  std::uint32_t groups = 0;
+  for (const Collider& one : colliders) groups |= one.contact.collisionGroups;
+  return groups;
+}
+
 Ball ballOf(BodyType type, Vec3 centerOfMass, std::span<const Collider> colliders, const Ccd& ccd) {
   Ball none{0, traitsOf({}, ccd)};
-  if (type != BodyType::Static && !colliders.empty()) {  // For gravity fields.
-    none.traits.collisionGroups = 0;
-    for (const Collider& one : colliders)
-      none.traits.collisionGroups |= one.contact.collisionGroups;
-  }
+  if (type != BodyType::Static && !colliders.empty())  // For gravity fields.
+    none.traits.collisionGroups = collisionGroupsOf(colliders);
   const auto counts = [](const Collider& one) { return collides(one) && !isCylinderOrCone(one); };
   if (type != BodyType::Dynamic || std::count_if(colliders.begin(), colliders.end(), counts) != 1)
     return none;

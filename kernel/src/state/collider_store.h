@@ -13,6 +13,9 @@ inline bool collides(const Collider& collider) { return meetsAnything(collider.c
 /// On a dynamic body, such a collider gives only mass, though queries find it.
 bool isCylinderOrCone(const Collider& collider);
 
+/// Those that any of them is in.
+std::uint32_t collisionGroupsOf(std::span<const Collider> colliders);
+
 /// Its radius is 0 unless the body is dynamic, and all that collides of it is one centred sphere.
 Ball ballOf(BodyType type, Vec3 centerOfMass, std::span<const Collider> colliders, const Ccd& ccd);
 
