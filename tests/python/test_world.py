@@ -194,8 +194,10 @@ def test_rolling_friction_stops_a_ball_where_its_torque_says():
     rough = fs.ContactProperties(rolling_friction=0.1)
     world = fs.World()
     world.add_rigid_body([fs.Collider(fs.Plane(), contact=rough)], type="static")
+    colliders = [fs.Collider(fs.Sphere(0.1), contact=rough)]
     ball = world.add_rigid_body(
-        [fs.Collider(fs.Sphere(0.1), contact=rough)],
+        colliders,
+        mass_properties=fs.mass_properties_of(colliders),
         position=(0, 0.1, 0),
         velocity=(1, 0, 0),
         angular_velocity=(0, 0, -10),
