@@ -20,6 +20,10 @@ Stiffness::Stiffness(const FieldEntries& entries, std::uint32_t groups, double f
     const auto units = entry.units == Units::Force ? &PerMass::force : &PerMass::acceleration;
     spring.*units += std::max(formula.springRate, 0.0);
     gyration.*units += formula.gyration;
+    if (const auto* explosion = std::get_if<ExplosionParameters>(&entry.field.parameters)) {
+      blast.*units += std::fabs(explosion->strength) / explosion->radius;
+      longestBlast = std::max(longestBlast, explosion->duration);
+    }
     PerMass& ownDrag = formula.isQuadratic ? quadraticDrag : drag;
     ownDrag.*units += std::max(formula.drag, 0.0);
     if (formula.isQuadratic && entry.field.air)
@@ -34,6 +38,11 @@ double Stiffness::springPace(double inverseMass, double damping) const {
   const double swing = std::sqrt(squared);
   const double friction = steadyDrag.of(inverseMass) + damping;
   return friction > swing ? squared / friction : swing;
+}
+
+double Stiffness::blastPace(double inverseMass) const {
+  const double pace = std::sqrt(blast.of(inverseMass));
+  return pace * longestBlast > 2 * kMostPhase ? pace : 0;
 }
 
 bool outrunsSampling(const Stiffness& stiffness, double seconds, Vec3View velocities,

@@ -36,12 +36,16 @@ struct Stiffness {
   bool oscillates() const { return !spring.isZero() || !gyration.isZero(); }
   /// 1/s: how fast a body swings on the springs, or creeps if drag is too thick for that.
   double springPace(double inverseMass, double damping) const;
+  /// 1/s: how fast explosions throw a body across their reach, or 0 if they are over before that.
+  double blastPace(double inverseMass) const;
 
   PerMass drag;
   PerMass steadyDrag;  ///< The least that acts at every place and time.
   PerMass quadraticDrag;
   PerMass spring;
   PerMass gyration;
+  PerMass blast;                            ///< Strength over radius.
+  double longestBlast = 0;                  ///< s
   double windSpeed = 0;                     ///< m/s, of the fastest air of quadratic drag
   double briefestWindow = __builtin_inf();  ///< s, of those that open or close in that time
 };

@@ -37,7 +37,8 @@ struct FacadeSubject {
       : world({.dimension = Dimension::Three,
                .gravity = {0, seed % 3 == 0 ? 0.0 : -8.0, 0},
                .sleep = {true, 1, 1, 0.03},
-               .substeps = 2}) {
+               .substeps = 2,
+               .maxSubsteps = 16}) {
     for (Node& node : nodes) node.attach(RigidBody({.type = BodyType::Dynamic, .mass = 1}));
     system.track(world);
     system.addField(vortexField({}, {0, 1, 0}, 1, 1), Units::Force);

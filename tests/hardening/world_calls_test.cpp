@@ -173,7 +173,8 @@ void changeSettings(WorldSubject& s, Arguments& a) {
       .integrator = a.choice(Integrator::SemiImplicitEuler, Integrator::Leapfrog),
       .stableDrag = a.oneIn(2),
       .sleep = {!a.oneIn(4), a.atLeastZero(8), a.atLeastZero(8), a.atLeastZero(0x1p-5)},
-      .contacts = {a.spoils() ? 0 : 2, a.atLeastZero(4)}};
+      .contacts = {a.spoils() ? 0 : 2, a.atLeastZero(4)},
+      .maxSubsteps = 16};
   s.world.setSettings(settings);
   s.model.settings = settings;
 }
@@ -185,8 +186,6 @@ void takeSteps(WorldSubject& s, Arguments& a) {
   try {
     s.world.advance(steps);
   } catch (const Error& error) {
-    if (error.code() == ErrorCode::StepTooLong)
-      return s.noteSteps(s.world.stepCount() - s.model.stepCount);
     // The call in which a body overflows still takes its steps.
     if (hadFailed || error.code() != ErrorCode::NonFiniteState) throw;
   }

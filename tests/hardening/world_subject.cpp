@@ -62,7 +62,7 @@ void WorldModel::removeBody(BodyHandle handle) {
 WorldSubject::WorldSubject(std::uint64_t seed) : hasCustomField(seed % 3 == 0), world(newWorld()) {}
 
 World WorldSubject::newWorld() {
-  World fresh;
+  World fresh(WorldModel{}.settings);
   const auto pull = [this](Vec3 position, Vec3, double) {
     if (fieldMeddles) world.addBody();
     return -position;

@@ -47,7 +47,7 @@ struct WorldModel {
   ModelList<Gravity> gravityFields;
   ModelList<Source> emitters;
   ModelList<Soft> softBodies;
-  WorldSettings settings;
+  WorldSettings settings{.maxSubsteps = 16};  // Extreme values would ask for thousands.
   std::uint64_t nextId = 0;
   std::uint64_t stepCount = 0;
 

@@ -210,6 +210,23 @@ TEST_CASE("sleep does not change what a late wind, a force or a kick does to a b
   }
 }
 
+TEST_CASE("a blast that outlasts a body's way out of it does its work on it") {
+  const Accuracy accuracy("Thrown clear");
+  for (const double speed : {15.0, 150.0, 15'000.0}) {
+    for (const double time : {0.02, 0.0207, 0.023}) {
+      CAPTURE(speed, time);
+      World world(kSpace);
+      world.fields().add(
+          explosionField(
+              {.strength = 4 * speed * speed, .radius = 1, .time = time, .duration = 2 / speed}),
+          Units::Force);
+      const BodyHandle body = world.addBody({.position = {0.5, 0, 0}});
+      world.advance(12);
+      accuracy.compare(world.velocity(body).x, speed);
+    }
+  }
+}
+
 TEST_CASE("a gravity field's groups meet a body's collision groups, unless it has its own") {
   World world(kSpace);
   world.addGravityField({.groups = 1});

@@ -142,4 +142,30 @@ TEST_CASE("rolling friction gives a heap the slope of sand") {
   accuracy.compare(std::atan(2 * heights / distances) * 180 / std::numbers::pi, 32.5);
 }
 
+TEST_CASE("a bed that a piston has crushed takes no more substeps than can help") {
+  constexpr double kRadius = 0.01;
+  World world;
+  addStatic(world, Plane{});
+  for (const Vec3 normal : {Vec3{1, 0, 0}, Vec3{-1, 0, 0}, Vec3{0, 0, 1}, Vec3{0, 0, -1}})
+    addStatic(world, Plane{normal}, {normal * (-6 * kRadius)});
+  Random random(1);
+  for (int layer = 0; layer < 12; ++layer) {
+    for (int i = 0; i < 25; ++i) {
+      const int row = i / 5;
+      const Vec3 site{i % 5 - 2 + random.around(0.0625), 0.5 + layer,
+                      row - 2 + random.around(0.0625)};
+      addBall(world, Kind::Sphere, {.position = site * (2.3 * kRadius), .radius = kRadius});
+    }
+  }
+  world.advance(200);
+  double top = 0;
+  for (const Vec3 position : world.positions()) top = std::max(top, position.y + kRadius);
+  const BodyHandle piston = addMoving(world, Plane{{0, -1, 0}}, {{0, top, 0}}, {0, -top / 4, 0});
+  for (int step = 0; step < 180; ++step) {
+    if (step == 60) world.setVelocity(piston, {});
+    world.step();
+    REQUIRE(world.substepsTaken() < 5000);
+  }
+}
+
 }  // namespace fieldstep::test

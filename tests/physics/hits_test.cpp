@@ -50,6 +50,50 @@ TEST_CASE("a dead hit passes on its momentum wherever it lands, and whenever in 
   }
 }
 
+TEST_CASE("a dead hit between rough spheres gives the impulse that friction allows") {
+  const Accuracy accuracy("Rough dead hit");
+  Random random(5);
+  for (const double speed : {3.0, 30.0, 900.0}) {
+    for (int shot = 0; shot < 100; ++shot) {
+      CAPTURE(speed, shot);
+      const double sine = 0.99 * random.positive(1);
+      const Vec3 normal{std::sqrt(1 - sine * sine), -sine, 0};
+      const Vec3 velocity{speed, 0, 0};
+      World world(kSpace);
+      const BodyHandle target = addBall(world, Kind::Sphere, {.radius = 0.001});
+      addBall(world, Kind::Sphere,
+              {.position = normal * -0.002 - velocity * (0.02 + random.positive(0x1p-5)),
+               .velocity = velocity,
+               .radius = 0.001});
+      world.advance(8);
+      const double closing = speed * normal.x;
+      const double grip = std::min(0.5 * closing, speed * sine / 3.5);
+      const Vec3 expected = (normal * closing + Vec3{sine, normal.x, 0} * grip) / 2;
+      accuracy.compare(length(world.velocity(target) - expected), 0, speed);
+    }
+  }
+}
+
+TEST_CASE("a swung bat hits a ball, awake or asleep, wherever it is in its swing") {
+  const Accuracy accuracy("Swung bat");
+  const bool sleeps = GENERATE(false, true);
+  for (const double size : kScales) {
+    for (const double spin : {3.0, 30.0, 300.0}) {
+      for (int shot = 0; shot < 10; ++shot) {
+        CAPTURE(sleeps, size, spin, shot);
+        const double angle = 0.8 + 0.08 * shot;
+        World world(kSpace);
+        const BodyHandle ball =
+            addMarble(world, Vec3{-std::sin(angle), std::cos(angle), 0} * size, size / 100);
+        if (sleeps) world.advance(60);
+        addMoving(world, Box{Vec3{0.005, 1.2, 0.2} * size}, {}, {}, {0, 0, spin});
+        world.advance(static_cast<std::uint64_t>(2 / spin / kDt) + 1);
+        accuracy.compare(length(world.velocity(ball)), 2 * spin * size);
+      }
+    }
+  }
+}
+
 TEST_CASE("a cradle of fifty passes on all of a hit") {
   const Accuracy accuracy("Cradle");
   for (const double size : kScales) {
@@ -87,11 +131,12 @@ TEST_CASE("a ball that strikes two at once sends them off alike") {
 
 TEST_CASE("a ball bounces off a resting one as it would off the floor") {
   const Accuracy accuracy("Bounce on a resting ball");
+  const double mass = GENERATE(1e-4, 1.0, 100.0);
   for (const double radius : {0.001, 0.1, 10.0}) {
-    CAPTURE(radius);
+    CAPTURE(mass, radius);
     World world;
     addStatic(world, Plane{});
-    addBall(world, Kind::Sphere, {.position = {0, radius, 0}, .radius = radius});
+    addBall(world, Kind::Sphere, {.position = {0, radius, 0}, .mass = mass, .radius = radius});
     const BodyHandle ball = addBall(
         world, Kind::Sphere,
         {.position = {0, 3 * radius + 1, 0}, .radius = radius, .contact = {.restitution = 0.9}});

@@ -108,7 +108,7 @@ btManifoldPoint ContactSolver::manifoldPointOf(const Pair& pair, const Manifold&
   made.m_combinedRestitution = point.bounces ? restitutionOf(pair) : 0;
   const bool slips = across(normal, velocityAt(pair, point, &Body::start)).length() > kSlipping;
   made.m_combinedFriction =
-      geometricMean(frictionOf(pair.a->contact, slips), frictionOf(pair.b->contact, slips));
+      std::sqrt(frictionOf(pair.a->contact, slips)) * std::sqrt(frictionOf(pair.b->contact, slips));
 
   const double arm =
       geometricMean(pair.a->contact.rollingFriction, pair.b->contact.rollingFriction) *

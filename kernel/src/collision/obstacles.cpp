@@ -2,6 +2,7 @@
 
 #include "kernel/src/state/contact_data.h"
 #include "kernel/src/state/world_state.h"
+#include "layouts/src/length.h"
 #include "layouts/src/rotation_math.h"
 
 namespace fieldstep::detail {
@@ -21,6 +22,17 @@ void placeAt(const BodyArena& bodies, PlacedCollider& collider, const Pose& cent
   collider.place({centerOfMassAt(center, -localCenter), center.rotation});
 }
 
+/// rad in one substep
+double angleOf(const WorldData& world, BodyHandle body) {
+  const RigidArena& rigid = world.bodies.rigid();
+  const std::size_t at = world.bodies.rigidRowOf(world.bodies.rowOf(body));
+  const Vec3 spin =
+      rigid.modes[at].type == BodyType::KinematicVelocity
+          ? rigid.spins[at]
+          : spinBetween(rigid.rotation(at), rigid.targets[at].rotation, 1 / world.ofStep.dt);
+  return lengthOf(spin) * (world.ofStep.dt / world.ofStep.substeps);
+}
+
 }  // namespace
 
 bool willMove(const BodyArena& bodies, std::size_t row) {
@@ -32,6 +44,10 @@ bool willMove(const BodyArena& bodies, std::size_t row) {
   return rigid.modes[at].hasTarget &&
          (centerOfMassAt(rigid.targets[at], rigid.centers[at]) != bodies.positions()[row] ||
           rigid.targets[at].rotation != rigid.rotation(at));
+}
+
+double Movement::bulgeAt(Vec3 point) const {
+  return lengthOf(point - center) * std::min(angle * angle, 2.0);
 }
 
 Vec3 Movement::at(Vec3 point) const { return alongSurface(point, {}); }
@@ -79,8 +95,9 @@ void Obstacles::placeKinematic(const WorldData& world) {
   centers_.clear();
   for (const BodyHandle body : kinematicBodies_) {
     const bool moves = willMove(bodies, bodies.rowOf(body));
+    const double angle = moves ? angleOf(world, body) : 0;
     for (PlacedCollider& one : kinematic_.add(bodies, world.contacts->colliders, body)) {
-      moves_.push_back(moves ? std::optional(Movement{}) : std::nullopt);
+      moves_.push_back(moves ? std::optional(Movement{.angle = angle}) : std::nullopt);
       const Pose start = centerAfter(world, one, 0, {});
       centers_.push_back(start);
       if (!moves) continue;
@@ -91,6 +108,10 @@ void Obstacles::placeKinematic(const WorldData& world) {
         one.bounds.include(placed(boundsOf(one.query), one.query.pose, 0));
       }
       placeAt(bodies, one, start);
+      // Between those poses, its points follow arcs.
+      const double size = lengthOf(one.bounds.max - one.bounds.min);
+      const double arm = size + std::sqrt(squaredDistance(one.bounds, start.position));
+      if (angle != 0) one.bounds = widened(one.bounds, arm * std::min(angle * angle / 8, 2.0));
     }
   }
   kinematic_.build();
@@ -121,10 +142,10 @@ void Obstacles::beginSubstep(const WorldData& world, int substep) {
     const Pose start = centers_[index];
     const Pose end = centers_[index] = centerAfter(world, collider, substep + 1, start);
     placeAt(world.bodies, collider, start);
-    moves_[index] = Movement{start.position, end.position - start.position,
-                             end.rotation == start.rotation
-                                 ? Quat{}
-                                 : composed(end.rotation, inverseOf(start.rotation))};
+    moves_[index] = Movement{
+        start.position, end.position - start.position,
+        end.rotation == start.rotation ? Quat{} : composed(end.rotation, inverseOf(start.rotation)),
+        moves_[index]->angle};
   }
 }
 

@@ -13,10 +13,13 @@ bool willMove(const BodyArena& bodies, std::size_t row);
 
 /// How a body moves over one substep.
 struct Movement {
-  Vec3 center;  ///< Of mass, at the start.
-  Vec3 shift;
-  Quat rotation;
+  Vec3 center{};  ///< Of mass, at the start.
+  Vec3 shift{};
+  Quat rotation{};
+  double angle = 0;  ///< rad, which may be many turns
 
+  /// How far the path of a still point, as the body sees it, may be from a straight line.
+  double bulgeAt(Vec3 point) const;
   /// How far the body's point that starts at `point` moves.
   Vec3 at(Vec3 point) const;
   /// The same on a surface. Along the normal it leaves out the curve of the point's path, which
@@ -35,6 +38,7 @@ struct Obstacle {
     const ShapeQuery& query = collider->query;
     return query.kind == ShapeQuery::Kind::Plane ? vectorInWorld(query, query.size) : Vec3{};
   }
+  double bulgeAt(Vec3 point) const { return movement != nullptr ? movement->bulgeAt(point) : 0; }
   Vec3 moveAt(Vec3 point) const { return movement != nullptr ? movement->at(point) : Vec3{}; }
 };
 

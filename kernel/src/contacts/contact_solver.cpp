@@ -74,7 +74,8 @@ void ContactSolver::solve(SolverBodies& solverBodies, const Islands& islands, Pa
   const std::size_t mostRounds =
       solverBodies.mayBounce() ? std::max(kLeastBounceRounds, kWorkOfBounceRounds / contacts) : 0;
   const std::size_t mostIterations =
-      std::max(kLeastBounceIterations, kWorkOfBounceIterations / contacts);
+      std::max({kLeastBounceIterations, kWorkOfBounceIterations / contacts,
+                kWorkOfBounceRounds / contacts / contacts});
   std::size_t hits = 0;
   for (std::size_t round = 0; round < mostRounds && hits < contacts + kRattlingHits; ++round) {
     pairJob.round = fixedJob.round = static_cast<int>(round);

@@ -5,36 +5,92 @@ namespace {
 
 /// rad in a substep. A ball that leaves a curve after so coarse a ride is 2% too fast.
 constexpr double kMostBend = 0.1;
-/// It rides a curve of that many radii so finely, if it sags by the tolerance.
-constexpr double kRadiiOfCurve = SagWatch::kTolerance / (kMostBend * kMostBend);
+/// It rides a curve so finely if it sags by the tolerance of this share of the curve's radius.
+constexpr double kSizeOfCurve = kMostBend * kMostBend / SagWatch::kTolerance;
+/// The cosine of the greatest bend that a ball rides over, rather than stops at.
+constexpr double kSharpestRamp = 0.5;
 
 }  // namespace
 
-void SagWatch::measure(const BodyArena& bodies, const SolverBodies& solverBodies,
-                       const ContactBatches& pairs, const FixedContacts& fixed, double h) {
-  const auto see = [&](std::size_t member, double radiusOfCurve) {
-    const SolverBodies::Member& ball = solverBodies[member];
-    const double size = std::max(solverBodies.places[member].radius, radiusOfCurve / kRadiiOfCurve);
-    const double share = std::sqrt(ball.squaredKick) * h / size;
-    if (share > worst_.share && !bodies.isSoft(ball.row)) worst_ = {share, ball.id};
-  };
-  const auto seePair = [&](std::size_t a, std::size_t b, double radiusOfCurve) {
-    see(a, radiusOfCurve);
-    see(b, radiusOfCurve);
-  };
+void SagWatch::see(const BodyArena& bodies, const SolverBodies::Member& ball, double share) {
+  if (share > worst_.share && !bodies.isSoft(ball.row)) worst_ = {share, ball.id};
+}
 
-  pairs.forEachWith(&BatchFlags::hopping, [&](std::size_t a, std::size_t b) { seePair(a, b, 0); });
-  fixed.batches.forEachWith(&BatchFlags::hopping, [&](std::size_t a, std::size_t) { see(a, 0); });
+void SagWatch::seeKick(const BodyArena& bodies, const SolverBodies::Member& ball, double size,
+                       double h) {
+  see(bodies, ball, std::sqrt(ball.squaredKick) * h / size);
+}
+
+void SagWatch::seeBends(const BodyArena& bodies, const SolverBodies& solverBodies,
+                        const FixedContacts& fixed, double h) {
+  const auto seeBend = [&](std::size_t member, double squaredBend) {
+    if (!(squaredBend > kMostBend * kMostBend)) return;
+    const double move = lengthOf(solverBodies.motions[member].velocity) * h;
+    const double curve =
+        std::max(move / std::sqrt(squaredBend), solverBodies.places[member].radius);
+    seeKick(bodies, solverBodies[member], curve * kSizeOfCurve, h);
+  };
+  const FixedContacts::Constraint* last = nullptr;
+  fixed.forEach([&](const FixedContacts::Constraint& contact) {
+    seeBend(contact.owner, contact.squaredBend);
+    const FixedContacts::Constraint* other = std::exchange(last, &contact);
+    if (other == nullptr || other->owner != contact.owner) return;
+    // One plane has borne it, and it runs into another.
+    const bool isNew = (other->load == Vec3{}) != (contact.load == Vec3{});
+    const double arrival = std::max(other->arrival, contact.arrival);
+    const double likeness = dot(other->normal, contact.normal);
+    if (isNew && arrival > 0 && arrival <= 1 && likeness > kSharpestRamp)
+      seeBend(contact.owner, 2 * (1 - likeness));
+  });
+}
+
+void SagWatch::seeRotation(const BodyArena& bodies, const SolverBodies& solverBodies,
+                           const Obstacles& obstacles) {
+  for (const std::uint32_t member : solverBodies.engaged()) {
+    const SolverBodies::Member& ball = solverBodies[member];
+    const BallTraits& traits = bodies.ballTraits()[ball.row];
+    if (ball.isWild || traits.sensor) continue;
+    const Path path = solverBodies.pathTaken(bodies, member);
+    forEachObstacleAlong(obstacles, path, traits, 0, [&](const Obstacle& one) {
+      if (one.movement == nullptr || one.contact().sensor) return;
+      const double arm = lengthOf(path.start - one.movement->center);
+      const double angle = one.movement->angle;
+      const double share = angle * angle * std::max(arm / path.radius, 1 / kSizeOfCurve);
+      if (!(share > worst_.share)) return;
+      bool isNear = false;
+      RelativePath(path, one).forEachContactPlane(path.radius * kSkin + one.bulgeAt(path.start),
+                                                  [&](const ContactPlane&) { isNear = true; });
+      if (isNear) see(bodies, ball, share);
+    });
+  }
+}
+
+void SagWatch::measure(const BodyArena& bodies, const SolverBodies& solverBodies,
+                       const ContactBatches& pairs, const FixedContacts& fixed,
+                       const Obstacles& obstacles, double h) {
+  const auto seeHop = [&](std::size_t member) {
+    seeKick(bodies, solverBodies[member], solverBodies.places[member].radius, h);
+  };
+  pairs.forEachWith(&BatchFlags::hopping, [&](std::size_t a, std::size_t b) {
+    seeHop(a);
+    seeHop(b);
+  });
+  fixed.batches.forEachWith(&BatchFlags::hopping, [&](std::size_t a, std::size_t) { seeHop(a); });
   pairs.forEachWith(&BatchFlags::glancing, [&](std::size_t a, std::size_t b) {
     const double radii = solverBodies.places[a].radius + solverBodies.places[b].radius;
     const Vec3 move = (solverBodies.motions[a].velocity - solverBodies.motions[b].velocity) * h;
-    if (lengthOf(move) > kMostBend * radii) seePair(a, b, radii);
+    if (!(lengthOf(move) > kMostBend * radii)) return;
+    for (const std::size_t member : {a, b}) {
+      const double size = std::max(solverBodies.places[member].radius, radii * kSizeOfCurve);
+      seeKick(bodies, solverBodies[member], size, h);
+    }
   });
-  fixed.forEach([&](const FixedContacts::Constraint& contact) {
-    if (!(contact.squaredBend > kMostBend * kMostBend)) return;
-    const double move = lengthOf(solverBodies.motions[contact.owner].velocity) * h;
-    see(contact.owner, move / std::sqrt(contact.squaredBend));
-  });
+  seeBends(bodies, solverBodies, fixed, h);
+  const auto rotates = [](const Obstacle& one) {
+    return one.movement != nullptr && one.movement->angle != 0;
+  };
+  if (std::ranges::any_of(obstacles.restless(), rotates))
+    seeRotation(bodies, solverBodies, obstacles);
 }
 
 double greatestSag(const BodyArena& bodies, const SolverBodies& solverBodies, double h,

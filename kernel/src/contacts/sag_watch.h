@@ -6,8 +6,8 @@ namespace fieldstep::detail {
 
 /// A ball's sag is how far forces move it from rest in one substep. Any sag will do for a ball that
 /// flies, or lies or slides on a flat surface. One that hops, or follows a curve, must sag by
-/// little of its size. This measures that over one attempt at a step. Soft bodies' particles do not
-/// count.
+/// little of its size, and so must the surface of a rotating collider beside it. This measures that
+/// over one attempt at a step. Soft bodies' particles do not count.
 class SagWatch {
  public:
   /// In radii. With more, gravity alone would keep a bed of small balls trembling.
@@ -21,12 +21,20 @@ class SagWatch {
   void beginAttempt() { worst_ = {}; }
   /// Comes after each substep has been written.
   void measure(const BodyArena& bodies, const SolverBodies& solverBodies,
-               const ContactBatches& pairs, const FixedContacts& fixed, double h);
+               const ContactBatches& pairs, const FixedContacts& fixed, const Obstacles& obstacles,
+               double h);
 
-  /// Of the balls that have hopped or followed a curve.
   Sag worst() const { return worst_; }
 
  private:
+  void seeBends(const BodyArena& bodies, const SolverBodies& solverBodies,
+                const FixedContacts& fixed, double h);
+  void seeRotation(const BodyArena& bodies, const SolverBodies& solverBodies,
+                   const Obstacles& obstacles);
+  /// `size` is that of what the member is doing, in m.
+  void seeKick(const BodyArena& bodies, const SolverBodies::Member& ball, double size, double h);
+  void see(const BodyArena& bodies, const SolverBodies::Member& ball, double share);
+
   Sag worst_;
 };
 

@@ -106,7 +106,8 @@ void Sleepers::noteReachedBy(const BodyArena& bodies, const Obstacles& obstacles
       const Path path = pathOfSleeper(bodies, row);
       bool reached = false;
       RelativePath(path, obstacle)
-          .forEachContactPlane(path.radius * kSkin, [&](const ContactPlane&) { reached = true; });
+          .forEachContactPlane(path.radius * kSkin + obstacle.bulgeAt(path.start),
+                               [&](const ContactPlane&) { reached = true; });
       if (reached) noted_.push_back(bodies.handleAt(row));
     });
   }

@@ -123,7 +123,7 @@ void ContactStep::resolve(int substep, Overflow& earliest) {
   fixed_.stopDeflected(bodies, solverBodies_, obstacles_, workers_);
   overlaps_.measure(bodies, solverBodies_, pairs_.batches, broadPhase_, sleepers_,
                     substep + 1 == world_.ofStep.substeps, workers_);
-  sags_.measure(bodies, solverBodies_, pairs_.batches, fixed_, h_);
+  sags_.measure(bodies, solverBodies_, pairs_.batches, fixed_, obstacles_, h_);
   sensors_.sense({bodies, solverBodies_, obstacles_, sleepers_, fixed_});
 }
 

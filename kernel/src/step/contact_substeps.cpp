@@ -36,9 +36,11 @@ SubstepNeed ContactSubsteps::review(const Findings& findings) {
   if (!(before.error > 1)) first_ = last_;
   wasStrained_ = before.substeps != 0 || overlap.depth != 0;
 
+  sag_ = sag.share;
   SubstepNeed need;
   if (sag.share > SagWatch::kTolerance * kSpareSag) {
-    need = {countFor(sag.share, substeps), sag.id, "to follow its hops, or its way round a curve"};
+    need = {countFor(sag.share, substeps), sag.id,
+            "to follow a hop, a curve or a rotating collider"};
   }
   // A hit's deflection shrinks with the substep. One that does not comes from being crushed.
   const double deflection =
@@ -58,9 +60,9 @@ SubstepNeed ContactSubsteps::review(const Findings& findings) {
 
 int ContactSubsteps::countIfFutile(const Attempt& before, double deflection) const {
   if (last_.substeps == first_.substeps || !(deflection < kResolvedDeflection)) return 0;
-  const bool isNoise = last_.error < kNoisyError && last_.error > 0.75 * before.error;
-  const bool isCrush = last_.substeps >= 4 * first_.substeps && last_.error > 0.9 * before.error;
-  return isNoise ? last_.substeps : isCrush ? first_.substeps : 0;
+  if (last_.error < 0.75 * before.error) return 0;
+  const bool isCrush = last_.substeps >= 4 * first_.substeps || last_.substeps == kMostSubsteps;
+  return isCrush ? (first_.substeps + 1) / 2 : last_.error < kNoisyError ? first_.substeps : 0;
 }
 
 int ContactSubsteps::next(double greatestSag) const {
@@ -68,7 +70,8 @@ int ContactSubsteps::next(double greatestSag) const {
   // While there are hits, the count falls slowly, since another as hard may come.
   const double ofHits = std::clamp(last_.deflection / kCalmDeflection, 0.25, 0.9);
   const double ofOverlaps = last_.substeps * std::clamp(last_.error / kAimedError, ofHits, 1.25);
-  const double ofSag = std::min<double>(countFor(greatestSag, last_.substeps), last_.substeps);
+  const double ofSag =
+      std::min<double>(countFor(std::max(greatestSag, sag_), last_.substeps), last_.substeps);
   return static_cast<int>(std::max(std::round(ofOverlaps), std::ceil(ofSag)));
 }
 

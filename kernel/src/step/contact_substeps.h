@@ -39,6 +39,7 @@ class ContactSubsteps {
 
   Attempt first_;  // Of the latest run of attempts whose errors were too great.
   Attempt last_;
+  double sag_ = 0;
   int futileAbove_ = 0;
   bool wasStrained_ = false;
 };

@@ -21,7 +21,8 @@ std::string countAsText(double count) {
 
 double greatestNeed(const Stiffness& stiffness, double dt, double lightestMass) {
   const double inverseMass = inverseOrZero(lightestMass);
-  return std::max(std::sqrt(stiffness.spring.of(inverseMass)), stiffness.gyration.of(inverseMass)) *
+  return std::max({std::sqrt(stiffness.spring.of(inverseMass)), stiffness.gyration.of(inverseMass),
+                   stiffness.blastPace(inverseMass)}) *
          (dt / kMostPhase);
 }
 
@@ -35,7 +36,7 @@ double mostSubstepsFor(const Stiffness& stiffness, const WorldSettings& settings
 
 bool mayNeedSubsteps(const Stiffness& stiffness, const WorldSettings& settings,
                      double lightestMass) {
-  return stiffness.oscillates() &&
+  return (stiffness.oscillates() || !stiffness.blast.isZero()) &&
          greatestNeed(stiffness, settings.dt, lightestMass) > settings.substeps;
 }
 
@@ -45,6 +46,8 @@ void FieldNeeds::see(std::uint64_t id, double inverseMass, double damping, std::
   const double perPace = dt_ / kMostPhase;
   greatest_.include({stiffness_.springPace(inverseMass, damping) * perPace, id,
                      "to follow its swing on a stiff field"});
+  greatest_.include(
+      {stiffness_.blastPace(inverseMass) * perPace, id, "to follow its way out of an explosion"});
   greatest_.include({stiffness_.gyration.of(inverseMass) * perPace, id,
                      "to follow its circles in a magnetic field"});
 }

@@ -32,7 +32,7 @@ double mostSubstepsFor(const Stiffness& stiffness, const WorldSettings& settings
 bool mayNeedSubsteps(const Stiffness& stiffness, const WorldSettings& settings,
                      double lightestMass);
 
-/// What springs and magnetic fields ask of the step from `time` on, body by body.
+/// What springs, explosions and magnetic fields ask of the step from `time` on, body by body.
 class FieldNeeds {
  public:
   FieldNeeds(const FieldList& fields, double time, double dt)

@@ -344,7 +344,7 @@ FIELDSTEP_INLINE void relax(const SolverJob& job, const Contacts& c) {
 }
 
 /// `relax` lets a dead hit close its gap, and leaves the rest of it to the next substep. Sides that
-/// will have passed each other by then take it now. A push keeps them where they were going to end.
+/// will have passed each other by then take it now. A push makes up for the time before the hit.
 FIELDSTEP_INLINE void finishGlancingHits(const SolverJob& job, const Contacts& c) {
   if (c.flags.glancing == 0) return;
   const Real zero(0.0);
@@ -355,7 +355,10 @@ FIELDSTEP_INLINE void finishGlancingHits(const SolverJob& job, const Contacts& c
   const auto [linear, rims, normal, old, impulse, load] = Update(job, c, zero, Real(1.0));
   const Real3 rest = impulse - old;
   const Real3 twist = cross(normal, rest);
-  const Real3 back = rest * Real(-job.h);
+  const Real allowance = c.get(c.batch.allowance);
+  const Real wait = allowance / (allowance + dot(old, normal) * (linear.a.w + linear.b.w));
+  const Real3 grip = impulse - normal * dot(impulse, normal);
+  const Real3 back = (normal * dot(rest, normal) + grip * wait) * Real(-job.h);
   c.setWhere(finishes, job.motions->velocity, linear, rest * linear.a.w, rest * linear.b.w);
   c.setWhere(finishes, job.motions->rimVelocity, rims, twist * negated(rims.a.w), twist * rims.b.w);
   c.setWhere(finishes, job.places->push, c.get(job.places->push), back * linear.a.w,
