@@ -436,6 +436,7 @@ const Call<WorldSubject> kWorldCalls[] = {
     {"applyImpulseAtPoint",
      [](WorldSubject& s, Arguments& a) {
        ModelBody& body = aRigidBody(s, a);
+       a.doubtfulIf(!(length(s.world.position(body.handle)) < 1e30));  // Some fields repel.
        s.world.applyImpulseAtPoint(body.handle, a.motion(), a.motion());
        s.readMotion(body);
      }},
