@@ -73,17 +73,19 @@ void ContactSolver::solve(SolverBodies& solverBodies, const Islands& islands, Pa
   const std::size_t contacts = pairs.batches.size() + fixed.batches.size();
   const std::size_t mostRounds =
       solverBodies.mayBounce() ? std::max(kLeastBounceRounds, kWorkOfBounceRounds / contacts) : 0;
-  const std::size_t mostIterations =
-      std::max({kLeastBounceIterations, kWorkOfBounceIterations / contacts,
-                kWorkOfBounceRounds / contacts / contacts});
+  const std::size_t iterationsOfRound =
+      std::max(kLeastBounceIterations, kWorkOfBounceIterations / contacts);
+  // A hit through unequal masses converges slowly. All rounds share these, since some never do.
+  std::size_t spareIterations = kWorkOfBounceRounds / contacts / contacts;
   std::size_t hits = 0;
   for (std::size_t round = 0; round < mostRounds && hits < contacts + kRattlingHits; ++round) {
     pairJob.round = fixedJob.round = static_cast<int>(round);
     add(&ContactKernels::findFirstHits);
     if (countChanges(&ContactKernels::chooseHits) == 0) break;
     hits += changes;
-    for (std::size_t left = mostIterations; left != 0 && changes != 0; --left)
-      countChanges(&ContactKernels::bounce);
+    std::size_t left = iterationsOfRound + spareIterations;
+    for (; left != 0 && changes != 0; --left) countChanges(&ContactKernels::bounce);
+    spareIterations = std::min(spareIterations, left);
   }
   const auto [beforeWarmStart, afterWarmStart] = warmStartLimit_.stagesAround(solverBodies);
   stages_.push_back(beforeWarmStart);
