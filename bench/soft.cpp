@@ -25,6 +25,12 @@ class NativeSoft final : public SoftEngine {
     if (scene.groundReach > 0) {
       world_.addRigidBody({.type = BodyType::Static}, {{.shape = Plane{}, .contact = contact}});
     }
+    for (const Vec3 inward : {Vec3{1, 0, 0}, Vec3{-1, 0, 0}, Vec3{0, 0, 1}, Vec3{0, 0, -1}}) {
+      if (scene.binHalfWidth == 0) break;
+      const Pose wall{inward * -scene.binHalfWidth, {inward.z, 0, -inward.x, 1}};
+      world_.addRigidBody({.type = BodyType::Static, .pose = wall},
+                          {{.shape = Plane{}, .contact = contact}});
+    }
     for (const Vec3 origin : scene.origins) {
       copies_.push_back(world_.addSoftBody(scene.shape, {.pose = {origin},
                                                          .particleMass = scene.particleMass,
@@ -152,6 +158,13 @@ Contest jellyContest(const std::string& name, std::size_t count, int checkedStep
           }};
 }
 
+/// Jolt's soft bodies pass through each other, and Bullet's have no volume here.
+Contest binContest() {
+  const SoftWork work{[] { return jellyBinScene(200); }, 2};
+  return {"200 in a bin",
+          {soft("ours", work, nativeSoft(1)), soft("ours, 2 threads", work, nativeSoft(2))}};
+}
+
 }  // namespace
 
 Table clothTable() {
@@ -159,7 +172,7 @@ Table clothTable() {
           .title = "Cloth",
           .contests = {clothContest("16 x 16, compliance 0.01", 16, 0.01, 6),
                        clothContest("256 x 256, compliance 0.01", 256, 0.01, 2),
-                       clothContest("256 x 256, compliance 0", 256, 0, 2)},
+                       clothContest("100 x 100, compliance 0", 100, 0, 2)},
           .ratios = {{"ours / Jolt", "ours", {"Jolt"}},
                      {"ours / Bullet", "ours", {"Bullet"}},
                      {"2 threads / 1", "ours, 2 threads", {"ours"}}},
@@ -170,7 +183,8 @@ Table clothTable() {
 Table jellyTable() {
   return {.key = "jellies",
           .title = "Jellies",
-          .contests = {jellyContest("20", 20, kSoftSteps), jellyContest("2,000", 2'000, 2)},
+          .contests = {jellyContest("20", 20, kSoftSteps), jellyContest("2,000", 2'000, 2),
+                       binContest()},
           .ratios = {{"ours / Jolt", "ours", {"Jolt"}},
                      {"both on 2 threads", "ours, 2 threads", {"Jolt, 2 threads"}},
                      {"ours / Bullet", "ours", {"Bullet, links only"}},

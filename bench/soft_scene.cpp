@@ -94,6 +94,19 @@ SoftScene jellyScene(std::size_t count) {
   return scene;
 }
 
+SoftScene jellyBinScene(std::size_t count) {
+  constexpr double kPitch = 0.75;
+  SoftScene scene = jellyScene(count);
+  scene.binHalfWidth = 1.3;
+  const Doubles jitter = scatter(2 * count, 0.15, 2);
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto along = [&](std::size_t place) { return kPitch * static_cast<double>(place); };
+    scene.origins[i] = {along(i % 3) - 0.9 + jitter[2 * i], 0.5 + along(i / 9),
+                        along(i / 3 % 3) - 0.9 + jitter[2 * i + 1]};
+  }
+  return scene;
+}
+
 SoftQuality measureSoft(SoftEngine& engine, const SoftScene& scene) {
   const std::vector<Vec3> before = softPositions(engine, scene);
   engine.step();

@@ -9,7 +9,7 @@
 
 namespace fieldstep::bench {
 
-/// Copies of one shape, at rest and without damping. Its links all have the same compliance.
+/// Copies of one shape, at rest and without drag. Its links all have the same compliance.
 struct SoftScene {
   static constexpr double kFriction = 0.5;
   static constexpr double kGravityY = -9.81;
@@ -19,17 +19,20 @@ struct SoftScene {
   std::vector<Vec3> origins;  ///< Of each copy.
   double particleMass = 0;    ///< kg
   double radius = 0;          ///< m, of a particle
-  int substeps = 0;           ///< Each solves every constraint once.
+  int substeps = 0;           ///< In each, a peer solves every constraint once.
 
   std::vector<std::uint32_t> pins{};  ///< The particles of each copy that stay where they start.
   bool tethers = false;
-  double groundReach = 0;  ///< m. The ground is y = 0 to at least this far out. With 0, none.
+  double groundReach = 0;   ///< m. The ground is y = 0 to at least this far out. With 0, none.
+  double binHalfWidth = 0;  ///< m, to four walls. With 0, none. Only our own engine takes it.
 };
 
 /// Level at first, and pinned at both ends of one edge.
 SoftScene clothScene(std::size_t side, double compliance, bool tethers);
 /// Cubes of 30 cm that drop from 20 to 40 cm, and never meet.
 SoftScene jellyScene(std::size_t count);
+/// The same cubes, nine to a layer, which fall on each other in a bin.
+SoftScene jellyBinScene(std::size_t count);
 
 /// A world that holds a SoftScene, and lets nothing sleep.
 class SoftEngine {

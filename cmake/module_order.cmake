@@ -9,7 +9,7 @@ set(geometry_lends
   bounds bounds_tree collider_checks convex_parts mesh_data shape_bytes shape_query simd/proximity
   triangle_tree)
 set(fields_lends
-  air body_loads field_entries field_kinds field_op field_plan gravity_list gravity_op
+  air body_loads field_data field_entries field_kinds field_op field_plan gravity_list gravity_op
   gravity_plan simd/field_pass simd/formula_dispatch simd/gravity_formulas simd/gravity_tile
   simd/gyration simd/volumes stiffness)
 set(kernel_lends
@@ -18,8 +18,9 @@ set(kernel_lends
   persist/snapshot_envelope persist/state_hash
   queries/query_index queries/searches state/character_states
   state/contact_data state/emitter_list state/failure state/field_loans state/hash_bytes state/listeners
-  state/soft_topology state/world_state step/contact_resolver step/world_step threads/parallel
-  threads/workers world/advance world/error_list world/reshaping)
+  state/soft_topology state/solid_size state/world_state step/contact_resolver step/world_step
+  threads/parallel threads/workers world/advance world/error_list world/reshaping
+  world/soft_surface)
 set(scene_lends
   checkpoint input_file loaded_scene output_file record/footprint record/measures
-  record/older_output record/recorder scene_file section sweep)
+  record/older_output record/recorder record/soft_parts scene_file section sweep)

@@ -33,25 +33,41 @@ fieldstep_add_module(kernel
   src/persist/snapshot_bytes.cpp
   src/persist/snapshot_envelope.cpp
   src/persist/soft_bytes.cpp
+  src/persist/soft_history.cpp
   src/persist/state_hash.cpp
   src/persist/stored_parts.cpp
   src/queries/query_index.cpp
   src/queries/sphere_queries.cpp
-  src/soft/contact_candidates.cpp
-  src/soft/group_solver.cpp
-  src/soft/isolated_bodies.cpp
+  src/soft/collider_search.cpp
+  src/soft/contact_set.cpp
+  src/soft/fill_choice.cpp
+  src/soft/fill_embedding.cpp
+  src/soft/fill_fitting.cpp
+  src/soft/fill_hinges.cpp
+  src/soft/fill_lattice.cpp
+  src/soft/filled_form.cpp
+  src/soft/island_energy.cpp
+  src/soft/island_solver.cpp
   src/soft/lattice_forms.cpp
-  src/soft/link_solver.cpp
+  src/soft/materials.cpp
   src/soft/mesh_form.cpp
+  src/soft/mesh_shells.cpp
+  src/soft/mesh_solid.cpp
+  src/soft/network_form.cpp
   src/soft/node_copies.cpp
-  src/soft/patch_collider.cpp
-  src/soft/soft_colliding.cpp
-  src/soft/soft_groups.cpp
-  src/soft/soft_nodes.cpp
+  src/soft/node_pack.cpp
+  src/soft/soft_guest.cpp
+  src/soft/soft_islands.cpp
+  src/soft/soft_loads.cpp
+  src/soft/soft_neighbours.cpp
+  src/soft/soft_pace.cpp
+  src/soft/soft_pair.cpp
   src/soft/soft_pins.cpp
   src/soft/soft_roster.cpp
   src/soft/soft_shape.cpp
   src/soft/soft_step.cpp
+  src/soft/soft_surface.cpp
+  src/soft/soft_tears.cpp
   src/soft/tethers.cpp
   src/state/character_states.cpp
   src/state/collider_store.cpp
@@ -62,7 +78,9 @@ fieldstep_add_module(kernel
   src/state/hash_bytes.cpp
   src/state/sleep.cpp
   src/state/soft_body_list.cpp
-  src/state/soft_folding.cpp
+  src/state/soft_elements.cpp
+  src/state/soft_facets.cpp
+  src/state/solid_size.cpp
   src/state/start_of_step.cpp
   src/state/world_data.cpp
   src/state/world_settings.cpp
@@ -77,6 +95,7 @@ fieldstep_add_module(kernel
   src/threads/thread_executor.cpp
   src/world/advance.cpp
   src/world/contact_events.cpp
+  src/world/teleport.cpp
   src/world/world.cpp
   src/world/world_batch.cpp
   src/world/world_contacts.cpp
@@ -84,7 +103,8 @@ fieldstep_add_module(kernel
   src/world/world_gravity.cpp
   src/world/world_queries.cpp
   src/world/world_rigid.cpp
-  src/world/world_soft.cpp)
+  src/world/world_soft.cpp
+  src/world/world_soft_views.cpp)
 target_link_libraries(fieldstep_kernel PUBLIC fieldstep::fields)
 target_include_directories(fieldstep_kernel SYSTEM PRIVATE ${FIELDSTEP_XXHASH_INCLUDE_DIR})
 fieldstep_add_isa_sources(kernel
@@ -92,7 +112,6 @@ fieldstep_add_isa_sources(kernel
   src/host/simd/host_kernels.cpp
   src/motion/simd/rotation_kernels.cpp
   src/motion/simd/step_kernels.cpp
-  src/soft/simd/particle_kernels.cpp
   src/soft/simd/soft_kernels.cpp)
 
 if(FIELDSTEP_WITH_TBB)

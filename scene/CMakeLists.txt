@@ -27,6 +27,7 @@ fieldstep_add_module(scene
   src/record/obj_recorder.cpp
   src/record/older_output.cpp
   src/record/rows.cpp
+  src/record/soft_parts.cpp
   src/record/table_recorder.cpp
   src/record/text_recorder.cpp
   src/record/vtk_recorder.cpp

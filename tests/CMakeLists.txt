@@ -95,7 +95,9 @@ fieldstep_add_tests(physics
   physics/free_bodies_test.cpp
   physics/grains_test.cpp
   physics/hits_test.cpp
-  physics/rides_test.cpp)
+  physics/rides_test.cpp
+  physics/soft_bodies_test.cpp
+  soft/measures.cpp)
 fieldstep_add_tests(soft
   contacts/builders.cpp
   contacts/support.cpp
@@ -103,13 +105,18 @@ fieldstep_add_tests(soft
   soft/determinism_test.cpp
   soft/fast_paths_test.cpp
   soft/fields_test.cpp
+  soft/filling_test.cpp
+  soft/solid_meshes.cpp
   soft/holding_test.cpp
   soft/links_test.cpp
   soft/measures.cpp
   soft/random_soft.cpp
   soft/rules_test.cpp
   soft/shapes_test.cpp
-  soft/sleep_test.cpp)
+  soft/sleep_test.cpp
+  soft/stored_shapes_test.cpp
+  soft/teleport_test.cpp
+  soft/views_test.cpp)
 fieldstep_add_tests(character
   character/ground_test.cpp character/motion_test.cpp character/state_test.cpp)
 fieldstep_add_tests(hardening
@@ -182,6 +189,7 @@ if(TARGET fieldstep::scene)
     scene/obj_test.cpp
     scene/scene_test.cpp
     scene/soft_examples_test.cpp
+    scene/soft_output_test.cpp
     scene/soft_scene_test.cpp
     scene/table_test.cpp
     scene/terrain_test.cpp)

@@ -36,12 +36,17 @@ class BoundsTree {
   /// leaf and at all its ancestors.
   template <class Wanted, class Visit>
   void forEach(Wanted wanted, Visit visit) const {
+    forEachUnder([&](std::uint32_t node) { return wanted(nodes_[node].bounds); }, visit);
+  }
+  /// The same with `wanted(index of a node)`, for a caller that keeps bounds of its own.
+  template <class Wanted, class Visit>
+  void forEachUnder(Wanted wanted, Visit visit) const {
     std::uint32_t pending[kMostPending];
     std::size_t depth = 0;
     if (!nodes_.empty()) pending[depth++] = 0;
     while (depth > 0) {
       const Node& node = nodes_[pending[--depth]];
-      if (!wanted(node.bounds)) continue;
+      if (!wanted(pending[depth])) continue;
       for (std::uint32_t i = 0; i < node.count; ++i) visit(node.first + i);
       if (node.count != 0) continue;
       pending[depth++] = node.first + 1;

@@ -19,11 +19,13 @@ struct ColumnAllocator {
   template <class U>
   ColumnAllocator(const ColumnAllocator<U>& other) : memory(other.memory) {}
 
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer.
+  static std::size_t bytesOf(std::size_t count) { return count * sizeof(T); }
   T* allocate(std::size_t count) {
-    return static_cast<T*>(memory->allocate(count * sizeof(T), kColumnAlignment));
+    return static_cast<T*>(memory->allocate(bytesOf(count), kColumnAlignment));
   }
   void deallocate(T* block, std::size_t count) {
-    memory->deallocate(block, count * sizeof(T), kColumnAlignment);
+    memory->deallocate(block, bytesOf(count), kColumnAlignment);
   }
   friend bool operator==(const ColumnAllocator&, const ColumnAllocator&) = default;
 

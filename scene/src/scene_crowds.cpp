@@ -80,9 +80,10 @@ void refuseMisplacedCrowdKeys(const Section& section) {
   if (!section.hasTable("crowd")) refuseKey("crowd", "must be one table");
   if (!section.has("kind")) return;
   const std::string kind = section.text("kind");
-  if (kind == "cloth" || kind == "block" || kind == "mesh")
+  if (kind == "cloth" || kind == "block" || kind == "mesh" || kind == "solid")
     refuseKey("count", "is only for a rope's particles");
-  if (kind == "cloth" || kind == "block" || kind == "rope") refuseKey("file", "is only for a mesh");
+  if (kind == "cloth" || kind == "block" || kind == "rope")
+    refuseKey("file", "is only for a mesh or a solid");
 }
 
 std::vector<Placement> readCrowd(const Section& section, const Placement& shared, double bytesEach,

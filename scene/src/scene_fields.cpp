@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "fields/src/field_data.h"
 #include "fields/src/field_kinds.h"
 #include "fieldstep/grid_file.h"
 #include "scene/src/grid_counts.h"
@@ -93,6 +94,13 @@ const Kind& readKind(const Section& section) {
 
 ForceField confine(const ForceField& inner, const Section& section) {
   section.allowOnly({"shape", "center", "radius", "extents", "falloff"});
+  const Volume volume = readVolume(section);
+  return section.restating([&] { return volumeField(inner, volume); });
+}
+
+}  // namespace
+
+Volume readVolume(const Section& section) {
   Volume volume{.shape = VolumeShape(section.choice("shape", {"sphere", "box"})),
                 .center = section.vector("center"),
                 .falloff = section.number("falloff", Volume{}.falloff)};
@@ -103,10 +111,9 @@ ForceField confine(const ForceField& inner, const Section& section) {
     if (section.has("radius")) section.fail("radius", "is for a sphere; a box has extents");
     volume.extents = section.vector("extents");
   }
-  return section.restating([&] { return volumeField(inner, volume); });
+  section.restating([&] { checkVolume(volume); });
+  return volume;
 }
-
-}  // namespace
 
 void loadField(const Section& section, Scene& scene) {
   const Kind& kind = readKind(section);

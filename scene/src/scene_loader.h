@@ -39,6 +39,9 @@ void loadGravityField(const Section& section, Scene& scene);
 /// Loads one [[field]] table.
 void loadField(const Section& section, Scene& scene);
 
+/// The caller says which of its keys are allowed.
+Volume readVolume(const Section& section);
+
 /// The collider, or the one body of a [[bodies]] table, whose name is the value of `key`.
 BodyHandle findNamedBody(const Section& section, std::string_view key, const Scene& scene);
 

@@ -1,7 +1,10 @@
 #include "scene/src/scene_soft_bodies.h"
 
+#include <cmath>
+
 #include "fieldstep/shape_files.h"
 #include "kernel/src/state/soft_topology.h"
+#include "kernel/src/state/solid_size.h"
 #include "scene/src/body_keys.h"
 #include "scene/src/scene_loader.h"
 
@@ -13,6 +16,7 @@ struct SizedForm {
   SoftForm form;
   double particles = 0;
   std::string_view largestKey;  ///< What to blame if that is too many.
+  double carriedTriangles = 0;  ///< Of a solid's surface, which a crowd shares.
 };
 
 struct SoftKind {
@@ -20,6 +24,16 @@ struct SoftKind {
   Keys keys;
   SizedForm (*read)(const Section&);
 };
+
+/// `verb` starts a sentence about the count.
+SizedForm checkedSize(const Section& section, SizedForm sized, const std::string& verb) {
+  if (sized.particles > kMostSoftParticles) {
+    section.fail(sized.largestKey, verb + ' ' + toText(sized.particles) +
+                                       " particles, but a soft body can have at most " +
+                                       std::to_string(kMostSoftParticles));
+  }
+  return sized;
+}
 
 /// Reads the counts of particles along each side, and multiplies them.
 class Sides {
@@ -38,12 +52,7 @@ class Sides {
   }
 
   SizedForm of(SoftForm form) const {
-    if (particles_ > kMostSoftParticles) {
-      section_.fail(largestKey_, "makes " + toText(particles_) +
-                                     " particles, but a soft body can have at most " +
-                                     std::to_string(kMostSoftParticles));
-    }
-    return {std::move(form), particles_, largestKey_};
+    return checkedSize(section_, {std::move(form), particles_, largestKey_}, "makes");
   }
 
  private:
@@ -81,12 +90,40 @@ SizedForm readSoftMesh(const Section& section) {
   return {mesh, static_cast<double>(mesh.vertices().size()), "file"};
 }
 
+/// The coarsest whole fraction of its longest side at which its volume is some hundreds of cubes.
+/// The area bounds that for a plate, and for a mesh whose flipped faces hide its volume.
+double defaultSpacingOf(const SolidSize& size) {
+  constexpr double kCubes = 500;
+  constexpr double kSquares = 2000;
+  constexpr int kMostParts = 64;
+  const double longest = std::max({size.sides.x, size.sides.y, size.sides.z});
+  if (!(longest > 0)) return Block{}.spacing;  // The mesh will be refused.
+  for (int parts = 1; parts < kMostParts; ++parts) {
+    const double spacing = longest / parts;
+    const double square = spacing * spacing;
+    if (size.volume >= kCubes * square * spacing || size.area >= kSquares * square) return spacing;
+  }
+  return longest / kMostParts;
+}
+
+SizedForm readSolid(const Section& section) {
+  const TriangleMesh surface = section.readFile("file", "a mesh", readObjMesh);
+  const SolidSize size(surface);
+  const double spacing = section.number("spacing", defaultSpacingOf(size));
+  section.restating([&] { requirePositive("spacing", spacing); });
+  return checkedSize(section,
+                     {FilledMesh{surface, spacing}, std::ceil(size.particlesAt(spacing)), "spacing",
+                      static_cast<double>(surface.triangles().size())},
+                     "makes about");
+}
+
 const SoftKind& readSoftKind(const Section& section) {
   static const std::vector<SoftKind> kKinds{
       {"rope", {"count", "spacing"}, readRope},
       {"cloth", {"rows", "columns", "spacing"}, readCloth},
       {"block", {"layers", "rows", "columns", "spacing"}, readBlock},
       {"mesh", {"file"}, readSoftMesh},
+      {"solid", {"file", "spacing"}, readSolid},
   };
   refuseMisplacedCrowdKeys(section);
   return readVariety(section, "kind", kKinds,
@@ -102,6 +139,12 @@ const SoftKind& readSoftKind(const Section& section) {
                                        "lift",
                                        "air_density",
                                        "iterations",
+                                       "youngs_modulus",
+                                       "poissons_ratio",
+                                       "density",
+                                       "thickness",
+                                       "damping",
+                                       "tear_strain",
                                        "rotation",
                                        "angular_velocity",
                                        "particle_mass",
@@ -126,22 +169,40 @@ SoftProperties readSoftProperties(const Section& section) {
           .drag = section.number("drag", kDefaults.drag),
           .lift = section.number("lift", kDefaults.lift),
           .airDensity = section.number("air_density", kDefaults.airDensity),
-          .iterations = static_cast<int>(
-              section.integer("iterations", 1, kMostPasses, kDefaults.iterations))};
+          .iterations =
+              static_cast<int>(section.integer("iterations", 1, kMostPasses, kDefaults.iterations)),
+          .youngsModulus = section.number("youngs_modulus", kDefaults.youngsModulus),
+          .poissonsRatio = section.number("poissons_ratio", kDefaults.poissonsRatio),
+          .density = section.number("density", kDefaults.density),
+          .thickness = section.number("thickness", kDefaults.thickness),
+          .damping = section.number("damping", kDefaults.damping),
+          .tearStrain = section.number("tear_strain", kDefaults.tearStrain)};
 }
 
 void warnOfIdleProperties(const Section& section, const SoftShape& shape) {
   const SoftProperties& properties = shape.properties();
   const bool isRope = std::holds_alternative<Rope>(shape.form());
   const bool isMesh = std::holds_alternative<TriangleMesh>(shape.form());
-  const bool hasVolume = !shape.tetrahedra().empty() || properties.pressure > 0;
+  const bool isSolid = std::holds_alternative<FilledMesh>(shape.form());
+  const bool isFilled = !shape.tetrahedra().empty();
   const auto warnIf = [&](bool idle, const char* key, const std::string& where) {
-    if (idle) section.warn(key, "has no effect " + where);
+    if (idle && section.has(key)) section.warn(key, "has no effect " + where);
   };
-  warnIf(properties.shearCompliance && (isRope || isMesh), "shear_compliance",
-         "on a rope or a mesh");
-  warnIf(properties.volumeCompliance != 0 && !hasVolume, "volume_compliance",
-         "but on a block, or a mesh with pressure");
+  if (properties.youngsModulus != 0) {
+    const std::string beside = "beside 'youngs_modulus'";
+    for (const char* key : {"compliance", "shear_compliance", "bend_compliance"})
+      warnIf(true, key, beside);
+    warnIf(properties.pressure == 0, "volume_compliance", beside);
+    warnIf(isRope, "poissons_ratio", "on a rope");
+  } else {
+    warnIf(isRope || isMesh || isSolid, "shear_compliance", "but on a cloth or a block");
+    warnIf(properties.volumeCompliance != 0 && !isFilled && properties.pressure == 0,
+           "volume_compliance", "but on a block, a solid, or a mesh with pressure");
+    warnIf(isSolid, "bend_compliance", "on a solid");
+    warnIf(true, "poissons_ratio", "without 'youngs_modulus'");
+  }
+  warnIf(properties.density != 0, "particle_mass", "beside 'density'");
+  warnIf(properties.thickness != 0 && isFilled, "thickness", "on a block or a solid");
   warnIf(properties.drag != 0 && isRope, "drag", "on a rope, which has no triangles");
   warnIf(properties.lift != 0 && isRope, "lift", "on a rope, which has no triangles");
 }
@@ -185,6 +246,8 @@ SoftBodyHandle addMember(const Section& section, const SoftShape& shape, const S
       return added;
     } catch (const ParameterError& error) {
       if (error.name() != "mass") throw;
+      if (shape.properties().density != 0)
+        section.fail("density", "gives a particle a mass that " + std::string(error.problem()));
       section.fail("particle_mass", std::string(error.problem()));
     } catch (const Error& error) {
       section.fail("kind", std::string("makes a particle that is refused: ") + error.what());
@@ -203,6 +266,7 @@ LoadedSoftBodies loadSoftBodies(const Section& section, Scene& scene, MemoryBudg
   std::vector<SoftBodyHandle>* named = claimName(section, scene.namedSoftBodies);
 
   const SizedForm sized = kind.read(section);
+  budget.take(section, "file", sized.carriedTriangles * kBytesPerTriangle);
   const double bytesEach = sized.particles * kBytesPerBall;
   budget.check(section, sized.largestKey, bytesEach);
   const std::vector<Placement> placements =

@@ -24,8 +24,15 @@ class Holds {
  private:
   static constexpr std::size_t kPinned = std::numeric_limits<std::size_t>::max();
 
+  // These give `holder` the particles that `key` picks.
+  void read(const Section& section, std::string_view key, const SoftShape& shape,
+            std::size_t holder);
   void readList(const Section& section, std::string_view key, const SoftShape& shape,
                 std::size_t holder);
+  void readVolumes(const Section& section, std::string_view key, const SoftShape& shape,
+                   std::size_t holder);
+  /// False if another holder has it.
+  bool claim(std::size_t particle, std::size_t holder);
 
   Vec3 pinVelocity_;
   std::vector<Section> attaches_;

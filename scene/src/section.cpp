@@ -138,6 +138,10 @@ bool Section::hasTable(std::string_view key) const { return (*place_->table)[key
 
 bool Section::hasList(std::string_view key) const { return (*place_->table)[key].is_array(); }
 
+bool Section::hasTables(std::string_view key) const {
+  return hasTable(key) || (*place_->table)[key].is_array_of_tables();
+}
+
 double Section::number(std::string_view key, std::optional<double> fallback) const {
   return place_->read(key, fallback, "a number", numberIn);
 }

@@ -38,6 +38,8 @@ class Section {
   bool has(std::string_view key) const;
   bool hasTable(std::string_view key) const;
   bool hasList(std::string_view key) const;
+  /// One table, or a list of one or more.
+  bool hasTables(std::string_view key) const;
 
   double number(std::string_view key, std::optional<double> fallback = {}) const;
   /// A number, or a string such as "1/60".

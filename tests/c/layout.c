@@ -28,6 +28,7 @@ int main(void) {
   FIXED(fieldstep_mass_properties, 104);
   FIXED(fieldstep_ccd, 16);
   FIXED(fieldstep_contact_side, 24);
+  FIXED(fieldstep_tear_event, 28);
   FIXED(fieldstep_ray, 56);
   FIXED(fieldstep_array, 24);
   GROWS(fieldstep_executor_def, destroy, 24);
@@ -52,8 +53,10 @@ int main(void) {
   GROWS(fieldstep_query_filter, ignored, 16);
   GROWS(fieldstep_hit, normal, 56);
   GROWS(fieldstep_emitter_def, velocity_spread, 56);
-  GROWS(fieldstep_soft_shape_def, air_density, 112);
-  GROWS(fieldstep_soft_topology, tetrahedron_count, 64);
+  KEEPS(fieldstep_soft_shape_def, air_density, 112);
+  GROWS(fieldstep_soft_shape_def, tetrahedron_count, 224);
+  KEEPS(fieldstep_soft_topology, tetrahedron_count, 64);
+  GROWS(fieldstep_soft_topology, surface_triangle_count, 80);
   KEEPS(fieldstep_soft_body_def, ccd, 200);
   GROWS(fieldstep_soft_body_def, rolling_friction, 216);
   GROWS(fieldstep_host_bodies, gravity_scale, 216);

@@ -30,6 +30,7 @@ void checkStaysFlat(const CountingMemory& arenas, const std::function<void()>& r
   const auto [earlyArenas, earlyHeap] = peaksOver(kRounds / 2);
   const auto [middleArenas, middleHeap] = peaksOver(kRounds);
   const auto [lateArenas, lateHeap] = peaksOver(kRounds);
+  CAPTURE(earlyHeap, middleHeap, lateHeap);
   CHECK((middleArenas < earlyArenas + kSlack || lateArenas < middleArenas + kSlack));
   CHECK((middleHeap < earlyHeap + kSlack || lateHeap < middleHeap + kSlack));
 }
@@ -124,6 +125,8 @@ TEST_CASE("memory stays flat while a World's contents come and go") {
     const BodyHandle post = world.addRigidBody({.type = BodyType::Static});
     std::array<SoftBodyHandle, 6> softBodies{};
     checkStaysFlat(arenas, [&] {
+      // The same tangles recur, or their contacts would keep setting records.
+      if (world.stepCount() % 50 == 0) random = Random(1);
       replaceSome(softBodies, random, [&](SoftBodyHandle& body) {
         if (body) world.removeSoftBody(body);
         const SoftShape shape(random.oneIn(2) ? SoftForm(Rope{4}) : Cloth{});

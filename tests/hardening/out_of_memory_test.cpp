@@ -183,6 +183,8 @@ TEST_CASE("any allocation may fail among soft bodies") {
     EDIT(world.pin(world.particles(soft[0])[0], {5, 1, 0}));
     EDIT(world.attach(world.particles(soft[1])[0], ball));
     STEP(world.advance(2));
+    EDIT(world.setPosition(ball, {0.25, 9, 0}));
+    EDIT(world.teleport(soft[0], {{0, 9, 0}}));
     EDIT(world.removeSoftBody(soft[2]));
   });
 }

@@ -141,6 +141,16 @@ void removeManyBodies(WorldSubject& s, Arguments& a) {
   for (const BodyHandle handle : handles) s.model.removeBody(handle);
 }
 
+/// Others may have moved with a body that holds a soft body.
+void readRiders(WorldSubject& s, BodyHandle carrier) {
+  auto& live = s.model.bodies.live;
+  const auto isHeld = [&](const ModelBody& body) { return body.holder == carrier; };
+  if (std::none_of(live.begin(), live.end(), isHeld)) return;
+  for (ModelBody& body : live) {
+    if (body.handle != carrier) s.readMotion(body);
+  }
+}
+
 void addASoftBody(WorldSubject& s, Arguments& a) {
   const SoftShape shape = aSoftShape(a);
   const SoftBodyDef def{.pose = a.pose(),
@@ -298,7 +308,9 @@ const Call<WorldSubject> kWorldCalls[] = {
 
     {"setPosition",
      [](WorldSubject& s, Arguments& a) {
-       setAttribute(s, anyBody(s, a), &World::setPosition, &BodyDef::position, a.motion());
+       ModelBody& body = anyBody(s, a);
+       setAttribute(s, body, &World::setPosition, &BodyDef::position, a.motion());
+       readRiders(s, body.handle);
      }},
     {"setVelocity",
      [](WorldSubject& s, Arguments& a) {
@@ -378,6 +390,7 @@ const Call<WorldSubject> kWorldCalls[] = {
        ModelBody& body = aRigidBody(s, a);
        s.world.setPose(body.handle, a.pose());
        s.readMotion(body);
+       readRiders(s, body.handle);
      }},
     {"setAngularVelocity",
      [](WorldSubject& s, Arguments& a) {
@@ -580,6 +593,14 @@ const Call<WorldSubject> kWorldCalls[] = {
        particle->holder = holder;
      },
      2},
+    {"teleport",
+     [](WorldSubject& s, Arguments& a) {
+       const SoftBodyHandle soft = s.model.softBodies.pick(a).handle;
+       s.world.teleport(soft, a.pose());
+       for (ModelBody& body : s.model.bodies.live) {
+         if (body.soft == soft) s.readMotion(body);
+       }
+     }},
     {"release",
      [](WorldSubject& s, Arguments& a) {
        ModelBody& particle = aSoftParticle(s, a);

@@ -120,7 +120,7 @@ std::uint64_t contacts(Threads threads) {
   return combined;
 }
 
-/// The same for soft bodies. A crowd fills the lanes, and a cloth is split by colours.
+/// The same for soft bodies. A crowd fills the lanes, and a cloth is split over threads.
 std::uint64_t softBodies(Threads threads) {
   std::uint64_t combined = 0;
   for (std::uint64_t seed = 0; seed < 5; ++seed) {
@@ -141,6 +141,13 @@ std::uint64_t softBodies(Threads threads) {
   const SoftShape sheet(Cloth{64, 64, 0.125}, {.drag = 1, .lift = 1});
   const SoftBodyHandle cloth = world.addSoftBody(sheet, {.particleMass = 0x1p-6, .tethers = true});
   world.pin(world.particles(cloth)[0], {}, {0, 1, 0});
+  const SoftProperties rubber{.youngsModulus = 0x1p16, .density = 512, .thickness = 0x1p-6};
+  SoftProperties paper = rubber;
+  paper.tearStrain = 0x1p-10;
+  world.addSoftBody(SoftShape(FilledMesh{test::octahedron(1), 0.5}, rubber),
+                    {.pose = {{0, 20, 0}}, .angularVelocity = {2, 0, 1}});
+  world.addSoftBody(SoftShape(Cloth{5, 5, 0.25}, paper),
+                    {.pose = {{0, 30, 0}}, .angularVelocity = {0, 8, 0}});
   world.step();
   return combined * 31 + world.stateHash();
 }

@@ -109,6 +109,7 @@ def test_a_compiler_lays_the_structs_out_as_ctypes_does():
         (fs.Volume, [_abi.Volume]),
         (fs.SoftProperties, [_abi.SoftShapeDef]),
         (fs.SoftShape.cloth, [_abi.SoftShapeDef]),
+        (fs.SoftShape.filled_mesh, [_abi.SoftShapeDef]),
         (fs.FieldList.add, [_abi.FieldOptions]),
         (fs.GravityList.add, [_abi.GravityDef]),
         (fs.World.add_body, [_abi.BodyDef]),

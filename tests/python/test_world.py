@@ -142,6 +142,47 @@ def test_soft_shapes_show_their_topology():
     assert (mesh.particle_of_vertex(0), mesh.particle_of_vertex(1)) == (None, 0)
 
 
+def test_a_solid_carries_its_own_surface_through_a_teleport():
+    rubber = fs.SoftProperties(youngs_modulus=1e6, poissons_ratio=0.45, density=900, damping=0.1)
+    mesh = fs.TriangleMesh(CORNERS, FACES)
+    shape = fs.SoftShape.filled_mesh(mesh, spacing=0.25, properties=rubber)
+    assert len(shape.points) > 20
+    assert shape.surface_triangles.tolist() == [list(face) for face in FACES]
+    solid = fs.World().add_soft_body(shape)
+    solid.teleport(fs.Pose((5, 0, 0), (0, 0, 1, 0)))
+    assert solid.surface == approx(np.multiply(CORNERS, (-1, -1, 1)) + (5, 0, 0), abs=1e-9)
+
+
+def test_an_overloaded_rope_tears_once():
+    world = fs.World()
+    weak = fs.SoftProperties(compliance=0.1, tear_strain=0.5)
+    shape = fs.SoftShape.network([(0, 0, 0), (0, -1, 0)], links=[(0, 1)], properties=weak)
+    rope = world.add_soft_body(shape)
+    rope.particles[0].pin((0, 0, 0))
+    events = []
+    for _ in range(60):
+        world.step()
+        events += world.tear_events()
+    assert [event.link for event in events] == rope.torn_links.tolist() == [0]
+    assert rope.particles[1].position[1] < -3
+    assert world.worst_strain == 0
+
+
+def test_a_network_joins_points_of_your_own():
+    shape = fs.SoftShape.network([*CORNERS, (0, 2, 0)], links=[(2, 4)], tetrahedra=[(0, 1, 2, 3)])
+    assert (len(shape.links), len(shape.triangles), len(shape.tetrahedra)) == (7, 4, 1)
+    assert len(fs.SoftShape.network(CORNERS, triangles=FACES[:1]).links) == 3
+    world = fs.World()
+    body = world.add_soft_body(shape)
+    body.particles[4].position = (0, 2.5, 0)
+    assert world.worst_strain == 0.5
+    assert (body.torn_links.tolist(), world.tear_events()) == ([], [])
+    with pytest.raises(ValueError, match="links"):
+        fs.SoftShape.network(CORNERS, links=[(0, 4)])
+    with pytest.raises(ValueError, match="tetrahedra"):
+        fs.SoftShape.network(CORNERS, tetrahedra=FACES)
+
+
 def test_an_emitter_changes_and_goes():
     world = fs.World(dt=1)
     emitter = world.add_emitter(2, seed=2**64 - 1)

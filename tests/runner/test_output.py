@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from conftest import ROOT, wait_until
+from conftest import ROOT, TETRAHEDRON, wait_until
 from numpy.testing import assert_allclose, assert_array_equal
 from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkIOGeometry import vtkOBJReader
@@ -127,12 +127,35 @@ def test_stats_of_a_throw(shell):
         "potential_energy": 8 * height, "momentum_x": 6, "momentum_y": 8 - 24 * t, "momentum_z": -1,
         "top_speed": np.maximum(np.hypot(3, 4 - 8 * t), np.hypot(1, 8 * t)),
         "center_x": (6 * t + 1) / 3, "center_y": height / 3, "center_z": (3 - t) / 3,
-        "worst_overlap": 0, "substeps": np.minimum(4 * t, 1)}
+        "worst_overlap": 0, "substeps": np.minimum(4 * t, 1), "worst_strain": 0}
     assert list(stats) == list(expected)
     for name, values in expected.items():
         assert_allclose(stats[name], values, rtol=1e-15, err_msg=name)
     shell.run("s.toml", "--steps", 5, "--stats", "s.csv", "--every", 2)
     assert list(read_csv(shell.folder / "s.csv")["step"]) == [0, 2, 4, 5]
+
+
+def test_stats_show_the_worst_strain(shell):
+    held = "pinned = [0]\npin_velocity = [-1, 0, 0]\nattach = {to = 'post', particles = [1]}\n"
+    post = "[[collider]]\nname = 'post'\nshape = 'sphere'\nradius = 1\nposition = [0, 9, 0]\n"
+    shell.write("s.toml", WORLD + ROPE.format(2) + "spacing = 1\n" + held + post)
+    shell.run("s.toml", "--steps", 2, "--stats", "s.csv")
+    assert_allclose(read_csv(shell.folder / "s.csv")["worst_strain"], [0, 0.25, 0.5])
+
+
+@pytest.mark.parametrize("missing", [1, 3])
+def test_older_stats_go_on_with_the_columns_that_they_have(shell, missing):
+    def older_lines():
+        lines = (shell.folder / "s.csv").read_text().splitlines(keepends=True)
+        return [line.rsplit(",", missing)[0] + "\n" for line in lines]
+
+    shell.write("s.toml", THROWN)
+    shell.run("s.toml", "--steps=4", "--stats=s.csv")
+    wanted = "".join(older_lines())
+    shell.run("s.toml", "--steps=2", "--stats=s.csv", "--save=a.ckpt")
+    shell.write("s.csv", "".join(older_lines()))
+    shell.run("s.toml", "--steps=2", "--stats=s.csv", "--resume=a.ckpt")
+    assert (shell.folder / "s.csv").read_text() == wanted
 
 
 def test_stats_count_spin_and_show_that_contacts_keep_momentum(shell):
@@ -197,6 +220,25 @@ def test_soft_bodies_keep_their_shapes_and_names(shell):
     assert re.findall("^o (.*)", text, re.M) == ["my_rope_0", "my_rope_1", "sheet", "soft_body.2"]
     assert re.findall("^l (.*)", text, re.M) == ["1 2", "2 3", "4 5", "5 6"]
     assert_array_equal(np.loadtxt(re.findall("^v (.*)", text, re.M)), state_of(table)[1:, :3])
+
+
+def test_a_solid_shows_its_own_surface(shell):
+    shell.write("solid.obj", TETRAHEDRON)
+    solids = '{kind = "solid", file = "solid.obj", spacing = 0.3, position = [0, 30, 0], '
+    solids += "velocity = [0, 0, 2], crowd = {count = 2, spacing = 5}},"
+    shell.write("s.toml", SOFT.replace("soft_body = [", "soft_body = [" + solids))
+    bodies = shell.run("s.toml", "--steps", 0, "--out=a.vtp", "--out=a.obj")["bodies"]
+    data = read_vtp(shell.folder / "a.vtp")
+    first = np.vstack([np.zeros(3), np.eye(3)]) + [0, 30, 0]
+    assert_allclose(points_of(data)[bodies:], [*first, *(first + [5, 0, 0])], atol=1e-9)
+    assert_allclose(array_of(data, "velocity")[bodies:], [[0, 0, 2]] * 8)
+    for name, values in {"id": -1, "mass": 0, "group": 1, "instance": [0] * 4 + [1] * 4}.items():
+        assert_array_equal(array_of(data, name)[bodies:], values)
+    assert data.GetNumberOfVerts() == bodies
+    faces = np.array([[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]]) + bodies
+    assert_array_equal(cells_of(data.GetPolys())[:8], [*faces, *(faces + 4)])
+    mesh = read_with(vtkOBJReader(), shell.folder / "a.obj")
+    assert_allclose(corners_of(mesh), corners_of(data), atol=1e-9)
 
 
 def test_a_trajectory_with_emitters_is_not_read_as_one_state(shell):

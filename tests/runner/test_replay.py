@@ -9,6 +9,7 @@ import time
 import numpy as np
 import pytest
 from browser import CHROMIUM, Browser
+from conftest import TETRAHEDRON
 
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="Chromium is not installed")
 
@@ -204,6 +205,15 @@ def test_cloth_is_a_surface_and_a_rope_a_line(show):
     assert width > 150
     assert rope.any(axis=0).sum() == width
     assert rope.sum() < 6 * width
+
+
+def test_a_solid_is_its_own_surface(shell, show):
+    shell.write("solid.obj", TETRAHEDRON)
+    scene = STILL + '[[soft_body]]\nfile = "solid.obj"\nradius = 0\n'
+    hollow = pixels_of(show(scene + 'kind = "mesh"\n'), "Soft")
+    page = show(scene + 'kind = "solid"\nspacing = 0.3\n')
+    assert (pixels_of(page, "Soft") != hollow).sum() < hollow.sum() / 100
+    assert page.text("#thinned") == ""
 
 
 def test_emitted_bodies_appear_and_vanish(show):

@@ -446,7 +446,7 @@ def test_a_sweeps_checkpoint_of_format_1_still_opens(shell):
     resumed = shell.run(stored / "sweep.toml", "--resume", stored / "sweep.ckpt")
     assert (resumed["worlds"], resumed["ns_per_body_step"]) == (4, 0)
     for row in rows_of(shell, stored / "sweep.toml", "--resume", stored / "sweep.ckpt"):
-        assert row["center_z"] and row["substeps"] == row["message"] == ""
+        assert row["center_z"] and row["substeps"] == row["worst_strain"] == row["message"] == ""
 
 
 def test_steps_cannot_be_both_given_and_swept(shell):

@@ -10,6 +10,8 @@ Scene loadSoftScene(const std::string& text, const std::string& poses = "") {
   folder.write("p.csv", poses);
   folder.write("open.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 5 5 5\nf 1 2 3\n");
   folder.write("point.obj", "v 0 0 0\nv 0 0 0\nv 0 0 0\nf 1 2 3\n");
+  folder.write("closed.obj",
+               "v 0 0 0\nv 2 0 0\nv 0 2 0\nv 0 0 2\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n");
   return loadScene(folder.write("s.toml", text));
 }
 
@@ -153,12 +155,67 @@ TEST_CASE("a property that a kind of soft body does not use gives a warning") {
   }
 }
 
+TEST_CASE("a material's keys reach its shape") {
+  const Warnings warnings;
+  const Scene scene = loadSoftScene(
+      "[[soft_body]]\nkind = 'cloth'\nyoungs_modulus = 1e6\npoissons_ratio = 0.25\ndensity = 300\n"
+      "thickness = 0.002\ndamping = 0.5\ntear_strain = 0.75");
+  CHECK(scene.world.softShape(scene.world.softBodies()[0]).properties() ==
+        SoftProperties{.youngsModulus = 1e6,
+                       .poissonsRatio = 0.25,
+                       .density = 300,
+                       .thickness = 0.002,
+                       .damping = 0.5,
+                       .tearStrain = 0.75});
+  CHECK(warnings.messages.empty());
+}
+
+TEST_CASE("a key that a material overrides, or that needs one, gives a warning") {
+  const auto checkIdle = [](const std::string& start, const std::vector<std::string>& keys) {
+    const Warnings warnings;
+    std::string text = "[[soft_body]]\nkind = 'block'\n" + start;
+    for (const std::string& key : keys) text += '\n' + key + " = 0.25";
+    loadSoftScene(text);
+    REQUIRE(warnings.messages.size() == keys.size());
+    for (std::size_t i = 0; i < keys.size(); ++i)
+      CHECK(warnings.messages[i] == Containing{':' + std::to_string(i + 4) + ": '" + keys[i]});
+  };
+  checkIdle("youngs_modulus = 1e6",
+            {"compliance", "shear_compliance", "bend_compliance", "volume_compliance"});
+  checkIdle("density = 1000", {"poissons_ratio", "particle_mass", "thickness"});
+}
+
+TEST_CASE("a solid has the spacing that is given, or else one that suits its mesh") {
+  const auto spacingOf = [](const std::string& key) {
+    const Scene scene = loadSoftScene("[[soft_body]]\nkind = 'solid'\nfile = 'closed.obj'\n" + key);
+    return std::get<FilledMesh>(scene.world.softShape(scene.world.softBodies()[0]).form()).spacing;
+  };
+  CHECK(spacingOf("spacing = 0.5") == 0.5);
+  CHECK(spacingOf("") == 2.0 / 15);  // It fills a sixth of its bounds, and 14^3 / 6 < 500.
+}
+
+TEST_CASE("volumes hold the particles that rest in them, in the shape's own frame") {
+  const std::string start =
+      "collider = [{name = 'pole', shape = 'sphere', radius = 1}]\n[[soft_body]]\nkind = 'cloth'\n"
+      "rows = 2\ncolumns = 6\nposition = [5, 5, 5]\ncrowd = {count = 2, spacing = 3}\n";
+  // Particle 3 lies on the box's face, and in binary just outside it.
+  const Scene byVolume = loadSoftScene(start + R"(
+pinned = [{shape = 'box', center = [0, 0, 0], extents = [0.3, 1, 0.01]},
+          {shape = 'sphere', center = [0, 0, 0], radius = 0.1}]
+attach = {to = 'pole', particles = {shape = 'sphere', center = [0.5, 0, 0.1], radius = 0.05}})");
+  const Scene byNumber =
+      loadSoftScene(start + "pinned = [0, 1, 2, 3, 6]\nattach = {to = 'pole', particles = [11]}");
+  CHECK(byVolume.world.stateHash() == byNumber.world.stateHash());
+}
+
 TEST_CASE("a bad soft body is refused with its line and key") {
   const std::string rope = "[[soft_body]]\nkind = 'rope'\n";
   const std::string cloth = "[[soft_body]]\nkind = 'cloth'\n";
   const std::string block = "[[soft_body]]\nkind = 'block'\n";
   const std::string mesh = "[[soft_body]]\nkind = 'mesh'\n";
   const std::string open = mesh + "file = 'open.obj'\n";
+  const std::string solid = "[[soft_body]]\nkind = 'solid'\nfile = 'closed.obj'\n";
+  const std::string ball = "{shape = 'sphere', center = [0, 0, 0], radius = 0.01}";
   const std::string in = "' in [[soft_body]] ";
   const std::string ofCrowd = "' of crowd in [[soft_body]] ";
   const std::string ofAttach = "' of attach in [[soft_body]] ";
@@ -191,6 +248,28 @@ TEST_CASE("a bad soft body is refused with its line and key") {
            {open + "pressure = 1",
             ":4: 'pressure" + in + "needs a closed mesh, but there is a hole"},
 
+           {block + "youngs_modulus = -1", ":3: 'youngs_modulus" + in + "must be"},
+           {block + "poissons_ratio = 0.6", ":3: 'poissons_ratio" + in + "must be from 0 to 0.5"},
+           {block + "density = inf", ":3: 'density" + in + "must be"},
+           {block + "damping = -1", ":3: 'damping" + in + "must be"},
+           {block + "tear_strain = 1", ":3: 'tear_strain" + in + "is for rope and cloth"},
+           {rope + "tear_strain = 0", ":3: 'tear_strain" + in + "must be more than 0"},
+           {rope + "density = 1", ":1: 'thickness" + in + "must be given"},
+
+           {"[[soft_body]]\nkind = 'solid'\nfile = 'point.obj'",
+            ":3: 'file" + in + "names a mesh that"},
+           {solid + "spacing = 0", ":4: 'spacing" + in + "must be greater than 0"},
+           {solid + "spacing = 1e-4", ":4: 'spacing" + in + "makes about"},
+           {solid + "crowd = {count = 1e9, spacing = 3}", ":4: 'count" + ofCrowd + "needs about"},
+           {solid + "pinned = [0]", ":4: 'pinned" + in + "must be a volume"},
+
+           {rope + "pinned = {shape = 'sphere', center = [0, 1, 0], radius = 0.5}",
+            ":3: 'pinned" + in + "has a volume with no particle in it"},
+           {rope + "pinned = {shape = 'box', center = [0, 0, 0], extents = [1, 0, 1]}",
+            ":3: 'extents' of pinned in [[soft_body]] must be greater than 0"},
+           {rope + "pinned = {falloff = 1}", ":3: unknown key 'falloff'"},
+           {(rope + "pinned = [0]\nattach = {to = 'a', particles = ").append(ball).append("}"),
+            ":4: 'particles" + ofAttach + "holds the particle at"},
            {rope + "pinned = 0",
             ":3: 'pinned" + in + "must be a list of whole numbers from 0 to 1"},
            {cloth + "pinned = [3,\n4]",
@@ -208,7 +287,7 @@ TEST_CASE("a bad soft body is refused with its line and key") {
            {block + "count = 9",
             ":3: 'count" + in +
                 "is only for a rope's particles; for many soft bodies, write crowd = {"},
-           {block + "file = 'p.csv'", ":3: 'file" + in + "is only for a mesh; for many"},
+           {block + "file = 'p.csv'", ":3: 'file" + in + "is only for a mesh or a solid; for many"},
            {rope + "count = 9\ngrid = [3, 1, 3]", ":4: 'grid" + in + "is not a key; for many"},
            {rope + "crowd = 9", ":3: 'crowd" + in + "must be one table; for many"},
            {rope + "crowd = {count = 9}", ":3: 'spacing" + ofCrowd + "is missing"},

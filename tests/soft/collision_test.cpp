@@ -97,7 +97,7 @@ TEST_CASE("a cloth catches a ball") {
   const SoftBodyHandle cloth = addTrampoline(world);
   const BodyHandle ball = addBall(
       world, kind, {.position = {0.03, 1, 0.02}, .mass = mass, .linearDamping = 1, .radius = 0.15});
-  world.advance(240);
+  world.advance(420);
   CHECK(world.position(ball).y - bottomOf(world, cloth) == near(0.19, 0.03));
   CHECK(length(world.velocity(ball)) < 0.1);
   CHECK(worstStrain(world, cloth) < 0.1);
@@ -123,7 +123,6 @@ TEST_CASE("jellies stack, and the stack sleeps") {
   World world({.substeps = 8});
   addStatic(world, Plane{});
   std::vector<SoftBodyHandle> stack;
-  // Each is a cell narrower than the last, and so sits in its hollows.
   for (const std::size_t side : {5, 4, 3}) {
     const auto level = static_cast<double>(5 - side);
     stack.push_back(world.addSoftBody(
@@ -132,8 +131,7 @@ TEST_CASE("jellies stack, and the stack sleeps") {
   }
   world.advance(300);
   for (std::size_t level = 1; level < 3; ++level) {
-    CHECK(bottomOf(world, stack[level]) - topOf(world, stack[level - 1]) ==
-          near(std::sqrt(0.02), 0.015));
+    CHECK(bottomOf(world, stack[level]) - topOf(world, stack[level - 1]) == near(0.2, 0.003));
   }
   CHECK(sleeperCount(world) == world.bodyCount() - 1);
 }

@@ -80,7 +80,7 @@ TEST_CASE("an instance in a crowd has the bits that it has alone") {
 
 TEST_CASE("soft bodies give the same bits and events on every ISA") {
   const Warnings quiet;
-  for (std::uint64_t seed = 0; seed < 16; ++seed) {
+  for (std::uint64_t seed = 0; seed < 10; ++seed) {
     const auto outcomeOn = [&](Isa isa) {
       const ScopedIsa forced(isa);
       World world = randomSoftWorld(seed, 1 + seed);

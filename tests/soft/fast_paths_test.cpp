@@ -149,14 +149,14 @@ TEST_CASE("a pure field that throws late in a step undoes those that took all th
   requireSameBodiesAndEvents(world, expected);
 }
 
-TEST_CASE("a rope or a cloth that is folded into strips gets the bits of one that is not") {
+TEST_CASE("a rope or a cloth gets the same bits alone as beside copies of itself") {
   const SoftForm form = GENERATE(SoftForm(Rope{1000}), SoftForm(Rope{333}), SoftForm(Cloth{32, 32}),
                                  SoftForm(Cloth{77, 13}), SoftForm(Cloth{61, 5}));
   const int iterations = GENERATE(1, 3);
   const SoftShape shape(
       form, {.compliance = 1e-5, .bendCompliance = 0.01, .drag = 1, .iterations = iterations});
   CAPTURE(shape.points().size(), iterations);
-  // Four copies are solved side by side instead.
+  // Four copies are solved side by side, a body to a lane.
   const auto pointsAmong = [&](int copies, bool shuffled) {
     World world;
     addStatic(world, Plane{});

@@ -19,10 +19,18 @@ SoftShape randomSoftShape(Random& random) {
                             .iterations = random.oneIn(4) ? 2 : 1};
   if (random.oneIn(2)) properties.shearCompliance = randomCompliance(random);
   if (random.oneIn(2)) properties.bendCompliance = random.positive(0x1p-5);
-  switch (random.below(4)) {
+  if (random.oneIn(4)) {
+    properties.youngsModulus = 0x1p14 + random.positive(0x1p18);
+    properties.density = 256;
+    properties.thickness = 0x1p-5;
+  }
+  const std::size_t form = random.below(5);
+  if (form < 2 && random.oneIn(2)) properties.tearStrain = 0x1p-7 + random.positive(0x1p-4);
+  switch (form) {
     case 0: return SoftShape(Rope{count(8), 0.125}, properties);
     case 1: return SoftShape(Cloth{count(4), count(5), 0.25}, properties);
     case 2: return SoftShape(Block{2, count(3), count(3), 0.25}, properties);
+    case 3: return SoftShape(FilledMesh{octahedron(0.25), 0.25}, properties);
     default: break;
   }
   if (!random.oneIn(3)) properties.pressure = 0.75 + random.positive(0.5);

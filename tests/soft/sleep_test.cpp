@@ -87,7 +87,7 @@ TEST_CASE("a hanging rope sleeps, and wakes when what holds it changes") {
   const BodyHandle load = world.addRigidBody({.pose = {{1, 0, 0}}});
   world.attach(end, hook);
   world.attach(world.particles(rope)[3], load);
-  world.advance(120);
+  world.advance(240);
   REQUIRE(world.isSleeping(end));
   REQUIRE(world.isSleeping(load));
 
@@ -134,7 +134,7 @@ TEST_CASE("a rope that lies against the ball that it is attached to sleeps") {
       world.addSoftBody(SoftShape(Rope{11, 0.1}), {.pose = {{0.2, 0.2, 0}}, .particleMass = 0.05});
   world.attach(world.particles(rope)[0],
                addBall(world, Kind::Sphere, {.position = {0, 0.2, 0}, .mass = 2, .radius = 0.2}));
-  world.advance(480);
+  world.advance(1200);  // The ball rocks on the rope at first.
   CHECK(sleeperCount(world) == 12);
 }
 

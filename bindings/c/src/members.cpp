@@ -121,6 +121,12 @@ void pairMembers(Pairing pair, fieldstep_soft_shape_def& c, SoftProperties& cpp)
   pair(c.drag, cpp.drag);
   pair(c.lift, cpp.lift);
   pair(c.air_density, cpp.airDensity);
+  pair(c.youngs_modulus, cpp.youngsModulus);
+  pair(c.poissons_ratio, cpp.poissonsRatio);
+  pair(c.density, cpp.density);
+  pair(c.thickness, cpp.thickness);
+  pair(c.damping, cpp.damping);
+  pair(c.tear_strain, cpp.tearStrain);
 }
 
 void pairMembers(Pairing pair, fieldstep_soft_body_def& c, SoftBodyDef& cpp) {

@@ -8,17 +8,25 @@ struct c::IdTraits<fieldstep_soft_shape> : Names<Kind::SoftShape, SoftShape> {};
 
 namespace {
 
+TriangleMesh readMesh(const fieldstep_soft_shape_def& def) {
+  const std::shared_ptr<const Shape> shape = lookUp(def.mesh);
+  if (const auto* mesh = std::get_if<TriangleMesh>(shape.get())) return *mesh;
+  throw ParameterError("mesh", "must be a FIELDSTEP_SHAPE_TRIANGLE_MESH");
+}
+
 SoftForm readForm(const fieldstep_soft_shape_def& def) {
-  static_assert(std::variant_size_v<SoftForm> == FIELDSTEP_SOFT_MESH + 1);
+  static_assert(std::variant_size_v<SoftForm> == FIELDSTEP_SOFT_NETWORK + 1);
   switch (def.form) {
     case FIELDSTEP_SOFT_ROPE: return Rope{def.columns, def.spacing};
     case FIELDSTEP_SOFT_CLOTH: return Cloth{def.rows, def.columns, def.spacing};
     case FIELDSTEP_SOFT_BLOCK: return Block{def.layers, def.rows, def.columns, def.spacing};
-    case FIELDSTEP_SOFT_MESH: {
-      const std::shared_ptr<const Shape> shape = lookUp(def.mesh);
-      if (const auto* mesh = std::get_if<TriangleMesh>(shape.get())) return *mesh;
-      throw ParameterError("mesh", "must be a FIELDSTEP_SHAPE_TRIANGLE_MESH");
-    }
+    case FIELDSTEP_SOFT_MESH: return readMesh(def);
+    case FIELDSTEP_SOFT_FILLED_MESH: return FilledMesh{readMesh(def), def.spacing};
+    case FIELDSTEP_SOFT_NETWORK:
+      return SoftNetwork{copyOf<Vec3>("points", def.points, def.point_count),
+                         copyOf<Link>("links", def.links, def.link_count),
+                         copyOf<Tetrahedron>("tetrahedra", def.tetrahedra, def.tetrahedron_count),
+                         copyOf<Triangle>("triangles", def.triangles, def.triangle_count)};
     default: throw ParameterError("form", "must be a FIELDSTEP_SOFT_* value");
   }
 }
@@ -34,7 +42,9 @@ fieldstep_soft_topology describe(const SoftShape& shape) {
           .triangles = indicesOf(shape.triangles()),
           .triangle_count = shape.triangles().size(),
           .tetrahedra = indicesOf(shape.tetrahedra()),
-          .tetrahedron_count = shape.tetrahedra().size()};
+          .tetrahedron_count = shape.tetrahedra().size(),
+          .surface_triangles = indicesOf(shape.surfaceTriangles()),
+          .surface_triangle_count = shape.surfaceTriangles().size()};
 }
 
 }  // namespace
@@ -108,6 +118,46 @@ fieldstep_status fieldstep_soft_body_particles(fieldstep_world world, fieldstep_
   return reading(world, [&](const World& it) {
     giveAll(ListOutput("particles", particles, capacity, count), it.particles(toCpp(body)));
   });
+}
+
+fieldstep_status fieldstep_soft_body_surface(fieldstep_world world, fieldstep_soft_body body,
+                                             fieldstep_vec3* vertices, size_t capacity,
+                                             size_t* count) {
+  return reading(world, [&](const World& it) {
+    const ListOutput output("vertices", vertices, capacity, count);
+    std::vector<Vec3> surface;
+    it.softSurface(toCpp(body), surface);
+    giveAll(output, surface);
+  });
+}
+
+fieldstep_status fieldstep_soft_body_torn_links(fieldstep_world world, fieldstep_soft_body body,
+                                                uint32_t* links, size_t capacity, size_t* count) {
+  return reading(world, [&](const World& it) {
+    const ListOutput output("links", links, capacity, count);
+    const std::span<const std::uint32_t> torn = it.tornLinks(toCpp(body));
+    output.fill(torn.size(), [&](std::size_t i) { return torn[i]; });
+  });
+}
+
+fieldstep_status fieldstep_world_tear_events(fieldstep_world world, fieldstep_tear_event* events,
+                                             size_t capacity, size_t* count) {
+  return reading(world, [&](const World& it) {
+    const ListOutput output("events", events, capacity, count);
+    std::vector<TearEvent> tears;
+    it.tearEvents(tears);
+    giveAll(output, tears);
+  });
+}
+
+fieldstep_status fieldstep_world_worst_strain(fieldstep_world world, double* strain) {
+  return reading(world, [&](const World& it) { required("strain", strain) = it.worstStrain(); });
+}
+
+fieldstep_status fieldstep_soft_body_teleport(fieldstep_world world, fieldstep_soft_body body,
+                                              const fieldstep_pose* move) {
+  return changing(world,
+                  [&](World& it) { it.teleport(toCpp(body), toCpp(required("move", move))); });
 }
 
 fieldstep_status fieldstep_body_pin(fieldstep_world world, fieldstep_body particle,

@@ -56,7 +56,7 @@ from ._shapes import (
     mass_properties_of,
 )
 from ._snapshot import Snapshot
-from ._soft import SoftBody, SoftProperties, SoftShape
+from ._soft import SoftBody, SoftProperties, SoftShape, TearEvent
 from ._stepper import HostBodies, Stepper
 from ._world import StepFailure, World
 from ._world_queries import ContactEvent, ContactSide, Hit
@@ -118,6 +118,7 @@ __all__ = [
     "StepTooLongError",
     "StepFailure",
     "Stepper",
+    "TearEvent",
     "Terrain",
     "TriangleMesh",
     "UnsupportedError",

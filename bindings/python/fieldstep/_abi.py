@@ -84,6 +84,8 @@ SOFT_ROPE = 0
 SOFT_CLOTH = 1
 SOFT_BLOCK = 2
 SOFT_MESH = 3
+SOFT_FILLED_MESH = 4
+SOFT_NETWORK = 5
 NAMED_BODIES = 0
 NAMED_FIELDS = 1
 NAMED_GRAVITY_FIELDS = 2
@@ -587,6 +589,20 @@ class SoftShapeDef(ct.Structure):
         ("drag", ct.c_double),
         ("lift", ct.c_double),
         ("air_density", ct.c_double),
+        ("youngs_modulus", ct.c_double),
+        ("poissons_ratio", ct.c_double),
+        ("density", ct.c_double),
+        ("thickness", ct.c_double),
+        ("damping", ct.c_double),
+        ("tear_strain", ct.c_double),
+        ("points", ct.POINTER(ct.c_double)),
+        ("point_count", ct.c_size_t),
+        ("links", ct.POINTER(ct.c_uint32)),
+        ("link_count", ct.c_size_t),
+        ("triangles", ct.POINTER(ct.c_uint32)),
+        ("triangle_count", ct.c_size_t),
+        ("tetrahedra", ct.POINTER(ct.c_uint32)),
+        ("tetrahedron_count", ct.c_size_t),
     )
 
 
@@ -601,6 +617,8 @@ class SoftTopology(ct.Structure):
         ("triangle_count", ct.c_size_t),
         ("tetrahedra", ct.POINTER(ct.c_uint32)),
         ("tetrahedron_count", ct.c_size_t),
+        ("surface_triangles", ct.POINTER(ct.c_uint32)),
+        ("surface_triangle_count", ct.c_size_t),
     )
 
 
@@ -621,6 +639,15 @@ class SoftBodyDef(ct.Structure):
         ("contact", ContactProperties),
         ("ccd", Ccd),
         ("rolling_friction", ct.c_double),
+    )
+
+
+class TearEvent(ct.Structure):
+    _fields_ = (
+        ("body", SoftBody),
+        ("link", ct.c_uint32),
+        ("a", Body),
+        ("b", Body),
     )
 
 
@@ -855,6 +882,11 @@ FUNCTIONS: dict[str, list[Any]] = {
     "world_soft_bodies": [ct.c_int32, World, ct.POINTER(SoftBody), ct.c_size_t, ct.POINTER(ct.c_size_t)],
     "soft_body_create_shape": [ct.c_int32, World, SoftBody, ct.POINTER(SoftShape)],
     "soft_body_particles": [ct.c_int32, World, SoftBody, ct.POINTER(Body), ct.c_size_t, ct.POINTER(ct.c_size_t)],
+    "soft_body_surface": [ct.c_int32, World, SoftBody, ct.POINTER(Vec3), ct.c_size_t, ct.POINTER(ct.c_size_t)],
+    "soft_body_torn_links": [ct.c_int32, World, SoftBody, ct.POINTER(ct.c_uint32), ct.c_size_t, ct.POINTER(ct.c_size_t)],
+    "world_tear_events": [ct.c_int32, World, ct.POINTER(TearEvent), ct.c_size_t, ct.POINTER(ct.c_size_t)],
+    "world_worst_strain": [ct.c_int32, World, ct.POINTER(ct.c_double)],
+    "soft_body_teleport": [ct.c_int32, World, SoftBody, ct.POINTER(Pose)],
     "body_pin": [ct.c_int32, World, Body, Vec3, Vec3],
     "body_attach": [ct.c_int32, World, Body, Body],
     "body_release": [ct.c_int32, World, Body],

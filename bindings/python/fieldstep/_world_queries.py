@@ -12,6 +12,7 @@ from ._bodies import Bodies
 from ._body import Body
 from ._library import c, listed
 from ._simulation import Simulation
+from ._soft import SoftBody, TearEvent
 from ._structs import CONTACT_PHASES, ContactPhase, array_of, make, vec3
 from ._values import Floats, Vector, real
 
@@ -111,6 +112,26 @@ class WorldQueries(Simulation):
     def worst_overlap(self) -> float:
         """The deepest that a ball lies in another or a collider, over the smaller diameter."""
         return float(self._core.get(c.world_worst_overlap))
+
+    @property
+    def worst_strain(self) -> float:
+        """The greatest |length / rest - 1| of soft bodies' links, but for torn and bending ones."""
+        return float(self._core.get(c.world_worst_strain))
+
+    def tear_events(self) -> list[TearEvent]:
+        """Those of the last step, by body and link."""
+        core = self._core
+        with core.lock:
+            raw = listed(c.world_tear_events, np.dtype(f"V{ct.sizeof(_abi.TearEvent)}"), core.id)
+        return [
+            TearEvent(
+                body=SoftBody(core, event.body),
+                link=event.link,
+                a=Body(core, event.a),
+                b=Body(core, event.b),
+            )
+            for event in map(_abi.TearEvent.from_buffer_copy, raw.tolist())
+        ]
 
     def contact_events(self) -> list[ContactEvent]:
         """Those of the last step, in order of the bodies' ids."""

@@ -28,5 +28,6 @@ target_sources(fieldstep_cli PRIVATE
   replay_recorder.cpp
   scenery.cpp
   selection.cpp
+  soft_crowd.cpp
   thinning.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/page_text.cpp)

@@ -21,6 +21,10 @@ std::size_t PageFrame::lineBytes(std::size_t movers, std::size_t lasting, std::s
   return kFrameStart.size() + (raw + 2) / 3 * 4 + kFrameEnd.size() + 1;
 }
 
+std::size_t PageFrame::tearBytes(std::size_t cells) {
+  return cells * 9;  // A cell that is alone in its frame takes a space and eight digits.
+}
+
 std::optional<PageFrame> PageFrame::fromLine(std::string_view line, std::size_t movers,
                                              std::size_t lasting) {
   if (!line.starts_with(kFrameStart) || !line.ends_with(kFrameEnd)) return std::nullopt;
@@ -34,13 +38,20 @@ std::optional<PageFrame> PageFrame::fromLine(std::string_view line, std::size_t 
   in.array(frame.poses, movers);
   in.array(frame.points, lasting + emitted);
   in.array(frame.tags, emitted);
+  if (const std::size_t space = line.find(' '); space != std::string_view::npos) {
+    const std::string cells = fromBase64(line.substr(space + 1));
+    detail::ByteReader(std::as_bytes(std::span(cells)))
+        .array(frame.tornCells, cells.size() / sizeof(std::uint32_t));
+  }
   return frame;
 }
 
 std::string PageFrame::toLine() const {
   std::string bytes(reinterpret_cast<const char*>(&head), sizeof head);
   bytes.append(bytesOf(poses)).append(bytesOf(points)).append(bytesOf(tags));
-  return std::string(kFrameStart).append(toBase64(bytes)).append(kFrameEnd) + '\n';
+  std::string line = std::string(kFrameStart).append(toBase64(bytes));
+  if (!tornCells.empty()) line.append(" ").append(packed(tornCells));
+  return line.append(kFrameEnd) + '\n';
 }
 
 }  // namespace fieldstep::cli

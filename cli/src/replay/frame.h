@@ -30,6 +30,8 @@ struct PageFrame {
 
   /// Of its line in the page.
   static std::size_t lineBytes(std::size_t movers, std::size_t lasting, std::size_t emitted);
+  /// What that many torn cells add to the lines of a page, at most.
+  static std::size_t tearBytes(std::size_t cells);
   /// Nothing if the line is no such frame.
   static std::optional<PageFrame> fromLine(std::string_view line, std::size_t movers,
                                            std::size_t lasting);
@@ -39,6 +41,8 @@ struct PageFrame {
   std::vector<Pose> poses{};    ///< Of the movers.
   std::vector<Point> points{};  ///< The lasting ones, and then the emitted ones.
   std::vector<Tag> tags{};
+  /// The soft bodies' cells that vanish at this frame. Any follow the rest after a space.
+  std::vector<std::uint32_t> tornCells{};
 };
 
 }  // namespace fieldstep::cli

@@ -77,19 +77,20 @@ class ReplayRecorder final : public detail::FileRecorder {
     PageFrame frame{{static_cast<double>(world.stepCount()), world.time(),
                      static_cast<double>(selection_.bodyCount(rows))}};
     for (const BodyHandle mover : scenery_.movers()) frame.poses.push_back(scenery_.frameOf(mover));
-    std::vector<BodyHandle> bodies;
-    for (const Shown& shown : selection_.lasting()) bodies.push_back(shown.body);
+    frame.tornCells = selection_.findNewlyTornCells();
+    std::vector<Vec3> positions;
+    std::vector<Vec3> velocities;
+    selection_.appendMotions(world, positions, velocities);
     for (const detail::Row& row : selection_.emitted(rows)) {
-      bodies.push_back(row.body);
+      positions.push_back(world.position(row.body));
+      velocities.push_back(world.velocity(row.body));
       frame.tags.push_back({static_cast<std::uint32_t>(row.id),
                             toFloat(selection_.emittedBy(row.group).radius), row.group});
     }
-    std::vector<Vec3> positions(bodies.size());
-    for (std::size_t i = 0; i < bodies.size(); ++i) positions[i] = world.position(bodies[i]);
     frame.head.middle = medianOf(positions);
-    for (std::size_t i = 0; i < bodies.size(); ++i) {
+    for (std::size_t i = 0; i < positions.size(); ++i) {
       const Vec3 p = positions[i] - frame.head.middle;
-      const Vec3 v = world.velocity(bodies[i]);
+      const Vec3 v = velocities[i];
       frame.points.push_back(
           {toFloat(p.x), toFloat(p.y), toFloat(p.z), toFloat(std::sqrt(dot(v, v)))});
     }
@@ -162,9 +163,10 @@ std::unique_ptr<detail::Recorder> makeReplayRecorder(const std::filesystem::path
   Scenery scenery(scene);
   const std::size_t bytes = PageFrame::lineBytes(
       scenery.movers().size(), selection.lasting().size(), selection.mostEmitted());
+  const std::size_t room = kFrameBytes - PageFrame::tearBytes(selection.mostTornCells());
   auto recorder = std::make_unique<ReplayRecorder>(
-      path, asked, thinned(asked, std::min(kMostFrames, kFrameBytes / bytes)), scene,
-      std::move(selection), std::move(scenery));
+      path, asked, thinned(asked, std::min(kMostFrames, room / bytes)), scene, std::move(selection),
+      std::move(scenery));
   if (olderFirst) recorder->keepOlderFrames(*older, schedule.first);
   return recorder;
 }

@@ -30,14 +30,10 @@ std::size_t peakOf(const Emitter& emitter, double dt, std::uint64_t lastStep) {
   return static_cast<std::size_t>(std::min(std::ceil(emitter.rate * seconds), 1e15));
 }
 
-ThinMesh thinRope(std::size_t count, std::size_t mostVertices) {
-  const std::size_t kept = std::min(count, mostVertices);
-  ThinMesh rope;
-  rope.isCoarser = kept < count;
-  for (std::size_t i = 0; kept >= 2 && i < kept; ++i) {
-    rope.sources.push_back(static_cast<std::uint32_t>(i * (count - 1) / (kept - 1)));
-  }
-  return rope;
+/// The soft body whose particles start the rows, if one does.
+std::optional<detail::SoftPart> softPartAt(const World& world, std::span<const detail::Row> rows) {
+  const SoftBodyHandle body = rows.empty() ? SoftBodyHandle{} : world.softBodyOf(rows[0].body);
+  return body ? std::optional(detail::SoftPart(world, body)) : std::nullopt;
 }
 
 }  // namespace
@@ -50,10 +46,18 @@ Selection::Selection(detail::Rows& rows, const detail::Schedule& schedule, std::
   const std::size_t firstEmitter = groups.size() - emitters.size();
 
   std::vector<std::size_t> wants(groups.size());
-  for (std::size_t i = 0; i < groups.size(); ++i) {
-    wants[i] = i < firstEmitter ? groups[i].instances * groups[i].bodiesEach
-                                : peakOf(world.emitter(emitters[i - firstEmitter]),
-                                         world.settings().dt, schedule.last);
+  std::vector<std::span<const detail::Row>> rowsOfGroups;
+  for (std::size_t i = 0; i < firstEmitter; ++i) {
+    const auto group =
+        rows.current().subspan(loadedRows_, groups[i].instances * groups[i].bodiesEach);
+    const std::optional<detail::SoftPart> soft = softPartAt(world, group);
+    wants[i] = soft ? groups[i].instances * soft->vertexCount() : group.size();
+    rowsOfGroups.push_back(group);
+    loadedRows_ += group.size();
+  }
+  for (std::size_t i = firstEmitter; i < groups.size(); ++i) {
+    wants[i] =
+        peakOf(world.emitter(emitters[i - firstEmitter]), world.settings().dt, schedule.last);
   }
   const std::vector<std::size_t> shares = shareOut(wants, mostPoints);
 
@@ -61,10 +65,10 @@ Selection::Selection(detail::Rows& rows, const detail::Schedule& schedule, std::
     groups_.push_back(
         {.name = group.name.substr(0, kLongestGroupName), .instances = group.instances});
   }
-  for (std::size_t i = 0; i < firstEmitter; loadedRows_ += wants[i++]) {
-    const auto group = rows.current().subspan(loadedRows_, wants[i]);
+  for (std::size_t i = 0; i < firstEmitter; ++i) {
+    const std::span<const detail::Row> group = rowsOfGroups[i];
     const std::size_t before = lasting_.size();
-    if (!group.empty() && world.softBodyOf(group[0].body) != SoftBodyHandle{}) {
+    if (softPartAt(world, group)) {
       groups_[i].kind = "soft";
       pickSoftBodies(world, group, groups[i].instances, shares[i]);
     } else {
@@ -94,28 +98,52 @@ void Selection::pickBodies(const World& world, std::span<const detail::Row> grou
 void Selection::pickSoftBodies(const World& world, std::span<const detail::Row> group,
                                std::size_t instances, std::size_t share) {
   softBodies_.all += instances;
-  const SoftShape shape = world.softShape(world.softBodyOf(group[0].body));
   const std::size_t each = group.size() / instances;
+  const auto memberAt = [&](std::size_t place) {
+    return detail::SoftPart(world, world.softBodyOf(group[place * each].body));
+  };
   const std::size_t mostVertices =
       std::min({std::max(share / instances, kFewestSoftVertices), share, kMostMeshVertices / 2});
-  const ThinMesh mesh = std::holds_alternative<Rope>(shape.form())
-                            ? thinRope(each, mostVertices)
-                            : thinMesh(shape.points(), shape.triangles(), mostVertices);
-  if (mesh.sources.empty()) return;
-  const std::size_t count = std::min(instances, share / mesh.sources.size());
-  if (!softShapes_.add({{"count", count},
-                        {"vertices", mesh.sources.size()},
-                        {"triangles", packed(mesh.triangles)},
-                        {"faceted", std::holds_alternative<Block>(shape.form())}})) {
-    return;
-  }
-  for (const std::size_t pick : spreadPicks(count, instances)) {
-    for (const std::uint32_t source : mesh.sources) {
-      lasting_.push_back(shownOf(world, group[pick * each + source]));
-    }
-  }
+  SoftCrowd crowd(memberAt(0), mostVertices);
+  if (crowd.vertexCount() == 0) return;
+  const std::size_t count = std::min(instances, share / crowd.vertexCount());
+  for (const std::size_t pick : spreadPicks(count, instances)) crowd.add(memberAt(pick));
+  if (!softShapes_.add(crowd.describe())) return;
+
+  const BodyDef particle = world.body(group[0].body);
+  lasting_.insert(lasting_.end(), count * crowd.vertexCount(),
+                  {{}, particle.radius, particle.groups});
+  isListedAsTorn_.resize(isListedAsTorn_.size() + crowd.cellCount());
   softBodies_.shown += count;
-  hasCoarserShape_ |= mesh.isCoarser;
+  hasCoarserShape_ |= crowd.isCoarser();
+  crowds_.push_back(std::move(crowd));
+}
+
+void Selection::appendMotions(const World& world, std::vector<Vec3>& positions,
+                              std::vector<Vec3>& velocities) const {
+  for (const Shown& shown : std::span(lasting_).first(bodies_.shown)) {
+    positions.push_back(world.position(shown.body));
+    velocities.push_back(world.velocity(shown.body));
+  }
+  for (const SoftCrowd& crowd : crowds_) crowd.appendMotions(positions, velocities);
+}
+
+std::vector<std::uint32_t> Selection::findNewlyTornCells() {
+  std::vector<std::uint32_t> cells;
+  std::size_t first = 0;
+  for (SoftCrowd& crowd : crowds_) {
+    for (const std::uint32_t cell : crowd.findTornCells()) {
+      if (!isListedAsTorn_[first + cell]) cells.push_back(static_cast<std::uint32_t>(first + cell));
+    }
+    first += crowd.cellCount();
+  }
+  return cells;
+}
+
+std::size_t Selection::mostTornCells() const {
+  std::size_t most = 0;
+  for (const SoftCrowd& crowd : crowds_) most += crowd.canTear() ? crowd.cellCount() : 0;
+  return most;
 }
 
 std::vector<detail::Row> Selection::emitted(detail::Rows& rows) const {
@@ -140,6 +168,10 @@ void Selection::count(const PageFrame& frame) {
   const std::size_t alive =
       static_cast<std::size_t>(frame.head.bodies) - bodies_.all - softBodies_.all;
   if (alive >= emittedAtPeak_.all) emittedAtPeak_ = {frame.tags.size(), alive};
+  for (const std::uint32_t cell : frame.tornCells) {
+    if (cell < isListedAsTorn_.size())
+      isListedAsTorn_[cell] = true;  // An older page may be damaged.
+  }
 }
 
 /// Those past the limit go together under one more name.

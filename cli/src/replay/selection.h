@@ -2,13 +2,14 @@
 
 #include "cli/src/replay/frame.h"
 #include "cli/src/replay/packing.h"
+#include "cli/src/replay/soft_crowd.h"
 #include "scene/src/record/recorder.h"
 
 namespace fieldstep::cli {
 
 /// A body that the page shows.
 struct Shown {
-  BodyHandle body;
+  BodyHandle body;  ///< Null for a soft body's vertex.
   double radius = 0;
   std::uint32_t groups = 0;
 };
@@ -20,6 +21,12 @@ class Selection {
 
   /// Free bodies, then the vertices of soft ones.
   const std::vector<Shown>& lasting() const { return lasting_; }
+  /// Appends those of the lasting ones.
+  void appendMotions(const World& world, std::vector<Vec3>& positions,
+                     std::vector<Vec3>& velocities) const;
+  /// The soft bodies' cells that are torn, and that no counted frame has listed.
+  std::vector<std::uint32_t> findNewlyTornCells();
+  std::size_t mostTornCells() const;
   /// At this step, by id.
   std::vector<detail::Row> emitted(detail::Rows& rows) const;
   /// What each particle of an emitter's group is like.
@@ -56,6 +63,8 @@ class Selection {
   std::vector<Group> groups_;
   std::size_t loadedRows_ = 0;
   std::size_t mostEmitted_ = 0;
+  std::vector<SoftCrowd> crowds_;
+  std::vector<bool> isListedAsTorn_;  // By cell, crowd after crowd.
   BoundedList softShapes_;
   Count bodies_;
   Count softBodies_;

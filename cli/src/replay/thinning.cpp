@@ -11,12 +11,12 @@ namespace {
 
 /// Keeps the vertices that the triangles use.
 ThinMesh compacted(std::vector<Triangle> triangles, std::size_t vertexCount) {
-  constexpr std::uint32_t kUnused = ~std::uint32_t{0};
-  std::vector<std::uint32_t> places(vertexCount, kUnused);
   ThinMesh mesh;
+  std::vector<std::uint32_t>& places = mesh.standIns;
+  places.resize(vertexCount, ThinMesh::kDropped);
   for (Triangle& triangle : triangles) {
     for (std::uint32_t& corner : triangle) {
-      if (places[corner] == kUnused) {
+      if (places[corner] == ThinMesh::kDropped) {
         places[corner] = static_cast<std::uint32_t>(mesh.sources.size());
         mesh.sources.push_back(corner);
       }
@@ -29,8 +29,7 @@ ThinMesh compacted(std::vector<Triangle> triangles, std::size_t vertexCount) {
 
 /// Merges the vertices in each cube of a lattice, `cells` across, into the one that is farthest
 /// from the middle of the mesh. That keeps its rim and corners.
-std::vector<Triangle> clustered(Vec3View vertices, std::span<const Triangle> triangles,
-                                double cells) {
+ThinMesh clustered(Vec3View vertices, std::span<const Triangle> triangles, double cells) {
   detail::Bounds bounds;
   for (const Triangle& triangle : triangles) {
     for (const std::uint32_t corner : triangle) bounds.include(vertices[corner]);
@@ -68,7 +67,13 @@ std::vector<Triangle> clustered(Vec3View vertices, std::span<const Triangle> tri
   }
   std::sort(merged.begin(), merged.end());
   merged.erase(std::unique(merged.begin(), merged.end()), merged.end());
-  return merged;
+  ThinMesh mesh = compacted(std::move(merged), vertices.size());
+  for (const Triangle& triangle : triangles) {
+    for (const std::uint32_t corner : triangle)
+      mesh.standIns[corner] = mesh.standIns[leaders[cellOf(corner)]];
+  }
+  mesh.isCoarser = true;
+  return mesh;
 }
 
 }  // namespace
@@ -113,8 +118,7 @@ ThinMesh thinMesh(Vec3View vertices, std::span<const Triangle> triangles,
     if (excess <= 1 && mesh.sources.size() <= mostVertices) return mesh;
     // A surface's vertices go as the square of the cells across it.
     if (mesh.isCoarser) cells *= 0.97 / std::sqrt(excess);
-    mesh = compacted(clustered(vertices, triangles, cells), vertices.size());
-    mesh.isCoarser = true;
+    mesh = clustered(vertices, triangles, cells);
   }
 }
 

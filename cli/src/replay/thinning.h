@@ -18,6 +18,10 @@ std::vector<std::size_t> spreadPicks(std::size_t count, std::size_t all);
 double evenFraction(std::uint64_t number);
 
 struct ThinMesh {
+  static constexpr std::uint32_t kDropped = ~std::uint32_t{0};
+
+  /// For each original vertex, the kept one that it is or was merged into, or kDropped.
+  std::vector<std::uint32_t> standIns;
   std::vector<std::uint32_t> sources;  ///< The original vertex for each that is kept.
   std::vector<Triangle> triangles;     ///< These index `sources`.
   bool isCoarser = false;

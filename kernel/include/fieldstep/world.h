@@ -297,13 +297,27 @@ class World {
   std::span<const BodyHandle> particles(SoftBodyHandle body) const;
   /// Null unless it is a particle of one.
   SoftBodyHandle softBodyOf(BodyHandle body) const;
+  /// Indices in its shape's links, in ascending order. The span lasts until the world next changes.
+  std::span<const std::uint32_t> tornLinks(SoftBodyHandle body) const;
+  /// Replaces `events` with the last step's, by body and link.
+  void tearEvents(std::vector<TearEvent>& events) const;
+  /// Replaces `vertices` with those of SoftShape::surfaceTriangles, where they are now: a
+  /// FilledMesh's own, and otherwise the particles.
+  void softSurface(SoftBodyHandle body, std::vector<Vec3>& vertices) const;
+  /// The greatest |length / rest - 1| among all links but those that are torn or against bending.
+  double worstStrain() const;
+
+  /// Rotates its particles and its pins about the world's origin, with their velocities, and then
+  /// shifts them. It wakes. Bodies that it is attached to stay where they are.
+  void teleport(SoftBodyHandle body, const Pose& move);
 
   // These take a particle of a soft body, and replace whatever held it.
 
   /// The next step takes it to `point + velocity * dt`, and later ones on at that velocity.
   void pin(BodyHandle particle, Vec3 point, Vec3 velocity = {});
   /// Holds it at the point of `body` where it is now, until either is removed. It pulls on a
-  /// dynamic body, which must not be a soft body's particle.
+  /// dynamic body, which must not be a soft body's particle. If setPose or setPosition makes that
+  /// body jump, by over half of the soft body's size, the soft body and what hangs from it go too.
   void attach(BodyHandle particle, BodyHandle body);
   void release(BodyHandle particle);
   bool isHeld(BodyHandle particle) const;

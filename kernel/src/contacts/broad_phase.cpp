@@ -79,7 +79,8 @@ void BroadPhase::predict(const BodyArena& bodies, const SolverBodies& solverBodi
     const BallTraits& traits = bodies.ballTraits()[solverBodies[index].row];
     const double radius = bodies.radii()[solverBodies[index].row];
     const Vec3 move = solverBodies.motions[index].velocity * (h * horizon_);
-    if (traits.sensor || solverBodies[index].isWild || !(dot(move, move) < kInfinity)) {
+    if (traits.sensor || solverBodies[index].isSoft || solverBodies[index].isWild ||
+        !(dot(move, move) < kInfinity)) {
       paths_[index] = {};
       bounds_[index] = {};
       return;
@@ -113,23 +114,16 @@ void BroadPhase::findKinds(const BodyArena& bodies, const SolverBodies& solverBo
   }
 }
 
-void BroadPhase::findPairs(const BodyArena& bodies, const SoftBodyList& soft,
-                           const SolverBodies& solverBodies, const Workers& workers) {
+void BroadPhase::findPairs(const BodyArena& bodies, const SolverBodies& solverBodies,
+                           const Workers& workers) {
   if (solverBodies.size() < 2 || !mayMeetEachOther(bodies, bodies.awakeCount()))
     return pairs_.clear();
   findKinds(bodies, solverBodies);
   const LazyColumn<BallTraits>& traits = bodies.ballTraits();
-  const bool mayIgnore = traits.varies() || !soft.inOrder.empty();
   const auto meet = [&](MemberPair pair) {
-    if (mayIgnore) {
-      const std::size_t a = solverBodies[pair.a].row;
-      const std::size_t b = solverBodies[pair.b].row;
-      if (!canMeet(traits[a], traits[b]) ||
-          (bodies.isSoft(a) && bodies.softSlotOf(a) == bodies.softSlotOf(b) &&
-           !soft.collidesWithItself(bodies, a, b))) {
-        return false;
-      }
-    }
+    if (traits.varies() &&
+        !canMeet(traits[solverBodies[pair.a].row], traits[solverBodies[pair.b].row]))
+      return false;
     const Path& a = paths_[pair.a];
     const Path& b = paths_[pair.b];
     return a.radius != 0 && b.radius != 0 && pathsMeet(a, b);

@@ -3,7 +3,6 @@
 #include "kernel/src/collision/neighbour_list.h"
 #include "kernel/src/collision/path.h"
 #include "kernel/src/contacts/solver_bodies.h"
-#include "kernel/src/state/soft_body_list.h"
 
 namespace fieldstep::detail {
 
@@ -19,12 +18,11 @@ class BroadPhase {
   /// Predicts the members' paths for up to `substeps`, or for fewer if most are fast.
   void predict(const BodyArena& bodies, const SolverBodies& solverBodies, double h, int substeps,
                const Workers& workers);
-  /// With the skin. A sensor or a wild ball has no radius.
+  /// With the skin. A sensor, a soft particle or a wild ball has no radius.
   std::span<const Path> paths() const { return paths_; }
 
   /// Comes after `predict`.
-  void findPairs(const BodyArena& bodies, const SoftBodyList& soft,
-                 const SolverBodies& solverBodies, const Workers& workers);
+  void findPairs(const BodyArena& bodies, const SolverBodies& solverBodies, const Workers& workers);
   /// Sorted.
   std::span<const MemberPair> pairs() const { return pairs_; }
 

@@ -148,7 +148,7 @@ void FixedContacts::survey(const BodyArena& bodies, const SolverBodies& solverBo
 void FixedContacts::find(const BodyArena& bodies, const SolverBodies& solverBodies,
                          const Obstacles& obstacles, double h, std::uint32_t member,
                          const Path& path, std::vector<Constraint>& found) const {
-  if (solverBodies[member].isWild || solverBodies[member].isPinned) return;
+  if (solverBodies[member].isWild || solverBodies[member].isSoft) return;
   const BallTraits& traits = bodies.ballTraits()[solverBodies[member].row];
   if (traits.sensor) return;
 
@@ -272,7 +272,7 @@ void FixedContacts::stopDeflected(BodyArena& bodies, const SolverBodies& solverB
     // It keeps its velocity, and so hits the collider in the next substep.
     if (!(earliest < 1)) return;
     bodies.positions().set(row, path.start + (path.move * earliest + carried * (1 - earliest)));
-    if (solverBodies.mayBounce() && !bodies.isSoft(row)) ++stops_[row];
+    if (solverBodies.mayBounce()) ++stops_[row];
   });
 }
 

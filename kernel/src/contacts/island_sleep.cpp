@@ -154,8 +154,9 @@ void IslandSleep::afterStep(BodyArena& bodies, const SolverBodies& solverBodies,
   }
   for (std::size_t member = 0; member < solverBodies.size(); ++member) {
     const std::uint32_t row = solverBodies[member].row;
+    if (solverBodies[member].isSoft) continue;
     if (solverBodies.isEngaged(member)) {
-      if (!bodies.isSoft(row)) runTimer(bodies, islands_[islands.of(member)], row, settings);
+      runTimer(bodies, islands_[islands.of(member)], row, settings);
     } else if (isWithin(bodies.velocities()[row], settings.sleep.linearThreshold)) {
       Island alone;
       add(bodies, row, bodies.radii()[row], settings, alone);

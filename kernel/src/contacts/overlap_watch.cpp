@@ -85,7 +85,7 @@ void OverlapWatch::followDeflected(const BodyArena& bodies, const SolverBodies& 
     Overlap worst;
     for (const std::uint32_t member : solverBodies.engaged().subspan(begin, end - begin)) {
       const SolverBodies::Member& own = solverBodies[member];
-      if (!(own.squaredDeflection > leastDeflection * leastDeflection) || bodies.isSoft(own.row) ||
+      if (!(own.squaredDeflection > leastDeflection * leastDeflection) ||
           startDepthOf(own.row) > kMadeOverlapping)
         continue;
       const BallGrid::Sphere bounds = boundsOf(member);

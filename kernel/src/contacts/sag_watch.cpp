@@ -12,23 +12,21 @@ constexpr double kSharpestRamp = 0.5;
 
 }  // namespace
 
-void SagWatch::see(const BodyArena& bodies, const SolverBodies::Member& ball, double share) {
-  if (share > worst_.share && !bodies.isSoft(ball.row)) worst_ = {share, ball.id};
+void SagWatch::see(const SolverBodies::Member& ball, double share) {
+  if (share > worst_.share && !ball.isSoft) worst_ = {share, ball.id};
 }
 
-void SagWatch::seeKick(const BodyArena& bodies, const SolverBodies::Member& ball, double size,
-                       double h) {
-  see(bodies, ball, std::sqrt(ball.squaredKick) * h / size);
+void SagWatch::seeKick(const SolverBodies::Member& ball, double size, double h) {
+  see(ball, std::sqrt(ball.squaredKick) * h / size);
 }
 
-void SagWatch::seeBends(const BodyArena& bodies, const SolverBodies& solverBodies,
-                        const FixedContacts& fixed, double h) {
+void SagWatch::seeBends(const SolverBodies& solverBodies, const FixedContacts& fixed, double h) {
   const auto seeBend = [&](std::size_t member, double squaredBend) {
     if (!(squaredBend > kMostBend * kMostBend)) return;
     const double move = lengthOf(solverBodies.motions[member].velocity) * h;
     const double curve =
         std::max(move / std::sqrt(squaredBend), solverBodies.places[member].radius);
-    seeKick(bodies, solverBodies[member], curve * kSizeOfCurve, h);
+    seeKick(solverBodies[member], curve * kSizeOfCurve, h);
   };
   const FixedContacts::Constraint* last = nullptr;
   fixed.forEach([&](const FixedContacts::Constraint& contact) {
@@ -60,7 +58,7 @@ void SagWatch::seeRotation(const BodyArena& bodies, const SolverBodies& solverBo
       bool isNear = false;
       RelativePath(path, one).forEachContactPlane(path.radius * kSkin + one.bulgeAt(path.start),
                                                   [&](const ContactPlane&) { isNear = true; });
-      if (isNear) see(bodies, ball, share);
+      if (isNear) see(ball, share);
     });
   }
 }
@@ -69,7 +67,7 @@ void SagWatch::measure(const BodyArena& bodies, const SolverBodies& solverBodies
                        const ContactBatches& pairs, const FixedContacts& fixed,
                        const Obstacles& obstacles, double h) {
   const auto seeHop = [&](std::size_t member) {
-    seeKick(bodies, solverBodies[member], solverBodies.places[member].radius, h);
+    seeKick(solverBodies[member], solverBodies.places[member].radius, h);
   };
   pairs.forEachWith(&BatchFlags::hopping, [&](std::size_t a, std::size_t b) {
     seeHop(a);
@@ -82,10 +80,10 @@ void SagWatch::measure(const BodyArena& bodies, const SolverBodies& solverBodies
     if (!(lengthOf(move) > kMostBend * radii)) return;
     for (const std::size_t member : {a, b}) {
       const double size = std::max(solverBodies.places[member].radius, radii * kSizeOfCurve);
-      seeKick(bodies, solverBodies[member], size, h);
+      seeKick(solverBodies[member], size, h);
     }
   });
-  seeBends(bodies, solverBodies, fixed, h);
+  seeBends(solverBodies, fixed, h);
   const auto rotates = [](const Obstacle& one) {
     return one.movement != nullptr && one.movement->angle != 0;
   };

@@ -27,13 +27,12 @@ class SagWatch {
   Sag worst() const { return worst_; }
 
  private:
-  void seeBends(const BodyArena& bodies, const SolverBodies& solverBodies,
-                const FixedContacts& fixed, double h);
+  void seeBends(const SolverBodies& solverBodies, const FixedContacts& fixed, double h);
   void seeRotation(const BodyArena& bodies, const SolverBodies& solverBodies,
                    const Obstacles& obstacles);
   /// `size` is that of what the member is doing, in m.
-  void seeKick(const BodyArena& bodies, const SolverBodies::Member& ball, double size, double h);
-  void see(const BodyArena& bodies, const SolverBodies::Member& ball, double share);
+  void seeKick(const SolverBodies::Member& ball, double size, double h);
+  void see(const SolverBodies::Member& ball, double share);
 
   Sag worst_;
 };

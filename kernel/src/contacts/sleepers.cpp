@@ -18,8 +18,10 @@ bool isAtRest(const WorldData& world, const Obstacles& obstacles, const Contact&
   const BodyArena& bodies = world.bodies;
   if (!isSleepingBall(bodies, contact.a)) return false;
   if (isPair) {
-    // Either ball may have been moved away, and then put to sleep.
-    return isSleepingBall(bodies, contact.b) &&
+    if (!isSleepingBall(bodies, contact.b)) return false;
+    // Either ball may have been moved away, and then put to sleep. A soft body touches by its
+    // faces.
+    return bodies.isSoft(bodies.rowOf(contact.a)) || bodies.isSoft(bodies.rowOf(contact.b)) ||
            pathsMeet(pathOfSleeper(bodies, bodies.rowOf(contact.a), kSkin),
                      pathOfSleeper(bodies, bodies.rowOf(contact.b), kSkin));
   }

@@ -22,6 +22,8 @@ class Sleepers {
   void noteReachedBy(const BodyArena& bodies, const SolverBodies& solverBodies,
                      const BroadPhase& broadPhase, const Workers& workers);
 
+  void note(BodyHandle body) { noted_.push_back(body); }
+
   bool hasNoted() const { return !noted_.empty(); }
   /// Wakes the noted sleepers, and all that lie against them. Their contacts become active, and the
   /// solid ones are returned.

@@ -34,30 +34,29 @@ SolverBodies::SolverBodies(std::pmr::memory_resource& memory)
       engagements_(memory),
       engaged_(memory) {}
 
-void SolverBodies::enlist(const BodyArena& bodies, std::span<const std::uint8_t> roles,
+void SolverBodies::enlist(const BodyArena& bodies, std::span<const std::uint8_t> leftOut,
                           bool collidersBounce, const Workers& workers) {
   // Most were members before, and need no sorting.
   const std::size_t awake = bodies.ballCount() == 0 ? 0 : bodies.awakeCount();
   resizeAmply(isListed_, awake);
   std::fill(isListed_.begin(), isListed_.end(), 0);
-  const auto has = [&](std::size_t row, std::uint8_t bit) {
-    return !roles.empty() && (roles[row] & bit) != 0;
+  const auto belongs = [&](std::size_t row) {
+    return (leftOut.empty() || leftOut[row] == 0) && bodies.isBall(row);
   };
-  const auto belongs = [&](std::size_t row) { return !has(row, kLeftOut) && bodies.isBall(row); };
   std::size_t kept = 0;
   for (const Member& member : members_) {
     if (!bodies.contains(member.body)) continue;
     const auto row = static_cast<std::uint32_t>(bodies.rowOfSlot(member.body.index));
     if (row >= awake || bodies.ids()[row] != member.id || !belongs(row)) continue;
     isListed_[row] = 1;
-    members_[kept++] = {member.body, member.id, row, false, has(row, kHeld)};
+    members_[kept++] = {member.body, member.id, row, false, bodies.isSoft(row)};
   }
   members_.resize(kept);
 
   newcomers_.clear();
   for (std::uint32_t row = 0; row < awake; ++row) {
     if (isListed_[row] != 0 || !belongs(row)) continue;
-    newcomers_.push_back({bodies.handleAt(row), bodies.ids()[row], row, false, has(row, kHeld)});
+    newcomers_.push_back({bodies.handleAt(row), bodies.ids()[row], row, false, bodies.isSoft(row)});
   }
   const auto byId = [](const Member& a, const Member& b) { return a.id < b.id; };
   std::sort(newcomers_.begin(), newcomers_.end(), byId);
@@ -90,7 +89,7 @@ std::optional<std::uint32_t> SolverBodies::find(std::uint64_t id) const {
 void SolverBodies::readConstants(const BodyArena& bodies, std::size_t index) {
   const std::size_t row = members_[index].row;
   const double radius = bodies.radii()[row];
-  const double inverseMass = members_[index].isPinned ? 0 : bodies.inverseMasses()[row];
+  const double inverseMass = bodies.inverseMasses()[row];
   places[index].radius = radius;
   motions[index].inverseMass = inverseMass != 0 ? inverseMass : kInverseOfUnknownMass;
   places[index].inverseMass = motions[index].inverseMass;
@@ -117,7 +116,9 @@ void SolverBodies::notePairs(std::span<const MemberPair> pairs, std::span<const 
   resizeAmply(engagements_, size());
   std::fill(engagements_.begin(), engagements_.end(), Engagement::None);
   for (const auto [a, b] : pairs) engagements_[a] = engagements_[b] = Engagement::ByPair;
-  for (const MemberPair& part : parts) engagements_[part.a] = Engagement::ByPair;
+  for (const MemberPair& part : parts) {
+    if (part.a < size()) engagements_[part.a] = Engagement::ByPair;
+  }
   listEngaged();
 }
 
@@ -169,7 +170,7 @@ bool SolverBodies::write(BodyArena& bodies, double h, std::size_t index) {
   const Place& place = places[index];
   member.squaredDeflection = 0;
   member.deflectedAt = 0;
-  if (member.isWild || member.isPinned) return true;
+  if (member.isWild || member.isSoft) return true;
 
   if (motion.rimInverseMass != 0) {
     RigidArena& rigid = bodies.editRigid();

@@ -21,16 +21,12 @@ class SolverBodies {
     /// Its speed is too large to square, or its state is not finite. It must not spoil its
     /// neighbours'.
     bool isWild = false;
-    bool isPinned = false;   ///< Nothing moves it.
+    bool isSoft = false;     ///< A soft body's particle, which is here only for sensors.
     double squaredKick = 0;  ///< Of the velocity that this substep's forces added.
     /// The square of how far the solver changed its move in this substep, in radii.
     double squaredDeflection = 0;
     double deflectedAt = 0;  ///< The share of the substep after which it bounced, or 0.
   };
-
-  // The bits of a role, which soft bodies give their particles.
-  static constexpr std::uint8_t kLeftOut = 1;
-  static constexpr std::uint8_t kHeld = 2;
 
   explicit SolverBodies(std::pmr::memory_resource& memory);
 
@@ -54,9 +50,9 @@ class SolverBodies {
   /// Leaves that many lines for colliders, which the caller fills, but for their kicks.
   void resizeColliderLines(std::size_t count);
 
-  /// Finds the members, after any change to who is awake. It changes their indices. `roles` is
-  /// empty, or has one for each awake row.
-  void enlist(const BodyArena& bodies, std::span<const std::uint8_t> roles, bool collidersBounce,
+  /// Finds the members, after any change to who is awake. It changes their indices. `leftOut` is
+  /// empty, or tells for each awake row.
+  void enlist(const BodyArena& bodies, std::span<const std::uint8_t> leftOut, bool collidersBounce,
               const Workers& workers);
 
   /// Call it whenever the pairs have been found. `parts` are as for Islands::find.

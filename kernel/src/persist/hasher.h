@@ -75,6 +75,8 @@ enum class HashTag : std::uint64_t {
 
   SoftBody = 130,
   Pin = 131,
+  SoftHistory = 132,
+  SoftForce = 133,
 };
 
 class Hasher {

@@ -3,12 +3,17 @@
 #include <map>
 
 #include "kernel/src/state/soft_body_list.h"
+#include "kernel/src/state/solid_size.h"
 #include "layouts/src/checks.h"
 
 namespace fieldstep::detail {
 namespace {
 
 static_assert(sizeof(std::size_t) == sizeof(std::uint64_t));
+
+/// A bit of the form's index. A shape without a material keeps the bytes, and so the hash, that
+/// older checkpoints hold.
+constexpr std::uint32_t kMaterialFollows = std::uint32_t{1} << 31;
 
 template <class Stream, class Properties>
 void streamSoftProperties(Stream& stream, Properties& own) {
@@ -17,22 +22,81 @@ void streamSoftProperties(Stream& stream, Properties& own) {
   stream.optional(own.shearCompliance);
 }
 
-SoftForm readForm(ByteReader& in, std::size_t mostParticles) {
+template <class Stream, class Properties>
+void streamMaterial(Stream& stream, Properties& own) {
+  stream(own.youngsModulus, own.poissonsRatio, own.density, own.thickness, own.damping,
+         own.tearStrain);
+}
+
+/// Whether any of those is off its default.
+bool hasMaterial(const SoftProperties& properties) {
+  constexpr SoftProperties kDefaults;
+  const auto valuesOf = [](const SoftProperties& own) {
+    std::array<double, 6> values{};
+    const auto keep = [&](auto... each) { values = {each...}; };
+    streamMaterial(keep, own);
+    return values;
+  };
+  return valuesOf(properties) != valuesOf(kDefaults);
+}
+
+template <class Lattice>
+void writeForm(ByteWriter& out, const Lattice& lattice) {
+  static_assert(std::is_trivially_copyable_v<Lattice>);
+  out(lattice);
+}
+
+void writeForm(ByteWriter& out, const TriangleMesh& mesh) {
+  out.counted(spanOf(mesh.vertices()));
+  out.counted(mesh.triangles());
+}
+
+void writeForm(ByteWriter& out, const FilledMesh& solid) {
+  writeForm(out, solid.surface);
+  out(solid.spacing);
+}
+
+void writeForm(ByteWriter& out, const SoftNetwork& network) {
+  out.counted<Vec3>(network.points);
+  out.counted<Link>(network.links);
+  out.counted<Tetrahedron>(network.tetrahedra);
+  out.counted<Triangle>(network.triangles);
+}
+
+TriangleMesh readTriangleMesh(ByteReader& in) {
+  std::vector<Vec3> vertices = in.counted<Vec3>();
+  return {std::move(vertices), in.counted<Triangle>()};
+}
+
+FilledMesh readFilledMesh(ByteReader& in, std::size_t mostParticles) {
+  // Only filling it gives the count. The estimate may be far too high: flaps with no thickness add
+  // to it, but get no particles.
+  const double mostEstimated = 32 * static_cast<double>(mostParticles) + 50'000;
+  FilledMesh solid{readTriangleMesh(in), in.read<double>()};
+  requireIntact(
+      solid.spacing > 0 && SolidSize(solid.surface).particlesAt(solid.spacing) <= mostEstimated,
+      "soft shapes");
+  return solid;
+}
+
+SoftForm readForm(ByteReader& in, std::uint32_t index, std::size_t mostParticles) {
   // A few bytes must not ask for more memory than the snapshot's own particles take.
   const auto fitting = [&](auto form, auto... counts) -> SoftForm {
     requireIntact((static_cast<double>(form.*counts) * ...) <= static_cast<double>(mostParticles),
                   "soft shapes");
     return form;
   };
-  switch (in.read<std::uint32_t>()) {
+  switch (index) {
     case 0: return fitting(in.read<Rope>(), &Rope::count);
     case 1: return fitting(in.read<Cloth>(), &Cloth::rows, &Cloth::columns);
     case 2: return fitting(in.read<Block>(), &Block::layers, &Block::rows, &Block::columns);
-    case 3: break;
+    case 3: return readTriangleMesh(in);
+    case 4: return readFilledMesh(in, mostParticles);
+    case 5:
+      return SoftNetwork{in.counted<Vec3>(), in.counted<Link>(), in.counted<Tetrahedron>(),
+                         in.counted<Triangle>()};
     default: refuseSnapshot("has a kind of soft body that this version lacks");
   }
-  std::vector<Vec3> vertices = in.counted<Vec3>();
-  return TriangleMesh(std::move(vertices), in.counted<Triangle>());
 }
 
 void claimParticles(BodyArena& bodies, SoftBodyList::Entry& entry) {
@@ -55,23 +119,19 @@ void claimParticles(BodyArena& bodies, SoftBodyList::Entry& entry) {
 }  // namespace
 
 void writeSoftShape(ByteWriter& out, const SoftForm& form, const SoftProperties& properties) {
-  out(static_cast<std::uint32_t>(form.index()));
-  const auto writeForm = [&]<class Form>(const Form& one) {
-    if constexpr (std::is_same_v<Form, TriangleMesh>) {
-      out.counted(spanOf(one.vertices()));
-      out.counted(one.triangles());
-    } else {
-      out(one);
-    }
-  };
-  std::visit(writeForm, form);
+  const bool withMaterial = hasMaterial(properties);
+  out(static_cast<std::uint32_t>(form.index()) | (withMaterial ? kMaterialFollows : 0));
+  std::visit([&](const auto& one) { writeForm(out, one); }, form);
   streamSoftProperties(out, properties);
+  if (withMaterial) streamMaterial(out, properties);
 }
 
 SoftShape readSoftShape(ByteReader& in, std::size_t mostParticles) {
-  SoftForm form = readForm(in, mostParticles);
+  const auto head = in.read<std::uint32_t>();
+  SoftForm form = readForm(in, head & ~kMaterialFollows, mostParticles);
   SoftProperties properties;
   streamSoftProperties(in, properties);
+  if ((head & kMaterialFollows) != 0) streamMaterial(in, properties);
   return SoftShape(std::move(form), properties);
 }
 

@@ -2,6 +2,7 @@
 
 #include "geometry/src/shape_bytes.h"
 #include "kernel/src/motion/world_gravity.h"
+#include "kernel/src/persist/soft_history.h"
 
 namespace fieldstep::detail {
 namespace {
@@ -184,6 +185,8 @@ constexpr StoredPart kStoredParts[] = {
            "substeps");
      },
      hashNothing},
+    {SnapshotSection::SoftHistory, hasSoftHistory, writeSoftHistory, readSoftHistory,
+     hashSoftHistory},
 };
 
 }  // namespace

@@ -32,6 +32,7 @@ enum class SnapshotSection : std::uint32_t {
   ContactSubsteps = 17,
   ContactTorques = 18,
   ExtraSubsteps = 19,
+  SoftHistory = 20,
 };
 
 struct StoredPart {

@@ -38,8 +38,6 @@ class Lattice {
     // Tetrahedra square their face areas, which must neither overflow nor underflow.
     if (spacing < 1e-50 || spacing > 1e50) refuse("spacing", "from 1e-50 to 1e50", spacing);
     mesh.meanSpacing = spacing;
-    // Links that bend span two rows, and take two colours.
-    if (layers == 1) mesh.period = 4 * (rows == 1 ? 1 : columns);
     forEachSite([&](Site site) {
       mesh.points.push_back({site.x * spacing, site.y * spacing, site.z * spacing});
     });
@@ -91,8 +89,7 @@ class Lattice {
 
  private:
   void addFamily(Site step, double compliance, bool evenOnly) {
-    // Colouring is greedy, in link order. A cloth's diagonals are added for even rows and then odd
-    // ones, so that their colours repeat with `period`.
+    // A cloth's diagonals are listed for even rows and then odd ones.
     const bool byRows = size_.y == 1 && step.x != 0 && step.z != 0;
     for (int parity = 0; parity < (byRows ? 2 : 1); ++parity) {
       forEachSite([&](Site site) {
@@ -120,6 +117,7 @@ class Lattice {
 SoftMesh softMeshOf(const Rope& rope, const SoftProperties& properties) {
   Lattice lattice("count", checkedCount("count", rope.count), 1, 1, rope.spacing);
   lattice.addLinks(properties);
+  lattice.mesh.looseLinks = lattice.mesh.firstBendingLink;
   return std::move(lattice.mesh);
 }
 

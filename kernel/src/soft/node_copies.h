@@ -1,26 +1,18 @@
 #pragma once
 
-// Copies particles between the arena and the link solver's nodes. Call these in the standard
-// floating-point mode.
+// Copies a soft body's particles between the arena and its nodes.
 
-#include "kernel/src/soft/soft_nodes.h"
+#include "kernel/src/soft/awake_body.h"
 
 namespace fieldstep::detail {
 
-/// A body, or one strip of a folded one.
-struct NodeStrip {
-  SoftNodes nodes;
-  std::size_t place = 0;  ///< Of its first particle, in the roster.
-  bool isRun = false;     ///< Its rows follow each other.
-};
+/// Keeps their positions and velocities, and then moves them on by that many seconds.
+void saveStart(BodyArena& bodies, AwakeBody& body, double seconds);
 
-/// Either one strip, or several that lie side by side, the longer ones first.
-using NodeStrips = std::span<const NodeStrip>;
+/// From the start that was kept. The kicks are what the fused step has since added.
+void readNodes(BodyArena& bodies, const AwakeBody& body, const Workers& workers);
 
-void readNodes(NodeStrips strips, BodyArena& bodies, const SoftRoster& roster,
-               const Workers& workers);
-
-/// Corrects positions, and velocities by correction / h. Returns false if any may be non-finite.
-bool writeNodes(NodeStrips strips, BodyArena& bodies, double h, const Workers& workers);
+/// Returns false if any may be non-finite.
+bool writeNodes(BodyArena& bodies, const AwakeBody& body, const Workers& workers);
 
 }  // namespace fieldstep::detail

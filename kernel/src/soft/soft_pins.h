@@ -1,12 +1,13 @@
 #pragma once
 
 #include "fieldstep/world_settings.h"
-#include "kernel/src/soft/soft_roster.h"
+#include "kernel/src/soft/awake_body.h"
 
 namespace fieldstep::detail {
 
 /// Whether the pin is on a dynamic body, which the particle can pull on while that body is awake.
 bool isOnDynamicBody(const BodyArena& bodies, const Pin& pin);
+bool isOnAwakeDynamicBody(const BodyArena& bodies, const Pin& pin);
 
 /// Where the pin holds its particle, as things stand.
 Vec3 presentAnchorOf(const BodyArena& bodies, const Pin& pin);
@@ -14,35 +15,30 @@ Vec3 presentAnchorOf(const BodyArena& bodies, const Pin& pin);
 /// Whether the coming step moves the pin, by its own velocity or by a kinematic body's.
 bool isDriven(const BodyArena& bodies, const Pin& pin);
 
-/// Holds the pinned and attached particles through a step.
-///
-/// The links see a particle on a dynamic body as having that body's mass too. So a light rope holds
-/// a heavy load as stiffly as it would a heavy last particle.
-class SoftPins {
+// For the pins that are not on awake dynamic bodies, before a substep's cycles and after them.
+void startPins(const AwakeBody& body, const BodyArena& bodies, const WorldSettings& settings,
+               int substep);
+void endPins(const AwakeBody& body, const BodyArena& bodies, const WorldSettings& settings,
+             int substep);
+
+/// A ball joint between a particle and a guest.
+class SoftJoint {
  public:
-  explicit SoftPins(std::pmr::memory_resource& memory) : holds_(memory), sharers_(memory) {}
+  SoftJoint(AwakeBody& body, const Pin& pin, SoftGuest& guest)
+      : body_(&body), pin_(&pin), guest_(&guest) {}
 
-  // In each substep: before the fused step, and before and after the links.
-
-  void beforeKick(const BodyArena& bodies, const SoftRoster& roster);
-  void beforeLinks(BodyArena& bodies, SoftRoster& roster, const WorldSettings& settings,
-                   int substep);
-  void afterLinks(BodyArena& bodies, const SoftRoster& roster, double h) const;
+  /// Once both sides are loaded.
+  void start(const BodyArena& bodies);
+  /// Once they have moved through a cycle, after which that share of the substep is left. A gap
+  /// that the contact solver has opened closes over the whole substep.
+  void solve(double h, double shareLeft) const;
 
  private:
-  struct Hold {
-    const Pin* pin = nullptr;
-    std::size_t place = 0;  // In the roster's rows.
-    std::size_t row = 0;
-    Vec3 position;  // Before the fused step, and later before the links.
-    Vec3 velocity;
-    bool yields = false;
-  };
-
-  void joinAll(BodyArena& bodies, double h) const;
-
-  Column<Hold> holds_;
-  Column<std::uint32_t> sharers_;  // By slot: how many particles pull on that body.
+  AwakeBody* body_;
+  const Pin* pin_;
+  SoftGuest* guest_;
+  Vec3 arm_;  // From the guest's centre, as the substep began.
+  Vec3 gap_;
 };
 
 }  // namespace fieldstep::detail

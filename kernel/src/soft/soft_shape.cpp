@@ -1,11 +1,12 @@
 #include "fieldstep/soft_shape.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 #include "fieldstep/world.h"
 #include "geometry/src/bounds.h"
+#include "kernel/src/soft/materials.h"
+#include "kernel/src/soft/soft_pace.h"
 #include "kernel/src/state/hash_bytes.h"
 #include "kernel/src/state/soft_topology.h"
 #include "layouts/src/checks.h"
@@ -31,70 +32,40 @@ SoftMesh checkedSoftMesh(const SoftForm& form, const SoftProperties& properties)
   requireNonNegative("airDensity", properties.airDensity);
   if (properties.iterations < 1) refuse("iterations", "at least 1", properties.iterations);
   if (properties.pressure != 0 && !std::holds_alternative<TriangleMesh>(form)) {
-    throw ParameterError("pressure", "needs a closed mesh, not a rope, a cloth or a block");
+    throw ParameterError("pressure", "needs a closed mesh, not a rope, a cloth or a solid");
   }
-  return std::visit([&](const auto& one) { return softMeshOf(one, properties); }, form);
+  requireNonNegative("youngsModulus", properties.youngsModulus);
+  if (!(properties.poissonsRatio >= 0 && properties.poissonsRatio <= 0.5))
+    refuse("poissonsRatio", "from 0 to 0.5", properties.poissonsRatio);
+  requireNonNegative("density", properties.density);
+  requireNonNegative("thickness", properties.thickness);
+  requireNonNegative("damping", properties.damping);
+  if (!(properties.tearStrain > 0)) refuse("tearStrain", "more than 0", properties.tearStrain);
+
+  // A material's links are those of the defaults.
+  const SoftProperties ofLinks =
+      properties.youngsModulus != 0 ? SoftProperties{.pressure = properties.pressure} : properties;
+  SoftMesh mesh = std::visit([&](const auto& one) { return softMeshOf(one, ofLinks); }, form);
+  const bool isThin = mesh.tetrahedra.empty() || mesh.looseLinks != 0;
+  if (isThin && properties.thickness == 0 &&
+      (properties.youngsModulus != 0 || properties.density != 0)) {
+    throw ParameterError("thickness",
+                         "must be given with a Young's modulus or a density, but for a solid");
+  }
+  if (properties.tearStrain != kInfinity && (!mesh.tetrahedra.empty() || properties.pressure != 0))
+    throw ParameterError("tearStrain", "is for rope and cloth: solids and balloons do not tear");
+  return mesh;
 }
 
-double restOf(const SoftMesh& mesh, const Link& link) {
-  return lengthOf(mesh.points[link[0]] - mesh.points[link[1]]);
-}
-
-double restOf(const SoftMesh& mesh, const Tetrahedron& corners) {
-  const auto edge = [&](int end) { return mesh.points[corners[end]] - mesh.points[corners[0]]; };
-  return dot(edge(1), cross(edge(2), edge(3)));
-}
-
-/// Greedy colouring. Each constraint takes the first of 64 colours that none of its particles has,
-/// or else a colour above all of theirs.
-template <std::size_t kEnds>
-std::vector<std::uint32_t> coloursOf(
-    std::size_t particles, std::span<const std::array<std::uint32_t, kEnds>> constraints) {
-  std::vector<std::uint64_t> taken(particles);
-  std::vector<std::uint32_t> next(particles, 64);
-  std::vector<std::uint32_t> colours;
-  for (const auto& ends : constraints) {
-    std::uint64_t any = 0;
-    std::uint32_t later = 0;
-    for (const std::uint32_t end : ends) {
-      any |= taken[end];
-      later = std::max(later, next[end]);
-    }
-    const std::uint64_t firstFree = ~any & (any + 1);
-    colours.push_back(firstFree != 0 ? std::countr_zero(firstFree) : later);
-    for (const std::uint32_t end : ends) {
-      taken[end] |= firstFree;
-      next[end] = std::max(next[end], colours.back() + 1);
-    }
+bool enclosesTetrahedra(const SoftMesh& mesh) {
+  double filled = 0;
+  for (const Tetrahedron& corners : mesh.tetrahedra) {
+    const auto edge = [&](int end) { return mesh.points[corners[end]] - mesh.points[corners[0]]; };
+    filled += dot(edge(1), cross(edge(2), edge(3)));
   }
-  return colours;
-}
-
-template <std::size_t kEnds>
-void addColours(SoftTopology& topology,
-                std::span<const std::array<std::uint32_t, kEnds>> constraints, double compliance,
-                std::vector<ConstraintBatch<kEnds>>& batches) {
-  if (constraints.empty() || compliance == kInfinity) return;
-  const std::vector<std::uint32_t> colours = coloursOf(topology.points.size(), constraints);
-  std::vector<std::size_t> slots(*std::max_element(colours.begin(), colours.end()) + 1);
-  for (const std::uint32_t colour : colours) ++slots[colour];
-
-  const auto spare = ConstraintBatch<kEnds>::spare(
-      static_cast<std::uint32_t>(topology.points.size() * kNodeDoubles));
-  for (std::size_t& slot : slots) {
-    const std::size_t begin = batches.size();
-    batches.resize(begin + (slot + kSoftLanes - 1) / kSoftLanes, spare);
-    topology.colours.push_back({kEnds == 2, begin, batches.size(), compliance});
-    slot = begin * kSoftLanes;
-  }
-  for (std::size_t index = 0; index < constraints.size(); ++index) {
-    const std::size_t slot = slots[colours[index]]++;
-    ConstraintBatch<kEnds>& batch = batches[slot / kSoftLanes];
-    for (std::size_t end = 0; end < kEnds; ++end) {
-      batch.ends[end][slot % kSoftLanes] = constraints[index][end] * kNodeDoubles;
-    }
-    batch.rest[slot % kSoftLanes] = restOf(topology, constraints[index]);
-  }
+  const double enclosed =
+      enclosedVolume6(mesh.triangles, [&](std::uint32_t i) { return mesh.points[i]; });
+  return mesh.looseLinks == 0 && std::abs(enclosed - filled) < 1e-6 * filled;
 }
 
 }  // namespace
@@ -109,14 +80,21 @@ void SoftMesh::endFamily(double compliance) {
 
 SoftTopology::SoftTopology(SoftForm ownForm, const SoftProperties& own)
     : SoftMesh(checkedSoftMesh(ownForm, own)), form(std::move(ownForm)), properties(own) {
-  std::size_t first = 0;
-  for (const Family& family : families) {
-    addColours<2>(*this, std::span(links).subspan(first, family.end - first), family.compliance,
-                  linkBatches);
-    first = family.end;
+  Bounds bounds;
+  for (const Vec3 point : points) bounds.include(point);
+  size = lengthOf(bounds.max - bounds.min);
+  meanSpacing = std::min(meanSpacing, size);
+  masses = massesOf(*this, own);
+  for (const double mass : masses) {
+    if (!(mass > 1e-100 && mass < 1e100))
+      refuse("density", "such that each particle has from 1e-100 to 1e100 kg", mass);
   }
-  addColours<4>(*this, tetrahedra, own.volumeCompliance * kVolume6Squared, tetrahedronBatches);
-  folding = Folding::of(*this);
+  elements = SoftElements(makeElements(*this), points.size());
+  for (const ElementRun& run : elements.runs)
+    groups[run.group].grows |= run.kind >= ElementKind::Triangle;
+  findFastestModes(*this);
+  facets = SoftFacets(points, triangles, std::span(links).first(looseLinks), tetrahedra);
+  isClosedSolid = enclosesTetrahedra(*this);
 
   if ((own.drag != 0 || own.lift != 0) && !triangles.empty()) {
     trianglesAt = ListsByParticle::of<3>(points.size(), triangles);
@@ -127,9 +105,6 @@ SoftTopology::SoftTopology(SoftForm ownForm, const SoftProperties& own)
       throw ParameterError("pressure",
                            "needs a mesh that encloses some volume, but this one is flat");
     }
-    Bounds bounds;
-    for (const Vec3 point : points) bounds.include(point);
-    size = lengthOf(bounds.max - bounds.min);
     restVolume6 = volume6;
     blownVolume6 = volume6 * own.pressure;
     requireFinite("pressure", blownVolume6);
@@ -154,6 +129,11 @@ Vec3View SoftShape::points() const { return data_.pointer->points; }
 std::span<const Link> SoftShape::links() const { return data_.pointer->links; }
 std::span<const Tetrahedron> SoftShape::tetrahedra() const { return data_.pointer->tetrahedra; }
 std::span<const Triangle> SoftShape::triangles() const { return data_.pointer->triangles; }
+
+std::span<const Triangle> SoftShape::surfaceTriangles() const {
+  const auto* solid = std::get_if<FilledMesh>(&form());
+  return solid != nullptr ? solid->surface.triangles() : triangles();
+}
 
 std::optional<std::size_t> SoftShape::particleOfVertex(std::size_t vertex) const {
   const std::vector<std::uint32_t>& particles = data_.pointer->particleOfVertex;

@@ -1,43 +1,45 @@
 #pragma once
 
 #include "kernel/src/contacts/island_sleep.h"
-#include "kernel/src/soft/contact_candidates.h"
-#include "kernel/src/soft/isolated_bodies.h"
-#include "kernel/src/soft/link_solver.h"
-#include "kernel/src/soft/soft_pins.h"
+#include "kernel/src/soft/island_solver.h"
 
 namespace fieldstep::detail {
 
 /// All that one step does for soft bodies, as part of a ContactStep.
 class SoftStep {
  public:
-  explicit SoftStep(WorldState& world);
+  SoftStep(WorldState& world, const Obstacles& obstacles);
 
   /// Wakes the whole of each soft body that has an awake particle, a moving pin or wind on it. Call
   /// it before anything reads which bodies are asleep.
   void wakeWholeBodies();
-  void begin(const Obstacles& obstacles, const Sleepers& sleepers, const Workers& workers);
-  /// After contacts have woken whole bodies.
-  void addWoken();
+  void begin(const Workers& workers);
+  /// Lists the awake bodies, and notes the sleepers that must wake with them. Call it after
+  /// `begin`, and again after each waking.
+  void listAwake(Sleepers& sleepers);
+  /// Comes once no more are noted.
+  void formIslands();
 
-  std::span<const std::uint8_t> roles() const { return candidates_.roles(); }
-  std::size_t awakeCount() const { return roster_.bodies.size(); }
-  /// Links each solver body that is a soft particle, or has one attached, to its soft body, for
-  /// islands. Soft bodies are numbered after the solver bodies.
-  std::span<const MemberPair> membersOfBodies(const SolverBodies& solverBodies);
+  /// By awake row, whether the contact solver leaves it out. Empty if there are no soft bodies.
+  std::span<const std::uint8_t> leftOut() const { return leftOut_; }
+  std::size_t awakeCount() const { return roster_.size(); }
+  /// What joins soft bodies to each other and to solver bodies, for islands. Soft bodies are
+  /// numbered after the solver bodies.
+  std::span<const MemberPair> links(const SolverBodies& solverBodies);
 
-  /// Takes the isolated bodies through the whole step, before the first fused step, and returns
-  /// their rows. `job` is as IsolatedBodies::step needs it.
-  std::span<const RowRange> stepIsolated(const StepJob& job, const Obstacles& obstacles,
-                                         Overflow& earliest);
+  /// Takes the bodies that feel no other through the whole step, a group at a time while it is in
+  /// cache, and returns their rows. `job` is the fused step, with pure fields and still gravity.
+  std::span<const RowRange> stepIsolated(const StepJob& job, Overflow& earliest);
 
   // In each substep: before the fused step, and after it.
   void beforeKick();
-  void resolve(const Obstacles& obstacles, int substep, Overflow& earliest);
+  void resolve(int index, Overflow& earliest);
 
-  /// The step's contacts between soft particles and colliders.
-  const ContactList& collectContacts();
-  /// Returns each awake soft body's motion for the sleep test, and advances the moving pins.
+  // The step's contacts of soft particles.
+  const ContactList& collectColliderContacts();
+  const ContactList& collectPairContacts();
+  /// Makes the step part of the state, and returns each awake soft body's motion for the sleep
+  /// test.
   std::span<const IslandSleep::Whole> finish();
 
  private:
@@ -47,26 +49,43 @@ class SoftStep {
     bool isSlow = false;
   };
 
-  void listAwake();
-  PatchCollider::Scene sceneWith(const Obstacles& obstacles) const;
-  Drift driftOf(const SoftRoster::Body& body) const;
+  struct Scratch {
+    IslandSolver solver;
+    Overflow earliest;
+    std::vector<Vec3> starts;
+    std::vector<RowRange> ranges;
+  };
+
+  SoftSubstep substepAt(const WorldSettings& settings, int index) const;
+  Course courseOf(const SoftIsland& island, const SoftSubstep& substep, bool hasOnlyGravity) const;
+  /// Calls `visit(group, scratch, workers)` for each, across threads.
+  template <class Visit>
+  void forEachGroup(std::span<const IslandGroup> groups, int substeps, Overflow& earliest,
+                    Visit visit);
+  void stepAllSubsteps(StepJob job, IslandGroup group, Scratch& scratch,
+                       const Workers& workers) const;
+  Drift driftOf(const AwakeBody& body) const;
   void wakeByPins();
   void wakeByWind();
-  IslandSleep::Whole wholeOf(const SoftRoster::Body& body) const;
+  IslandSleep::Whole wholeOf(const AwakeBody& body) const;
 
   WorldState& world_;
+  const Obstacles& obstacles_;
   Workers workers_;
   std::optional<std::uint64_t> restingRevision_;  // When no body was last seen partly awake.
   SoftRoster roster_;
-  ContactCandidates candidates_;
-  SoftPins pins_;
+  bool isListed_ = false;  // By `begin`, with none woken since.
+  SoftNeighbours neighbours_;
+  SoftIslands islands_;
   Air air_;
-  LinkSolver links_;
-  SoftColliding colliding_;
-  IsolatedBodies isolated_;
-  Column<Vec3> starts_;         // Of the roster's rows, under leapfrog.
+  PerRun<Scratch> scratch_{1};
+  Scratch largeScratch_;
+  Column<RowRange> isolatedRows_;
+  Column<std::uint8_t> leftOut_;
   Column<Drift> driftsBefore_;  // By slot.
-  Column<MemberPair> members_;
+  Column<MemberPair> links_;
+  Column<std::pair<std::span<const SoftTouch>, std::size_t>> touches_;  // And their first contact.
+  ContactList colliderContacts_;
   Column<IslandSleep::Whole> wholes_;
 };
 

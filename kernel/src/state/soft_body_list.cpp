@@ -3,12 +3,6 @@
 #include "kernel/src/state/sleep.h"
 
 namespace fieldstep::detail {
-namespace {
-
-/// Particles whose rest positions are within this many diameters do not collide with each other.
-constexpr double kNeighbourhood = 1.5;
-
-}  // namespace
 
 std::size_t SoftBodyList::firstPinFrom(std::uint64_t id) const {
   return std::partition_point(pins.begin(), pins.end(),
@@ -21,17 +15,10 @@ std::span<const Pin> SoftBodyList::pinsOf(const Entry& entry) const {
           pins.data() + firstPinFrom(entry.firstId + entry.particles->size())};
 }
 
-bool SoftBodyList::collidesWithItself(const BodyArena& bodies, std::size_t rowA,
-                                      std::size_t rowB) const {
-  const Entry& entry = ownerOf(bodies, rowA);
-  if (!entry.selfCollision) return false;
-  const auto restOf = [&](std::size_t row) {
-    return entry.topology().points[bodies.ids()[row] - entry.firstId];
-  };
-  return !isWithin(restOf(rowA) - restOf(rowB), 2 * kNeighbourhood * bodies.radii()[rowA]);
-}
-
 void SoftBodyList::dropOrphanedPins(BodyArena& bodies) noexcept {
+  std::erase_if(forces, [&](const SoftForce& one) {
+    return !bodies.contains(one.a) || !bodies.contains(one.b);
+  });
   std::erase_if(pins, [&](const Pin& pin) {
     const bool hasBody = bodies.contains(pin.body);
     if (bodies.contains(pin.particle) && (hasBody || !pin.body)) return false;
@@ -45,6 +32,8 @@ void SoftBodyList::reserveToCopy(const SoftBodyList& other) {
   inOrder.reserve(other.inOrder.size());
   slots.reserveToCopy(other.slots);
   pins.reserve(other.pins.size());
+  forces.reserve(other.forces.size());
+  tears.reserve(other.tears.size());
 }
 
 }  // namespace fieldstep::detail

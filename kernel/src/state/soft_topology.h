@@ -3,18 +3,24 @@
 #include <vector>
 
 #include "fieldstep/soft_shape.h"
-#include "kernel/src/state/soft_folding.h"
+#include "kernel/src/state/soft_elements.h"
+#include "kernel/src/state/soft_facets.h"
 #include "layouts/src/bytes.h"
 
 namespace fieldstep::detail {
 
 /// The particles of a form, and what joins them.
 struct SoftMesh {
-  /// Links that are coloured together. A lattice has one for each direction, which takes two
-  /// colours.
+  /// Links of one compliance.
   struct Family {
     std::size_t end = 0;  ///< In `links`.
     double compliance = 0;
+  };
+
+  /// Where a vertex of a FilledMesh's surface lies among the particles.
+  struct Embedding {
+    Tetrahedron corners;
+    std::array<double, 4> weights;  ///< Their sum is 1. They may be negative, for a vertex outside.
   };
 
   static constexpr std::uint32_t kUnused = 0xFFFFFFFF;
@@ -26,9 +32,10 @@ struct SoftMesh {
   std::vector<Tetrahedron> tetrahedra;
   std::vector<Triangle> triangles;
   std::vector<std::uint32_t> particleOfVertex;  ///< Of a TriangleMesh.
-  double meanSpacing = 0;                       ///< m between neighbours
-  /// The links and their colours repeat after this many particles. 0 if they need not repeat.
-  std::size_t period = 0;
+  std::vector<Embedding> embeddings;            ///< By a FilledMesh's vertices.
+  /// The first so many links are no edge of a triangle or a tetrahedron.
+  std::size_t looseLinks = 0;
+  double meanSpacing = 0;  ///< m between neighbours
 
   /// Ends a family, which is dropped if its compliance is infinite.
   void endFamily(double compliance);
@@ -42,6 +49,8 @@ SoftMesh softMeshOf(const Rope& rope, const SoftProperties& properties);
 SoftMesh softMeshOf(const Cloth& cloth, const SoftProperties& properties);
 SoftMesh softMeshOf(const Block& block, const SoftProperties& properties);
 SoftMesh softMeshOf(const TriangleMesh& source, const SoftProperties& properties);
+SoftMesh softMeshOf(const FilledMesh& solid, const SoftProperties& properties);
+SoftMesh softMeshOf(const SoftNetwork& network, const SoftProperties& properties);
 
 /// Volumes are solved as six times themselves, which scales their compliance by this.
 inline constexpr double kVolume6Squared = 36;
@@ -74,27 +83,30 @@ struct ListsByParticle {
 
 /// The inside of a SoftShape.
 struct SoftTopology : SoftMesh {
-  /// Constraints that share no particle. Colours are solved one after another.
-  struct Colour {
-    bool isOfLinks = true;
-    std::size_t begin = 0;  ///< Of its batches.
-    std::size_t end = 0;
-    double compliance = 0;  ///< In the units of the batches' `rest`.
+  struct Group {
+    double stiffness =
+        0;  ///< As stated: the factor on its elements' constants. It may be infinite.
+    double fastestMode = 0;  ///< 1/s^2: a bound on its squared frequencies, for a stiffness of 1
+    double unitEnergy = 0;   ///< J at a strain of 1 throughout, for a stiffness of 1
+    bool grows = false;      ///< It stiffens as it stretches, which the bound leaves out.
   };
 
   SoftTopology(SoftForm ownForm, const SoftProperties& own);
 
   static const SoftTopology& of(const SoftShape& shape) { return *shape.data_.pointer; }
 
+  double massOf(std::size_t particle) const { return masses.empty() ? 1 : masses[particle]; }
   bool catchesAir() const { return !trianglesAt.starts.empty(); }
+  bool mayTear() const { return properties.tearStrain != kInfinity; }
   bool hasPressure() const { return blownVolume6 != 0; }
 
   SoftForm form;
   SoftProperties properties;
-  std::vector<LinkBatch> linkBatches;
-  std::vector<TetrahedronBatch> tetrahedronBatches;
-  std::vector<Colour> colours;
-  std::optional<Folding> folding;
+  std::vector<double> masses;  ///< kg, by particle. Empty unless it has a density.
+  std::array<Group, kStiffnessGroups> groups{};
+  SoftElements elements;
+  SoftFacets facets;
+  bool isClosedSolid = false;   ///< Its triangles enclose its tetrahedra, and face out.
   ListsByParticle trianglesAt;  ///< Empty unless it has drag or lift.
   // For a mesh with pressure: six times the rest and target volumes, negative if it is inside out.
   double restVolume6 = 0;

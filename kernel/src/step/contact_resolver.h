@@ -31,6 +31,7 @@ class ContactResolver {
   virtual std::span<const RowRange> stepIsolated(const StepJob& /*job*/, Overflow& /*earliest*/) {
     return {};
   }
+  virtual void beforeFreeMotion() {}
   /// Comes after each substep's free motion, and may wake bodies too.
   virtual void resolve(int substep, Overflow& earliest) = 0;
 

@@ -17,7 +17,7 @@ ContactStep::ContactStep(WorldState& world)
       sensors_(world.bodies.memory()),
       islands_(world.bodies.memory()),
       sleep_(world.bodies.memory(), world.isBehindFacade),
-      soft_(world) {}
+      soft_(world, obstacles_) {}
 
 ContactStep* contactStepIfNeeded(WorldState& world) {
   if (!world.contacts) return nullptr;
@@ -62,7 +62,7 @@ void ContactStep::begin(const Workers& workers) {
   sensors_.beginStep();
   overlaps_.beginAttempt();
   sags_.beginAttempt();
-  soft_.begin(obstacles_, sleepers_, workers_);
+  soft_.begin(workers_);
   enlist();
   fixed_.survey(bodies, solverBodies_, obstacles_, world_.ofStep, workers_);
   mayFallShort_ = mayWholeBallsCollide();
@@ -79,18 +79,20 @@ void ContactStep::prepare(int substep) {
     if (substep != 0) pairs_.finish(bodies, solverBodies_, broadPhase_.pairs(), h_, workers_);
     findPairs(substep);
   }
-  soft_.beforeKick();
 }
 
 void ContactStep::findPairs(int substep) {
   const BodyArena& bodies = world_.bodies;
   do {
-    if (sleepers_.hasNoted()) wakeNoted();
+    if (sleepers_.hasNoted()) {
+      wakeNoted();
+      enlist();
+    }
     broadPhase_.predict(bodies, solverBodies_, h_, world_.ofStep.substeps - substep, workers_);
     sleepers_.noteReachedBy(bodies, solverBodies_, broadPhase_, workers_);
   } while (sleepers_.hasNoted());
-  broadPhase_.findPairs(bodies, *world_.soft, solverBodies_, workers_);
-  const std::span<const MemberPair> parts = soft_.membersOfBodies(solverBodies_);
+  broadPhase_.findPairs(bodies, solverBodies_, workers_);
+  const std::span<const MemberPair> parts = soft_.links(solverBodies_);
   solverBodies_.notePairs(broadPhase_.pairs(), parts);
   islands_.find(solverBodies_.size() + soft_.awakeCount(), broadPhase_.pairs(), parts);
   pairs_.build(bodies, solverBodies_, broadPhase_.pairs(), h_, workers_);
@@ -100,17 +102,20 @@ void ContactStep::wakeNoted() {
   const ContactLists& woken = sleepers_.wakeNoted(world_, obstacles_);
   pairs_.log.logWoken(woken.pairs);
   fixed_.log.logWoken(woken.fixed);
-  soft_.addWoken();
-  enlist();
 }
 
+/// Soft bodies wake what they may reach, which may be other soft bodies.
 void ContactStep::enlist() {
-  solverBodies_.enlist(world_.bodies, soft_.roles(), obstacles_.hasRestitution(), workers_);
+  for (soft_.listAwake(sleepers_); sleepers_.hasNoted() && !world_.soft->inOrder.empty();
+       soft_.listAwake(sleepers_))
+    wakeNoted();
+  soft_.formIslands();
+  solverBodies_.enlist(world_.bodies, soft_.leftOut(), obstacles_.hasRestitution(), workers_);
 }
 
 void ContactStep::resolve(int substep, Overflow& earliest) {
   BodyArena& bodies = world_.bodies;
-  soft_.resolve(obstacles_, substep, earliest);
+  soft_.resolve(substep, earliest);
   const auto isNear = [&](std::size_t row, const Path& path) {
     return fixed_.mayMeetObstacle(row, path);
   };
@@ -143,9 +148,10 @@ void ContactStep::finish() {
   data.substeps = next > world_.settings.substeps ? next : 0;
   ContactState& state = *world_.contactState;
   pairs_.finish(world_.bodies, solverBodies_, broadPhase_.pairs(), h_, workers_);
-  pairs_.log.endStep({&sensors_.contacts().pairs}, state.previous.pairs, data.active.pairs);
-  fixed_.log.endStep({&sensors_.contacts().fixed, &soft_.collectContacts()}, state.previous.fixed,
-                     data.active.fixed);
+  pairs_.log.endStep({&sensors_.contacts().pairs, &soft_.collectPairContacts()},
+                     state.previous.pairs, data.active.pairs);
+  fixed_.log.endStep({&sensors_.contacts().fixed, &soft_.collectColliderContacts()},
+                     state.previous.fixed, data.active.fixed);
   wholes_ = soft_.finish();
 }
 

@@ -26,8 +26,9 @@ class ContactStep final : public ContactResolver {
   void begin(const Workers& workers) override;
   void prepare(int substep) override;
   std::span<const RowRange> stepIsolated(const StepJob& job, Overflow& earliest) override {
-    return soft_.stepIsolated(job, obstacles_, earliest);
+    return soft_.stepIsolated(job, earliest);
   }
+  void beforeFreeMotion() override { soft_.beforeKick(); }
   void resolve(int substep, Overflow& earliest) override;
   SubstepNeed review() override;
   void finish() override;

@@ -152,6 +152,7 @@ void WorldStep::prepare(int substep, Overflow& earliest) {
         !world_.plan.hasImpureFields()) {
       steppedRows_ = contacts_->stepIsolated(job, earliest);
     }
+    contacts_->beforeFreeMotion();
   }
   // Every body sees the same place of a gravity field's owner.
   if (ownersMove_ && actsBetweenSubsteps()) planGravityFor(world_, substep);

@@ -60,7 +60,8 @@ double contactPasses(const WorldState& world) {
   double passes =
       static_cast<double>(world.bodies.ballCount()) * world.settings.contacts.iterations;
   for (const SoftBodyList::Entry& soft : world.soft->inOrder) {
-    passes += static_cast<double>(soft.particles->size()) * soft.topology().properties.iterations;
+    passes += static_cast<double>(soft.particles->size()) *
+              std::max(soft.pace.cycles, soft.topology().properties.iterations);
   }
   return passes * substepsAhead(world);
 }

@@ -13,6 +13,7 @@
 #include "kernel/src/step/emitters.h"
 #include "kernel/src/world/advance.h"
 #include "kernel/src/world/editing.h"
+#include "kernel/src/world/teleport.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
 
@@ -190,8 +191,10 @@ Vec3 World::velocity(BodyHandle body) const { return velocities()[rowOf(body)]; 
 void World::setPosition(BodyHandle body, Vec3 position) {
   WorldState& world = edit();
   inStandardFloatMode([&] {
+    const Riders riders(world, body, position);
     movingBody(world, body, [&] { world.bodies.setPosition(world.bodies.rowOf(body), position); });
     detail::wake(world.bodies, body);
+    riders.follow(world);
   });
 }
 

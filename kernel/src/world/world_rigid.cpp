@@ -9,6 +9,7 @@
 #include "kernel/src/step/step.h"
 #include "kernel/src/world/editing.h"
 #include "kernel/src/world/reshaping.h"
+#include "kernel/src/world/teleport.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
 #include "layouts/src/rotation_math.h"
@@ -263,9 +264,11 @@ void World::setType(BodyHandle body, BodyType type) {
 void World::setPose(BodyHandle body, const Pose& pose) {
   editRigid(edit(), body, [&](BodyArena& bodies, Rows rows) {
     const Pose checked = checkedPose(pose);
-    checkedCenter(checked, bodies.rigid().centers[rows.rigid]);
+    const Vec3 center = checkedCenter(checked, bodies.rigid().centers[rows.rigid]);
+    const Riders riders(read(), body, center, checked.rotation);
     movingBody(edit(), body, [&] { storePose(bodies, rows, checked); });
     detail::wake(bodies, body);
+    riders.follow(edit());
   });
 }
 

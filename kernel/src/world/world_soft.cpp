@@ -16,6 +16,11 @@ using namespace detail;
 
 namespace {
 
+double defaultRadiusOf(const SoftTopology& shape) {
+  if (std::holds_alternative<FilledMesh>(shape.form)) return shape.meanSpacing / 10;
+  return std::max(shape.meanSpacing, shape.tetrahedra.empty() ? shape.properties.thickness : 0) / 2;
+}
+
 void addParticles(World& world, const SoftTopology& topology, const SoftBodyDef& body,
                   std::span<BodyHandle> handles) {
   const Pose pose = checkedPose(body.pose);
@@ -24,14 +29,18 @@ void addParticles(World& world, const SoftTopology& topology, const SoftBodyDef&
   requirePositive("particleMass", body.particleMass);
   const BodyDef shared =
       withAttributesOf(body, BodyDef{.mass = body.particleMass,
-                                     .radius = body.radius.value_or(topology.meanSpacing / 2),
+                                     .radius = body.radius.value_or(defaultRadiusOf(topology)),
                                      .contact = body.contact,
                                      .ccd = body.ccd});
   checkBody(shared);
 
   Vec3 sum;
-  for (const Vec3 point : topology.points) sum += point;
-  const Vec3 mean = sum / static_cast<double>(topology.points.size());
+  double mass = 0;
+  for (std::size_t index = 0; index < handles.size(); ++index) {
+    sum += topology.points[index] * topology.massOf(index);
+    mass += topology.massOf(index);
+  }
+  const Vec3 mean = sum / mass;
   std::vector<Vec3> positions(handles.size());
   std::vector<Vec3> velocities(handles.size());
   for (std::size_t index = 0; index < handles.size(); ++index) {
@@ -40,7 +49,8 @@ void addParticles(World& world, const SoftTopology& topology, const SoftBodyDef&
     velocities[index] =
         body.velocity + cross(body.angularVelocity, rotated(pose.rotation, point - mean));
   }
-  world.addBodies({.positions = positions, .velocities = velocities}, shared, handles);
+  world.addBodies({.positions = positions, .velocities = velocities, .masses = topology.masses},
+                  shared, handles);
 }
 
 /// Returns where its pin is, or would go, and whether it has one.
@@ -131,6 +141,13 @@ SoftBodyHandle World::softBodyOf(BodyHandle body) const {
   if (!read().bodies.isSoft(row)) return {};
   return read().soft->slots.handleAt<SoftBodyHandle>(read().bodies.softSlotOf(row));
 }
+
+std::span<const std::uint32_t> World::tornLinks(SoftBodyHandle body) const {
+  const SoftBodyList& list = *read().soft;
+  return list.inOrder[list.indexOf(body)].tornLinks();
+}
+
+void World::tearEvents(std::vector<TearEvent>& events) const { events = read().soft->tears; }
 
 void World::pin(BodyHandle particle, Vec3 point, Vec3 velocity) {
   requireFinite("point", point);

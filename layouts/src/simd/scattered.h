@@ -103,4 +103,15 @@ FIELDSTEP_INLINE void store4(double* first, const std::uint32_t* offsets, const 
 
 #endif
 
+/// One double for each lane. Plain loads beat the gather instructions.
+FIELDSTEP_INLINE Real gather(const double* first, const std::uint32_t* offsets) {
+#if defined(FIELDSTEP_XSIMD_ARCH)
+  Real::register_type lanes{};
+  for (std::size_t lane = 0; lane < kLanes; ++lane) lanes[lane] = first[offsets[lane]];
+  return lanes;
+#else
+  return first[*offsets];
+#endif
+}
+
 }  // namespace fieldstep::detail::FIELDSTEP_TARGET

@@ -51,7 +51,8 @@ Measures measure(Rows& rows) {
                     center.y,
                     center.z,
                     world.worstOverlap(),
-                    static_cast<double>(world.substepsTaken())};
+                    static_cast<double>(world.substepsTaken()),
+                    world.worstStrain()};
   });
 }
 

@@ -8,9 +8,10 @@
 namespace fieldstep::detail {
 
 /// In SI units.
-inline constexpr std::array<std::string_view, 12> kMeasureNames{
-    "energy",    "kinetic_energy", "potential_energy", "momentum_x", "momentum_y",    "momentum_z",
-    "top_speed", "center_x",       "center_y",         "center_z",   "worst_overlap", "substeps"};
+inline constexpr std::array<std::string_view, 13> kMeasureNames{
+    "energy",        "kinetic_energy", "potential_energy", "momentum_x", "momentum_y",
+    "momentum_z",    "top_speed",      "center_x",         "center_y",   "center_z",
+    "worst_overlap", "substeps",       "worst_strain"};
 
 using Measures = std::array<double, kMeasureNames.size()>;
 

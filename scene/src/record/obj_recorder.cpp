@@ -29,19 +29,19 @@ void writeObj(FileWriter& file, Rows& rows) {
     file.write(line += '\n');
   };
   for (const SoftPart& part : softPartsOf(world)) {
-    const std::span<const Row> own = rows.current().subspan(part.firstRow, part.rowCount);
-    file.write("o " + objectNameOf(rows.loaded().groups[own[0].group], own[0].instance) + '\n');
-    for (const Row& row : own) {
-      const Vec3 position = world.position(row.body);
+    const Row& row = rows.current()[part.firstRow()];
+    file.write("o " + objectNameOf(rows.loaded().groups[row.group], row.instance) + '\n');
+    for (std::size_t vertex = 0; vertex < part.vertexCount(); ++vertex) {
+      const Vec3 position = part.position(vertex);
       line = 'v';
       for (const double x : {position.x, position.y, position.z}) appendNumber(line += ' ', x);
       file.write(line += '\n');
     }
-    for (const Triangle& triangle : part.shape.triangles()) writeElement('f', triangle);
-    if (part.isRope()) {
-      for (std::uint32_t i = 1; i < own.size(); ++i) writeElement('l', Link{i - 1, i});
+    for (const Triangle& triangle : part.triangles()) writeElement('f', triangle);
+    for (const auto [first, count] : part.strands()) {
+      for (std::uint32_t i = first + 1; i < first + count; ++i) writeElement('l', Link{i - 1, i});
     }
-    firstVertex += own.size();
+    firstVertex += part.vertexCount();
   }
 }
 

@@ -112,7 +112,9 @@ class StatsRecorder final : public CsvRecorder {
  public:
   StatsRecorder(const std::filesystem::path& path, const Schedule& schedule, Rows& rows)
       : CsvRecorder(path, schedule) {
-    if (olderHeader().ends_with(",center_z")) count_ = kFirstMeasureCount;
+    for (const std::size_t count : kOlderMeasureCounts) {
+      if (olderHeader().ends_with(kMeasureNames[count - 1])) count_ = count;
+    }
     std::string header = "step,time,bodies";
     for (const std::string_view name : std::span(kMeasureNames).first(count_))
       header.append(",").append(name);
@@ -120,8 +122,10 @@ class StatsRecorder final : public CsvRecorder {
   }
 
  private:
-  /// A file that was begun with only these goes on so. Its energies left out the fields.
+  /// The energies of a file with only these left out the fields.
   static constexpr std::size_t kFirstMeasureCount = 10;
+  /// A file that was begun with only so many goes on so.
+  static constexpr std::size_t kOlderMeasureCounts[] = {kFirstMeasureCount, 12};
 
   void forEachLine(Rows& rows, const TakeLine& take) override {
     std::string line = stepAndTimeOf(rows.world());

@@ -15,7 +15,8 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
-/// Writes the XML at once, and each array's bytes at the end, straight from the world.
+/// Writes the XML at once, and each array's bytes at the end, straight from the world. The points
+/// are the bodies, and then the vertices of solids' surfaces.
 class VtpWriter {
  public:
   VtpWriter(FileWriter& file, Rows& rows)
@@ -24,11 +25,16 @@ class VtpWriter {
         groups_(rows.loaded().groups),
         rows_(rows.current()),
         parts_(softPartsOf(world_)),
-        showsRotation_(rows.hasRigidBodies()) {
+        showsRotation_(rows.hasRigidBodies()),
+        points_(rows_.size()) {
     for (const SoftPart& part : parts_) {
-      triangles_ += part.shape.triangles().size();
-      ropes_ += part.isRope() ? 1 : 0;
-      ropePoints_ += part.isRope() ? part.rowCount : 0;
+      firstPoints_.push_back(part.carriesSurface() ? points_ : part.firstRow());
+      points_ += part.carriesSurface() ? part.vertexCount() : 0;
+      triangles_ += part.triangles().size();
+      for (const auto [first, count] : part.strands()) {
+        lines_.push_back({part.firstRow() + first, count});
+        linePoints_ += count;
+      }
     }
   }
 
@@ -39,9 +45,10 @@ class VtpWriter {
         "<VTKFile type=\"PolyData\" version=\"1.0\" byte_order=\"LittleEndian\" "
         "header_type=\"UInt64\">\n<PolyData>\n");
     declareFieldData();
-    file_.write("<Piece" + attribute("NumberOfPoints", rows_.size()) +
-                attribute("NumberOfVerts", rows_.size()) + attribute("NumberOfLines", ropes_) +
-                attribute("NumberOfStrips", 0) + attribute("NumberOfPolys", triangles_) + ">\n");
+    file_.write("<Piece" + attribute("NumberOfPoints", points_) +
+                attribute("NumberOfVerts", rows_.size()) +
+                attribute("NumberOfLines", lines_.size()) + attribute("NumberOfStrips", 0) +
+                attribute("NumberOfPolys", triangles_) + ">\n");
     declarePoints();
     declareVertices();
     declareRopes();
@@ -57,6 +64,11 @@ class VtpWriter {
  private:
   using Fill = std::function<void()>;
 
+  struct Line {
+    std::uint64_t firstPoint = 0;
+    std::uint64_t count = 0;
+  };
+
   static std::string attribute(const std::string& name, std::uint64_t value) {
     return ' ' + name + "=\"" + std::to_string(value) + '"';
   }
@@ -70,18 +82,39 @@ class VtpWriter {
     arrays_.emplace_back(bytes, std::move(fill));
   }
 
-  /// `valueOf` gives a std::uint64_t, a double, a Vec3 or a Quat.
-  template <class ValueOf>
-  void declareForRows(const std::string& name, ValueOf valueOf) {
+  /// `valueOf` gives a std::uint64_t, a double, a Vec3 or a Quat. `ofVertex` gives the like, for
+  /// a solid and a vertex of its surface.
+  template <class ValueOf, class OfVertex>
+  void declareForPoints(const std::string& name, ValueOf valueOf, OfVertex ofVertex) {
     using Value = std::invoke_result_t<ValueOf, const Row&>;
     constexpr std::size_t kComponents = std::is_same_v<Value, Quat>   ? 4
                                         : std::is_same_v<Value, Vec3> ? 3
                                                                       : 1;
     declare(std::is_integral_v<Value> ? "Int64" : "Float64", name,
-            attribute("NumberOfComponents", kComponents), rows_.size() * sizeof(Value),
-            [this, valueOf] {
+            attribute("NumberOfComponents", kComponents), points_ * sizeof(Value),
+            [this, valueOf, ofVertex] {
               for (const Row& row : rows_) file_.writeBinary(valueOf(row));
+              for (const SoftPart& part : parts_) {
+                if (!part.carriesSurface()) continue;
+                for (std::size_t vertex = 0; vertex < part.vertexCount(); ++vertex)
+                  file_.writeBinary(ofVertex(part, vertex));
+              }
             });
+  }
+
+  /// For what only a body has. The other points get `blank`.
+  template <class ValueOf, class Value>
+  void declareForBodies(const std::string& name, ValueOf valueOf, Value blank) {
+    declareForPoints(name, valueOf, [blank](const SoftPart&, std::size_t) { return blank; });
+  }
+
+  /// For what a solid's surface shares with its particles.
+  template <class Label>
+  void declareLabel(const std::string& name, Label Row::*label) {
+    const auto ofRow = [label](const Row& row) { return std::uint64_t{row.*label}; };
+    declareForPoints(name, ofRow, [this, ofRow](const SoftPart& part, std::size_t) {
+      return ofRow(rows_[part.firstRow()]);
+    });
   }
 
   void declareIndices(const std::string& name, std::uint64_t count, Fill fill) {
@@ -111,22 +144,32 @@ class VtpWriter {
 
   void declarePoints() {
     file_.write("<PointData Scalars=\"speed\" Vectors=\"velocity\">\n");
-    declareForRows("velocity", [this](const Row& row) { return world_.velocity(row.body); });
-    declareForRows("speed", [this](const Row& row) { return lengthOf(world_.velocity(row.body)); });
-    declareForRows("mass", [this](const Row& row) { return world_.body(row.body).mass; });
-    declareForRows("radius",
-                   [this](const Row& row) { return shownBody(world_, row.body).def.radius; });
+    declareForPoints(
+        "velocity", [this](const Row& row) { return world_.velocity(row.body); },
+        [](const SoftPart& part, std::size_t vertex) { return part.velocity(vertex); });
+    declareForPoints(
+        "speed", [this](const Row& row) { return lengthOf(world_.velocity(row.body)); },
+        [](const SoftPart& part, std::size_t vertex) { return lengthOf(part.velocity(vertex)); });
+    declareForBodies(
+        "mass", [this](const Row& row) { return world_.body(row.body).mass; }, 0.0);
+    declareForBodies(
+        "radius", [this](const Row& row) { return shownBody(world_, row.body).def.radius; }, 0.0);
     if (showsRotation_) {
-      declareForRows("rotation",
-                     [this](const Row& row) { return shownBody(world_, row.body).rotation; });
-      declareForRows("angular_velocity",
-                     [this](const Row& row) { return shownBody(world_, row.body).spin; });
+      declareForBodies(
+          "rotation", [this](const Row& row) { return shownBody(world_, row.body).rotation; },
+          Quat{});
+      declareForBodies(
+          "angular_velocity", [this](const Row& row) { return shownBody(world_, row.body).spin; },
+          Vec3{});
     }
-    declareForRows("id", [](const Row& row) { return row.id; });
-    declareForRows("group", [](const Row& row) { return std::uint64_t{row.group}; });
-    declareForRows("instance", [](const Row& row) { return row.instance; });
+    declareForBodies(
+        "id", [](const Row& row) { return row.id; }, std::int64_t{-1});
+    declareLabel("group", &Row::group);
+    declareLabel("instance", &Row::instance);
     file_.write("</PointData>\n<Points>\n");
-    declareForRows("position", [this](const Row& row) { return world_.position(row.body); });
+    declareForPoints(
+        "position", [this](const Row& row) { return world_.position(row.body); },
+        [](const SoftPart& part, std::size_t vertex) { return part.position(vertex); });
     file_.write("</Points>\n");
   }
 
@@ -141,16 +184,12 @@ class VtpWriter {
 
   void declareRopes() {
     file_.write("<Lines>\n");
-    declareIndices("connectivity", ropePoints_, [this] {
-      for (const SoftPart& part : parts_) {
-        if (part.isRope()) writeSequence(part.firstRow, part.rowCount);
-      }
+    declareIndices("connectivity", linePoints_, [this] {
+      for (const Line& line : lines_) writeSequence(line.firstPoint, line.count);
     });
-    declareIndices("offsets", ropes_, [this] {
+    declareIndices("offsets", lines_.size(), [this] {
       std::uint64_t end = 0;
-      for (const SoftPart& part : parts_) {
-        if (part.isRope()) file_.writeBinary(end += part.rowCount);
-      }
+      for (const Line& line : lines_) file_.writeBinary(end += line.count);
     });
     file_.write("</Lines>\n");
   }
@@ -158,9 +197,9 @@ class VtpWriter {
   void declareSurfaces() {
     file_.write("<Polys>\n");
     declareIndices("connectivity", 3 * triangles_, [this] {
-      for (const SoftPart& part : parts_) {
-        for (const Triangle& triangle : part.shape.triangles()) {
-          for (const std::uint64_t corner : triangle) file_.writeBinary(part.firstRow + corner);
+      for (std::size_t i = 0; i < parts_.size(); ++i) {
+        for (const Triangle& triangle : parts_[i].triangles()) {
+          for (const std::uint64_t corner : triangle) file_.writeBinary(firstPoints_[i] + corner);
         }
       }
     });
@@ -174,9 +213,11 @@ class VtpWriter {
   std::span<const Row> rows_;
   std::vector<SoftPart> parts_;
   bool showsRotation_;
+  std::uint64_t points_;
+  std::vector<std::uint64_t> firstPoints_;  // Of each part's vertices.
   std::uint64_t triangles_ = 0;
-  std::uint64_t ropes_ = 0;
-  std::uint64_t ropePoints_ = 0;
+  std::vector<Line> lines_;
+  std::uint64_t linePoints_ = 0;
   std::vector<std::pair<std::uint64_t, Fill>> arrays_;  // With their lengths in bytes.
   std::uint64_t offset_ = 0;
 };

@@ -921,14 +921,16 @@ enum {
   FIELDSTEP_SOFT_ROPE = 0,  /* columns, spacing */
   FIELDSTEP_SOFT_CLOTH = 1, /* rows, columns, spacing */
   FIELDSTEP_SOFT_BLOCK = 2, /* layers, rows, columns, spacing */
-  FIELDSTEP_SOFT_MESH = 3   /* mesh: a particle for each distinct point that its triangles use */
+  FIELDSTEP_SOFT_MESH = 3,  /* mesh: a particle for each distinct point that its triangles use */
+  FIELDSTEP_SOFT_FILLED_MESH = 4, /* mesh, spacing: a closed mesh, filled with tetrahedra */
+  FIELDSTEP_SOFT_NETWORK = 5      /* points, links, triangles, tetrahedra */
 };
 
 /* A compliance is the inverse of a stiffness. It is >= 0; infinity leaves those links out. */
 typedef struct fieldstep_soft_shape_def {
   uint32_t struct_size;
   int32_t form;                  /* FIELDSTEP_SOFT_* */
-  int32_t iterations;            /* >= 1, in each substep [1] */
+  int32_t iterations;            /* >= 1: the least cycles in a substep [1] */
   uint32_t has_shear_compliance; /* Without it, that is `compliance`. */
   size_t layers;                 /* >= 2 [2] */
   size_t rows;                   /* >= 2 [2] */
@@ -943,6 +945,20 @@ typedef struct fieldstep_soft_shape_def {
   double drag;                   /* >= 0. How the triangles catch the air. */
   double lift;                   /* >= 0 */
   double air_density;            /* kg/m^3 [1.2] */
+  double youngs_modulus;         /* Pa. Unless 0, it replaces the compliances, but a pressure's. */
+  double poissons_ratio;         /* From 0 to 0.5 [0.3] */
+  double density;                /* kg/m^3. Unless 0, it replaces the particle mass. */
+  double thickness;              /* m: of a rope, cloth or mesh that has a modulus or a density */
+  double damping;                /* About the damping ratio of its slowest vibration [0.05] */
+  double tear_strain;            /* > 0. Links of rope and cloth break beyond it. [infinity] */
+  const double* points;          /* A network's particles, which the lists below index. */
+  size_t point_count;
+  const uint32_t* links; /* Two indices each. The edges of the next two are links too. */
+  size_t link_count;
+  const uint32_t* triangles; /* Three each. Without any, the tetrahedra's outer faces. */
+  size_t triangle_count;
+  const uint32_t* tetrahedra; /* Four each. */
+  size_t tetrahedron_count;
 } fieldstep_soft_shape_def;
 FIELDSTEP_API fieldstep_status fieldstep_soft_shape_def_init(fieldstep_soft_shape_def* def,
                                                              size_t size);
@@ -954,10 +970,12 @@ typedef struct fieldstep_soft_topology {
   size_t point_count;
   const uint32_t* links; /* Two indices each. */
   size_t link_count;
-  const uint32_t* triangles; /* Three each: the surface, to draw. */
+  const uint32_t* triangles; /* Three each: the particles' surface. */
   size_t triangle_count;
   const uint32_t* tetrahedra; /* Four each. */
   size_t tetrahedron_count;
+  const uint32_t* surface_triangles; /* To draw. These index fieldstep_soft_body_surface. */
+  size_t surface_triangle_count;
 } fieldstep_soft_topology;
 FIELDSTEP_API fieldstep_status fieldstep_soft_topology_init(fieldstep_soft_topology* topology,
                                                             size_t size);
@@ -1014,11 +1032,42 @@ FIELDSTEP_API fieldstep_status fieldstep_soft_body_particles(fieldstep_world wor
                                                              fieldstep_soft_body body,
                                                              fieldstep_body* particles,
                                                              size_t capacity, size_t* count);
+/* The vertices to draw, where they are now: a filled mesh's own, and otherwise the particles. */
+FIELDSTEP_API fieldstep_status fieldstep_soft_body_surface(fieldstep_world world,
+                                                           fieldstep_soft_body body,
+                                                           fieldstep_vec3* vertices,
+                                                           size_t capacity, size_t* count);
+/* Indices in its shape's links, in ascending order. */
+FIELDSTEP_API fieldstep_status fieldstep_soft_body_torn_links(fieldstep_world world,
+                                                              fieldstep_soft_body body,
+                                                              uint32_t* links, size_t capacity,
+                                                              size_t* count);
+
+/* A link that broke. */
+typedef struct fieldstep_tear_event {
+  fieldstep_soft_body body;
+  uint32_t link;    /* Its index in the shape's links. */
+  fieldstep_body a; /* Its two particles. */
+  fieldstep_body b;
+} fieldstep_tear_event;
+
+/* Those of the last step, by body and link. */
+FIELDSTEP_API fieldstep_status fieldstep_world_tear_events(fieldstep_world world,
+                                                           fieldstep_tear_event* events,
+                                                           size_t capacity, size_t* count);
+/* The greatest |length / rest - 1| among all links but those that are torn or against bending. */
+FIELDSTEP_API fieldstep_status fieldstep_world_worst_strain(fieldstep_world world, double* strain);
+/* Rotates its particles and its pins about the world's origin, with their velocities, and then
+ * shifts them. Bodies that it is attached to stay where they are. */
+FIELDSTEP_API fieldstep_status fieldstep_soft_body_teleport(fieldstep_world world,
+                                                            fieldstep_soft_body body,
+                                                            const fieldstep_pose* move);
 /* These three take a particle of a soft body, and replace whatever held it. A pin takes it to
  * `point + velocity * dt` in the next step, and on at that velocity. */
 FIELDSTEP_API fieldstep_status fieldstep_body_pin(fieldstep_world world, fieldstep_body particle,
                                                   fieldstep_vec3 point, fieldstep_vec3 velocity);
-/* Holds it at the point of `body` where it is now, until either is removed. */
+/* Holds it at the point of `body` where it is now, until either is removed. If that body is
+ * made to jump, the soft body goes too. */
 FIELDSTEP_API fieldstep_status fieldstep_body_attach(fieldstep_world world, fieldstep_body particle,
                                                      fieldstep_body body);
 FIELDSTEP_API fieldstep_status fieldstep_body_release(fieldstep_world world,

@@ -89,9 +89,24 @@ function trailLayers(painter, { scene, frames, times }, groups) {
   return [{ label: 'Trails', sheer }];
 }
 
-/** @type {(painter: Painter, scene: Scene, groups: Groups) => Layer[]} */
-function softLayers(painter, scene, groups) {
+/**
+ * For each of `count` cells from `first` on, the time at which it vanishes.
+ * @type {(frames: Frame[], first: number, count: number) => Float64Array}
+ */
+function tearTimes(frames, first, count) {
+  const times = new Float64Array(count).fill(Infinity);
+  for (const { time, tornCells } of frames) {
+    for (const cell of tornCells) {
+      if (cell >= first && cell < first + count) times[cell - first] = time;
+    }
+  }
+  return times;
+}
+
+/** @type {(painter: Painter, recording: Recording, groups: Groups) => Layer[]} */
+function softLayers(painter, { scene, frames }, groups) {
   let next = unpack(scene.radii).byteLength;
+  let nextCell = 0;
   const crowds = scene.soft.map(({ count, vertices, triangles, faceted }) => {
     const start = next;
     next += 4 * count * vertices;
@@ -100,11 +115,20 @@ function softLayers(painter, scene, groups) {
     const pattern = isRope
       ? Array.from({ length: 2 * (vertices - 1) }, (_, i) => (i + 1) >> 1)
       : new Uint32Array(unpack(triangles));
-    const indices = repeatedIndices(pattern, count, vertices);
+    const whole = repeatedIndices(pattern, count, vertices);
+    const corners = isRope ? 2 : 3;
+    const tornAt = tearTimes(frames, nextCell, whole.length / corners);
+    nextCell += tornAt.length;
+    let indices = whole;
     const batch = painter.newBatch(indices);
 
     return (/** @type {Frame} */ frame) => {
       if (!groups.shows(frame, start / 4)) return;
+      const cellsLeft = tornAt.reduce((sum, time) => sum + Number(time > frame.time), 0);
+      if (corners * cellsLeft !== indices.length) {
+        indices = whole.filter((_, i) => tornAt[Math.floor(i / corners)] > frame.time);
+        painter.fillIndices(batch, indices);
+      }
       const points = frame.points.slice(start, end);
       for (let i = start; i < end; i += 4) points[i - start + 3] = groups.shadeOf(frame, i / 4);
       painter.fill(batch, 0, points, 4);

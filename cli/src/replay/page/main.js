@@ -162,7 +162,7 @@ function startReplay() {
   const groups = new Groups(scene);
   const switches = [
     ...ballLayers(painter, recording, groups),
-    ...softLayers(painter, scene, groups),
+    ...softLayers(painter, recording, groups),
     ...trailLayers(painter, recording, groups),
     ...colliderLayers(painter, scene),
     ...gridLayers(painter, scene),

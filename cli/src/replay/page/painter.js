@@ -172,13 +172,18 @@ class Painter {
   newBatch(indices) {
     const { gl } = this;
     const buffers = [gl.createBuffer(), gl.createBuffer(), indices ? gl.createBuffer() : null];
-    const layout = gl.createVertexArray();
-    gl.bindVertexArray(layout);
-    if (indices) {
-      gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, buffers[2]);
-      gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, indices, gl.STATIC_DRAW);
-    }
-    return { layout, buffers, count: indices ? indices.length : 0, fadesAt: Infinity };
+    const batch = { layout: gl.createVertexArray(), buffers, count: 0, fadesAt: Infinity };
+    if (indices) this.fillIndices(batch, indices);
+    return batch;
+  }
+
+  /** @type {(batch: Batch, indices: Uint32Array) => void} */
+  fillIndices(batch, indices) {
+    const { gl } = this;
+    gl.bindVertexArray(batch.layout);
+    gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, batch.buffers[2]);
+    gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, indices, gl.STATIC_DRAW);
+    batch.count = indices.length;
   }
 
   /** @type {(batch: Batch, attribute: number, values: Float32Array, stride: number) => Batch} */

@@ -61,6 +61,7 @@
  * @property {Uint32Array} ids Of the emitted points.
  * @property {Float32Array} radii Of the emitted points.
  * @property {Uint32Array} groups Of the emitted points.
+ * @property {Uint32Array} tornCells The soft bodies' triangles and pieces of line that vanish here.
  */
 
 /** @type {(base64?: string | null) => ArrayBuffer} */
@@ -71,8 +72,9 @@ function unpack(base64) {
   return bytes.buffer;
 }
 
-/** @type {(bytes: ArrayBuffer, scene: Scene) => Frame} */
-function readFrame(bytes, scene) {
+/** @type {(text: string, scene: Scene) => Frame} */
+function readFrame(text, scene) {
+  const [bytes, torn] = text.split(' ').map(unpack);
   const head = Array.from(new Float64Array(bytes, 0, 7 * (1 + scene.movers)));
   const start = 8 * head.length;
   const emitted = (bytes.byteLength - start - 16 * scene.lasting) / 28;
@@ -89,6 +91,7 @@ function readFrame(bytes, scene) {
     ids: new Uint32Array(bytes, tags).filter((_, i) => i % 3 === 0),
     radii: new Float32Array(bytes, tags).filter((_, i) => i % 3 === 1),
     groups: new Uint32Array(bytes, tags).filter((_, i) => i % 3 === 2),
+    tornCells: new Uint32Array(torn || []),
   };
 }
 
@@ -175,7 +178,7 @@ function readRecording() {
   const scene = JSON.parse(description.textContent || '');
   const frames = Array.from(document.querySelectorAll('script.frame'), (holder) => {
     holder.remove();
-    return readFrame(unpack(holder.textContent), scene);
+    return readFrame(holder.textContent || '', scene);
   });
   return new Recording(scene, frames);
 }

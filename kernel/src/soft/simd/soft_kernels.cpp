@@ -1,250 +1,395 @@
-// XPBD (Macklin, Müller and Chentanez, 2016) for links and tetrahedra. The parentheses fix the
-// rounding, so do not regroup them.
+// The passes over soft bodies' elements and nodes, in both layouts. A sum over one body's elements
+// or nodes has a part for each of the kSoftLanes slots, and those are added in order at the end.
 
-#include "kernel/src/soft/constraint_job.h"
+#include "kernel/src/soft/simd/elements.h"
+#include "layouts/src/simd/overflow_watch.h"
 #include "layouts/src/simd/scattered.h"
+#include "layouts/src/simd/stride3.h"
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 namespace {
 
-/// The compliance of one vector of constraints, and their Lagrange multipliers if those are kept.
-struct Multiplier {
-  double* sums;
-  Real softness;
-  Real leastLeverage;
+constexpr std::size_t kVectors = kSoftLanes / kLanes;
 
-  /// XPBD's residual: the constraint's error plus softness times the multiplier so far.
-  FIELDSTEP_INLINE Real excess(Real error) const {
-    return sums != nullptr ? error + softness * load(sums) : error;
+FIELDSTEP_INLINE Real3 loadPlanes(const double* first, std::size_t stride) {
+  return {load(first), load(first + stride), load(first + 2 * stride)};
+}
+
+FIELDSTEP_INLINE void storePlanes(double* first, std::size_t stride, const Real3& value) {
+  store(first, value.x);
+  store(first + stride, value.y);
+  store(first + 2 * stride, value.z);
+}
+
+/// Elements whose ends are whole vectors in the planes: a row of one body's, or one of each body.
+template <bool kSideBySide>
+struct WholeEnds {
+  double* planes;
+  std::size_t stride;
+  const double* constants;
+  std::size_t ends[4];
+
+  FIELDSTEP_INLINE Real constant(std::size_t which) const {
+    return kSideBySide ? Real(constants[which * kSoftLanes]) : load(constants + which * kSoftLanes);
   }
-  FIELDSTEP_INLINE void add(Real step) const {
-    if (sums != nullptr) store(sums, load(sums) + step);
+  FIELDSTEP_INLINE Real number(std::size_t plane, std::size_t end) const {
+    return load(planes + plane * stride + ends[end]);
+  }
+  FIELDSTEP_INLINE Real3 vector(std::size_t plane, std::size_t end) const {
+    return loadPlanes(planes + plane * stride + ends[end], stride);
+  }
+  /// `values` has, for each end, what goes to the planes from that one on.
+  template <std::size_t kEnds, std::size_t kPlanes>
+  FIELDSTEP_INLINE void add(std::size_t plane, const Real (&values)[kEnds][kPlanes]) const {
+    for (std::size_t end = 0; end < kEnds; ++end) {
+      Real sums[kPlanes];
+      for (std::size_t part = 0; part < kPlanes; ++part)
+        sums[part] = number(plane + part, end) + values[end][part];
+      for (std::size_t part = 0; part < kPlanes; ++part)
+        store(planes + (plane + part) * stride + ends[end], sums[part]);
+    }
   }
 };
 
-FIELDSTEP_INLINE Multiplier multiplierOf(const ConstraintJob& job, std::size_t index,
-                                         std::size_t lane) {
-  return {job.multipliers != nullptr ? job.multipliers + index * kSoftLanes + lane : nullptr,
-          Real(job.softness), Real(job.leastLeverage)};
-}
+struct ScatteredEnds {
+  double* planes;
+  std::size_t stride;
+  const double* constants;
+  const std::uint32_t* ends;
 
-/// The multiplier's change, or zero where no end can move.
-FIELDSTEP_INLINE Real stepFor(Real excess, Real yielding) {
-  return onlyWhere(yielding > Real(0.0), negated(excess) / yielding);
-}
-
-FIELDSTEP_INLINE void project(Real4 (&ends)[2], Real rest, const Multiplier& multiplier) {
-  auto& [a, b] = ends;
-  Real3 offset = a.xyz - b.xyz;
-  const Real squared = dot(offset, offset);
-  Real distance = squareRoot(squared);
-  // Coincident ends have no direction, so separate them along X.
-  if (const Mask coincide = squared == Real(0.0); anyLane(coincide)) [[unlikely]] {
-    const Real hair = rest * Real(0x1p-60);
-    offset.x = choose(coincide, hair, offset.x);
-    distance = choose(coincide, hair, distance);
+  FIELDSTEP_INLINE Real constant(std::size_t which) const {
+    return load(constants + which * kSoftLanes);
   }
-
-  const Real perMetre =
-      stepFor(multiplier.excess(distance - rest), ((a.w + b.w) + multiplier.softness) * distance);
-  multiplier.add(perMetre * distance);
-  a.xyz += offset * (perMetre * a.w);
-  assign(b.xyz, b.xyz - offset * (perMetre * b.w));
-}
-
-/// A tetrahedron's projection, in three parts. `end(i)` gives a corner, and `put(i, position)`
-/// moves it.
-class VolumeProjection {
- public:
-  template <class End>
-  FIELDSTEP_INLINE void measure(End end) {
-    const Real3 a = end(0).xyz;
-    const Real3 ab = end(1).xyz - a;
-    const Real3 ac = end(2).xyz - a;
-    const Real3 ad = end(3).xyz - a;
-    const Real3 forB = cross(ac, ad);
-    assign(gradients_[0], forB);
-    volume_ = dot(ab, forB);
-    assign(gradients_[1], cross(ad, ab));
-    assign(gradients_[2], cross(ab, ac));
+  FIELDSTEP_INLINE Real number(std::size_t plane, std::size_t end) const {
+    return gather(planes + plane * stride, ends + end * kSoftLanes);
   }
-
-  template <class End>
-  FIELDSTEP_INLINE void findStep(End end, Real rest, const Multiplier& multiplier) {
-    const auto& [forB, forC, forD] = gradients_;
-    const Real3 againstA = (forB + forC) + forD;
-    const Real a = end(0).w;
-    const Real b = end(1).w;
-    const Real c = end(2).w;
-    const Real d = end(3).w;
-    const Real yielding = atLeast((a * dot(againstA, againstA) + b * dot(forB, forB)) +
-                                      (c * dot(forC, forC) + d * dot(forD, forD)),
-                                  ((a + b) + (c + d)) * multiplier.leastLeverage);
-
-    // A full step on a stiff volume among soft links can add energy. A shorter one still converges.
-    const Real give = atLeast(multiplier.softness, yielding * Real(0.125));
-    step_ = stepFor(multiplier.excess(volume_ - rest), yielding + give);
-    multiplier.add(step_);
+  FIELDSTEP_INLINE Real3 vector(std::size_t plane, std::size_t end) const {
+    return {number(plane, end), number(plane + 1, end), number(plane + 2, end)};
   }
-
-  template <class End, class Put>
-  FIELDSTEP_INLINE void apply(End end, Put put) const {
-    const Real step = step_;
-    Real3 againstA;
-    for (std::size_t i = 1; i < 4; ++i) {
-      const Real3 gradient{gradients_[i - 1].x, gradients_[i - 1].y, gradients_[i - 1].z};
-      assign(againstA, i == 1 ? gradient : againstA + gradient);
-      const Real4 corner = end(i);
-      put(i, corner.xyz + gradient * (step * corner.w));
+  template <std::size_t kEnds, std::size_t kPlanes>
+  FIELDSTEP_INLINE void add(std::size_t plane, const Real (&values)[kEnds][kPlanes]) const {
+    double numbers[kEnds][kPlanes][kLanes];
+    for (std::size_t end = 0; end < kEnds; ++end) {
+      for (std::size_t part = 0; part < kPlanes; ++part)
+        store(numbers[end][part], values[end][part]);
     }
-    const Real4 a = end(0);
-    put(0, a.xyz - againstA * (step * a.w));
-  }
-
- private:
-  Real3 gradients_[3];  // Of six times the volume, at all corners but the first.
-  Real volume_;         // Times six.
-  Real step_;
-};
-
-FIELDSTEP_INLINE void project(Real4 (&ends)[4], Real rest, const Multiplier& multiplier) {
-  const auto end = [&](std::size_t i) -> const Real4& { return ends[i]; };
-  VolumeProjection projection;
-  projection.measure(end);
-  projection.findStep(end, rest, multiplier);
-  projection.apply(end, [&](std::size_t i, const Real3& to) { assign(ends[i].xyz, to); });
-}
-
-template <std::size_t kEnds>
-FIELDSTEP_FLATTEN void solveOne(const void* untyped, std::size_t begin, std::size_t end) {
-  const ConstraintJob job =
-      *static_cast<const ConstraintJob*>(untyped);  // No store aliases a copy.
-  for (std::size_t index = begin; index < end; ++index) {
-    const auto& batch = static_cast<const ConstraintBatch<kEnds>*>(job.batches)[index];
-    for (std::size_t lane = 0; lane < kSoftLanes; lane += kLanes) {
-      Real4 ends[kEnds];
-      for (std::size_t i = 0; i < kEnds; ++i)
-        assign(ends[i], load4(job.nodes, batch.ends[i] + lane));
-      project(ends, load(batch.rest + lane), multiplierOf(job, index, lane));
-      for (std::size_t i = 0; i < kEnds; ++i) store4(job.nodes, batch.ends[i] + lane, ends[i]);
-    }
-  }
-}
-
-FIELDSTEP_INLINE Real4 loadAcross(const double* node) {
-  return {{load(node), load(node + kSoftLanes), load(node + 2 * kSoftLanes)},
-          load(node + 3 * kSoftLanes)};
-}
-
-FIELDSTEP_INLINE void storeAcross(double* node, const Real3& position) {
-  store(node, position.x);
-  store(node + kSoftLanes, position.y);
-  store(node + 2 * kSoftLanes, position.z);
-}
-
-template <std::size_t kEnds>
-FIELDSTEP_FLATTEN void solveSeveral(const void* untyped, std::size_t begin, std::size_t end) {
-  const ConstraintJob job = *static_cast<const ConstraintJob*>(untyped);
-  for (std::size_t slot = begin * kSoftLanes; slot < end * kSoftLanes; ++slot) {
-    const auto& batch = static_cast<const ConstraintBatch<kEnds>*>(job.batches)[slot / kSoftLanes];
-    const std::size_t constraint = slot % kSoftLanes;
-    if (batch.ends[0][constraint] == batch.ends[1][constraint]) return;  // Padding from here on.
-    for (std::size_t lane = 0; lane < kSoftLanes; lane += kLanes) {
-      double* nodes[kEnds];
-      Real4 ends[kEnds];
-      for (std::size_t i = 0; i < kEnds; ++i) {
-        nodes[i] = job.nodes + batch.ends[i][constraint] * kSoftLanes + lane;
-        assign(ends[i], loadAcross(nodes[i]));
+    for (std::size_t lane = 0; lane < kLanes; ++lane) {
+      for (std::size_t end = 0; end < kEnds; ++end) {
+        double* node = planes + plane * stride + ends[end * kSoftLanes + lane];
+        for (std::size_t part = 0; part < kPlanes; ++part)
+          node[part * stride] += numbers[end][part][lane];
       }
-      project(ends, Real(batch.rest[constraint]), multiplierOf(job, slot, lane));
-      for (std::size_t i = 0; i < kEnds; ++i) storeAcross(nodes[i], ends[i].xyz);
     }
   }
-}
+};
 
-/// A whole projection is too long a dependency chain to overlap with the next, so this takes a
-/// batch through one part at a time. For the ISAs that are narrower than a batch.
-FIELDSTEP_FLATTEN void solveTetrahedraInParts(const void* untyped, std::size_t begin,
-                                              std::size_t end) {
-  const ConstraintJob job = *static_cast<const ConstraintJob*>(untyped);
-  for (std::size_t index = begin; index < end; ++index) {
-    const auto& batch = static_cast<const TetrahedronBatch*>(job.batches)[index];
-    std::size_t count = kSoftLanes;
-    while (count != 0 && batch.ends[0][count - 1] == batch.ends[1][count - 1]) --count;  // Padding.
-
-    VolumeProjection projections[kSoftLanes][kSoftLanes / kLanes];
-#pragma GCC unroll 3
-    for (int part = 0; part < 3; ++part) {
-      for (std::size_t at = 0; at < count; ++at) {
-        double* nodes[4];
-        for (std::size_t i = 0; i < 4; ++i) nodes[i] = job.nodes + batch.ends[i][at] * kSoftLanes;
+/// Calls `visit(ends, slot, lane)` for each vector of a run's elements. The slot is 0 for one body.
+template <bool kSideBySide, std::size_t kEnds, class Visit>
+FIELDSTEP_INLINE void forEachVector(const PackJob& job, const ElementRun& run, Visit visit) {
+  double* const planes = job.planes;
+  const std::size_t stride = job.stride;
+  const double* const allConstants = job.constants;
+  const ElementBatch* const last = job.batches + run.end;
+  for (const ElementBatch* batch = job.batches + run.begin; batch != last; ++batch) {
+    const double* constants = allConstants + batch->constants;
+    const std::uint32_t* listed = batch->scattered != ElementBatch::kConsecutive
+                                      ? job.scatteredEnds + batch->scattered
+                                      : nullptr;
+    if constexpr (kSideBySide) {
+      for (unsigned slots = batch->slots; slots != 0; slots &= slots - 1) {
+        const std::size_t slot = __builtin_ctz(slots);
+        std::size_t nodes[kEnds];
+        for (std::size_t end = 0; end < kEnds; ++end)
+          nodes[end] =
+              listed != nullptr ? listed[end * kSoftLanes + slot] : batch->ends[end] + slot;
         for (std::size_t lane = 0; lane < kSoftLanes; lane += kLanes) {
-          VolumeProjection& one = projections[at][lane / kLanes];
-          const auto corner = [&](std::size_t i) { return loadAcross(nodes[i] + lane); };
-          if (part == 0) {
-            one.measure(corner);
-          } else if (part == 1) {
-            one.findStep(corner, Real(batch.rest[at]),
-                         multiplierOf(job, index * kSoftLanes + at, lane));
-          } else {
-            one.apply(corner,
-                      [&](std::size_t i, const Real3& to) { storeAcross(nodes[i] + lane, to); });
+          WholeEnds<true> at{planes + lane, stride, constants + slot, {}};
+          for (std::size_t end = 0; end < kEnds; ++end) at.ends[end] = nodes[end] * kSoftLanes;
+          visit(at, slot, lane);
+        }
+      }
+    } else if (listed != nullptr) {
+      for (std::size_t lane = 0; lane < kSoftLanes; lane += kLanes)
+        visit(ScatteredEnds{planes, stride, constants + lane, listed + lane}, 0, lane);
+    } else {
+      for (std::size_t lane = 0; lane < kSoftLanes; lane += kLanes) {
+        WholeEnds<false> at{planes + lane, stride, constants + lane, {}};
+        for (std::size_t end = 0; end < kEnds; ++end) at.ends[end] = batch->ends[end];
+        visit(at, 0, lane);
+      }
+    }
+  }
+}
+
+template <bool kSideBySide>
+struct Sum {
+  Real parts[kSideBySide ? kSoftLanes : 1][kVectors];
+
+  FIELDSTEP_INLINE Sum() {
+    for (auto& ofSlot : parts) {
+      for (Real& part : ofSlot) part = Real(0.0);
+    }
+  }
+  FIELDSTEP_INLINE void add(std::size_t slot, std::size_t lane, Real value) {
+    parts[slot][lane / kLanes] = parts[slot][lane / kLanes] + value;
+  }
+  FIELDSTEP_INLINE void addTo(double* byBody) const {
+    for (std::size_t lane = 0; lane < kSoftLanes; lane += kLanes) {
+      if constexpr (kSideBySide) {
+        for (const auto& ofSlot : parts)
+          store(byBody + lane, load(byBody + lane) + ofSlot[lane / kLanes]);
+      } else {
+        double numbers[kLanes];
+        store(numbers, parts[0][lane / kLanes]);
+        for (const double number : numbers) *byBody += number;
+      }
+    }
+  }
+};
+
+template <bool kSideBySide>
+struct Greatest {
+  Real parts[kVectors];
+
+  FIELDSTEP_INLINE Greatest() {
+    for (Real& part : parts) part = Real(0.0);
+  }
+  FIELDSTEP_INLINE void see(std::size_t lane, Real value) {
+    parts[lane / kLanes] = atLeast(parts[lane / kLanes], value);
+  }
+  FIELDSTEP_INLINE void raise(double* byBody) const {
+    double numbers[kSoftLanes];
+    for (std::size_t lane = 0; lane < kSoftLanes; lane += kLanes)
+      store(numbers + lane, parts[lane / kLanes]);
+    for (std::size_t lane = 0; lane < kSoftLanes; ++lane) {
+      double& known = byBody[kSideBySide ? lane : 0];
+      known = known < numbers[lane] ? numbers[lane] : known;
+    }
+  }
+};
+
+template <bool kSideBySide>
+FIELDSTEP_FLATTEN void addSwelling(const PackJob& job, const ElementRun& run) {
+  using Kind = TetrahedronElement<true>;
+  forEachVector<kSideBySide, 4>(job, run, [](const auto& at, std::size_t, std::size_t) {
+    Kind::Pose pose;
+    Kind::measure(at, pose);
+    const Real share = pose.excess * at.constant(Kind::kBias);
+    const Real shares[4][1] = {{share}, {share}, {share}, {share}};
+    at.add(kSwelling, shares);
+  });
+}
+
+template <bool kSideBySide, class Kind, bool kMeasures = true>
+FIELDSTEP_FLATTEN void addForcesOf(const PackJob& job, const ElementRun& run, double* energies,
+                                   double* worsts) {
+  Sum<kSideBySide> energy;
+  Greatest<kSideBySide> worst;
+  const double* stiffness = job.stiffness[run.group];
+  const double* viscosity = job.viscosity[run.group];
+  // One element is too long a chain to overlap with the next, so each half is a loop of its own.
+  constexpr std::uint32_t kBatches = kSideBySide ? 2 : 16;
+  typename Kind::Pose poses[16 * kVectors];
+  for (ElementRun part = run; part.begin != run.end; part.begin = part.end) {
+    part.end = run.end - part.begin > kBatches ? part.begin + kBatches : run.end;
+    typename Kind::Pose* pose = poses;
+    forEachVector<kSideBySide, Kind::kEnds>(
+        job, part, [&](const auto& at, std::size_t, std::size_t) { Kind::measure(at, *pose++); });
+    pose = poses;
+    forEachVector<kSideBySide, Kind::kEnds>(
+        job, part, [&](const auto& at, std::size_t slot, std::size_t lane) {
+          ElementTerms terms{load(stiffness + lane), load(viscosity + lane), Real(0.0), Real(0.0)};
+          Real3 forces[Kind::kEnds];
+          Kind::act(at, *pose++, terms, forces);
+          Real parts[Kind::kEnds][3];
+          for (std::size_t end = 0; end < Kind::kEnds; ++end) {
+            parts[end][0] = forces[end].x;
+            parts[end][1] = forces[end].y;
+            parts[end][2] = forces[end].z;
           }
-        }
-      }
+          at.add(kForce, parts);
+          if (!kMeasures) return;
+          energy.add(slot, lane, terms.energy * Real(0.5));
+          worst.see(lane, terms.worst);
+        });
+  }
+  energy.addTo(energies);
+  worst.raise(worsts);
+}
+
+template <bool kSideBySide>
+void addForces(const PackJob& job, const ElementRun& run, PackTally& tally) {
+  double* energies = tally.energy[run.group];
+  switch (run.kind) {
+    case ElementKind::Link:
+      if (!job.measuresLinks)
+        return addForcesOf<kSideBySide, LinkElement, false>(job, run, energies, tally.growth);
+      return addForcesOf<kSideBySide, LinkElement>(job, run, energies, tally.strain[run.group]);
+    case ElementKind::Hinge:
+      return addForcesOf<kSideBySide, HingeElement>(job, run, energies, tally.growth);
+    case ElementKind::Triangle:
+      return addForcesOf<kSideBySide, TriangleElement>(job, run, energies, tally.growth);
+    case ElementKind::Tetrahedron:
+      return addForcesOf<kSideBySide, TetrahedronElement<false>>(job, run, energies, tally.growth);
+    case ElementKind::SolidTetrahedron:
+      return addForcesOf<kSideBySide, TetrahedronElement<true>>(job, run, energies, tally.growth);
+  }
+}
+
+/// Calls `visit(first number, slot, lane)` for each vector of the nodes in that range.
+template <bool kSideBySide, class Visit>
+FIELDSTEP_INLINE void forEachNodes(double* planes, std::size_t begin, std::size_t end,
+                                   Visit visit) {
+  for (std::size_t node = begin; node < end; node += kSideBySide ? 1 : kSoftLanes) {
+    double* first = planes + (kSideBySide ? node * kSoftLanes : node);
+    for (std::size_t lane = 0; lane < kSoftLanes; lane += kLanes)
+      visit(first + lane, node % kSoftLanes, lane);
+  }
+}
+
+template <bool kSideBySide>
+FIELDSTEP_FLATTEN void sumForces(const PackJob& job, std::size_t begin, std::size_t end,
+                                 PackTally& tally) {
+  const std::size_t stride = job.stride;
+  Sum<kSideBySide> power;
+  Sum<kSideBySide> response;
+  Sum<kSideBySide> total;
+  forEachNodes<kSideBySide>(
+      job.planes, begin, end, [&](double* node, std::size_t slot, std::size_t lane) {
+        const std::size_t own = kSideBySide ? slot : 0;
+        Real3 force = loadPlanes(node + kForce * stride, stride);
+        power.add(own, lane, dot(force, loadPlanes(node + kVelocity * stride, stride)));
+        const Real inverseMass = load(node + kInverseMass * stride);
+        response.add(own, lane, dot(force, force) * inverseMass);
+        total.add(own, lane, onlyWhere(inverseMass > Real(0.0), length(force)));
+      });
+  power.addTo(tally.power);
+  response.addTo(tally.response);
+  total.addTo(tally.force);
+}
+
+template <bool kSideBySide>
+FIELDSTEP_FLATTEN void findSpreads(const PackJob& job, std::size_t begin, std::size_t end,
+                                   PackTally& tally) {
+  const std::size_t stride = job.stride;
+  Greatest<kSideBySide> spread;
+  forEachNodes<kSideBySide>(job.planes, begin, end,
+                            [&](double* node, std::size_t, std::size_t lane) {
+                              Real3 apart = (loadPlanes(node + kVelocity * stride, stride) +
+                                             loadPlanes(node + kKick * stride, stride)) -
+                                            loadPlanes(job.drift[0] + lane, kSoftLanes);
+                              spread.see(lane, dot(apart, apart));
+                            });
+  spread.raise(tally.squaredSpread);
+}
+
+template <bool kSideBySide>
+FIELDSTEP_FLATTEN void advance(const PackJob& job, std::size_t begin, std::size_t end,
+                               PackTally& tally) {
+  const std::size_t stride = job.stride;
+  const Real h(job.h);
+  const Real kickShare(job.kickShare);
+  const bool endsCycle = job.endsCycle;
+  Greatest<kSideBySide> spread;
+  forEachNodes<kSideBySide>(
+      job.planes, begin, end, [&](double* node, std::size_t, std::size_t lane) {
+        const Real part = load(job.part + lane);
+        const Real response =
+            load(node + kInverseMass * stride) * (load(job.forceScale + lane) * (h * part));
+        Real3 velocity = (loadPlanes(node + kVelocity * stride, stride) +
+                          loadPlanes(node + kKick * stride, stride) * (kickShare * part)) +
+                         loadPlanes(node + kForce * stride, stride) * response;
+        storePlanes(node + kVelocity * stride, stride, velocity);
+        if (!endsCycle) return;
+        storePlanes(node, stride, loadPlanes(node, stride) + velocity * h);
+        storePlanes(node + kForce * stride, stride, zero3());
+        Real3 apart = velocity - loadPlanes(job.drift[0] + lane, kSoftLanes);
+        spread.see(lane, dot(apart, apart));
+      });
+  spread.raise(tally.squaredSpread);
+}
+
+FIELDSTEP_FLATTEN std::size_t readNodes(const NodeCopyJob& shared) {
+  const NodeCopyJob job = shared;  // No store can alias a copy.
+  const std::size_t whole = job.count - job.count % kLanes;
+  for (std::size_t at = 0; at < whole; at += kLanes) {
+    double* node = job.planes + at;
+    Real3 velocity = load3(job.startVelocities + 3 * at);
+    storePlanes(node, job.stride, load3(job.startPositions + 3 * at));
+    storePlanes(node + kVelocity * job.stride, job.stride, velocity);
+    storePlanes(node + kKick * job.stride, job.stride, load3(job.velocities + 3 * at) - velocity);
+    store(node + kInverseMass * job.stride, load(job.inverseMasses + at));
+  }
+  return whole;
+}
+
+FIELDSTEP_FLATTEN std::size_t writeNodes(const NodeCopyJob& shared, bool& areFinite) {
+  OverflowWatch watch;
+  const NodeCopyJob job = shared;
+  const std::size_t whole = job.count - job.count % kLanes;
+  for (std::size_t at = 0; at < whole; at += kLanes) {
+    Real3 position = loadPlanes(job.planes + at, job.stride);
+    watch.see(position);
+    store3(job.positions + 3 * at, position);
+    store3(job.velocities + 3 * at,
+           loadPlanes(job.planes + kVelocity * job.stride + at, job.stride));
+  }
+  areFinite = !watch.alarmed();
+  return whole;
+}
+
+FIELDSTEP_INLINE Real squaredMiss(const Real3& offset, const Real3& edge, Real along,
+                                  Real inverse) {
+  Real3 miss = offset - edge * atMost(atLeast(along * inverse, Real(0.0)), Real(1.0));
+  return dot(miss, miss);
+}
+
+FIELDSTEP_FLATTEN void prepareFacets(FacetBlock* blocks, std::size_t count) {
+  for (FacetBlock* block = blocks; block != blocks + count; ++block) {
+    for (std::size_t lane = 0; lane < kSoftLanes; lane += kLanes) {
+      Real3 u = loadPlanes(block->sides[0] + lane, kSoftLanes);
+      Real3 v = loadPlanes(block->sides[3] + lane, kSoftLanes);
+      const Real squares[] = {dot(u, u), dot(v, v), dot(v - u, v - u),
+                              dot(cross(u, v), cross(u, v))};
+      for (std::size_t which = 0; which < 4; ++which)
+        store(block->inverses[which] + lane, inverseUnlessZero(squares[which]));
     }
   }
 }
 
-FIELDSTEP_FLATTEN void solveStrips(const void* untyped, std::size_t begin, std::size_t end) {
-  const ConstraintJob job = *static_cast<const ConstraintJob*>(untyped);
-  for (std::size_t index = begin; index < end; ++index) {
-    const StripLink& link = static_cast<const StripLink*>(job.batches)[index];
-    for (std::size_t lane = 0; lane < kSoftLanes; lane += kLanes) {
-      double* a = job.nodes + link.ends[0] + lane;
-      double* b = job.nodes + link.ends[1] + lane;
-      const Real rest = load(link.rest + lane);
-      Real4 ends[2] = {loadAcross(a), loadAcross(b)};
-      project(ends, rest, multiplierOf(job, index, lane));
-      if (const Mask exists = rest >= Real(0.0); !allLanes(exists)) {
-        assign(ends[0].xyz, choose(exists, ends[0].xyz, loadAcross(a).xyz));
-        assign(ends[1].xyz, choose(exists, ends[1].xyz, loadAcross(b).xyz));
-      }
-      storeAcross(a, ends[0].xyz);
-      storeAcross(b, ends[1].xyz);
-    }
+FIELDSTEP_FLATTEN unsigned measureFacets(const FacetBlock& block, const Vec3& point,
+                                         double squaredReach, double* squaredDistances) {
+  unsigned near = 0;
+  for (std::size_t lane = 0; lane < kSoftLanes; lane += kLanes) {
+    const auto inverse = [&](std::size_t which) { return load(block.inverses[which] + lane); };
+    Real3 offset = spread(point) - loadPlanes(block.corner[0] + lane, kSoftLanes);
+    Real3 u = loadPlanes(block.sides[0] + lane, kSoftLanes);
+    Real3 v = loadPlanes(block.sides[3] + lane, kSoftLanes);
+    const Real alongU = dot(offset, u);
+    const Real alongV = dot(offset, v);
+    const Real toEdges = atMost(atMost(squaredMiss(offset, u, alongU, inverse(0)),
+                                       squaredMiss(offset, v, alongV, inverse(1))),
+                                squaredMiss(offset - u, v - u, dot(offset - u, v - u), inverse(2)));
+    const Real uv = dot(u, v);
+    const Real s = (dot(v, v) * alongU - uv * alongV) * inverse(3);
+    const Real t = (dot(u, u) * alongV - uv * alongU) * inverse(3);
+    Real3 miss = offset - (u * s + v * t);
+    const Mask isOver = both(both(s > Real(0.0), t > Real(0.0)), s + t < Real(1.0));
+    const Real squared = choose(isOver, atMost(dot(miss, miss), toEdges), toEdges);
+    store(squaredDistances + lane, squared);
+    near |= static_cast<unsigned>(bitsOf(squared <= Real(squaredReach))) << lane;
   }
+  return near;
 }
 
-/// Solves the links between strips: gathers their nodes, projects them, and scatters them back.
-FIELDSTEP_FLATTEN void solveSeams(const void* untyped, std::size_t begin, std::size_t end) {
-  const ConstraintJob job = *static_cast<const ConstraintJob*>(untyped);
-  for (std::size_t index = begin; index < end; ++index) {
-    const LinkBatch& batch = static_cast<const LinkBatch*>(job.batches)[index];
-    double copy[2][kNodeDoubles * kSoftLanes];
-    const auto forNumbers = [&](std::size_t numbers, auto visit) {
-      for (std::size_t i = 0; i < 2; ++i) {
-        for (std::size_t at = 0; at < numbers * kSoftLanes; at += kSoftLanes) {
-          for (std::size_t lane = 0; lane < kSoftLanes; ++lane)
-            visit(job.nodes[batch.ends[i][lane] + at], copy[i][at + lane]);
-        }
-      }
-    };
-    forNumbers(kNodeDoubles, [](double node, double& own) { own = node; });
-    for (std::size_t lane = 0; lane < kSoftLanes; lane += kLanes) {
-      Real4 ends[2] = {loadAcross(copy[0] + lane), loadAcross(copy[1] + lane)};
-      project(ends, load(batch.rest + lane), multiplierOf(job, index, lane));
-      for (std::size_t i = 0; i < 2; ++i) storeAcross(copy[i] + lane, ends[i].xyz);
-    }
-    forNumbers(3, [](double& node, double own) { node = own; });
-  }
-}
+template <bool kSideBySide>
+constexpr PackKernels kPackKernels{addSwelling<kSideBySide>, addForces<kSideBySide>,
+                                   sumForces<kSideBySide>, findSpreads<kSideBySide>,
+                                   advance<kSideBySide>};
 
 }  // namespace
 
 extern constinit const SoftKernels kSoftKernels{
-    solveOne<2>,     solveOne<4>,
-    solveSeveral<2>, kLanes == kSoftLanes ? solveSeveral<4> : solveTetrahedraInParts,
-    solveStrips,     solveSeams};
+    kPackKernels<false>, kPackKernels<true>, readNodes, writeNodes, prepareFacets, measureFacets};
 
 }  // namespace fieldstep::detail::FIELDSTEP_TARGET

@@ -1,0 +1,233 @@
+#include "kernel/src/soft/contact_set.h"
+
+#include <cmath>
+
+#include "layouts/src/support/in_order.h"
+
+namespace fieldstep::detail {
+namespace {
+
+/// As a share of the thickness: an overlap that is left alone, and a gap that counts as a contact.
+constexpr double kSoftSlop = 0.01;
+/// s. A quicker push would strain the body, which would then spring away.
+constexpr double kSecondsToPart = 0.05;
+
+std::uint32_t heaviestOf(const SoftContact& contact, std::size_t begin, std::size_t end) {
+  std::size_t best = begin;
+  for (std::size_t at = begin + 1; at < end; ++at) {
+    if (std::abs(contact.weights[at]) > std::abs(contact.weights[best])) best = at;
+  }
+  return contact.nodes[best];
+}
+
+void note(const SoftContact& contact, double pressed, std::vector<SoftTouch>& touches) {
+  if (pressed < 0) return;
+  SoftTouch& touch =
+      touches.emplace_back(SoftTouch{.particle = heaviestOf(contact, 0, contact.firstOfB),
+                                     .normal = contact.normal,
+                                     .point = contact.point,
+                                     .pressed = contact.normal * pressed});
+  if (contact.collider == nullptr) {
+    touch.part = heaviestOf(contact, contact.firstOfB, contact.count);
+    return;
+  }
+  touch.part = contact.collider->index;
+  touch.colliderBodyId = contact.collider->bodyId;
+  touch.colliderBody = contact.collider->body;
+}
+
+/// Leaves one for each key.
+void combine(std::vector<SoftTouch>& touches) {
+  const auto isNotBefore = [](const SoftTouch& a, const SoftTouch& b) {
+    return !(a.key() < b.key());
+  };
+  if (std::ranges::adjacent_find(touches, isNotBefore) == touches.end()) return;
+  for (std::size_t at = 0; at < touches.size(); ++at) touches[at].order = at;
+  std::ranges::sort(touches, {},
+                    [](const SoftTouch& one) { return std::tuple(one.key(), one.order); });
+  std::size_t last = 0;
+  for (const SoftTouch& touch : std::span(touches).subspan(1)) {
+    if (touch.key() == touches[last].key()) {
+      touches[last].pressed += touch.pressed;
+    } else {
+      touches[++last] = touch;
+    }
+  }
+  touches.resize(last + 1);
+}
+
+void listForces(std::span<const SoftContact> contacts, std::vector<ContactSet::Force>& forces) {
+  forces.clear();
+  for (const SoftContact& contact : contacts) {
+    if (contact.collider == nullptr && contact.force != Vec3{})
+      forces.push_back({contact.feature, contact.force});
+  }
+}
+
+template <class Visit>
+FIELDSTEP_INLINE void forEachNode(const SoftContact& contact, const ContactSet::Sides& sides,
+                                  Visit visit) {
+  for (std::size_t at = 0; at < contact.firstOfB; ++at)
+    visit(sides.a, contact.nodes[at], contact.weights[at]);
+  for (std::size_t at = contact.firstOfB; at < contact.count; ++at)
+    visit(sides.b, contact.nodes[at], contact.weights[at]);
+}
+
+FIELDSTEP_INLINE void apply(const SoftContact& contact, const ContactSet::Sides& sides,
+                            Vec3 impulse) {
+  forEachNode(contact, sides, [&](const SoftNodes& nodes, std::size_t node, double weight) {
+    nodes.strike(node, impulse * weight, sides.h);
+  });
+  if (sides.ball != nullptr) sides.ball->twist(cross(impulse, contact.normal) * sides.ball->radius);
+}
+
+/// Returns the depth of the overlap that it undoes.
+FIELDSTEP_INLINE double solveOne(SoftContact& contact, const ContactSet::Sides& sides,
+                                 bool isLast) {
+  const double h = sides.h;
+  const double inverseH = 1 / h;
+  const double slop = sides.thickness * kSoftSlop;
+  const double rimInverseMass = sides.ball != nullptr ? sides.ball->rimInverseMass : 0;
+  const Vec3 normal = contact.normal;
+  const auto weighted = [&](std::size_t plane) {
+    Vec3 sum;
+    forEachNode(contact, sides, [&](const SoftNodes& nodes, std::size_t node, double weight) {
+      sum += nodes.vector(plane, node) * weight;
+    });
+    return sum;
+  };
+  const double endGap = dot(normal, weighted(kPosition)) - contact.distance;
+  if (endGap > slop && contact.force == Vec3{}) return 0;
+
+  Vec3 velocity = weighted(kVelocity) - contact.surfaceVelocity;
+  const double opening = dot(normal, velocity);
+  const double gap = endGap - opening * h;
+  const double mass = 1 / contact.inverseMass;
+  const Vec3 old = contact.force * h;
+  const double pressing =
+      std::max(dot(old, normal) - (opening + std::max(gap, 0.0) * inverseH) * mass, 0.0);
+  const double depth = std::max(-gap - slop, 0.0);
+
+  const double load = contact.isPinched ? pressing + depth * mass * inverseH : pressing;
+  if (sides.ball != nullptr) velocity += cross(normal, sides.ball->spin) * sides.ball->radius;
+  const Vec3 stopping =
+      old - velocity * (rimInverseMass != 0 ? 1 / (contact.inverseMass + rimInverseMass) : mass);
+  Vec3 grip = stopping - normal * dot(stopping, normal);
+  const double limit = contact.staticFriction * load;
+  if (dot(grip, grip) > limit * limit) grip = grip * (contact.friction * load / lengthOf(grip));
+
+  const Vec3 impulse = normal * pressing + grip;
+  contact.force = impulse * inverseH;
+  apply(contact, sides, impulse - old);
+  if (!isLast) return 0;
+  contact.pressed = std::max(contact.pressed, 0.0) + pressing;
+  if (depth == 0 || contact.isPinched) return 0;
+  const double push = std::min(depth * std::min(h / kSecondsToPart, 1.0), sides.mostPush) * mass;
+  forEachNode(contact, sides, [&](const SoftNodes& nodes, std::size_t node, double weight) {
+    nodes.add(kPosition, node, normal * (push * weight * nodes.inverseMass(node)));
+  });
+  return depth;
+}
+
+}  // namespace
+
+void SoftContact::addSide(const FacetPoint& side, double sign, const SoftNodes& own) {
+  for (std::size_t corner = 0; corner < 3; ++corner) {
+    const double weight = side.weights[corner];
+    if (weight == 0) continue;
+    inverseMass += weight * weight * own.inverseMass(side.corners[corner]);
+    nodes[count] = side.corners[corner];
+    weights[count++] = weight * sign;
+  }
+  if (sign > 0) firstOfB = count;
+}
+
+void ContactSet::beginStep() {
+  slack = -1;
+  hasOwnForces_ = false;
+  contacts_.clear();
+  keptForces.clear();
+  touches_.clear();
+  attemptTouches_.clear();
+}
+
+void ContactSet::clear() {
+  for (const SoftContact& contact : contacts_) {
+    note(contact, contact.pressedBefore, touches_);
+    note(contact, contact.pressed, attemptTouches_);
+  }
+  for (std::vector<SoftTouch>* touches : {&touches_, &attemptTouches_}) {
+    if (touches->size() > 8 * contacts_.size() + 64) combine(*touches);
+  }
+  listForces(contacts_, forces_);
+  hasFacets_ = false;
+  contacts_.clear();
+}
+
+void ContactSet::inheritForces() {
+  std::ranges::sort(contacts_, {}, &SoftContact::feature);
+  const std::vector<Force>& known = std::exchange(hasOwnForces_, true) ? forces_ : keptForces;
+  auto next = known.begin();
+  for (SoftContact& contact : contacts_) {
+    while (next != known.end() && next->feature < contact.feature) ++next;
+    if (next != known.end() && next->feature == contact.feature &&
+        dot(next->force, contact.normal) > 0)
+      contact.force = next->force;
+  }
+}
+
+void ContactSet::openWithColliders(double h) {
+  for (SoftContact& contact : contacts_) {
+    contact.force = {};
+    contact.distance += dot(contact.normal, contact.surfaceVelocity) * h;
+  }
+}
+
+void ContactSet::warmStart(const Sides& sides) {
+  for (const SoftContact& contact : contacts_) {
+    if (contact.force != Vec3{}) apply(contact, sides, contact.force * sides.h);
+  }
+}
+
+void ContactSet::settleFacets(const Sides& sides) {
+  constexpr int kPasses = 4;
+  for (int left = hasFacets_ ? kPasses : 0; left != 0; --left) {
+    for (SoftContact& contact : contacts_) {
+      if (contact.count > 1) solveOne(contact, sides, false);
+    }
+  }
+}
+
+double ContactSet::solve(const Sides& sides, bool isLast) {
+  const Sides own = sides;  // No store can alias a copy.
+  double deepest = 0;
+  for (SoftContact& contact : contacts_)
+    deepest = std::max(deepest, solveOne(contact, own, isLast));
+  return deepest / sides.thickness;
+}
+
+void ContactSet::keepAttempt() {
+  touches_.insert(touches_.end(), attemptTouches_.begin(), attemptTouches_.end());
+  attemptTouches_.clear();
+  for (SoftContact& contact : contacts_) {
+    if (contact.pressed < 0) continue;
+    contact.pressedBefore =
+        std::max(contact.pressedBefore, 0.0) + std::exchange(contact.pressed, -1);
+  }
+  if (hasOwnForces_) listForces(contacts_, keptForces);
+}
+
+void ContactSet::dropAttempt() {
+  clear();
+  attemptTouches_.clear();
+  slack = -1;
+  hasOwnForces_ = false;
+}
+
+std::span<const SoftTouch> ContactSet::takeTouches() {
+  clear();
+  combine(touches_);
+  return touches_;
+}
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,121 @@
+#pragma once
+
+#include "kernel/src/collision/collider_tree.h"
+#include "kernel/src/contacts/contact_batches.h"
+#include "kernel/src/soft/soft_guest.h"
+#include "kernel/src/soft/soft_surface.h"
+
+namespace fieldstep::detail {
+
+/// Keeps a point of a soft body's surface from a collider, a ball or a point of another. Its normal
+/// and weights stay as they were found.
+struct SoftContact {
+  /// Adds a side's nodes. The first side, toward which the normal points, has a `sign` of 1.
+  void addSide(const FacetPoint& side, double sign, const SoftNodes& own);
+
+  std::uint32_t nodes[4]{};
+  double weights[4]{};
+  std::uint8_t firstOfB = 0;
+  std::uint8_t count = 0;
+  double inverseMass = 0;
+
+  Vec3 normal;
+  double distance =
+      0;  ///< m. They touch when the weighted positions are this far along the normal.
+  Vec3 point;
+  double friction = 0;
+  double staticFriction = 0;
+  Vec3 force;  ///< N on the first side, in the last cycle
+
+  std::uint64_t feature = 0;  ///< Names it within a pair of bodies, so that it keeps its force.
+  const PlacedCollider* collider = nullptr;
+  Vec3 surfaceVelocity;  ///< Of the collider.
+  /// Another collider presses from the far side. Its overlap then stays, and grips the particle.
+  bool isPinched = false;
+
+  // N s along the normal, or -1 if it has not touched.
+  double pressed = -1;        ///< In this attempt at a substep.
+  double pressedBefore = -1;  ///< In earlier substeps.
+};
+
+/// The contact of one particle with one other thing, over a step.
+struct SoftTouch {
+  std::uint32_t particle = 0;
+  std::uint32_t part = 0;  ///< The other body's particle, or the collider's index.
+  std::uint64_t colliderBodyId = 0;
+  BodyHandle colliderBody;
+  std::size_t order = 0;
+  Vec3 normal;  ///< The first, as is the point.
+  Vec3 point;
+  Vec3 pressed;
+
+  auto key() const { return std::tuple(particle, colliderBodyId, part); }
+};
+
+/// The contacts of one soft body with the colliders, or with one other body, through a step. They
+/// are found with a margin, and last until the sides may have moved further than that. It does not
+/// allocate from the world's memory resource.
+class ContactSet {
+ public:
+  struct Force {
+    std::uint64_t feature = 0;
+    Vec3 force;
+  };
+
+  /// What one cycle's solving needs.
+  struct Sides {
+    SoftNodes a;
+    SoftNodes b;
+    SoftGuest* ball = nullptr;  ///< If side b is one.
+    double thickness = 0;       ///< m, of both sides together
+    double h = 0;
+    double mostPush = 0;  ///< m
+  };
+
+  void beginStep();
+  /// m that the sides may still move against each other. It is negative once they must be found.
+  double slack = -1;
+
+  // To find them anew.
+  void clear();
+  void add(const SoftContact& contact) {
+    contacts_.push_back(contact);
+    hasFacets_ |= contact.count > 1;
+  }
+  /// Gives each the force that its feature last had.
+  void inheritForces();
+
+  std::span<const SoftContact> all() const { return contacts_; }
+  /// By feature, at the end of the last substep that was kept. The caller may fill it in at first.
+  std::vector<Force> keptForces;
+
+  // In each cycle, once the nodes have moved freely.
+
+  /// Colliders start from no force, and have moved on.
+  void openWithColliders(double h);
+  /// A pair starts from its last forces.
+  void warmStart(const Sides& sides);
+  /// Passes over those of edges and faces. They share nodes, and may squeeze a collider as scissors
+  /// do.
+  void settleFacets(const Sides& sides);
+  /// One Gauss-Seidel pass. The last also undoes overlaps, and returns the deepest as a share of
+  /// the thickness.
+  double solve(const Sides& sides, bool isLast);
+
+  // At the end of each attempt at a substep.
+  void keepAttempt();
+  void dropAttempt();
+
+  /// Ends the step. They are by key.
+  std::span<const SoftTouch> takeTouches();
+
+ private:
+  std::vector<SoftContact> contacts_;
+  bool hasFacets_ = false;
+  bool hasOwnForces_ = false;  // If not, the next ones start from those that were kept.
+  std::vector<Force> forces_;
+  std::vector<SoftTouch> touches_;
+  std::vector<SoftTouch> attemptTouches_;
+};
+
+}  // namespace fieldstep::detail

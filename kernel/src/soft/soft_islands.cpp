@@ -1,0 +1,221 @@
+#include "kernel/src/soft/soft_islands.h"
+
+#include <numeric>
+
+#include "layouts/src/support/in_order.h"
+
+namespace fieldstep::detail {
+
+SoftIslands::SoftIslands(std::pmr::memory_resource& memory)
+    : islands_(memory),
+      links_(memory),
+      order_(memory),
+      guestOf_(memory),
+      bodies_(memory),
+      guests_(memory),
+      borne_(memory),
+      supports_(memory),
+      joints_(memory),
+      all_(memory),
+      groups_(memory),
+      contacts_(memory),
+      unsorted_(memory),
+      forces_(memory) {}
+
+void SoftIslands::beginStep(const SoftBodyList& soft) {
+  pairCount_ = 0;
+  unsorted_.clear();
+  forces_.assign(soft.forces.begin(), soft.forces.end());
+}
+
+void SoftIslands::openPair(const BodyArena& bodies, AwakeBody& body, AwakeBody* other,
+                           SoftGuest* ball) {
+  SoftPair& pair = pairs_[pairCount_++];
+  pair.a = &body;
+  pair.b = other;
+  pair.ball = ball;
+  const std::size_t row = ball != nullptr ? ball->row : other->rows.front();
+  pair.ballBody = ball != nullptr ? bodies.handleAt(row) : BodyHandle{};
+  pair.grip = gripBetween(body.traits, bodies.ballTraits()[row]);
+  pair.thickness = body.radius + bodies.radii()[row];
+  pair.parting = {};
+  pair.holds.clear();
+  for (const Pin& pin : body.pins) {
+    if (ball == nullptr || !ball->isAttached) break;
+    if (pin.body != pair.ballBody) continue;
+    const double depth =
+        pair.thickness - lengthOf(presentAnchorOf(bodies, pin) - bodies.positions()[row]);
+    pair.holds.emplace_back(body.particleOf(pin), std::max(depth, 0.0) * (1 + kSkin));
+  }
+
+  pair.contacts.beginStep();
+  const auto sidesOf = [](const SoftForce& force) { return std::pair(force.idA, force.idB); };
+  const std::pair sides(body.entry->firstId, bodies.ids()[row]);
+  for (auto known = std::ranges::lower_bound(forces_, sides, {}, sidesOf);
+       known != forces_.end() && sidesOf(*known) == sides; ++known)
+    pair.contacts.keptForces.push_back({known->feature, known->force});
+}
+
+void SoftIslands::form(const BodyArena& bodies, const ContactLists& active,
+                       const SoftRoster& roster, const SoftNeighbours& neighbours) {
+  if (pairCount_ != 0) closePairs(bodies);
+  const std::span<const SoftNeighbours::Meeting> meetings = neighbours.meetings();
+  const std::span<const SoftNeighbours::Guest> guests = neighbours.guests();
+  links_.clear();
+  for (const auto& meeting : meetings) links_.push_back({meeting.body, meeting.other});
+  islands_.find(roster.size() + guests.size(), links_, {});
+
+  // Islands are numbered by their first bodies, so this keeps each one's members in order.
+  const auto sortByIsland = [&](std::size_t count, auto memberOf) {
+    resizeAmply(order_, count);
+    std::iota(order_.begin(), order_.end(), 0);
+    const auto keyOf = [&](std::uint32_t at) { return std::pair(islands_.of(memberOf(at)), at); };
+    if (!std::ranges::is_sorted(order_, {}, keyOf)) std::ranges::sort(order_, {}, keyOf);
+  };
+  const auto extend = [](auto& span, auto* item) {
+    span = {span.empty() ? item : span.data(), span.size() + 1};
+  };
+  all_.clear();
+  bodies_.clear();
+  guests_.clear();
+  joints_.clear();
+  all_.reserve(ampleCapacity(all_, roster.size()));
+  bodies_.reserve(all_.capacity());
+  groups_.reserve(all_.capacity());
+  guests_.reserve(ampleCapacity(guests_, guests.size()));
+  joints_.reserve(ampleCapacity(joints_, meetings.size()));
+  if (pairs_.size() < meetings.size()) pairs_.resize(meetings.size());
+
+  sortByIsland(roster.size(), std::identity());
+  for (const std::uint32_t index : order_) {
+    if (islands_.of(index) == all_.size()) all_.emplace_back();
+    extend(all_.back().bodies, &bodies_.emplace_back(&roster[index]));
+  }
+  resizeAmply(guestOf_, guests.size());
+  sortByIsland(guests.size(), [&](std::uint32_t guest) { return roster.size() + guest; });
+  for (const std::uint32_t guest : order_) {
+    guestOf_[guest] = static_cast<std::uint32_t>(guests_.size());
+    extend(all_[islands_.of(roster.size() + guest)].guests,
+           &guests_.emplace_back(bodies, guests[guest].row, guests[guest].isAttached));
+  }
+  sortByIsland(meetings.size(), [&](std::uint32_t at) { return meetings[at].body; });
+  for (const std::uint32_t at : order_) {
+    const auto& [body, other, pin] = meetings[at];
+    SoftIsland& island = all_[islands_.of(body)];
+    SoftGuest* guest = other >= roster.size() ? &guests_[guestOf_[other - roster.size()]] : nullptr;
+    if (pin != nullptr) {
+      extend(island.joints, &joints_.emplace_back(roster[body], *pin, *guest));
+    } else {
+      openPair(bodies, roster[body], guest == nullptr ? &roster[other] : nullptr, guest);
+      extend(island.pairs, &pairs_[pairCount_ - 1]);
+    }
+  }
+
+  borne_.clear();
+  const auto noteBorne = [&](std::uint64_t id, Vec3 normal) {
+    const auto found = std::ranges::lower_bound(guests, id, {}, &SoftNeighbours::Guest::id);
+    if (found != guests.end() && found->id == id)
+      borne_.emplace_back(guestOf_[found - guests.begin()], normal);
+  };
+  for (const auto kind : kContactKinds) {
+    for (const Contact& contact :
+         std::span(active.*kind).first(guests.empty() ? 0 : (active.*kind).size())) {
+      if (contact.force == Vec3{}) continue;
+      noteBorne(contact.idA, contact.normal);
+      noteBorne(contact.idB, -contact.normal);
+    }
+  }
+  supports_.clear();
+  supports_.reserve(ampleCapacity(supports_, borne_.size()));
+  sortSupports();
+  regroup();
+}
+
+void SoftIslands::sortSupports() {
+  resizeAmply(order_, borne_.size());
+  std::iota(order_.begin(), order_.end(), 0);
+  std::ranges::sort(order_, {}, [&](std::uint32_t at) { return std::pair(borne_[at].first, at); });
+  for (const std::uint32_t at : order_) {
+    std::span<SoftGuest::Support>& own = guests_[borne_[at].first].supports;
+    SoftGuest::Support* added = &supports_.emplace_back(SoftGuest::Support{borne_[at].second});
+    own = {own.empty() ? added : own.data(), own.size() + 1};
+  }
+}
+
+void SoftIslands::regroup() {
+  const auto kindOf = [](const SoftIsland& island) {
+    const AwakeBody& first = *island.bodies.front();
+    const bool joins = island.isLone() && first.size() <= NodePack::kMostSideBySide;
+    return std::pair(first.course, joins ? first.shape : nullptr);
+  };
+  // Bodies that last took the same cycles are likely to again.
+  const auto keyOf = [&](const SoftIsland& island) {
+    return std::tuple(kindOf(island), island.bodies.front()->pace.cycles,
+                      island.bodies.front()->index);
+  };
+  if (!std::ranges::is_sorted(all_, {}, keyOf)) std::ranges::sort(all_, {}, keyOf);
+  groups_.clear();
+  firstIsolated_ = 0;
+  for (std::size_t first = 0; first < all_.size(); first += groups_.back().size()) {
+    const auto kind = kindOf(all_[first]);
+    std::size_t count = 1;
+    while (kind.second != nullptr && count < kSoftLanes && first + count < all_.size() &&
+           kindOf(all_[first + count]) == kind)
+      ++count;
+    groups_.emplace_back(&all_[first], count);
+    if (kind.first == Course::WithOthers) ++firstIsolated_;
+  }
+}
+
+void SoftIslands::closePairs(const BodyArena& bodies) {
+  forces_.clear();
+  for (SoftPair& pair : std::span(pairs_).first(std::exchange(pairCount_, 0))) {
+    const SoftBodyList::Entry& own = *pair.a->entry;
+    const std::size_t ballRow = pair.ballBody ? bodies.rowOf(pair.ballBody) : 0;
+    const std::uint64_t otherId = pair.ballBody ? bodies.ids()[ballRow] : pair.b->entry->firstId;
+    const BodyHandle* others = pair.ballBody ? &pair.ballBody : pair.b->entry->particles->data();
+    for (const auto& [feature, force] : pair.contacts.keptForces)
+      forces_.push_back({own.firstId, otherId, own.particles->front(), *others, feature, force});
+
+    for (const SoftTouch& touch : pair.contacts.takeTouches()) {
+      Contact contact{.idA = own.firstId + touch.particle,
+                      .idB = otherId + touch.part,
+                      .a = (*own.particles)[touch.particle],
+                      .b = others[touch.part],
+                      .colliderB = pair.ballBody ? bodies.ballTraits()[ballRow].collider : 0,
+                      .normal = touch.normal,
+                      .pressed = touch.pressed,
+                      .point = touch.point};
+      if (contact.idA > contact.idB) {
+        std::swap(contact.idA, contact.idB);
+        std::swap(contact.a, contact.b);
+        std::swap(contact.colliderA, contact.colliderB);
+        contact.normal = -contact.normal;
+        contact.pressed = -contact.pressed;
+      }
+      unsorted_.push_back(contact);
+    }
+  }
+  if (!std::ranges::is_sorted(forces_, {}, &SoftForce::key))
+    std::ranges::sort(forces_, {}, &SoftForce::key);
+}
+
+void SoftIslands::close(const BodyArena& bodies) {
+  closePairs(bodies);
+  resizeAmply(order_, unsorted_.size());
+  std::iota(order_.begin(), order_.end(), 0);
+  std::ranges::sort(order_, {}, [&](std::uint32_t at) {
+    return std::tuple(unsorted_[at].idA, unsorted_[at].idB, at);
+  });
+  contacts_.clear();
+  contacts_.reserve(unsorted_.capacity());
+  for (const std::uint32_t at : order_) {
+    if (!contacts_.empty() && contacts_.back().key() == unsorted_[at].key()) {
+      contacts_.back().pressed += unsorted_[at].pressed;
+    } else {
+      contacts_.push_back(unsorted_[at]);
+    }
+  }
+}
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "kernel/src/contacts/sleepers.h"
+#include "kernel/src/soft/soft_roster.h"
+
+namespace fieldstep::detail {
+
+/// Finds, once in a step, what each awake soft body may meet in it.
+class SoftNeighbours {
+ public:
+  struct Guest {
+    std::uint64_t id = 0;
+    std::uint32_t row = 0;
+    bool isAttached = false;
+  };
+
+  /// Members are the roster's bodies, and after them the guests.
+  struct Meeting {
+    std::uint32_t body = 0;
+    std::uint32_t other = 0;
+    const Pin* pin = nullptr;  ///< Null unless it is by a joint.
+  };
+
+  explicit SoftNeighbours(std::pmr::memory_resource& memory);
+
+  /// Comes first, after each change to the roster.
+  void measure(const BodyArena& bodies, const SoftRoster& roster, const Obstacles& obstacles,
+               const WorldSettings& settings, const Workers& workers);
+  /// Notes the sleepers that awake soft bodies may reach, and the sleeping soft bodies that awake
+  /// balls may.
+  void noteReached(const BodyArena& bodies, const SoftBodyList& soft, const SoftRoster& roster,
+                   Sleepers& sleepers);
+  void find(const BodyArena& bodies, const SoftRoster& roster);
+
+  std::span<const Guest> guests() const { return guests_; }  ///< By id.
+  std::span<const Meeting> meetings() const { return meetings_; }
+  /// Whether a sensor may notice that body, or it is one.
+  bool isSensed(const AwakeBody& body, const Obstacles& obstacles) const;
+
+ private:
+  struct Extent {
+    Bounds bounds;     // Of where it may be in the step, with its radius.
+    double reach = 0;  // m from its surface as it is now
+    bool isFitted = false;
+  };
+
+  struct Sleeper {
+    SoftSurface surface;
+    bool isFitted = false;
+  };
+
+  /// Calls `visit(row, reach)` for each awake ball that is solid and no soft body's.
+  template <class Visit>
+  void forEachBall(const BodyArena& bodies, const SoftRoster& roster, Visit visit) const;
+  bool reaches(const BodyArena& bodies, AwakeBody& body, Vec3 center, double reach);
+  void listSleepers(const BodyArena& bodies, const SoftBodyList& soft);
+
+  double seconds_ = 0;  // How far it looks ahead.
+  double fall_ = 0;     // m, under gravity in that time
+  bool hasSensorBalls_ = false;
+  Column<Extent> extents_;
+  Column<BoundsTree::Item> items_;
+  BoundsTree tree_;
+  Column<Guest> guests_;
+  Column<Meeting> meetings_;
+
+  std::optional<std::uint64_t> restingRevision_;
+  std::vector<Sleeper> sleepers_;  // By slot.
+  Column<BoundsTree::Item> sleeperItems_;
+  BoundsTree sleeperTree_;
+};
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,324 @@
+#include "kernel/src/soft/soft_pair.h"
+
+#include "kernel/src/state/sleep.h"
+
+namespace fieldstep::detail {
+namespace {
+
+/// As a share of the thickness.
+constexpr double kPairMargin = 0.25;
+/// Surfaces that are thicker, as a share of their spacing, are held apart by their corners alone.
+constexpr double kThickEnough = 0.75;
+/// Parts of one body that rest within this many thicknesses of each other do not collide.
+constexpr double kNeighbourhood = 1.5;
+/// Of a particle's own. Beside a pin, a contact would need a move out of all proportion.
+constexpr double kLeastMobility = 0.02;
+/// s, in which tangled solids part by the smaller one's size
+constexpr double kSecondsToUntangle = 0.7;
+
+enum class Feature : std::uint64_t { CornerOfA, CornerOfB, Edges };
+
+std::uint64_t nameOf(Feature kind, std::uint64_t one, std::uint64_t other) {
+  return static_cast<std::uint64_t>(kind) << 62 | one << 31 | other;
+}
+
+/// Whether the point is on a part of the facet that no other facet would report.
+bool isOwn(const Facet& facet, const FacetPoint& point) {
+  const auto zeros = std::ranges::count(point.weights, 0);
+  for (std::size_t corner = 0; corner < 3; ++corner) {
+    if (zeros == 2 && point.weights[corner] != 0) return (facet.ownCorners >> corner & 1) != 0;
+    if (zeros == 1 && point.weights[corner] == 0)
+      return (facet.ownEdges >> (corner + 1) % 3 & 1) != 0;
+  }
+  return true;
+}
+
+Vec3 unitOr(Vec3 vector, Vec3 otherwise) {
+  const double length = lengthOf(vector);
+  return length > 0 ? vector / length : otherwise;
+}
+
+double separationOf(const Bounds& a, const Bounds& b) {
+  return std::sqrt(squaredDistance({a.min - b.max, a.max - b.min}, {}));
+}
+
+/// The point of a body's surface that faces some other point.
+struct Facing {
+  FacetPoint point;
+  Vec3 normal;          ///< Out of the body.
+  double distance = 0;  ///< Negative inside a solid.
+};
+
+Facing facingOn(const SoftSurface& surface, const Facet& facet, Vec3 point) {
+  const FacetPoint nearest = surface.nearestOn(facet, point);
+  const Vec3 offset = point - nearest.among(surface.points());
+  const double distance = lengthOf(offset);
+  return {nearest, distance > 0 ? offset / distance : unitOr(surface.normalOf(facet), {0, 1, 0}),
+          distance};
+}
+
+/// The nearest, if it is within reach or the point is inside the solid.
+std::optional<Facing> facingOnSolid(const SoftSurface& surface, Vec3 point, double reach) {
+  constexpr double kTie = 1 + 1e-9;
+  constexpr std::size_t kMostTies = 8;
+  const Facet* nearest[kMostTies];
+  std::size_t count = 0;
+  double least = kInfinity;
+  double limit = reach * reach;
+  const auto consider = [&](const Facet& facet, std::uint32_t, double squared) {
+    if (squared * kTie < least) count = 0;
+    if (count < kMostTies) nearest[count++] = &facet;
+    least = std::min(least, squared);
+    limit = least * kTie;
+  };
+  surface.forEachFacetNear(point, limit, consider);
+  if (count == 0 && squaredDistance(surface.bounds(), point) == 0) {
+    limit = kInfinity;
+    surface.forEachFacetNear(point, limit, consider);
+  }
+  if (count == 0) return std::nullopt;
+
+  // At an edge or a corner, the facet that faces the point most squarely tells the side.
+  const Facing facing = facingOn(surface, *nearest[0], point);
+  double side = 0;
+  for (const Facet* facet : std::span(nearest, count)) {
+    const Vec3 normal = surface.normalOf(*facet);
+    const double along = dot(facing.normal, normal);
+    const double own = along * std::abs(along) / dot(normal, normal);
+    if (std::abs(own) > std::abs(side)) side = own;
+  }
+  if (side < 0) return Facing{facing.point, -facing.normal, -facing.distance};
+  return facing.distance <= reach ? std::optional(facing) : std::nullopt;
+}
+
+Vec3 outwardAt(const SoftSurface& surface, std::uint32_t corner) {
+  Vec3 sum;
+  const Vec3 point = surface.points()[corner];
+  surface.forEachFacetIn({point, point}, [&](const Facet& facet, std::uint32_t) {
+    if (std::ranges::count(facet.corners, corner) != 0) sum += surface.normalOf(facet);
+  });
+  return unitOr(sum, {});
+}
+
+/// Of a body's nodes that can move.
+struct Bulk {
+  explicit Bulk(const AwakeBody& body) {
+    for (std::size_t node = 0; node < body.size(); ++node) {
+      if (body.nodes.inverseMass(node) == 0) continue;
+      const double own = 1 / body.nodes.inverseMass(node);
+      mass += own;
+      center += body.nodes.position(node) * own;
+      velocity += body.nodes.velocity(node) * own;
+    }
+    center = center / mass;
+    velocity = velocity / mass;
+  }
+
+  double mass = 0;
+  Vec3 center;
+  Vec3 velocity;
+};
+
+class PairSearch {
+ public:
+  PairSearch(SoftPair& pair, double reach) : pair_(pair), a_(*pair.a), reach_(reach) {}
+
+  void findWithBall() {
+    const Vec3 center = pair_.ball->node().position(0);
+    forEachFacing(a_, center, [&](const Facing& facing, std::uint32_t facet) {
+      if (!isCaughtByBall(facing.point))
+        add(facing.point, FacetPoint::at(0), -facing.normal, nameOf(Feature::CornerOfB, 0, facet));
+    });
+  }
+
+  /// Returns false if two solids are tangled.
+  bool findWithBody() {
+    const AwakeBody& b = *pair_.b;
+    if (!findAtCorners(a_, b, Feature::CornerOfA)) return false;
+    if (&a_ != &b && !findAtCorners(b, a_, Feature::CornerOfB)) return false;
+    const double spacing = std::max(a_.shape->meanSpacing, b.shape->meanSpacing);
+    if (pair_.thickness < kThickEnough * spacing ||
+        (a_.shape->looseLinks != 0 && b.shape->looseLinks != 0))
+      findAtEdges(b);
+    return true;
+  }
+
+ private:
+  bool isSelf() const { return pair_.b == &a_; }
+
+  template <class Visit>
+  void forEachFacing(const AwakeBody& body, Vec3 point, Visit visit) const {
+    if (body.shape->isClosedSolid && !isSelf()) {
+      if (const auto facing = facingOnSolid(body.surface, point, reach_)) visit(*facing, 0);
+      return;
+    }
+    body.surface.forEachFacetNear(
+        point, reach_ * reach_, [&](const Facet& facet, std::uint32_t index, double) {
+          if (probe_ != nullptr && areNeighbours(*probe_, facet.corners)) return;
+          const Facing facing = facingOn(body.surface, facet, point);
+          if (body.tears.list() ? !body.tears.isTorn(facet.corners) : isOwn(facet, facing.point))
+            visit(facing, index);
+        });
+  }
+
+  bool areNeighbours(Vec3 restPoint, const Triangle& corners) const {
+    return std::ranges::any_of(corners, [&](std::uint32_t corner) {
+      return isWithin(a_.shape->points[corner] - restPoint, kNeighbourhood * pair_.thickness);
+    });
+  }
+
+  bool isCaughtByBall(const FacetPoint& point) const {
+    const std::vector<Vec3>& rest = a_.shape->points;
+    return std::ranges::any_of(pair_.holds, [&](const auto& hold) {
+      return std::ranges::any_of(point.corners, [&](std::uint32_t corner) {
+        return isWithin(rest[corner] - rest[hold.first], hold.second);
+      });
+    });
+  }
+
+  bool findAtCorners(const AwakeBody& own, const AwakeBody& other, Feature kind) {
+    const bool maybeTangled = own.shape->isClosedSolid && other.shape->isClosedSolid;
+    const double deep = std::min(own.shape->meanSpacing, other.shape->meanSpacing) / 2;
+    bool isTangled = false;
+    for (const std::uint32_t corner : own.shape->facets.corners) {
+      const Vec3 point = own.surface.points()[corner];
+      if (squaredDistance(other.surface.bounds(), point) > reach_ * reach_) continue;
+      probe_ = isSelf() ? &own.shape->points[corner] : nullptr;
+      forEachFacing(other, point, [&](const Facing& facing, std::uint32_t facet) {
+        // A corner that would be pushed further out of its own body has come in from the far side.
+        if (maybeTangled && !isSelf() && facing.distance < pair_.thickness / 10)
+          isTangled |=
+              facing.distance < -deep || dot(facing.normal, outwardAt(own.surface, corner)) > 0.3;
+        const std::uint64_t name = nameOf(kind, corner, facet);
+        kind == Feature::CornerOfA
+            ? add(FacetPoint::at(corner), facing.point, facing.normal, name)
+            : add(facing.point, FacetPoint::at(corner), -facing.normal, name);
+      });
+      if (isTangled) return false;
+    }
+    return true;
+  }
+
+  /// Calls `visit(edge, name, facet)` for those of the facets whose bounds overlap the box.
+  template <class Visit>
+  static void forEachEdge(const AwakeBody& body, const Bounds& box, Visit visit) {
+    body.surface.forEachFacetIn(box, [&](const Facet& facet, std::uint32_t index) {
+      for (std::uint32_t side = 0; side < 3; ++side) {
+        if ((facet.ownEdges >> side & 1) != 0 && !body.tears.isTorn(facet.edge(side)))
+          visit(facet.edge(side), 3 * index + side, facet);
+      }
+    });
+  }
+
+  void findAtEdges(const AwakeBody& b) {
+    const std::span<const Vec3> ofA = a_.surface.points();
+    const std::span<const Vec3> ofB = b.surface.points();
+    forEachEdge(
+        a_, widened(b.surface.bounds(), reach_),
+        [&](Link one, std::uint32_t name, const Facet& facet) {
+          Bounds box{ofA[one[0]], ofA[one[0]]};
+          box.include(ofA[one[1]]);
+          const Vec3 u = ofA[one[1]] - ofA[one[0]];
+          forEachEdge(
+              b, widened(box, reach_),
+              [&](Link other, std::uint32_t otherName, const Facet& otherFacet) {
+                if (isSelf() && (otherName <= name || other[0] == one[0] || other[0] == one[1] ||
+                                 other[1] == one[0] || other[1] == one[1]))
+                  return;
+                const Vec3 v = ofB[other[1]] - ofB[other[0]];
+                const Vec3 offset = ofB[other[0]] - ofA[one[0]];
+                Vec3 normal = cross(u, v);
+                const double squared = dot(normal, normal);
+                if (!(squared > 1e-4 * dot(u, u) * dot(v, v)))
+                  return;  // Their ends hold parallel ones.
+                const double s = dot(cross(offset, v), normal) / squared;
+                const double t = dot(cross(offset, u), normal) / squared;
+                if (!(s > 0 && s < 1 && t > 0 && t < 1)) return;
+                normal = normal / std::copysign(std::sqrt(squared), -dot(offset, normal));
+                if (-dot(offset, normal) > reach_) return;
+                // An edge that is inside a solid must not be kept there.
+                if ((b.shape->isClosedSolid && dot(normal, b.surface.normalOf(otherFacet)) < 0) ||
+                    (a_.shape->isClosedSolid && dot(normal, a_.surface.normalOf(facet)) > 0))
+                  return;
+                add(FacetPoint::along(one, s), FacetPoint::along(other, t), normal,
+                    nameOf(Feature::Edges, name, otherName));
+              });
+        });
+  }
+
+  void add(const FacetPoint& onA, const FacetPoint& onB, Vec3 normal, std::uint64_t feature) {
+    const std::vector<Vec3>& rest = a_.shape->points;
+    if (isSelf() && isWithin(onA.among(rest) - onB.among(rest), kNeighbourhood * pair_.thickness))
+      return;
+    SoftContact contact{.normal = normal,
+                        .distance = pair_.thickness,
+                        .point = onA.among(a_.surface.points()) - normal * a_.radius,
+                        .friction = pair_.grip.friction,
+                        .staticFriction = pair_.grip.staticFriction,
+                        .feature = feature};
+    contact.addSide(onA, 1, a_.nodes);
+    contact.addSide(onB, -1, pair_.ball != nullptr ? pair_.ball->node() : pair_.b->nodes);
+    const double ofB = pair_.ball != nullptr ? pair_.ball->node().inverseMass(0)
+                                             : pair_.b->inverseMasses[onB.corners[0]];
+    if (contact.inverseMass > kLeastMobility * std::min(a_.inverseMasses[onA.corners[0]], ofB))
+      pair_.contacts.add(contact);
+  }
+
+  SoftPair& pair_;
+  const AwakeBody& a_;
+  const double reach_;
+  const Vec3* probe_ = nullptr;  // Where the corner rests whose own body is being searched.
+};
+
+}  // namespace
+
+double SoftPair::closingSpeed() const {
+  if (ball == nullptr) return lengthOf(a->drift - b->drift) + a->spread + b->spread;
+  const SoftNodes node = ball->node();
+  return lengthOf(node.velocity(0) - a->drift) + lengthOf(node.vector(kKick, 0)) + a->spread;
+}
+
+ContactSet::Sides SoftPair::sides(double h, double mostPush) const {
+  return {a->nodes, ball != nullptr ? ball->node() : b->nodes, ball, thickness, h, mostPush};
+}
+
+void SoftPair::findContacts(double travel) {
+  contacts.clear();
+  parting = {};
+  contacts.slack = kPairMargin * thickness;
+  const double reach = thickness + contacts.slack + travel;
+  const Vec3 center = ball != nullptr ? ball->node().position(0) : Vec3{};
+  const double separation = separationOf(
+      a->surface.bounds(), ball != nullptr ? Bounds{center, center} : b->surface.bounds());
+  if (!(separation <= reach)) {
+    contacts.slack = separation - thickness - travel;
+  } else if (ball != nullptr) {
+    PairSearch(*this, reach).findWithBall();
+  } else if (!PairSearch(*this, reach).findWithBody()) {
+    contacts.clear();
+    // Bodies on one spot part sideways, and each later one a little differently.
+    const Vec3 aside{1, 0, static_cast<double>(b->entry->firstId * 7 % 11) / 5 - 1};
+    const Vec3 offset = Bulk(*a).center - Bulk(*b).center + aside * (thickness / 1000);
+    parting = unitOr(offset, {1, 0, 0});
+  }
+  contacts.inheritForces();
+}
+
+void SoftPair::part(double h, double mostSpeed) const {
+  const Bulk ofA(*a);
+  const Bulk ofB(*b);
+  const double speed =
+      std::min(std::min(a->shape->size, b->shape->size) / kSecondsToUntangle, mostSpeed);
+  const double lack = speed - dot(ofA.velocity - ofB.velocity, parting);
+  if (!(lack > 0)) return;
+  const auto speedUp = [&](const AwakeBody& body, double gain) {
+    for (std::size_t node = 0; node < body.size(); ++node) {
+      if (body.nodes.inverseMass(node) != 0)
+        body.nodes.strike(node, parting * (gain / body.nodes.inverseMass(node)), h);
+    }
+  };
+  speedUp(*a, lack * ofB.mass / (ofA.mass + ofB.mass));
+  speedUp(*b, -lack * ofA.mass / (ofA.mass + ofB.mass));
+}
+
+}  // namespace fieldstep::detail
