@@ -18,7 +18,7 @@ set(kernel_lends
   persist/snapshot_envelope persist/state_hash
   queries/query_index queries/searches state/character_states
   state/contact_data state/emitter_list state/failure state/field_loans state/hash_bytes state/listeners
-  state/soft_topology state/solid_size state/world_state step/contact_resolver step/world_step
+  state/soft_topology state/world_state step/contact_resolver step/world_step
   threads/parallel threads/workers world/advance world/error_list world/reshaping
   world/soft_surface)
 set(scene_lends

@@ -40,6 +40,7 @@ fieldstep_add_module(kernel
   src/queries/sphere_queries.cpp
   src/soft/collider_search.cpp
   src/soft/contact_set.cpp
+  src/soft/elastic_energy.cpp
   src/soft/fill_choice.cpp
   src/soft/fill_embedding.cpp
   src/soft/fill_fitting.cpp
@@ -80,7 +81,6 @@ fieldstep_add_module(kernel
   src/state/soft_body_list.cpp
   src/state/soft_elements.cpp
   src/state/soft_facets.cpp
-  src/state/solid_size.cpp
   src/state/start_of_step.cpp
   src/state/world_data.cpp
   src/state/world_settings.cpp

@@ -44,6 +44,7 @@ fieldstep_add_module(scene
   src/scene_holds.cpp
   src/scene_names.cpp
   src/scene_soft_bodies.cpp
+  src/solid_size.cpp
   src/scene_text.cpp
   src/section.cpp
   src/suggest.cpp

@@ -49,7 +49,7 @@ TARGETS = (
     Target("Pile, 100,000 / 1,000", "Cost per body of a pile", "spheres", "100,000 / 1,000", 0.7),
     Target("Beads / LAMMPS", "Beads", ".*", "LAMMPS", 15),
     Target("Cloth / Jolt", "Cloth", "256 x 256, compliance 0.01", "ours / Jolt", 4),
-    Target("Jellies / Jolt", "Jellies", "2,000", "ours / Jolt", 6),
+    Target("Jellies / Jolt", "Jellies", "2,000", "ours / Jolt", 4),
     Target("Borrowed / Warp", "Borrowed arrays", "from C.*", "Warp", 5),
     Target("Borrowed / numba", "Borrowed arrays", "from C.*", "numba", 2.5),
     Target("Bullet host / virtual calls", "Bullet host", "swirl and turbulence.*",

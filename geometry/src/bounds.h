@@ -29,6 +29,8 @@ struct Bounds {
 
 inline Bounds boxOf(Vec3 halfExtents) { return {-halfExtents, halfExtents}; }
 
+inline Vec3 middleOf(const Bounds& bounds) { return bounds.min * 0.5 + bounds.max * 0.5; }
+
 inline Bounds widened(const Bounds& bounds, double reach) {
   return {bounds.min - Vec3{reach, reach, reach}, bounds.max + Vec3{reach, reach, reach}};
 }

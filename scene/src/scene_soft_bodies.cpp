@@ -4,9 +4,9 @@
 
 #include "fieldstep/shape_files.h"
 #include "kernel/src/state/soft_topology.h"
-#include "kernel/src/state/solid_size.h"
 #include "scene/src/body_keys.h"
 #include "scene/src/scene_loader.h"
+#include "scene/src/solid_size.h"
 
 namespace fieldstep::detail {
 namespace {

@@ -229,7 +229,8 @@ TEST_CASE("altered bytes of soft bodies are refused, or make a world that steps"
       } catch (const Error& error) {
         refused += error.code() == ErrorCode::InvalidSnapshot ? 1 : 0;
         REQUIRE((error.code() == ErrorCode::InvalidSnapshot ||
-                 error.code() == ErrorCode::NonFiniteState));
+                 error.code() == ErrorCode::NonFiniteState ||
+                 error.code() == ErrorCode::StepTooLong));
       }
     }
   }

@@ -1,3 +1,5 @@
+#include <numbers>
+
 #include "tests/physics/accuracy.h"
 #include "tests/soft/measures.h"
 
@@ -65,6 +67,91 @@ TEST_CASE("a pendulum keeps its energy for a minute") {
     sum += size + world.position(bob).y + dot(velocity, velocity) / (2 * kGravity);
   }
   accuracy.compare(sum / 120, size);
+}
+
+TEST_CASE("a heavy bob on a rope of many links keeps its swing for a minute") {
+  const Accuracy accuracy("Bob on a rope");
+  const auto [links, bob] =
+      GENERATE(std::pair<std::size_t, double>(10, 100), std::pair<std::size_t, double>(40, 1000));
+  CAPTURE(links, bob);
+  World world;
+  const double spacing = 1 / static_cast<double>(links);
+  const SoftBodyHandle rope = world.addSoftBody(SoftShape(Rope{links + 1, spacing}),
+                                                {.pose = {{}, {0, 0, 1 - std::sqrt(2.0), 1}}});
+  pinInPlace(world, rope, {0});
+  world.setMass(world.particles(rope).back(), bob);
+  const auto swing = [&] {  // J, over that of hanging still.
+    double energy = world.elasticEnergy();
+    double depth = 0;
+    for (const BodyHandle particle : world.particles(rope)) {
+      const BodyDef one = world.body(particle);
+      energy +=
+          one.mass * (dot(one.velocity, one.velocity) / 2 + kGravity * (one.position.y + depth));
+      depth += spacing;
+    }
+    return energy;
+  };
+  const double start = swing();
+  world.advance(3600);
+  accuracy.compare(swing(), start);
+}
+
+TEST_CASE("a stretched body holds the energy of its material") {
+  constexpr double kStrain = 1e-3;
+  const SoftProperties rubber{
+      .youngsModulus = 1e4, .poissonsRatio = 0, .density = 1000, .thickness = 0.02};
+  const auto [form, volume] =
+      GENERATE(table<SoftForm, double>({{Rope{11, 0.1}, std::numbers::pi * 1e-4},
+                                        {Cloth{6, 11, 0.1}, 0.5 * 0.02},
+                                        {Block{3, 6, 11, 0.1}, 0.2 * 0.5}}));
+  World world;
+  const SoftBodyHandle body = world.addSoftBody(SoftShape(form, rubber));
+  const double expected = rubber.youngsModulus * kStrain * kStrain * volume / 2;
+  CHECK(std::abs(world.elasticEnergy()) < 1e-6 * expected);
+  for (const BodyHandle particle : world.particles(body)) {
+    const Vec3 place = world.position(particle);
+    world.setPosition(particle, place + Vec3{place.x * kStrain, 0, 0});
+  }
+  CHECK(std::abs(world.elasticEnergy() / expected - 1) < 0.01);
+}
+
+TEST_CASE("a body that maxSubsteps leaves too soft gives one warning") {
+  const double compliance = GENERATE(0.0, 1e-7);
+  const int most = GENERATE(0, 8);
+  CAPTURE(compliance, most);
+  const Warnings warnings;
+  World world({.maxSubsteps = most});
+  const SoftBodyHandle rope =
+      world.addSoftBody(SoftShape(Rope{101, 0.02}, {.compliance = compliance}),
+                        {.pose = {{}, kHangingDown}, .linearDamping = 10});
+  pinInPlace(world, rope, {0});
+  world.advance(60);
+  CHECK(warnings.messages.size() == (most == 0 ? 0 : 1));
+  CHECK((-bottomOf(world, rope) < 2.02) == (most == 0));
+}
+
+TEST_CASE("a heap of jellies comes to rest and sleeps") {
+  const SoftProperties jelly = GENERATE(SoftProperties{.compliance = 0.002},
+                                        SoftProperties{.youngsModulus = 1e5, .density = 1000});
+  World world;
+  for (const Quat facing : {Quat{}, {0, 0, 1, 1}, {0, 0, -1, 1}, {1, 0, 0, 1}, {-1, 0, 0, 1}}) {
+    world.addRigidBody(
+        {.type = BodyType::Static, .pose = {Vec3{facing.z, 0, -facing.x} * 0.5, facing}},
+        {{.shape = Plane{}}});
+  }
+  const SoftShape shape(Block{4, 4, 4, 0.1}, jelly);
+  Random random(3);
+  for (int made = 0; made < 16; ++made) {
+    const int layer = made / 4;
+    const Vec3 place{made % 2 * 0.5 - 0.4, 0.3 + 0.6 * layer, made % 4 < 2 ? -0.4 : 0.1};
+    const Vec3 tilt = random.vector(0.1);
+    world.addSoftBody(shape, {.pose = {place, {tilt.x, tilt.y, tilt.z, 1}},
+                              .velocity = random.vector(1),
+                              .particleMass = 0.1});
+  }
+  world.advance(1800);
+  for (const SoftBodyHandle body : world.softBodies())
+    CHECK(world.isSleeping(world.particles(body).front()));
 }
 
 TEST_CASE("a free block keeps its angular momentum") {

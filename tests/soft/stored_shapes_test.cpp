@@ -1,4 +1,5 @@
 #include "kernel/src/state/soft_topology.h"
+#include "layouts/src/length.h"
 #include "tests/soft/measures.h"
 #include "tests/soft/solid_meshes.h"
 #include "tests/support/allocations.h"
@@ -18,7 +19,7 @@ SoftNetwork tetrahedronWithATail() {
 
 std::vector<std::byte> bytesOfShape(const SoftForm& form, const SoftProperties& properties) {
   detail::ByteWriter out;
-  detail::writeSoftShape(out, form, properties);
+  detail::writeSoftShape(out, detail::SoftTopology::of(SoftShape(form, properties)));
   return out.bytes;
 }
 
@@ -63,22 +64,31 @@ TEST_CASE("solids and networks go on through the bytes of a snapshot") {
   CHECK(peer.stateHash() == world.stateHash());
 }
 
-TEST_CASE("a solid of any spacing can be read back beside its own particles alone") {
-  const MeshDraft flap{{{0, 0, 0}, {5, 5, 0}, {0, 5, 5}}, {{0, 1, 2}, {0, 2, 1}}};
-  const TriangleMesh mesh =
-      GENERATE_COPY(octahedron(1), (boxDraft({}, {0.2, 0.2, 0.2}) + flap).mesh());
-  for (const double spacing : {0.07, 0.3, 1.0, 50.0}) {
-    const SoftShape shape(FilledMesh{mesh, spacing});
-    const std::vector<std::byte> bytes = bytesOfShape(shape.form(), {});
-    detail::ByteReader in(bytes);
-    CHECK(detail::readSoftShape(in, shape.points().size()).links().size() == shape.links().size());
-  }
+TEST_CASE("a stored solid keeps its filling, though its mesh would now be filled otherwise") {
+  const TriangleMesh surface = octahedron(1);
+  const SoftShape coarse(FilledMesh{surface, 0.7});
+  const detail::SoftTopology& filled = detail::SoftTopology::of(coarse);
+  const SoftShape stored = detail::SoftTopology::makeShape(
+      FilledMesh{surface, 0.2}, {},
+      {{{filled.points, {}, filled.tetrahedra, filled.triangles}, filled.embeddings}});
+  World world;
+  const SoftBodyHandle body = world.addSoftBody(stored);
+  Snapshot snapshot;
+  world.saveSnapshot(snapshot);
+  World peer;
+  peer.restoreSnapshot(Snapshot::fromBytes(snapshot.toBytes()));
+  CHECK(std::ranges::equal(peer.softShape(body).tetrahedra(), coarse.tetrahedra()));
+  std::vector<Vec3> vertices;
+  peer.softSurface(body, vertices);
+  REQUIRE(vertices.size() == surface.vertices().size());
+  for (std::size_t at = 0; at < vertices.size(); ++at)
+    CHECK(detail::lengthOf(vertices[at] - surface.vertices()[at]) < 1e-12);
 }
 
 TEST_CASE("altered bytes of solids and networks never ask for much memory") {
   const Warnings quiet;
   for (const SoftForm& form :
-       std::vector<SoftForm>{tetrahedronWithATail(), FilledMesh{octahedron(1), 0.7}}) {
+       std::vector<SoftForm>{tetrahedronWithATail(), FilledMesh{octahedron(1), 2}}) {
     const std::size_t particles = SoftShape(form, kRubber).points().size();
     const std::vector<std::byte> bytes = bytesOfShape(form, kRubber);
     std::size_t refused = 0;

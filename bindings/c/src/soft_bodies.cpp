@@ -150,6 +150,10 @@ fieldstep_status fieldstep_world_tear_events(fieldstep_world world, fieldstep_te
   });
 }
 
+fieldstep_status fieldstep_world_elastic_energy(fieldstep_world world, double* energy) {
+  return reading(world, [&](const World& it) { required("energy", energy) = it.elasticEnergy(); });
+}
+
 fieldstep_status fieldstep_world_worst_strain(fieldstep_world world, double* strain) {
   return reading(world, [&](const World& it) { required("strain", strain) = it.worstStrain(); });
 }

@@ -886,6 +886,7 @@ FUNCTIONS: dict[str, list[Any]] = {
     "soft_body_torn_links": [ct.c_int32, World, SoftBody, ct.POINTER(ct.c_uint32), ct.c_size_t, ct.POINTER(ct.c_size_t)],
     "world_tear_events": [ct.c_int32, World, ct.POINTER(TearEvent), ct.c_size_t, ct.POINTER(ct.c_size_t)],
     "world_worst_strain": [ct.c_int32, World, ct.POINTER(ct.c_double)],
+    "world_elastic_energy": [ct.c_int32, World, ct.POINTER(ct.c_double)],
     "soft_body_teleport": [ct.c_int32, World, SoftBody, ct.POINTER(Pose)],
     "body_pin": [ct.c_int32, World, Body, Vec3, Vec3],
     "body_attach": [ct.c_int32, World, Body, Body],

@@ -118,6 +118,11 @@ class WorldQueries(Simulation):
         """The greatest |length / rest - 1| of soft bodies' links, but for torn and bending ones."""
         return float(self._core.get(c.world_worst_strain))
 
+    @property
+    def elastic_energy(self) -> float:
+        """J that all soft bodies hold in their strain."""
+        return float(self._core.get(c.world_elastic_energy))
+
     def tear_events(self) -> list[TearEvent]:
         """Those of the last step, by body and link."""
         core = self._core

@@ -55,7 +55,7 @@ inline bool isEmpty(const Bounds& bounds) {
   return !(bounds.min.x <= bounds.max.x && bounds.min.y <= bounds.max.y &&
            bounds.min.z <= bounds.max.z);
 }
-inline Vec3 middleOf(const Bounds& bounds) { return bounds.min * 0.5 + bounds.max * 0.5; }
+
 /// 0 if it is empty.
 double diagonalOf(const Bounds& bounds);
 

@@ -127,6 +127,8 @@ class SoftShape {
 
  private:
   friend struct detail::SoftTopology;
+  SoftShape() = default;
+
   detail::Shared<detail::SoftTopology> data_;
 };
 

@@ -306,6 +306,8 @@ class World {
   void softSurface(SoftBodyHandle body, std::vector<Vec3>& vertices) const;
   /// The greatest |length / rest - 1| among all links but those that are torn or against bending.
   double worstStrain() const;
+  /// J that all soft bodies hold in their strain.
+  double elasticEnergy() const;
 
   /// Rotates its particles and its pins about the world's origin, with their velocities, and then
   /// shifts them. It wakes. Bodies that it is attached to stay where they are.

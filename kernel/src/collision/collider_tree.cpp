@@ -35,7 +35,7 @@ void ColliderTree::build() {
     if (one.query.kind == ShapeQuery::Kind::Plane) {
       planes_.push_back(rank);
     } else {
-      const Vec3 center = one.bounds.min * 0.5 + one.bounds.max * 0.5;
+      const Vec3 center = middleOf(one.bounds);
       items_.push_back({one.bounds, center - center == Vec3{} ? center : Vec3{}, rank});
     }
   }

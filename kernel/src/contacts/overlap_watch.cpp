@@ -29,8 +29,7 @@ OverlapWatch::Overlap OverlapWatch::overlapOf(const BodyArena& bodies, std::size
                                               std::size_t rowB, Vec3 offset) const {
   const double depth = overlapShare(offset, bodies.radii()[rowA], bodies.radii()[rowB]);
   const double start = std::max(startDepthOf(rowA), startDepthOf(rowB));
-  if (!(depth > std::max(start + kSlop, kNotableOverlap)) || start > kMadeOverlapping ||
-      bodies.isSoft(rowA) || bodies.isSoft(rowB)) {
+  if (!(depth > std::max(start + kSlop, kNotableOverlap)) || start > kMadeOverlapping) {
     return {};
   }
   const double base = std::max(std::min(start, depth), kNotableOverlap);

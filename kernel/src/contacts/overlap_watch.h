@@ -6,7 +6,7 @@
 namespace fieldstep::detail {
 
 /// Measures how far one attempt at a step lets balls sink into each other, or pass through. That is
-/// the error by which the step's substeps are chosen. Soft bodies' particles do not count.
+/// the error by which the step's substeps are chosen.
 class OverlapWatch {
  public:
   /// As a share of the smaller radius. An attempt that makes a deeper overlap is not good enough.

@@ -3,7 +3,6 @@
 #include <map>
 
 #include "kernel/src/state/soft_body_list.h"
-#include "kernel/src/state/solid_size.h"
 #include "layouts/src/checks.h"
 
 namespace fieldstep::detail {
@@ -68,15 +67,22 @@ TriangleMesh readTriangleMesh(ByteReader& in) {
   return {std::move(vertices), in.counted<Triangle>()};
 }
 
-FilledMesh readFilledMesh(ByteReader& in, std::size_t mostParticles) {
-  // Only filling it gives the count. The estimate may be far too high: flaps with no thickness add
-  // to it, but get no particles.
-  const double mostEstimated = 32 * static_cast<double>(mostParticles) + 50'000;
-  FilledMesh solid{readTriangleMesh(in), in.read<double>()};
-  requireIntact(
-      solid.spacing > 0 && SolidSize(solid.surface).particlesAt(solid.spacing) <= mostEstimated,
-      "soft shapes");
-  return solid;
+SoftNetwork readNetwork(ByteReader& in) {
+  return {in.counted<Vec3>(), in.counted<Link>(), in.counted<Tetrahedron>(),
+          in.counted<Triangle>()};
+}
+
+SolidFilling readFilling(ByteReader& in, const FilledMesh& solid) {
+  SolidFilling filling{readNetwork(in), in.counted<SoftMesh::Embedding>()};
+  const auto isWhole = [&](const SoftMesh::Embedding& one) {
+    return std::ranges::max(one.corners) < filling.network.points.size() &&
+           std::ranges::all_of(one.weights, [](double weight) { return isFinite(weight); });
+  };
+  requireIntact(solid.spacing > 0 && !filling.network.tetrahedra.empty() &&
+                    filling.embeddings.size() == solid.surface.vertices().size() &&
+                    std::ranges::all_of(filling.embeddings, isWhole),
+                "soft shapes");
+  return filling;
 }
 
 SoftForm readForm(ByteReader& in, std::uint32_t index, std::size_t mostParticles) {
@@ -91,10 +97,8 @@ SoftForm readForm(ByteReader& in, std::uint32_t index, std::size_t mostParticles
     case 1: return fitting(in.read<Cloth>(), &Cloth::rows, &Cloth::columns);
     case 2: return fitting(in.read<Block>(), &Block::layers, &Block::rows, &Block::columns);
     case 3: return readTriangleMesh(in);
-    case 4: return readFilledMesh(in, mostParticles);
-    case 5:
-      return SoftNetwork{in.counted<Vec3>(), in.counted<Link>(), in.counted<Tetrahedron>(),
-                         in.counted<Triangle>()};
+    case 4: return FilledMesh{readTriangleMesh(in), in.read<double>()};
+    case 5: return readNetwork(in);
     default: refuseSnapshot("has a kind of soft body that this version lacks");
   }
 }
@@ -118,12 +122,19 @@ void claimParticles(BodyArena& bodies, SoftBodyList::Entry& entry) {
 
 }  // namespace
 
-void writeSoftShape(ByteWriter& out, const SoftForm& form, const SoftProperties& properties) {
+void writeSoftDefinition(ByteWriter& out, const SoftForm& form, const SoftProperties& properties) {
   const bool withMaterial = hasMaterial(properties);
   out(static_cast<std::uint32_t>(form.index()) | (withMaterial ? kMaterialFollows : 0));
   std::visit([&](const auto& one) { writeForm(out, one); }, form);
   streamSoftProperties(out, properties);
   if (withMaterial) streamMaterial(out, properties);
+}
+
+void writeSoftShape(ByteWriter& out, const SoftTopology& shape) {
+  writeSoftDefinition(out, shape.form, shape.properties);
+  if (!std::holds_alternative<FilledMesh>(shape.form)) return;
+  writeForm(out, SoftNetwork{shape.points, {}, shape.tetrahedra, shape.triangles});
+  out.counted<SoftMesh::Embedding>(shape.embeddings);
 }
 
 SoftShape readSoftShape(ByteReader& in, std::size_t mostParticles) {
@@ -132,7 +143,9 @@ SoftShape readSoftShape(ByteReader& in, std::size_t mostParticles) {
   SoftProperties properties;
   streamSoftProperties(in, properties);
   if ((head & kMaterialFollows) != 0) streamMaterial(in, properties);
-  return SoftShape(std::move(form), properties);
+  std::optional<SolidFilling> filling;
+  if (const auto* solid = std::get_if<FilledMesh>(&form)) filling = readFilling(in, *solid);
+  return SoftTopology::makeShape(std::move(form), properties, std::move(filling));
 }
 
 void SoftBodyList::write(ByteWriter& out) const {
@@ -141,7 +154,7 @@ void SoftBodyList::write(ByteWriter& out) const {
   for (const Entry& entry : inOrder) {
     const auto [shape, isNew] = numbers.try_emplace(&entry.topology(), numbers.size());
     out(entry.slot, entry.selfCollision, entry.tethers, shape->second);
-    if (isNew) writeSoftShape(out, entry.shape.form(), entry.shape.properties());
+    if (isNew) writeSoftShape(out, entry.topology());
     out.counted<BodyHandle>(*entry.particles);
   }
   slots.write(out);

@@ -43,6 +43,7 @@ struct AwakeBody {
   double radius = 0;  ///< 0 if it collides with nothing.
 
   SoftPace pace;
+  double wantedCycles = 0;  ///< In a substep, if the limit has left it too soft. Otherwise 0.
   SoftTears tears;
   Tethers tethers;
   ContactSet withColliders;
@@ -68,6 +69,12 @@ struct AwakeBody {
   std::size_t particleOf(const Pin& pin) const { return pin.particleId - entry->firstId; }
   bool isHeld(std::size_t particle) const {
     return std::ranges::binary_search(pins, entry->firstId + particle, {}, &Pin::particleId);
+  }
+  /// After its last substep.
+  void endContacts() {
+    const auto bears = [](const SoftContact& contact) { return contact.force != Vec3{}; };
+    isSupported = std::ranges::any_of(withColliders.all(), bears);
+    withColliders.endStep();
   }
   /// To its nodes, unless it has been in this cycle.
   void fitSurface() {

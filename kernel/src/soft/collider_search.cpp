@@ -91,21 +91,22 @@ class ColliderSearch::Pass {
   }
 
   /// `place` is where the body's point is, and `point` where the collider's was.
-  void add(const Nearby& nearby, const FacetPoint& own, Vec3 place, Vec3 normal, double gap,
-           Vec3 point, bool isPinched = false) {
-    SoftContact contact{.normal = normal,
-                        .distance = dot(normal, place) - gap,
-                        .point = point,
-                        .friction = nearby.grip.friction,
-                        .staticFriction = nearby.grip.staticFriction,
-                        .collider = nearby.obstacle.collider,
-                        .isPinched = isPinched};
-    contact.addSide(own, 1, nodes_);
-    if (const Movement* movement = nearby.obstacle.movement) {
-      contact.surfaceVelocity = movement->alongSurface(point, normal) / moment_.substep;
-      body_.isCarried |= gap < body_.radius * kSkin;
-    }
-    if (contact.inverseMass > 0) body_.withColliders.add(contact);
+  FIELDSTEP_INLINE void add(const Nearby& nearby, const FacetPoint& own, Vec3 place, Vec3 normal,
+                            double gap, Vec3 point, bool isPinched = false) {
+    body_.withColliders.add([&](SoftContact& contact) {
+      contact.normal = normal;
+      contact.distance = dot(normal, place) - gap;
+      contact.point = point;
+      contact.grip = nearby.grip;
+      contact.collider = nearby.obstacle.collider;
+      contact.isPinched = isPinched;
+      contact.addSide(own, 1, nodes_);
+      if (const Movement* movement = nearby.obstacle.movement) {
+        contact.surfaceVelocity = movement->alongSurface(point, normal) / moment_.substep;
+        body_.isCarried |= gap < body_.radius * kSkin;
+      }
+      return contact.inverseMass > 0;
+    });
   }
 
   Vec3 moveOf(std::uint32_t particle) const {

@@ -64,24 +64,83 @@ void listForces(std::span<const SoftContact> contacts, std::vector<ContactSet::F
   }
 }
 
-template <class Visit>
+/// `kIsParticle` promises the commonest contact, of one particle with a collider.
+template <bool kIsParticle = false, class Visit>
 FIELDSTEP_INLINE void forEachNode(const SoftContact& contact, const ContactSet::Sides& sides,
                                   Visit visit) {
+  if (kIsParticle) return visit(sides.a, contact.nodes[0], 1.0);
   for (std::size_t at = 0; at < contact.firstOfB; ++at)
     visit(sides.a, contact.nodes[at], contact.weights[at]);
   for (std::size_t at = contact.firstOfB; at < contact.count; ++at)
     visit(sides.b, contact.nodes[at], contact.weights[at]);
 }
 
+template <bool kIsParticle = false>
 FIELDSTEP_INLINE void apply(const SoftContact& contact, const ContactSet::Sides& sides,
                             Vec3 impulse) {
-  forEachNode(contact, sides, [&](const SoftNodes& nodes, std::size_t node, double weight) {
-    nodes.strike(node, impulse * weight, sides.h);
-  });
+  forEachNode<kIsParticle>(contact, sides,
+                           [&](const SoftNodes& nodes, std::size_t node, double weight) {
+                             nodes.strike(node, impulse * weight, sides.h);
+                           });
   if (sides.ball != nullptr) sides.ball->twist(cross(impulse, contact.normal) * sides.ball->radius);
 }
 
+/// Turns a contact's normal and moves its points, to suit where its nodes began the cycle. If they
+/// lagged behind a face that rocks, the contact would feed the rocking.
+FIELDSTEP_INLINE void follow(SoftContact& contact, const ContactSet::Sides& sides) {
+  constexpr double kLeastAlike = 0.9;   // The cosine of the normal's turn.
+  constexpr double kMostOutside = 0.2;  // As a weight. Further out, another facet takes over.
+  Vec3 places[4];
+  double inverseMasses[4];
+  std::size_t count = 0;
+  forEachNode(contact, sides, [&](const SoftNodes& nodes, std::size_t node, double) {
+    places[count] = nodes.position(node) - nodes.velocity(node) * sides.h;
+    inverseMasses[count++] = nodes.inverseMass(node);
+  });
+
+  // Each node but the first of its side gives a direction in which that side's point can slide.
+  const std::size_t firstOfB = contact.firstOfB;
+  std::size_t sliders[2]{};
+  Vec3 slides[2];
+  std::size_t freedom = 0;
+  for (std::size_t at = 1; at < count; ++at) {
+    if (at == firstOfB) continue;
+    sliders[freedom] = at;
+    slides[freedom++] = places[at] - places[at < firstOfB ? 0 : firstOfB];
+  }
+  const auto& [u, v] = slides;
+  Vec3 offset = places[0] - places[firstOfB];
+  double shares[2]{};
+  if (freedom == 2) {
+    const double inverse = 1 / (dot(u, u) * dot(v, v) - dot(u, v) * dot(u, v));
+    shares[0] = (dot(u, v) * dot(offset, v) - dot(v, v) * dot(offset, u)) * inverse;
+    shares[1] = (dot(u, v) * dot(offset, u) - dot(u, u) * dot(offset, v)) * inverse;
+  } else if (freedom == 1) {
+    shares[0] = -dot(offset, u) / dot(u, u);
+  }
+  offset += u * shares[0] + v * shares[1];
+  const double distance = std::sqrt(dot(offset, offset));
+  if (!(dot(offset, contact.normal) > kLeastAlike * distance)) return;
+
+  double weights[4]{1};
+  weights[firstOfB] = -1;
+  for (std::size_t at = 0; at < freedom; ++at) {
+    weights[sliders[at]] = shares[at];
+    weights[sliders[at] < firstOfB ? 0 : firstOfB] -= shares[at];
+  }
+  double inverseMass = 0;
+  for (std::size_t at = 0; at < count; ++at) {
+    if ((at < firstOfB ? weights[at] : -weights[at]) < -kMostOutside) return;
+    inverseMass += weights[at] * weights[at] * inverseMasses[at];
+  }
+  if (!(inverseMass > contact.inverseMass / 2)) return;  // It nears a pin.
+  std::ranges::copy(weights, contact.weights);
+  contact.inverseMass = inverseMass;
+  contact.normal = offset * (1 / distance);
+}
+
 /// Returns the depth of the overlap that it undoes.
+template <bool kIsParticle = false>
 FIELDSTEP_INLINE double solveOne(SoftContact& contact, const ContactSet::Sides& sides,
                                  bool isLast) {
   const double h = sides.h;
@@ -90,6 +149,7 @@ FIELDSTEP_INLINE double solveOne(SoftContact& contact, const ContactSet::Sides& 
   const double rimInverseMass = sides.ball != nullptr ? sides.ball->rimInverseMass : 0;
   const Vec3 normal = contact.normal;
   const auto weighted = [&](std::size_t plane) {
+    if (kIsParticle) return sides.a.vector(plane, contact.nodes[0]);
     Vec3 sum;
     forEachNode(contact, sides, [&](const SoftNodes& nodes, std::size_t node, double weight) {
       sum += nodes.vector(plane, node) * weight;
@@ -113,34 +173,25 @@ FIELDSTEP_INLINE double solveOne(SoftContact& contact, const ContactSet::Sides& 
   const Vec3 stopping =
       old - velocity * (rimInverseMass != 0 ? 1 / (contact.inverseMass + rimInverseMass) : mass);
   Vec3 grip = stopping - normal * dot(stopping, normal);
-  const double limit = contact.staticFriction * load;
-  if (dot(grip, grip) > limit * limit) grip = grip * (contact.friction * load / lengthOf(grip));
+  const double limit = contact.grip.staticFriction * load;
+  if (dot(grip, grip) > limit * limit)
+    grip = grip * (contact.grip.friction * load / lengthOf(grip));
 
   const Vec3 impulse = normal * pressing + grip;
   contact.force = impulse * inverseH;
-  apply(contact, sides, impulse - old);
+  apply<kIsParticle>(contact, sides, impulse - old);
   if (!isLast) return 0;
   contact.pressed = std::max(contact.pressed, 0.0) + pressing;
   if (depth == 0 || contact.isPinched) return 0;
   const double push = std::min(depth * std::min(h / kSecondsToPart, 1.0), sides.mostPush) * mass;
-  forEachNode(contact, sides, [&](const SoftNodes& nodes, std::size_t node, double weight) {
-    nodes.add(kPosition, node, normal * (push * weight * nodes.inverseMass(node)));
-  });
+  forEachNode<kIsParticle>(
+      contact, sides, [&](const SoftNodes& nodes, std::size_t node, double weight) {
+        nodes.add(kPosition, node, normal * (push * weight * nodes.inverseMass(node)));
+      });
   return depth;
 }
 
 }  // namespace
-
-void SoftContact::addSide(const FacetPoint& side, double sign, const SoftNodes& own) {
-  for (std::size_t corner = 0; corner < 3; ++corner) {
-    const double weight = side.weights[corner];
-    if (weight == 0) continue;
-    inverseMass += weight * weight * own.inverseMass(side.corners[corner]);
-    nodes[count] = side.corners[corner];
-    weights[count++] = weight * sign;
-  }
-  if (sign > 0) firstOfB = count;
-}
 
 void ContactSet::beginStep() {
   slack = -1;
@@ -151,7 +202,7 @@ void ContactSet::beginStep() {
   attemptTouches_.clear();
 }
 
-void ContactSet::clear() {
+FIELDSTEP_FLATTEN void ContactSet::clear() {
   for (const SoftContact& contact : contacts_) {
     note(contact, contact.pressedBefore, touches_);
     note(contact, contact.pressed, attemptTouches_);
@@ -183,13 +234,15 @@ void ContactSet::openWithColliders(double h) {
   }
 }
 
-void ContactSet::warmStart(const Sides& sides) {
-  for (const SoftContact& contact : contacts_) {
-    if (contact.force != Vec3{}) apply(contact, sides, contact.force * sides.h);
+FIELDSTEP_FLATTEN void ContactSet::warmStart(const Sides& sides) {
+  for (SoftContact& contact : contacts_) {
+    if (contact.force == Vec3{}) continue;
+    follow(contact, sides);
+    apply(contact, sides, contact.force * sides.h);
   }
 }
 
-void ContactSet::settleFacets(const Sides& sides) {
+FIELDSTEP_FLATTEN void ContactSet::settleFacets(const Sides& sides) {
   constexpr int kPasses = 4;
   for (int left = hasFacets_ ? kPasses : 0; left != 0; --left) {
     for (SoftContact& contact : contacts_) {
@@ -198,11 +251,13 @@ void ContactSet::settleFacets(const Sides& sides) {
   }
 }
 
-double ContactSet::solve(const Sides& sides, bool isLast) {
+FIELDSTEP_FLATTEN double ContactSet::solve(const Sides& sides, bool isLast) {
   const Sides own = sides;  // No store can alias a copy.
   double deepest = 0;
-  for (SoftContact& contact : contacts_)
-    deepest = std::max(deepest, solveOne(contact, own, isLast));
+  for (SoftContact& contact : contacts_) {
+    deepest = std::max(deepest, contact.count == 1 ? solveOne<true>(contact, own, isLast)
+                                                   : solveOne(contact, own, isLast));
+  }
   return deepest / sides.thickness;
 }
 
@@ -224,10 +279,9 @@ void ContactSet::dropAttempt() {
   hasOwnForces_ = false;
 }
 
-std::span<const SoftTouch> ContactSet::takeTouches() {
+void ContactSet::endStep() {
   clear();
   combine(touches_);
-  return touches_;
 }
 
 }  // namespace fieldstep::detail

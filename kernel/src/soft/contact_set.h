@@ -7,11 +7,20 @@
 
 namespace fieldstep::detail {
 
-/// Keeps a point of a soft body's surface from a collider, a ball or a point of another. Its normal
-/// and weights stay as they were found.
+/// Keeps a point of a soft body's surface from a collider, a ball or a point of another. With a
+/// collider, its normal and weights stay as they were found.
 struct SoftContact {
   /// Adds a side's nodes. The first side, toward which the normal points, has a `sign` of 1.
-  void addSide(const FacetPoint& side, double sign, const SoftNodes& own);
+  void addSide(const FacetPoint& side, double sign, const SoftNodes& own) {
+    for (std::size_t corner = 0; corner < 3; ++corner) {
+      const double weight = side.weights[corner];
+      if (weight == 0) continue;
+      inverseMass += weight * weight * own.inverseMass(side.corners[corner]);
+      nodes[count] = side.corners[corner];
+      weights[count++] = weight * sign;
+    }
+    if (sign > 0) firstOfB = count;
+  }
 
   std::uint32_t nodes[4]{};
   double weights[4]{};
@@ -20,11 +29,10 @@ struct SoftContact {
   double inverseMass = 0;
 
   Vec3 normal;
-  double distance =
-      0;  ///< m. They touch when the weighted positions are this far along the normal.
+  /// m. They touch when the weighted positions are this far along the normal.
+  double distance = 0;
   Vec3 point;
-  double friction = 0;
-  double staticFriction = 0;
+  Grip grip;
   Vec3 force;  ///< N on the first side, in the last cycle
 
   std::uint64_t feature = 0;  ///< Names it within a pair of bodies, so that it keeps its force.
@@ -78,8 +86,11 @@ class ContactSet {
 
   // To find them anew.
   void clear();
-  void add(const SoftContact& contact) {
-    contacts_.push_back(contact);
+  /// `describe(contact)` fills in a new one, and returns whether to keep it.
+  template <class Describe>
+  void add(Describe describe) {
+    SoftContact& contact = contacts_.emplace_back();
+    if (!describe(contact)) return contacts_.pop_back();
     hasFacets_ |= contact.count > 1;
   }
   /// Gives each the force that its feature last had.
@@ -106,8 +117,12 @@ class ContactSet {
   void keepAttempt();
   void dropAttempt();
 
-  /// Ends the step. They are by key.
-  std::span<const SoftTouch> takeTouches();
+  void endStep();
+  /// After that. They are by key.
+  std::span<const SoftTouch> touches() const { return touches_; }
+
+  /// While it has no contacts: swaps their memory for some that is likelier to be in cache.
+  void swapMemory(std::vector<SoftContact>& other) { contacts_.swap(other); }
 
  private:
   std::vector<SoftContact> contacts_;

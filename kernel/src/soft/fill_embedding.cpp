@@ -43,7 +43,7 @@ std::vector<std::uint32_t> nearestFilledCells(const FillLattice& lattice,
 
 }  // namespace
 
-std::vector<SoftMesh::Embedding> embedVertices(Vec3View vertices, const SoftMesh& mesh,
+std::vector<SoftMesh::Embedding> embedVertices(Vec3View vertices, const SoftNetwork& mesh,
                                                const FillLattice& lattice,
                                                std::span<const std::uint32_t> firstOfCell) {
   std::vector<SoftMesh::Embedding> embeddings;

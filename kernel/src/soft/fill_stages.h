@@ -1,9 +1,7 @@
 #pragma once
 
 // The stages of filling a mesh, in their order. Lengths are in the lattice's local coordinates.
-//
-// Snapshots store only the mesh and the spacing, so no stage may depend on the platform, and any
-// change to a result changes what stored snapshots load as.
+// No stage may depend on the platform, since the filling feeds the state.
 
 #include <vector>
 
@@ -43,7 +41,7 @@ void fitToSurface(const MeshSolid& solid, std::span<const Tetrahedron> tetrahedr
 
 /// For each vertex, the tetrahedron that holds it or comes nearest to that. `firstOfCell` gives
 /// each cell's first tetrahedron in the mesh, and then their count. Here lengths are in metres.
-std::vector<SoftMesh::Embedding> embedVertices(Vec3View vertices, const SoftMesh& mesh,
+std::vector<SoftMesh::Embedding> embedVertices(Vec3View vertices, const SoftNetwork& mesh,
                                                const FillLattice& lattice,
                                                std::span<const std::uint32_t> firstOfCell);
 

@@ -77,12 +77,18 @@ SoftMesh softMeshOf(const FilledMesh& solid, const SoftProperties& properties) {
     const Vec3 move = filling.points[point] - lattice.localPoint(node);
     filling.points[point] = lattice.meshPoint(node) + move * lattice.unit();
   }
-  SoftMesh mesh = softMeshOf(SoftNetwork{.points = std::move(filling.points),
-                                         .tetrahedra = std::move(filling.tetrahedra),
-                                         .triangles = std::move(filling.outerFaces)},
-                             properties);
+  SoftNetwork network{.points = std::move(filling.points),
+                      .tetrahedra = std::move(filling.tetrahedra),
+                      .triangles = std::move(filling.outerFaces)};
+  auto embeddings = embedVertices(solid.surface.vertices(), network, lattice, filling.firstOfCell);
+  return softMeshOf(solid, {std::move(network), std::move(embeddings)}, properties);
+}
+
+SoftMesh softMeshOf(const FilledMesh& solid, SolidFilling filling,
+                    const SoftProperties& properties) {
+  SoftMesh mesh = softMeshOf(filling.network, properties);
   mesh.meanSpacing = solid.spacing;
-  mesh.embeddings = embedVertices(solid.surface.vertices(), mesh, lattice, filling.firstOfCell);
+  mesh.embeddings = std::move(filling.embeddings);
   mesh.particleOfVertex.assign(solid.surface.vertices().size(), SoftMesh::kUnused);
   return mesh;
 }

@@ -111,7 +111,7 @@ class IslandSolver::Attempt {
                                                   return elementsOf(body) != elementsOf(*first);
                                                 }) -
                                    first);
-      if (count < NodePack::kFewestSideBySide || (*first)->size() > NodePack::kMostSideBySide)
+      if (count < NodePack::kFewestSideBySide || (*first)->size() > SoftElements::kMostSideBySide)
         count = 1;
       if (used == solver_.packs_.size()) solver_.packs_.emplace_back();
       Pack& pack = solver_.packs_[used];
@@ -316,6 +316,8 @@ class IslandSolver::Attempt {
     for (AwakeBody* body : island->bodies) {
       endPins(*body, bodies, substep_.settings, substep_.index);
       body->withColliders.keepAttempt();
+      body->wantedCycles =
+          std::max({body->wantedCycles, body->plan.wantedCycles, body->error.wantedCycles()});
       if (body->error.worstStrain() > body->shape->properties.tearStrain * kNearTearing)
         body->tears.tear(body->nodes);
       if (writeNodes(bodies, *body, workers_)) continue;

@@ -73,12 +73,13 @@ class Lattice {
 
   /// Adds the tetrahedron, and as triangles any of its faces that lie on the block's surface.
   void addTetrahedron(std::array<Site, 4> sites) {
-    const auto edge = [&](int end) {
-      return mesh.points[(*this)[sites[end]]] - mesh.points[(*this)[sites[0]]];
+    const auto cornersOf = [&] {
+      return Tetrahedron{(*this)[sites[0]], (*this)[sites[1]], (*this)[sites[2]],
+                         (*this)[sites[3]]};
     };
-    if (dot(edge(1), cross(edge(2), edge(3))) < 0) std::swap(sites[2], sites[3]);
+    if (Volume6(mesh.points, cornersOf()).value < 0) std::swap(sites[2], sites[3]);
     const auto& [a, b, c, d] = sites;
-    mesh.tetrahedra.push_back({(*this)[a], (*this)[b], (*this)[c], (*this)[d]});
+    mesh.tetrahedra.push_back(cornersOf());
     for (const auto& face : {std::array{b, c, d}, {a, d, c}, {a, b, d}, {a, c, b}}) {
       if (liesOnSurface(face))
         mesh.triangles.push_back({(*this)[face[0]], (*this)[face[1]], (*this)[face[2]]});

@@ -25,8 +25,6 @@ std::array<std::uint32_t, 4> falling(std::array<std::uint32_t, kEnds> ends) {
   return four;
 }
 
-Link rising(std::uint32_t a, std::uint32_t b) { return {std::min(a, b), std::max(a, b)}; }
-
 double restLengthOf(const SoftMesh& mesh, Link link) {
   return lengthOf(mesh.points[link[0]] - mesh.points[link[1]]);
 }
@@ -35,21 +33,6 @@ double areaOf(const SoftMesh& mesh, Triangle corners) {
   const auto edge = [&](int end) { return mesh.points[corners[end]] - mesh.points[corners[0]]; };
   return lengthOf(cross(edge(1), edge(2))) / 2;
 }
-
-/// Six times a tetrahedron's volume, and its gradient at each corner.
-struct Volume6 {
-  Volume6(const SoftMesh& mesh, const Tetrahedron& corners) {
-    const auto edge = [&](int end) { return mesh.points[corners[end]] - mesh.points[corners[0]]; };
-    gradients[1] = cross(edge(2), edge(3));
-    gradients[2] = cross(edge(3), edge(1));
-    gradients[3] = cross(edge(1), edge(2));
-    gradients[0] = -(gradients[1] + gradients[2] + gradients[3]);
-    value = dot(edge(1), gradients[1]);
-  }
-
-  Vec3 gradients[4];
-  double value;
-};
 
 double sectionOf(double diameter) { return std::numbers::pi / 4 * diameter * diameter; }
 
@@ -110,7 +93,7 @@ class ElementMaker {
   }
 
   Element& addTetrahedron(const Tetrahedron& corners, StiffnessGroup group) {
-    const Volume6 volume(shape_, falling(corners));
+    const Volume6 volume(shape_.points, falling(corners));
     double leverage = 0;
     for (const Vec3 gradient : volume.gradients) leverage += dot(gradient, gradient);
     return elements_.emplace_back(
@@ -185,7 +168,7 @@ class ElementMaker {
     std::vector<std::pair<Link, std::uint32_t>> apexes;
     for (const Triangle& corners : shape_.triangles) {
       for (std::size_t side = 0; side < 3 && shape_.tetrahedra.empty() && hasArea(corners); ++side)
-        apexes.emplace_back(rising(corners[side], corners[(side + 1) % 3]),
+        apexes.emplace_back(ascending(Link{corners[side], corners[(side + 1) % 3]}),
                             corners[(side + 2) % 3]);
     }
     std::sort(apexes.begin(), apexes.end());
@@ -241,11 +224,11 @@ class ElementMaker {
     std::vector<double> volumes(shape_.points.size());
     for (const Tetrahedron& corners : shape_.tetrahedra) {
       for (const std::uint32_t corner : corners)
-        volumes[corner] += Volume6(shape_, corners).value / 24;
+        volumes[corner] += Volume6(shape_.points, corners).value / 24;
     }
     std::vector<std::pair<Link, std::size_t>> linkOf;
     for (std::size_t index = shape_.looseLinks; index < shape_.links.size(); ++index) {
-      linkOf.emplace_back(rising(shape_.links[index][0], shape_.links[index][1]), index);
+      linkOf.emplace_back(ascending(shape_.links[index]), index);
       elements_[index].constants[LinkConstants::kRest] = 0;
     }
     std::sort(linkOf.begin(), linkOf.end());
@@ -254,10 +237,10 @@ class ElementMaker {
     const double mu = shearModulus_;
     const double lambda = mu * 2 * poissonsRatio_ / (1 - 2 * poissonsRatio_);
     for (const Tetrahedron& corners : shape_.tetrahedra) {
-      const Volume6 volume(shape_, corners);
+      const Volume6 volume(shape_.points, corners);
       for (std::size_t a = 0; a < 4; ++a) {
         for (std::size_t b = 0; b < a; ++b) {
-          const std::pair<Link, std::size_t> least{rising(corners[a], corners[b]), 0};
+          const std::pair<Link, std::size_t> least{ascending(Link{corners[a], corners[b]}), 0};
           elements_[std::ranges::lower_bound(linkOf, least)->second]
               .constants[LinkConstants::kStiffness] -=
               mu * dot(volume.gradients[a], volume.gradients[b]) / (6 * volume.value);
@@ -295,7 +278,7 @@ std::vector<double> massesOf(const SoftMesh& mesh, const SoftProperties& propert
   for (const Link& link : std::span(mesh.links).first(mesh.looseLinks))
     share(link, restLengthOf(mesh, link) * sectionOf(properties.thickness));
   for (const Tetrahedron& corners : mesh.tetrahedra)
-    share(corners, Volume6(mesh, corners).value / 6);
+    share(corners, Volume6(mesh.points, corners).value / 6);
   for (const Triangle& corners : mesh.triangles) {
     if (mesh.tetrahedra.empty()) share(corners, areaOf(mesh, corners) * properties.thickness);
   }

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <set>
 #include <string>
 
+#include "kernel/src/soft/welding.h"
 #include "kernel/src/state/soft_topology.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/length.h"
@@ -25,22 +25,13 @@ struct EdgeUse {
 /// Merges coincident vertices into one particle, and drops degenerate and duplicate triangles.
 void weld(const TriangleMesh& source, SoftMesh& mesh) {
   const Vec3View vertices = source.vertices();
-  std::map<std::array<double, 3>, std::uint32_t> firstAt;
-  std::vector<std::uint32_t> firstOf(vertices.size());
-  for (std::uint32_t vertex = 0; vertex < vertices.size(); ++vertex) {
-    const auto [x, y, z] = vertices[vertex];
-    firstOf[vertex] = firstAt.try_emplace({x, y, z}, vertex).first->second;
-  }
-
+  const WeldedMesh welded(vertices, source.triangles());
   std::set<Triangle> seen;
   std::vector<bool> isUsed(vertices.size());
-  for (const Triangle& corners : source.triangles()) {
-    const Triangle welded{firstOf[corners[0]], firstOf[corners[1]], firstOf[corners[2]]};
-    Triangle sorted = welded;
-    std::sort(sorted.begin(), sorted.end());
-    if (sorted[0] == sorted[1] || sorted[1] == sorted[2] || !seen.insert(sorted).second) continue;
-    mesh.triangles.push_back(welded);
-    for (const std::uint32_t corner : welded) isUsed[corner] = true;
+  for (const Triangle& corners : welded.triangles) {
+    if (!seen.insert(ascending(corners)).second) continue;
+    mesh.triangles.push_back(corners);
+    for (const std::uint32_t corner : corners) isUsed[corner] = true;
   }
   if (mesh.triangles.empty())
     throw ParameterError("mesh", "has no triangle with three distinct corners");
@@ -51,7 +42,7 @@ void weld(const TriangleMesh& source, SoftMesh& mesh) {
       mesh.particleOfVertex[vertex] = static_cast<std::uint32_t>(mesh.points.size());
       mesh.points.push_back(vertices[vertex]);
     }
-    mesh.particleOfVertex[vertex] = mesh.particleOfVertex[firstOf[vertex]];
+    mesh.particleOfVertex[vertex] = mesh.particleOfVertex[welded.firsts[vertex]];
   }
   for (Triangle& corners : mesh.triangles) {
     for (std::uint32_t& corner : corners) corner = mesh.particleOfVertex[corner];
@@ -64,8 +55,7 @@ std::vector<EdgeUse> edgeUsesOf(const SoftMesh& mesh) {
     for (std::size_t side = 0; side < 3; ++side) {
       const std::uint32_t from = corners[side];
       const std::uint32_t to = corners[(side + 1) % 3];
-      uses.push_back(
-          {{std::min(from, to), std::max(from, to)}, corners[(side + 2) % 3], from < to});
+      uses.push_back({ascending(Link{from, to}), corners[(side + 2) % 3], from < to});
     }
   }
   std::sort(uses.begin(), uses.end(),

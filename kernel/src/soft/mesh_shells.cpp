@@ -2,43 +2,14 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 #include <tuple>
+
+#include "kernel/src/soft/welding.h"
 
 namespace fieldstep::detail {
 namespace {
 
 constexpr std::uint32_t kNoSheet = 0xFFFFFFFF;
-
-/// For each key, the index of the first that equals it.
-template <class Key>
-std::vector<std::uint32_t> firstEqualsOf(const std::vector<Key>& keys) {
-  std::vector<std::uint32_t> order(keys.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](std::uint32_t a, std::uint32_t b) { return keys[a] < keys[b]; });
-  std::vector<std::uint32_t> firsts(keys.size());
-  for (std::size_t at = 0; at < order.size(); ++at) {
-    const bool repeats = at > 0 && keys[order[at]] == keys[order[at - 1]];
-    firsts[order[at]] = repeats ? firsts[order[at - 1]] : order[at];
-  }
-  return firsts;
-}
-
-/// Leaves out the triangles that have two corners on one spot.
-std::vector<Triangle> weldedTriangles(std::span<const Vec3> vertices,
-                                      std::span<const Triangle> triangles) {
-  std::vector<std::array<double, 3>> spots;
-  spots.reserve(vertices.size());
-  for (const auto& [x, y, z] : vertices) spots.push_back({x, y, z});
-  const std::vector<std::uint32_t> firsts = firstEqualsOf(spots);
-  std::vector<Triangle> welded;
-  for (const auto& [a, b, c] : triangles) {
-    if (firsts[a] != firsts[b] && firsts[b] != firsts[c] && firsts[c] != firsts[a])
-      welded.push_back({firsts[a], firsts[b], firsts[c]});
-  }
-  return welded;
-}
 
 /// Triangles, joined into sheets across each edge that just two of them share.
 class Sheets {
@@ -139,7 +110,7 @@ bool spansArea(Vec3 a, Vec3 b, Vec3 c) {
 }
 
 MeshShells meshShellsOf(std::span<const Vec3> vertices, std::span<const Triangle> triangles) {
-  const std::vector<Triangle> welded = weldedTriangles(vertices, triangles);
+  const std::vector<Triangle> welded = WeldedMesh(vertices, triangles).triangles;
   const Sheets sheets(welded);
 
   MeshShells shells{.facings = {1}};

@@ -11,12 +11,6 @@ namespace fieldstep::detail {
 namespace {
 
 template <class Corners>
-Corners ascending(Corners corners) {
-  std::sort(corners.begin(), corners.end());
-  return corners;
-}
-
-template <class Corners>
 void checkCorners(const char* name, const std::vector<Corners>& joins,
                   const std::vector<Vec3>& points) {
   for (std::size_t index = 0; index < joins.size(); ++index) {
@@ -39,7 +33,7 @@ void orient(SoftMesh& mesh) {
   for (std::size_t index = 0; index < mesh.tetrahedra.size(); ++index) {
     Tetrahedron& corners = mesh.tetrahedra[index];
     const auto edge = [&](int end) { return mesh.points[corners[end]] - mesh.points[corners[0]]; };
-    const double volume6 = dot(edge(1), cross(edge(2), edge(3)));
+    const double volume6 = Volume6(mesh.points, corners).value;
     if (!(std::abs(volume6) > 1e-9 * lengthOf(edge(1)) * lengthOf(edge(2)) * lengthOf(edge(3))))
       throw ParameterError("tetrahedra", "has a flat one at index " + std::to_string(index));
     if (volume6 < 0) std::swap(corners[2], corners[3]);

@@ -27,11 +27,13 @@ void NodePack::layOut(const SoftElements& elements, std::size_t particles, std::
   const std::size_t used = particles * width_;
   const std::size_t stride = (inWholeSlots(used) + kSoftLanes) | kSoftLanes;
   if (planes_.size() < stride * kNodePlanes) planes_.resize(stride * kNodePlanes);
-  job_ = {.planes = planes_.data(),
-          .stride = stride,
+  job_ = {.stride = stride,
           .batches = elements.batches.data(),
+          .singles = elements.singles.data(),
           .scatteredEnds = elements.scatteredEnds.data(),
           .constants = elements.constants.data()};
+  for (std::size_t plane = 0; plane < kNodePlanes; ++plane)
+    job_.planes[plane] = &planes_[plane * stride];
   std::ranges::fill(job_.forceScale, 1);
   tallies_.resize(elements.chunkCount());
 

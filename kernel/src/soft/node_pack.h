@@ -11,8 +11,6 @@ namespace fieldstep::detail {
 /// does not allocate from the world's memory resource.
 class NodePack {
  public:
-  /// The nodes of kSoftLanes bodies this large still fit in a second-level cache.
-  static constexpr std::size_t kMostSideBySide = 1024;
   /// With fewer, most lanes would be idle.
   static constexpr std::size_t kFewestSideBySide = 3;
 

@@ -40,9 +40,11 @@ struct alignas(64) PackJob {
   double forceScale[kSoftLanes]{};  ///< On all the elements' forces.
   double drift[3][kSoftLanes]{};
 
-  double* planes = nullptr;
+  /// They are evenly spaced, but a pointer to each spares the passes much address arithmetic.
+  double* planes[kNodePlanes]{};
   std::size_t stride = 0;  ///< From plane to plane.
   const ElementBatch* batches = nullptr;
+  const SingleElement* singles = nullptr;
   const std::uint32_t* scatteredEnds = nullptr;
   const double* constants = nullptr;
   double h = 0;  ///< Seconds per cycle.
@@ -85,6 +87,12 @@ struct alignas(64) FacetBlock {
   double inverses[4][kSoftLanes];  ///< Of the squares of its three edges, and of twice its area.
 };
 
+/// The bounds of kSoftLanes branches of a tree.
+struct alignas(64) BoxBlock {
+  double min[3][kSoftLanes];
+  double max[3][kSoftLanes];
+};
+
 struct SoftKernels {
   PackKernels alone;
   PackKernels sideBySide;
@@ -96,6 +104,9 @@ struct SoftKernels {
   /// Gives the point's distance from each, and returns a bit for each that is within reach.
   unsigned (*measureFacets)(const FacetBlock& block, const Vec3& point, double squaredReach,
                             double* squaredDistances);
+  /// The same, for the box from `min` to `max`.
+  unsigned (*measureBoxes)(const BoxBlock& block, const Vec3& min, const Vec3& max,
+                           double squaredReach, double* squaredDistances);
 };
 
 const SoftKernels& activeSoftKernels();

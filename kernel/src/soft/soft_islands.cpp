@@ -145,7 +145,7 @@ void SoftIslands::sortSupports() {
 void SoftIslands::regroup() {
   const auto kindOf = [](const SoftIsland& island) {
     const AwakeBody& first = *island.bodies.front();
-    const bool joins = island.isLone() && first.size() <= NodePack::kMostSideBySide;
+    const bool joins = island.isLone() && first.size() <= SoftElements::kMostSideBySide;
     return std::pair(first.course, joins ? first.shape : nullptr);
   };
   // Bodies that last took the same cycles are likely to again.
@@ -177,7 +177,8 @@ void SoftIslands::closePairs(const BodyArena& bodies) {
     for (const auto& [feature, force] : pair.contacts.keptForces)
       forces_.push_back({own.firstId, otherId, own.particles->front(), *others, feature, force});
 
-    for (const SoftTouch& touch : pair.contacts.takeTouches()) {
+    pair.contacts.endStep();
+    for (const SoftTouch& touch : pair.contacts.touches()) {
       Contact contact{.idA = own.firstId + touch.particle,
                       .idB = otherId + touch.part,
                       .a = (*own.particles)[touch.particle],

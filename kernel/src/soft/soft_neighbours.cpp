@@ -17,8 +17,6 @@ bool isNear(const SoftSurface& surface, Vec3 center, double reach) {
   return limit < 0;
 }
 
-Vec3 centerOf(const Bounds& bounds) { return bounds.min * 0.5 + bounds.max * 0.5; }
-
 bool isSolidBall(const BodyArena& bodies, std::size_t row) {
   return bodies.isBall(row) && !bodies.ballTraits()[row].sensor;
 }
@@ -79,8 +77,8 @@ void SoftNeighbours::measure(const BodyArena& bodies, const SoftRoster& roster,
   items_.reserve(extents_.capacity());
   for (std::uint32_t index = 0; index < roster.size(); ++index) {
     const Bounds& bounds = extents_[index].bounds;
-    if (roster[index].radius != 0 && !roster[index].isIsolated() && isFinite(centerOf(bounds)))
-      items_.push_back({bounds, centerOf(bounds), index});
+    if (roster[index].radius != 0 && !roster[index].isIsolated() && isFinite(middleOf(bounds)))
+      items_.push_back({bounds, middleOf(bounds), index});
   }
   tree_.build(items_);
 }
@@ -119,9 +117,9 @@ void SoftNeighbours::listSleepers(const BodyArena& bodies, const SoftBodyList& s
     for (const BodyHandle particle : *entry.particles)
       bounds.include(bodies.positions()[bodies.rowOfSlot(particle.index)]);
     sleepers_[entry.slot].isFitted = false;
-    if (isFinite(centerOf(bounds)))
+    if (isFinite(middleOf(bounds)))
       sleeperItems_.push_back({widened(bounds, bodies.radii()[row] * kRadiiAround + fall_),
-                               centerOf(bounds), entry.slot});
+                               middleOf(bounds), entry.slot});
   }
   sleeperTree_.build(sleeperItems_);
   restingRevision_ = bodies.restingRevision();

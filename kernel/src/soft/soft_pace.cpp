@@ -27,6 +27,8 @@ constexpr double kMostForceScale = 1.1;
 constexpr double kAffordableCycles = 64 * 60;
 /// or no more visits to elements.
 constexpr double kAffordableWork = 250'000 * 60;
+/// A cycle itself costs as much as so many visits.
+constexpr std::size_t kWorkOfCycle = 100;
 
 /// A softened group's springiness is false, so it is damped hard.
 constexpr double kSoftenedDamping = 0.5;
@@ -49,6 +51,8 @@ constexpr double kSagOfCloth = 4e-3;
 constexpr double kMeanStrain = 0.01;
 constexpr double kWorstStrain = 0.1;
 constexpr double kVolumeStrain = 0.15;
+/// A body that lacks this factor of cycles is too soft by its square, which is then reported.
+constexpr double kGrossError = 1.5;
 
 /// As a share of its size: a fall that stands for the energy which a body's weight can give it.
 constexpr double kFall = 0.05;
@@ -133,10 +137,16 @@ void findFastestModes(SoftTopology& shape) {
   }
 }
 
+CycleLimits CycleLimits::of(const WorldSettings& settings) {
+  const int most = settings.maxSubsteps != 0 ? settings.maxSubsteps : kMostSubsteps;
+  return {settings.dt / settings.substeps, std::max(most / settings.substeps, 1)};
+}
+
 SoftPlan::SoftPlan(const SoftTopology& shape, const SoftPace& pace, double mobility,
                    CycleLimits limits) {
   const double affordable =
-      std::max(kAffordableCycles, kAffordableWork / static_cast<double>(shape.elements.count + 1));
+      std::max(kAffordableCycles,
+               kAffordableWork / static_cast<double>(shape.elements.count + kWorkOfCycle));
   double unitRates[kStiffnessGroups]{};  // 1/s^2: squared frequencies, as are the next.
   double rates[kStiffnessGroups]{};
   double statedRate = 0;
@@ -164,6 +174,7 @@ SoftPlan::SoftPlan(const SoftTopology& shape, const SoftPace& pace, double mobil
   const double least = fitsOne ? 1 : longest * std::sqrt(statedRate / ofStated);
   cycles = std::max(wholeCycles(std::max<double>(least, softens ? pace.cycles : 1), limits),
                     shape.properties.iterations);
+  if (least > kGrossError * cycles) wantedCycles = least;
   fullCycles =
       longest * std::sqrt(std::accumulate(rates, rates + kStiffnessGroups, 0.0) / kElasticBudget);
 
@@ -274,7 +285,7 @@ bool SofteningError::needsLoad(const SoftPlan& plan) const {
 }
 
 bool SofteningError::review(const SoftTopology& shape, const SoftPlan& plan, Load load,
-                            CycleLimits limits, double h, int retries, SoftPace& pace) const {
+                            CycleLimits limits, double h, int retries, SoftPace& pace) {
   const double growth = std::min(growth_, kMostGrowth);
   const double assumed = std::max(pace.growth, kSpareGrowth);
   if (growth > assumed || (retries == 0 && 2 * growth * kSpareGrowth < assumed)) {
@@ -298,6 +309,9 @@ bool SofteningError::review(const SoftTopology& shape, const SoftPlan& plan, Loa
   const bool isSlack = beganStrained_ && energy_ < load.weight * shape.size * worstStrain_;
   const bool isForced = needsLoad(plan) && energy_ > 2 * available && !isSlack;
   if (factor > 1 && !isForced) {
+    if (plan.cycles >= limits.most && factor > kGrossError &&
+        plan.fullCycles > kGrossError * plan.cycles)
+      wantedCycles_ = std::min(plan.cycles * factor, plan.fullCycles);
     // What is already strained gains energy as it stiffens.
     const double spare = (load.kinetic / 50 + load.weight * shape.size * kSagOfRope) /
                          (1 << std::min(2 * retries, 30));

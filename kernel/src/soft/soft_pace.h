@@ -3,6 +3,7 @@
 // How many cycles a soft body takes in a substep, and how stiff it is in them. A cycle is a step of
 // an explicit integrator, so its length bounds the stiffness. docs/soft-bodies.md has the rules.
 
+#include "fieldstep/world_settings.h"
 #include "kernel/src/soft/node_pack.h"
 #include "kernel/src/state/soft_body_list.h"
 
@@ -13,6 +14,8 @@ void findFastestModes(SoftTopology& shape);
 
 /// What a world's settings allow.
 struct CycleLimits {
+  static CycleLimits of(const WorldSettings& settings);
+
   double longestSubstep = 0;  ///< s. Cycles are counted in one of these.
   int most = 1;
 };
@@ -26,6 +29,7 @@ struct SoftPlan {
   int cycles = 1;
   /// With so many, nothing would be softened.
   double fullCycles = 1;
+  double wantedCycles = 0;  ///< If the limit softens a group that should be as stated.
   double stiffness[kStiffnessGroups]{};
   double viscosity[kStiffnessGroups]{};
   /// The group is too stiff to step as stated, unless its strain shows that it has to be.
@@ -68,7 +72,9 @@ class SofteningError {
   bool needsLoad(const SoftPlan& plan) const;
   /// Sets the pace of the next attempt, or of the next substep. Returns whether this one will do.
   bool review(const SoftTopology& shape, const SoftPlan& plan, Load load, CycleLimits limits,
-              double h, int retries, SoftPace& pace) const;
+              double h, int retries, SoftPace& pace);
+  /// After that, if the limit has left it with a gross error. Otherwise 0.
+  double wantedCycles() const { return wantedCycles_; }
 
  private:
   bool hasSeen_ = false;
@@ -81,6 +87,7 @@ class SofteningError {
   double volumeError_ = 0;
   double worstStrain_ = 0;
   double growth_ = 0;
+  double wantedCycles_ = 0;
 };
 
 }  // namespace fieldstep::detail

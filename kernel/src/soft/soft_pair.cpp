@@ -57,39 +57,97 @@ Facing facingOn(const SoftSurface& surface, const Facet& facet, Vec3 point) {
           distance};
 }
 
-/// The nearest, if it is within reach or the point is inside the solid.
-std::optional<Facing> facingOnSolid(const SoftSurface& surface, Vec3 point, double reach) {
-  constexpr double kTie = 1 + 1e-9;
-  constexpr std::size_t kMostTies = 8;
-  const Facet* nearest[kMostTies];
-  std::size_t count = 0;
-  double least = kInfinity;
-  double limit = reach * reach;
-  const auto consider = [&](const Facet& facet, std::uint32_t, double squared) {
-    if (squared * kTie < least) count = 0;
-    if (count < kMostTies) nearest[count++] = &facet;
-    least = std::min(least, squared);
-    limit = least * kTie;
-  };
-  surface.forEachFacetNear(point, limit, consider);
-  if (count == 0 && squaredDistance(surface.bounds(), point) == 0) {
-    limit = kInfinity;
-    surface.forEachFacetNear(point, limit, consider);
+/// The facets of a solid that are near a point.
+class NearFacets {
+ public:
+  NearFacets(const SoftSurface& surface, Vec3 point, double reach)
+      : surface_(surface), point_(point), reach_(reach), limit_(reach * reach) {
+    const auto consider = [this](const Facet& facet, std::uint32_t index, double squared) {
+      add({&facet, index, squared});
+    };
+    surface.forEachFacetNear(point, limit_, consider);
+    if (count_ != 0 || squaredDistance(widened(surface.bounds(), -reach), point) != 0) return;
+    limit_ = kInfinity;  // It may be deep inside.
+    surface.forEachFacetNear(point, limit_, consider);
   }
-  if (count == 0) return std::nullopt;
 
-  // At an edge or a corner, the facet that faces the point most squarely tells the side.
-  const Facing facing = facingOn(surface, *nearest[0], point);
-  double side = 0;
-  for (const Facet* facet : std::span(nearest, count)) {
-    const Vec3 normal = surface.normalOf(*facet);
-    const double along = dot(facing.normal, normal);
-    const double own = along * std::abs(along) / dot(normal, normal);
-    if (std::abs(own) > std::abs(side)) side = own;
+  /// Calls `visit(facing, facet)` for the nearest, if that is within reach or the point is inside.
+  /// In a dent the other walls follow, or the point would rattle between them.
+  template <class Visit>
+  void forEachFacing(Visit visit) const {
+    if (count_ == 0) return;
+    const Near* nearest = std::find_if(near_, near_ + count_, [&](Near one) { return ties(one); });
+    Facing walls[kMostWalls] = {facingOn(surface_, *nearest->facet, point_)};
+    const Facing& first = walls[0];
+    if (isInside(first.normal))
+      return visit(Facing{first.point, -first.normal, -first.distance}, nearest->index);
+    if (first.distance > reach_) return;
+    visit(first, nearest->index);
+
+    std::size_t count = 1;
+    for (const Near& one : std::span(near_, count_)) {
+      if (&one == nearest || one.squared > limit_) continue;
+      const auto shields = [&](Vec3 place) {
+        return std::any_of(walls, walls + count, [&](const Facing& wall) {
+          return dot(point_ - place, wall.normal) > wall.distance * (1 - kLeastDent);
+        });
+      };
+      const Facing facing = facingOn(surface_, *one.facet, point_);
+      if (shields(point_ - facing.normal * facing.distance)) continue;
+      visit(walls[count++] = facing, one.index);
+      if (count == kMostWalls) return;
+    }
   }
-  if (side < 0) return Facing{facing.point, -facing.normal, -facing.distance};
-  return facing.distance <= reach ? std::optional(facing) : std::nullopt;
-}
+
+ private:
+  static constexpr std::size_t kMostNear = 12;
+  static constexpr std::size_t kMostWalls = 4;
+  /// A wall's squared distance is at most this many times the least.
+  static constexpr double kNearly = 1.1;
+  /// As a share of the distance: how far a wall's point stands out from the other walls.
+  static constexpr double kLeastDent = 1e-3;
+
+  struct Near {
+    const Facet* facet;
+    std::uint32_t index;
+    double squared;
+  };
+
+  void add(Near one) {
+    if (one.squared * kNearly < least_) count_ = 0;
+    least_ = std::min(least_, one.squared);
+    limit_ = std::min(limit_, least_ * kNearly);
+    if (count_ < kMostNear) {
+      near_[count_++] = one;
+      return;
+    }
+    Near& farthest = *std::ranges::max_element(near_, {}, &Near::squared);
+    if (one.squared < farthest.squared) farthest = one;
+  }
+
+  bool ties(Near one) const { return one.squared <= least_ * (1 + 1e-9); }
+
+  /// At an edge or a corner, the facet that faces the point most squarely tells the side.
+  bool isInside(Vec3 toPoint) const {
+    double side = 0;
+    for (const Near& one : std::span(near_, count_)) {
+      if (!ties(one)) continue;
+      const Vec3 normal = surface_.normalOf(*one.facet);
+      const double along = dot(toPoint, normal);
+      const double own = along * std::abs(along) / dot(normal, normal);
+      if (std::abs(own) > std::abs(side)) side = own;
+    }
+    return side < 0;
+  }
+
+  const SoftSurface& surface_;
+  Vec3 point_;
+  double reach_;
+  double limit_;  // Squared, as is the next.
+  double least_ = kInfinity;
+  Near near_[kMostNear];
+  std::size_t count_ = 0;
+};
 
 Vec3 outwardAt(const SoftSurface& surface, std::uint32_t corner) {
   Vec3 sum;
@@ -148,10 +206,8 @@ class PairSearch {
 
   template <class Visit>
   void forEachFacing(const AwakeBody& body, Vec3 point, Visit visit) const {
-    if (body.shape->isClosedSolid && !isSelf()) {
-      if (const auto facing = facingOnSolid(body.surface, point, reach_)) visit(*facing, 0);
-      return;
-    }
+    if (body.shape->isClosedSolid && !isSelf())
+      return NearFacets(body.surface, point, reach_).forEachFacing(visit);
     body.surface.forEachFacetNear(
         point, reach_ * reach_, [&](const Facet& facet, std::uint32_t index, double) {
           if (probe_ != nullptr && areNeighbours(*probe_, facet.corners)) return;
@@ -250,18 +306,18 @@ class PairSearch {
     const std::vector<Vec3>& rest = a_.shape->points;
     if (isSelf() && isWithin(onA.among(rest) - onB.among(rest), kNeighbourhood * pair_.thickness))
       return;
-    SoftContact contact{.normal = normal,
-                        .distance = pair_.thickness,
-                        .point = onA.among(a_.surface.points()) - normal * a_.radius,
-                        .friction = pair_.grip.friction,
-                        .staticFriction = pair_.grip.staticFriction,
-                        .feature = feature};
-    contact.addSide(onA, 1, a_.nodes);
-    contact.addSide(onB, -1, pair_.ball != nullptr ? pair_.ball->node() : pair_.b->nodes);
-    const double ofB = pair_.ball != nullptr ? pair_.ball->node().inverseMass(0)
-                                             : pair_.b->inverseMasses[onB.corners[0]];
-    if (contact.inverseMass > kLeastMobility * std::min(a_.inverseMasses[onA.corners[0]], ofB))
-      pair_.contacts.add(contact);
+    pair_.contacts.add([&](SoftContact& contact) {
+      contact.normal = normal;
+      contact.distance = pair_.thickness;
+      contact.point = onA.among(a_.surface.points()) - normal * a_.radius;
+      contact.grip = pair_.grip;
+      contact.feature = feature;
+      contact.addSide(onA, 1, a_.nodes);
+      contact.addSide(onB, -1, pair_.ball != nullptr ? pair_.ball->node() : pair_.b->nodes);
+      const double ofB = pair_.ball != nullptr ? pair_.ball->node().inverseMass(0)
+                                               : pair_.b->inverseMasses[onB.corners[0]];
+      return contact.inverseMass > kLeastMobility * std::min(a_.inverseMasses[onA.corners[0]], ofB);
+    });
   }
 
   SoftPair& pair_;
@@ -282,7 +338,7 @@ ContactSet::Sides SoftPair::sides(double h, double mostPush) const {
   return {a->nodes, ball != nullptr ? ball->node() : b->nodes, ball, thickness, h, mostPush};
 }
 
-void SoftPair::findContacts(double travel) {
+FIELDSTEP_FLATTEN void SoftPair::findContacts(double travel) {
   contacts.clear();
   parting = {};
   contacts.slack = kPairMargin * thickness;

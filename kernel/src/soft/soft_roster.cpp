@@ -13,6 +13,7 @@ void SoftRoster::open(const BodyArena& arena, AwakeBody& body) {
   body.traits = arena.ballTraits()[row];
   body.radius = arena.isBall(row) && !body.traits.sensor ? arena.radii()[row] : 0;
   body.pace = body.entry->pace;
+  body.wantedCycles = 0;
   body.tears.beginStep(*body.entry);
   body.withColliders.beginStep();
 }

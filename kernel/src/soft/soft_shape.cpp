@@ -21,7 +21,8 @@ void checkCompliance(const char* name, double compliance) {
   if (!(compliance >= 0)) refuse(name, "0 or more, or infinite", compliance);
 }
 
-SoftMesh checkedSoftMesh(const SoftForm& form, const SoftProperties& properties) {
+SoftMesh checkedSoftMesh(const SoftForm& form, const SoftProperties& properties,
+                         std::optional<SolidFilling> filling) {
   checkCompliance("compliance", properties.compliance);
   checkCompliance("shearCompliance", properties.shearCompliance.value_or(0));
   checkCompliance("bendCompliance", properties.bendCompliance);
@@ -45,7 +46,9 @@ SoftMesh checkedSoftMesh(const SoftForm& form, const SoftProperties& properties)
   // A material's links are those of the defaults.
   const SoftProperties ofLinks =
       properties.youngsModulus != 0 ? SoftProperties{.pressure = properties.pressure} : properties;
-  SoftMesh mesh = std::visit([&](const auto& one) { return softMeshOf(one, ofLinks); }, form);
+  SoftMesh mesh = filling
+                      ? softMeshOf(std::get<FilledMesh>(form), std::move(*filling), ofLinks)
+                      : std::visit([&](const auto& one) { return softMeshOf(one, ofLinks); }, form);
   const bool isThin = mesh.tetrahedra.empty() || mesh.looseLinks != 0;
   if (isThin && properties.thickness == 0 &&
       (properties.youngsModulus != 0 || properties.density != 0)) {
@@ -59,10 +62,7 @@ SoftMesh checkedSoftMesh(const SoftForm& form, const SoftProperties& properties)
 
 bool enclosesTetrahedra(const SoftMesh& mesh) {
   double filled = 0;
-  for (const Tetrahedron& corners : mesh.tetrahedra) {
-    const auto edge = [&](int end) { return mesh.points[corners[end]] - mesh.points[corners[0]]; };
-    filled += dot(edge(1), cross(edge(2), edge(3)));
-  }
+  for (const Tetrahedron& corners : mesh.tetrahedra) filled += Volume6(mesh.points, corners).value;
   const double enclosed =
       enclosedVolume6(mesh.triangles, [&](std::uint32_t i) { return mesh.points[i]; });
   return mesh.looseLinks == 0 && std::abs(enclosed - filled) < 1e-6 * filled;
@@ -78,8 +78,11 @@ void SoftMesh::endFamily(double compliance) {
   }
 }
 
-SoftTopology::SoftTopology(SoftForm ownForm, const SoftProperties& own)
-    : SoftMesh(checkedSoftMesh(ownForm, own)), form(std::move(ownForm)), properties(own) {
+SoftTopology::SoftTopology(SoftForm ownForm, const SoftProperties& own,
+                           std::optional<SolidFilling> filling)
+    : SoftMesh(checkedSoftMesh(ownForm, own, std::move(filling))),
+      form(std::move(ownForm)),
+      properties(own) {
   Bounds bounds;
   for (const Vec3 point : points) bounds.include(point);
   size = lengthOf(bounds.max - bounds.min);
@@ -110,18 +113,25 @@ SoftTopology::SoftTopology(SoftForm ownForm, const SoftProperties& own)
     requireFinite("pressure", blownVolume6);
   }
   ByteWriter stored;
-  writeSoftShape(stored, form, properties);
+  writeSoftDefinition(stored, form, properties);
   hash = hashBytes(stored.bytes);
+}
+
+SoftShape SoftTopology::makeShape(SoftForm form, const SoftProperties& properties,
+                                  std::optional<SolidFilling> filling) {
+  SoftShape shape;
+  shape.data_.pointer = inStandardFloatMode([&] {
+    return std::make_shared<const SoftTopology>(std::move(form), properties, std::move(filling));
+  });
+  return shape;
 }
 
 }  // namespace detail
 
 using namespace detail;
 
-SoftShape::SoftShape(SoftForm form, const SoftProperties& properties) {
-  data_.pointer = inStandardFloatMode(
-      [&] { return std::make_shared<const SoftTopology>(std::move(form), properties); });
-}
+SoftShape::SoftShape(SoftForm form, const SoftProperties& properties)
+    : SoftShape(SoftTopology::makeShape(std::move(form), properties, {})) {}
 
 const SoftForm& SoftShape::form() const { return data_.pointer->form; }
 const SoftProperties& SoftShape::properties() const { return data_.pointer->properties; }

@@ -173,14 +173,12 @@ std::span<const MemberPair> SoftStep::links(const SolverBodies& solverBodies) {
 }
 
 SoftSubstep SoftStep::substepAt(const WorldSettings& settings, int index) const {
-  const WorldSettings& least = world_.settings;
-  const int most = least.maxSubsteps != 0 ? least.maxSubsteps : kMostSubsteps;
   const auto moves = [](const Obstacle& one) { return one.movement != nullptr; };
   return {world_.bodies,
           obstacles_,
           air_,
           settings,
-          {least.dt / least.substeps, std::max(most / least.substeps, 1)},
+          CycleLimits::of(world_.settings),
           std::ranges::any_of(obstacles_.restless(), moves),
           index};
 }
@@ -217,8 +215,10 @@ void SoftStep::stepAllSubsteps(StepJob job, IslandGroup group, Scratch& scratch,
   scratch.ranges.clear();
   scratch.starts.resize(std::max(scratch.starts.size(), 2 * particlesIn(group)));
   Vec3* next = scratch.starts.data();
-  for (const SoftIsland& island : group) {
-    AwakeBody& body = *island.bodies.front();
+  scratch.contacts.resize(std::max(scratch.contacts.size(), group.size()));
+  for (std::size_t lane = 0; lane < group.size(); ++lane) {
+    AwakeBody& body = *group[lane].bodies.front();
+    body.withColliders.swapMemory(scratch.contacts[lane]);
     appendRows(scratch.ranges, body);
     body.startPositions = {next, body.size()};
     body.startVelocities = {next + body.size(), body.size()};
@@ -236,6 +236,11 @@ void SoftStep::stepAllSubsteps(StepJob job, IslandGroup group, Scratch& scratch,
     for (const auto [begin, end] : scratch.ranges)
       activeStepKernels().advanceRows(job, begin, end, scratch.earliest);
     scratch.solver.solve(substep, group, workers, scratch.earliest);
+  }
+  for (std::size_t lane = 0; lane < group.size(); ++lane) {
+    AwakeBody& body = *group[lane].bodies.front();
+    body.endContacts();
+    body.withColliders.swapMemory(scratch.contacts[lane]);
   }
 }
 
@@ -295,15 +300,19 @@ void SoftStep::resolve(int index, Overflow& earliest) {
                });
 }
 
+const AwakeBody* SoftStep::shortestOfCycles() const {
+  const auto most = std::ranges::max_element(roster_.all(), {}, &AwakeBody::wantedCycles);
+  return roster_.size() != 0 && (*most)->wantedCycles != 0 ? *most : nullptr;
+}
+
 const ContactList& SoftStep::collectColliderContacts() {
   const double work =
       2.0 * static_cast<double>(roster_.particleCount()) / static_cast<double>(roster_.size() + 1);
   resizeAmply(touches_, roster_.size());
   workers_.forEach(roster_.size(), work, [&](std::size_t index) {
     AwakeBody& body = roster_[index];
-    const auto bears = [](const SoftContact& contact) { return contact.force != Vec3{}; };
-    body.isSupported = std::ranges::any_of(body.withColliders.all(), bears);
-    touches_[index].first = body.withColliders.takeTouches();
+    if (!body.isIsolated()) body.endContacts();
+    touches_[index].first = body.withColliders.touches();
   });
   std::size_t count = 0;
   for (auto& [touches, first] : touches_) first = std::exchange(count, count + touches.size());

@@ -35,6 +35,9 @@ class SoftStep {
   void beforeKick();
   void resolve(int index, Overflow& earliest);
 
+  /// The body that wanted the most cycles beyond those allowed, if any did.
+  const AwakeBody* shortestOfCycles() const;
+
   // The step's contacts of soft particles.
   const ContactList& collectColliderContacts();
   const ContactList& collectPairContacts();
@@ -54,6 +57,7 @@ class SoftStep {
     Overflow earliest;
     std::vector<Vec3> starts;
     std::vector<RowRange> ranges;
+    std::vector<std::vector<SoftContact>> contacts;  // Lent to each body of a group.
   };
 
   SoftSubstep substepAt(const WorldSettings& settings, int index) const;

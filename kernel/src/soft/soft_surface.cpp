@@ -38,12 +38,13 @@ std::array<double, 3> nearestOnTriangle(Vec3 a, Vec3 b, Vec3 c, Vec3 point) {
   return nearest;
 }
 
-void SoftSurface::refitBoxes() {
-  blocks_.resize(facets_->blocks.size());
-  blockBoxes_.resize(blocks_.size());
+FIELDSTEP_FLATTEN void SoftSurface::refitBoxes() {
+  const auto rowsOf = [](std::size_t count) { return (count + kSoftLanes - 1) / kSoftLanes; };
+  blocks_.resize(rowsOf(facets_->all.size()));
+  branches_.resize(blocks_.size());
   for (std::size_t item = 0; item < blocks_.size(); ++item) {
-    const std::size_t first = facets_->blocks[item] * kSoftLanes;
-    FacetBlock& block = blocks_[facets_->blocks[item]];
+    const std::size_t first = item * kSoftLanes;
+    FacetBlock& block = blocks_[item];
     Bounds box;
     for (std::size_t lane = 0; lane < kSoftLanes; ++lane) {
       const auto& [a, b, c] = facets_->all[std::min(first + lane, facets_->all.size() - 1)].corners;
@@ -55,22 +56,29 @@ void SoftSurface::refitBoxes() {
         block.sides[3 + axis][lane] = (corners[2] - corners[0]).*kAxes[axis];
       }
     }
-    blockBoxes_[item] = box;
+    branches_[item] = box;
   }
   activeSoftKernels().prepareFacets(blocks_.data(), blocks_.size());
 
-  // A node's children come after it.
-  const std::vector<BoundsTree::Node>& nodes = facets_->tree.nodes();
-  boxes_.resize(nodes.size());
-  for (std::size_t index = nodes.size(); index-- != 0;) {
-    const BoundsTree::Node& node = nodes[index];
-    const std::vector<Bounds>& parts = node.count != 0 ? blockBoxes_ : boxes_;
-    Bounds box;
-    for (const Bounds& part :
-         std::span(parts).subspan(node.first, node.count != 0 ? node.count : 2))
-      box.include(part);
-    boxes_[index] = box;
+  boxes_.clear();
+  for (levels_ = 0; levels_ == 0 || branches_.size() > 1; ++levels_) {
+    firstOfLevel_[levels_] = boxes_.size();
+    for (std::size_t first = 0; first < branches_.size(); first += kSoftLanes) {
+      BoxBlock& block = boxes_.emplace_back();
+      Bounds whole;
+      for (std::size_t lane = 0; lane < kSoftLanes; ++lane) {
+        const Bounds part = first + lane < branches_.size() ? branches_[first + lane] : Bounds{};
+        if (first + lane < branches_.size()) whole.include(part);
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+          block.min[axis][lane] = part.min.*kAxes[axis];
+          block.max[axis][lane] = part.max.*kAxes[axis];
+        }
+      }
+      branches_[first / kSoftLanes] = whole;
+    }
+    branches_.resize(rowsOf(branches_.size()));
   }
+  bounds_ = branches_.front();
 }
 
 Vec3 SoftSurface::normalOf(const Facet& facet) const {

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "geometry/src/bounds.h"
 #include "kernel/src/soft/pack_job.h"
 #include "kernel/src/state/soft_facets.h"
 
@@ -40,7 +41,7 @@ class SoftSurface {
   }
 
   std::span<const Vec3> points() const { return points_; }
-  const Bounds& bounds() const { return boxes_.front(); }
+  const Bounds& bounds() const { return bounds_; }
   /// Twice its area long, and outward on a solid.
   Vec3 normalOf(const Facet& facet) const;
   FacetPoint nearestOn(const Facet& facet, Vec3 point) const;
@@ -48,41 +49,67 @@ class SoftSurface {
   /// Calls `visit(facet, index)` for those whose bounds overlap the box.
   template <class Visit>
   void forEachFacetIn(const Bounds& box, Visit visit) const {
-    forEachBlock([&](const Bounds& other) { return overlap(box, other); },
-                 [&](std::uint32_t block) {
-                   const std::size_t end = std::min((block + 1) * kSoftLanes, facets_->all.size());
-                   for (auto index = static_cast<std::uint32_t>(block * kSoftLanes); index < end;
-                        ++index) {
-                     if (overlap(box, boundsOf(facets_->all[index])))
-                       visit(facets_->all[index], index);
-                   }
-                 });
+    forEachBlock(box, 0, [&](std::uint32_t block) {
+      const std::size_t end = std::min((block + 1) * kSoftLanes, facets_->all.size());
+      for (auto index = static_cast<std::uint32_t>(block * kSoftLanes); index < end; ++index) {
+        if (overlap(box, boundsOf(facets_->all[index]))) visit(facets_->all[index], index);
+      }
+    });
   }
   /// Calls `visit(facet, index, squared distance)` for those within reach, which `visit` may
   /// shorten.
   template <class Visit>
   void forEachFacetNear(Vec3 point, const double& squaredReach, Visit visit) const {
     const auto measure = activeSoftKernels().measureFacets;
-    forEachBlock([&](const Bounds& box) { return squaredDistance(box, point) <= squaredReach; },
-                 [&](std::uint32_t block) {
-                   double squares[kSoftLanes];
-                   for (unsigned near = measure(blocks_[block], point, squaredReach, squares);
-                        near != 0; near &= near - 1) {
-                     const int lane = std::countr_zero(near);
-                     const auto index = static_cast<std::uint32_t>(block * kSoftLanes + lane);
-                     if (index < facets_->all.size() && squares[lane] <= squaredReach)
-                       visit(facets_->all[index], index, squares[lane]);
-                   }
-                 });
+    forEachBlock({point, point}, squaredReach, [&](std::uint32_t block) {
+      double squares[kSoftLanes];
+      for (unsigned near = measure(blocks_[block], point, squaredReach, squares); near != 0;
+           near &= near - 1) {
+        const int lane = std::countr_zero(near);
+        const auto index = static_cast<std::uint32_t>(block * kSoftLanes + lane);
+        if (index < facets_->all.size() && squares[lane] <= squaredReach)
+          visit(facets_->all[index], index, squares[lane]);
+      }
+    });
   }
 
  private:
-  template <class Wanted, class Visit>
-  void forEachBlock(Wanted wanted, Visit visit) const {
-    const auto isWanted = [&](std::uint32_t node) { return wanted(boxes_[node]); };
-    facets_->tree.forEachUnder(isWanted, [&](std::uint32_t item) {
-      if (wanted(blockBoxes_[item])) visit(facets_->blocks[item]);
-    });
+  static constexpr std::size_t kMostLevels = 11;  // For 2^32 facets.
+
+  /// Calls `visit(block)` for those within reach of the box, which `visit` may shorten.
+  template <class Visit>
+  void forEachBlock(const Bounds& box, const double& squaredReach, Visit visit) const {
+    struct Branch {
+      double squared;
+      std::uint32_t level;  // 0 for a block of facets.
+      std::uint32_t index;
+    };
+    Branch pending[kMostLevels * kSoftLanes];
+    std::size_t count = 0;
+    pending[count++] = {0, levels_, 0};
+    const auto measure = activeSoftKernels().measureBoxes;
+    while (count != 0) {
+      const Branch branch = pending[--count];
+      if (branch.squared > squaredReach) continue;
+      if (branch.level == 0) {
+        visit(branch.index);
+        continue;
+      }
+      // Lanes that hold nothing are infinitely far.
+      double squares[kSoftLanes];
+      const std::size_t first = count;
+      for (unsigned near =
+               measure(boxes_[firstOfLevel_[branch.level - 1] + branch.index], box.min, box.max,
+                       std::min(squaredReach, std::numeric_limits<double>::max()), squares);
+           near != 0; near &= near - 1) {
+        const auto lane = static_cast<std::uint32_t>(std::countr_zero(near));
+        pending[count++] = {squares[lane], branch.level - 1,
+                            branch.index * std::uint32_t{kSoftLanes} + lane};
+        // The nearest goes on top, as it may shorten the reach most.
+        if (count > first + 1 && pending[count - 2].squared <= squares[lane])
+          std::swap(pending[count - 2], pending[count - 1]);
+      }
+    }
   }
   Bounds boundsOf(const Facet& facet) const {
     Bounds box;
@@ -94,8 +121,11 @@ class SoftSurface {
   const SoftFacets* facets_ = nullptr;
   std::vector<Vec3> points_;
   std::vector<FacetBlock> blocks_;
-  std::vector<Bounds> blockBoxes_;  // By the tree's items.
-  std::vector<Bounds> boxes_;       // By the tree's nodes.
+  std::vector<BoxBlock> boxes_;  // Level by level, from those of the blocks to the root.
+  std::size_t firstOfLevel_[kMostLevels]{};
+  std::uint32_t levels_ = 0;
+  std::vector<Bounds> branches_;  // Scratch.
+  Bounds bounds_;
 };
 
 }  // namespace fieldstep::detail

@@ -3,11 +3,6 @@
 #include "layouts/src/support/in_order.h"
 
 namespace fieldstep::detail {
-namespace {
-
-Link lowerFirst(Link link) { return {std::min(link[0], link[1]), std::max(link[0], link[1])}; }
-
-}  // namespace
 
 void SoftTears::beginStep(const SoftBodyList::Entry& entry) {
   shape_ = &entry.topology();
@@ -26,7 +21,7 @@ void SoftTears::cut(std::span<const std::uint32_t> links) {
     isLowerEnd_.assign(shape_->points.size(), false);
   }
   std::vector<Link> added;
-  for (const std::uint32_t link : links) added.push_back(lowerFirst(shape_->links[link]));
+  for (const std::uint32_t link : links) added.push_back(ascending(shape_->links[link]));
   std::ranges::sort(added);
   for (const Link& link : added) isLowerEnd_[link[0]] = true;
   elements_.cut(added);
@@ -34,7 +29,7 @@ void SoftTears::cut(std::span<const std::uint32_t> links) {
 }
 
 bool SoftTears::isTorn(Link link) const {
-  link = lowerFirst(link);
+  link = ascending(link);
   return list_ && isLowerEnd_[link[0]] && std::ranges::binary_search(ends_, link);
 }
 

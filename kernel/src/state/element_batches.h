@@ -62,20 +62,30 @@ struct TetrahedronConstants {
 /// Up to kSoftLanes elements. Each one's ends fall from the first to the last, so adding their
 /// forces end by end gives the bits of adding them element by element.
 struct ElementBatch {
-  static constexpr std::uint32_t kConsecutive = 0xFFFFFFFF;
-
-  std::uint32_t ends[4]{};  ///< Of slot 0, if each further slot's are the next particles.
-  /// Otherwise, where its ends are listed: kSoftLanes for each end.
-  std::uint32_t scattered = kConsecutive;
+  /// In a row, those of slot 0: each further slot's are the next particles. In a scattered batch,
+  /// the first says where they are listed, kSoftLanes for each end.
+  std::uint32_t ends[4]{};
   std::uint32_t constants = 0;  ///< Where they are: kSoftLanes of each. Batches may share them.
   std::uint8_t slots = 0;       ///< A bit for each that has an element.
 };
 
+/// One element, for bodies that lie side by side.
+struct SingleElement {
+  std::uint16_t ends[4]{};      ///< Times kSoftLanes.
+  std::uint32_t constants = 0;  ///< Where its first is. Modulo kSoftLanes, that is its slot.
+};
+
+/// Elements of one kind and group.
 struct ElementRun {
   ElementKind kind = ElementKind::Link;
   StiffnessGroup group = kStretch;
-  std::uint32_t begin = 0;  ///< Of its batches.
+  // Its batches: rows, and then scattered ones.
+  std::uint32_t begin = 0;
+  std::uint32_t firstScattered = 0;
   std::uint32_t end = 0;
+  // The same elements in the same order, one by one.
+  std::uint32_t firstSingle = 0;
+  std::uint32_t endOfSingles = 0;
 };
 
 }  // namespace fieldstep::detail

@@ -28,7 +28,17 @@ void SoftBodyList::dropOrphanedPins(BodyArena& bodies) noexcept {
   });
 }
 
+void SoftBodyList::indexAttachments() {
+  attachments.reserve(pins.size() + 1);
+  for (const Pin& pin : pins) {
+    if (pin.body) attachments.emplace_back(pin.body.index, pin.particleId);
+  }
+  attachments.emplace_back(SlotTable::kMaxSlots, 0);  // It is then never empty.
+  std::ranges::sort(attachments);
+}
+
 void SoftBodyList::reserveToCopy(const SoftBodyList& other) {
+  attachments.reserve(other.attachments.size());
   inOrder.reserve(other.inOrder.size());
   slots.reserveToCopy(other.slots);
   pins.reserve(other.pins.size());

@@ -67,6 +67,11 @@ struct SoftBodyList {
   std::vector<SoftForce> forces;  ///< By key.
   std::vector<TearEvent> tears;   ///< Of the last step. They are neither stored nor hashed.
 
+  /// The slot of each attachment's body, and its particle's id, in order. It may list pins that
+  /// have gone. Whatever adds an attachment clears it, and `indexAttachments` fills it again.
+  std::vector<std::pair<std::uint32_t, std::uint64_t>> attachments;
+
+  void indexAttachments();
   std::size_t indexOf(SoftBodyHandle body) const { return slots.rowOf(body, "soft body"); }
   /// The soft body that has the particle in that row.
   const Entry& ownerOf(const BodyArena& bodies, std::size_t row) const {

@@ -69,9 +69,10 @@ class Batcher {
     std::ranges::stable_sort(loose, {}, lowestOf);
     const auto begin = static_cast<std::uint32_t>(target_.batches.size());
     for (const std::span<const Element> row : rows) addBatch(row, true);
+    const auto firstScattered = static_cast<std::uint32_t>(target_.batches.size());
     for (std::size_t first = 0; first < loose.size(); first += kSoftLanes)
       addBatch(std::span(loose).subspan(first, std::min(kSoftLanes, loose.size() - first)), false);
-    target_.runs.push_back({elements.front().kind, elements.front().group, begin,
+    target_.runs.push_back({elements.front().kind, elements.front().group, begin, firstScattered,
                             static_cast<std::uint32_t>(target_.batches.size())});
   }
 
@@ -81,7 +82,7 @@ class Batcher {
     ElementBatch batch;
     std::ranges::copy(first.ends, batch.ends);
     if (!areConsecutive) {
-      batch.scattered = static_cast<std::uint32_t>(target_.scatteredEnds.size());
+      batch.ends[0] = static_cast<std::uint32_t>(target_.scatteredEnds.size());
       for (std::size_t end = 0; end < first.ends.size(); ++end) {
         for (std::size_t slot = 0; slot < kSoftLanes; ++slot)
           target_.scatteredEnds.push_back(elements[std::min(slot, elements.size() - 1)].ends[end]);
@@ -137,18 +138,39 @@ SoftElements::SoftElements(std::vector<Element> elements, std::size_t particles)
     }
   }
   firstRuns.push_back(static_cast<std::uint32_t>(runs.size()));
+  if (particles <= kMostSideBySide) listSingles();
+}
+
+std::uint32_t SoftElements::endOf(const ElementRun& run, std::size_t batch, std::size_t slot,
+                                  std::size_t end) const {
+  return batch < run.firstScattered
+             ? batches[batch].ends[end] + static_cast<std::uint32_t>(slot)
+             : scatteredEnds[batches[batch].ends[0] + end * kSoftLanes + slot];
+}
+
+void SoftElements::listSingles() {
+  singles.clear();
+  for (ElementRun& run : runs) {
+    run.firstSingle = static_cast<std::uint32_t>(singles.size());
+    for (std::size_t batch = run.begin; batch != run.end; ++batch) {
+      for (std::uint32_t slot = 0; slot < kSoftLanes; ++slot) {
+        if ((batches[batch].slots >> slot & 1) == 0) continue;
+        SingleElement& one = singles.emplace_back();
+        one.constants = batches[batch].constants + slot;
+        for (std::size_t end = 0; end < std::size(one.ends); ++end)
+          one.ends[end] = static_cast<std::uint16_t>(endOf(run, batch, slot, end) * kSoftLanes);
+      }
+    }
+    run.endOfSingles = static_cast<std::uint32_t>(singles.size());
+  }
 }
 
 void SoftElements::cut(std::span<const Link> links) {
   std::vector<bool> isLowerEnd(chunkCount() * chunkSize);
   for (const Link& link : links) isLowerEnd[link[0]] = true;
-  const auto isCut = [&](const ElementBatch& batch, std::uint32_t slot) {
-    const auto endAt = [&](std::size_t end) {
-      return batch.scattered == ElementBatch::kConsecutive
-                 ? batch.ends[end] + slot
-                 : scatteredEnds[batch.scattered + end * kSoftLanes + slot];
-    };
-    for (std::size_t low = 1; low < std::size(batch.ends); ++low) {
+  const auto isCut = [&](const ElementRun& run, std::size_t batch, std::uint32_t slot) {
+    const auto endAt = [&](std::size_t end) { return endOf(run, batch, slot, end); };
+    for (std::size_t low = 1; low < std::size(batches[batch].ends); ++low) {
       for (std::size_t high = 0; isLowerEnd[endAt(low)] && high < low; ++high) {
         if (std::ranges::binary_search(links, Link{endAt(low), endAt(high)})) return true;
       }
@@ -158,10 +180,11 @@ void SoftElements::cut(std::span<const Link> links) {
 
   for (const ElementRun& run : runs) {
     const std::size_t size = constantCountOf(run.kind) * kSoftLanes;
-    for (ElementBatch& batch : std::span(batches).subspan(run.begin, run.end - run.begin)) {
+    for (std::size_t index = run.begin; index != run.end; ++index) {
+      ElementBatch& batch = batches[index];
       const std::uint8_t before = batch.slots;
       for (std::uint32_t slot = 0; slot < kSoftLanes; ++slot) {
-        if ((before >> slot & 1) != 0 && isCut(batch, slot)) batch.slots ^= 1U << slot;
+        if ((before >> slot & 1) != 0 && isCut(run, index, slot)) batch.slots ^= 1U << slot;
       }
       if (batch.slots == before) continue;
       const std::size_t shared = std::exchange(batch.constants, constants.size());
@@ -169,6 +192,7 @@ void SoftElements::cut(std::span<const Link> links) {
         constants.push_back((batch.slots >> at % kSoftLanes & 1) != 0 ? constants[shared + at] : 0);
     }
   }
+  if (!singles.empty()) listSingles();
 }
 
 }  // namespace fieldstep::detail

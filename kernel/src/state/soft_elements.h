@@ -19,6 +19,9 @@ struct Element {
 
 /// A soft shape's elements, in the order in which their forces are summed.
 struct SoftElements {
+  /// The nodes of kSoftLanes bodies with so many particles still fit in a second-level cache.
+  static constexpr std::size_t kMostSideBySide = 1024;
+
   SoftElements() = default;
   SoftElements(std::vector<Element> elements, std::size_t particles);
 
@@ -35,9 +38,15 @@ struct SoftElements {
   std::vector<ElementRun> runs;
   std::vector<ElementBatch> batches;
   std::vector<std::uint32_t> scatteredEnds;
+  std::vector<SingleElement> singles;  ///< Empty if it is too large to lie side by side.
   std::vector<double> constants;
   std::size_t count = 0;  ///< Of the elements.
   bool averagesPressure = false;
+
+ private:
+  std::uint32_t endOf(const ElementRun& run, std::size_t batch, std::size_t slot,
+                      std::size_t end) const;
+  void listSingles();
 };
 
 }  // namespace fieldstep::detail

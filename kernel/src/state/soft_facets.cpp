@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <tuple>
 
+#include "geometry/src/bounds_tree.h"
+
 namespace fieldstep::detail {
 namespace {
 
-/// Halves them across their widest extent, again and again, between whole blocks.
+/// Halves them across their widest extent, again and again, between whole branches of the tree.
 void gather(std::span<BoundsTree::Item> items) {
   const auto orderAlong = [](double Vec3::*axis) {
     return [axis](const BoundsTree::Item& item) { return std::pair(item.center.*axis, item.rank); };
@@ -17,7 +19,9 @@ void gather(std::span<BoundsTree::Item> items) {
   for (const BoundsTree::Item& item : items) bounds.include(item.center);
   const Vec3 extent = bounds.max - bounds.min;
   const auto widest = std::ranges::max(kAxes, {}, [&](double Vec3::*axis) { return extent.*axis; });
-  const std::size_t half = (items.size() + kSoftLanes - 1) / kSoftLanes / 2 * kSoftLanes;
+  std::size_t branch = kSoftLanes;
+  while (branch * kSoftLanes < items.size()) branch *= kSoftLanes;
+  const std::size_t half = (items.size() + branch - 1) / branch / 2 * branch;
   std::ranges::nth_element(items, items.begin() + static_cast<std::ptrdiff_t>(half), {},
                            orderAlong(widest));
   gather(items.first(half));
@@ -60,21 +64,9 @@ SoftFacets::SoftFacets(std::span<const Vec3> points, std::span<const Triangle> t
   std::vector<BoundsTree::Item> items(listed.size());
   for (std::uint32_t index = 0; index < items.size(); ++index) {
     items[index].rank = index;
-    for (const std::uint32_t corner : listed[index]) {
-      items[index].bounds.include(points[corner]);
-      items[index].center += points[corner] * 0.25;
-    }
+    for (const std::uint32_t corner : listed[index]) items[index].center += points[corner] * 0.25;
   }
   gather(items);
-  std::vector<BoundsTree::Item> ofBlocks((items.size() + kSoftLanes - 1) / kSoftLanes);
-  for (std::uint32_t index = 0; index < items.size(); ++index) {
-    BoundsTree::Item& block = ofBlocks[index / kSoftLanes];
-    block.rank = index / kSoftLanes;
-    block.bounds.include(items[index].bounds);
-    block.center = block.bounds.min * 0.5 + block.bounds.max * 0.5;
-  }
-  tree.build(ofBlocks);
-  for (const BoundsTree::Item& block : ofBlocks) blocks.push_back(block.rank);
 
   std::vector<bool> isOwned(points.size());
   for (const BoundsTree::Item& item : items) {

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "fieldstep/soft_shape.h"
-#include "geometry/src/bounds_tree.h"
 #include "kernel/src/state/element_batches.h"
 
 namespace fieldstep::detail {
@@ -27,9 +26,9 @@ struct SoftFacets {
   SoftFacets(std::span<const Vec3> points, std::span<const Triangle> triangles,
              std::span<const Link> looseLinks, std::span<const Tetrahedron> tetrahedra);
 
-  std::vector<Facet> all;  ///< Each kSoftLanes in a row lie close together, and are a block.
-  BoundsTree tree;  ///< Of the blocks, at rest. A body keeps its shape, and refits its bounds.
-  std::vector<std::uint32_t> blocks;   ///< In the order of the tree's items.
+  /// Each kSoftLanes in a row lie close together, as do each kSoftLanes of those rows, and so on.
+  /// That makes a tree, whose bounds a body refits as it moves.
+  std::vector<Facet> all;
   std::vector<std::uint32_t> corners;  ///< The particles that they use, in order.
 };
 

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "fieldstep/soft_shape.h"
+#include "geometry/src/bounds.h"
 #include "kernel/src/state/soft_elements.h"
 #include "kernel/src/state/soft_facets.h"
 #include "layouts/src/bytes.h"
@@ -41,6 +43,12 @@ struct SoftMesh {
   void endFamily(double compliance);
 };
 
+/// What a FilledMesh was filled with. Snapshots store it, so that the method may change.
+struct SolidFilling {
+  SoftNetwork network;
+  std::vector<SoftMesh::Embedding> embeddings;
+};
+
 /// Keeps the offsets of nodes within 32 bits, and a typing error from filling the memory.
 inline constexpr std::size_t kMostSoftParticles = std::size_t{1} << 24;
 
@@ -50,7 +58,31 @@ SoftMesh softMeshOf(const Cloth& cloth, const SoftProperties& properties);
 SoftMesh softMeshOf(const Block& block, const SoftProperties& properties);
 SoftMesh softMeshOf(const TriangleMesh& source, const SoftProperties& properties);
 SoftMesh softMeshOf(const FilledMesh& solid, const SoftProperties& properties);
+SoftMesh softMeshOf(const FilledMesh& solid, SolidFilling filling,
+                    const SoftProperties& properties);
 SoftMesh softMeshOf(const SoftNetwork& network, const SoftProperties& properties);
+
+/// Links, faces and tetrahedra are the same whatever the order of their corners.
+template <std::size_t kEnds>
+std::array<std::uint32_t, kEnds> ascending(std::array<std::uint32_t, kEnds> corners) {
+  std::sort(corners.begin(), corners.end());
+  return corners;
+}
+
+/// Six times a tetrahedron's volume, and its gradient at each corner.
+struct Volume6 {
+  Volume6(std::span<const Vec3> points, const Tetrahedron& corners) {
+    const auto edge = [&](int end) { return points[corners[end]] - points[corners[0]]; };
+    gradients[1] = cross(edge(2), edge(3));
+    gradients[2] = cross(edge(3), edge(1));
+    gradients[3] = cross(edge(1), edge(2));
+    gradients[0] = -(gradients[1] + gradients[2] + gradients[3]);
+    value = dot(edge(1), gradients[1]);
+  }
+
+  Vec3 gradients[4];
+  double value;
+};
 
 /// Volumes are solved as six times themselves, which scales their compliance by this.
 inline constexpr double kVolume6Squared = 36;
@@ -84,15 +116,18 @@ struct ListsByParticle {
 /// The inside of a SoftShape.
 struct SoftTopology : SoftMesh {
   struct Group {
-    double stiffness =
-        0;  ///< As stated: the factor on its elements' constants. It may be infinite.
+    /// As stated: the factor on its elements' constants. It may be infinite.
+    double stiffness = 0;
     double fastestMode = 0;  ///< 1/s^2: a bound on its squared frequencies, for a stiffness of 1
     double unitEnergy = 0;   ///< J at a strain of 1 throughout, for a stiffness of 1
     bool grows = false;      ///< It stiffens as it stretches, which the bound leaves out.
   };
 
-  SoftTopology(SoftForm ownForm, const SoftProperties& own);
+  /// A FilledMesh may come with its filling.
+  SoftTopology(SoftForm ownForm, const SoftProperties& own, std::optional<SolidFilling> filling);
 
+  static SoftShape makeShape(SoftForm form, const SoftProperties& properties,
+                             std::optional<SolidFilling> filling);
   static const SoftTopology& of(const SoftShape& shape) { return *shape.data_.pointer; }
 
   double massOf(std::size_t particle) const { return masses.empty() ? 1 : masses[particle]; }
@@ -112,11 +147,13 @@ struct SoftTopology : SoftMesh {
   double restVolume6 = 0;
   double blownVolume6 = 0;
   double size = 0;         ///< m: the diagonal of its bounds.
-  std::uint64_t hash = 0;  ///< Of its stored form.
+  std::uint64_t hash = 0;  ///< Of its form and properties.
 };
 
 // docs/snapshots.md gives the layout, which is frozen.
-void writeSoftShape(ByteWriter& out, const SoftForm& form, const SoftProperties& properties);
+void writeSoftShape(ByteWriter& out, const SoftTopology& shape);
+/// The first part of that, which leaves out a filling.
+void writeSoftDefinition(ByteWriter& out, const SoftForm& form, const SoftProperties& properties);
 SoftShape readSoftShape(ByteReader& in, std::size_t mostParticles);
 
 template <std::size_t kEnds>

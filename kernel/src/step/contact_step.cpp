@@ -140,6 +140,11 @@ SubstepNeed ContactStep::review() {
 }
 
 void ContactStep::finish() {
+  if (const AwakeBody* body = soft_.shortestOfCycles()) {
+    checkReach({body->wantedCycles * world_.settings.substeps, body->entry->firstId,
+                "or cycles to be as stiff as stated"},
+               world_.settings, "the soft body of particle ", world_.warnedOfSubsteps);
+  }
   ContactData& data = world_.contacts.edit();
   const int next =
       data.substeps != 0 || substeps_.wasStrained()

@@ -59,8 +59,8 @@ WorldSettings FieldNeeds::settingsToMeet(const WorldSettings& settings, const ch
   return chosen;
 }
 
-WorldSettings settingsToMeet(const SubstepNeed& need, WorldSettings settings, const char* noun,
-                             bool& warned) {
+void checkReach(const SubstepNeed& need, const WorldSettings& settings, const char* noun,
+                bool& warned) {
   const int most = mostSubstepsOf(settings);
   if (need.count > most && (settings.maxSubsteps == 0 || !std::exchange(warned, true))) {
     constexpr double kRoundingRoom = 0.9;
@@ -72,8 +72,14 @@ WorldSettings settingsToMeet(const SubstepNeed& need, WorldSettings settings, co
     if (settings.maxSubsteps == 0) throw Error(ErrorCode::StepTooLong, message);
     warn(message);
   }
+}
+
+WorldSettings settingsToMeet(const SubstepNeed& need, WorldSettings settings, const char* noun,
+                             bool& warned) {
+  checkReach(need, settings, noun, warned);
   if (need.count > settings.substeps)
-    settings.substeps = static_cast<int>(std::min<double>(std::ceil(need.count), most));
+    settings.substeps =
+        static_cast<int>(std::min<double>(std::ceil(need.count), mostSubstepsOf(settings)));
   return settings;
 }
 

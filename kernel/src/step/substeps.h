@@ -51,8 +51,11 @@ class FieldNeeds {
   SubstepNeed greatest_;
 };
 
-/// The settings of a step with that need. If it is out of reach, this throws StepTooLong, or warns
-/// unless it has `warned`. `noun` stands before an id.
+/// If the need is out of reach, this throws StepTooLong, or warns unless it has `warned`. `noun`
+/// stands before an id.
+void checkReach(const SubstepNeed& need, const WorldSettings& settings, const char* noun,
+                bool& warned);
+/// The settings of a step with that need, whose reach it checks.
 WorldSettings settingsToMeet(const SubstepNeed& need, WorldSettings settings, const char* noun,
                              bool& warned);
 

@@ -56,7 +56,10 @@ class RiderSearch {
   std::vector<BodyHandle> run() {
     std::vector<BodyHandle> riders;
     const Entry* last = nullptr;
-    for (const Pin& pin : list_.pins) {
+    const auto& listed = list_.attachments;
+    for (auto one = std::ranges::lower_bound(listed, std::pair(carrier_.index, std::uint64_t{0}));
+         one->first == carrier_.index; ++one) {
+      const Pin& pin = list_.pins[std::min(list_.firstPinFrom(one->second), list_.pins.size() - 1)];
       if (pin.body != carrier_ || &ownerOf(pin) == last) continue;
       last = &ownerOf(pin);
       const double reach = reachOf(*last);
@@ -156,7 +159,7 @@ class RiderSearch {
 
 Vec3 RigidMove::operator()(Vec3 point) const { return to + rotated(rotation, point - from); }
 
-Riders::Riders(const WorldState& world, BodyHandle carrier, Vec3 center,
+Riders::Riders(WorldState& world, BodyHandle carrier, Vec3 center,
                const std::optional<Quat>& rotation) {
   const BodyArena& bodies = world.bodies;
   const std::size_t row = bodies.rowOf(carrier);
@@ -166,6 +169,7 @@ Riders::Riders(const WorldState& world, BodyHandle carrier, Vec3 center,
     const Quat before = bodies.rigid().rotation(bodies.rigidRowOf(row));
     if (*rotation != before) move_.rotation = composed(*rotation, inverseOf(before));
   }
+  if (world.soft->attachments.empty()) world.soft.edit().indexAttachments();
   bodies_ = RiderSearch(world, carrier, move_).run();
 }
 

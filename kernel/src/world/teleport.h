@@ -22,7 +22,7 @@ class Riders {
  public:
   /// Comes before `carrier` takes that centre of mass and rotation, and does all that can fail.
   /// Without a rotation it keeps its own. It allocates only for a jump.
-  Riders(const WorldState& world, BodyHandle carrier, Vec3 center,
+  Riders(WorldState& world, BodyHandle carrier, Vec3 center,
          const std::optional<Quat>& rotation = {});
 
   /// Comes after the carrier has moved.

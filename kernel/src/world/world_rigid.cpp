@@ -265,7 +265,7 @@ void World::setPose(BodyHandle body, const Pose& pose) {
   editRigid(edit(), body, [&](BodyArena& bodies, Rows rows) {
     const Pose checked = checkedPose(pose);
     const Vec3 center = checkedCenter(checked, bodies.rigid().centers[rows.rigid]);
-    const Riders riders(read(), body, center, checked.rotation);
+    const Riders riders(edit(), body, center, checked.rotation);
     movingBody(edit(), body, [&] { storePose(bodies, rows, checked); });
     detail::wake(bodies, body);
     riders.follow(edit());

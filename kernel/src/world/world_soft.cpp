@@ -70,6 +70,11 @@ void replacePin(WorldState& world, BodyHandle particle, const std::optional<Pin>
   const auto [place, isHeld] = findPin(world, particle);
   std::vector<Pin>& pins = world.soft.edit().pins;
   if (!isHeld && !pin) return;
+  if (pin && pin->body && !(isHeld && pins[place].body == pin->body)) {
+    auto& attachments = world.soft.edit().attachments;
+    attachments.clear();
+    attachments.reserve(grownCapacity(attachments.capacity(), pins.size() + 2));
+  }
   auto at = pins.begin() + static_cast<std::ptrdiff_t>(place);
   if (!isHeld) at = pins.insert(at, Pin{});
 

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "kernel/src/soft/elastic_energy.h"
+#include "kernel/src/soft/soft_tears.h"
 #include "kernel/src/state/world_state.h"
 #include "kernel/src/world/soft_surface.h"
 #include "layouts/src/float_mode.h"
@@ -21,18 +23,25 @@ auto placesOf(const BodyArena& bodies, const SoftBodyList::Entry& entry) {
 }
 
 double worstStrainOf(const BodyArena& bodies, const SoftBodyList::Entry& entry) {
-  const SoftMesh& mesh = entry.topology();
+  const SoftTopology& shape = entry.topology();
   const auto placeOf = placesOf(bodies, entry);
-  std::span<const std::uint32_t> torn = entry.tornLinks();
+  SoftTears tears;
+  tears.beginStep(entry);
   double worst = 0;
-  for (std::size_t link = 0; link < mesh.firstBendingLink; ++link) {
-    if (!torn.empty() && torn.front() == link) {
-      torn = torn.subspan(1);
-      continue;
-    }
-    const auto [a, b] = mesh.links[link];
-    const double rest = lengthOf(mesh.points[a] - mesh.points[b]);
+  const auto see = [&](std::uint32_t a, std::uint32_t b) {
+    const double rest = lengthOf(shape.points[a] - shape.points[b]);
     worst = std::max(worst, std::abs(lengthOf(placeOf(a) - placeOf(b)) / rest - 1));
+  };
+  // A sheet of a material holds together by its triangles, so an edge with none left is slack.
+  const bool isRagged = entry.torn && shape.properties.youngsModulus != 0;
+  for (const Link& link :
+       std::span(shape.links).first(isRagged ? shape.looseLinks : shape.firstBendingLink)) {
+    if (!tears.isTorn(link)) see(link[0], link[1]);
+  }
+  for (const Triangle& corners :
+       std::span(shape.triangles).first(isRagged ? shape.triangles.size() : 0)) {
+    for (std::size_t side = 0; side < 3 && !tears.isTorn(corners); ++side)
+      see(corners[side], corners[(side + 1) % 3]);
   }
   return worst;
 }
@@ -58,6 +67,10 @@ double World::worstStrain() const {
       worst = std::max(worst, worstStrainOf(world.bodies, entry));
     return worst;
   });
+}
+
+double World::elasticEnergy() const {
+  return inStandardFloatMode([&] { return elasticEnergyOf(read()); });
 }
 
 }  // namespace fieldstep

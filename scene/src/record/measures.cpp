@@ -24,7 +24,7 @@ Measures measure(Rows& rows) {
   return inStandardFloatMode([&] {
     double mass = 0;
     double kinetic = 0;
-    double potential = 0;
+    double potential = world.elasticEnergy();
     double topSpeed = 0;
     Vec3 momentum;
     Vec3 moment;

@@ -6,11 +6,7 @@
 #include "layouts/src/float_mode.h"
 
 namespace fieldstep::detail {
-namespace {
-
-Link edgeBetween(std::uint32_t a, std::uint32_t b) { return {std::min(a, b), std::max(a, b)}; }
-
-}  // namespace
+namespace {}  // namespace
 
 SoftPart::SoftPart(const World& world, SoftBodyHandle body)
     : world_(&world),
@@ -36,8 +32,7 @@ std::vector<Link> SoftPart::tornEdges() const {
   const SoftMesh& mesh = SoftTopology::of(shape_);
   std::vector<Link> edges;
   for (const std::uint32_t link : world_->tornLinks(body_)) {
-    if (link < mesh.firstBendingLink)
-      edges.push_back(edgeBetween(mesh.links[link][0], mesh.links[link][1]));
+    if (link < mesh.firstBendingLink) edges.push_back(ascending(mesh.links[link]));
   }
   std::sort(edges.begin(), edges.end());
   return edges;
@@ -74,7 +69,7 @@ std::vector<SoftPart> softPartsOf(const World& world) {
 bool hasAnyEdge(std::span<const std::uint32_t> corners, std::span<const Link> edges) {
   for (std::size_t end = 1; end < corners.size(); ++end) {
     for (const std::uint32_t other : corners.first(end)) {
-      if (std::binary_search(edges.begin(), edges.end(), edgeBetween(corners[end], other)))
+      if (std::binary_search(edges.begin(), edges.end(), ascending(Link{corners[end], other})))
         return true;
     }
   }

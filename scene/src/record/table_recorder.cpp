@@ -112,9 +112,7 @@ class StatsRecorder final : public CsvRecorder {
  public:
   StatsRecorder(const std::filesystem::path& path, const Schedule& schedule, Rows& rows)
       : CsvRecorder(path, schedule) {
-    for (const std::size_t count : kOlderMeasureCounts) {
-      if (olderHeader().ends_with(kMeasureNames[count - 1])) count_ = count;
-    }
+    if (olderHeader().ends_with(kMeasureNames[kFirstMeasureCount - 1])) count_ = kFirstMeasureCount;
     std::string header = "step,time,bodies";
     for (const std::string_view name : std::span(kMeasureNames).first(count_))
       header.append(",").append(name);
@@ -122,10 +120,8 @@ class StatsRecorder final : public CsvRecorder {
   }
 
  private:
-  /// The energies of a file with only these left out the fields.
+  /// A file that was begun with only so many goes on so. Its energies left out fields and strain.
   static constexpr std::size_t kFirstMeasureCount = 10;
-  /// A file that was begun with only so many goes on so.
-  static constexpr std::size_t kOlderMeasureCounts[] = {kFirstMeasureCount, 12};
 
   void forEachLine(Rows& rows, const TakeLine& take) override {
     std::string line = stepAndTimeOf(rows.world());

@@ -1057,6 +1057,9 @@ FIELDSTEP_API fieldstep_status fieldstep_world_tear_events(fieldstep_world world
                                                            size_t capacity, size_t* count);
 /* The greatest |length / rest - 1| among all links but those that are torn or against bending. */
 FIELDSTEP_API fieldstep_status fieldstep_world_worst_strain(fieldstep_world world, double* strain);
+/* J that all soft bodies hold in their strain. */
+FIELDSTEP_API fieldstep_status fieldstep_world_elastic_energy(fieldstep_world world,
+                                                              double* energy);
 /* Rotates its particles and its pins about the world's origin, with their velocities, and then
  * shifts them. Bodies that it is attached to stay where they are. */
 FIELDSTEP_API fieldstep_status fieldstep_soft_body_teleport(fieldstep_world world,

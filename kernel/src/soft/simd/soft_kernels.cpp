@@ -1,9 +1,9 @@
 // The passes over soft bodies' elements and nodes, in both layouts. A sum over one body's elements
 // or nodes has a part for each of the kSoftLanes slots, and those are added in order at the end.
 
+#include "kernel/src/soft/simd/element_ends.h"
 #include "kernel/src/soft/simd/elements.h"
 #include "layouts/src/simd/overflow_watch.h"
-#include "layouts/src/simd/scattered.h"
 #include "layouts/src/simd/stride3.h"
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
@@ -21,106 +21,6 @@ FIELDSTEP_INLINE void storePlanes(double* first, std::size_t stride, const Real3
   store(first + 2 * stride, value.z);
 }
 
-/// Elements whose ends are whole vectors in the planes: a row of one body's, or one of each body.
-template <bool kSideBySide>
-struct WholeEnds {
-  double* planes;
-  std::size_t stride;
-  const double* constants;
-  std::size_t ends[4];
-
-  FIELDSTEP_INLINE Real constant(std::size_t which) const {
-    return kSideBySide ? Real(constants[which * kSoftLanes]) : load(constants + which * kSoftLanes);
-  }
-  FIELDSTEP_INLINE Real number(std::size_t plane, std::size_t end) const {
-    return load(planes + plane * stride + ends[end]);
-  }
-  FIELDSTEP_INLINE Real3 vector(std::size_t plane, std::size_t end) const {
-    return loadPlanes(planes + plane * stride + ends[end], stride);
-  }
-  /// `values` has, for each end, what goes to the planes from that one on.
-  template <std::size_t kEnds, std::size_t kPlanes>
-  FIELDSTEP_INLINE void add(std::size_t plane, const Real (&values)[kEnds][kPlanes]) const {
-    for (std::size_t end = 0; end < kEnds; ++end) {
-      Real sums[kPlanes];
-      for (std::size_t part = 0; part < kPlanes; ++part)
-        sums[part] = number(plane + part, end) + values[end][part];
-      for (std::size_t part = 0; part < kPlanes; ++part)
-        store(planes + (plane + part) * stride + ends[end], sums[part]);
-    }
-  }
-};
-
-struct ScatteredEnds {
-  double* planes;
-  std::size_t stride;
-  const double* constants;
-  const std::uint32_t* ends;
-
-  FIELDSTEP_INLINE Real constant(std::size_t which) const {
-    return load(constants + which * kSoftLanes);
-  }
-  FIELDSTEP_INLINE Real number(std::size_t plane, std::size_t end) const {
-    return gather(planes + plane * stride, ends + end * kSoftLanes);
-  }
-  FIELDSTEP_INLINE Real3 vector(std::size_t plane, std::size_t end) const {
-    return {number(plane, end), number(plane + 1, end), number(plane + 2, end)};
-  }
-  template <std::size_t kEnds, std::size_t kPlanes>
-  FIELDSTEP_INLINE void add(std::size_t plane, const Real (&values)[kEnds][kPlanes]) const {
-    double numbers[kEnds][kPlanes][kLanes];
-    for (std::size_t end = 0; end < kEnds; ++end) {
-      for (std::size_t part = 0; part < kPlanes; ++part)
-        store(numbers[end][part], values[end][part]);
-    }
-    for (std::size_t lane = 0; lane < kLanes; ++lane) {
-      for (std::size_t end = 0; end < kEnds; ++end) {
-        double* node = planes + plane * stride + ends[end * kSoftLanes + lane];
-        for (std::size_t part = 0; part < kPlanes; ++part)
-          node[part * stride] += numbers[end][part][lane];
-      }
-    }
-  }
-};
-
-/// Calls `visit(ends, slot, lane)` for each vector of a run's elements. The slot is 0 for one body.
-template <bool kSideBySide, std::size_t kEnds, class Visit>
-FIELDSTEP_INLINE void forEachVector(const PackJob& job, const ElementRun& run, Visit visit) {
-  double* const planes = job.planes;
-  const std::size_t stride = job.stride;
-  const double* const allConstants = job.constants;
-  const ElementBatch* const last = job.batches + run.end;
-  for (const ElementBatch* batch = job.batches + run.begin; batch != last; ++batch) {
-    const double* constants = allConstants + batch->constants;
-    const std::uint32_t* listed = batch->scattered != ElementBatch::kConsecutive
-                                      ? job.scatteredEnds + batch->scattered
-                                      : nullptr;
-    if constexpr (kSideBySide) {
-      for (unsigned slots = batch->slots; slots != 0; slots &= slots - 1) {
-        const std::size_t slot = __builtin_ctz(slots);
-        std::size_t nodes[kEnds];
-        for (std::size_t end = 0; end < kEnds; ++end)
-          nodes[end] =
-              listed != nullptr ? listed[end * kSoftLanes + slot] : batch->ends[end] + slot;
-        for (std::size_t lane = 0; lane < kSoftLanes; lane += kLanes) {
-          WholeEnds<true> at{planes + lane, stride, constants + slot, {}};
-          for (std::size_t end = 0; end < kEnds; ++end) at.ends[end] = nodes[end] * kSoftLanes;
-          visit(at, slot, lane);
-        }
-      }
-    } else if (listed != nullptr) {
-      for (std::size_t lane = 0; lane < kSoftLanes; lane += kLanes)
-        visit(ScatteredEnds{planes, stride, constants + lane, listed + lane}, 0, lane);
-    } else {
-      for (std::size_t lane = 0; lane < kSoftLanes; lane += kLanes) {
-        WholeEnds<false> at{planes + lane, stride, constants + lane, {}};
-        for (std::size_t end = 0; end < kEnds; ++end) at.ends[end] = batch->ends[end];
-        visit(at, 0, lane);
-      }
-    }
-  }
-}
-
 template <bool kSideBySide>
 struct Sum {
   Real parts[kSideBySide ? kSoftLanes : 1][kVectors];
@@ -133,15 +33,15 @@ struct Sum {
   FIELDSTEP_INLINE void add(std::size_t slot, std::size_t lane, Real value) {
     parts[slot][lane / kLanes] = parts[slot][lane / kLanes] + value;
   }
-  FIELDSTEP_INLINE void addTo(double* byBody) const {
+  FIELDSTEP_INLINE void addTo(double* byBody, double factor = 1) const {
     for (std::size_t lane = 0; lane < kSoftLanes; lane += kLanes) {
       if constexpr (kSideBySide) {
         for (const auto& ofSlot : parts)
-          store(byBody + lane, load(byBody + lane) + ofSlot[lane / kLanes]);
+          store(byBody + lane, load(byBody + lane) + ofSlot[lane / kLanes] * Real(factor));
       } else {
         double numbers[kLanes];
         store(numbers, parts[0][lane / kLanes]);
-        for (const double number : numbers) *byBody += number;
+        for (const double number : numbers) *byBody += number * factor;
       }
     }
   }
@@ -171,13 +71,29 @@ struct Greatest {
 template <bool kSideBySide>
 FIELDSTEP_FLATTEN void addSwelling(const PackJob& job, const ElementRun& run) {
   using Kind = TetrahedronElement<true>;
-  forEachVector<kSideBySide, 4>(job, run, [](const auto& at, std::size_t, std::size_t) {
-    Kind::Pose pose;
-    Kind::measure(at, pose);
-    const Real share = pose.excess * at.constant(Kind::kBias);
+  forEachVector<kSideBySide, Kind::kEnds>(job, run, [](const auto& at, std::size_t, std::size_t) {
+    Real3 gradients[3];
+    const Real share = Kind::excessOf(at, gradients) * at.constant(Kind::kBias);
     const Real shares[4][1] = {{share}, {share}, {share}, {share}};
     at.add(kSwelling, shares);
   });
+}
+
+/// `forces` are those on all ends but the first.
+template <std::size_t kOthers>
+FIELDSTEP_INLINE void addBalanced(const auto& at, const Real3 (&forces)[kOthers]) {
+  Real parts[kOthers + 1][3];
+  const auto set = [&](std::size_t end, const Real3& force) {
+    parts[end][0] = force.x;
+    parts[end][1] = force.y;
+    parts[end][2] = force.z;
+  };
+  Real3 sum;
+  assign(sum, forces[0]);
+  for (std::size_t other = 1; other < kOthers; ++other) sum += forces[other];
+  set(0, zero3() - sum);
+  for (std::size_t other = 0; other < kOthers; ++other) set(other + 1, forces[other]);
+  at.add(kForce, parts);
 }
 
 template <bool kSideBySide, class Kind, bool kMeasures = true>
@@ -185,35 +101,23 @@ FIELDSTEP_FLATTEN void addForcesOf(const PackJob& job, const ElementRun& run, do
                                    double* worsts) {
   Sum<kSideBySide> energy;
   Greatest<kSideBySide> worst;
-  const double* stiffness = job.stiffness[run.group];
-  const double* viscosity = job.viscosity[run.group];
-  // One element is too long a chain to overlap with the next, so each half is a loop of its own.
-  constexpr std::uint32_t kBatches = kSideBySide ? 2 : 16;
-  typename Kind::Pose poses[16 * kVectors];
-  for (ElementRun part = run; part.begin != run.end; part.begin = part.end) {
-    part.end = run.end - part.begin > kBatches ? part.begin + kBatches : run.end;
-    typename Kind::Pose* pose = poses;
-    forEachVector<kSideBySide, Kind::kEnds>(
-        job, part, [&](const auto& at, std::size_t, std::size_t) { Kind::measure(at, *pose++); });
-    pose = poses;
-    forEachVector<kSideBySide, Kind::kEnds>(
-        job, part, [&](const auto& at, std::size_t slot, std::size_t lane) {
-          ElementTerms terms{load(stiffness + lane), load(viscosity + lane), Real(0.0), Real(0.0)};
-          Real3 forces[Kind::kEnds];
-          Kind::act(at, *pose++, terms, forces);
-          Real parts[Kind::kEnds][3];
-          for (std::size_t end = 0; end < Kind::kEnds; ++end) {
-            parts[end][0] = forces[end].x;
-            parts[end][1] = forces[end].y;
-            parts[end][2] = forces[end].z;
-          }
-          at.add(kForce, parts);
-          if (!kMeasures) return;
-          energy.add(slot, lane, terms.energy * Real(0.5));
-          worst.see(lane, terms.worst);
-        });
+  Real stiffness[kVectors];
+  Real viscosity[kVectors];
+  for (std::size_t lane = 0; lane < kSoftLanes; lane += kLanes) {
+    stiffness[lane / kLanes] = load(job.stiffness[run.group] + lane);
+    viscosity[lane / kLanes] = load(job.viscosity[run.group] + lane);
   }
-  energy.addTo(energies);
+  forEachVector<kSideBySide,
+                Kind::kEnds>(job, run, [&](const auto& at, std::size_t slot, std::size_t lane) {
+    ElementTerms terms{stiffness[lane / kLanes], viscosity[lane / kLanes], Real(0.0), Real(0.0)};
+    Real3 forces[Kind::kEnds - 1];
+    Kind::act(at, terms, forces);
+    addBalanced(at, forces);
+    if (!kMeasures) return;
+    energy.add(slot, lane, terms.energy);
+    worst.see(lane, terms.worst);
+  });
+  energy.addTo(energies, 0.5);
   worst.raise(worsts);
 }
 
@@ -255,7 +159,7 @@ FIELDSTEP_FLATTEN void sumForces(const PackJob& job, std::size_t begin, std::siz
   Sum<kSideBySide> response;
   Sum<kSideBySide> total;
   forEachNodes<kSideBySide>(
-      job.planes, begin, end, [&](double* node, std::size_t slot, std::size_t lane) {
+      job.planes[0], begin, end, [&](double* node, std::size_t slot, std::size_t lane) {
         const std::size_t own = kSideBySide ? slot : 0;
         Real3 force = loadPlanes(node + kForce * stride, stride);
         power.add(own, lane, dot(force, loadPlanes(node + kVelocity * stride, stride)));
@@ -273,7 +177,7 @@ FIELDSTEP_FLATTEN void findSpreads(const PackJob& job, std::size_t begin, std::s
                                    PackTally& tally) {
   const std::size_t stride = job.stride;
   Greatest<kSideBySide> spread;
-  forEachNodes<kSideBySide>(job.planes, begin, end,
+  forEachNodes<kSideBySide>(job.planes[0], begin, end,
                             [&](double* node, std::size_t, std::size_t lane) {
                               Real3 apart = (loadPlanes(node + kVelocity * stride, stride) +
                                              loadPlanes(node + kKick * stride, stride)) -
@@ -292,7 +196,7 @@ FIELDSTEP_FLATTEN void advance(const PackJob& job, std::size_t begin, std::size_
   const bool endsCycle = job.endsCycle;
   Greatest<kSideBySide> spread;
   forEachNodes<kSideBySide>(
-      job.planes, begin, end, [&](double* node, std::size_t, std::size_t lane) {
+      job.planes[0], begin, end, [&](double* node, std::size_t, std::size_t lane) {
         const Real part = load(job.part + lane);
         const Real response =
             load(node + kInverseMass * stride) * (load(job.forceScale + lane) * (h * part));
@@ -382,6 +286,21 @@ FIELDSTEP_FLATTEN unsigned measureFacets(const FacetBlock& block, const Vec3& po
   return near;
 }
 
+FIELDSTEP_FLATTEN unsigned measureBoxes(const BoxBlock& block, const Vec3& min, const Vec3& max,
+                                        double squaredReach, double* squaredDistances) {
+  unsigned near = 0;
+  for (std::size_t lane = 0; lane < kSoftLanes; lane += kLanes) {
+    Real3 above = loadPlanes(block.min[0] + lane, kSoftLanes) - spread(max);
+    Real3 below = spread(min) - loadPlanes(block.max[0] + lane, kSoftLanes);
+    const auto gap = [](Real one, Real other) { return atLeast(atLeast(one, other), Real(0.0)); };
+    Real3 gaps{gap(above.x, below.x), gap(above.y, below.y), gap(above.z, below.z)};
+    const Real squared = dot(gaps, gaps);
+    store(squaredDistances + lane, squared);
+    near |= static_cast<unsigned>(bitsOf(squared <= Real(squaredReach))) << lane;
+  }
+  return near;
+}
+
 template <bool kSideBySide>
 constexpr PackKernels kPackKernels{addSwelling<kSideBySide>, addForces<kSideBySide>,
                                    sumForces<kSideBySide>, findSpreads<kSideBySide>,
@@ -390,6 +309,7 @@ constexpr PackKernels kPackKernels{addSwelling<kSideBySide>, addForces<kSideBySi
 }  // namespace
 
 extern constinit const SoftKernels kSoftKernels{
-    kPackKernels<false>, kPackKernels<true>, readNodes, writeNodes, prepareFacets, measureFacets};
+    kPackKernels<false>, kPackKernels<true>, readNodes,   writeNodes,
+    prepareFacets,       measureFacets,      measureBoxes};
 
 }  // namespace fieldstep::detail::FIELDSTEP_TARGET

@@ -1,4 +1,4 @@
-#include "kernel/src/state/solid_size.h"
+#include "scene/src/solid_size.h"
 
 #include <cmath>
 
