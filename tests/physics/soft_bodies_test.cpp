@@ -115,6 +115,17 @@ TEST_CASE("a stretched body holds the energy of its material") {
   CHECK(std::abs(world.elasticEnergy() / expected - 1) < 0.01);
 }
 
+TEST_CASE("a fold in a sheet is no strain") {
+  World world;
+  const SoftShape shape(Cloth{2, 2, 1}, {.youngsModulus = 1e6, .thickness = 0.001});
+  const auto particles = world.particles(world.addSoftBody(shape));
+  // The corner that the first triangle lacks goes onto the one across from it.
+  const auto [a, b, c] = shape.triangles().front();
+  const std::uint32_t lone = 6 - a - b - c;
+  world.setPosition(particles[lone], world.position(particles[3 - lone]));
+  CHECK(world.worstStrain() < 1e-12);
+}
+
 TEST_CASE("a body that maxSubsteps leaves too soft gives one warning") {
   const double compliance = GENERATE(0.0, 1e-7);
   const int most = GENERATE(0, 8);

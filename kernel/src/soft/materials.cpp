@@ -183,6 +183,17 @@ class ElementMaker {
   }
 
   void addSheet() {
+    // A link across two triangles shortens as they fold, which is no strain.
+    std::vector<Link> edges;
+    for (const auto& [a, b, c] : shape_.triangles)
+      edges.insert(edges.end(),
+                   {ascending(Link{a, b}), ascending(Link{b, c}), ascending(Link{c, a})});
+    std::sort(edges.begin(), edges.end());
+    for (std::size_t index = shape_.looseLinks; index < shape_.links.size(); ++index) {
+      if (!std::ranges::binary_search(edges, ascending(shape_.links[index])))
+        elements_[index].constants[LinkConstants::kInverseLength] = 0;
+    }
+
     for (const Triangle& corners : shape_.triangles) {
       if (!hasArea(corners)) continue;
       const auto ends = falling(corners);

@@ -32,14 +32,14 @@ double worstStrainOf(const BodyArena& bodies, const SoftBodyList::Entry& entry) 
     const double rest = lengthOf(shape.points[a] - shape.points[b]);
     worst = std::max(worst, std::abs(lengthOf(placeOf(a) - placeOf(b)) / rest - 1));
   };
-  // A sheet of a material holds together by its triangles, so an edge with none left is slack.
-  const bool isRagged = entry.torn && shape.properties.youngsModulus != 0;
+  // A sheet of a material holds together by its triangles, so other links may fold or hang slack.
+  const bool isSheet = shape.properties.youngsModulus != 0 && shape.tetrahedra.empty();
   for (const Link& link :
-       std::span(shape.links).first(isRagged ? shape.looseLinks : shape.firstBendingLink)) {
+       std::span(shape.links).first(isSheet ? shape.looseLinks : shape.firstBendingLink)) {
     if (!tears.isTorn(link)) see(link[0], link[1]);
   }
   for (const Triangle& corners :
-       std::span(shape.triangles).first(isRagged ? shape.triangles.size() : 0)) {
+       std::span(shape.triangles).first(isSheet ? shape.triangles.size() : 0)) {
     for (std::size_t side = 0; side < 3 && !tears.isTorn(corners); ++side)
       see(corners[side], corners[(side + 1) % 3]);
   }
