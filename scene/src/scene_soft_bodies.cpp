@@ -111,6 +111,8 @@ SizedForm readSolid(const Section& section) {
   const SolidSize size(surface);
   const double spacing = section.number("spacing", defaultSpacingOf(size));
   section.restating([&] { requirePositive("spacing", spacing); });
+  if (section.has("spacing") && spacing > std::max({size.sides.x, size.sides.y, size.sides.z}))
+    section.warn("spacing", "is larger than the mesh, which so becomes one lump");
   return checkedSize(section,
                      {FilledMesh{surface, spacing}, std::ceil(size.particlesAt(spacing)), "spacing",
                       static_cast<double>(surface.triangles().size())},
@@ -194,6 +196,8 @@ void warnOfIdleProperties(const Section& section, const SoftShape& shape) {
       warnIf(true, key, beside);
     warnIf(properties.pressure == 0, "volume_compliance", beside);
     warnIf(isRope, "poissons_ratio", "on a rope");
+    if (properties.density == 0 && !section.has("particle_mass"))
+      section.warn("youngs_modulus", "has no 'density' beside it, so each particle has 1 kg");
   } else {
     warnIf(isRope || isMesh || isSolid, "shear_compliance", "but on a cloth or a block");
     warnIf(properties.volumeCompliance != 0 && !isFilled && properties.pressure == 0,

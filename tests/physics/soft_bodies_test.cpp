@@ -212,6 +212,62 @@ TEST_CASE("a jelly that is dropped on another ends outside it") {
   CHECK(length(centerOf(world, upper) - centerOf(world, lower)) > size);
 }
 
+TEST_CASE("a heavy ball dents a foam as Hertz says, however fine the foam is") {
+  const std::size_t count = GENERATE(7, 11);
+  CAPTURE(count);
+  constexpr double kRadius = 0.1;
+  constexpr double kMass = 5;
+  constexpr SoftProperties kFoam{.youngsModulus = 1e5, .density = 50};
+  constexpr double kSkin = 0.005;
+  World world;
+  world.addRigidBody({.type = BodyType::Static}, {{.shape = Plane{}}});
+  world.addSoftBody(
+      SoftShape(Block{count, count, count, 0.2 / static_cast<double>(count - 1)}, kFoam),
+      {.pose = {{-0.1, kSkin, -0.1}}, .radius = kSkin});
+  const double start = 0.2 + 2 * kSkin + kRadius;
+  const BodyHandle ball =
+      world.addBody({.position = {0, start, 0}, .mass = kMass, .radius = kRadius});
+  double deepest = 0;
+  for (int step = 0; step < 30; ++step) {
+    world.step();
+    deepest = std::max(deepest, start - world.position(ball).y);
+  }
+  // Its fall has then all gone into the dent.
+  const double modulus = kFoam.youngsModulus / (1 - kFoam.poissonsRatio * kFoam.poissonsRatio);
+  const double dent = std::pow(15 * kMass * kGravity / (8 * modulus * std::sqrt(kRadius)), 2.0 / 3);
+  CHECK(std::abs(deepest / dent - 1) < 0.25);
+}
+
+TEST_CASE("a block that a plate squeezes holds the energy of its material") {
+  const double modulus = GENERATE(1e6, 1e8, 1e10);
+  CAPTURE(modulus);
+  constexpr ContactProperties kSlippery{.friction = 0};
+  World world({.gravity = {}});
+  world.addRigidBody({.type = BodyType::Static}, {{.shape = Plane{}, .contact = kSlippery}});
+  world.addRigidBody(
+      {.type = BodyType::KinematicVelocity, .pose = {{0, 0.27, 0}}, .velocity = {0, -0.02, 0}},
+      {{.shape = Box{{1, 0.05, 1}}, .contact = kSlippery}});
+  world.addSoftBody(SoftShape(Block{3, 3, 3, 0.1}, {.youngsModulus = modulus, .density = 1000}),
+                    {.pose = {{0, 0.01, 0}}, .radius = 0.01});
+  world.advance(30);
+  CHECK(std::abs(world.elasticEnergy() / (modulus * 0.05 * 0.05 * 0.008 / 2) - 1) < 0.1);
+}
+
+TEST_CASE("a cape goes along when its wearer is posed through it") {
+  const double jump = GENERATE(0.3, 0.5);
+  World world;
+  const BodyHandle wearer =
+      world.addRigidBody({.type = BodyType::KinematicPosition}, {{.shape = Capsule{0.2, 0.6}}});
+  const SoftBodyHandle cape =
+      world.addSoftBody(SoftShape(Cloth{21, 11, 0.05}, {.compliance = 1e-4}),
+                        {.pose = {{-0.25, 0.6, 0.25}, kUpright}, .particleMass = 0.001});
+  for (const BodyHandle particle : world.particles(cape).first(11)) world.attach(particle, wearer);
+  world.advance(10);
+  world.setPose(wearer, {{0, 0, jump}});
+  world.advance(10);
+  CHECK(world.worstStrain() < 0.01);
+}
+
 TEST_CASE("a net stops a ball that is heavy, or smaller than its cells") {
   const double speed = GENERATE(2.0, 20.0, 100.0);
   const double radius = GENERATE(0.01, 0.11);

@@ -25,7 +25,7 @@ constexpr Golden kGolden[] = {
     {"rotation", golden::rotation, 0x66D397E5157A15E1},
     {"gravity fields", golden::gravityFields, 0x67CA4CB06210C52A},
     {"contacts", golden::contacts, 0x3B48FA8ADAD243AA},
-    {"soft bodies", golden::softBodies, 0xFFBC28F829643465},
+    {"soft bodies", golden::softBodies, 0x8ED25E65278652BE},
     {"character", golden::character, 0x88981DCB24CBF8E5},
     {"objects", golden::objects, 0x75E60E366892112C},
     {"arcade worlds", golden::arcadeWorlds, 0x97B1031AE361D79C},

@@ -175,12 +175,14 @@ TEST_CASE("a key that a material overrides, or that needs one, gives a warning")
     const Warnings warnings;
     std::string text = "[[soft_body]]\nkind = 'block'\n" + start;
     for (const std::string& key : keys) text += '\n' + key + " = 0.25";
+    const auto firstLine = static_cast<std::size_t>(std::ranges::count(start, '\n') + 4);
     loadSoftScene(text);
     REQUIRE(warnings.messages.size() == keys.size());
     for (std::size_t i = 0; i < keys.size(); ++i)
-      CHECK(warnings.messages[i] == Containing{':' + std::to_string(i + 4) + ": '" + keys[i]});
+      CHECK(warnings.messages[i] ==
+            Containing{':' + std::to_string(i + firstLine) + ": '" + keys[i]});
   };
-  checkIdle("youngs_modulus = 1e6",
+  checkIdle("youngs_modulus = 1e6\ndensity = 1000",
             {"compliance", "shear_compliance", "bend_compliance", "volume_compliance"});
   checkIdle("density = 1000", {"poissons_ratio", "particle_mass", "thickness"});
 }
@@ -254,7 +256,7 @@ TEST_CASE("a bad soft body is refused with its line and key") {
            {block + "damping = -1", ":3: 'damping" + in + "must be"},
            {block + "tear_strain = 1", ":3: 'tear_strain" + in + "is for rope and cloth"},
            {rope + "tear_strain = 0", ":3: 'tear_strain" + in + "must be more than 0"},
-           {rope + "density = 1", ":1: 'thickness" + in + "must be given"},
+           {rope + "density = 1", ":1: 'thickness" + in + "is missing"},
 
            {"[[soft_body]]\nkind = 'solid'\nfile = 'point.obj'",
             ":3: 'file" + in + "names a mesh that"},

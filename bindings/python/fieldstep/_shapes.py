@@ -61,7 +61,7 @@ class Capsule(Shape):
 
 @dataclass(frozen=True)
 class Cylinder(Shape):
-    """Counts for mass and for gravity, and meets nothing."""
+    """On a dynamic body it counts only for mass and for gravity."""
 
     _kind = _abi.SHAPE_CYLINDER
     radius: float
@@ -70,7 +70,7 @@ class Cylinder(Shape):
 
 @dataclass(frozen=True)
 class Cone(Shape):
-    """Its tip is up. It counts for mass and for gravity, and meets nothing."""
+    """Its tip is up. On a dynamic body it counts only for mass and for gravity."""
 
     _kind = _abi.SHAPE_CONE
     radius: float

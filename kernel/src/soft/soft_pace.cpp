@@ -30,9 +30,14 @@ constexpr double kAffordableWork = 250'000 * 60;
 /// A cycle itself costs as much as so many visits.
 constexpr std::size_t kWorkOfCycle = 100;
 
+/// A body that is forced far out of shape is stepped as stated, if that takes no more in a second.
+constexpr double kMostForcedCycles = 1e6;
+
 /// A softened group's springiness is false, so it is damped hard.
 constexpr double kSoftenedDamping = 0.5;
 constexpr double kJerkDamping = 15;
+/// With this share of its full cycles, a body has a quarter of its stiffness, and is springy.
+constexpr double kNearlyFull = 0.5;
 /// With fewer cycles, viscosity can do the damping.
 constexpr int kCyclesForModalDamping = 4;
 
@@ -200,7 +205,7 @@ SoftPlan::SoftPlan(const SoftTopology& shape, const SoftPace& pace, double mobil
   }
 
   const double damping = shape.properties.damping;
-  dampsJerks = softensLinks && cycles < fullCycles;
+  dampsJerks = softensLinks && cycles < fullCycles * kNearlyFull;
   modalDamping = dampsJerks || cycles >= kCyclesForModalDamping ? damping : 0;
   left = (dampsModes() ? kWholeBudget / kMostForceScale : kWholeBudget) -
          std::accumulate(spent, spent + kStiffnessGroups, 0.0);
@@ -308,6 +313,16 @@ bool SofteningError::review(const SoftTopology& shape, const SoftPlan& plan, Loa
   // Its weight may have left it far too slack. It then stiffens by a cycle at a time.
   const bool isSlack = beganStrained_ && energy_ < load.weight * shape.size * worstStrain_;
   const bool isForced = needsLoad(plan) && energy_ > 2 * available && !isSlack;
+  // But a real material does store it, and must give it back.
+  const bool isReal =
+      plan.fullCycles <= std::min<double>(limits.most, kMostForcedCycles * limits.longestSubstep);
+  if (isForced && isReal && strainError_ > 1 && plan.cycles < plan.fullCycles &&
+      (!beganStrained_ || retries == 0)) {
+    // One that was put out of shape has time to ease back first.
+    const double wanted = plan.cycles * (beganStrained_ ? 1.1 : 4);
+    pace.demand = pace.cycles = wholeCycles(std::min(wanted, plan.fullCycles), limits);
+    return beganStrained_;
+  }
   if (factor > 1 && !isForced) {
     if (plan.cycles >= limits.most && factor > kGrossError &&
         plan.fullCycles > kGrossError * plan.cycles)
@@ -331,7 +346,7 @@ bool SofteningError::review(const SoftTopology& shape, const SoftPlan& plan, Loa
   if (retries != 0) return true;
   const double remembered = pace.demand * std::max(1 - h / kMemory, 0.0);
   pace.demand = std::max(remembered, plan.cycles * std::min(factor, 1.0));
-  if (isForced && energy_ > 8 * available) pace.demand = plan.cycles / 4.0;
+  if (isForced && !isReal && energy_ > 8 * available) pace.demand = plan.cycles / 4.0;
   pace.cycles =
       pace.demand < plan.cycles / 2.0 ? wholeCycles(pace.demand * 1.4, limits) : plan.cycles;
   if (pace.cycles == 1) pace.demand = 0;

@@ -71,12 +71,16 @@ class NearFacets {
     surface.forEachFacetNear(point, limit_, consider);
   }
 
+  bool isInside() const {
+    return count_ != 0 && isInside(facingOn(surface_, *findNearest()->facet, point_).normal);
+  }
+
   /// Calls `visit(facing, facet)` for the nearest, if that is within reach or the point is inside.
   /// In a dent the other walls follow, or the point would rattle between them.
   template <class Visit>
   void forEachFacing(Visit visit) const {
     if (count_ == 0) return;
-    const Near* nearest = std::find_if(near_, near_ + count_, [&](Near one) { return ties(one); });
+    const Near* nearest = findNearest();
     Facing walls[kMostWalls] = {facingOn(surface_, *nearest->facet, point_)};
     const Facing& first = walls[0];
     if (isInside(first.normal))
@@ -126,6 +130,9 @@ class NearFacets {
   }
 
   bool ties(Near one) const { return one.squared <= least_ * (1 + 1e-9); }
+  const Near* findNearest() const {
+    return std::find_if(near_, near_ + count_, [&](Near one) { return ties(one); });
+  }
 
   /// At an edge or a corner, the facet that faces the point most squarely tells the side.
   bool isInside(Vec3 toPoint) const {
@@ -183,10 +190,16 @@ class PairSearch {
 
   void findWithBall() {
     const Vec3 center = pair_.ball->node().position(0);
-    forEachFacing(a_, center, [&](const Facing& facing, std::uint32_t facet) {
+    const auto meet = [&](const Facing& facing, std::uint32_t facet) {
       if (!isCaughtByBall(facing.point))
         add(facing.point, FacetPoint::at(0), -facing.normal, nameOf(Feature::CornerOfB, 0, facet));
-    });
+    };
+    // A ball may rest on any number of a solid's facets, unless its centre is inside.
+    if (a_.shape->isClosedSolid) {
+      const NearFacets near(a_.surface, center, reach_);
+      if (near.isInside()) return near.forEachFacing(meet);
+    }
+    forEachOwnFacing(a_, center, meet);
   }
 
   /// Returns false if two solids are tangled.
@@ -208,6 +221,11 @@ class PairSearch {
   void forEachFacing(const AwakeBody& body, Vec3 point, Visit visit) const {
     if (body.shape->isClosedSolid && !isSelf())
       return NearFacets(body.surface, point, reach_).forEachFacing(visit);
+    forEachOwnFacing(body, point, visit);
+  }
+
+  template <class Visit>
+  void forEachOwnFacing(const AwakeBody& body, Vec3 point, Visit visit) const {
     body.surface.forEachFacetNear(
         point, reach_ * reach_, [&](const Facet& facet, std::uint32_t index, double) {
           if (probe_ != nullptr && areNeighbours(*probe_, facet.corners)) return;

@@ -52,8 +52,9 @@ SoftMesh checkedSoftMesh(const SoftForm& form, const SoftProperties& properties,
   const bool isThin = mesh.tetrahedra.empty() || mesh.looseLinks != 0;
   if (isThin && properties.thickness == 0 &&
       (properties.youngsModulus != 0 || properties.density != 0)) {
-    throw ParameterError("thickness",
-                         "must be given with a Young's modulus or a density, but for a solid");
+    throw ParameterError(
+        "thickness",
+        "is missing: a rope, cloth or mesh needs it beside a Young's modulus or a density");
   }
   if (properties.tearStrain != kInfinity && (!mesh.tetrahedra.empty() || properties.pressure != 0))
     throw ParameterError("tearStrain", "is for rope and cloth: solids and balloons do not tear");

@@ -4,6 +4,8 @@
 #include <map>
 
 #include "geometry/src/bounds.h"
+#include "geometry/src/convex_parts.h"
+#include "kernel/src/motion/rigid_step.h"
 #include "kernel/src/soft/soft_pins.h"
 #include "kernel/src/world/editing.h"
 #include "layouts/src/checks.h"
@@ -65,14 +67,15 @@ class RiderSearch {
       const double reach = reachOf(*last);
       Gaps own;
       for (const Pin& each : list_.pinsOf(*last)) measure(each, own);
-      if (own.ifLeft <= reach) continue;
+      const double leastJump = own.ifLeft <= reach && wouldBePassed(*last) ? 0 : reach;
+      if (own.ifLeft <= leastJump) continue;
       if (isVisited_.empty()) prepare();
       if (isVisited_[indexOf(*last)]) continue;
 
       Gaps gaps;
       const std::vector<BodyHandle> group = gather(*last, gaps);
       // Whatever else holds the group keeps it back, unless that has made the same jump already.
-      const bool goes = gaps.ifCarried <= reach && gaps.ifLeft > gaps.ifCarried + reach;
+      const bool goes = gaps.ifCarried <= reach && gaps.ifLeft > gaps.ifCarried + leastJump;
       if (goes && staysFinite(bodies_, group, move_))
         riders.insert(riders.end(), group.begin(), group.end());
     }
@@ -106,6 +109,36 @@ class RiderSearch {
       sum += bodies_.velocities()[bodies_.rowOf(particle)];
     const double speed = lengthOf(sum) / static_cast<double>(entry.particles->size());
     return kJumpShare * lengthOf(rest.max - rest.min) + speed * world_.settings.dt;
+  }
+
+  /// Whether the move would leave a particle on the far side of one of the carrier's colliders,
+  /// from where the soft body could never get back.
+  bool wouldBePassed(const Entry& entry) const {
+    const RigidMove back{move_.to, move_.from, inverseOf(move_.rotation)};
+    bool isPassed = false;
+    for (const Collider& collider : collidersOf(world_, carrier_)) {
+      const std::size_t first = bodies_.rowOf(entry.particles->front());
+      if (collider.contact.sensor || !canMeet(bodies_.ballTraits()[first], collider.contact))
+        continue;
+      const ShapeQuery shape = shapeQueryOf(collider, poseAt(bodies_, bodies_.rowOf(carrier_)));
+      for (const BodyHandle particle : *entry.particles) {
+        const Vec3 place = bodies_.positions()[bodies_.rowOf(particle)];
+        const Vec3 from = pointInShape(shape, place);
+        const Vec3 to = pointInShape(shape, back(place));
+        Bounds way{from, from};
+        way.include(to);
+        forEachPart(
+            shape, [&](const Bounds& part) { return overlap(way, part); },
+            [&](const ConvexPart& part) {
+              const PointProximity before = part.proximityTo(from);
+              if (!(before.distance > 0 && before.distance < lengthOf(to - from))) return;
+              const PointProximity after = part.proximityTo(to);
+              isPassed |= dot(before.normal, after.normal) < 0 &&
+                          before.distance + after.distance < lengthOf(to - from);
+            });
+      }
+    }
+    return isPassed;
   }
 
   void measure(const Pin& pin, Gaps& gaps) const {
