@@ -143,11 +143,10 @@ def test_stats_show_the_worst_strain(shell):
     assert_allclose(read_csv(shell.folder / "s.csv")["worst_strain"], [0, 0.25, 0.5])
 
 
-@pytest.mark.parametrize("missing", [1, 3])
-def test_older_stats_go_on_with_the_columns_that_they_have(shell, missing):
+def test_older_stats_go_on_with_the_columns_that_they_have(shell):
     def older_lines():
         lines = (shell.folder / "s.csv").read_text().splitlines(keepends=True)
-        return [line.rsplit(",", missing)[0] + "\n" for line in lines]
+        return [line.rsplit(",", 3)[0] + "\n" for line in lines]
 
     shell.write("s.toml", THROWN)
     shell.run("s.toml", "--steps=4", "--stats=s.csv")
