@@ -9,8 +9,9 @@ set(geometry_lends
   bounds bounds_tree collider_checks convex_parts mesh_data shape_bytes shape_query simd/proximity
   triangle_tree)
 set(fields_lends
-  air body_loads field_data field_entries field_kinds field_op field_plan gravity_list gravity_op
-  gravity_plan simd/field_pass simd/formula_dispatch simd/gravity_formulas simd/gravity_tile
+  air body_loads expressions/parser field_data field_entries field_kinds field_op field_plan
+  formula_inputs gravity_list gravity_op
+  gravity_plan pace_bounds simd/field_pass simd/field_tile simd/formula_dispatch simd/gravity_formulas simd/gravity_tile
   simd/gyration simd/volumes stiffness)
 set(kernel_lends
   collision/collider_tree collision/path contacts/contact_rules contacts/island_sleep
@@ -18,7 +19,7 @@ set(kernel_lends
   persist/snapshot_envelope persist/state_hash
   queries/query_index queries/searches state/character_states
   state/contact_data state/emitter_list state/failure state/field_loans state/hash_bytes state/listeners
-  state/soft_topology state/world_state step/contact_resolver step/world_step
+  state/periodic_space state/soft_topology state/world_state step/contact_resolver step/world_step
   threads/parallel threads/workers world/advance world/error_list world/reshaping
   world/soft_surface)
 set(scene_lends

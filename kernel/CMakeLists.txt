@@ -21,14 +21,16 @@ fieldstep_add_module(kernel
   src/contacts/solver_bodies.cpp
   src/contacts/warm_start_limit.cpp
   src/host/array_stepper.cpp
-  src/host/host_rows.cpp
+  src/host/host_inputs.cpp src/host/host_rows.cpp
   src/host/host_step.cpp
   src/motion/field_watch.cpp
+  src/motion/pace_watch.cpp
   src/motion/lent_fields.cpp
   src/motion/rigid_step.cpp
   src/motion/world_gravity.cpp
   src/persist/added_attributes.cpp
   src/persist/contact_bytes.cpp
+  src/persist/own_attributes.cpp
   src/persist/snapshot.cpp
   src/persist/snapshot_bytes.cpp
   src/persist/snapshot_envelope.cpp
@@ -87,6 +89,8 @@ fieldstep_add_module(kernel
   src/step/contact_step.cpp
   src/step/contact_substeps.cpp
   src/step/emitters.cpp
+  src/step/formula_watch.cpp
+  src/step/periodic_rules.cpp
   src/step/step.cpp
   src/step/substeps.cpp
   src/step/world_step.cpp
@@ -97,6 +101,7 @@ fieldstep_add_module(kernel
   src/world/contact_events.cpp
   src/world/teleport.cpp
   src/world/world.cpp
+  src/world/world_attributes.cpp
   src/world/world_batch.cpp
   src/world/world_contacts.cpp
   src/world/world_emitters.cpp

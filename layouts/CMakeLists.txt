@@ -5,14 +5,17 @@ fieldstep_add_module(layouts
   src/checks.cpp
   src/error.cpp
   src/float_mode.cpp
+  src/huge_angles.cpp
   src/inertia.cpp
   src/isa.cpp
   src/memory.cpp
+  src/own_attributes.cpp
   src/rigid_arena.cpp
   src/rigid_bytes.cpp
   src/rigid_rows.cpp
   src/rotation_math.cpp
   src/slot_table.cpp
+  src/support/suggest.cpp
   src/support/text.cpp
   src/trigonometry.cpp
   src/version.cpp)

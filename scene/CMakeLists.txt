@@ -47,7 +47,6 @@ fieldstep_add_module(scene
   src/solid_size.cpp
   src/scene_text.cpp
   src/section.cpp
-  src/suggest.cpp
   src/sweep.cpp
   src/table_doubts.cpp
   src/table_header.cpp

@@ -35,6 +35,12 @@ endfunction()
 fieldstep_add_tests(layouts layouts/arena_test.cpp layouts/isa_test.cpp)
 fieldstep_add_tests(vectors-fields fields/vectors_test.cpp)
 fieldstep_add_tests(fields fields/field_list_test.cpp fields/force_field_test.cpp)
+fieldstep_add_tests(formulas
+  formulas/attributes_test.cpp
+  formulas/elementary_test.cpp
+  formulas/language_test.cpp
+  formulas/periodic_test.cpp
+  formulas/stepping_test.cpp)
 fieldstep_add_tests(kernel
   kernel/batch_test.cpp
   kernel/closed_form_test.cpp
@@ -92,6 +98,7 @@ fieldstep_add_tests(physics
   contacts/builders.cpp
   contacts/support.cpp
   physics/accuracy.cpp
+  physics/formulas_test.cpp
   physics/free_bodies_test.cpp
   physics/grains_test.cpp
   physics/hits_test.cpp

@@ -73,7 +73,8 @@ class ListDrawer {
 }  // namespace
 
 std::string describe(const FieldListCase& list) {
-  std::string text = list.startsWithLambda ? "lambda" : "";
+  constexpr const char* kPolynomials[] = {"", "lambda", "formula"};
+  std::string text = kPolynomials[static_cast<int>(list.polynomial)];
   for (const ListedField& field : list.fields) {
     text += (text.empty() ? "" : ", ") + std::string(detail::kindNameOf(field.parameters));
     if (!field.volume) continue;

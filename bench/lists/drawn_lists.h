@@ -19,13 +19,16 @@ struct ListedField {
   std::optional<Volume> volume{};
 };
 
+/// How a list has hand::polynomial, as its first force.
+enum class Polynomial { None, AsLambda, AsFormula };
+
 /// A world's fields, and what else decides the work of its step.
 struct FieldListCase {
   std::vector<ListedField> fields;
   bool ownMasses = true;
   Integrator integrator = Integrator::SemiImplicitEuler;
   std::vector<GravityField> planets{};
-  bool startsWithLambda = false;  ///< hand::polynomial, as a force.
+  Polynomial polynomial = Polynomial::None;
 };
 
 std::string describe(const FieldListCase& list);

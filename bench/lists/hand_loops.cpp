@@ -56,7 +56,7 @@ void writeLoop(std::ostream& out, const FieldListCase& list, const std::string& 
   bool isMagnetic = false;
   out << "struct " << name << "Fields {\n"
       << "  static Sums sumsAt(Vec3 p, Vec3 v, double mass) {\n    Sums sums;\n";
-  if (list.startsWithLambda) out << addition("force", {}, "polynomial(p, v)");
+  if (list.polynomial != Polynomial::None) out << addition("force", {}, "polynomial(p, v)");
   for (const ListedField& field : list.fields) {
     if (const auto* magnet = std::get_if<MagneticParameters>(&field.parameters)) {
       isMagnetic = true;

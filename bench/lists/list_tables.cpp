@@ -29,7 +29,11 @@ class ListWorld final : public SwirlTrial {
   ListWorld(const FieldListCase& list, int steps)
       : SwirlTrial(kListBodies, steps), world_({.integrator = list.integrator}) {
     world_.setExecutor(makeExecutor(1));
-    if (list.startsWithLambda) world_.fields().add(makePolynomialLambda(), Units::Force);
+    if (list.polynomial == Polynomial::AsLambda)
+      world_.fields().add(makePolynomialLambda(), Units::Force);
+    if (list.polynomial == Polynomial::AsFormula)
+      world_.fields().add(formulaField({{"x*(0.1 - 1e-4*x^2)", "1e-3*(x*z) - 0.2*y", "-0.1*z"}}),
+                          Units::Force);
     for (const auto& [parameters, units, volume] : list.fields) {
       const ForceField field(parameters);
       world_.fields().add(volume ? volumeField(field, *volume) : field, units);
@@ -132,7 +136,8 @@ Table commonListTable() {
        {{{RadialParameters{{9, 1, 2}, -500, 1}}, {RadialParameters{{-9, 2, 1}, -300, 1}}, drag}},
        {{{wind, Units::Force, box}}},
        {{drag, {VortexParameters{.strength = 6}}}, false},
-       {.fields = {drag}, .startsWithLambda = true}});
+       {.fields = {drag}, .polynomial = Polynomial::AsLambda},
+       {.fields = {drag}, .polynomial = Polynomial::AsFormula}});
 }
 
 }  // namespace fieldstep::bench

@@ -194,8 +194,9 @@ std::unique_ptr<PlainField> makePlainField(const FieldParameters& parameters,
   const auto make = []<class Parameters>(const Parameters& kind) -> std::unique_ptr<PlainField> {
     if constexpr (std::is_same_v<Parameters, GridParameters>) {
       return std::make_unique<Field<PlainGrid>>(PlainGrid(kind.grid));
-    } else if constexpr (std::is_same_v<Parameters, GridWindParameters>) {
-      throw std::invalid_argument("grid wind has no plain form");
+    } else if constexpr (std::is_same_v<Parameters, GridWindParameters> ||
+                         std::is_same_v<Parameters, GridMagneticParameters>) {
+      throw std::invalid_argument("only a grid of forces has a plain form");
     } else {
       return std::make_unique<Field<Parameters>>(kind);
     }

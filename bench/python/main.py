@@ -1,4 +1,4 @@
-"""Times the swirl in borrowed arrays, balls, and the loading of tables, beside peers."""
+"""Times the swirl in borrowed arrays, a formula, balls, and the loading of tables, beside peers."""
 
 import argparse
 import platform
@@ -153,6 +153,21 @@ def run_long_calls(options: argparse.Namespace) -> dict[str, Times]:
     return run_once(options, name, measure)
 
 
+def run_abc_flow(options: argparse.Namespace) -> dict[str, Times]:
+    def measure(count: int) -> Times:
+        from abc_flow import set_up_and_check
+
+        steppings = set_up_and_check(count)
+        return {} if options.check_only else time_in_rotation(steppings, count)
+
+    rows: dict[str, Times] = {}
+    for count in (1_000, 100_000, 1_000_000):
+        name = f"abc-flow/{count:,}/"
+        if is_picked(name, options.benchmark_filter) and is_installed("numba"):
+            rows |= run_once(options, name, partial(measure, count))
+    return rows
+
+
 def run_beads(options: argparse.Namespace) -> dict[str, Times]:
     if shutil.which("lmp") is None:
         print("Skipping LAMMPS: lmp is not on the path.", file=sys.stderr)
@@ -184,6 +199,7 @@ def main() -> None:
     tables = [
         ("Borrowed arrays", run_borrowed(options), OURS),
         ("Advance beside numba", run_long_calls(options), ("Python",)),
+        ("ABC flow", run_abc_flow(options), ("Python",)),
         ("Loading tables", run_loading(options), ("CSV",)),
         ("Beads", run_beads(options), ("fieldstep",)),
         ("Untouched balls", run_untouched(options), ()),

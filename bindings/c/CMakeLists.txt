@@ -1,11 +1,13 @@
 add_library(fieldstep_c SHARED
   src/arcade_batches.cpp
   src/arcade_start.cpp
+  src/attributes.cpp
   src/batches.cpp
   src/bodies.cpp
   src/claim.cpp
   src/custom_fields.cpp
   src/fields.cpp
+  src/formulas.cpp
   src/generated.cpp
   src/gravity.cpp
   src/members.cpp

@@ -31,6 +31,7 @@ struct RunOptions {
   std::vector<std::string> outs;
   std::optional<std::uint64_t> every;
   std::optional<std::string> stats;
+  bool unwrapped = false;
 
   std::optional<std::string> save;
   std::optional<Interval> saveEvery;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cli/src/pacer.h"
-#include "fields/src/field_kinds.h"
+#include "fields/src/field_entries.h"
 #include "fieldstep/error.h"
 #include "fieldstep/snapshot.h"
 #include "layouts/src/rotation_math.h"
@@ -26,14 +26,16 @@ struct FieldChoice {
 
 World freeParticlesOf(const World& world) {
   World free(world.settings());
+  free.setTime(world.time());
   for (const BodyHandle body : world.bodies()) {
     if (world.isSleeping(body)) continue;
     if (world.type(body) != BodyType::Dynamic) continue;
     BodyDef own = world.body(body);
-    own.radius = 0;
-    free.addBody(own);
+    own.contact.collisionMask = 0;  // Formulas may read its radius.
+    const BodyHandle copy = free.addBody(own);
+    for (const std::string& name : world.attributeNames())
+      free.setAttribute(copy, name, world.attribute(body, name));
   }
-  free.setTime(world.time());
   free.fields() = world.fields();
   for (std::size_t index = 0; index < free.fields().size(); ++index) {
     const FieldHandle field = free.fields().handleAt(index);
@@ -73,8 +75,9 @@ FieldChoice listFields(const Scene& scene, std::vector<FieldCost>& fields,
   for (std::size_t index = 0; index < forces.size(); ++index) {
     const FieldHandle field = forces.handleAt(index);
     if (!forces.options(field).enabled) continue;
-    fields.push_back({keyOf("field", scene.namedFields, field, index),
-                      std::string(detail::kindNameOf(forces.parameters(field)))});
+    fields.push_back(
+        {keyOf("field", scene.namedFields, field, index),
+         std::string(detail::FieldListAccess::inside(forces).inOrder[index].field.kindName())});
     choices.push_back({.forces = {all.forces.emplace_back(field)}});
   }
   const std::vector<GravityHandle> gravities = scene.world.gravityFields();

@@ -131,6 +131,10 @@ void addOutputs(CLI::App& command, RunOptions& options) {
            "to a .csv, at each step or at those of --every",
            [&](Text path) { options.stats = path; })
       ->group(kGroup);
+  command
+      .add_flag("--unwrapped", options.unwrapped,
+                "Write positions as if periodic space had never wrapped them")
+      ->group(kGroup);
 }
 
 void addCheckpoints(CLI::App& command, RunOptions& options) {

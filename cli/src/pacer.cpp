@@ -4,6 +4,7 @@
 
 #include "cli/src/stop_signal.h"
 #include "fieldstep/error.h"
+#include "kernel/src/state/failure.h"
 
 namespace fieldstep::cli {
 namespace {
@@ -19,8 +20,8 @@ std::string describe(const Scene& scene, const StepFailure& failure) {
   const bool isCollider =
       std::count(scene.colliders.begin(), scene.colliders.end(), failure.body) != 0;
   return (isCollider ? "a collider" : "body " + std::to_string(failure.bodyId - earlier)) +
-         " became non-finite at step " + std::to_string(failure.step) +
-         ": its pose or velocity overflowed, or is NaN";
+         " became non-finite at step " + std::to_string(failure.step) + ": " +
+         detail::causeOf(failure, scene.world.fields());
 }
 
 }  // namespace

@@ -27,6 +27,7 @@ void checkForSweep(const RunOptions& options, const detail::Sweep& sweep) {
     throw Error(ErrorCode::InvalidArgument, "--out " + *other + remedy);
   require(!options.every, "--every" + remedy);
   require(!options.stats, "--stats" + remedy);
+  require(!options.unwrapped, "--unwrapped" + remedy);
 }
 
 void checkForWorld(const RunOptions& options, const detail::Sweep& sweep) {

@@ -47,7 +47,7 @@ class WorldRun {
         world_(loaded.scene.world),
         schedule_(schedule),
         saves_{schedule.first, schedule.last, options.saveEvery.value_or(Interval{}).steps},
-        rows_(loaded),
+        rows_(loaded, options.unwrapped),
         pacer_(loaded),
         outputs_(openOutputs(options, schedule, rows_)) {}
 

@@ -2,7 +2,9 @@
 
 #include "cli/src/commands.h"
 #include "cli/src/console.h"
+#include "fields/src/field_entries.h"
 #include "fieldstep/body_table.h"
+#include "fieldstep/error.h"
 #include "layouts/src/support/text.h"
 #include "scene/src/scene_file.h"
 
@@ -31,12 +33,22 @@ void sample(const SampleOptions& options) {
   for (const std::string& setting : options.settings)
     file.set(detail::Setting::fromArgument(setting));
   const Scene scene = file.load().scene;
-  const BodyTable points = readBodyTable(options.points);
+  const std::vector<std::string> names =
+      detail::FieldListAccess::inside(scene.world.fields()).attributeNames();
+  const BodyTable points = readBodyTable(options.points, {}, {.attributes = names});
+  for (const std::string& name : names) {
+    if (options.gravity || points.attributes.contains(name)) continue;
+    throw Error(ErrorCode::InvalidFile, options.points + " needs a column " + detail::quote(name) +
+                                            ", since a formula reads that attribute");
+  }
   std::vector<Vec3> values(points.positions.size());
   if (options.gravity) {
     sampleGravity(scene.world, points, values);
   } else {
-    scene.world.fields().sumForces(points.arrays(), options.time, values);
+    const std::vector<AttributeArray> attributes = points.attributeArrays();
+    BodyArrays bodies = points.arrays();
+    bodies.attributes = attributes;
+    scene.world.fields().sumForces(bodies, options.time, values);
   }
 
   std::string text = options.gravity ? "gx,gy,gz\n" : "fx,fy,fz\n";

@@ -78,9 +78,9 @@ std::shared_ptr<const FieldList> lendableOf(const FieldSystemState& system) {
   bool mayBeNeeded = false;
   for (std::size_t index = 0; index < system.entries.size(); ++index) {
     const FieldData& field = FieldListAccess::inside(system.fields).inOrder[index].field;
-    if (field.isCustom() || field.formula.readsTime) continue;
+    if (field.isCustom() || (field.formula.readsTime && !field.compiled)) continue;
     lendable->add(system.entries[index].field, system.entries[index].units);
-    mayBeNeeded |= field.formula.drag > 0 || field.formula.hasPotential ||
+    mayBeNeeded |= field.compiled || field.formula.drag > 0 || field.formula.hasPotential ||
                    field.formula.gyration != 0 ||
                    std::holds_alternative<ExplosionParameters>(field.parameters);
   }

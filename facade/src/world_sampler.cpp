@@ -94,6 +94,7 @@ void WorldSampler::prepare(const FieldList& fields, double time) {
                 .mayHaveMassless = own.mayHaveMassless || !masses_.empty(),
                 .steps = true},
                time, time);
+  plan_.bind(ArenaInputs(bodies));
 
   rowCount_ = traits_->wakesSleepers ? bodies.size() : bodies.awakeCount();
   forces_.resize(bodies.size());
@@ -118,7 +119,8 @@ void WorldSampler::sample(std::size_t begin, std::size_t end) {
   const SampledBodies sampled{
       .positions = bodies.positions().data(),
       .velocities = velocities_.empty() ? bodies.velocities().data() : &velocities_.front().x,
-      .count = std::min(end, awake)};
+      .count = std::min(end, awake),
+      .ids = bodies.ids()};
   if (traits_->impure) {
     rowsById_.resize(rowCount_);
     const std::span rows(rowsById_);

@@ -1,10 +1,9 @@
 #include "fields/src/air.h"
 
-#include "fields/src/body_loads.h"
-
 namespace fieldstep::detail {
 
 void Air::update(const FieldEntries& entries, double time, bool wakingOnly) {
+  time_ = time;
   winds_.clear();
   winds_.reserve(entries.inOrder.size());
   for (const FieldEntry& entry : entries.inOrder) {
@@ -12,18 +11,17 @@ void Air::update(const FieldEntries& entries, double time, bool wakingOnly) {
     if (!options.enabled || time < options.startTime || time >= options.stopTime) continue;
     if (wakingOnly && !options.wakesSleepingBodies) continue;
     if (!entry.field.air) continue;
-    FieldOp& op = winds_.emplace_back(entry.field.op());
-    op.formula = *entry.field.air;
+    FieldOp& op = winds_.emplace_back(entry.field.opOf(*entry.field.air));
     op.groups = options.groups;
   }
 }
 
-Vec3 Air::at(Vec3 position, std::uint32_t groups) const {
+Vec3 Air::at(const SampledBody& body) const {
   Vec3 sum;
   for (const FieldOp& op : winds_) {
-    if ((op.groups & groups) == 0) continue;
+    if ((op.groups & body.groups) == 0) continue;
     const bool isUniform = op.volumeCount == 0 && op.formula.linear.form == Linear::Form::Constant;
-    sum += isUniform ? op.formula.linear.target : sampleBuiltIn(op, position, {}, 0);
+    sum += isUniform ? op.formula.linear.target : sampleOnce(op, body, time_);
   }
   return sum;
 }

@@ -2,13 +2,13 @@
 
 #include <vector>
 
-#include "fields/src/field_entries.h"
+#include "fields/src/body_loads.h"
 
 namespace fieldstep::detail {
 
-/// How the air moves at one moment: as the sum of the winds of a list's wind, quadratic-drag and
-/// grid-wind entries, each within its volumes, whatever their coefficients and units. Use it in the
-/// standard floating-point mode.
+/// How the air moves at one moment: as the sum of a list's winds, built in or formulas, and
+/// of its quadratic drag's, each within its volumes, whatever their coefficients and units. Use it
+/// in the standard floating-point mode.
 class Air {
  public:
   /// It points into `entries`. With `wakingOnly` it takes just those that wake sleepers.
@@ -18,11 +18,12 @@ class Air {
 
   bool isStill() const { return winds_.empty(); }
 
-  /// m/s, for a body in those groups.
-  Vec3 at(Vec3 position, std::uint32_t groups) const;
+  /// m/s
+  Vec3 at(const SampledBody& body) const;
 
  private:
   std::vector<FieldOp> winds_;
+  double time_ = 0;
 };
 
 }  // namespace fieldstep::detail

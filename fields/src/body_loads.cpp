@@ -1,9 +1,11 @@
 #include "fields/src/body_loads.h"
 
 #include "fields/src/custom_sampling.h"
+#include "fields/src/formula_inputs.h"
 #include "fields/src/simd/formula_dispatch.h"
 #include "fields/src/simd/volumes.h"
 #include "fieldstep/custom_field.h"
+#include "layouts/src/body_arena.h"
 
 namespace fieldstep::detail {
 namespace {
@@ -21,15 +23,26 @@ Vec3 torqueOf(const FieldEntry& entry, const SampledBody& body, double time) {
   return entry.field.sampleTorque(body.position, body.velocity, body.angularVelocity, time);
 }
 
-}  // namespace
-
-Vec3 FieldData::sample(Vec3 position, Vec3 velocity, double time) const {
-  return (custom ? sampleCustomOnce : sampleBuiltIn)(op(), position, velocity, time);
+Vec3 runFor(const FormulaCall& call, const SampledBody& body, double time) {
+  const auto run = [&](const FormulaInputs& inputs) {
+    const SingleCall single(call, inputs, body.row);
+    return activeFieldKernels()
+        .runOnce(single.call, body.position, body.velocity, body.mass, time)
+        .vector;
+  };
+  return body.arena != nullptr ? run(ArenaInputs(*body.arena)) : run(FormulaInputs());
 }
 
-Vec3 sampleBuiltIn(const FieldOp& op, Vec3 position, Vec3 velocity, double time) {
-  const scalar::Sample at{scalar::spread(position), scalar::spread(velocity), time};
+}  // namespace
+
+Vec3 sampleOnce(const FieldOp& op, const SampledBody& body, double time) {
+  if (op.custom != nullptr) {
+    return sampleCustomOnce(op, body.position, body.velocity,
+                            body.arena != nullptr ? body.arena->ids()[body.row] : body.row, time);
+  }
+  const scalar::Sample at{scalar::spread(body.position), scalar::spread(body.velocity), time};
   const auto evaluate = [&] {
+    if (op.formula.kind == kRoutineKind) return scalar::spread(runFor(op.call, body, time));
     scalar::Real3 value{};
     scalar::withFormula(op.formula, [&](const auto& formula) { value = valueOf(formula(at)); });
     return value;
@@ -85,7 +98,12 @@ Load wakingLoadOn(const SampledBody& body, const FieldEntries& entries, double f
     const double time = wakingTime(options, from, until);
     if (!options.wakesSleepingBodies || !actsOn(options, body, time)) continue;
     const double scale = entry.units == Units::Acceleration ? body.mass : 1;
-    if (scale != 0) sum.force += entry.field.sample(body.position, body.velocity, time) * scale;
+    if (scale != 0) sum.force += sampleOnce(entry.field.op(), body, time) * scale;
+    if (entry.field.isThermal()) {
+      FieldOp heat = entry.field.op();
+      heat.call = entry.field.callOf(*entry.field.compiled->heat);
+      sum.isHeated |= sampleOnce(heat, body, time).x > 0;
+    }
     sum.torque += torqueOf(entry, body, time);
   }
   return sum;

@@ -7,20 +7,26 @@
 
 namespace fieldstep::detail {
 
+class BodyArena;
+
 struct SampledBody {
   Vec3 position;
   Vec3 velocity;
   Vec3 angularVelocity;
   double mass = 0;  ///< 0 if unknown, which leaves out the entries that need it.
   std::uint32_t groups = kAllGroups;
+  /// Where formulas find the rest of it, and custom fields its id. It may have none.
+  const BodyArena* arena = nullptr;
+  std::size_t row = 0;
 };
 
 struct Load {
   Vec3 force;
   Vec3 torque;
+  bool isHeated = false;  ///< Thermal noise acts as well.
 
   /// NaN is not zero.
-  bool isZero() const { return force == Vec3{} && torque == Vec3{}; }
+  bool isZero() const { return force == Vec3{} && torque == Vec3{} && !isHeated; }
 };
 
 /// What some entry of a list has, for samplings from `time` to `until`.
@@ -33,7 +39,8 @@ struct ListTraits {
   bool impure = false;
 };
 
-Vec3 sampleBuiltIn(const FieldOp& op, Vec3 position, Vec3 velocity, double time);
+/// Within its volumes, whatever its groups, times and units.
+Vec3 sampleOnce(const FieldOp& op, const SampledBody& body, double time);
 
 /// J, in the entries that act at that time, have a potential, and are confined to no volume.
 double potentialEnergyOf(const SampledBody& body, const FieldEntries& entries, double time);

@@ -13,6 +13,10 @@ void CustomField::sampleAll(const double* positions, const double* velocities, s
                      {positions, count}, {velocities, count}, time, {out, count});
 }
 
+void CustomField::sampleBodies(const FieldBodies& bodies, double time, double* out) const {
+  sampleAll(bodies.positions, bodies.velocities, bodies.count, time, out);
+}
+
 Vec3 CustomField::sampleTorque(Vec3 /*position*/, Vec3 /*velocity*/, Vec3 /*angularVelocity*/,
                                double /*time*/) const {
   return {};
@@ -41,13 +45,17 @@ Vec3 weighted(const FieldOp& op, Vec3 position, Vec3 value) {
 
 }  // namespace
 
-Vec3 sampleCustomOnce(const FieldOp& op, Vec3 position, Vec3 velocity, double time) {
+Vec3 sampleCustomOnce(const FieldOp& op, Vec3 position, Vec3 velocity, std::uint64_t id,
+                      double time) {
   if (!insideVolumes(op, position)) return {};
-  return weighted(op, position, op.custom->sample(position, velocity, time));
+  if (!op.readsIds) return weighted(op, position, op.custom->sample(position, velocity, time));
+  Vec3 value;
+  op.custom->sampleBodies({&position.x, &velocity.x, &id, 1}, time, &value.x);
+  return weighted(op, position, value);
 }
 
 bool needsGather(const FieldOp& op, const std::uint32_t* order) {
-  return op.masked || op.volumeCount != 0 || order != nullptr;
+  return op.masked || op.volumeCount != 0 || op.readsIds || order != nullptr;
 }
 
 void sampleCustom(const FieldOp& op, const SampledBodies& bodies, const std::uint32_t* order,
@@ -63,12 +71,19 @@ void sampleCustom(const FieldOp& op, const SampledBodies& bodies, const std::uin
     if (!reaches(op, bodies, row)) continue;
     std::copy_n(bodies.positions + 3 * row, 3, scratch.positions + 3 * count);
     std::copy_n(bodies.velocities + 3 * row, 3, scratch.velocities + 3 * count);
+    if (op.readsIds)
+      scratch.ids[count] = bodies.ids != nullptr ? bodies.ids[row] : bodies.rowsBefore + row;
     scratch.rows[count++] = static_cast<std::uint32_t>(row);
   }
   if (count == 0) return;
 
   std::fill_n(scratch.values, 3 * count, 0.0);
-  op.custom->sampleAll(scratch.positions, scratch.velocities, count, time, scratch.values);
+  if (op.readsIds) {
+    op.custom->sampleBodies({scratch.positions, scratch.velocities, scratch.ids, count}, time,
+                            scratch.values);
+  } else {
+    op.custom->sampleAll(scratch.positions, scratch.velocities, count, time, scratch.values);
+  }
   const Vec3View positions(scratch.positions, count);
   const Vec3View sampled(scratch.values, count);
   const MutableVec3View out(values, bodies.count);
@@ -79,10 +94,11 @@ void sampleCustom(const FieldOp& op, const SampledBodies& bodies, const std::uin
 
 void sampleCustomTile(const FieldOp& op, const SampledBodies& bodies, double time, double* values) {
   std::uint32_t rows[kTileRows];
+  std::uint64_t ids[kTileRows];
   double positions[3 * kTileRows];
   double velocities[3 * kTileRows];
   double sampled[3 * kTileRows];
-  sampleCustom(op, bodies, nullptr, time, {rows, positions, velocities, sampled}, values);
+  sampleCustom(op, bodies, nullptr, time, {rows, positions, velocities, sampled, ids}, values);
 }
 
 }  // namespace detail

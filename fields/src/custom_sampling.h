@@ -6,7 +6,8 @@
 
 namespace fieldstep::detail {
 
-Vec3 sampleCustomOnce(const FieldOp& op, Vec3 position, Vec3 velocity, double time);
+Vec3 sampleCustomOnce(const FieldOp& op, Vec3 position, Vec3 velocity, std::uint64_t id,
+                      double time);
 
 /// Room for the bodies that a field is shown, when those are not simply all rows in order.
 struct GatherScratch {
@@ -14,6 +15,7 @@ struct GatherScratch {
   double* positions = nullptr;
   double* velocities = nullptr;
   double* values = nullptr;
+  std::uint64_t* ids = nullptr;
 };
 
 /// Whether sampleCustom needs its scratch.

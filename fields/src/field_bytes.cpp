@@ -9,6 +9,7 @@ namespace {
 
 /// In place of a built-in field's index in FieldParameters.
 constexpr std::uint32_t kCustomKind = 0xFFFFFFFF;
+constexpr std::uint32_t kFormulaKind = 0xFFFFFFFE;
 
 /// In a grid's first count.
 constexpr std::uint64_t kCellCenteredBit = std::uint64_t{1} << 63;
@@ -45,13 +46,36 @@ VectorGrid readGrid(ByteReader& in) {
           isCellCentered ? GridSamples::CellCenters : GridSamples::OnNodes};
 }
 
+template <class Stream, class Parameters>
+void streamTexts(Stream& stream, Parameters& formula) {
+  for (auto& part : formula.value) stream.text(part.text);
+  stream.text(formula.coefficient.text);
+  stream.text(formula.charge.text);
+  stream.text(formula.kt.text);
+  stream(formula.actsAs, formula.seed);
+}
+
+FormulaParameters readFormula(ByteReader& in) {
+  FormulaParameters formula;
+  streamTexts(in, formula);
+  for (auto left = in.read<std::uint32_t>(); left > 0; --left) {
+    std::string name;
+    in.text(name);
+    in(formula.constants[name]);
+  }
+  in.text(formula.name);
+  return formula;
+}
+
 FieldEntry readEntry(ByteReader& in) {
   FieldEntry entry{.field = {.formula = {.kind = kPrecomputedKind}}};
   streamOptions(in, entry);
   checkEntry(entry.units, entry.options);
 
   FieldData& field = entry.field;
-  if (const auto kind = in.read<std::uint32_t>(); kind != kCustomKind) {
+  if (const auto kind = in.read<std::uint32_t>(); kind == kFormulaKind) {
+    field.setFormula(readFormula(in));
+  } else if (kind != kCustomKind) {
     if (kind >= kBuiltInKinds) refuseSnapshot("has a kind of field that this version lacks");
     field.parameters = defaultParameters(kind);
     visitMembers(field.parameters, in, [&](VectorGrid& grid) { grid = readGrid(in); });
@@ -66,13 +90,28 @@ FieldEntry readEntry(ByteReader& in) {
 
 }  // namespace
 
+void writeFormula(ByteWriter& out, const FieldData& field) {
+  streamTexts(out, field.compiled->parameters);
+  out(static_cast<std::uint32_t>(field.constants.size()));
+  for (std::size_t index = 0; index < field.constants.size(); ++index) {
+    out.text(field.compiled->names.constants[index]);
+    out(field.constants[index]);
+  }
+}
+
 void FieldEntries::write(ByteWriter& out) const {
   out(static_cast<std::uint32_t>(inOrder.size()));
   for (const FieldEntry& entry : inOrder) {
     const FieldData& field = entry.field;
     streamOptions(out, entry);
-    out(field.isCustom() ? kCustomKind : static_cast<std::uint32_t>(field.parameters.index()));
-    if (!field.isCustom()) {
+    if (field.isCustom()) {
+      out(kCustomKind);
+    } else if (field.compiled) {
+      out(kFormulaKind);
+      writeFormula(out, field);
+      out.text(field.compiled->parameters.name);
+    } else {
+      out(static_cast<std::uint32_t>(field.parameters.index()));
       visitMembers(field.parameters, out, [&](const VectorGrid& grid) { writeGrid(out, grid); });
     }
     out(static_cast<std::uint32_t>(field.volumes.size()));

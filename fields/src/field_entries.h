@@ -8,6 +8,7 @@
 
 #include "fields/src/field_data.h"
 #include "fieldstep/field_list.h"
+#include "layouts/src/checks.h"
 #include "layouts/src/slot_table.h"
 
 namespace fieldstep::detail {
@@ -18,9 +19,10 @@ struct FieldEntry {
   FieldOptions options;
   std::uint32_t slot;
 
-  /// An explosion narrows the time window to its own, and wakes sleepers.
+  /// An explosion narrows the time window to its own. It wakes sleepers, and so does heat.
   FieldOptions effectiveOptions() const {
     FieldOptions own = options;
+    own.wakesSleepingBodies |= field.isThermal();
     const auto* blast = std::get_if<ExplosionParameters>(&field.parameters);
     if (blast == nullptr) return own;
     own.startTime = std::max(own.startTime, blast->time);
@@ -30,6 +32,13 @@ struct FieldEntry {
   }
 };
 
+/// Throws ParameterError if it is not a formula.
+template <class Entry>
+auto& formulaIn(Entry& entry) {
+  if (!entry.field.compiled) throw ParameterError("entry", "is not a formula");
+  return entry.field;
+}
+
 struct FieldEntries {
   std::vector<FieldEntry> inOrder;
   SlotTable slots{defaultArenaMemory()};
@@ -37,10 +46,22 @@ struct FieldEntries {
   std::size_t indexOf(FieldHandle handle) const { return slots.rowOf(handle, "field"); }
   FieldEntry& at(FieldHandle handle) { return inOrder[indexOf(handle)]; }
 
+  bool mayReadIds() const {
+    return std::ranges::any_of(inOrder, [](const FieldEntry& entry) {
+      return entry.field.compiled || entry.field.readsIds;
+    });
+  }
+
+  /// Those that its formulas read, each once.
+  std::vector<std::string> attributeNames() const;
+
   /// A custom entry is stored without its field. `read` fills an empty list.
   void write(ByteWriter& out) const;
   void read(ByteReader& in);
 };
+
+/// All of it but its name.
+void writeFormula(ByteWriter& out, const FieldData& field);
 
 /// Throws ParameterError.
 void checkEntry(Units units, const FieldOptions& options);

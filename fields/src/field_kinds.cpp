@@ -5,6 +5,8 @@
 
 #include "fields/src/field_data.h"
 #include "fields/src/grid_data.h"
+#include "fields/src/simd/formula_dispatch.h"
+#include "geometry/src/bounds.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
 #include "layouts/src/rotation_math.h"
@@ -41,8 +43,7 @@ void compileInto(Formula& formula, const Parameters& parameters) {
   if constexpr (requires { constants.linear(); }) formula.linear = constants.linear();
   if constexpr (requires { constants.drag(); }) formula.drag = constants.drag();
   if constexpr (requires { constants.springRate(); }) formula.springRate = constants.springRate();
-  if constexpr (requires { constants.chargedField; })
-    formula.gyration = scalar::length(scalar::spread(constants.chargedField));
+  if constexpr (requires { constants.gyration(); }) formula.gyration = constants.gyration();
   formula.isQuadratic = scalar::kIsQuadratic<Kind>;
   formula.hasPotential = Kind::kReads.position && requires { &Kind::potential; };
   formula.isBounded = formula.drag != 0 && requires { &Kind::covers; };
@@ -105,11 +106,18 @@ BuiltIn<BuoyancyParameters> BuiltIn<BuoyancyParameters>::make(const BuoyancyPara
 }
 
 BuiltIn<GridParameters> BuiltIn<GridParameters>::make(const GridParameters& p) {
-  return {{GridData::layoutOf(p.grid), p.scale, 0, false}};
+  return {{GridData::layoutOf(p.grid), p.scale, 0, ActsAs::Force}};
 }
 
 BuiltIn<GridWindParameters> BuiltIn<GridWindParameters>::make(const GridWindParameters& p) {
-  return {{GridData::layoutOf(p.grid), p.scale, p.coefficient, true}};
+  return {{GridData::layoutOf(p.grid), p.scale, p.coefficient, ActsAs::Wind}};
+}
+
+BuiltIn<GridMagneticParameters> BuiltIn<GridMagneticParameters>::make(
+    const GridMagneticParameters& p) {
+  if (!isFinite(p.scale * p.charge))
+    refuse("charge", "small enough to keep charge * scale finite", p.charge);
+  return {{GridData::layoutOf(p.grid), p.scale * p.charge, 0, ActsAs::Magnetic}};
 }
 
 }  // namespace scalar
@@ -144,6 +152,31 @@ std::optional<FieldParameters> airOf(const FieldParameters& parameters) {
     return {};
   };
   return std::visit(air, parameters);
+}
+
+std::optional<FieldParameters> carrierOf(const FieldParameters& parameters) {
+  const auto carrier = []<class Kind>(const Kind& kind) -> std::optional<FieldParameters> {
+    if constexpr (requires { BuiltInOf<Kind>::carrier(kind); })
+      return BuiltInOf<Kind>::carrier(kind);
+    return {};
+  };
+  return std::visit(carrier, parameters);
+}
+
+void wrapGrid(Formula& formula, Vec3 periods) {
+  scalar::withFormula(formula, [&]<class Kind>(const Kind& known) {
+    if constexpr (std::is_base_of_v<scalar::GridFormula, Kind>) {
+      Kind own = known;
+      const GridLayout& grid = *own.layout;
+      for (std::size_t index = 0; index < 3; ++index) {
+        const auto axis = kAxes[index];
+        // It has a cell for each sample, or one fewer if its last samples repeat its first.
+        const double cells = periods.*axis * grid.cellsPerMetre.*axis;
+        own.wraps[index] = std::abs(cells / (grid.lastCell.*axis + 2) - 1) < 1e-5;
+      }
+      std::memcpy(formula.constants, &own, sizeof(Kind));
+    }
+  });
 }
 
 }  // namespace fieldstep::detail

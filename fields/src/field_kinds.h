@@ -42,7 +42,15 @@ FieldParameters defaultParameters(std::size_t kind);
 /// The `kind` by which a scene asks for such a field.
 std::string_view kindNameOf(const FieldParameters& parameters);
 
+inline constexpr std::string_view kFormulaKindName = "formula";
+inline constexpr std::string_view kThermalKindName = "thermal";
+
 /// For a wind of any kind, the field whose value is the velocity of its air.
 std::optional<FieldParameters> airOf(const FieldParameters& parameters);
+/// For a magnetic field of any kind, the field whose value is the charge times it.
+std::optional<FieldParameters> carrierOf(const FieldParameters& parameters);
+
+/// If it is a grid, joins its ends along the axes on which it fills a period. 0 is no period.
+void wrapGrid(Formula& formula, Vec3 periods);
 
 }  // namespace fieldstep::detail

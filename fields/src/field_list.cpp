@@ -23,6 +23,8 @@ void checkTimeWindow(double startTime, double stopTime) {
 FieldData& builtIn(FieldEntry& entry) {
   if (entry.field.custom)
     throw ParameterError("entry", "is a custom field, which has no parameters");
+  if (entry.field.compiled)
+    throw ParameterError("entry", "is a formula, which has constants in place of parameters");
   return entry.field;
 }
 
@@ -36,6 +38,17 @@ Volume& volumeAt(FieldEntry& entry, std::size_t level) {
 }
 
 }  // namespace
+
+std::vector<std::string> FieldEntries::attributeNames() const {
+  std::vector<std::string> names;
+  for (const FieldEntry& entry : inOrder) {
+    for (std::size_t input = 0; input < entry.field.inputCount(); ++input) {
+      const std::string& name = entry.field.compiled->names.inputs[input].name;
+      if (isFreeName(name) && std::ranges::count(names, name) == 0) names.push_back(name);
+    }
+  }
+  return names;
+}
 
 void detail::checkEntry(Units units, const FieldOptions& options) {
   if (units != Units::Force && units != Units::Acceleration) {
@@ -100,6 +113,28 @@ void FieldList::setParameters(FieldHandle entry, const FieldParameters& paramete
   builtIn(edit().at(entry)).setParameters(parameters);
 }
 
+bool FieldList::isFormula(FieldHandle entry) const {
+  return entries_->at(entry).field.compiled != nullptr;
+}
+
+FormulaParameters FieldList::formula(FieldHandle entry) const {
+  return formulaIn(entries_->at(entry)).formulaParameters();
+}
+
+void FieldList::setFormula(FieldHandle entry, const FormulaParameters& formula) {
+  formulaIn(edit().at(entry)).setFormula(formula);
+}
+
+double FieldList::constant(FieldHandle entry, std::string_view name) const {
+  const FieldData& field = formulaIn(entries_->at(entry));
+  return field.constants[field.compiled->indexOfConstant(name)];
+}
+
+void FieldList::setConstant(FieldHandle entry, std::string_view name, double value) {
+  FieldData& field = formulaIn(edit().at(entry));
+  field.setConstant(field.compiled->indexOfConstant(name), value);
+}
+
 Volume FieldList::volume(FieldHandle entry, std::size_t level) const {
   return volumeAt(entries_->at(entry), level);
 }
@@ -158,6 +193,8 @@ void FieldList::sumForces(const BodyArrays& bodies, double time, MutableVec3View
                  .groupsVary = sampled.groups != nullptr,
                  .mayHaveUngrouped = true},
                 time, time);
+    plan.bind(
+        ArrayInputs({bodies.radii.empty() ? nullptr : bodies.radii.data()}, bodies.attributes));
     plan.sampleImpureFields(sampled, nullptr, time);
     activeFieldKernels().sumForces(plan.program(), sampled, 0, masses, time, 0, forces.data());
   });

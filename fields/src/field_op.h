@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "fields/src/expressions/routine.h"
 #include "fieldstep/field_parameters.h"
 
 namespace fieldstep {
@@ -16,11 +17,13 @@ namespace fieldstep::detail {
 /// Bodies per tile. Their state takes 12 KiB, which leaves room in L1 for attributes and terms.
 inline constexpr std::size_t kTileRows = 256;
 
-/// A formula's kind is its index in FieldParameters, or one of the two that follow.
+/// A formula's kind is its index in FieldParameters, or one of the three that follow.
 inline constexpr std::uint8_t kBuiltInKinds = std::variant_size_v<FieldParameters>;
-inline constexpr std::uint8_t kPureCustomKind = kBuiltInKinds;
+/// A user's formula, from `FieldOp::call`.
+inline constexpr std::uint8_t kRoutineKind = kBuiltInKinds;
+inline constexpr std::uint8_t kPureCustomKind = kBuiltInKinds + 1;
 /// Values from `FieldOp::values`: an impure field's, or the queued forces.
-inline constexpr std::uint8_t kPrecomputedKind = kBuiltInKinds + 1;
+inline constexpr std::uint8_t kPrecomputedKind = kBuiltInKinds + 2;
 
 /// Whether a user must give a parameter. Otherwise it has the default of its C++ struct.
 enum class Need { Required, RequiredInScenes, Optional };
@@ -63,6 +66,7 @@ struct GridLayout {
   Vec3 min;
   Vec3 max;
   bool isCellCentered = false;
+  double greatest = 0;  ///< Of the samples' lengths.
   Vec3 cellsPerMetre{};
   Vec3 lastCell{};
   std::size_t strides[3]{};  ///< In doubles.
@@ -76,11 +80,30 @@ struct Formula {
   bool isBounded = false;     ///< Its drag acts only where it `covers`.
   bool isQuadratic = false;   ///< Its drag grows with the speed through its air.
   bool hasPotential = false;  ///< And one that is not simply a slope.
-  double drag = 0;            ///< The coefficient of a drag-like field.
+  double drag = 0;            ///< The coefficient of a drag-like field, or infinity if that varies.
   double springRate = 0;      ///< The most by which its pull grows for each metre.
   double gyration = 0;        ///< A magnetic field's strength, times its charge.
   Linear linear{};
   alignas(double) std::byte constants[14 * sizeof(double)]{};  ///< A BuiltIn of simd/formulas.h.
+};
+
+/// A number for each row, or one for all.
+struct Attribute {
+  const double* perRow = nullptr;
+  double shared = 0;
+};
+
+class CompiledFormula;
+
+/// One routine of a user's formula, with what it reads.
+struct FormulaCall {
+  const Routine* routine = nullptr;
+  const CompiledFormula* source = nullptr;
+  const double* constants = nullptr;
+  const Attribute* inputs = nullptr;  ///< Their rows are those of an op's `values`.
+  double clockOffset = 0;             ///< s that the formula's time is ahead of the step's
+  bool isForce = false;               ///< As its units.
+  bool isNonlinearForce = false;
 };
 
 /// One term of the sum.
@@ -101,7 +124,10 @@ struct FieldOp {
   std::size_t volumeCount = 0;
   const Volume* lastSoftVolume = nullptr;  ///< Of those with a falloff that a pass has to apply.
   double innerSquare = 0;                  ///< The squareOnSphere of the innermost.
+  FormulaCall call{};
+  std::uint32_t entry = 0;  ///< Its place in the list.
   const CustomField* custom = nullptr;
+  bool readsIds = false;
   const double* values = nullptr;  ///< Stride 3, by row.
 };
 
@@ -138,17 +164,12 @@ struct FieldProgram {
   /// The same as passes. The last is always of the sum.
   const FieldPass* passes = &kPassOfNothing;
   const FieldPass* passesEnd = &kPassOfNothing + 1;
-  bool isOneLoop =
-      true;  ///< There is one pass, not limited, not a column, and the same at all times.
+  /// There is one pass, not limited, not a column, and the same at all times.
+  bool isOneLoop = true;
   /// There are magnetic ops, which act together as a rotation after all the others.
   bool gyrates = false;
   bool readsMass = false;
-};
-
-/// A number for each row, or one for all.
-struct Attribute {
-  const double* perRow = nullptr;
-  double shared = 0;
+  bool hasRoutines = false;
 };
 
 /// What fields read of a run of bodies.
@@ -158,15 +179,26 @@ struct SampledBodies {
   const std::uint32_t* groups = nullptr;  ///< Needed only if an op is masked.
   std::size_t count = 0;
   std::size_t rowsBefore = 0;  ///< In the ops' `values`, if these are a part of the planned bodies.
+  const std::uint64_t* ids = nullptr;  ///< Without them, an id is `rowsBefore` plus the row.
+};
+
+struct RoutineValue {
+  Vec3 vector;
+  double rate = 0;
 };
 
 /// The entry points of simd/field_kernels.cpp.
 struct FieldKernels {
-  /// For built-in fields.
+  /// For built-in fields and formulas.
   void (*sampleAll)(const FieldOp& op, const SampledBodies& bodies, double time, double* out);
   /// For the rows from `first` on. Magnetic ops that gyrate do so for `interval` seconds.
   void (*sumForces)(const FieldProgram& program, const SampledBodies& bodies, std::size_t first,
                     const Attribute& masses, double time, double interval, double* out);
+  /// For one body, whose inputs are shared.
+  RoutineValue (*runOnce)(const FormulaCall& call, const Vec3& position, const Vec3& velocity,
+                          double mass, double time);
+  /// Widens `least` and `greatest` to hold that many stride-3 vectors.
+  void (*findBounds)(const double* vectors, std::size_t count, Vec3& least, Vec3& greatest);
 };
 
 const FieldKernels& activeFieldKernels();

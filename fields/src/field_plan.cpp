@@ -5,6 +5,7 @@
 
 #include "fields/src/custom_sampling.h"
 #include "fields/src/field_entries.h"
+#include "fields/src/field_kinds.h"
 #include "fields/src/simd/formula_dispatch.h"
 #include "fields/src/simd/volumes.h"
 
@@ -15,6 +16,13 @@ constexpr std::size_t kCostlyOp = 16;
 
 bool isImpure(const FieldOp& op) {
   return op.custom != nullptr && op.formula.kind == kPrecomputedKind;
+}
+
+std::size_t inputCountOf(const FieldList& fields) {
+  std::size_t count = 0;
+  for (const FieldEntry& entry : FieldListAccess::inside(fields).inOrder)
+    count += entry.field.inputCount();
+  return count;
 }
 
 /// The program points into both lists.
@@ -42,6 +50,10 @@ FieldProgram groupIntoPasses(const std::vector<FieldOp>& ops, std::vector<FieldP
   }
   if (passes.size() == magnetic) passes.push_back(kPassOfNothing);
 
+  const auto isRoutine = [](const FieldOp& op) { return op.formula.kind == kRoutineKind; };
+  const auto readsMass = [&](const FieldOp& op) {
+    return op.byMass || (isRoutine(op) && op.call.source->readsMass);
+  };
   const FieldOp& first = *passes.front().op;
   return {.begin = ops.data(),
           .end = end,
@@ -50,14 +62,18 @@ FieldProgram groupIntoPasses(const std::vector<FieldOp>& ops, std::vector<FieldP
           .isOneLoop =
               passes.size() == 1 && !first.isLimited && !first.isColumn && !first.formula.readsTime,
           .gyrates = magnetic != 0,
-          .readsMass = magnetic != 0 || std::any_of(ops.begin(), ops.end(),
-                                                    [](const FieldOp& op) { return op.byMass; })};
+          .readsMass = magnetic != 0 || std::ranges::any_of(ops, readsMass),
+          .hasRoutines = std::ranges::any_of(ops, isRoutine)};
 }
 
 }  // namespace
 
 FieldPlan::FieldPlan(std::pmr::memory_resource& memory)
-    : impureValues_(memory), gathered_(memory), gatheredRows_(memory) {}
+    : gatheredInputs_(memory),
+      gatheredIds_(memory),
+      impureValues_(memory),
+      gathered_(memory),
+      gatheredRows_(memory) {}
 
 void FieldPlan::reserve(const FieldList& fields, std::size_t bodies) {
   ops_.reserve(fields.size() + 1);
@@ -68,6 +84,9 @@ void FieldPlan::reserve(const FieldList& fields, std::size_t bodies) {
     impure += entry.field.formula.kind == kPrecomputedKind ? 1 : 0;
   if (impure * 3 * bodies > impureValues_.capacity()) revision_ = 0;
   impureValues_.reserve(impure * 3 * bodies);
+  if (inputCountOf(fields) > inputs_.capacity()) revision_ = 0;
+  inputs_.reserve(inputCountOf(fields));
+  gatheredInputs_.reserve(inputCountOf(fields) * bodies);
 }
 
 void FieldPlan::update(const FieldList& fields, const BodySummary& bodies, double firstTime,
@@ -81,12 +100,28 @@ void FieldPlan::update(const FieldList& fields, const BodySummary& bodies, doubl
   hasDrag_ = mayThrow_ = false;
   ops_.clear();
   ops_.reserve(fields.size() + 1);
-  if (linearised_) linearised_->ops.clear();
+  for (std::size_t at = 0; sides_ && at < std::size(kSides); ++at)
+    ((*sides_).*kSides[at]).ops.clear();
+  const FieldEntries& entries = FieldListAccess::inside(fields);
+  stiffness_ = {entries, kAllGroups, firstTime, lastTime};
+  noiseSeed_ = 0;
+  hasFormulas_ = std::ranges::any_of(entries.inOrder, [](const FieldEntry& entry) {
+    return entry.field.compiled && entry.options.enabled;
+  });
+  inputs_.resize(inputCountOf(fields));
 
   bool dependsOnTime = false;
-  for (const FieldEntry& entry : FieldListAccess::inside(fields).inOrder) {
+  const Attribute* inputs = inputs_.data();
+  for (const FieldEntry& entry : entries.inOrder) {
     const FieldOptions options = entry.effectiveOptions();
-    append(entry, options, firstTime, lastTime);
+    FieldOp op = entry.field.magnetic && bodies.steps ? entry.field.opOf(*entry.field.magnetic)
+                                                      : entry.field.op();
+    op.entry = static_cast<std::uint32_t>(&entry - entries.inOrder.data());
+    op.call.inputs = std::exchange(inputs, inputs + entry.field.inputCount());
+    append(entry, op, firstTime, lastTime);
+    constexpr std::uint64_t kOddFactor = 0x9E3779B97F4A7C15;
+    if (entry.field.isThermal())
+      noiseSeed_ = noiseSeed_ * kOddFactor + entry.field.compiled->parameters.seed;
     dependsOnTime |= options.startTime != FieldOptions{}.startTime ||
                      options.stopTime != FieldOptions{}.stopTime;
   }
@@ -103,31 +138,47 @@ void FieldPlan::update(const FieldList& fields, const BodySummary& bodies, doubl
   }
 
   program_ = groupIntoPasses(ops_, passes_);
-  if (linearised_) linearised_->program = groupIntoPasses(linearised_->ops, linearised_->passes);
-  stiffness_ = {FieldListAccess::inside(fields), kAllGroups, firstTime, lastTime};
+  for (std::size_t at = 0; sides_ && at < std::size(kSides); ++at) {
+    SideProgram& one = (*sides_).*kSides[at];
+    one.program = groupIntoPasses(one.ops, one.passes);
+  }
   if (!dependsOnTime) revision_ = FieldListAccess::revision(fields);
 }
 
-void FieldPlan::append(const FieldEntry& entry, const FieldOptions& options, double firstTime,
-                       double lastTime) {
+void FieldPlan::bind(const FormulaInputs& inputs, std::span<const std::uint32_t> rows) {
+  if (inputs_.empty()) return;
+  gatheredInputs_.resize(inputs_.size() * rows.size());
+  std::size_t index = 0;
+  for (const FieldEntry& entry : FieldListAccess::inside(*list_).inOrder) {
+    for (std::size_t input = 0; input < entry.field.inputCount(); ++input, ++index) {
+      if (!entry.options.enabled) continue;
+      Attribute& column = inputs_[index] = inputs.columnFor(*entry.field.compiled, input);
+      if (rows.empty() || column.perRow == nullptr) continue;
+      double* const own = gatheredInputs_.data() + index * rows.size();
+      std::ranges::transform(rows, own, [&](std::uint32_t row) { return column.perRow[row]; });
+      column.perRow = own;
+    }
+  }
+}
+
+void FieldPlan::append(const FieldEntry& entry, FieldOp op, double firstTime, double lastTime) {
+  const FieldOptions options = entry.effectiveOptions();
   const std::uint32_t presentGroups = bodies_.groupsVary ? kAllGroups : bodies_.sharedGroups;
   if (!options.enabled || (options.groups & presentGroups) == 0) return;
   if (lastTime < options.startTime || firstTime >= options.stopTime) return;
 
-  FieldOp op = entry.field.op();
+  op.call.isNonlinearForce = entry.field.compiled && entry.field.compiled->isNonlinearForce;
+  op.call.isForce = entry.units == Units::Force;
   op.byMass = entry.units == Units::Acceleration && !bodies_.unitMass;
   op.skipsMassless = op.byMass && bodies_.mayHaveMassless;
   op.masked = bodies_.groupsVary && (options.groups != kAllGroups || bodies_.mayHaveUngrouped);
-  op.gyrates = std::holds_alternative<MagneticParameters>(entry.field.parameters) && bodies_.steps;
+  op.gyrates = entry.field.magnetic && bodies_.steps;
   op.groups = options.groups;
   op.timed = firstTime < options.startTime || lastTime >= options.stopTime;
   op.isBrief = op.timed && options.stopTime - options.startTime <= bodies_.briefWindow;
   op.startTime = options.startTime;
   op.stopTime = options.stopTime;
-  if (op.gyrates) {
-    op.formula = compileFormula(UniformParameters{
-        scalar::constantsOf<scalar::BuiltIn<MagneticParameters>>(op.formula).chargedField});
-  }
+  if (bodies_.periods != Vec3{}) wrapGrid(op.formula, bodies_.periods);
   const std::span volumes(op.volumes, op.custom == nullptr ? op.volumeCount : 0);
   if (!volumes.empty()) op.innerSquare = scalar::squareOnSphere(volumes.front().radius);
   for (const Volume& volume : volumes) {
@@ -143,16 +194,46 @@ void FieldPlan::append(const FieldEntry& entry, const FieldOptions& options, dou
   ops_.insert(op.gyrates ? std::partition_point(ops_.begin(), ops_.end(), gyrates) : ops_.end(),
               op);
 
-  if (bodies_.steps && op.formula.isQuadratic && op.formula.drag > 0 && entry.field.air) {
-    if (!linearised_) linearised_ = std::make_unique<Linearised>();
-    linearised_->ops.emplace_back(op).formula =
-        compileFormula(WindParameters{entry.field.air->linear.target, op.formula.drag});
-  }
+  if (bodies_.steps) appendToSides(entry, op);
 
   impureCount_ += isImpure(op) ? 1 : 0;
-  cost_ += op.formula.isCostly ? kCostlyOp : 1;
+  cost_ += entry.field.compiled
+               ? 1 + entry.field.compiled->force->cost() + (entry.field.isThermal() ? kCostlyOp : 0)
+           : op.formula.isCostly ? kCostlyOp
+                                 : 1;
   hasDrag_ |= op.formula.drag != 0;
   mayThrow_ |= entry.field.mayThrow;
+}
+
+FieldOp& FieldPlan::addTo(SideProgram SidePrograms::*which, const FieldOp& op) {
+  if (!sides_) sides_ = std::make_unique<SidePrograms>();
+  return ((*sides_).*which).ops.emplace_back(op);
+}
+
+void FieldPlan::appendToSides(const FieldEntry& entry, const FieldOp& op) {
+  const FieldData& field = entry.field;
+  if (op.formula.isQuadratic && op.formula.drag > 0 && field.air) {
+    addTo(&SidePrograms::linearised, op).formula =
+        compileFormula(WindParameters{field.air->linear.target, op.formula.drag});
+  }
+  if (field.isThermal()) {
+    FieldOp& heat = addTo(&SidePrograms::heat, op);
+    heat.call.routine = &field.compiled->heat->routine();
+    heat.formula.drag = 0;
+  }
+  if (field.compiled) {
+    FieldOp& pace = addTo(&SidePrograms::pace, op);
+    pace.call.routine = &field.compiled->pace->routine();
+    pace.gyrates = pace.timed = pace.isBrief = false;  // It counts in each step that it touches.
+  } else if (stiffness_.hasFormulas && op.formula.linear.form != Linear::Form::None &&
+             op.formula.drag > 0) {
+    addTo(&SidePrograms::pace, op).formula = {.drag = op.formula.drag,
+                                              .linear = {Linear::Form::TowardVelocity}};
+  }
+  if (stiffness_.hasFormulas && op.formula.springRate > 0) {
+    addTo(&SidePrograms::pace, op).formula =
+        compileFormula(UniformParameters{{op.formula.springRate, 0, 0}});
+  }
 }
 
 void FieldPlan::sampleImpureFields(const SampledBodies& bodies, const std::uint32_t* order,
@@ -164,8 +245,10 @@ void FieldPlan::sampleImpureFields(const SampledBodies& bodies, const std::uint3
     if (needsGather(op, order)) {
       gatheredRows_.resize(bodies.count);
       gathered_.resize(3 * doubles);
+      gatheredIds_.resize(op.readsIds ? bodies.count : 0);
       double* room = gathered_.data();
-      scratch = {gatheredRows_.data(), room, room + doubles, room + 2 * doubles};
+      scratch = {gatheredRows_.data(), room, room + doubles, room + 2 * doubles,
+                 gatheredIds_.data()};
     }
     double* values = impureValues_.data() + (op.values - impureValues_.data());
     sampleCustom(op, bodies, order, scalar::timeWithin(op, time), scratch, values);

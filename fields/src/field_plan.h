@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "fields/src/field_op.h"
+#include "fields/src/formula_inputs.h"
 #include "fields/src/stiffness.h"
 #include "fieldstep/field_list.h"
 #include "layouts/src/column.h"
@@ -28,6 +28,7 @@ struct BodySummary {
   const double* queuedForces = nullptr;     ///< Stride 3. The last term of the sum, if any.
   bool steps = false;       ///< Otherwise magnetic fields are plain forces, and no drag is stiff.
   double briefWindow = -1;  ///< s. See FieldOp::isBrief.
+  Vec3 periods{};           ///< m, of periodic space. 0 is none.
 
   friend bool operator==(const BodySummary&, const BodySummary&) = default;
 };
@@ -44,17 +45,29 @@ class FieldPlan {
   /// Prepares for samplings from `firstTime` to `lastTime`.
   void update(const FieldList& fields, const BodySummary& bodies, double firstTime,
               double lastTime);
+  /// Must come between that and a sampling, and again after the bodies' columns have moved. With
+  /// `rows`, only those are sampled. Throws ParameterError if a formula reads what they lack.
+  void bind(const FormulaInputs& inputs, std::span<const std::uint32_t> rows = {});
 
   const FieldProgram& program() const { return program_; }
   /// The program's quadratic drag, with each op as a plain wind of the same coefficient. Null if
   /// there is none.
-  const FieldProgram* linearisedDrag() const {
-    return linearised_ && !linearised_->ops.empty() ? &linearised_->program : nullptr;
+  const FieldProgram* linearisedDrag() const { return side(&SidePrograms::linearised); }
+  /// Its formulas' CompiledFormula::heat. Null if there is none.
+  const FieldProgram* heat() const { return side(&SidePrograms::heat); }
+  /// Of all the list's thermal entries together.
+  std::uint64_t noiseSeed() const { return noiseSeed_; }
+  /// Its formulas' CompiledFormula::pace, with the built-in drag and springs that bear on those.
+  /// Null if it has no formula.
+  const FieldProgram* pace() const {
+    return stiffness_.hasFormulas ? side(&SidePrograms::pace) : nullptr;
   }
   /// For a body in every group.
   const Stiffness& stiffness() const { return stiffness_; }
   /// Whether some entry has a time window.
   bool dependsOnTime() const { return revision_ == 0; }
+  /// Which entries bear on a formula's pace must not depend on how many steps a call takes.
+  bool isForOneStep() const { return hasFormulas_ && dependsOnTime(); }
   bool hasImpureFields() const { return impureCount_ != 0; }
   bool hasDrag() const { return hasDrag_; }
   bool mayThrow() const { return mayThrow_; }
@@ -66,14 +79,26 @@ class FieldPlan {
                           const SamplingSpan& span = {});
 
  private:
-  struct Linearised {
+  struct SideProgram {
     FieldProgram program;
     std::vector<FieldOp> ops;
     std::vector<FieldPass> passes;
   };
+  struct SidePrograms {
+    SideProgram linearised;
+    SideProgram heat;
+    SideProgram pace;
+  };
+  static constexpr SideProgram SidePrograms::*kSides[] = {&SidePrograms::linearised,
+                                                          &SidePrograms::heat, &SidePrograms::pace};
 
-  void append(const FieldEntry& entry, const FieldOptions& options, double firstTime,
-              double lastTime);
+  const FieldProgram* side(SideProgram SidePrograms::*which) const {
+    return sides_ && !((*sides_).*which).ops.empty() ? &((*sides_).*which).program : nullptr;
+  }
+  FieldOp& addTo(SideProgram SidePrograms::*which, const FieldOp& op);
+  /// `op` has the entry's place, and its formula's inputs.
+  void append(const FieldEntry& entry, FieldOp op, double firstTime, double lastTime);
+  void appendToSides(const FieldEntry& entry, const FieldOp& op);
 
   FieldProgram program_;
   const FieldList* list_ = nullptr;
@@ -83,11 +108,16 @@ class FieldPlan {
   std::size_t cost_ = 0;
   bool hasDrag_ = false;
   bool mayThrow_ = false;
+  bool hasFormulas_ = false;  // At any time.
+  std::uint64_t noiseSeed_ = 0;
   Stiffness stiffness_;
 
   std::vector<FieldOp> ops_;
   std::vector<FieldPass> passes_;
-  std::unique_ptr<Linearised> linearised_;  // Null until a list has had quadratic drag.
+  std::unique_ptr<SidePrograms> sides_;  // Null until a list has needed one.
+  std::vector<Attribute> inputs_;        // Of each formula in turn.
+  Column<double> gatheredInputs_;
+  Column<std::uint64_t> gatheredIds_;
   Column<double> impureValues_;
   Column<double> gathered_;
   Column<std::uint32_t> gatheredRows_;

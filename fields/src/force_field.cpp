@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "fields/src/custom_sampling.h"
-#include "fields/src/field_data.h"
+#include "fields/src/body_loads.h"
+#include "fields/src/formula_inputs.h"
 #include "fieldstep/custom_field.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
@@ -23,13 +23,21 @@ ForceField::ForceField(const FieldParameters& parameters) {
   data_ = std::move(data);
 }
 
+ForceField::ForceField(const FormulaParameters& formula) {
+  auto data = std::make_shared<FieldData>();
+  data->setFormula(formula);
+  data_ = std::move(data);
+}
+
 ForceField::ForceField(std::shared_ptr<const CustomField> custom) {
   if (!custom) throw ParameterError("custom", "is a null pointer");
   const std::uint8_t kind = custom->isPure() ? kPureCustomKind : kPrecomputedKind;
   const bool mayThrow = custom->mayThrow();
+  const bool readsIds = custom->readsIds();
   data_ = std::make_shared<FieldData>(FieldData{.formula = {.kind = kind, .isCostly = true},
                                                 .custom = std::move(custom),
-                                                .mayThrow = mayThrow});
+                                                .mayThrow = mayThrow,
+                                                .readsIds = readsIds});
 }
 
 bool ForceField::operator==(const ForceField& other) const {
@@ -40,7 +48,9 @@ bool ForceField::operator==(const ForceField& other) const {
 }
 
 Vec3 ForceField::sample(Vec3 position, Vec3 velocity, double time) const {
-  return inStandardFloatMode([&] { return data_->sample(position, velocity, time); });
+  return inStandardFloatMode([&] {
+    return sampleOnce(data_->op(), {position, velocity, {}, 1}, time);
+  });
 }
 
 void ForceField::sampleAll(const double* positions, const double* velocities, std::size_t count,
@@ -53,14 +63,20 @@ void ForceField::sampleAll(const double* positions, const double* velocities, st
   checkOutput("out", sums, numbersOf(bodies.velocities));
 
   inStandardFloatMode([&] {
-    const FieldOp op = data_->op();
+    FieldOp op = data_->op();
+    std::optional<SingleCall> bound;
+    if (data_->compiled) op.call = bound.emplace(op.call, FormulaInputs(), 0).call;
     if (op.custom == nullptr) {
       activeFieldKernels().sampleAll(op, {positions, velocities, nullptr, count}, time, out);
-    } else if (op.volumeCount == 0) {
+    } else if (op.volumeCount == 0 && !op.readsIds) {
       op.custom->sampleAll(positions, velocities, count, time, out);
     } else {
-      addSamples([&](Vec3 p, Vec3 v, double t) { return sampleCustomOnce(op, p, v, t); },
-                 bodies.positions, bodies.velocities, time, sums);
+      std::size_t row = 0;
+      addSamples(
+          [&](Vec3 p, Vec3 v, double t) {
+            return sampleOnce(op, {.position = p, .velocity = v, .row = row++}, t);
+          },
+          bodies.positions, bodies.velocities, time, sums);
     }
   });
 }
@@ -115,6 +131,16 @@ ForceField gridField(const VectorGrid& grid, double scale) {
 
 ForceField gridWindField(const VectorGrid& grid, double coefficient, double scale) {
   return ForceField(GridWindParameters{grid, coefficient, scale});
+}
+
+ForceField gridMagneticField(const VectorGrid& grid, double charge, double scale) {
+  return ForceField(GridMagneticParameters{grid, charge, scale});
+}
+
+ForceField formulaField(const FormulaParameters& formula) { return ForceField(formula); }
+
+ForceField thermalField(const Expression& kt, const Expression& coefficient, std::uint64_t seed) {
+  return formulaField({.actsAs = ActsAs::Wind, .coefficient = coefficient, .kt = kt, .seed = seed});
 }
 
 ForceField volumeField(const ForceField& inner, const Volume& volume) {

@@ -18,6 +18,10 @@ Stiffness::Stiffness(const FieldEntries& entries, std::uint32_t groups, double f
 
     const Formula& formula = entry.field.formula;
     const auto units = entry.units == Units::Force ? &PerMass::force : &PerMass::acceleration;
+    hasFormulas |= formula.kind == kRoutineKind;
+    hasFormulaDrag |= formula.kind == kRoutineKind && formula.drag > 0;
+    hasNonlinearForce |= entry.field.compiled && entry.field.compiled->isNonlinearForce;
+    hasHeat |= entry.field.isThermal();
     spring.*units += std::max(formula.springRate, 0.0);
     gyration.*units += formula.gyration;
     if (const auto* explosion = std::get_if<ExplosionParameters>(&entry.field.parameters)) {
@@ -31,6 +35,7 @@ Stiffness::Stiffness(const FieldEntries& entries, std::uint32_t groups, double f
     if (formula.linear.form != Linear::Form::None && entry.field.volumes.empty() && !isTimed)
       steadyDrag.*units += formula.drag;
   }
+  if (hasFormulaDrag) spring = {};
 }
 
 double Stiffness::springPace(double inverseMass, double damping) const {
@@ -47,7 +52,7 @@ double Stiffness::blastPace(double inverseMass) const {
 
 bool outrunsSampling(const Stiffness& stiffness, double seconds, Vec3View velocities,
                      const Attribute& masses) {
-  if (stiffness.briefestWindow <= kBriefSamplings * seconds) return true;
+  if (stiffness.hasFormulas || stiffness.briefestWindow <= kBriefSamplings * seconds) return true;
   double lightest = masses.perRow == nullptr ? masses.shared : __builtin_inf();
   if (stiffness.drag.force != 0 || stiffness.quadraticDrag.force != 0 || stiffness.oscillates()) {
     for (std::size_t row = 0; masses.perRow != nullptr && row < velocities.size(); ++row) {

@@ -39,6 +39,10 @@ struct Stiffness {
   /// 1/s: how fast explosions throw a body across their reach, or 0 if they are over before that.
   double blastPace(double inverseMass) const;
 
+  bool hasFormulas = false;
+  bool hasFormulaDrag = false;  ///< The springs are then left to FieldPlan::pace, which sees it.
+  bool hasHeat = false;
+  bool hasNonlinearForce = false;
   PerMass drag;
   PerMass steadyDrag;  ///< The least that acts at every place and time.
   PerMass quadraticDrag;

@@ -6,6 +6,7 @@
 #include "geometry/src/bounds.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
+#include "layouts/src/length.h"
 
 namespace fieldstep {
 
@@ -53,8 +54,11 @@ VectorGrid::VectorGrid(std::array<std::size_t, 3> counts, Vec3 min, Vec3 max,
                        std::vector<Vec3> values, GridSamples samples) {
   checkCounts(counts, values.size());
   for (const Vec3 value : values) requireFinite("values", value);
-  const GridLayout layout =
-      inStandardFloatMode([&] { return layoutOf(counts, min, max, samples); });
+  const GridLayout layout = inStandardFloatMode([&] {
+    GridLayout own = layoutOf(counts, min, max, samples);
+    for (const Vec3 value : values) own.greatest = std::max(own.greatest, lengthOf(value));
+    return own;
+  });
   values.reserve(values.size() + 1);
   values.emplace_back();
   auto data = std::make_shared<GridData>(GridData{layout, counts, std::move(values)});

@@ -48,6 +48,8 @@ BodyArena::BodyArena(std::pmr::memory_resource& memory)
       ballTraits_({}, memory),
       softSlots_(kNotSoft, memory),
       particleRestTimes_(0, memory),
+      births_(0, memory),
+      crossings_({}, memory),
       slots_(memory) {}
 
 template <class Visit, class... Arenas>
@@ -65,11 +67,19 @@ void BodyArena::forEachColumn(Visit visit, Arenas&... arenas) {
   visit(arenas.ballTraits_...);
   visit(arenas.softSlots_...);
   visit(arenas.particleRestTimes_...);
+  visit(arenas.births_...);
+  visit(arenas.crossings_...);
+}
+
+template <class Visit>
+void BodyArena::forEachOwnColumn(Visit visit) {
+  forEachColumn(visit, *this);
+  for (LazyColumn<double>& column : ownAttributes_) visit(column);
 }
 
 void BodyArena::growTo(std::size_t capacity) {
   if (capacity <= capacity_) return;
-  forEachColumn([&](auto& column) { column.reserve(capacity); }, *this);
+  forEachOwnColumn([&](auto& column) { column.reserve(capacity); });
   capacity_ = capacity;
 }
 
@@ -84,11 +94,20 @@ void BodyArena::reserveToCopy(const BodyArena& other) {
   growTo(grownCapacity(capacity_, other.size()));
   forEachColumn([&](auto& from, auto& to) { admitRows(from, to, size(), capacity_); }, other,
                 *this);
+  makeAttributeColumns(other.attributeNames().size());
+  for (std::size_t index = 0; index < other.attributeNames().size(); ++index)
+    admitRows(other.ownAttributes_[index], ownAttributes_[index], size(), capacity_);
   if (other.rigid_) editRigid().reserveToCopy(*other.rigid_);
 }
 
 void BodyArena::copyFrom(const BodyArena& other) {
   forEachColumn([&](auto& from, auto& to) { copyRows(from, to, other.size()); }, other, *this);
+  attributeNames_ = other.attributeNames_;
+  const LazyColumn<double> zeros(0, memory());
+  for (std::size_t index = 0; index < ownAttributes_.size(); ++index) {
+    copyRows(index < attributeNames().size() ? other.ownAttributes_[index] : zeros,
+             ownAttributes_[index], other.size());
+  }
   if (rigid_) rigid_->copyFrom(other.rigid());
   slots_ = other.slots_;
   awakeCount_ = other.awakeCount_;
@@ -104,10 +123,12 @@ void BodyArena::copyFrom(const BodyArena& other) {
   ++restingRevision_;
 }
 
-void BodyArena::makeRoom(std::size_t count, const BodyDef& first, const BallTraits& traits) {
+void BodyArena::makeRoom(std::size_t count, const BodyDef& first, const BallTraits& traits,
+                         double time) {
   slots_.reserveMore(count);
   growTo(grownCapacity(capacity_, size() + count));
-  if (size() != 0) return;
+  if (size() != 0) return admit(births_, time);
+  births_.fill(time);
   forEachAttributeOf<BodyDef>([&]<class A>(A) { editColumn<A>().fill(A::of(first)); });
   inverseMasses_.fill(inverseOrZero(first.mass));
   ballTraits_.fill(traits);
@@ -133,8 +154,8 @@ void BodyArena::admitAttributes(const BodyDef& body, const BallTraits& traits) {
   admitBall({body.radius, traits});
 }
 
-void BodyArena::add(const BodyArrays& arrays, const BodyDef& shared,
-                    std::span<BodyHandle> handles) {
+void BodyArena::add(const BodyArrays& arrays, const BodyDef& shared, std::span<BodyHandle> handles,
+                    double time) {
   const std::size_t count = arrays.positions.size();
   checkLengths(arrays);
   if (!handles.empty() && handles.size() != count) {
@@ -153,11 +174,13 @@ void BodyArena::add(const BodyArrays& arrays, const BodyDef& shared,
   const BallTraits traits = traitsOf(shared.contact, shared.ccd);
   const bool differ = hasOwnAttributes(arrays);
   BodyDef body = bodyAt(arrays, 0, shared);
-  makeRoom(count, body, traits);
+  makeRoom(count, body, traits, time);
   for (std::size_t i = 0; i < (differ ? count : 1); ++i)
     admitAttributes(bodyAt(arrays, i, shared), traits);
+  admitOwnAttributes(arrays.attributes);
 
   // Nothing below can fail.
+  const std::size_t firstRow = awakeCount_;
   for (std::size_t i = 0; i < count; ++i) {
     if (differ) {
       body = bodyAt(arrays, i, shared);
@@ -165,12 +188,15 @@ void BodyArena::add(const BodyArrays& arrays, const BodyDef& shared,
       body.position = arrays.positions[i];
       if (!arrays.velocities.empty()) body.velocity = arrays.velocities[i];
     }
-    const BodyHandle handle = append(body, traits);
+    const BodyHandle handle = append(body, traits, time);
     if (!handles.empty()) handles[i] = handle;
   }
+  for (const auto& [name, values] : arrays.attributes)
+    std::ranges::copy(
+        values, ownAttributes_[findAttribute(name).value_or(0)].rows().subspan(firstRow).begin());
 }
 
-BodyHandle BodyArena::append(const BodyDef& body, const BallTraits& traits) {
+BodyHandle BodyArena::append(const BodyDef& body, const BallTraits& traits, double time) {
   const std::size_t row = size();
   positions_.push_back(body.position);
   velocities_.push_back(body.velocity);
@@ -184,6 +210,9 @@ BodyHandle BodyArena::append(const BodyDef& body, const BallTraits& traits) {
   ballTraits_.push_back(traits);
   softSlots_.push_back(kNotSoft);
   particleRestTimes_.push_back(0);
+  births_.push_back(time);
+  crossings_.push_back({});
+  for (LazyColumn<double>& column : ownAttributes_) column.push_back(0);
   ballCount_ += isBall(row) ? 1 : 0;
   noteAttributes(row);
 
@@ -214,7 +243,7 @@ void BodyArena::remove(std::span<const BodyHandle> bodies) {
     restingRevision_ = revision;
     setAwake(rowOf(body), false);
     exchangeRows(rowOf(body), size() - 1);
-    forEachColumn([](auto& column) { column.pop_back(); }, *this);
+    forEachOwnColumn([](auto& column) { column.pop_back(); });
     slots_.release(body.index);
   }
   inIdOrder_ |= size() <= 1;
@@ -232,7 +261,7 @@ void BodyArena::setAwake(std::size_t row, bool awake) {
 
 void BodyArena::exchangeRows(std::size_t a, std::size_t b) {
   if (a == b) return;
-  forEachColumn([&](auto& column) { swapRows(column, a, b); }, *this);
+  forEachOwnColumn([&](auto& column) { swapRows(column, a, b); });
   for (const std::size_t row : {a, b}) {
     slots_.moveTo(slotOfRow_[row], row);
     if (isRigid(row)) rigid_->bodyRows[rigidRows_[row]] = static_cast<std::uint32_t>(row);
@@ -253,6 +282,7 @@ void BodyArena::sortById(std::span<std::uint32_t> rows) const {
 void BodyArena::setPosition(std::size_t row, Vec3 position) {
   requireFinite("position", position);
   positions_[row] = position;
+  crossings_.set(row, {});
 }
 
 BodyDef BodyArena::definitionAt(std::size_t row) const {

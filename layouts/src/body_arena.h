@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
+#include <string>
 
 #include "fieldstep/body.h"
 #include "layouts/src/ball.h"
@@ -40,13 +42,15 @@ class BodyArena {
   std::size_t awakeCount() const { return awakeCount_; }
   void reserve(std::size_t count);
 
-  /// Appends awake bodies. `handles` is empty, or receives one handle for each.
-  void add(const BodyArrays& arrays, const BodyDef& shared, std::span<BodyHandle> handles);
+  /// Appends awake bodies, born at that time. `handles` is empty, or receives one handle for each.
+  /// The names of their attributes are not checked.
+  void add(const BodyArrays& arrays, const BodyDef& shared, std::span<BodyHandle> handles,
+           double time = 0);
   void remove(std::span<const BodyHandle> bodies);
   void setAwake(std::size_t row, bool awake);
 
   /// The values are not checked, and the mass may be 0. The radius is the ball's.
-  BodyHandle addRigid(BodyDef body, const RigidRow& rigid, const Ball& ball);
+  BodyHandle addRigid(BodyDef body, const RigidRow& rigid, const Ball& ball, double time = 0);
   /// Removes the newest body, and gives its id back.
   void undoAdd(BodyHandle body);
   /// Sets the type and sleep state, and moves the body's rows to match. A particle stays dynamic.
@@ -139,6 +143,7 @@ class BodyArena {
   MutableVec3View velocities() { return velocities_; }
   Vec3View positions() const { return positions_; }
   Vec3View velocities() const { return velocities_; }
+  std::uint64_t nextId() const { return nextId_; }
   const std::uint64_t* ids() const { return ids_.data(); }
   const LazyColumn<double>& masses() const { return column<attribute::Mass>(); }
   const LazyColumn<double>& inverseMasses() const { return inverseMasses_; }
@@ -168,6 +173,31 @@ class BodyArena {
     noteAttributes(row);
   }
 
+  /// The world's time when each was added.
+  const LazyColumn<double>& births() const { return births_; }
+  void setBirth(std::size_t row, double time);
+  /// Keeps their ages when the clock is moved on by that many seconds.
+  void shiftBirths(double seconds) noexcept;
+
+  /// How many periods each has been wrapped back along each axis.
+  const LazyColumn<Vec3>& crossings() const { return crossings_; }
+  /// Gives every row room for them.
+  std::span<Vec3> editCrossings();
+
+  // The user's attributes, which are 0 until they are set.
+
+  std::span<const std::string> attributeNames() const {
+    return attributeNames_ ? std::span(*attributeNames_) : std::span<const std::string>{};
+  }
+  std::optional<std::size_t> findAttribute(std::string_view name) const;
+  const LazyColumn<double>& attribute(std::size_t index) const { return ownAttributes_[index]; }
+  /// Adds those that are new, all or none. Setting any of them then cannot fail.
+  void admitOwnAttributes(std::span<const AttributeArray> attributes);
+  void setAttribute(std::size_t index, std::size_t row, double value) {
+    admit(ownAttributes_[index], value);
+    ownAttributes_[index].set(row, value);
+  }
+
   void queueForce(std::size_t row, Vec3 force);
   /// Replaces the total, which must be finite.
   void setQueuedForce(std::size_t row, Vec3 force);
@@ -195,6 +225,9 @@ class BodyArena {
   /// Calls `visit` with the same column of each arena.
   template <class Visit, class... Arenas>
   static void forEachColumn(Visit visit, Arenas&... arenas);
+  /// The same for one arena, with the user's attributes too.
+  template <class Visit>
+  void forEachOwnColumn(Visit visit);
   template <class A>
   LazyColumn<ValueOf<A>>& editColumn() {
     return attributes_.AttributeColumn<A>::values;
@@ -205,11 +238,12 @@ class BodyArena {
   }
 
   void growTo(std::size_t capacity);
-  void makeRoom(std::size_t count, const BodyDef& first, const BallTraits& traits);
+  void makeRoom(std::size_t count, const BodyDef& first, const BallTraits& traits, double time);
+  void makeAttributeColumns(std::size_t count);
   void admitAttributes(const BodyDef& body, const BallTraits& traits);
   /// Keeps what is derived from the row's attributes up to date.
   void noteAttributes(std::size_t row) noexcept;
-  BodyHandle append(const BodyDef& body, const BallTraits& traits);
+  BodyHandle append(const BodyDef& body, const BallTraits& traits, double time);
   void exchangeRows(std::size_t a, std::size_t b);
   void makeRigid(std::size_t row, const RigidRow& rigid);
   void removeRigidRow(BodyHandle body);
@@ -240,6 +274,10 @@ class BodyArena {
   LazyColumn<BallTraits> ballTraits_;
   LazyColumn<std::uint32_t> softSlots_;
   LazyColumn<double> particleRestTimes_;  // Per row once a particle can sleep.
+  LazyColumn<double> births_;
+  LazyColumn<Vec3> crossings_;
+  std::shared_ptr<const std::vector<std::string>> attributeNames_;  // Null for none.
+  std::vector<LazyColumn<double>> ownAttributes_;  // There may be spare ones, which hold zeros.
 
   SlotTable slots_;
   std::size_t capacity_ = 0;

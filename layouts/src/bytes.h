@@ -9,6 +9,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <vector>
 
@@ -65,6 +66,8 @@ class ByteWriter {
     array(items);
   }
 
+  void text(std::string_view letters) { counted<char>(letters); }
+
   /// A bool, and then the value if there is one.
   template <class T>
   void optional(const std::optional<T>& value) {
@@ -115,6 +118,8 @@ class ByteReader {
     array(items, read<std::uint64_t>());
     return items;
   }
+
+  void text(std::string& letters) { array(letters, read<std::uint64_t>()); }
 
   template <class T>
   void optional(std::optional<T>& value) {

@@ -95,6 +95,13 @@ void checkLengths(const BodyArrays& arrays) {
   checkLength("velocities", arrays.velocities, count);
   forEachAttributeOf<BodyDef>(
       [&]<class A>(A) { checkLength(A::kArrayName, A::arrayOf(arrays), count); });
+  checkLength("attributes", arrays.attributes, arrays.attributes.size());
+  for (const auto& [name, values] : arrays.attributes) {
+    if (values.size() == count && (count == 0 || values.data() != nullptr)) continue;
+    throw ParameterError("attributes", "has " + std::to_string(values.size()) + " values of " +
+                                           quote(name) + ", but there are " +
+                                           std::to_string(count) + " bodies");
+  }
 }
 
 void checkOutput(const char* name, Vec3View output, std::span<const double> input) {

@@ -14,15 +14,15 @@ RigidArena& BodyArena::makeRigidArena() {
   return *rigid_;
 }
 
-BodyHandle BodyArena::addRigid(BodyDef body, const RigidRow& rigid, const Ball& ball) {
+BodyHandle BodyArena::addRigid(BodyDef body, const RigidRow& rigid, const Ball& ball, double time) {
   editRigid().admitOneMore(rigid);
   body.radius = ball.radius;
-  makeRoom(1, body, ball.traits);
+  makeRoom(1, body, ball.traits, time);
   admitAttributes(body, ball.traits);
   rigidRows_.separate(size(), capacity_);
 
   // Nothing below can fail.
-  const BodyHandle handle = append(body, ball.traits);
+  const BodyHandle handle = append(body, ball.traits, time);
   makeRigid(rowOf(handle), rigid);
   return handle;
 }

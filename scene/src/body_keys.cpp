@@ -49,7 +49,7 @@ ContactProperties readContact(const Section& section) {
 Keys withParticleKeys(Keys own) {
   own.insert(own.end(), {"position", "velocity"});
   forEachKey<BodyDef>([&]<class A>(A) { own.push_back(A::kKey); });
-  own.insert(own.end(), {"radius", "ccd_mode", "ccd_prediction_distance"});
+  own.insert(own.end(), {"radius", "attributes", "ccd_mode", "ccd_prediction_distance"});
   return withContactKeys(std::move(own));
 }
 

@@ -13,7 +13,7 @@ namespace fieldstep::detail {
 Keys withContactKeys(Keys own);
 ContactProperties readContact(const Section& section);
 
-/// `own`, `radius`, and the keys that readParticle reads, but for `mass`.
+/// `own`, `radius`, `attributes`, and the keys that readParticle reads, but for `mass`.
 Keys withParticleKeys(Keys own);
 BodyDef readParticle(const Section& section, double radius);
 
@@ -24,6 +24,20 @@ void giveOtherAttributes(World& world, BodyHandle body, const BodyDef& particle)
     if constexpr (IsAdded<A> && !MemberOf<A, Def>)
       WorldAccess::edit(world).bodies.store<A>(world.rowOf(body), A::of(particle));
   });
+}
+
+/// Calls `give(attributes, name)` for each key of the table's `attributes`, and restates what it
+/// refuses.
+template <class Give>
+void forEachAttributeKey(const Section& section, Give give) {
+  const Section attributes = section.table("attributes");
+  for (const std::string& name : attributes.keys()) {
+    try {
+      give(attributes, name);
+    } catch (const ParameterError& error) {
+      section.fail("attributes", std::string(error.problem()));
+    }
+  }
 }
 
 std::uint64_t readSeed(const Section& section);

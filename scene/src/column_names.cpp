@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "layouts/src/support/suggest.h"
 #include "layouts/src/support/text.h"
 #include "scene/src/input_file.h"
-#include "scene/src/suggest.h"
 #include "scene/src/table_doubts.h"
 
 namespace fieldstep::detail {

@@ -12,7 +12,7 @@ namespace fieldstep::detail {
 
 /// How to tell a header from the titles and comments above it.
 struct HeaderTests {
-  bool (*isName)(std::string_view word);
+  std::function<bool(std::string_view word)> isName;
   std::function<bool(const Cells&)> hasRequiredNames;
 };
 

@@ -130,7 +130,10 @@ class TableReader {
   }
 
   void placeByHeader() {
-    csv_.findHeader({isKnownName, [&](const Cells& cells) { return namesPosition(cells, kind_); }});
+    const auto isKnown = [&](std::string_view name) {
+      return isKnownName(name) || !kind_.attributeCalled(name).empty();
+    };
+    csv_.findHeader({isKnown, [&](const Cells& cells) { return namesPosition(cells, kind_); }});
     if (csv_.hasHeader()) {
       refuseDamagedFirstRow();
       places_ = placesOf(csv_.cells(), kind_, [&](const auto& fault) { csv_.failAtHeader(fault); });
@@ -232,10 +235,15 @@ class TableReader {
 
   void readRow() {
     const Cells& cells = csv_.cells();
+    row_.attributes.clear();
     for (std::size_t i = 0; i < places_.size(); ++i) {
       const Place& place = places_[i];
+      if (!place.attribute.empty()) {
+        if (i >= cells.size()) failAsShort(place.attribute);
+        row_.attributes.push_back(place.attributeOf(csv_.number(i, place.attribute)));
+      }
       if (place.use == Place::Use::Column) {
-        if (i >= cells.size()) failAsShort(place);
+        if (i >= cells.size()) failAsShort(place.name);
         row_.set(place.column, place.valueOf(csv_.number(i, place.name)));
       } else if (i < cells.size()) {
         checkSkippedCell(i, place);
@@ -244,8 +252,8 @@ class TableReader {
     for (std::size_t i = places_.size(); i < cells.size(); ++i) checkSkippedCell(i, {});
   }
 
-  [[noreturn]] void failAsShort(const Place& place) const {
-    csv_.fail("column " + quote(place.name) + " is missing: the row ends after " +
+  [[noreturn]] void failAsShort(std::string_view column) const {
+    csv_.fail("column " + quote(column) + " is missing: the row ends after " +
               std::to_string(csv_.cells().size()) + " of " + std::to_string(places_.size()) +
               " cells");
   }

@@ -58,7 +58,7 @@ class NpyReader {
     for (std::size_t i = 0; i < places_.size(); ++i) {
       const bool isNumber = cells_[i].type.isNumber();
       if (places_[i].use == Place::Use::Slip && isNumber) fail(describeSlip(places_[i]));
-      if (places_[i].use == Place::Use::Column && !isNumber) {
+      if ((places_[i].use == Place::Use::Column || !places_[i].attribute.empty()) && !isNumber) {
         fail("field " + quote(names[i]) + " must hold floats or integers");
       }
     }
@@ -99,11 +99,14 @@ class NpyReader {
   }
 
   void readRow(const char* items, std::size_t row) {
+    row_.attributes.clear();
     for (std::size_t i = 0; i < places_.size(); ++i) {
       const Place& place = places_[i];
       const NpyType& type = cells_[i].type;
       const char* first = items + cells_[i].offset;
       const char* cell = first + row * rowStride_;
+      if (!place.attribute.empty())
+        row_.attributes.push_back(place.attributeOf(type.valueAt(cell)));
       if (place.use == Place::Use::Column) {
         row_.set(place.column, place.valueOf(type.valueAt(cell)));
       } else if (place.use == Place::Use::Moment && !std::equal(cell, cell + type.bytes, first)) {

@@ -30,6 +30,13 @@ BodyArrays BodyTable::arrays() const {
   return arrays;
 }
 
+std::vector<AttributeArray> BodyTable::attributeArrays() const {
+  std::vector<AttributeArray> all;
+  all.reserve(attributes.size());
+  for (const auto& [name, values] : attributes) all.push_back({name, values});
+  return all;
+}
+
 BodyTable readBodyTable(const std::filesystem::path& path, Vec3 velocity,
                         const TableOptions& options) {
   return readBodies(path, velocity, {}, {options});
@@ -40,7 +47,10 @@ BodyTable detail::readBodies(const std::filesystem::path& path, Vec3 velocity, V
   TableKind kind{.advice = advice, .orders = {{X, Y, Z}, {X, Y, Z, Vx, Vy, Vz}}};
   for (std::size_t i = 0; i < kColumnCount; ++i) kind.columns.push_back(TableColumn(i));
   BodyTable table;
+  std::vector<std::vector<double>*> attributes;
   const auto reserve = [&](const TableRow& columns, std::size_t rows) {
+    for (const std::string_view name : columns.attributeNames)
+      attributes.push_back(&table.attributes[std::string(name)]);
     table.positions.reserve(rows);
     if (columns.hasAny({Vx, Vy, Vz})) table.velocities.reserve(rows);
   };
@@ -51,6 +61,8 @@ BodyTable detail::readBodies(const std::filesystem::path& path, Vec3 velocity, V
       if (row.has(kColumnOf<A>))
         A::arrayOf(table).push_back(static_cast<ValueOf<A>>(row.at(kColumnOf<A>)));
     });
+    for (std::size_t at = 0; at < attributes.size(); ++at)
+      attributes[at]->push_back(row.attributes[at]);
     if (row.has(Qw)) table.rotations.push_back(rotationIn(row));
     if (row.hasAny({Wx, Wy, Wz})) {
       table.angularVelocities.push_back(

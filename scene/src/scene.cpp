@@ -21,7 +21,7 @@ void checkTopLevel(const Section& file) {
     file.fail("format", "is " + std::to_string(format) + ", but this version reads only up to " +
                             std::to_string(kFormat));
   }
-  for (const char* key : {"dt", "substeps", "max_substeps", "steps", "gravity"}) {
+  for (const char* key : {"dt", "substeps", "max_substeps", "steps", "gravity", "periodic"}) {
     if (file.has(key)) file.fail(key, "belongs under [world]");
   }
   file.allowOnly({"format", "name", "world", "bodies", "field", "collider", "gravity_field",
@@ -47,11 +47,24 @@ ContactSettings readContactSettings(const Section& section) {
           readNonNegative(section, "max_separation_speed", kDefaults.maxSeparationSpeed)};
 }
 
+PeriodicBox readPeriodicBox(const Section& section) {
+  section.allowOnly({"min", "max", "axes"});
+  const std::string letters = section.has("axes") ? toLower(section.text("axes")) : "xyz";
+  if (letters.empty() || letters.find_first_not_of("xyz") != std::string::npos)
+    section.fail("axes",
+                 "must be some of the letters xyz, such as \"xz\", but is " + quote(letters));
+  int axes = 0;
+  for (const char letter : letters) axes |= 1 << (letter - 'x');
+  const PeriodicBox box{section.vector("min"), section.vector("max"), Axes(axes)};
+  if (box.max == Vec3{} && box.min == Vec3{}) section.fail("max", "must be above min");
+  return box;
+}
+
 Scene loadWorld(const Section& section, std::pmr::memory_resource& memory) {
   section.allowOnly({"name", "dt", "substeps", "max_substeps", "steps", "gravity", "sleeping",
                      "field_sampling", "integrator", "stable_drag", "sleep_linear_threshold",
                      "sleep_angular_threshold", "sleep_time_threshold", "contact_iterations",
-                     "max_separation_speed"});
+                     "max_separation_speed", "periodic"});
   constexpr WorldSettings kDefaults;
   const WorldSettings settings{
       .dt = section.fraction("dt", kDefaults.dt),
@@ -64,7 +77,9 @@ Scene loadWorld(const Section& section, std::pmr::memory_resource& memory) {
       .stableDrag = section.boolean("stable_drag", kDefaults.stableDrag),
       .sleep = readSleep(section),
       .contacts = readContactSettings(section),
-      .maxSubsteps = static_cast<int>(section.integer("max_substeps", 0, kMostPasses, 0))};
+      .maxSubsteps = static_cast<int>(section.integer("max_substeps", 0, kMostPasses, 0)),
+      .periodic =
+          section.has("periodic") ? readPeriodicBox(section.table("periodic")) : PeriodicBox{}};
   if (section.has("name")) section.text("name");
 
   Scene scene{.world = section.restating([&] { return World(settings, memory); })};
@@ -84,7 +99,8 @@ LoadedScene loadTables(const Section& file, std::pmr::memory_resource& memory) {
   Scene& scene = loaded.scene;
   MemoryBudget& budget = loaded.budget;
   // Bodies are read late, so that a slip elsewhere is reported before a large table is read.
-  for (const Section& section : file.tables("field")) loadField(section, scene);
+  const std::vector<Section> fields = file.tables("field");
+  for (const Section& section : fields) loadField(section, scene);
   const std::vector<Section> emitters = file.tables("emitter");
   for (const Section& section : emitters) loadEmitter(section, scene, budget);
   const std::vector<ColliderBody> colliders = readColliders(file.tables("collider"), budget);
@@ -111,6 +127,7 @@ LoadedScene loadTables(const Section& file, std::pmr::memory_resource& memory) {
   for (const ColliderBody& collider : colliders) addCollider(collider, scene);
   for (const auto& [bodies, holds] : softBodies) holds.apply(bodies, scene);
   for (const Section& section : file.tables("gravity_field")) loadGravityField(section, scene);
+  checkFormulaInputs(fields, scene.world);
   return loaded;
 }
 

@@ -1,3 +1,4 @@
+#include "fields/src/field_entries.h"
 #include "layouts/src/ball.h"
 #include "layouts/src/slot_table.h"
 #include "layouts/src/support/split_mix.h"
@@ -42,12 +43,21 @@ std::vector<Vec3> generatePositions(const Section& section, UniformNumbers& numb
   return positions;
 }
 
-std::vector<double> generateRadii(const Section& range, std::size_t count,
-                                  UniformNumbers& numbers) {
+std::vector<double> generateNumbers(const Section& range, std::size_t count,
+                                    UniformNumbers& numbers) {
   range.allowOnly({"min", "max"});
   const double low = range.number("min");
   const double high = range.number("max");
-  range.restating([&] { requirePositive("min", low); });
+  if (high < low) range.fail("max", "must be at least min, but is " + toText(high));
+  std::vector<double> values(count);
+  for (double& value : values) value = numbers.between(low, high);
+  return values;
+}
+
+std::vector<double> generateRadii(const Section& range, std::size_t count,
+                                  UniformNumbers& numbers) {
+  range.allowOnly({"min", "max"});
+  range.restating([&] { requirePositive("min", range.number("min")); });
   for (const char* key : {"min", "max"}) {
     try {
       checkRadius(range.number(key));
@@ -55,11 +65,7 @@ std::vector<double> generateRadii(const Section& range, std::size_t count,
       range.fail(key, std::string(error.problem()));
     }
   }
-  if (high < low) range.fail("max", "must be at least min, but is " + toText(high));
-
-  std::vector<double> radii(count);
-  for (double& radius : radii) radius = numbers.between(low, high);
-  return radii;
+  return generateNumbers(range, count, numbers);
 }
 
 /// The three forms are told apart by their keys, which must not be mixed.
@@ -79,14 +85,22 @@ void checkForm(const Section& section) {
   }
 }
 
-BodyTable readTable(const Section& section, const BodyDef& shared, Vec3 spin,
+BodyTable readTable(const Section& section, const BodyDef& shared, Vec3 spin, const World& world,
                     MemoryBudget& budget) {
-  const TableAdvice advice = readTableAdvice(section);
+  TableAdvice advice = readTableAdvice(section);
+  const Section attributes = section.table("attributes");
+  advice.options.attributes = FieldListAccess::inside(world.fields()).attributeNames();
+  for (const std::string& name : attributes.keys()) advice.options.attributes.push_back(name);
   if (section.has("count") || section.has("box") || section.has("seed")) {
     UniformNumbers numbers(readSeed(section));
     BodyTable table{.positions = generatePositions(section, numbers)};
     if (section.hasTable("radius")) {
       table.radii = generateRadii(section.table("radius"), table.positions.size(), numbers);
+    }
+    for (const std::string& name : attributes.keys()) {
+      if (attributes.hasTable(name))
+        table.attributes[name] =
+            generateNumbers(attributes.table(name), table.positions.size(), numbers);
     }
     return table;
   }
@@ -155,6 +169,21 @@ BodyHandle addSphere(const Section& section, const BodyDef& body, const Spin& sp
   return handle;
 }
 
+/// A column of the table comes before a key.
+void giveAttributes(const Section& section, const BodyTable& table,
+                    std::span<const BodyHandle> bodies, World& world) {
+  forEachAttributeKey(section, [&](const Section& attributes, const std::string& name) {
+    const auto column = table.attributes.find(name);
+    world.setAttributes(bodies, name,
+                        column != table.attributes.end()
+                            ? column->second
+                            : std::vector(bodies.size(), attributes.number(name)));
+  });
+  for (const auto& [name, values] : table.attributes) {
+    if (!section.table("attributes").has(name)) world.setAttributes(bodies, name, values);
+  }
+}
+
 }  // namespace
 
 void budgetGeneratedBodies(const Section& section, MemoryBudget& budget) {
@@ -174,23 +203,28 @@ void loadBodies(const Section& section, Scene& scene, MemoryBudget& budget) {
   std::vector<BodyHandle>* named = claimName(section, scene.namedBodies);
 
   World& world = scene.world;
-  const BodyTable table = readTable(section, shared, spin.value_or(Spin{}).angularVelocity, budget);
+  const BodyTable table =
+      readTable(section, shared, spin.value_or(Spin{}).angularVelocity, world, budget);
   if (!spin && (!table.rotations.empty() || !table.angularVelocities.empty())) {
     section.warn("file", "has rotations or spins, which are skipped without rigid = true");
   }
-  if (named != nullptr) named->resize(table.positions.size());
+  const bool keepsHandles =
+      named != nullptr || section.has("attributes") || !table.attributes.empty();
+  std::vector<BodyHandle> handles(keepsHandles ? table.positions.size() : 0);
   if (!spin && !hasSurfaces(table)) {
-    return world.addBodies(table.arrays(), shared,
-                           named != nullptr ? std::span(*named) : std::span<BodyHandle>());
+    world.addBodies(table.arrays(), shared, handles);
+  } else {
+    section.restating([&] {
+      for (std::size_t row = 0; row < table.positions.size(); ++row) {
+        const BodyDef body = bodyIn(table, row, shared);
+        const BodyHandle handle =
+            spin ? addSphere(section, body, spinIn(table, row, *spin), world) : world.addBody(body);
+        if (keepsHandles) handles[row] = handle;
+      }
+    });
   }
-  section.restating([&] {
-    for (std::size_t row = 0; row < table.positions.size(); ++row) {
-      const BodyDef body = bodyIn(table, row, shared);
-      const BodyHandle handle =
-          spin ? addSphere(section, body, spinIn(table, row, *spin), world) : world.addBody(body);
-      if (named != nullptr) (*named)[row] = handle;
-    }
-  });
+  giveAttributes(section, table, handles, world);
+  if (named != nullptr) *named = std::move(handles);
 }
 
 }  // namespace fieldstep::detail

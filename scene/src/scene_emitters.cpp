@@ -16,6 +16,9 @@ void loadEmitter(const Section& section, Scene& scene, MemoryBudget& budget) {
       .positionSpread = section.vector("position_spread", kDefaults.positionSpread),
       .velocitySpread = section.vector("velocity_spread", kDefaults.velocitySpread)};
   const EmitterHandle handle = section.restating([&] { return scene.world.addEmitter(emitter); });
+  forEachAttributeKey(section, [&](const Section& attributes, const std::string& name) {
+    scene.world.setAttribute(handle, name, attributes.number(name));
+  });
   const double dt = scene.world.settings().dt;
   budget.addEmitter(section, emitter.rate * dt * bytesPerBody(emitter.particle.radius > 0),
                     emitter.lifetime / dt);

@@ -3,7 +3,9 @@
 
 #include "fields/src/field_data.h"
 #include "fields/src/field_kinds.h"
+#include "fields/src/formula_inputs.h"
 #include "fieldstep/grid_file.h"
+#include "scene/src/body_keys.h"
 #include "scene/src/grid_counts.h"
 #include "scene/src/scene_loader.h"
 
@@ -11,7 +13,7 @@ namespace fieldstep::detail {
 namespace {
 
 struct Kind {
-  FieldParameters defaults;
+  std::optional<FieldParameters> defaults;  ///< Nothing for a formula.
   std::string_view name;
   Keys keys;
 };
@@ -63,13 +65,17 @@ const std::vector<Kind>& kinds() {
   static const std::vector<Kind> kKinds = [] {
     std::vector<Kind> all;
     while (all.size() < kBuiltInKinds) all.push_back(describeKind(defaultParameters(all.size())));
+    all.push_back({{},
+                   kFormulaKindName,
+                   {"value", "constants", "acts_as", "coefficient", "charge", "kt", "seed"}});
+    all.push_back({{}, kThermalKindName, {"kt", "coefficient", "seed", "constants"}});
     return all;
   }();
   return kKinds;
 }
 
 FieldParameters readParameters(const Section& section, const Kind& kind) {
-  FieldParameters parameters = kind.defaults;
+  FieldParameters parameters = *kind.defaults;
   auto key = kind.keys.begin();
   forEachParameter(parameters, [&]<class Value>(const char*, Value& value, Need need, Sign) {
     if constexpr (std::is_same_v<Value, VectorGrid>) {
@@ -81,6 +87,25 @@ FieldParameters readParameters(const Section& section, const Kind& kind) {
     }
   });
   return parameters;
+}
+
+FormulaParameters readFormula(const Section& section, const Kind& kind) {
+  FormulaParameters formula{.actsAs = ActsAs::Wind};
+  const bool isThermal = kind.name == kThermalKindName;
+  if (!isThermal) {
+    formula.value = section.expressions("value");
+    formula.actsAs = ActsAs(section.choice("acts_as", {"force", "wind", "magnetic"}, 0));
+  }
+  const Section constants = section.table("constants");
+  for (const std::string& name : constants.keys()) formula.constants[name] = constants.number(name);
+  if (formula.actsAs == ActsAs::Wind || section.has("coefficient"))
+    formula.coefficient = section.expression("coefficient");
+  if (isThermal || section.has("kt")) formula.kt = section.expression("kt");
+  formula.charge = section.expression("charge", formula.charge);
+  if (section.has("seed") && !section.has("kt")) section.fail("seed", "goes only with 'kt'");
+  formula.seed = readSeed(section);
+  if (section.has("name")) formula.name = section.text("name");
+  return formula;
 }
 
 const Kind& readKind(const Section& section) {
@@ -117,7 +142,10 @@ Volume readVolume(const Section& section) {
 
 void loadField(const Section& section, Scene& scene) {
   const Kind& kind = readKind(section);
-  ForceField field = section.restating([&] { return ForceField(readParameters(section, kind)); });
+  ForceField field = section.restating([&] {
+    return kind.defaults ? ForceField(readParameters(section, kind))
+                         : ForceField(readFormula(section, kind));
+  });
   for (const Section& volume : section.tables("volume")) field = confine(field, volume);
 
   const Units units =
@@ -132,6 +160,24 @@ void loadField(const Section& section, Scene& scene) {
   const FieldHandle handle =
       section.restating([&] { return scene.world.fields().add(field, units, options); });
   if (FieldHandle* named = claimName(section, scene.namedFields)) *named = handle;
+}
+
+void checkFormulaInputs(const std::vector<Section>& sections, const World& world) {
+  const ArenaInputs inputs(WorldAccess::peek(world)->bodies);
+  auto section = sections.begin();
+  for (const FieldEntry& entry : FieldListAccess::inside(world.fields()).inOrder) {
+    for (std::size_t index = 0; index < entry.field.constants.size(); ++index) {
+      const std::string_view name = entry.field.compiled->names.constants[index];
+      if (!entry.field.compiled->readsConstant(index))
+        section->table("constants").warn(name, "has no effect, since the formula does not read it");
+      else if (std::ranges::count(world.attributeNames(), name) != 0)
+        section->table("constants").warn(name, "hides the bodies' attribute of that name");
+    }
+    section++->restating([&] {
+      for (std::size_t input = 0; input < entry.field.inputCount(); ++input)
+        inputs.columnFor(*entry.field.compiled, input);
+    });
+  }
 }
 
 }  // namespace fieldstep::detail

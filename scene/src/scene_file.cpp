@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <charconv>
 
+#include "layouts/src/support/suggest.h"
 #include "layouts/src/support/text.h"
 #include "scene/src/document.h"
 #include "scene/src/input_file.h"
 #include "scene/src/section.h"
-#include "scene/src/suggest.h"
 
 namespace fieldstep::detail {
 namespace {

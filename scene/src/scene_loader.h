@@ -39,6 +39,10 @@ void loadGravityField(const Section& section, Scene& scene);
 /// Loads one [[field]] table.
 void loadField(const Section& section, Scene& scene);
 
+/// After every body is loaded: fails if one of those tables has a formula that reads an unknown
+/// name.
+void checkFormulaInputs(const std::vector<Section>& sections, const World& world);
+
 /// The caller says which of its keys are allowed.
 Volume readVolume(const Section& section);
 

@@ -1,5 +1,5 @@
+#include "layouts/src/support/suggest.h"
 #include "scene/src/scene_loader.h"
-#include "scene/src/suggest.h"
 
 namespace fieldstep::detail {
 

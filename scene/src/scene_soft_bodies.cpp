@@ -286,6 +286,12 @@ LoadedSoftBodies loadSoftBodies(const Section& section, Scene& scene, MemoryBudg
     body.velocity = placement.velocity;
     loaded.bodies.push_back(addMember(section, shape, body, particle, world));
   }
+  forEachAttributeKey(section, [&](const Section& attributes, const std::string& name) {
+    const std::vector values(shape.points().size(), attributes.number(name));
+    world.setAttributes({}, name, {});
+    for (const SoftBodyHandle member : loaded.bodies)
+      world.setAttributes(world.particles(member), name, values);
+  });
   if (named != nullptr) *named = loaded.bodies;
   return loaded;
 }

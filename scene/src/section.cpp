@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "layouts/src/support/suggest.h"
 #include "layouts/src/support/text.h"
 #include "layouts/src/support/warn.h"
 #include "scene/src/csv_line.h"
 #include "scene/src/document.h"
 #include "scene/src/input_file.h"
-#include "scene/src/suggest.h"
 
 namespace fieldstep::detail {
 namespace {
@@ -25,6 +25,12 @@ std::optional<std::int64_t> integerIn(const toml::node& node, std::int64_t least
 
 std::string describeRange(std::int64_t least, std::int64_t most) {
   return "from " + std::to_string(least) + " to " + std::to_string(most);
+}
+
+std::optional<Expression> expressionIn(const toml::node& node) {
+  if (const auto* text = node.as_string()) return Expression(text->get());
+  const std::optional<double> number = numberIn(node);
+  return number && isFinite(*number) ? std::optional<Expression>(*number) : std::nullopt;
 }
 
 /// For a value that is TOML, but not what its key takes.
@@ -201,6 +207,29 @@ std::vector<std::string> Section::texts(std::string_view key) const {
     return list;
   };
   return place_->read<std::vector<std::string>>(key, {}, "a list of strings", convert);
+}
+
+Expression Section::expression(std::string_view key,
+                               const std::optional<Expression>& fallback) const {
+  return place_->read(key, fallback, "a finite number, or a formula in quotes", expressionIn);
+}
+
+std::array<Expression, 3> Section::expressions(std::string_view key) const {
+  using Three = std::array<Expression, 3>;
+  const auto convert = [&](const toml::node& node) -> std::optional<Three> {
+    if (!node.is_array() || node.as_array()->size() != 3) return std::nullopt;
+    const auto at = [&](std::size_t index) {
+      const toml::node& item = (*node.as_array())[index];
+      const std::optional<Expression> own = expressionIn(item);
+      if (!own)
+        place_->failWithin(key, item,
+                           "must hold formulas or finite numbers, but holds " + kindOf(item));
+      return *own;
+    };
+    return Three{at(0), at(1), at(2)};
+  };
+  return place_->read<Three>(key, {}, R"(three formulas or numbers, such as ["-y", "x", 0])",
+                             convert);
 }
 
 Vec3 Section::vector(std::string_view key, std::optional<Vec3> fallback) const {

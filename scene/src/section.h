@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "fieldstep/formula.h"
 #include "layouts/src/checks.h"
 #include "scene/src/data_reading.h"
 
@@ -53,6 +54,10 @@ class Section {
   std::string text(std::string_view key) const;
   /// A list of strings.
   std::vector<std::string> texts(std::string_view key) const;
+  /// A number, or a formula's text.
+  Expression expression(std::string_view key, const std::optional<Expression>& fallback = {}) const;
+  /// Three of those.
+  std::array<Expression, 3> expressions(std::string_view key) const;
   Vec3 vector(std::string_view key, std::optional<Vec3> fallback = {}) const;
   /// [x, y, z, w], as written. If absent, it turns nothing.
   Quat rotation(std::string_view key) const;

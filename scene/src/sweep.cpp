@@ -7,10 +7,10 @@
 #include "fieldstep/error.h"
 #include "kernel/src/state/hash_bytes.h"
 #include "layouts/src/float_mode.h"
+#include "layouts/src/support/suggest.h"
 #include "layouts/src/support/text.h"
 #include "scene/src/document.h"
 #include "scene/src/input_file.h"
-#include "scene/src/suggest.h"
 
 namespace fieldstep::detail {
 namespace {

@@ -111,7 +111,25 @@ void requireWholeVectors(std::span<const Place> places, const std::string& remed
   }
 }
 
+/// `names` has what each place is called. An exact name comes before one in another case.
+void findAttributes(std::span<Place> places, std::span<const std::string_view> names,
+                    const TableKind& kind, const FailWith& fail) {
+  for (std::size_t at = 0; at < names.size(); ++at) {
+    const std::string_view name = kind.attributeCalled(names[at]);
+    if (name.empty() || (name != names[at] && std::ranges::count(names, name) != 0)) continue;
+    if (std::ranges::count(places, name, &Place::attribute) != 0)
+      fail("column " + quote(name) + " appears twice");
+    places[at].attribute = name;
+    if (places[at].use != Place::Use::Column) places[at].use = Place::Use::Label;
+  }
+}
+
 }  // namespace
+
+double Place::attributeOf(double cell) const {
+  if (isFinite(cell)) return cell;
+  throw ParameterError("column", quote(attribute) + " must be finite, but is " + toText(cell));
+}
 
 bool isKnownName(std::string_view name) {
   const std::optional<Meaning> meaning = meaningOf(name);
@@ -174,6 +192,15 @@ std::vector<Place> placesOf(const std::vector<std::string_view>& names, const Ta
       place.use = Place::Use::Unknown;
     }
   }
+  std::vector<std::string_view> called = names;
+  for (const auto& [held, header] : options.headers) {
+    if (held == "skip" || meaningOf(held)) continue;
+    std::ranges::replace(called, held, "");
+    const auto own = std::ranges::find_if(
+        names, [&, &name = header](auto one) { return isSameName(one, name); });
+    called[own - names.begin()] = held;
+  }
+  findAttributes(places, called, kind, fail);
   if (options.headers.empty()) findSlips(places, names, kind);
   requireWholeVectors(places, ". The header has " + listOf(names) + "; " + kColumnsRemedy, fail);
   return places;
@@ -192,6 +219,7 @@ std::vector<Place> listedPlaces(const TableKind& kind, std::size_t width, const 
                                 meaning->scale}
                         : Place{Place::Use::Label};
   }
+  findAttributes(places, std::vector<std::string_view>(names.begin(), names.end()), kind, fail);
   requireWholeVectors(places, " from 'columns'", fail);
   return places;
 }
@@ -209,6 +237,7 @@ TableRow columnsAt(std::span<const Place> places) {
   TableRow row;
   for (const Place& place : places) {
     if (place.use == Place::Use::Column) row.set(place.column, 0);
+    if (!place.attribute.empty()) row.attributeNames.push_back(place.attribute);
   }
   return row;
 }

@@ -13,7 +13,7 @@ struct Place {
   enum class Use {
     Empty,    ///< It has no name, so it must hold nothing.
     Column,   ///< `column`
-    Label,    ///< An index, a name or what the user has said to skip.
+    Label,    ///< An index, a name, an attribute or what the user has said to skip.
     Moment,   ///< A step or a time, which is skipped but must be the same in every row.
     Unknown,  ///< Is skipped with a warning.
     Slip,     ///< Nearly has the name of `column`, so it must hold no numbers.
@@ -23,12 +23,14 @@ struct Place {
   double valueOf(double cell) const {
     return checkedCell(column, scale == 1 && offset == 0 ? cell : cell * scale + offset);
   }
+  double attributeOf(double cell) const;
 
   Use use = Use::Empty;
   TableColumn column = TableColumn::X;
   std::string_view name{};
   double scale = 1;
   double offset = 0;
+  std::string_view attribute{};  ///< The name of one that it holds, whatever else it is used for.
 };
 
 /// Whether it is our own name for a column, or for something that is skipped.

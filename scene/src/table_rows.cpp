@@ -1,10 +1,10 @@
 #include "scene/src/table_rows.h"
 
+#include "layouts/src/support/suggest.h"
 #include "layouts/src/support/text.h"
 #include "scene/src/column_names.h"
 #include "scene/src/input_file.h"
 #include "scene/src/input_limits.h"
-#include "scene/src/suggest.h"
 
 namespace fieldstep::detail {
 
@@ -12,6 +12,13 @@ const TableColumns* TableKind::orderOf(std::size_t count) const {
   const auto found = std::find_if(orders.begin(), orders.end(),
                                   [&](const TableColumns& order) { return order.size() == count; });
   return found != orders.end() ? &*found : nullptr;
+}
+
+std::string_view TableKind::attributeCalled(std::string_view name) const {
+  const std::vector<std::string>& all = advice.options.attributes;
+  auto found = std::ranges::find(all, name);
+  if (found == all.end()) found = std::ranges::find(all, toLower(name), toLower);
+  return found != all.end() ? *found : std::string_view();
 }
 
 std::string TableKind::describeOrders() const {
@@ -64,12 +71,14 @@ void checkOptions(const TableKind& kind) {
   }
   std::vector<std::string_view> known{"skip"};
   for (const TableColumn column : kind.columns) known.push_back(nameOf(column));
+  known.insert(known.end(), options.attributes.begin(), options.attributes.end());
   std::vector<std::string> names = options.columns;
   for (const auto& [name, header] : options.headers) names.push_back(name);
   std::erase(names, "skip");
   TableRow seen;
   for (const std::string& name : names) {
     const std::optional<Meaning> meaning = meaningOf(name);
+    if (!meaning && !kind.attributeCalled(name).empty()) continue;
     if (!meaning || meaning->hasOtherUnit || !kind.holds(meaning->column)) {
       throw ParameterError("columns", "cannot have " + quote(name) + suggest(name, known));
     }

@@ -29,6 +29,8 @@ struct TableKind {
   std::vector<TableColumns> orders;  ///< What a row may hold where there is no header.
 
   bool holds(TableColumn column) const { return std::ranges::count(columns, column) != 0; }
+  /// The one of the options' attributes that has this name, in any case. Empty if there is none.
+  std::string_view attributeCalled(std::string_view name) const;
   /// The order of that many columns, or null.
   const TableColumns* orderOf(std::size_t count) const;
   /// "x,y,z or x,y,z,vx,vy,vz"
@@ -48,6 +50,9 @@ class TableRow {
     present_[static_cast<std::size_t>(column)] = true;
     values_[static_cast<std::size_t>(column)] = value;
   }
+
+  std::vector<std::string_view> attributeNames;  ///< Only in the row that shows the columns.
+  std::vector<double> attributes;                ///< In that order.
 
  private:
   std::array<bool, kColumnCount> present_{};

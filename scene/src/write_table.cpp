@@ -5,6 +5,7 @@
 #include <set>
 
 #include "fieldstep/body_table.h"
+#include "kernel/src/state/world_state.h"
 #include "layouts/src/float_mode.h"
 #include "layouts/src/support/text.h"
 #include "scene/src/output_file.h"
@@ -40,6 +41,33 @@ ShownBody shownBody(const World& world, BodyHandle handle) {
     shown.def.contact = colliders[0].contact;
   }
   return shown;
+}
+
+ShownAttributes::ShownAttributes(const World& world)
+    : world_(world), names_(world.attributeNames().begin(), world.attributeNames().end()) {
+  constexpr std::string_view kTaken[] = {
+      "id",       "group",    "instance", "step",        "time",
+      "species",  "pos",      "velo",     "orientation", "omega",
+      "position", "velocity", "speed",    "rotation",    "angular_velocity"};
+  for (std::string& name : names_) {
+    if (std::ranges::count(kTaken, name) +
+            std::ranges::count(kColumns, name, &ColumnTraits::name) !=
+        0)
+      name += "_attribute";
+  }
+}
+
+double ShownAttributes::valueOf(BodyHandle body, std::size_t index) const {
+  return WorldAccess::peek(world_)->bodies.attribute(index)[world_.rowOf(body)];
+}
+
+void ShownAttributes::appendNames(std::string& text, char separator) const {
+  for (const std::string& name : names_) (text += separator) += name;
+}
+
+void ShownAttributes::appendValues(std::string& text, char separator, BodyHandle body) const {
+  for (std::size_t index = 0; index < names_.size(); ++index)
+    appendNumber(text += separator, valueOf(body, index));
 }
 
 void appendCount(std::string& text, std::uint64_t count) {
@@ -102,16 +130,19 @@ void writeBodyTable(const World& world, const std::filesystem::path& path,
     OutputFile file(path);
     WrittenColumns columns;
     for (const BodyHandle body : bodies) columns.cover(shownBody(world, body));
-    file.write(columns.header() + '\n');
+    const ShownAttributes attributes(world);
+    std::string line = columns.header();
+    attributes.appendNames(line, ',');
+    file.write(line += '\n');
 
     std::uint64_t skipped = 0;
     auto nextSkipped = skippedIds.begin();
-    std::string line;
     for (const BodyHandle body : bodies) {
       const std::uint64_t id = world.bodyId(body);
       for (; nextSkipped != skippedIds.end() && *nextSkipped < id; ++nextSkipped) ++skipped;
       line.clear();
       columns.appendRow(line, id - skipped, shownBody(world, body));
+      attributes.appendValues(line, ',', body);
       file.write(line += '\n');
     }
     file.commit();

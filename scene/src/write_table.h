@@ -18,6 +18,24 @@ struct ShownBody {
 
 ShownBody shownBody(const World& world, BodyHandle handle);
 
+/// The user's attributes, as outputs show them.
+class ShownAttributes {
+ public:
+  /// The world must outlive this, and gain no attribute meanwhile.
+  explicit ShownAttributes(const World& world);
+
+  /// One that an output uses for something else ends in "_attribute".
+  std::span<const std::string> names() const { return names_; }
+  double valueOf(BodyHandle body, std::size_t index) const;
+  /// Appends each after that separator.
+  void appendNames(std::string& text, char separator) const;
+  void appendValues(std::string& text, char separator, BodyHandle body) const;
+
+ private:
+  const World& world_;
+  std::vector<std::string> names_;
+};
+
 /// In digits, where appendNumber might give 4e+09.
 void appendCount(std::string& text, std::uint64_t count);
 

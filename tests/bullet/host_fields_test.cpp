@@ -1,4 +1,5 @@
 #include <random>
+#include <set>
 
 #include "tests/bullet/host_support.h"
 #include "tests/support/allocations.h"
@@ -25,6 +26,30 @@ TEST_CASE("a Bullet host's body keeps its swing on a spring of any stiffness") {
   const double amplitude =
       std::hypot(body.getCenterOfMassPosition().x(), body.getLinearVelocity().x() / pace);
   CHECK(std::abs(amplitude - 1) < 0.15);
+}
+
+TEST_CASE("a Bullet host's bodies take a stiff formula, and each its own thermal noise") {
+  BulletHost host;
+  host.fields.fields().add(
+      formulaField(
+          {.value = {"2 + 0*x", 0, 0}, .actsAs = ActsAs::Wind, .coefficient = 1e5, .kt = 0.3}),
+      Units::Force);
+  std::vector<const btRigidBody*> bodies(1500);
+  for (std::size_t i = 0; i < bodies.size(); ++i)
+    bodies[i] = &host.addBall({0, 0, 10.0 * static_cast<double>(i)});
+  host.runFor(0.2);
+  std::set<double> speeds;
+  double drift = 0;
+  double squares = 0;
+  for (const btRigidBody* body : bodies) {
+    const btVector3 velocity = body->getLinearVelocity();
+    speeds.insert(velocity.y());
+    drift += velocity.x() / 1500;
+    squares += velocity.y() * velocity.y() / 1500;
+  }
+  CHECK(speeds.size() == bodies.size());
+  CHECK(std::abs(drift - 2) < 0.05);
+  CHECK(std::abs(squares - 0.3) < 0.04);
 }
 
 TEST_CASE("a Bullet host's bodies move as a World's do") {

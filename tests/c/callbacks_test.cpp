@@ -142,7 +142,7 @@ TEST_CASE("a refused call leaves user data with its owner") {
   Swirl swirl;
   fieldstep_field field;
   CHECK(refused(fieldstep_field_create_custom(at(swirl.def(false, false)), &field)) ==
-        Containing{"needs sample or sample_all"});
+        Containing{"needs sample, sample_all or"});
   refused(fieldstep_field_create_custom(at(swirl.def(true, true)), nullptr));
   const fieldstep_executor_def def{sizeof def, 0, nullptr, &swirl, swirl.def(true, true).destroy};
   fieldstep_executor executor;

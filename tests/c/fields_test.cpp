@@ -21,7 +21,10 @@ TEST_CASE("every built-in field samples to the bits of C++") {
   Random random(1);
   std::set<std::size_t> kinds;
   for (int round = 0; round < 200; ++round) {
-    const FieldRecipe recipe = anyField(random);
+    FieldRecipe recipe = anyField(random);
+    if (const auto* grid = std::get_if<GridParameters>(&recipe.parameters);
+        grid != nullptr && random.oneIn(2))
+      recipe.parameters = GridMagneticParameters{grid->grid, random.around(2), grid->scale};
     kinds.insert(recipe.parameters.index());
     const fieldstep_field field = fieldInC(recipe);
     std::vector<Vec3> positions, velocities, sums;
@@ -174,7 +177,7 @@ TEST_CASE("gravity fields of every shape and collider give the bits of C++") {
 TEST_CASE("bad values and overlapping arrays are refused by name") {
   fieldstep_field field;
   auto def = prepared(fieldstep_field_def_init);
-  for (const std::int32_t kind : {-1, 13}) {
+  for (const std::int32_t kind : {-1, 14}) {
     def.kind = kind;
     CHECK(refused(fieldstep_field_create(&def, &field)) == Containing{"kind must be"});
   }

@@ -11,6 +11,7 @@ GoodArguments::GoodArguments(std::string_view name) {
   keepStructs();
   keepObjects();
   keepBodies(name);
+  keepFormula(name);
   keepArcade();
 
   text_ = sourceFile("tests/c/named_things.toml");
@@ -21,6 +22,7 @@ GoodArguments::GoodArguments(std::string_view name) {
   }
   if (name.starts_with("scene_find_")) text_ = name.substr(std::strlen("scene_find_"));
   if (name == "set_isa") text_ = resultOf<const char*>(fieldstep_get_isa);
+  if (name.ends_with("_constant") || name.find("_attribute") != std::string_view::npos) text_ = "q";
   keep(text_.c_str());
 
   const auto snapshot = keep(resultOf<fieldstep_snapshot>(fieldstep_snapshot_create));
@@ -103,6 +105,21 @@ void GoodArguments::keepBodies(std::string_view name) {
   if (name == "body_pin" || name == "body_attach" || name == "body_release") {
     keep(listOf<fieldstep_body>(fieldstep_soft_body_particles, twins_.c, soft)[0]);
   }
+}
+
+void GoodArguments::keepFormula(std::string_view name) {
+  static constexpr fieldstep_constant kConstant{"q", 2};
+  auto def = prepared(fieldstep_formula_def_init);
+  def.constants = &kConstant;
+  def.constant_count = 1;
+  keep(def);
+  if (name.ends_with("_formula") || name.find("_constant") != std::string_view::npos) {
+    const auto field = resultOf<fieldstep_field>(fieldstep_field_create_formula, &def);
+    keep(resultOf<fieldstep_field_entry>(fieldstep_field_list_add, twins_.fields, field,
+                                         FIELDSTEP_UNITS_FORCE, nullptr));
+    ok(fieldstep_field_destroy(field));
+  }
+  ok(fieldstep_world_set_attributes(twins_.c, nullptr, 0, "q", nullptr));
 }
 
 void GoodArguments::keepArcade() {

@@ -79,6 +79,7 @@ class GoodArguments {
   void keepStructs();
   void keepObjects();
   void keepBodies(std::string_view name);
+  void keepFormula(std::string_view name);
   void keepArcade();
   std::uint64_t arcadeHash() const;
 

@@ -82,6 +82,10 @@ struct FieldToC {
         {.kind = FIELDSTEP_FIELD_GRID_WIND, .coefficient = p.coefficient, .scale = p.scale},
         p.grid);
   }
+  FieldDef operator()(const GridMagneticParameters& p) const {
+    return withGrid({.kind = FIELDSTEP_FIELD_GRID_MAGNETIC, .charge = p.charge, .scale = p.scale},
+                    p.grid);
+  }
 };
 
 struct ShapeToC {

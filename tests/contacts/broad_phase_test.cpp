@@ -52,7 +52,7 @@ TEST_CASE("the grid finds each overlapping pair once, as trying all pairs does")
   for (std::uint64_t seed = 0; seed < 36; ++seed) {
     CAPTURE(seed);
     const std::vector<GridSphere> spheres = cloud(seed, seed < 24 ? 900 : seed - 24);
-    grid.build(spheres);
+    grid.build(spheres, {});
     IndexPairs found;
     for (std::size_t entry = 0; entry < grid.size(); ++entry) {
       grid.forEachAfter(entry, [&, one = grid.indexOf(entry)](std::uint32_t other) {
@@ -70,7 +70,7 @@ TEST_CASE("the grid finds what overlaps a sphere of any size") {
   detail::BallGrid grid(defaultArenaMemory());
   for (std::uint64_t seed = 0; seed < 12; ++seed) {
     const std::vector<GridSphere> spheres = cloud(seed, 500);
-    grid.build(spheres);
+    grid.build(spheres, {});
     for (const double radius : {0.0, 0.7, 5.0, 300.0, 1e15}) {
       CAPTURE(seed, radius);
       const Vec3 center = spheres[seed].center;

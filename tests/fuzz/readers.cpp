@@ -76,7 +76,8 @@ void exercise(World& world) {
   expectRoundTrip<Snapshot>(world);
   if (!stepsQuickly(world)) return;
   world.setExecutor(makeExecutor(1));
-  succeeds({ErrorCode::NonFiniteState, ErrorCode::UnsupportedContact, ErrorCode::InvalidState},
+  succeeds({ErrorCode::NonFiniteState, ErrorCode::UnsupportedContact, ErrorCode::InvalidState,
+            ErrorCode::StepTooLong, ErrorCode::InvalidArgument},
            [&] { world.step(); });
 }
 

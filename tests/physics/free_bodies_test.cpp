@@ -106,10 +106,16 @@ TEST_CASE("a damped body reaches its terminal speed under either integrator") {
 TEST_CASE("a spring of any stiffness keeps its amplitude") {
   const Accuracy accuracy("Spring");
   const Driver driver = GENERATE(Driver::Euler, Driver::Leapfrog, Driver::Arrays, Driver::System);
+  const bool isFormula = GENERATE(false, true);
   for (const double pace : {6.3, 50.0, 500.0, 5e4}) {
-    CAPTURE(driver, pace);
+    CAPTURE(driver, pace, isFormula);
     double amplitude = 0;
-    const Trial trial{springField({}, pace * pace / 1000), 0.001, {}, {{1, 0, 0}, {}}, 600};
+    const double k = pace * pace / 1000;
+    const Trial trial{isFormula ? formulaField({{"-k*x", 0, 0}, {{"k", k}}}) : springField({}, k),
+                      0.001,
+                      {},
+                      {{1, 0, 0}, {}},
+                      600};
     for (const State& state : run(driver, trial))
       amplitude = std::max(amplitude, std::abs(state.position.x));
     accuracy.compare(amplitude, 1);

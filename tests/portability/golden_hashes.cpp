@@ -26,6 +26,7 @@ constexpr Golden kGolden[] = {
     {"gravity fields", golden::gravityFields, 0x67CA4CB06210C52A},
     {"contacts", golden::contacts, 0x3B48FA8ADAD243AA},
     {"soft bodies", golden::softBodies, 0x8ED25E65278652BE},
+    {"formulas", golden::formulas, 0x5F604FF35A9276C3},
     {"character", golden::character, 0x88981DCB24CBF8E5},
     {"objects", golden::objects, 0x75E60E366892112C},
     {"arcade worlds", golden::arcadeWorlds, 0x97B1031AE361D79C},

@@ -202,6 +202,35 @@ std::uint64_t character(Threads threads) {
   return combined;
 }
 
+/// Every function and kind of formula, on free bodies and then on balls, in periodic space.
+std::uint64_t formulas(Threads threads) {
+  World world({.gravity = {0, -1, 0}, .periodic = {{-4, -4, -4}, {4, 4, 4}}});
+  world.setExecutor(threads);
+  FieldList& fields = world.fields();
+  fields.add(formulaField({{"a*sin(z) + cos(y*1e9)*0.125^30", "tanh(x) - atan2(vx, q)",
+                            "exp(-t)*log(5 + y)*(mass + 1)^q"},
+                           {{"a", 1.5}}}),
+             Units::Force);
+  fields.add(formulaField({.value = {"tan(y/4)", "if(x < 0, age, floor(z))", 0},
+                           .actsAs = ActsAs::Wind,
+                           .coefficient = "500*q^2 + radius"}),
+             Units::Acceleration);
+  fields.add(formulaField(
+                 {.value = {0, "sqrt(abs(x) + 1)", 1}, .actsAs = ActsAs::Magnetic, .charge = "q"}),
+             Units::Force);
+  fields.add(thermalField(0.25, "mass", 5), Units::Force);
+  for (const double radius : {0.0, 0.375}) {
+    for (int i = 0; i < 512; ++i) {
+      const Vec3 place{(i & 7) - 4.0, (i >> 3 & 7) - 4.0, (i >> 6) - 4.0};
+      const BodyHandle body =
+          world.addBody({.position = place, .mass = 1 + (i % 5) * 0.25, .radius = radius});
+      world.setAttribute(body, "q", (i % 7 - 3) * 0.25);
+    }
+    world.advance(10);
+  }
+  return world.stateHash();
+}
+
 std::uint64_t objects(Threads threads) { return hashOfObjects(threads, false); }
 
 /// From step 90, with turbulence and a queued force.

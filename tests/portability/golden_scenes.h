@@ -17,6 +17,7 @@ std::uint64_t rotation(Threads threads);
 std::uint64_t gravityFields(Threads threads);
 std::uint64_t contacts(Threads threads);
 std::uint64_t softBodies(Threads threads);
+std::uint64_t formulas(Threads threads);
 std::uint64_t character(Threads threads);
 std::uint64_t objects(Threads threads);
 std::uint64_t arcadeWorlds(Threads threads);

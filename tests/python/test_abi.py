@@ -58,7 +58,7 @@ def with_shear(radius_default):
 def test_a_new_field_reaches_c_and_python_and_moves_no_member():
     files = with_shear(1)
     header = files[generate.C_HEADER]
-    assert "FIELDSTEP_FIELD_SHEAR = 13" in header
+    assert "FIELDSTEP_FIELD_SHEAR = 14" in header
     assert "  double shear_rate; /* 1/s [2] */\n} fieldstep_field_def;" in header
     assert '("shear_rate", ct.c_double)' in files[generate.PYTHON_ABI]
     assert "class ShearField(" in files[generate.PYTHON_FIELDS]

@@ -26,8 +26,9 @@ std::int32_t callHost(Callback callback, Arguments... arguments) {
 class CallbackField final : public CustomField {
  public:
   explicit CallbackField(const fieldstep_custom_field_def& def) : def_(def) {
-    if (def.sample == nullptr && def.sample_all == nullptr) {
-      throw ParameterError("def", "needs sample or sample_all, but both are null pointers");
+    if (def.sample == nullptr && def.sample_all == nullptr && def.sample_bodies == nullptr) {
+      throw ParameterError("def",
+                           "needs sample, sample_all or sample_bodies, but all are null pointers");
     }
   }
 
@@ -57,6 +58,12 @@ class CallbackField final : public CustomField {
     }
   }
 
+  void sampleBodies(const FieldBodies& bodies, double time, double* out) const override {
+    const std::int32_t result = callHost(def_.sample_bodies, def_.user, bodies.positions,
+                                         bodies.velocities, bodies.ids, bodies.count, time, out);
+    if (!succeeded("sample_bodies", result)) std::fill_n(out, 3 * bodies.count, kFailed.x);
+  }
+
   Vec3 sampleTorque(Vec3 position, Vec3 velocity, Vec3 angularVelocity,
                     double time) const override {
     if (def_.sample_torque == nullptr) return {};
@@ -69,6 +76,7 @@ class CallbackField final : public CustomField {
     return succeeded("sample_torque", result) ? toCpp(torque) : kFailed;
   }
 
+  bool readsIds() const override { return def_.sample_bodies != nullptr; }
   bool isPure() const override { return def_.pure != 0; }
   bool mayThrow() const override { return def_.may_fail != 0; }
 

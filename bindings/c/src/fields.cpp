@@ -11,6 +11,7 @@ namespace {
 VectorGrid* gridOf(FieldParameters& parameters) {
   if (auto* plain = std::get_if<GridParameters>(&parameters)) return &plain->grid;
   if (auto* wind = std::get_if<GridWindParameters>(&parameters)) return &wind->grid;
+  if (auto* magnet = std::get_if<GridMagneticParameters>(&parameters)) return &magnet->grid;
   return nullptr;
 }
 

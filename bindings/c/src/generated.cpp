@@ -68,6 +68,10 @@ void pairMembers(Pairing pair, fieldstep_field_def& c, FieldParameters& cpp) {
     pair(c.coefficient, p->coefficient);
     pair(c.scale, p->scale);
   }
+  if (auto* p = std::get_if<GridMagneticParameters>(&cpp)) {
+    pair(c.charge, p->charge);
+    pair(c.scale, p->scale);
+  }
 }
 
 void pairAttributes(Pairing pair, fieldstep_body_def& c, BodyDef& cpp) {

@@ -33,6 +33,13 @@ void pairMembers(Pairing pair, fieldstep_settings& c, WorldSettings& cpp) {
   pair(c.sleep_angular_threshold, cpp.sleep.angularThreshold);
   pair(c.sleep_time_threshold, cpp.sleep.timeThreshold);
   pair(c.max_separation_speed, cpp.contacts.maxSeparationSpeed);
+  if (pair.isTowardC()) c.has_periodic = cpp.periodic.min != cpp.periodic.max ? 1 : 0;
+  if (!pair.isTowardC() && c.has_periodic == 0) return;
+  pair(c.periodic.min, cpp.periodic.min);
+  pair(c.periodic.max, cpp.periodic.max);
+  pair(c.periodic.axes, cpp.periodic.axes);
+  if (c.has_periodic != 0 && cpp.periodic.min == cpp.periodic.max)
+    throw ParameterError("periodic", "must have its max above its min");
 }
 
 void pairMembers(Pairing pair, fieldstep_volume& c, Volume& cpp) {

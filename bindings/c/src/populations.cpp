@@ -98,7 +98,13 @@ fieldstep_status fieldstep_world_add_bodies(fieldstep_world world,
                                             const fieldstep_body_def* shared,
                                             fieldstep_body* bodies) {
   return changing(world, [&](World& it) {
-    const BodyArrays given = readBodyArrays(readStruct("arrays", arrays));
+    const fieldstep_body_arrays own = readStruct("arrays", arrays);
+    std::vector<AttributeArray> attributes;
+    for (const auto [name, values] : arrayOf("attributes", own.attributes, own.attribute_count))
+      attributes.push_back({textOf("an attribute's name", name),
+                            arrayOf("an attribute's values", values, own.count)});
+    BodyArrays given = readBodyArrays(own);
+    given.attributes = attributes;
     // Kept apart until the end, since `bodies` may lie anywhere.
     std::vector<BodyHandle> handles(bodies == nullptr ? 0 : given.positions.size());
     it.addBodies(given, readIfGiven<BodyDef>("shared", shared), handles);
@@ -148,6 +154,17 @@ fieldstep_status fieldstep_world_get_ids(fieldstep_world world, const fieldstep_
 fieldstep_status fieldstep_world_get_rows(fieldstep_world world, const fieldstep_body* bodies,
                                           size_t count, size_t* rows) {
   return getEach(world, bodies, count, "rows", rows, &World::rowOf);
+}
+
+fieldstep_status fieldstep_world_get_unwrapped_positions(fieldstep_world world,
+                                                         const fieldstep_body* bodies, size_t count,
+                                                         double* positions) {
+  return getEach(world, bodies, count, "positions", positions, &World::unwrappedPosition);
+}
+
+fieldstep_status fieldstep_world_get_ages(fieldstep_world world, const fieldstep_body* bodies,
+                                          size_t count, double* ages) {
+  return getEach(world, bodies, count, "ages", ages, &World::age);
 }
 
 fieldstep_status fieldstep_world_set_positions(fieldstep_world world, const fieldstep_body* bodies,

@@ -50,6 +50,8 @@ T& required(const char* name, T* pointer) {
   return *pointer;
 }
 
+inline std::string_view textOf(const char* name, const char* text) { return &required(name, text); }
+
 template <class T>
 std::span<T> arrayOf(const char* name, T* items, std::size_t count) {
   checkArray(name, items, count, sizeof(T));

@@ -24,8 +24,14 @@ std::optional<std::span<const std::uint32_t>> readIndices(const fieldstep_host_b
   return std::nullopt;
 }
 
-HostBodies readHostBodies(const fieldstep_host_bodies* given) {
+/// `inputs` holds its attributes. A temporary lasts through the call that the result is passed to.
+HostBodies readHostBodies(const fieldstep_host_bodies* given,
+                          std::vector<HostInput>&& inputs = {}) {
   const fieldstep_host_bodies bodies = readStruct("bodies", given);
+  for (const fieldstep_host_input& input :
+       arrayOf("attributes", bodies.attributes, bodies.attribute_count))
+    inputs.push_back(
+        {textOf("an attribute's name", input.name), readArray("attributes", input.values)});
   return {.count = bodies.count,
           .positions = readArray("positions", bodies.positions),
           .velocities = readArray("velocities", bodies.velocities),
@@ -38,7 +44,8 @@ HostBodies readHostBodies(const fieldstep_host_bodies* given) {
           .gravityScales = readArray("gravity_scales", bodies.gravity_scales),
           .gravityScale = bodies.gravity_scale,
           .groupMasks = readArray("group_masks", bodies.group_masks),
-          .groups = bodies.groups};
+          .groups = bodies.groups,
+          .attributes = inputs};
 }
 
 }  // namespace

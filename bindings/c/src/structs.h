@@ -17,6 +17,7 @@ class Pairing {
  public:
   enum class Toward { C, Cpp };
   explicit Pairing(Toward toward) : towardC_(toward == Toward::C) {}
+  bool isTowardC() const { return towardC_; }
 
   template <class C, class Cpp>
   void operator()(C& c, Cpp& cpp) const {

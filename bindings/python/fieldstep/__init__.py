@@ -34,10 +34,19 @@ from ._errors import (
     UnsupportedError,
 )
 from ._field_list import FieldEntry, FieldList
-from ._fields import BuiltInField, CustomField, Field, GridField, GridWindField, VolumeField
+from ._fields import (
+    BuiltInField,
+    CustomField,
+    Field,
+    GridField,
+    GridMagneticField,
+    GridWindField,
+    VolumeField,
+)
+from ._formulas import FormulaField, ThermalField
 from ._gravity import GravityField, GravityList
 from ._isa import active_isa, set_isa, supported_isas
-from ._records import Ccd, ContactProperties, MassProperties, Pose, Settings, Volume
+from ._records import Ccd, ContactProperties, MassProperties, PeriodicBox, Pose, Settings, Volume
 from ._scene import Scene, load_scene
 from ._shapes import (
     Box,
@@ -89,9 +98,11 @@ __all__ = [
     "FieldList",
     "FieldstepWarning",
     "FileAccessError",
+    "FormulaField",
     "GravityField",
     "GravityList",
     "GridField",
+    "GridMagneticField",
     "GridWindField",
     "Hit",
     "HostBodies",
@@ -103,6 +114,7 @@ __all__ = [
     "MassProperties",
     "NonFiniteStateError",
     "OutOfMemoryError",
+    "PeriodicBox",
     "Plane",
     "Pose",
     "Rectangle",
@@ -120,6 +132,7 @@ __all__ = [
     "Stepper",
     "TearEvent",
     "Terrain",
+    "ThermalField",
     "TriangleMesh",
     "UnsupportedError",
     "Volume",

@@ -35,6 +35,10 @@ FIELD_BUOYANCY = 9
 FIELD_EXPLOSION = 10
 FIELD_GRID = 11
 FIELD_GRID_WIND = 12
+FIELD_GRID_MAGNETIC = 13
+ACTS_AS_FORCE = 0
+ACTS_AS_WIND = 1
+ACTS_AS_MAGNETIC = 2
 VOLUME_SPHERE = 0
 VOLUME_BOX = 1
 UNITS_FORCE = 1
@@ -65,6 +69,13 @@ SAMPLING_PER_SUBSTEP = 0
 SAMPLING_PER_STEP = 1
 INTEGRATOR_SEMI_IMPLICIT_EULER = 0
 INTEGRATOR_LEAPFROG = 1
+AXES_X = 1
+AXES_Y = 2
+AXES_XY = 3
+AXES_Z = 4
+AXES_XZ = 5
+AXES_YZ = 6
+AXES_XYZ = 7
 CCD_DISABLED = 0
 CCD_SPECULATIVE = 1
 CCD_SWEPT = 2
@@ -315,6 +326,29 @@ class CustomFieldDef(ct.Structure):
         ("sample_torque", ct.CFUNCTYPE(ct.c_int32, ct.c_void_p, ct.POINTER(Vec3), ct.POINTER(Vec3), ct.POINTER(Vec3), ct.c_double, ct.POINTER(Vec3))),
         ("user", ct.c_void_p),
         ("destroy", DestroyCallback),
+        ("sample_bodies", ct.CFUNCTYPE(ct.c_int32, ct.c_void_p, ct.POINTER(ct.c_double), ct.POINTER(ct.c_double), ct.POINTER(ct.c_uint64), ct.c_size_t, ct.c_double, ct.POINTER(ct.c_double))),
+    )
+
+
+class Constant(ct.Structure):
+    _fields_ = (
+        ("name", ct.c_char_p),
+        ("value", ct.c_double),
+    )
+
+
+class FormulaDef(ct.Structure):
+    _fields_ = (
+        ("struct_size", ct.c_uint32),
+        ("acts_as", ct.c_int32),
+        ("value", ct.c_char_p * 3),
+        ("coefficient", ct.c_char_p),
+        ("charge", ct.c_char_p),
+        ("kt", ct.c_char_p),
+        ("seed", ct.c_uint64),
+        ("constants", ct.POINTER(Constant)),
+        ("constant_count", ct.c_size_t),
+        ("name", ct.c_char_p),
     )
 
 
@@ -417,6 +451,15 @@ class GravityDef(ct.Structure):
     )
 
 
+class PeriodicBox(ct.Structure):
+    _fields_ = (
+        ("min", Vec3),
+        ("max", Vec3),
+        ("axes", ct.c_int32),
+        ("reserved", ct.c_int32),
+    )
+
+
 class Settings(ct.Structure):
     _fields_ = (
         ("struct_size", ct.c_uint32),
@@ -433,7 +476,8 @@ class Settings(ct.Structure):
         ("sleep_time_threshold", ct.c_double),
         ("max_separation_speed", ct.c_double),
         ("max_substeps", ct.c_int32),
-        ("reserved", ct.c_int32),
+        ("has_periodic", ct.c_uint32),
+        ("periodic", PeriodicBox),
     )
 
 
@@ -470,6 +514,13 @@ class BodyDef(ct.Structure):
     )
 
 
+class AttributeArray(ct.Structure):
+    _fields_ = (
+        ("name", ct.c_char_p),
+        ("values", ct.POINTER(ct.c_double)),
+    )
+
+
 class BodyArrays(ct.Structure):
     _fields_ = (
         ("struct_size", ct.c_uint32),
@@ -481,6 +532,8 @@ class BodyArrays(ct.Structure):
         ("gravity_scales", ct.POINTER(ct.c_double)),
         ("groups", ct.POINTER(ct.c_uint32)),
         ("radii", ct.POINTER(ct.c_double)),
+        ("attributes", ct.POINTER(AttributeArray)),
+        ("attribute_count", ct.c_size_t),
     )
 
 
@@ -659,6 +712,13 @@ class Array(ct.Structure):
     )
 
 
+class HostInput(ct.Structure):
+    _fields_ = (
+        ("name", ct.c_char_p),
+        ("values", Array),
+    )
+
+
 class HostBodies(ct.Structure):
     _fields_ = (
         ("struct_size", ct.c_uint32),
@@ -676,6 +736,8 @@ class HostBodies(ct.Structure):
         ("mass", ct.c_double),
         ("linear_damping", ct.c_double),
         ("gravity_scale", ct.c_double),
+        ("attributes", ct.POINTER(HostInput)),
+        ("attribute_count", ct.c_size_t),
     )
 
 
@@ -757,10 +819,12 @@ FUNCTIONS: dict[str, list[Any]] = {
     "executor_create": [ct.c_int32, ct.POINTER(ExecutorDef), ct.POINTER(Executor)],
     "executor_destroy": [ct.c_int32, Executor],
     "field_def_init": [ct.c_int32, ct.POINTER(FieldDef), ct.c_size_t],
+    "formula_def_init": [ct.c_int32, ct.POINTER(FormulaDef), ct.c_size_t],
     "custom_field_def_init": [ct.c_int32, ct.POINTER(CustomFieldDef), ct.c_size_t],
     "volume_init": [ct.c_int32, ct.POINTER(Volume), ct.c_size_t],
     "field_create": [ct.c_int32, ct.POINTER(FieldDef), ct.POINTER(Field)],
     "field_create_custom": [ct.c_int32, ct.POINTER(CustomFieldDef), ct.POINTER(Field)],
+    "field_create_formula": [ct.c_int32, ct.POINTER(FormulaDef), ct.POINTER(Field)],
     "field_create_in_volume": [ct.c_int32, Field, ct.POINTER(Volume), ct.POINTER(Field)],
     "field_destroy": [ct.c_int32, Field],
     "field_sample": [ct.c_int32, Field, Vec3, Vec3, ct.c_double, ct.POINTER(Vec3)],
@@ -777,6 +841,11 @@ FUNCTIONS: dict[str, list[Any]] = {
     "field_list_set_parameters": [ct.c_int32, FieldList, FieldEntry, ct.POINTER(FieldDef)],
     "field_list_get_volume": [ct.c_int32, FieldList, FieldEntry, ct.c_size_t, ct.POINTER(Volume)],
     "field_list_set_volume": [ct.c_int32, FieldList, FieldEntry, ct.c_size_t, ct.POINTER(Volume)],
+    "field_list_is_formula": [ct.c_int32, FieldList, FieldEntry, ct.POINTER(ct.c_uint32)],
+    "field_list_get_formula": [ct.c_int32, FieldList, FieldEntry, ct.POINTER(FormulaDef)],
+    "field_list_set_formula": [ct.c_int32, FieldList, FieldEntry, ct.POINTER(FormulaDef)],
+    "field_list_constants": [ct.c_int32, FieldList, FieldEntry, ct.POINTER(Constant), ct.c_size_t, ct.POINTER(ct.c_size_t)],
+    "field_list_set_constant": [ct.c_int32, FieldList, FieldEntry, ct.c_char_p, ct.c_double],
     "shape_def_init": [ct.c_int32, ct.POINTER(ShapeDef), ct.c_size_t],
     "shape_create": [ct.c_int32, ct.POINTER(ShapeDef), ct.POINTER(Shape)],
     "shape_destroy": [ct.c_int32, Shape],
@@ -824,6 +893,11 @@ FUNCTIONS: dict[str, list[Any]] = {
     "world_set_velocities": [ct.c_int32, World, ct.POINTER(Body), ct.c_size_t, ct.POINTER(ct.c_double)],
     "world_get_ids": [ct.c_int32, World, ct.POINTER(Body), ct.c_size_t, ct.POINTER(ct.c_uint64)],
     "world_get_rows": [ct.c_int32, World, ct.POINTER(Body), ct.c_size_t, ct.POINTER(ct.c_size_t)],
+    "world_get_unwrapped_positions": [ct.c_int32, World, ct.POINTER(Body), ct.c_size_t, ct.POINTER(ct.c_double)],
+    "world_get_ages": [ct.c_int32, World, ct.POINTER(Body), ct.c_size_t, ct.POINTER(ct.c_double)],
+    "world_get_attributes": [ct.c_int32, World, ct.POINTER(Body), ct.c_size_t, ct.c_char_p, ct.POINTER(ct.c_double)],
+    "world_set_attributes": [ct.c_int32, World, ct.POINTER(Body), ct.c_size_t, ct.c_char_p, ct.POINTER(ct.c_double)],
+    "world_attribute_names": [ct.c_int32, World, ct.POINTER(ct.c_char_p), ct.c_size_t, ct.POINTER(ct.c_size_t)],
     "arenas_init": [ct.c_int32, ct.POINTER(Arenas), ct.c_size_t],
     "world_arenas": [ct.c_int32, World, ct.POINTER(Arenas)],
     "world_retain_view": [ct.c_int32, World, ct.POINTER(Arenas), ct.POINTER(View)],
@@ -870,6 +944,8 @@ FUNCTIONS: dict[str, list[Any]] = {
     "world_remove_emitter": [ct.c_int32, World, Emitter],
     "emitter_get": [ct.c_int32, World, Emitter, ct.POINTER(EmitterDef), ct.POINTER(BodyDef)],
     "emitter_set": [ct.c_int32, World, Emitter, ct.POINTER(EmitterDef), ct.POINTER(BodyDef)],
+    "emitter_get_attribute": [ct.c_int32, World, Emitter, ct.c_char_p, ct.POINTER(ct.c_double)],
+    "emitter_set_attribute": [ct.c_int32, World, Emitter, ct.c_char_p, ct.c_double],
     "soft_shape_def_init": [ct.c_int32, ct.POINTER(SoftShapeDef), ct.c_size_t],
     "soft_topology_init": [ct.c_int32, ct.POINTER(SoftTopology), ct.c_size_t],
     "soft_shape_create": [ct.c_int32, ct.POINTER(SoftShapeDef), ct.POINTER(SoftShape)],

@@ -11,7 +11,7 @@ from ._body import Body
 from ._core import Core
 from ._errors import InvalidArgumentError
 from ._library import c
-from ._values import Floats, pointer, read_only, vectors
+from ._values import Floats, c_text, numbers_for, pointer, read_only, vectors
 
 
 class Bodies(Sequence[Body]):
@@ -37,6 +37,16 @@ class Bodies(Sequence[Body]):
         return self._gather(c.world_get_velocities, np.float64, 3)
 
     @property
+    def unwrapped_positions(self) -> Floats:
+        """Each one's `Body.unwrapped_position`."""
+        return self._gather(c.world_get_unwrapped_positions, np.float64, 3)
+
+    @property
+    def ages(self) -> Floats:
+        """Seconds since each was added."""
+        return self._gather(c.world_get_ages, np.float64)
+
+    @property
     def ids(self) -> NDArray[np.int64]:
         """Each one's `Body.id`."""
         return self._gather(c.world_get_ids, np.int64)
@@ -53,6 +63,17 @@ class Bodies(Sequence[Body]):
     def set_velocities(self, velocities: ArrayLike) -> None:
         """Takes shape (n, 3), or one vector for all, and wakes sleepers."""
         self._call(c.world_set_velocities, pointer(vectors(velocities, "velocities", len(self))))
+
+    def attribute(self, name: str) -> Floats:
+        """Each one's value of one of `World.attribute_names`."""
+        values = np.empty(len(self))
+        self._call(c.world_get_attributes, c_text(name, "name"), pointer(values))
+        return read_only(values)
+
+    def set_attribute(self, name: str, values: ArrayLike) -> None:
+        """Takes shape (n,), or one number for all. A new name is 0 for the world's other bodies."""
+        own = numbers_for(values, "values", len(self))
+        self._call(c.world_set_attributes, c_text(name, "name"), pointer(own))
 
     def remove(self) -> None:
         """Takes them out of their world."""

@@ -4,6 +4,8 @@ import ctypes as ct
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from . import _abi
 from ._core import Attribute, Given, Got, Handle
 from ._errors import Error
@@ -11,7 +13,7 @@ from ._library import c
 from ._records import ZERO, Ccd, ContactProperties, MassProperties, Pose
 from ._shapes import Collider, Shape, collider_array
 from ._structs import BodyType, array_of, decode, encode, member_types, vec3
-from ._values import Floats, Vector, instance
+from ._values import Floats, Vector, c_text, instance, pointer, read_only, real
 
 
 class _OfBody(Attribute[Got, Given]):
@@ -77,6 +79,18 @@ class Body(Handle):
         return int(self._core.get(c.world_get_rows, self._handle, 1))
 
     @property
+    def age(self) -> float:
+        """Seconds since it was added."""
+        return float(self._core.get(c.world_get_ages, self._handle, 1))
+
+    @property
+    def unwrapped_position(self) -> Floats:
+        """Where it would be if periodic space had not wrapped it since its position was set."""
+        position = np.empty(3)
+        self._call(c.world_get_unwrapped_positions, 1, pointer(position))
+        return read_only(position)
+
+    @property
     def potential_energy(self) -> float:
         """J, in gravity and in the fields that have a potential and no volume."""
         return float(self._core.get(c.body_potential_energy, self._handle))
@@ -100,6 +114,15 @@ class Body(Handle):
     def is_held(self) -> bool:
         """Whether it is a soft body's particle that is pinned or attached."""
         return self._has(_abi.BODY_IS_HELD)
+
+    def attribute(self, name: str) -> float:
+        """Its value of one of `World.attribute_names`."""
+        return float(self._core.get(c.world_get_attributes, self._handle, 1, c_text(name, "name")))
+
+    def set_attribute(self, name: str, value: float) -> None:
+        """Gives it a number of your own, which formulas read by that name."""
+        own = ct.c_double(real(value, "value"))
+        self._call(c.world_set_attributes, 1, c_text(name, "name"), own)
 
     def remove(self) -> None:
         """Takes it out of its world. A soft body's particles cannot go one by one."""

@@ -8,6 +8,8 @@ from types import FrameType
 from typing import Any
 from weakref import WeakValueDictionary
 
+import numpy as np
+
 from . import _abi
 from ._library import Function, callback_failures
 from ._structs import member_types
@@ -17,12 +19,15 @@ from ._values import vectors, view
 _fields: WeakValueDictionary[int, Any] = WeakValueDictionary()
 _keys = itertools.count(1)
 
+_RESULT = "a custom field's result"
+_RESULT_WITHOUT_IDS = f"{_RESULT} (for the awake bodies that it reaches, which with_ids names)"
+
 
 class _Interrupts(threading.local):
     """Ctrl-C, held back while it would be raised where ctypes swallows it.
 
     Python runs a signal's handler at its next instruction. During a C call, that is the first one
-    of `_sample_all`, which no `try` can cover. The step would go on without the field.
+    of a callback, which no `try` can cover. The step would go on without the field.
     """
 
     def __init__(self) -> None:
@@ -38,8 +43,8 @@ class _Interrupts(threading.local):
 _interrupts = _Interrupts()
 
 
-def _sample_all(
-    key: int, positions: Any, velocities: Any, count: int, time: float, out: Any
+def _sample_bodies(
+    key: int, positions: Any, velocities: Any, ids: Any, count: int, time: float, out: Any
 ) -> int:
     try:
         try:
@@ -47,7 +52,9 @@ def _sample_all(
             _interrupts.deliver()
             # Copies, since the function may keep or change them.
             state = [view(each, (count, 3)).copy() for each in (positions, velocities)]
-            values = vectors(_fields[key].function(*state, time), "a custom field's result", count)
+            own_ids = [] if ids is None else [view(ids, (count,), np.int64).copy()]
+            result = _fields[key].function(*state, time, *own_ids)
+            values = vectors(result, _RESULT if own_ids else _RESULT_WITHOUT_IDS, count)
             total = view(out, (count, 3), writable=True)
             total += values
         finally:
@@ -58,13 +65,24 @@ def _sample_all(
     return 0
 
 
-_SAMPLE_ALL = member_types(_abi.CustomFieldDef)["sample_all"](_sample_all)
+def _sample_all(
+    key: int, positions: Any, velocities: Any, count: int, time: float, out: Any
+) -> int:
+    return _sample_bodies(key, positions, velocities, None, count, time, out)
 
 
-def bind(definition: _abi.CustomFieldDef, field: object) -> None:
+_CALLBACKS = member_types(_abi.CustomFieldDef)
+_SAMPLE_BODIES = _CALLBACKS["sample_bodies"](_sample_bodies)
+_SAMPLE_ALL = _CALLBACKS["sample_all"](_sample_all)
+
+
+def bind(definition: _abi.CustomFieldDef, field: object, with_ids: bool) -> None:
     """Makes `definition` call `field.function`, for as long as something else keeps `field`."""
     definition.user = key = next(_keys)
-    definition.sample_all = _SAMPLE_ALL
+    if with_ids:
+        definition.sample_bodies = _SAMPLE_BODIES
+    else:
+        definition.sample_all = _SAMPLE_ALL
     definition.may_fail = True
     _fields[key] = field
 

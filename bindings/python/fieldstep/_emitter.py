@@ -6,6 +6,7 @@ from . import _abi
 from ._core import Handle
 from ._library import c
 from ._structs import fill, make, member_types, read, require_known
+from ._values import c_text, real
 
 _OF_EMITTER = ("rate", "seed", "lifetime", "position_spread", "velocity_spread")
 _OF_PARTICLE = tuple(name for name in member_types(_abi.BodyDef) if name != "struct_size")
@@ -36,6 +37,14 @@ class Emitter(Handle):
         """Changes some of `parameters`. Particles that it has made keep their lifetime."""
         with self._core.lock:
             self._call(c.emitter_set, *describe_emitter(*self._definitions(), parameters))
+
+    def attribute(self, name: str) -> float:
+        """What it gives its particles, of one of `World.attribute_names`."""
+        return float(self._core.get(c.emitter_get_attribute, self._handle, c_text(name, "name")))
+
+    def set_attribute(self, name: str, value: float) -> None:
+        """For the particles that it makes from now on."""
+        self._call(c.emitter_set_attribute, c_text(name, "name"), real(value, "value"))
 
     def remove(self) -> None:
         """Its particles stay, for good. To let them run out, set its rate to 0 instead."""

@@ -7,11 +7,13 @@ from typing import Any
 from . import _abi
 from ._abi import ALL_GROUPS
 from ._core import Attribute, Core, Handle
+from ._errors import Error
 from ._fields import CLASS_OF_KIND, GRID_ATTRIBUTES, BuiltInField, Field
+from ._formulas import Formula, FormulaField
 from ._library import c
 from ._records import Volume
 from ._structs import UNITS, Units, decode, fill, make, names_of, read, require_known
-from ._values import T, instance, integer
+from ._values import T, instance, integer, real
 
 
 class _Option(Attribute[T, T]):
@@ -42,20 +44,33 @@ class FieldEntry(Handle):
 
     @property
     def parameters(self) -> dict[str, Any]:
-        """A copy of a built-in field's parameters, without its grid."""
+        """A copy of a built-in field's parameters, without its grid, or a formula's constants."""
+        if self._is_formula():
+            return self._constants()
         definition = self._definition()
         return read(definition, _parameter_names(definition))
 
     def update(self, **parameters: Any) -> None:
         """Changes some of `parameters`."""
         with self._core.lock:
+            if self._is_formula():
+                return self._set_constants(parameters)
             definition = self._definition()
             kind = CLASS_OF_KIND[definition.kind].__name__
             require_known(parameters, _parameter_names(definition), f"a {kind}'s entry")
             self._call(c.field_list_set_parameters, fill(definition, **parameters))
 
-    def replace(self, field: BuiltInField) -> None:
-        """Puts another built-in field, of any kind, inside the entry's volumes."""
+    @property
+    def formula(self) -> FormulaField:
+        """Of a formula or a thermal field, with its constants as they are now."""
+        with self._core.lock:
+            own = self._core.get_struct(_abi.FormulaDef, c.field_list_get_formula, self._handle)
+            return FormulaField._from_c(own, self._constants())
+
+    def replace(self, field: BuiltInField | Formula) -> None:
+        """Puts a built-in field in place of another, or a formula likewise. The volumes stay."""
+        if isinstance(field, Formula):
+            return self._call(c.field_list_set_formula, field._to_c())
         self._call(c.field_list_set_parameters, instance(field, "field", BuiltInField)._to_c())
 
     def volume(self, level: int = 0) -> Volume:
@@ -75,6 +90,27 @@ class FieldEntry(Handle):
         with self._core.lock:
             self._call(c.field_list_remove)
             self._core.custom_fields.pop(self._key, None)
+
+    def _is_formula(self) -> bool:
+        return bool(self._core.get(c.field_list_is_formula, self._handle))
+
+    def _constants(self) -> dict[str, float]:
+        with self._core.lock:
+            count = self._core.get(c.field_list_constants, self._handle, None, 0)
+            constants = (_abi.Constant * count)()
+            self._core.get(c.field_list_constants, self._handle, constants, count)
+            return {each.name.decode(): each.value for each in constants}
+
+    def _set_constants(self, constants: dict[str, Any]) -> None:
+        before = self._constants()
+        require_known(constants, before, "the formula")
+        try:
+            for name, value in constants.items():
+                self._call(c.field_list_set_constant, name.encode(), real(value, name))
+        except Error:
+            for name in reversed(constants):
+                self._call(c.field_list_set_constant, name.encode(), before[name])
+            raise
 
     def _definition(self) -> _abi.FieldDef:
         return self._core.get_struct(_abi.FieldDef, c.field_list_get_parameters, self._handle)

@@ -13,7 +13,7 @@ from ._library import Owned, c, create
 from ._native import Native
 from ._records import ZERO, Volume
 from ._structs import decode, make, vec3
-from ._values import Floats, Vector, floats, instance, pointer, real, vectors, wrong_type
+from ._values import Floats, Vector, flag, floats, instance, pointer, real, vectors, wrong_type
 
 GRID_ATTRIBUTES = ("values", "min", "max")
 CLASS_OF_KIND: dict[int, type["BuiltInField"]] = {}
@@ -55,7 +55,7 @@ class BuiltInField(Field):
     def _to_c(self) -> _abi.FieldDef:
         definition = make(_abi.FieldDef, kind=self._kind)
         self._copy_into(definition, but=GRID_ATTRIBUTES)
-        if isinstance(self, (GridField, GridWindField)):
+        if isinstance(self, (GridField, GridWindField, GridMagneticField)):
             values = floats(self.values, "values", ("nz", "ny", "nx", 3))
             self._lend_copy("values", values, definition, "grid_values")
             definition.grid_counts = values.shape[2::-1]
@@ -97,6 +97,19 @@ class GridWindField(BuiltInField, kind=_abi.FIELD_GRID_WIND):
     cell_centered: bool = False
 
 
+@dataclass(frozen=True, eq=False)
+class GridMagneticField(BuiltInField, kind=_abi.FIELD_GRID_MAGNETIC):
+    """A magnetic field, in T, that is what a GridField gives."""
+
+    values: ArrayLike
+    _: KW_ONLY
+    min: Vector
+    max: Vector
+    charge: float = 1.0
+    scale: float = 1.0
+    cell_centered: bool = False
+
+
 @dataclass(frozen=True)
 class VolumeField(Field):
     """`inner`, confined to `volume`. Volumes nest."""
@@ -117,19 +130,22 @@ class VolumeField(Field):
 class CustomField(Field):
     """A field of your own: `function(positions, velocities, time)`.
 
-    It gets (n, 3) copies for all the bodies at once, on the thread that steps them, and returns
-    (n, 3) values or one vector for all. It may read its world, but not change or save it, and may
-    not use its stepper. What it raises comes out of the stepping call, which leaves the bodies at a
-    whole step.
+    It gets (n, 3) copies for all the awake bodies that it reaches, on the thread that steps them,
+    and returns (n, 3) values or one vector for all. It may read its world, but not change or save
+    it, and may not use its stepper. What it raises comes out of the stepping call, which leaves the
+    bodies at a whole step. A FormulaField is much faster.
     """
 
-    function: Callable[[Floats, Floats, float], ArrayLike]
+    function: Callable[..., ArrayLike]
+    _: KW_ONLY
+    with_ids: bool = False
+    """Gives it a fourth argument: each one's `Body.id`, or its row in a Stepper's arrays."""
 
     def _create(self) -> Owned:
         if not callable(self.function):
             raise wrong_type("function", "callable", self.function)
         definition = make(_abi.CustomFieldDef)
-        bind(definition, self)
+        bind(definition, self, flag(self.with_ids, "with_ids"))
         return create(c.field_create_custom, c.field_destroy, definition)
 
     def _is_custom(self) -> bool:

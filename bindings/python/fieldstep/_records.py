@@ -4,13 +4,22 @@ from dataclasses import KW_ONLY, dataclass
 
 from . import _abi
 from ._abi import ALL_GROUPS
-from ._structs import CcdMode, FieldSampling, Integrator, Record, VolumeShape
+from ._structs import Axes, CcdMode, FieldSampling, Integrator, Record, VolumeShape
 from ._values import Vector
 
 ZERO = (0.0, 0.0, 0.0)
 UP = (0.0, 1.0, 0.0)
 EARTH_GRAVITY = (0.0, -9.81, 0.0)
 NO_ROTATION = (0.0, 0.0, 0.0, 1.0)
+
+
+@dataclass(frozen=True)
+class PeriodicBox(Record, struct=_abi.PeriodicBox):
+    """Space that wraps round: a body that leaves through one face enters through the opposite."""
+
+    min: Vector
+    max: Vector
+    axes: Axes = "xyz"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +49,7 @@ class Settings(Record, struct=_abi.Settings):
     """In each substep."""
     max_separation_speed: float = 3.0
     """m/s at which overlaps are undone."""
+    periodic: PeriodicBox | None = None
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Steps bodies that stay in the caller's own numpy arrays."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,18 @@ from ._core import MAX_STEPS, MIN_SLICE, slice_length
 from ._errors import InvalidArgumentError, InvalidTypeError
 from ._library import c
 from ._simulation import Simulation
-from ._structs import fill, lend, make
-from ._values import Shape, instance, integer, read_only, real, require_shape, uint32s, wrong_type
+from ._structs import fill, lend, lend_all, make
+from ._values import (
+    Shape,
+    instance,
+    integer,
+    named,
+    read_only,
+    real,
+    require_shape,
+    uint32s,
+    wrong_type,
+)
 
 _FLOATS: dict[Any, int] = {np.dtype(np.float64): _abi.BINARY64, np.dtype(np.float32): _abi.BINARY32}
 _MASKS: dict[Any, int] = {np.dtype(np.uint32): _abi.UINT32}
@@ -54,10 +65,11 @@ class HostBodies:
     `positions`, `velocities` and `forces` are (n, 3), of float64 or float32. They may be slices or
     fields of a structured array, with each row's three numbers side by side. `forces` are your
     own newtons, which add to the fields'. The next four take one value for all, or an (n,) array,
-    which for `groups` is of uint32. No array is ever copied: one that would need it is refused.
+    which for `groups` is of uint32. `attributes` are (n,) arrays that formulas read by name, and
+    may include "radius" and "age". No array is ever copied: one that would need it is refused.
     """
 
-    __slots__ = ("_arrays", "_definition")
+    __slots__ = ("_arrays", "_attributes", "_definition")
 
     def __init__(
         self,
@@ -70,6 +82,7 @@ class HostBodies:
         gravity_scale: float | NDArray[Any] = 1.0,
         groups: int | NDArray[np.uint32] = ALL_GROUPS,
         indices: ArrayLike | None = None,
+        attributes: Mapping[str, NDArray[Any]] | None = None,
     ) -> None:
         definition = make(_abi.HostBodies, positions=_borrow(positions, "positions", ("n", 3)))
         definition.count = count = len(positions)
@@ -86,7 +99,11 @@ class HostBodies:
                 fill(definition, **{name: given})
             else:
                 setattr(definition, member, _borrow(given, name, (count,), types))
+        columns = named(attributes, "attributes")
+        inputs = [_abi.HostInput(key, _borrow(own, label, (count,))) for key, label, own in columns]
+        lend_all(definition, "attributes", "attribute_count", inputs)
         self._arrays = (positions, velocities, forces, mass, linear_damping, gravity_scale, groups)
+        self._attributes = columns, definition
         self._definition = definition
         self.set_indices(indices)
 

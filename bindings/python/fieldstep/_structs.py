@@ -18,6 +18,8 @@ from ._values import flag, floats, instance, integer, integers, pointer, real
 Units: TypeAlias = Literal["force", "acceleration"]
 FieldSampling: TypeAlias = Literal["per_substep", "per_step"]
 Integrator: TypeAlias = Literal["semi_implicit_euler", "leapfrog"]
+Axes: TypeAlias = Literal["x", "y", "z", "xy", "xz", "yz", "xyz"]
+ActsAs: TypeAlias = Literal["force", "wind", "magnetic"]
 VolumeShape: TypeAlias = Literal["sphere", "box"]
 GravityShape: TypeAlias = Literal["point", "axis", "direction", "surface", "path"]
 GravityFalloff: TypeAlias = Literal["constant", "linear", "inverse_square", "curve"]
@@ -56,6 +58,8 @@ CONTACT_PHASES = Choice("CONTACT", ContactPhase)
 _CHOICES: dict[tuple[type, str], Choice] = {
     (_abi.Settings, "field_sampling"): Choice("SAMPLING", FieldSampling),
     (_abi.Settings, "integrator"): Choice("INTEGRATOR", Integrator),
+    (_abi.PeriodicBox, "axes"): Choice("AXES", Axes),
+    (_abi.FormulaDef, "acts_as"): Choice("ACTS_AS", ActsAs),
     (_abi.Volume, "shape"): Choice("VOLUME", VolumeShape),
     (_abi.GravityDef, "shape"): Choice("GRAVITY", GravityShape),
     (_abi.GravityDef, "falloff"): Choice("FALLOFF", GravityFalloff),
@@ -221,3 +225,11 @@ def lend(struct: ct.Structure, name: str, array: NDArray[Any]) -> None:
     """Points a member at a packed array, which then lives as long as the struct."""
     vars(struct)[f"_{name}"] = array
     setattr(struct, name, pointer(array, member_types(struct.__class__)[name]._type_))
+
+
+def lend_all(struct: ct.Structure, name: str, count: str, items: list[Any]) -> None:
+    """The same for an array of structs, whose length goes in the member `count`."""
+    array = (member_types(struct.__class__)[name]._type_ * len(items))(*items)
+    vars(struct)[f"_{name}"] = items, array
+    setattr(struct, name, array)
+    setattr(struct, count, len(items))

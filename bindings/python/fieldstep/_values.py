@@ -3,7 +3,7 @@
 import ctypes as ct
 import numbers
 import operator
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -61,6 +61,19 @@ def c_string(text: bytes, name: str) -> bytes:
     return text
 
 
+def c_text(value: object, name: str) -> bytes:
+    return c_string(instance(value, name, str).encode(errors="replace"), name)
+
+
+def named(value: object, name: str) -> list[tuple[bytes, str, Any]]:
+    """The items of a mapping or of None: each key for C, that key for messages, and its value."""
+    if value is None:
+        return []
+    if not isinstance(value, Mapping):
+        raise wrong_type(name, "a dict", value)
+    return [(c_text(key, f"a key of {name}"), f"{name}[{key!r}]", value[key]) for key in value]
+
+
 Shape: TypeAlias = tuple[int | str, ...]
 """A name stands for any length."""
 
@@ -99,6 +112,12 @@ def vectors(value: ArrayLike, name: str, count: int) -> Floats:
     if array.shape == (3,):
         array = np.broadcast_to(array, (count, 3))
     return floats(array, name, (count, 3))
+
+
+def numbers_for(value: ArrayLike, name: str, count: int) -> Floats:
+    """Shape (count,), from that or from one number for all."""
+    array = as_array(value, name)
+    return floats(array if array.ndim else np.broadcast_to(array, count), name, (count,))
 
 
 def integers(value: ArrayLike, name: str, shape: Shape, dtype: Any) -> NDArray[Any]:

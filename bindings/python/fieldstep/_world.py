@@ -1,5 +1,6 @@
 """Worlds: stepping them, and reading their state."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from ._abi import ALL_GROUPS
 from ._bodies import Bodies
 from ._body import Body
 from ._core import MAX_STEPS, MIN_SLICE, slice_length
-from ._library import Owned, c, create
+from ._library import Owned, c, create, listed_names
 from ._records import ZERO
 from ._snapshot import Snapshot
 from ._soft import SoftBody
@@ -23,6 +24,8 @@ from ._values import (
     floats,
     instance,
     integer,
+    named,
+    numbers_for,
     pointer,
     uint32s,
     vectors,
@@ -104,6 +107,18 @@ class World(WorldBuilding, WorldQueries):
         """As `positions`, in m/s."""
         return self._view("velocities")
 
+    @property
+    def unwrapped_positions(self) -> Floats:
+        """A copy of `positions`, as if periodic space had never wrapped them."""
+        with self._core.lock:
+            return self.bodies_by_row.unwrapped_positions
+
+    @property
+    def attribute_names(self) -> list[str]:
+        """Of the numbers that you have given its bodies, for formulas to read."""
+        with self._core.lock:
+            return [name.decode() for name in listed_names(c.world_attribute_names, self._core.id)]
+
     def set_positions(self, positions: ArrayLike) -> None:
         """Writes every row. That wakes sleepers, so rows may then move."""
         with self._core.lock:
@@ -150,10 +165,12 @@ class World(WorldBuilding, WorldQueries):
         time: float | None = None,
         mass: ArrayLike = 1.0,
         groups: ArrayLike = ALL_GROUPS,
+        attributes: Mapping[str, ArrayLike] | None = None,
     ) -> Floats:
         """The fields' total in N on a body at each of (n, 3) points, by default at `self.time`.
 
-        `velocities`, `mass` and `groups` take one value for all, or an array with one for each.
+        `velocities`, `mass` and `groups` take one value for all, or an array with one for each. So
+        does each of the `attributes` that formulas read, which may include "radius" and "age".
         """
         places = floats(points, "points", ("n", 3))
         each = (len(places),)
@@ -163,6 +180,10 @@ class World(WorldBuilding, WorldQueries):
             vectors(velocities, "velocities", len(places)),
             mass=floats(masses, "mass", each) if masses.ndim else masses.item(),
             groups=uint32s(masks, "groups", each) if masks.ndim else masks.item(),
+            attributes={
+                key.decode(): numbers_for(values, label, len(places))
+                for key, label, values in named(attributes, "attributes")
+            },
         )
         return self.to_stepper().sum_forces(bodies, time=time)
 

@@ -1,7 +1,7 @@
 """The calls that add things to a world."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from ._abi import ALL_GROUPS
 from ._bodies import Bodies
 from ._body import Body
 from ._emitter import Emitter, describe_emitter
+from ._errors import Error
 from ._library import c
 from ._records import (
     DEFAULT_CCD,
@@ -26,8 +27,20 @@ from ._records import (
 from ._shapes import Collider, Shape, collider_array
 from ._simulation import Simulation
 from ._soft import SoftBody, SoftShape
-from ._structs import BodyType, fill, lend, make
-from ._values import Vector, as_array, floats, instance, integer, pointer, uint32s, vectors
+from ._structs import BodyType, fill, lend, lend_all, make
+from ._values import (
+    Vector,
+    as_array,
+    floats,
+    instance,
+    integer,
+    named,
+    numbers_for,
+    pointer,
+    real,
+    uint32s,
+    vectors,
+)
 
 # Each attribute's member of _abi.BodyArrays. bindings/generate.py keeps this up to date.
 _ARRAYS = {
@@ -65,9 +78,15 @@ class WorldBuilding(Simulation):
         radius: float = 0.0,
         contact: ContactProperties = DEFAULT_CONTACT,
         ccd: Ccd = DEFAULT_CCD,
+        attributes: Mapping[str, float] | None = None,
     ) -> Body:
         """Adds a particle, which does not rotate. With a radius it collides."""
-        definition = make(_abi.BodyDef, **_arguments(locals()))
+        given = _arguments(locals(), "attributes")
+        definition = make(_abi.BodyDef, **given)
+        if attributes is not None:
+            return self.add_bodies(
+                [given.pop("position")], given.pop("velocity"), attributes=attributes, **given
+            )[0]
         return Body(self._core, self._core.get(c.world_add_body, definition))
 
     def add_bodies(
@@ -82,10 +101,12 @@ class WorldBuilding(Simulation):
         radius: ArrayLike = 0.0,
         contact: ContactProperties = DEFAULT_CONTACT,
         ccd: Ccd = DEFAULT_CCD,
+        attributes: Mapping[str, ArrayLike] | None = None,
     ) -> Bodies:
         """Adds a particle at each of (n, 3) positions: all or none. The arrays are copied.
 
-        All but `contact` and `ccd` take one value for all, or an array with one for each.
+        All but `contact` and `ccd` take one value for all, or an array with one for each. So
+        does each of `attributes`, which are numbers of your own that formulas read by name.
         """
         given = _arguments(locals())
         points = floats(positions, "positions", ("n", 3))
@@ -102,6 +123,11 @@ class WorldBuilding(Simulation):
                 lend(arrays, member, uint32s(array, name, (count,)))
             else:
                 lend(arrays, member, floats(array, name, (count,)))
+        columns = [
+            _abi.AttributeArray(key, pointer(numbers_for(values, label, count)))
+            for key, label, values in named(attributes, "attributes")
+        ]
+        lend_all(arrays, "attributes", "attribute_count", columns)
         keys = np.empty(count, np.uint64)
         self._core.call(c.world_add_bodies, arrays, shared, pointer(keys, _abi.Body))
         return Bodies(self._core, keys)
@@ -175,8 +201,18 @@ class WorldBuilding(Simulation):
         radius: float = 0.0,
         contact: ContactProperties = DEFAULT_CONTACT,
         ccd: Ccd = DEFAULT_CCD,
+        attributes: Mapping[str, float] | None = None,
     ) -> Emitter:
         """Adds a source of `rate` particles a second, scattered uniformly within the spreads."""
-        values = _arguments(locals())
+        values = _arguments(locals(), "attributes")
         definitions = describe_emitter(make(_abi.EmitterDef), make(_abi.BodyDef), values)
-        return Emitter(self._core, self._core.get(c.world_add_emitter, *definitions))
+        own = [(key, real(value, label)) for key, label, value in named(attributes, "attributes")]
+        with self._core.lock:
+            emitter = Emitter(self._core, self._core.get(c.world_add_emitter, *definitions))
+            try:
+                for name, value in own:
+                    emitter._call(c.emitter_set_attribute, name, value)
+            except Error:
+                emitter.remove()
+                raise
+        return emitter

@@ -39,8 +39,10 @@ class BulletSubstep {
     if (!pushes && !pulls) return;
     const Stiffness stiffness(entries(), kAllGroups, time_, time_ + timeStep_);
 
-    // Users' code sees all the bodies at once, and may throw before any has been pushed.
-    const std::size_t block = callsUsersCode() ? bodies_.size() : kBodiesPerBlock;
+    // Users' code sees all the bodies at once, and may throw before any has been pushed. Thermal
+    // noise goes by their rows.
+    const std::size_t block =
+        callsUsersCode() || stiffness.hasFormulas ? bodies_.size() : kBodiesPerBlock;
     for (std::size_t first = 0; first < bodies_.size(); first += block) {
       batch_.gather(bodies_.subspan(first, std::min(block, bodies_.size() - first)),
                     BodyBatch::Of::Awake, state_.groupsOf);

@@ -5,6 +5,7 @@
 
 #include "cli/src/replay/thinning.h"
 #include "fields/src/field_kinds.h"
+#include "fieldstep/world.h"
 
 namespace fieldstep::cli {
 namespace {
@@ -18,8 +19,54 @@ constexpr std::size_t kMostMoments = 48;
 FieldParameters visiblePart(const FieldParameters& parameters) {
   if (const auto* magnet = std::get_if<MagneticParameters>(&parameters))
     return UniformParameters{magnet->field};
+  if (const auto* magnet = std::get_if<GridMagneticParameters>(&parameters))
+    return GridParameters{magnet->grid, magnet->scale};
   return detail::airOf(parameters).value_or(parameters);
 }
+
+/// Samples what is worth drawing of a field, for a body at rest that is like the first that it acts
+/// on.
+class ArrowSampler {
+ public:
+  ArrowSampler(const detail::FieldEntry& entry, const World& world)
+      : names_(world.attributeNames()), values_(names_.size()) {
+    const detail::FieldData& own = entry.field;
+    const FormulaParameters formula = own.compiled ? own.formulaParameters() : FormulaParameters{};
+    ForceField field = own.compiled ? formulaField({formula.value, formula.constants})
+                                    : ForceField(visiblePart(own.parameters));
+    for (const Volume& volume : own.volumes) field = volumeField(field, volume);
+    list_.add(field, Units::Force);
+    for (std::size_t row = 0; own.compiled && row < world.bodyCount(); ++row) {
+      const BodyHandle body = world.bodyAtRow(row);
+      if (world.type(body) != BodyType::Dynamic ||
+          (world.body(body).groups & entry.options.groups) == 0)
+        continue;
+      body_ = world.body(body);
+      for (std::size_t at = 0; at < names_.size(); ++at)
+        values_[at] = world.attribute(body, names_[at]);
+      break;
+    }
+  }
+
+  Vec3 at(Vec3 point, double time) const {
+    std::vector<AttributeArray> attributes;
+    for (std::size_t at = 0; at < names_.size(); ++at)
+      attributes.push_back({names_[at], {&values_[at], 1}});
+    Vec3 value;
+    list_.sumForces({.positions = {&point.x, 1},
+                     .masses = {&body_.mass, 1},
+                     .radii = {&body_.radius, 1},
+                     .attributes = attributes},
+                    time, {&value.x, 1});
+    return value;
+  }
+
+ private:
+  FieldList list_;
+  BodyDef body_;
+  std::span<const std::string> names_;
+  std::vector<double> values_;
+};
 
 Bounds intersection(Bounds a, const Bounds& b) {
   for (const auto axis : detail::kAxes) {
@@ -104,10 +151,9 @@ Bounds confinesOf(const detail::FieldData& field) {
   return confines;
 }
 
-Json describeArrows(const detail::FieldEntry& entry, const Framing& framing, const Focus& focus) {
-  ForceField field(visiblePart(entry.field.parameters));
-  for (const Volume& volume : entry.field.volumes) field = volumeField(field, volume);
-
+Json describeArrows(const detail::FieldEntry& entry, const World& world, const Framing& framing,
+                    const Focus& focus) {
+  const ArrowSampler field(entry, world);
   const double view = focus.follows ? focus.spread : diagonalOf(focus.bounds);
   const Bounds confines = confinesOf(entry.field);
   const bool isSmall = !isEmpty(confines) && diagonalOf(confines) < 2 * view;
@@ -124,7 +170,8 @@ Json describeArrows(const detail::FieldEntry& entry, const Framing& framing, con
 
   const auto* turbulence = std::get_if<TurbulenceParameters>(&entry.field.parameters);
   const auto* blast = std::get_if<ExplosionParameters>(&entry.field.parameters);
-  const bool changes = follows || (turbulence != nullptr && turbulence->scroll != Vec3{});
+  const bool changes = follows || (entry.field.compiled && entry.field.formula.readsTime) ||
+                       (turbulence != nullptr && turbulence->scroll != Vec3{});
   const std::vector<Throng>& throngs = framing.throngs();
   const std::size_t moments = changes ? std::min(kMostMoments, throngs.size()) : 1;
   std::vector<double> times;
@@ -134,7 +181,7 @@ Json describeArrows(const detail::FieldEntry& entry, const Framing& framing, con
     times.push_back(now.time);
     for (const Vec3 offset : lattice.offsets) {
       const Vec3 point = (follows ? now.middle : lattice.middle) + offset;
-      values.push_back(field.sample(point, {}, blast != nullptr ? blast->time : now.time));
+      values.push_back(field.at(point, blast != nullptr ? blast->time : now.time));
     }
   }
   const std::vector<std::int8_t> arrows = toArrows(values);

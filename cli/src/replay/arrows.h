@@ -7,7 +7,8 @@
 namespace fieldstep::cli {
 
 /// A field's arrows, on a lattice where it acts and at moments of the run. Null if all are zero.
-Json describeArrows(const detail::FieldEntry& entry, const Framing& framing, const Focus& focus);
+Json describeArrows(const detail::FieldEntry& entry, const World& world, const Framing& framing,
+                    const Focus& focus);
 
 /// The volumes that confine a field, and the one that it has by nature.
 std::vector<Volume> volumesOf(const detail::FieldData& field);

@@ -4,7 +4,6 @@
 
 #include "cli/src/replay/arrows.h"
 #include "cli/src/replay/budget.h"
-#include "fields/src/field_kinds.h"
 #include "layouts/src/rotation_math.h"
 
 namespace fieldstep::cli {
@@ -123,7 +122,7 @@ Json sketchFields(const Scene& scene, const Scenery& scenery, const Framing& fra
     const FieldOptions options = entries[i].effectiveOptions();
     enabled += options.enabled ? 1 : 0;
     if (!options.enabled || !hasRoom) continue;
-    std::string kind(detail::kindNameOf(entries[i].field.parameters));
+    std::string kind(entries[i].field.kindName());
     std::replace(kind.begin(), kind.end(), '_', ' ');
     // JSON writes a time without end as null.
     hasRoom = sketches.add({{"name", nameIn(scene.namedFields, world.fields().handleAt(i))},
@@ -131,7 +130,7 @@ Json sketchFields(const Scene& scene, const Scenery& scenery, const Framing& fra
                             {"start", options.startTime},
                             {"stop", options.stopTime},
                             {"outlines", forceOutlines(entries[i].field)},
-                            {"arrows", describeArrows(entries[i], framing, focus)}});
+                            {"arrows", describeArrows(entries[i], world, framing, focus)}});
   }
   omissions.count(sketches.items().size(), enabled, "fields");
   return sketches.items();

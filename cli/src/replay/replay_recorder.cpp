@@ -7,6 +7,7 @@
 #include "cli/src/replay/field_sketches.h"
 #include "cli/src/replay/page_text.h"
 #include "cli/src/replay/selection.h"
+#include "kernel/src/state/periodic_space.h"
 #include "layouts/src/support/warn.h"
 #include "scene/src/record/older_output.h"
 
@@ -99,12 +100,24 @@ class ReplayRecorder final : public detail::FileRecorder {
 
   void seal() override {
     const Focus focus = framing_.focus(scenery_.landmarks(firstPoses_));
+    const PeriodicBox box = scene_.world.settings().periodic;
+    const auto space = detail::PeriodicSpace::of(box);
     Json page{{"title", title_},
               {"gravity", toJson(scene_.world.settings().gravity)},
               {"min", toJson(focus.bounds.min)},
               {"max", toJson(focus.bounds.max)},
               {"follows", focus.follows},
+              {"periods", toJson(space.periods)},
               {"lastStep", schedule().last}};
+    if (space.wraps) {
+      Bounds cell = focus.bounds;
+      for (const auto axis : detail::kAxes) {
+        if (space.periods.*axis == 0) continue;
+        cell.min.*axis = box.min.*axis;
+        cell.max.*axis = box.max.*axis;
+      }
+      page["cell"] = describeShape(Box{(cell.max - cell.min) * 0.5}, Pose{middleOf(cell)});
+    }
     selection_.describe(page, omissions_);
     scenery_.describe(page, omissions_);
     page["fields"] = sketchFields(scene_, scenery_, framing_, focus, omissions_);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <type_traits>
@@ -23,6 +24,15 @@ struct LaneSamples {
 
 }  // namespace detail
 
+/// The bodies of one call of a custom field. The arrays are stride 3, and last as long as the call.
+struct FieldBodies {
+  const double* positions = nullptr;
+  const double* velocities = nullptr;
+  /// As World::bodyId has them. Bodies that are in no world go by their rows.
+  const std::uint64_t* ids = nullptr;
+  std::size_t count = 0;
+};
+
 /// The base of a user's field. Wrap one as `ForceField(std::make_shared<MyField>())`.
 ///
 /// By default a world calls it once per sampling, for all its bodies in registration order, on the
@@ -36,6 +46,12 @@ class CustomField {
   /// Adds each body's value onto `out`, with the bits of `sample`. The arrays are stride 3.
   virtual void sampleAll(const double* positions, const double* velocities, std::size_t count,
                          double time, double* out) const;
+
+  /// For a field that has data of its own for each body. Sleepers, and bodies outside its volumes
+  /// or groups, are left out of a call, so the ids tell which are in it. By default, sampleAll.
+  virtual void sampleBodies(const FieldBodies& bodies, double time, double* out) const;
+  /// True if it needs those ids. Asked once, as isPure is.
+  virtual bool readsIds() const { return false; }
 
   /// Newton-metres, whatever the field's units. Zero by default.
   virtual Vec3 sampleTorque(Vec3 position, Vec3 velocity, Vec3 angularVelocity, double time) const;
@@ -162,7 +178,39 @@ class LambdaField final : public CustomField {
   CustomFieldOptions options_;
 };
 
+template <class Sample>
+class BodiesField final : public CustomField {
+ public:
+  BodiesField(Sample function, bool pure) : sample_(std::move(function)), pure_(pure) {}
+
+  Vec3 sample(Vec3 position, Vec3 velocity, double time) const override {
+    const std::uint64_t id = 0;
+    Vec3 value;
+    sample_(FieldBodies{&position.x, &velocity.x, &id, 1}, time, &value.x);
+    return value;
+  }
+  void sampleBodies(const FieldBodies& bodies, double time, double* out) const override {
+    sample_(bodies, time, out);
+  }
+  bool readsIds() const override { return true; }
+  bool isPure() const override { return pure_; }
+  bool mayThrow() const override {
+    return !std::is_nothrow_invocable_v<Sample&, const FieldBodies&, double, double*>;
+  }
+
+ private:
+  mutable Sample sample_;
+  bool pure_;
+};
+
 }  // namespace detail
+
+/// A field from `void sample(const FieldBodies& bodies, double time, double* out)`, as
+/// CustomField::sampleBodies has it.
+template <class Sample>
+ForceField customFieldOfBodies(Sample sample, bool pure = false) {
+  return ForceField(std::make_shared<detail::BodiesField<Sample>>(std::move(sample), pure));
+}
 
 /// A field from `Vec3 sample(Vec3 position, Vec3 velocity, double time)`. Mark it `noexcept` if it
 /// is: see CustomField::mayThrow.

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <limits>
 #include <memory>
+#include <string_view>
 
 #include "fieldstep/body.h"
 #include "fieldstep/force_field.h"
@@ -64,6 +65,14 @@ class FieldList {
   FieldParameters parameters(FieldHandle entry) const;
   void setParameters(FieldHandle entry, const FieldParameters& parameters);
 
+  // For formulas only.
+  bool isFormula(FieldHandle entry) const;
+  FormulaParameters formula(FieldHandle entry) const;
+  /// It parses the text anew, and so allocates. The entry keeps its volumes.
+  void setFormula(FieldHandle entry, const FormulaParameters& formula);
+  double constant(FieldHandle entry, std::string_view name) const;
+  void setConstant(FieldHandle entry, std::string_view name, double value);
+
   /// For a field made by volumeField. Level 0 is the innermost volume.
   Volume volume(FieldHandle entry, std::size_t level = 0) const;
   void setVolume(FieldHandle entry, const Volume& volume, std::size_t level = 0);
@@ -74,8 +83,8 @@ class FieldList {
   void setTimeWindow(FieldHandle entry, double startTime, double stopTime);
 
   /// Writes each body's total in newtons: the bits that a step would apply, but for magnetic
-  /// fields, which it takes as plain forces. Missing arrays take
-  /// BodyDef's defaults. Values are not checked. `forces` must not overlap the inputs.
+  /// fields, which it takes as plain forces, and for thermal noise. Ages are `time`. Missing arrays
+  /// take BodyDef's defaults. Values are not checked. `forces` must not overlap the inputs.
   void sumForces(const BodyArrays& bodies, double time, MutableVec3View forces) const;
 
  private:

@@ -100,12 +100,19 @@ struct GridWindParameters {
   double scale = 1;
 };
 
+/// A magnetic field that is the grid's blend, times `scale`. Zero outside its box.
+struct GridMagneticParameters {
+  VectorGrid grid{};
+  double charge = 1;  ///< C as a force, C/kg as an acceleration
+  double scale = 1;
+};
+
 /// Later versions add alternatives at the end.
 using FieldParameters =
     std::variant<UniformParameters, DragParameters, WindParameters, RadialParameters,
                  VortexParameters, TurbulenceParameters, QuadraticDragParameters, SpringParameters,
                  MagneticParameters, BuoyancyParameters, ExplosionParameters, GridParameters,
-                 GridWindParameters>;
+                 GridWindParameters, GridMagneticParameters>;
 
 enum class VolumeShape { Sphere, Box };
 

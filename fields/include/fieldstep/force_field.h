@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "fieldstep/field_parameters.h"
+#include "fieldstep/formula.h"
 
 namespace fieldstep {
 
@@ -13,18 +14,21 @@ namespace detail {
 struct FieldData;
 }
 
-/// An immutable field: built in or custom, and perhaps confined to volumes. Copies are cheap.
+/// An immutable field: built in, a formula or custom, and perhaps confined to volumes. Copies are
+/// cheap.
 class ForceField {
  public:
   /// Throws InvalidArgument if a parameter breaks its rule.
   explicit ForceField(const FieldParameters& parameters);
+  explicit ForceField(const FormulaParameters& formula);
   explicit ForceField(std::shared_ptr<const CustomField> custom);
 
   // Declared so that a move copies, and no field is ever left empty.
   ForceField(const ForceField&) = default;
   ForceField& operator=(const ForceField&) = default;
 
-  /// The value for one body. The arguments are not checked.
+  /// The value for one body. The arguments are not checked. A formula takes it to have a mass
+  /// of 1, no radius and an age of `time`, and throws if it reads an attribute.
   Vec3 sample(Vec3 position, Vec3 velocity, double time) const;
 
   /// Adds `sample` of each of `count` bodies onto `out`. The arrays are stride 3 and need no
@@ -60,6 +64,11 @@ ForceField buoyancyField(const BuoyancyParameters& parameters);
 ForceField explosionField(const ExplosionParameters& parameters);
 ForceField gridField(const VectorGrid& grid, double scale = 1);
 ForceField gridWindField(const VectorGrid& grid, double coefficient, double scale = 1);
+ForceField gridMagneticField(const VectorGrid& grid, double charge = 1, double scale = 1);
+ForceField formulaField(const FormulaParameters& formula);
+/// Langevin's: drag, and the noise that goes with it. It is a formula's wind that stands still.
+ForceField thermalField(const Expression& kt, const Expression& coefficient,
+                        std::uint64_t seed = 0);
 
 /// `inner`, confined to `volume`. Volumes nest.
 ForceField volumeField(const ForceField& inner, const Volume& volume);

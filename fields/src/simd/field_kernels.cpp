@@ -92,7 +92,25 @@ void addVectors(const FieldOp& op, const Sampling& all) {
   });
 }
 
+void addRoutine(const FieldOp& op, const SampledBodies& bodies, double time, double* out) {
+  FieldTile tile;
+  tile.isSparse = false;
+  for (std::size_t first = 0; first < bodies.count; first += kTileRows) {
+    tile.cover(bodies, first, bodies.count);
+    tile.loadState(bodies);
+    tile.loadAttribute({nullptr, 1}, tile.mass);
+    runRoutine(op.call, time, tile);
+    loadRows(out + 3 * first, tile.rows, tile.force);
+    for (std::size_t i = 0; i < tile.vectors; ++i) {
+      const auto value = [&] { return valueOf(tile.values[i]); };
+      tile.force[i] += op.volumeCount != 0 ? confine(op, tile.position[i], value) : value();
+    }
+    storeRows(tile.force, tile.rows, out + 3 * first);
+  }
+}
+
 void sampleAll(const FieldOp& op, const SampledBodies& bodies, double time, double* out) {
+  if (op.formula.kind == kRoutineKind) return addRoutine(op, bodies, time, out);
   const std::size_t vectors = bodies.count / kLanes;
   if (vectors != 0) addVectors(op, {bodies.positions, bodies.velocities, vectors, time, out});
   const std::size_t rest = bodies.count % kLanes;
@@ -130,8 +148,51 @@ void sumForces(const FieldProgram& program, const SampledBodies& bodies, std::si
   }
 }
 
+RoutineValue runOnce(const FormulaCall& call, const Vec3& position, const Vec3& velocity,
+                     double mass, double time) {
+  FieldTile tile;
+  tile.isSparse = false;
+  tile.cover({}, 0, 1);
+  assign(tile.position[0], spread(position));
+  assign(tile.velocity[0], spread(velocity));
+  tile.mass[0] = Real(mass);
+  tile.valueRate[0] = Real(0.0);
+  runRoutine(call, time, tile);
+  double lanes[4][kLanes];
+  store(lanes[0], tile.values[0].x);
+  store(lanes[1], tile.values[0].y);
+  store(lanes[2], tile.values[0].z);
+  store(lanes[3], tile.valueRate[0]);
+  return {{lanes[0][0], lanes[1][0], lanes[2][0]}, lanes[3][0]};
+}
+
+FIELDSTEP_FLATTEN void findBounds(const double* vectors, std::size_t count, Vec3& least,
+                                  Vec3& greatest) {
+  Real3 low = interleave(spread(least));
+  Real3 high = interleave(spread(greatest));
+  const auto see = [&](const double* first) {
+    Real3 own = loadInterleaved(first);
+    assign(low, {atMost(low.x, own.x), atMost(low.y, own.y), atMost(low.z, own.z)});
+    assign(high, {atLeast(high.x, own.x), atLeast(high.y, own.y), atLeast(high.z, own.z)});
+  };
+  for (std::size_t i = 0; i < count / kLanes; ++i) see(vectors + kStride * i);
+  double numbers[2][kStride];
+  if (count % kLanes != 0) {
+    copyPadded<3>(vectors + count / kLanes * kStride, count % kLanes, numbers[0], kLanes);
+    see(numbers[0]);
+  }
+  storeInterleaved(numbers[0], low);
+  storeInterleaved(numbers[1], high);
+  constexpr double Vec3::*kParts[] = {&Vec3::x, &Vec3::y, &Vec3::z};
+  for (std::size_t at = 0; at < kStride; ++at) {
+    const auto axis = kParts[at % 3];
+    if (numbers[0][at] < least.*axis) least.*axis = numbers[0][at];
+    if (numbers[1][at] > greatest.*axis) greatest.*axis = numbers[1][at];
+  }
+}
+
 }  // namespace
 
-extern constinit const FieldKernels kFieldKernels{sampleAll, sumForces};
+extern constinit const FieldKernels kFieldKernels{sampleAll, sumForces, runOnce, findBounds};
 
 }  // namespace fieldstep::detail::FIELDSTEP_TARGET

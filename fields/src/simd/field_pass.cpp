@@ -42,7 +42,7 @@ struct StoreSums {
 
 void samplePureCustom(const FieldOp& op, double time, FieldTile& tile) {
   const StateRows state = tile.state();
-  if (!op.masked && op.volumeCount == 0 &&
+  if (!op.masked && op.volumeCount == 0 && !op.readsIds &&
       op.custom->sampleLanes({kLanes, tile.vectors, state.positions, state.velocities, time,
                               reinterpret_cast<double*>(tile.values)})) {
     return;
@@ -52,7 +52,8 @@ void samplePureCustom(const FieldOp& op, double time, FieldTile& tile) {
   alignas(64) double values[3 * kTileRows];
   storeRows(tile.position, tile.rows, positions);
   storeRows(tile.velocity, tile.rows, velocities);
-  sampleCustomTile(op, {positions, velocities, tile.groups, tile.rows}, time, values);
+  sampleCustomTile(op, {positions, velocities, tile.groups, tile.rows, tile.firstValue, tile.ids},
+                   time, values);
   loadRows(values, tile.rows, tile.values);
 }
 
@@ -66,11 +67,32 @@ FIELDSTEP_FLATTEN void sampleHeavy(Functor formula, double time, FieldTile& tile
       [&](std::size_t n, const Real3& value) { assign(tile.values[vectorAt(n)], value); });
 }
 
+void noteCulprit(const FieldOp& op, FieldTile& tile) {
+  tile.forVisited([&](std::size_t i) {
+    const auto areFinite = [](const Real3& v) { return dot(v * Real(0.0), v) == Real(0.0); };
+    Mask fails = both(both(areFinite(tile.position[i]), areFinite(tile.velocity[i])),
+                      opposite(areFinite(tile.values[i])));
+    if (op.isLimited) fails = both(fails, opposite(tile.skipped[i]));
+    for (std::size_t lane = 0; lane < kLanes; ++lane) {
+      std::uint32_t& culprit = tile.culprits[i * kLanes + lane];
+      if (culprit == 0 && (bitsOf(fails) >> lane & 1) != 0) culprit = op.entry + 1;
+    }
+  });
+}
+
 void sampleCostly(const FieldOp& op, double time, FieldTile& tile) {
   for (std::size_t i = 0; tile.isSparse && i < tile.vectors; ++i) assign(tile.values[i], zero3());
   for (std::size_t i = 0; op.formula.drag != 0 && i < tile.vectors; ++i)
     tile.valueRate[i] = Real(op.formula.drag);
   if (tile.isSparse && tile.reachedCount == 0) return;
+  if (op.formula.kind == kRoutineKind) {
+    runRoutine(op.call, time, tile);
+    if (tile.formulaShare != 1 && op.call.isNonlinearForce)
+      tile.forVisited(
+          [&](std::size_t i) { assign(tile.values[i], tile.values[i] * Real(tile.formulaShare)); });
+    if (tile.culprits != nullptr) noteCulprit(op, tile);
+    return;
+  }
   if (op.formula.kind == kPureCustomKind) return samplePureCustom(op, time, tile);
   if (op.formula.kind == kPrecomputedKind) {
     prefetch(op.values + 3 * tile.firstValue, 3 * kTileRows, 3 * tile.rows);

@@ -27,6 +27,8 @@ namespace fieldstep::detail::FIELDSTEP_TARGET {
 
 /// Fills the tile's `skipped` for an op that may miss some bodies, and decides on `isSparse`.
 void findReached(const FieldOp& op, double time, FieldTile& tile);
+/// Fills the tile's `values` and `valueRate`, at least for the vectors that a pass will visit.
+void runRoutine(const FormulaCall& call, double time, FieldTile& tile);
 /// Fills the tile's `weight` and `values`, as far as the op uses them.
 void preparePass(const FieldOp& op, double time, FieldTile& tile);
 /// Runs a pass into the tile's sums. It has had its findReached.

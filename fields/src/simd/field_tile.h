@@ -67,7 +67,11 @@ struct FieldTile {
   std::size_t rows;
   std::size_t vectors;  ///< Spare lanes mirror the last body.
   const std::uint32_t* groups;
+  const std::uint64_t* ids;
+  /// If given, by row: 1 + the entry of the first formula that has given it no finite value.
+  std::uint32_t* culprits = nullptr;
   SamplingSpan span{};
+  double formulaShare = 1;  ///< Multiplies the formulas that are nonlinear forces.
   /// m/s: at least the speed through its air of any body that quadratic drag has been sampled on.
   mutable Real fastest = Real(0.0);
   bool sumsRates = false;
@@ -111,6 +115,19 @@ struct FieldTile {
     rows = end - first < most ? end - first : most;
     vectors = (rows + kLanes - 1) / kLanes;
     groups = bodies.groups != nullptr ? bodies.groups + first : nullptr;
+    ids = bodies.ids != nullptr ? bodies.ids + first : nullptr;
+  }
+
+  FIELDSTEP_INLINE std::uint64_t idAt(std::size_t row) const {
+    return ids != nullptr ? ids[row] : firstValue + row;
+  }
+
+  /// Vector `i` of numbers that begin at the tile's first row.
+  FIELDSTEP_INLINE Real vectorOf(const double* numbers, std::size_t i) const {
+    if ((i + 1) * kLanes <= rows) return load(numbers + i * kLanes);
+    double padded[kLanes];
+    copyPadded<1>(numbers + i * kLanes, rows % kLanes, padded, kLanes);
+    return load(padded);
   }
 
   FIELDSTEP_INLINE StateRows state() {
@@ -131,10 +148,7 @@ struct FieldTile {
     const std::size_t whole = rows / kLanes;
     prefetch(source, kTileRows, rows);
     for (std::size_t i = 0; i < whole; ++i) target[i] = load(source + i * kLanes);
-    if (whole == vectors) return;
-    double padded[kLanes];
-    copyPadded<1>(source + whole * kLanes, rows % kLanes, padded, kLanes);
-    target[whole] = load(padded);
+    if (whole != vectors) target[whole] = vectorOf(source, whole);
   }
 
   /// The lanes of vector `i` that share no group with `mask`.

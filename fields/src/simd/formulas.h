@@ -20,7 +20,9 @@
 //   kIsQuadratic Its scale is `drag` times the speed through its air.
 //   springRate   The most by which its pull grows for each metre.
 //   potential    The work that it takes to bring a body there, leaving any drag aside.
+//   gyration     The most that the charge times a magnetic field can be.
 //   air          The field whose value is the velocity of a wind's air.
+//   carrier      The field whose value is the charge times a magnetic field.
 //   covers       The places where its drag acts, if those are not all.
 //   linear       Its Linear form.
 //   valueWith    The value for a known scale, if that is not simply its vector times that.
@@ -275,8 +277,11 @@ struct BuiltIn<MagneticParameters> {
   }
   static BuiltIn make(const MagneticParameters& p);
 
+  static UniformParameters carrier(const MagneticParameters& p) { return {p.field * p.charge}; }
+
   Vec3 chargedField;
 
+  FIELDSTEP_INLINE Real gyration() const { return length(spread(chargedField)); }
   FIELDSTEP_INLINE Real3 operator()(const Sample& at) const {
     return cross(at.velocity, spread(chargedField));
   }
@@ -382,6 +387,24 @@ struct BuiltIn<GridWindParameters> : GridFormula {
   static GridParameters air(const GridWindParameters& p) { return {p.grid, p.scale}; }
 
   FIELDSTEP_INLINE double drag() const { return coefficient; }
+};
+
+template <>
+struct BuiltIn<GridMagneticParameters> : GridFormula {
+  static constexpr const char* kName = "grid_magnetic";
+  static constexpr Cost kCost = Cost::Heavy;
+  static constexpr StateUse kReads{.position = true, .velocity = true};
+  static void describe(auto& p, auto parameter) {
+    parameter("grid", p.grid, Need::Required);
+    parameter("charge", p.charge, Need::Optional);
+    parameter("scale", p.scale, Need::Optional);
+  }
+  static BuiltIn make(const GridMagneticParameters& p);
+  static GridParameters carrier(const GridMagneticParameters& p) {
+    return {p.grid, p.scale * p.charge};
+  }
+
+  FIELDSTEP_INLINE Real gyration() const { return Real(layout->greatest * __builtin_fabs(scale)); }
 };
 
 }  // namespace fieldstep::detail::FIELDSTEP_TARGET

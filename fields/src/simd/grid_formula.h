@@ -4,6 +4,7 @@
 
 #include "fields/src/field_op.h"
 #include "fields/src/simd/formula_values.h"
+#include "fieldstep/formula.h"
 #include "layouts/src/simd/scattered.h"
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
@@ -12,16 +13,25 @@ struct GridFormula {
   const GridLayout* layout;
   double scale;
   double coefficient;
-  bool isWind;
+  ActsAs actsAs;
+  /// Along these axes the grid fills a period of the world, so its last samples join its first.
+  bool wraps[3]{};
 
   struct Cell {
     Real3 fraction;
     Mask inside;
     std::int64_t offsets[kLanes];  ///< Of its first node, in doubles.
+    Real3 steps;                   ///< To its other nodes, if any axis wraps.
   };
 
   FIELDSTEP_INLINE Mask covers(const Real3& position) const {
-    return both(allAtMost(spread(layout->min), position), allAtMost(position, spread(layout->max)));
+    const auto reach = [&](const Vec3& own, double far) {
+      return Real3{Real(wraps[0] ? far : own.x), Real(wraps[1] ? far : own.y),
+                   Real(wraps[2] ? far : own.z)};
+    };
+    constexpr double kFar = 1e15;  // Its cells can still be counted.
+    return both(allAtMost(reach(layout->min, -kFar), position),
+                allAtMost(position, reach(layout->max, kFar)));
   }
 
   FIELDSTEP_INLINE Real3 operator()(const Sample& at) const {
@@ -35,7 +45,8 @@ struct GridFormula {
   template <class SampleOf, class Take>
   FIELDSTEP_INLINE void forEach(std::size_t vectors, SampleOf sampleOf, Take take) const {
     GridLayout grid = *layout;  // A local, which no store can alias.
-    GridFormula own{&grid, scale, coefficient, isWind};
+    GridFormula own = *this;
+    own.layout = &grid;
     constexpr std::size_t kRun = 32 / kLanes;
     Cell cells[kRun];
     for (std::size_t first = 0; first < vectors; first += kRun) {
@@ -54,19 +65,32 @@ struct GridFormula {
     if (!anyLane(found.inside)) return;
     Real3 offset = onlyWhere(found.inside, at.position - spread(grid.min));
     Real first(0.0);
-    const auto fractionOf = [&](Real along, double cellsPerMetre, double lastCell,
-                                std::size_t stride) {
+    const auto fractionOf = [&](Real along, double cellsPerMetre, double lastCell, std::size_t axis,
+                                Real& step) {
+      const Real stride(static_cast<double>(grid.strides[axis]));
       Real cells = along * Real(cellsPerMetre);
-      if (grid.isCellCentered)
-        cells = atMost(atLeast(cells - Real(0.5), Real(0.0)), Real(lastCell + 1));
+      if (grid.isCellCentered) cells = cells - Real(0.5);
+      if (wraps[axis]) {
+        const Real count(lastCell + 2);
+        const Real whole = roundDown(cells);
+        const Real cell = atMost(atLeast(whole - roundDown(whole / count) * count, Real(0.0)),
+                                 Real(lastCell + 1));
+        first = first + cell * stride;
+        step = choose(cell > Real(lastCell), Real(-(lastCell + 1)), Real(1.0)) * stride;
+        return cells - whole;
+      }
+      if (grid.isCellCentered) cells = atMost(atLeast(cells, Real(0.0)), Real(lastCell + 1));
       const Real cell = choose(cells < Real(lastCell), roundDown(cells), Real(lastCell));
-      first = first + cell * Real(static_cast<double>(stride));
+      first = first + cell * stride;
+      step = stride;
       return cells - cell;
     };
-    const std::size_t* stride = grid.strides;
-    found.fraction.x = fractionOf(offset.x, grid.cellsPerMetre.x, grid.lastCell.x, stride[0]);
-    found.fraction.y = fractionOf(offset.y, grid.cellsPerMetre.y, grid.lastCell.y, stride[1]);
-    found.fraction.z = fractionOf(offset.z, grid.cellsPerMetre.z, grid.lastCell.z, stride[2]);
+    found.fraction.x =
+        fractionOf(offset.x, grid.cellsPerMetre.x, grid.lastCell.x, 0, found.steps.x);
+    found.fraction.y =
+        fractionOf(offset.y, grid.cellsPerMetre.y, grid.lastCell.y, 1, found.steps.y);
+    found.fraction.z =
+        fractionOf(offset.z, grid.cellsPerMetre.z, grid.lastCell.z, 2, found.steps.z);
     double firsts[kLanes];
     store(firsts, first);
     for (std::size_t lane = 0; lane < kLanes; ++lane)
@@ -75,8 +99,11 @@ struct GridFormula {
 
   FIELDSTEP_INLINE Real3 valueIn(const Cell& cell, const Real3& velocity) const {
     if (!anyLane(cell.inside)) return zero3();
-    Real3 value = blend(cell, layout->values) * Real(scale);
-    if (isWind) assign(value, (value - velocity) * Real(coefficient));
+    Real3 value = (wraps[0] || wraps[1] || wraps[2] ? blendAcross(cell, cell.offsets)
+                                                    : blend(cell, layout->values)) *
+                  Real(scale);
+    if (actsAs == ActsAs::Wind) assign(value, (value - velocity) * Real(coefficient));
+    if (actsAs == ActsAs::Magnetic) assign(value, cross(velocity, value));
     return onlyWhere(cell.inside, value);
   }
 
@@ -90,6 +117,23 @@ struct GridFormula {
       Real3 low = blend<kAxes - 1>(cell, at);
       Real3 high = blend<kAxes - 1>(cell, at + layout->strides[kAxes - 1]);
       return low + (high - low) * (kAxes == 1 ? shares.x : kAxes == 2 ? shares.y : shares.z);
+    }
+  }
+
+  /// The same where each lane has its own steps from node to node.
+  template <int kAxes = 3>
+  FIELDSTEP_INLINE Real3 blendAcross(const Cell& cell, const std::int64_t* offsets) const {
+    if constexpr (kAxes == 0) {
+      return valueOf(load4(layout->values, offsets).xyz);
+    } else {
+      const auto along = [](const Real3& v) { return kAxes == 1 ? v.x : kAxes == 2 ? v.y : v.z; };
+      double steps[kLanes];
+      store(steps, along(cell.steps));
+      std::int64_t further[kLanes];
+      for (std::size_t lane = 0; lane < kLanes; ++lane)
+        further[lane] = offsets[lane] + static_cast<std::int64_t>(steps[lane]);
+      Real3 low = blendAcross<kAxes - 1>(cell, offsets);
+      return low + (blendAcross<kAxes - 1>(cell, further) - low) * along(cell.fraction);
     }
   }
 };

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string_view>
 #include <type_traits>
 
 #include "fieldstep/contact_properties.h"
@@ -42,6 +43,12 @@ class HostArray {
   bool writable_ = false;
 };
 
+/// Numbers that formulas read by name: an attribute's, or the bodies' `radius` or `age`.
+struct HostInput {
+  std::string_view name;
+  HostArray values;
+};
+
 /// Bodies that stay in a host's own memory. They are borrowed for the length of one call.
 struct HostBodies {
   std::size_t count = 0;  ///< Of rows in each array.
@@ -60,6 +67,8 @@ struct HostBodies {
   double gravityScale = 1;
   HostArray groupMasks{};  ///< Of std::uint32_t.
   std::uint32_t groups = kAllGroups;
+  /// Without them a radius is 0, and an age is the time. Ages are those as the call begins.
+  std::span<const HostInput> attributes{};
 };
 
 }  // namespace fieldstep

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "fieldstep/body.h"
@@ -38,6 +39,7 @@ struct StepFailure {
   std::uint64_t step = 0;  ///< Counted from 0, as stepCount() was when that step began.
   BodyHandle body;
   std::uint64_t bodyId = 0;
+  FieldHandle field{};  ///< The formula that gave it NaN or infinity, if one did.
 };
 
 /// Where another solver left a rigid body: see World::publishStep.
@@ -66,7 +68,8 @@ class World {
 
   WorldSettings settings() const;
   /// A change of dt keeps the present time, and counts on from there. A change of gravity wakes the
-  /// sleepers that it pulls, and a change of the sleep settings wakes them all.
+  /// sleepers that it pulls, and a change of the sleep settings wakes them all. A change of the
+  /// periodic box wakes them too, and starts the unwrapped positions afresh.
   void setSettings(const WorldSettings& settings);
 
   /// Splits large steps across threads. At first it is defaultExecutor().
@@ -135,6 +138,7 @@ class World {
   int substepsTaken() const;
   /// Seconds, at the start of the next step.
   double time() const;
+  /// Bodies keep their ages.
   void setTime(double time);
 
   /// The earliest step at which a body turned non-finite, and the first such body. Once that one is
@@ -184,6 +188,10 @@ class World {
   BodyDef body(BodyHandle body) const;
   Vec3 position(BodyHandle body) const;
   Vec3 velocity(BodyHandle body) const;
+  /// Where it would be if periodic space had not wrapped it since its position was last set.
+  Vec3 unwrappedPosition(BodyHandle body) const;
+  /// s since it was added
+  double age(BodyHandle body) const;
 
   /// J, in gravity and in the uniform, radial, spring and buoyancy fields that act now and have no
   /// volume. docs/stepping.md says where each is 0.
@@ -205,6 +213,23 @@ class World {
   /// zeroes its velocities. Waking wakes the sleepers that it touches, at the next step.
   void wake(BodyHandle body);
   void sleep(BodyHandle body);
+
+  // Attributes: numbers of your own, which formulas read by name. Every body has each of the
+  // world's, as 0 until it is set. A name is as in a formula, and each value is finite.
+
+  /// In the order in which they were first given. They last until the world next changes.
+  std::span<const std::string> attributeNames() const;
+  double attribute(BodyHandle body, std::string_view name) const;
+  void setAttribute(BodyHandle body, std::string_view name, double value);
+  /// For many bodies, all or none. `values` is as long as `bodies`. With none, it only makes the
+  /// name known.
+  void attributes(std::span<const BodyHandle> bodies, std::string_view name,
+                  std::span<double> values) const;
+  void setAttributes(std::span<const BodyHandle> bodies, std::string_view name,
+                     std::span<const double> values);
+  /// What an emitter gives the particles that it makes from now on.
+  double attribute(EmitterHandle emitter, std::string_view name) const;
+  void setAttribute(EmitterHandle emitter, std::string_view name, double value);
 
   // Loads, in world space. They move only a dynamic body, and wake it unless they are zero.
 
@@ -330,6 +355,8 @@ class World {
 
   Vec3View positions() const;
   Vec3View velocities() const;
+  /// Writes one for each row.
+  void unwrappedPositions(MutableVec3View positions) const;
   std::size_t rowOf(BodyHandle body) const;
   BodyHandle bodyAtRow(std::size_t row) const;
 

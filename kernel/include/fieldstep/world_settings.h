@@ -31,6 +31,19 @@ struct ContactSettings {
   friend constexpr bool operator==(const ContactSettings&, const ContactSettings&) = default;
 };
 
+/// Which axes, as the sum of 1 for X, 2 for Y and 4 for Z.
+enum class Axes { X = 1, Y, XY, Z, XZ, YZ, XYZ };
+
+/// Space that wraps round: a body that leaves through one face comes in through the opposite one.
+/// With `min` and `max` both at the origin, there is none.
+struct PeriodicBox {
+  Vec3 min{};
+  Vec3 max{};  ///< Above `min` along those axes. The others are not read.
+  Axes axes = Axes::XYZ;
+
+  friend constexpr bool operator==(const PeriodicBox&, const PeriodicBox&) = default;
+};
+
 inline constexpr int kMostSubsteps = 65536;
 
 /// docs/stepping.md gives the arithmetic behind each of these.
@@ -46,6 +59,7 @@ struct WorldSettings {
   /// 0, or >= `substeps`. A step that needs more takes that many, with a warning. With 0 it throws
   /// StepTooLong if it needs more than kMostSubsteps.
   int maxSubsteps = 0;
+  PeriodicBox periodic{};
 };
 
 }  // namespace fieldstep

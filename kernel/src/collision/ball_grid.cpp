@@ -25,7 +25,8 @@ std::uint8_t classOf(double radius, double least) {
 }  // namespace
 
 BallGrid::BallGrid(std::pmr::memory_resource& memory)
-    : levels_(memory),
+    : wrapped_(memory),
+      levels_(memory),
       entries_(memory),
       labels_(memory),
       bucketStarts_(memory),
@@ -83,7 +84,16 @@ void BallGrid::findLevels(std::span<const Sphere> spheres, std::span<const std::
   }
 }
 
-void BallGrid::build(std::span<const Sphere> spheres, std::span<const std::uint8_t> kinds) {
+void BallGrid::build(std::span<const Sphere> spheres, const PeriodicSpace& space,
+                     std::span<const std::uint8_t> kinds) {
+  space_ = space;
+  if (space.wraps) {
+    resizeAmply(wrapped_, spheres.size());
+    std::ranges::transform(spheres, wrapped_.begin(), [&](const Sphere& one) {
+      return Sphere{space.inBox(one.center), one.radius};
+    });
+    spheres = wrapped_;
+  }
   findLevels(spheres, kinds);
   std::uint32_t entries = 0;
   std::size_t buckets = 0;

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "geometry/src/bounds.h"
+#include "kernel/src/state/periodic_space.h"
 #include "layouts/src/column.h"
 
 namespace fieldstep::detail {
@@ -25,7 +25,8 @@ class BallGrid {
   static constexpr std::size_t kKinds = 4;
 
   /// `kinds` is empty, or has one for each sphere.
-  void build(std::span<const Sphere> spheres, std::span<const std::uint8_t> kinds = {});
+  void build(std::span<const Sphere> spheres, const PeriodicSpace& space,
+             std::span<const std::uint8_t> kinds = {});
 
   /// Entries are the spheres in the grid's own order: smaller classes first, and then by cell.
   std::size_t size() const { return entries_.size(); }
@@ -36,7 +37,7 @@ class BallGrid {
   template <class Visit>
   void forEachNear(const Sphere& sphere, Visit visit) const {
     for (const Level& level : levels_) {
-      if (!search(level, sphere, 0, visit)) return;
+      if (!searchImages(level, sphere, 0, visit)) return;
     }
   }
 
@@ -47,7 +48,7 @@ class BallGrid {
     while (own->end <= entry) ++own;
     for (const Level& level : std::span(own, levels_.data() + levels_.size())) {
       if (own->kind != 0 && level.kind == own->kind) continue;
-      if (!search(level, entries_[entry], entry + 1, visit)) return;
+      if (!searchImages(level, entries_[entry], entry + 1, visit)) return;
     }
   }
 
@@ -94,7 +95,12 @@ class BallGrid {
 
   template <class Visit>
   bool search(const Level& level, const Sphere& sphere, std::size_t first, Visit& visit) const;
+  template <class Visit>
+  bool searchImages(const Level& level, const Sphere& sphere, std::size_t first,
+                    Visit& visit) const;
 
+  PeriodicSpace space_;
+  Column<Sphere> wrapped_;
   Column<Level> levels_;
   Column<Sphere> entries_;
   Column<Label> labels_;
@@ -102,6 +108,28 @@ class BallGrid {
   Column<std::uint8_t> classes_;  // By index, as is the next.
   Column<Label> unsorted_;
 };
+
+template <class Visit>
+bool BallGrid::searchImages(const Level& level, const Sphere& sphere, std::size_t first,
+                            Visit& visit) const {
+  if (!space_.wraps) return search(level, sphere, first, visit);
+  const double reach = (sphere.radius + level.radius) * (1 + 1e-6);
+  bool goesOn = true;
+  if (2 * reach < space_.leastPeriod) {
+    space_.forEachImage(sphere.center, reach, [&](Vec3 center) {
+      goesOn = goesOn && search(level, {center, sphere.radius + space_.rounding()}, first, visit);
+    });
+    return goesOn;
+  }
+  // Several images may overlap one entry.
+  for (std::size_t entry = std::max<std::size_t>(level.begin, first); goesOn && entry < level.end;
+       ++entry) {
+    const Vec3 offset = space_.shortest(entries_[entry].center - sphere.center);
+    const double radii = entries_[entry].radius + sphere.radius + space_.rounding();
+    goesOn = dot(offset, offset) > radii * radii || visit(labels_[entry].index);
+  }
+  return goesOn;
+}
 
 template <class Visit>
 bool BallGrid::search(const Level& level, const Sphere& sphere, std::size_t first,

@@ -95,8 +95,10 @@ NeighbourList::Sphere NeighbourList::berthOf(const Sphere& sphere, Vec3 move) co
 
 bool NeighbourList::build(const Crowd& crowd, const Workers& workers) {
   kinds_.assign(crowd.kinds.begin(), crowd.kinds.end());
-  center_ = crowd.drifts ? std::optional(centerOf(crowd.spheres)) : std::nullopt;
-  grid_.build(berths_, kinds_);
+  center_ =
+      crowd.drifts && !crowd.space.wraps ? std::optional(centerOf(crowd.spheres)) : std::nullopt;
+  periods_ = crowd.space.periods;
+  grid_.build(berths_, crowd.space, kinds_);
   const auto always = [](MemberPair) { return true; };
   if (!findPairsIn(grid_, kMostNeighbours, true, workers, always, found_) ||
       !follow(crowd, workers)) {
@@ -111,16 +113,16 @@ bool NeighbourList::build(const Crowd& crowd, const Workers& workers) {
 
 bool NeighbourList::follow(const Crowd& crowd, const Workers& workers) {
   const std::size_t count = crowd.spheres.size();
-  if (count != berths_.size() ||
+  if (count != berths_.size() || periods_ != crowd.space.periods ||
       !std::equal(kinds_.begin(), kinds_.end(), crowd.kinds.begin(), crowd.kinds.end())) {
     return false;
   }
   const Vec3 shift = center_ ? centerOf(crowd.spheres) - *center_ : Vec3{};
-  const double rounding = sumOfMagnitudes(shift) * 1e-12;
+  const double rounding = sumOfMagnitudes(shift) * 1e-12 + crowd.space.rounding();
   resizeAmply(isStray_, count);
   workers.forEach(count, 2, [&](std::size_t index) {
     const Sphere& sphere = crowd.spheres[index];
-    const Vec3 offset = sphere.center - shift - berths_[index].center;
+    const Vec3 offset = crowd.space.shortest(sphere.center - shift - berths_[index].center);
     const double room = berths_[index].radius - sphere.radius - rounding;
     isStray_[index] = sphere.radius != 0 && !(room > 0 && dot(offset, offset) < room * room);
   });
@@ -140,7 +142,7 @@ bool NeighbourList::pairStrays(const Crowd& crowd, Vec3 shift) {
   straySpheres_.assign(strays_.capacity(), {});
   for (std::size_t index = 0; index < strays_.size(); ++index)
     straySpheres_[index] = crowd.spheres[strays_[index]];
-  strayGrid_.build(straySpheres_);
+  strayGrid_.build(straySpheres_, crowd.space);
   strayPairs_.clear();
   strayPairs_.reserve(kSpheresPerStray * strays_.capacity() + kMostNeighbours);
   const auto add = [&](std::uint32_t one, std::uint32_t other) {

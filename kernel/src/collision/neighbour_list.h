@@ -59,6 +59,7 @@ class NeighbourList {
     std::span<const Sphere> spheres;
     std::span<const std::uint8_t> kinds;  ///< As for a BallGrid.
     bool drifts = false;                  ///< As a whole.
+    PeriodicSpace space{};
   };
 
   explicit NeighbourList(std::pmr::memory_resource& memory);
@@ -102,6 +103,7 @@ class NeighbourList {
   int rest_ = 0;                // How many searches to leave out.
   int nextRest_ = 1;
   std::optional<Vec3> center_;  // Of a crowd that drifts, when the list was built.
+  Vec3 periods_;
   Column<Sphere> berths_;
   Column<std::uint8_t> kinds_;
   BallGrid grid_;

@@ -33,4 +33,14 @@ inline bool pathsMeet(const Path& a, const Path& b) {
   return dot(nearest, nearest) <= radii * radii;
 }
 
+/// The image of `b` that starts nearest to `a`.
+inline Path imageNear(Path b, const Path& a, const PeriodicSpace& space) {
+  b.start = space.nearestImage(b.start, a.start);
+  return b;
+}
+
+inline bool pathsMeet(const Path& a, const Path& b, const PeriodicSpace& space) {
+  return pathsMeet(a, imageNear(b, a, space));
+}
+
 }  // namespace fieldstep::detail

@@ -40,6 +40,15 @@ Drift driftOf(const SolverBodies& solverBodies, double h) {
   return moving.radiiPerSubstep < still.radiiPerSubstep ? moving : still;
 }
 
+/// How many substeps, up to `most`, no ball takes to go so far that another image is nearer.
+int substepsInOneImage(const SolverBodies& solverBodies, double h, int most) {
+  double periods = 0;
+  for (std::size_t index = 0; index < solverBodies.size(); ++index)
+    periods =
+        std::max(periods, solverBodies.space.periodsIn(solverBodies.motions[index].velocity * h));
+  return static_cast<int>(std::clamp<double>(PeriodicSpace::kLongestMove / periods, 1, most));
+}
+
 }  // namespace
 
 bool mayMeetEachOther(const BodyArena& bodies, std::size_t rows) {
@@ -71,6 +80,7 @@ void BroadPhase::predict(const BodyArena& bodies, const SolverBodies& solverBodi
   horizon_ = drift.radiiPerSubstep * substeps <= kMeanPath
                  ? substeps
                  : std::max(1, static_cast<int>(kMeanPath / drift.radiiPerSubstep));
+  if (solverBodies.space.wraps) horizon_ = substepsInOneImage(solverBodies, h, horizon_);
   sharedMove_ = drift.velocity * (h * horizon_);
   elapsed_ = 0;
   resizeAmply(paths_, solverBodies.size());
@@ -126,17 +136,18 @@ void BroadPhase::findPairs(const BodyArena& bodies, const SolverBodies& solverBo
       return false;
     const Path& a = paths_[pair.a];
     const Path& b = paths_[pair.b];
-    return a.radius != 0 && b.radius != 0 && pathsMeet(a, b);
+    return a.radius != 0 && b.radius != 0 && pathsMeet(a, b, solverBodies.space);
   };
 
   const auto moveOf = [&](std::size_t member) { return paths_[member].move - sharedMove_; };
-  if (neighbours_.update({bounds_, kinds_, sharedMove_ != Vec3{}}, workers, moveOf)) {
+  if (neighbours_.update({bounds_, kinds_, sharedMove_ != Vec3{}, solverBodies.space}, workers,
+                         moveOf)) {
     neighbours_.select(workers, meet, pairs_);
     if (!isCrowded(solverBodies.size())) return;
     neighbours_.giveUp();
   }
 
-  grid_.build(bounds_, kinds_);
+  grid_.build(bounds_, solverBodies.space, kinds_);
   findPairsIn(grid_, kMostPartners, false, workers, meet, found_);
   sortPairs(found_, solverBodies.size(), workers, counts_, pairs_);
 }

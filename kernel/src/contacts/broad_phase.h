@@ -32,9 +32,11 @@ class BroadPhase {
   /// A grid of `sphereOf(member)`, which lasts until the next `predict`. The pairs stay as they
   /// are.
   template <class SphereOf>
-  const BallGrid& gridOf(std::size_t members, const Workers& workers, SphereOf sphereOf) {
-    workers.forEach(members, 4, [&](std::size_t member) { bounds_[member] = sphereOf(member); });
-    grid_.build(bounds_);
+  const BallGrid& gridOf(const SolverBodies& solverBodies, const Workers& workers,
+                         SphereOf sphereOf) {
+    workers.forEach(solverBodies.size(), 4,
+                    [&](std::size_t member) { bounds_[member] = sphereOf(member); });
+    grid_.build(bounds_, solverBodies.space);
     return grid_;
   }
 

@@ -41,6 +41,7 @@ void ContactSolver::solve(SolverBodies& solverBodies, const Islands& islands, Pa
                       .mostPush = settings.contacts.maxSeparationSpeed * h,
                       .mostPushInRadii = isStrained ? kStrainedPush / settings.substeps : 0,
                       .kickedAt = settings.integrator == Integrator::Leapfrog ? 1 : 0.5,
+                      .space = solverBodies.space.wraps ? &solverBodies.space : nullptr,
                       .motions = solverBodies.motions.data(),
                       .places = solverBodies.places.data(),
                       .kicks = solverBodies.kicks.data(),

@@ -53,9 +53,10 @@ void OverlapWatch::measure(const BodyArena& bodies, const SolverBodies& solverBo
     const Place& ofA = solverBodies.places[a];
     const Place& ofB = solverBodies.places[b];
     const std::size_t rows[] = {solverBodies[a].row, solverBodies[b].row};
-    if (!isFirst) return include(overlapOf(bodies, rows[0], rows[1], ofA.position - ofB.position));
+    const Vec3 offset = solverBodies.space.shortest(ofA.position - ofB.position);
+    if (!isFirst) return include(overlapOf(bodies, rows[0], rows[1], offset));
     startDepths_.resize(bodies.awakeCount());
-    const double depth = overlapShare(ofA.position - ofB.position, ofA.radius, ofB.radius);
+    const double depth = overlapShare(offset, ofA.radius, ofB.radius);
     for (const std::size_t row : rows) startDepths_[row] = std::max(startDepths_[row], depth);
   });
 
@@ -78,7 +79,7 @@ void OverlapWatch::followDeflected(const BodyArena& bodies, const SolverBodies& 
                         dot(path.move, path.move) < kInfinity;
     return counts ? path.bounds() : BallGrid::Sphere{};
   };
-  const BallGrid& grid = broadPhase.gridOf(solverBodies.size(), workers, boundsOf);
+  const BallGrid& grid = broadPhase.gridOf(solverBodies, workers, boundsOf);
 
   const auto follow = [&](std::size_t begin, std::size_t end, std::vector<Overlap>& found) {
     Overlap worst;
@@ -92,7 +93,8 @@ void OverlapWatch::followDeflected(const BodyArena& bodies, const SolverBodies& 
       const Path path = solverBodies.pathTaken(bodies, member);
       const auto meet = [&](std::size_t row, const Path& other) {
         if (row == own.row || traits[row].sensor || !canMeet(traits[own.row], traits[row])) return;
-        const Overlap overlap = overlapOf(bodies, own.row, row, nearestOffset(path, other));
+        const Overlap overlap = overlapOf(
+            bodies, own.row, row, nearestOffset(path, imageNear(other, path, solverBodies.space)));
         if (overlap.error > worst.error) worst = overlap;
       };
       grid.forEachNear(bounds, [&](std::uint32_t other) {

@@ -68,7 +68,7 @@ void Sensors::senseBalls(const Substep& substep) {
     spheres_[member] =
         !solverBodies[member].isWild && bounds.radius < kInfinity ? bounds : BallGrid::Sphere{};
   }
-  if (solverBodies.hasSensors()) grid_.build(spheres_);
+  if (solverBodies.hasSensors()) grid_.build(spheres_, solverBodies.space);
 
   for (std::size_t member = 0; member < solverBodies.size(); ++member) {
     if (spheres_[member].radius == 0) continue;
@@ -77,14 +77,15 @@ void Sensors::senseBalls(const Substep& substep) {
     const bool isSensor = bodies.ballTraits()[row].sensor;
     if (isSensor || substep.sleepers.hasSensors()) {
       substep.sleepers.forEachNear(bodies, spheres_[member], [&](std::size_t sleeper) {
-        testBalls(bodies, row, path, sleeper, pathOfSleeper(bodies, sleeper));
+        testBalls(bodies, row, path, sleeper,
+                  imageNear(pathOfSleeper(bodies, sleeper), path, solverBodies.space));
       });
     }
     if (!isSensor) continue;
     grid_.forEachNear(spheres_[member], [&](std::uint32_t other) {
       if (other > member || !bodies.ballTraits()[solverBodies[other].row].sensor)
         testBalls(bodies, row, path, solverBodies[other].row,
-                  solverBodies.pathTaken(bodies, other));
+                  imageNear(solverBodies.pathTaken(bodies, other), path, solverBodies.space));
       return true;
     });
   }

@@ -23,7 +23,8 @@ bool isAtRest(const WorldData& world, const Obstacles& obstacles, const Contact&
     // faces.
     return bodies.isSoft(bodies.rowOf(contact.a)) || bodies.isSoft(bodies.rowOf(contact.b)) ||
            pathsMeet(pathOfSleeper(bodies, bodies.rowOf(contact.a), kSkin),
-                     pathOfSleeper(bodies, bodies.rowOf(contact.b), kSkin));
+                     pathOfSleeper(bodies, bodies.rowOf(contact.b), kSkin),
+                     PeriodicSpace::of(world.settings.periodic));
   }
   const std::span<const Collider> colliders = world.contacts->colliders.of(contact.b);
   return contact.colliderB < colliders.size() && collides(colliders[contact.colliderB]) &&
@@ -62,7 +63,7 @@ void Sleepers::buildGrid(const BodyArena& bodies) {
     slots_.push_back(bodies.handleAt(row).index);
     hasSensors_ |= bodies.ballTraits()[row].sensor;
   }
-  grid_.build(spheres_);
+  grid_.build(spheres_, PeriodicSpace::of(periodic_));
 }
 
 void Sleepers::noteUnsupported(const BodyArena& bodies, const ContactList& contacts) {
@@ -77,13 +78,15 @@ void Sleepers::beginStep(WorldData& world, const Obstacles& obstacles) {
   const BodyArena& bodies = world.bodies;
   ContactData& data = world.contacts.edit();
   noted_.clear();
-  const bool sameSleepers = restingRevision_ == bodies.restingRevision();
+  const bool sameSleepers =
+      restingRevision_ == bodies.restingRevision() && periodic_ == world.settings.periodic;
   if (sameSleepers && placesRevision_ == data.colliders.placesRevision() &&
       restlessBodies_ == obstacles.restlessBodies()) {
     return;
   }
 
   restingRevision_.reset();
+  periodic_ = world.settings.periodic;
   if (!sameSleepers) buildGrid(bodies);
   for (const auto kind : kContactKinds) {
     const auto rests = [&](const Contact& contact) {
@@ -124,7 +127,7 @@ void Sleepers::noteReachedBy(const BodyArena& bodies, const SolverBodies& solver
       if (path.radius == 0) continue;
       forEachNear(bodies, path.bounds(), [&](std::size_t row) {
         if (canPush(traits[solverBodies[member].row], traits[row]) &&
-            pathsMeet(path, pathOfSleeper(bodies, row, kSkin))) {
+            pathsMeet(path, pathOfSleeper(bodies, row, kSkin), solverBodies.space)) {
           reached.push_back(bodies.handleAt(row));
         }
       });

@@ -60,6 +60,7 @@ class Sleepers {
   // What the lists and the grid were made for.
   std::optional<std::uint64_t> restingRevision_;
   std::uint64_t placesRevision_ = 0;
+  PeriodicBox periodic_;
   std::vector<BodyHandle> restlessBodies_;
 
   BallGrid grid_;  // It may still hold some that have woken in this step.

@@ -42,6 +42,8 @@ class SolverBodies {
   /// Whether a member has rolling friction.
   bool resistsRolling() const { return resistsRolling_; }
 
+  PeriodicSpace space;  ///< The step sets it.
+
   /// The members' lines come first. Then there is one that nobody owns, and then the colliders'.
   Column<Motion> motions;
   Column<Place> places;

@@ -7,6 +7,7 @@
 
 #include "fieldstep/vec3.h"
 #include "kernel/src/collision/tolerances.h"
+#include "kernel/src/state/periodic_space.h"
 
 namespace fieldstep::detail {
 
@@ -96,6 +97,7 @@ struct SolverJob {
   double mostPushInRadii = 0;  ///< The greater of the two holds.
   /// The share of a substep at which a velocity, after the fused step, is the true one.
   double kickedAt = 0;
+  const PeriodicSpace* space = nullptr;  ///< Null unless it wraps.
   Motion* motions = nullptr;
   Place* places = nullptr;
   Kick* kicks = nullptr;

@@ -179,6 +179,15 @@ const double* tileOfNumbers(const HostColumn& column, std::size_t first, std::si
   return room;
 }
 
+void readInput(const HostRows& rows, const HostInput& input, double* values) {
+  const std::string name(input.name);
+  const HostColumn column = ArrayChecker(*rows.given)
+                                .column(name.c_str(), input.values, ArrayChecker::Holds::Numbers,
+                                        ArrayChecker::Use::Required);
+  checkValues({column}, rows.count, {name.c_str(), name.c_str(), "finite", -kInfinity});
+  activeHostKernels().readNumbers(column, 0, rows.count, values);
+}
+
 HostRows checkedRows(const HostBodies& bodies, HostCall call, const HostArray& output,
                      std::vector<std::uint64_t>& scratch) {
   using Holds = ArrayChecker::Holds;
@@ -189,7 +198,8 @@ HostRows checkedRows(const HostBodies& bodies, HostCall call, const HostArray& o
   };
   const bool steps = call == HostCall::Step;
   HostRows rows{.count = bodies.indices ? bodies.indices->size() : bodies.count,
-                .groups = bodies.groups};
+                .groups = bodies.groups,
+                .given = &bodies};
   rows.positions = arrays.column("positions", bodies.positions, Holds::Vectors,
                                  steps ? Use::Written : Use::Required);
   rows.groupMasks = arrays.column("groupMasks", bodies.groupMasks, Holds::Groups, Use::Optional);
@@ -219,6 +229,7 @@ HostRows checkedRows(const HostBodies& bodies, HostCall call, const HostArray& o
   const NumberSurvey masses = checkValues(rows.mass, rows.count, kMassRule);
   rows.mayHaveMassless = masses.hasZero;
   rows.lightestMass = masses.least;
+  rows.heaviestMass = masses.greatest;
   rows.greatestDamping = checkValues(rows.linearDamping, rows.count, kDampingRule).greatest;
   checkValues(rows.gravityScale, rows.count, kScaleRule);
   return rows;

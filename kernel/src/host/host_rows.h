@@ -49,13 +49,18 @@ struct HostRows {
   HostAttribute gravityScale;
   HostColumn groupMasks;
   std::uint32_t groups = kAllGroups;
+  const HostBodies* given = nullptr;  ///< For its attributes, which are checked if they are read.
   HostColumn output;
   bool mayHaveMassless = false;
-  double lightestMass = 0;  ///< A bound, as is the next.
+  double lightestMass = 0;  ///< A bound, as are the next two.
+  double heaviestMass = 0;
   double greatestDamping = 0;
 };
 
 enum class HostCall { Step, SumForces, GravityAt };
+
+/// Copies the picked rows of one of the attributes, which must be finite.
+void readInput(const HostRows& rows, const HostInput& input, double* values);
 
 /// Checks only the arrays that `call` uses. A step has no `output`.
 HostRows checkedRows(const HostBodies& bodies, HostCall call, const HostArray& output,

@@ -2,6 +2,7 @@
 
 #include "kernel/src/host/host_tile.h"
 #include "kernel/src/host/stepper_state.h"
+#include "kernel/src/state/failure.h"
 #include "kernel/src/step/step.h"
 
 namespace fieldstep::detail {
@@ -31,20 +32,36 @@ double* numbersIn(const HostColumn& packedVectors) {
   return reinterpret_cast<double*>(packedVectors.first);
 }
 
-void planHostFields(StepperState& stepper, const HostRows& rows, bool steps, double firstTime,
-                    double lastTime) {
+/// Also readies what the fields will read of the rows, in a call that begins at that time.
+BodySummary summarise(StepperState& stepper, const HostRows& rows, double time) {
+  stepper.inputs.reset(rows, time);
+  const std::uint32_t* indices = rows.positions.indices;
+  stepper.ids.clear();
+  if (indices != nullptr && FieldListAccess::inside(stepper.fields).mayReadIds())
+    stepper.ids.assign(indices, indices + rows.count);
   const bool hasForces = rows.forces.first != nullptr;
-  const BodySummary summary{
-      .count = rows.count,
-      .unitMass = !rows.mass.varies() && rows.mass.shared == 1,
-      .mayHaveMassless = rows.mayHaveMassless,
-      .groupsVary = rows.groupMasks.first != nullptr,
-      .mayHaveUngrouped = true,
-      .sharedGroups = rows.groups,
-      .queuedForces =
-          hasForces ? numbersIn(packed(rows.forces, rows.count, stepper.forces)) : nullptr};
-  stepper.plan.update(stepper.fields, steps ? forStepping(summary, stepper.settings) : summary,
-                      firstTime, lastTime);
+  return {.count = rows.count,
+          .unitMass = !rows.mass.varies() && rows.mass.shared == 1,
+          .mayHaveMassless = rows.mayHaveMassless,
+          .groupsVary = rows.groupMasks.first != nullptr,
+          .mayHaveUngrouped = true,
+          .sharedGroups = rows.groups,
+          .queuedForces =
+              hasForces ? numbersIn(packed(rows.forces, rows.count, stepper.forces)) : nullptr};
+}
+
+/// A body's id is its row in the host's arrays. Null if the kernels can count them off.
+const std::uint64_t* idsFrom(const StepperState& stepper, std::size_t first) {
+  return stepper.ids.empty() ? nullptr : stepper.ids.data() + first;
+}
+
+SampledBodies read(const StepperState& stepper, const HostRows& rows, HostTile& tile) {
+  return {tile.read(rows.positions, HostTile::Positions),
+          tile.read(rows.velocities, HostTile::Velocities),
+          tile.readGroups(rows.groupMasks),
+          tile.count,
+          tile.first,
+          idsFrom(stepper, tile.first)};
 }
 
 const GravityProgram& planHostGravity(StepperState& stepper) {
@@ -59,8 +76,12 @@ SampledBodies wholeOf(StepperState& stepper, const HostRows& rows) {
   stepper.groups.resize(groupsVary ? rows.count : 0);
   if (groupsVary)
     activeHostKernels().readGroups(rows.groupMasks, 0, rows.count, stepper.groups.data());
-  return {numbersIn(rows.positions), numbersIn(rows.velocities),
-          groupsVary ? stepper.groups.data() : nullptr, rows.count};
+  return {numbersIn(rows.positions),
+          numbersIn(rows.velocities),
+          groupsVary ? stepper.groups.data() : nullptr,
+          rows.count,
+          0,
+          idsFrom(stepper, 0)};
 }
 
 void reportNonFinite(const StepJob& job, std::size_t count, std::uint64_t step,
@@ -76,6 +97,7 @@ void reportNonFinite(const StepJob& job, std::size_t count, std::uint64_t step,
 /// Steps one tile. The id in the Overflow is an index among the picked rows.
 Overflow advanceTile(StepJob job, const HostRows& rows, HostTile& tile) {
   job.rowsBefore = tile.first;
+  if (job.sampledIds != nullptr) job.sampledIds += tile.first;
   job.positions = tile.read(rows.positions, HostTile::Positions);
   job.velocities = tile.read(rows.velocities, HostTile::Velocities);
   job.groups = job.gravityGroups = tile.readGroups(rows.groupMasks);
@@ -93,7 +115,8 @@ Overflow advanceTile(StepJob job, const HostRows& rows, HostTile& tile) {
   for (std::uint64_t step = 0; step < steps; step += job.steps, job.clock.ticks += job.steps) {
     Overflow own;
     activeStepKernels().advanceRows(job, 0, tile.count, own);
-    if (own.step != Overflow::kNone) keepEarliest(earliest, {step + own.step, own.id});
+    if (own.step != Overflow::kNone)
+      keepEarliest(earliest, {step + own.step, own.id, 0, own.culprit});
     // After the last step, `write` does the rounding to binary32, unless a value may overflow.
     if (step + job.steps == steps && tile.fit(rows.positions, HostTile::Positions) &&
         tile.fit(rows.velocities, HostTile::Velocities))
@@ -106,6 +129,8 @@ Overflow advanceTile(StepJob job, const HostRows& rows, HostTile& tile) {
   tile.write(rows.velocities, HostTile::Velocities);
   return earliest;
 }
+
+constexpr const char* kRowNoun = "the body in row ";
 
 /// The settings of the coming step, for rows that may need more than the least substeps.
 WorldSettings chooseSubsteps(StepperState& stepper, const HostRows& rows) {
@@ -122,7 +147,7 @@ WorldSettings chooseSubsteps(StepperState& stepper, const HostRows& rows) {
                 groups != nullptr ? groups[row] : rows.groups);
     }
   });
-  return needs.settingsToMeet(settings, "the body in row ", stepper.warnedOfSubsteps);
+  return needs.settingsToMeet(settings, kRowNoun, stepper.warnedOfSubsteps);
 }
 
 /// The cost of one body in one substep, in the units of kWorkPerTask.
@@ -130,26 +155,39 @@ std::size_t opsOf(const StepperState& stepper, const GravityProgram* gravity) {
   return stepper.plan.cost() + (gravity != nullptr ? stepper.gravityPlan.cost() : 0) + 1;
 }
 
-/// A host's rows, for takeStep. With `copies` it steps a packed copy of their state, so that a
-/// field that throws cannot spoil the host's arrays, and an impure field can see all rows at once.
+/// A host's rows, for takeStep. With `mustCopy`, or if a step may have to be taken again, it steps
+/// a packed copy of their state. A field that throws then cannot spoil the host's arrays, and an
+/// impure field can see all rows at once.
 class HostStep {
  public:
-  HostStep(StepperState& stepper, const HostRows& rows, bool copies)
-      : stepper_(stepper), own_(rows), rows_(rows), copies_(copies) {}
+  HostStep(StepperState& stepper, const HostRows& rows, const GravityProgram* gravity,
+           bool mustCopy)
+      : stepper_(stepper), own_(rows), gravity_(gravity), mustCopy_(mustCopy) {}
 
   void begin() {
-    if (copies_) {
-      rows_.positions = packedCopyOf(own_.positions, own_.count, stepper_.positions);
-      rows_.velocities = packedCopyOf(own_.velocities, own_.count, stepper_.velocities);
-    }
-    if (hasImpureFields()) whole_ = wholeOf(stepper_, rows_);
+    const FieldPlan& plan = stepper_.plan;
+    const WorldSettings& settings = stepper_.settings;
+    const bool chooses = mayNeedSubsteps(plan.stiffness(), settings, own_.lightestMass);
+    WorldSettings ofStep = chooses ? chooseSubsteps(stepper_, own_) : settings;
+    FormulaWatch& formulas = stepper_.formulaWatch;
+    const std::uint64_t steps =
+        formulas.begin(plan, settings, stepper_.clock, mostSteps, own_.lightestMass,
+                       stepper_.formulaSubsteps, stepper_.warnedOfSubsteps, ofStep);
+    copies_ = mustCopy_ || formulas.isWatching();
+    const bool rounds = own_.positions.isBinary32 || own_.velocities.isBinary32;
+    const bool goesSingly = hasImpureFields() || (copies_ && rounds) || plan.isForOneStep() ||
+                            (chooses && plan.dependsOnTime());
+    beginAttempt(ofStep, goesSingly ? 1 : steps);
   }
 
   static bool actsBetweenSubsteps() { return false; }
   bool hasImpureFields() const { return stepper_.plan.hasImpureFields(); }
   static void prepare(int /*substep*/, Overflow& /*earliest*/) {}
   void sampleImpureFields(double time) {
-    stepper_.plan.sampleImpureFields(whole_, nullptr, time, scalar::samplingSpan(job));
+    SampledBodies shown = whole_;
+    shown.positions =
+        wrappedCopyOf(whole_.positions, whole_.count, job.space, stepper_.wrappedPositions);
+    stepper_.plan.sampleImpureFields(shown, nullptr, time, scalar::samplingSpan(job));
   }
 
   Overflow integrate() const {
@@ -162,7 +200,13 @@ class HostStep {
   }
 
   static void resolveAndRotate(Overflow& /*earliest*/) {}
-  static bool startsOverWithMoreSubsteps(const Overflow& /*overflow*/) { return false; }
+  bool startsOverWithMoreSubsteps(const Overflow& /*overflow*/) {
+    WorldSettings ofStep = job.settings;
+    if (!stepper_.formulaWatch.fellShort(job, ofStep, kRowNoun, stepper_.warnedOfSubsteps))
+      return false;
+    beginAttempt(ofStep, 1);
+    return true;
+  }
   static void undo() {}
 
   void commit(Overflow overflow) {
@@ -171,17 +215,34 @@ class HostStep {
       writeBack(rows_.velocities, own_.velocities, overflow);
     }
     if (overflow.step != Overflow::kNone)
-      keepEarliest(earliest, {taken + overflow.step, overflow.id});
+      keepEarliest(earliest, {taken + overflow.step, overflow.id, 0, overflow.culprit});
     stepper_.clock.ticks += job.steps;
+    stepper_.formulaSubsteps = stepper_.formulaWatch.end();
     stepper_.substepsTaken = job.settings.substeps;
     taken += job.steps;
   }
 
   StepJob job;
+  std::uint64_t mostSteps = 0;  ///< That takeStep may take.
   std::uint64_t taken = 0;
   Overflow earliest;  ///< Of all the steps that were taken.
 
  private:
+  void beginAttempt(const WorldSettings& ofStep, std::uint64_t steps) {
+    setUp(job, ofStep, stepper_.clock, steps, stepper_.plan, gravity_,
+          {own_.lightestMass, own_.greatestDamping});
+    rows_ = own_;
+    if (copies_) {
+      rows_.positions = packedCopyOf(own_.positions, own_.count, stepper_.positions);
+      rows_.velocities = packedCopyOf(own_.velocities, own_.count, stepper_.velocities);
+    }
+    if (hasImpureFields()) whole_ = wholeOf(stepper_, rows_);
+    stepper_.formulaWatch.watch(
+        job, stepper_.plan,
+        {numbersIn(rows_.positions), numbersIn(rows_.velocities), nullptr, own_.count},
+        {own_.lightestMass, own_.heaviestMass});
+  }
+
   void writeBack(const HostColumn& copy, const HostColumn& own, Overflow& overflow) const {
     const Vec3View vectors(numbersIn(copy), own_.count);
     activeHostKernels().writeVectors(vectors.data(), 0, own_.count, own);
@@ -198,14 +259,17 @@ class HostStep {
   const HostRows& own_;
   HostRows rows_;
   SampledBodies whole_;
-  bool copies_;
+  const GravityProgram* gravity_;
+  bool mustCopy_;
+  bool copies_ = false;
 };
 
 }  // namespace
 
 void sumHostForces(StepperState& stepper, HostRows rows, double time) {
   if (rows.count == 0) return;
-  planHostFields(stepper, rows, false, time, time);
+  stepper.plan.update(stepper.fields, summarise(stepper, rows, time), time, time);
+  stepper.plan.bind(stepper.inputs);
   if (stepper.plan.hasImpureFields()) {
     rows.positions = packed(rows.positions, rows.count, stepper.positions);
     rows.velocities = packed(rows.velocities, rows.count, stepper.velocities);
@@ -218,13 +282,9 @@ void sumHostForces(StepperState& stepper, HostRows rows, double time) {
   }
   forHostTiles(Workers(stepper.executor), rows, static_cast<double>(stepper.plan.cost() + 1),
                [&](HostTile& tile, Overflow&) {
-                 activeFieldKernels().sumForces(
-                     stepper.plan.program(),
-                     {tile.read(rows.positions, HostTile::Positions),
-                      tile.read(rows.velocities, HostTile::Velocities),
-                      tile.readGroups(rows.groupMasks), tile.count, tile.first},
-                     0, tile.read(rows.mass, HostTile::Masses), time, 0,
-                     tile.room(rows.output, HostTile::Output));
+                 activeFieldKernels().sumForces(stepper.plan.program(), read(stepper, rows, tile),
+                                                0, tile.read(rows.mass, HostTile::Masses), time, 0,
+                                                tile.room(rows.output, HostTile::Output));
                  tile.write(rows.output, HostTile::Output);
                });
   if (stepper.plan.mayThrow())
@@ -252,31 +312,33 @@ void advanceHost(StepperState& stepper, const HostRows& rows, std::uint64_t step
     return;
   }
   const WorldSettings& settings = stepper.settings;
-  const auto [firstTime, lastTime] = timesOfSteps(stepper.clock, settings.dt, steps);
-  planHostFields(stepper, rows, true, firstTime, lastTime);
-  const FieldPlan& plan = stepper.plan;
+  const BodySummary summary = forStepping(
+      summarise(stepper, rows, scalar::stepTime(stepper.clock, settings.dt, 0)), settings);
+  FieldPlan& plan = stepper.plan;
+  const auto planFor = [&](std::uint64_t count) {
+    plan.update(stepper.fields, summary, scalar::stepTime(stepper.clock, settings.dt, 0),
+                timesOfSteps(stepper.clock, settings.dt, count).second);
+    plan.bind(stepper.inputs);
+  };
+  planFor(steps);
   const GravityProgram* gravity =
       stepper.gravityFields.inOrder().empty() ? nullptr : &planHostGravity(stepper);
 
   const bool isImpure = plan.hasImpureFields();
   const double perBody = static_cast<double>(opsOf(stepper, gravity)) *
                          mostSubstepsFor(plan.stiffness(), settings, rows.lightestMass);
-  const bool chooses = mayNeedSubsteps(plan.stiffness(), settings, rows.lightestMass);
   const StopStride stride =
       stop != nullptr ? StopStride::ofFreeBodies(rows.count, perBody) : StopStride{steps};
   const bool copies = plan.mayThrow() || stride.mayAbandon ||
                       (isImpure && !(isPacked(rows.positions) && isPacked(rows.velocities)));
-  const bool rounds = rows.positions.isBinary32 || rows.velocities.isBinary32;
-  const std::uint64_t atOnce =
-      isImpure || (copies && rounds) || (chooses && plan.dependsOnTime()) ? 1 : stride.steps;
-  HostStep step(stepper, rows, copies);
+  HostStep step(stepper, rows, gravity, copies);
   step.job.subjects = {rows.groups, false};
   step.job.mayHaveMassless = rows.mayHaveMassless;
+  step.job.sampledIds = idsFrom(stepper, 0);
   if (stride.mayAbandon) step.job.abandon = {stop};
   while (step.taken < steps && !AbandonFlag{stop}.isSet()) {
-    setUp(step.job, chooses ? chooseSubsteps(stepper, rows) : settings, stepper.clock,
-          std::min(atOnce, steps - step.taken), plan, gravity,
-          {rows.lightestMass, rows.greatestDamping});
+    if (plan.isForOneStep()) planFor(1);
+    step.mostSteps = std::min(stride.steps, steps - step.taken);
     try {
       takeStep(step);
     } catch (const StepAbandoned&) {
@@ -286,9 +348,11 @@ void advanceHost(StepperState& stepper, const HostRows& rows, std::uint64_t step
   const Overflow& earliest = step.earliest;
   if (earliest.step == Overflow::kNone) return;
   throw Error(ErrorCode::NonFiniteState,
-              "the body in row " + std::to_string(hostRowOf(rows.positions, earliest.id)) +
+              kRowNoun + std::to_string(hostRowOf(rows.positions, earliest.id)) +
                   " was non-finite after step " + std::to_string(earliest.step) +
-                  " of this call: its position or velocity overflowed, or is NaN");
+                  " of this call: " +
+                  causeOfOverflow(FieldListAccess::inside(stepper.fields), earliest.culprit,
+                                  "position or velocity"));
 }
 
 }  // namespace fieldstep::detail

@@ -2,8 +2,8 @@
 
 #include "fields/src/field_plan.h"
 #include "fields/src/gravity_plan.h"
-#include "kernel/src/host/host_rows.h"
-#include "kernel/src/motion/step_job.h"
+#include "kernel/src/host/host_inputs.h"
+#include "kernel/src/step/formula_watch.h"
 
 namespace fieldstep {
 class Executor;
@@ -19,12 +19,18 @@ struct StepperState {
   GravityList gravityFields;
   std::shared_ptr<Executor> executor;  ///< Null for the default.
   int substepsTaken = 0;
+  FormulaSubsteps formulaSubsteps;
   bool warnedOfSubsteps = false;
 
   // Scratch, which only grows.
   FieldPlan plan{defaultArenaMemory()};
   GravityPlan gravityPlan;
+  FormulaWatch formulaWatch;
+  HostInputs inputs;
   std::vector<std::uint64_t> seenRows;
+  Column<std::uint64_t> ids{
+      defaultArenaMemory()};  ///< The picked rows, if there is a list of them.
+  Column<Vec3> wrappedPositions{defaultArenaMemory()};
   Column<Vec3> positions{defaultArenaMemory()};
   Column<Vec3> velocities{defaultArenaMemory()};
   Column<Vec3> forces{defaultArenaMemory()};

@@ -1,6 +1,8 @@
 #include "kernel/src/motion/field_watch.h"
 
+#include "kernel/src/motion/rigid_step.h"
 #include "kernel/src/motion/world_gravity.h"
+#include "kernel/src/state/periodic_space.h"
 #include "kernel/src/state/sleep.h"
 #include "kernel/src/state/world_state.h"
 #include "layouts/src/length.h"
@@ -31,6 +33,7 @@ FieldWatch::FieldWatch(std::pmr::memory_resource& memory)
       velocities_(memory),
       masses_(memory),
       groups_(memory),
+      ids_(memory),
       forces_(memory),
       disturbed_(memory) {}
 
@@ -51,7 +54,7 @@ void FieldWatch::reserve(WorldData& world) {
   world.bodies.admitRestingForces();
   const std::size_t most = grownCapacity(rows_.capacity(), world.bodies.mostSleepers());
   const auto reserve = [most](auto&... columns) { (columns.reserve(most), ...); };
-  reserve(positions_, velocities_, masses_, groups_, forces_, disturbed_, rows_);
+  reserve(positions_, velocities_, masses_, groups_, ids_, forces_, disturbed_, rows_);
   plan_.reserve(world.fields, most);
   air_.reserve(world.fields.size());
 }
@@ -66,19 +69,22 @@ void FieldWatch::sample(const WorldData& world, double time) {
                 .mayHaveMassless = bodies.mayHaveMassless(),
                 .groupsVary = true,
                 .mayHaveUngrouped = bodies.mayHaveUngrouped(),
-                .briefWindow = kInfinity},
+                .briefWindow = kInfinity,
+                .periods = PeriodicSpace::of(world.settings.periodic).periods},
                time, time + dt);
   if (plan_.hasImpureFields()) bodies.sortById(rows_);
 
   const auto resize = [&](auto&... columns) { (columns.resize(rows_.size()), ...); };
-  resize(positions_, velocities_, masses_, groups_, forces_);
+  resize(positions_, velocities_, masses_, groups_, ids_, forces_);
   for (std::size_t at = 0; at < rows_.size(); ++at) {
     positions_[at] = bodies.positions()[rows_[at]];
     masses_[at] = bodies.masses()[rows_[at]];
+    ids_[at] = bodies.ids()[rows_[at]];
     groups_[at] = bodies.groups()[rows_[at]];
   }
-  const SampledBodies sampled{&positions_.front().x, &velocities_.front().x, groups_.data(),
-                              rows_.size()};
+  const SampledBodies sampled{
+      &positions_.front().x, &velocities_.front().x, groups_.data(), rows_.size(), 0, ids_.data()};
+  plan_.bind(ArenaInputs(bodies), rows_);
   plan_.sampleImpureFields(sampled, nullptr, time, {0, dt});
   activeFieldKernels().sumForces(plan_.program(), sampled, 0, {masses_.data()}, time, dt,
                                  &forces_.front().x);
@@ -87,7 +93,7 @@ void FieldWatch::sample(const WorldData& world, double time) {
   air_.update(FieldListAccess::inside(world.fields), time, false);
   for (std::size_t at = 0; !air_.isStill() && at < rows_.size(); ++at) {
     if (bodies.isSoft(rows_[at]) && world.soft->ownerOf(bodies, rows_[at]).topology().catchesAir())
-      forces_[at] += air_.at(positions_[at], groups_[at]) * masses_[at];
+      forces_[at] += air_.at(sampledBodyAt(bodies, rows_[at])) * masses_[at];
   }
 }
 

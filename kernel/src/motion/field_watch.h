@@ -41,6 +41,7 @@ class FieldWatch {
   Column<Vec3> velocities_;
   Column<double> masses_;
   Column<std::uint32_t> groups_;
+  Column<std::uint64_t> ids_;
   Column<Vec3> forces_;
   Column<BodyHandle> disturbed_;
 };

@@ -43,6 +43,7 @@ void LentFields::takeUp(const WorldData& world) {
   for (const FieldLoans::Loan& loan : world.loans->inOrder) {
     for (const FieldEntry& entry : FieldListAccess::inside(*loan.fields).inOrder) {
       FieldEntry& lent = *next++ = entry;
+      lent.field.clockOffset = loan.time - now;
       if (auto* blast = std::get_if<ExplosionParameters>(&lent.field.parameters)) {
         blast->time += now - loan.time;
         lent.field.setParameters(lent.field.parameters);
@@ -55,6 +56,7 @@ void LentFields::takeUp(const WorldData& world) {
                   .mayHaveMassless = bodies.mayHaveMassless(),
                   .steps = true},
                  loan.time, loan.time);
+    plan_.bind(ArenaInputs(bodies));
     activeFieldKernels().sumForces(
         plan_.program(), {bodies.positions().data(), bodies.velocities().data(), nullptr, rows}, 0,
         attributeOf(bodies.masses()), loan.time, loan.interval,

@@ -46,8 +46,13 @@ void moveByVelocity(BodyArena& bodies, std::size_t at, const WorldSettings& sett
 }  // namespace
 
 SampledBody sampledBodyAt(const BodyArena& bodies, std::size_t row) {
-  return {bodies.positions()[row], bodies.velocities()[row], bodies.spinOf(row),
-          bodies.masses()[row], bodies.groups()[row]};
+  return {bodies.positions()[row],
+          bodies.velocities()[row],
+          bodies.spinOf(row),
+          bodies.masses()[row],
+          bodies.groups()[row],
+          &bodies,
+          row};
 }
 
 Vec3 centerOfMassAt(const Pose& pose, Vec3 localCenter) {
@@ -110,7 +115,7 @@ void RigidStep::wakeByFields(WorldData& world, const FieldEntries& fields, doubl
     if (!bodies.isAsleep(row)) continue;
     const Load load =
         wakingLoadOn(sampledBodyAt(bodies, row), fields, time, time + world.ofStep.dt);
-    if (load.force != Vec3{} || (bodies.isRigid(row) && !load.isZero()))
+    if (load.force != Vec3{} || load.isHeated || (bodies.isRigid(row) && !load.isZero()))
       disturbed_.push_back(bodies.handleAt(row));
   }
   for (const BodyHandle body : disturbed_) wake(bodies, body);

@@ -4,14 +4,17 @@
 
 #include "fields/src/gravity_op.h"
 #include "fieldstep/world_settings.h"
+#include "kernel/src/motion/pace_watch.h"
 #include "kernel/src/state/clock.h"
 #include "kernel/src/state/overflow.h"
+#include "kernel/src/state/periodic_space.h"
 #include "kernel/src/threads/abandon.h"
 
 namespace fieldstep::detail {
 
 /// A leapfrog substep samples halfway. It is cut there when an impure field has to be called.
-enum class SubstepPart : std::uint8_t { Whole, BeforeSampling, AfterSampling };
+/// The closing of a step gives the last of its thermal noise, and wraps bodies into periodic space.
+enum class SubstepPart : std::uint8_t { Whole, BeforeSampling, AfterSampling, Closing };
 
 /// The state of the bodies that a thread will step next, to be prefetched.
 struct UpcomingRows {
@@ -37,6 +40,8 @@ struct StepJob {
 
   FieldProgram program;
   const FieldProgram* linearisedDrag = nullptr;  ///< As FieldPlan has it.
+  const FieldProgram* heat = nullptr;            ///< Likewise.
+  std::uint64_t noiseSeed = 0;
   bool hasDrag = false;
   /// m/s through the air of quadratic drag, up to which no body's drag or damping is stiff. It is
   /// negative if even a body at rest may be.
@@ -50,13 +55,20 @@ struct StepJob {
   /// The step's start, for a job that begins after the one sampling whose sum it holds.
   SampledBodies held;
   const std::uint32_t* groups = nullptr;
-  const std::uint64_t* ids = nullptr;  ///< Without them, an id is `rowsBefore` plus the row.
-  std::size_t rowsBefore = 0;          ///< As in SampledBodies.
+  const std::uint64_t* ids = nullptr;         ///< Without them, an id is `rowsBefore` plus the row.
+  const std::uint64_t* sampledIds = nullptr;  ///< Those that fields and noise go by.
+  std::size_t rowsBefore = 0;                 ///< As in SampledBodies.
   Attribute mass;
   Attribute inverseMass;
   Attribute linearDamping;
   Attribute gravityScale;
   bool mayHaveMassless = false;  ///< A body of mass 0 takes no gravity.
+
+  PeriodicSpace space;
+  double* crossings = nullptr;     ///< Stride 3. Optional.
+  bool defersClosing = false;      ///< To a job of its own, since contacts come first.
+  double firstFormulaShare = 1;    ///< FieldTile::formulaShare, in the first substep.
+  PaceWatch* paceWatch = nullptr;  ///< Optional.
 
   UpcomingRows afterLastRow;  ///< Optional.
   AbandonFlag abandon;        ///< Once it is set, the kernel skips substeps.

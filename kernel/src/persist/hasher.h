@@ -30,6 +30,8 @@ enum class HashTag : std::uint64_t {
   Ticks = 8,
   Sleep = 9,
   MaxSubsteps = 10,
+  PeriodicSpace = 11,
+  FormulaSubsteps = 12,
 
   BuiltInField = 20,
   CustomField = 21,
@@ -41,10 +43,15 @@ enum class HashTag : std::uint64_t {
   FieldWakes = 27,
   CellCenteredGrid = 28,
   FieldLoans = 29,
+  Formula = 30,
 
   Bodies = 40,  // The attributes have 41 to 44, and those from kFirstAddedTag on.
   QueuedForce = 45,
   RestingForce = 46,
+  OwnAttribute = 47,
+  Births = 48,
+  Radii = 49,
+  Ids = 50,
 
   Rigid = 60,
   Asleep = 61,

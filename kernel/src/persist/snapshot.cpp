@@ -25,6 +25,7 @@ void attachCustomFields(FieldEntries& restored, const FieldEntries& present) {
     entry.field.formula = own.formula;
     entry.field.custom = own.custom;
     entry.field.mayThrow = own.mayThrow;
+    entry.field.readsIds = own.readsIds;
   }
 }
 
@@ -67,6 +68,7 @@ void copyWorld(const WorldData& from, WorldData& to, Direction direction) {
   to.clock = from.clock;
   to.stepCount = from.stepCount;
   to.extraSubsteps = from.extraSubsteps;
+  to.formulaSubsteps = from.formulaSubsteps;
   to.failure = from.failure;
 }
 

@@ -20,6 +20,10 @@ void addField(Hasher& hash, const FieldEntry& entry) {
   const FieldData& field = entry.field;
   if (field.custom) {
     hash.add(HashTag::CustomField, entry.units);
+  } else if (field.compiled) {
+    ByteWriter scratch;
+    hash.add(HashTag::Formula, entry.units);
+    addWritten(hash, scratch, [&](ByteWriter& out) { writeFormula(out, field); });
   } else {
     hash.add(HashTag::BuiltInField, entry.units, field.parameters.index());
     visitMembers(

@@ -187,6 +187,37 @@ constexpr StoredPart kStoredParts[] = {
      hashNothing},
     {SnapshotSection::SoftHistory, hasSoftHistory, writeSoftHistory, readSoftHistory,
      hashSoftHistory},
+    {SnapshotSection::OwnAttributes,
+     [](const WorldData& world) { return !world.bodies.attributeNames().empty(); },
+     writeOwnAttributes, readOwnAttributes, hashOwnAttributes},
+    {SnapshotSection::Births, hasBirths, writeBirths, readBirths, hashWhatFormulasRead},
+    {SnapshotSection::PeriodicSpace,
+     [](const WorldData& world) { return world.settings.periodic != PeriodicBox{}; },
+     writePeriodicSpace, readPeriodicSpace, hashPeriodicSpace},
+    {SnapshotSection::FailedField,
+     [](const WorldData& world) { return world.failure && world.failure->field; },
+     [](ByteWriter& out, const WorldData& world) {
+       out(world.failure.value_or(StepFailure{}).field);
+     },
+     [](ByteReader& in, WorldData& world) {
+       requireIntact(world.failure.has_value(), "failure");
+       if (world.failure) in(world.failure->field);
+     },
+     hashNothing},
+    {SnapshotSection::FormulaSubsteps,
+     [](const WorldData& world) { return world.formulaSubsteps.count != 0; },
+     [](ByteWriter& out, const WorldData& world) {
+       out(world.formulaSubsteps.count, world.formulaSubsteps.calmSteps);
+     },
+     [](ByteReader& in, WorldData& world) {
+       auto& [count, calmSteps] = world.formulaSubsteps;
+       in(count, calmSteps);
+       requireIntact(count > 0 && calmSteps >= 0 && calmSteps < kMostSubsteps, "substeps");
+     },
+     [](Hasher& hash, const WorldData& world, const Places& /*places*/) {
+       const auto [count, calmSteps] = world.formulaSubsteps;
+       if (count != 0) hash.add(HashTag::FormulaSubsteps, count, calmSteps);
+     }},
 };
 
 }  // namespace

@@ -33,6 +33,11 @@ enum class SnapshotSection : std::uint32_t {
   ContactTorques = 18,
   ExtraSubsteps = 19,
   SoftHistory = 20,
+  OwnAttributes = 21,
+  Births = 22,
+  PeriodicSpace = 23,
+  FailedField = 24,
+  FormulaSubsteps = 25,
 };
 
 struct StoredPart {
@@ -60,6 +65,19 @@ void readContactTorques(ByteReader& in, WorldData& world);
 // Pieces of the contacts' section, which the hash also takes.
 void writeProperties(ByteWriter& out, const ContactProperties& contact);
 void writeEmitter(ByteWriter& out, const EmitterList::Entry& entry);
+
+// What formulas and periodic space add to the bodies.
+void writeOwnAttributes(ByteWriter& out, const WorldData& world);
+void readOwnAttributes(ByteReader& in, WorldData& world);
+void hashOwnAttributes(Hasher& hash, const WorldData& world, const Places& places);
+bool hasBirths(const WorldData& world);
+void writeBirths(ByteWriter& out, const WorldData& world);
+void readBirths(ByteReader& in, WorldData& world);
+/// Ages, ids and radii affect a step only if a formula reads them.
+void hashWhatFormulasRead(Hasher& hash, const WorldData& world, const Places& places);
+void writePeriodicSpace(ByteWriter& out, const WorldData& world);
+void readPeriodicSpace(ByteReader& in, WorldData& world);
+void hashPeriodicSpace(Hasher& hash, const WorldData& world, const Places& places);
 
 bool hasAddedAttributes(const WorldData& world);
 void writeAddedAttributes(ByteWriter& out, const WorldData& world);

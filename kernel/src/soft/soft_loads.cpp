@@ -40,8 +40,15 @@ void catchAir(const AwakeBody& body, const BodyArena& bodies, const Air& air, do
     const Vec3 corner = nodes.position(a);
     const Vec3 toB = nodes.position(b) - corner;
     const Vec3 toC = nodes.position(c) - corner;
-    const Vec3 wind = air.at(corner + (toB + toC) * (1.0 / 3), bodies.groups()[body.rows[a]]);
-    const Vec3 flow = wind - (velocity(a) + velocity(b) + velocity(c)) * (1.0 / 3);
+    const std::size_t row = body.rows[a];
+    const SampledBody middle{corner + (toB + toC) * (1.0 / 3),
+                             (velocity(a) + velocity(b) + velocity(c)) * (1.0 / 3),
+                             {},
+                             bodies.masses()[row],
+                             bodies.groups()[row],
+                             &bodies,
+                             row};
+    const Vec3 flow = air.at(middle) - middle.velocity;
     const Vec3 area = body.tears.isTorn(shape.triangles[index]) ? Vec3{} : cross(toB, toC) * 0.5;
     scratch[index] = airLoadOnCorner(shape.properties, area, flow);
   });

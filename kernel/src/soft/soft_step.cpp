@@ -1,5 +1,6 @@
 #include "kernel/src/soft/soft_step.h"
 
+#include "kernel/src/motion/rigid_step.h"
 #include "kernel/src/motion/simd/sampling_time.h"
 #include "kernel/src/state/failure.h"
 #include "layouts/src/support/in_order.h"
@@ -75,7 +76,7 @@ void SoftStep::wakeByWind() {
   if (air_.isStill()) return;
   const auto isBlownOn = [&](BodyHandle particle) {
     const std::size_t row = bodies.rowOf(particle);
-    return air_.at(bodies.positions()[row], bodies.groups()[row]) != Vec3{};
+    return air_.at(sampledBodyAt(bodies, row)) != Vec3{};
   };
   for (const SoftBodyList::Entry& entry : world_.soft->inOrder) {
     const std::vector<BodyHandle>& particles = *entry.particles;

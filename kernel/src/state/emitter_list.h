@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "fieldstep/emitter.h"
@@ -17,11 +18,22 @@ inline constexpr double kEmitterSlack = 1e-6;
 inline bool isParticleDue(double owed) { return owed >= 1 - kEmitterSlack; }
 
 struct EmitterList {
+  struct AttributeValue {
+    std::uint64_t index = 0;  ///< Among the bodies' attributes.
+    double value = 0;
+  };
+
   struct Entry {
     Emitter definition;
     std::uint32_t slot = 0;
     std::uint64_t made = 0;
     double owed = 0;  ///< The part of a particle that is due.
+    /// By index, or null for none. A change replaces the list.
+    std::shared_ptr<const std::vector<AttributeValue>> attributes{};
+
+    std::span<const AttributeValue> attributeValues() const {
+      return attributes ? std::span(*attributes) : std::span<const AttributeValue>{};
+    }
   };
 
   struct Mortal {

@@ -47,6 +47,22 @@ void recordFailure(WorldState& world, const Overflow& overflow) {
   if (world.failure || overflow.step == Overflow::kNone) return;
   world.failure = {world.stepCount + overflow.step, world.bodies.handleAt(overflow.row),
                    overflow.id};
+  if (overflow.culprit != 0 && overflow.culprit <= world.fields.size())
+    world.failure->field = world.fields.handleAt(overflow.culprit - 1);
+}
+
+std::string causeOfOverflow(const FieldEntries& fields, std::size_t culprit, const char* state) {
+  if (culprit == 0 || !fields.inOrder[culprit - 1].field.compiled)
+    return std::string("its ") + state + " overflowed, or is NaN";
+  return "field " + std::to_string(culprit - 1) + ", " +
+         fields.inOrder[culprit - 1].field.compiled->description() + ", gave it NaN or infinity";
+}
+
+std::string causeOf(const StepFailure& failure, const FieldList& fields) {
+  const FieldEntries& entries = FieldListAccess::inside(fields);
+  return causeOfOverflow(entries,
+                         fields.contains(failure.field) ? entries.indexOf(failure.field) + 1 : 0,
+                         "pose or velocity");
 }
 
 void throwIfFailed(WorldState& world) {
@@ -56,7 +72,7 @@ void throwIfFailed(WorldState& world) {
   const char* when = failure->body == world.failure->body ? "at step " : "at or before step ";
   throw Error(ErrorCode::NonFiniteState,
               "body " + std::to_string(failure->bodyId) + " became non-finite " + when +
-                  std::to_string(failure->step) + ": its pose or velocity overflowed, or is NaN");
+                  std::to_string(failure->step) + ": " + causeOf(*failure, world.fields));
 }
 
 }  // namespace fieldstep::detail

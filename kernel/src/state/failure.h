@@ -21,4 +21,8 @@ void recordFailure(WorldState& world, const Overflow& overflow);
 /// Throws NonFiniteState if a body is non-finite, and otherwise forgets any mended failure.
 void throwIfFailed(WorldState& world);
 
+/// For a message about a body whose `state` is not finite. `culprit` is as in an Overflow.
+std::string causeOfOverflow(const FieldEntries& fields, std::size_t culprit, const char* state);
+std::string causeOf(const StepFailure& failure, const FieldList& fields);
+
 }  // namespace fieldstep::detail

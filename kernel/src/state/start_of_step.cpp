@@ -5,13 +5,14 @@ namespace fieldstep::detail {
 StartOfStep::StartOfStep(std::pmr::memory_resource& memory)
     : positions_(memory),
       velocities_(memory),
+      crossings_(memory),
       rotationXyz_(memory),
       rotationW_(memory),
       spins_(memory) {}
 
 void StartOfStep::clear() {
   const auto clear = [](auto&... columns) { (columns.clear(), ...); };
-  clear(positions_, velocities_, rotationXyz_, rotationW_, spins_);
+  clear(positions_, velocities_, crossings_, rotationXyz_, rotationW_, spins_);
 }
 
 void StartOfStep::keep(const BodyArena& bodies) {
@@ -22,6 +23,8 @@ void StartOfStep::keep(const BodyArena& bodies) {
   const RigidArena& rigid = bodies.rigid();
   keep(bodies.positions(), bodies.awakeCount(), positions_);
   keep(bodies.velocities(), bodies.awakeCount(), velocities_);
+  if (bodies.crossings().varies())
+    keep(std::span(bodies.crossings().data(), bodies.size()), bodies.awakeCount(), crossings_);
   keep(std::span(rigid.rotationXyz), rigid.awakeCount, rotationXyz_);
   keep(std::span(rigid.rotationW), rigid.awakeCount, rotationW_);
   keep(std::span(rigid.spins), rigid.awakeCount, spins_);
@@ -30,6 +33,7 @@ void StartOfStep::keep(const BodyArena& bodies) {
 void StartOfStep::restore(BodyArena& bodies) const noexcept {
   std::copy_n(positions(), 3 * positions_.size(), bodies.positions().data());
   std::copy_n(velocities(), 3 * velocities_.size(), bodies.velocities().data());
+  if (!crossings_.empty()) std::ranges::copy(crossings_, bodies.editCrossings().begin());
   if (spins_.empty()) return;
   RigidArena& rigid = bodies.editRigid();
   std::copy(rotationXyz_.begin(), rotationXyz_.end(), rigid.rotationXyz.begin());

@@ -22,6 +22,7 @@ class StartOfStep {
  private:
   Column<Vec3> positions_;
   Column<Vec3> velocities_;
+  Column<Vec3> crossings_;
   // By rigid row.
   Column<Vec3> rotationXyz_;
   Column<double> rotationW_;

@@ -12,6 +12,7 @@
 #include "kernel/src/state/contact_data.h"
 #include "kernel/src/state/emitter_list.h"
 #include "kernel/src/state/field_loans.h"
+#include "kernel/src/state/formula_substeps.h"
 #include "kernel/src/state/soft_body_list.h"
 
 namespace fieldstep::detail {
@@ -66,6 +67,7 @@ struct WorldData {
   Clock clock;
   std::uint64_t stepCount = 0;
   int extraSubsteps = 0;  ///< That the last step took beyond the least. It is not hashed.
+  FormulaSubsteps formulaSubsteps;
   std::optional<StepFailure> failure;  ///< As first reported; see currentFailure.
   FieldList fields;
   GravityList gravityFields;

@@ -8,6 +8,7 @@
 namespace fieldstep::detail {
 
 class FieldWatch;
+class FormulaWatch;
 class LentFields;
 class RigidStep;
 struct ContactState;
@@ -23,6 +24,7 @@ struct WorldState : WorldData {
   std::unique_ptr<RigidStep> rigidStep;        ///< Null until a rigid body is stepped.
   std::unique_ptr<FieldWatch> fieldWatch;      ///< See fieldWatchOf.
   std::unique_ptr<LentFields> lentFields;      ///< Null until a loan has been taken up.
+  std::unique_ptr<FormulaWatch> formulaWatch;  ///< Null until a formula is stepped.
   std::unique_ptr<GravityState> gravity;       ///< Not null once there is a gravity field.
   std::unique_ptr<ContactState> contactState;  ///< Null just when there are no `contacts`.
   std::uint64_t edits = 0;  ///< Changes with every step, and every call that may change a body.
@@ -34,6 +36,7 @@ struct WorldState : WorldData {
   std::unique_ptr<WorldData>
       start;  ///< Its bodies and parts, in a step that may have to undo them.
   Column<std::uint32_t> rowsById;
+  Column<Vec3> wrappedPositions;
   double secondsPerContactPass = 1e-5;  ///< As last measured; at first, that of a dense heap.
 
   bool hasHooks() const { return hooks && hooks->count() != 0; }

@@ -20,6 +20,7 @@ class ContactResolver {
   virtual int firstTry() { return 0; }
   /// Opens each attempt at the step.
   virtual void begin(const Workers& /*workers*/) {}
+  virtual bool canStartOver() const { return false; }
   /// False if `review` will ask for nothing.
   virtual bool mayFallShort() const { return false; }
 

@@ -2,6 +2,7 @@
 
 #include "kernel/src/contacts/contact_state.h"
 #include "kernel/src/state/world_state.h"
+#include "kernel/src/step/periodic_rules.h"
 
 namespace fieldstep::detail {
 
@@ -54,8 +55,10 @@ void ContactStep::begin(const Workers& workers) {
   ContactData& data = world_.contacts.edit();
   workers_ = workers;
   h_ = world_.ofStep.dt / world_.ofStep.substeps;
-  soft_.wakeWholeBodies();
   obstacles_.beginStep(world_);
+  checkWraps(world_, obstacles_);
+  solverBodies_.space = PeriodicSpace::of(world_.settings.periodic);
+  soft_.wakeWholeBodies();
   sleepers_.beginStep(world_, obstacles_);
   pairs_.log.beginStep(data.active.pairs);
   fixed_.log.beginStep(data.active.fixed);

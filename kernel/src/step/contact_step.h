@@ -22,6 +22,7 @@ class ContactStep final : public ContactResolver {
   bool isNeeded();
 
   int firstTry() override;
+  bool canStartOver() const override { return true; }
   bool mayFallShort() const override { return mayFallShort_; }
   void begin(const Workers& workers) override;
   void prepare(int substep) override;

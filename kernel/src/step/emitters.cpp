@@ -1,5 +1,6 @@
 #include "kernel/src/step/emitters.h"
 
+#include "kernel/src/motion/simd/sampling_time.h"
 #include "kernel/src/motion/world_gravity.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/support/split_mix.h"
@@ -33,7 +34,10 @@ void emit(WorldState& world, EmitterList::Entry& entry) {
     mortals.reserve(grownCapacity(mortals.capacity(), mortals.size() + 1));
     const BodyDef particle = nextParticle(entry);
     BodyHandle body;
-    world.bodies.add({.positions = {&particle.position.x, 1}}, particle, {&body, 1});
+    world.bodies.add({.positions = {&particle.position.x, 1}}, particle, {&body, 1},
+                     scalar::stepTime(world.clock, world.settings.dt, 0));
+    for (const auto [index, value] : entry.attributeValues())
+      world.bodies.setAttribute(index, world.bodies.rowOf(body), value);
     if (isFinite(emitter.lifetime)) mortals.push_back({body, emitter.lifetime, entry.slot});
   }
 }

@@ -1,6 +1,7 @@
 #include "kernel/src/step/step.h"
 
 #include "fieldstep/world.h"
+#include "kernel/src/motion/simd/wrapping.h"
 #include "layouts/src/checks.h"
 
 namespace fieldstep::detail {
@@ -13,6 +14,18 @@ void checkRoomForSteps(const Clock& clock, double dt, std::uint64_t taken, std::
   if (steps != 0 && !isFinite(timesOfSteps(clock, dt, steps).second)) {
     throw ParameterError("steps", "would take the time past the largest double");
   }
+}
+
+const double* wrappedCopyOf(const double* positions, std::size_t count, const PeriodicSpace& space,
+                            Column<Vec3>& copy) {
+  if (!space.wraps) return positions;
+  copy.clear();
+  for (const Vec3 position : Vec3View(positions, count)) {
+    scalar::Real3 place = scalar::spread(position);
+    scalar::wrap(place, space);
+    copy.push_back({place.x, place.y, place.z});
+  }
+  return reinterpret_cast<const double*>(copy.data());
 }
 
 double mildSpeedOf(const WorldSettings& settings, const Stiffness& stiffness, BodyBounds bodies) {

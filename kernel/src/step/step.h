@@ -93,12 +93,17 @@ inline std::pair<double, double> timesOfSteps(const Clock& clock, double dt, std
           scalar::stepTime(clock, dt, steps == 0 ? 0 : steps - 1) + dt};
 }
 
+/// Impure fields must see bodies within the box, as the others do. Returns their positions.
+const double* wrappedCopyOf(const double* positions, std::size_t count, const PeriodicSpace& space,
+                            Column<Vec3>& copy);
+
 /// Throws ParameterError if the count, which is `taken` now, or the time would overflow.
 void checkRoomForSteps(const Clock& clock, double dt, std::uint64_t taken, std::uint64_t steps);
 
 /// What a plan for a step needs to know besides the bodies.
 inline BodySummary forStepping(BodySummary bodies, const WorldSettings& settings) {
   bodies.steps = true;
+  bodies.periods = PeriodicSpace::of(settings.periodic).periods;
   bodies.briefWindow = kBriefSamplings * scalar::samplingInterval(settings);
   return bodies;
 }
@@ -125,8 +130,11 @@ inline void setUp(StepJob& job, const WorldSettings& settings, const Clock& cloc
   job.part = SubstepPart::Whole;
   job.program = plan.program();
   job.linearisedDrag = plan.linearisedDrag();
+  job.heat = plan.heat();
+  job.noiseSeed = plan.noiseSeed();
+  job.space = PeriodicSpace::of(settings.periodic);
   job.hasDrag = plan.hasDrag();
-  job.mildSpeed = mildSpeedOf(settings, plan.stiffness(), bodies);
+  job.mildSpeed = job.heat != nullptr ? -1 : mildSpeedOf(settings, plan.stiffness(), bodies);
   job.gravity = gravity;
 }
 

@@ -39,6 +39,7 @@ class FieldNeeds {
       : entries_(FieldListAccess::inside(fields)), time_(time), dt_(dt) {}
 
   void see(std::uint64_t id, double inverseMass, double damping, std::uint32_t groups);
+  void include(const SubstepNeed& other) { greatest_.include(other); }
   /// As the function of that name. More substeps are of use only if each has its own sampling.
   WorldSettings settingsToMeet(const WorldSettings& settings, const char* noun, bool& warned) const;
 

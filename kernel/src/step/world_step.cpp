@@ -9,6 +9,8 @@
 #include "kernel/src/state/failure.h"
 #include "kernel/src/step/contact_step.h"
 #include "kernel/src/step/emitters.h"
+#include "kernel/src/step/formula_watch.h"
+#include "kernel/src/step/periodic_rules.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/isa_dispatch.h"
 #include "layouts/src/support/scoped_flag.h"
@@ -68,7 +70,9 @@ void WorldStep::begin() {
     world_.rigidStep = std::make_unique<RigidStep>(bodies.memory());
   takeUpLoans();
   if (!isPlanned_) plan();
-  choosesOnce_ = chooseSubsteps();
+  world_.plan.bind(ArenaInputs(bodies));
+  if (PeriodicSpace::of(world_.settings.periodic).wraps) bodies.editCrossings();
+  chosenFor_ = chooseSubsteps();
   if (hasContacts) {
     const int firstTry = std::min(contacts_->firstTry(), mostSubstepsOf(world_.settings));
     world_.ofStep.substeps = std::max(world_.ofStep.substeps, firstTry);
@@ -104,13 +108,17 @@ void WorldStep::beginAttempt() {
       fieldWatch_ != nullptr &&
       FieldWatch::changesWithTime(world_.fields,
                                   scalar::stepTime(world_.clock, world_.settings.dt, 0), kInfinity);
-  isPlanned_ = !rotates_ && !ownersMove_ && !emits && !mayWake && !bodies.hasQueuedForces();
-  setUpJob(isPlanned_ && choosesOnce_ && !world_.plan.hasImpureFields() ? steps_ : 1);
+  isPlanned_ = !rotates_ && !ownersMove_ && !emits && !mayWake && !bodies.hasQueuedForces() &&
+               !world_.plan.isForOneStep();
+  setUpJob(isPlanned_ && !world_.plan.hasImpureFields() ? chosenFor_ : 1);
+  watchFormulas();
   const bool resamples =
       actsBetweenSubsteps() && job.settings.fieldSampling == FieldSampling::PerStep;
   const bool mayStartOver = hasContacts && world_.ofStep.substeps != world_.settings.maxSubsteps &&
                             contacts_->mayFallShort();
-  if (resamples || mayStartOver || (!hasContacts && world_.plan.mayThrow())) keepMotion();
+  if (resamples || mayStartOver || job.paceWatch != nullptr ||
+      (!hasContacts && world_.plan.mayThrow()))
+    keepMotion();
 }
 
 void WorldStep::takeUpLoans() {
@@ -127,21 +135,44 @@ const FieldList& WorldStep::fields() const {
   return lent_ != nullptr ? lent_->fields() : world_.fields;
 }
 
-/// Returns whether the choice also holds for the call's later steps, while no body comes or goes.
-bool WorldStep::chooseSubsteps() {
+/// Returns how many of the call's steps the choice suits, while no body comes or goes.
+std::uint64_t WorldStep::chooseSubsteps() {
   const BodyArena& bodies = world_.bodies;
   const WorldSettings& settings = world_.settings;
+  const Stiffness& stiffness = world_.plan.stiffness();
   world_.ofStep = settings;
-  if (!mayNeedSubsteps(world_.plan.stiffness(), settings, bodies.lightestMassBound())) return true;
-  // Sleepers count, since they may wake within the step.
-  FieldNeeds needs(fields(), scalar::stepTime(world_.clock, settings.dt, 0), settings.dt);
-  for (std::size_t row = 0; row < bodies.size(); ++row) {
-    if (row >= bodies.awakeCount() && !bodies.isAsleep(row)) continue;
-    needs.see(bodies.ids()[row], bodies.inverseMasses()[row], bodies.linearDampings()[row],
-              bodies.groups()[row]);
+  // Noise may leave a body slow for a while, but never at rest.
+  if (stiffness.hasHeat) world_.ofStep.sleep.enabled = false;
+  const bool builtInsMayNeed = mayNeedSubsteps(stiffness, settings, bodies.lightestMassBound());
+  if (builtInsMayNeed || settings.periodic != PeriodicBox{}) {
+    FieldNeeds needs(fields(), scalar::stepTime(world_.clock, settings.dt, 0), settings.dt);
+    // Sleepers count, since they may wake within the step.
+    for (std::size_t row = 0; builtInsMayNeed && row < bodies.size(); ++row) {
+      if (row >= bodies.awakeCount() && !bodies.isAsleep(row)) continue;
+      needs.see(bodies.ids()[row], bodies.inverseMasses()[row], bodies.linearDampings()[row],
+                bodies.groups()[row]);
+    }
+    needs.include(needToWrap(world_));
+    world_.ofStep = needs.settingsToMeet(world_.ofStep, "body ", world_.warnedOfSubsteps);
   }
-  world_.ofStep = needs.settingsToMeet(settings, "body ", world_.warnedOfSubsteps);
-  return !world_.plan.dependsOnTime();
+  const std::uint64_t steps = builtInsMayNeed && world_.plan.dependsOnTime() ? 1 : steps_;
+  formulas_ = nullptr;
+  if (!stiffness.hasFormulas) return steps;
+  if (!world_.formulaWatch) world_.formulaWatch = std::make_unique<FormulaWatch>();
+  formulas_ = world_.formulaWatch.get();
+  return formulas_->begin(world_.plan, settings, world_.clock, steps, bodies.lightestMassBound(),
+                          world_.formulaSubsteps, world_.warnedOfSubsteps, world_.ofStep);
+}
+
+void WorldStep::watchFormulas() {
+  const BodyArena& bodies = world_.bodies;
+  job.paceWatch = nullptr;
+  job.firstFormulaShare = 1;
+  if (formulas_ == nullptr || bodies.size() == 0) return;
+  // Sleepers count, since they may wake within the step.
+  formulas_->watch(job, world_.plan, {job.positions, job.velocities, nullptr, bodies.size()},
+                   {bodies.lightestMassBound(),
+                    formulas_->isWatching() ? rangeOf(job.mass, bodies.size()).high : kInfinity});
 }
 
 void WorldStep::prepare(int substep, Overflow& earliest) {
@@ -164,7 +195,8 @@ void WorldStep::sampleImpureFields(double time) {
     world_.rowsById.resize(rows_);
     bodies.sortRowsById(world_.rowsById);
   }
-  world_.plan.sampleImpureFields({job.positions, job.velocities, job.groups, rows_},
+  const double* positions = wrappedCopyOf(job.positions, rows_, job.space, world_.wrappedPositions);
+  world_.plan.sampleImpureFields({positions, job.velocities, job.groups, rows_, 0, job.ids},
                                  bodies.inIdOrder() ? nullptr : world_.rowsById.data(), time,
                                  scalar::samplingSpan(job));
 }
@@ -195,7 +227,34 @@ void WorldStep::resolveAndRotate(Overflow& earliest) {
   if (!contacts_->servesAllShapes()) keepEarliest(earliest, rotate());
 }
 
-bool WorldStep::startsOverWithMoreSubsteps(const Overflow& overflow) {
+Overflow WorldStep::close() {
+  if (job.heat == nullptr && !job.space.wraps) return {};
+  job.part = SubstepPart::Closing;
+  job.defersClosing = false;
+  steppedRows_ = {};
+  return integrate();
+}
+
+bool WorldStep::startsOverWithMoreSubsteps(Overflow& overflow) {
+  WorldSettings next = world_.ofStep;
+  const bool formulasFellShort =
+      job.paceWatch != nullptr && formulas_->fellShort(job, next, "body ", world_.warnedOfSubsteps);
+  if (formulasFellShort && (contacts_ == nullptr || contacts_->canStartOver())) {
+    world_.ofStep = next;
+    chosenFor_ = 1;
+  } else if (!contactsFellShort(overflow)) {
+    if (contacts_ == nullptr) return false;
+    contacts_->finish();
+    keepEarliest(overflow, close());
+    return false;
+  }
+  world_.motionAtStart.restore(world_.bodies);
+  plan();
+  beginAttempt();
+  return true;
+}
+
+bool WorldStep::contactsFellShort(const Overflow& overflow) {
   if (contacts_ == nullptr) return false;
   const int taken = world_.ofStep.substeps;
   SubstepNeed need = contacts_->review();
@@ -204,14 +263,7 @@ bool WorldStep::startsOverWithMoreSubsteps(const Overflow& overflow) {
     need.count = std::min<double>(need.count, mostSubstepsOf(world_.settings));
   if (overflow.step == Overflow::kNone)
     world_.ofStep = settingsToMeet(need, world_.ofStep, "body ", world_.warnedOfSubsteps);
-  if (world_.ofStep.substeps == taken) {
-    contacts_->finish();
-    return false;
-  }
-  world_.motionAtStart.restore(world_.bodies);
-  plan();
-  beginAttempt();
-  return true;
+  return world_.ofStep.substeps != taken;
 }
 
 void WorldStep::undo() noexcept {
@@ -227,6 +279,7 @@ void WorldStep::commit(Overflow overflow) {
   recordFailure(world_, overflow);
   clearQueuedLoads(world_);
   world_.extraSubsteps = job.settings.substeps - world_.settings.substeps;
+  world_.formulaSubsteps = formulas_ != nullptr ? formulas_->end() : FormulaSubsteps{};
   world_.clock.ticks += job.steps;
   world_.stepCount += job.steps;
   steps_ -= job.steps;
@@ -255,11 +308,15 @@ void WorldStep::commit(Overflow overflow) {
 }
 
 void WorldStep::plan() {
-  const auto [firstTime, lastTime] = timesOfSteps(world_.clock, world_.settings.dt, steps_);
   BodySummary summary = forStepping(summarise(world_.bodies), world_.settings);
   if (lent_ != nullptr)
     summary.queuedForces = reinterpret_cast<const double*>(lent_->remainingForces(world_.bodies));
-  world_.plan.update(fields(), summary, firstTime, lastTime);
+  const auto planFor = [&](std::uint64_t steps) {
+    const auto [firstTime, lastTime] = timesOfSteps(world_.clock, world_.settings.dt, steps);
+    world_.plan.update(fields(), summary, firstTime, lastTime);
+  };
+  planFor(steps_);
+  if (steps_ > 1 && world_.plan.isForOneStep()) planFor(1);
   rows_ = awakeRows_ = world_.bodies.awakeCount();
   isOrdered_ = false;
   planGravityFields();
@@ -281,7 +338,11 @@ void WorldStep::setUpJob(std::uint64_t steps) {
   job.positions = bodies.positions().data();
   job.velocities = bodies.velocities().data();
   job.groups = bodies.groups().data();
-  job.ids = bodies.ids();
+  job.ids = job.sampledIds = bodies.ids();
+  job.crossings =
+      job.space.wraps ? reinterpret_cast<double*>(bodies.editCrossings().data()) : nullptr;
+  job.defersClosing = contacts_ != nullptr;
+  world_.plan.bind(ArenaInputs(bodies));
   job.mass = attributeOf(bodies.masses());
   job.inverseMass = attributeOf(bodies.inverseMasses());
   job.linearDamping = attributeOf(bodies.linearDampings());
@@ -321,7 +382,8 @@ Overflow WorldStep::moveLatecomers() const {
   StepJob late = job;
   late.part = SubstepPart::Whole;
   late.program = {};
-  late.linearisedDrag = nullptr;
+  late.linearisedDrag = late.heat = nullptr;
+  late.paceWatch = nullptr;
   late.hasDrag = false;
   late.held = {job.positions, job.velocities};
   Overflow earliest;

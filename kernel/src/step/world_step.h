@@ -39,14 +39,17 @@ class WorldStep {
   void sampleImpureFields(double time);
   Overflow integrate();
   void resolveAndRotate(Overflow& earliest);
-  bool startsOverWithMoreSubsteps(const Overflow& overflow);
+  bool startsOverWithMoreSubsteps(Overflow& overflow);
   void undo() noexcept;
   void commit(Overflow overflow);
 
   void beginAttempt();
   void takeUpLoans();
   const FieldList& fields() const;
-  bool chooseSubsteps();
+  std::uint64_t chooseSubsteps();
+  void watchFormulas();
+  bool contactsFellShort(const Overflow& overflow);
+  Overflow close();
   void plan();
   void planGravityFields();
   void setUpJob(std::uint64_t steps);
@@ -72,7 +75,8 @@ class WorldStep {
   std::size_t fewestTasks_ = 0;  // Contacts keep the threads awake, and the rows in their caches.
   bool keepsMotion_ = false;     // Of the step's start.
   bool keepsEverything_ = false;
-  bool choosesOnce_ = true;  // The substeps suit the call's later steps too.
+  std::uint64_t chosenFor_ = 0;  // How many steps the substeps suit.
+  FormulaWatch* formulas_ = nullptr;
   bool isPlanned_ = true;
   bool rotates_ = false;
   bool ownersMove_ = false;

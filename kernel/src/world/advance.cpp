@@ -106,6 +106,11 @@ StopStride strideOf(const WorldState& world) {
   if (!world.contacts && !world.emitters && !world.hasHooks()) return stride;
   stride.steps = 1;  // Any step may add bodies, or bring them together.
   stride.mayAbandon |= contactPasses(world) * world.secondsPerContactPass > kLongStepSeconds;
+  // Heat may make the very first step of small balls a long one.
+  const auto isThermal = [](const FieldEntry& entry) { return entry.field.isThermal(); };
+  stride.mayAbandon |=
+      world.bodies.ballCount() != 0 &&
+      std::ranges::any_of(FieldListAccess::inside(world.fields).inOrder, isThermal);
   return stride;
 }
 

@@ -11,6 +11,7 @@
 #include "kernel/src/persist/state_hash.h"
 #include "kernel/src/state/failure.h"
 #include "kernel/src/step/emitters.h"
+#include "kernel/src/step/formula_watch.h"
 #include "kernel/src/world/advance.h"
 #include "kernel/src/world/editing.h"
 #include "kernel/src/world/teleport.h"
@@ -25,7 +26,7 @@ namespace {
 
 /// Wakes a sleeper if that changes the gravity which it takes.
 template <class A>
-void setAttribute(WorldState& world, BodyHandle body, ValueOf<A> value) {
+void storeAttribute(WorldState& world, BodyHandle body, ValueOf<A> value) {
   inStandardFloatMode([&] {
     wakingIfGravityChanges(world, body, [&] {
       A::check(value);
@@ -37,7 +38,11 @@ void setAttribute(WorldState& world, BodyHandle body, ValueOf<A> value) {
 }  // namespace
 
 WorldState::WorldState(const WorldSettings& initial, std::pmr::memory_resource& memory)
-    : WorldData(initial, memory), plan(memory), motionAtStart(memory), rowsById(memory) {}
+    : WorldData(initial, memory),
+      plan(memory),
+      motionAtStart(memory),
+      rowsById(memory),
+      wrappedPositions(memory) {}
 WorldState::~WorldState() = default;
 
 void detail::refuseSoftParticle(const BodyArena& bodies, BodyHandle body, const char* action) {
@@ -80,7 +85,10 @@ void World::setSettings(const WorldSettings& settings) {
       world.clock = {.origin = time()};
       forgetFieldTotals(world);
     }
-    if (settings.sleep != world.settings.sleep) wakeAll(world.bodies);
+    const bool rewraps = settings.periodic != world.settings.periodic;
+    if (settings.sleep != world.settings.sleep || rewraps) wakeAll(world.bodies);
+    if (rewraps && world.bodies.crossings().varies())
+      std::ranges::fill(world.bodies.editCrossings(), Vec3{});
     if (settings.gravity != world.settings.gravity) {
       wakingDisturbed(world, [&] { world.settings.gravity = settings.gravity; });
     }
@@ -128,7 +136,9 @@ double World::time() const {
 
 void World::setTime(double time) {
   requireFinite("time", time);
-  edit().clock = {.origin = time};
+  WorldState& world = edit();
+  inStandardFloatMode([&] { world.bodies.shiftBirths(time - this->time()); });
+  world.clock = {.origin = time};
   forgetFieldTotals(*state_);
 }
 
@@ -152,11 +162,12 @@ void World::addBodies(const BodyArrays& bodies, const BodyDef& shared,
   WorldState& world = edit();
   inStandardFloatMode([&] {
     checkLengths(bodies);
+    for (const AttributeArray& one : bodies.attributes) requireFreeName("attributes", one.name);
     const double widest = bodies.radii.empty()
                               ? shared.radius
                               : *std::max_element(bodies.radii.begin(), bodies.radii.end());
     if (!bodies.positions.empty() && widest > 0) admitParticle(world, {}, widest, shared.contact);
-    world.bodies.add(bodies, shared, handles);
+    world.bodies.add(bodies, shared, handles, time());
   });
 }
 
@@ -209,19 +220,19 @@ void World::setVelocity(BodyHandle body, Vec3 velocity) {
 }
 
 void World::setMass(BodyHandle body, double mass) {
-  setAttribute<attribute::Mass>(edit(), body, mass);
+  storeAttribute<detail::attribute::Mass>(edit(), body, mass);
 }
 
 void World::setLinearDamping(BodyHandle body, double linearDamping) {
-  setAttribute<attribute::LinearDamping>(edit(), body, linearDamping);
+  storeAttribute<detail::attribute::LinearDamping>(edit(), body, linearDamping);
 }
 
 void World::setGravityScale(BodyHandle body, double gravityScale) {
-  setAttribute<attribute::GravityScale>(edit(), body, gravityScale);
+  storeAttribute<detail::attribute::GravityScale>(edit(), body, gravityScale);
 }
 
 void World::setGroups(BodyHandle body, std::uint32_t groups) {
-  setAttribute<attribute::Groups>(edit(), body, groups);
+  storeAttribute<detail::attribute::Groups>(edit(), body, groups);
 }
 
 void World::applyForce(BodyHandle body, Vec3 force) {

@@ -5,6 +5,7 @@
 #include "kernel/src/contacts/contact_state.h"
 #include "kernel/src/contacts/overlap_watch.h"
 #include "kernel/src/motion/rigid_step.h"
+#include "kernel/src/state/periodic_space.h"
 #include "kernel/src/state/world_state.h"
 #include "kernel/src/world/editing.h"
 #include "layouts/src/checks.h"
@@ -50,7 +51,9 @@ double overlapOf(const WorldState& world, const Contact& contact) {
   const Vec3 center = bodies.positions()[a];
   const double radius = bodies.radii()[a];
   if (bodies.isBall(b))
-    return overlapShare(center - bodies.positions()[b], radius, bodies.radii()[b]);
+    return overlapShare(
+        PeriodicSpace::of(world.settings.periodic).shortest(center - bodies.positions()[b]), radius,
+        bodies.radii()[b]);
   const std::span<const Collider> colliders = collidersOf(world, contact.b);
   if (contact.colliderB >= colliders.size()) return 0;
   const ShapeQuery query = shapeQueryOf(colliders[contact.colliderB], poseAt(bodies, b));

@@ -2,6 +2,7 @@
 
 #include "kernel/src/queries/query_index.h"
 #include "kernel/src/queries/searches.h"
+#include "kernel/src/state/periodic_space.h"
 #include "kernel/src/state/world_state.h"
 
 namespace fieldstep {
@@ -52,9 +53,25 @@ std::optional<CastHit> World::castSphere(const Ray& ray, double radius,
 
 std::vector<BodyHandle> World::bodiesWithin(Vec3 center, double radius,
                                             const QueryFilter& filter) const {
-  return bodiesWithinAmong(read().bodies, center, radius, [&](auto wanted, auto visit) {
-    forEachCandidate(read(), filter, wanted, visit);
+  const auto around = [&](Vec3 image) {
+    return bodiesWithinAmong(read().bodies, image, radius, [&](auto wanted, auto visit) {
+      forEachCandidate(read(), filter, wanted, visit);
+    });
+  };
+  std::vector<BodyHandle> found = around(center);
+  inStandardFloatMode([&] {
+    const PeriodicSpace space = PeriodicSpace::of(read().settings.periodic);
+    if (!space.wraps) return;
+    // A ball that lies in the box may stand out of it by its radius.
+    space.forEachImage(center, radius + space.leastPeriod * PeriodicSpace::kWidestRadius,
+                       [&](Vec3 image) {
+                         if (image != center)
+                           std::ranges::copy(around(image), std::back_inserter(found));
+                       });
+    std::ranges::sort(found, {}, [&](BodyHandle body) { return bodyId(body); });
+    found.erase(std::unique(found.begin(), found.end()), found.end());
   });
+  return found;
 }
 
 }  // namespace fieldstep

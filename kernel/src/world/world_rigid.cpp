@@ -207,7 +207,7 @@ BodyHandle World::addRigidBody(const RigidDef& body, std::vector<Collider> colli
     const BodyHandle handle = world.bodies.addRigid(
         withAttributesOf(body, BodyDef{position, body.velocity, mass}),
         {{body.type}, start.rotation, body.angularVelocity, center, inertia, body.angularDamping},
-        ball);
+        ball, time());
     if (!list) return handle;
     ColliderStore& store = world.contacts.edit().colliders;
     store.set(handle, std::move(list));

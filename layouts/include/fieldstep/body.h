@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string_view>
 
 #include "fieldstep/contact_properties.h"
 #include "fieldstep/handle.h"
@@ -24,6 +25,12 @@ struct BodyDef {
   Ccd ccd{};
 };
 
+/// A number of your own for each body, which formulas read by its name.
+struct AttributeArray {
+  std::string_view name;
+  std::span<const double> values;  ///< Finite.
+};
+
 /// Borrowed per-body arrays. `positions` gives the count; each other array is as long, or empty.
 struct BodyArrays {
   Vec3View positions{};
@@ -33,6 +40,7 @@ struct BodyArrays {
   std::span<const double> gravityScales{};
   std::span<const std::uint32_t> groups{};
   std::span<const double> radii{};
+  std::span<const AttributeArray> attributes{};
 };
 
 }  // namespace fieldstep

@@ -11,7 +11,12 @@ namespace fieldstep::detail::scalar {
 
 using Real = double;
 using Mask = bool;
+using LaneBits = std::uint64_t;
 inline constexpr std::size_t kLanes = 1;
+
+FIELDSTEP_INLINE LaneBits toBits(Real value) { return __builtin_bit_cast(LaneBits, value); }
+FIELDSTEP_INLINE LaneBits loadBits(const std::uint64_t* source) { return *source; }
+FIELDSTEP_INLINE Real fromBits(LaneBits bits) { return __builtin_bit_cast(Real, bits); }
 
 FIELDSTEP_INLINE Real load(const double* source) { return *source; }
 FIELDSTEP_INLINE void store(double* target, Real value) { *target = value; }

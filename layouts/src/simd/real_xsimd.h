@@ -41,6 +41,13 @@ FIELDSTEP_INLINE To castBits(From from) {
   return To(__builtin_bit_cast(typename To::register_type, from.data));
 }
 
+/// LaneBits has & | ^ + - << >>.
+FIELDSTEP_INLINE LaneBits toBits(Real value) { return castBits<LaneBits>(value); }
+FIELDSTEP_INLINE LaneBits loadBits(const std::uint64_t* source) {
+  return LaneBits::load_unaligned(source);
+}
+FIELDSTEP_INLINE Real fromBits(LaneBits bits) { return castBits<Real>(bits); }
+
 FIELDSTEP_INLINE Real load(const double* source) { return Real::load_unaligned(source); }
 FIELDSTEP_INLINE void store(double* target, Real value) { value.store_unaligned(target); }
 FIELDSTEP_INLINE Real choose(Mask mask, Real yes, Real no) { return xsimd::select(mask, yes, no); }

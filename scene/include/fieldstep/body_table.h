@@ -29,9 +29,13 @@ struct BodyTable {
   std::vector<Quat> rotations{};
   std::vector<Vec3> angularVelocities{};
   std::vector<double> rollingFrictions{};
+  /// Those of TableOptions::attributes that it has.
+  std::map<std::string, std::vector<double>> attributes{};
 
-  /// Those that a BodyArrays has.
+  /// Those that a BodyArrays has, but for the attributes.
   BodyArrays arrays() const;
+  /// For BodyArrays::attributes.
+  std::vector<AttributeArray> attributeArrays() const;
 };
 
 /// For a file whose own names, or lack of them, do not say what it holds.
@@ -42,6 +46,8 @@ struct TableOptions {
   std::map<std::string, std::string> headers{};
   /// Of an XYZ file or a LAMMPS dump, from 0, or from -1 at the end. By default the last.
   std::optional<std::int64_t> frame{};
+  /// Further columns to read, if they are there. `columns` and `headers` may name them too.
+  std::vector<std::string> attributes{};
 };
 
 /// Reads a CSV, .npy, XYZ or .pts file, or a LAMMPS dump. If it has only some of vx, vy and vz, the

@@ -35,7 +35,7 @@ Measures measure(Rows& rows) {
       if (world.isRigid(row.body)) kinetic += spinEnergyOf(world.rigidBody(row.body));
       potential += world.potentialEnergy(row.body);
       momentum = momentum + body.velocity * body.mass;
-      moment = moment + body.position * body.mass;
+      moment = moment + rows.positionOf(row.body) * body.mass;
       topSpeed = std::max(topSpeed, lengthOf(body.velocity));
     }
     const Vec3 center =

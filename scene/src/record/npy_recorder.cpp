@@ -3,6 +3,7 @@
 #include "scene/src/record/npy_recorder.h"
 
 #include <bit>
+#include <cstring>
 
 #include "scene/src/record/footprint.h"
 #include "scene/src/record/older_output.h"
@@ -38,23 +39,36 @@ std::size_t labelBytes(bool hasRotation) {
   return hasRotation ? sizeof(NpyLabel) : offsetof(NpyLabel, rotation);
 }
 
-/// Holds any shape, so that the real one can be written over the first.
+/// The type of a label's time, and of each attribute, which come last.
+constexpr std::string_view kNpyNumberType = "'<f8')";
+
+constexpr std::size_t kNpyPreambleBytes = 10;  // The last two give the length of the rest.
 constexpr std::size_t kNpyHeaderBytes = 256;
 constexpr std::string_view kNpyShapeKey = "'shape': (";
 
-std::string npyHeader(std::string_view type, const std::string& shape) {
-  std::string header("\x93NUMPY\x01\0\0\0", 10);
-  header[8] = static_cast<char>(kNpyHeaderBytes - header.size());
+/// Its length does not depend on the shape, so that the real one can be written over the first.
+std::string npyHeader(std::string_view type, const std::string& shape,
+                      std::string_view attributes = "") {
+  constexpr std::size_t kAlignment = 64;
+  const std::size_t bytes =
+      kNpyHeaderBytes + (attributes.size() + kAlignment - 1) / kAlignment * kAlignment;
+  std::string header("\x93NUMPY\x01\0", 8);
+  header += static_cast<char>((bytes - kNpyPreambleBytes) % 256);
+  header += static_cast<char>((bytes - kNpyPreambleBytes) / 256);
   header.append("{'descr': ").append(type).append(", 'fortran_order': False, ");
   header.append(kNpyShapeKey).append(shape).append(")}");
-  header.resize(kNpyHeaderBytes - 1, ' ');
+  header.resize(bytes - 1, ' ');
   return header + '\n';
 }
 
 /// Of an array that a run wrote.
 struct OlderArray {
-  explicit OlderArray(OlderOutput found) : file(std::move(found)), header(kNpyHeaderBytes, '\0') {
+  explicit OlderArray(OlderOutput found) : file(std::move(found)), header(kNpyPreambleBytes, '\0') {
     file.read(header.data(), header.size());
+    std::uint16_t rest = 0;
+    std::memcpy(&rest, &header[kNpyPreambleBytes - sizeof rest], sizeof rest);
+    header.resize(kNpyPreambleBytes + rest);
+    file.read(header.data() + kNpyPreambleBytes, rest);
   }
 
   /// Of the first axis. A kept file's header says 0.
@@ -65,13 +79,22 @@ struct OlderArray {
   }
   bool hasRotation() const { return header.find(kNpyRotationFields) != std::string::npos; }
 
-  /// For the labels.
+  // For the labels.
+
+  std::size_t rowBytes() const {
+    std::size_t numbers = 0;
+    for (std::size_t at = 0; (at = header.find(kNpyNumberType, at)) != std::string::npos; ++at)
+      ++numbers;
+    return labelBytes(hasRotation()) + (std::max<std::size_t>(numbers, 1) - 1) * sizeof(double);
+  }
+
+  /// Each label begins with its step.
   bool hasSeveralSteps() {
-    NpyLabel first{};
-    NpyLabel label{};
-    if (!file.read(&first, labelBytes(hasRotation()))) return false;
-    while (file.read(&label, labelBytes(hasRotation()))) {
-      if (label.step != first.step) return true;
+    std::vector<std::uint64_t> label(rowBytes() / sizeof(std::uint64_t));
+    if (!file.read(label.data(), rowBytes())) return false;
+    const std::uint64_t first = label.front();
+    while (file.read(label.data(), label.size() * sizeof(std::uint64_t))) {
+      if (label.front() != first) return true;
     }
     return false;
   }
@@ -87,8 +110,8 @@ std::optional<OlderArray> findOlderArray(const std::filesystem::path& path,
   return OlderArray(std::move(*older));
 }
 
-bool showsBody(const NpyState& state, const World& world, BodyHandle body) {
-  return state.position == world.position(body) && state.velocity == world.velocity(body);
+bool showsBody(const NpyState& state, const Rows& rows, BodyHandle body) {
+  return state.position == rows.positionOf(body) && state.velocity == rows.world().velocity(body);
 }
 
 class NpyRecorder final : public Recorder {
@@ -98,7 +121,10 @@ class NpyRecorder final : public Recorder {
       : Recorder(schedule),
         states_(statePath),
         labels_(labelPath),
-        showsRotation_(rows.hasRigidBodies()) {
+        showsRotation_(rows.hasRigidBodies()),
+        attributes_(rows.attributes().names().size()) {
+    for (const std::string& name : rows.attributes().names())
+      attributeFields_.append(", ('").append(name).append("', ").append(kNpyNumberType);
     if (schedule.every != 0 && rows.loaded().scene.emitters.empty()) {
       rowsPerFrame_ = rows.current().size();
     }
@@ -122,7 +148,7 @@ class NpyRecorder final : public Recorder {
       refuseToContinue(statePath, labelPath.string() + " is missing, or does not go with it");
     }
     const std::uint64_t rowsThere = std::min(states->file.bytesLeft() / sizeof(NpyState),
-                                             labels->file.bytesLeft() / labelBytes(showsRotation_));
+                                             labels->file.bytesLeft() / labels->rowBytes());
     const std::uint64_t count = wasKept ? rowsThere : states->length() * rowsPerFrame_.value_or(1);
     if (count > rowsThere) refuseToContinue(statePath, "it is cut short");
     keepOlderRows(statePath, states->file, labels->file, count, rows);
@@ -140,7 +166,9 @@ class NpyRecorder final : public Recorder {
         label.rotation = shown.rotation;
         label.spin = shown.spin;
       }
-      writeRow({world.position(row.body), world.velocity(row.body)}, label);
+      for (std::size_t index = 0; index < attributes_.size(); ++index)
+        attributes_[index] = rows.attributes().valueOf(row.body, index);
+      writeRow({rows.positionOf(row.body), world.velocity(row.body)}, label);
     }
     length_ += rowsPerFrame_ ? 1 : rows.current().size();
   }
@@ -182,8 +210,8 @@ class NpyRecorder final : public Recorder {
   std::string labelHeader(std::uint64_t length) const {
     return npyHeader(
         "[('step', '<i8'), ('time', '<f8'), ('id', '<i8'), ('group', '<i8'), ('instance', '<i8')" +
-            std::string(showsRotation_ ? kNpyRotationFields : "") + ']',
-        leadingShape(length));
+            std::string(showsRotation_ ? kNpyRotationFields : "") + attributeFields_ + ']',
+        leadingShape(length), attributeFields_);
   }
 
   void writeHeaders() {
@@ -194,6 +222,7 @@ class NpyRecorder final : public Recorder {
   void writeRow(const NpyState& state, const NpyLabel& label) {
     states_.writeBinary(state);
     labels_.write({reinterpret_cast<const char*>(&label), labelBytes(showsRotation_)});
+    for (const double value : attributes_) labels_.writeBinary(value);
   }
 
   void keepOlderRows(const std::filesystem::path& statePath, OlderOutput& states,
@@ -207,8 +236,9 @@ class NpyRecorder final : public Recorder {
     for (std::uint64_t row = 0; row < count; ++row) {
       states.read(&state, sizeof state);
       labels.read(&label, labelBytes(showsRotation_));
+      for (double& value : attributes_) labels.read(&value, sizeof value);
       if (label.step == schedule().first) {
-        if (unmatched.empty() || !showsBody(state, rows.world(), unmatched.front().body)) {
+        if (unmatched.empty() || !showsBody(state, rows, unmatched.front().body)) {
           refuseAnotherRun(statePath, schedule());
         }
         unmatched = unmatched.subspan(1);
@@ -224,6 +254,8 @@ class NpyRecorder final : public Recorder {
   OutputFile states_;
   OutputFile labels_;
   bool showsRotation_;
+  std::vector<double> attributes_;  // Of the row that is being written.
+  std::string attributeFields_;
   std::optional<std::uint64_t> rowsPerFrame_;  // If frames have an axis of their own.
   std::uint64_t length_ = 0;                   // Of the first axis.
 };
@@ -234,8 +266,7 @@ bool npyHoldsSeveralSteps(const std::filesystem::path& statePath, std::uint64_t 
   std::optional<OlderOutput> found = OlderOutput::open(npyFootprint(statePath, true).files[1]);
   if (!found) return false;
   OlderArray labels(std::move(*found));
-  return labels.file.bytesLeft() == rows * labelBytes(labels.hasRotation()) &&
-         labels.hasSeveralSteps();
+  return labels.file.bytesLeft() == rows * labels.rowBytes() && labels.hasSeveralSteps();
 }
 
 std::unique_ptr<Recorder> makeNpyRecorder(const std::filesystem::path& path,

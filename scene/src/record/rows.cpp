@@ -23,6 +23,12 @@ bool Rows::hasRigidBodies() {
                      [&](const Row& row) { return world().isRigid(row.body); });
 }
 
+ShownBody Rows::shown(BodyHandle body) const {
+  ShownBody own = shownBody(world(), body);
+  if (unwraps_) own.def.position = positionOf(body);
+  return own;
+}
+
 void Rows::listLoaded() {
   const std::vector<BodyHandle> bodies = world().bodies();
   rows_.reserve(bodies.size());

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "scene/src/loaded_scene.h"
+#include "scene/src/write_table.h"
 
 namespace fieldstep::detail {
 
@@ -19,13 +20,19 @@ struct Row {
 /// A scene's bodies as it runs, without its colliders. Only its emitters may add or remove any.
 class Rows {
  public:
-  /// The scene must outlive this.
-  explicit Rows(const LoadedScene& loaded) : loaded_(loaded) {}
+  /// The scene must outlive this. With `unwraps`, it shows unwrapped positions.
+  explicit Rows(const LoadedScene& loaded, bool unwraps = false)
+      : loaded_(loaded), attributes_(loaded.scene.world), unwraps_(unwraps) {}
 
   const LoadedScene& loaded() const { return loaded_; }
   const World& world() const { return loaded_.scene.world; }
 
   bool hasRigidBodies();
+  const ShownAttributes& attributes() const { return attributes_; }
+  Vec3 positionOf(BodyHandle body) const {
+    return unwraps_ ? world().unwrappedPosition(body) : world().position(body);
+  }
+  ShownBody shown(BodyHandle body) const;
 
   /// By id. The span lasts until the world steps.
   std::span<const Row> current();
@@ -43,6 +50,8 @@ class Rows {
   Row emitted(BodyHandle body, std::uint64_t id);
 
   const LoadedScene& loaded_;
+  ShownAttributes attributes_;
+  bool unwraps_;
   std::vector<Row> rows_;
   std::optional<std::uint64_t> listedAt_;  // A step count.
   std::size_t loadedCount_ = 0;

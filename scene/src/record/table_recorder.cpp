@@ -35,7 +35,7 @@ class CsvRecorder : public TextRecorder {
     if (schedule().every == 0) return;
     if (olderHeader_ != header) refuseToContinue(path(), "its header is not " + header);
     commas_ = commasIn(header);
-    stepColumn_ = commasIn(header.substr(0, header.find("step,")));
+    stepColumn_ = commasIn(header.substr(0, header.rfind("step,time")));
     keepOlderLines(*older_, rows);
     older_.reset();
   }
@@ -85,7 +85,8 @@ class TableRecorder final : public CsvRecorder {
       std::string line;
       for (const Row& row : rows.current()) {
         line.clear();
-        columns_.appendRow(line, row.id, shownBody(world, row.body));
+        columns_.appendRow(line, row.id, rows.shown(row.body));
+        rows.attributes().appendValues(line, ',', row.body);
         appendCount(line += ',', row.group);
         appendCount(line += ',', row.instance);
         take(line += ending);
@@ -102,7 +103,9 @@ class TableRecorder final : public CsvRecorder {
         olderHeader().find(",qw,") == std::string::npos) {
       columns_.dropRotation();
     }
-    begin(columns_.header() + ",group,instance" + (isTrajectory() ? kTrajectoryColumns : ""), rows);
+    std::string header = columns_.header();
+    rows.attributes().appendNames(header, ',');
+    begin(header + ",group,instance" + (isTrajectory() ? kTrajectoryColumns : ""), rows);
   }
 
   WrittenColumns columns_;

@@ -21,6 +21,7 @@ class VtpWriter {
  public:
   VtpWriter(FileWriter& file, Rows& rows)
       : file_(file),
+        source_(rows),
         world_(rows.world()),
         groups_(rows.loaded().groups),
         rows_(rows.current()),
@@ -162,13 +163,20 @@ class VtpWriter {
           "angular_velocity", [this](const Row& row) { return shownBody(world_, row.body).spin; },
           Vec3{});
     }
+    const ShownAttributes& attributes = source_.attributes();
+    for (std::size_t index = 0; index < attributes.names().size(); ++index) {
+      declareForBodies(
+          attributes.names()[index],
+          [&attributes, index](const Row& row) { return attributes.valueOf(row.body, index); },
+          0.0);
+    }
     declareForBodies(
         "id", [](const Row& row) { return row.id; }, std::int64_t{-1});
     declareLabel("group", &Row::group);
     declareLabel("instance", &Row::instance);
     file_.write("</PointData>\n<Points>\n");
     declareForPoints(
-        "position", [this](const Row& row) { return world_.position(row.body); },
+        "position", [this](const Row& row) { return source_.positionOf(row.body); },
         [](const SoftPart& part, std::size_t vertex) { return part.position(vertex); });
     file_.write("</Points>\n");
   }
@@ -208,6 +216,7 @@ class VtpWriter {
   }
 
   FileWriter& file_;
+  const Rows& source_;
   const World& world_;
   const std::vector<Group>& groups_;
   std::span<const Row> rows_;

@@ -1,5 +1,6 @@
 // Extended XYZ, with the property names that OVITO knows.
 
+#include "kernel/src/state/periodic_space.h"
 #include "layouts/src/float_mode.h"
 #include "layouts/src/support/text.h"
 #include "scene/src/record/text_recorder.h"
@@ -8,13 +9,27 @@
 namespace fieldstep::detail {
 namespace {
 
+std::string cellOf(const PeriodicBox& box) {
+  const PeriodicSpace space = PeriodicSpace::of(box);
+  const auto flag = [](double period) { return std::string(period != 0 ? "T" : "F"); };
+  std::string flags = "pbc=\"" + flag(space.periods.x) + ' ' + flag(space.periods.y) + ' ' +
+                      flag(space.periods.z) + '"';
+  if (!space.wraps) return flags;
+  const Vec3 size = box.max - box.min;
+  return "Lattice=\"" + toText(size.x) + " 0 0 0 " + toText(size.y) + " 0 0 0 " + toText(size.z) +
+         "\" Origin=\"" + toText(box.min.x) + ' ' + toText(box.min.y) + ' ' + toText(box.min.z) +
+         "\" " + flags;
+}
+
 class XyzRecorder final : public TextRecorder {
  public:
   XyzRecorder(const std::filesystem::path& path, const Schedule& schedule, Rows& rows)
       : TextRecorder(path, schedule), showsRotation_(rows.hasRigidBodies()) {
     heading_ = "Properties=species:S:1:pos:R:3:velo:R:3:mass:R:1:radius:R:1";
     if (showsRotation_) heading_ += ":orientation:R:4:omega:R:3";
-    heading_ += ":id:I:1:group:I:1:instance:I:1 pbc=\"F F F\" step=";
+    for (const std::string& name : rows.attributes().names()) heading_ += ':' + name + ":R:1";
+    heading_ +=
+        ":id:I:1:group:I:1:instance:I:1 " + cellOf(rows.world().settings().periodic) + " step=";
 
     std::optional<OlderOutput> older = OlderOutput::find(path, schedule);
     if (!older) {
@@ -36,12 +51,13 @@ class XyzRecorder final : public TextRecorder {
     const auto append = [&](auto... values) { (appendNumber(line += ' ', values), ...); };
     inStandardFloatMode([&] {
       for (const Row& row : rows.current()) {
-        const auto [body, q, w, isRigid] = shownBody(world, row.body);
+        const auto [body, q, w, isRigid] = rows.shown(row.body);
         const Vec3 p = body.position;
         const Vec3 v = body.velocity;
         line = 'X';  // ASE needs an element, and this is its blank one.
         append(p.x, p.y, p.z, v.x, v.y, v.z, body.mass, body.radius);
         if (showsRotation_) append(q.x, q.y, q.z, q.w, w.x, w.y, w.z);
+        rows.attributes().appendValues(line, ' ', row.body);
         for (const std::uint64_t label : {row.id, std::uint64_t{row.group}, row.instance}) {
           appendCount(line += ' ', label);
         }

@@ -178,7 +178,8 @@ enum {
   FIELDSTEP_FIELD_BUOYANCY = 9,       /* point, normal, strength, depth, drag, flow */
   FIELDSTEP_FIELD_EXPLOSION = 10,     /* center, strength, radius, time, duration */
   FIELDSTEP_FIELD_GRID = 11,          /* grid_*, scale */
-  FIELDSTEP_FIELD_GRID_WIND = 12      /* grid_*, coefficient, scale */
+  FIELDSTEP_FIELD_GRID_WIND = 12,     /* grid_*, coefficient, scale */
+  FIELDSTEP_FIELD_GRID_MAGNETIC = 13  /* grid_*, charge, scale */
 };
 
 /* In this and the later structs, a default is 0 unless it is given in brackets. */
@@ -241,7 +242,40 @@ typedef struct fieldstep_custom_field_def {
                            fieldstep_vec3* torque);
   void* user;
   fieldstep_destroy_callback destroy; /* May be null. */
+  /* In place of the first two, for a field with data of its own for each body. Sleepers, and bodies
+   * outside its volumes or groups, are left out of a call, so `ids` tell which are in it. They are
+   * as fieldstep_world_get_ids gives them, or a stepper's rows. */
+  int32_t (*sample_bodies)(void* user, const double* positions, const double* velocities,
+                           const uint64_t* ids, size_t count, double time, double* values);
 } fieldstep_custom_field_def;
+
+enum {
+  FIELDSTEP_ACTS_AS_FORCE = 0,   /* The field is the value itself. */
+  FIELDSTEP_ACTS_AS_WIND = 1,    /* coefficient * (value - velocity) */
+  FIELDSTEP_ACTS_AS_MAGNETIC = 2 /* velocity x (charge * value) */
+};
+
+typedef struct fieldstep_constant {
+  const char* name;
+  double value;
+} fieldstep_constant;
+
+/* A field of your own, which is stepped, hashed and stored as a built-in one is. docs/formulas.md
+ * has the language of its texts. A null text takes its default. A thermal field is a wind of 0 with
+ * a `kt`. */
+typedef struct fieldstep_formula_def {
+  uint32_t struct_size;
+  int32_t acts_as;         /* FIELDSTEP_ACTS_AS_* */
+  const char* value[3];    /* For x, y and z ["0"] */
+  const char* coefficient; /* Of a wind ["0"] */
+  const char* charge;      /* In a magnetic field ["1"] */
+  const char* kt;          /* J, of a wind, which then gives thermal noise too ["0"] */
+  uint64_t seed;           /* Of that noise. */
+  const fieldstep_constant* constants;
+  size_t constant_count;
+  const char* name; /* For messages. */
+} fieldstep_formula_def;
+FIELDSTEP_API fieldstep_status fieldstep_formula_def_init(fieldstep_formula_def* def, size_t size);
 FIELDSTEP_API fieldstep_status fieldstep_custom_field_def_init(fieldstep_custom_field_def* def,
                                                                size_t size);
 
@@ -262,6 +296,8 @@ FIELDSTEP_API fieldstep_status fieldstep_field_create(const fieldstep_field_def*
                                                       fieldstep_field* field);
 FIELDSTEP_API fieldstep_status fieldstep_field_create_custom(const fieldstep_custom_field_def* def,
                                                              fieldstep_field* field);
+FIELDSTEP_API fieldstep_status fieldstep_field_create_formula(const fieldstep_formula_def* def,
+                                                              fieldstep_field* field);
 /* `inner`, confined to `volume`. Volumes nest. */
 FIELDSTEP_API fieldstep_status fieldstep_field_create_in_volume(fieldstep_field inner,
                                                                 const fieldstep_volume* volume,
@@ -340,6 +376,26 @@ FIELDSTEP_API fieldstep_status fieldstep_field_list_set_volume(fieldstep_field_l
                                                                fieldstep_field_entry entry,
                                                                size_t level,
                                                                const fieldstep_volume* volume);
+
+FIELDSTEP_API fieldstep_status fieldstep_field_list_is_formula(fieldstep_field_list list,
+                                                               fieldstep_field_entry entry,
+                                                               uint32_t* flag);
+/* The rest are for formulas only. Their texts last until the formula is set or removed, or a
+ * snapshot is restored. Getting one gives it no constants, since they are listed apart. */
+FIELDSTEP_API fieldstep_status fieldstep_field_list_get_formula(fieldstep_field_list list,
+                                                                fieldstep_field_entry entry,
+                                                                fieldstep_formula_def* def);
+FIELDSTEP_API fieldstep_status fieldstep_field_list_set_formula(fieldstep_field_list list,
+                                                                fieldstep_field_entry entry,
+                                                                const fieldstep_formula_def* def);
+FIELDSTEP_API fieldstep_status fieldstep_field_list_constants(fieldstep_field_list list,
+                                                              fieldstep_field_entry entry,
+                                                              fieldstep_constant* constants,
+                                                              size_t capacity, size_t* count);
+/* It parses nothing anew. */
+FIELDSTEP_API fieldstep_status fieldstep_field_list_set_constant(fieldstep_field_list list,
+                                                                 fieldstep_field_entry entry,
+                                                                 const char* name, double value);
 
 /* ---- Shapes and colliders -------------------------------------------------------------------- */
 
@@ -496,6 +552,25 @@ FIELDSTEP_API fieldstep_status fieldstep_gravity_list_set_pose(fieldstep_gravity
 enum { FIELDSTEP_SAMPLING_PER_SUBSTEP = 0, FIELDSTEP_SAMPLING_PER_STEP = 1 };
 enum { FIELDSTEP_INTEGRATOR_SEMI_IMPLICIT_EULER = 0, FIELDSTEP_INTEGRATOR_LEAPFROG = 1 };
 
+/* The sum of 1 for x, 2 for y and 4 for z. */
+enum {
+  FIELDSTEP_AXES_X = 1,
+  FIELDSTEP_AXES_Y = 2,
+  FIELDSTEP_AXES_XY = 3,
+  FIELDSTEP_AXES_Z = 4,
+  FIELDSTEP_AXES_XZ = 5,
+  FIELDSTEP_AXES_YZ = 6,
+  FIELDSTEP_AXES_XYZ = 7
+};
+
+/* Space that wraps round: a body that leaves through one face comes in through the opposite one. */
+typedef struct fieldstep_periodic_box {
+  fieldstep_vec3 min;
+  fieldstep_vec3 max; /* Above `min` along those axes. */
+  int32_t axes;       /* FIELDSTEP_AXES_* [XYZ] */
+  int32_t reserved;   /* 0 */
+} fieldstep_periodic_box;
+
 typedef struct fieldstep_settings {
   uint32_t struct_size;
   int32_t substeps;               /* >= 1: the least. A step takes more if it needs them. [4] */
@@ -511,7 +586,8 @@ typedef struct fieldstep_settings {
   double sleep_time_threshold;    /* s, >= 0 [0.5] */
   double max_separation_speed;    /* m/s, >= 0, at which overlaps are undone [3] */
   int32_t max_substeps; /* >= substeps. With 0, needing over 65536 is FIELDSTEP_STEP_TOO_LONG. */
-  int32_t reserved;     /* 0 */
+  uint32_t has_periodic;
+  fieldstep_periodic_box periodic;
 } fieldstep_settings;
 FIELDSTEP_API fieldstep_status fieldstep_settings_init(fieldstep_settings* settings, size_t size);
 
@@ -601,6 +677,12 @@ typedef struct fieldstep_body_def {
 } fieldstep_body_def;
 FIELDSTEP_API fieldstep_status fieldstep_body_def_init(fieldstep_body_def* def, size_t size);
 
+/* A number of your own for each body, which formulas read by its name. */
+typedef struct fieldstep_attribute_array {
+  const char* name;
+  const double* values;
+} fieldstep_attribute_array;
+
 /* Many particles. Each array has `count` items; all but `positions` may be null. */
 typedef struct fieldstep_body_arrays {
   uint32_t struct_size;
@@ -612,6 +694,8 @@ typedef struct fieldstep_body_arrays {
   const double* gravity_scales;
   const uint32_t* groups;
   const double* radii;
+  const fieldstep_attribute_array* attributes;
+  size_t attribute_count;
 } fieldstep_body_arrays;
 FIELDSTEP_API fieldstep_status fieldstep_body_arrays_init(fieldstep_body_arrays* arrays,
                                                           size_t size);
@@ -687,6 +771,28 @@ FIELDSTEP_API fieldstep_status fieldstep_world_get_ids(fieldstep_world world,
 FIELDSTEP_API fieldstep_status fieldstep_world_get_rows(fieldstep_world world,
                                                         const fieldstep_body* bodies, size_t count,
                                                         size_t* rows);
+/* Where each would be if periodic space had not wrapped it since its position was last set. */
+FIELDSTEP_API fieldstep_status fieldstep_world_get_unwrapped_positions(fieldstep_world world,
+                                                                       const fieldstep_body* bodies,
+                                                                       size_t count,
+                                                                       double* positions);
+/* Seconds since each was added. */
+FIELDSTEP_API fieldstep_status fieldstep_world_get_ages(fieldstep_world world,
+                                                        const fieldstep_body* bodies, size_t count,
+                                                        double* ages);
+/* Every body has each of its world's attributes, as 0 until it is set. */
+FIELDSTEP_API fieldstep_status fieldstep_world_get_attributes(fieldstep_world world,
+                                                              const fieldstep_body* bodies,
+                                                              size_t count, const char* name,
+                                                              double* values);
+FIELDSTEP_API fieldstep_status fieldstep_world_set_attributes(fieldstep_world world,
+                                                              const fieldstep_body* bodies,
+                                                              size_t count, const char* name,
+                                                              const double* values);
+/* In the order in which they were first given. They last until the world next changes. */
+FIELDSTEP_API fieldstep_status fieldstep_world_attribute_names(fieldstep_world world,
+                                                               const char** names, size_t capacity,
+                                                               size_t* count);
 
 /* ---- Views of state -------------------------------------------------------------------------- */
 
@@ -912,6 +1018,13 @@ FIELDSTEP_API fieldstep_status fieldstep_emitter_set(fieldstep_world world,
                                                      fieldstep_emitter emitter,
                                                      const fieldstep_emitter_def* def,
                                                      const fieldstep_body_def* particle);
+/* What it gives the particles that it makes from now on. */
+FIELDSTEP_API fieldstep_status fieldstep_emitter_get_attribute(fieldstep_world world,
+                                                               fieldstep_emitter emitter,
+                                                               const char* name, double* value);
+FIELDSTEP_API fieldstep_status fieldstep_emitter_set_attribute(fieldstep_world world,
+                                                               fieldstep_emitter emitter,
+                                                               const char* name, double value);
 
 /* ---- Soft bodies. docs/soft-bodies.md has the rules. ----------------------------------------- */
 
@@ -1182,6 +1295,12 @@ typedef struct fieldstep_array {
 
 #define FIELDSTEP_ALL_ROWS ((size_t)-1)
 
+/* Numbers that formulas read by name: an attribute's, or the bodies' "radius" or "age". */
+typedef struct fieldstep_host_input {
+  const char* name;
+  fieldstep_array values;
+} fieldstep_host_input;
+
 /* Borrowed for the length of one call. */
 typedef struct fieldstep_host_bodies {
   uint32_t struct_size;
@@ -1200,6 +1319,9 @@ typedef struct fieldstep_host_bodies {
   double mass;                 /* kg, >= 0. With 0 a body takes no force and no gravity. [1] */
   double linear_damping;       /* 1/s, >= 0 */
   double gravity_scale;        /* [1] */
+  /* Without them a radius is 0, and an age is the time. Ages are those as the call begins. */
+  const fieldstep_host_input* attributes;
+  size_t attribute_count;
 } fieldstep_host_bodies;
 FIELDSTEP_API fieldstep_status fieldstep_host_bodies_init(fieldstep_host_bodies* bodies,
                                                           size_t size);

@@ -76,6 +76,7 @@ function trailLayers(painter, { scene, frames, times }, groups) {
       const pair = [path[link - 1], path[link]];
       const drifts = pair.map(({ middle }) => subtract(middle, now.middle));
       for (const body of shown) {
+        if (wraps(scene, pair[0], body, pair[1], body)) continue;
         for (let end = 0; end < 2; end++) {
           const { points } = pair[end];
           for (let k = 0; k < 3; k++) ends[next++] = points[4 * body + k] + drifts[end][k];

@@ -165,6 +165,7 @@ function startReplay() {
     ...softLayers(painter, recording, groups),
     ...trailLayers(painter, recording, groups),
     ...colliderLayers(painter, scene),
+    ...cellLayers(painter, scene),
     ...gridLayers(painter, scene),
     ...fieldLayers(painter, scene),
   ].map(addLayerSwitch);

@@ -40,6 +40,8 @@
  * @property {Vec} min
  * @property {Vec} max
  * @property {boolean} follows
+ * @property {Vec} periods Of periodic space. 0 is none.
+ * @property {Shape} [cell] Its box.
  * @property {string} radii Of the free bodies, which are the first points.
  * @property {SoftCrowd[]} soft Their vertices are the next points.
  * @property {number} lasting How many points those make. Any more were emitted.
@@ -105,6 +107,16 @@ function bracket(times, time) {
   return [later - 1, later, (time - times[later - 1]) / (times[later] - times[later - 1])];
 }
 
+/**
+ * Whether a point of one frame has passed through a face of the periodic box to a point of another.
+ * @type {(scene: Scene, a: Frame, from: number, b: Frame, to: number) => boolean}
+ */
+function wraps({ cell, periods }, a, from, b, to) {
+  /** @type {(k: number) => number} */
+  const move = (k) => b.middle[k] + b.points[4 * to + k] - a.middle[k] - a.points[4 * from + k];
+  return !!cell && periods.some((period, k) => period > 0 && 2 * Math.abs(move(k)) > period);
+}
+
 class Recording {
   /** @param {Scene} scene @param {Frame[]} frames */
   constructor(scene, frames) {
@@ -142,8 +154,15 @@ class Recording {
     const [earlier, later, part] = bracket(this.times, time);
     const [a, b] = [this.frames[earlier], this.frames[later]];
     const points = a.points.slice();
+    const middle = mixed(a.middle, b.middle, part);
+    const drift = subtract(middle, a.middle);
+    /** @type {(point: number) => void} */
+    const hold = (point) => {
+      for (let k = 0; k < 3; k++) points[4 * point + k] -= drift[k];
+    };
     /** @type {(from: number, to: number) => void} */
     const blend = (from, to) => {
+      if (wraps(this.scene, a, from, b, to)) return hold(from);
       for (let k = 0; k < 4; k++) {
         points[4 * from + k] += (b.points[4 * to + k] - a.points[4 * from + k]) * part;
       }
@@ -151,13 +170,11 @@ class Recording {
     const { lasting } = this.scene;
     for (let i = 0; i < lasting; i++) blend(i, i);
 
-    const middle = mixed(a.middle, b.middle, part);
-    const drift = subtract(middle, a.middle);
     const successors = new Map(Array.from(b.ids, (id, i) => [id, lasting + i]));
     a.ids.forEach((id, i) => {
       const successor = successors.get(id);
       if (successor !== undefined) blend(lasting + i, successor);
-      else for (let k = 0; k < 3; k++) points[4 * (lasting + i) + k] -= drift[k];
+      else hold(lasting + i);
     });
     return {
       ...a,

@@ -91,6 +91,14 @@ function colliderLayers(painter, { colliders }) {
   return [{ label: 'Colliders', detail, solid: drawer('solid'), sheer: drawer('sheer') }];
 }
 
+/** @type {(painter: Painter, scene: Scene) => Layer[]} */
+function cellLayers(painter, { cell }) {
+  if (!cell) return [];
+  const edges = painter.fillLines(outlineOf(cell));
+  const sheer = () => painter.lines(edges, cell.pose, [...EDGE_COLOUR, 0.55]);
+  return [{ label: 'Periodic box', sheer }];
+}
+
 /** @type {(painter: Painter, arrows: Arrows, colour: Vec) => (frame: Frame) => void} */
 function arrowDrawer(painter, arrows, colour) {
   const places = new Float32Array(unpack(arrows.places));

@@ -111,7 +111,14 @@ FIELDSTEP_INLINE void separate(const SolverJob& job, const Contacts& c) {
   const Real3 move = c.get(job.motions->velocity).difference() * Real(job.h);
   Real gap = c.get(c.batch.allowance);
   if constexpr (kMeasures) {
-    const Real3 offset = places.difference();
+    Real3 offset = places.difference();
+    if (job.space != nullptr) {
+      const Real3 turns = byComponent(offset, spread(job.space->inversePeriods));
+      const Real half(0.5);
+      assign(offset, offset - byComponent({roundDown(turns.x + half), roundDown(turns.y + half),
+                                           roundDown(turns.z + half)},
+                                          spread(job.space->periods)));
+    }
     const Real radii = places.a.w + places.b.w;
     assign(normal, normalOnTheWay(offset, move, radii, smallRadius, dot(impulse, impulse), normal));
     gap = dot(normal, offset) - radii;

@@ -7,6 +7,8 @@
 #include "fields/src/simd/gravity_tile.h"
 #include "fields/src/simd/gyration.h"
 #include "kernel/src/motion/simd/stiff_drag.h"
+#include "kernel/src/motion/simd/tile_pace.h"
+#include "kernel/src/motion/simd/wrapping.h"
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 namespace {
@@ -34,7 +36,9 @@ class TileStepper {
         scalesGravity_(job.mayHaveMassless || job.gravityScale.perRow != nullptr ||
                        (job.gravity != nullptr && job.gravityScale.shared != 1)),
         gravityVaries_(scalesGravity_ || job.gravity != nullptr),
-        storesSums_(holdsSum_ || stiff != nullptr || program_.gyrates),
+        storesSums_(holdsSum_ || stiff != nullptr || program_.gyrates || job.space.wraps),
+        closes_((job.heat != nullptr || job.space.wraps) && !job.defersClosing &&
+                job.endSubstep == job.settings.substeps),
         isOneLoop_(program_.isOneLoop && job.gravity == nullptr && !storesSums_),
         scheme_(chooseScheme()) {
     tile_.span = samplingSpan(job);
@@ -93,7 +97,7 @@ class TileStepper {
   }
 
   SampledBodies bodies() const {
-    return {job_.positions, job_.velocities, job_.groups, 0, job_.rowsBefore};
+    return {job_.positions, job_.velocities, job_.groups, 0, job_.rowsBefore, job_.sampledIds};
   }
   StateRows arenas() const {
     return {job_.positions + 3 * tile_.firstRow, job_.velocities + 3 * tile_.firstRow};
@@ -115,18 +119,22 @@ class TileStepper {
       tile_.cover(bodies(), first, end, usesNoColumn ? end - first : kTileRows);
       loadAttributes(first == begin);
       if (kInLanes<Sink>) tile_.loadState(bodies());
+      wrapper_.forgetCrossings();
+      if (job_.paceWatch != nullptr) pace_.begin(job_, tile_);
       sink.state = kInLanes<Sink> ? tile_.state() : arenas();
       if (streams) sink.upcoming = upcomingRows(end);
       sink.watch.sum = Real(0.0);
       if (job_.steps == 1 && tile_.rows % kLanes == 0 && job_.part != SubstepPart::BeforeSampling &&
-          !watchesSpeed_) {
+          !watchesSpeed_ && !closes_ && !program_.hasRoutines) {
         takeSteps(sink, 0, 1, true);
         if (sink.watch.alarmed()) reportNonFinite(arenas().positions, 0);
       } else if constexpr (kInLanes<Sink>) {
         takeSteps(sink, 0, job_.steps, false);
         if (watchesSpeed_ && anyLane(tile_.fastest > Real(job_.mildSpeed))) return first;
+        if (job_.paceWatch != nullptr) pace_.report(*job_.paceWatch);
         for (std::size_t i = 0; i < tile_.vectors; ++i) sink.watch.see(tile_.position[i]);
         if (sink.watch.alarmed()) findOverflow(sink);
+        if (job_.crossings != nullptr) wrapper_.addCrossings(tile_, job_.crossings + 3 * first);
         storeRows(tile_.position, tile_.rows, arenas().positions);
         storeRows(tile_.velocity, tile_.rows, arenas().velocities);
       }
@@ -149,7 +157,8 @@ class TileStepper {
       tile_.loadAttribute(attribute, target);
       return true;
     };
-    if (refresh(program_.readsMass || job_.mayHaveMassless, job_.mass, tile_.mass)) {
+    if (refresh(program_.readsMass || program_.hasRoutines || job_.mayHaveMassless, job_.mass,
+                tile_.mass)) {
       for (std::size_t i = 0; program_.gyrates && i < vectors; ++i)
         tile_.gain[i] = gyrationGain(tile_, tile_.mass[i]);
     }
@@ -184,13 +193,14 @@ class TileStepper {
     constexpr std::size_t kPrefetchSlices = 4;
     std::size_t fetched = 0;
     sink.arenas = stores ? arenas() : StateRows{};
+    if (job_.part == SubstepPart::Closing) return close(step);
     while (step < end) {
       if (holdsSum_) sampleForWholeStep(step);
       for (std::size_t i = 0; opens && i < tile_.vectors; ++i)
         sink.open(i, tile_.position[i], tile_.velocity[i]);
       if (job_.part == SubstepPart::BeforeSampling) return;
 
-      const std::uint64_t steps = holdsSum_                  ? 1
+      const std::uint64_t steps = holdsSum_ || closes_       ? 1
                                   : end - step < kMostRounds ? end - step
                                                              : kMostRounds;
       std::uint64_t sampled = step;
@@ -205,13 +215,28 @@ class TileStepper {
           sink.prefetchUpcoming(fetched, slice);
           fetched += slice;
         }
-        takeSubstep(sink, samplingTime(job_, sampled, substep));
+        takeSubstep(sink, sampled, substep);
         if (++substep != job_.endSubstep) continue;
         substep = job_.firstSubstep;
         ++sampled;
       }
+      if (closes_) close(step);
       step += steps;
     }
+  }
+
+  void close(std::uint64_t step) {
+    tile_.formulaShare = 1;
+    if (job_.space.wraps) wrapper_.wrapForGood(tile_, job_.space);
+    if (job_.heat == nullptr) return;
+    storeSums(samplingTime(job_, step, holdsSum_ ? 0 : job_.settings.substeps - 1));
+    stiff_->drawNoise(job_, tile_, {stepTime(job_.clock, job_.settings.dt, step), Draw::kClosing});
+    stiff_->addNoise(tile_);
+  }
+
+  void watchPace(double time, bool isFirst) {
+    if (job_.paceWatch == nullptr || tile_.culprits != nullptr) return;
+    inPeriodicBox([&] { pace_.see(*job_.paceWatch, time, isFirst, tile_); });
   }
 
   template <class Sink>
@@ -220,21 +245,28 @@ class TileStepper {
   }
 
   template <class Sink>
-  void takeSubstep(Sink& sink, double time) {
+  void takeSubstep(Sink& sink, std::uint64_t step, int substep) {
+    const double time = samplingTime(job_, step, substep);
     const FieldPass& last = program_.passesEnd[-1];
     const FieldOp& op = *last.op;
     if constexpr (kInLanes<Sink>) {
+      const bool isFirst = step == 0 && substep == 0;
+      tile_.formulaShare = 1;
+      if (!holdsSum_) watchPace(time, isFirst);
+      if (isFirst) tile_.formulaShare = job_.firstFormulaShare;
       if constexpr (Sink::kIsGeneral && !Sink::kNeedsRates) {
         if (const GravityOp* planet = lastPlanet()) return integrateWithPlanet(sink, *planet, time);
       }
-      findGravity();
       if (storesSums_) {
-        if (!holdsSum_) storeSums(time);
+        sampleForSubstep(time, substep);
         if constexpr (Sink::kIsGeneral) {
+          if (job_.heat != nullptr)
+            stiff_->drawNoise(job_, tile_, {stepTime(job_.clock, job_.settings.dt, step), substep});
           if (stiff_ != nullptr) return stiff_->integrate(job_, tile_, sink);
         }
         return integrateStoredSums(sink);
       }
+      findGravity();
       if (&last != program_.passes) sumPasses(program_, &last, time, tile_);
       findReached(op, time, tile_);
       if (tile_.isSparse || !canRun<Sink>(last, workOf<Sink>(last))) {
@@ -291,25 +323,62 @@ class TileStepper {
 
   /// A whole sampling, into the tile.
   void storeSums(double time) {
-    if (stiff_ != nullptr) stiff_->sampleQuadratic(job_, time, tile_);
+    if (stiff_ != nullptr) stiff_->sampleSides(job_, time, tile_);
     sumPasses(program_, program_.passesEnd, time, tile_);
     if (program_.gyrates) addGyration(tile_, tile_.gravity, tile_.gain);
     if (stiff_ != nullptr) stiff_->fit(job_, tile_);
   }
 
+  template <class Sampling>
+  void inPeriodicBox(Sampling sample) {
+    if (job_.space.wraps) wrapper_.wrapForSampling(tile_, job_.space);
+    sample();
+    if (job_.space.wraps) wrapper_.putBack(tile_);
+  }
+
+  void sampleForSubstep(double time, int substep) {
+    const auto sample = [&] {
+      findGravity();
+      if (!holdsSum_) storeSums(time);
+    };
+    inPeriodicBox(sample);
+    if (job_.heat == nullptr || substep != 0 || !samplesHalfway(job_.settings)) return;
+
+    // Leapfrog's half drift has taken an overdamped body far from where it really is.
+    Real3 halfway[kTileVectors];
+    bool isAny = false;
+    for (std::size_t i = 0; i < tile_.vectors; ++i) {
+      const Mask isOverdamped = stiff_->isOverdamped(i);
+      assign(halfway[i], tile_.position[i]);
+      assign(tile_.position[i],
+             choose(isOverdamped, halfway[i] - tile_.velocity[i] * Real(job_.h * 0.5), halfway[i]));
+      isAny |= anyLane(isOverdamped);
+    }
+    if (isAny) inPeriodicBox(sample);
+    for (std::size_t i = 0; i < tile_.vectors; ++i) assign(tile_.position[i], halfway[i]);
+  }
+
   /// Leaves the sums at the step's start in the tile, for all of its substeps.
   void sampleForWholeStep(std::uint64_t step) {
     if (job_.firstSubstep != 0) tile_.loadState(job_.held);
-    if (program_.gyrates) findGravity();
-    storeSums(samplingTime(job_, step, 0));
+    watchPace(samplingTime(job_, step, 0), step == 0);
+    inPeriodicBox([&] {
+      if (program_.gyrates) findGravity();
+      storeSums(samplingTime(job_, step, 0));
+    });
     if (job_.firstSubstep != 0) tile_.loadState(bodies());
   }
 
-  /// The arenas still hold the starting state, so a replay can find the step.
+  /// The arenas still hold the starting state, so a replay can find the step, and the formula.
   template <class Sink>
   void findOverflow(Sink& sink) {
-    const bool replays = job_.steps > 1;
-    if (replays) tile_.loadState(bodies());
+    const bool replays = job_.steps > 1 || program_.hasRoutines;
+    if (replays) {
+      tile_.loadState(bodies());
+      wrapper_.forgetCrossings();
+    }
+    std::uint32_t culprits[kTileRows]{};
+    tile_.culprits = culprits;
     bool found = false;
     for (std::uint64_t step = 0; step < job_.steps; ++step) {
       if (replays) takeSteps(sink, step, step + 1, false);
@@ -318,6 +387,7 @@ class TileStepper {
       storeRows(tile_.position, tile_.rows, positions);
       found = reportNonFinite(positions, step);
     }
+    tile_.culprits = nullptr;
   }
 
   /// Given the tile's positions. Returns whether one is non-finite.
@@ -326,8 +396,8 @@ class TileStepper {
     for (std::size_t i = 0; i < 3 * tile_.rows; ++i) {
       if (__builtin_isfinite(positions[i])) continue;
       const std::size_t row = tile_.firstRow + i / 3;
-      keepEarliest(earliest_,
-                   {step, job_.ids != nullptr ? job_.ids[row] : job_.rowsBefore + row, row});
+      keepEarliest(earliest_, {step, job_.ids != nullptr ? job_.ids[row] : job_.rowsBefore + row,
+                               row, tile_.culprits != nullptr ? tile_.culprits[i / 3] : 0});
       found = true;
     }
     return found;
@@ -346,9 +416,12 @@ class TileStepper {
   const bool scalesGravity_;
   const bool gravityVaries_;
   const bool storesSums_;  // Something comes between the last pass and the integration.
+  const bool closes_;      // See SubstepPart.
   const bool isOneLoop_;   // A substep is one pass, with nothing to do before it.
   const Scheme scheme_;
   StepTile tile_;
+  TileWrapper wrapper_;
+  TilePace pace_;
 };
 
 /// Moves `begin` on past the rows that it has stepped, and returns how many it stepped in place.

@@ -10,7 +10,7 @@
 // this way. docs/stepping.md has the rule that tells the two apart.
 
 #include "kernel/src/motion/simd/drag_limits.h"
-#include "kernel/src/motion/simd/integrator.h"
+#include "kernel/src/motion/simd/thermal_noise.h"
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 
@@ -26,7 +26,8 @@ FIELDSTEP_INLINE Real3 cleanSum(const Real3& a, const Real3& b) {
 class StiffDrag {
  public:
   /// Comes before the sampling, whose columns it uses.
-  void sampleQuadratic(const StepJob& job, double time, StepTile& tile) {
+  void sampleSides(const StepJob& job, double time, StepTile& tile) {
+    if (job.heat != nullptr) noise_.sample(job, time, tile);
     if (job.linearisedDrag == nullptr) return;
     sumPasses(*job.linearisedDrag, job.linearisedDrag->passesEnd, time, tile);
     for (std::size_t i = 0; i < tile.vectors; ++i) {
@@ -62,7 +63,30 @@ class StiffDrag {
       isStiff_[i] = either(
           both(stiffness > Real(0.0), (stiffness + damping[i] * dampingShare) * interval > mild),
           damping[i] > mildDamping);
+      // An explicit step would leave it too hot.
+      if (job.heat != nullptr && !samplesHalfway(settings))
+        isStiff_[i] = either(isStiff_[i], noise_.isHeated(i));
     }
+  }
+
+  /// After `fit`. Such a body begins a step with its thermal speed, but goes nowhere near so far.
+  FIELDSTEP_INLINE Mask isOverdamped(std::size_t i) const {
+    return both(isStiff_[i], noise_.isHeated(i));
+  }
+
+  /// After `fit`, for the substep that `integrate` will take.
+  void drawNoise(const StepJob& job, const StepTile& tile, Draw which) {
+    Real shares[kTileVectors];
+    for (std::size_t i = 0; which.substep <= 0 && i < tile.vectors; ++i)
+      shares[i] = (linear_[i] + damping[i]) * Real(job.h);
+    noise_.draw(job, tile, which, isStiff_, shares);
+  }
+
+  /// After the draw of a closing.
+  void addNoise(StepTile& tile) const {
+    for (std::size_t i = 0; i < tile.vectors; ++i)
+      assign(tile.velocity[i],
+             choose(isOverdamped(i), tile.velocity[i] + noise_.kicks[i], tile.velocity[i]));
   }
 
   /// Takes one substep of every body, from the tile's sums.
@@ -70,12 +94,16 @@ class StiffDrag {
   FIELDSTEP_FLATTEN void integrate(const StepJob& job, const StepTile& tile, Sink& shared) const {
     Sink sink = shared;  // A copy, which no store can alias.
     sink.beginRound(true);
+    const Real inverseH(1 / job.h);
     for (std::size_t i = 0; i < tile.vectors; ++i) {
       Real3 position = valueOf(tile.position[i]);
       Real3 velocity = valueOf(tile.velocity[i]);
+      Real3 pull = valueOf(tile.gravity[i]);
+      if (job.heat != nullptr)
+        assign(pull, choose(noise_.isHeated(i), pull + noise_.kicks[i] * inverseH, pull));
       if (!allLanes(isStiff_[i])) {
-        sink.kickAndDrift(i, sink.acceleration(i, tile.force[i], tile.gravity[i], tile.dragRate[i]),
-                          position, velocity);
+        sink.kickAndDrift(i, sink.acceleration(i, tile.force[i], pull, tile.dragRate[i]), position,
+                          velocity);
       }
       if (anyLane(isStiff_[i])) {
         Real3 start = valueOf(tile.position[i]);
@@ -84,8 +112,8 @@ class StiffDrag {
           assign(start, start - before * sink.driftSeconds);
           if (sink.isDamped) assign(before, before * (Real(1.0) / tile.retained[i]));
         }
-        Real3 after = solve(i, before + (drive_[i] + tile.gravity[i]) * sink.h, sink.h,
-                            job.linearisedDrag != nullptr);
+        Real3 after =
+            solve(i, before + (drive_[i] + pull) * sink.h, sink.h, job.linearisedDrag != nullptr);
         assign(velocity, choose(isStiff_[i], after, velocity));
         assign(position, choose(isStiff_[i], start + after * sink.h, position));
       }
@@ -108,6 +136,7 @@ class StiffDrag {
                                                 (divisor + root) * Real(0.5), divisor));
   }
 
+  ThermalNoise noise_;
   Mask isStiff_[kTileVectors];
   Real3 drive_[kTileVectors];     // m/s^2
   Real linear_[kTileVectors];     // 1/s

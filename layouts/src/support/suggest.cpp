@@ -1,4 +1,4 @@
-#include "scene/src/suggest.h"
+#include "layouts/src/support/suggest.h"
 
 #include <algorithm>
 #include <numeric>

@@ -1,0 +1,12 @@
+#pragma once
+
+namespace fieldstep::detail {
+
+/// The substeps that formulas have needed lately. A swing gains or loses energy whenever their
+/// number changes, so it is held for a while.
+struct FormulaSubsteps {
+  int count = 0;      ///< 0 while the least have done.
+  int calmSteps = 0;  ///< In a row, for which half as many would have done.
+};
+
+}  // namespace fieldstep::detail
