@@ -49,6 +49,8 @@ class FieldPlan {
   /// `rows`, only those are sampled. Throws ParameterError if a formula reads what they lack.
   void bind(const FormulaInputs& inputs, std::span<const std::uint32_t> rows = {});
 
+  bool hasInputs() const { return !inputs_.empty(); }
+
   const FieldProgram& program() const { return program_; }
   /// The program's quadratic drag, with each op as a plain wind of the same coefficient. Null if
   /// there is none.

@@ -37,7 +37,7 @@ TEST_CASE("a Bullet host's bodies take a stiff formula, and each its own thermal
   std::vector<const btRigidBody*> bodies(1500);
   for (std::size_t i = 0; i < bodies.size(); ++i)
     bodies[i] = &host.addBall({0, 0, 10.0 * static_cast<double>(i)});
-  host.runFor(0.2);
+  host.runFor(1);
   std::set<double> speeds;
   double drift = 0;
   double squares = 0;

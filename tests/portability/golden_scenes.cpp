@@ -252,6 +252,11 @@ std::uint64_t resumedContacts(Threads threads) {
   return hashWithNextHandle(restored("contacts.snapshot", threads), 30);
 }
 
+/// With attributes, ages, heat, periodic space, and substeps that are held.
+std::uint64_t resumedFormulas(Threads threads) {
+  return hashWithNextHandle(restored("formulas.snapshot", threads), 10);
+}
+
 std::uint64_t resumedSoftBodies(Threads threads) {
   return hashWithNextHandle(restored("soft.snapshot", threads), 30);
 }

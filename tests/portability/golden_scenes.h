@@ -28,6 +28,7 @@ std::uint64_t arcadeWorlds(Threads threads);
 std::uint64_t resumedFreeBodies(Threads threads);
 std::uint64_t resumedGravityFields(Threads threads);
 std::uint64_t resumedContacts(Threads threads);
+std::uint64_t resumedFormulas(Threads threads);
 std::uint64_t resumedSoftBodies(Threads threads);
 std::uint64_t resumedObjects(Threads threads);
 std::uint64_t resumedArcadeWorld(Threads threads);

@@ -181,7 +181,7 @@ constexpr StoredPart kStoredParts[] = {
        in(world.extraSubsteps);
        requireIntact(
            world.extraSubsteps > 0 &&
-               world.extraSubsteps <= std::numeric_limits<int>::max() - world.settings.substeps,
+               world.settings.substeps <= std::numeric_limits<int>::max() - world.extraSubsteps,
            "substeps");
      },
      hashNothing},

@@ -13,9 +13,10 @@ struct PeriodicSpace {
   static constexpr double kWidestRadius = 1.0 / 6;
   static constexpr double kLongestMove = 1.0 / 14;
 
+  static bool isIn(const PeriodicBox& box) { return box.min != box.max; }
   static PeriodicSpace of(const PeriodicBox& box) {
     PeriodicSpace space;
-    for (int index = 0; index < 3 && box.min != box.max; ++index) {
+    for (int index = 0; index < 3 && isIn(box); ++index) {
       const auto axis = kAxes[index];
       if ((static_cast<int>(box.axes) >> index & 1) == 0) continue;
       space.min.*axis = box.min.*axis;

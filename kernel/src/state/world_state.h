@@ -32,6 +32,8 @@ struct WorldState : WorldData {
   bool warnedOfSubsteps = false;
   FieldPlan plan;
 
+  // Most steps use none of the rest, so a batch does not prefetch it.
+
   StartOfStep motionAtStart;  ///< In a step that needs it again.
   std::unique_ptr<WorldData>
       start;  ///< Its bodies and parts, in a step that may have to undo them.

@@ -103,7 +103,8 @@ void checkRoomForSteps(const Clock& clock, double dt, std::uint64_t taken, std::
 /// What a plan for a step needs to know besides the bodies.
 inline BodySummary forStepping(BodySummary bodies, const WorldSettings& settings) {
   bodies.steps = true;
-  bodies.periods = PeriodicSpace::of(settings.periodic).periods;
+  if (PeriodicSpace::isIn(settings.periodic))
+    bodies.periods = PeriodicSpace::of(settings.periodic).periods;
   bodies.briefWindow = kBriefSamplings * scalar::samplingInterval(settings);
   return bodies;
 }
@@ -132,7 +133,8 @@ inline void setUp(StepJob& job, const WorldSettings& settings, const Clock& cloc
   job.linearisedDrag = plan.linearisedDrag();
   job.heat = plan.heat();
   job.noiseSeed = plan.noiseSeed();
-  job.space = PeriodicSpace::of(settings.periodic);
+  if (job.space.wraps || PeriodicSpace::isIn(settings.periodic))
+    job.space = PeriodicSpace::of(settings.periodic);
   job.hasDrag = plan.hasDrag();
   job.mildSpeed = job.heat != nullptr ? -1 : mildSpeedOf(settings, plan.stiffness(), bodies);
   job.gravity = gravity;

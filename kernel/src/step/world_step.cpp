@@ -70,8 +70,8 @@ void WorldStep::begin() {
     world_.rigidStep = std::make_unique<RigidStep>(bodies.memory());
   takeUpLoans();
   if (!isPlanned_) plan();
-  world_.plan.bind(ArenaInputs(bodies));
-  if (PeriodicSpace::of(world_.settings.periodic).wraps) bodies.editCrossings();
+  if (world_.plan.hasInputs()) world_.plan.bind(ArenaInputs(bodies));  // It may throw.
+  if (PeriodicSpace::isIn(world_.settings.periodic)) bodies.editCrossings();
   chosenFor_ = chooseSubsteps();
   if (hasContacts) {
     const int firstTry = std::min(contacts_->firstTry(), mostSubstepsOf(world_.settings));
@@ -144,7 +144,7 @@ std::uint64_t WorldStep::chooseSubsteps() {
   // Noise may leave a body slow for a while, but never at rest.
   if (stiffness.hasHeat) world_.ofStep.sleep.enabled = false;
   const bool builtInsMayNeed = mayNeedSubsteps(stiffness, settings, bodies.lightestMassBound());
-  if (builtInsMayNeed || settings.periodic != PeriodicBox{}) {
+  if (builtInsMayNeed || PeriodicSpace::isIn(settings.periodic)) {
     FieldNeeds needs(fields(), scalar::stepTime(world_.clock, settings.dt, 0), settings.dt);
     // Sleepers count, since they may wake within the step.
     for (std::size_t row = 0; builtInsMayNeed && row < bodies.size(); ++row) {
@@ -342,7 +342,7 @@ void WorldStep::setUpJob(std::uint64_t steps) {
   job.crossings =
       job.space.wraps ? reinterpret_cast<double*>(bodies.editCrossings().data()) : nullptr;
   job.defersClosing = contacts_ != nullptr;
-  world_.plan.bind(ArenaInputs(bodies));
+  if (world_.plan.hasInputs()) world_.plan.bind(ArenaInputs(bodies));
   job.mass = attributeOf(bodies.masses());
   job.inverseMass = attributeOf(bodies.inverseMasses());
   job.linearDamping = attributeOf(bodies.linearDampings());

@@ -20,13 +20,15 @@ namespace {
 /// link of that chain is fetched one world before the next link needs it. The last link, the
 /// bodies, is returned for the step to fetch as it goes.
 UpcomingRows prefetchFollowing(std::span<const std::unique_ptr<World>> following) {
-  if (following.size() > 2) prefetchBytes(following[2].get(), sizeof(World));
-  if (following.size() > 1) prefetchBytes(WorldAccess::peek(*following[1]), sizeof(WorldState));
   const WorldState* next = following.empty() ? nullptr : WorldAccess::peek(*following[0]);
   if (next == nullptr) return {};
   const FieldProgram& program = next->plan.program();
   prefetchBytes(program.begin, (program.end - program.begin) * sizeof(FieldOp));
   prefetchBytes(program.passes, sizeof(FieldPass));
+  if (following.size() > 2) prefetchBytes(following[2].get(), sizeof(World));
+  const auto usedBytes =
+      reinterpret_cast<const char*>(&next->motionAtStart) - reinterpret_cast<const char*>(next);
+  if (following.size() > 1) prefetchBytes(WorldAccess::peek(*following[1]), usedBytes);
   return {next->bodies.positions().data(), next->bodies.velocities().data()};
 }
 
