@@ -8,6 +8,7 @@ fieldstep_add_module(fields
   src/expressions/graph.cpp
   src/expressions/intervals.cpp
   src/expressions/pace.cpp
+  src/expressions/pair_formula.cpp
   src/expressions/parser.cpp
   src/expressions/stiff_wind.cpp
   src/field_bytes.cpp

@@ -21,13 +21,20 @@ fieldstep_add_module(kernel
   src/contacts/solver_bodies.cpp
   src/contacts/warm_start_limit.cpp
   src/host/array_stepper.cpp
-  src/host/host_inputs.cpp src/host/host_rows.cpp
+  src/host/host_inputs.cpp
+  src/host/host_rows.cpp
   src/host/host_step.cpp
   src/motion/field_watch.cpp
   src/motion/pace_watch.cpp
   src/motion/lent_fields.cpp
   src/motion/rigid_step.cpp
   src/motion/world_gravity.cpp
+  src/pairs/members.cpp
+  src/pairs/multipoles.cpp
+  src/pairs/near_search.cpp
+  src/pairs/pair_forces.cpp
+  src/pairs/pair_sum.cpp
+  src/pairs/point_tree.cpp
   src/persist/added_attributes.cpp
   src/persist/contact_bytes.cpp
   src/persist/own_attributes.cpp
@@ -79,6 +86,7 @@ fieldstep_add_module(kernel
   src/state/failure.cpp
   src/state/field_loans.cpp
   src/state/hash_bytes.cpp
+  src/state/pair_force_list.cpp
   src/state/sleep.cpp
   src/state/soft_body_list.cpp
   src/state/soft_elements.cpp
@@ -89,9 +97,9 @@ fieldstep_add_module(kernel
   src/step/contact_step.cpp
   src/step/contact_substeps.cpp
   src/step/emitters.cpp
-  src/step/formula_watch.cpp
   src/step/periodic_rules.cpp
   src/step/step.cpp
+  src/step/substep_watch.cpp
   src/step/substeps.cpp
   src/step/world_step.cpp
   src/threads/executor.cpp
@@ -106,6 +114,7 @@ fieldstep_add_module(kernel
   src/world/world_contacts.cpp
   src/world/world_emitters.cpp
   src/world/world_gravity.cpp
+  src/world/world_pairs.cpp
   src/world/world_queries.cpp
   src/world/world_rigid.cpp
   src/world/world_soft.cpp
@@ -117,6 +126,8 @@ fieldstep_add_isa_sources(kernel
   src/host/simd/host_kernels.cpp
   src/motion/simd/rotation_kernels.cpp
   src/motion/simd/step_kernels.cpp
+  src/pairs/simd/far_kernels.cpp
+  src/pairs/simd/near_kernels.cpp
   src/soft/simd/soft_kernels.cpp)
 
 if(FIELDSTEP_WITH_TBB)

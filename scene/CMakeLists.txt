@@ -43,6 +43,7 @@ fieldstep_add_module(scene
   src/scene_gravity.cpp
   src/scene_holds.cpp
   src/scene_names.cpp
+  src/scene_pair_forces.cpp
   src/scene_soft_bodies.cpp
   src/solid_size.cpp
   src/scene_text.cpp

@@ -1,4 +1,4 @@
-"""Times the swirl in borrowed arrays, a formula, balls, and the loading of tables, beside peers."""
+"""Times the swirl in borrowed arrays, formulas, pair forces, balls and loading, beside peers."""
 
 import argparse
 import platform
@@ -16,12 +16,14 @@ import balls
 import fieldstep_swirl
 import loading
 import long_calls
+import melt
 import numpy_swirl
 from contest import Stepping, Times, print_markdown, print_tables, time_in_rotation
 from swirl import Vectors, start_positions
 
 SIZES = (4_000, 100_000, 1_000_000, 10_000_000)
 OURS = ("C", "Python")
+THREADS = ("Python", "Python, 2 threads")
 CHECKED_STEPS = 64
 CHECKED_BODY_STEPS = CHECKED_STEPS * 1_000_000  # Beyond this, fewer steps are checked.
 
@@ -168,11 +170,39 @@ def run_abc_flow(options: argparse.Namespace) -> dict[str, Times]:
     return rows
 
 
-def run_beads(options: argparse.Namespace) -> dict[str, Times]:
+def has_lammps() -> bool:
     if shutil.which("lmp") is None:
         print("Skipping LAMMPS: lmp is not on the path.", file=sys.stderr)
-        return {}
-    if not options.program:
+        return False
+    return True
+
+
+def run_melt(options: argparse.Namespace) -> dict[str, Times]:
+    rows: dict[str, Times] = {}
+    for cells in (10, 20, 40):
+        name = f"melt/{4 * cells**3:,}/"
+        if is_picked(name, options.benchmark_filter) and has_lammps():
+            rows |= run_once(options, name, partial(melt.time_melt, cells, options.check_only))
+    return rows
+
+
+def run_stars(options: argparse.Namespace) -> dict[str, Times]:
+    def measure(count: int) -> Times:
+        from stars import set_up_and_check
+
+        steppings = set_up_and_check(count)
+        return {} if options.check_only else time_in_rotation(steppings, count)
+
+    rows: dict[str, Times] = {}
+    for count in (512, 4_096, 10_000, 50_000):
+        name = f"stars/{count:,}/"
+        if is_picked(name, options.benchmark_filter) and is_installed("rebound"):
+            rows |= run_once(options, name, partial(measure, count))
+    return rows
+
+
+def run_beads(options: argparse.Namespace) -> dict[str, Times]:
+    if not options.program or not has_lammps():
         return {}
     program = str(Path(options.program).resolve())
     name = f"beads/{balls.BEADS:,}/"
@@ -189,7 +219,7 @@ def run_untouched(options: argparse.Namespace) -> dict[str, Times]:
 
 def print_versions() -> None:
     print("## Python\n")
-    names = [name for name in ("numpy", "numba", "warp") if name in sys.modules]
+    names = [name for name in ("numpy", "numba", "warp", "rebound") if name in sys.modules]
     versions = [str(sys.modules[name].__version__) for name in names]
     print_markdown(["Python", *names], [[platform.python_version(), *versions]])
 
@@ -200,6 +230,8 @@ def main() -> None:
         ("Borrowed arrays", run_borrowed(options), OURS),
         ("Advance beside numba", run_long_calls(options), ("Python",)),
         ("ABC flow", run_abc_flow(options), ("Python",)),
+        ("Melt", run_melt(options), THREADS),
+        ("Stars", run_stars(options), THREADS),
         ("Loading tables", run_loading(options), ("CSV",)),
         ("Beads", run_beads(options), ("fieldstep",)),
         ("Untouched balls", run_untouched(options), ()),

@@ -11,6 +11,7 @@ add_library(fieldstep_c SHARED
   src/generated.cpp
   src/gravity.cpp
   src/members.cpp
+  src/pair_forces.cpp
   src/populations.cpp
   src/process.cpp
   src/queries.cpp

@@ -6,6 +6,7 @@
 #include "fields/src/field_entries.h"
 #include "fieldstep/error.h"
 #include "fieldstep/snapshot.h"
+#include "kernel/src/state/pair_force_list.h"
 #include "layouts/src/rotation_math.h"
 
 namespace fieldstep::cli {
@@ -22,6 +23,7 @@ using Samples = std::vector<double>;
 struct FieldChoice {
   std::vector<FieldHandle> forces{};
   std::vector<GravityField> gravities{};
+  std::vector<PairForce> pairForces{};
 };
 
 World freeParticlesOf(const World& world) {
@@ -89,6 +91,14 @@ FieldChoice listFields(const Scene& scene, std::vector<FieldCost>& fields,
         {keyOf("gravity_field", scene.namedGravityFields, gravities[index], index), "gravity"});
     choices.push_back({.gravities = {all.gravities.emplace_back(field)}});
   }
+  const std::vector<PairForceHandle> pairForces = scene.world.pairForces();
+  for (std::size_t index = 0; index < pairForces.size(); ++index) {
+    const PairForce& force = scene.world.pairForce(pairForces[index]);
+    if (!force.enabled) continue;
+    fields.push_back({keyOf("pair_force", scene.namedPairForces, pairForces[index], index),
+                      std::string(detail::kPairKindNames[static_cast<std::size_t>(force.kind)])});
+    choices.push_back({.pairForces = {all.pairForces.emplace_back(force)}});
+  }
   return all;
 }
 
@@ -107,6 +117,7 @@ class Turns {
     world_.restoreSnapshot(start_);
     for (const FieldHandle field : choice.forces) world_.fields().setEnabled(field, true);
     for (const GravityField& field : choice.gravities) world_.addGravityField(field);
+    for (const PairForce& force : choice.pairForces) world_.addPairForce(force);
     world_.step();  // This one plans, and fills the caches.
     const Stopwatch watch;
     for (std::size_t step = 0; step < steps_; ++step) world_.step();

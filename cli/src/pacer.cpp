@@ -21,7 +21,7 @@ std::string describe(const Scene& scene, const StepFailure& failure) {
       std::count(scene.colliders.begin(), scene.colliders.end(), failure.body) != 0;
   return (isCollider ? "a collider" : "body " + std::to_string(failure.bodyId - earlier)) +
          " became non-finite at step " + std::to_string(failure.step) + ": " +
-         detail::causeOf(failure, scene.world.fields());
+         detail::causeOf(failure, *detail::WorldAccess::peek(scene.world));
 }
 
 }  // namespace

@@ -58,11 +58,7 @@ void streamTexts(Stream& stream, Parameters& formula) {
 FormulaParameters readFormula(ByteReader& in) {
   FormulaParameters formula;
   streamTexts(in, formula);
-  for (auto left = in.read<std::uint32_t>(); left > 0; --left) {
-    std::string name;
-    in.text(name);
-    in(formula.constants[name]);
-  }
+  in.named(formula.constants);
   in.text(formula.name);
   return formula;
 }

@@ -22,7 +22,7 @@ inline constexpr std::uint8_t kBuiltInKinds = std::variant_size_v<FieldParameter
 /// A user's formula, from `FieldOp::call`.
 inline constexpr std::uint8_t kRoutineKind = kBuiltInKinds;
 inline constexpr std::uint8_t kPureCustomKind = kBuiltInKinds + 1;
-/// Values from `FieldOp::values`: an impure field's, or the queued forces.
+/// Values from `FieldOp::values`: an impure field's, the pair forces or the queued ones.
 inline constexpr std::uint8_t kPrecomputedKind = kBuiltInKinds + 2;
 
 /// Whether a user must give a parameter. Otherwise it has the default of its C++ struct.

@@ -13,6 +13,7 @@ namespace fieldstep::detail {
 namespace {
 
 constexpr std::size_t kCostlyOp = 16;
+constexpr std::size_t kColumnOps = 2;  // The pair forces, and the queued ones.
 
 bool isImpure(const FieldOp& op) {
   return op.custom != nullptr && op.formula.kind == kPrecomputedKind;
@@ -76,7 +77,7 @@ FieldPlan::FieldPlan(std::pmr::memory_resource& memory)
       gatheredRows_(memory) {}
 
 void FieldPlan::reserve(const FieldList& fields, std::size_t bodies) {
-  ops_.reserve(fields.size() + 1);
+  ops_.reserve(fields.size() + kColumnOps);
   passes_.reserve(ops_.capacity() + 1);
   if (program_.begin != ops_.data()) revision_ = 0;
   std::size_t impure = 0;
@@ -99,7 +100,7 @@ void FieldPlan::update(const FieldList& fields, const BodySummary& bodies, doubl
   impureCount_ = cost_ = 0;
   hasDrag_ = mayThrow_ = false;
   ops_.clear();
-  ops_.reserve(fields.size() + 1);
+  ops_.reserve(fields.size() + kColumnOps);
   for (std::size_t at = 0; sides_ && at < std::size(kSides); ++at)
     ((*sides_).*kSides[at]).ops.clear();
   const FieldEntries& entries = FieldListAccess::inside(fields);
@@ -125,10 +126,11 @@ void FieldPlan::update(const FieldList& fields, const BodySummary& bodies, doubl
     dependsOnTime |= options.startTime != FieldOptions{}.startTime ||
                      options.stopTime != FieldOptions{}.stopTime;
   }
-  if (bodies.queuedForces != nullptr) {
+  for (const double* column : {bodies.pairForces, bodies.queuedForces}) {
+    if (column == nullptr) continue;
     ops_.push_back({.formula = {.kind = kPrecomputedKind, .isCostly = true},
                     .isColumn = true,
-                    .values = bodies.queuedForces});
+                    .values = column});
   }
 
   impureValues_.resize(impureCount_ * 3 * bodies.count);
@@ -143,6 +145,12 @@ void FieldPlan::update(const FieldList& fields, const BodySummary& bodies, doubl
     one.program = groupIntoPasses(one.ops, one.passes);
   }
   if (!dependsOnTime) revision_ = FieldListAccess::revision(fields);
+}
+
+const FieldProgram* FieldPlan::pace() const {
+  static constexpr FieldProgram kNothing;
+  const FieldProgram* own = side(&SidePrograms::pace);
+  return !hasVaryingPace() ? nullptr : own != nullptr ? own : &kNothing;
 }
 
 void FieldPlan::bind(const FormulaInputs& inputs, std::span<const std::uint32_t> rows) {
@@ -225,12 +233,12 @@ void FieldPlan::appendToSides(const FieldEntry& entry, const FieldOp& op) {
     FieldOp& pace = addTo(&SidePrograms::pace, op);
     pace.call.routine = &field.compiled->pace->routine();
     pace.gyrates = pace.timed = pace.isBrief = false;  // It counts in each step that it touches.
-  } else if (stiffness_.hasFormulas && op.formula.linear.form != Linear::Form::None &&
+  } else if (hasVaryingPace() && op.formula.linear.form != Linear::Form::None &&
              op.formula.drag > 0) {
     addTo(&SidePrograms::pace, op).formula = {.drag = op.formula.drag,
                                               .linear = {Linear::Form::TowardVelocity}};
   }
-  if (stiffness_.hasFormulas && op.formula.springRate > 0) {
+  if (hasVaryingPace() && op.formula.springRate > 0) {
     addTo(&SidePrograms::pace, op).formula =
         compileFormula(UniformParameters{{op.formula.springRate, 0, 0}});
   }

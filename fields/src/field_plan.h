@@ -25,6 +25,7 @@ struct BodySummary {
   bool groupsVary = false;
   bool mayHaveUngrouped = false;
   std::uint32_t sharedGroups = kAllGroups;  ///< Unless they vary.
+  const double* pairForces = nullptr;       ///< Stride 3. The term after the fields, if any.
   const double* queuedForces = nullptr;     ///< Stride 3. The last term of the sum, if any.
   bool steps = false;       ///< Otherwise magnetic fields are plain forces, and no drag is stiff.
   double briefWindow = -1;  ///< s. See FieldOp::isBrief.
@@ -59,17 +60,18 @@ class FieldPlan {
   const FieldProgram* heat() const { return side(&SidePrograms::heat); }
   /// Of all the list's thermal entries together.
   std::uint64_t noiseSeed() const { return noiseSeed_; }
-  /// Its formulas' CompiledFormula::pace, with the built-in drag and springs that bear on those.
-  /// Null if it has no formula.
-  const FieldProgram* pace() const {
-    return stiffness_.hasFormulas ? side(&SidePrograms::pace) : nullptr;
-  }
+  /// Whether it has a term whose stiffness depends on where the bodies are.
+  bool hasVaryingPace() const { return stiffness_.hasFormulas || hasPairForces(); }
+  /// Its formulas' CompiledFormula::pace, with the built-in drag and springs that bear on a
+  /// varying pace. Null if it has none.
+  const FieldProgram* pace() const;
+  bool hasPairForces() const { return bodies_.pairForces != nullptr; }
   /// For a body in every group.
   const Stiffness& stiffness() const { return stiffness_; }
   /// Whether some entry has a time window.
   bool dependsOnTime() const { return revision_ == 0; }
   /// Which entries bear on a formula's pace must not depend on how many steps a call takes.
-  bool isForOneStep() const { return hasFormulas_ && dependsOnTime(); }
+  bool isForOneStep() const { return (hasFormulas_ || hasPairForces()) && dependsOnTime(); }
   bool hasImpureFields() const { return impureCount_ != 0; }
   bool hasDrag() const { return hasDrag_; }
   bool mayThrow() const { return mayThrow_; }

@@ -68,6 +68,16 @@ class ByteWriter {
 
   void text(std::string_view letters) { counted<char>(letters); }
 
+  /// A u32, and then that many names, each with its value.
+  template <class Map>
+  void named(const Map& values) {
+    (*this)(static_cast<std::uint32_t>(values.size()));
+    for (const auto& [name, value] : values) {
+      text(name);
+      (*this)(value);
+    }
+  }
+
   /// A bool, and then the value if there is one.
   template <class T>
   void optional(const std::optional<T>& value) {
@@ -120,6 +130,15 @@ class ByteReader {
   }
 
   void text(std::string& letters) { array(letters, read<std::uint64_t>()); }
+
+  template <class Map>
+  void named(Map& values) {
+    for (auto count = read<std::uint32_t>(); count > 0; --count) {
+      std::string name;
+      text(name);
+      (*this)(values[name]);
+    }
+  }
 
   template <class T>
   void optional(std::optional<T>& value) {

@@ -34,6 +34,12 @@ void refuse(const char* name, const char* rule, Quat value) {
   throw ParameterError(name, std::string("must be ") + rule + ", but is " + toText(value));
 }
 
+void requireOneEach(const char* name, std::size_t count, std::size_t bodies) {
+  if (count == bodies) return;
+  throw ParameterError(name, "has room for " + std::to_string(count) + ", but there are " +
+                                 std::to_string(bodies) + " bodies");
+}
+
 void checkBodyType(BodyType type) {
   checkEnum("type", type, BodyType::KinematicVelocity,
             "Static, Dynamic, KinematicPosition or KinematicVelocity", BodyType::Static);

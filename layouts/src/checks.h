@@ -51,6 +51,8 @@ void requireInRange(const char* name, Whole value, std::type_identity_t<Whole> l
 }
 
 void checkIndex(const char* name, std::size_t index, std::size_t count);
+/// Of an array that must have an item for each of that many bodies.
+void requireOneEach(const char* name, std::size_t count, std::size_t bodies);
 void checkBodyType(BodyType type);
 
 /// Only larger numbers have a finite inverse.

@@ -25,7 +25,7 @@ void checkTopLevel(const Section& file) {
     if (file.has(key)) file.fail(key, "belongs under [world]");
   }
   file.allowOnly({"format", "name", "world", "bodies", "field", "collider", "gravity_field",
-                  "emitter", "soft_body", "sweep"});
+                  "emitter", "soft_body", "pair_force", "sweep"});
   if (file.has("name")) file.text("name");
 }
 
@@ -101,6 +101,8 @@ LoadedScene loadTables(const Section& file, std::pmr::memory_resource& memory) {
   // Bodies are read late, so that a slip elsewhere is reported before a large table is read.
   const std::vector<Section> fields = file.tables("field");
   for (const Section& section : fields) loadField(section, scene);
+  const std::vector<Section> pairForces = file.tables("pair_force");
+  for (const Section& section : pairForces) loadPairForce(section, scene);
   const std::vector<Section> emitters = file.tables("emitter");
   for (const Section& section : emitters) loadEmitter(section, scene, budget);
   const std::vector<ColliderBody> colliders = readColliders(file.tables("collider"), budget);
@@ -128,6 +130,7 @@ LoadedScene loadTables(const Section& file, std::pmr::memory_resource& memory) {
   for (const auto& [bodies, holds] : softBodies) holds.apply(bodies, scene);
   for (const Section& section : file.tables("gravity_field")) loadGravityField(section, scene);
   checkFormulaInputs(fields, scene.world);
+  checkPairInputs(pairForces, scene.world);
   return loaded;
 }
 

@@ -90,6 +90,10 @@ BodyTable readTable(const Section& section, const BodyDef& shared, Vec3 spin, co
   TableAdvice advice = readTableAdvice(section);
   const Section attributes = section.table("attributes");
   advice.options.attributes = FieldListAccess::inside(world.fields()).attributeNames();
+  for (const PairForceList::Entry& entry : WorldAccess::peek(world)->pairForces->inOrder) {
+    std::ranges::copy_if(entry.law->numbers(), std::back_inserter(advice.options.attributes),
+                         isFreeName);
+  }
   for (const std::string& name : attributes.keys()) advice.options.attributes.push_back(name);
   if (section.has("count") || section.has("box") || section.has("seed")) {
     UniformNumbers numbers(readSeed(section));

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <deque>
+#include <mutex>
 
 #include "fields/src/field_data.h"
 #include "fields/src/field_kinds.h"
@@ -37,12 +38,6 @@ VectorGrid readGrid(const Section& section) {
   const Vec3 min = section.vector("min");
   const Vec3 max = section.vector("max");
   return {counts, min, max, section.vectors("values"), samples};
-}
-
-/// "minDistance" gives "min_distance". The text lasts for good.
-std::string_view sceneKeyOf(std::string_view name) {
-  static std::deque<std::string> keys;
-  return keys.emplace_back(toSnakeCase(name));
 }
 
 /// A grid's own keys come after those of the other parameters.
@@ -96,8 +91,7 @@ FormulaParameters readFormula(const Section& section, const Kind& kind) {
     formula.value = section.expressions("value");
     formula.actsAs = ActsAs(section.choice("acts_as", {"force", "wind", "magnetic"}, 0));
   }
-  const Section constants = section.table("constants");
-  for (const std::string& name : constants.keys()) formula.constants[name] = constants.number(name);
+  formula.constants = readConstants(section);
   if (formula.actsAs == ActsAs::Wind || section.has("coefficient"))
     formula.coefficient = section.expression("coefficient");
   if (isThermal || section.has("kt")) formula.kt = section.expression("kt");
@@ -124,6 +118,24 @@ ForceField confine(const ForceField& inner, const Section& section) {
 }
 
 }  // namespace
+
+std::string_view sceneKeyOf(std::string_view name) {
+  static std::mutex mutex;
+  static std::deque<std::string> keys;
+  const std::scoped_lock lock(mutex);
+  return keys.emplace_back(toSnakeCase(name));
+}
+
+FormulaConstants readConstants(const Section& section) {
+  const Section table = section.table("constants");
+  FormulaConstants constants;
+  for (const std::string& name : table.keys()) constants[name] = table.number(name);
+  return constants;
+}
+
+void warnOfUnreadConstant(const Section& section, std::string_view name) {
+  section.table("constants").warn(name, "has no effect, since the formula does not read it");
+}
 
 Volume readVolume(const Section& section) {
   Volume volume{.shape = VolumeShape(section.choice("shape", {"sphere", "box"})),
@@ -168,8 +180,8 @@ void checkFormulaInputs(const std::vector<Section>& sections, const World& world
   for (const FieldEntry& entry : FieldListAccess::inside(world.fields()).inOrder) {
     for (std::size_t index = 0; index < entry.field.constants.size(); ++index) {
       const std::string_view name = entry.field.compiled->names.constants[index];
-      if (!entry.field.compiled->readsConstant(index))
-        section->table("constants").warn(name, "has no effect, since the formula does not read it");
+      if (!entry.field.compiled->graph.readsConstant(index))
+        warnOfUnreadConstant(*section, name);
       else if (std::ranges::count(world.attributeNames(), name) != 0)
         section->table("constants").warn(name, "hides the bodies' attribute of that name");
     }

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "fields/src/expressions/parser.h"
 #include "fieldstep/scene.h"
 #include "layouts/src/rotation_math.h"
 #include "layouts/src/support/text.h"
@@ -42,6 +43,18 @@ void loadField(const Section& section, Scene& scene);
 /// After every body is loaded: fails if one of those tables has a formula that reads an unknown
 /// name.
 void checkFormulaInputs(const std::vector<Section>& sections, const World& world);
+
+/// Loads one [[pair_force]] table.
+void loadPairForce(const Section& section, Scene& scene);
+/// As checkFormulaInputs.
+void checkPairInputs(const std::vector<Section>& sections, const World& world);
+
+/// "minDistance" gives "min_distance". The text lasts for good.
+std::string_view sceneKeyOf(std::string_view name);
+
+/// Of a table that holds a formula.
+FormulaConstants readConstants(const Section& section);
+void warnOfUnreadConstant(const Section& section, std::string_view name);
 
 /// The caller says which of its keys are allowed.
 Volume readVolume(const Section& section);

@@ -59,6 +59,7 @@ int main(void) {
   GROWS(fieldstep_contact_event, impulse, 104);
   GROWS(fieldstep_query_filter, ignored, 16);
   GROWS(fieldstep_hit, normal, 56);
+  GROWS(fieldstep_pair_force_def, seed, 128);
   GROWS(fieldstep_emitter_def, velocity_spread, 56);
   KEEPS(fieldstep_soft_shape_def, air_density, 112);
   GROWS(fieldstep_soft_shape_def, tetrahedron_count, 224);

@@ -25,10 +25,7 @@ FormulaParameters readFormula(const fieldstep_formula_def* given) {
   pairTexts(def, formula, [](const char* text, std::string& own) {
     if (text != nullptr) own = text;
   });
-  for (const auto [name, value] : arrayOf("constants", def.constants, def.constant_count)) {
-    if (!formula.constants.emplace(textOf("a constant's name", name), value).second)
-      throw ParameterError("constants", "has " + detail::quote(name) + " twice");
-  }
+  formula.constants = readConstants(def.constants, def.constant_count);
   return formula;
 }
 
@@ -38,6 +35,16 @@ const detail::FieldData& formulaAt(const FieldList& list, fieldstep_field_entry 
 }
 
 }  // namespace
+
+detail::FormulaConstants fieldstep::c::readConstants(const fieldstep_constant* constants,
+                                                     std::size_t count) {
+  detail::FormulaConstants all;
+  for (const auto [name, value] : arrayOf("constants", constants, count)) {
+    if (!all.emplace(textOf("a constant's name", name), value).second)
+      throw ParameterError("constants", "has " + detail::quote(name) + " twice");
+  }
+  return all;
+}
 
 fieldstep_status fieldstep_formula_def_init(fieldstep_formula_def* def, size_t size) {
   return initStruct("def", def, size);

@@ -118,6 +118,24 @@ void pairMembers(Pairing pair, fieldstep_emitter_def& c, Emitter& cpp) {
   pair(c.velocity_spread, cpp.velocitySpread);
 }
 
+void pairMembers(Pairing pair, fieldstep_pair_force_def& c, PairForce& cpp) {
+  pair(c.kind, cpp.kind);
+  pair(c.groups, cpp.groups);
+  pair(c.other_groups, cpp.otherGroups);
+  pair(c.enabled, cpp.enabled);
+  pair(c.shifted, cpp.shifted);
+  pair(c.epsilon, cpp.epsilon);
+  pair(c.sigma, cpp.sigma);
+  pair(c.cutoff, cpp.cutoff);
+  pair(c.softening, cpp.softening);
+  pair(c.opening_angle, cpp.openingAngle);
+  pair(c.separation, cpp.separation);
+  pair(c.alignment, cpp.alignment);
+  pair(c.cohesion, cpp.cohesion);
+  pair(c.seed, cpp.seed);
+  pair(c.has_constant, c.constant, cpp.constant);
+}
+
 void pairMembers(Pairing pair, fieldstep_soft_shape_def& c, SoftProperties& cpp) {
   pair(c.iterations, cpp.iterations);
   pair(c.compliance, cpp.compliance);

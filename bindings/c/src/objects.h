@@ -106,5 +106,7 @@ fieldstep_status changing(Id id, Work work) {
 }
 
 std::vector<Collider> readColliders(const fieldstep_collider* colliders, std::size_t count);
+std::map<std::string, double, std::less<>> readConstants(const fieldstep_constant* constants,
+                                                         std::size_t count);
 
 }  // namespace fieldstep::c

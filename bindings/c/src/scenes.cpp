@@ -47,6 +47,7 @@ std::vector<const char*> namesOf(const Scene& scene, std::int32_t kind) {
     case FIELDSTEP_NAMED_COLLIDERS: return keysOf(scene.namedColliders);
     case FIELDSTEP_NAMED_EMITTERS: return keysOf(scene.namedEmitters);
     case FIELDSTEP_NAMED_SOFT_BODIES: return keysOf(scene.namedSoftBodies);
+    case FIELDSTEP_NAMED_PAIR_FORCES: return keysOf(scene.namedPairForces);
     default: throw ParameterError("kind", "must be a FIELDSTEP_NAMED_* value");
   }
 }
@@ -135,6 +136,13 @@ fieldstep_status fieldstep_scene_find_emitter(fieldstep_scene scene, const char*
                                               fieldstep_emitter* emitter) {
   return readingScene(scene, [&](const Scene& it) {
     required("emitter", emitter) = toC(named(it.namedEmitters, "emitter", name));
+  });
+}
+
+fieldstep_status fieldstep_scene_find_pair_force(fieldstep_scene scene, const char* name,
+                                                 fieldstep_pair_force* force) {
+  return readingScene(scene, [&](const Scene& it) {
+    required("force", force) = toC(named(it.namedPairForces, "pair force", name));
   });
 }
 

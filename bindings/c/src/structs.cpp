@@ -41,6 +41,7 @@ FIELDSTEP_DEFAULTS_FROM(fieldstep_body_def, BodyDef)
 FIELDSTEP_DEFAULTS_FROM(fieldstep_rigid_def, RigidDef)
 FIELDSTEP_DEFAULTS_FROM(fieldstep_query_filter, QueryFilter)
 FIELDSTEP_DEFAULTS_FROM(fieldstep_emitter_def, Emitter)
+FIELDSTEP_DEFAULTS_FROM(fieldstep_pair_force_def, PairForce)
 FIELDSTEP_DEFAULTS_FROM(fieldstep_soft_body_def, SoftBodyDef)
 #undef FIELDSTEP_DEFAULTS_FROM
 

@@ -55,6 +55,7 @@ void pairMembers(Pairing pair, fieldstep_body_def& c, BodyDef& cpp);
 void pairMembers(Pairing pair, fieldstep_rigid_def& c, RigidDef& cpp);
 void pairMembers(Pairing pair, fieldstep_query_filter& c, QueryFilter& cpp);
 void pairMembers(Pairing pair, fieldstep_emitter_def& c, Emitter& cpp);
+void pairMembers(Pairing pair, fieldstep_pair_force_def& c, PairForce& cpp);
 void pairMembers(Pairing pair, fieldstep_soft_shape_def& c, SoftProperties& cpp);
 void pairMembers(Pairing pair, fieldstep_soft_body_def& c, SoftBodyDef& cpp);
 
@@ -98,6 +99,7 @@ FIELDSTEP_HAS_DEFAULTS(fieldstep_body_def);
 FIELDSTEP_HAS_DEFAULTS(fieldstep_rigid_def);
 FIELDSTEP_HAS_DEFAULTS(fieldstep_query_filter);
 FIELDSTEP_HAS_DEFAULTS(fieldstep_emitter_def);
+FIELDSTEP_HAS_DEFAULTS(fieldstep_pair_force_def);
 FIELDSTEP_HAS_DEFAULTS(fieldstep_soft_shape_def);
 FIELDSTEP_HAS_DEFAULTS(fieldstep_soft_body_def);
 FIELDSTEP_HAS_DEFAULTS(fieldstep_host_bodies);

@@ -46,6 +46,7 @@ from ._fields import (
 from ._formulas import FormulaField, ThermalField
 from ._gravity import GravityField, GravityList
 from ._isa import active_isa, set_isa, supported_isas
+from ._pair_forces import Neighbours, PairForce, PairForceList, PairTotals
 from ._records import Ccd, ContactProperties, MassProperties, PeriodicBox, Pose, Settings, Volume
 from ._scene import Scene, load_scene
 from ._shapes import (
@@ -112,8 +113,12 @@ __all__ = [
     "InvalidStateError",
     "InvalidTypeError",
     "MassProperties",
+    "Neighbours",
     "NonFiniteStateError",
     "OutOfMemoryError",
+    "PairForce",
+    "PairForceList",
+    "PairTotals",
     "PeriodicBox",
     "Plane",
     "Pose",

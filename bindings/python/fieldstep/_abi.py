@@ -91,6 +91,11 @@ BODY_IS_HELD = 16
 CONTACT_START = 0
 CONTACT_STAY = 1
 CONTACT_END = 2
+PAIR_LENNARD_JONES = 0
+PAIR_GRAVITY = 1
+PAIR_COULOMB = 2
+PAIR_FLOCK = 3
+PAIR_FORMULA = 4
 SOFT_ROPE = 0
 SOFT_CLOTH = 1
 SOFT_BLOCK = 2
@@ -103,6 +108,7 @@ NAMED_GRAVITY_FIELDS = 2
 NAMED_COLLIDERS = 3
 NAMED_EMITTERS = 4
 NAMED_SOFT_BODIES = 5
+NAMED_PAIR_FORCES = 6
 BINARY64 = 0
 BINARY32 = 1
 UINT32 = 2
@@ -254,6 +260,13 @@ class Emitter(ct.Structure):
 
 
 class SoftBody(ct.Structure):
+    _fields_ = (
+        ("index", ct.c_uint32),
+        ("generation", ct.c_uint32),
+    )
+
+
+class PairForce(ct.Structure):
     _fields_ = (
         ("index", ct.c_uint32),
         ("generation", ct.c_uint32),
@@ -612,6 +625,31 @@ class Hit(ct.Structure):
     )
 
 
+class PairForceDef(ct.Structure):
+    _fields_ = (
+        ("struct_size", ct.c_uint32),
+        ("kind", ct.c_int32),
+        ("groups", ct.c_uint32),
+        ("other_groups", ct.c_uint32),
+        ("enabled", ct.c_uint32),
+        ("shifted", ct.c_uint32),
+        ("epsilon", ct.c_double),
+        ("sigma", ct.c_double),
+        ("cutoff", ct.c_double),
+        ("has_constant", ct.c_uint32),
+        ("constant", ct.c_double),
+        ("softening", ct.c_double),
+        ("opening_angle", ct.c_double),
+        ("separation", ct.c_double),
+        ("alignment", ct.c_double),
+        ("cohesion", ct.c_double),
+        ("force", ct.c_char_p),
+        ("constants", ct.POINTER(Constant)),
+        ("constant_count", ct.c_size_t),
+        ("seed", ct.c_uint64),
+    )
+
+
 class EmitterDef(ct.Structure):
     _fields_ = (
         ("struct_size", ct.c_uint32),
@@ -939,6 +977,16 @@ FUNCTIONS: dict[str, list[Any]] = {
     "world_cast_ray": [ct.c_int32, World, ct.POINTER(Ray), ct.POINTER(QueryFilter), ct.POINTER(Hit)],
     "world_cast_sphere": [ct.c_int32, World, ct.POINTER(Ray), ct.c_double, ct.POINTER(QueryFilter), ct.POINTER(Hit)],
     "world_bodies_within": [ct.c_int32, World, Vec3, ct.c_double, ct.POINTER(QueryFilter), ct.POINTER(Body), ct.c_size_t, ct.POINTER(ct.c_size_t)],
+    "pair_force_def_init": [ct.c_int32, ct.POINTER(PairForceDef), ct.c_size_t],
+    "world_add_pair_force": [ct.c_int32, World, ct.POINTER(PairForceDef), ct.POINTER(PairForce)],
+    "world_remove_pair_force": [ct.c_int32, World, PairForce],
+    "world_pair_forces": [ct.c_int32, World, ct.POINTER(PairForce), ct.c_size_t, ct.POINTER(ct.c_size_t)],
+    "pair_force_get": [ct.c_int32, World, PairForce, ct.POINTER(PairForceDef)],
+    "pair_force_constants": [ct.c_int32, World, PairForce, ct.POINTER(Constant), ct.c_size_t, ct.POINTER(ct.c_size_t)],
+    "pair_force_set": [ct.c_int32, World, PairForce, ct.POINTER(PairForceDef)],
+    "world_net_pair_forces": [ct.c_int32, World, ct.POINTER(ct.c_double), ct.c_size_t, ct.POINTER(ct.c_size_t)],
+    "world_pair_totals": [ct.c_int32, World, ct.POINTER(ct.c_double), ct.POINTER(ct.c_double)],
+    "world_neighbours": [ct.c_int32, World, ct.c_double, ct.c_uint32, ct.POINTER(ct.c_uint64), ct.c_size_t, ct.POINTER(ct.c_uint32), ct.c_size_t, ct.POINTER(ct.c_size_t)],
     "emitter_def_init": [ct.c_int32, ct.POINTER(EmitterDef), ct.c_size_t],
     "world_add_emitter": [ct.c_int32, World, ct.POINTER(EmitterDef), ct.POINTER(BodyDef), ct.POINTER(Emitter)],
     "world_remove_emitter": [ct.c_int32, World, Emitter],
@@ -984,6 +1032,7 @@ FUNCTIONS: dict[str, list[Any]] = {
     "scene_find_gravity_field": [ct.c_int32, Scene, ct.c_char_p, ct.POINTER(GravityField)],
     "scene_find_collider": [ct.c_int32, Scene, ct.c_char_p, ct.POINTER(Body)],
     "scene_find_emitter": [ct.c_int32, Scene, ct.c_char_p, ct.POINTER(Emitter)],
+    "scene_find_pair_force": [ct.c_int32, Scene, ct.c_char_p, ct.POINTER(PairForce)],
     "scene_find_soft_bodies": [ct.c_int32, Scene, ct.c_char_p, ct.POINTER(SoftBody), ct.c_size_t, ct.POINTER(ct.c_size_t)],
     "batch_create": [ct.c_int32, ct.POINTER(Batch)],
     "batch_destroy": [ct.c_int32, Batch],

@@ -9,7 +9,7 @@ from ._abi import ALL_GROUPS
 from ._core import Attribute, Core, Handle
 from ._errors import Error
 from ._fields import CLASS_OF_KIND, GRID_ATTRIBUTES, BuiltInField, Field
-from ._formulas import Formula, FormulaField
+from ._formulas import Formula, FormulaField, listed_constants
 from ._library import c
 from ._records import Volume
 from ._structs import UNITS, Units, decode, fill, make, names_of, read, require_known
@@ -96,10 +96,7 @@ class FieldEntry(Handle):
 
     def _constants(self) -> dict[str, float]:
         with self._core.lock:
-            count = self._core.get(c.field_list_constants, self._handle, None, 0)
-            constants = (_abi.Constant * count)()
-            self._core.get(c.field_list_constants, self._handle, constants, count)
-            return {each.name.decode(): each.value for each in constants}
+            return listed_constants(c.field_list_constants, self._core.id, self._handle)
 
     def _set_constants(self, constants: dict[str, Any]) -> None:
         before = self._constants()

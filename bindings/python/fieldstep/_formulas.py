@@ -1,5 +1,6 @@
 """Fields that are written as formulas. docs/formulas.md has their language."""
 
+import ctypes as ct
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, TypeAlias
@@ -9,7 +10,7 @@ import numpy as np
 from . import _abi
 from ._errors import InvalidArgumentError
 from ._fields import Field
-from ._library import Owned, c, create
+from ._library import Owned, c, create, listed
 from ._structs import ActsAs, decode, lend_all, make
 from ._values import c_text, named, real, wrong_type
 
@@ -17,7 +18,7 @@ Expression: TypeAlias = str | float
 """A formula's text, or a number."""
 
 
-def _text(value: object, name: str) -> bytes:
+def expression_text(value: object, name: str) -> bytes:
     if isinstance(value, str):
         return c_text(value, name)
     if not np.isfinite(number := real(value, name)):
@@ -25,9 +26,15 @@ def _text(value: object, name: str) -> bytes:
     return repr(number).removesuffix(".0").encode()
 
 
-def _constants(constants: object) -> list[Any]:
-    items = named(constants, "constants")
-    return [_abi.Constant(key, real(value, label)) for key, label, value in items]
+def lend_constants(definition: ct.Structure, constants: object) -> None:
+    given = named(constants, "constants")
+    items = [_abi.Constant(key, real(value, label)) for key, label, value in given]
+    lend_all(definition, "constants", "constant_count", items)
+
+
+def listed_constants(function: Any, *arguments: object) -> dict[str, float]:
+    items = listed(function, np.dtype([("name", np.uintp), ("value", np.float64)]), *arguments)
+    return {ct.string_at(name).decode(): value for name, value in items.tolist()}
 
 
 class Formula(Field):
@@ -41,8 +48,8 @@ class Formula(Field):
         definition = make(_abi.FormulaDef, acts_as=acts_as, seed=own["seed"])
         definition.name = c_text(own["name"], "name")
         for name in texts:
-            setattr(definition, name, _text(own[name], name))
-        lend_all(definition, "constants", "constant_count", _constants(own["constants"]))
+            setattr(definition, name, expression_text(own[name], name))
+        lend_constants(definition, own["constants"])
         own["constants"] = dict(own["constants"] or {})
         return definition
 
@@ -77,11 +84,11 @@ class FormulaField(Formula):
             raise InvalidArgumentError(f"value must have 3 items, not {len(self.value)}")
         definition = self._definition(self.acts_as, "charge", "kt")
         if self.coefficient is not None:
-            definition.coefficient = _text(self.coefficient, "coefficient")
+            definition.coefficient = expression_text(self.coefficient, "coefficient")
         elif self.acts_as == "wind":
             raise InvalidArgumentError("a wind needs a coefficient")
         vars(self)["value"] = tuple(self.value)
-        definition.value = tuple(_text(part, "value") for part in self.value)
+        definition.value = tuple(expression_text(part, "value") for part in self.value)
         return definition
 
     @classmethod

@@ -13,6 +13,7 @@ from ._emitter import Emitter
 from ._field_list import FieldEntry
 from ._gravity import GravityField
 from ._library import Owned, c, create, listed, listed_names, output
+from ._pair_forces import PairForce
 from ._soft import SoftBody
 from ._values import c_string, wrong_type
 from ._world import World
@@ -35,6 +36,7 @@ class Scene:
     named_emitters: dict[str, Emitter]
     named_soft_bodies: dict[str, list[SoftBody]]
     """One soft body, or the members of a crowd in order."""
+    named_pair_forces: dict[str, PairForce]
 
 
 def load_scene(path: str | os.PathLike[str]) -> Scene:
@@ -75,6 +77,7 @@ def load_scene(path: str | os.PathLike[str]) -> Scene:
         ),
         named_colliders=single(_abi.NAMED_COLLIDERS, c.scene_find_collider, Body, core),
         named_emitters=single(_abi.NAMED_EMITTERS, c.scene_find_emitter, Emitter, core),
+        named_pair_forces=single(_abi.NAMED_PAIR_FORCES, c.scene_find_pair_force, PairForce, core),
         named_soft_bodies=named(
             _abi.NAMED_SOFT_BODIES,
             lambda name: SoftBody._all(core, keys(c.scene_find_soft_bodies, name)),

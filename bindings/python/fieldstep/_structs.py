@@ -20,6 +20,7 @@ FieldSampling: TypeAlias = Literal["per_substep", "per_step"]
 Integrator: TypeAlias = Literal["semi_implicit_euler", "leapfrog"]
 Axes: TypeAlias = Literal["x", "y", "z", "xy", "xz", "yz", "xyz"]
 ActsAs: TypeAlias = Literal["force", "wind", "magnetic"]
+PairKind: TypeAlias = Literal["lennard_jones", "gravity", "coulomb", "flock", "formula"]
 VolumeShape: TypeAlias = Literal["sphere", "box"]
 GravityShape: TypeAlias = Literal["point", "axis", "direction", "surface", "path"]
 GravityFalloff: TypeAlias = Literal["constant", "linear", "inverse_square", "curve"]
@@ -60,6 +61,7 @@ _CHOICES: dict[tuple[type, str], Choice] = {
     (_abi.Settings, "integrator"): Choice("INTEGRATOR", Integrator),
     (_abi.PeriodicBox, "axes"): Choice("AXES", Axes),
     (_abi.FormulaDef, "acts_as"): Choice("ACTS_AS", ActsAs),
+    (_abi.PairForceDef, "kind"): Choice("PAIR", PairKind),
     (_abi.Volume, "shape"): Choice("VOLUME", VolumeShape),
     (_abi.GravityDef, "shape"): Choice("GRAVITY", GravityShape),
     (_abi.GravityDef, "falloff"): Choice("FALLOFF", GravityFalloff),
@@ -76,6 +78,7 @@ _FLAGS = {
     "self_collision",
     "sensor",
     "sensors",
+    "shifted",
     "sleep_enabled",
     "stable_drag",
     "tethers",

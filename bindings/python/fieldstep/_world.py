@@ -12,6 +12,7 @@ from ._bodies import Bodies
 from ._body import Body
 from ._core import MAX_STEPS, MIN_SLICE, slice_length
 from ._library import Owned, c, create, listed_names
+from ._pair_forces import PairForceList
 from ._records import ZERO
 from ._snapshot import Snapshot
 from ._soft import SoftBody
@@ -72,6 +73,11 @@ class World(WorldBuilding, WorldQueries):
 
     def _advance(self, steps: int) -> None:
         self._core.advance(c.world_advance, c.world_advance_until_sigint, steps)
+
+    @property
+    def pair_forces(self) -> PairForceList:
+        """The forces between its bodies, which are summed after the fields."""
+        return PairForceList(self._core)
 
     @property
     def step_count(self) -> int:

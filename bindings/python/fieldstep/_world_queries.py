@@ -11,10 +11,14 @@ from ._abi import ALL_GROUPS
 from ._bodies import Bodies
 from ._body import Body
 from ._library import c, listed
+from ._pair_forces import Neighbours
 from ._simulation import Simulation
 from ._soft import SoftBody, TearEvent
 from ._structs import CONTACT_PHASES, ContactPhase, array_of, make, vec3
-from ._values import Floats, Vector, real
+from ._values import UINT32_MAX, Floats, Vector, integer, pointer, real
+
+_LIKELY_NEIGHBOURS = 128
+_MOST_LIKELY_ROWS = 2**28
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -107,6 +111,23 @@ class WorldQueries(Simulation):
         sphere = vec3(center, "center"), real(radius, "radius")
         wanted = self._filter(collision_groups, collision_mask, sensors, ignored)
         return Bodies(self._core, self._core.get_keys(c.world_bodies_within, *sphere, wanted))
+
+    def neighbours(self, cutoff: float, *, groups: int = ALL_GROUPS) -> Neighbours:
+        """The rows nearer than `cutoff` to each row, among the dynamic bodies in any of `groups`.
+
+        It looks across the faces of periodic space.
+        """
+        search = real(cutoff, "cutoff"), integer(groups, "groups", 0, UINT32_MAX)
+        with self._core.lock:
+            starts = np.empty(self._core.get(c.world_body_count) + 1, np.uint64)
+            # Room that is not written to takes no memory, and usually spares a second search.
+            count = min(_LIKELY_NEIGHBOURS * len(starts), _MOST_LIKELY_ROWS)
+            rows = np.empty(0, np.uint32)
+            while count > len(rows):
+                rows = np.empty(count, np.uint32)
+                outputs = pointer(starts, ct.c_uint64), len(starts), pointer(rows, ct.c_uint32)
+                count = self._core.get(c.world_neighbours, *search, *outputs, count)
+        return Neighbours(starts.view(np.int64), rows[:count])
 
     @property
     def worst_overlap(self) -> float:

@@ -28,14 +28,7 @@ void checkFormula(const FormulaParameters& given) {
   requireFor(ActsAs::Wind, "coefficient", &FormulaParameters::coefficient);
   requireFor(ActsAs::Wind, "kt", &FormulaParameters::kt);
   requireFor(ActsAs::Magnetic, "charge", &FormulaParameters::charge);
-  if (given.constants.size() > kMostFormulaNames)
-    throw ParameterError("constants", "must be no more than " + std::to_string(kMostFormulaNames));
-  for (const auto& [name, value] : given.constants) {
-    requireFreeName("constants", name);
-    if (!isFinite(value))
-      throw ParameterError("constants",
-                           "must be finite, but " + quote(name) + " is " + toText(value));
-  }
+  checkConstants(given.constants);
 }
 
 }  // namespace
@@ -116,13 +109,6 @@ void CompiledFormula::refuseInput(std::size_t index,
   for (const std::string_view own : builtInVariables()) attributes.push_back(own);
   source.refuseAt(place, quote(name) + ", which is no constant and no attribute of the bodies,",
                   hint != kHints.end() ? hint->second : suggest(name, attributes));
-}
-
-bool CompiledFormula::readsConstant(std::size_t index) const {
-  for (NodeId id = 0; id < graph.size(); ++id) {
-    if (graph[id].operation == Operation::Constant && graph[id].index == index) return true;
-  }
-  return false;
 }
 
 std::string CompiledFormula::description() const {

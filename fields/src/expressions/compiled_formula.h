@@ -21,7 +21,6 @@ class CompiledFormula {
   std::size_t indexOfConstant(std::string_view name) const;
   /// Throws ParameterError, for an input that is not among those attributes.
   [[noreturn]] void refuseInput(std::size_t index, std::vector<std::string_view> attributes) const;
-  bool readsConstant(std::size_t index) const;
   /// For messages: its name, or its text.
   std::string description() const;
 

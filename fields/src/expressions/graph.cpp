@@ -99,6 +99,10 @@ NodeId ExpressionGraph::apply(Operation operation, NodeId a, NodeId b, NodeId c)
   return number(value);
 }
 
+bool ExpressionGraph::readsConstant(std::size_t index) const {
+  return known_.contains({Operation::Constant, {}, static_cast<std::uint32_t>(index), 0});
+}
+
 std::optional<NodeId> ExpressionGraph::find(Operation operation, NodeId a) const {
   const auto found = known_.find({operation, {a, 0, 0}, 0, 0});
   return found != known_.end() ? std::optional(found->second) : std::nullopt;

@@ -45,6 +45,7 @@ class ExpressionGraph {
   bool is(NodeId id, double value) const {
     return nodes_[id].operation == Operation::Number && nodes_[id].number == value;
   }
+  bool readsConstant(std::size_t index) const;
   std::optional<NodeId> find(Operation operation, NodeId a) const;
   /// All that the roots need, each once and after its operands, root by root.
   std::vector<NodeId> inOrderFor(std::span<const NodeId> roots) const;

@@ -239,7 +239,9 @@ class ExpressionParser {
       return graph_.leaf(Operation::Constant,
                          static_cast<std::uint32_t>(constant - names_.constants.begin()));
     const NamedOperation* known = findNamed(kVariables, name);
-    if (known == nullptr || name == kRadiusInput) return input(name, start);
+    if (known == nullptr || name == kRadiusInput ||
+        (names_.isOfPair && known->operation > Operation::Time))
+      return input(name, start);
     if (name == kAgeInput) return graph_.subtract(graph_.leaf(Operation::Time), input(name, start));
     return known->operation == Operation::Number ? graph_.number(std::numbers::pi)
                                                  : graph_.leaf(known->operation, known->number);
@@ -293,13 +295,27 @@ bool isFreeName(std::string_view name) {
 
 void requireFreeName(const char* key, std::string_view name) {
   if (isFreeName(name)) return;
-  const bool isTaken =
-      findNamed(kVariables, name) != nullptr || findNamed(kFunctions, name) != nullptr;
+  if (findNamed(kVariables, name) != nullptr || findNamed(kFunctions, name) != nullptr)
+    refuseTakenName(key, name);
   throw ParameterError(
-      key,
-      "cannot use " + quote(name) +
-          (isTaken ? ", which has a meaning of its own in formulas"
-                   : ": a name is up to 64 letters, digits and '_', and begins with no digit"));
+      key, "cannot use " + quote(name) +
+               ": a name is up to 64 letters, digits and '_', and begins with no digit");
+}
+
+void refuseTakenName(const char* key, std::string_view name) {
+  throw ParameterError(
+      key, "cannot use " + quote(name) + ", which has a meaning of its own in formulas");
+}
+
+void checkConstants(const FormulaConstants& constants) {
+  if (constants.size() > kMostFormulaNames)
+    throw ParameterError("constants", "must be no more than " + std::to_string(kMostFormulaNames));
+  for (const auto& [name, value] : constants) {
+    requireFreeName("constants", name);
+    if (!isFinite(value))
+      throw ParameterError("constants",
+                           "must be finite, but " + quote(name) + " is " + toText(value));
+  }
 }
 
 }  // namespace fieldstep::detail

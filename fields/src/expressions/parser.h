@@ -2,6 +2,7 @@
 
 // Reads the language of docs/formulas.md.
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,8 +16,11 @@ inline constexpr std::size_t kMostFormulaNesting = 64;
 inline constexpr std::size_t kMostFormulaNames = 256;  ///< Of constants, and of attributes.
 
 // The inputs that every body has. That of the age gives the time of birth.
+inline constexpr std::string_view kMassInput = "mass";  ///< Of a pair alone.
 inline constexpr std::string_view kRadiusInput = "radius";
 inline constexpr std::string_view kAgeInput = "age";
+
+using FormulaConstants = std::map<std::string, double, std::less<>>;
 
 /// One of a formula's texts.
 struct FormulaText {
@@ -37,8 +41,9 @@ struct FormulaNames {
     std::size_t place = 0;
   };
 
-  std::vector<std::string_view> constants;
-  std::vector<Input> inputs;
+  std::vector<std::string_view> constants{};
+  std::vector<Input> inputs{};
+  bool isOfPair = false;  ///< Then every variable but `t` and `pi` is an input.
 };
 
 /// Throws ParameterError.
@@ -49,5 +54,8 @@ std::vector<std::string_view> builtInVariables();
 bool isFreeName(std::string_view name);
 /// Throws ParameterError for `key` if it is not.
 void requireFreeName(const char* key, std::string_view name);
+[[noreturn]] void refuseTakenName(const char* key, std::string_view name);
+/// Throws ParameterError.
+void checkConstants(const FormulaConstants& constants);
 
 }  // namespace fieldstep::detail

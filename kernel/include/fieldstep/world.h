@@ -15,6 +15,7 @@
 #include "fieldstep/field_list.h"
 #include "fieldstep/gravity_field.h"
 #include "fieldstep/memory.h"
+#include "fieldstep/pair_force.h"
 #include "fieldstep/queries.h"
 #include "fieldstep/rigid_def.h"
 #include "fieldstep/soft_body.h"
@@ -39,7 +40,8 @@ struct StepFailure {
   std::uint64_t step = 0;  ///< Counted from 0, as stepCount() was when that step began.
   BodyHandle body;
   std::uint64_t bodyId = 0;
-  FieldHandle field{};  ///< The formula that gave it NaN or infinity, if one did.
+  FieldHandle field{};          ///< The formula that gave it NaN or infinity, if one did.
+  PairForceHandle pairForce{};  ///< Likewise.
 };
 
 /// Where another solver left a rigid body: see World::publishStep.
@@ -108,6 +110,26 @@ class World {
   /// For a circle through `point` about `center`, right-handed around `axis`. Zero unless gravity
   /// there pulls toward the centre.
   Vec3 orbitVelocity(Vec3 point, Vec3 center, Vec3 axis = {0, 1, 0}) const;
+
+  // Pair forces, which are summed after the fields, in registration order. The bodies that one acts
+  // on do not sleep. While there is one, `advance` takes single steps, which sample in each
+  // substep.
+
+  PairForceHandle addPairForce(const PairForce& force);
+  void removePairForce(PairForceHandle force);
+  bool hasPairForce(PairForceHandle force) const;
+  std::vector<PairForceHandle> pairForces() const;
+  /// It lasts until that force changes, or a snapshot is restored.
+  const PairForce& pairForce(PairForceHandle force) const;
+  /// It keeps its place in the order. A change of a formula's constants parses nothing anew.
+  void setPairForce(PairForceHandle force, const PairForce& definition);
+
+  /// Writes the newtons that they now give each row.
+  void netPairForces(MutableVec3View forces) const;
+  PairTotals pairTotals() const;
+  /// Replaces `neighbours` with those that are nearer than `cutoff`, among the dynamic bodies in
+  /// any of `groups`. It looks across the faces of periodic space.
+  void neighbours(double cutoff, Neighbours& neighbours, std::uint32_t groups = kAllGroups) const;
 
   // Stepping
 

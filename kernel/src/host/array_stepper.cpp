@@ -48,7 +48,7 @@ ArrayStepper::ArrayStepper(const WorldSettings& settings)
 ArrayStepper::ArrayStepper(const World& world) : ArrayStepper(world.settings()) {
   const WorldState& source = *WorldAccess::peek(world);
   state_->clock = source.clock;
-  state_->formulaSubsteps = source.formulaSubsteps;
+  state_->heldSubsteps = source.heldSubsteps;
   state_->fields = source.fields;
   state_->gravityFields = source.gravityFields;
   for (const GravityEntry& entry : source.gravityFields.inOrder()) {

@@ -169,11 +169,11 @@ class HostStep {
     const WorldSettings& settings = stepper_.settings;
     const bool chooses = mayNeedSubsteps(plan.stiffness(), settings, own_.lightestMass);
     WorldSettings ofStep = chooses ? chooseSubsteps(stepper_, own_) : settings;
-    FormulaWatch& formulas = stepper_.formulaWatch;
+    SubstepWatch& paces = stepper_.substepWatch;
     const std::uint64_t steps =
-        formulas.begin(plan, settings, stepper_.clock, mostSteps, own_.lightestMass,
-                       stepper_.formulaSubsteps, stepper_.warnedOfSubsteps, ofStep);
-    copies_ = mustCopy_ || formulas.isWatching();
+        paces.begin(plan, settings, stepper_.clock, mostSteps, own_.lightestMass,
+                    stepper_.heldSubsteps, stepper_.warnedOfSubsteps, ofStep);
+    copies_ = mustCopy_ || paces.isWatching();
     const bool rounds = own_.positions.isBinary32 || own_.velocities.isBinary32;
     const bool goesSingly = hasImpureFields() || (copies_ && rounds) || plan.isForOneStep() ||
                             (chooses && plan.dependsOnTime());
@@ -200,9 +200,10 @@ class HostStep {
   }
 
   static void resolveAndRotate(Overflow& /*earliest*/) {}
+  static bool isInVain() { return false; }
   bool startsOverWithMoreSubsteps(const Overflow& /*overflow*/) {
     WorldSettings ofStep = job.settings;
-    if (!stepper_.formulaWatch.fellShort(job, ofStep, kRowNoun, stepper_.warnedOfSubsteps))
+    if (!stepper_.substepWatch.fellShort(job, ofStep, kRowNoun, stepper_.warnedOfSubsteps))
       return false;
     beginAttempt(ofStep, 1);
     return true;
@@ -217,7 +218,7 @@ class HostStep {
     if (overflow.step != Overflow::kNone)
       keepEarliest(earliest, {taken + overflow.step, overflow.id, 0, overflow.culprit});
     stepper_.clock.ticks += job.steps;
-    stepper_.formulaSubsteps = stepper_.formulaWatch.end();
+    stepper_.heldSubsteps = stepper_.substepWatch.end();
     stepper_.substepsTaken = job.settings.substeps;
     taken += job.steps;
   }
@@ -237,7 +238,7 @@ class HostStep {
       rows_.velocities = packedCopyOf(own_.velocities, own_.count, stepper_.velocities);
     }
     if (hasImpureFields()) whole_ = wholeOf(stepper_, rows_);
-    stepper_.formulaWatch.watch(
+    stepper_.substepWatch.watch(
         job, stepper_.plan,
         {numbersIn(rows_.positions), numbersIn(rows_.velocities), nullptr, own_.count},
         {own_.lightestMass, own_.heaviestMass});

@@ -3,7 +3,7 @@
 #include "fields/src/field_plan.h"
 #include "fields/src/gravity_plan.h"
 #include "kernel/src/host/host_inputs.h"
-#include "kernel/src/step/formula_watch.h"
+#include "kernel/src/step/substep_watch.h"
 
 namespace fieldstep {
 class Executor;
@@ -19,13 +19,13 @@ struct StepperState {
   GravityList gravityFields;
   std::shared_ptr<Executor> executor;  ///< Null for the default.
   int substepsTaken = 0;
-  FormulaSubsteps formulaSubsteps;
+  HeldSubsteps heldSubsteps;
   bool warnedOfSubsteps = false;
 
   // Scratch, which only grows.
   FieldPlan plan{defaultArenaMemory()};
   GravityPlan gravityPlan;
-  FormulaWatch formulaWatch;
+  SubstepWatch substepWatch;
   HostInputs inputs;
   std::vector<std::uint64_t> seenRows;
   Column<std::uint64_t> ids{

@@ -18,6 +18,9 @@ struct PaceWatch {
   void include(const QuickestBody& body, double paceAtStart);
 
   const FieldProgram* program = nullptr;
+  /// Optional, and stride 3: what pair forces add to the program's x and y, with their own
+  /// strictness, and the square of the rate at which a body passes others.
+  const double* pairPaces = nullptr;
   Strictness strictness;
   double floor = 0;  ///< 1/s. No lower pace matters.
   bool hasSafeBox = false;

@@ -65,9 +65,12 @@ struct StepJob {
   bool mayHaveMassless = false;  ///< A body of mass 0 takes no gravity.
 
   PeriodicSpace space;
-  double* crossings = nullptr;     ///< Stride 3. Optional.
-  bool defersClosing = false;      ///< To a job of its own, since contacts come first.
-  double firstFormulaShare = 1;    ///< FieldTile::formulaShare, in the first substep.
+  double* crossings = nullptr;  ///< Stride 3. Optional.
+  bool defersClosing = false;   ///< To a job of its own, since contacts come first.
+  double firstShare = 1;        ///< FieldTile::formulaShare, in the first substep.
+  /// Optional, and stride 3. The part before a sampling writes there where the bodies really are,
+  /// which for overdamped ones is not where leapfrog's half drift has taken them.
+  double* sampledPositions = nullptr;
   PaceWatch* paceWatch = nullptr;  ///< Optional.
 
   UpcomingRows afterLastRow;  ///< Optional.

@@ -31,7 +31,7 @@ enum class HashTag : std::uint64_t {
   Sleep = 9,
   MaxSubsteps = 10,
   PeriodicSpace = 11,
-  FormulaSubsteps = 12,
+  HeldSubsteps = 12,
 
   BuiltInField = 20,
   CustomField = 21,
@@ -44,6 +44,7 @@ enum class HashTag : std::uint64_t {
   CellCenteredGrid = 28,
   FieldLoans = 29,
   Formula = 30,
+  PairForce = 31,
 
   Bodies = 40,  // The attributes have 41 to 44, and those from kFirstAddedTag on.
   QueuedForce = 45,

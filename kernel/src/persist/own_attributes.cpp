@@ -101,17 +101,22 @@ void hashWhatFormulasRead(Hasher& hash, const WorldData& world, const Places& pl
                                                         &FormulaNames::Input::name) != 0;
     });
   };
+  bool readsRadii = isRead(kRadiusInput);
+  bool hasNoise =
+      std::ranges::any_of(entries, [](const FieldEntry& entry) { return entry.field.isThermal(); });
+  for (const PairForceList::Entry& entry : world.pairForces->inOrder) {
+    readsRadii |= std::ranges::count(entry.law->numbers(), kRadiusInput) != 0;
+    hasNoise |= entry.law->formula && entry.law->formula->reads(PairInput::Source::Noise);
+  }
   if (isRead(kAgeInput)) {
     hash.add(HashTag::Births);
     hashRows(hash, bodies.births(), world, places);
   }
-  if (isRead(kRadiusInput)) {
+  if (readsRadii) {
     hash.add(HashTag::Radii);
     hashRows(hash, bodies.radii(), world, places);
   }
-  if (std::ranges::none_of(entries,
-                           [](const FieldEntry& entry) { return entry.field.isThermal(); }))
-    return;
+  if (!hasNoise) return;
   hash.add(HashTag::Ids, bodies.nextId());
   for (std::size_t place = 0; place < bodies.size(); ++place)
     hash.add(bodies.ids()[places.rowAt(place)]);

@@ -68,7 +68,7 @@ void copyWorld(const WorldData& from, WorldData& to, Direction direction) {
   to.clock = from.clock;
   to.stepCount = from.stepCount;
   to.extraSubsteps = from.extraSubsteps;
-  to.formulaSubsteps = from.formulaSubsteps;
+  to.heldSubsteps = from.heldSubsteps;
   to.failure = from.failure;
 }
 

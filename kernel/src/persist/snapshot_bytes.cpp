@@ -84,6 +84,7 @@ void readOptionalSections(ByteReader& in, SnapshotData& world, FieldEntries& fie
 
 void checkState(const WorldData& world) {
   checkSettings(world.settings);
+  world.pairForces->checkWraps(world.settings.periodic);
   requireFinite("time", world.clock.origin);
   requireIntact(world.clock.ticks <= world.stepCount && world.stepCount <= kMaxSteps, "step count");
   const BodyArena& bodies = world.bodies;

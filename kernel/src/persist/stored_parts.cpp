@@ -102,6 +102,14 @@ void addFieldLoans(Hasher& hash, const WorldData& world, const Places& /*places*
   addWritten(hash, scratch, [&](ByteWriter& out) { world.loans->write(out); });
 }
 
+void addPairForces(Hasher& hash, const WorldData& world, const Places& /*places*/) {
+  ByteWriter scratch;
+  for (const PairForceList::Entry& entry : world.pairForces->inOrder) {
+    hash.add(HashTag::PairForce);
+    addWritten(hash, scratch, [&](ByteWriter& out) { writePairForce(out, entry.law->definition); });
+  }
+}
+
 bool hasRestingForces(const WorldData& world) {
   const BodyArena& bodies = world.bodies;
   for (std::size_t row = bodies.awakeCount(); row < bodies.size(); ++row) {
@@ -195,29 +203,36 @@ constexpr StoredPart kStoredParts[] = {
      [](const WorldData& world) { return world.settings.periodic != PeriodicBox{}; },
      writePeriodicSpace, readPeriodicSpace, hashPeriodicSpace},
     {SnapshotSection::FailedField,
-     [](const WorldData& world) { return world.failure && world.failure->field; },
+     [](const WorldData& world) {
+       return world.failure && (world.failure->field || world.failure->pairForce);
+     },
      [](ByteWriter& out, const WorldData& world) {
-       out(world.failure.value_or(StepFailure{}).field);
+       const StepFailure failure = world.failure.value_or(StepFailure{});
+       out(failure.field, failure.pairForce);
      },
      [](ByteReader& in, WorldData& world) {
        requireIntact(world.failure.has_value(), "failure");
-       if (world.failure) in(world.failure->field);
+       if (world.failure) in(world.failure->field, world.failure->pairForce);
      },
      hashNothing},
-    {SnapshotSection::FormulaSubsteps,
-     [](const WorldData& world) { return world.formulaSubsteps.count != 0; },
+    {SnapshotSection::HeldSubsteps,
+     [](const WorldData& world) { return world.heldSubsteps.count != 0; },
      [](ByteWriter& out, const WorldData& world) {
-       out(world.formulaSubsteps.count, world.formulaSubsteps.calmSteps);
+       out(world.heldSubsteps.count, world.heldSubsteps.calmSteps);
      },
      [](ByteReader& in, WorldData& world) {
-       auto& [count, calmSteps] = world.formulaSubsteps;
+       auto& [count, calmSteps] = world.heldSubsteps;
        in(count, calmSteps);
        requireIntact(count > 0 && calmSteps >= 0 && calmSteps < kMostSubsteps, "substeps");
      },
      [](Hasher& hash, const WorldData& world, const Places& /*places*/) {
-       const auto [count, calmSteps] = world.formulaSubsteps;
-       if (count != 0) hash.add(HashTag::FormulaSubsteps, count, calmSteps);
+       const auto [count, calmSteps] = world.heldSubsteps;
+       if (count != 0) hash.add(HashTag::HeldSubsteps, count, calmSteps);
      }},
+    {SnapshotSection::PairForces,
+     [](const WorldData& world) { return world.pairForces->slots.size() != 0; },
+     [](ByteWriter& out, const WorldData& world) { world.pairForces->write(out); },
+     [](ByteReader& in, WorldData& world) { world.pairForces.edit().read(in); }, addPairForces},
 };
 
 }  // namespace

@@ -37,7 +37,8 @@ enum class SnapshotSection : std::uint32_t {
   Births = 22,
   PeriodicSpace = 23,
   FailedField = 24,
-  FormulaSubsteps = 25,
+  HeldSubsteps = 25,
+  PairForces = 26,
 };
 
 struct StoredPart {

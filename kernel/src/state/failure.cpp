@@ -47,6 +47,8 @@ void recordFailure(WorldState& world, const Overflow& overflow) {
   if (world.failure || overflow.step == Overflow::kNone) return;
   world.failure = {world.stepCount + overflow.step, world.bodies.handleAt(overflow.row),
                    overflow.id};
+  if (overflow.pairCulprit != 0)
+    world.failure->pairForce = world.pairForces->handleAt(overflow.pairCulprit - 1);
   if (overflow.culprit != 0 && overflow.culprit <= world.fields.size())
     world.failure->field = world.fields.handleAt(overflow.culprit - 1);
 }
@@ -58,7 +60,13 @@ std::string causeOfOverflow(const FieldEntries& fields, std::size_t culprit, con
          fields.inOrder[culprit - 1].field.compiled->description() + ", gave it NaN or infinity";
 }
 
-std::string causeOf(const StepFailure& failure, const FieldList& fields) {
+std::string causeOf(const StepFailure& failure, const WorldData& world) {
+  if (const PairForceList& list = *world.pairForces; list.slots.contains(failure.pairForce)) {
+    const std::size_t index = list.indexOf(failure.pairForce);
+    return "pair force " + std::to_string(index) + ", " + list.inOrder[index].law->description() +
+           ", gave it NaN or infinity";
+  }
+  const FieldList& fields = world.fields;
   const FieldEntries& entries = FieldListAccess::inside(fields);
   return causeOfOverflow(entries,
                          fields.contains(failure.field) ? entries.indexOf(failure.field) + 1 : 0,
@@ -72,7 +80,7 @@ void throwIfFailed(WorldState& world) {
   const char* when = failure->body == world.failure->body ? "at step " : "at or before step ";
   throw Error(ErrorCode::NonFiniteState,
               "body " + std::to_string(failure->bodyId) + " became non-finite " + when +
-                  std::to_string(failure->step) + ": " + causeOf(*failure, world.fields));
+                  std::to_string(failure->step) + ": " + causeOf(*failure, world));
 }
 
 }  // namespace fieldstep::detail

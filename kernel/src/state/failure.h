@@ -23,6 +23,6 @@ void throwIfFailed(WorldState& world);
 
 /// For a message about a body whose `state` is not finite. `culprit` is as in an Overflow.
 std::string causeOfOverflow(const FieldEntries& fields, std::size_t culprit, const char* state);
-std::string causeOf(const StepFailure& failure, const FieldList& fields);
+std::string causeOf(const StepFailure& failure, const WorldData& world);
 
 }  // namespace fieldstep::detail

@@ -12,7 +12,8 @@ struct Overflow {
   std::uint64_t step = kNone;
   std::uint64_t id = 0;
   std::size_t row = 0;
-  std::uint32_t culprit = 0;  ///< As in a FieldTile.
+  std::uint32_t culprit = 0;      ///< As in a FieldTile.
+  std::uint32_t pairCulprit = 0;  ///< Likewise, among the pair forces.
 };
 
 /// Replaces `earliest` if `candidate` comes before it.

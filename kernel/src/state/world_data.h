@@ -12,7 +12,8 @@
 #include "kernel/src/state/contact_data.h"
 #include "kernel/src/state/emitter_list.h"
 #include "kernel/src/state/field_loans.h"
-#include "kernel/src/state/formula_substeps.h"
+#include "kernel/src/state/held_substeps.h"
+#include "kernel/src/state/pair_force_list.h"
 #include "kernel/src/state/soft_body_list.h"
 
 namespace fieldstep::detail {
@@ -67,7 +68,7 @@ struct WorldData {
   Clock clock;
   std::uint64_t stepCount = 0;
   int extraSubsteps = 0;  ///< That the last step took beyond the least. It is not hashed.
-  FormulaSubsteps formulaSubsteps;
+  HeldSubsteps heldSubsteps;
   std::optional<StepFailure> failure;  ///< As first reported; see currentFailure.
   FieldList fields;
   GravityList gravityFields;
@@ -78,6 +79,7 @@ struct WorldData {
   Part<CharacterStates> characters{bodies.memory()};
   Part<SoftBodyList> soft{bodies.memory()};
   Part<FieldLoans> loans{bodies.memory()};
+  Part<PairForceList> pairForces{bodies.memory()};
 
   /// It is a PhysicsWorld's, whose bodies sleep by their thresholds alone, and which no load or
   /// field wakes unless it is asked to. It is not stored.
@@ -89,9 +91,9 @@ struct WorldData {
   std::unique_ptr<FieldEntries> spareFields;
 };
 
-inline constexpr std::tuple kWorldParts{&WorldData::contacts, &WorldData::emitters,
+inline constexpr std::tuple kWorldParts{&WorldData::contacts,   &WorldData::emitters,
                                         &WorldData::characters, &WorldData::soft,
-                                        &WorldData::loans};
+                                        &WorldData::loans,      &WorldData::pairForces};
 
 /// After this, copyBodiesAndParts cannot fail.
 void reserveForBodiesAndParts(const WorldData& from, WorldData& to);

@@ -8,8 +8,9 @@
 namespace fieldstep::detail {
 
 class FieldWatch;
-class FormulaWatch;
+class SubstepWatch;
 class LentFields;
+class PairForces;
 class RigidStep;
 struct ContactState;
 struct GravityState;
@@ -24,7 +25,8 @@ struct WorldState : WorldData {
   std::unique_ptr<RigidStep> rigidStep;        ///< Null until a rigid body is stepped.
   std::unique_ptr<FieldWatch> fieldWatch;      ///< See fieldWatchOf.
   std::unique_ptr<LentFields> lentFields;      ///< Null until a loan has been taken up.
-  std::unique_ptr<FormulaWatch> formulaWatch;  ///< Null until a formula is stepped.
+  std::unique_ptr<SubstepWatch> substepWatch;  ///< Null until a formula or a pair force is stepped.
+  std::unique_ptr<PairForces> pairSums;        ///< Null unless the last step had a pair force.
   std::unique_ptr<GravityState> gravity;       ///< Not null once there is a gravity field.
   std::unique_ptr<ContactState> contactState;  ///< Null just when there are no `contacts`.
   std::uint64_t edits = 0;  ///< Changes with every step, and every call that may change a body.

@@ -31,7 +31,7 @@ Overflow takeSubsteps(Bodies& bodies) {
     job.endSubstep = substep + together;
     job.part = SubstepPart::Whole;
 
-    // An impure field sees all the bodies in one call, where its sampling falls.
+    // An impure field, or a pair force, sees all the bodies in one call, where its sampling falls.
     if (bodies.hasImpureFields() && (samplesEach || substep == 0)) {
       if (scalar::samplesHalfway(job.settings)) {
         job.part = SubstepPart::BeforeSampling;
@@ -42,6 +42,7 @@ Overflow takeSubsteps(Bodies& bodies) {
     }
     keepEarliest(overflow, bodies.integrate());
     bodies.resolveAndRotate(overflow);
+    if (bodies.isInVain()) break;
   }
   return overflow;
 }

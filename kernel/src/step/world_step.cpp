@@ -6,11 +6,13 @@
 #include "kernel/src/motion/field_watch.h"
 #include "kernel/src/motion/lent_fields.h"
 #include "kernel/src/motion/rigid_step.h"
+#include "kernel/src/pairs/pair_forces.h"
 #include "kernel/src/state/failure.h"
+#include "kernel/src/state/sleep.h"
 #include "kernel/src/step/contact_step.h"
 #include "kernel/src/step/emitters.h"
-#include "kernel/src/step/formula_watch.h"
 #include "kernel/src/step/periodic_rules.h"
+#include "kernel/src/step/substep_watch.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/isa_dispatch.h"
 #include "layouts/src/support/scoped_flag.h"
@@ -24,6 +26,7 @@ namespace {
 // In light ops for each body.
 constexpr double kRotationCost = 4;
 constexpr double kContactCost = 4;
+constexpr double kPairCost = 64;
 
 bool hasFieldThatMayThrow(const FieldList& fields) {
   const auto& entries = FieldListAccess::inside(fields).inOrder;
@@ -45,7 +48,13 @@ BodySummary summarise(const BodyArena& bodies) {
 }
 
 WorldStep::WorldStep(WorldState& world, std::uint64_t steps) : world_(world), steps_(steps) {
+  takeUpPairs();
   plan();
+}
+
+std::size_t WorldStep::usefulTasks() const {
+  const int substeps = world_.settings.substeps;
+  return pairs_ != nullptr ? tasksForRows(rows_, kPairCost * substeps) : tasksFor(steps_, substeps);
 }
 
 void WorldStep::run(const Workers& workers, const UpcomingRows& upcoming,
@@ -69,6 +78,11 @@ void WorldStep::begin() {
   if (rotates_ && !world_.rigidStep)
     world_.rigidStep = std::make_unique<RigidStep>(bodies.memory());
   takeUpLoans();
+  if (pairs_ != nullptr) {
+    world_.pairForces->checkBodies(bodies);
+    keepPairsAwake(world_);
+    isPlanned_ = isPlanned_ && bodies.awakeCount() == rows_;
+  }
   if (!isPlanned_) plan();
   if (world_.plan.hasInputs()) world_.plan.bind(ArenaInputs(bodies));  // It may throw.
   if (PeriodicSpace::isIn(world_.settings.periodic)) bodies.editCrossings();
@@ -100,7 +114,9 @@ void WorldStep::beginAttempt() {
   }
   if (rotates_ && bodies.awakeCount() != rows_) plan();
   if (ownersMove_ && !watch_) watch_.emplace(world_);
-  fewestTasks_ = hasContacts ? workers_.threadsFor(kContactCost * static_cast<double>(rows_)) : 0;
+  fewestTasks_ = hasContacts || pairs_ != nullptr
+                     ? workers_.threadsFor(kContactCost * static_cast<double>(rows_))
+                     : 0;
 
   // Bodies that feel no other take all their steps while their tile is in cache.
   const bool emits = world_.emitters && !world_.emitters->inOrder.empty();
@@ -110,14 +126,15 @@ void WorldStep::beginAttempt() {
                                   scalar::stepTime(world_.clock, world_.settings.dt, 0), kInfinity);
   isPlanned_ = !rotates_ && !ownersMove_ && !emits && !mayWake && !bodies.hasQueuedForces() &&
                !world_.plan.isForOneStep();
-  setUpJob(isPlanned_ && !world_.plan.hasImpureFields() ? chosenFor_ : 1);
-  watchFormulas();
+  setUpJob(isPlanned_ && !world_.plan.hasImpureFields() && pairs_ == nullptr ? chosenFor_ : 1);
+  if (pairs_ != nullptr) pairs_->enlist(*world_.pairForces, pairSampling(0));
+  watchPaces();
   const bool resamples =
       actsBetweenSubsteps() && job.settings.fieldSampling == FieldSampling::PerStep;
   const bool mayStartOver = hasContacts && world_.ofStep.substeps != world_.settings.maxSubsteps &&
                             contacts_->mayFallShort();
   if (resamples || mayStartOver || job.paceWatch != nullptr ||
-      (!hasContacts && world_.plan.mayThrow()))
+      (!hasContacts && (world_.plan.mayThrow() || pairs_ != nullptr)))
     keepMotion();
 }
 
@@ -129,6 +146,19 @@ void WorldStep::takeUpLoans() {
   lent_ = world_.lentFields.get();
   lent_->takeUp(world_);
   isPlanned_ = false;
+}
+
+void WorldStep::takeUpPairs() {
+  std::unique_ptr<PairForces>& sums = world_.pairSums;
+  if (!world_.pairForces || world_.pairForces->activeGroups() == 0) return sums.reset();
+  if (!sums) sums = std::make_unique<PairForces>(world_.bodies.memory());
+  pairs_ = sums.get();
+}
+
+PairSampling WorldStep::pairSampling(double time) const {
+  const double* positions = job.sampledPositions != nullptr ? job.sampledPositions : job.positions;
+  return {world_.bodies, {positions, rows_}, ExactPeriods(job.settings.periodic), workers_, time,
+          job.h};
 }
 
 const FieldList& WorldStep::fields() const {
@@ -143,6 +173,11 @@ std::uint64_t WorldStep::chooseSubsteps() {
   world_.ofStep = settings;
   // Noise may leave a body slow for a while, but never at rest.
   if (stiffness.hasHeat) world_.ofStep.sleep.enabled = false;
+  if (pairs_ != nullptr) {
+    world_.ofStep.fieldSampling = FieldSampling::PerSubstep;
+    // Restarted timers would not keep its bodies awake.
+    if (isTimeToSleep(settings.dt, settings.sleep)) world_.ofStep.sleep.enabled = false;
+  }
   const bool builtInsMayNeed = mayNeedSubsteps(stiffness, settings, bodies.lightestMassBound());
   if (builtInsMayNeed || PeriodicSpace::isIn(settings.periodic)) {
     FieldNeeds needs(fields(), scalar::stepTime(world_.clock, settings.dt, 0), settings.dt);
@@ -156,31 +191,32 @@ std::uint64_t WorldStep::chooseSubsteps() {
     world_.ofStep = needs.settingsToMeet(world_.ofStep, "body ", world_.warnedOfSubsteps);
   }
   const std::uint64_t steps = builtInsMayNeed && world_.plan.dependsOnTime() ? 1 : steps_;
-  formulas_ = nullptr;
-  if (!stiffness.hasFormulas) return steps;
-  if (!world_.formulaWatch) world_.formulaWatch = std::make_unique<FormulaWatch>();
-  formulas_ = world_.formulaWatch.get();
-  return formulas_->begin(world_.plan, settings, world_.clock, steps, bodies.lightestMassBound(),
-                          world_.formulaSubsteps, world_.warnedOfSubsteps, world_.ofStep);
+  paces_ = nullptr;
+  if (!world_.plan.hasVaryingPace()) return steps;
+  if (!world_.substepWatch) world_.substepWatch = std::make_unique<SubstepWatch>();
+  paces_ = world_.substepWatch.get();
+  return paces_->begin(world_.plan, settings, world_.clock, steps, bodies.lightestMassBound(),
+                       world_.heldSubsteps, world_.warnedOfSubsteps, world_.ofStep);
 }
 
-void WorldStep::watchFormulas() {
+void WorldStep::watchPaces() {
   const BodyArena& bodies = world_.bodies;
   job.paceWatch = nullptr;
-  job.firstFormulaShare = 1;
-  if (formulas_ == nullptr || bodies.size() == 0) return;
+  job.firstShare = 1;
+  if (paces_ == nullptr || bodies.size() == 0) return;
+  const bool boundsMasses = paces_->isWatching() && pairs_ == nullptr;
   // Sleepers count, since they may wake within the step.
-  formulas_->watch(job, world_.plan, {job.positions, job.velocities, nullptr, bodies.size()},
-                   {bodies.lightestMassBound(),
-                    formulas_->isWatching() ? rangeOf(job.mass, bodies.size()).high : kInfinity});
+  paces_->watch(job, world_.plan, {job.positions, job.velocities, nullptr, bodies.size()},
+                {bodies.lightestMassBound(),
+                 boundsMasses ? rangeOf(job.mass, bodies.size()).high : kInfinity},
+                pairs_ != nullptr ? pairs_->paces() : nullptr);
 }
 
 void WorldStep::prepare(int substep, Overflow& earliest) {
   if (contacts_ != nullptr) {
     contacts_->prepare(substep);
     if (world_.bodies.awakeCount() != awakeRows_) admitWoken();
-    if (substep == 0 && !ownersMove_ && !hasSleepingOwners(world_) &&
-        !world_.plan.hasImpureFields()) {
+    if (substep == 0 && !ownersMove_ && !hasSleepingOwners(world_) && !hasImpureFields()) {
       steppedRows_ = contacts_->stepIsolated(job, earliest);
     }
     contacts_->beforeFreeMotion();
@@ -191,6 +227,9 @@ void WorldStep::prepare(int substep, Overflow& earliest) {
 
 void WorldStep::sampleImpureFields(double time) {
   const BodyArena& bodies = world_.bodies;
+  if (pairs_ != nullptr)
+    pairs_->sample(pairSampling(time), job.firstSubstep == 0 ? job.firstShare : 1);
+  if (!world_.plan.hasImpureFields()) return;
   if (!bodies.inIdOrder() && !std::exchange(isOrdered_, true)) {
     world_.rowsById.resize(rows_);
     bodies.sortRowsById(world_.rowsById);
@@ -227,6 +266,10 @@ void WorldStep::resolveAndRotate(Overflow& earliest) {
   if (!contacts_->servesAllShapes()) keepEarliest(earliest, rotate());
 }
 
+bool WorldStep::isInVain() const {
+  return pairs_ != nullptr && job.paceWatch != nullptr && paces_->hasFallenShort(job);
+}
+
 Overflow WorldStep::close() {
   if (job.heat == nullptr && !job.space.wraps) return {};
   job.part = SubstepPart::Closing;
@@ -237,9 +280,9 @@ Overflow WorldStep::close() {
 
 bool WorldStep::startsOverWithMoreSubsteps(Overflow& overflow) {
   WorldSettings next = world_.ofStep;
-  const bool formulasFellShort =
-      job.paceWatch != nullptr && formulas_->fellShort(job, next, "body ", world_.warnedOfSubsteps);
-  if (formulasFellShort && (contacts_ == nullptr || contacts_->canStartOver())) {
+  const bool pacesFellShort =
+      job.paceWatch != nullptr && paces_->fellShort(job, next, "body ", world_.warnedOfSubsteps);
+  if (pacesFellShort && (contacts_ == nullptr || contacts_->canStartOver())) {
     world_.ofStep = next;
     chosenFor_ = 1;
   } else if (!contactsFellShort(overflow)) {
@@ -276,10 +319,13 @@ void WorldStep::undo() noexcept {
 
 void WorldStep::commit(Overflow overflow) {
   if (rotates_) RigidStep::moveKinematicBodies(world_, overflow);
+  if (pairs_ != nullptr) pairs_->blame(overflow);
   recordFailure(world_, overflow);
   clearQueuedLoads(world_);
   world_.extraSubsteps = job.settings.substeps - world_.settings.substeps;
-  world_.formulaSubsteps = formulas_ != nullptr ? formulas_->end() : FormulaSubsteps{};
+  world_.heldSubsteps = paces_ != nullptr
+                            ? paces_->end(pairs_ != nullptr ? pairs_->patience() : kInfinity)
+                            : HeldSubsteps{};
   world_.clock.ticks += job.steps;
   world_.stepCount += job.steps;
   steps_ -= job.steps;
@@ -311,6 +357,10 @@ void WorldStep::plan() {
   BodySummary summary = forStepping(summarise(world_.bodies), world_.settings);
   if (lent_ != nullptr)
     summary.queuedForces = reinterpret_cast<const double*>(lent_->remainingForces(world_.bodies));
+  if (pairs_ != nullptr) {
+    pairs_->resize(world_.bodies.size());
+    summary.pairForces = &pairs_->forces()->x;
+  }
   const auto planFor = [&](std::uint64_t steps) {
     const auto [firstTime, lastTime] = timesOfSteps(world_.clock, world_.settings.dt, steps);
     world_.plan.update(fields(), summary, firstTime, lastTime);
@@ -342,6 +392,9 @@ void WorldStep::setUpJob(std::uint64_t steps) {
   job.crossings =
       job.space.wraps ? reinterpret_cast<double*>(bodies.editCrossings().data()) : nullptr;
   job.defersClosing = contacts_ != nullptr;
+  job.sampledPositions = nullptr;
+  if (pairs_ != nullptr && job.heat != nullptr && scalar::samplesHalfway(job.settings))
+    job.sampledPositions = pairs_->sparePositions();
   if (world_.plan.hasInputs()) world_.plan.bind(ArenaInputs(bodies));
   job.mass = attributeOf(bodies.masses());
   job.inverseMass = attributeOf(bodies.inverseMasses());
@@ -374,6 +427,7 @@ void WorldStep::admitWoken() {
   awakeRows_ = world_.bodies.awakeCount();
   if (ownersMove_ && !watch_) watch_.emplace(world_);
   setUpJob(1);
+  if (pairs_ != nullptr) pairs_->enlist(*world_.pairForces, pairSampling(0));
   if (keepsMotion_) keepMotion();
 }
 

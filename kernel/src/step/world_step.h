@@ -9,6 +9,8 @@
 
 namespace fieldstep::detail {
 
+struct PairSampling;
+
 /// What a field plan needs to know of the awake rows.
 BodySummary summarise(const BodyArena& bodies);
 
@@ -21,7 +23,7 @@ class WorldStep {
   /// Whether users' code will be called that must stay on the calling thread.
   bool needsCallingThread() const { return world_.plan.hasImpureFields() || world_.hasHooks(); }
   /// How many parallel tasks the call has enough work for.
-  std::size_t usefulTasks() const { return tasksFor(steps_, world_.settings.substeps); }
+  std::size_t usefulTasks() const;
 
   /// With `foreign`, that stands in for the world's own contacts.
   void run(const Workers& workers, const UpcomingRows& upcoming = {},
@@ -34,20 +36,25 @@ class WorldStep {
   // The parts of takeStep.
   void begin();
   bool actsBetweenSubsteps() const { return contacts_ != nullptr || (ownersMove_ && rows_ != 0); }
-  bool hasImpureFields() const { return rows_ != 0 && world_.plan.hasImpureFields(); }
+  bool hasImpureFields() const {
+    return rows_ != 0 && (world_.plan.hasImpureFields() || pairs_ != nullptr);
+  }
   void prepare(int substep, Overflow& earliest);
   void sampleImpureFields(double time);
   Overflow integrate();
   void resolveAndRotate(Overflow& earliest);
+  bool isInVain() const;
   bool startsOverWithMoreSubsteps(Overflow& overflow);
   void undo() noexcept;
   void commit(Overflow overflow);
 
   void beginAttempt();
   void takeUpLoans();
+  void takeUpPairs();
+  PairSampling pairSampling(double time) const;
   const FieldList& fields() const;
   std::uint64_t chooseSubsteps();
-  void watchFormulas();
+  void watchPaces();
   bool contactsFellShort(const Overflow& overflow);
   Overflow close();
   void plan();
@@ -65,6 +72,7 @@ class WorldStep {
   std::uint64_t steps_;  // Still to take.
   FieldWatch* fieldWatch_ = nullptr;
   LentFields* lent_ = nullptr;
+  PairForces* pairs_ = nullptr;
   Workers workers_;
   ContactResolver* contacts_ = nullptr;
   const GravityPlan* gravity_ = nullptr;
@@ -76,7 +84,7 @@ class WorldStep {
   bool keepsMotion_ = false;     // Of the step's start.
   bool keepsEverything_ = false;
   std::uint64_t chosenFor_ = 0;  // How many steps the substeps suit.
-  FormulaWatch* formulas_ = nullptr;
+  SubstepWatch* paces_ = nullptr;
   bool isPlanned_ = true;
   bool rotates_ = false;
   bool ownersMove_ = false;

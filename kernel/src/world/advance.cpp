@@ -54,11 +54,14 @@ double workPerBody(const WorldState& world) {
   return static_cast<double>(ops) * substepsAhead(world);
 }
 
-/// How often a step goes over a ball or a soft body's particle.
+bool hasPairForces(const WorldState& world) { return world.pairForces->activeGroups() != 0; }
+
+/// How often a step goes over a body that feels others.
 double contactPasses(const WorldState& world) {
-  if (!world.contacts) return 0;
+  if (!world.contacts && !hasPairForces(world)) return 0;
   double passes =
       static_cast<double>(world.bodies.ballCount()) * world.settings.contacts.iterations;
+  if (hasPairForces(world)) passes += static_cast<double>(world.bodies.size());
   for (const SoftBodyList::Entry& soft : world.soft->inOrder) {
     passes += static_cast<double>(soft.particles->size()) *
               std::max(soft.pace.cycles, soft.topology().properties.iterations);
@@ -103,7 +106,8 @@ void stepWithContacts(WorldState& world, ContactResolver& contacts) {
 
 StopStride strideOf(const WorldState& world) {
   StopStride stride = StopStride::ofFreeBodies(world.bodies.size(), workPerBody(world));
-  if (!world.contacts && !world.emitters && !world.hasHooks()) return stride;
+  if (!world.contacts && !world.emitters && !world.hasHooks() && !hasPairForces(world))
+    return stride;
   stride.steps = 1;  // Any step may add bodies, or bring them together.
   stride.mayAbandon |= contactPasses(world) * world.secondsPerContactPass > kLongStepSeconds;
   // Heat may make the very first step of small balls a long one.

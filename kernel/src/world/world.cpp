@@ -8,10 +8,11 @@
 #include "kernel/src/motion/lent_fields.h"
 #include "kernel/src/motion/rigid_step.h"
 #include "kernel/src/motion/simd/sampling_time.h"
+#include "kernel/src/pairs/pair_forces.h"
 #include "kernel/src/persist/state_hash.h"
 #include "kernel/src/state/failure.h"
 #include "kernel/src/step/emitters.h"
-#include "kernel/src/step/formula_watch.h"
+#include "kernel/src/step/substep_watch.h"
 #include "kernel/src/world/advance.h"
 #include "kernel/src/world/editing.h"
 #include "kernel/src/world/teleport.h"
@@ -81,6 +82,7 @@ void World::setSettings(const WorldSettings& settings) {
   WorldState& world = edit();
   checkSettings(settings);
   inStandardFloatMode([&] {
+    world.pairForces->checkWraps(settings.periodic);
     if (settings.dt != world.settings.dt) {
       world.clock = {.origin = time()};
       forgetFieldTotals(world);

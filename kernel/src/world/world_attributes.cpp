@@ -30,12 +30,6 @@ std::size_t admitAttribute(BodyArena& bodies, std::string_view name,
   return indexOfAttribute(bodies, name);
 }
 
-void requireOneEach(const char* name, std::size_t count, std::size_t bodies) {
-  if (count == bodies) return;
-  throw ParameterError(name, "has room for " + std::to_string(count) + ", but there are " +
-                                 std::to_string(bodies) + " bodies");
-}
-
 Vec3 unwrappedAt(const BodyArena& bodies, std::size_t row, Vec3 periods) {
   const Vec3 crossings = bodies.crossings()[row];
   if (crossings == Vec3{}) return bodies.positions()[row];

@@ -25,6 +25,7 @@ struct Scene {
   std::map<std::string, EmitterHandle> namedEmitters;
   /// One soft body, or the members of a crowd in order.
   std::map<std::string, std::vector<SoftBodyHandle>> namedSoftBodies;
+  std::map<std::string, PairForceHandle> namedPairForces;
 };
 
 /// Throws FileAccess, or InvalidFile with the file, line and key. `memory` is the world's.

@@ -7,11 +7,11 @@
 
 namespace fieldstep::detail {
 
-/// In SI units.
-inline constexpr std::array<std::string_view, 13> kMeasureNames{
-    "energy",        "kinetic_energy", "potential_energy", "momentum_x", "momentum_y",
-    "momentum_z",    "top_speed",      "center_x",         "center_y",   "center_z",
-    "worst_overlap", "substeps",       "worst_strain"};
+/// In SI units. The temperature is times Boltzmann's constant, in joules.
+inline constexpr std::array<std::string_view, 15> kMeasureNames{
+    "energy",        "kinetic_energy", "potential_energy", "momentum_x",  "momentum_y",
+    "momentum_z",    "top_speed",      "center_x",         "center_y",    "center_z",
+    "worst_overlap", "substeps",       "worst_strain",     "temperature", "pressure"};
 
 using Measures = std::array<double, kMeasureNames.size()>;
 

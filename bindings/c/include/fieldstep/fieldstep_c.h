@@ -117,6 +117,7 @@ typedef struct fieldstep_field_entry { uint32_t index, generation; } fieldstep_f
 typedef struct fieldstep_gravity_field { uint32_t index, generation; } fieldstep_gravity_field;
 typedef struct fieldstep_emitter { uint32_t index, generation; } fieldstep_emitter;
 typedef struct fieldstep_soft_body { uint32_t index, generation; } fieldstep_soft_body;
+typedef struct fieldstep_pair_force { uint32_t index, generation; } fieldstep_pair_force;
 /* clang-format on */
 
 /* Frees a callback's `user` pointer. It is called once, when nothing needs the callback any more,
@@ -989,6 +990,82 @@ FIELDSTEP_API fieldstep_status fieldstep_world_bodies_within(fieldstep_world wor
                                                              fieldstep_body* bodies,
                                                              size_t capacity, size_t* count);
 
+/* ---- Pair forces: forces between dynamic bodies. docs/pair-forces.md has their laws. --------- */
+
+/* What is not named beside a kind must be left at its default. */
+enum {
+  FIELDSTEP_PAIR_LENNARD_JONES = 0, /* epsilon, sigma, cutoff, shifted */
+  FIELDSTEP_PAIR_GRAVITY = 1,       /* constant, softening, opening_angle */
+  FIELDSTEP_PAIR_COULOMB = 2,       /* The same, on the attribute "charge" */
+  FIELDSTEP_PAIR_FLOCK = 3,         /* cutoff, separation, alignment, cohesion */
+  FIELDSTEP_PAIR_FORMULA = 4        /* cutoff, force, constants, seed */
+};
+
+/* It acts between a body in any of `groups` and a body in any of `other_groups`, both ways. */
+typedef struct fieldstep_pair_force_def {
+  uint32_t struct_size;
+  int32_t kind;          /* FIELDSTEP_PAIR_* */
+  uint32_t groups;       /* [all] */
+  uint32_t other_groups; /* 0 stands for `groups`. */
+  uint32_t enabled;      /* [1] */
+  uint32_t shifted;      /* Whether the energy counts from its value at the cutoff. */
+  double epsilon;        /* J, >= 0 [1] */
+  double sigma;          /* m, > 0 [1] */
+  double cutoff;         /* m, > 0. For Lennard-Jones, 0 stands for 2.5 sigma. */
+  uint32_t has_constant; /* If not, it is the constant of nature. */
+  double constant;
+  double softening;     /* m, >= 0 */
+  double opening_angle; /* From 0, for direct sums at any count, to 1 [0.5] */
+  double separation;    /* m/s^2, >= 0 */
+  double alignment;     /* 1/s, >= 0 */
+  double cohesion;      /* 1/s^2, >= 0 */
+  const char* force;    /* N, as a formula of the distance r and more. Positive repels. */
+  const fieldstep_constant* constants;
+  size_t constant_count;
+  uint64_t seed; /* Of the formula's noise. */
+} fieldstep_pair_force_def;
+FIELDSTEP_API fieldstep_status fieldstep_pair_force_def_init(fieldstep_pair_force_def* def,
+                                                             size_t size);
+
+/* `force` may be null. */
+FIELDSTEP_API fieldstep_status fieldstep_world_add_pair_force(fieldstep_world world,
+                                                              const fieldstep_pair_force_def* def,
+                                                              fieldstep_pair_force* force);
+FIELDSTEP_API fieldstep_status fieldstep_world_remove_pair_force(fieldstep_world world,
+                                                                 fieldstep_pair_force force);
+/* In registration order. */
+FIELDSTEP_API fieldstep_status fieldstep_world_pair_forces(fieldstep_world world,
+                                                           fieldstep_pair_force* forces,
+                                                           size_t capacity, size_t* count);
+/* The first of these leaves out the constants, which the second gives. Their texts last until the
+ * force is set or removed, or a snapshot restored. */
+FIELDSTEP_API fieldstep_status fieldstep_pair_force_get(fieldstep_world world,
+                                                        fieldstep_pair_force force,
+                                                        fieldstep_pair_force_def* def);
+FIELDSTEP_API fieldstep_status fieldstep_pair_force_constants(fieldstep_world world,
+                                                              fieldstep_pair_force force,
+                                                              fieldstep_constant* constants,
+                                                              size_t capacity, size_t* count);
+/* It keeps its place in the order. */
+FIELDSTEP_API fieldstep_status fieldstep_pair_force_set(fieldstep_world world,
+                                                        fieldstep_pair_force force,
+                                                        const fieldstep_pair_force_def* def);
+
+/* The newtons that they now give each row. */
+FIELDSTEP_API fieldstep_status fieldstep_world_net_pair_forces(fieldstep_world world,
+                                                               double* forces, size_t capacity,
+                                                               size_t* count);
+/* In joules, over all pairs: their energy, and their repulsion times their distance. */
+FIELDSTEP_API fieldstep_status fieldstep_world_pair_totals(fieldstep_world world, double* energy,
+                                                           double* virial);
+/* The rows that are nearer than `cutoff` to each row, among the dynamic bodies in any of `groups`.
+ * Row i's are rows[starts[i]] up to rows[starts[i + 1]], in registration order. It writes the
+ * first `start_capacity` of the starts, which are one more than the bodies. */
+FIELDSTEP_API fieldstep_status fieldstep_world_neighbours(fieldstep_world world, double cutoff,
+                                                          uint32_t groups, uint64_t* starts,
+                                                          size_t start_capacity, uint32_t* rows,
+                                                          size_t capacity, size_t* count);
+
 /* ---- Emitters: sources of particles ---------------------------------------------------------- */
 
 typedef struct fieldstep_emitter_def {
@@ -1231,7 +1308,8 @@ enum {
   FIELDSTEP_NAMED_GRAVITY_FIELDS = 2,
   FIELDSTEP_NAMED_COLLIDERS = 3,
   FIELDSTEP_NAMED_EMITTERS = 4,
-  FIELDSTEP_NAMED_SOFT_BODIES = 5
+  FIELDSTEP_NAMED_SOFT_BODIES = 5,
+  FIELDSTEP_NAMED_PAIR_FORCES = 6
 };
 /* The names of one of those kinds, sorted. They last until the scene is destroyed. */
 FIELDSTEP_API fieldstep_status fieldstep_scene_names(fieldstep_scene scene, int32_t kind,
@@ -1251,6 +1329,9 @@ FIELDSTEP_API fieldstep_status fieldstep_scene_find_collider(fieldstep_scene sce
                                                              fieldstep_body* body);
 FIELDSTEP_API fieldstep_status fieldstep_scene_find_emitter(fieldstep_scene scene, const char* name,
                                                             fieldstep_emitter* emitter);
+FIELDSTEP_API fieldstep_status fieldstep_scene_find_pair_force(fieldstep_scene scene,
+                                                               const char* name,
+                                                               fieldstep_pair_force* force);
 FIELDSTEP_API fieldstep_status fieldstep_scene_find_soft_bodies(fieldstep_scene scene,
                                                                 const char* name,
                                                                 fieldstep_soft_body* bodies,

@@ -125,7 +125,7 @@ class TileStepper {
       if (streams) sink.upcoming = upcomingRows(end);
       sink.watch.sum = Real(0.0);
       if (job_.steps == 1 && tile_.rows % kLanes == 0 && job_.part != SubstepPart::BeforeSampling &&
-          !watchesSpeed_ && !closes_ && !program_.hasRoutines) {
+          !watchesSpeed_ && !closes_ && !program_.hasRoutines && job_.paceWatch == nullptr) {
         takeSteps(sink, 0, 1, true);
         if (sink.watch.alarmed()) reportNonFinite(arenas().positions, 0);
       } else if constexpr (kInLanes<Sink>) {
@@ -157,8 +157,9 @@ class TileStepper {
       tile_.loadAttribute(attribute, target);
       return true;
     };
-    if (refresh(program_.readsMass || program_.hasRoutines || job_.mayHaveMassless, job_.mass,
-                tile_.mass)) {
+    if (refresh(program_.readsMass || program_.hasRoutines || job_.mayHaveMassless ||
+                    job_.paceWatch != nullptr,
+                job_.mass, tile_.mass)) {
       for (std::size_t i = 0; program_.gyrates && i < vectors; ++i)
         tile_.gain[i] = gyrationGain(tile_, tile_.mass[i]);
     }
@@ -198,7 +199,7 @@ class TileStepper {
       if (holdsSum_) sampleForWholeStep(step);
       for (std::size_t i = 0; opens && i < tile_.vectors; ++i)
         sink.open(i, tile_.position[i], tile_.velocity[i]);
-      if (job_.part == SubstepPart::BeforeSampling) return;
+      if (job_.part == SubstepPart::BeforeSampling) return giveSampledPositions();
 
       const std::uint64_t steps = holdsSum_ || closes_       ? 1
                                   : end - step < kMostRounds ? end - step
@@ -253,7 +254,7 @@ class TileStepper {
       const bool isFirst = step == 0 && substep == 0;
       tile_.formulaShare = 1;
       if (!holdsSum_) watchPace(time, isFirst);
-      if (isFirst) tile_.formulaShare = job_.firstFormulaShare;
+      if (isFirst) tile_.formulaShare = job_.firstShare;
       if constexpr (Sink::kIsGeneral && !Sink::kNeedsRates) {
         if (const GravityOp* planet = lastPlanet()) return integrateWithPlanet(sink, *planet, time);
       }
@@ -344,7 +345,15 @@ class TileStepper {
     inPeriodicBox(sample);
     if (job_.heat == nullptr || substep != 0 || !samplesHalfway(job_.settings)) return;
 
-    // Leapfrog's half drift has taken an overdamped body far from where it really is.
+    atTruePlaces([&](bool differ) {
+      if (differ) inPeriodicBox(sample);
+    });
+  }
+
+  /// Leapfrog's half drift has taken an overdamped body far from where it really is. After a
+  /// sampling, this puts such bodies back while it calls `visit(whether there are any)`.
+  template <class Visit>
+  void atTruePlaces(Visit visit) {
     Real3 halfway[kTileVectors];
     bool isAny = false;
     for (std::size_t i = 0; i < tile_.vectors; ++i) {
@@ -354,8 +363,16 @@ class TileStepper {
              choose(isOverdamped, halfway[i] - tile_.velocity[i] * Real(job_.h * 0.5), halfway[i]));
       isAny |= anyLane(isOverdamped);
     }
-    if (isAny) inPeriodicBox(sample);
+    visit(isAny);
     for (std::size_t i = 0; i < tile_.vectors; ++i) assign(tile_.position[i], halfway[i]);
+  }
+
+  void giveSampledPositions() {
+    if (job_.sampledPositions == nullptr) return;
+    inPeriodicBox([&] { storeSums(samplingTime(job_, 0, job_.firstSubstep)); });
+    atTruePlaces([&](bool /*differ*/) {
+      storeRows(tile_.position, tile_.rows, job_.sampledPositions + 3 * tile_.firstRow);
+    });
   }
 
   /// Leaves the sums at the step's start in the tile, for all of its substeps.

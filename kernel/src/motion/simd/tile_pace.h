@@ -21,7 +21,9 @@ class TilePace {
     tile.sumsRates = true;
     sumPasses(*watch.program, watch.program->passesEnd, time, tile);
     tile.sumsRates = summedRates;
-    findQuickest(watch.floor, watch.strictness, tile);
+    if (watch.pairPaces != nullptr)
+      loadRows(watch.pairPaces + 3 * tile.firstValue, tile.rows, tile.values);
+    findQuickest(watch, watch.pairPaces != nullptr ? tile.values : zeroVectors(), tile);
     if (isFirst) firstPace_ = quickest_.pace;
   }
 
@@ -61,24 +63,30 @@ class TilePace {
     return true;
   }
 
-  FIELDSTEP_FLATTEN void findQuickest(double floor, const Strictness& strictness,
+  FIELDSTEP_FLATTEN void findQuickest(const PaceWatch& watch, const Real3* ofPairs,
                                       const StepTile& tile) {
+    constexpr double kCreepOfPairs = 4;
+    const double floor = watch.floor;
+    const Strictness strictness = watch.strictness;
     for (std::size_t i = 0; i < tile.vectors; ++i) {
       const Real inverseMass = Real(1.0) / tile.mass[i];
       Real3 own = tile.force[i] * inverseMass;
+      const Real pairSpring = ofPairs[i].x * inverseMass;
+      const Real spring = own.x * Real(strictness.swing * strictness.swing) + pairSpring;
+      const Real rate = atLeast(own.y + ofPairs[i].y * inverseMass, own.z);
       const Real least(quickest_.pace > floor ? quickest_.pace : floor);
       constexpr double kRoundingRoom = 0.999;
       const Real near = least * Real(kRoundingRoom);
-      if (allLanes(both(own.x * Real(strictness.swing * strictness.swing) < near * near,
-                        both(own.y < near, own.z < near))))
-        continue;
+      if (allLanes(both(atLeast(spring, ofPairs[i].z) < near * near, rate < near))) continue;
 
       // As Stiffness::springPace.
       const Real friction = tile.dragRate[i] * inverseMass + damping_[i];
-      const Real swing = squareRoot(own.x) * Real(strictness.swing);
-      const Real pull = own.x * Real(strictness.creep);
-      Real pace =
-          atLeast(choose(friction * swing > pull, pull / friction, swing), atLeast(own.y, own.z));
+      const Real swing = squareRoot(spring);
+      const Real pull = own.x * Real(strictness.creep) + pairSpring * Real(kCreepOfPairs);
+      Real pace = atLeast(choose(friction * swing > pull, pull / friction, swing), rate);
+      // Drag may stop a body before it has passed anything.
+      const Real passing = squareRoot(ofPairs[i].z);
+      pace = atLeast(pace, onlyWhere(passing > friction, passing));
       pace = onlyWhere(pace < Real(__builtin_inf()), pace);  // No count of substeps would help.
       if (!anyLane(pace >= least)) continue;
       double paces[kLanes];

@@ -1,4 +1,4 @@
-#include "kernel/src/step/formula_watch.h"
+#include "kernel/src/step/substep_watch.h"
 
 #include <algorithm>
 
@@ -19,10 +19,14 @@ constexpr int kUnknownSubsteps = -1;
 
 }  // namespace
 
-std::uint64_t FormulaWatch::begin(const FieldPlan& plan, const WorldSettings& settings,
+std::uint64_t SubstepWatch::begin(const FieldPlan& plan, const WorldSettings& settings,
                                   const Clock& clock, std::uint64_t steps, double lightestMass,
-                                  FormulaSubsteps held, bool warned, WorldSettings& ofStep) {
-  held_ = plan.stiffness().hasFormulas ? held : FormulaSubsteps{};
+                                  HeldSubsteps held, bool warned, WorldSettings& ofStep) {
+  held_ = plan.hasVaryingPace() ? held : HeldSubsteps{};
+  cause_ = !plan.hasPairForces() ? "to follow a formula where it changes quickly"
+           : plan.stiffness().hasFormulas
+               ? "to follow a formula, or a close pass under a pair force"
+               : "to follow a close pass under a pair force";
   least_ = settings.substeps;
   perPace_ = settings.dt / kMostPhase;
   before_ = 0;
@@ -41,11 +45,12 @@ std::uint64_t FormulaWatch::begin(const FieldPlan& plan, const WorldSettings& se
   watch_.quickest = {};
 
   const bool isSettled = warned && held_.count == 0 && settings.maxSubsteps == least_ &&
-                         settings.fieldSampling == FieldSampling::PerSubstep;
+                         ofStep.fieldSampling == FieldSampling::PerSubstep;
   const auto [now, end] = timesOfSteps(clock, settings.dt, steps);
   bounds_.forget({lightestMass, kInfinity});
   isWatching_ = plan.pace() != nullptr && !isSettled &&
-                !bounds_.isBelow(*plan.pace(), {}, {now, end}, watch_.strictness, watch_.floor);
+                (plan.hasPairForces() ||
+                 !bounds_.isBelow(*plan.pace(), {}, {now, end}, watch_.strictness, watch_.floor));
   if (singleSteps_ != 0) {
     --singleSteps_;
     return 1;
@@ -55,14 +60,14 @@ std::uint64_t FormulaWatch::begin(const FieldPlan& plan, const WorldSettings& se
                                           : steps;
 }
 
-void FormulaWatch::raise(WorldSettings& ofStep) const {
+void SubstepWatch::raise(WorldSettings& ofStep) const {
   if (held_.count == 0) return;
   ofStep.substeps = std::max(ofStep.substeps, std::min(held_.count, mostSubstepsOf(ofStep)));
   ofStep.fieldSampling = FieldSampling::PerSubstep;
 }
 
-void FormulaWatch::watch(StepJob& job, const FieldPlan& plan, const SampledBodies& bodies,
-                         Interval masses) {
+void SubstepWatch::watch(StepJob& job, const FieldPlan& plan, const SampledBodies& bodies,
+                         Interval masses, const double* pairPaces) {
   watch_.quickest = {};
   watch_.firstPace = 0;
   // Euler's velocities lag by half a substep, so the kick between two lengths of it takes their
@@ -70,17 +75,19 @@ void FormulaWatch::watch(StepJob& job, const FieldPlan& plan, const SampledBodie
   const bool restaggers = before_ > 0 && job.settings.integrator == Integrator::SemiImplicitEuler &&
                           job.settings.fieldSampling == FieldSampling::PerSubstep &&
                           job.settings.substeps <= std::max(held_.count, least_);
-  job.firstFormulaShare = restaggers ? (1.0 * job.settings.substeps / before_ + 1) / 2 : 1;
+  job.firstShare = restaggers ? (1.0 * job.settings.substeps / before_ + 1) / 2 : 1;
   watch_.program = plan.pace();
   job.paceWatch = isWatching_ && watch_.program != nullptr && bodies.count != 0 ? &watch_ : nullptr;
-  if (job.paceWatch == nullptr) return;
+  watch_.pairPaces = pairPaces;
+  watch_.hasSafeBox = false;
+  if (job.paceWatch == nullptr || pairPaces != nullptr) return;
   bounds_.forget(masses);
   bounds_.measure(*watch_.program, bodies);
   const auto [now, end] = timesOfSteps(job.clock, job.settings.dt, job.steps);
   watch_.hasSafeBox = findSafeBox({now, end});
 }
 
-bool FormulaWatch::findSafeBox(Interval times) {
+bool SubstepWatch::findSafeBox(Interval times) {
   if (!bounds_.isBelow(*watch_.program, bounds_.box(), times, watch_.strictness, watch_.floor))
     return false;
   for (const double growth : {1.0, 0.25, 0.05, 0.0}) {
@@ -98,7 +105,13 @@ bool FormulaWatch::findSafeBox(Interval times) {
   return false;
 }
 
-bool FormulaWatch::fellShort(const StepJob& job, WorldSettings& ofStep, const char* noun,
+bool SubstepWatch::hasFallenShort(const StepJob& job) const {
+  const WorldSettings& settings = job.settings;
+  return watch_.quickest.pace > settings.substeps / perPace_ &&
+         (settings.maxSubsteps == 0 || settings.substeps < settings.maxSubsteps);
+}
+
+bool SubstepWatch::fellShort(const StepJob& job, WorldSettings& ofStep, const char* noun,
                              bool& warned) {
   const int taken = job.settings.substeps;
   const double need = watch_.quickest.pace * perPace_;
@@ -109,8 +122,7 @@ bool FormulaWatch::fellShort(const StepJob& job, WorldSettings& ofStep, const ch
   }
   const int most = mostSubstepsOf(ofStep);
   if (taken >= most && job.settings.fieldSampling == FieldSampling::PerSubstep) {
-    checkReach({need, watch_.quickest.id, "to follow a formula where it changes quickly"}, ofStep,
-               noun, warned);
+    checkReach({need, watch_.quickest.id, cause_}, ofStep, noun, warned);
     return false;
   }
   if (before_ == 0) before_ = taken;
@@ -124,9 +136,10 @@ bool FormulaWatch::fellShort(const StepJob& job, WorldSettings& ofStep, const ch
   return true;
 }
 
-FormulaSubsteps FormulaWatch::end() const {
+HeldSubsteps SubstepWatch::end(double patience) const {
   if (held_.count == 0 || watch_.quickest.pace > 0) return {held_.count};
-  return {held_.count, held_.calmSteps + 1};
+  const int calmSteps = held_.calmSteps + 1;
+  return {held_.count, 1.0 * calmSteps * held_.count < patience ? calmSteps : kCalmStepsToHalve};
 }
 
 }  // namespace fieldstep::detail

@@ -1,0 +1,163 @@
+#include "kernel/src/pairs/pair_forces.h"
+
+#include "fields/src/stiffness.h"
+#include "kernel/src/state/sleep.h"
+#include "layouts/src/checks.h"
+#include "layouts/src/support/in_order.h"
+
+namespace fieldstep::detail {
+namespace {
+
+/// rad that a substep may take of the hardest hit in a large crowd, whose usual ones are far
+/// softer. Molecular dynamics has long stepped liquids so.
+constexpr double kMostPhaseInCrowd = 0.75;
+/// Of the stiffness of a few bodies, which is that of their pairs, over what each of them feels.
+constexpr double kBothMove = 2;
+/// How many of the lengths over which a force changes fit in its cutoff.
+constexpr double kLengthsInCutoff = 2.5;
+
+// Substeps. The first keeps their count through a whole orbit, of an eccentricity up to 0.9. A
+// crowd's close passes do not repeat.
+constexpr double kPatienceOfFew = 4096;
+constexpr double kPatienceOfCrowd = 256;
+
+/// What turns a PairJob's results into a body's pace.
+struct PaceRule {
+  double stiffness = 1;
+  double drag = 0;
+  double passing = 0;
+  double inverseSquareLength = 0;
+};
+
+PaceRule paceRuleOf(const PairLaw& law, bool areFew) {
+  const PairForce& force = law.definition;
+  if (isLongRange(force.kind)) return {.passing = 1};
+  const double length = force.kind == PairKind::LennardJones ? std::min(force.sigma, law.cutoff)
+                                                             : law.cutoff / kLengthsInCutoff;
+  const double lenience = kMostPhase / kMostPhaseInCrowd;
+  return {.stiffness = areFew ? kBothMove : lenience * lenience,
+          .drag = areFew ? 1 : lenience,
+          .inverseSquareLength = 1 / (length * length)};
+}
+
+}  // namespace
+
+PairForces::PairForces(std::pmr::memory_resource& memory)
+    : memory_(memory), forces_(memory), paces_(memory), sparePositions_(memory) {}
+
+void PairForces::resize(std::size_t rows) {
+  for (Column<Vec3>* column : {&forces_, &paces_}) {
+    column->reserve(grownCapacity(column->capacity(), rows + 1));
+    column->resize(rows);
+  }
+}
+
+double* PairForces::sparePositions() {
+  sparePositions_.reserve(forces_.capacity());
+  sparePositions_.resize(forces_.size());
+  return &sparePositions_.data()->x;
+}
+
+void PairForces::enlist(const PairForceList& list, const PairSampling& sampling) {
+  culprit_.reset();
+  terms_.clear();
+  std::size_t used = 0;
+  for (std::size_t index = 0; index < list.inOrder.size(); ++index) {
+    const PairLaw& law = *list.inOrder[index].law;
+    const auto add = [&](GroupChoice targets, GroupChoice sources) {
+      if (used == sums_.size()) sums_.push_back(std::make_unique<PairSum>(memory_));
+      PairSum& sum = *sums_[used++];
+      if (sum.enlist(sampling, targets, sources)) terms_.push_back({&sum, &law, index});
+    };
+    const std::uint32_t one = law.definition.groups;
+    const std::uint32_t other = law.otherGroups;
+    if (!law.definition.enabled) continue;
+    if (one == other) {
+      add({one}, {one});
+      continue;
+    }
+    add({.anyOf = one, .noneOf = other}, {other});
+    add({.anyOf = other, .noneOf = one}, {one});
+    add({.anyOf = one, .andAnyOf = other}, {one | other});
+  }
+  sums_.resize(used);
+}
+
+double PairForces::patience() const {
+  const auto hasFew = [](const Term& term) { return term.sum->sources().size() <= kFewBodies; };
+  return std::ranges::all_of(terms_, hasFew) ? kPatienceOfFew : kPatienceOfCrowd;
+}
+
+void PairForces::blame(Overflow& overflow) const {
+  if (!culprit_ || overflow.step == Overflow::kNone) return;
+  // Others may have caught it from that body, and have lower ids.
+  overflow = {overflow.step, culprit_->id, culprit_->row, 0,
+              static_cast<std::uint32_t>(culprit_->index + 1)};
+}
+
+void PairForces::sample(const PairSampling& sampling, double share) {
+  const auto firstUnset = static_cast<std::ptrdiff_t>(terms_.empty() ? 0 : sampling.rows());
+  std::fill(forces_.begin() + firstUnset, forces_.end(), Vec3{});
+  std::fill(paces_.begin() + firstUnset, paces_.end(), Vec3{});
+  for (const Term& term : terms_) {
+    term.sum->evaluate(sampling, *term.law, term.index, false);
+    gather(sampling, term, share, &term == terms_.data());
+  }
+}
+
+void PairForces::gather(const PairSampling& sampling, const Term& term, double share,
+                        bool isFirst) {
+  const PairSum& sum = *term.sum;
+  const PaceRule rule = paceRuleOf(*term.law, sum.sources().size() <= kFewBodies);
+  const Vec3View velocities = sampling.bodies.velocities();
+  const Vec3 ofSources = sum.sources().velocity(sampling.bodies);
+  std::atomic<bool> hasFailed = false;
+  sampling.workers.forEach(
+      sampling.rows(), 3, [&, rule, ofSources, share, isFirst](std::size_t row) {
+        Vec3 force = isFirst ? Vec3{} : forces_[row];
+        Vec3 pace = isFirst ? Vec3{} : paces_[row];
+        if (const std::uint32_t place = sum.targets().placeOfRow(row); place != Members::kNoPlace) {
+          const auto [x, y, z, stiffness] = sum.resultAt(place);
+          const double extra = sum.extraAt(place);
+          const Vec3 speed = velocities[row] - ofSources;
+          force += Vec3{x, y, z} * share;
+          pace = {pace.x + stiffness * rule.stiffness, pace.y + extra * rule.drag,
+                  std::max(pace.z,
+                           extra * rule.passing + dot(speed, speed) * rule.inverseSquareLength)};
+          if (!isFinite(x + y + z)) hasFailed = true;
+        }
+        forces_[row] = force;
+        paces_[row] = pace;
+      });
+  if (!hasFailed || culprit_) return;
+  for (const std::uint32_t row : sum.targets().rowsByRank()) {
+    if (culprit_ || isFinite(forces_[row]) || !isFinite(velocities[row])) continue;
+    culprit_ = {sampling.bodies.ids()[row], row, term.index};
+  }
+}
+
+PairTotals PairForces::totals(const PairSampling& sampling) {
+  PairTotals totals;
+  for (const auto& [sum, law, index] : terms_) {
+    sum->evaluate(sampling, *law, index, true);
+    // Each pair has been counted by both of its bodies.
+    for (const std::uint32_t row : sum->targets().rowsByRank()) {
+      const std::uint32_t place = sum->targets().placeOfRow(row);
+      totals.energy += sum->resultAt(place).w / 2;
+      totals.virial += sum->extraAt(place) / 2;
+    }
+  }
+  return totals;
+}
+
+void keepPairsAwake(WorldData& world) {
+  BodyArena& bodies = world.bodies;
+  const std::uint32_t groups = world.pairForces->activeGroups();
+  // A body that wakes trades places with one that has been seen.
+  for (std::size_t row = 0; bodies.mostSleepers() != 0 && row < bodies.size(); ++row) {
+    if ((bodies.groups()[row] & groups) == 0) continue;
+    if (row >= bodies.awakeCount() || bodies.restTime(row) != 0) wake(bodies, bodies.handleAt(row));
+  }
+}
+
+}  // namespace fieldstep::detail
