@@ -53,9 +53,14 @@ if(FIELDSTEP_BUILD_CLI)
 endif()
 set(fieldstep_has_mpi FALSE)
 if(FIELDSTEP_BUILD_CLI AND FIELDSTEP_WITH_MPI)
-  set(MPI_CXX_SKIP_MPICXX ON)
-  find_package(MPI QUIET COMPONENTS CXX)
-  set(fieldstep_has_mpi ${MPI_CXX_FOUND})  # FindMPI makes its target even if it finds nothing.
+  # FindMPI stops with an error if Open MPI's programs are installed without its headers.
+  execute_process(COMMAND mpicxx --showme:incdirs OUTPUT_VARIABLE fieldstep_mpi_headers ERROR_QUIET)
+  string(REGEX MATCH "^/[^ \n]*" fieldstep_mpi_headers "${fieldstep_mpi_headers}")
+  if(NOT fieldstep_mpi_headers OR EXISTS "${fieldstep_mpi_headers}")
+    set(MPI_CXX_SKIP_MPICXX ON)
+    find_package(MPI QUIET COMPONENTS CXX)
+    set(fieldstep_has_mpi ${MPI_CXX_FOUND})  # FindMPI makes its target even if it finds nothing.
+  endif()
 endif()
 if(FIELDSTEP_BUILD_CLI OR FIELDSTEP_BUILD_TESTS)
   fieldstep_require(nlohmann_json nlohmann-json3-dev)

@@ -41,6 +41,7 @@ fieldstep_add_tests(formulas
   formulas/language_test.cpp
   formulas/periodic_test.cpp
   formulas/stepping_test.cpp)
+fieldstep_add_tests(pairs pairs/forces_test.cpp pairs/stepping_test.cpp)
 fieldstep_add_tests(kernel
   kernel/batch_test.cpp
   kernel/closed_form_test.cpp
@@ -102,6 +103,7 @@ fieldstep_add_tests(physics
   physics/free_bodies_test.cpp
   physics/grains_test.cpp
   physics/hits_test.cpp
+  physics/pair_forces_test.cpp
   physics/rides_test.cpp
   physics/soft_bodies_test.cpp
   soft/measures.cpp)

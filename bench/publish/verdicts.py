@@ -9,7 +9,7 @@ from tables import Cell, markdown, ratios_of
 # A time within a tenth of its memory floor or divider floor cannot be bettered much.
 NEAR_FLOOR = 0.9
 PEERS = re.compile(
-    r"loop|virtual calls|Jolt|LAMMPS|/ Bullet|both on|numba|numpy|Warp|all pairs|memcpy"
+    r"loop|virtual calls|Jolt|LAMMPS|REBOUND|/ Bullet|both on|numba|numpy|Warp|all pairs|memcpy"
 )
 
 
@@ -32,6 +32,9 @@ TARGETS = (
     Target("Lambda / hand loop", "Common lists", ".*lambda.*", "advance / hand loop", 0.5),
     Target("Formula / hand loop", "Common lists", ".*formula.*", "advance / hand loop", 0.6),
     Target("ABC flow / numba", "ABC flow", ".*", "numba", 4),
+    Target("Melt / LAMMPS", "Melt", "from Python, 32,000", "LAMMPS", 3),
+    Target("Direct sums / REBOUND", "Stars", "from Python, 4,096", "REBOUND", 2.5),
+    Target("Tree / REBOUND", "Stars", "from Python, 50,000", "REBOUND", 5),
     Target("Fields / virtual calls", "Field table", ".*, 4,000", "ours / virtual calls", 6, FLOORS),
     Target("Fields / plain loop", "Field table", ".*", "ours / plain loop", 1.2, FLOORS),
     Target("Step / stride-3 loop", "Swirl", ".*", "step / stride-3 loop", 1.2, "step / .* floor"),
@@ -68,6 +71,9 @@ HEADLINES = (
     ("A pure C++ lambda by `advance`", "A loop with it inlined", "Lambda / hand loop"),
     ("A polynomial formula by `advance`", "A loop with it inlined", "Formula / hand loop"),
     ("The ABC flow as a formula, from Python", "numba", "ABC flow / numba"),
+    ("A Lennard-Jones melt of 32,000 atoms", "LAMMPS", "Melt / LAMMPS"),
+    ("4,096 stars, by direct sums", "REBOUND", "Direct sums / REBOUND"),
+    ("50,000 stars, by a tree", "REBOUND", "Tree / REBOUND"),
     ("The swirl by `step`", "A loop over the same arrays", "Step / stride-3 loop"),
     ("The swirl in borrowed arrays, from C", "numba, as commonly written", "Borrowed / numba"),
     ("The swirl on RigidBody objects", "Bullet", "Objects / Bullet"),

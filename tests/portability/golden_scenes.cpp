@@ -231,6 +231,41 @@ std::uint64_t formulas(Threads threads) {
   return world.stateHash();
 }
 
+/// Each short-range kind in periodic space, and then both long-range ones, directly and by a tree.
+std::uint64_t pairForces(Threads threads) {
+  const auto fill = [&](World& world, int count) {
+    world.setExecutor(threads);
+    for (int i = 0; i < count; ++i) {
+      const Vec3 place{(i & 7) + (i % 5) / 32.0, (i >> 3 & 7) + (i % 3) / 32.0, 1.0 * (i >> 6)};
+      const BodyHandle body =
+          world.addBody({.position = place,
+                         .velocity = {(i % 11 - 5) / 4.0, 0, (i % 13 - 6) / 4.0},
+                         .mass = 1 + (i % 5) * 0.25,
+                         .groups = i % 16 == 0 ? 1U : 2U});
+      world.setAttribute(body, "charge", (i % 7 - 3) * 0.25);
+    }
+  };
+  World liquid({.substeps = 1, .integrator = Integrator::Leapfrog, .periodic = {{}, {8, 8, 6}}});
+  fill(liquid, 384);
+  liquid.addPairForce({.sigma = 0.875});
+  liquid.addPairForce(
+      {.kind = PairKind::Flock, .cutoff = 2, .separation = 1, .alignment = 2, .cohesion = 3});
+  liquid.addPairForce({.kind = PairKind::Formula,
+                       .cutoff = 1.5,
+                       .force = "charge1*charge2*exp(-r)/r - vr + noise/8",
+                       .groups = 1,
+                       .otherGroups = 3});
+  liquid.advance(10);
+
+  World stars({.substeps = 1});
+  fill(stars, 5120);
+  stars.addPairForce({.kind = PairKind::Gravity, .constant = 0.125, .softening = 0.25});
+  stars.addPairForce({.kind = PairKind::Coulomb, .constant = 1, .groups = 1});
+  stars.step();
+  return liquid.stateHash() + stars.stateHash() +
+         std::bit_cast<std::uint64_t>(liquid.pairTotals().energy);
+}
+
 std::uint64_t objects(Threads threads) { return hashOfObjects(threads, false); }
 
 /// From step 90, with turbulence and a queued force.
@@ -255,6 +290,11 @@ std::uint64_t resumedContacts(Threads threads) {
 /// With attributes, ages, heat, periodic space, and substeps that are held.
 std::uint64_t resumedFormulas(Threads threads) {
   return hashWithNextHandle(restored("formulas.snapshot", threads), 10);
+}
+
+/// With every kind, and substeps that are held.
+std::uint64_t resumedPairForces(Threads threads) {
+  return hashWithNextHandle(restored("pairs.snapshot", threads), 10);
 }
 
 std::uint64_t resumedSoftBodies(Threads threads) {

@@ -18,8 +18,9 @@ def output_of(script):
     return result.stdout
 
 
-def test_the_guide_prints_what_it_says():
-    guide = (ROOT / "docs/embedding.md").read_text(encoding="utf-8")
+@pytest.mark.parametrize("page", ["embedding.md", "pair-forces.md"])
+def test_the_guide_prints_what_it_says(page):
+    guide = (ROOT / "docs" / page).read_text(encoding="utf-8")
     blocks = re.findall(r"```python\n([^`]*)```\n\n```text\n([^`]*)```", guide)
     assert len(blocks) == guide.count("```python") > 0
     for script, output in blocks:

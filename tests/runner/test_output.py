@@ -122,12 +122,14 @@ def test_stats_of_a_throw(shell):
     shell.run("s.toml", "--steps", 5, "--stats", "s.csv")
     stats, t = read_csv(shell.folder / "s.csv"), np.arange(6) / 4
     height = 2 * (4 * t - 4 * t * t) + (2 - 4 * t * t)
+    volume = np.abs((3 * t - 1) * (4 * t - 2) * (3 - t))
     expected = {
         "step": 4 * t, "time": t, "bodies": 2, "energy": 41.5, "kinetic_energy": 41.5 - 8 * height,
         "potential_energy": 8 * height, "momentum_x": 6, "momentum_y": 8 - 24 * t, "momentum_z": -1,
         "top_speed": np.maximum(np.hypot(3, 4 - 8 * t), np.hypot(1, 8 * t)),
         "center_x": (6 * t + 1) / 3, "center_y": height / 3, "center_z": (3 - t) / 3,
-        "worst_overlap": 0, "substeps": np.minimum(4 * t, 1), "worst_strain": 0}
+        "worst_overlap": 0, "substeps": np.minimum(4 * t, 1), "worst_strain": 0,
+        "temperature": 52 / 9, "pressure": 52 / 9 / np.where(volume > 0, volume, np.inf)}
     assert list(stats) == list(expected)
     for name, values in expected.items():
         assert_allclose(stats[name], values, rtol=1e-15, err_msg=name)
@@ -146,7 +148,7 @@ def test_stats_show_the_worst_strain(shell):
 def test_older_stats_go_on_with_the_columns_that_they_have(shell):
     def older_lines():
         lines = (shell.folder / "s.csv").read_text().splitlines(keepends=True)
-        return [line.rsplit(",", 3)[0] + "\n" for line in lines]
+        return [line.rsplit(",", 5)[0] + "\n" for line in lines]
 
     shell.write("s.toml", THROWN)
     shell.run("s.toml", "--steps=4", "--stats=s.csv")

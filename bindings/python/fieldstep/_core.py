@@ -96,6 +96,10 @@ class Core:
         self.call(function, *arguments, result)
         return result
 
+    def body_count(self) -> int:
+        """Of a world."""
+        return int(self.get_struct(_abi.Arenas, c.world_arenas).count)
+
     def get_keys(self, function: Function, *arguments: object) -> NDArray[np.uint64]:
         """A list of handles or ids."""
         with self.lock:

@@ -123,7 +123,7 @@ class PairForceList:
         """The newtons that they now give each row of `World.positions`."""
         core = self._core
         with core.lock:
-            forces = np.empty((core.get(c.world_body_count), 3))
+            forces = np.empty((core.body_count(), 3))
             output(c.world_net_pair_forces, core.id, pointer(forces), len(forces))
         return forces
 

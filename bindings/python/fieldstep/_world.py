@@ -138,7 +138,7 @@ class World(WorldBuilding, WorldQueries):
     @property
     def body_count(self) -> int:
         """Of every kind, with soft bodies' particles."""
-        return int(self._core.get_struct(_abi.Arenas, c.world_arenas).count)
+        return self._core.body_count()
 
     @property
     def bodies(self) -> Bodies:

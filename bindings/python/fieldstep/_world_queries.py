@@ -119,7 +119,7 @@ class WorldQueries(Simulation):
         """
         search = real(cutoff, "cutoff"), integer(groups, "groups", 0, UINT32_MAX)
         with self._core.lock:
-            starts = np.empty(self._core.get(c.world_body_count) + 1, np.uint64)
+            starts = np.empty(self._core.body_count() + 1, np.uint64)
             # Room that is not written to takes no memory, and usually spares a second search.
             count = min(_LIKELY_NEIGHBOURS * len(starts), _MOST_LIKELY_ROWS)
             rows = np.empty(0, np.uint32)

@@ -51,9 +51,9 @@ PairFormula::PairFormula(std::string given, const FormulaConstants& constants)
     constantNames_.push_back(constant.first);
   }
   names.constants.assign(constantNames_.begin(), constantNames_.end());
-  // The distance is always the first input.
-  names.inputs.push_back({"r", {"force", "", text}});
-  const NodeId force = parseExpression(names.inputs.front().source, names, graph);
+  const FormulaText source{"force", "", text};
+  names.inputs.push_back({"r", source});  // The distance is always the first input.
+  const NodeId force = parseExpression(source, names, graph);
   for (const FormulaNames::Input& input : names.inputs) inputs.push_back(inputFor(input));
 
   const NodeId zero = graph.number(0);

@@ -58,6 +58,7 @@ inline Vec3 ExactPeriods::siteOf(Vec3 position, std::uint32_t rank) const {
 }
 
 inline Vec3 ExactPeriods::imageNear(Vec3 site, Vec3 home) const {
+  if (!space.wraps) return site;
   const auto along = [](double own, double other, double period) {
     const double way = own - other;
     return 2 * std::abs(way) <= period ? own : own - std::copysign(period, way);
@@ -112,60 +113,81 @@ bool Members::enlist(const PairSampling& sampling, GroupChoice choice) {
   std::copy_n(bodies.ids(), sampling.rows(), ids_.begin());
   std::ranges::copy(groups, groups_.begin());
   std::ranges::fill(places_, kNoPlace);
-  isByRank_ = false;
-  sortByRank();
+  orderByRank();
   choice_ = choice;
   return true;
 }
 
-void Members::sortByRank() {
-  if (std::exchange(isByRank_, true)) return;
+void Members::orderByRank() {
   for (std::uint32_t rank = 0; rank < size(); ++rank) points_[rank] = {{}, rank, rowsByRank_[rank]};
-  notePlaces({});
+  isByRank_ = true;
+}
+
+void Members::sortByRank(const PairSampling& sampling) {
+  if (!isByRank_) orderByRank();
+  readHomes(sampling);
+  notePlaces(sampling.workers);
 }
 
 void Members::sortIntoTree(const PairSampling& sampling) {
   isByRank_ = false;
-  sampling.workers.forEach(size(), kWorkPerSite, [&](std::size_t place) {
-    TreePoint& point = points_[place];
-    point.position = sampling.space.siteOf(sampling.positions[point.row], point.rank);
-  });
+  readHomes(sampling);
   tree_.build(points_, sampling.workers);
   notePlaces(sampling.workers);
 }
 
-void Members::notePlaces(const Workers& workers) {
-  workers.forEach(size(), 1, [&](std::size_t place) {
-    rows_[place] = points_[place].row;
-    places_[points_[place].row] = static_cast<std::uint32_t>(place);
+void Members::readHomes(const PairSampling& sampling) {
+  sampling.workers.forEach(size(), kWorkPerSite, [&](std::size_t place) {
+    TreePoint& point = points_[place];
+    point.position = sampling.space.siteOf(sampling.positions[point.row], point.rank);
   });
-  for (std::size_t spare = size(); spare < paddedSize(); ++spare) rows_[spare] = rows_[size() - 1];
 }
 
-double Members::readSites(const PairSampling& sampling, const Vec3* drift) {
+void Members::notePlaces(const Workers& workers) {
+  workers.forEach(size(), kWorkPerSite, [&](std::size_t place) {
+    const auto& [home, rank, row] = points_[place];
+    rows_[place] = row;
+    places_[row] = static_cast<std::uint32_t>(place);
+    sites_[place] = {home.x, home.y, home.z, 0};
+  });
+  padSites();
+}
+
+void Members::padSites() {
+  for (std::size_t spare = size(); spare < paddedSize(); ++spare) {
+    rows_[spare] = rows_[size() - 1];
+    sites_[spare] = sites_[size() - 1];
+  }
+}
+
+Members::Ways Members::followSites(const PairSampling& sampling, Vec3 drift, Vec3 lastDrift) {
   std::mutex mutex;
-  double farthest = 0;
+  Ways squares;
   sampling.workers.forShares(size(), kWorkPerSite, [&](std::size_t begin, std::size_t end) {
     // Copies, which no store can alias.
     const ExactPeriods space = sampling.space;
     const Vec3View positions = sampling.positions;
-    const Vec3 shared = drift != nullptr ? *drift : Vec3{};
-    double own = 0;
+    const TreePoint* const points = points_.data();
+    Site* const sites = sites_.data();
+    const Vec3 fromHome = drift;
+    const Vec3 fromLastSite = drift - lastDrift;
+    Ways own;
     for (std::size_t place = begin; place < end; ++place) {
-      const TreePoint& point = points_[place];
-      Vec3 site = space.siteOf(positions[point.row], point.rank);
-      if (drift != nullptr) {
-        if (space.space.wraps) site = space.imageNear(site, point.position);
-        const Vec3 way = (site - point.position) - shared;
-        own = std::max(own, dot(way, way));
-      }
-      sites_[place] = {site.x, site.y, site.z, 0};
+      __builtin_prefetch(positions.begin() + points[std::min(place + kFetchAhead, end - 1)].row);
+      const auto& [home, rank, row] = points[place];
+      const Vec3 site = space.imageNear(space.siteOf(positions[row], rank), home);
+      const Vec3 way = (site - home) - fromHome;
+      const Vec3 step =
+          (site - Vec3{sites[place].x, sites[place].y, sites[place].z}) - fromLastSite;
+      own = {std::max(own.fromHome, dot(way, way)), std::max(own.fromLastSite, dot(step, step))};
+      sites[place] = {site.x, site.y, site.z, 0};
     }
     const std::scoped_lock lock(mutex);
-    farthest = std::max(farthest, own);
+    squares = {std::max(squares.fromHome, own.fromHome),
+               std::max(squares.fromLastSite, own.fromLastSite)};
   });
-  std::fill(sites_.begin() + static_cast<std::ptrdiff_t>(size()), sites_.end(), sites_[size() - 1]);
-  return farthest;
+  padSites();
+  return {std::sqrt(squares.fromHome), std::sqrt(squares.fromLastSite)};
 }
 
 void Members::readNumbers(const PairSampling& sampling, std::span<const Attribute> numbers) {

@@ -6,6 +6,9 @@
 
 namespace fieldstep::detail {
 
+/// Rows and places are in different orders, so a loop over one fetches the other so far ahead.
+inline constexpr std::size_t kFetchAhead = 24;
+
 /// The bodies in any of `anyOf` and of `andAnyOf`, and in none of `noneOf`.
 struct GroupChoice {
   std::uint32_t anyOf = 0;
@@ -43,7 +46,8 @@ struct PairSampling {
   ExactPeriods space;
   Workers workers;
   double time = 0;
-  double h = 0;  ///< Seconds per substep.
+  double h = 0;                  ///< Seconds per substep.
+  bool hasMostSubsteps = false;  ///< Then paces ask only for what is needed.
 
   std::size_t rows() const { return positions.size(); }
 };
@@ -54,18 +58,25 @@ class Members {
  public:
   static constexpr std::uint32_t kNoPlace = 0xFFFFFFFF;
 
+  /// m: the farthest that any has gone.
+  struct Ways {
+    double fromHome = 0;
+    double fromLastSite = 0;
+  };
+
   explicit Members(std::pmr::memory_resource& memory);
 
   /// Returns whether they, or their rows, are others than before.
   bool enlist(const PairSampling& sampling, GroupChoice choice);
+  // These fill the sites.
+  void sortByRank(const PairSampling& sampling);
   /// Also notes where each is, as its home.
   void sortIntoTree(const PairSampling& sampling);
-  void sortByRank();
+  /// Each takes the image that is nearest to its home. The ways leave out the crowd's drift, which
+  /// is given from home until now, and until the last sampling.
+  Ways followSites(const PairSampling& sampling, Vec3 drift, Vec3 lastDrift);
 
-  /// Fills the sites. If `drift` is given, each is the image nearest to its home, and this returns
-  /// the square of the farthest that one has strayed from its home plus that.
-  double readSites(const PairSampling& sampling, const Vec3* drift = nullptr);
-  /// After that.
+  // These come after the sites.
   void readNumbers(const PairSampling& sampling, std::span<const Attribute> numbers);
   void readMotions(const PairSampling& sampling);
 
@@ -75,7 +86,8 @@ class Members {
   Vec3 velocity(const BodyArena& bodies) const;
 
   std::size_t size() const { return points_.size(); }
-  std::uint32_t placeOfRow(std::size_t row) const { return places_[row]; }
+  /// By row.
+  const std::uint32_t* places() const { return places_.data(); }
   std::uint32_t rankAt(std::size_t place) const { return points_[place].rank; }
   std::span<const std::uint32_t> rowsByRank() const { return rowsByRank_; }
   const PointTree& tree() const { return tree_; }
@@ -83,7 +95,11 @@ class Members {
 
  private:
   bool isCurrent(const PairSampling& sampling, GroupChoice choice) const;
+  void orderByRank();
+  void readHomes(const PairSampling& sampling);
+  /// Of the points, and puts each site at home.
   void notePlaces(const Workers& workers);
+  void padSites();
   std::size_t paddedSize() const { return (size() + kLeafPoints - 1) / kLeafPoints * kLeafPoints; }
 
   // What they were chosen from.

@@ -57,7 +57,9 @@ void findMultipoles(const PointTree& tree, const Site* sites, double openingAngl
       parts[count++] = multipoles[nodes[index + 1].after];
     }
     Multipole& whole = multipoles[index] = combined({parts, count}, node.bounds);
-    const double distance = whole.radius / openingAngle;
+    // Where charges cancel, the terms that are left out are a greater share of the force.
+    const double cancelled = whole.weight > 0 ? 1 - std::abs(whole.strength) / whole.weight : 0;
+    const double distance = whole.radius / openingAngle * (1 + cancelled / 2);
     whole.opensWithin = distance * distance;
   }
 }

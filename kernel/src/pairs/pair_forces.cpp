@@ -11,15 +11,18 @@ namespace {
 /// rad that a substep may take of the hardest hit in a large crowd, whose usual ones are far
 /// softer. Molecular dynamics has long stepped liquids so.
 constexpr double kMostPhaseInCrowd = 0.75;
-/// Of the stiffness of a few bodies, which is that of their pairs, over what each of them feels.
-constexpr double kBothMove = 2;
+/// rad, of the swing that one of a few bodies would have if the others stood still. Their substeps
+/// are cheap, and each change in the count costs energy as the square of this.
+constexpr double kMostPhaseOfFew = 0.08;
 /// How many of the lengths over which a force changes fit in its cutoff.
 constexpr double kLengthsInCutoff = 2.5;
 
 // Substeps. The first keeps their count through a whole orbit, of an eccentricity up to 0.9. A
 // crowd's close passes do not repeat.
-constexpr double kPatienceOfFew = 4096;
+constexpr double kPatienceOfFew = 16384;
 constexpr double kPatienceOfCrowd = 256;
+
+constexpr double kWorkPerRow = 3;
 
 /// What turns a PairJob's results into a body's pace.
 struct PaceRule {
@@ -29,15 +32,56 @@ struct PaceRule {
   double inverseSquareLength = 0;
 };
 
-PaceRule paceRuleOf(const PairLaw& law, bool areFew) {
+PaceRule paceRuleOf(const PairLaw& law, bool isStrict) {
   const PairForce& force = law.definition;
   if (isLongRange(force.kind)) return {.passing = 1};
   const double length = force.kind == PairKind::LennardJones ? std::min(force.sigma, law.cutoff)
                                                              : law.cutoff / kLengthsInCutoff;
-  const double lenience = kMostPhase / kMostPhaseInCrowd;
-  return {.stiffness = areFew ? kBothMove : lenience * lenience,
-          .drag = areFew ? 1 : lenience,
+  const double strictness = kMostPhase / (isStrict ? kMostPhaseOfFew : kMostPhaseInCrowd);
+  return {.stiffness = strictness * strictness,
+          .drag = std::min(strictness, 1.0),
           .inverseSquareLength = 1 / (length * length)};
+}
+
+struct GatherJob {
+  const std::uint32_t* places;
+  const Site* results;
+  const double* extras;
+  const Vec3* velocities;
+  Vec3 ofSources;  ///< Their mean velocity.
+  PaceRule rule;
+  double share;
+  Vec3* forces;
+  Vec3* paces;
+};
+
+/// Returns whether the results are finite.
+template <bool kIsFirst>
+bool gatherRows(const GatherJob job, std::size_t begin, std::size_t end) {
+  const PaceRule& rule = job.rule;
+  double sum = 0;
+  for (std::size_t row = begin; row < end; ++row) {
+    if (const auto ahead = job.places[std::min(row + kFetchAhead, end - 1)];
+        ahead != Members::kNoPlace) {
+      __builtin_prefetch(job.results + ahead);
+      __builtin_prefetch(job.extras + ahead);
+    }
+    Vec3 force = kIsFirst ? Vec3{} : job.forces[row];
+    Vec3 pace = kIsFirst ? Vec3{} : job.paces[row];
+    if (const std::uint32_t place = job.places[row]; place != Members::kNoPlace) {
+      const auto [x, y, z, stiffness] = job.results[place];
+      const double extra = job.extras[place];
+      const Vec3 speed = job.velocities[row] - job.ofSources;
+      const double passing = extra * rule.passing + dot(speed, speed) * rule.inverseSquareLength;
+      force += Vec3{x, y, z} * job.share;
+      pace = {pace.x + stiffness * rule.stiffness, pace.y + extra * rule.drag,
+              std::max(passing, pace.z)};
+      sum += (x + y + z) * 0;
+    }
+    job.forces[row] = force;
+    job.paces[row] = pace;
+  }
+  return sum == 0;
 }
 
 }  // namespace
@@ -84,8 +128,17 @@ void PairForces::enlist(const PairForceList& list, const PairSampling& sampling)
 }
 
 double PairForces::patience() const {
-  const auto hasFew = [](const Term& term) { return term.sum->sources().size() <= kFewBodies; };
+  const auto hasFew = [](const Term& term) { return term.sum->hasFewBodies(); };
   return std::ranges::all_of(terms_, hasFew) ? kPatienceOfFew : kPatienceOfCrowd;
+}
+
+const char* PairForces::cause() const {
+  const auto isSingular = [](const Term& term) {
+    return isLongRange(term.law->definition.kind) && term.law->definition.softening == 0;
+  };
+  return std::ranges::any_of(terms_, isSingular)
+             ? "to follow a close pass under a pair force that has no softening"
+             : "to follow a pair force where it is steep, as between bodies that start too close";
 }
 
 void PairForces::blame(Overflow& overflow) const {
@@ -108,27 +161,22 @@ void PairForces::sample(const PairSampling& sampling, double share) {
 void PairForces::gather(const PairSampling& sampling, const Term& term, double share,
                         bool isFirst) {
   const PairSum& sum = *term.sum;
-  const PaceRule rule = paceRuleOf(*term.law, sum.sources().size() <= kFewBodies);
+  const PaceRule rule = paceRuleOf(*term.law, sum.hasFewBodies() && !sampling.hasMostSubsteps);
   const Vec3View velocities = sampling.bodies.velocities();
   const Vec3 ofSources = sum.sources().velocity(sampling.bodies);
   std::atomic<bool> hasFailed = false;
-  sampling.workers.forEach(
-      sampling.rows(), 3, [&, rule, ofSources, share, isFirst](std::size_t row) {
-        Vec3 force = isFirst ? Vec3{} : forces_[row];
-        Vec3 pace = isFirst ? Vec3{} : paces_[row];
-        if (const std::uint32_t place = sum.targets().placeOfRow(row); place != Members::kNoPlace) {
-          const auto [x, y, z, stiffness] = sum.resultAt(place);
-          const double extra = sum.extraAt(place);
-          const Vec3 speed = velocities[row] - ofSources;
-          force += Vec3{x, y, z} * share;
-          pace = {pace.x + stiffness * rule.stiffness, pace.y + extra * rule.drag,
-                  std::max(pace.z,
-                           extra * rule.passing + dot(speed, speed) * rule.inverseSquareLength)};
-          if (!isFinite(x + y + z)) hasFailed = true;
-        }
-        forces_[row] = force;
-        paces_[row] = pace;
-      });
+  sampling.workers.forShares(sampling.rows(), kWorkPerRow, [&](std::size_t begin, std::size_t end) {
+    const GatherJob job{sum.targets().places(),
+                        sum.results(),
+                        sum.extras(),
+                        velocities.begin(),
+                        ofSources,
+                        rule,
+                        share,
+                        forces_.data(),
+                        paces_.data()};
+    if (!(isFirst ? gatherRows<true> : gatherRows<false>)(job, begin, end)) hasFailed = true;
+  });
   if (!hasFailed || culprit_) return;
   for (const std::uint32_t row : sum.targets().rowsByRank()) {
     if (culprit_ || isFinite(forces_[row]) || !isFinite(velocities[row])) continue;
@@ -142,9 +190,9 @@ PairTotals PairForces::totals(const PairSampling& sampling) {
     sum->evaluate(sampling, *law, index, true);
     // Each pair has been counted by both of its bodies.
     for (const std::uint32_t row : sum->targets().rowsByRank()) {
-      const std::uint32_t place = sum->targets().placeOfRow(row);
-      totals.energy += sum->resultAt(place).w / 2;
-      totals.virial += sum->extraAt(place) / 2;
+      const std::uint32_t place = sum->targets().places()[row];
+      totals.energy += sum->results()[place].w / 2;
+      totals.virial += sum->extras()[place] / 2;
     }
   }
   return totals;

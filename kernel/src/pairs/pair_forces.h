@@ -28,6 +28,8 @@ class PairForces {
   double* sparePositions();
   /// For SubstepWatch::end.
   double patience() const;
+  /// For a SubstepNeed.
+  const char* cause() const;
   /// Names a pair force as the cause of an overflow, if it is.
   void blame(Overflow& overflow) const;
 

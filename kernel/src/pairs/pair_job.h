@@ -55,8 +55,9 @@ struct PairJob {
   std::uint64_t noiseSeed = 0;
 
   // At long range.
-  double coupling = 0;        ///< Negative if like strengths attract.
-  double greatestSource = 0;  ///< Of the strengths' magnitudes.
+  double coupling = 0;         ///< Negative if like strengths attract.
+  double greatestSource = 0;   ///< Of the strengths' magnitudes.
+  double orbitStrictness = 1;  ///< How much more finely than a swing an orbit is stepped.
   bool watchesPasses = false;
 
   /// For each target: the force, and as w its stiffness in N/m. As `extras`, its drag in kg/s, or
@@ -72,14 +73,22 @@ inline constexpr unsigned kImageBits = 5;
 inline constexpr std::uint32_t kImageMask = (1U << kImageBits) - 1;
 using Image = std::uint32_t;  ///< Its place, above those bits.
 
+/// So many of a halo are copied into L1 at a time.
+inline constexpr std::size_t kStagedSources = 1024;
+/// So many targets, or a whole vector if that is more, share a list.
+inline constexpr std::size_t kFewestOnList = 4;
+inline constexpr std::size_t kLongestLists =
+    kPatchPoints / kFewestOnList * (1 + kStagedSources) + 64;
+
 /// Targets that lie together, and the sources that may be near them.
 struct Patch {
   std::uint32_t begin = 0;
   std::uint32_t end = 0;
   const Image* halo = nullptr;  ///< In registration order.
   std::size_t haloCount = 0;
-  /// For each vector of targets, whole words with a bit for each of the halo that may be near it.
-  std::uint64_t* marks = nullptr;
+  /// For each stage of the halo, and in that for the targets of each list: a count, and then that
+  /// many offsets in bytes among the staged sources, of those that may be near it.
+  const std::uint16_t* lists = nullptr;
   const Site* shifts = nullptr;  ///< By an image's low bits.
 };
 
@@ -108,12 +117,14 @@ struct NearKernels {
   /// how many. A leaf is given as the image of its first source.
   std::size_t (*selectNear)(const MemberColumns& sources, const Site* shifts, const Image* leaves,
                             std::size_t count, const Bounds& box, double reach, Image* near);
-  /// Fills the patch's marks.
-  void (*mark)(const Site* targets, const Site* sources, double reach, const Patch& patch);
+  /// Writes the patch's lists for the stage that begins at `first`, and returns their length.
+  std::size_t (*listStage)(const Site* targets, const Site* sources, double reach,
+                           const Patch& patch, std::size_t first, std::uint16_t* lists);
   void (*sum)(const PairJob& job, const Patch& patch);
   /// For each source within the cutoff, moves the target's cursor on. If there are `rows`, it first
   /// writes the source's row there. Cursors are by the targets' rows.
-  void (*list)(const PairJob& job, const Patch& patch, std::uint64_t* cursors, std::uint32_t* rows);
+  void (*neighbours)(const PairJob& job, const Patch& patch, std::uint64_t* cursors,
+                     std::uint32_t* rows);
 };
 
 /// The entry points of simd/far_kernels.cpp. `begin` is at the start of a leaf.

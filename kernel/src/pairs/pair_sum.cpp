@@ -20,6 +20,14 @@ double couplingOf(const PairForce& force) {
                                          : force.constant.value_or(kCoulombConstant);
 }
 
+/// Each change in the count of substeps costs an eccentric orbit energy, as the inverse square of
+/// this. A few bodies' substeps are cheap, and a crowd's orbits are chaotic anyway.
+double orbitStrictnessOf(std::size_t targets, std::size_t sources) {
+  return std::max(targets, sources) <= kFewBodies   ? 16
+         : std::min(targets, sources) <= kFewBodies ? 4
+                                                    : 2;
+}
+
 bool readsMotions(const PairLaw& law) {
   using enum PairInput::Source;
   if (!law.formula) return law.definition.kind == PairKind::Flock;
@@ -98,10 +106,11 @@ void PairSum::sumAtLongRange(const PairSampling& sampling, const PairLaw& law, P
       force.openingAngle == 0 || std::min(targets_.size(), sources().size()) <= kMostDirectBodies;
   search_.forget();
   forEachMembers([&](Members& members) {
-    isDirect ? members.sortByRank() : members.sortIntoTree(sampling);
-    members.readSites(sampling);
+    isDirect ? members.sortByRank(sampling) : members.sortIntoTree(sampling);
   });
   job.coupling = couplingOf(force);
+  if (!sampling.hasMostSubsteps)
+    job.orbitStrictness = orbitStrictnessOf(targets_.size(), sources().size());
   job.watchesPasses = !job.wantsTotals && sources().size() <= kFewBodies;
   readTheRest(sampling, law, job);
   for (const Site& site : std::span(job.sources.sites, job.sources.count))
@@ -144,7 +153,9 @@ void findNeighbours(const PairSampling& sampling, double cutoff, std::uint32_t g
     PairJob job{.cutoff = cutoff};
     search.forEachPatch(
         sampling, members, members, cutoff, [&] { job.targets = job.sources = members.columns(); },
-        [&](const Patch& patch) { activeNearKernels().list(job, patch, cursors.data(), rows); });
+        [&](const Patch& patch) {
+          activeNearKernels().neighbours(job, patch, cursors.data(), rows);
+        });
   };
   listInto(nullptr);
   std::exclusive_scan(cursors.begin(), cursors.end(), cursors.begin(), std::uint64_t{0});

@@ -25,8 +25,10 @@ class PairSum {
 
   const Members& targets() const { return targets_; }
   const Members& sources() const { return isMutual_ ? targets_ : sources_; }
-  const Site& resultAt(std::size_t place) const { return results_[place]; }
-  double extraAt(std::size_t place) const { return extras_[place]; }
+  bool hasFewBodies() const { return std::max(targets_.size(), sources().size()) <= kFewBodies; }
+  // By the targets' places.
+  const Site* results() const { return results_.data(); }
+  const double* extras() const { return extras_.data(); }
 
  private:
   Members& editSources() { return isMutual_ ? targets_ : sources_; }

@@ -23,10 +23,6 @@ std::uint64_t SubstepWatch::begin(const FieldPlan& plan, const WorldSettings& se
                                   const Clock& clock, std::uint64_t steps, double lightestMass,
                                   HeldSubsteps held, bool warned, WorldSettings& ofStep) {
   held_ = plan.hasVaryingPace() ? held : HeldSubsteps{};
-  cause_ = !plan.hasPairForces() ? "to follow a formula where it changes quickly"
-           : plan.stiffness().hasFormulas
-               ? "to follow a formula, or a close pass under a pair force"
-               : "to follow a close pass under a pair force";
   least_ = settings.substeps;
   perPace_ = settings.dt / kMostPhase;
   before_ = 0;
@@ -112,7 +108,7 @@ bool SubstepWatch::hasFallenShort(const StepJob& job) const {
 }
 
 bool SubstepWatch::fellShort(const StepJob& job, WorldSettings& ofStep, const char* noun,
-                             bool& warned) {
+                             bool& warned, const char* cause) {
   const int taken = job.settings.substeps;
   const double need = watch_.quickest.pace * perPace_;
   if (!(watch_.quickest.pace > taken / perPace_)) return false;
@@ -122,7 +118,7 @@ bool SubstepWatch::fellShort(const StepJob& job, WorldSettings& ofStep, const ch
   }
   const int most = mostSubstepsOf(ofStep);
   if (taken >= most && job.settings.fieldSampling == FieldSampling::PerSubstep) {
-    checkReach({need, watch_.quickest.id, cause_}, ofStep, noun, warned);
+    checkReach({need, watch_.quickest.id, cause}, ofStep, noun, warned);
     return false;
   }
   if (before_ == 0) before_ = taken;

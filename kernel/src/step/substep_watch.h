@@ -6,6 +6,8 @@
 
 namespace fieldstep::detail {
 
+inline constexpr const char* kFormulaCause = "to follow a formula where it changes quickly";
+
 /// How many substeps formulas and pair forces need. That depends on where bodies go, so a step is
 /// watched, and is taken again if it fell short. Bounds spare most bodies that look, and change no
 /// result. Its calls come in this order, in the standard floating-point mode.
@@ -25,7 +27,8 @@ class SubstepWatch {
   bool hasFallenShort(const StepJob& job) const;
   /// Whether the attempt fell short. If so, the next is of one step, with `ofStep`. It throws or
   /// warns as checkReach does.
-  bool fellShort(const StepJob& job, WorldSettings& ofStep, const char* noun, bool& warned);
+  bool fellShort(const StepJob& job, WorldSettings& ofStep, const char* noun, bool& warned,
+                 const char* cause = kFormulaCause);
   /// What to hold once the steps are taken. It is halved early, after calm steps that have taken
   /// `patience` substeps in all.
   HeldSubsteps end(double patience = kInfinity) const;
@@ -41,7 +44,6 @@ class SubstepWatch {
   int before_ = 0;      // The substeps of the last step, if their number changes now. Otherwise 0.
   double perPace_ = 0;  // The substeps that a pace of 1/s needs.
   bool isWatching_ = false;
-  const char* cause_ = "";
   std::uint64_t singleSteps_ = 0;  // Still to take, since many at once fell short.
 };
 

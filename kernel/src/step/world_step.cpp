@@ -157,8 +157,13 @@ void WorldStep::takeUpPairs() {
 
 PairSampling WorldStep::pairSampling(double time) const {
   const double* positions = job.sampledPositions != nullptr ? job.sampledPositions : job.positions;
-  return {world_.bodies, {positions, rows_}, ExactPeriods(job.settings.periodic), workers_, time,
-          job.h};
+  return {world_.bodies,
+          {positions, rows_},
+          ExactPeriods(job.settings.periodic),
+          workers_,
+          time,
+          job.h,
+          job.settings.substeps >= mostSubstepsOf(job.settings)};
 }
 
 const FieldList& WorldStep::fields() const {
@@ -281,7 +286,9 @@ Overflow WorldStep::close() {
 bool WorldStep::startsOverWithMoreSubsteps(Overflow& overflow) {
   WorldSettings next = world_.ofStep;
   const bool pacesFellShort =
-      job.paceWatch != nullptr && paces_->fellShort(job, next, "body ", world_.warnedOfSubsteps);
+      job.paceWatch != nullptr &&
+      paces_->fellShort(job, next, "body ", world_.warnedOfSubsteps,
+                        pairs_ != nullptr ? pairs_->cause() : kFormulaCause);
   if (pacesFellShort && (contacts_ == nullptr || contacts_->canStartOver())) {
     world_.ofStep = next;
     chosenFor_ = 1;

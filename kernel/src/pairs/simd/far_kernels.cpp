@@ -8,10 +8,6 @@ namespace {
 /// What a sum gives besides the force.
 enum class Besides { Pace, PaceAndPasses, Totals };
 
-/// An orbit keeps its shape only if it is stepped more finely than a swing. This is the square of
-/// that factor.
-constexpr double kOrbitStrictness = 16;
-
 /// The field at a vector of targets, for each unit of their strength and of the coupling.
 template <Besides kBesides>
 class FarField {
@@ -91,7 +87,8 @@ class FarField {
     // Nothing needs finer steps than a swing through the softened core.
     const Real ofCore =
         Real(job.greatestSource) / (squareSoftening_ * squareRoot(squareSoftening_));
-    const Real ofOrbit = atMost(steepest_ * Real(kOrbitStrictness), ofCore);
+    const Real ofOrbit =
+        atMost(steepest_ * Real(job.orbitStrictness * job.orbitStrictness), ofCore);
     storeResults(job, place, field_ * factor, atLeast(sum_, ofOrbit) * magnitude(factor),
                  zeroWhere(factor == Real(0.0), extra_));
   }

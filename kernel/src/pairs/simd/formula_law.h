@@ -13,9 +13,6 @@ namespace fieldstep::detail::FIELDSTEP_TARGET {
 
 class FormulaLaw {
  public:
-  /// Those that count are in `sums_`.
-  struct Sums {};
-
   FormulaLaw(const PairJob& job, const Patch& patch)
       : job_(job), begin_(patch.begin), call_(job.call) {
     for (std::size_t vector = 0; vector < vectorsOf(patch); ++vector) {
@@ -33,14 +30,23 @@ class FormulaLaw {
     tile_.isSparse = false;
   }
 
-  FIELDSTEP_INLINE void add(std::size_t vector, const PairLanes& pair, const Staged& source,
-                            Sums& /*sums*/) {
-    const std::size_t count = pack(pair.acts, pair.square, distances() + rows_);
-    waiting_[waitingCount_] = {pair.acts, &source, vector, rows_};
-    waitingCount_ += count != 0 ? 1 : 0;
-    rows_ += count;
-    if (rows_ > kTileRows - kLanes) [[unlikely]]
-      settle();
+  FIELDSTEP_INLINE void add(const NearList& list) {
+    for (std::size_t at = 0; at < list.count;) {
+      std::size_t rows = rows_;
+      Waiting* next = waiting_ + waitingCount_;
+      for (; at < list.count && rows <= kTileRows - kLanes; ++at) {
+        const Real square = list.squareAt(at);
+        const Mask acts = list.acts(square);
+        const std::size_t count = pack(acts, square, distances() + rows);
+        *next = {acts, &list[at], list.placeAt(at), static_cast<std::uint16_t>(list.vector),
+                 static_cast<std::uint16_t>(rows)};
+        next += count != 0 ? 1 : 0;
+        rows += count;
+      }
+      rows_ = rows;
+      waitingCount_ = next - waiting_;
+      if (rows > kTileRows - kLanes) settle();
+    }
   }
 
   [[gnu::noinline]] void settle() {
@@ -57,7 +63,7 @@ class FormulaLaw {
     waitingCount_ = rows_ = 0;
   }
 
-  void finish(std::size_t vector, const Sums& /*sums*/) const {
+  void finish(std::size_t vector) const {
     const auto& [force, number, extra] = sums_[vector];
     storeResults(job_, begin_ + vector * kLanes, force, number, extra);
   }
@@ -69,9 +75,10 @@ class FormulaLaw {
   /// The pairs of one source with a vector of targets.
   struct Waiting {
     Mask acts;
-    const Staged* source;
-    std::size_t vector;
-    std::size_t row;
+    const Site* source;
+    std::uint32_t place;
+    std::uint16_t vector;
+    std::uint16_t row;
   };
 
   static bool dependsOnMotion(const PairInput& input) {
@@ -83,11 +90,10 @@ class FormulaLaw {
 
   FIELDSTEP_INLINE double* distances() { return columns_[0]; }
   FIELDSTEP_INLINE Real3 offsetOf(const Waiting& one) const {
-    return targets_[one.vector] -
-           Real3{Real(one.source->x), Real(one.source->y), Real(one.source->z)};
+    return targets_[one.vector] - spread(*one.source);
   }
   FIELDSTEP_INLINE Real3 velocityOf(const Waiting& one) const {
-    return motions_[one.vector].xyz - spread(job_.sources.motions[one.source->place]);
+    return motions_[one.vector].xyz - spread(job_.sources.motions[one.place]);
   }
 
   template <class Visit>
@@ -132,7 +138,7 @@ class FormulaLaw {
       case Source::OfSecond:
         return packEach(column,
                         [first = job_.sources.numbers + input.index * job_.sources.paddedCount](
-                            const Waiting& one) { return Real(first[one.source->place]); });
+                            const Waiting& one) { return Real(first[one.place]); });
       default: return fillNoise(column);
     }
   }
@@ -141,8 +147,7 @@ class FormulaLaw {
   FIELDSTEP_FLATTEN void fillNoise(double* column) {
     double* const others = results_[0];
     packEach(column, [&](const Waiting& one) { return motions_[one.vector].w; });
-    packEach(others,
-             [&](const Waiting& one) { return Real(job_.sources.motions[one.source->place].w); });
+    packEach(others, [&](const Waiting& one) { return Real(job_.sources.motions[one.place].w); });
     const NoiseKey key{{job_.noiseSeed, __builtin_bit_cast(std::uint64_t, job_.time + 0.0)}};
     const Real scale = Real(1.0) / squareRoot(Real(job_.h));
     forEachVector([&](std::size_t at) {

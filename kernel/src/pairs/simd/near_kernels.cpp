@@ -5,22 +5,27 @@
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 namespace {
 
+/// The square of each lane's distance from a box.
+FIELDSTEP_INLINE Real squareGap(const Real3& least, const Real3& own, const Real3& greatest) {
+  const auto gap = [](Real low, Real place, Real high) {
+    return place - atMost(atLeast(place, low), high);
+  };
+  Real3 gaps{gap(least.x, own.x, greatest.x), gap(least.y, own.y, greatest.y),
+             gap(least.z, own.z, greatest.z)};
+  return dot(gaps, gaps);
+}
+
 std::size_t selectNear(const MemberColumns& sources, const Site* shifts, const Image* leaves,
                        std::size_t count, const Bounds& box, double reach, Image* near) {
-  const Real3 least = spread(box.min);
-  const Real3 greatest = spread(box.max);
-  const auto gap = [](Real low, Real own, Real high) {
-    return atLeast(atLeast(low - own, own - high), Real(0.0));
-  };
+  Real3 least = spread(box.min);
+  Real3 greatest = spread(box.max);
   std::size_t found = 0;
   for (const Image* leaf = leaves; leaf != leaves + count; ++leaf) {
     const std::size_t first = *leaf >> kImageBits;
     std::uint64_t bits = 0;
     for (std::size_t at = 0; at < kLeafPoints; at += kLanes) {
       Real3 own = loadSites(sources.sites + first + at).xyz + spread(shifts[*leaf & kImageMask]);
-      Real3 gaps{gap(least.x, own.x, greatest.x), gap(least.y, own.y, greatest.y),
-                 gap(least.z, own.z, greatest.z)};
-      bits |= bitsOf(dot(gaps, gaps) <= Real(reach * reach)) << at;
+      bits |= bitsOf(squareGap(least, own, greatest) <= Real(reach * reach)) << at;
     }
     if (sources.count - first < kLeafPoints) bits &= (1U << (sources.count - first)) - 1;
     for (Image at = 0; at < kLeafPoints; ++at) {
@@ -31,40 +36,51 @@ std::size_t selectNear(const MemberColumns& sources, const Site* shifts, const I
   return found;
 }
 
-/// Here the lanes hold sources, and each word's are taken past every target.
-FIELDSTEP_FLATTEN void mark(const Site* targets, const Site* sources, double reach,
-                            const Patch& patch) {
-  constexpr std::size_t kWordVectors = 64 / kLanes;
-  const std::size_t words = wordsOf(patch);
+/// The lanes first hold sources, against the box of a list's targets, and then those targets.
+FIELDSTEP_FLATTEN std::size_t listStage(const Site* targets, const Site* sources, double reach,
+                                        const Patch& patch, std::size_t first,
+                                        std::uint16_t* lists) {
+  const std::size_t count = stagedFrom(patch, first);
+  const std::size_t vectors = (count + kLanes - 1) / kLanes;
+  Site staged[kStagedSources];
+  stage(sources, patch.shifts, patch.halo + first, count, staged);
+  for (std::size_t at = count; at < vectors * kLanes; ++at) staged[at] = {__builtin_inf(), 0, 0, 0};
+  Real3 inLanes[kStagedSources / kLanes];
+  for (std::size_t at = 0; at < vectors; ++at)
+    assign(inLanes[at], loadSites(staged + at * kLanes).xyz);
+
   const Real squareReach(reach * reach);
-  for (std::size_t word = 0; word < words; ++word) {
-    const std::size_t count = patch.haloCount - 64 * word < 64 ? patch.haloCount % 64 : 64;
-    alignas(64) double axes[3][64];
-    for (std::size_t at = 0; at < 64; ++at) {
-      const Staged source =
-          stage(sources, patch.shifts, patch.halo[64 * word + (at < count ? at : 0)]);
-      axes[0][at] = source.x;
-      axes[1][at] = source.y;
-      axes[2][at] = source.z;
+  std::uint16_t* next = lists;
+  for (const Site* own = targets + patch.begin; own < targets + patch.end; own += kOnList) {
+    Real3 least = spread(*own);
+    Real3 greatest = spread(*own);
+    for (std::size_t at = 1; at < kOnList; ++at) {
+      Real3 one = spread(own[at]);
+      assign(least, {atMost(least.x, one.x), atMost(least.y, one.y), atMost(least.z, one.z)});
+      assign(greatest,
+             {atLeast(greatest.x, one.x), atLeast(greatest.y, one.y), atLeast(greatest.z, one.z)});
     }
-    for (std::size_t vector = 0; vector < vectorsOf(patch); ++vector) {
-      const Site* const own = targets + patch.begin + vector * kLanes;
-      std::uint64_t bits = 0;
-      for (std::size_t at = 0; at < kWordVectors; ++at) {
-        Real3 lanes{load(axes[0] + at * kLanes), load(axes[1] + at * kLanes),
-                    load(axes[2] + at * kLanes)};
-        const auto squareTo = [&](const Site& target) {
-          Real3 offset = lanes - spread(target);
-          return dot(offset, offset);
-        };
-        Real nearest = squareTo(own[0]);
-        for (std::size_t lane = 1; lane < kLanes; ++lane)
-          nearest = atMost(nearest, squareTo(own[lane]));
-        bits |= bitsOf(nearest <= squareReach) << at * kLanes;
-      }
-      patch.marks[vector * words + word] = bits & (~std::uint64_t{0} >> (64 - count));
+    std::uint16_t nearBox[kStagedSources + kLanes];
+    std::size_t nearCount = 0;
+    for (std::size_t at = 0; at < vectors; ++at) {
+      const Mask isNear = squareGap(least, inLanes[at], greatest) <= squareReach;
+      nearCount += packOffsets<sizeof(Site)>(isNear, at * kLanes, nearBox + nearCount);
     }
+
+    NearList parts[kOnList / kLanes];
+    for (std::size_t part = 0; part < kOnList / kLanes; ++part)
+      parts[part] = {
+          .targets = loadSites(own + part * kLanes).xyz, .staged = staged, .offsets = nearBox};
+    std::uint16_t* const length = next++;
+    for (std::size_t at = 0; at < nearCount; ++at) {
+      std::uint64_t lanes = 0;
+      for (const NearList& part : parts) lanes |= bitsOf(part.squareAt(at) <= squareReach);
+      *next = nearBox[at];
+      next += lanes != 0 ? 1 : 0;
+    }
+    *length = static_cast<std::uint16_t>(next - length - 1);
   }
+  return next - lists;
 }
 
 template <class Law>
@@ -80,25 +96,24 @@ void sumPatch(const PairJob& job, const Patch& patch) {
                   : sumWith<LennardJones<false>>(job, patch);
 }
 
-/// NearKernels::list, as a law for walkPatch.
+/// NearKernels::neighbours, as a law for walkPatch.
 struct Listing {
-  struct Sums {};
-
-  FIELDSTEP_INLINE void add(std::size_t vector, const PairLanes& pair, const Staged& source,
-                            Sums& /*sums*/) const {
-    const std::size_t first = patch.begin + vector * kLanes;
-    const std::uint32_t row = job.sources.rows[source.place];
-    // Bodies in the very same place are neighbours too.
-    for (std::uint64_t bits = bitsOf(pair.square < Real(job.cutoff * job.cutoff)); bits != 0;
-         bits &= bits - 1) {
-      const std::size_t place = first + __builtin_ctzll(bits);
-      if (place >= patch.end || place == source.place) continue;
-      const std::uint64_t at = cursors[job.targets.rows[place]]++;
-      if (rows != nullptr) rows[at] = row;
+  FIELDSTEP_INLINE void add(const NearList& list) const {
+    const std::size_t first = patch.begin + list.vector * kLanes;
+    for (std::size_t at = 0; at < list.count; ++at) {
+      const std::size_t source = list.placeAt(at);
+      // Bodies in the very same place are neighbours too.
+      for (std::uint64_t bits = bitsOf(list.squareAt(at) < list.squareCutoff); bits != 0;
+           bits &= bits - 1) {
+        const std::size_t place = first + __builtin_ctzll(bits);
+        if (place >= patch.end || place == source) continue;
+        const std::uint64_t cursor = cursors[job.targets.rows[place]]++;
+        if (rows != nullptr) rows[cursor] = job.sources.rows[source];
+      }
     }
   }
   FIELDSTEP_INLINE void settle() const {}
-  FIELDSTEP_INLINE void finish(std::size_t /*vector*/, const Sums& /*sums*/) const {}
+  FIELDSTEP_INLINE void finish(std::size_t /*vector*/) const {}
 
   const PairJob& job;
   const Patch& patch;
@@ -107,14 +122,15 @@ struct Listing {
 };
 
 // NOLINTNEXTLINE(readability-non-const-parameter): the listing writes to both.
-void listPatch(const PairJob& job, const Patch& patch, std::uint64_t* cursors,
-               std::uint32_t* rows) {
+void findNeighbours(const PairJob& job, const Patch& patch, std::uint64_t* cursors,
+                    std::uint32_t* rows) {
   Listing listing{job, patch, cursors, rows};
   walkPatch(job, patch, listing);
 }
 
 }  // namespace
 
-extern constinit const NearKernels kNearKernels{kLanes, selectNear, mark, sumPatch, listPatch};
+extern constinit const NearKernels kNearKernels{kLanes, selectNear, listStage, sumPatch,
+                                                findNeighbours};
 
 }  // namespace fieldstep::detail::FIELDSTEP_TARGET

@@ -17,8 +17,6 @@ struct ForceSums {
 template <bool kTotals>
 class LennardJones {
  public:
-  using Sums = ForceSums;
-
   FIELDSTEP_INLINE LennardJones(const PairJob& job, const Patch& patch)
       : job_(job),
         begin_(patch.begin),
@@ -26,21 +24,30 @@ class LennardJones {
         atCutoff_(job.force->shifted ? depthAt(squareWell_ / Real(job.cutoff * job.cutoff))
                                      : Real(0.0)) {}
 
-  FIELDSTEP_INLINE void add(std::size_t /*vector*/, const PairLanes& pair, const Staged& /*source*/,
-                            Sums& sums) const {
-    const Real u = onlyWhere(pair.acts, squareWell_ / pair.square);
-    const Real second = u * u;
-    const Real fourth = second * second;
-    const Real seventh = fourth * (second * u);
-    const Real push = seventh - fourth;
-    sums.force += pair.offset * push;
-    sums.number += kTotals ? onlyWhere(pair.acts, depthAt(u) - atCutoff_) : seventh;
-    if (kTotals) sums.extra += push * pair.square;
+  FIELDSTEP_INLINE void add(const NearList& list) {
+    ForceSums sums = sums_[list.vector];
+    const Real squareWell = squareWell_;
+    list.inTwoLoops(
+        [&](std::size_t at) {
+          const Real square = list.squareAt(at);
+          return onlyWhere(list.acts(square), squareWell / square);
+        },
+        [&](std::size_t at, Real u) {
+          const Real second = u * u;
+          const Real fourth = second * second;
+          const Real seventh = fourth * (second * u);
+          const Real push = seventh - fourth;
+          sums.force += list.offsetAt(at) * push;
+          sums.number += kTotals ? onlyWhere(u > Real(0.0), depthAt(u) - atCutoff_) : seventh;
+          if (kTotals) sums.extra += push * list.squareAt(at);
+        });
+    sums_[list.vector] = sums;
   }
 
   FIELDSTEP_INLINE void settle() const {}
 
-  FIELDSTEP_INLINE void finish(std::size_t vector, const Sums& sums) const {
+  FIELDSTEP_INLINE void finish(std::size_t vector) const {
+    const ForceSums& sums = sums_[vector];
     const Real epsilon(job_.force->epsilon);
     const Real scale = epsilon * Real(12.0) / squareWell_;
     // The stiffness is that of the repulsion alone.
@@ -60,17 +67,12 @@ class LennardJones {
   std::size_t begin_;
   Real squareWell_;
   Real atCutoff_;
+  ForceSums sums_[kPatchVectors];
 };
 
 /// Reynolds' three rules, as accelerations. It has no energy and no virial.
 class Flock {
  public:
-  struct Sums {
-    Real3 away = zero3();
-    Real3 toward = zero3();  ///< To be divided by the count.
-    Real count = Real(0.0);
-  };
-
   FIELDSTEP_INLINE Flock(const PairJob& job, const Patch& patch)
       : job_(job),
         motions_(job.sources.motions),
@@ -79,19 +81,30 @@ class Flock {
         alignment_(job.force->alignment),
         cohesion_(job.force->cohesion) {}
 
-  FIELDSTEP_INLINE void add(std::size_t /*vector*/, const PairLanes& pair, const Staged& source,
-                            Sums& sums) const {
-    const Real distance = squareRoot(pair.square);
-    const Real nearness = Real(1.0) - distance * inverseCutoff_;
-    sums.away += pair.offset * onlyWhere(pair.acts, (nearness * nearness) / distance);
-    sums.toward +=
-        onlyWhere(pair.acts, spread(motions_[source.place]) * alignment_ - pair.offset * cohesion_);
-    sums.count += onlyWhere(pair.acts, Real(1.0));
+  FIELDSTEP_INLINE void add(const NearList& list) {
+    Sums sums = sums_[list.vector];
+    list.inTwoLoops(
+        [&](std::size_t at) {
+          const Real square = list.squareAt(at);
+          const Real distance = squareRoot(square);
+          const Real nearness = Real(1.0) - distance * inverseCutoff_;
+          return choose(list.acts(square), (nearness * nearness) / distance, Real(-1.0));
+        },
+        [&](std::size_t at, Real push) {
+          const Mask acts = push >= Real(0.0);
+          Real3 offset = list.offsetAt(at);
+          sums.away += offset * onlyWhere(acts, push);
+          sums.toward +=
+              onlyWhere(acts, spread(motions_[list.placeAt(at)]) * alignment_ - offset * cohesion_);
+          sums.count += onlyWhere(acts, Real(1.0));
+        });
+    sums_[list.vector] = sums;
   }
 
   FIELDSTEP_INLINE void settle() const {}
 
-  FIELDSTEP_INLINE void finish(std::size_t vector, const Sums& sums) const {
+  FIELDSTEP_INLINE void finish(std::size_t vector) const {
+    const Sums& sums = sums_[vector];
     const std::size_t place = begin_ + vector * kLanes;
     const Real mass = onlyWhere(sums.count > Real(0.0), load(job_.targets.numbers + place));
     const Real separation(job_.force->separation);
@@ -104,12 +117,19 @@ class Flock {
   }
 
  private:
+  struct Sums {
+    Real3 away = zero3();
+    Real3 toward = zero3();  ///< To be divided by the count.
+    Real count = Real(0.0);
+  };
+
   const PairJob& job_;
   const Site* motions_;
   std::size_t begin_;
   Real inverseCutoff_;
   Real alignment_;
   Real cohesion_;
+  Sums sums_[kPatchVectors];
 };
 
 }  // namespace fieldstep::detail::FIELDSTEP_TARGET

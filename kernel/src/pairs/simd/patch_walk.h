@@ -1,79 +1,92 @@
 #pragma once
 
-// Takes each vector of a patch's targets through its marked sources, in their order.
+// Takes each vector of a patch's targets through the sources on its list, in their order.
 
 #include "kernel/src/pairs/simd/sites.h"
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 
 inline constexpr std::size_t kPatchVectors = kPatchPoints / kLanes;
-/// So many words' sources are copied into L1 at a time.
-inline constexpr std::size_t kStagedWords = 16;
-
-/// A source where its image lies.
-struct alignas(32) Staged {
-  double x, y, z;
-  std::uint64_t place;
-};
+inline constexpr std::size_t kOnList = kLanes > kFewestOnList ? kLanes : kFewestOnList;
 
 FIELDSTEP_INLINE std::size_t vectorsOf(const Patch& patch) {
   return (patch.end - patch.begin + kLanes - 1) / kLanes;
 }
-FIELDSTEP_INLINE std::size_t wordsOf(const Patch& patch) { return (patch.haloCount + 63) / 64; }
-
-FIELDSTEP_INLINE Staged stage(const Site* sources, const Site* shifts, Image image) {
-  const Site& site = sources[image >> kImageBits];
-  const Site& shift = shifts[image & kImageMask];
-  return {site.x + shift.x, site.y + shift.y, site.z + shift.z, image >> kImageBits};
+FIELDSTEP_INLINE std::size_t stagedFrom(const Patch& patch, std::size_t first) {
+  return patch.haloCount - first < kStagedSources ? patch.haloCount - first : kStagedSources;
 }
 
-/// A vector of targets, and one source.
-struct PairLanes {
-  FIELDSTEP_INLINE PairLanes(const Real3& targets, const Staged& source, Real squareCutoff)
-      : offset(targets - Real3{Real(source.x), Real(source.y), Real(source.z)}),
-        square(dot(offset, offset)),
-        acts(both(square<squareCutoff, square> Real(0.0))) {}
+/// Copies that many sources to where their images lie.
+FIELDSTEP_INLINE void stage(const Site* sources, const Site* shifts, const Image* images,
+                            std::size_t count, Site* staged) {
+  using Four = double __attribute__((vector_size(32), may_alias));
+  const auto fourOf = [](const Site& site) -> const Four& {
+    return reinterpret_cast<const Four&>(site);
+  };
+  for (std::size_t at = 0; at < count; ++at) {
+    reinterpret_cast<Four&>(staged[at]) =
+        fourOf(sources[images[at] >> kImageBits]) + fourOf(shifts[images[at] & kImageMask]);
+  }
+}
 
-  Real3 offset;
-  Real square;
-  Mask acts;  ///< Not on the source itself, nor on a body in the very same place.
+/// A vector of targets, and the sources that may be near it.
+struct NearList {
+  FIELDSTEP_INLINE const Site& operator[](std::size_t at) const {
+    return *reinterpret_cast<const Site*>(reinterpret_cast<const char*>(staged) + offsets[at]);
+  }
+  FIELDSTEP_INLINE std::uint32_t placeAt(std::size_t at) const {
+    return images[offsets[at] / sizeof(Site)] >> kImageBits;
+  }
+  FIELDSTEP_INLINE Real3 offsetAt(std::size_t at) const { return targets - spread((*this)[at]); }
+  FIELDSTEP_INLINE Real squareAt(std::size_t at) const {
+    Real3 offset = offsetAt(at);
+    return dot(offset, offset);
+  }
+  /// A source acts neither on itself, nor on a body in the very same place.
+  FIELDSTEP_INLINE Mask acts(Real square) const {
+    return both(square<squareCutoff, square> Real(0.0));
+  }
+
+  /// Calls `start(at)` for some sources, and then `finish(at, what that gave)` for them. One loop
+  /// would make a chain so long that the processor could not overlap enough of them.
+  template <class Start, class Finish>
+  FIELDSTEP_INLINE void inTwoLoops(Start start, Finish finish) const {
+    constexpr std::size_t kAtOnce = 128;
+    decltype(start(0)) started[kAtOnce];
+    for (std::size_t first = 0; first < count; first += kAtOnce) {
+      const std::size_t end = count - first < kAtOnce ? count : first + kAtOnce;
+      for (std::size_t at = first; at < end; ++at) started[at - first] = start(at);
+      for (std::size_t at = first; at < end; ++at) finish(at, started[at - first]);
+    }
+  }
+
+  Real3 targets;
+  Real squareCutoff;
+  std::size_t vector;  ///< Within the patch.
+  const Site* staged;
+  const Image* images;
+  const std::uint16_t* offsets;
+  std::size_t count;
 };
 
-/// A `Law` has Sums, which start at zero, and these calls, where `vector` counts within the patch:
-///
-///   add(vector, pair, source, sums)
-///   settle(), before the staged sources go
-///   finish(vector, sums)
+/// Calls `law.add(list)` for each list, `law.settle()` before the staged sources go, and at last
+/// `law.finish(vector)` for each vector.
 template <class Law>
 FIELDSTEP_FLATTEN void walkPatch(const PairJob& job, const Patch& patch, Law& law) {
   const std::size_t vectors = vectorsOf(patch);
-  const std::size_t words = wordsOf(patch);
-  const Real squareCutoff(job.cutoff * job.cutoff);
-  typename Law::Sums allSums[kPatchVectors];
-
-  Staged staged[64 * kStagedWords];
-  for (std::size_t first = 0; first < words; first += kStagedWords) {
-    const std::size_t count = words - first < kStagedWords ? words - first : kStagedWords;
-    const std::size_t left = patch.haloCount - 64 * first;
-    const Image* const images = patch.halo + 64 * first;
-    for (std::size_t at = 0; at < (left < 64 * count ? left : 64 * count); ++at)
-      staged[at] = stage(job.sources.sites, patch.shifts, images[at]);
-
+  const std::uint16_t* next = patch.lists;
+  Site staged[kStagedSources];
+  for (std::size_t first = 0; first < patch.haloCount; first += kStagedSources) {
+    stage(job.sources.sites, patch.shifts, patch.halo + first, stagedFrom(patch, first), staged);
     for (std::size_t vector = 0; vector < vectors; ++vector) {
-      Real3 targets = loadSites(job.targets.sites + patch.begin + vector * kLanes).xyz;
-      typename Law::Sums sums = allSums[vector];
-      const std::uint64_t* const marks = patch.marks + vector * words + first;
-      for (std::size_t word = 0; word < count; ++word) {
-        for (std::uint64_t bits = marks[word]; bits != 0; bits &= bits - 1) {
-          const Staged& source = staged[64 * word + __builtin_ctzll(bits)];
-          law.add(vector, PairLanes(targets, source, squareCutoff), source, sums);
-        }
-      }
-      allSums[vector] = sums;
+      law.add(NearList{loadSites(job.targets.sites + patch.begin + vector * kLanes).xyz,
+                       Real(job.cutoff * job.cutoff), vector, staged, patch.halo + first, next + 1,
+                       *next});
+      if ((vector + 1) * kLanes % kOnList == 0 || vector + 1 == vectors) next += 1 + *next;
     }
     law.settle();
   }
-  for (std::size_t vector = 0; vector < vectors; ++vector) law.finish(vector, allSums[vector]);
+  for (std::size_t vector = 0; vector < vectors; ++vector) law.finish(vector);
 }
 
 }  // namespace fieldstep::detail::FIELDSTEP_TARGET
