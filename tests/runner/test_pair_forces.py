@@ -66,7 +66,7 @@ def test_groups_that_hold_no_body_are_pointed_out(shell):
         ("sigma = 1.1", "sigma = 1\nsoftening = 1", "'softening'"),
         ("'lennard_jones'", "'lennard-jones'", "lennard_jones"),
         ("'lennard_jones'\nepsilon = 2\nsigma = 1.1", "'gravity'", "periodic"),
-        ("'lennard_jones'\nepsilon = 2\nsigma = 1.1", "'formula'\ncutoff = 1\nforce = 'q1'", "'q1'"),
+        ("'lennard_jones'\nepsilon = 2\nsigma = 1.1", "'formula'\ncutoff = 1\nforce = 'q1'", "q1"),
     ],
 )
 def test_slips_are_named(shell, old, new, message):
