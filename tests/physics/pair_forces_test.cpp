@@ -66,6 +66,27 @@ TEST_CASE("two atoms rebound at any speed and size") {
   accuracy.compare(world.velocity(atom).x, -speed);
 }
 
+TEST_CASE("two bodies rebound from a force that jumps") {
+  const Accuracy accuracy("A force that jumps");
+  const std::string newtons = GENERATE("10", "100", "1000");
+  World world(underEitherIntegrator(GENERATE(0, 1)));
+  const BodyHandle body = world.addBody({{-0.6, 0, 0}, {1, 0, 0}});
+  world.addBody({{0.613, 0, 0}, {-1, 0, 0}});
+  world.addPairForce(GENERATE(0, 1) == 0 ? formulaOf(newtons + "/r^2", 1)
+                                         : formulaOf(newtons + "*(r < 1)", 1.5));
+  world.advance(60);
+  accuracy.compare(world.velocity(body).x, -1);
+}
+
+TEST_CASE("a gas of stiff springs keeps its energy") {
+  const Accuracy accuracy("Gas of springs");
+  World world = crystal(GENERATE(2, 5), {}, 1.7);
+  world.addPairForce(formulaOf("1e5*(0.8 - r)", 0.8));
+  const double energy = energyOf(world);
+  world.advance(600);
+  accuracy.compare(energyOf(world), energy);
+}
+
 TEST_CASE("three stars follow the figure of eight") {
   // Chenciner and Montgomery's orbit, with Simo's numbers.
   constexpr Vec3 kPlace{0.97000436, -0.24308753, 0};
@@ -96,6 +117,19 @@ TEST_CASE("a binary keeps its energy, however eccentric or unequal") {
   world.addPairForce(gravityOf(1 / (1 + mass)));
   world.advance(3770);
   accuracy.compare(energyOf(world), -mass / (1 + mass) / 2);
+}
+
+TEST_CASE("a binary keeps its energy among distant specks") {
+  const Accuracy accuracy("Binary in a crowd");
+  World world({.gravity = {}});
+  const double speed = std::sqrt(0.1 / 1.9 * 200) / 2;
+  world.addBody({{}, {0, -speed, 0}});
+  world.addBody({{1.9, 0, 0}, {0, speed, 0}});
+  for (int left = GENERATE(100, 400); left != 0; --left)
+    world.addBody({.position = {0, 0, 1e3 * left}, .mass = 1e-12});
+  world.addPairForce(gravityOf(100));
+  world.advance(267);
+  accuracy.compare(energyOf(world), -50);
 }
 
 TEST_CASE("a charge is scattered by Rutherford's angle") {

@@ -21,6 +21,14 @@ def test_a_formula_gives_what_numpy_gives():
     assert_allclose(pickle.loads(pickle.dumps(field)).sample(PLACES), expected, atol=1e-15)
 
 
+@pytest.mark.parametrize("count", [1, 1000])
+def test_attributes_that_must_be_converted_arrive_whole(count):
+    given = {"a": -1.0, "b": 5, "c": np.arange(count), "d": np.full(count, 0.5, np.float32)}
+    bodies = void().add_bodies(np.zeros((count, 3)), attributes=given)
+    for name, values in given.items():
+        assert_array_equal(bodies.attribute(name), values)
+
+
 def test_constants_change_all_or_none_and_survive_a_snapshot():
     world = void(dt=1, substeps=1)
     body = world.add_body(attributes={"q": 2})

@@ -89,15 +89,14 @@ fieldstep_status fieldstep_world_pair_totals(fieldstep_world world, double* ener
 }
 
 fieldstep_status fieldstep_world_neighbours(fieldstep_world world, double cutoff, uint32_t groups,
-                                            uint64_t* starts, size_t start_capacity, uint32_t* rows,
+                                            uint64_t* starts, size_t room, uint32_t* rows,
                                             size_t capacity, size_t* count) {
   return reading(world, [&](const World& it) {
-    const std::span ownStarts = arrayOf("starts", starts, start_capacity);
+    const std::span ownStarts = arrayOf("starts", starts, room);
     const ListOutput ownRows("rows", rows, capacity, count);
     Neighbours found;
     it.neighbours(cutoff, found, groups);
-    std::copy_n(found.starts.begin(), std::min(start_capacity, found.starts.size()),
-                ownStarts.begin());
+    std::copy_n(found.starts.begin(), std::min(room, found.starts.size()), ownStarts.begin());
     ownRows.fill(found.rows.size(), [&](std::size_t at) { return found.rows[at]; });
   });
 }

@@ -226,7 +226,6 @@ def read(struct: ct.Structure, names: Iterable[str]) -> dict[str, Any]:
 
 def lend(struct: ct.Structure, name: str, array: NDArray[Any]) -> None:
     """Points a member at a packed array, which then lives as long as the struct."""
-    vars(struct)[f"_{name}"] = array
     setattr(struct, name, pointer(array, member_types(struct.__class__)[name]._type_))
 
 

@@ -142,7 +142,10 @@ def read_only(array: NDArray[Any]) -> NDArray[Any]:
 
 
 def pointer(array: NDArray[Any], to: Any = ct.c_double) -> Any:
-    return array.ctypes.data_as(ct.POINTER(to))
+    """It keeps the array alive, as does any struct that it is stored in."""
+    first = to.from_address(array.ctypes.data)
+    first.array = array
+    return ct.pointer(first)
 
 
 class _Memory:

@@ -31,6 +31,7 @@ std::vector<std::string> pairNames(const FormulaNames& names,
                                    std::span<const std::string> attributes) {
   std::vector<std::string> all(names.constants.begin(), names.constants.end());
   for (const auto& variable : kPairVariables) all.emplace_back(variable.first);
+  all.emplace_back("t");
   std::vector<std::string> numbers{std::string(kMassInput), std::string(kRadiusInput)};
   numbers.insert(numbers.end(), attributes.begin(), attributes.end());
   for (const std::string& number : numbers) all.insert(all.end(), {number + '1', number + '2'});
@@ -90,10 +91,13 @@ PairInput PairFormula::inputFor(const FormulaNames::Input& input) {
   const std::string number = name.substr(0, name.size() - 1);
   const bool isOwn = number == kMassInput || number == kRadiusInput;
   if ((name.back() != '1' && name.back() != '2') || !(isOwn || isFreeName(number))) {
+    const bool isSided = name.back() == '1' || name.back() == '2';
     const bool couldBeOwn = name == kMassInput || name == kRadiusInput || isFreeName(name);
     source.refuseAt(place, quote(name) + ", which is no constant,",
-                    couldBeOwn ? "; if the bodies have it, write " + name + "1 or " + name + '2'
-                               : suggestPairName(name, pairNames(names, {})));
+                    couldBeOwn && !isSided
+                        ? "; add it to the constants or, if the bodies have it, write " + name +
+                              "1 or " + name + '2'
+                        : suggestPairName(name, pairNames(names, {})));
   }
   const std::size_t index = std::ranges::find(numbers, number) - numbers.begin();
   if (index == numbers.size()) numbers.push_back(number);

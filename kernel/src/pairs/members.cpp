@@ -226,6 +226,15 @@ Vec3 Members::velocity(const BodyArena& bodies) const {
                       [&](std::size_t rank) { return bodies.velocities()[rowsByRank_[rank]]; });
 }
 
+double Members::agitation(const BodyArena& bodies) const {
+  const Vec3 mean = velocity(bodies);
+  const auto energyOf = [&](std::size_t rank) {
+    const Vec3 own = bodies.velocities()[rowsByRank_[rank]] - mean;
+    return Vec3{bodies.masses()[rowsByRank_[rank]] * dot(own, own) / 2, 0, 0};
+  };
+  return meanOfSample(size(), energyOf).x;
+}
+
 MemberColumns Members::columns() const {
   return {sites_.data(), motions_.data(), numbers_.data(), rows_.data(), size(), paddedSize()};
 }

@@ -84,6 +84,8 @@ class Members {
   Vec3 drift(const PairSampling& sampling) const;
   /// The mean velocity of a sample that follows from the state alone.
   Vec3 velocity(const BodyArena& bodies) const;
+  /// J: that sample's mean kinetic energy, apart from that velocity.
+  double agitation(const BodyArena& bodies) const;
 
   std::size_t size() const { return points_.size(); }
   /// By row.

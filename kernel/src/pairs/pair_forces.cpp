@@ -8,12 +8,16 @@
 namespace fieldstep::detail {
 namespace {
 
-/// rad that a substep may take of the hardest hit in a large crowd, whose usual ones are far
-/// softer. Molecular dynamics has long stepped liquids so.
-constexpr double kMostPhaseInCrowd = 0.75;
-/// rad, of the swing that one of a few bodies would have if the others stood still. Their substeps
-/// are cheap, and each change in the count costs energy as the square of this.
+// rad that a substep may take of the swing that a body would have if the others stood still.
+
+/// Each change in the count of substeps costs energy as the square of this.
 constexpr double kMostPhaseOfFew = 0.08;
+/// In a crowd's hardest hit, whose usual ones are far softer. Molecular dynamics has long stepped
+/// liquids so.
+constexpr double kMostPhaseOfAtoms = 0.75;
+/// A formula may be a spring, whose every hit is the hardest.
+constexpr double kMostPhaseOfFormula = 0.4;
+
 /// How many of the lengths over which a force changes fit in its cutoff.
 constexpr double kLengthsInCutoff = 2.5;
 
@@ -32,12 +36,15 @@ struct PaceRule {
   double inverseSquareLength = 0;
 };
 
-PaceRule paceRuleOf(const PairLaw& law, bool isStrict) {
+PaceRule paceRuleOf(const PairLaw& law, double fewness, bool hasMostSubsteps) {
   const PairForce& force = law.definition;
   if (isLongRange(force.kind)) return {.passing = 1};
   const double length = force.kind == PairKind::LennardJones ? std::min(force.sigma, law.cutoff)
                                                              : law.cutoff / kLengthsInCutoff;
-  const double strictness = kMostPhase / (isStrict ? kMostPhaseOfFew : kMostPhaseInCrowd);
+  const double inCrowd = law.formula ? kMostPhaseOfFormula : kMostPhaseOfAtoms;
+  const double strictness =
+      kMostPhase /
+      (hasMostSubsteps ? kMostPhaseOfAtoms : std::min(kMostPhaseOfFew / fewness, inCrowd));
   return {.stiffness = strictness * strictness,
           .drag = std::min(strictness, 1.0),
           .inverseSquareLength = 1 / (length * length)};
@@ -128,8 +135,9 @@ void PairForces::enlist(const PairForceList& list, const PairSampling& sampling)
 }
 
 double PairForces::patience() const {
-  const auto hasFew = [](const Term& term) { return term.sum->hasFewBodies(); };
-  return std::ranges::all_of(terms_, hasFew) ? kPatienceOfFew : kPatienceOfCrowd;
+  double fewness = 1;
+  for (const Term& term : terms_) fewness = std::min(fewness, term.sum->fewness());
+  return std::max(kPatienceOfFew * fewness, kPatienceOfCrowd);
 }
 
 const char* PairForces::cause() const {
@@ -138,7 +146,8 @@ const char* PairForces::cause() const {
   };
   return std::ranges::any_of(terms_, isSingular)
              ? "to follow a close pass under a pair force that has no softening"
-             : "to follow a pair force where it is steep, as between bodies that start too close";
+             : "to follow a pair force, for which the step is far too long or two bodies are too "
+               "close";
 }
 
 void PairForces::blame(Overflow& overflow) const {
@@ -161,7 +170,7 @@ void PairForces::sample(const PairSampling& sampling, double share) {
 void PairForces::gather(const PairSampling& sampling, const Term& term, double share,
                         bool isFirst) {
   const PairSum& sum = *term.sum;
-  const PaceRule rule = paceRuleOf(*term.law, sum.hasFewBodies() && !sampling.hasMostSubsteps);
+  const PaceRule rule = paceRuleOf(*term.law, sum.fewness(), sampling.hasMostSubsteps);
   const Vec3View velocities = sampling.bodies.velocities();
   const Vec3 ofSources = sum.sources().velocity(sampling.bodies);
   std::atomic<bool> hasFailed = false;

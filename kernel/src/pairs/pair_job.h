@@ -53,6 +53,9 @@ struct PairJob {
   const PairInput* inputs = nullptr;
   std::size_t inputCount = 0;
   std::uint64_t noiseSeed = 0;
+  // A force that jumps is stepped as the spring that would stop a body at the same depth.
+  double usualEnergy = 0;  ///< J
+  double leastDepth = 0;   ///< m
 
   // At long range.
   double coupling = 0;         ///< Negative if like strengths attract.

@@ -15,17 +15,19 @@ namespace {
 constexpr double kWorkPerFarPair = 0.5;
 constexpr double kWorkPerTreeTarget = 1000;
 
+// PairJob::leastDepth, in cutoffs.
+constexpr double kLeastDepth = 1e-5;
+constexpr double kLeastDepthInCrowd = 1e-3;
+
 double couplingOf(const PairForce& force) {
   return force.kind == PairKind::Gravity ? -force.constant.value_or(kGravitationalConstant)
                                          : force.constant.value_or(kCoulombConstant);
 }
 
 /// Each change in the count of substeps costs an eccentric orbit energy, as the inverse square of
-/// this. A few bodies' substeps are cheap, and a crowd's orbits are chaotic anyway.
-double orbitStrictnessOf(std::size_t targets, std::size_t sources) {
-  return std::max(targets, sources) <= kFewBodies   ? 16
-         : std::min(targets, sources) <= kFewBodies ? 4
-                                                    : 2;
+/// this.
+double orbitStrictnessOf(double fewness, std::size_t fewerSide) {
+  return std::max(16 * std::sqrt(fewness), fewerSide <= kFewBodies ? 4.0 : 2.0);
 }
 
 bool readsMotions(const PairLaw& law) {
@@ -78,6 +80,8 @@ void PairSum::evaluate(const PairSampling& sampling, const PairLaw& law, std::si
                 .constants = law.constants.data()};
     job.inputs = formula->inputs.data();
     job.inputCount = formula->inputs.size();
+    job.usualEnergy = targets_.agitation(sampling.bodies);
+    job.leastDepth = law.cutoff * std::min(kLeastDepth / fewness(), kLeastDepthInCrowd);
     job.noiseSeed = law.definition.seed + index * kOddFactor;
   }
   const auto sum = activeNearKernels().sum;
@@ -110,7 +114,7 @@ void PairSum::sumAtLongRange(const PairSampling& sampling, const PairLaw& law, P
   });
   job.coupling = couplingOf(force);
   if (!sampling.hasMostSubsteps)
-    job.orbitStrictness = orbitStrictnessOf(targets_.size(), sources().size());
+    job.orbitStrictness = orbitStrictnessOf(fewness(), std::min(targets_.size(), sources().size()));
   job.watchesPasses = !job.wantsTotals && sources().size() <= kFewBodies;
   readTheRest(sampling, law, job);
   for (const Site& site : std::span(job.sources.sites, job.sources.count))

@@ -7,7 +7,6 @@ namespace fieldstep::detail {
 
 /// Up to so many targets or sources, long-range forces are summed directly.
 inline constexpr std::size_t kMostDirectBodies = 5000;
-/// A larger crowd is chaotic, and its closest pair is far closer than the usual one.
 inline constexpr std::size_t kFewBodies = 64;
 
 /// What one pair force gives the bodies of one GroupChoice, from those of another. It keeps only
@@ -25,7 +24,12 @@ class PairSum {
 
   const Members& targets() const { return targets_; }
   const Members& sources() const { return isMutual_ ? targets_ : sources_; }
-  bool hasFewBodies() const { return std::max(targets_.size(), sources().size()) <= kFewBodies; }
+  /// 1 for a few bodies, whose substeps are cheap. It falls toward 0 for a crowd, which is chaotic,
+  /// and whose closest pair is far closer than the usual one.
+  double fewness() const {
+    return 1.0 * kFewBodies /
+           static_cast<double>(std::max({targets_.size(), sources().size(), kFewBodies}));
+  }
   // By the targets' places.
   const Site* results() const { return results_.data(); }
   const double* extras() const { return extras_.data(); }

@@ -38,6 +38,8 @@ void checkPairForce(const PairForce& force) {
   requireNonNegative("separation", force.separation);
   requireNonNegative("alignment", force.alignment);
   requireNonNegative("cohesion", force.cohesion);
+  if (force.kind == PairKind::Formula && force.force.empty())
+    throw ParameterError("force", "is missing: give a formula of the distance r");
   checkConstants(force.constants);
 }
 

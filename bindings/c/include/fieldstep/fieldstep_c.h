@@ -1060,10 +1060,10 @@ FIELDSTEP_API fieldstep_status fieldstep_world_pair_totals(fieldstep_world world
                                                            double* virial);
 /* The rows that are nearer than `cutoff` to each row, among the dynamic bodies in any of `groups`.
  * Row i's are rows[starts[i]] up to rows[starts[i + 1]], in registration order. It writes the
- * first `start_capacity` of the starts, which are one more than the bodies. */
+ * first `room` of the starts, which are one more than the bodies. */
 FIELDSTEP_API fieldstep_status fieldstep_world_neighbours(fieldstep_world world, double cutoff,
                                                           uint32_t groups, uint64_t* starts,
-                                                          size_t start_capacity, uint32_t* rows,
+                                                          size_t room, uint32_t* rows,
                                                           size_t capacity, size_t* count);
 
 /* ---- Emitters: sources of particles ---------------------------------------------------------- */

@@ -170,7 +170,7 @@ class FormulaLaw {
     forEachVector([&](std::size_t at) {
       const Real3& values = tile_.values[at / kLanes];
       store(results_[0] + at, values.x);
-      store(results_[1] + at, ifFinite(values.y));
+      store(results_[1] + at, ifFinite(values.y + stiffnessOfJump(load(distances() + at), values)));
       store(results_[2] + at, ifFinite(values.z));
     });
     addResults([&](const Waiting& one, ForceSums& sums) {
@@ -178,6 +178,13 @@ class FormulaLaw {
       sums.number += unpack(one.acts, results_[1] + one.row);
       if (hasDrag_) sums.extra += unpack(one.acts, results_[2] + one.row);
     });
+  }
+
+  /// What is left of a force that falls on at its slope must end in a jump, by the cutoff.
+  FIELDSTEP_INLINE Real stiffnessOfJump(Real distance, const Real3& values) const {
+    const Real jump = magnitude(values.x) * distance - values.y * (Real(job_.cutoff) - distance);
+    const Real work = Real(job_.usualEnergy) + jump * Real(job_.leastDepth);
+    return onlyWhere(jump > Real(0.0), (jump * jump) / work);
   }
 
   template <class Add>
