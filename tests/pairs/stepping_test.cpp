@@ -127,7 +127,8 @@ TEST_CASE("kept lists miss no pair, whatever changes between steps") {
 }
 
 TEST_CASE("pair forces come after the fields, and before queued forces") {
-  World world(weightless(1));
+  const Warnings warnings;
+  World world({.dt = 1, .substeps = 1, .maxSubsteps = 1, .gravity = {}});
   const BodyHandle body = world.addBody({{0.5, 0, 0}});
   world.addBody();
   world.addPairForce(formulaOf("-1e17", 1));
@@ -290,7 +291,7 @@ TEST_CASE("a step names what a pair force lacks, or cannot follow") {
 
   world.setPairForce(force, {});
   const std::uint64_t hash = world.stateHash();
-  CHECK(refusal([&] { world.step(); }, ErrorCode::StepTooLong) == Containing{"start too close"});
+  CHECK(refusal([&] { world.step(); }, ErrorCode::StepTooLong) == Containing{"are too close"});
   CHECK(world.stateHash() == hash);
 
   world.setPairForce(force, formulaOf("sqrt(-charge1)", 1));

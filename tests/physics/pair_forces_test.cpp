@@ -246,7 +246,7 @@ TEST_CASE("a colloid has one pressure in any drag") {
       world.advance(10);
       sum += world.pairTotals().virial;
     }
-    CHECK(world.substepsTaken() <= 8);
+    CHECK(world.substepsTaken() <= 20);
     return sum;
   };
   const double inThinDrag = meanVirial(1);

@@ -35,7 +35,7 @@ constexpr Golden kGolden[] = {
     {"resumed gravity fields", golden::resumedGravityFields, 0xF681FD8911BE1E17},
     {"resumed contacts", golden::resumedContacts, 0x1EE9B49F9500AAD0},
     {"resumed formulas", golden::resumedFormulas, 0x5E27738D2EAF719E},
-    {"resumed pair forces", golden::resumedPairForces, 0x2647B04E4710C9D4},
+    {"resumed pair forces", golden::resumedPairForces, 0x9A414C5EF366532B},
     {"resumed soft bodies", golden::resumedSoftBodies, 0x89B1A6A7977A7CDC},
     {"resumed objects", golden::resumedObjects, 0x75E60E366892112C},
     {"resumed arcade world", golden::resumedArcadeWorld, 0x7F8F140C0D086E43},

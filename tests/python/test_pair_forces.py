@@ -42,7 +42,7 @@ def test_a_force_is_changed_all_or_not_at_all_and_survives_a_snapshot():
     assert_array_equal(world.pair_forces.net(), 2 * once)
 
     twin = fs.World()
-    twin.restore_snapshot(fs.Snapshot.from_bytes(world.save_snapshot().to_bytes()))
+    twin.restore(fs.Snapshot.from_bytes(world.snapshot().to_bytes()))
     assert [each.parameters for each in twin.pair_forces] == [force.parameters]
     force.remove()
     assert len(world.pair_forces) == 0 and not world.pair_forces.net().any()

@@ -41,10 +41,10 @@ PaceRule paceRuleOf(const PairLaw& law, double fewness, bool hasMostSubsteps) {
   if (isLongRange(force.kind)) return {.passing = 1};
   const double length = force.kind == PairKind::LennardJones ? std::min(force.sigma, law.cutoff)
                                                              : law.cutoff / kLengthsInCutoff;
-  const double inCrowd = law.formula ? kMostPhaseOfFormula : kMostPhaseOfAtoms;
-  const double strictness =
-      kMostPhase /
-      (hasMostSubsteps ? kMostPhaseOfAtoms : std::min(kMostPhaseOfFew / fewness, inCrowd));
+  const double phase =
+      law.formula ? std::min(kMostPhaseOfFew / fewness, kMostPhaseOfFormula)
+                  : std::min(kMostPhaseOfFew / (fewness * fewness * fewness), kMostPhaseOfAtoms);
+  const double strictness = kMostPhase / (hasMostSubsteps ? kMostPhaseOfAtoms : phase);
   return {.stiffness = strictness * strictness,
           .drag = std::min(strictness, 1.0),
           .inverseSquareLength = 1 / (length * length)};
