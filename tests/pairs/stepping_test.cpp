@@ -128,7 +128,7 @@ TEST_CASE("kept lists miss no pair, whatever changes between steps") {
 
 TEST_CASE("pair forces come after the fields, and before queued forces") {
   const Warnings warnings;
-  World world({.dt = 1, .substeps = 1, .maxSubsteps = 1, .gravity = {}});
+  World world({.dt = 1, .substeps = 1, .gravity = {}, .maxSubsteps = 1});
   const BodyHandle body = world.addBody({{0.5, 0, 0}});
   world.addBody();
   world.addPairForce(formulaOf("-1e17", 1));
