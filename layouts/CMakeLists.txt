@@ -17,6 +17,7 @@ fieldstep_add_module(layouts
   src/slot_table.cpp
   src/support/suggest.cpp
   src/support/text.cpp
+  src/traits_column.cpp
   src/trigonometry.cpp
   src/version.cpp)
 target_link_libraries(fieldstep_layouts PRIVATE Threads::Threads)

@@ -9,8 +9,11 @@
 
 namespace fieldstep::detail {
 
-/// ContactProperties and Ccd, without padding, so that a lazy column can compare them by bytes.
+/// ContactProperties and Ccd, without padding, so that a column can compare them by bytes.
 struct BallTraits {
+  /// A circle must stay in its plane.
+  enum class Form : std::uint8_t { Particle, Sphere, Circle };
+
   double friction = ContactProperties{}.friction;
   double staticFriction = ContactProperties{}.friction;
   double restitution = 0;
@@ -22,9 +25,10 @@ struct BallTraits {
   std::uint8_t ccdMode = 0;
   bool hasStaticFriction = false;
   bool sensor = false;
-  bool flat = false;  ///< A circle, which must stay in its plane.
+  Form form = Form::Particle;
 
   ContactProperties contact() const;
+  bool isFlat() const { return form == Form::Circle; }
   Ccd ccd() const { return {static_cast<CcdMode>(ccdMode), predictionDistance}; }
 
   friend bool operator==(const BallTraits&, const BallTraits&) = default;

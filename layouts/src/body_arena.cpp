@@ -45,12 +45,13 @@ BodyArena::BodyArena(std::pmr::memory_resource& memory)
       queuedForces_({}, memory),
       restingForces_({}, memory),
       rigidRows_(kNotRigid, memory),
-      ballTraits_({}, memory),
+      ballTraits_(memory),
       softSlots_(kNotSoft, memory),
       particleRestTimes_(0, memory),
       births_(0, memory),
       crossings_({}, memory),
-      slots_(memory) {}
+      slots_(memory),
+      changes_(memory) {}
 
 template <class Visit, class... Arenas>
 void BodyArena::forEachColumn(Visit visit, Arenas&... arenas) {
@@ -64,7 +65,7 @@ void BodyArena::forEachColumn(Visit visit, Arenas&... arenas) {
   visit(arenas.queuedForces_...);
   visit(arenas.restingForces_...);
   visit(arenas.rigidRows_...);
-  visit(arenas.ballTraits_...);
+  visit(arenas.ballTraits_.kindOfRow...);
   visit(arenas.softSlots_...);
   visit(arenas.particleRestTimes_...);
   visit(arenas.births_...);
@@ -91,6 +92,7 @@ void BodyArena::reserve(std::size_t count) {
 
 void BodyArena::reserveToCopy(const BodyArena& other) {
   slots_.reserveToCopy(other.slots_);
+  ballTraits_.reserveToCopy(other.ballTraits_);
   growTo(grownCapacity(capacity_, other.size()));
   forEachColumn([&](auto& from, auto& to) { admitRows(from, to, size(), capacity_); }, other,
                 *this);
@@ -110,6 +112,8 @@ void BodyArena::copyFrom(const BodyArena& other) {
   }
   if (rigid_) rigid_->copyFrom(other.rigid());
   slots_ = other.slots_;
+  ballTraits_.copyFrom(other.ballTraits_);
+  changes_.noteAll();
   awakeCount_ = other.awakeCount_;
   lightestMassBound_ = other.lightestMassBound_;
   greatestDampingBound_ = other.greatestDampingBound_;
@@ -123,15 +127,13 @@ void BodyArena::copyFrom(const BodyArena& other) {
   ++restingRevision_;
 }
 
-void BodyArena::makeRoom(std::size_t count, const BodyDef& first, const BallTraits& traits,
-                         double time) {
+void BodyArena::makeRoom(std::size_t count, const BodyDef& first, double time) {
   slots_.reserveMore(count);
   growTo(grownCapacity(capacity_, size() + count));
   if (size() != 0) return admit(births_, time);
   births_.fill(time);
   forEachAttributeOf<BodyDef>([&]<class A>(A) { editColumn<A>().fill(A::of(first)); });
   inverseMasses_.fill(inverseOrZero(first.mass));
-  ballTraits_.fill(traits);
 }
 
 void BodyArena::noteAttributes(std::size_t row) noexcept {
@@ -173,53 +175,107 @@ void BodyArena::add(const BodyArrays& arrays, const BodyDef& shared, std::span<B
 
   const BallTraits traits = traitsOf(shared.contact, shared.ccd);
   const bool differ = hasOwnAttributes(arrays);
-  BodyDef body = bodyAt(arrays, 0, shared);
-  makeRoom(count, body, traits, time);
+  const BodyDef first = bodyAt(arrays, 0, shared);
+  makeRoom(count, first, time);
   for (std::size_t i = 0; i < (differ ? count : 1); ++i)
     admitAttributes(bodyAt(arrays, i, shared), traits);
   admitOwnAttributes(arrays.attributes);
 
   // Nothing below can fail.
-  const std::size_t firstRow = awakeCount_;
-  for (std::size_t i = 0; i < count; ++i) {
-    if (differ) {
-      body = bodyAt(arrays, i, shared);
-    } else {
-      body.position = arrays.positions[i];
-      if (!arrays.velocities.empty()) body.velocity = arrays.velocities[i];
-    }
-    const BodyHandle handle = append(body, traits, time);
-    if (!handles.empty()) handles[i] = handle;
+  const std::size_t firstRow = append(count, first, traits, time);
+  for (std::size_t i = 0, row = firstRow; i < count; ++i, ++row) {
+    positions_[row] = arrays.positions[i];
+    if (!arrays.velocities.empty()) velocities_[row] = arrays.velocities[i];
+    if (!handles.empty()) handles[i] = handleAt(row);
+    notePlaced(row);
+    if (!differ) continue;
+    const BodyDef body = bodyAt(arrays, i, shared);
+    if (Ball{body.radius, traits}.collides() != isBall(row)) storeBall(row, {body.radius, traits});
+    forEachAttributeOf<BodyDef>([&]<class A>(A) { editColumn<A>().set(row, A::of(body)); });
+    noteAttributes(row);
   }
   for (const auto& [name, values] : arrays.attributes)
     std::ranges::copy(
         values, ownAttributes_[findAttribute(name).value_or(0)].rows().subspan(firstRow).begin());
 }
 
-BodyHandle BodyArena::append(const BodyDef& body, const BallTraits& traits, double time) {
-  const std::size_t row = size();
-  positions_.push_back(body.position);
-  velocities_.push_back(body.velocity);
-  ids_.push_back(nextId_++);
-  slotOfRow_.push_back(slots_.acquire(row));
-  forEachAttributeOf<BodyDef>([&]<class A>(A) { editColumn<A>().push_back(A::of(body)); });
-  inverseMasses_.push_back(0);
-  queuedForces_.push_back({});
-  restingForces_.push_back({});
-  rigidRows_.push_back(kNotRigid);
-  ballTraits_.push_back(traits);
-  softSlots_.push_back(kNotSoft);
-  particleRestTimes_.push_back(0);
-  births_.push_back(time);
-  crossings_.push_back({});
-  for (LazyColumn<double>& column : ownAttributes_) column.push_back(0);
-  ballCount_ += isBall(row) ? 1 : 0;
-  noteAttributes(row);
-
-  const BodyHandle handle = handleAt(row);
-  setAwake(row, true);
-  return handle;
+std::size_t BodyArena::addAlike(std::size_t count, const BodyDef& body) {
+  const BallTraits traits = traitsOf(body.contact, body.ccd);
+  makeRoom(count, body, births_.shared());
+  admitAttributes(body, traits);
+  editBirths();
+  return append(count, body, traits, 0);
 }
+
+// NOLINTNEXTLINE(bugprone-exception-escape): all the room has been made.
+std::size_t BodyArena::append(std::size_t count, const BodyDef& body, const BallTraits& traits,
+                              double time) noexcept {
+  const std::size_t first = awakeCount_;
+  const std::size_t resting = size() - first;
+  const std::size_t end = size() + count;
+  const std::size_t balls = Ball{body.radius, traits}.collides() ? count : 0;
+  ballCount_ += balls;
+  positions_.resize(end, body.position);
+  velocities_.resize(end, body.velocity);
+  forEachAttributeOf<BodyDef>([&]<class A>(A) { editColumn<A>().resize(end, A::of(body)); });
+  inverseMasses_.resize(end, inverseOrZero(body.mass));
+  rigidRows_.resize(end, kNotRigid);
+  ballTraits_.kindOfRow.resize(end, ballTraits_.enter(traits, count, balls));
+  softSlots_.resize(end, kNotSoft);
+  births_.resize(end, time);
+  // The other columns start at zero. The first resting rows trade places with the last new ones.
+  const std::size_t displaced = std::min(count, resting);
+  forEachOwnColumn([&](auto& column) {
+    column.resize(end);
+    if (const auto rows = rowsOf(column); !rows.empty())
+      std::ranges::swap_ranges(rows.subspan(first, displaced), rows.last(displaced));
+  });
+  for (std::size_t row = end - displaced; row < end; ++row) noteRow(row);
+  for (std::size_t row = first; row < first + count; ++row) {
+    ids_[row] = nextId_++;
+    slotOfRow_[row] = slots_.acquire(row);
+  }
+  awakeCount_ += count;
+  inIdOrder_ &= resting == 0;
+  noteAttributes(first);
+  return first;
+}
+
+/// Copies rows onto others, in order. It gathers them, so as to take one column at a time.
+class BodyArena::RowMoves {
+ public:
+  explicit RowMoves(BodyArena& arena) : arena_(arena) {}
+
+  /// The slot table shows it at once.
+  void move(std::size_t from, std::size_t to) {
+    if (from == to) return;
+    arena_.slots_.moveTo(arena_.slotOfRow_[to] = arena_.slotOfRow_[from], to);
+    arena_.inIdOrder_ = false;
+    moves_[count_++] = {static_cast<std::uint32_t>(from), static_cast<std::uint32_t>(to)};
+    if (count_ == std::size(moves_)) flush();
+  }
+
+  void flush() {
+    const std::span moves(moves_, std::exchange(count_, 0));
+    arena_.forEachOwnColumn([&](auto& column) {
+      const auto rows = rowsOf(column);
+      if (rows.empty() || static_cast<void*>(&column) == &arena_.slotOfRow_) return;
+      for (const auto [from, to] : moves) rows[to] = rows[from];
+    });
+    if (!arena_.hasRigidBodies()) return;
+    for (const Move move : moves) arena_.linkRigidRow(move.to);
+  }
+
+ private:
+  struct Move {
+    std::uint32_t from;
+    std::uint32_t to;
+  };
+
+  BodyArena& arena_;
+  std::size_t count_ = 0;
+  Move moves_[256];
+};
 
 void BodyArena::remove(std::span<const BodyHandle> bodies) {
   for (const BodyHandle body : bodies) rowOf(body);
@@ -235,17 +291,42 @@ void BodyArena::remove(std::span<const BodyHandle> bodies) {
                          "lists body " + std::to_string(ids_[rowOf(*repeated)]) + " twice");
   }
 
+  removeUnchecked(bodies);
+}
+
+// NOLINTNEXTLINE(bugprone-exception-escape): columns only shrink.
+void BodyArena::removeUnchecked(std::span<const BodyHandle> bodies) noexcept {
   for (const BodyHandle body : bodies) {
-    ballCount_ -= isBall(rowOf(body)) ? 1 : 0;
-    softCount_ -= isSoft(rowOf(body)) ? 1 : 0;
-    const std::uint64_t revision = restingRevision_ + (rowOf(body) < awakeCount_ ? 0 : 1);
-    if (isRigid(rowOf(body))) removeRigidRow(body);
+    const std::size_t row = rowOfSlot(body.index);
+    const bool wasBall = isBall(row);
+    ballCount_ -= wasBall ? 1 : 0;
+    softCount_ -= isSoft(row) ? 1 : 0;
+    ballTraits_.leave(row, wasBall);
+    if (row >= awakeCount_) notePlaced(row);
+    const std::uint64_t revision = restingRevision_ + (row < awakeCount_ ? 0 : 1);
+    if (isRigid(row)) removeRigidRow(body);
     restingRevision_ = revision;
-    setAwake(rowOf(body), false);
-    exchangeRows(rowOf(body), size() - 1);
-    forEachOwnColumn([](auto& column) { column.pop_back(); });
+  }
+
+  // The last awake rows fill the holes among the awake, and the last of all fill the others.
+  constexpr std::size_t kGone = SlotTable::kMaxSlots;
+  RowMoves moves(*this);
+  const std::size_t firstResting = awakeCount_;
+  for (const BodyHandle body : bodies) {
+    if (const std::size_t row = rowOfSlot(body.index); row < firstResting) {
+      moves.move(--awakeCount_, row);
+      slots_.moveTo(body.index, kGone);
+    }
+  }
+  std::size_t end = size();
+  for (const BodyHandle body : bodies) {
+    if (const std::size_t row = rowOfSlot(body.index); row != kGone) moves.move(--end, row);
     slots_.release(body.index);
   }
+  for (std::size_t row = awakeCount_; row < firstResting && end > firstResting; ++row)
+    moves.move(--end, row);
+  moves.flush();
+  forEachOwnColumn([rows = size() - bodies.size()](auto& column) { column.resize(rows); });
   inIdOrder_ |= size() <= 1;
 }
 
@@ -262,11 +343,18 @@ void BodyArena::setAwake(std::size_t row, bool awake) {
 void BodyArena::exchangeRows(std::size_t a, std::size_t b) {
   if (a == b) return;
   forEachOwnColumn([&](auto& column) { swapRows(column, a, b); });
-  for (const std::size_t row : {a, b}) {
-    slots_.moveTo(slotOfRow_[row], row);
-    if (isRigid(row)) rigid_->bodyRows[rigidRows_[row]] = static_cast<std::uint32_t>(row);
-  }
+  noteRow(a);
+  noteRow(b);
   inIdOrder_ = false;
+}
+
+void BodyArena::noteRow(std::size_t row) noexcept {
+  slots_.moveTo(slotOfRow_[row], row);
+  linkRigidRow(row);
+}
+
+void BodyArena::linkRigidRow(std::size_t row) noexcept {
+  if (isRigid(row)) rigid_->bodyRows[rigidRows_[row]] = static_cast<std::uint32_t>(row);
 }
 
 void BodyArena::sortRowsById(std::span<std::uint32_t> rows) const {
@@ -283,6 +371,7 @@ void BodyArena::setPosition(std::size_t row, Vec3 position) {
   requireFinite("position", position);
   positions_[row] = position;
   crossings_.set(row, {});
+  notePlaced(row);
 }
 
 BodyDef BodyArena::definitionAt(std::size_t row) const {
@@ -296,20 +385,28 @@ BodyDef BodyArena::definitionAt(std::size_t row) const {
 
 void BodyArena::admitBall(const Ball& ball) {
   admit<attribute::Radius>(ball.radius);
-  admit(ballTraits_, ball.traits);
-  if (ball.collides()) particleRestTimes_.separate(size(), capacity_);
+  ballTraits_.admit(ball.traits, size(), capacity_);
+  if (!ball.collides()) return;
+  particleRestTimes_.separate(size(), capacity_);
+  changes_.makeRoom(capacity_);
 }
 
 void BodyArena::storeBall(std::size_t row, const Ball& ball) noexcept {
-  ballCount_ = ballCount_ - (isBall(row) ? 1 : 0) + (ball.collides() ? 1 : 0);
+  const bool wasBall = isBall(row);
+  const std::size_t balls = ball.collides() ? 1 : 0;
+  ballCount_ = ballCount_ - (wasBall ? 1 : 0) + balls;
   editColumn<attribute::Radius>().set(row, ball.radius);
-  ballTraits_.set(row, ball.traits);
+  const std::uint32_t kind = ballTraits_.enter(ball.traits, 1, balls);
+  ballTraits_.leave(row, wasBall);
+  ballTraits_.kindOfRow.set(row, kind);
+  notePlaced(row);
   if (row >= awakeCount_) ++restingRevision_;
 }
 
 void BodyArena::admitSoftParticles(std::size_t more) {
   growTo(grownCapacity(capacity_, size() + more));
   softSlots_.separate(size(), capacity_);
+  changes_.makeRoom(capacity_);
   particleRestTimes_.separate(size(), capacity_);
 }
 

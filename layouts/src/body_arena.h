@@ -9,9 +9,11 @@
 #include "fieldstep/body.h"
 #include "layouts/src/ball.h"
 #include "layouts/src/body_attributes.h"
+#include "layouts/src/change_log.h"
 #include "layouts/src/column.h"
 #include "layouts/src/rigid_arena.h"
 #include "layouts/src/slot_table.h"
+#include "layouts/src/traits_column.h"
 
 namespace fieldstep::detail {
 
@@ -46,7 +48,15 @@ class BodyArena {
   /// The names of their attributes are not checked.
   void add(const BodyArrays& arrays, const BodyDef& shared, std::span<BodyHandle> handles,
            double time = 0);
+  /// Appends that many awake bodies like `body`, which is not checked, and returns the first of
+  /// their rows. Their positions, velocities and births are for the caller to set. No change is
+  /// logged, so it is for within a step.
+  std::size_t addAlike(std::size_t count, const BodyDef& body);
+  /// Uses up that many ids.
+  void skipIds(std::uint64_t count) { nextId_ += count; }
   void remove(std::span<const BodyHandle> bodies);
+  /// The same for handles that are known to be valid and to differ.
+  void removeUnchecked(std::span<const BodyHandle> bodies) noexcept;
   void setAwake(std::size_t row, bool awake);
 
   /// The values are not checked, and the mass may be 0. The radius is the ball's.
@@ -86,6 +96,9 @@ class BodyArena {
   void setRestTime(std::size_t row, double seconds) noexcept;
   /// Changes whenever the set of bodies that are not awake does, or the type of one of them.
   std::uint64_t restingRevision() const { return restingRevision_; }
+  /// The bodies that have been added, placed or reshaped, have slept or woken, or were removed while
+  /// they were not awake. What a step does to awake bodies is left out.
+  const ChangeLog& changes() const { return changes_; }
 
   /// Newtons that force fields gave a sleeper as it fell asleep. Others have none.
   const LazyColumn<Vec3>& restingForces() const { return restingForces_; }
@@ -97,7 +110,7 @@ class BodyArena {
   bool isBall(std::size_t row) const { return radii()[row] > 0 && meetsAnything(ballTraits_[row]); }
   Ball ballAt(std::size_t row) const { return {radii()[row], ballTraits_[row]}; }
   const LazyColumn<double>& radii() const { return column<attribute::Radius>(); }
-  const LazyColumn<BallTraits>& ballTraits() const { return ballTraits_; }
+  const TraitsColumn& ballTraits() const { return ballTraits_; }
   /// After `admitBall`, `storeBall` of that ball cannot fail. Neither checks its values.
   void admitBall(const Ball& ball);
   void storeBall(std::size_t row, const Ball& ball) noexcept;
@@ -105,6 +118,10 @@ class BodyArena {
   /// Whether the row is a soft body's particle, and the index of that soft body's handle.
   bool isSoft(std::size_t row) const { return softSlots_[row] != kNotSoft; }
   std::uint32_t softSlotOf(std::size_t row) const { return softSlots_[row]; }
+  /// Those indices, or kNotSoft.
+  const LazyColumn<std::uint32_t>& softSlots() const { return softSlots_; }
+  std::size_t softCount() const { return softCount_; }
+  static constexpr std::uint32_t kNotSoft = 0xFFFFFFFF;
   /// After this, `makeSoft` cannot fail, even for that many particles that are yet to be added.
   void admitSoftParticles(std::size_t more = 0);
   void makeSoft(std::size_t row, std::uint32_t slot) noexcept;
@@ -126,6 +143,8 @@ class BodyArena {
   std::size_t rowOfSlot(std::uint32_t index) const { return slots_.rowAt(index); }
   /// An upper bound on the handles' indices, exclusive.
   std::size_t slotCount() const { return slots_.size(); }
+  /// The body in that slot. It is stale if there is none.
+  BodyHandle handleOfSlot(std::uint32_t index) const { return slots_.handleAt<BodyHandle>(index); }
   bool contains(BodyHandle body) const { return slots_.contains(body); }
   std::size_t rowOf(BodyHandle body) const { return slots_.rowOf(body, "body"); }
   BodyHandle handleAt(std::size_t row) const {
@@ -154,6 +173,8 @@ class BodyArena {
   BodyDef definitionAt(std::size_t row) const;
 
   void setPosition(std::size_t row, Vec3 position);
+  /// Call it after a body has been moved or rotated other than by a step.
+  void notePlaced(std::size_t row) noexcept { changes_.note(slotOfRow_[row]); }
 
   template <class A>
   const LazyColumn<ValueOf<A>>& column() const {
@@ -176,6 +197,8 @@ class BodyArena {
   /// The world's time when each was added.
   const LazyColumn<double>& births() const { return births_; }
   void setBirth(std::size_t row, double time);
+  /// Gives every row room for one.
+  std::span<double> editBirths();
   /// Keeps their ages when the clock is moved on by that many seconds.
   void shiftBirths(double seconds) noexcept;
 
@@ -218,7 +241,7 @@ class BodyArena {
 
  private:
   static constexpr std::uint32_t kNotRigid = 0xFFFFFFFF;
-  static constexpr std::uint32_t kNotSoft = 0xFFFFFFFF;
+  class RowMoves;
 
   static const RigidArena& noRigidBodies();
   RigidArena& makeRigidArena();
@@ -238,13 +261,17 @@ class BodyArena {
   }
 
   void growTo(std::size_t capacity);
-  void makeRoom(std::size_t count, const BodyDef& first, const BallTraits& traits, double time);
+  void makeRoom(std::size_t count, const BodyDef& first, double time);
   void makeAttributeColumns(std::size_t count);
   void admitAttributes(const BodyDef& body, const BallTraits& traits);
   /// Keeps what is derived from the row's attributes up to date.
   void noteAttributes(std::size_t row) noexcept;
-  BodyHandle append(const BodyDef& body, const BallTraits& traits, double time);
+  /// Returns the first of their rows.
+  std::size_t append(std::size_t count, const BodyDef& body, const BallTraits& traits, double time) noexcept;
   void exchangeRows(std::size_t a, std::size_t b);
+  /// Points its slot and its rigid row at a row that has moved.
+  void noteRow(std::size_t row) noexcept;
+  void linkRigidRow(std::size_t row) noexcept;
   void makeRigid(std::size_t row, const RigidRow& rigid);
   void removeRigidRow(BodyHandle body);
   void exchangeRigidRows(std::size_t a, std::size_t b);
@@ -271,7 +298,7 @@ class BodyArena {
   LazyColumn<Vec3> queuedForces_;
   LazyColumn<Vec3> restingForces_;
   LazyColumn<std::uint32_t> rigidRows_;
-  LazyColumn<BallTraits> ballTraits_;
+  TraitsColumn ballTraits_;
   LazyColumn<std::uint32_t> softSlots_;
   LazyColumn<double> particleRestTimes_;  // Per row once a particle can sleep.
   LazyColumn<double> births_;
@@ -280,6 +307,7 @@ class BodyArena {
   std::vector<LazyColumn<double>> ownAttributes_;  // There may be spare ones, which hold zeros.
 
   SlotTable slots_;
+  ChangeLog changes_;
   std::size_t capacity_ = 0;
   std::size_t softCount_ = 0;
   std::uint64_t nextId_ = 0;

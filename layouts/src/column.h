@@ -81,12 +81,18 @@ class LazyColumn {
   void reserve(std::size_t capacity) {
     if (varies()) values_.reserve(capacity);
   }
+  /// New rows take `value`, which must have been admitted.
+  void resize(std::size_t rowCount, const T& value = {}) {
+    if (varies()) values_.resize(rowCount, value);
+  }
   void push_back(const T& value) {
     if (varies()) values_.push_back(value);
   }
   void pop_back() {
     if (varies()) values_.pop_back();
   }
+
+  friend std::span<T> rowsOf(LazyColumn& column) { return column.values_; }
 
   /// After this, and once `to` has the capacity, `copyRows(from, to)` cannot fail.
   friend void admitRows(const LazyColumn& from, LazyColumn& to, std::size_t rowCount,
@@ -119,6 +125,11 @@ void admitRows(const Column<T>& /*from*/, Column<T>& /*to*/, std::size_t /*rowCo
 template <class T>
 void copyRows(const Column<T>& from, Column<T>& to, std::size_t /*rowCount*/) {
   to = from;
+}
+
+template <class T>
+std::span<T> rowsOf(Column<T>& column) {
+  return column;
 }
 
 template <class T>

@@ -10,6 +10,11 @@ void BodyArena::setBirth(std::size_t row, double time) {
   births_.set(row, time);
 }
 
+std::span<double> BodyArena::editBirths() {
+  births_.separate(size(), capacity_);
+  return births_.rows();
+}
+
 void BodyArena::shiftBirths(double seconds) noexcept {
   if (!births_.varies()) births_.fill(births_.shared() + seconds);
   for (double& birth : births_.rows()) birth += seconds;

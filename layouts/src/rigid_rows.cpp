@@ -17,12 +17,13 @@ RigidArena& BodyArena::makeRigidArena() {
 BodyHandle BodyArena::addRigid(BodyDef body, const RigidRow& rigid, const Ball& ball, double time) {
   editRigid().admitOneMore(rigid);
   body.radius = ball.radius;
-  makeRoom(1, body, ball.traits, time);
+  makeRoom(1, body, time);
   admitAttributes(body, ball.traits);
   rigidRows_.separate(size(), capacity_);
+  changes_.makeRoom(capacity_);
 
   // Nothing below can fail.
-  const BodyHandle handle = append(body, ball.traits, time);
+  const BodyHandle handle = handleAt(append(1, body, ball.traits, time));
   makeRigid(rowOf(handle), rigid);
   return handle;
 }
@@ -35,6 +36,7 @@ void BodyArena::makeRigid(std::size_t row, const RigidRow& rigid) {
 
 void BodyArena::setMode(std::size_t row, BodyType type, bool asleep) {
   if (row >= awakeCount_ || type != BodyType::Dynamic || asleep) ++restingRevision_;
+  notePlaced(row);
   if (!asleep) restingForces_.set(row, {});
   if (!isRigid(row)) return setAwake(row, !asleep);
   RigidArena& rigid = *rigid_;

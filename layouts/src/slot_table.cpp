@@ -15,28 +15,6 @@ void SlotTable::reserveMore(std::size_t count) {
   slots_.reserve(grownCapacity(slots_.capacity(), slots_.size() + (count - freeCount_)));
 }
 
-std::uint32_t SlotTable::acquire(std::size_t row) {
-  std::uint32_t index = firstFree_;
-  if (freeCount_ == 0) {
-    index = static_cast<std::uint32_t>(slots_.size());
-    slots_.push_back({});
-  } else {
-    firstFree_ = slots_[index].row;
-    --freeCount_;
-  }
-  ++slots_[index].generation;
-  moveTo(index, row);
-  return index;
-}
-
-void SlotTable::release(std::uint32_t index) {
-  // A slot whose generation wraps is retired, so no handle is ever issued twice.
-  if (++slots_[index].generation == 0) return;
-  slots_[index].row = firstFree_;
-  firstFree_ = index;
-  ++freeCount_;
-}
-
 void SlotTable::throwStale(std::uint32_t index, std::uint32_t generation, const char* noun) {
   const std::string handle = std::string("the ") + noun + " handle ";
   if (generation == 0) throw Error(ErrorCode::StaleHandle, handle + "is null");

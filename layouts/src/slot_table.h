@@ -32,8 +32,26 @@ class SlotTable {
   void read(ByteReader& in, std::span<const std::uint32_t> slotOfRow);
 
   /// Returns the index of a slot that now points at `row`.
-  std::uint32_t acquire(std::size_t row);
-  void release(std::uint32_t index);
+  std::uint32_t acquire(std::size_t row) {
+    std::uint32_t index = firstFree_;
+    if (freeCount_ == 0) {
+      index = static_cast<std::uint32_t>(slots_.size());
+      slots_.push_back({});
+    } else {
+      firstFree_ = slots_[index].row;
+      --freeCount_;
+    }
+    ++slots_[index].generation;
+    moveTo(index, row);
+    return index;
+  }
+  void release(std::uint32_t index) {
+    // A slot whose generation wraps is retired, so no handle is ever issued twice.
+    if (++slots_[index].generation == 0) return;
+    slots_[index].row = firstFree_;
+    firstFree_ = index;
+    ++freeCount_;
+  }
   void moveTo(std::uint32_t index, std::size_t row) {
     slots_[index].row = static_cast<std::uint32_t>(row);
   }

@@ -52,7 +52,7 @@ int substepsInOneImage(const SolverBodies& solverBodies, double h, int most) {
 }  // namespace
 
 bool mayMeetEachOther(const BodyArena& bodies, std::size_t rows) {
-  const LazyColumn<BallTraits>& traits = bodies.ballTraits();
+  const TraitsColumn& traits = bodies.ballTraits();
   if (bodies.ballCount() < 2) return false;
   if (!traits.varies()) return canMeet(traits.shared(), traits.shared());
   ContactProperties all{.collisionGroups = 0, .collisionMask = 0};
@@ -107,7 +107,7 @@ void BroadPhase::predict(const BodyArena& bodies, const SolverBodies& solverBodi
 /// Balls that ignore their like can be dense without limit, so they are kept apart: each in the
 /// first kind that it meets none of.
 void BroadPhase::findKinds(const BodyArena& bodies, const SolverBodies& solverBodies) {
-  const LazyColumn<BallTraits>& traits = bodies.ballTraits();
+  const TraitsColumn& traits = bodies.ballTraits();
   resizeAmply(kinds_, traits.varies() ? solverBodies.size() : 0);
   struct Filter {
     std::uint32_t collisionGroups = 0;
@@ -129,7 +129,7 @@ void BroadPhase::findPairs(const BodyArena& bodies, const SolverBodies& solverBo
   if (solverBodies.size() < 2 || !mayMeetEachOther(bodies, bodies.awakeCount()))
     return pairs_.clear();
   findKinds(bodies, solverBodies);
-  const LazyColumn<BallTraits>& traits = bodies.ballTraits();
+  const TraitsColumn& traits = bodies.ballTraits();
   const auto meet = [&](MemberPair pair) {
     if (traits.varies() &&
         !canMeet(traits[solverBodies[pair.a].row], traits[solverBodies[pair.b].row]))

@@ -72,7 +72,7 @@ void OverlapWatch::measure(const BodyArena& bodies, const SolverBodies& solverBo
 void OverlapWatch::followDeflected(const BodyArena& bodies, const SolverBodies& solverBodies,
                                    BroadPhase& broadPhase, const Sleepers& sleepers,
                                    double leastDeflection, const Workers& workers) {
-  const LazyColumn<BallTraits>& traits = bodies.ballTraits();
+  const TraitsColumn& traits = bodies.ballTraits();
   const auto boundsOf = [&](std::size_t member) {
     const Path path = solverBodies.pathTaken(bodies, member);
     const bool counts = !solverBodies[member].isWild && !traits[solverBodies[member].row].sensor &&

@@ -58,7 +58,7 @@ void PairContacts::colour(std::size_t members, std::span<const MemberPair> pairs
 void PairContacts::build(const BodyArena& bodies, const SolverBodies& solverBodies,
                          std::span<const MemberPair> pairs, double h, const Workers& workers) {
   colour(solverBodies.size(), pairs);
-  const LazyColumn<BallTraits>& traits = bodies.ballTraits();
+  const TraitsColumn& traits = bodies.ballTraits();
   const Grip shared = gripBetween(traits.shared(), traits.shared());
   batches.layOut(colours_, traits.varies() ? std::nullopt : std::optional(shared), solverBodies,
                  workers);
@@ -80,7 +80,7 @@ void PairContacts::build(const BodyArena& bodies, const SolverBodies& solverBodi
                                same.empty() ? Vec3{} : same.front().torque * h);
           }
           if (solverBodies.places[a].position == solverBodies.places[b].position) {
-            batches.setGeometry(index, normalIfCoincident(a, b, ofA.flat || ofB.flat), 0);
+            batches.setGeometry(index, normalIfCoincident(a, b, ofA.isFlat() || ofB.isFlat()), 0);
           }
         }
       });
@@ -100,7 +100,7 @@ void PairContacts::finish(const BodyArena& bodies, const SolverBodies& solverBod
   std::partial_sum(firstContacts_.begin(), firstContacts_.end(), firstContacts_.begin());
   resizeAmply(log.fresh(), firstContacts_.back());
 
-  const LazyColumn<BallTraits>& traits = bodies.ballTraits();
+  const TraitsColumn& traits = bodies.ballTraits();
   const double inverseH = 1 / h;
   forEachRun(workers, pairs.size(), kWorkPerRun,
              [&](std::size_t run, std::size_t begin, std::size_t end) {

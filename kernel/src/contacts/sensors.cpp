@@ -42,7 +42,7 @@ Sensors::Sensors(std::pmr::memory_resource& memory)
 void Sensors::testBalls(const BodyArena& bodies, std::size_t rowA, Path a, std::size_t rowB,
                         Path b) {
   if (bodies.ids()[rowA] > bodies.ids()[rowB]) return testBalls(bodies, rowB, b, rowA, a);
-  const LazyColumn<BallTraits>& traits = bodies.ballTraits();
+  const TraitsColumn& traits = bodies.ballTraits();
   if (!canSense(traits[rowA], traits[rowB]) || !pathsMeet(a, b)) return;
   const Vec3 offset = nearestOffset(a, b);
   const Vec3 normal = lengthOf(offset) > 0 ? offset / lengthOf(offset) : Vec3{0, 1, 0};

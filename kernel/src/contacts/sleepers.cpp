@@ -120,7 +120,7 @@ void Sleepers::noteReachedBy(const BodyArena& bodies, const Obstacles& obstacles
 
 void Sleepers::noteReachedBy(const BodyArena& bodies, const SolverBodies& solverBodies,
                              const BroadPhase& broadPhase, const Workers& workers) {
-  const LazyColumn<BallTraits>& traits = bodies.ballTraits();
+  const TraitsColumn& traits = bodies.ballTraits();
   const auto search = [&](std::size_t begin, std::size_t end, std::vector<BodyHandle>& reached) {
     for (std::size_t member = begin; member < end; ++member) {
       const Path& path = broadPhase.paths()[member];

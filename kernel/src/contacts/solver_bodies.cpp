@@ -62,7 +62,7 @@ void SolverBodies::enlist(const BodyArena& bodies, std::span<const std::uint8_t>
   std::sort(newcomers_.begin(), newcomers_.end(), byId);
   mergeInto(members_, newcomers_, byId);
   engaged_.clear();
-  const LazyColumn<BallTraits>& traits = bodies.ballTraits();
+  const TraitsColumn& traits = bodies.ballTraits();
   hasSensors_ = resistsRolling_ = false;
   mayBounce_ = collidersBounce;
   for (std::size_t index = 0; index < size() && (index == 0 || traits.varies()); ++index) {

@@ -49,7 +49,7 @@ const GravityPlan* update(const WorldState& world, PoseOfRow poseOfRow) {
 }
 
 bool collisionGroupsMatter(const WorldState& world) {
-  const LazyColumn<BallTraits>& traits = world.bodies.ballTraits();
+  const TraitsColumn& traits = world.bodies.ballTraits();
   const auto& fields = world.gravityFields.inOrder();
   return (traits.varies() || traits.shared().collisionGroups != kAllGroups) &&
          std::any_of(fields.begin(), fields.end(), [](const GravityEntry& entry) {

@@ -100,7 +100,6 @@ void SnapshotAccess::restore(const Snapshot& snapshot, WorldState& world) {
   if (snapshot.data().gravityFields.wasUsed()) gravityStateOf(world);
   if (snapshot.data().contacts) contactStateOf(world);
   copyWorld(snapshot.data(), world, Direction::Restore);
-  ++world.edits;
   forgetFieldTotals(world);
   if (!world.contactState) return;
   world.contactState->census.isComplete = false;

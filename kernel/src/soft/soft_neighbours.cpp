@@ -48,7 +48,7 @@ void SoftNeighbours::measure(const BodyArena& bodies, const SoftRoster& roster,
                              const Workers& workers) {
   seconds_ = settings.dt * kStepsAhead;
   fall_ = lengthOf(settings.gravity) * settings.dt * settings.dt;
-  const LazyColumn<BallTraits>& traits = bodies.ballTraits();
+  const TraitsColumn& traits = bodies.ballTraits();
   hasSensorBalls_ = false;
   const std::size_t kinds = roster.size() == 0 ? 0 : traits.varies() ? bodies.size() : 1;
   for (std::size_t row = 0; row < kinds; ++row) hasSensorBalls_ |= traits[row].sensor;
@@ -129,7 +129,7 @@ void SoftNeighbours::noteReached(const BodyArena& bodies, const SoftBodyList& so
                                  const SoftRoster& roster, Sleepers& sleepers) {
   if (!sleepers.hasAny()) return;
   listSleepers(bodies, soft);
-  const LazyColumn<BallTraits>& traits = bodies.ballTraits();
+  const TraitsColumn& traits = bodies.ballTraits();
   const auto entryAt = [&](std::uint32_t slot) -> const auto& {
     return soft.inOrder[soft.slots.rowAt(slot)];
   };

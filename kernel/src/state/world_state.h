@@ -29,7 +29,6 @@ struct WorldState : WorldData {
   std::unique_ptr<PairForces> pairSums;        ///< Null unless the last step had a pair force.
   std::unique_ptr<GravityState> gravity;       ///< Not null once there is a gravity field.
   std::unique_ptr<ContactState> contactState;  ///< Null just when there are no `contacts`.
-  std::uint64_t edits = 0;  ///< Changes with every step, and every call that may change a body.
   bool inHook = false;
   bool warnedOfSubsteps = false;
   FieldPlan plan;

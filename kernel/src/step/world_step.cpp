@@ -63,7 +63,7 @@ void WorldStep::run(const Workers& workers, const UpcomingRows& upcoming,
   workers_ = workers;
   job.abandon = workers.abandon();
   job.afterLastRow = upcoming;
-  for (; steps_ != 0; ++world_.edits) {
+  while (steps_ != 0) {
     contacts_ = foreign != nullptr ? foreign : contactStepIfNeeded(world_);
     takeStep(*this);
   }

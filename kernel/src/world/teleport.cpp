@@ -38,6 +38,7 @@ void moveRigidly(WorldState& world, std::span<const BodyHandle> moved, const Rig
     movingBody(world, body, [&] {
       const std::size_t row = bodies.rowOf(body);
       bodies.positions().set(row, move(bodies.positions()[row]));
+      bodies.notePlaced(row);
       bodies.velocities().set(row, rotated(move.rotation, bodies.velocities()[row]));
       if (!bodies.isRigid(row)) return;
       RigidArena& rigid = bodies.editRigid();

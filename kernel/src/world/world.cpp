@@ -72,7 +72,6 @@ WorldState& World::edit() {
   if (FieldListAccess::beingStepped(read().fields)) {
     throw Error(ErrorCode::InvalidState, "a world cannot change while it is stepping");
   }
-  ++state_->edits;
   return *state_;
 }
 

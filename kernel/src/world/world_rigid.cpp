@@ -58,6 +58,7 @@ void storePose(BodyArena& bodies, Rows rows, const Pose& pose) {
   RigidArena& rigid = bodies.editRigid();
   bodies.positions().set(rows.body, centerOfMassAt(pose, rigid.centers[rows.rigid]));
   rigid.setRotation(rows.rigid, pose.rotation);
+  bodies.notePlaced(rows.body);
 }
 
 /// What a change of a body's type, centre of mass or colliders does to its contacts.
@@ -123,6 +124,7 @@ void changeMass(WorldState& world, BodyHandle body, const MassProperties& proper
   wakingIfGravityChanges(world, body, [&] {
     bodies.store<attribute::Mass>(rows.body, properties.mass);
     bodies.positions().set(rows.body, position);
+    bodies.notePlaced(rows.body);
     bodies.editRigid().store(rows.rigid, row);
   });
   alongside();
