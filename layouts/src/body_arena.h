@@ -96,8 +96,8 @@ class BodyArena {
   void setRestTime(std::size_t row, double seconds) noexcept;
   /// Changes whenever the set of bodies that are not awake does, or the type of one of them.
   std::uint64_t restingRevision() const { return restingRevision_; }
-  /// The bodies that have been added, placed or reshaped, have slept or woken, or were removed while
-  /// they were not awake. What a step does to awake bodies is left out.
+  /// The bodies that have been added, placed or reshaped, have slept or woken, or were removed
+  /// while they were not awake. What a step does to awake bodies is left out.
   const ChangeLog& changes() const { return changes_; }
 
   /// Newtons that force fields gave a sleeper as it fell asleep. Others have none.
@@ -267,7 +267,8 @@ class BodyArena {
   /// Keeps what is derived from the row's attributes up to date.
   void noteAttributes(std::size_t row) noexcept;
   /// Returns the first of their rows.
-  std::size_t append(std::size_t count, const BodyDef& body, const BallTraits& traits, double time) noexcept;
+  std::size_t append(std::size_t count, const BodyDef& body, const BallTraits& traits,
+                     double time) noexcept;
   void exchangeRows(std::size_t a, std::size_t b);
   /// Points its slot and its rigid row at a row that has moved.
   void noteRow(std::size_t row) noexcept;

@@ -50,7 +50,8 @@ QueryIndex& QueryIndex::updated(const WorldState& world) {
     index->placeStaticColliders(world);
     index->placesRevision_ = revision;
   }
-  if (const std::pair now(*world.bodies.changes().mark(), world.stepCount); index->editsAndSteps_ != now) {
+  if (const std::pair now(*world.bodies.changes().mark(), world.stepCount);
+      index->editsAndSteps_ != now) {
     index->editsAndSteps_.reset();
     index->placeMovingColliders(world);
     index->scans_ = 0;

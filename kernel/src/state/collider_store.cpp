@@ -43,7 +43,8 @@ Ball ballOf(BodyType type, Vec3 centerOfMass, std::span<const Collider> collider
   checkRadius(radius);
   Ball ball{radius, traitsOf(only->contact, ccd)};
   ball.traits.collider = static_cast<std::uint32_t>(only - colliders.begin());
-  ball.traits.form = std::holds_alternative<Circle>(only->shape) ? BallTraits::Form::Circle : BallTraits::Form::Sphere;
+  ball.traits.form = std::holds_alternative<Circle>(only->shape) ? BallTraits::Form::Circle
+                                                                 : BallTraits::Form::Sphere;
   return ball;
 }
 
