@@ -4,6 +4,8 @@ fieldstep_add_module(kernel
   src/collision/contact_planes.cpp
   src/collision/neighbour_list.cpp
   src/collision/obstacles.cpp
+  src/collision/spark_colliders.cpp
+  src/collision/spark_sweep.cpp
   src/contacts/broad_phase.cpp
   src/contacts/contact_batches.cpp
   src/contacts/contact_log.cpp
@@ -19,6 +21,8 @@ fieldstep_add_module(kernel
   src/contacts/sensors.cpp
   src/contacts/sleepers.cpp
   src/contacts/solver_bodies.cpp
+  src/contacts/spark_kinds.cpp
+  src/contacts/sparks.cpp
   src/contacts/warm_start_limit.cpp
   src/host/array_stepper.cpp
   src/host/host_inputs.cpp
@@ -37,6 +41,7 @@ fieldstep_add_module(kernel
   src/pairs/point_tree.cpp
   src/persist/added_attributes.cpp
   src/persist/contact_bytes.cpp
+  src/persist/effects_bytes.cpp
   src/persist/own_attributes.cpp
   src/persist/snapshot.cpp
   src/persist/snapshot_bytes.cpp
@@ -91,12 +96,15 @@ fieldstep_add_module(kernel
   src/state/soft_body_list.cpp
   src/state/soft_elements.cpp
   src/state/soft_facets.cpp
+  src/state/spark_touch.cpp
   src/state/start_of_step.cpp
   src/state/world_data.cpp
   src/state/world_settings.cpp
+  src/step/births.cpp
   src/step/contact_step.cpp
   src/step/contact_substeps.cpp
-  src/step/emitters.cpp
+  src/step/deaths.cpp
+  src/step/nozzle.cpp
   src/step/periodic_rules.cpp
   src/step/step.cpp
   src/step/substep_watch.cpp

@@ -145,7 +145,7 @@ void checkSameBodies(const SnapshotData& saved, const PhysicsState& world, NodeC
   }
   if (own != world.inOrder.end()) refuseBody(own->id, "lacks body ", ", which this world has");
   requireIntact(in.atEnd(), "lengths");
-  requireIntact(saved.emitters->inOrder.empty(), "emitters");
+  requireIntact(saved.emitters->inOrder.empty() && saved.sinks->inOrder.empty(), "emitters");
 }
 
 /// The body with that id, or null. `hint` is its likely handle, which a rollback may have changed.

@@ -52,8 +52,8 @@ class BodyArena {
   /// their rows. Their positions, velocities and births are for the caller to set. No change is
   /// logged, so it is for within a step.
   std::size_t addAlike(std::size_t count, const BodyDef& body);
-  /// Uses up that many ids.
-  void skipIds(std::uint64_t count) { nextId_ += count; }
+  /// It must be above every body's.
+  void setNextId(std::uint64_t id) { nextId_ = id; }
   void remove(std::span<const BodyHandle> bodies);
   /// The same for handles that are known to be valid and to differ.
   void removeUnchecked(std::span<const BodyHandle> bodies) noexcept;
@@ -94,6 +94,11 @@ class BodyArena {
   }
   /// Of a body that can sleep.
   void setRestTime(std::size_t row, double seconds) noexcept;
+  /// By row. They are empty until a particle can sleep.
+  std::span<const double> particleRestTimes() const {
+    return {particleRestTimes_.data(), particleRestTimes_.varies() ? size() : 0};
+  }
+  std::span<double> editParticleRestTimes() { return particleRestTimes_.rows(); }
   /// Changes whenever the set of bodies that are not awake does, or the type of one of them.
   std::uint64_t restingRevision() const { return restingRevision_; }
   /// The bodies that have been added, placed or reshaped, have slept or woken, or were removed

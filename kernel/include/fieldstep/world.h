@@ -214,6 +214,8 @@ class World {
   Vec3 unwrappedPosition(BodyHandle body) const;
   /// s since it was added
   double age(BodyHandle body) const;
+  /// The age at which its emitter will remove it, or else infinity.
+  double lifetime(BodyHandle body) const;
 
   /// J, in gravity and in the uniform, radial, spring and buoyancy fields that act now and have no
   /// volume. docs/stepping.md says where each is 0.
@@ -320,14 +322,27 @@ class World {
   std::vector<BodyHandle> bodiesWithin(Vec3 center, double radius,
                                        const QueryFilter& filter = {}) const;
 
-  /// While there is one, `advance` takes single steps.
+  // Emitters and sinks. While there is one, `advance` takes single steps.
+
   EmitterHandle addEmitter(const Emitter& emitter);
   /// Its particles stay, for good. To let them run out, set its rate to 0 instead.
   void removeEmitter(EmitterHandle emitter);
   bool hasEmitter(EmitterHandle emitter) const;
   Emitter emitter(EmitterHandle emitter) const;
-  /// Particles that it has made keep their lifetime.
+  /// Particles that it has made keep their lifetime. If it is running, it moves steadily to its new
+  /// position over the next step.
   void setEmitter(EmitterHandle emitter, const Emitter& definition);
+
+  /// Adding or changing one wakes the sleepers in it.
+  SinkHandle addSink(const Sink& sink);
+  void removeSink(SinkHandle sink);
+  bool hasSink(SinkHandle sink) const;
+  Sink sink(SinkHandle sink) const;
+  void setSink(SinkHandle sink, const Sink& definition);
+
+  /// These replace `events` with those of the last step, by id. Restoring a snapshot leaves none.
+  void birthEvents(std::vector<BirthEvent>& events) const;
+  void deathEvents(std::vector<DeathEvent>& events) const;
 
   // Soft bodies. Their particles are bodies, which the calls above read and push. They cannot be
   // removed, or given a radius or contact properties, one by one. They sleep together, and all wake
@@ -377,8 +392,10 @@ class World {
 
   Vec3View positions() const;
   Vec3View velocities() const;
-  /// Writes one for each row.
+  /// These write one for each row.
   void unwrappedPositions(MutableVec3View positions) const;
+  void ages(std::span<double> ages) const;
+  void lifetimes(std::span<double> lifetimes) const;
   std::size_t rowOf(BodyHandle body) const;
   BodyHandle bodyAtRow(std::size_t row) const;
 

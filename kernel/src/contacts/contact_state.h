@@ -19,6 +19,7 @@ struct ContactState {
 
   /// The last step's events are the difference from these to the active contacts.
   ContactLists previous;
+  SparkTouches previousTouches;
   bool hasEvents = false;
 
   std::shared_ptr<ContactStep> step;  ///< Null until the world steps.

@@ -34,14 +34,16 @@ SolverBodies::SolverBodies(std::pmr::memory_resource& memory)
       engagements_(memory),
       engaged_(memory) {}
 
-void SolverBodies::enlist(const BodyArena& bodies, std::span<const std::uint8_t> leftOut,
-                          bool collidersBounce, const Workers& workers) {
+void SolverBodies::enlist(const BodyArena& bodies, const SparkKinds& sparks,
+                          std::span<const std::uint8_t> leftOut, bool collidersBounce,
+                          const Workers& workers) {
   // Most were members before, and need no sorting.
-  const std::size_t awake = bodies.ballCount() == 0 ? 0 : bodies.awakeCount();
+  const std::size_t awake = sparks.hasOthers() ? bodies.awakeCount() : 0;
   resizeAmply(isListed_, awake);
   std::fill(isListed_.begin(), isListed_.end(), 0);
   const auto belongs = [&](std::size_t row) {
-    return (leftOut.empty() || leftOut[row] == 0) && bodies.isBall(row);
+    return (leftOut.empty() || leftOut[row] == 0) && !sparks.isSpark(bodies, row) &&
+           bodies.isBall(row);
   };
   std::size_t kept = 0;
   for (const Member& member : members_) {

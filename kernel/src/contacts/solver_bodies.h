@@ -5,13 +5,14 @@
 #include "kernel/src/collision/neighbour_list.h"
 #include "kernel/src/collision/path.h"
 #include "kernel/src/contacts/solver_job.h"
-#include "kernel/src/motion/step_job.h"
+#include "kernel/src/contacts/spark_kinds.h"
 #include "kernel/src/threads/workers.h"
 #include "layouts/src/body_arena.h"
 
 namespace fieldstep::detail {
 
-/// The awake balls of one step, in registration order, and the solver's copy of their state.
+/// The awake balls of one step that are no sparks, in registration order, and the solver's copy of
+/// their state.
 class SolverBodies {
  public:
   struct Member {
@@ -54,8 +55,8 @@ class SolverBodies {
 
   /// Finds the members, after any change to who is awake. It changes their indices. `leftOut` is
   /// empty, or tells for each awake row.
-  void enlist(const BodyArena& bodies, std::span<const std::uint8_t> leftOut, bool collidersBounce,
-              const Workers& workers);
+  void enlist(const BodyArena& bodies, const SparkKinds& sparks,
+              std::span<const std::uint8_t> leftOut, bool collidersBounce, const Workers& workers);
 
   /// Call it whenever the pairs have been found. `parts` are as for Islands::find.
   void notePairs(std::span<const MemberPair> pairs, std::span<const MemberPair> parts);

@@ -5,6 +5,7 @@
 #include "fields/src/gravity_op.h"
 #include "fieldstep/world_settings.h"
 #include "kernel/src/motion/pace_watch.h"
+#include "kernel/src/motion/spark_job.h"
 #include "kernel/src/state/clock.h"
 #include "kernel/src/state/overflow.h"
 #include "kernel/src/state/periodic_space.h"
@@ -63,6 +64,12 @@ struct StepJob {
   Attribute linearDamping;
   Attribute gravityScale;
   bool mayHaveMassless = false;  ///< A body of mass 0 takes no gravity.
+
+  const SparkJob* sparks = nullptr;  ///< Optional.
+  Attribute radius;                  ///< Only sparks need it.
+  /// Rows that are born within the job's one step, and for each the share of it that they wait.
+  RowRange newborn;
+  const double* delays = nullptr;
 
   PeriodicSpace space;
   double* crossings = nullptr;  ///< Stride 3. Optional.

@@ -117,7 +117,8 @@ void readContactList(ByteReader& in, const WorldData& world, ContactList& contac
   }
 }
 
-void readEmitters(ByteReader& in, EmitterList& list) {
+void readEmitters(ByteReader& in, WorldData& world) {
+  EmitterList& list = world.emitters.edit();
   std::vector<std::uint32_t> slots;
   for (auto left = in.read<std::uint64_t>(); left > 0; --left) {
     EmitterList::Entry& entry = list.inOrder.emplace_back();
@@ -129,11 +130,10 @@ void readEmitters(ByteReader& in, EmitterList& list) {
   }
   list.slots.read(in, slots);
   for (auto left = in.read<std::uint64_t>(); left > 0; --left) {
-    EmitterList::Mortal& mortal = list.mortals.emplace_back();
-    in(mortal.body, mortal.secondsLeft, mortal.emitterSlot);
-    requireIntact(isFinite(mortal.secondsLeft) &&
-                      std::count(slots.begin(), slots.end(), mortal.emitterSlot) == 1,
-                  "emitters");
+    BodyHandle body;
+    Life life{.since = world.time()};
+    in(body, life.seconds, life.emitterSlot);
+    enterLife(world, body, life);
   }
 }
 
@@ -153,8 +153,8 @@ bool hasContactSection(const WorldData& world) {
   }
   const ContactData& data = *world.contacts;
   const auto entries = data.colliders.entries();
-  return !data.active.empty() || !data.resting.empty() || world.emitters->slots.size() != 0 ||
-         !world.soft->inOrder.empty() ||
+  return !data.active.empty() || !data.resting.empty() || !data.touches.empty() ||
+         world.emitters->slots.size() != 0 || !world.soft->inOrder.empty() ||
          std::any_of(entries.begin(), entries.end(),
                      [](const auto& one) { return bool(one.body); });
 }
@@ -165,9 +165,10 @@ void writeContacts(ByteWriter& out, const WorldData& world) {
 
   const ContactData& data = *world.contacts;
   for (const auto kind : kContactKinds) {
-    out(std::uint64_t{(data.active.*kind).size() + (data.resting.*kind).size()});
-    forEachByKey(data.active.*kind, data.resting.*kind,
-                 [&](const Contact& contact) { streamContact(out, contact); });
+    std::uint64_t count = 0;
+    data.forEach(kind, [&](const Contact&) { ++count; });
+    out(count);
+    data.forEach(kind, [&](const Contact& contact) { streamContact(out, contact); });
   }
   out(std::uint64_t{world.emitters->inOrder.size()});
   for (const EmitterList::Entry& entry : world.emitters->inOrder) {
@@ -175,10 +176,8 @@ void writeContacts(ByteWriter& out, const WorldData& world) {
     writeEmitter(out, entry);
   }
   world.emitters->slots.write(out);
-  out(std::uint64_t{world.emitters->mortals.size()});
-  for (const EmitterList::Mortal& mortal : world.emitters->mortals) {
-    out(mortal.body, mortal.secondsLeft, mortal.emitterSlot);
-  }
+  out(std::uint64_t{
+      0});  // Lives, by the seconds that they have left. They have a section of their own.
 }
 
 bool hasContactTorques(const WorldData& world) {
@@ -206,7 +205,7 @@ void readContacts(ByteReader& in, WorldData& world) {
   data.colliders.makeRoom(world.bodies.slotCount());
   for (std::size_t row = 0; row < world.bodies.size(); ++row) readBody(in, world, row);
   for (const auto kind : kContactKinds) readContactList(in, world, data.active.*kind);
-  readEmitters(in, world.emitters.edit());
+  readEmitters(in, world);
 }
 
 }  // namespace fieldstep::detail

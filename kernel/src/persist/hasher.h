@@ -78,6 +78,9 @@ enum class HashTag : std::uint64_t {
   Mortal = 107,
   ContactSubsteps = 108,
   ContactTorque = 109,
+  MoreOfEmitter = 110,
+  DiesOnContact = 111,
+  Sink = 112,
 
   Character = 120,
 

@@ -8,6 +8,8 @@
 #include "kernel/src/motion/field_watch.h"
 #include "kernel/src/motion/world_gravity.h"
 #include "kernel/src/persist/snapshot_data.h"
+#include "kernel/src/step/births.h"
+#include "kernel/src/step/deaths.h"
 #include "layouts/src/bytes.h"
 
 namespace fieldstep {
@@ -101,6 +103,8 @@ void SnapshotAccess::restore(const Snapshot& snapshot, WorldState& world) {
   if (snapshot.data().contacts) contactStateOf(world);
   copyWorld(snapshot.data(), world, Direction::Restore);
   forgetFieldTotals(world);
+  if (world.births) world.births->forget();
+  if (world.deaths) world.deaths->forget();
   if (!world.contactState) return;
   world.contactState->census.isComplete = false;
   world.contactState->hasEvents = false;

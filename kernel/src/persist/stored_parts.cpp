@@ -67,10 +67,11 @@ void addContacts(Hasher& hash, const WorldData& world, const Places& places) {
     hash.add(HashTag::Emitter);
     addWritten(hash, scratch, [&](ByteWriter& out) { writeEmitter(out, entry); });
   }
-  for (const EmitterList::Mortal& mortal : world.emitters->mortals) {
-    if (!world.bodies.contains(mortal.body)) continue;
-    hash.add(HashTag::Mortal, places.of(mortal.body), mortal.secondsLeft);
-  }
+  world.emitters->lives.forEach(world.bodies, [&](BodyHandle body, const Life& life) {
+    if (life.seconds != kInfinity)
+      hash.add(HashTag::Mortal, places.of(body), life.secondsLeft(world.time()));
+    if (life.diesOnContact) hash.add(HashTag::DiesOnContact, places.of(body));
+  });
 }
 
 void addCharacters(Hasher& hash, const WorldData& world, const Places& places) {
@@ -233,6 +234,10 @@ constexpr StoredPart kStoredParts[] = {
      [](const WorldData& world) { return world.pairForces->slots.size() != 0; },
      [](ByteWriter& out, const WorldData& world) { world.pairForces->write(out); },
      [](ByteReader& in, WorldData& world) { world.pairForces.edit().read(in); }, addPairForces},
+    {SnapshotSection::Emitters, hasMoreOfEmitters, writeMoreOfEmitters, readMoreOfEmitters,
+     hashMoreOfEmitters},
+    {SnapshotSection::Sinks, [](const WorldData& world) { return world.sinks->slots.size() != 0; },
+     writeSinks, readSinks, hashSinks},
 };
 
 }  // namespace

@@ -39,6 +39,8 @@ enum class SnapshotSection : std::uint32_t {
   FailedField = 24,
   HeldSubsteps = 25,
   PairForces = 26,
+  Emitters = 27,
+  Sinks = 28,
 };
 
 struct StoredPart {
@@ -66,6 +68,17 @@ void readContactTorques(ByteReader& in, WorldData& world);
 // Pieces of the contacts' section, which the hash also takes.
 void writeProperties(ByteWriter& out, const ContactProperties& contact);
 void writeEmitter(ByteWriter& out, const EmitterList::Entry& entry);
+
+// What the contacts' section has no place for of emitters, with their particles' lives; and sinks.
+bool hasMoreOfEmitters(const WorldData& world);
+void writeMoreOfEmitters(ByteWriter& out, const WorldData& world);
+void readMoreOfEmitters(ByteReader& in, WorldData& world);
+void hashMoreOfEmitters(Hasher& hash, const WorldData& world, const Places& places);
+/// Checks one that has been read. It is dropped if its body is gone.
+void enterLife(WorldData& world, BodyHandle body, const Life& life);
+void writeSinks(ByteWriter& out, const WorldData& world);
+void readSinks(ByteReader& in, WorldData& world);
+void hashSinks(Hasher& hash, const WorldData& world, const Places& places);
 
 // What formulas and periodic space add to the bodies.
 void writeOwnAttributes(ByteWriter& out, const WorldData& world);

@@ -40,8 +40,13 @@ auto within(Vec3 center, double reach) {
 
 }  // namespace
 
-SoftNeighbours::SoftNeighbours(std::pmr::memory_resource& memory)
-    : extents_(memory), items_(memory), guests_(memory), meetings_(memory), sleeperItems_(memory) {}
+SoftNeighbours::SoftNeighbours(const SparkKinds& sparks, std::pmr::memory_resource& memory)
+    : sparks_(sparks),
+      extents_(memory),
+      items_(memory),
+      guests_(memory),
+      meetings_(memory),
+      sleeperItems_(memory) {}
 
 void SoftNeighbours::measure(const BodyArena& bodies, const SoftRoster& roster,
                              const Obstacles& obstacles, const WorldSettings& settings,
@@ -89,7 +94,7 @@ void SoftNeighbours::forEachBall(const BodyArena& bodies, const SoftRoster& rost
   if (roster.particleCount() == bodies.awakeCount()) return;
   for (std::uint32_t row = 0; row < bodies.awakeCount(); ++row) {
     // A ball may bounce in any direction, so its reach is a sphere.
-    if (!bodies.isSoft(row) && isSolidBall(bodies, row))
+    if (!sparks_.isSpark(bodies, row) && !bodies.isSoft(row) && isSolidBall(bodies, row))
       visit(row, bodies.radii()[row] * (1 + kSkin) + lengthOf(bodies.velocities()[row]) * seconds_ +
                      fall_);
   }

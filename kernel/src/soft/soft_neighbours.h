@@ -21,7 +21,7 @@ class SoftNeighbours {
     const Pin* pin = nullptr;  ///< Null unless it is by a joint.
   };
 
-  explicit SoftNeighbours(std::pmr::memory_resource& memory);
+  SoftNeighbours(const SparkKinds& sparks, std::pmr::memory_resource& memory);
 
   /// Comes first, after each change to the roster.
   void measure(const BodyArena& bodies, const SoftRoster& roster, const Obstacles& obstacles,
@@ -49,12 +49,14 @@ class SoftNeighbours {
     bool isFitted = false;
   };
 
-  /// Calls `visit(row, reach)` for each awake ball that is solid and no soft body's.
+  /// Calls `visit(row, reach)` for each awake ball that is solid, and neither a spark nor a soft
+  /// body's.
   template <class Visit>
   void forEachBall(const BodyArena& bodies, const SoftRoster& roster, Visit visit) const;
   bool reaches(const BodyArena& bodies, AwakeBody& body, Vec3 center, double reach);
   void listSleepers(const BodyArena& bodies, const SoftBodyList& soft);
 
+  const SparkKinds& sparks_;
   double seconds_ = 0;  // How far it looks ahead.
   double fall_ = 0;     // m, under gravity in that time
   bool hasSensorBalls_ = false;

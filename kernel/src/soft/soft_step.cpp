@@ -39,11 +39,11 @@ void appendRows(auto& ranges, const AwakeBody& body) {
 
 }  // namespace
 
-SoftStep::SoftStep(WorldState& world, const Obstacles& obstacles)
+SoftStep::SoftStep(WorldState& world, const Obstacles& obstacles, const SparkKinds& sparks)
     : world_(world),
       obstacles_(obstacles),
       roster_(world.bodies.memory()),
-      neighbours_(world.bodies.memory()),
+      neighbours_(sparks, world.bodies.memory()),
       islands_(world.bodies.memory()),
       isolatedRows_(world.bodies.memory()),
       leftOut_(world.bodies.memory()),
@@ -213,6 +213,7 @@ void SoftStep::forEachGroup(std::span<const IslandGroup> groups, int substeps, O
 
 void SoftStep::stepAllSubsteps(StepJob job, IslandGroup group, Scratch& scratch,
                                const Workers& workers) const {
+  job.sparks = nullptr;
   scratch.ranges.clear();
   scratch.starts.resize(std::max(scratch.starts.size(), 2 * particlesIn(group)));
   Vec3* next = scratch.starts.data();

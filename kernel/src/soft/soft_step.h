@@ -8,7 +8,7 @@ namespace fieldstep::detail {
 /// All that one step does for soft bodies, as part of a ContactStep.
 class SoftStep {
  public:
-  SoftStep(WorldState& world, const Obstacles& obstacles);
+  SoftStep(WorldState& world, const Obstacles& obstacles, const SparkKinds& sparks);
 
   /// Wakes the whole of each soft body that has an awake particle, a moving pin or wind on it. Call
   /// it before anything reads which bodies are asleep.
@@ -22,6 +22,7 @@ class SoftStep {
 
   /// By awake row, whether the contact solver leaves it out. Empty if there are no soft bodies.
   std::span<const std::uint8_t> leftOut() const { return leftOut_; }
+  std::span<AwakeBody* const> awake() const { return roster_.all(); }
   std::size_t awakeCount() const { return roster_.size(); }
   /// What joins soft bodies to each other and to solver bodies, for islands. Soft bodies are
   /// numbered after the solver bodies.

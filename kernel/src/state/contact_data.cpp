@@ -4,6 +4,7 @@ namespace fieldstep::detail {
 
 void ContactData::reserveToCopy(const ContactData& other) {
   colliders.reserveToCopy(other.colliders);
+  touches.reserve(grownCapacity(touches.capacity(), other.touches.size()));
   for (const auto kind : kContactKinds) {
     for (const auto list : {&ContactData::active, &ContactData::resting}) {
       ContactList& own = this->*list.*kind;
@@ -17,6 +18,7 @@ ContactData& ContactData::operator=(const ContactData& other) {
   colliders.copyFrom(other.colliders);
   active = other.active;
   resting = other.resting;
+  touches = other.touches;
   substeps = other.substeps;
   return *this;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernel/src/state/collider_store.h"
-#include "kernel/src/state/contact.h"
+#include "kernel/src/state/spark_touch.h"
 
 namespace fieldstep::detail {
 
@@ -16,14 +16,22 @@ struct ContactData {
   // no result depends on which list holds one.
   ContactLists active;
   ContactLists resting;
+  SparkTouches touches;  ///< Of the last step. A snapshot's bytes hold them as active contacts.
 
   /// How many substeps the next step tries first, if that is more than the least. Otherwise 0.
   int substeps = 0;
 
-  /// The pairs by key, and then the others.
+  /// By key.
+  template <class Visit>
+  void forEach(ContactList ContactLists::*kind, Visit visit) const {
+    if (kind == &ContactLists::pairs || touches.empty())
+      return forEachByKey(active.*kind, resting.*kind, visit);
+    forEachByKey(withTouches(active.fixed, touches, false), resting.fixed, visit);
+  }
+  /// The pairs, and then the others.
   template <class Visit>
   void forEach(Visit visit) const {
-    for (const auto kind : kContactKinds) forEachByKey(active.*kind, resting.*kind, visit);
+    for (const auto kind : kContactKinds) forEach(kind, visit);
   }
 
   void reserveToCopy(const ContactData& other);

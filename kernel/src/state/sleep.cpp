@@ -36,8 +36,12 @@ bool comesToRest(Vec3 before, Vec3 after, double threshold, double dt) {
   return speed * speed * dt <= threshold * kWayLeft * loss;
 }
 
+double stillSpeedOf(const SleepSettings& settings) { return settings.linearThreshold * kRounding; }
+
+double timeToSleep(const SleepSettings& settings) { return settings.timeThreshold * kTimerSlack; }
+
 bool isTimeToSleep(double restTime, const SleepSettings& settings) {
-  return restTime >= settings.timeThreshold * kTimerSlack;
+  return restTime >= timeToSleep(settings);
 }
 
 void wake(BodyArena& bodies, BodyHandle body) {

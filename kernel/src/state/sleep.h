@@ -21,6 +21,9 @@ inline bool isWithin(Vec3 v, double limit) { return dot(v, v) <= limit * limit; 
 bool staysSlowAndSteady(Vec3 before, Vec3 after, double threshold, double dt);
 /// Whether a velocity or a spin is dying away, with next to none of its way left to go.
 bool comesToRest(Vec3 before, Vec3 after, double threshold, double dt);
+/// m/s: what rounding leaves of the velocity of a body at rest.
+double stillSpeedOf(const SleepSettings& settings);
+double timeToSleep(const SleepSettings& settings);
 bool isTimeToSleep(double restTime, const SleepSettings& settings);
 
 /// Runs the timers of the rigid bodies that are slow and steady through a step, but not of balls.

@@ -23,6 +23,7 @@ class StartOfStep {
   Column<Vec3> positions_;
   Column<Vec3> velocities_;
   Column<Vec3> crossings_;
+  Column<double> restTimes_;  // The fused step runs those of sparks.
   // By rigid row.
   Column<Vec3> rotationXyz_;
   Column<double> rotationW_;

@@ -10,6 +10,10 @@ void forEachPart(const WorldData& from, WorldData& to, Visit visit) {
 
 }  // namespace
 
+double WorldData::timeAfter(std::uint64_t steps) const {
+  return clock.origin + static_cast<double>(clock.ticks + steps) * settings.dt;
+}
+
 void reserveForBodiesAndParts(const WorldData& from, WorldData& to) {
   to.bodies.reserveToCopy(from.bodies);
   forEachPart(from, to, [](const auto& source, auto& target) {

@@ -14,6 +14,7 @@
 #include "kernel/src/state/field_loans.h"
 #include "kernel/src/state/held_substeps.h"
 #include "kernel/src/state/pair_force_list.h"
+#include "kernel/src/state/sink_list.h"
 #include "kernel/src/state/soft_body_list.h"
 
 namespace fieldstep::detail {
@@ -64,6 +65,10 @@ struct WorldData {
   WorldData(const WorldSettings& initial, std::pmr::memory_resource& memory)
       : settings(initial), bodies(memory) {}
 
+  /// s, at the start of the next step. Call it in the standard floating-point mode.
+  double time() const { return timeAfter(0); }
+  double timeAfter(std::uint64_t steps) const;
+
   WorldSettings settings;
   Clock clock;
   std::uint64_t stepCount = 0;
@@ -80,6 +85,7 @@ struct WorldData {
   Part<SoftBodyList> soft{bodies.memory()};
   Part<FieldLoans> loans{bodies.memory()};
   Part<PairForceList> pairForces{bodies.memory()};
+  Part<SinkList> sinks{bodies.memory()};
 
   /// It is a PhysicsWorld's, whose bodies sleep by their thresholds alone, and which no load or
   /// field wakes unless it is asked to. It is not stored.
@@ -91,9 +97,9 @@ struct WorldData {
   std::unique_ptr<FieldEntries> spareFields;
 };
 
-inline constexpr std::tuple kWorldParts{&WorldData::contacts,   &WorldData::emitters,
-                                        &WorldData::characters, &WorldData::soft,
-                                        &WorldData::loans,      &WorldData::pairForces};
+inline constexpr std::tuple kWorldParts{
+    &WorldData::contacts, &WorldData::emitters,   &WorldData::characters, &WorldData::soft,
+    &WorldData::loans,    &WorldData::pairForces, &WorldData::sinks};
 
 /// After this, copyBodiesAndParts cannot fail.
 void reserveForBodiesAndParts(const WorldData& from, WorldData& to);

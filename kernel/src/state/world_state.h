@@ -7,6 +7,8 @@
 
 namespace fieldstep::detail {
 
+class Births;
+class Deaths;
 class FieldWatch;
 class SubstepWatch;
 class LentFields;
@@ -14,6 +16,7 @@ class PairForces;
 class RigidStep;
 struct ContactState;
 struct GravityState;
+struct RowRange;
 
 /// Everything behind a World. No result depends on what this adds.
 struct WorldState : WorldData {
@@ -27,6 +30,8 @@ struct WorldState : WorldData {
   std::unique_ptr<LentFields> lentFields;      ///< Null until a loan has been taken up.
   std::unique_ptr<SubstepWatch> substepWatch;  ///< Null until a formula or a pair force is stepped.
   std::unique_ptr<PairForces> pairSums;        ///< Null unless the last step had a pair force.
+  std::unique_ptr<Births> births;              ///< Null until an emitter is stepped.
+  std::unique_ptr<Deaths> deaths;              ///< Null until an emitter or a sink is.
   std::unique_ptr<GravityState> gravity;       ///< Not null once there is a gravity field.
   std::unique_ptr<ContactState> contactState;  ///< Null just when there are no `contacts`.
   bool inHook = false;
@@ -40,6 +45,8 @@ struct WorldState : WorldData {
       start;  ///< Its bodies and parts, in a step that may have to undo them.
   Column<std::uint32_t> rowsById;
   Column<Vec3> wrappedPositions;
+  std::vector<RowRange> steppedRows;
+  std::vector<RowRange> rowsLeft;
   double secondsPerContactPass = 1e-5;  ///< As last measured; at first, that of a dense heap.
 
   bool hasHooks() const { return hooks && hooks->count() != 0; }

@@ -20,6 +20,8 @@ class ContactResolver {
   virtual int firstTry() { return 0; }
   /// Opens each attempt at the step.
   virtual void begin(const Workers& /*workers*/) {}
+  /// After `begin`, if the fused step is to bounce sparks.
+  virtual const SparkJob* sparks() const { return nullptr; }
   virtual bool canStartOver() const { return false; }
   /// False if `review` will ask for nothing.
   virtual bool mayFallShort() const { return false; }
@@ -32,6 +34,8 @@ class ContactResolver {
   virtual std::span<const RowRange> stepIsolated(const StepJob& /*job*/, Overflow& /*earliest*/) {
     return {};
   }
+  /// Likewise: in order, awake rows that nothing will meet or move but the fused step.
+  virtual std::span<const RowRange> freeRows() { return {}; }
   virtual void beforeFreeMotion() {}
   /// Comes after each substep's free motion, and may wake bodies too.
   virtual void resolve(int substep, Overflow& earliest) = 0;

@@ -3,11 +3,13 @@
 #include "kernel/src/contacts/contact_state.h"
 #include "kernel/src/state/world_state.h"
 #include "kernel/src/step/periodic_rules.h"
+#include "layouts/src/support/in_order.h"
 
 namespace fieldstep::detail {
 
 ContactStep::ContactStep(WorldState& world)
     : world_(world),
+      sparks_(world),
       sleepers_(world.bodies.memory()),
       solverBodies_(world.bodies.memory()),
       broadPhase_(world.bodies.memory()),
@@ -18,30 +20,35 @@ ContactStep::ContactStep(WorldState& world)
       sensors_(world.bodies.memory()),
       islands_(world.bodies.memory()),
       sleep_(world.bodies.memory(), world.isBehindFacade),
-      soft_(world, obstacles_) {}
+      soft_(world, obstacles_, sparkKinds_) {}
 
-ContactStep* contactStepIfNeeded(WorldState& world) {
+ContactStep* contactStepIfNeeded(WorldState& world, RowRange newborn) {
   if (!world.contacts) return nullptr;
   std::shared_ptr<ContactStep>& step = world.contactState->step;
   if (!step) step = std::make_shared<ContactStep>(world);
-  return step->isNeeded() ? step.get() : nullptr;
+  return step->isNeeded(newborn) ? step.get() : nullptr;
 }
 
-bool ContactStep::isNeeded() {
+bool ContactStep::isNeeded(RowRange newborn) {
   obstacles_.update(world_);
+  sparkKinds_.update(world_, newborn);
   return world_.bodies.ballCount() != 0 || !world_.contacts->active.empty() ||
-         !world_.contacts->resting.empty() || !world_.soft->inOrder.empty() ||
-         obstacles_.maySenseEachOther();
+         !world_.contacts->resting.empty() || !world_.contacts->touches.empty() ||
+         !world_.soft->inOrder.empty() || obstacles_.maySenseEachOther();
 }
 
 int ContactStep::firstTry() {
   substeps_.beginStep();
   leastSubsteps_ = world_.ofStep.substeps;
-  return world_.contacts->substeps;
+  const bool hasSparks = sparkKinds_.hasSparks() && world_.bodies.ballCount() != 0;
+  const double ofSparks = hasSparks ? substepsToFollowRotation(world_, world_.ofStep.dt) : 0;
+  return std::max(world_.contacts->substeps,
+                  static_cast<int>(std::min<double>(kMostSubsteps, ofSparks)));
 }
 
 bool ContactStep::mayWholeBallsCollide() const {
   const BodyArena& bodies = world_.bodies;
+  if (!sparkKinds_.hasOthers()) return false;
   if (obstacles_.empty() && !mayMeetEachOther(bodies, bodies.size())) return false;
   // A collider may wake sleepers, which then need not be members yet.
   bool hasWholeBall = world_.soft->inOrder.empty() || sleepers_.hasAny();
@@ -59,6 +66,7 @@ void ContactStep::begin(const Workers& workers) {
   checkWraps(world_, obstacles_);
   solverBodies_.space = PeriodicSpace::of(world_.settings.periodic);
   soft_.wakeWholeBodies();
+  sparks_.begin(sparkKinds_, obstacles_);
   sleepers_.beginStep(world_, obstacles_);
   pairs_.log.beginStep(data.active.pairs);
   fixed_.log.beginStep(data.active.fixed);
@@ -82,6 +90,33 @@ void ContactStep::prepare(int substep) {
     if (substep != 0) pairs_.finish(bodies, solverBodies_, broadPhase_.pairs(), h_, workers_);
     findPairs(substep);
   }
+}
+
+std::span<const RowRange> ContactStep::freeRows() {
+  constexpr std::size_t kBlock = 64;  // Fewer rows would not repay a tile of their own.
+  const BodyArena& bodies = world_.bodies;
+  const std::size_t awake = bodies.awakeCount();
+  freeRows_.clear();
+  if (solverBodies_.size() + kBlock > awake && solverBodies_.size() != 0) return {};
+  resizeAmply(isBlockBusy_, (awake + kBlock - 1) / kBlock);
+  std::ranges::fill(isBlockBusy_, 0);
+  const auto keep = [&](std::size_t row) {
+    if (row < awake) isBlockBusy_[row / kBlock] = 1;
+  };
+  for (std::size_t member = 0; member < solverBodies_.size(); ++member)
+    keep(solverBodies_[member].row);
+  for (const AwakeBody* body : soft_.awake()) std::ranges::for_each(body->rows, keep);
+  for (const Pin& pin : world_.soft->pins) {
+    if (pin.body) keep(bodies.rowOf(pin.body));
+  }
+
+  freeRows_.reserve(isBlockBusy_.capacity());
+  for (std::size_t block = 0; block < isBlockBusy_.size(); ++block) {
+    if (isBlockBusy_[block] != 0) continue;
+    if (block == 0 || isBlockBusy_[block - 1] != 0) freeRows_.push_back({block * kBlock});
+    freeRows_.back().end = std::min((block + 1) * kBlock, awake);
+  }
+  return freeRows_;
 }
 
 void ContactStep::findPairs(int substep) {
@@ -113,7 +148,8 @@ void ContactStep::enlist() {
        soft_.listAwake(sleepers_))
     wakeNoted();
   soft_.formIslands();
-  solverBodies_.enlist(world_.bodies, soft_.leftOut(), obstacles_.hasRestitution(), workers_);
+  solverBodies_.enlist(world_.bodies, sparkKinds_, soft_.leftOut(), obstacles_.hasRestitution(),
+                       workers_);
 }
 
 void ContactStep::resolve(int substep, Overflow& earliest) {
@@ -161,11 +197,20 @@ void ContactStep::finish() {
   fixed_.log.endStep({&sensors_.contacts().fixed, &soft_.collectColliderContacts()},
                      state.previous.fixed, data.active.fixed);
   wholes_ = soft_.finish();
+  fellAsleep_.reserve(grownCapacity(fellAsleep_.capacity(), world_.bodies.mostSleepers()));
+  sparks_.finish();
 }
 
 std::span<const BodyHandle> ContactStep::putToSleep() {
   sleep_.afterStep(world_.bodies, solverBodies_, wholes_, islands_, fixed_, world_.ofStep);
-  return sleep_.fellAsleep();
+  if (sparks_.drowsy().empty()) return sleep_.fellAsleep();
+  fellAsleep_.assign(sleep_.fellAsleep().begin(), sleep_.fellAsleep().end());
+  // From the last, so that the rows which take their places keep their order.
+  for (std::size_t left = sparks_.drowsy().size(); left != 0;) {
+    fellAsleep_.push_back(sparks_.drowsy()[--left]);
+    detail::putToSleep(world_.bodies, fellAsleep_.back());
+  }
+  return fellAsleep_;
 }
 
 }  // namespace fieldstep::detail

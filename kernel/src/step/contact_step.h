@@ -3,6 +3,7 @@
 #include "kernel/src/contacts/contact_solver.h"
 #include "kernel/src/contacts/island_sleep.h"
 #include "kernel/src/contacts/sensors.h"
+#include "kernel/src/contacts/sparks.h"
 #include "kernel/src/soft/soft_step.h"
 #include "kernel/src/step/contact_resolver.h"
 #include "kernel/src/step/contact_substeps.h"
@@ -19,16 +20,18 @@ class ContactStep final : public ContactResolver {
   explicit ContactStep(WorldState& world);
 
   /// Comes first in each step.
-  bool isNeeded();
+  bool isNeeded(RowRange newborn);
 
   int firstTry() override;
   bool canStartOver() const override { return true; }
   bool mayFallShort() const override { return mayFallShort_; }
   void begin(const Workers& workers) override;
+  const SparkJob* sparks() const override { return sparks_.job(); }
   void prepare(int substep) override;
   std::span<const RowRange> stepIsolated(const StepJob& job, Overflow& earliest) override {
     return soft_.stepIsolated(job, earliest);
   }
+  std::span<const RowRange> freeRows() override;
   void beforeFreeMotion() override { soft_.beforeKick(); }
   void resolve(int substep, Overflow& earliest) override;
   SubstepNeed review() override;
@@ -48,6 +51,8 @@ class ContactStep final : public ContactResolver {
   int leastSubsteps_ = 0;  // What the settings and the fields ask of this step.
 
   Obstacles obstacles_;
+  SparkKinds sparkKinds_;
+  Sparks sparks_;
   Sleepers sleepers_;
   SolverBodies solverBodies_;
   BroadPhase broadPhase_;
@@ -63,9 +68,12 @@ class ContactStep final : public ContactResolver {
   IslandSleep sleep_;
   SoftStep soft_;
   std::span<const IslandSleep::Whole> wholes_;
+  std::vector<std::uint8_t> isBlockBusy_;
+  std::vector<RowRange> freeRows_;
+  std::vector<BodyHandle> fellAsleep_;
 };
 
 /// Null if the coming step has no ball, contact, soft body or sensor to deal with.
-ContactStep* contactStepIfNeeded(WorldState& world);
+ContactStep* contactStepIfNeeded(WorldState& world, RowRange newborn);
 
 }  // namespace fieldstep::detail

@@ -9,12 +9,14 @@
 #include "kernel/src/pairs/pair_forces.h"
 #include "kernel/src/state/failure.h"
 #include "kernel/src/state/sleep.h"
+#include "kernel/src/step/births.h"
 #include "kernel/src/step/contact_step.h"
-#include "kernel/src/step/emitters.h"
+#include "kernel/src/step/deaths.h"
 #include "kernel/src/step/periodic_rules.h"
 #include "kernel/src/step/substep_watch.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/isa_dispatch.h"
+#include "layouts/src/support/in_order.h"
 #include "layouts/src/support/scoped_flag.h"
 
 namespace fieldstep::detail {
@@ -26,6 +28,7 @@ namespace {
 // In light ops for each body.
 constexpr double kRotationCost = 4;
 constexpr double kContactCost = 4;
+constexpr std::size_t kSparkCost = 4;
 constexpr double kPairCost = 64;
 
 bool hasFieldThatMayThrow(const FieldList& fields) {
@@ -54,7 +57,8 @@ WorldStep::WorldStep(WorldState& world, std::uint64_t steps) : world_(world), st
 
 std::size_t WorldStep::usefulTasks() const {
   const int substeps = world_.settings.substeps;
-  return pairs_ != nullptr ? tasksForRows(rows_, kPairCost * substeps) : tasksFor(steps_, substeps);
+  return pairs_ != nullptr ? tasksForRows(rows_, kPairCost * substeps)
+                           : tasksFor(rows_, steps_, substeps);
 }
 
 void WorldStep::run(const Workers& workers, const UpcomingRows& upcoming,
@@ -63,16 +67,38 @@ void WorldStep::run(const Workers& workers, const UpcomingRows& upcoming,
   workers_ = workers;
   job.abandon = workers.abandon();
   job.afterLastRow = upcoming;
-  while (steps_ != 0) {
-    contacts_ = foreign != nullptr ? foreign : contactStepIfNeeded(world_);
-    takeStep(*this);
+  foreign_ = foreign;
+  while (steps_ != 0) takeStep(*this);
+}
+
+void WorldStep::beginTurnover() {
+  births_ = nullptr;
+  deaths_ = nullptr;
+  if (world_.births) world_.births->forget();
+  const bool emits = world_.emitters && !world_.emitters->inOrder.empty();
+  if (!emits && !(world_.sinks && !world_.sinks->inOrder.empty())) {
+    if (world_.deaths) world_.deaths->forget();
+    return;
   }
+  if (!world_.deaths) world_.deaths = std::make_unique<Deaths>(world_);
+  deaths_ = world_.deaths.get();
+  if (emits) {
+    if (!world_.births) world_.births = std::make_unique<Births>(world_);
+    births_ = world_.births.get();
+    births_->begin();
+    isPlanned_ = false;
+  }
+  deaths_->begin();
 }
 
 void WorldStep::begin() {
   BodyArena& bodies = world_.bodies;
-  const bool hasContacts = contacts_ != nullptr;
   keepsMotion_ = keepsEverything_ = false;
+  beginTurnover();
+  contacts_ = foreign_ != nullptr
+                  ? foreign_
+                  : contactStepIfNeeded(world_, births_ != nullptr ? births_->rows() : RowRange{});
+  const bool hasContacts = contacts_ != nullptr;
   watch_.reset();
   rotates_ = hasContacts || bodies.hasRigidBodies();
   if (rotates_ && !world_.rigidStep)
@@ -119,13 +145,12 @@ void WorldStep::beginAttempt() {
                      : 0;
 
   // Bodies that feel no other take all their steps while their tile is in cache.
-  const bool emits = world_.emitters && !world_.emitters->inOrder.empty();
   const bool mayWake =
       fieldWatch_ != nullptr &&
       FieldWatch::changesWithTime(world_.fields,
                                   scalar::stepTime(world_.clock, world_.settings.dt, 0), kInfinity);
-  isPlanned_ = !rotates_ && !ownersMove_ && !emits && !mayWake && !bodies.hasQueuedForces() &&
-               !world_.plan.isForOneStep();
+  isPlanned_ = !rotates_ && !ownersMove_ && deaths_ == nullptr && !mayWake &&
+               !bodies.hasQueuedForces() && !world_.plan.isForOneStep();
   setUpJob(isPlanned_ && !world_.plan.hasImpureFields() && pairs_ == nullptr ? chosenFor_ : 1);
   if (pairs_ != nullptr) pairs_->enlist(*world_.pairForces, pairSampling(0));
   watchPaces();
@@ -157,8 +182,9 @@ void WorldStep::takeUpPairs() {
 
 PairSampling WorldStep::pairSampling(double time) const {
   const double* positions = job.sampledPositions != nullptr ? job.sampledPositions : job.positions;
+  // The newborn join in the next step. Rows after theirs have woken, and so are no members.
   return {world_.bodies,
-          {positions, rows_},
+          {positions, births_ != nullptr ? births_->rows().begin : rows_},
           ExactPeriods(job.settings.periodic),
           workers_,
           time,
@@ -221,13 +247,28 @@ void WorldStep::prepare(int substep, Overflow& earliest) {
   if (contacts_ != nullptr) {
     contacts_->prepare(substep);
     if (world_.bodies.awakeCount() != awakeRows_) admitWoken();
-    if (substep == 0 && !ownersMove_ && !hasSleepingOwners(world_) && !hasImpureFields()) {
-      steppedRows_ = contacts_->stepIsolated(job, earliest);
-    }
+    if (substep == 0 && !ownersMove_ && !hasSleepingOwners(world_) && !hasImpureFields())
+      stepUndisturbed(earliest);
     contacts_->beforeFreeMotion();
   }
   // Every body sees the same place of a gravity field's owner.
   if (ownersMove_ && actsBetweenSubsteps()) planGravityFor(world_, substep);
+}
+
+/// Bodies that contacts leave alone take all their substeps while their tile is in cache.
+void WorldStep::stepUndisturbed(Overflow& earliest) {
+  steppedRows_ = contacts_->stepIsolated(job, earliest);
+  const std::span<const RowRange> free = contacts_->freeRows();
+  if (free.empty()) return;
+  job.firstSubstep = 0;
+  job.endSubstep = job.settings.substeps;
+  job.part = SubstepPart::Whole;
+  keepEarliest(earliest, integrate(free));
+
+  std::vector<RowRange>& stepped = world_.steppedRows;
+  stepped.assign(steppedRows_.begin(), steppedRows_.end());
+  mergeInto(stepped, free, [](RowRange a, RowRange b) { return a.begin < b.begin; });
+  steppedRows_ = stepped;
 }
 
 void WorldStep::sampleImpureFields(double time) {
@@ -246,17 +287,33 @@ void WorldStep::sampleImpureFields(double time) {
 }
 
 Overflow WorldStep::integrate() {
+  const RowRange all{0, rows_};
+  if (steppedRows_.empty()) return integrate({&all, 1});
+  std::vector<RowRange>& left = world_.rowsLeft;
+  left.clear();
+  left.reserve(ampleCapacity(left, steppedRows_.size() + 1));
+  std::size_t begin = 0;
+  for (const RowRange stepped : steppedRows_) {
+    if (begin < stepped.begin) left.push_back({begin, stepped.begin});
+    begin = stepped.end;
+  }
+  if (begin < rows_) left.push_back({begin, rows_});
+  return left.empty() ? Overflow{} : integrate(left);
+}
+
+Overflow WorldStep::integrate(std::span<const RowRange> ranges) {
   const auto advanceRows = activeStepKernels().advanceRows;
-  const std::size_t tasks = tasksFor(job.steps, job.endSubstep - job.firstSubstep);
-  return runTiles(workers_, rows_, std::max(tasks, fewestTasks_),
-                  [&](std::size_t begin, std::size_t end, Overflow& earliest) {
-                    auto gap = std::partition_point(steppedRows_.begin(), steppedRows_.end(),
-                                                    [&](RowRange one) { return one.end <= begin; });
-                    for (; gap != steppedRows_.end() && gap->begin < end; begin = gap++->end) {
-                      if (begin < gap->begin) advanceRows(job, begin, gap->begin, earliest);
-                    }
-                    if (begin < end) advanceRows(job, begin, end, earliest);
-                  });
+  std::size_t rows = 0;
+  for (const RowRange range : ranges) rows += range.end - range.begin;
+  const std::size_t tasks = tasksFor(rows, job.steps, job.endSubstep - job.firstSubstep);
+  return runTiles(
+      workers_, rows_, std::max(tasks, 2 * rows >= rows_ ? fewestTasks_ : 0),
+      [&](std::size_t begin, std::size_t end, Overflow& earliest) {
+        auto range = std::partition_point(ranges.begin(), ranges.end(),
+                                          [&](RowRange one) { return one.end <= begin; });
+        for (; range != ranges.end() && range->begin < end; ++range)
+          advanceRows(job, std::max(begin, range->begin), std::min(end, range->end), earliest);
+      });
 }
 
 void WorldStep::resolveAndRotate(Overflow& earliest) {
@@ -294,6 +351,7 @@ bool WorldStep::startsOverWithMoreSubsteps(Overflow& overflow) {
     chosenFor_ = 1;
   } else if (!contactsFellShort(overflow)) {
     if (contacts_ == nullptr) return false;
+    if (births_ != nullptr) births_->finish();
     contacts_->finish();
     keepEarliest(overflow, close());
     return false;
@@ -322,6 +380,7 @@ void WorldStep::undo() noexcept {
   } else if (keepsMotion_) {
     world_.motionAtStart.restore(world_.bodies);
   }
+  if (births_ != nullptr) births_->undo();
 }
 
 void WorldStep::commit(Overflow overflow) {
@@ -333,11 +392,14 @@ void WorldStep::commit(Overflow overflow) {
   world_.heldSubsteps = paces_ != nullptr
                             ? paces_->end(pairs_ != nullptr ? pairs_->patience() : kInfinity)
                             : HeldSubsteps{};
+  if (births_ != nullptr) births_->commit();
   world_.clock.ticks += job.steps;
   world_.stepCount += job.steps;
   steps_ -= job.steps;
 
-  // Islands come first, while the rows are those that the step knew.
+  // These come first, while the rows are those that the step knew.
+  if (deaths_ != nullptr)
+    deaths_->find(births_ != nullptr ? births_->events() : std::span<const BirthEvent>{});
   std::span<const BodyHandle> sleepers[2];
   if (contacts_ != nullptr) sleepers[0] = contacts_->putToSleep();
   if (rotates_ && (contacts_ == nullptr || !contacts_->servesAllShapes()))
@@ -351,7 +413,7 @@ void WorldStep::commit(Overflow overflow) {
     world_.contactState->hasEvents = contacts_ != nullptr;
     world_.contacts.edit().colliders.calm();
   }
-  if (world_.emitters) runEmitters(world_);
+  if (deaths_ != nullptr) deaths_->remove();
 
   // This comes last, since a custom field may throw.
   for (const auto bodies : sleepers) {
@@ -408,6 +470,10 @@ void WorldStep::setUpJob(std::uint64_t steps) {
   job.linearDamping = attributeOf(bodies.linearDampings());
   job.gravityScale = attributeOf(bodies.gravityScales());
   job.mayHaveMassless = bodies.mayHaveMassless();
+  job.sparks = contacts_ != nullptr ? contacts_->sparks() : nullptr;
+  job.radius = attributeOf(bodies.radii());
+  job.newborn = births_ != nullptr ? births_->rows() : RowRange{};
+  job.delays = births_ != nullptr ? births_->delays() : nullptr;
 }
 
 void WorldStep::keepEverything() {
@@ -462,9 +528,10 @@ Overflow WorldStep::rotate() {
                   });
 }
 
-std::size_t WorldStep::tasksFor(std::uint64_t steps, int substeps) const {
-  const std::size_t ops = world_.plan.cost() + (gravity_ != nullptr ? gravity_->cost() : 0) + 1;
-  return tasksForRows(awakeRows_, static_cast<double>(ops) * substeps * static_cast<double>(steps));
+std::size_t WorldStep::tasksFor(std::size_t rows, std::uint64_t steps, int substeps) const {
+  const std::size_t ops = world_.plan.cost() + (gravity_ != nullptr ? gravity_->cost() : 0) +
+                          (job.sparks != nullptr ? kSparkCost : 1);
+  return tasksForRows(rows, static_cast<double>(ops) * substeps * static_cast<double>(steps));
 }
 
 }  // namespace fieldstep::detail

@@ -48,7 +48,10 @@ class WorldStep {
   void undo() noexcept;
   void commit(Overflow overflow);
 
+  void beginTurnover();
   void beginAttempt();
+  void stepUndisturbed(Overflow& earliest);
+  Overflow integrate(std::span<const RowRange> ranges);
   void takeUpLoans();
   void takeUpPairs();
   PairSampling pairSampling(double time) const;
@@ -65,7 +68,7 @@ class WorldStep {
   void admitWoken();
   Overflow moveLatecomers() const;
   Overflow rotate();
-  std::size_t tasksFor(std::uint64_t steps, int substeps) const;
+  std::size_t tasksFor(std::size_t rows, std::uint64_t steps, int substeps) const;
 
   StepJob job;  // NOLINT(readability-identifier-naming): takeStep reads it.
   WorldState& world_;
@@ -74,7 +77,10 @@ class WorldStep {
   LentFields* lent_ = nullptr;
   PairForces* pairs_ = nullptr;
   Workers workers_;
+  ContactResolver* foreign_ = nullptr;
   ContactResolver* contacts_ = nullptr;
+  Births* births_ = nullptr;
+  Deaths* deaths_ = nullptr;
   const GravityPlan* gravity_ = nullptr;
   std::optional<GravityWatch> watch_;
   std::span<const RowRange> steppedRows_;  // In order: those that have taken all of this step.

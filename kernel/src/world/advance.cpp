@@ -106,7 +106,8 @@ void stepWithContacts(WorldState& world, ContactResolver& contacts) {
 
 StopStride strideOf(const WorldState& world) {
   StopStride stride = StopStride::ofFreeBodies(world.bodies.size(), workPerBody(world));
-  if (!world.contacts && !world.emitters && !world.hasHooks() && !hasPairForces(world))
+  if (!world.contacts && !world.emitters && !world.sinks && !world.hasHooks() &&
+      !hasPairForces(world))
     return stride;
   stride.steps = 1;  // Any step may add bodies, or bring them together.
   stride.mayAbandon |= contactPasses(world) * world.secondsPerContactPass > kLongStepSeconds;

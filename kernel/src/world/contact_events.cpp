@@ -88,9 +88,13 @@ void World::contactEvents(std::vector<ContactEvent>& events) const {
   events.clear();
   if (!world.contactState || !world.contactState->hasEvents) return;
   inStandardFloatMode([&] {
-    for (const auto kind : kContactKinds) {
-      addEvents(world.contactState->previous.*kind, world.contacts->active.*kind, events);
-    }
+    const ContactState& state = *world.contactState;
+    const ContactData& data = *world.contacts;
+    addEvents(state.previous.pairs, data.active.pairs, events);
+    if (state.previousTouches.empty() && data.touches.empty())
+      return addEvents(state.previous.fixed, data.active.fixed, events);
+    addEvents(withTouches(state.previous.fixed, state.previousTouches, true),
+              withTouches(data.active.fixed, data.touches, true), events);
   });
   sortAndJoin(events);
 }

@@ -11,7 +11,8 @@
 #include "kernel/src/pairs/pair_forces.h"
 #include "kernel/src/persist/state_hash.h"
 #include "kernel/src/state/failure.h"
-#include "kernel/src/step/emitters.h"
+#include "kernel/src/step/births.h"
+#include "kernel/src/step/deaths.h"
 #include "kernel/src/step/substep_watch.h"
 #include "kernel/src/world/advance.h"
 #include "kernel/src/world/editing.h"
@@ -132,13 +133,16 @@ int World::substepsTaken() const {
 }
 
 double World::time() const {
-  return inStandardFloatMode([&] { return scalar::stepTime(read().clock, read().settings.dt, 0); });
+  return inStandardFloatMode([&] { return read().time(); });
 }
 
 void World::setTime(double time) {
   requireFinite("time", time);
   WorldState& world = edit();
-  inStandardFloatMode([&] { world.bodies.shiftBirths(time - this->time()); });
+  inStandardFloatMode([&] {
+    world.bodies.shiftBirths(time - world.time());
+    if (world.emitters) world.emitters.edit().lives.shift(time - world.time());
+  });
   world.clock = {.origin = time};
   forgetFieldTotals(*state_);
 }

@@ -4,7 +4,7 @@
 
 #include "kernel/src/contacts/contact_state.h"
 #include "kernel/src/state/world_state.h"
-#include "kernel/src/step/emitters.h"
+#include "kernel/src/step/deaths.h"
 #include "kernel/src/world/editing.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"

@@ -8,6 +8,7 @@
 #include "fields/src/simd/gyration.h"
 #include "kernel/src/motion/simd/stiff_drag.h"
 #include "kernel/src/motion/simd/tile_pace.h"
+#include "kernel/src/motion/simd/tile_sparks.h"
 #include "kernel/src/motion/simd/wrapping.h"
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
@@ -40,7 +41,10 @@ class TileStepper {
         closes_((job.heat != nullptr || job.space.wraps) && !job.defersClosing &&
                 job.endSubstep == job.settings.substeps),
         isOneLoop_(program_.isOneLoop && job.gravity == nullptr && !storesSums_),
-        scheme_(chooseScheme()) {
+        mayPause_(job.part != SubstepPart::Closing &&
+                  (job.sparks != nullptr || job.newborn.begin != job.newborn.end)),
+        scheme_(chooseScheme()),
+        sparks_(job, tile_, start_) {
     tile_.span = samplingSpan(job);
     tile_.sumsRates = stiff != nullptr || scheme_ == Scheme::LeapfrogWithDrag;
   }
@@ -49,7 +53,8 @@ class TileStepper {
   /// way into lanes and back.
   bool prefersInPlace() const {
     constexpr std::size_t kShufflesOfLanes = 30;
-    if (kLanes == 1 || !isOneLoop_ || job_.steps != 1 || scheme_ >= Scheme::Euler || watchesSpeed_)
+    if (kLanes == 1 || !isOneLoop_ || job_.steps != 1 || scheme_ >= Scheme::Euler ||
+        watchesSpeed_ || mayPause_)
       return false;
     const FieldPass& pass = *program_.passes;
     const std::size_t shuffles = (hasLinearLoops(*pass.op) ? 0 : 12) + (hasMass_ ? 3 : 0) +
@@ -120,12 +125,14 @@ class TileStepper {
       loadAttributes(first == begin);
       if (kInLanes<Sink>) tile_.loadState(bodies());
       wrapper_.forgetCrossings();
+      if (mayPause_) findPauses();
       if (job_.paceWatch != nullptr) pace_.begin(job_, tile_);
       sink.state = kInLanes<Sink> ? tile_.state() : arenas();
       if (streams) sink.upcoming = upcomingRows(end);
       sink.watch.sum = Real(0.0);
       if (job_.steps == 1 && tile_.rows % kLanes == 0 && job_.part != SubstepPart::BeforeSampling &&
-          !watchesSpeed_ && !closes_ && !program_.hasRoutines && job_.paceWatch == nullptr) {
+          !watchesSpeed_ && !closes_ && !program_.hasRoutines && job_.paceWatch == nullptr &&
+          !pauses_) {
         takeSteps(sink, 0, 1, true);
         if (sink.watch.alarmed()) reportNonFinite(arenas().positions, 0);
       } else if constexpr (kInLanes<Sink>) {
@@ -135,11 +142,17 @@ class TileStepper {
         for (std::size_t i = 0; i < tile_.vectors; ++i) sink.watch.see(tile_.position[i]);
         if (sink.watch.alarmed()) findOverflow(sink);
         if (job_.crossings != nullptr) wrapper_.addCrossings(tile_, job_.crossings + 3 * first);
+        if (hasSparks_) sparks_.finish();
         storeRows(tile_.position, tile_.rows, arenas().positions);
         storeRows(tile_.velocity, tile_.rows, arenas().velocities);
       }
     }
     return end;
+  }
+
+  [[gnu::noinline]] void findPauses() {
+    hasSparks_ = job_.part != SubstepPart::BeforeSampling && sparks_.begin();
+    pauses_ = start_.begin(job_, tile_) || hasSparks_;
   }
 
   /// The rows a tile further on, or the next world.
@@ -189,17 +202,24 @@ class TileStepper {
     constexpr std::uint64_t kMostRounds = 1 << 16;  // Between two looks at `abandon`.
     const bool opens = Sink::kIsLeapfrog && job_.part != SubstepPart::AfterSampling;
     // One loop that does not depend on the time runs on from each substep into the next.
-    const bool runsOn = isOneLoop_ && tile_.vectors > kStagger &&
+    const bool runsOn = isOneLoop_ && !pauses_ && tile_.vectors > kStagger &&
                         canRun<Sink>(*program_.passes, workOf<Sink>(*program_.passes));
     constexpr std::size_t kPrefetchSlices = 4;
     std::size_t fetched = 0;
     sink.arenas = stores ? arenas() : StateRows{};
+    const auto open = [&](int substep) {
+      if (pauses_) start_.keep(tile_, substep, Sink::kIsLeapfrog && !opens);
+      for (std::size_t i = 0; opens && i < tile_.vectors; ++i)
+        sink.open(i, tile_.position[i], tile_.velocity[i]);
+    };
     if (job_.part == SubstepPart::Closing) return close(step);
     while (step < end) {
       if (holdsSum_) sampleForWholeStep(step);
-      for (std::size_t i = 0; opens && i < tile_.vectors; ++i)
-        sink.open(i, tile_.position[i], tile_.velocity[i]);
-      if (job_.part == SubstepPart::BeforeSampling) return giveSampledPositions();
+      open(job_.firstSubstep);
+      if (job_.part == SubstepPart::BeforeSampling) {
+        if (pauses_) start_.holdNewborn(tile_, true);
+        return giveSampledPositions();
+      }
 
       const std::uint64_t steps = holdsSum_ || closes_       ? 1
                                   : end - step < kMostRounds ? end - step
@@ -209,7 +229,7 @@ class TileStepper {
       for (std::uint64_t left = steps * substeps_; left != 0; left -= sink.rounds) {
         if (job_.abandon.isSet()) return;
         sink.rounds = !runsOn ? 1 : left < kMostRounds ? left : kMostRounds;
-        sink.ends = sink.rounds == left;
+        sink.ends = sink.rounds == left || pauses_;
         // Fetched all at once, the next tile would stall this one.
         if (fetched < tile_.rows && (!stores || !sink.ends)) {
           const std::size_t slice = runsOn ? tile_.rows : kTileRows / kPrefetchSlices;
@@ -217,13 +237,21 @@ class TileStepper {
           fetched += slice;
         }
         takeSubstep(sink, sampled, substep);
-        if (++substep != job_.endSubstep) continue;
-        substep = job_.firstSubstep;
-        ++sampled;
+        if (pauses_) pause(substep);
+        if (++substep == job_.endSubstep) {
+          substep = job_.firstSubstep;
+          ++sampled;
+        }
+        if (pauses_ && left > 1) open(substep);
       }
       if (closes_) close(step);
       step += steps;
     }
+  }
+
+  [[gnu::noinline]] void pause(int substep) {
+    start_.holdNewborn(tile_, false);
+    if (hasSparks_) sparks_.collide(substep);
   }
 
   void close(std::uint64_t step) {
@@ -393,6 +421,7 @@ class TileStepper {
     if (replays) {
       tile_.loadState(bodies());
       wrapper_.forgetCrossings();
+      if (mayPause_) findPauses();
     }
     std::uint32_t culprits[kTileRows]{};
     tile_.culprits = culprits;
@@ -435,10 +464,15 @@ class TileStepper {
   const bool storesSums_;  // Something comes between the last pass and the integration.
   const bool closes_;      // See SubstepPart.
   const bool isOneLoop_;   // A substep is one pass, with nothing to do before it.
+  const bool mayPause_;
   const Scheme scheme_;
+  bool pauses_ = false;  // After each substep, for the tile's sparks or newborn.
+  bool hasSparks_ = false;
   StepTile tile_;
   TileWrapper wrapper_;
   TilePace pace_;
+  SubstepStart start_;
+  TileSparks sparks_;
 };
 
 /// Moves `begin` on past the rows that it has stepped, and returns how many it stepped in place.

@@ -1,0 +1,338 @@
+// One spark's way through a substep, from hit to hit, among colliders of any shape and motion.
+
+#include "kernel/src/collision/spark_colliders.h"
+#include "kernel/src/collision/swept_box.h"
+#include "kernel/src/motion/simd/spark_bounce.h"
+#include "layouts/src/checks.h"
+#include "layouts/src/length.h"
+#include "layouts/src/rotation_math.h"
+
+namespace fieldstep::detail {
+namespace {
+
+/// In a substep. A spark that has had as many stays where it is until the next.
+constexpr int kMostSparkHits = 1024;
+/// As a share of the radius: a gap, or a move toward a surface, that is only rounding.
+constexpr double kSparkRounding = 1e-9;
+
+Vec3 plain(const scalar::Real3& v) { return {v.x, v.y, v.z}; }
+
+Vec3 across(Vec3 vector, Vec3 normal) { return vector - normal * dot(vector, normal); }
+
+}  // namespace
+
+class SparkColliders::Sweep {
+ public:
+  Sweep(const SparkColliders& colliders, SparkFlight& flight, SparkTile& tile, std::size_t row)
+      : colliders_(colliders),
+        flight_(flight),
+        tile_(tile),
+        row_(row),
+        radius_(tile.radius[row]),
+        slop_(radius_ * scalar::kSparkSlop) {}
+
+  void run() {
+    for (; hits_ < kMostSparkHits; ++hits_) {
+      findFirstHit();
+      if (isNearSensor_) sense();
+      if (first_.obstacle.collider == nullptr) return;
+      if (!isSqueezed()) bounce();
+      if (!(flight_.seconds > 0)) return;
+    }
+    flight_.end = flight_.start;
+  }
+
+ private:
+  /// The rest of the flight, as a collider sees it from where that ends the substep.
+  struct View {
+    ShapeQuery query;
+    Vec3 start;
+    Vec3 move;
+  };
+
+  struct Hit {
+    Obstacle obstacle;
+    Vec3 normal;  // In the collider's view.
+    double gap = 0;
+    double share = 1;
+    double sinking = 0;  // m, were it not stopped
+    std::uint32_t face = 0;
+
+    auto order() const {
+      return std::tuple(share, -sinking, obstacle.collider->bodyId, obstacle.collider->index, face);
+    }
+  };
+
+  /// A surface that the spark has been left sliding on.
+  struct Support {
+    Vec3 normal;
+    BodyHandle mover;
+  };
+
+  const Stage& stageOf(const Obstacle& mover) const {
+    return colliders_.stages_[colliders_.moverOf(mover).first + flight_.substep];
+  }
+
+  /// Of its shape, that many seconds before the substep ends.
+  Pose poseOf(const Obstacle& mover, double seconds) const {
+    const Stage* stage = &stageOf(mover);
+    const Pose& end = stage[1].center;
+    const Pose center{
+        end.position + (stage->center.position - end.position) * (seconds / colliders_.h_),
+        seconds == 0 || stage->spin == Vec3{} ? end.rotation
+                                              : spun(end.rotation, stage->spin, -seconds)};
+    return composed(center, colliders_.moverOf(mover).offset);
+  }
+
+  static Vec3 carried(Vec3 point, const Pose& from, const Pose& to) {
+    const Vec3 offset = point - from.position;
+    return to.position + (from.rotation == to.rotation
+                              ? offset
+                              : rotated(composed(to.rotation, inverseOf(from.rotation)), offset));
+  }
+
+  /// Of the collider's point that ends the substep there.
+  Vec3 velocityOf(const Obstacle& obstacle, Vec3 point) const {
+    if (obstacle.movement == nullptr) return {};
+    const Stage* stage = &stageOf(obstacle);
+    const Vec3 center = stage[1].center.position;
+    return (center - stage->center.position) / colliders_.h_ + cross(stage->spin, point - center);
+  }
+
+  View viewFrom(const Obstacle& obstacle) const {
+    View view{obstacle.collider->query, flight_.start, {}};
+    if (obstacle.movement != nullptr) {
+      view.query.pose = poseOf(obstacle, 0);
+      view.query.isRotated = xyzOf(view.query.pose.rotation) != Vec3{};
+      view.start = carried(flight_.start, poseOf(obstacle, flight_.seconds), view.query.pose);
+    }
+    view.move = flight_.end - view.start;
+    return view;
+  }
+
+  template <class Visit>
+  void forEachObstacle(Visit visit) const {
+    const SweptBox box(flight_.start, radius_, flight_.end - flight_.start);
+    colliders_.obstacles_->forEach([&](const Bounds& bounds) { return box.reaches(bounds, 1); },
+                                   [&](const Obstacle& one) {
+                                     if (canMeet(*flight_.surface, one.contact())) visit(one);
+                                   });
+  }
+
+  /// Calls `visit(part, start, move)`, in the shape's frame, for the parts that may be in the way.
+  template <class Visit>
+  void forEachPartAlong(const View& view, Visit visit) const {
+    const Vec3 start = pointInShape(view.query, view.start);
+    const Vec3 move = vectorInShape(view.query, view.move);
+    if (view.query.kind != ShapeQuery::Kind::OneByOne)
+      return visit(ConvexPart{&view.query}, start, move);
+    const SweptBox box(start, radius_, move);
+    forEachPart(
+        view.query, [&](const Bounds& bounds) { return box.reaches(bounds, 1); },
+        [&](const ConvexPart& part) { visit(part, start, move); });
+  }
+
+  Approach cast(const ConvexPart& part, Vec3 start, Vec3 move, const PointProximity& atStart,
+                double radius, double limit = 1) const {
+    const auto gapAt = [&](double along) {
+      PointProximity near = along == 0 ? atStart : part.proximityTo(start + move * along);
+      near.distance -= radius;
+      return near;
+    };
+    return approach(gapAt, move, limit, radius_ * kSparkRounding);
+  }
+
+  scalar::SparkLeg legOf(Vec3 move, Vec3 velocity = {}) const {
+    return {scalar::spread(move), scalar::spread(velocity), scalar::spread(flight_.kick),
+            flight_.seconds};
+  }
+
+  void findFirstHit() {
+    first_ = {};
+    isNearSensor_ = false;
+    forEachObstacle([&](const Obstacle& obstacle) {
+      isNearSensor_ |= obstacle.contact().sensor;
+      if (obstacle.contact().sensor || obstacle.collider->body == passed_) return;
+      const View view = viewFrom(obstacle);
+      forEachPartAlong(view, [&](const ConvexPart& part, Vec3 start, Vec3 move) {
+        consider(obstacle, view, part, start, move);
+      });
+    });
+  }
+
+  void consider(const Obstacle& obstacle, const View& view, const ConvexPart& part, Vec3 start,
+                Vec3 move) {
+    PointProximity near = part.proximityTo(start);
+    double gap = near.distance - radius_;
+    double closing = -dot(near.normal, move);
+    if (!(gap < closing)) return;  // The part is convex, so all of it lies behind that plane.
+
+    const double rounding = radius_ * kSparkRounding;
+    const bool sinks = gap - closing < -slop_;
+    if (gap < -slop_) {
+      if (!sinks || (isLifted_ && !(closing > rounding))) return;
+    } else if (hits_ == 0 && isStaticPlane(obstacle)) {
+      if (!sinks) return;  // The lanes have seen to it.
+    } else if (hits_ != 0 && gap <= rounding) {
+      if (!(closing > rounding)) return;
+    } else if (hits_ != 0 ||
+               !scalar::SparkDescent(legOf(view.move),
+                                     scalar::spread(vectorInWorld(view.query, near.normal)), gap)
+                    .liesOn()) {
+      // A thinner spark clears the edges that lie flush with what this one slides on.
+      if (!sinks || !cast(part, start, move, near, radius_ - slop_).arrives) return;
+      const Approach end = cast(part, start, move, near, radius_);
+      near = end.gap;
+      closing = -dot(near.normal, move);
+      gap = near.distance + closing * end.along;
+    }
+    const Hit hit{obstacle,      vectorInWorld(view.query, near.normal),
+                  gap,           gap > rounding ? gap / closing : 0,
+                  closing - gap, part.face};
+    if (first_.obstacle.collider == nullptr || hit.order() < first_.order()) first_ = hit;
+  }
+
+  /// Notes the sensors that it meets before the first hit.
+  void sense() {
+    forEachObstacle([&](const Obstacle& obstacle) {
+      if (!obstacle.contact().sensor) return;
+      const View view = viewFrom(obstacle);
+      Approach first{.along = kInfinity, .gap = {}};
+      std::uint32_t face = 0;
+      forEachPartAlong(view, [&](const ConvexPart& part, Vec3 start, Vec3 move) {
+        const Approach end =
+            cast(part, start, move, part.proximityTo(start), radius_, first_.share);
+        if (end.arrives && std::pair(end.along, part.face) < std::pair(first.along, face))
+          std::tie(first, face) = std::pair(end, part.face);
+      });
+      if (!first.arrives) return;
+      const Vec3 normal = vectorInWorld(view.query, first.gap.normal);
+      const Vec3 center = view.start + view.move * first.along;
+      touch(obstacle, normal, center - normal * (first.gap.distance + radius_), 0);
+    });
+  }
+
+  /// A moving collider that presses the spark against another body's passes into it.
+  bool isSqueezed() {
+    const BodyHandle body = first_.obstacle.collider->body;
+    const bool isAgain = body == pusher_ && body != lastHit_ && first_.share == 0 &&
+                         flight_.seconds == secondsAtPush_;
+    if (isAgain) passed_ = body;
+    return isAgain;
+  }
+
+  void bounce() {
+    const Obstacle& obstacle = first_.obstacle;
+    const View view = viewFrom(obstacle);
+    const Vec3 normal = first_.normal;
+    const bool overlaps = first_.gap < -slop_;
+    const bool lifts = overlaps && !std::exchange(isLifted_, true);
+    if (lifts) tile_.isPushedOut[row_ / 64] |= std::uint64_t{1} << row_ % 64;
+
+    Vec3 move = view.move;
+    Vec3 velocity = flight_.velocity - velocityOf(obstacle, flight_.end);
+    const scalar::SparkLeg leg = legOf(move, velocity);
+    const scalar::SparkDescent descent(leg, scalar::spread(normal), overlaps ? 0 : first_.gap);
+    const SparkSurface& own = *flight_.surface;
+    const SparkSurface other = sparkSurfaceOf(obstacle.contact());
+    // A lift is a move with no velocity, which a later bounce would turn into one.
+    const bool mayRebound = lifts || !isLifted_;
+    scalar::SparkBounce bounce{.shift = {}, .gain = {}, .speed = 0, .share = 0, .rebounds = false};
+    if (descent.closing > 0 || !overlaps) {
+      bounce = scalar::bounceOff(
+          leg, scalar::spread(normal), descent,
+          {own.rootOfSliding * other.rootOfSliding, own.rootOfSticking * other.rootOfSticking,
+           mayRebound ? std::max(own.restitution, other.restitution) : 0},
+          true);
+    }
+    const Vec3 untilHit = plain(scalar::moveUntilHit(leg, scalar::spread(normal), descent, bounce));
+    move += plain(bounce.shift) - untilHit;
+    velocity += plain(bounce.gain);
+    flight_.seconds *= 1 - bounce.share;
+    flight_.kick =
+        (bounce.rebounds ? flight_.kick : across(flight_.kick, normal)) * (1 - bounce.share);
+    if (lifts) {
+      const double lack = -first_.gap - dot(move, normal);
+      move += normal * std::clamp(lack, 0.0, colliders_.separationSpeed_ * flight_.seconds);
+    }
+
+    const BodyHandle mover = obstacle.movement != nullptr ? obstacle.collider->body : BodyHandle{};
+    if (!bounce.rebounds) followCrease({normal, mover}, move, velocity);
+    supports_[1] = bounce.rebounds ? Support{} : supports_[0];
+    supports_[0] = bounce.rebounds ? Support{} : Support{normal, mover};
+
+    flight_.start = view.start + untilHit;
+    flight_.end = flight_.start + move;
+    flight_.velocity = velocity + velocityOf(obstacle, flight_.end);
+    lastHit_ = obstacle.collider->body;
+    if (mover) {
+      flight_.start = carried(flight_.start, view.query.pose, poseOf(obstacle, flight_.seconds));
+      std::tie(pusher_, secondsAtPush_) = std::pair(mover, flight_.seconds);
+    }
+    touch(obstacle, normal, flight_.start - normal * radius_, bounce.speed);
+  }
+
+  /// Dead hits on the sides of a narrow crease would take turns for long. They end along it, or in
+  /// a corner of three at rest.
+  void followCrease(const Support& newest, Vec3& move, Vec3& velocity) const {
+    const auto isInTheWay = [&](const Support& other) {
+      return other.mover == newest.mover && dot(move, other.normal) < -radius_ * kSparkRounding;
+    };
+    const Vec3 along = cross(newest.normal, supports_[0].normal);
+    if (!isInTheWay(supports_[0]) || !(dot(newest.normal, supports_[0].normal) < 0) ||
+        areParallel(newest.normal, supports_[0].normal))
+      return;
+    move = along * (dot(move, along) / dot(along, along));
+    velocity = along * (dot(velocity, along) / dot(along, along));
+    if (isInTheWay(supports_[1])) move = velocity = {};
+  }
+
+  void touch(const Obstacle& obstacle, Vec3 normal, Vec3 point, double speed) {
+    add({{normal, point, speed * tile_.mass[row_], flight_.substep}, obstacle.collider, row_, true},
+        tile_);
+  }
+
+  const SparkColliders& colliders_;
+  SparkFlight& flight_;  // What is left of it.
+  SparkTile& tile_;
+  const std::size_t row_;
+  const double radius_;
+  const double slop_;
+
+  int hits_ = 0;
+  Hit first_;
+  bool isNearSensor_ = false;
+  bool isLifted_ = false;  // Out of an overlap.
+  Support supports_[2];    // The latest first.
+  BodyHandle lastHit_;
+  BodyHandle pusher_;  // The last that moved.
+  double secondsAtPush_ = 0;
+  BodyHandle passed_;
+};
+
+void SparkColliders::sweep(SparkFlight& flight, SparkTile& tile, std::size_t row) const {
+  if (isFinite(flight.end - flight.start)) Sweep(*this, flight, tile, row).run();
+}
+
+bool SparkColliders::isClear(const SparkFlight& flight, double radius, double reach) const {
+  const double distance = radius + reach;
+  bool clear = true;
+  const auto around = [&](Vec3 center) {
+    return [&, center](const Bounds& bounds) {
+      return clear && squaredDistance(bounds, center) <= distance * distance;
+    };
+  };
+  obstacles_->forEach(around(flight.start), [&](const Obstacle& obstacle) {
+    if (isStaticPlane(obstacle) || !canMeet(*flight.surface, obstacle.contact())) return;
+    clear &= obstacle.movement == nullptr;
+    if (!clear) return;
+    const ShapeQuery& query = obstacle.collider->query;
+    const Vec3 center = pointInShape(query, flight.start);
+    forEachPart(query, around(center), [&](const ConvexPart& part) {
+      clear &= part.proximityTo(center).distance > distance;
+    });
+  });
+  return clear;
+}
+
+}  // namespace fieldstep::detail
