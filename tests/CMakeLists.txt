@@ -85,7 +85,6 @@ fieldstep_add_tests(contacts
   contacts/builders.cpp
   contacts/ccd_test.cpp
   contacts/determinism_test.cpp
-  contacts/emitter_test.cpp
   contacts/energy_test.cpp
   contacts/events_test.cpp
   contacts/friction_test.cpp
@@ -95,6 +94,14 @@ fieldstep_add_tests(contacts
   contacts/shapes_test.cpp
   contacts/sleep_test.cpp
   contacts/support.cpp)
+fieldstep_add_tests(effects
+  contacts/builders.cpp
+  contacts/support.cpp
+  effects/deaths_test.cpp
+  effects/determinism_test.cpp
+  effects/emitter_test.cpp
+  effects/sparks_test.cpp
+  physics/accuracy.cpp)
 fieldstep_add_tests(physics
   contacts/builders.cpp
   contacts/support.cpp

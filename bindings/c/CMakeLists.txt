@@ -6,6 +6,7 @@ add_library(fieldstep_c SHARED
   src/bodies.cpp
   src/claim.cpp
   src/custom_fields.cpp
+  src/emitters.cpp
   src/fields.cpp
   src/formulas.cpp
   src/generated.cpp

@@ -28,9 +28,10 @@ std::string describe(const Scene& scene, const StepFailure& failure) {
 
 void Pacer::strideToward(std::uint64_t stepCount) {
   Scene& scene = loaded_.scene;
-  // An emitter changes the count at each step, and makes the world take single steps anyway.
+  // An emitter or a sink changes the count at each step, and makes the world take single steps
+  // anyway.
   const std::uint64_t steps =
-      scene.emitters.empty() ? std::min(stride_, stepCount - scene.world.stepCount()) : 1;
+      loaded_.hasFixedBodies() ? std::min(stride_, stepCount - scene.world.stepCount()) : 1;
   const auto bodies = static_cast<double>(loaded_.bodyCount());
   const Stopwatch stopwatch;
   try {

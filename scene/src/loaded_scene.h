@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fieldstep/scene.h"
+#include "kernel/src/state/emitter_list.h"
 #include "scene/src/memory_budget.h"
 
 namespace fieldstep::detail {
@@ -17,6 +18,9 @@ struct LoadedScene {
   /// Each [[bodies]] table, then each [[soft_body]], then each [[emitter]].
   std::vector<Group> groups{};
   MemoryBudget budget{};
+  std::vector<EmitterList::Entry> emitters{};  ///< As they were before the first step.
+
+  bool hasFixedBodies() const { return scene.emitters.empty() && scene.sinks.empty(); }
 
   /// To the program's users, a collider is not a body.
   std::size_t bodyCount() const { return scene.world.bodyCount() - scene.colliders.size(); }

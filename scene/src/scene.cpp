@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "kernel/src/state/world_state.h"
 #include "layouts/src/float_mode.h"
 #include "scene/src/scene_file.h"
 #include "scene/src/scene_loader.h"
@@ -25,7 +26,7 @@ void checkTopLevel(const Section& file) {
     if (file.has(key)) file.fail(key, "belongs under [world]");
   }
   file.allowOnly({"format", "name", "world", "bodies", "field", "collider", "gravity_field",
-                  "emitter", "soft_body", "pair_force", "sweep"});
+                  "emitter", "sink", "soft_body", "pair_force", "sweep"});
   if (file.has("name")) file.text("name");
 }
 
@@ -103,6 +104,7 @@ LoadedScene loadTables(const Section& file, std::pmr::memory_resource& memory) {
   for (const Section& section : fields) loadField(section, scene);
   const std::vector<Section> pairForces = file.tables("pair_force");
   for (const Section& section : pairForces) loadPairForce(section, scene);
+  for (const Section& section : file.tables("sink")) loadSink(section, scene);
   const std::vector<Section> emitters = file.tables("emitter");
   for (const Section& section : emitters) loadEmitter(section, scene, budget);
   const std::vector<ColliderBody> colliders = readColliders(file.tables("collider"), budget);
@@ -129,6 +131,9 @@ LoadedScene loadTables(const Section& file, std::pmr::memory_resource& memory) {
   for (const ColliderBody& collider : colliders) addCollider(collider, scene);
   for (const auto& [bodies, holds] : softBodies) holds.apply(bodies, scene);
   for (const Section& section : file.tables("gravity_field")) loadGravityField(section, scene);
+  for (std::size_t index = 0; index < emitters.size(); ++index)
+    loadEmitterOwner(emitters[index], scene.emitters[index], scene);
+  loaded.emitters = WorldAccess::peek(scene.world)->emitters->inOrder;
   checkFormulaInputs(fields, scene.world);
   checkPairInputs(pairForces, scene.world);
   return loaded;

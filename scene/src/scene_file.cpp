@@ -14,8 +14,8 @@
 namespace fieldstep::detail {
 namespace {
 
-constexpr std::string_view kListedTables[] = {"bodies",    "field",         "collider",  "emitter",
-                                              "soft_body", "gravity_field", "pair_force"};
+constexpr std::string_view kListedTables[] = {"bodies",    "field",         "collider",   "emitter",
+                                              "soft_body", "gravity_field", "pair_force", "sink"};
 
 std::optional<std::size_t> indexIn(std::string_view part) {
   std::size_t index = 0;

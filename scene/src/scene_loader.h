@@ -30,6 +30,10 @@ void loadBodies(const Section& section, Scene& scene, MemoryBudget& budget);
 
 /// Loads one [[emitter]] table.
 void loadEmitter(const Section& section, Scene& scene, MemoryBudget& budget);
+/// The rest of it, after every body and collider.
+void loadEmitterOwner(const Section& section, EmitterHandle handle, Scene& scene);
+/// Loads one [[sink]] table, before any emitter.
+void loadSink(const Section& section, Scene& scene);
 
 std::vector<ColliderBody> readColliders(const std::vector<Section>& sections, MemoryBudget& budget);
 void addCollider(const ColliderBody& collider, Scene& scene);

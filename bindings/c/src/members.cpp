@@ -116,6 +116,16 @@ void pairMembers(Pairing pair, fieldstep_emitter_def& c, Emitter& cpp) {
   pair(c.lifetime, cpp.lifetime);
   pair(c.position_spread, cpp.positionSpread);
   pair(c.velocity_spread, cpp.velocitySpread);
+  pair(c.shape, cpp.shape);
+  pair(c.dies_on_contact, cpp.diesOnContact);
+  pair(c.cone_angle, cpp.coneAngle);
+  pair(c.outward_speed, cpp.outwardSpeed);
+  pair(c.burst, cpp.burst);
+  pair(c.start_time, cpp.startTime);
+  pair(c.stop_time, cpp.stopTime);
+  pair(c.max_lifetime, cpp.maxLifetime);
+  pair(c.owner, cpp.owner);
+  pair(c.inherited_velocity, cpp.inheritedVelocity);
 }
 
 void pairMembers(Pairing pair, fieldstep_pair_force_def& c, PairForce& cpp) {

@@ -105,6 +105,7 @@ fieldstep_status changing(Id id, Work work) {
   return accessing(id, Access::Change, work);
 }
 
+TriangleMesh readMesh(fieldstep_shape id);
 std::vector<Collider> readColliders(const fieldstep_collider* colliders, std::size_t count);
 std::map<std::string, double, std::less<>> readConstants(const fieldstep_constant* constants,
                                                          std::size_t count);

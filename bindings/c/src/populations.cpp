@@ -1,4 +1,4 @@
-// Adding and removing bodies and emitters, and calls on many bodies at once.
+// Adding and removing bodies, and calls on many bodies at once.
 
 #include "bindings/c/src/objects.h"
 #include "layouts/src/float_mode.h"
@@ -13,12 +13,6 @@ BodyArrays readBodyArrays(const fieldstep_body_arrays& given) {
   if (given.velocities != nullptr) arrays.velocities = {given.velocities, given.count};
   lendAttributes(given, arrays);
   return arrays;
-}
-
-Emitter readEmitter(const fieldstep_emitter_def* def, const fieldstep_body_def* particle) {
-  auto emitter = readAs<Emitter>("def", def);
-  emitter.particle = readAs<BodyDef>("particle", particle);
-  return emitter;
 }
 
 bool shareBytes(std::span<const std::byte> a, std::span<const std::byte> b) {
@@ -76,10 +70,6 @@ fieldstep_status fieldstep_body_arrays_init(fieldstep_body_arrays* arrays, size_
 }
 
 fieldstep_status fieldstep_rigid_def_init(fieldstep_rigid_def* def, size_t size) {
-  return initStruct("def", def, size);
-}
-
-fieldstep_status fieldstep_emitter_def_init(fieldstep_emitter_def* def, size_t size) {
   return initStruct("def", def, size);
 }
 
@@ -181,34 +171,4 @@ fieldstep_status fieldstep_world_set_velocities(fieldstep_world world, const fie
     detail::checkVelocity("velocities", it.type(it.bodyAtRow(row)), velocity);
   };
   return setEach(world, bodies, count, "velocities", velocities, &World::setVelocity, check);
-}
-
-fieldstep_status fieldstep_world_add_emitter(fieldstep_world world,
-                                             const fieldstep_emitter_def* def,
-                                             const fieldstep_body_def* particle,
-                                             fieldstep_emitter* emitter) {
-  return changing(
-      world, [&](World& it) { giveIfWanted(emitter, it.addEmitter(readEmitter(def, particle))); });
-}
-
-fieldstep_status fieldstep_world_remove_emitter(fieldstep_world world, fieldstep_emitter emitter) {
-  return changing(world, [&](World& it) { it.removeEmitter(toCpp(emitter)); });
-}
-
-fieldstep_status fieldstep_emitter_get(fieldstep_world world, fieldstep_emitter emitter,
-                                       fieldstep_emitter_def* def, fieldstep_body_def* particle) {
-  return reading(world, [&](const World& it) {
-    const StructOutput defOutput("def", def);
-    const StructOutput particleOutput("particle", particle);
-    const Emitter found = it.emitter(toCpp(emitter));
-    defOutput.setFrom(found);
-    particleOutput.setFrom(found.particle);
-  });
-}
-
-fieldstep_status fieldstep_emitter_set(fieldstep_world world, fieldstep_emitter emitter,
-                                       const fieldstep_emitter_def* def,
-                                       const fieldstep_body_def* particle) {
-  return changing(world,
-                  [&](World& it) { it.setEmitter(toCpp(emitter), readEmitter(def, particle)); });
 }

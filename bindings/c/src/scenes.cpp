@@ -48,6 +48,7 @@ std::vector<const char*> namesOf(const Scene& scene, std::int32_t kind) {
     case FIELDSTEP_NAMED_EMITTERS: return keysOf(scene.namedEmitters);
     case FIELDSTEP_NAMED_SOFT_BODIES: return keysOf(scene.namedSoftBodies);
     case FIELDSTEP_NAMED_PAIR_FORCES: return keysOf(scene.namedPairForces);
+    case FIELDSTEP_NAMED_SINKS: return keysOf(scene.namedSinks);
     default: throw ParameterError("kind", "must be a FIELDSTEP_NAMED_* value");
   }
 }
@@ -143,6 +144,13 @@ fieldstep_status fieldstep_scene_find_pair_force(fieldstep_scene scene, const ch
                                                  fieldstep_pair_force* force) {
   return readingScene(scene, [&](const Scene& it) {
     required("force", force) = toC(named(it.namedPairForces, "pair force", name));
+  });
+}
+
+fieldstep_status fieldstep_scene_find_sink(fieldstep_scene scene, const char* name,
+                                           fieldstep_sink* sink) {
+  return readingScene(scene, [&](const Scene& it) {
+    required("sink", sink) = toC(named(it.namedSinks, "sink", name));
   });
 }
 

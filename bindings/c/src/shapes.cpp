@@ -39,6 +39,12 @@ Shape readShape(const fieldstep_shape_def& def) {
 
 }  // namespace
 
+TriangleMesh c::readMesh(fieldstep_shape id) {
+  const std::shared_ptr<const Shape> shape = lookUp(id);
+  if (const auto* mesh = std::get_if<TriangleMesh>(shape.get())) return *mesh;
+  throw ParameterError("mesh", "must be a FIELDSTEP_SHAPE_TRIANGLE_MESH");
+}
+
 std::vector<Collider> c::readColliders(const fieldstep_collider* colliders, std::size_t count) {
   std::vector<Collider> all;
   for (const fieldstep_collider& collider : readStructs("colliders", colliders, count)) {

@@ -8,20 +8,14 @@ struct c::IdTraits<fieldstep_soft_shape> : Names<Kind::SoftShape, SoftShape> {};
 
 namespace {
 
-TriangleMesh readMesh(const fieldstep_soft_shape_def& def) {
-  const std::shared_ptr<const Shape> shape = lookUp(def.mesh);
-  if (const auto* mesh = std::get_if<TriangleMesh>(shape.get())) return *mesh;
-  throw ParameterError("mesh", "must be a FIELDSTEP_SHAPE_TRIANGLE_MESH");
-}
-
 SoftForm readForm(const fieldstep_soft_shape_def& def) {
   static_assert(std::variant_size_v<SoftForm> == FIELDSTEP_SOFT_NETWORK + 1);
   switch (def.form) {
     case FIELDSTEP_SOFT_ROPE: return Rope{def.columns, def.spacing};
     case FIELDSTEP_SOFT_CLOTH: return Cloth{def.rows, def.columns, def.spacing};
     case FIELDSTEP_SOFT_BLOCK: return Block{def.layers, def.rows, def.columns, def.spacing};
-    case FIELDSTEP_SOFT_MESH: return readMesh(def);
-    case FIELDSTEP_SOFT_FILLED_MESH: return FilledMesh{readMesh(def), def.spacing};
+    case FIELDSTEP_SOFT_MESH: return readMesh(def.mesh);
+    case FIELDSTEP_SOFT_FILLED_MESH: return FilledMesh{readMesh(def.mesh), def.spacing};
     case FIELDSTEP_SOFT_NETWORK:
       return SoftNetwork{copyOf<Vec3>("points", def.points, def.point_count),
                          copyOf<Link>("links", def.links, def.link_count),

@@ -25,6 +25,8 @@ FIELDSTEP_TWINS(fieldstep_gravity_field, GravityHandle)
 FIELDSTEP_TWINS(fieldstep_emitter, EmitterHandle)
 FIELDSTEP_TWINS(fieldstep_soft_body, SoftBodyHandle)
 FIELDSTEP_TWINS(fieldstep_pair_force, PairForceHandle)
+FIELDSTEP_TWINS(fieldstep_sink, SinkHandle)
+FIELDSTEP_TWINS(fieldstep_birth_event, BirthEvent)
 FIELDSTEP_TWINS(fieldstep_tear_event, TearEvent)
 #undef FIELDSTEP_TWINS
 

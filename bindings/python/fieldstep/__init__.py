@@ -16,7 +16,7 @@ from ._batch import Batch
 from ._bodies import Bodies
 from ._body import Body
 from ._built_in_fields import *  # noqa: F401, F403
-from ._emitter import Emitter
+from ._emitter import Births, Deaths, Emitter, Sink
 from ._errors import (
     BatchError,
     Error,
@@ -77,6 +77,7 @@ __all__ = [
     "ALL_GROUPS",
     "Batch",
     "BatchError",
+    "Births",
     "Bodies",
     "Body",
     "Box",
@@ -92,6 +93,7 @@ __all__ = [
     "ConvexHull",
     "CustomField",
     "Cylinder",
+    "Deaths",
     "Emitter",
     "Error",
     "Field",
@@ -126,6 +128,7 @@ __all__ = [
     "Scene",
     "Settings",
     "Shape",
+    "Sink",
     "Snapshot",
     "SoftBody",
     "SoftProperties",

@@ -96,6 +96,12 @@ PAIR_GRAVITY = 1
 PAIR_COULOMB = 2
 PAIR_FLOCK = 3
 PAIR_FORMULA = 4
+EMITTER_BOX = 0
+EMITTER_SPHERE = 1
+EMITTER_MESH = 2
+DEATH_CONTACT = 0
+DEATH_SINK = 1
+DEATH_LIFETIME = 2
 SOFT_ROPE = 0
 SOFT_CLOTH = 1
 SOFT_BLOCK = 2
@@ -109,6 +115,7 @@ NAMED_COLLIDERS = 3
 NAMED_EMITTERS = 4
 NAMED_SOFT_BODIES = 5
 NAMED_PAIR_FORCES = 6
+NAMED_SINKS = 7
 BINARY64 = 0
 BINARY32 = 1
 UINT32 = 2
@@ -267,6 +274,13 @@ class SoftBody(ct.Structure):
 
 
 class PairForce(ct.Structure):
+    _fields_ = (
+        ("index", ct.c_uint32),
+        ("generation", ct.c_uint32),
+    )
+
+
+class Sink(ct.Structure):
     _fields_ = (
         ("index", ct.c_uint32),
         ("generation", ct.c_uint32),
@@ -658,6 +672,40 @@ class EmitterDef(ct.Structure):
         ("lifetime", ct.c_double),
         ("position_spread", Vec3),
         ("velocity_spread", Vec3),
+        ("shape", ct.c_int32),
+        ("dies_on_contact", ct.c_uint32),
+        ("mesh", Shape),
+        ("cone_angle", ct.c_double),
+        ("outward_speed", ct.c_double),
+        ("burst", ct.c_uint64),
+        ("start_time", ct.c_double),
+        ("stop_time", ct.c_double),
+        ("max_lifetime", ct.c_double),
+        ("owner", Body),
+        ("inherited_velocity", ct.c_double),
+    )
+
+
+class BirthEvent(ct.Structure):
+    _fields_ = (
+        ("body", Body),
+        ("body_id", ct.c_uint64),
+        ("emitter", Emitter),
+        ("time", ct.c_double),
+        ("position", Vec3),
+        ("velocity", Vec3),
+    )
+
+
+class DeathEvent(ct.Structure):
+    _fields_ = (
+        ("body", Body),
+        ("body_id", ct.c_uint64),
+        ("emitter", Emitter),
+        ("cause", ct.c_int32),
+        ("reserved", ct.c_uint32),
+        ("position", Vec3),
+        ("velocity", Vec3),
     )
 
 
@@ -994,6 +1042,14 @@ FUNCTIONS: dict[str, list[Any]] = {
     "emitter_set": [ct.c_int32, World, Emitter, ct.POINTER(EmitterDef), ct.POINTER(BodyDef)],
     "emitter_get_attribute": [ct.c_int32, World, Emitter, ct.c_char_p, ct.POINTER(ct.c_double)],
     "emitter_set_attribute": [ct.c_int32, World, Emitter, ct.c_char_p, ct.c_double],
+    "world_add_sink": [ct.c_int32, World, ct.POINTER(Volume), ct.c_uint32, ct.POINTER(Sink)],
+    "world_remove_sink": [ct.c_int32, World, Sink],
+    "sink_get": [ct.c_int32, World, Sink, ct.POINTER(Volume), ct.POINTER(ct.c_uint32)],
+    "sink_set": [ct.c_int32, World, Sink, ct.POINTER(Volume), ct.c_uint32],
+    "world_birth_events": [ct.c_int32, World, ct.POINTER(BirthEvent), ct.c_size_t, ct.POINTER(ct.c_size_t)],
+    "world_death_events": [ct.c_int32, World, ct.POINTER(DeathEvent), ct.c_size_t, ct.POINTER(ct.c_size_t)],
+    "world_ages_by_row": [ct.c_int32, World, ct.POINTER(ct.c_double), ct.c_size_t],
+    "world_lifetimes_by_row": [ct.c_int32, World, ct.POINTER(ct.c_double), ct.c_size_t],
     "soft_shape_def_init": [ct.c_int32, ct.POINTER(SoftShapeDef), ct.c_size_t],
     "soft_topology_init": [ct.c_int32, ct.POINTER(SoftTopology), ct.c_size_t],
     "soft_shape_create": [ct.c_int32, ct.POINTER(SoftShapeDef), ct.POINTER(SoftShape)],
@@ -1033,6 +1089,7 @@ FUNCTIONS: dict[str, list[Any]] = {
     "scene_find_collider": [ct.c_int32, Scene, ct.c_char_p, ct.POINTER(Body)],
     "scene_find_emitter": [ct.c_int32, Scene, ct.c_char_p, ct.POINTER(Emitter)],
     "scene_find_pair_force": [ct.c_int32, Scene, ct.c_char_p, ct.POINTER(PairForce)],
+    "scene_find_sink": [ct.c_int32, Scene, ct.c_char_p, ct.POINTER(Sink)],
     "scene_find_soft_bodies": [ct.c_int32, Scene, ct.c_char_p, ct.POINTER(SoftBody), ct.c_size_t, ct.POINTER(ct.c_size_t)],
     "batch_create": [ct.c_int32, ct.POINTER(Batch)],
     "batch_destroy": [ct.c_int32, Batch],

@@ -9,7 +9,7 @@ import numpy as np
 from . import _abi
 from ._bodies import Bodies
 from ._body import Body
-from ._emitter import Emitter
+from ._emitter import Emitter, Sink
 from ._field_list import FieldEntry
 from ._gravity import GravityField
 from ._library import Owned, c, create, listed, listed_names, output
@@ -37,6 +37,7 @@ class Scene:
     named_soft_bodies: dict[str, list[SoftBody]]
     """One soft body, or the members of a crowd in order."""
     named_pair_forces: dict[str, PairForce]
+    named_sinks: dict[str, Sink]
 
 
 def load_scene(path: str | os.PathLike[str]) -> Scene:
@@ -78,6 +79,7 @@ def load_scene(path: str | os.PathLike[str]) -> Scene:
         named_colliders=single(_abi.NAMED_COLLIDERS, c.scene_find_collider, Body, core),
         named_emitters=single(_abi.NAMED_EMITTERS, c.scene_find_emitter, Emitter, core),
         named_pair_forces=single(_abi.NAMED_PAIR_FORCES, c.scene_find_pair_force, PairForce, core),
+        named_sinks=single(_abi.NAMED_SINKS, c.scene_find_sink, Sink, core),
         named_soft_bodies=named(
             _abi.NAMED_SOFT_BODIES,
             lambda name: SoftBody._all(core, keys(c.scene_find_soft_bodies, name)),

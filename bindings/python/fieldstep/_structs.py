@@ -28,6 +28,8 @@ GravityCombine: TypeAlias = Literal["priority", "add"]
 BodyType: TypeAlias = Literal["static", "dynamic", "kinematic_position", "kinematic_velocity"]
 CcdMode: TypeAlias = Literal["disabled", "speculative", "swept"]
 ContactPhase: TypeAlias = Literal["start", "stay", "end"]
+EmitterShape: TypeAlias = Literal["box", "sphere", "mesh"]
+DeathCause: TypeAlias = Literal["contact", "sink", "lifetime"]
 Direction: TypeAlias = Literal[
     "up", "up_right", "right", "down_right", "down", "down_left", "left", "up_left"
 ]
@@ -67,12 +69,14 @@ _CHOICES: dict[tuple[type, str], Choice] = {
     (_abi.GravityDef, "falloff"): Choice("FALLOFF", GravityFalloff),
     (_abi.GravityDef, "combine"): Choice("COMBINE", GravityCombine),
     (_abi.RigidDef, "type"): Choice("BODY", BodyType),
+    (_abi.EmitterDef, "shape"): Choice("EMITTER", EmitterShape),
     (_abi.Ccd, "mode"): Choice("CCD", CcdMode),
     (_abi.ArcadeForce, "direction"): Choice("ARCADE", Direction),
     (_abi.ArcadeForce, "blows_from"): Choice("ARCADE", Direction),
 }
 _FLAGS = {
     "cell_centered",
+    "dies_on_contact",
     "enabled",
     "prop",
     "self_collision",

@@ -11,7 +11,7 @@ from ._abi import ALL_GROUPS
 from ._bodies import Bodies
 from ._body import Body
 from ._core import MAX_STEPS, MIN_SLICE, slice_length
-from ._library import Owned, c, create, listed_names
+from ._library import Function, Owned, c, create, listed_names
 from ._pair_forces import PairForceList
 from ._records import ZERO
 from ._snapshot import Snapshot
@@ -26,6 +26,7 @@ from ._values import (
     instance,
     integer,
     named,
+    pointer,
     numbers_for,
     pointer,
     uint32s,
@@ -118,6 +119,22 @@ class World(WorldBuilding, WorldQueries):
         """A copy of `positions`, as if periodic space had never wrapped them."""
         with self._core.lock:
             return self.bodies_by_row.unwrapped_positions
+
+    @property
+    def ages(self) -> Floats:
+        """Seconds since the body in each row was added."""
+        return self._by_row(c.world_ages_by_row)
+
+    @property
+    def lifetimes(self) -> Floats:
+        """The age at which an emitter will remove the body in each row, or else infinity."""
+        return self._by_row(c.world_lifetimes_by_row)
+
+    def _by_row(self, function: Function) -> Floats:
+        with self._core.lock:
+            values = np.empty(self._core.body_count())
+            self._core.call(function, pointer(values), len(values))
+        return values
 
     @property
     def attribute_names(self) -> list[str]:

@@ -11,7 +11,7 @@ from . import _abi
 from ._abi import ALL_GROUPS
 from ._bodies import Bodies
 from ._body import Body
-from ._emitter import Emitter, describe_emitter
+from ._emitter import Emitter, Sink, describe_emitter, describe_sink
 from ._errors import Error
 from ._library import c
 from ._records import (
@@ -23,11 +23,12 @@ from ._records import (
     Ccd,
     ContactProperties,
     MassProperties,
+    Volume,
 )
-from ._shapes import Collider, Shape, collider_array
+from ._shapes import Collider, Shape, TriangleMesh, collider_array
 from ._simulation import Simulation
 from ._soft import SoftBody, SoftShape
-from ._structs import BodyType, fill, lend, lend_all, make
+from ._structs import BodyType, EmitterShape, fill, lend, lend_all, make
 from ._values import (
     Vector,
     as_array,
@@ -186,10 +187,21 @@ class WorldBuilding(Simulation):
 
     def add_emitter(
         self,
-        rate: float,
+        rate: float = 0.0,
         *,
+        burst: int = 0,
+        start_time: float = -math.inf,
+        stop_time: float = math.inf,
         seed: int = 0,
         lifetime: float = math.inf,
+        max_lifetime: float = 0.0,
+        dies_on_contact: bool = False,
+        shape: EmitterShape = "box",
+        mesh: TriangleMesh | None = None,
+        cone_angle: float = 0.0,
+        outward_speed: float = 0.0,
+        owner: Body | None = None,
+        inherited_velocity: float = 1.0,
         position: Vector = ZERO,
         position_spread: Vector = ZERO,
         velocity: Vector = ZERO,
@@ -203,9 +215,13 @@ class WorldBuilding(Simulation):
         ccd: Ccd = DEFAULT_CCD,
         attributes: Mapping[str, float] | None = None,
     ) -> Emitter:
-        """Adds a source of `rate` particles a second, scattered uniformly within the spreads."""
+        """Adds a source of `rate` particles a second, and of `burst` at once.
+
+        They start within `position_spread` of `position`, in a box or a sphere, or else on a mesh.
+        With `max_lifetime`, lifetimes range from `lifetime` to that. docs/effects.md has the rest.
+        """
         values = _arguments(locals(), "attributes")
-        definitions = describe_emitter(make(_abi.EmitterDef), make(_abi.BodyDef), values)
+        definitions = describe_emitter(self._core, make(_abi.EmitterDef), make(_abi.BodyDef), values)
         own = [(key, real(value, label)) for key, label, value in named(attributes, "attributes")]
         with self._core.lock:
             emitter = Emitter(self._core, self._core.get(c.world_add_emitter, *definitions))
@@ -216,3 +232,7 @@ class WorldBuilding(Simulation):
                 emitter.remove()
                 raise
         return emitter
+
+    def add_sink(self, volume: Volume, *, groups: int = ALL_GROUPS) -> Sink:
+        """Removes the dynamic bodies in any of `groups` whose centres enter the volume."""
+        return Sink(self._core, self._core.get(c.world_add_sink, *describe_sink(volume, groups)))

@@ -10,6 +10,7 @@ from . import _abi
 from ._abi import ALL_GROUPS
 from ._bodies import Bodies
 from ._body import Body
+from ._emitter import Births, Deaths, births_in, deaths_in
 from ._library import c, listed
 from ._pair_forces import Neighbours
 from ._simulation import Simulation
@@ -143,6 +144,14 @@ class WorldQueries(Simulation):
     def elastic_energy(self) -> float:
         """J that all soft bodies hold in their strain."""
         return float(self._core.get(c.world_elastic_energy))
+
+    def birth_events(self) -> Births:
+        """Those of the last step, as arrays."""
+        return births_in(self._core)
+
+    def death_events(self) -> Deaths:
+        """Those of the last step, as arrays."""
+        return deaths_in(self._core)
 
     def tear_events(self) -> list[TearEvent]:
         """Those of the last step, by body and link."""

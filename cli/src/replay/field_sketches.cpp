@@ -37,14 +37,15 @@ Json describePath(const std::vector<Vec3>& points, const Pose& pose) {
           {"vertices", packed(vertices)}};
 }
 
+Json outlineOf(const Volume& volume) {
+  const Pose pose{volume.center};
+  return volume.shape == VolumeShape::Sphere ? describeShape(Sphere{volume.radius}, pose)
+                                             : describeShape(Box{volume.extents}, pose);
+}
+
 Json forceOutlines(const detail::FieldData& field) {
   Json outlines = Json::array();
-  for (const Volume& volume : volumesOf(field)) {
-    const Pose pose{volume.center};
-    outlines.push_back(volume.shape == VolumeShape::Sphere
-                           ? describeShape(Sphere{volume.radius}, pose)
-                           : describeShape(Box{volume.extents}, pose));
-  }
+  for (const Volume& volume : volumesOf(field)) outlines.push_back(outlineOf(volume));
   if (const auto* water = std::get_if<BuoyancyParameters>(&field.parameters)) {
     outlines.push_back(describeShape(Plane{water->normal}, Pose{water->point}));
   }
@@ -115,6 +116,14 @@ Json sketchFields(const Scene& scene, const Scenery& scenery, const Framing& fra
     hasRoom = sketches.add({{"name", nameIn(scene.namedGravityFields, handle)},
                             {"kind", kGravityKinds[static_cast<std::size_t>(field.shape)]},
                             {"outlines", std::move(outlines)}});
+  }
+
+  for (const SinkHandle sink : scene.sinks) {
+    ++enabled;
+    hasRoom =
+        hasRoom && sketches.add({{"name", nameIn(scene.namedSinks, sink)},
+                                 {"kind", "sink"},
+                                 {"outlines", Json::array({outlineOf(world.sink(sink).volume)})}});
   }
 
   const auto& entries = detail::FieldListAccess::inside(world.fields()).inOrder;

@@ -86,7 +86,7 @@ class ReplayRecorder final : public detail::FileRecorder {
       positions.push_back(world.position(row.body));
       velocities.push_back(world.velocity(row.body));
       frame.tags.push_back({static_cast<std::uint32_t>(row.id),
-                            toFloat(selection_.emittedBy(row.group).radius), row.group});
+                            toFloat(shownOf(world, row.body).radius), row.group});
     }
     frame.head.middle = medianOf(positions);
     for (std::size_t i = 0; i < positions.size(); ++i) {

@@ -14,20 +14,13 @@ constexpr std::size_t kFewestSoftVertices = 200;
 constexpr std::size_t kMostNamedGroups = 200;
 constexpr std::size_t kLongestGroupName = 100;  // Bytes.
 
-Shown shownOf(const World& world, const detail::Row& row) {
-  const BodyDef body = world.body(row.body);
-  Shown shown{row.body, body.radius, body.groups};
-  if (!world.isRigid(row.body)) return shown;
-  for (const Collider& collider : world.colliders(row.body)) {
-    if (const auto* sphere = std::get_if<Sphere>(&collider.shape)) shown.radius = sphere->radius;
-  }
-  return shown;
-}
-
 /// A bound on how many of its particles live at once, up to that step.
 std::size_t peakOf(const Emitter& emitter, double dt, std::uint64_t lastStep) {
-  const double seconds = std::min(emitter.lifetime + dt, static_cast<double>(lastStep) * dt);
-  return static_cast<std::size_t>(std::min(std::ceil(emitter.rate * seconds), 1e15));
+  const double end = std::min(emitter.stopTime, static_cast<double>(lastStep) * dt);
+  const double seconds = std::clamp(end - std::max(emitter.startTime, 0.0), 0.0,
+                                    std::max(emitter.lifetime, emitter.maxLifetime) + dt);
+  return emitter.burst +
+         static_cast<std::size_t>(std::min(std::ceil(emitter.rate * seconds), 1e15));
 }
 
 /// The soft body whose particles start the rows, if one does.
@@ -38,27 +31,35 @@ std::optional<detail::SoftPart> softPartAt(const World& world, std::span<const d
 
 }  // namespace
 
+Shown shownOf(const World& world, BodyHandle handle) {
+  const BodyDef body = world.body(handle);
+  Shown shown{handle, body.radius, body.groups};
+  if (!world.isRigid(handle)) return shown;
+  for (const Collider& collider : world.colliders(handle)) {
+    if (const auto* sphere = std::get_if<Sphere>(&collider.shape)) shown.radius = sphere->radius;
+  }
+  return shown;
+}
+
 Selection::Selection(detail::Rows& rows, const detail::Schedule& schedule, std::size_t mostPoints)
     : softShapes_(kSoftShapeBytes) {
   const World& world = rows.world();
   const std::vector<detail::Group>& groups = rows.loaded().groups;
-  const std::vector<EmitterHandle>& emitters = rows.loaded().scene.emitters;
+  const auto& emitters = rows.loaded().emitters;
   const std::size_t firstEmitter = groups.size() - emitters.size();
 
   std::vector<std::size_t> wants(groups.size());
   std::vector<std::span<const detail::Row>> rowsOfGroups;
-  for (std::size_t i = 0; i < firstEmitter; ++i) {
-    const auto group =
-        rows.current().subspan(loadedRows_, groups[i].instances * groups[i].bodiesEach);
+  for (std::size_t i = 0, id = 0; i < firstEmitter; ++i) {
+    const std::size_t size = groups[i].instances * groups[i].bodiesEach;
+    const std::size_t first = rows.placeOf(id);
+    const auto group = rows.current().subspan(first, rows.placeOf(id += size) - first);
     const std::optional<detail::SoftPart> soft = softPartAt(world, group);
-    wants[i] = soft ? groups[i].instances * soft->vertexCount() : group.size();
+    wants[i] = soft ? groups[i].instances * soft->vertexCount() : size;
     rowsOfGroups.push_back(group);
-    loadedRows_ += group.size();
   }
-  for (std::size_t i = firstEmitter; i < groups.size(); ++i) {
-    wants[i] =
-        peakOf(world.emitter(emitters[i - firstEmitter]), world.settings().dt, schedule.last);
-  }
+  for (std::size_t i = firstEmitter; i < groups.size(); ++i)
+    wants[i] = peakOf(emitters[i - firstEmitter].definition, world.settings().dt, schedule.last);
   const std::vector<std::size_t> shares = shareOut(wants, mostPoints);
 
   for (const detail::Group& group : groups) {
@@ -68,7 +69,14 @@ Selection::Selection(detail::Rows& rows, const detail::Schedule& schedule, std::
   for (std::size_t i = 0; i < firstEmitter; ++i) {
     const std::span<const detail::Row> group = rowsOfGroups[i];
     const std::size_t before = lasting_.size();
-    if (softPartAt(world, group)) {
+    const bool isSoft = softPartAt(world, group).has_value();
+    if (!isSoft && !rows.loaded().scene.sinks.empty()) {
+      showInPassing(groups_[i], group.empty() ? Shown{} : shownOf(world, group[0].body), shares[i],
+                    wants[i]);
+      continue;
+    }
+    lastingRows_ += group.size();
+    if (isSoft) {
       groups_[i].kind = "soft";
       pickSoftBodies(world, group, groups[i].instances, shares[i]);
     } else {
@@ -77,19 +85,24 @@ Selection::Selection(detail::Rows& rows, const detail::Schedule& schedule, std::
     groups_[i].points = lasting_.size() - before;
   }
   for (std::size_t i = firstEmitter; i < groups.size(); ++i) {
-    const BodyDef particle = world.emitter(emitters[i - firstEmitter]).particle;
+    const BodyDef& particle = emitters[i - firstEmitter].definition.particle;
     groups_[i].kind = "emitter";
-    groups_[i].particle = {{}, particle.radius, particle.groups};
-    if (wants[i] == 0) continue;
-    groups_[i].fraction = static_cast<double>(shares[i]) / static_cast<double>(wants[i]);
-    mostEmitted_ += shares[i];
+    showInPassing(groups_[i], {{}, particle.radius, particle.groups}, shares[i], wants[i]);
   }
+}
+
+void Selection::showInPassing(Group& group, const Shown& usual, std::size_t share,
+                              std::size_t most) {
+  group.particle = usual;
+  if (most == 0) return;
+  group.fraction = static_cast<double>(share) / static_cast<double>(most);
+  mostEmitted_ += share;
 }
 
 void Selection::pickBodies(const World& world, std::span<const detail::Row> group,
                            std::size_t share) {
   for (const std::size_t pick : spreadPicks(share, group.size())) {
-    lasting_.push_back(shownOf(world, group[pick]));
+    lasting_.push_back(shownOf(world, group[pick].body));
   }
   bodies_.shown += share;
   bodies_.all += group.size();
@@ -148,7 +161,7 @@ std::size_t Selection::mostTornCells() const {
 
 std::vector<detail::Row> Selection::emitted(detail::Rows& rows) const {
   std::vector<detail::Row> shown;
-  for (const detail::Row& row : rows.current().subspan(loadedRows_)) {
+  for (const detail::Row& row : rows.current()) {
     if (shown.size() < mostEmitted_ && evenFraction(row.instance) < groups_[row.group].fraction) {
       shown.push_back(row);
     }
@@ -161,7 +174,7 @@ Shown Selection::emittedBy(std::size_t group) const {
 }
 
 std::size_t Selection::bodyCount(const detail::Rows& rows) const {
-  return bodies_.all + softBodies_.all + (rows.loaded().bodyCount() - loadedRows_);
+  return bodies_.all + softBodies_.all + (rows.loaded().bodyCount() - lastingRows_);
 }
 
 void Selection::count(const PageFrame& frame) {

@@ -14,7 +14,10 @@ struct Shown {
   std::uint32_t groups = 0;
 };
 
-/// Which of a scene's bodies the page shows. They are the same ones throughout.
+Shown shownOf(const World& world, BodyHandle handle);
+
+/// Which of a scene's bodies the page shows. They are the same ones throughout. Those that a sink
+/// may take are shown as emitted ones are, since they do not last.
 class Selection {
  public:
   Selection(detail::Rows& rows, const detail::Schedule& schedule, std::size_t mostPoints);
@@ -54,6 +57,7 @@ class Selection {
     double fraction = 0;     // Of an emitter's particles, those that are shown.
   };
 
+  void showInPassing(Group& group, const Shown& usual, std::size_t share, std::size_t most);
   void pickBodies(const World& world, std::span<const detail::Row> group, std::size_t share);
   void pickSoftBodies(const World& world, std::span<const detail::Row> group, std::size_t instances,
                       std::size_t share);
@@ -61,7 +65,7 @@ class Selection {
 
   std::vector<Shown> lasting_;
   std::vector<Group> groups_;
-  std::size_t loadedRows_ = 0;
+  std::size_t lastingRows_ = 0;
   std::size_t mostEmitted_ = 0;
   std::vector<SoftCrowd> crowds_;
   std::vector<bool> isListedAsTorn_;  // By cell, crowd after crowd.

@@ -41,8 +41,8 @@ struct Emitter {
   /// How many to make at once, as soon as it has started. The step that does so sets this to 0.
   std::uint64_t burst = 0;
   /// s of the world's time, between which it runs.
-  double start = -std::numeric_limits<double>::infinity();
-  double stop = std::numeric_limits<double>::infinity();
+  double startTime = -std::numeric_limits<double>::infinity();
+  double stopTime = std::numeric_limits<double>::infinity();
 
   /// s. Unless it is 0, each particle has a uniform lifetime from `lifetime` to this.
   double maxLifetime = 0;
@@ -51,8 +51,8 @@ struct Emitter {
 
   /// Optional. Places and velocities are then in this body's frame, until it is removed. After that
   /// the emitter makes nothing.
-  BodyHandle body{};
-  double inheritedVelocity = 1;  ///< The share of that body's velocity that a particle takes.
+  BodyHandle owner{};
+  double inheritedVelocity = 1;  ///< The share of the owner's velocity that a particle takes.
 };
 
 /// It removes the dynamic bodies whose centres enter it, however fast. Soft bodies pass through.

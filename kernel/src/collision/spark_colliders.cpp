@@ -69,6 +69,7 @@ LaneCollider SparkColliders::describe(const Obstacle& obstacle) const {
                    .halfExtents = {}};
   if (one.isPlane) {
     one.axes[0] = obstacle.planeNormal();
+    one.offset = dot(one.axes[0], one.center);
   } else if (query.kind == ShapeQuery::Kind::Round) {
     one.halfExtents.y = query.size.y;
     one.rounding = query.size.x;
@@ -116,7 +117,7 @@ void SparkColliders::beginStep(const BodyArena& bodies, const Obstacles& obstacl
   }
   job.colliders = lanes_.data();
   job.colliderCount = lanes_.size();
-  job.planeCount = std::ranges::count_if(listed_, isStaticPlane);
+  job.planeCount = planeCount_ = std::ranges::count_if(listed_, isStaticPlane);
   job.sweeper = this;
 }
 

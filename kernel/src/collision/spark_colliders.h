@@ -28,7 +28,8 @@ class SparkColliders : public SparkSweeper {
   void beginStep(const BodyArena& bodies, const Obstacles& obstacles, const WorldSettings& settings,
                  SparkJob& job);
 
-  bool isClear(const SparkFlight& flight, double radius, double reach) const final;
+  bool survey(const SparkFlight& flight, double reach, SparkTile& tile,
+              std::size_t row) const final;
   void sweep(SparkFlight& flight, SparkTile& tile, std::size_t row) const final;
   void keep(const SparkHit& hit, std::size_t collider, SparkTile& tile,
             std::size_t row) const final;
@@ -88,6 +89,7 @@ class SparkColliders : public SparkSweeper {
   int substeps_ = 0;
   double separationSpeed_ = 0;
   std::vector<Obstacle> listed_;
+  std::size_t planeCount_ = 0;
   std::vector<LaneCollider> lanes_;
   std::vector<Mover> movers_;  // By kinematic collider.
   std::vector<Stage> stages_;

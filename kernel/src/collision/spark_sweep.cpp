@@ -19,6 +19,36 @@ Vec3 plain(const scalar::Real3& v) { return {v.x, v.y, v.z}; }
 
 Vec3 across(Vec3 vector, Vec3 normal) { return vector - normal * dot(vector, normal); }
 
+/// How far off its path a spark may still lie on something.
+double marginOf(const SparkFlight& flight, double radius) {
+  return 2 * sumOfMagnitudes(flight.kick) * flight.seconds + radius * scalar::kSparkSlop;
+}
+
+/// All but static planes that a spark can touch while its centre stays within `reach` of `center`.
+struct Surroundings {
+  struct Part {
+    const PlacedCollider* collider;  ///< It does not move.
+    ConvexPart part;
+  };
+
+  Vec3 center;
+  double reach = 0;
+  std::size_t count = 0;
+  Part parts[10];
+
+  bool holds(const SparkFlight& flight, double margin) const {
+    const double most = reach - margin;
+    const auto squared = [&](Vec3 point) { return dot(point - center, point - center); };
+    return most > 0 && std::max(squared(flight.start), squared(flight.end)) < most * most;
+  }
+};
+
+/// This thread's, for that row of the tile that it is stepping.
+Surroundings& surroundingsOf(std::size_t row) {
+  thread_local std::vector<Surroundings> all(kTileRows);
+  return all[row];
+}
+
 }  // namespace
 
 class SparkColliders::Sweep {
@@ -29,7 +59,9 @@ class SparkColliders::Sweep {
         tile_(tile),
         row_(row),
         radius_(tile.radius[row]),
-        slop_(radius_ * scalar::kSparkSlop) {}
+        slop_(radius_ * scalar::kSparkSlop),
+        around_((tile.isSurveyed[row / 64] >> row % 64 & 1) != 0 ? &surroundingsOf(row) : nullptr) {
+  }
 
   void run() {
     for (; hits_ < kMostSparkHits; ++hits_) {
@@ -112,7 +144,8 @@ class SparkColliders::Sweep {
 
   template <class Visit>
   void forEachObstacle(Visit visit) const {
-    const SweptBox box(flight_.start, radius_, flight_.end - flight_.start);
+    const SweptBox box(flight_.start, radius_ + marginOf(flight_, radius_),
+                       flight_.end - flight_.start);
     colliders_.obstacles_->forEach([&](const Bounds& bounds) { return box.reaches(bounds, 1); },
                                    [&](const Obstacle& one) {
                                      if (canMeet(*flight_.surface, one.contact())) visit(one);
@@ -126,7 +159,7 @@ class SparkColliders::Sweep {
     const Vec3 move = vectorInShape(view.query, view.move);
     if (view.query.kind != ShapeQuery::Kind::OneByOne)
       return visit(ConvexPart{&view.query}, start, move);
-    const SweptBox box(start, radius_, move);
+    const SweptBox box(start, radius_ + marginOf(flight_, radius_), move);
     forEachPart(
         view.query, [&](const Bounds& bounds) { return box.reaches(bounds, 1); },
         [&](const ConvexPart& part) { visit(part, start, move); });
@@ -150,18 +183,36 @@ class SparkColliders::Sweep {
   void findFirstHit() {
     first_ = {};
     isNearSensor_ = false;
+    if (around_ != nullptr && around_->holds(flight_, marginOf(flight_, radius_)))
+      return findFirstHitAround();
     forEachObstacle([&](const Obstacle& obstacle) {
       isNearSensor_ |= obstacle.contact().sensor;
       if (obstacle.contact().sensor || obstacle.collider->body == passed_) return;
       const View view = viewFrom(obstacle);
       forEachPartAlong(view, [&](const ConvexPart& part, Vec3 start, Vec3 move) {
-        consider(obstacle, view, part, start, move);
+        consider(obstacle, part, start, move);
       });
     });
   }
 
-  void consider(const Obstacle& obstacle, const View& view, const ConvexPart& part, Vec3 start,
-                Vec3 move) {
+  void findFirstHitAround() {
+    const auto see = [&](const PlacedCollider& collider, const ConvexPart& part) {
+      isNearSensor_ |= collider.collider->contact.sensor;
+      if (collider.collider->contact.sensor) return;
+      consider({&collider}, part, pointInShape(collider.query, flight_.start),
+               vectorInShape(collider.query, flight_.end - flight_.start));
+    };
+    for (const Obstacle& plane : std::span(colliders_.listed_).first(colliders_.planeCount_)) {
+      if (canMeet(*flight_.surface, plane.contact()))
+        see(*plane.collider, {&plane.collider->query});
+    }
+    for (const auto& [collider, part] : std::span(around_->parts, around_->count))
+      see(*collider, part);
+  }
+
+  /// `start` and `move` are in the frame of the part's shape.
+  void consider(const Obstacle& obstacle, const ConvexPart& part, Vec3 start, Vec3 move) {
+    const ShapeQuery& query = *part.query;
     PointProximity near = part.proximityTo(start);
     double gap = near.distance - radius_;
     double closing = -dot(near.normal, move);
@@ -176,8 +227,8 @@ class SparkColliders::Sweep {
     } else if (hits_ != 0 && gap <= rounding) {
       if (!(closing > rounding)) return;
     } else if (hits_ != 0 ||
-               !scalar::SparkDescent(legOf(view.move),
-                                     scalar::spread(vectorInWorld(view.query, near.normal)), gap)
+               !scalar::SparkDescent(legOf(vectorInWorld(query, move)),
+                                     scalar::spread(vectorInWorld(query, near.normal)), gap)
                     .liesOn()) {
       // A thinner spark clears the edges that lie flush with what this one slides on.
       if (!sinks || !cast(part, start, move, near, radius_ - slop_).arrives) return;
@@ -186,7 +237,7 @@ class SparkColliders::Sweep {
       closing = -dot(near.normal, move);
       gap = near.distance + closing * end.along;
     }
-    const Hit hit{obstacle,      vectorInWorld(view.query, near.normal),
+    const Hit hit{obstacle,      vectorInWorld(query, near.normal),
                   gap,           gap > rounding ? gap / closing : 0,
                   closing - gap, part.face};
     if (first_.obstacle.collider == nullptr || hit.order() < first_.order()) first_ = hit;
@@ -288,7 +339,12 @@ class SparkColliders::Sweep {
   }
 
   void touch(const Obstacle& obstacle, Vec3 normal, Vec3 point, double speed) {
-    add({{normal, point, speed * tile_.mass[row_], flight_.substep}, obstacle.collider, row_, true},
+    add({{normal, point,
+          speed * (tile_.mass.perRow != nullptr ? tile_.mass.perRow[row_] : tile_.mass.shared),
+          flight_.substep},
+         obstacle.collider,
+         row_,
+         true},
         tile_);
   }
 
@@ -298,6 +354,7 @@ class SparkColliders::Sweep {
   const std::size_t row_;
   const double radius_;
   const double slop_;
+  const Surroundings* const around_;
 
   int hits_ = 0;
   Hit first_;
@@ -314,25 +371,33 @@ void SparkColliders::sweep(SparkFlight& flight, SparkTile& tile, std::size_t row
   if (isFinite(flight.end - flight.start)) Sweep(*this, flight, tile, row).run();
 }
 
-bool SparkColliders::isClear(const SparkFlight& flight, double radius, double reach) const {
-  const double distance = radius + reach;
-  bool clear = true;
-  const auto around = [&](Vec3 center) {
+bool SparkColliders::survey(const SparkFlight& flight, double reach, SparkTile& tile,
+                            std::size_t row) const {
+  Surroundings& around = surroundingsOf(row);
+  around.center = flight.start;
+  around.reach = reach + 1.25 * marginOf(flight, tile.radius[row]);
+  around.count = 0;
+  const double distance = tile.radius[row] + around.reach;
+  bool isWhole = true;
+  const auto isNear = [&](Vec3 center) {
     return [&, center](const Bounds& bounds) {
-      return clear && squaredDistance(bounds, center) <= distance * distance;
+      return isWhole && squaredDistance(bounds, center) <= distance * distance;
     };
   };
-  obstacles_->forEach(around(flight.start), [&](const Obstacle& obstacle) {
+  obstacles_->forEach(isNear(flight.start), [&](const Obstacle& obstacle) {
     if (isStaticPlane(obstacle) || !canMeet(*flight.surface, obstacle.contact())) return;
-    clear &= obstacle.movement == nullptr;
-    if (!clear) return;
+    isWhole &= obstacle.movement == nullptr;
     const ShapeQuery& query = obstacle.collider->query;
     const Vec3 center = pointInShape(query, flight.start);
-    forEachPart(query, around(center), [&](const ConvexPart& part) {
-      clear &= part.proximityTo(center).distance > distance;
+    forEachPart(query, isNear(center), [&](const ConvexPart& part) {
+      if (!isWhole || part.proximityTo(center).distance > distance) return;
+      isWhole = around.count < std::size(around.parts);
+      if (isWhole) around.parts[around.count++] = {obstacle.collider, part};
     });
   });
-  return clear;
+  const std::uint64_t bit = std::uint64_t{1} << row % 64;
+  tile.isSurveyed[row / 64] = (tile.isSurveyed[row / 64] & ~bit) | (isWhole ? bit : 0);
+  return isWhole && around.count == 0;
 }
 
 }  // namespace fieldstep::detail

@@ -37,7 +37,10 @@ void Sparks::handOverSleepers() {
 
 void Sparks::begin(const SparkKinds& kinds, const Obstacles& obstacles) {
   handOverSleepers();
-  touches_.clear();
+  // The last step's events are over, so their room can take this one's.
+  world_.contactState->hasEvents = false;
+  touches_ = &world_.contactState->previousTouches;
+  touches_->clear();
   drowsyRows_.clear();
   pushedRows_.clear();
   job_ = {};
@@ -61,10 +64,10 @@ void Sparks::report(const SparkTile& tile) {
   forEachTouch(tile, [&](const Touch& touch) {
     const std::size_t row = tile.firstRow + touch.row;
     const PlacedCollider& collider = *touch.collider;
-    touches_.push_back({bodies.ids()[row], collider.bodyId, bodies.handleAt(row), collider.body,
-                        collider.index, static_cast<std::uint32_t>(touch.hit.substep),
-                        collider.collider->contact.sensor, touch.isSwept, touch.hit.normal,
-                        touch.hit.point, touch.hit.impulse});
+    touches_->push_back({bodies.ids()[row], collider.bodyId, bodies.handleAt(row), collider.body,
+                         collider.index, static_cast<std::uint32_t>(touch.hit.substep),
+                         collider.collider->contact.sensor, touch.isSwept, touch.hit.normal,
+                         touch.hit.point, touch.hit.impulse});
   });
   const auto list = [&](const auto& bits, std::vector<std::uint32_t>& rows) {
     forEachRow(bits, [&](std::size_t row) {
@@ -78,13 +81,11 @@ void Sparks::report(const SparkTile& tile) {
 void Sparks::finish() {
   BodyArena& bodies = world_.bodies;
   SparkTouches& ofWorld = world_.contacts.edit().touches;
-  SparkTouches& previous = world_.contactState->previousTouches;
   drowsy_.clear();
   drowsy_.reserve(ampleCapacity(drowsy_, drowsyRows_.size()));
-  // The lists trade places, so each needs the room of the longest.
-  for (SparkTouches* spare : {&previous, &ofWorld}) spare->reserve(touches_.capacity());
-  previous.swap(ofWorld);
-  ofWorld.swap(touches_);
+  ofWorld.reserve(
+      touches_->capacity());  // They trade places, so each needs the room of the longer.
+  ofWorld.swap(*touches_);
   restingRevision_ = bodies.restingRevision();
 
   for (const std::uint32_t row : pushedRows_) bodies.setRestTime(row, 0);

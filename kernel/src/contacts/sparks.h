@@ -35,7 +35,7 @@ class Sparks final : public SparkColliders {
       restingRevision_;  // When the world's touches were all of awake sparks.
 
   std::mutex mutex_;  // For the next three.
-  SparkTouches touches_;
+  SparkTouches* touches_ = nullptr;
   std::vector<std::uint32_t> drowsyRows_;
   std::vector<std::uint32_t> pushedRows_;
 

@@ -30,6 +30,7 @@ struct LaneCollider {
 
   // Through the step it stays within `rounding` of this plane, or else of this box.
   bool isPlane = false;
+  double offset = 0;  ///< Of a plane, along its normal.
   Vec3 center;
   Vec3 axes[3];  ///< A plane's normal is the first. A box has them only if it is rotated.
   Vec3 halfExtents;
@@ -42,13 +43,14 @@ struct SparkTile {
 
   std::size_t firstRow;  ///< With the job's `rowsBefore`.
   std::size_t rows;
+  Attribute mass;
   bool hasOtherTouches;  ///< SparkSweeper holds some that have no place here.
   std::uint64_t hasTouched[kWords];
   std::uint64_t isPushedOut[kWords];  ///< Of an overlap, which keeps it awake.
+  std::uint64_t isSurveyed[kWords];   ///< SparkSweeper knows what is around it.
   std::uint64_t isDrowsy[kWords];     ///< Its sleep timer has run out.
 
   alignas(64) double radius[kTileRows];  ///< Minus infinity for a body that is no spark.
-  alignas(64) double mass[kTileRows];
 
   // Of the first collider that it met in lanes.
   alignas(64) double collider[kTileRows];  ///< Its index in the job's list, or else -1.
@@ -80,8 +82,10 @@ struct SparkFlight {
 /// What the lanes leave to scalar code. Threads call it at once, each with a tile of its own.
 class SparkSweeper {
  public:
-  /// Whether only static planes are within `reach` of the spark's surface at its start.
-  virtual bool isClear(const SparkFlight& flight, double radius, double reach) const = 0;
+  /// Notes what is within `reach` of the spark's surface at its start, which speeds its sweeps.
+  /// Returns whether that is nothing but static planes.
+  virtual bool survey(const SparkFlight& flight, double reach, SparkTile& tile,
+                      std::size_t row) const = 0;
   /// Corrects the flight's end and velocity for all that is in its way.
   virtual void sweep(SparkFlight& flight, SparkTile& tile, std::size_t row) const = 0;
   /// Takes a hit in lanes for which the tile has no room.

@@ -6,12 +6,12 @@
 namespace fieldstep::detail {
 namespace {
 
-/// But for its mesh and its body.
+/// But for its mesh and its owner.
 template <class Stream, class Entry>
 void streamMoreOfEmitter(Stream& stream, Entry& entry) {
   auto& emitter = entry.definition;
-  stream(emitter.shape, emitter.coneAngle, emitter.outwardSpeed, emitter.burst, emitter.start,
-         emitter.stop, emitter.maxLifetime, emitter.diesOnContact, emitter.inheritedVelocity);
+  stream(emitter.shape, emitter.coneAngle, emitter.outwardSpeed, emitter.burst, emitter.startTime,
+         emitter.stopTime, emitter.maxLifetime, emitter.diesOnContact, emitter.inheritedVelocity);
   stream.optional(entry.movedFrom);
 }
 
@@ -26,7 +26,7 @@ bool hasMore(const EmitterList::Entry& entry) {
   ByteWriter ofPlain;
   streamMoreOfEmitter(own, entry);
   streamMoreOfEmitter(ofPlain, plain);
-  return entry.definition.body || own.bytes != ofPlain.bytes;
+  return entry.definition.owner || own.bytes != ofPlain.bytes;
 }
 
 template <class Stream, class One>
@@ -47,7 +47,7 @@ void writeMoreOfEmitters(ByteWriter& out, const WorldData& world) {
   const EmitterList& list = *world.emitters;
   for (const EmitterList::Entry& entry : list.inOrder) {
     writeMoreOfEmitter(out, entry);
-    out(entry.definition.body);
+    out(entry.definition.owner);
   }
   for (std::size_t row = 0; row < world.bodies.size(); ++row) {
     const Life* life = list.lives.find(world.bodies.handleAt(row));
@@ -76,7 +76,7 @@ void readMoreOfEmitters(ByteReader& in, WorldData& world) {
       const Shape shape = readGeometry(in).shape;
       if (const auto* mesh = std::get_if<TriangleMesh>(&shape)) emitter.mesh = *mesh;
     }
-    in(emitter.body);
+    in(emitter.owner);
     checkEmitter(emitter);
     requireIntact(isFinite(entry.movedFrom.value_or(Vec3{})), "emitters");
     entry.summedAreas = summedAreasOf(emitter);
@@ -95,7 +95,7 @@ void hashMoreOfEmitters(Hasher& hash, const WorldData& world, const Places& plac
   for (std::size_t index = 0; index < world.emitters->inOrder.size(); ++index) {
     const EmitterList::Entry& entry = world.emitters->inOrder[index];
     if (!hasMore(entry)) continue;
-    const BodyHandle carrier = entry.definition.body;
+    const BodyHandle carrier = entry.definition.owner;
     hash.add(HashTag::MoreOfEmitter, index, static_cast<bool>(carrier), places.of(carrier));
     addWritten(hash, scratch, [&](ByteWriter& out) { writeMoreOfEmitter(out, entry); });
   }

@@ -50,8 +50,9 @@ void checkEmitter(const Emitter& emitter) {
   requireNonNegative("rate", emitter.rate);
   if (emitter.burst > SlotTable::kMaxSlots)
     refuse("burst", "no more than a world can hold", static_cast<double>(emitter.burst));
-  if (std::isnan(emitter.start)) refuse("start", "a number", emitter.start);
-  if (!(emitter.stop >= emitter.start)) refuse("stop", "no earlier than the start", emitter.stop);
+  if (std::isnan(emitter.startTime)) refuse("startTime", "a number", emitter.startTime);
+  if (!(emitter.stopTime >= emitter.startTime))
+    refuse("stopTime", "no earlier than the start", emitter.stopTime);
   checkBody(emitter.particle);
   checkShape(emitter);
   checkVelocities(emitter);
@@ -72,8 +73,8 @@ std::shared_ptr<const std::vector<double>> summedAreasOf(const Emitter& emitter)
 
 Brood EmitterList::Entry::broodAt(double time, double dt) const {
   const auto shareAt = [&](double moment) { return std::clamp((moment - time) / dt, 0.0, 1.0); };
-  const double opens = shareAt(definition.start);
-  const double due = owed + definition.rate * dt * (shareAt(definition.stop) - opens);
+  const double opens = shareAt(definition.startTime);
+  const double due = owed + definition.rate * dt * (shareAt(definition.stopTime) - opens);
   if (!(due < static_cast<double>(SlotTable::kMaxSlots))) {
     refuse("an emitter's rate", "low enough for the world to hold a step's particles",
            definition.rate);

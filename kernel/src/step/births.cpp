@@ -2,7 +2,7 @@
 
 #include "kernel/src/collision/path.h"
 #include "kernel/src/collision/swept_box.h"
-#include "kernel/src/state/world_data.h"
+#include "kernel/src/state/world_state.h"
 #include "kernel/src/step/nozzle.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/support/in_order.h"
@@ -28,7 +28,7 @@ double shareUntilTouching(const Path& path, Vec3 center, double radius) {
 
 }  // namespace
 
-Births::Births(WorldData& world) : world_(world), grid_(world.bodies.memory()) {}
+Births::Births(WorldState& world) : world_(world), grid_(world.bodies.memory()) {}
 
 void Births::begin() {
   BodyArena& bodies = world_.bodies;
@@ -38,7 +38,7 @@ void Births::begin() {
   std::uint64_t count = 0;
   for (const EmitterList::Entry& entry : world_.emitters->inOrder) {
     broods_.push_back(entry.broodAt(world_.time(), world_.settings.dt));
-    const BodyHandle carrier = entry.definition.body;
+    const BodyHandle carrier = entry.definition.owner;
     count += !carrier || bodies.contains(carrier) ? broods_.back().size() : 0;
   }
   if (count > SlotTable::kMaxSlots - bodies.size()) {
@@ -58,9 +58,9 @@ void Births::hatch(const EmitterList::Entry& entry, const Brood& brood) {
   BodyArena& bodies = world_.bodies;
   const Emitter& emitter = entry.definition;
   if (brood.size() == 0) return;
-  // So an id tells which emitter made a particle, whatever has become of the bodies that they
+  // So an id tells which emitter made a particle, whatever has become of the owners that they
   // follow.
-  if (emitter.body && !bodies.contains(emitter.body))
+  if (emitter.owner && !bodies.contains(emitter.owner))
     return bodies.setNextId(bodies.nextId() + brood.size());
 
   const Nozzle nozzle(world_, entry);

@@ -6,13 +6,13 @@
 
 namespace fieldstep::detail {
 
-struct WorldData;
+struct WorldState;
 
 /// The particles that emitters make in one step. They get their rows as it begins, and wait there
 /// until their moments come. Use it in the standard floating-point mode.
 class Births {
  public:
-  explicit Births(WorldData& world);
+  explicit Births(WorldState& world);
 
   /// If it throws, call `undo`.
   void begin();
@@ -36,7 +36,7 @@ class Births {
   /// Takes that newborn back along its first flight, to at most that share of it.
   void stop(std::size_t index, double share) { shares_[index] = std::min(shares_[index], share); }
 
-  WorldData& world_;
+  WorldState& world_;
   RowRange rows_;
   std::uint64_t firstId_ = 0;
   std::vector<Brood> broods_;  // By emitter.

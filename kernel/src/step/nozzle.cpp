@@ -3,7 +3,9 @@
 #include <numbers>
 
 #include "kernel/src/motion/rigid_step.h"
-#include "kernel/src/state/world_data.h"
+#include "kernel/src/queries/query_index.h"
+#include "kernel/src/queries/sphere_queries.h"
+#include "kernel/src/state/world_state.h"
 #include "layouts/src/length.h"
 #include "layouts/src/rotation_math.h"
 #include "layouts/src/simd/elementary.h"
@@ -29,12 +31,37 @@ Quat spunSteadily(Quat rotation, Vec3 spin, double seconds) {
   return composed(quatOf(spin * (half.sine() / rate), half.cosine()), rotation);
 }
 
+/// When a ball that keeps its velocity through the step is half sunk in a static collider.
+double secondsUntilHit(const WorldState& world, std::size_t row) {
+  const BodyArena& bodies = world.bodies;
+  const Vec3 start = bodies.positions()[row];
+  const Vec3 velocity = bodies.velocities()[row];
+  const double speed = lengthOf(velocity);
+  const double core = bodies.radii()[row] / 2;
+  double distance = speed * world.settings.dt;
+  if (!bodies.isBall(row) || bodies.ballTraits()[row].sensor || !(distance > core))
+    return kInfinity;
+
+  const SweptBox box(start, core, velocity * world.settings.dt);
+  const double limit = distance;
+  QueryIndex::of(world).staticColliders().forEach(
+      [&](const Bounds& bounds) { return box.reaches(bounds, 1); },
+      [&](const PlacedCollider& one) {
+        const ContactProperties& contact = one.collider->contact;
+        if (contact.sensor || !canMeet(bodies.ballTraits()[row], contact)) return;
+        if (const auto hit = castSphereAt(one.query, start, core, velocity / speed, limit))
+          distance = std::min(distance, hit->distance);
+      });
+  return distance < limit ? distance / speed : kInfinity;
+}
+
 }  // namespace
 
-Nozzle::Carrier Nozzle::carrierOf(const WorldData& world, BodyHandle body) {
+Nozzle::Carrier Nozzle::carrierOf(const WorldState& world, BodyHandle body) {
   const BodyArena& bodies = world.bodies;
   const std::size_t row = bodies.rowOf(body);
   Carrier carrier{{bodies.positions()[row]}, {}, bodies.velocities()[row], bodies.spinOf(row)};
+  carrier.secondsToHit = secondsUntilHit(world, row);
   if (!bodies.isRigid(row)) return carrier;
   const std::size_t at = bodies.rigidRowOf(row);
   carrier.center.rotation = bodies.rigid().rotation(at);
@@ -46,9 +73,9 @@ Nozzle::Carrier Nozzle::carrierOf(const WorldData& world, BodyHandle body) {
   return carrier;
 }
 
-Nozzle::Nozzle(const WorldData& world, const EmitterList::Entry& entry)
+Nozzle::Nozzle(const WorldState& world, const EmitterList::Entry& entry)
     : entry_(entry), emitter_(entry.definition), dt_(world.settings.dt) {
-  if (emitter_.body) carrier_ = carrierOf(world, emitter_.body);
+  if (emitter_.owner) carrier_ = carrierOf(world, emitter_.owner);
   const Vec3 velocity = emitter_.particle.velocity;
   if (emitter_.coneAngle == 0 || velocity == Vec3{}) return;
   const double halfChord = scalar::Angle(std::min(emitter_.coneAngle, std::numbers::pi) / 2).sine();
@@ -123,13 +150,13 @@ Nozzle::Particle Nozzle::draw(std::uint64_t serial, double share, bool isOfBurst
   }
   if (!carrier_) return {position, velocity, lifetime};
 
-  const auto& [center, localCenter, ownVelocity, spin] = *carrier_;
+  const auto& [center, localCenter, ownVelocity, spin, secondsToHit] = *carrier_;
   const double seconds = share * dt_;
   const Quat rotation =
       spin == Vec3{} ? center.rotation : spunSteadily(center.rotation, spin, seconds);
   const Vec3 arm = rotated(rotation, position - localCenter);
   return {
-      center.position + ownVelocity * seconds + arm,
+      center.position + ownVelocity * std::min(seconds, secondsToHit) + arm,
       rotated(rotation, velocity) + (ownVelocity + cross(spin, arm)) * emitter_.inheritedVelocity,
       lifetime};
 }

@@ -5,7 +5,7 @@
 
 namespace fieldstep::detail {
 
-struct WorldData;
+struct WorldState;
 
 /// Where an emitter's particles start in the coming step, and how they are scattered. A particle's
 /// scatter follows from the seed and its serial number alone. Use it in the standard floating-point
@@ -18,22 +18,23 @@ class Nozzle {
     double lifetime = 0;
   };
 
-  /// The emitter's body, if it has one, must be there.
-  Nozzle(const WorldData& world, const EmitterList::Entry& entry);
+  /// The emitter's owner, if it has one, must be there.
+  Nozzle(const WorldState& world, const EmitterList::Entry& entry);
 
   /// For one that is born after that share of the step. A burst does not trail a moved emitter.
   Particle draw(std::uint64_t serial, double share, bool isOfBurst) const;
 
  private:
-  /// The motion of the body that the emitter follows.
+  /// The motion of the emitter's owner.
   struct Carrier {
     Pose center;
     Vec3 localCenter;
     Vec3 velocity;
     Vec3 spin;
+    double secondsToHit = kInfinity;  // It is taken to stop there.
   };
 
-  static Carrier carrierOf(const WorldData& world, BodyHandle body);
+  static Carrier carrierOf(const WorldState& world, BodyHandle body);
   Vec3 inSphere(UniformNumbers& numbers) const;
   /// It also gives the normal, at any length.
   Vec3 onMesh(UniformNumbers& numbers, Vec3& outward) const;

@@ -18,15 +18,15 @@ EmitterList::Entry admitEmitter(WorldState& world, EmitterList::Entry entry,
   const Emitter before = std::exchange(entry.definition, emitter);
   inStandardFloatMode([&] {
     checkEmitter(emitter);
-    if (emitter.body && emitter.body != before.body) world.bodies.rowOf(emitter.body);
+    if (emitter.owner && emitter.owner != before.owner) world.bodies.rowOf(emitter.owner);
     const bool hasSameMesh = emitter.mesh && before.mesh &&
                              emitter.mesh->triangles().data() == before.mesh->triangles().data();
     if (!hasSameMesh) entry.summedAreas = summedAreasOf(emitter);
     admitParticle(world, {}, emitter.particle.radius, emitter.particle.contact);
 
-    const bool isRunning = entry.made != 0 && before.rate > 0 && before.start < world.time();
+    const bool isRunning = entry.made != 0 && before.rate > 0 && before.startTime < world.time();
     const Vec3 last = entry.movedFrom.value_or(before.particle.position);
-    const bool glides = isRunning && emitter.body == before.body &&
+    const bool glides = isRunning && emitter.owner == before.owner &&
                         last != emitter.particle.position &&
                         isFinite(last - emitter.particle.position);
     entry.movedFrom = glides ? std::optional(last) : std::nullopt;

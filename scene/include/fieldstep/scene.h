@@ -26,6 +26,8 @@ struct Scene {
   /// One soft body, or the members of a crowd in order.
   std::map<std::string, std::vector<SoftBodyHandle>> namedSoftBodies;
   std::map<std::string, PairForceHandle> namedPairForces;
+  std::map<std::string, SinkHandle> namedSinks;
+  std::vector<SinkHandle> sinks;  ///< Named or not.
 };
 
 /// Throws FileAccess, or InvalidFile with the file, line and key. `memory` is the world's.

@@ -125,7 +125,7 @@ class NpyRecorder final : public Recorder {
         attributes_(rows.attributes().names().size()) {
     for (const std::string& name : rows.attributes().names())
       attributeFields_.append(", ('").append(name).append("', ").append(kNpyNumberType);
-    if (schedule.every != 0 && rows.loaded().scene.emitters.empty()) {
+    if (schedule.every != 0 && rows.loaded().hasFixedBodies()) {
       rowsPerFrame_ = rows.current().size();
     }
     std::optional<OlderArray> states = findOlderArray(statePath, schedule);

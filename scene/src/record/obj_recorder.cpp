@@ -29,7 +29,7 @@ void writeObj(FileWriter& file, Rows& rows) {
     file.write(line += '\n');
   };
   for (const SoftPart& part : softPartsOf(world)) {
-    const Row& row = rows.current()[part.firstRow()];
+    const Row& row = rows.current()[rows.placeOf(part.firstId())];
     file.write("o " + objectNameOf(rows.loaded().groups[row.group], row.instance) + '\n');
     for (std::size_t vertex = 0; vertex < part.vertexCount(); ++vertex) {
       const Vec3 position = part.position(vertex);

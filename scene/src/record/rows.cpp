@@ -2,19 +2,30 @@
 
 #include <algorithm>
 
-#include "kernel/src/state/emitter_list.h"
+#include "layouts/src/bytes.h"
 #include "layouts/src/float_mode.h"
 
 namespace fieldstep::detail {
 
+Rows::Rows(const LoadedScene& loaded, bool unwraps)
+    : loaded_(loaded),
+      attributes_(loaded.scene.world),
+      unwraps_(unwraps),
+      emitters_(loaded.emitters) {
+  for (const Group& group : loaded.groups) endOfTables_ += group.instances * group.bodiesEach;
+  endOfBrood_ = endOfTables_;
+}
+
 std::span<const Row> Rows::current() {
   if (listedAt_ == world().stepCount()) return rows_;
-  inStandardFloatMode([&] {
-    if (!listedAt_) listLoaded();
-    if (!tallies_.empty()) followEmitters();
-  });
+  if (!listedAt_ || !loaded_.hasFixedBodies()) inStandardFloatMode([&] { catchUp(); });
   listedAt_ = world().stepCount();
   return rows_;
+}
+
+std::size_t Rows::placeOf(std::uint64_t id) {
+  const std::span<const Row> all = current();
+  return std::ranges::lower_bound(all, id, {}, &Row::id) - all.begin();
 }
 
 bool Rows::hasRigidBodies() {
@@ -29,45 +40,39 @@ ShownBody Rows::shown(BodyHandle body) const {
   return own;
 }
 
-void Rows::listLoaded() {
-  const std::vector<BodyHandle> bodies = world().bodies();
-  rows_.reserve(bodies.size());
-  for (std::uint32_t index = 0; index < loaded_.groups.size(); ++index) {
-    const Group& group = loaded_.groups[index];
-    for (std::size_t i = 0; i < group.instances * group.bodiesEach; ++i) {
-      rows_.push_back({bodies.at(rows_.size()), rows_.size(), i / group.bodiesEach, index});
-    }
-  }
-  nextId_ = loadedCount_ = rows_.size();
-  for (const EmitterHandle emitter : loaded_.scene.emitters) {
-    tallies_.push_back({world().emitter(emitter).rate * world().settings().dt});
-  }
-  if (!tallies_.empty()) emitting_ = tallies_.size() - 1;
-}
-
-void Rows::followEmitters() {
-  rows_.erase(std::remove_if(rows_.begin() + loadedCount_, rows_.end(),
-                             [&](const Row& row) { return !world().contains(row.body); }),
-              rows_.end());
+void Rows::catchUp() {
+  std::erase_if(rows_, [&](const Row& row) { return !world().contains(row.body); });
+  if (!listedAt_) rows_.reserve(world().bodyCount());
   const std::size_t colliders = loaded_.scene.colliders.size();
-  const std::vector<BodyHandle> bodies = world().bodies();
-  for (std::size_t place = rows_.size() + colliders; place < bodies.size(); ++place) {
-    rows_.push_back(emitted(bodies[place], world().bodyId(bodies[place]) - colliders));
+  for (const BodyHandle body : world().bodies()) {
+    const std::uint64_t id = world().bodyId(body);
+    if (id < nextBodyId_) continue;
+    nextBodyId_ = id + 1;
+    if (id < endOfTables_) rows_.push_back(ofTables(body, id));
+    if (id >= endOfTables_ + colliders) rows_.push_back(emitted(body, id - colliders));
   }
 }
 
-/// Ids must come in order. Those that are passed over have expired.
+Row Rows::ofTables(BodyHandle body, std::uint64_t id) {
+  const auto sizeOf = [](const Group& group) { return group.instances * group.bodiesEach; };
+  while (id >= endOfGroup_) endOfGroup_ += sizeOf(loaded_.groups[group_++]);
+  const Group& group = loaded_.groups[group_ - 1];
+  return {body, id, (id + sizeOf(group) - endOfGroup_) / group.bodiesEach, group_ - 1};
+}
+
 Row Rows::emitted(BodyHandle body, std::uint64_t id) {
-  for (; nextId_ <= id; ++nextId_) {
-    while (!isParticleDue(tallies_[emitting_].owed)) {
-      emitting_ = (emitting_ + 1) % tallies_.size();
-      tallies_[emitting_].owed += tallies_[emitting_].perStep;
-    }
-    tallies_[emitting_].owed -= 1;
-    ++tallies_[emitting_].made;
+  const double dt = world().settings().dt;
+  for (; id >= endOfBrood_; ++broods_) {
+    const std::uint64_t step = broods_ / std::max<std::size_t>(emitters_.size(), 1);
+    requireIntact(!emitters_.empty() && step < world().stepCount(), "emitters");
+    EmitterList::Entry& emitter = emitters_[broods_ % emitters_.size()];
+    const Brood brood = emitter.broodAt(static_cast<double>(step) * dt, dt);
+    emitter.count(brood);
+    endOfBrood_ += brood.size();
   }
-  const std::size_t group = loaded_.groups.size() - tallies_.size() + emitting_;
-  return {body, id, tallies_[emitting_].made - 1, static_cast<std::uint32_t>(group)};
+  const std::size_t index = (broods_ - 1) % emitters_.size();
+  const std::size_t group = loaded_.groups.size() - emitters_.size() + index;
+  return {body, id, emitters_[index].made - (endOfBrood_ - id), static_cast<std::uint32_t>(group)};
 }
 
 }  // namespace fieldstep::detail

@@ -17,12 +17,12 @@ struct Row {
   std::uint32_t group = 0;  ///< An index into LoadedScene::groups.
 };
 
-/// A scene's bodies as it runs, without its colliders. Only its emitters may add or remove any.
+/// A scene's bodies as it runs, without its colliders. Only its emitters and sinks may add or
+/// remove any.
 class Rows {
  public:
   /// The scene must outlive this. With `unwraps`, it shows unwrapped positions.
-  explicit Rows(const LoadedScene& loaded, bool unwraps = false)
-      : loaded_(loaded), attributes_(loaded.scene.world), unwraps_(unwraps) {}
+  explicit Rows(const LoadedScene& loaded, bool unwraps = false);
 
   const LoadedScene& loaded() const { return loaded_; }
   const World& world() const { return loaded_.scene.world; }
@@ -36,17 +36,12 @@ class Rows {
 
   /// By id. The span lasts until the world steps.
   std::span<const Row> current();
+  /// The index there of a body of the scene's tables.
+  std::size_t placeOf(std::uint64_t id);
 
  private:
-  /// The world does not record who emitted a particle, so this does the emitters' sums again.
-  struct Tally {
-    double perStep = 0;
-    double owed = 0;
-    std::uint64_t made = 0;
-  };
-
-  void listLoaded();
-  void followEmitters();
+  void catchUp();
+  Row ofTables(BodyHandle body, std::uint64_t id);
   Row emitted(BodyHandle body, std::uint64_t id);
 
   const LoadedScene& loaded_;
@@ -54,10 +49,15 @@ class Rows {
   bool unwraps_;
   std::vector<Row> rows_;
   std::optional<std::uint64_t> listedAt_;  // A step count.
-  std::size_t loadedCount_ = 0;
-  std::uint64_t nextId_ = 0;
-  std::vector<Tally> tallies_;
-  std::size_t emitting_ = 0;  // The tally whose turn it is.
+  std::uint64_t nextBodyId_ = 0;           // As the world counts, with colliders.
+
+  // Ids come in order, so these follow which table or emitter is making them.
+  std::uint32_t group_ = 0;
+  std::uint64_t endOfGroup_ = 0;
+  std::uint64_t endOfTables_ = 0;
+  std::vector<EmitterList::Entry> emitters_;  // A world forgets who made what, so these count anew.
+  std::uint64_t broods_ = 0;                  // Each step has one for each emitter.
+  std::uint64_t endOfBrood_ = 0;
 };
 
 }  // namespace fieldstep::detail

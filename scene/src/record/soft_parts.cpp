@@ -12,8 +12,8 @@ SoftPart::SoftPart(const World& world, SoftBodyHandle body)
     : world_(&world),
       body_(body),
       shape_(world.softShape(body)),
-      // No body before them is a collider, or ever goes, so their ids are their rows.
-      firstRow_(world.bodyId(world.particles(body).front())) {}
+      // No body before them is a collider, so the world's ids are the output's.
+      firstId_(world.bodyId(world.particles(body).front())) {}
 
 std::size_t SoftPart::vertexCount() const { return surfaceVertexCountOf(SoftTopology::of(shape_)); }
 

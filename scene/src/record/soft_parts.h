@@ -19,7 +19,7 @@ class SoftPart {
   SoftPart(const World& world, SoftBodyHandle body);
 
   const SoftShape& shape() const { return shape_; }
-  std::size_t firstRow() const { return firstRow_; }
+  std::uint64_t firstId() const { return firstId_; }
   bool isRope() const { return std::holds_alternative<Rope>(shape_.form()); }
   /// Whether its vertices are those of a solid's mesh, and not its particles.
   bool carriesSurface() const { return std::holds_alternative<FilledMesh>(shape_.form()); }
@@ -41,7 +41,7 @@ class SoftPart {
   const World* world_;
   SoftBodyHandle body_;
   SoftShape shape_;
-  std::size_t firstRow_;
+  std::uint64_t firstId_;
 };
 
 std::vector<SoftPart> softPartsOf(const World& world);

@@ -69,9 +69,9 @@ class TableRecorder final : public CsvRecorder {
       if (olderHeader().ends_with(kTrajectoryColumns)) warnOfLostTrajectory(path);
       return;
     }
-    for (const EmitterHandle handle : rows.loaded().scene.emitters) {
-      const Emitter emitter = rows.world().emitter(handle);
-      if (emitter.rate > 0) columns_.cover({emitter.particle});
+    for (const EmitterList::Entry& entry : rows.loaded().emitters) {
+      const Emitter& emitter = entry.definition;
+      if (emitter.rate > 0 || emitter.burst != 0) columns_.cover({emitter.particle});
     }
     beginFor(rows);
   }

@@ -29,11 +29,12 @@ class VtpWriter {
         showsRotation_(rows.hasRigidBodies()),
         points_(rows_.size()) {
     for (const SoftPart& part : parts_) {
-      firstPoints_.push_back(part.carriesSurface() ? points_ : part.firstRow());
+      const std::size_t firstRow = rows.placeOf(part.firstId());
+      firstPoints_.push_back(part.carriesSurface() ? points_ : firstRow);
       points_ += part.carriesSurface() ? part.vertexCount() : 0;
       triangles_ += part.triangles().size();
       for (const auto [first, count] : part.strands()) {
-        lines_.push_back({part.firstRow() + first, count});
+        lines_.push_back({firstRow + first, count});
         linePoints_ += count;
       }
     }
@@ -114,7 +115,7 @@ class VtpWriter {
   void declareLabel(const std::string& name, Label Row::*label) {
     const auto ofRow = [label](const Row& row) { return std::uint64_t{row.*label}; };
     declareForPoints(name, ofRow, [this, ofRow](const SoftPart& part, std::size_t) {
-      return ofRow(rows_[part.firstRow()]);
+      return ofRow(rows_[source_.placeOf(part.firstId())]);
     });
   }
 
@@ -216,7 +217,7 @@ class VtpWriter {
   }
 
   FileWriter& file_;
-  const Rows& source_;
+  Rows& source_;
   const World& world_;
   const std::vector<Group>& groups_;
   std::span<const Row> rows_;

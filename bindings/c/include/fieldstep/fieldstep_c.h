@@ -118,6 +118,7 @@ typedef struct fieldstep_gravity_field { uint32_t index, generation; } fieldstep
 typedef struct fieldstep_emitter { uint32_t index, generation; } fieldstep_emitter;
 typedef struct fieldstep_soft_body { uint32_t index, generation; } fieldstep_soft_body;
 typedef struct fieldstep_pair_force { uint32_t index, generation; } fieldstep_pair_force;
+typedef struct fieldstep_sink { uint32_t index, generation; } fieldstep_sink;
 /* clang-format on */
 
 /* Frees a callback's `user` pointer. It is called once, when nothing needs the callback any more,
@@ -1066,7 +1067,11 @@ FIELDSTEP_API fieldstep_status fieldstep_world_neighbours(fieldstep_world world,
                                                           size_t room, uint32_t* rows,
                                                           size_t capacity, size_t* count);
 
-/* ---- Emitters: sources of particles ---------------------------------------------------------- */
+/* ---- Emitters and sinks. docs/effects.md has the rules. -------------------------------------- */
+
+/* Where particles start: in a box or an ellipsoid whose half sizes are the position_spread, or on a
+ * mesh. */
+enum { FIELDSTEP_EMITTER_BOX = 0, FIELDSTEP_EMITTER_SPHERE = 1, FIELDSTEP_EMITTER_MESH = 2 };
 
 typedef struct fieldstep_emitter_def {
   uint32_t struct_size;
@@ -1076,6 +1081,18 @@ typedef struct fieldstep_emitter_def {
   /* Each particle differs from the given one by a uniform amount within these. They are >= 0. */
   fieldstep_vec3 position_spread;
   fieldstep_vec3 velocity_spread;
+  int32_t shape;            /* FIELDSTEP_EMITTER_* */
+  uint32_t dies_on_contact; /* A flag. It needs a radius. */
+  /* A FIELDSTEP_SHAPE_TRIANGLE_MESH. It is read back as zero, and to set zero keeps it. */
+  fieldstep_shape mesh;
+  double cone_angle;         /* rad about the particle's velocity, from 0 to pi */
+  double outward_speed;      /* m/s along a mesh's normal, or away from the centre */
+  uint64_t burst;            /* How many to make at once. The step that does so sets it to 0. */
+  double start_time;         /* s [-infinity] */
+  double stop_time;          /* s [infinity] */
+  double max_lifetime;       /* s. Unless it is 0, lifetimes range from `lifetime` to this. */
+  fieldstep_body owner;      /* Optional. Places and velocities are then in its frame. */
+  double inherited_velocity; /* The share of the owner's that a particle takes [1] */
 } fieldstep_emitter_def;
 FIELDSTEP_API fieldstep_status fieldstep_emitter_def_init(fieldstep_emitter_def* def, size_t size);
 
@@ -1102,6 +1119,53 @@ FIELDSTEP_API fieldstep_status fieldstep_emitter_get_attribute(fieldstep_world w
 FIELDSTEP_API fieldstep_status fieldstep_emitter_set_attribute(fieldstep_world world,
                                                                fieldstep_emitter emitter,
                                                                const char* name, double value);
+
+/* A sink removes the dynamic bodies in any of `groups` whose centres enter its volume, which has no
+ * falloff. `sink` may be null. */
+FIELDSTEP_API fieldstep_status fieldstep_world_add_sink(fieldstep_world world,
+                                                        const fieldstep_volume* volume,
+                                                        uint32_t groups, fieldstep_sink* sink);
+FIELDSTEP_API fieldstep_status fieldstep_world_remove_sink(fieldstep_world world,
+                                                           fieldstep_sink sink);
+FIELDSTEP_API fieldstep_status fieldstep_sink_get(fieldstep_world world, fieldstep_sink sink,
+                                                  fieldstep_volume* volume, uint32_t* groups);
+FIELDSTEP_API fieldstep_status fieldstep_sink_set(fieldstep_world world, fieldstep_sink sink,
+                                                  const fieldstep_volume* volume, uint32_t groups);
+
+typedef struct fieldstep_birth_event {
+  fieldstep_body body; /* Stale if it has died in the same step. */
+  uint64_t body_id;
+  fieldstep_emitter emitter;
+  double time; /* s. The position and velocity are those of that moment. */
+  fieldstep_vec3 position;
+  fieldstep_vec3 velocity;
+} fieldstep_birth_event;
+
+enum { FIELDSTEP_DEATH_CONTACT = 0, FIELDSTEP_DEATH_SINK = 1, FIELDSTEP_DEATH_LIFETIME = 2 };
+
+typedef struct fieldstep_death_event {
+  fieldstep_body body; /* It is stale. */
+  uint64_t body_id;
+  fieldstep_emitter emitter; /* Zero unless one made it. */
+  int32_t cause;             /* FIELDSTEP_DEATH_* */
+  uint32_t reserved;
+  fieldstep_vec3 position; /* At the end of the step, or where it touched a collider. */
+  fieldstep_vec3 velocity;
+} fieldstep_death_event;
+
+/* Those of the last step, by id. */
+FIELDSTEP_API fieldstep_status fieldstep_world_birth_events(fieldstep_world world,
+                                                            fieldstep_birth_event* events,
+                                                            size_t capacity, size_t* count);
+FIELDSTEP_API fieldstep_status fieldstep_world_death_events(fieldstep_world world,
+                                                            fieldstep_death_event* events,
+                                                            size_t capacity, size_t* count);
+/* Seconds, for each row. `count` is that of the bodies. A lifetime is the age at which an emitter
+ * will remove a body, or else infinity. */
+FIELDSTEP_API fieldstep_status fieldstep_world_ages_by_row(fieldstep_world world, double* ages,
+                                                           size_t count);
+FIELDSTEP_API fieldstep_status fieldstep_world_lifetimes_by_row(fieldstep_world world,
+                                                                double* lifetimes, size_t count);
 
 /* ---- Soft bodies. docs/soft-bodies.md has the rules. ----------------------------------------- */
 
@@ -1309,7 +1373,8 @@ enum {
   FIELDSTEP_NAMED_COLLIDERS = 3,
   FIELDSTEP_NAMED_EMITTERS = 4,
   FIELDSTEP_NAMED_SOFT_BODIES = 5,
-  FIELDSTEP_NAMED_PAIR_FORCES = 6
+  FIELDSTEP_NAMED_PAIR_FORCES = 6,
+  FIELDSTEP_NAMED_SINKS = 7
 };
 /* The names of one of those kinds, sorted. They last until the scene is destroyed. */
 FIELDSTEP_API fieldstep_status fieldstep_scene_names(fieldstep_scene scene, int32_t kind,
@@ -1332,6 +1397,8 @@ FIELDSTEP_API fieldstep_status fieldstep_scene_find_emitter(fieldstep_scene scen
 FIELDSTEP_API fieldstep_status fieldstep_scene_find_pair_force(fieldstep_scene scene,
                                                                const char* name,
                                                                fieldstep_pair_force* force);
+FIELDSTEP_API fieldstep_status fieldstep_scene_find_sink(fieldstep_scene scene, const char* name,
+                                                         fieldstep_sink* sink);
 FIELDSTEP_API fieldstep_status fieldstep_scene_find_soft_bodies(fieldstep_scene scene,
                                                                 const char* name,
                                                                 fieldstep_soft_body* bodies,

@@ -111,7 +111,7 @@ FIELDSTEP_INLINE SparkBounce bounceOff(const SparkLeg& leg, const Real3& normal,
 
   const Real rest = one - bounce.share;
   const Real rebound = surface.restitution * impact;
-  bounce.rebounds = rebound > kick * Real(kSlowestBounce);
+  bounce.rebounds = both(rebound > kick * Real(kSlowestBounce), opposite(descent.settles()));
   // An integrator's velocity may trail the parabola's: Euler's does, by half a kick.
   const Real lag = (descent.closing + kick * Real(0.5)) + dot(normal, leg.velocity) * leg.seconds;
   const Real endGap = rest * (rebound - kick * (rest * Real(0.5)));

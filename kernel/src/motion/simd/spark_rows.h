@@ -17,7 +17,11 @@ class SparkRows {
     shared_.rows = tile_.rows;
     shared_.hasOtherTouches = false;
     for (std::uint64_t& word : shared_.isPushedOut) word = 0;
-    tile_.loadAttribute(job_.mass, reinterpret_cast<Real*>(shared_.mass));
+    for (std::uint64_t& word : shared_.isSurveyed) word = 0;
+    shared_.mass = {job_.mass.perRow != nullptr ? job_.mass.perRow + tile_.firstRow : nullptr,
+                    job_.mass.shared};
+    if (job_.sparks->restTimes != nullptr)
+      prefetch(job_.sparks->restTimes, tile_.firstRow, tile_.rows);
     for (std::size_t i = 0; i < tile_.vectors; ++i)
       store(shared_.collider + i * kLanes, Real(-1.0));
     return true;
@@ -27,32 +31,26 @@ class SparkRows {
   const SparkSurface& surfaceOf(std::size_t row) const { return kindOf(row).surface; }
 
   FIELDSTEP_INLINE Real radius(std::size_t i) const { return load(shared_.radius + i * kLanes); }
+  /// As `radiusFor`, for every vector. They last until the next call.
+  FIELDSTEP_INLINE const Real* radiiFor(const LaneCollider& collider) {
+    if (areMet(surface_, collider.surface)) return reinterpret_cast<const Real*>(shared_.radius);
+    for (std::size_t i = 0; i < tile_.vectors; ++i) someRadii_[i] = radiusFor(collider, i);
+    return someRadii_;
+  }
   /// Minus infinity for those that pass through it.
   FIELDSTEP_INLINE Real radiusFor(const LaneCollider& collider, std::size_t i) const {
-    if (areMet(surface_, collider.surface)) [[likely]] {
-      return radius(i);
-    }
-    double radii[kLanes];
-    for (std::size_t lane = 0; lane < kLanes; ++lane) {
-      const std::size_t row = i * kLanes + lane;
-      radii[lane] =
-          !isAlike_ && areMet(surfaceOf(row), collider.surface) ? shared_.radius[row] : kNoSpark;
-    }
-    return load(radii);
+    if (areMet(surface_, collider.surface)) return radius(i);
+    return isAlike_ ? Real(kNoSpark) : radiusOfEach(collider, i);
   }
 
   FIELDSTEP_INLINE SparkGrip gripOn(const LaneCollider& collider, std::size_t i) const {
-    const auto own = [&](double SparkSurface::*member) {
-      if (isAlike_) return Real(surface_.*member);
-      double values[kLanes];
-      for (std::size_t lane = 0; lane < kLanes; ++lane)
-        values[lane] = surfaceOf(i * kLanes + lane).*member;
-      return load(values);
+    const auto own = [&](std::size_t column, double shared) {
+      return isAlike_ ? Real(shared) : load(surfaces_[column] + i * kLanes);
     };
     const SparkSurface& other = collider.surface;
-    return {own(&SparkSurface::rootOfSliding) * Real(other.rootOfSliding),
-            own(&SparkSurface::rootOfSticking) * Real(other.rootOfSticking),
-            atLeast(own(&SparkSurface::restitution), Real(other.restitution))};
+    return {own(0, surface_.rootOfSliding) * Real(other.rootOfSliding),
+            own(1, surface_.rootOfSticking) * Real(other.rootOfSticking),
+            atLeast(own(2, surface_.restitution), Real(other.restitution))};
   }
 
   /// Notes hits that have added `speed` along the normal. `pointsOfHits()` gives their places.
@@ -62,7 +60,9 @@ class SparkRows {
     const auto set = [&](double* column, Mask mask, Real value) {
       store(column + i * kLanes, choose(mask, value, load(column + i * kLanes)));
     };
-    const Real impulse = speed * load(shared_.mass + i * kLanes);
+    const Real impulse =
+        speed * (shared_.mass.perRow != nullptr ? tile_.vectorOf(shared_.mass.perRow, i)
+                                                : Real(shared_.mass.shared));
     const Real known = load(shared_.collider + i * kLanes);
     const Mask isAgain = both(hits, known == collider);
     set(shared_.impulse, isAgain, load(shared_.impulse + i * kLanes) + impulse);
@@ -124,9 +124,20 @@ class SparkRows {
         .kinds[sparks.kindOfRow[tile_.firstRow + (row < tile_.rows ? row : tile_.rows - 1)]];
   }
 
+  [[gnu::noinline]] Real radiusOfEach(const LaneCollider& collider, std::size_t i) const {
+    double radii[kLanes];
+    for (std::size_t lane = 0; lane < kLanes; ++lane) {
+      const std::size_t row = i * kLanes + lane;
+      radii[lane] = areMet(surfaceOf(row), collider.surface) ? shared_.radius[row] : kNoSpark;
+    }
+    return load(radii);
+  }
+
   bool readKinds() {
     const SparkJob& sparks = *job_.sparks;
     const std::size_t first = tile_.firstRow;
+    for (std::size_t row = 0; sparks.kindOfRow != nullptr && row < kTileRows; row += 16)
+      prefetchLine(sparks.kindOfRow + first, (kTileRows + row) * sizeof(std::uint32_t));
     const auto differ = [&](const std::uint32_t* column, std::uint32_t value) {
       std::uint32_t difference = 0;
       for (std::size_t row = first; row < first + tile_.rows; ++row)
@@ -163,6 +174,12 @@ class SparkRows {
       surface_.collisionGroups &= kind.surface.collisionGroups;
       surface_.collisionMask &= kind.surface.collisionMask;
       last = &kind;
+    }
+    for (std::size_t at = 0; !isAlike_ && at < tile_.vectors * kLanes; ++at) {
+      const SparkSurface& own = surfaceOf(at);
+      surfaces_[0][at] = own.rootOfSliding;
+      surfaces_[1][at] = own.rootOfSticking;
+      surfaces_[2][at] = own.restitution;
     }
     return last != nullptr;
   }
@@ -201,6 +218,8 @@ class SparkRows {
   SparkSurface
       surface_;  // Of all the sparks, if they are alike. Else its filter is what all share.
   bool isAlike_ = true;
+  double surfaces_[3][kTileRows];  // If they are not.
+  Real someRadii_[kTileVectors];
 };
 
 }  // namespace fieldstep::detail::FIELDSTEP_TARGET

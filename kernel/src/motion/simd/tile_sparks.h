@@ -11,6 +11,54 @@
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 
+/// What a LaneCollider stays within, in registers.
+class Envelope {
+ public:
+  FIELDSTEP_INLINE explicit Envelope(const LaneCollider& one)
+      : center_(spread(one.center)),
+        axes_{spread(one.axes[0]), spread(one.axes[1]), spread(one.axes[2])},
+        halfExtents_(spread(one.halfExtents)),
+        rounding_(one.rounding + (one.isPlane ? one.offset : 0)),
+        isPlane_(one.isPlane),
+        isRotated_(one.query.isRotated),
+        isSharp_(one.rounding == 0) {}
+
+  /// At most that to the collider.
+  FIELDSTEP_INLINE Real distanceTo(const Real3& point) const {
+    if (isPlane_) return dot(point, axes_[0]) - rounding_;
+    Real3 beyond = beyondFaces(point);
+    if (isSharp_) return atLeast(beyond.x, atLeast(beyond.y, beyond.z));
+    const Real zero(0.0);
+    return length({atLeast(beyond.x, zero), atLeast(beyond.y, zero), atLeast(beyond.z, zero)}) -
+           rounding_;
+  }
+
+  /// Whether all within `reach` of the point lies over one face of a box.
+  FIELDSTEP_INLINE Mask isOverFace(const Real3& point, Real reach) const {
+    Real3 beyond = beyondFaces(point);
+    const Real middle =
+        atLeast(atMost(beyond.x, beyond.y), atMost(atLeast(beyond.x, beyond.y), beyond.z));
+    return middle + reach < Real(isSharp_ ? 0.0 : -__builtin_inf());
+  }
+
+ private:
+  /// How far the point is outside each pair of the box's faces.
+  FIELDSTEP_INLINE Real3 beyondFaces(const Real3& point) const {
+    Real3 offset = point - center_;
+    if (isRotated_)
+      assign(offset, {dot(offset, axes_[0]), dot(offset, axes_[1]), dot(offset, axes_[2])});
+    return magnitudes(offset) - halfExtents_;
+  }
+
+  Real3 center_;
+  Real3 axes_[3];
+  Real3 halfExtents_;
+  Real rounding_;
+  bool isPlane_;
+  bool isRotated_;
+  bool isSharp_;
+};
+
 class TileSparks {
  public:
   TileSparks(const StepJob& job, StepTile& tile, const SubstepStart& start)
@@ -28,21 +76,10 @@ class TileSparks {
   FIELDSTEP_FLATTEN void collide(int substep) {
     const SparkJob& sparks = *job_.sparks;
     substep_ = substep;
-    for (std::size_t i = 0; i < tile_.vectors; ++i) isStruck_[i] = false;
-    for (std::size_t plane = 0; plane < sparks.planeCount; ++plane) settleOn(plane);
-
-    Vectors roomless;
-    if (sparks.colliderCount > sparks.planeCount) {
-      for (std::size_t i = 0; i < tile_.vectors; ++i) {
-        room_[i] = room_[i] - reachOf(moveOf(i));
-        roomless.add(i, anyLane(room_[i] <= Real(0.0)));
-      }
-      measureRooms(roomless);
-    }
-    Vectors close;
-    for (const std::size_t i : roomless) isStruck_[i] |= anyLane(room_[i] <= Real(0.0));
-    for (std::size_t i = 0; i < tile_.vectors; ++i) close.add(i, isStruck_[i]);
-    for (const std::size_t i : close) examine(i);
+    close_ = {};
+    if (sparks.colliderCount > sparks.planeCount) spendRooms();
+    for (std::size_t plane = 0; plane < sparks.planeCount; ++plane) meetPlane(plane);
+    close_.forEach([&](std::size_t i) { examine(i); });
   }
 
   void finish() { rows_.finish(); }
@@ -51,18 +88,26 @@ class TileSparks {
   static constexpr double kFar = 1e300;
   /// Of a measured room, what is trusted after rounding.
   static constexpr double kTrusted = 0.99;
+  /// A bounce takes a spark less far than this many times its reach.
+  static constexpr double kLongestRebound = 4;
 
-  /// Some of the tile's vectors. Listing them first spares a branch that cannot be predicted.
+  /// A bit for each of the tile's vectors. Noting them first spares a branch that cannot be
+  /// predicted.
   struct Vectors {
-    FIELDSTEP_INLINE void add(std::size_t i, bool isWanted) {
-      items[count] = static_cast<std::uint16_t>(i);
-      count += isWanted ? 1 : 0;
-    }
-    const std::uint16_t* begin() const { return items; }
-    const std::uint16_t* end() const { return items + count; }
+    static constexpr std::size_t kWords = (kTileVectors + 63) / 64;
 
-    std::size_t count = 0;
-    std::uint16_t items[kTileVectors + 1];
+    FIELDSTEP_INLINE void add(std::size_t i, Mask lanes) {
+      words[kWords == 1 ? 0 : i / 64] |= std::uint64_t{bitsOf(lanes) != 0} << i % 64;
+    }
+    template <class Visit>
+    FIELDSTEP_INLINE void forEach(Visit visit) const {
+      for (std::size_t word = 0; word < kWords; ++word) {
+        for (std::uint64_t bits = words[word]; bits != 0; bits &= bits - 1)
+          visit(64 * word + __builtin_ctzll(bits));
+      }
+    }
+
+    std::uint64_t words[kWords]{};
   };
 
   /// The plane that stands for the one collider in each spark's way.
@@ -86,54 +131,50 @@ class TileSparks {
   }
 
   FIELDSTEP_INLINE static Real heightOver(const LaneCollider& plane, const Real3& point) {
-    return dot(point - spread(plane.center), spread(plane.axes[0]));
-  }
-  /// How far the point is outside each pair of the box's faces.
-  FIELDSTEP_INLINE static Real3 beyondFaces(const LaneCollider& box, const Real3& point) {
-    Real3 offset = point - spread(box.center);
-    if (box.query.isRotated) {
-      assign(offset, {dot(offset, spread(box.axes[0])), dot(offset, spread(box.axes[1])),
-                      dot(offset, spread(box.axes[2]))});
-    }
-    return magnitudes(offset) - spread(box.halfExtents);
-  }
-  /// At most the distance to the collider.
-  FIELDSTEP_INLINE static Real leastDistance(const LaneCollider& one, const Real3& point) {
-    if (one.isPlane) return heightOver(one, point) - Real(one.rounding);
-    Real3 beyond = beyondFaces(one, point);
-    if (one.rounding == 0) return atLeast(beyond.x, atLeast(beyond.y, beyond.z));
-    const Real zero(0.0);
-    return length({atLeast(beyond.x, zero), atLeast(beyond.y, zero), atLeast(beyond.z, zero)}) -
-           Real(one.rounding);
+    return dot(point, spread(plane.axes[0])) - Real(plane.offset);
   }
 
   FIELDSTEP_INLINE Mask sinksInto(const LaneCollider& plane, std::size_t i) const {
     return heightOver(plane, tile_.position[i]) < rows_.radiusFor(plane, i) * Real(1 - kSparkSlop);
   }
 
-  /// Holds up the sparks that lie or slide on a static plane, and marks those that strike it.
-  FIELDSTEP_INLINE void settleOn(std::size_t index) {
+  /// Deals with the sparks that cross a static plane, unless they strike it near something else.
+  FIELDSTEP_INLINE void meetPlane(std::size_t index) {
     const LaneCollider& plane = job_.sparks->colliders[index];
+    const Real* const radii = rows_.radiiFor(plane);
+    const bool isAlone = job_.sparks->planeCount == 1;
+    const std::size_t vectors = tile_.vectors;
+    Real3 normal = spread(plane.axes[0]);
+    const Real offset(plane.offset);
     Vectors crossing;
-    for (std::size_t i = 0; i < tile_.vectors; ++i)
-      crossing.add(i, anyLane(heightOver(plane, tile_.position[i]) < rows_.radiusFor(plane, i)));
+    for (std::size_t i = 0; i < vectors; ++i)
+      crossing.add(i, dot(tile_.position[i], normal) - offset < radii[i]);
 
-    for (const std::size_t i : crossing) {
-      const Real radius = rows_.radiusFor(plane, i);
-      Real3 normal = spread(plane.axes[0]);
+    crossing.forEach([&](std::size_t i) {
+      const Real radius = radii[i];
+      const Real height = dot(tile_.position[i], normal) - offset;
       SparkLeg leg = legOf(i);
-      SparkDescent descent(leg, normal, heightOver(plane, start_.position[i]) - radius);
-      const Mask settles =
-          both(both(heightOver(plane, tile_.position[i]) < radius, descent.settles()),
-               both(descent.gap >= radius * Real(-kSparkSlop), leg.seconds > Real(0.0)));
-      if (anyLane(settles)) {
-        take(i, settles, leg, normal, descent,
-             settle(leg, normal, descent, rows_.gripOn(plane, i), settles),
-             Real(static_cast<double>(index)));
+      SparkDescent descent(leg, normal, (dot(start_.position[i], normal) - offset) - radius);
+      const Mask isFree = both(descent.gap >= radius * Real(-kSparkSlop), leg.seconds > Real(0.0));
+      const Mask settles = both(both(height < radius, descent.settles()), isFree);
+      const Mask sinks = both(height < radius * Real(1 - kSparkSlop), opposite(settles));
+      const SparkGrip surface = rows_.gripOn(plane, i);
+      const Real collider(static_cast<double>(index));
+      if (!anyLane(sinks)) {
+        take(i, settles, leg, normal, descent, settle(leg, normal, descent, surface, settles),
+             collider);
+      } else {
+        // `examine` would do just this with those that have so much room.
+        const Real needed = isAlone ? reachOf(leg.move) * Real(kLongestRebound) : Real(kFar);
+        const Mask hits = either(settles, both(both(sinks, isFree), room_[i] > needed));
+        take(i, hits, leg, normal, descent, bounceOff(leg, normal, descent, surface, hits),
+             collider);
+        room_[i] = choose(sinks, room_[i] - reachOf(moveOf(i)), room_[i]);
+        close_.add(i, both(sinks, opposite(hits)));
       }
-      for (std::size_t earlier = 0; earlier <= index; ++earlier)
-        isStruck_[i] |= anyLane(sinksInto(job_.sparks->colliders[earlier], i));
-    }
+      for (std::size_t earlier = 0; earlier < index; ++earlier)
+        close_.add(i, sinksInto(job_.sparks->colliders[earlier], i));
+    });
   }
 
   FIELDSTEP_INLINE void take(std::size_t i, Mask hits, const SparkLeg& leg, const Real3& normal,
@@ -149,27 +190,32 @@ class TileSparks {
     });
   }
 
-  FIELDSTEP_INLINE void measureRooms(const Vectors& roomless) {
+  /// Takes each spark's move from its room, and measures anew the rooms that run out.
+  FIELDSTEP_INLINE void spendRooms() {
     const SparkJob& sparks = *job_.sparks;
+    const std::size_t vectors = tile_.vectors;
+    Vectors roomless;
     Real nearest[kTileVectors];
-    for (const std::size_t i : roomless) nearest[i] = Real(kFar);
+    for (std::size_t i = 0; i < vectors; ++i) {
+      const Real room = room_[i] - reachOf(moveOf(i));
+      room_[i] = room;
+      nearest[i] = Real(kFar);
+      roomless.add(i, room <= Real(0.0));
+    }
     for (std::size_t index = sparks.planeCount; index < sparks.colliderCount; ++index) {
       const LaneCollider& one = sparks.colliders[index];
-      for (const std::size_t i : roomless) {
-        nearest[i] =
-            atMost(nearest[i], leastDistance(one, start_.position[i]) - rows_.radiusFor(one, i));
-      }
+      const Real* const radii = rows_.radiiFor(one);
+      Envelope envelope(one);
+      roomless.forEach([&](std::size_t i) {
+        nearest[i] = atMost(nearest[i], envelope.distanceTo(start_.position[i]) - radii[i]);
+      });
     }
-    for (const std::size_t i : roomless)
+    Vectors close;
+    roomless.forEach([&](std::size_t i) {
       room_[i] = atLeast(room_[i], nearest[i] * Real(kTrusted) - reachOf(moveOf(i)));
-  }
-
-  /// Whether a spark over a box stays over one face.
-  FIELDSTEP_INLINE static Mask isOverFace(const LaneCollider& box, const Real3& point, Real reach) {
-    Real3 beyond = beyondFaces(box, point);
-    const Real middle =
-        atLeast(atMost(beyond.x, beyond.y), atMost(atLeast(beyond.x, beyond.y), beyond.z));
-    return middle + reach < Real(box.rounding == 0 ? 0.0 : -kFar);
+      close.add(i, room_[i] <= Real(0.0));
+    });
+    close_ = close;
   }
 
   /// Deals with all that is in the way of the vector's sparks.
@@ -189,7 +235,8 @@ class TileSparks {
     for (std::size_t index = 0; index < sparks.colliderCount; ++index) {
       const LaneCollider& one = sparks.colliders[index];
       const Real radius = rows_.radiusFor(one, i);
-      const Real leastGap = leastDistance(one, start) - radius;
+      Envelope envelope(one);
+      const Real leastGap = envelope.distanceTo(start) - radius;
       const Mask isNear = leastGap <= reach;
       Mask crosses = zero > zero;
       if (!one.isMetInLanes) {
@@ -204,7 +251,7 @@ class TileSparks {
                 : both(isNear, either(descent.gap - descent.closing < slop, descent.liesOn()));
         isHard = either(isHard, both(crosses, either(hits, descent.gap < slop)));
         if (!one.isPlane) {
-          const Mask isFlat = either(descent.liesOn(), isOverFace(one, start, reach));
+          const Mask isFlat = either(descent.liesOn(), envelope.isOverFace(start, reach));
           isHard = either(isHard, both(crosses, opposite(isFlat)));
         }
         hits = either(hits, crosses);
@@ -250,7 +297,7 @@ class TileSparks {
     const SparkLeg leg = legOf(i);
     const Real reach = reachOf(leg.move);
     const int left = job_.endSubstep - substep_;
-    const bool looksAhead = left > 2 && (substep_ - job_.firstSubstep) % kLookAhead == 0;
+    const bool looksAhead = (may != 0) && (substep_ - job_.firstSubstep) % kLookAhead == 0;
     for (std::uint64_t lanes = must | may; lanes != 0; lanes &= lanes - 1) {
       const std::size_t lane = __builtin_ctzll(lanes);
       const std::size_t row = i * kLanes + lane;
@@ -263,8 +310,8 @@ class TileSparks {
                          substep_,
                          &rows_.surfaceOf(row)};
       const double room = laneOf(reach, lane) * ((left < kLookAhead ? left : kLookAhead) + 0.5);
-      if (looksAhead && (must >> lane & 1) == 0 &&
-          sweeper.isClear(flight, rows_.shared().radius[row], room)) {
+      if (looksAhead && sweeper.survey(flight, room, rows_.shared(), row) &&
+          (must >> lane & 1) == 0) {
         set(room_[i], lane, room * kTrusted - laneOf(reach, lane));
         continue;
       }
@@ -290,7 +337,7 @@ class TileSparks {
   int substep_ = 0;
   SparkRows rows_;
   Real room_[kTileVectors];  // m that each may still move before it can touch anything but a plane
-  bool isStruck_[kTileVectors];
+  Vectors close_;            // Those that are to be examined.
 };
 
 }  // namespace fieldstep::detail::FIELDSTEP_TARGET
