@@ -14,6 +14,7 @@ target_compile_options(fieldstep_bench_peers PRIVATE ${peer_flags})
 add_executable(fieldstep_bench
   arcade.cpp
   contest.cpp
+  effects.cpp
   field_table.cpp
   gravity.cpp
   host_layouts.cpp

@@ -84,6 +84,8 @@ Table objectTable();
 Table rollbackTable();
 Table pileTable();
 Table pileSizeTable();
+Table sparkTable();
+Table turnoverTable();
 Table clothTable();
 Table jellyTable();
 Table arcadeTable();

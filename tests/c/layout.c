@@ -29,6 +29,8 @@ int main(void) {
   FIXED(fieldstep_ccd, 16);
   FIXED(fieldstep_contact_side, 24);
   FIXED(fieldstep_tear_event, 28);
+  FIXED(fieldstep_birth_event, 80);
+  FIXED(fieldstep_death_event, 80);
   FIXED(fieldstep_ray, 56);
   FIXED(fieldstep_array, 24);
   FIXED(fieldstep_periodic_box, 56);
@@ -60,7 +62,8 @@ int main(void) {
   GROWS(fieldstep_query_filter, ignored, 16);
   GROWS(fieldstep_hit, normal, 56);
   GROWS(fieldstep_pair_force_def, seed, 128);
-  GROWS(fieldstep_emitter_def, velocity_spread, 56);
+  KEEPS(fieldstep_emitter_def, velocity_spread, 56);
+  GROWS(fieldstep_emitter_def, inherited_velocity, 152);
   KEEPS(fieldstep_soft_shape_def, air_density, 112);
   GROWS(fieldstep_soft_shape_def, tetrahedron_count, 224);
   KEEPS(fieldstep_soft_topology, tetrahedron_count, 64);

@@ -266,6 +266,40 @@ std::uint64_t pairForces(Threads threads) {
          std::bit_cast<std::uint64_t>(liquid.pairTotals().energy);
 }
 
+std::uint64_t effects(Threads threads) {
+  World world;
+  world.setExecutor(threads);
+  const Quat tilt{0.125, 0.25, 0, 1};
+  world.addRigidBody(
+      {.type = BodyType::Static},
+      {{Plane{}},
+       {Sphere{0.5}, {{1, 0.25, 0}}},
+       {Box{{0.5, 0.25, 0.5}}, {{-1, 0.25, 0}, tilt}},
+       {Terrain(3, 3, {0, 0.25, 0, 0.5, 0.125, 0, 0, 0.25, 0.5}, 0.5), {{0, 0, 0.5}}}});
+  const BodyHandle paddle = world.addRigidBody(
+      {.type = BodyType::KinematicVelocity, .position = {0, 0.5, -1}, .angularVelocity = {0, 3, 0}},
+      {{Capsule{0.125, 0.5}, {{}, {1, 0, 0, 1}}}});
+  world.fields().add(dragField(0.25), Units::Acceleration);
+  Emitter emitter{
+      .rate = 3000,
+      .lifetime = 0.5,
+      .particle = {.position = {0, 1, 0},
+                   .velocity = {0, -4, 0},
+                   .radius = 0x1p-7,
+                   .contact = {.restitution = 0.5, .collisionGroups = 2, .collisionMask = 1}},
+      .positionSpread = {0.25, 0.25, 0.25},
+      .shape = EmitterShape::Sphere,
+      .coneAngle = 1.25,
+      .burst = 500,
+      .maxLifetime = 1};
+  world.addEmitter(emitter);
+  emitter.diesOnContact = true;
+  emitter.owner = paddle;
+  world.addEmitter(emitter);
+  world.addSink({{.center = {0, 0, 0}, .radius = 0.25}});
+  return hashWithNextHandle(std::move(world), 45);
+}
+
 std::uint64_t objects(Threads threads) { return hashOfObjects(threads, false); }
 
 /// From step 90, with turbulence and a queued force.
@@ -295,6 +329,11 @@ std::uint64_t resumedFormulas(Threads threads) {
 /// With every kind, and substeps that are held.
 std::uint64_t resumedPairForces(Threads threads) {
   return hashWithNextHandle(restored("pairs.snapshot", threads), 10);
+}
+
+/// With sparks that touch, a burst that is yet to come, and a sink.
+std::uint64_t resumedEffects(Threads threads) {
+  return hashWithNextHandle(restored("effects.snapshot", threads), 30);
 }
 
 std::uint64_t resumedSoftBodies(Threads threads) {

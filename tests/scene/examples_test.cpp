@@ -181,4 +181,18 @@ TEST_CASE("the example's fountain rises away from its planet, and its drops land
   CHECK(warnings.messages.empty());
 }
 
+TEST_CASE("the example's sparks stay out of the floor, and die in all three ways") {
+  Example scene = load("sparks.toml");
+  std::size_t byCause[3]{};
+  std::vector<DeathEvent> deaths;
+  for (int step = 0; step < 300; ++step) {
+    scene.world.step();
+    scene.world.deathEvents(deaths);
+    for (const DeathEvent& death : deaths) ++byCause[static_cast<int>(death.cause)];
+  }
+  CHECK(*std::ranges::min_element(byCause) > 1000);
+  CHECK(std::ranges::all_of(
+      emitted(scene), [&](BodyHandle spark) { return scene.world.position(spark).y > 0.0039; }));
+}
+
 }  // namespace fieldstep::test
