@@ -74,7 +74,7 @@ TEST_CASE("a sink takes what passes through it, at any speed, and nothing else")
     world.addBody(shot(0.011, 1));
     world.addBody(shot(0, 2));
     addStatic(world, Sphere{1}, {{1, 0, 0}}, {.collisionMask = 0});
-    world.addSoftBody(SoftShape(Rope{20, 0.1}));
+    world.addSoftBody(SoftShape(Rope{20, 0.1}), {.contact = {.collisionMask = 0}});
     std::vector<BodyHandle> dead;
     for (int step = 0; step < 60; ++step) {
       world.step();

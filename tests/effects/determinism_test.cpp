@@ -153,11 +153,11 @@ TEST_CASE("a step that throws leaves no newborn behind") {
   World world = randomEffects(1, 600);
   World twin = randomEffects(1, 600);
   bool throws = false;
-  world.fields().add(ForceField([&](Vec3, Vec3, double) {
+  world.fields().add(customField([&](Vec3, Vec3, double) {
                        return throws ? throw std::runtime_error("no") : Vec3{};
                      }),
                      Units::Force);
-  twin.fields().add(ForceField([](Vec3, Vec3, double) { return Vec3{}; }), Units::Force);
+  twin.fields().add(customField([](Vec3, Vec3, double) { return Vec3{}; }), Units::Force);
   world.advance(40);
   const std::uint64_t hash = world.stateHash();
   throws = true;

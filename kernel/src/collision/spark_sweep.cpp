@@ -12,8 +12,8 @@ namespace {
 
 /// In a substep. A spark that has had as many stays where it is until the next.
 constexpr int kMostSparkHits = 1024;
-/// As a share of the radius: a gap, or a move toward a surface, that is only rounding.
-constexpr double kSparkRounding = 1e-9;
+/// In roundings. A spark that several hits have left with less of a move is at rest.
+constexpr double kWedged = 1000;
 
 Vec3 plain(const scalar::Real3& v) { return {v.x, v.y, v.z}; }
 
@@ -60,6 +60,7 @@ class SparkColliders::Sweep {
         row_(row),
         radius_(tile.radius[row]),
         slop_(radius_ * scalar::kSparkSlop),
+        rounding_(scalar::roundingAt(scalar::spread(flight.start), radius_)),
         around_((tile.isSurveyed[row / 64] >> row % 64 & 1) != 0 ? &surroundingsOf(row) : nullptr) {
   }
 
@@ -71,7 +72,10 @@ class SparkColliders::Sweep {
       if (!isSqueezed()) bounce();
       if (!(flight_.seconds > 0)) return;
     }
-    flight_.end = flight_.start;
+    const Obstacle& last = first_.obstacle;
+    flight_.end = last.movement != nullptr
+                      ? carried(flight_.start, poseOf(last, flight_.seconds), poseOf(last, 0))
+                      : flight_.start;
   }
 
  private:
@@ -108,12 +112,14 @@ class SparkColliders::Sweep {
   /// Of its shape, that many seconds before the substep ends.
   Pose poseOf(const Obstacle& mover, double seconds) const {
     const Stage* stage = &stageOf(mover);
+    const Pose& offset = colliders_.moverOf(mover).offset;
+    if (seconds == colliders_.h_) return composed(stage->center, offset);
     const Pose& end = stage[1].center;
     const Pose center{
         end.position + (stage->center.position - end.position) * (seconds / colliders_.h_),
         seconds == 0 || stage->spin == Vec3{} ? end.rotation
                                               : spun(end.rotation, stage->spin, -seconds)};
-    return composed(center, colliders_.moverOf(mover).offset);
+    return composed(center, offset);
   }
 
   static Vec3 carried(Vec3 point, const Pose& from, const Pose& to) {
@@ -172,7 +178,7 @@ class SparkColliders::Sweep {
       near.distance -= radius;
       return near;
     };
-    return approach(gapAt, move, limit, radius_ * kSparkRounding);
+    return approach(gapAt, move, limit, rounding_);
   }
 
   scalar::SparkLeg legOf(Vec3 move, Vec3 velocity = {}) const {
@@ -218,14 +224,13 @@ class SparkColliders::Sweep {
     double closing = -dot(near.normal, move);
     if (!(gap < closing)) return;  // The part is convex, so all of it lies behind that plane.
 
-    const double rounding = radius_ * kSparkRounding;
     const bool sinks = gap - closing < -slop_;
     if (gap < -slop_) {
-      if (!sinks || (isLifted_ && !(closing > rounding))) return;
+      if (!sinks || (isLifted_ && !(closing > rounding_))) return;
     } else if (hits_ == 0 && isStaticPlane(obstacle)) {
-      if (!sinks) return;  // The lanes have seen to it.
-    } else if (hits_ != 0 && gap <= rounding) {
-      if (!(closing > rounding)) return;
+      if (!(gap - closing < -rounding_)) return;  // The lanes have seen to it.
+    } else if (hits_ != 0 && gap <= rounding_) {
+      if (!(closing > rounding_)) return;
     } else if (hits_ != 0 ||
                !scalar::SparkDescent(legOf(vectorInWorld(query, move)),
                                      scalar::spread(vectorInWorld(query, near.normal)), gap)
@@ -238,7 +243,7 @@ class SparkColliders::Sweep {
       gap = near.distance + closing * end.along;
     }
     const Hit hit{obstacle,      vectorInWorld(query, near.normal),
-                  gap,           gap > rounding ? gap / closing : 0,
+                  gap,           gap > rounding_ ? std::min(gap / closing, 1.0) : 0,
                   closing - gap, part.face};
     if (first_.obstacle.collider == nullptr || hit.order() < first_.order()) first_ = hit;
   }
@@ -296,12 +301,12 @@ class SparkColliders::Sweep {
            mayRebound ? std::max(own.restitution, other.restitution) : 0},
           true);
     }
-    const Vec3 untilHit = plain(scalar::moveUntilHit(leg, scalar::spread(normal), descent, bounce));
+    // It goes on from where the straight line meets the surface, since only that has been swept.
+    const Vec3 untilHit = move * first_.share;
     move += plain(bounce.shift) - untilHit;
     velocity += plain(bounce.gain);
-    flight_.seconds *= 1 - bounce.share;
-    flight_.kick =
-        (bounce.rebounds ? flight_.kick : across(flight_.kick, normal)) * (1 - bounce.share);
+    flight_.seconds *= 1 - first_.share;
+    flight_.kick = (bounce.rebounds ? flight_.kick : across(flight_.kick, normal)) * (1 - first_.share);
     if (lifts) {
       const double lack = -first_.gap - dot(move, normal);
       move += normal * std::clamp(lack, 0.0, colliders_.separationSpeed_ * flight_.seconds);
@@ -309,6 +314,9 @@ class SparkColliders::Sweep {
 
     const BodyHandle mover = obstacle.movement != nullptr ? obstacle.collider->body : BodyHandle{};
     if (!bounce.rebounds) followCrease({normal, mover}, move, velocity);
+    // In a corner of many sides, each hit only takes a part of what is left.
+    if (hits_ > 1 && sumOfMagnitudes(move) + sumOfMagnitudes(velocity) * flight_.seconds < kWedged * rounding_)
+      move = velocity = {};
     supports_[1] = bounce.rebounds ? Support{} : supports_[0];
     supports_[0] = bounce.rebounds ? Support{} : Support{normal, mover};
 
@@ -327,7 +335,7 @@ class SparkColliders::Sweep {
   /// a corner of three at rest.
   void followCrease(const Support& newest, Vec3& move, Vec3& velocity) const {
     const auto isInTheWay = [&](const Support& other) {
-      return other.mover == newest.mover && dot(move, other.normal) < -radius_ * kSparkRounding;
+      return other.mover == newest.mover && dot(move, other.normal) < -rounding_;
     };
     const Vec3 along = cross(newest.normal, supports_[0].normal);
     if (!isInTheWay(supports_[0]) || !(dot(newest.normal, supports_[0].normal) < 0) ||
@@ -354,6 +362,7 @@ class SparkColliders::Sweep {
   const std::size_t row_;
   const double radius_;
   const double slop_;
+  const double rounding_;
   const Surroundings* const around_;
 
   int hits_ = 0;

@@ -75,7 +75,8 @@ void Births::hatch(const EmitterList::Entry& entry, const Brood& brood) {
     const bool isOfBurst = made < brood.burst;
     const double waited =
         isOfBurst ? 0 : (static_cast<double>(made - brood.burst + 1) - entry.owed) * interval;
-    const double share = std::clamp(brood.opens + waited, 0.0, 1.0);
+    const double due = brood.opens + waited;
+    const double share = due < 1 - 1e-12 ? std::max(due, 0.0) : 1;
     const auto [position, velocity, lifetime] = nozzle.draw(entry.made + made, share, isOfBurst);
     const std::size_t row = first + made;
     bodies.positions().set(row, position);

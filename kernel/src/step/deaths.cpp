@@ -101,11 +101,12 @@ void Deaths::findStruck() {
     if (at == 0 || fatal[at]->spark != fatal[at - 1]->spark)
       noteAt(fatal[at]->spark, fatal[at]->point, fatal[at]->normal);
   }
-  for (const auto kind : kContactKinds) {
-    for (const Contact& contact : data.active.*kind) {
-      for (const BodyHandle body : {contact.a, contact.b}) {
-        if (!contact.sensor && dies(body)) note(body, DeathCause::Contact);
-      }
+  for (const Contact& contact : data.active.fixed) {
+    if (!contact.sensor && dies(contact.a)) noteAt(contact.a, contact.point, contact.normal);
+  }
+  for (const Contact& contact : data.active.pairs) {
+    for (const BodyHandle body : {contact.a, contact.b}) {
+      if (!contact.sensor && dies(body)) note(body, DeathCause::Contact);
     }
   }
 }
@@ -178,8 +179,9 @@ void Deaths::find(std::span<const BirthEvent> births) {
     return a.bodyId >= b.bodyId;
   };
   if (std::adjacent_find(events_.begin(), events_.end(), isNotBefore) == events_.end()) return;
-  std::ranges::sort(events_, {},
-                    [](const DeathEvent& one) { return std::pair(one.bodyId, one.cause); });
+  std::ranges::sort(events_, {}, [](const DeathEvent& one) {
+    return std::tuple(one.bodyId, one.cause, one.position.x, one.position.y, one.position.z);
+  });
   events_.erase(std::unique(events_.begin(), events_.end(), isNotBefore), events_.end());
 }
 

@@ -15,6 +15,12 @@ inline constexpr double kSparkSlop = 0.001;
 /// In kicks along the normal. At rest, a spark seems to land at up to half of one.
 inline constexpr double kSlowestBounce = 0.6;
 
+/// A gap, or a move toward a surface, that is only rounding.
+FIELDSTEP_INLINE Real roundingAt(const Real3& place, Real radius) {
+  return radius * Real(1e-9) +
+         ((magnitude(place.x) + magnitude(place.y)) + magnitude(place.z)) * Real(0x1p-47);
+}
+
 /// A spark's free motion, as the surface sees it.
 struct SparkLeg {
   Real3 move;

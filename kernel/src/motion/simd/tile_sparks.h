@@ -135,7 +135,8 @@ class TileSparks {
   }
 
   FIELDSTEP_INLINE Mask sinksInto(const LaneCollider& plane, std::size_t i) const {
-    return heightOver(plane, tile_.position[i]) < rows_.radiusFor(plane, i) * Real(1 - kSparkSlop);
+    const Real radius = rows_.radiusFor(plane, i);
+    return heightOver(plane, tile_.position[i]) + roundingAt(start_.position[i], radius) < radius;
   }
 
   /// Deals with the sparks that cross a static plane, unless they strike it near something else.
@@ -157,7 +158,8 @@ class TileSparks {
       SparkDescent descent(leg, normal, (dot(start_.position[i], normal) - offset) - radius);
       const Mask isFree = both(descent.gap >= radius * Real(-kSparkSlop), leg.seconds > Real(0.0));
       const Mask settles = both(both(height < radius, descent.settles()), isFree);
-      const Mask sinks = both(height < radius * Real(1 - kSparkSlop), opposite(settles));
+      const Mask sinks =
+          both(height + roundingAt(start_.position[i], radius) < radius, opposite(settles));
       const SparkGrip surface = rows_.gripOn(plane, i);
       const Real collider(static_cast<double>(index));
       if (!anyLane(sinks)) {
