@@ -28,6 +28,7 @@ add_executable(fieldstep_bench
   pile_scene.cpp
   report.cpp
   rollback.cpp
+  scaling.cpp
   soft.cpp
   soft_scene.cpp
   swirl.cpp)

@@ -82,6 +82,7 @@ Table bulletHostTable();
 Table gravityTable();
 Table objectTable();
 Table rollbackTable();
+Table scalingTable();
 Table pileTable();
 Table pileSizeTable();
 Table sparkTable();

@@ -55,6 +55,7 @@ int main(int argc, char** argv) {
 #if defined(FIELDSTEP_BENCH_BULLET_HOST)
   tables.push_back(bulletHostTable());
 #endif
+  tables.push_back(scalingTable());
   Qualities qualities;
   registerContests(tables, static_cast<int>(rounds), qualities);
   MarkdownReporter reporter(tables, qualities);

@@ -15,7 +15,7 @@ set(fields_lends
   gravity_plan pace_bounds simd/field_pass simd/field_tile simd/formula_dispatch simd/gravity_formulas simd/gravity_tile
   simd/gyration simd/volumes stiffness)
 set(kernel_lends
-  collision/collider_tree collision/path contacts/contact_rules contacts/island_sleep
+  collision/collider_index collision/collider_tree collision/path contacts/contact_rules contacts/island_sleep
   contacts/islands motion/rigid_step motion/step_job motion/world_gravity persist/snapshot_data
   persist/snapshot_envelope persist/state_hash
   queries/query_index queries/searches state/character_states

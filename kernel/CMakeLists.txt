@@ -1,5 +1,6 @@
 fieldstep_add_module(kernel
   src/collision/ball_grid.cpp
+  src/collision/collider_index.cpp
   src/collision/collider_tree.cpp
   src/collision/contact_planes.cpp
   src/collision/neighbour_list.cpp
@@ -50,6 +51,7 @@ fieldstep_add_module(kernel
   src/persist/soft_history.cpp
   src/persist/state_hash.cpp
   src/persist/stored_parts.cpp
+  src/queries/ball_index.cpp
   src/queries/query_index.cpp
   src/queries/sphere_queries.cpp
   src/soft/collider_search.cpp
@@ -92,6 +94,7 @@ fieldstep_add_module(kernel
   src/state/field_loans.cpp
   src/state/hash_bytes.cpp
   src/state/pair_force_list.cpp
+  src/state/resting_list.cpp
   src/state/sleep.cpp
   src/state/soft_body_list.cpp
   src/state/soft_elements.cpp

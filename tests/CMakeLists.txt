@@ -89,6 +89,7 @@ fieldstep_add_tests(contacts
   contacts/events_test.cpp
   contacts/friction_test.cpp
   contacts/impact_test.cpp
+  contacts/indices_test.cpp
   contacts/random_contacts.cpp
   contacts/rules_test.cpp
   contacts/shapes_test.cpp
@@ -134,7 +135,7 @@ fieldstep_add_tests(soft
   soft/teleport_test.cpp
   soft/views_test.cpp)
 fieldstep_add_tests(character
-  character/ground_test.cpp character/motion_test.cpp character/state_test.cpp)
+  character/crowd_test.cpp character/ground_test.cpp character/motion_test.cpp character/state_test.cpp)
 fieldstep_add_tests(hardening
   hardening/arcade_calls_test.cpp
   hardening/arguments.cpp

@@ -14,6 +14,13 @@ using namespace detail;
 
 namespace {
 
+/// Characters must see the target that the node now gives its body.
+void noteNewCourse(const NodeState& node) noexcept {
+  for (const Registration* in : registrationsOf(node)) {
+    if (in->mode().type == BodyType::KinematicPosition) in->world->bodies.notePlaced(in->row());
+  }
+}
+
 /// `change` edits a pose. Each world keeps its own value of whatever that leaves alone.
 template <class Change>
 void writePose(NodeState& node, Change change) {
@@ -33,6 +40,7 @@ void writePose(NodeState& node, Change change) {
           });
     }
     node.pose = own;
+    noteNewCourse(node);
   });
 }
 
@@ -119,6 +127,7 @@ void Node::setTransformAuthority(TransformAuthority authority) {
   NodeState& node = edit();
   inStandardFloatMode([&] { freezePose(node); });
   node.authority = authority;
+  noteNewCourse(node);
   if (node.body != nullptr) attend(*node.body);
 }
 
@@ -152,8 +161,9 @@ std::optional<PoseTarget> Node::poseTarget() const { return read().target; }
 
 void Node::setPoseTarget(const std::optional<PoseTarget>& target) {
   NodeState& node = edit();
-  if (!target) return node.target.reset();
-  node.target = inStandardFloatMode([&] { return checkedTarget(*target); });
+  node.target = target ? std::optional(inStandardFloatMode([&] { return checkedTarget(*target); }))
+                       : std::nullopt;
+  noteNewCourse(node);
 }
 
 std::span<const Collider> Node::colliders() const { return read().colliders; }

@@ -26,6 +26,8 @@ class BoundsTree {
   /// The size of a traversal stack. Each level leaves one node on it, and there are at most 31.
   static constexpr std::size_t kMostPending = 40;
 
+  /// For that many items.
+  void reserve(std::size_t count) { nodes_.reserve(count); }
   /// Reorders `items`. The tree's indices refer to the new order.
   void build(std::span<Item> items);
 

@@ -101,8 +101,8 @@ class BodyArena {
   std::span<double> editParticleRestTimes() { return particleRestTimes_.rows(); }
   /// Changes whenever the set of bodies that are not awake does, or the type of one of them.
   std::uint64_t restingRevision() const { return restingRevision_; }
-  /// The bodies that have been added, placed or reshaped, have slept or woken, or were removed
-  /// while they were not awake. What a step does to awake bodies is left out.
+  /// The bodies that have been added, placed, steered or reshaped, have slept or woken, or were
+  /// removed while they were not awake. What a step does to awake bodies is left out.
   const ChangeLog& changes() const { return changes_; }
 
   /// Newtons that force fields gave a sleeper as it fell asleep. Others have none.
@@ -178,7 +178,8 @@ class BodyArena {
   BodyDef definitionAt(std::size_t row) const;
 
   void setPosition(std::size_t row, Vec3 position);
-  /// Call it after a body has been moved or rotated other than by a step.
+  /// Call it after a body has been moved or rotated other than by a step, or a kinematic one has
+  /// been given another course.
   void notePlaced(std::size_t row) noexcept { changes_.note(slotOfRow_[row]); }
 
   template <class A>

@@ -84,8 +84,7 @@ const Collider& capsuleOf(const Found& found, ErrorCode code) {
   return *solid;
 }
 
-/// Calls `edit(found, capsule)` in the standard floating-point mode. No body moves, so the query
-/// index stays valid, and serves the next character too.
+/// Calls `edit(found, capsule)` in the standard floating-point mode.
 template <class Edit>
 auto editCharacter(const CharacterLink& link, Edit edit) {
   const Found found = find(link);
@@ -195,6 +194,7 @@ void CharacterController::move(Vec3 walkVelocity, double dt) {
     rigid.assign(rigid.targets, at, target);
     found.store(end.state);
     rigid.modes[at].hasTarget = true;
+    bodies.notePlaced(found.row());
   });
 }
 

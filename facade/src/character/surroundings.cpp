@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "kernel/src/queries/query_index.h"
+#include "kernel/src/state/failure.h"
 
 namespace fieldstep::detail {
 namespace {
@@ -61,13 +62,44 @@ void castAtCollider(const PlacedCollider& collider, const PlacedCapsule& capsule
   });
 }
 
-/// Whether the collider, given at the start of its travel, may come within `reach` of `point`.
-bool mayComeWithin(const PlacedCollider& collider, const Travel& travel, Vec3 point, double reach) {
+/// m from where its body's frame starts: how far the collider, given at the start of its travel,
+/// may come.
+double rangeOf(const PlacedCollider& collider, const Travel& travel) {
   const Bounds& bounds = collider.bounds;
-  const Vec3 middle = bounds.min * 0.5 + bounds.max * 0.5;
+  const Vec3 middle = middleOf(bounds);
   const double size = lengthOf(middle - travel.from.position) + lengthOf(bounds.max - middle);
-  const double moved = lengthOf(travel.to.position - travel.from.position);
-  return !(lengthOf(point - travel.from.position) > size + moved + reach);  // NaN for a plane.
+  const double range = size + lengthOf(travel.to.position - travel.from.position);
+  return range < kInfinity ? range : kInfinity;  // It is NaN for a plane.
+}
+
+/// Around a sphere, with a margin for rounding.
+Bounds boundsAround(Vec3 center, double radius) {
+  const Bounds bounds = boundsOfBall(center, radius);
+  return isFinite(bounds.max - bounds.min) ? bounds : boxOf({kInfinity, kInfinity, kInfinity});
+}
+
+/// Calls `visit(collider, travel)`, in no set order, for the moving colliders that may come within
+/// `reach` of `point`.
+template <class Visit>
+void forEachMoverNear(const ComingStep& step, const QueryIndex& index, Vec3 point, double reach,
+                      Visit visit) {
+  const BodyArena& bodies = step.world.bodies;
+  const ColliderIndex& movers = index.movingColliders();
+  index.travels().update(step.world, movers, step.dt, [&](std::uint32_t slot) {
+    const Travel travel = step.travelOf(bodies.handleOfSlot(slot));
+    double range = 0;
+    movers.forEachOfSlot(
+        slot, [&](const PlacedCollider& one) { range = std::max(range, rangeOf(one, travel)); });
+    return boundsAround(travel.from.position, range);
+  });
+  index.travels().forEachNear(boundsAround(point, reach), [&](std::uint32_t slot) {
+    if (!isFiniteRow(bodies, bodies.rowOfSlot(slot))) return;
+    const Travel travel = step.travelOf(bodies.handleOfSlot(slot));
+    const double distance = lengthOf(point - travel.from.position);
+    movers.forEachOfSlot(slot, [&](const PlacedCollider& one) {
+      if (!(distance > rangeOf(one, travel) + reach)) visit(one, travel);
+    });
+  });
 }
 
 }  // namespace
@@ -82,14 +114,13 @@ Surroundings::Surroundings(const ComingStep& step, BodyHandle character,
   movers_.clear();
   const QueryIndex& index = QueryIndex::of(step.world);
   static_ = &index.staticColliders();
-  for (const PlacedCollider& one : index.movingColliders().all()) {
-    if (!stops(one)) continue;
-    const Travel travel = step.travelOf(one.body);
-    if (!mayComeWithin(one, travel, capsule.center, reach)) continue;
-    PlacedCollider& ahead = movers_.emplace_back(Mover{one, travel}).collider;
-    ahead.place(travel.to);
-    ahead.bounds = placed(boundsOf(ahead.query), ahead.query.pose, 0);
-  }
+  forEachMoverNear(step, index, capsule.center, reach,
+                   [&](const PlacedCollider& one, const Travel& travel) {
+                     if (!stops(one)) return;
+                     PlacedCollider& ahead = movers_.emplace_back(Mover{one, travel}).collider;
+                     ahead.place(travel.to);
+                     ahead.bounds = placed(boundsOf(ahead.query), ahead.query.pose, 0);
+                   });
   std::sort(movers_.begin(), movers_.end(), [](const Mover& a, const Mover& b) {
     return std::tie(a.collider.bodyId, a.collider.index) <
            std::tie(b.collider.bodyId, b.collider.index);

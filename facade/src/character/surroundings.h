@@ -8,7 +8,7 @@
 
 #include "facade/src/character/capsule_gap.h"
 #include "facade/src/character/coming_step.h"
-#include "kernel/src/collision/collider_tree.h"
+#include "kernel/src/collision/collider_index.h"
 
 namespace fieldstep::detail {
 
@@ -62,7 +62,7 @@ class Surroundings {
   BodyHandle character_;
   ContactProperties contact_;
   double slop_;
-  const ColliderTree* static_;
+  const ColliderIndex* static_;
   std::vector<Mover>& movers_;
 };
 

@@ -25,7 +25,7 @@ bool isCrushed(const WorldState& world, std::size_t row, Vec3 ahead) {
   const SweptBox box(center, radius, {});
   bool crushed = false;
   QueryIndex::forEachBall(
-      world, bodies, [&](const Bounds& bounds) { return box.reaches(bounds, 0); },
+      world, [&](const Bounds& bounds) { return box.reaches(bounds, 0); },
       [&](std::size_t other) {
         const BallTraits& traits = bodies.ballTraits()[other];
         const Vec3 offset = bodies.positions()[other] - center;
@@ -78,7 +78,7 @@ std::optional<TrappedBall> firstTrappedBall(const WorldState& world,
     firstId = bodies.ids()[row];
   };
   QueryIndex::forEachBall(
-      world, bodies, [&](const Bounds& bounds) { return swept.reaches(bounds, 1); }, consider);
+      world, [&](const Bounds& bounds) { return swept.reaches(bounds, 1); }, consider);
   return first;
 }
 

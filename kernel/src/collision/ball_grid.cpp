@@ -14,6 +14,9 @@ constexpr std::size_t kClasses = 63;
 constexpr std::uint8_t kLeftOut = kClasses * BallGrid::kKinds;
 
 constexpr std::size_t kBucketsPerSphere = 3;
+constexpr std::size_t kUsualLevels = 8 * BallGrid::kKinds;
+
+std::size_t mostBucketsFor(std::size_t spheres) { return 2 * kBucketsPerSphere * spheres; }
 
 std::uint8_t classOf(double radius, double least) {
   // The bits of a positive double rise by 2^52 each time that it doubles.
@@ -32,6 +35,13 @@ BallGrid::BallGrid(std::pmr::memory_resource& memory)
       bucketStarts_(memory),
       classes_(memory),
       unsorted_(memory) {}
+
+void BallGrid::reserve(std::size_t count) {
+  const auto reserve = [count](auto&... columns) { (columns.reserve(count), ...); };
+  reserve(wrapped_, entries_, labels_, classes_, unsorted_);
+  levels_.reserve(kUsualLevels);
+  bucketStarts_.reserve(mostBucketsFor(count) + 1);
+}
 
 void BallGrid::layOut(Level& level, std::size_t count) {
   level.cellsPerMetre = 0.5 / level.radius;
@@ -66,7 +76,7 @@ void BallGrid::findLevels(std::span<const Sphere> spheres, std::span<const std::
     if (sphere.radius > 0) least = std::min(least, sphere.radius);
   }
   levels_.clear();
-  levels_.reserve(8 * kKinds);
+  levels_.reserve(kUsualLevels);
   resizeAmply(classes_, spheres.size());
   for (std::size_t index = 0; index < spheres.size(); ++index) {
     const Sphere& sphere = spheres[index];
@@ -107,7 +117,7 @@ void BallGrid::build(std::span<const Sphere> spheres, const PeriodicSpace& space
   }
 
   // A counting sort, which runs backwards to leave each count at its bucket's start.
-  bucketStarts_.reserve(2 * kBucketsPerSphere * classes_.capacity() + 1);
+  bucketStarts_.reserve(mostBucketsFor(classes_.capacity()) + 1);
   bucketStarts_.assign(buckets + 1, 0);
   resizeAmply(unsorted_, spheres.size());
   for (std::uint32_t index = 0; index < spheres.size(); ++index) {

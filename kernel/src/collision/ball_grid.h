@@ -24,6 +24,8 @@ class BallGrid {
   /// Spheres of the same kind, unless it is 0, ignore each other.
   static constexpr std::size_t kKinds = 4;
 
+  /// After this, building it from so many allocates nothing.
+  void reserve(std::size_t count);
   /// `kinds` is empty, or has one for each sphere.
   void build(std::span<const Sphere> spheres, const PeriodicSpace& space,
              std::span<const std::uint8_t> kinds = {});

@@ -4,6 +4,19 @@
 
 namespace fieldstep::detail {
 
+PlacedCollider PlacedCollider::of(const BodyArena& bodies, const ColliderStore& store,
+                                  BodyHandle body, std::uint32_t index) {
+  const std::size_t row = bodies.rowOf(body);
+  PlacedCollider one{.collider = &store.of(body)[index],
+                     .body = body,
+                     .bodyId = bodies.ids()[row],
+                     .index = index,
+                     .isStatic = bodies.typeOf(row) == BodyType::Static};
+  one.place(poseAt(bodies, row));
+  one.bounds = placed(boundsOf(one.query), one.query.pose, 0);
+  return one;
+}
+
 void PlacedCollider::place(const Pose& frame) {
   query = shapeQueryOf(*collider, frame);
   // Bounds need an end. At this depth, no point of the plane is nearest to the front or back.
@@ -14,32 +27,26 @@ void PlacedCollider::place(const Pose& frame) {
 
 std::span<PlacedCollider> ColliderTree::add(const BodyArena& bodies, const ColliderStore& store,
                                             BodyHandle body) {
-  const std::size_t row = bodies.rowOf(body);
   const std::size_t first = placed_.size();
   const std::span<const Collider> colliders = store.of(body);
   for (std::uint32_t index = 0; index < colliders.size(); ++index) {
-    if (!collides(colliders[index])) continue;
-    PlacedCollider& one = placed_.emplace_back(PlacedCollider{
-        .collider = &colliders[index], .body = body, .bodyId = bodies.ids()[row], .index = index});
-    one.place(poseAt(bodies, row));
-    one.bounds = placed(boundsOf(one.query), one.query.pose, 0);
+    if (collides(colliders[index]))
+      placed_.push_back(PlacedCollider::of(bodies, store, body, index));
   }
   return all().subspan(first);
 }
 
 void ColliderTree::build() {
   planes_.clear();
-  items_.clear();
+  tree_.clear();
   for (std::uint32_t rank = 0; rank < placed_.size(); ++rank) {
-    const PlacedCollider& one = placed_[rank];
-    if (one.query.kind == ShapeQuery::Kind::Plane) {
+    if (placed_[rank].isPlane()) {
       planes_.push_back(rank);
     } else {
-      const Vec3 center = middleOf(one.bounds);
-      items_.push_back({one.bounds, center - center == Vec3{} ? center : Vec3{}, rank});
+      tree_.add(placed_[rank].bounds, rank);
     }
   }
-  tree_.build(items_);
+  tree_.build();
 }
 
 }  // namespace fieldstep::detail

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "geometry/src/convex_parts.h"
+#include "kernel/src/collision/bounds_index.h"
 #include "kernel/src/state/collider_store.h"
 
 namespace fieldstep::detail {
@@ -15,7 +16,13 @@ struct PlacedCollider {
   BodyHandle body;
   std::uint64_t bodyId = 0;
   std::uint32_t index = 0;  ///< In the body's list.
+  bool isStatic = false;
 
+  /// That collider of the body, where it stands now.
+  static PlacedCollider of(const BodyArena& bodies, const ColliderStore& store, BodyHandle body,
+                           std::uint32_t index);
+
+  bool isPlane() const { return query.kind == ShapeQuery::Kind::Plane; }
   /// Moves its body's frame there. The bounds stay as they are.
   void place(const Pose& frame);
 };
@@ -39,16 +46,13 @@ class ColliderTree {
   template <class Wanted, class Visit>
   void forEach(Wanted wanted, Visit visit) const {
     for (const std::uint32_t plane : planes_) visit(placed_[plane]);
-    tree_.forEach(wanted, [&](std::uint32_t item) {
-      if (wanted(items_[item].bounds)) visit(placed_[items_[item].rank]);
-    });
+    tree_.forEach(wanted, [&](std::uint32_t rank) { visit(placed_[rank]); });
   }
 
  private:
   std::vector<PlacedCollider> placed_;
   std::vector<std::uint32_t> planes_;
-  std::vector<BoundsTree::Item> items_;
-  BoundsTree tree_;
+  BoxTree tree_;
 };
 
 }  // namespace fieldstep::detail

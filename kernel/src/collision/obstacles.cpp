@@ -65,26 +65,22 @@ bool Obstacles::isRestless(BodyHandle body) const {
 void Obstacles::update(const WorldData& world) {
   const BodyArena& bodies = world.bodies;
   const ColliderStore& store = world.contacts->colliders;
+  static_.update(world);
   if (placesRevision_ == store.placesRevision()) return;
   placesRevision_.reset();
-  static_.clear();
   kinematicBodies_.clear();
-  hasSensors_ = hasRestitution_ = false;
-  for (const ColliderStore::Entry& entry : store.entries()) {
-    if (!entry.body) continue;
-    const BodyType type = bodies.typeOf(bodies.rowOf(entry.body));
-    if (type == BodyType::Dynamic) continue;
-    if (type == BodyType::Static) {
-      static_.add(bodies, store, entry.body);
-    } else if (std::any_of(entry.colliders->begin(), entry.colliders->end(), collides)) {
-      kinematicBodies_.push_back(entry.body);
-    }
-    for (const Collider& one : *entry.colliders) {
+  hasSensors_ = static_.hasSensors();
+  hasRestitution_ = static_.hasRestitution();
+  const RigidArena& rigid = bodies.rigid();
+  for (std::size_t at = rigid.awakeCount; at < rigid.movingCount; ++at) {
+    const BodyHandle body = bodies.handleAt(rigid.bodyRows[at]);
+    if (std::ranges::any_of(store.of(body), collides)) kinematicBodies_.push_back(body);
+    for (const Collider& one : store.of(body)) {
       hasSensors_ |= collides(one) && one.contact.sensor;
       hasRestitution_ |= collides(one) && one.contact.restitution > 0;
     }
   }
-  static_.build();
+  std::sort(kinematicBodies_.begin(), kinematicBodies_.end(), bySlot);
   placesRevision_ = store.placesRevision();
 }
 
@@ -129,9 +125,9 @@ void Obstacles::beginStep(const WorldData& world) {
     restlessBodies_.push_back(one.collider->body);
   };
   for (std::size_t index = 0; index < kinematicCount(); ++index) note(kinematic(index));
-  if (store.mayHaveDisturbed()) {
-    for (const PlacedCollider& one : static_.all()) note({&one});
-  }
+  store.forEachDisturbed([&](BodyHandle body) {
+    static_.forEachOfSlot(body.index, [&](const PlacedCollider& one) { note({&one}); });
+  });
   std::sort(restlessBodies_.begin(), restlessBodies_.end(), bySlot);
 }
 

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <optional>
+#include <tuple>
 
-#include "kernel/src/collision/collider_tree.h"
+#include "kernel/src/collision/collider_index.h"
 
 namespace fieldstep::detail {
 
@@ -40,6 +41,10 @@ struct Obstacle {
   }
   double bulgeAt(Vec3 point) const { return movement != nullptr ? movement->bulgeAt(point) : 0; }
   Vec3 moveAt(Vec3 point) const { return movement != nullptr ? movement->at(point) : Vec3{}; }
+  /// Sorts obstacles into an order that follows from the world's state alone.
+  auto rank() const {
+    return std::tuple(!collider->isStatic, !collider->isPlane(), collider->bodyId, collider->index);
+  }
 };
 
 /// A world's static and kinematic colliders through one step.
@@ -54,7 +59,7 @@ class Obstacles {
   /// Is called for each substep, in order.
   void beginSubstep(const WorldData& world, int substep);
 
-  bool empty() const { return static_.all().empty() && kinematic_.all().empty(); }
+  bool empty() const { return static_.empty() && kinematic_.all().empty(); }
   bool hasSensors() const { return hasSensors_; }
   bool hasRestitution() const { return hasRestitution_; }
   std::size_t kinematicCount() const { return kinematic_.all().size(); }
@@ -62,13 +67,13 @@ class Obstacles {
     return {&kinematic_.all()[index], moves_[index] ? &*moves_[index] : nullptr};
   }
 
-  /// The obstacles that move in this step, or have been disturbed since the last.
+  /// The obstacles that move in this step, or have been disturbed since the last, in no set order.
   std::span<const Obstacle> restless() const { return restless_; }
   /// Their bodies, by slot.
   const std::vector<BodyHandle>& restlessBodies() const { return restlessBodies_; }
   bool isRestless(BodyHandle body) const;
 
-  /// As ColliderTree::forEach, with an Obstacle.
+  /// As ColliderIndex::forEach, with an Obstacle. No result may depend on the order.
   template <class Wanted, class Visit>
   void forEach(Wanted wanted, Visit visit) const {
     static_.forEach(wanted, [&](const PlacedCollider& one) { visit(Obstacle{&one}); });
@@ -81,8 +86,8 @@ class Obstacles {
   void placeKinematic(const WorldData& world);
 
   std::optional<std::uint64_t> placesRevision_;
-  ColliderTree static_;
-  std::vector<BodyHandle> kinematicBodies_;
+  ColliderIndex static_{ColliderIndex::Kind::Static};
+  std::vector<BodyHandle> kinematicBodies_;  // By slot.
   bool hasSensors_ = false;
   bool hasRestitution_ = false;
 

@@ -42,8 +42,12 @@ class BroadPhase {
 
  private:
   void findKinds(const BodyArena& bodies, const SolverBodies& solverBodies);
+  bool isBuried(MemberPair pair, const PeriodicSpace& space) const;
+  /// Of one ball's pairs. If many are buried, it keeps a few of those, and the others that are
+  /// about to hit.
+  std::size_t thin(std::span<MemberPair> pairs, const PeriodicSpace& space) const;
   /// Whether some ball is in so many of the pairs that a search might have left some out.
-  bool isCrowded(std::size_t members);
+  bool isCrowded(const PeriodicSpace& space, bool hasBuried);
 
   int horizon_ = 0;  // Substeps.
   int elapsed_ = 0;

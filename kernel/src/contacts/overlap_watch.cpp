@@ -10,6 +10,10 @@ namespace {
 /// No step leaves such an overlap, so a ball that begins with one was put there. Undoing it shoves
 /// others about, however many substeps there are.
 constexpr double kMadeOverlapping = 3 * OverlapWatch::kTolerance;
+/// With so many of those, a step leaves alone the balls within a few pairs of them too. It would
+/// otherwise take thousands of substeps over their shoves.
+constexpr std::ptrdiff_t kLeastClump = 64;
+constexpr int kPairsFromClump = 3;
 /// What one step may add to an overlap that is near the tolerance, or past it.
 constexpr double kLeastGrowth = 0.015;
 /// A ball that is deflected less cannot have passed through another, so the next search sees any
@@ -59,12 +63,29 @@ void OverlapWatch::measure(const BodyArena& bodies, const SolverBodies& solverBo
     const double depth = overlapShare(offset, ofA.radius, ofB.radius);
     for (const std::size_t row : rows) startDepths_[row] = std::max(startDepths_[row], depth);
   });
+  if (isFirst) excuseNeighbours(solverBodies, broadPhase.pairs());
 
   squaredDeflection_ = std::max(squaredDeflection_, solverBodies.squaredDeflection());
   const double leastDeflection = isLast ? kTolerance : kPassingDeflection;
   if (worst_.depth < 1 && solverBodies.squaredDeflection() > leastDeflection * leastDeflection &&
       mayMeetEachOther(bodies, bodies.size()))
     followDeflected(bodies, solverBodies, broadPhase, sleepers, leastDeflection, workers);
+}
+
+void OverlapWatch::excuseNeighbours(const SolverBodies& solverBodies,
+                                    std::span<const MemberPair> pairs) {
+  const auto isExcused = [](double depth) { return depth > kMadeOverlapping; };
+  if (std::ranges::count_if(startDepths_, isExcused) < kLeastClump) return;
+  for (int round = 0; round < kPairsFromClump; ++round) {
+    // Those that this round reaches are marked, so that they reach no others before the next.
+    constexpr double kReached = -1;
+    for (const auto [a, b] : pairs) {
+      double& ofA = startDepths_[solverBodies[a].row];
+      double& ofB = startDepths_[solverBodies[b].row];
+      if (isExcused(ofA) != isExcused(ofB)) (isExcused(ofA) ? ofB : ofA) = kReached;
+    }
+    std::ranges::replace(startDepths_, kReached, kInfinity);
+  }
 }
 
 /// The pairs were found for the paths that the balls would have taken, and not for those that they

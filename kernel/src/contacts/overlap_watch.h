@@ -33,6 +33,8 @@ class OverlapWatch {
   double greatestDeflection() const { return std::sqrt(squaredDeflection_); }
 
  private:
+  /// A crowd that was made overlapping shoves the balls around it, which then count as part of it.
+  void excuseNeighbours(const SolverBodies& solverBodies, std::span<const MemberPair> pairs);
   void followDeflected(const BodyArena& bodies, const SolverBodies& solverBodies,
                        BroadPhase& broadPhase, const Sleepers& sleepers, double leastDeflection,
                        const Workers& workers);

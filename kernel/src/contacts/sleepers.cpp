@@ -1,5 +1,8 @@
 #include "kernel/src/contacts/sleepers.h"
 
+#include <utility>
+
+#include "kernel/src/state/sleep.h"
 #include "kernel/src/state/world_state.h"
 #include "layouts/src/support/in_order.h"
 
@@ -14,10 +17,10 @@ bool isSleepingBall(const BodyArena& bodies, BodyHandle body) {
 
 /// Whether the coming step, unless it wakes one of them, leaves both sides as they are.
 bool isAtRest(const WorldData& world, const Obstacles& obstacles, const Contact& contact,
-              bool isPair) {
+              ContactData::Kind kind) {
   const BodyArena& bodies = world.bodies;
   if (!isSleepingBall(bodies, contact.a)) return false;
-  if (isPair) {
+  if (kind == &ContactLists::pairs) {
     if (!isSleepingBall(bodies, contact.b)) return false;
     // Either ball may have been moved away, and then put to sleep. A soft body touches by its
     // faces.
@@ -32,6 +35,27 @@ bool isAtRest(const WorldData& world, const Obstacles& obstacles, const Contact&
          !obstacles.isRestless(contact.b);
 }
 
+/// Moves the active contacts that are at rest to the resting list.
+void putToRest(WorldData& world, const Obstacles& obstacles, ContactData::Kind kind) {
+  ContactData& data = world.contacts.edit();
+  const auto rests = [&](const Contact& contact) {
+    return isAtRest(world, obstacles, contact, kind);
+  };
+  ContactList& active = data.active.*kind;
+  const auto count = static_cast<std::size_t>(std::ranges::count_if(active, rests));
+  if (count == 0) return;
+  data.resting(kind).reserveMore(count, world.bodies.slotCount());
+  std::size_t kept = 0;
+  for (const Contact& contact : active) {
+    if (rests(contact)) {
+      data.resting(kind).add(contact);
+    } else {
+      active[kept++] = contact;
+    }
+  }
+  active.resize(kept);
+}
+
 bool canPush(const BallTraits& a, const BallTraits& b) {
   return !a.sensor && !b.sensor && canMeet(a, b);
 }
@@ -39,31 +63,84 @@ bool canPush(const BallTraits& a, const BallTraits& b) {
 }  // namespace
 
 Sleepers::Sleepers(std::pmr::memory_resource& memory)
-    : grid_(memory), spheres_(memory), slots_(memory), noted_(memory), moved_(memory) {}
+    : grids_(memory),
+      isSensor_(memory),
+      spheres_(memory),
+      changed_(memory),
+      places_(memory),
+      noted_(memory),
+      moved_(memory) {}
 
-/// Leaves those that it moved in `moved` too.
-template <class Moves>
-void Sleepers::transfer(ContactList& from, ContactList& to, ContactList& moved, Moves moves) {
-  moved.clear();
-  std::copy_if(from.begin(), from.end(), std::back_inserter(moved), moves);
-  if (moved.empty()) return;
-  for (Contact& contact : moved) contact.pressed = {};
-  mergeInto(to, moved, kByKey);
-  std::erase_if(from, moves);
+void Sleepers::refresh(const BodyArena& bodies, std::uint32_t slot) {
+  if (grids_.contains(slot)) sensors_ -= isSensor_[slot];
+  grids_.erase(slot);
+  if (!isSleepingBall(bodies, bodies.handleOfSlot(slot))) return;
+  const std::size_t row = bodies.rowOfSlot(slot);
+  if (const Vec3 position = bodies.positions()[row]; position - position != Vec3{}) return;
+  grids_.insert(slot, bodies.slotCount());
+  resizeAmply(isSensor_, bodies.slotCount());
+  isSensor_[slot] = bodies.ballTraits()[row].sensor ? 1 : 0;
+  sensors_ += isSensor_[slot];
 }
 
-void Sleepers::buildGrid(const BodyArena& bodies) {
-  spheres_.clear();
-  slots_.clear();
-  hasSensors_ = false;
-  for (std::size_t row = bodies.awakeCount(); row < bodies.size(); ++row) {
-    const Vec3 position = bodies.positions()[row];
-    if (!bodies.isBall(row) || position - position != Vec3{}) continue;
-    spheres_.push_back(pathOfSleeper(bodies, row, kSkin).bounds());
-    slots_.push_back(bodies.handleAt(row).index);
-    hasSensors_ |= bodies.ballTraits()[row].sensor;
+void Sleepers::settleGrids(const BodyArena& bodies) {
+  grids_.settle([&](BallGrid& grid, std::span<const std::uint32_t> slots) {
+    spheres_.clear();
+    spheres_.reserve(ampleCapacity(spheres_, grids_.size()));
+    for (const std::uint32_t slot : slots)
+      spheres_.push_back(pathOfSleeper(bodies, bodies.rowOfSlot(slot), kSkin).bounds());
+    grid.build(spheres_, PeriodicSpace::of(periodic_));
+  });
+}
+
+void Sleepers::activate(WorldData& world, const Obstacles& obstacles, ContactData::Kind kind,
+                        bool looksAtAll) {
+  ContactData& data = world.contacts.edit();
+  RestingList& resting = data.resting(kind);
+  places_.clear();
+  const auto check = [&](RestingList::Place place) {
+    if (!isAtRest(world, obstacles, resting[place], kind)) places_.push_back(place);
+  };
+  if (looksAtAll) {
+    resting.forEach(check);
+  } else {
+    for (const std::uint32_t slot : changed_) resting.forEachOfSlot(slot, check);
   }
-  grid_.build(spheres_, PeriodicSpace::of(periodic_));
+  resting.sort(places_);
+
+  ContactList& moved = moved_.*kind;
+  moved.clear();
+  for (const RestingList::Place place : places_) moved.push_back(resting[place]);
+  mergeInto(data.active.*kind, moved, kByKey);
+  for (const RestingList::Place place : places_) resting.remove(place);
+}
+
+void Sleepers::catchUp(WorldData& world, const Obstacles& obstacles) {
+  const BodyArena& bodies = world.bodies;
+  const ChangeLog::Mark mark = std::exchange(mark_, {});  // In case memory runs out.
+  changed_.clear();
+  const auto list = [&](std::uint32_t slot) { changed_.push_back(slot); };
+  const bool knowsChanges =
+      mark && periodic_ == world.settings.periodic &&
+      (restingRevision_ == bodies.restingRevision() || bodies.changes().forEachSince(mark, list));
+  for (const BodyHandle body : obstacles.restlessBodies()) list(body.index);
+  // A floor that is logged many times must not have its contacts looked at as often.
+  std::sort(changed_.begin(), changed_.end());
+  changed_.erase(std::unique(changed_.begin(), changed_.end()), changed_.end());
+
+  periodic_ = world.settings.periodic;
+  if (knowsChanges) {
+    for (const std::uint32_t slot : changed_) refresh(bodies, slot);
+  } else {
+    grids_.clear();
+    sensors_ = 0;
+    for (std::size_t row = bodies.awakeCount(); row < bodies.size(); ++row)
+      refresh(bodies, bodies.handleAt(row).index);
+  }
+  settleGrids(bodies);
+  for (const auto kind : kContactKinds) activate(world, obstacles, kind, !knowsChanges);
+  restingRevision_ = bodies.restingRevision();
+  mark_ = bodies.changes().mark();
 }
 
 void Sleepers::noteUnsupported(const BodyArena& bodies, const ContactList& contacts) {
@@ -76,30 +153,25 @@ void Sleepers::noteUnsupported(const BodyArena& bodies, const ContactList& conta
 
 void Sleepers::beginStep(WorldData& world, const Obstacles& obstacles) {
   const BodyArena& bodies = world.bodies;
-  ContactData& data = world.contacts.edit();
   noted_.clear();
-  const bool sameSleepers =
-      restingRevision_ == bodies.restingRevision() && periodic_ == world.settings.periodic;
-  if (sameSleepers && placesRevision_ == data.colliders.placesRevision() &&
-      restlessBodies_ == obstacles.restlessBodies()) {
+  const bool isSifted = siftedRevision_ == bodies.restingRevision() &&
+                        periodic_ == world.settings.periodic &&
+                        restlessBodies_ == obstacles.restlessBodies();
+  if (isSifted && mark_) {
+    mark_ = bodies.changes().mark();
     return;
   }
 
-  restingRevision_.reset();
-  periodic_ = world.settings.periodic;
-  if (!sameSleepers) buildGrid(bodies);
+  siftedRevision_.reset();
+  catchUp(world, obstacles);
+  hasAny_ = grids_.size() != 0;
   for (const auto kind : kContactKinds) {
-    const auto rests = [&](const Contact& contact) {
-      return isAtRest(world, obstacles, contact, kind == &ContactLists::pairs);
-    };
-    transfer(data.resting.*kind, data.active.*kind, moved_.*kind, std::not_fn(rests));
-    if (slots_.empty()) continue;
-    transfer(data.active.*kind, data.resting.*kind, moved_.*kind, rests);
-    noteUnsupported(bodies, data.active.*kind);
+    if (!hasAny_) break;
+    putToRest(world, obstacles, kind);
+    noteUnsupported(bodies, world.contacts->active.*kind);
   }
   restlessBodies_ = obstacles.restlessBodies();
-  placesRevision_ = data.colliders.placesRevision();
-  restingRevision_ = bodies.restingRevision();
+  siftedRevision_ = bodies.restingRevision();
 }
 
 void Sleepers::noteReachedBy(const BodyArena& bodies, const Obstacles& obstacles) {
@@ -133,8 +205,15 @@ void Sleepers::noteReachedBy(const BodyArena& bodies, const SolverBodies& solver
       });
     }
   };
-  reached_.produce(workers, slots_.empty() ? 0 : solverBodies.size(), 30, search);
+  reached_.produce(workers, grids_.size() == 0 ? 0 : solverBodies.size(), 30, search);
   reached_.forEach([&](BodyHandle body) { noted_.push_back(body); });
+}
+
+void Sleepers::sortNoted(const BodyArena& bodies, std::size_t first) {
+  const std::span<BodyHandle> noted = std::span(noted_).subspan(first);
+  std::sort(noted.begin(), noted.end(), [&](BodyHandle a, BodyHandle b) {
+    return bodies.ids()[bodies.rowOfSlot(a.index)] > bodies.ids()[bodies.rowOfSlot(b.index)];
+  });
 }
 
 const ContactLists& Sleepers::wakeNoted(WorldData& world, const Obstacles& obstacles) {
@@ -142,11 +221,14 @@ const ContactLists& Sleepers::wakeNoted(WorldData& world, const Obstacles& obsta
   const auto wakeAndNoteNear = [&](BodyHandle body) {
     wake(bodies, body);
     const std::size_t woken = bodies.rowOf(body);
+    const std::size_t first = noted_.size();
     forEachNear(bodies, pathOfSleeper(bodies, woken, kSkin).bounds(), [&](std::size_t row) {
       if (canPush(bodies.ballTraits()[woken], bodies.ballTraits()[row]))
         noted_.push_back(bodies.handleAt(row));
     });
+    sortNoted(bodies, first);
   };
+  sortNoted(bodies, 0);
   while (!noted_.empty()) {
     const BodyHandle body = noted_.back();
     noted_.pop_back();
@@ -159,13 +241,9 @@ const ContactLists& Sleepers::wakeNoted(WorldData& world, const Obstacles& obsta
     }
   }
 
-  ContactData& data = world.contacts.edit();
-  for (const auto kind : kContactKinds) {
-    transfer(data.resting.*kind, data.active.*kind, moved_.*kind, [&](const Contact& contact) {
-      return !isAtRest(world, obstacles, contact, kind == &ContactLists::pairs);
-    });
+  catchUp(world, obstacles);
+  for (const auto kind : kContactKinds)
     std::erase_if(moved_.*kind, [](const Contact& contact) { return contact.sensor; });
-  }
   return moved_;
 }
 

@@ -1,13 +1,14 @@
 #pragma once
 
 #include "kernel/src/collision/contact_planes.h"
+#include "kernel/src/collision/layered_index.h"
 #include "kernel/src/contacts/broad_phase.h"
 #include "kernel/src/state/contact_data.h"
 
 namespace fieldstep::detail {
 
-/// The balls that are asleep, and what wakes them. While nothing about them changes, a step costs
-/// nothing for each.
+/// The balls that are asleep, and what wakes them. A step pays only for those that have
+/// changed.
 class Sleepers {
  public:
   explicit Sleepers(std::pmr::memory_resource& memory);
@@ -29,16 +30,23 @@ class Sleepers {
   /// solid ones are returned.
   const ContactLists& wakeNoted(WorldData& world, const Obstacles& obstacles);
 
-  bool hasAny() const { return !slots_.empty(); }
-  bool hasSensors() const { return hasSensors_; }
+  /// As the step began.
+  bool hasAny() const { return hasAny_; }
+  bool hasSensors() const { return sensors_ != 0; }
 
-  /// Calls `visit(row)` for each whose skin may overlap the sphere or the collider.
+  /// Calls `visit(row)`, in no set order, for each whose skin may overlap the sphere or the
+  /// collider.
   template <class Visit>
   void forEachNear(const BodyArena& bodies, const BallGrid::Sphere& sphere, Visit visit) const {
-    grid_.forEachNear(sphere, [&](std::uint32_t index) {
-      const std::size_t row = bodies.rowOfSlot(slots_[index]);
+    const auto search = [&](const BallGrid& grid, auto found) {
+      grid.forEachNear(sphere, [&](std::uint32_t index) {
+        found(index);
+        return true;
+      });
+    };
+    grids_.forEach(search, [&](std::uint32_t slot) {
+      const std::size_t row = bodies.rowOfSlot(slot);
       if (row >= bodies.awakeCount()) visit(row);
-      return true;
     });
   }
   template <class Visit>
@@ -52,22 +60,34 @@ class Sleepers {
   }
 
  private:
-  void buildGrid(const BodyArena& bodies);
+  /// Brings the grids up to date, and makes active the resting contacts that are no longer at rest.
+  /// It leaves those in `moved_` too.
+  void catchUp(WorldData& world, const Obstacles& obstacles);
+  void refresh(const BodyArena& bodies, std::uint32_t slot);
+  void settleGrids(const BodyArena& bodies);
+  /// Of `changed_`, or else of all.
+  void activate(WorldData& world, const Obstacles& obstacles, ContactData::Kind kind,
+                bool looksAtAll);
   void noteUnsupported(const BodyArena& bodies, const ContactList& contacts);
-  template <class Moves>
-  void transfer(ContactList& from, ContactList& to, ContactList& moved, Moves moves);
+  /// Puts the noted sleepers from `first` on in an order that the grids' history has no part in.
+  void sortNoted(const BodyArena& bodies, std::size_t first);
 
-  // What the lists and the grid were made for.
-  std::optional<std::uint64_t> restingRevision_;
-  std::uint64_t placesRevision_ = 0;
+  // What the grids and the resting lists were last brought up to.
+  ChangeLog::Mark mark_;
+  std::uint64_t restingRevision_ = 0;
   PeriodicBox periodic_;
+  // What the active lists were last sifted for.
+  std::optional<std::uint64_t> siftedRevision_;
   std::vector<BodyHandle> restlessBodies_;
 
-  BallGrid grid_;  // It may still hold some that have woken in this step.
-  Column<BallGrid::Sphere> spheres_;
-  Column<std::uint32_t> slots_;
-  bool hasSensors_ = false;
+  LayeredIndex<BallGrid> grids_;   // By slot. They may still hold some that have just woken.
+  Column<std::uint8_t> isSensor_;  // By slot, for those in the grids.
+  std::size_t sensors_ = 0;
+  bool hasAny_ = false;
 
+  Column<BallGrid::Sphere> spheres_;
+  Column<std::uint32_t> changed_;  // Slots.
+  Column<RestingList::Place> places_;
   OrderedOutput<BodyHandle> reached_;
   Column<BodyHandle> noted_;
   ContactLists moved_;

@@ -153,8 +153,7 @@ bool hasContactSection(const WorldData& world) {
   }
   const ContactData& data = *world.contacts;
   const auto entries = data.colliders.entries();
-  return !data.active.empty() || !data.resting.empty() || !data.touches.empty() ||
-         world.emitters->slots.size() != 0 || !world.soft->inOrder.empty() ||
+  return data.hasContacts() || world.emitters->slots.size() != 0 || !world.soft->inOrder.empty() ||
          std::any_of(entries.begin(), entries.end(),
                      [](const auto& one) { return bool(one.body); });
 }

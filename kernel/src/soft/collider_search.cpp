@@ -83,6 +83,7 @@ class ColliderSearch::Pass {
           const double move = lengthOf(one.movement->shift) + arm * one.movement->angle;
           body_.colliderSpeed = std::max(body_.colliderSpeed, move / moment_.substep);
         });
+    std::ranges::sort(nearby_, {}, [](const Nearby& one) { return one.obstacle.rank(); });
   }
 
   /// How far the collider's point there has come since the substep began.

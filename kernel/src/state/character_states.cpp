@@ -36,8 +36,12 @@ void CharacterStates::set(const BodyArena& bodies, BodyHandle body, const Charac
     byId_[place].state = state;
     return;
   }
-  byId_.insert(byId_.begin() + static_cast<std::ptrdiff_t>(place), {id, body, state});
-  std::erase_if(byId_, [&](const Entry& entry) { return !bodies.contains(entry.body); });
+  // Removed bodies are looked for only when the list is full, which keeps a crowd's cost linear.
+  if (byId_.size() == byId_.capacity()) {
+    std::erase_if(byId_, [&](const Entry& entry) { return !bodies.contains(entry.body); });
+    byId_.reserve(2 * byId_.size());
+  }
+  byId_.insert(byId_.begin() + static_cast<std::ptrdiff_t>(placeOf(id)), {id, body, state});
 }
 
 std::uint64_t CharacterStates::count(const BodyArena& bodies) const {

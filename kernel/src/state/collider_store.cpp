@@ -1,5 +1,7 @@
 #include "kernel/src/state/collider_store.h"
 
+#include <utility>
+
 #include "geometry/src/collider_checks.h"
 #include "layouts/src/support/serial.h"
 
@@ -66,7 +68,8 @@ void ColliderStore::makeRoom(std::size_t slotCount) {
 void ColliderStore::set(BodyHandle body, List colliders) noexcept {
   if (!colliders && !has(body)) return;
   if (body.index >= bySlot_.size()) bySlot_.resize(body.index + std::size_t{1});
-  bySlot_[body.index] = {colliders ? body : BodyHandle{}, std::move(colliders)};
+  Entry& entry = bySlot_[body.index];
+  entry = {colliders ? body : BodyHandle{}, std::move(colliders), false, entry.nextListed};
   revision_ = newSerial();
 }
 
@@ -74,14 +77,19 @@ void ColliderStore::notePlaceChanged(BodyHandle body, bool disturbs) noexcept {
   revision_ = placesRevision_ = newSerial();
   if (!has(body)) return;
   const std::span<const Collider> own = of(body);
-  bySlot_[body.index].disturbed = disturbs && std::any_of(own.begin(), own.end(), collides);
-  mayHaveDisturbed_ |= bySlot_[body.index].disturbed;
+  Entry& entry = bySlot_[body.index];
+  entry.disturbed = disturbs && std::any_of(own.begin(), own.end(), collides);
+  if (entry.disturbed && entry.nextListed == kUnlisted)
+    entry.nextListed = std::exchange(firstListed_, body.index);
 }
 
 void ColliderStore::calm() noexcept {
-  if (!mayHaveDisturbed_) return;
-  for (Entry& entry : bySlot_) entry.disturbed = false;
-  mayHaveDisturbed_ = false;
+  if (firstListed_ == kEndOfList) return;
+  while (firstListed_ != kEndOfList) {
+    Entry& entry = bySlot_[firstListed_];
+    entry.disturbed = false;
+    firstListed_ = std::exchange(entry.nextListed, kUnlisted);
+  }
   revision_ = newSerial();
 }
 

@@ -21,6 +21,9 @@ Ball ballOf(BodyType type, Vec3 centerOfMass, std::span<const Collider> collider
 
 /// Rigid bodies' colliders, by their handles. A list never changes, so that snapshots can share it.
 class ColliderStore {
+  static constexpr std::uint32_t kUnlisted = 0xFFFFFFFF;
+  static constexpr std::uint32_t kEndOfList = kUnlisted - 1;
+
  public:
   using List = std::shared_ptr<const std::vector<Collider>>;
 
@@ -29,6 +32,8 @@ class ColliderStore {
     List colliders;
     /// It is not dynamic, and was added, moved or changed since the last step.
     bool disturbed = false;
+    /// Links the slots that have been disturbed since the last step.
+    std::uint32_t nextListed = kUnlisted;
   };
 
   /// Throws ParameterError. Null if there is none.
@@ -38,7 +43,13 @@ class ColliderStore {
   /// By slot.
   std::span<const Entry> entries() const { return bySlot_; }
   bool isDisturbed(BodyHandle body) const { return has(body) && bySlot_[body.index].disturbed; }
-  bool mayHaveDisturbed() const { return mayHaveDisturbed_; }
+  /// Calls `visit(body)`, in no set order.
+  template <class Visit>
+  void forEachDisturbed(Visit visit) const {
+    for (std::uint32_t slot = firstListed_; slot != kEndOfList; slot = bySlot_[slot].nextListed) {
+      if (bySlot_[slot].disturbed) visit(bySlot_[slot].body);
+    }
+  }
 
   /// Equal only if the bodies that are not balls have the same colliders and types, and the static
   /// ones the same poses.
@@ -60,7 +71,7 @@ class ColliderStore {
   }
 
   std::vector<Entry> bySlot_;
-  bool mayHaveDisturbed_ = false;
+  std::uint32_t firstListed_ = kEndOfList;
   std::uint64_t revision_ = 0;  // Equal only for equal contents.
   std::uint64_t placesRevision_ = 0;
 };

@@ -53,15 +53,4 @@ struct ContactLists {
 inline constexpr ContactList ContactLists::*kContactKinds[] = {&ContactLists::pairs,
                                                                &ContactLists::fixed};
 
-/// Calls `visit` for the contacts of both lists, by key.
-template <class Visit>
-void forEachByKey(const ContactList& first, const ContactList& second, Visit visit) {
-  auto next = second.begin();
-  for (const Contact& contact : first) {
-    while (next != second.end() && next->key() < contact.key()) visit(*next++);
-    visit(contact);
-  }
-  while (next != second.end()) visit(*next++);
-}
-
 }  // namespace fieldstep::detail

@@ -6,10 +6,9 @@ void ContactData::reserveToCopy(const ContactData& other) {
   colliders.reserveToCopy(other.colliders);
   touches.reserve(grownCapacity(touches.capacity(), other.touches.size()));
   for (const auto kind : kContactKinds) {
-    for (const auto list : {&ContactData::active, &ContactData::resting}) {
-      ContactList& own = this->*list.*kind;
-      own.reserve(grownCapacity(own.capacity(), (other.*list.*kind).size()));
-    }
+    ContactList& own = active.*kind;
+    own.reserve(grownCapacity(own.capacity(), (other.active.*kind).size()));
+    resting(kind).reserveToCopy(other.resting(kind));
   }
 }
 
@@ -17,7 +16,8 @@ void ContactData::reserveToCopy(const ContactData& other) {
 ContactData& ContactData::operator=(const ContactData& other) {
   colliders.copyFrom(other.colliders);
   active = other.active;
-  resting = other.resting;
+  restingPairs = other.restingPairs;
+  restingFixed = other.restingFixed;
   touches = other.touches;
   substeps = other.substeps;
   return *this;

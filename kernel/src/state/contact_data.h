@@ -1,34 +1,50 @@
 #pragma once
 
 #include "kernel/src/state/collider_store.h"
+#include "kernel/src/state/resting_list.h"
 #include "kernel/src/state/spark_touch.h"
 
 namespace fieldstep::detail {
 
 /// What a snapshot holds of colliders and contacts, beside the balls' columns in the arena.
 struct ContactData {
-  explicit ContactData(std::pmr::memory_resource& memory) : active(memory), resting(memory) {}
+  explicit ContactData(std::pmr::memory_resource& memory)
+      : active(memory), restingPairs(memory), restingFixed(memory) {}
   ContactData(const ContactData&) = delete;
 
   ColliderStore colliders;
 
-  // Together these are the contacts. A step first moves those that it can ignore to `resting`, so
-  // no result depends on which list holds one.
+  // Together these are the contacts. A step first moves those that it can ignore to the resting
+  // lists, so no result depends on which list holds one.
   ContactLists active;
-  ContactLists resting;
+  RestingList restingPairs;
+  RestingList restingFixed;
   SparkTouches touches;  ///< Of the last step. A snapshot's bytes hold them as active contacts.
 
   /// How many substeps the next step tries first, if that is more than the least. Otherwise 0.
   int substeps = 0;
 
-  /// By key.
-  template <class Visit>
-  void forEach(ContactList ContactLists::*kind, Visit visit) const {
-    if (kind == &ContactLists::pairs || touches.empty())
-      return forEachByKey(active.*kind, resting.*kind, visit);
-    forEachByKey(withTouches(active.fixed, touches, false), resting.fixed, visit);
+  using Kind = ContactList ContactLists::*;
+
+  const RestingList& resting(Kind kind) const {
+    return kind == &ContactLists::pairs ? restingPairs : restingFixed;
   }
-  /// The pairs, and then the others.
+  RestingList& resting(Kind kind) {
+    return kind == &ContactLists::pairs ? restingPairs : restingFixed;
+  }
+  bool hasContacts() const {
+    return !active.empty() || !restingPairs.empty() || !restingFixed.empty() || !touches.empty();
+  }
+
+  /// Those of one kind, by key.
+  template <class Visit>
+  void forEach(Kind kind, Visit visit) const {
+    if (kind == &ContactLists::pairs || touches.empty())
+      return resting(kind).forEachByKey(active.*kind, visit);
+    restingFixed.forEachByKey(withTouches(active.fixed, touches, false), visit);
+  }
+
+  /// The pairs by key, and then the others.
   template <class Visit>
   void forEach(Visit visit) const {
     for (const auto kind : kContactKinds) forEach(kind, visit);

@@ -32,8 +32,7 @@ ContactStep* contactStepIfNeeded(WorldState& world, RowRange newborn) {
 bool ContactStep::isNeeded(RowRange newborn) {
   obstacles_.update(world_);
   sparkKinds_.update(world_, newborn);
-  return world_.bodies.ballCount() != 0 || !world_.contacts->active.empty() ||
-         !world_.contacts->resting.empty() || !world_.contacts->touches.empty() ||
+  return world_.bodies.ballCount() != 0 || world_.contacts->hasContacts() ||
          !world_.soft->inOrder.empty() || obstacles_.maySenseEachOther();
 }
 

@@ -220,6 +220,7 @@ void World::setVelocity(BodyHandle body, Vec3 velocity) {
     const std::size_t row = bodies.rowOf(body);
     checkVelocity("velocity", bodies.typeOf(row), velocity);
     bodies.velocities().set(row, velocity);
+    if (bodies.typeOf(row) == BodyType::KinematicVelocity) bodies.notePlaced(row);
     detail::wake(bodies, body);
   });
 }

@@ -2,6 +2,7 @@
 
 #include "kernel/src/queries/query_index.h"
 #include "kernel/src/queries/searches.h"
+#include "kernel/src/state/failure.h"
 #include "kernel/src/state/periodic_space.h"
 #include "kernel/src/state/world_state.h"
 
@@ -20,15 +21,16 @@ void forEachCandidate(const WorldState& world, const QueryFilter& filter, Wanted
   }
   if (!world.contactState) return;
 
+  const BodyArena& bodies = world.bodies;
   const QueryIndex& index = QueryIndex::of(world);
-  for (const ColliderTree* tree : {&index.staticColliders(), &index.movingColliders()}) {
+  for (const ColliderIndex* tree : {&index.staticColliders(), &index.movingColliders()}) {
     tree->forEach(wanted, [&](const PlacedCollider& one) {
       if (!admits(filter, one.body, one.collider->contact)) return;
+      if (!one.isStatic && !isFiniteRow(bodies, bodies.rowOf(one.body))) return;
       visit(Candidate{one.query, one.body, one.bodyId, one.index});
     });
   }
-  const BodyArena& bodies = world.bodies;
-  QueryIndex::forEachBall(world, world.bodies, wanted, [&](std::size_t row) {
+  QueryIndex::forEachBall(world, wanted, [&](std::size_t row) {
     const BallTraits& traits = bodies.ballTraits()[row];
     if (!admits(filter, bodies.handleAt(row), traits)) return;
     const ShapeQuery sphere{.kind = ShapeQuery::Kind::Round,

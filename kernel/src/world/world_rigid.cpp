@@ -278,6 +278,7 @@ void World::setAngularVelocity(BodyHandle body, Vec3 angularVelocity) {
   editRigid(edit(), body, [&](BodyArena& bodies, Rows rows) {
     checkVelocity("angularVelocity", bodies.rigid().modes[rows.rigid].type, angularVelocity);
     bodies.editRigid().spins[rows.rigid] = angularVelocity;
+    if (bodies.typeOf(rows.body) == BodyType::KinematicVelocity) bodies.notePlaced(rows.body);
     detail::wake(bodies, body);
   });
 }
@@ -315,6 +316,7 @@ void World::setKinematicTarget(BodyHandle body, const Pose& target) {
     }
     rigid.assign(rigid.targets, rows.rigid, checkedPose(target));
     rigid.modes[rows.rigid].hasTarget = true;
+    bodies.notePlaced(rows.body);
   });
 }
 
