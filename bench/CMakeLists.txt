@@ -14,6 +14,7 @@ target_compile_options(fieldstep_bench_peers PRIVATE ${peer_flags})
 add_executable(fieldstep_bench
   arcade.cpp
   contest.cpp
+  culling.cpp
   effects.cpp
   field_table.cpp
   gravity.cpp
@@ -100,7 +101,7 @@ if(FIELDSTEP_BUILD_TESTS)
   # Checks the answers of every contender at the smallest size, and times nothing.
   add_test(NAME "benchmark contenders agree"
     COMMAND fieldstep_bench --check-only
-      "--benchmark_filter=(/| )4,000/|rollback|pile/1,000/|cloth/16 x|jellies/20/|arcade/|drawn/|common/")
+      "--benchmark_filter=(/| )4,000/|rollback|pile/1,000/|cloth/16 x|jellies/20/|arcade/|drawn/|common/|volumes/|mixed-zones/|surface/")
 endif()
 
 if(TARGET fieldstep_python)

@@ -50,7 +50,7 @@ int main(int argc, char** argv) {
       drawnListTable(seed), commonListTable(), swirlTable(),      variantTable(),
       ensembleTable(),      hostLayoutTable(), fieldTable(),      gravityTable(),
       objectTable(),        rollbackTable(),   pileTable(),       pileSizeTable(),
-      sparkTable(),         turnoverTable(),   clothTable(),      jellyTable(),
+      sparkTable(),         turnoverTable(), volumeTable(), mixedZoneTable(), surfaceTable(),  clothTable(),      jellyTable(),
       arcadeTable(),        arcadeSizeTable(), arcadeBatchTable()};
 #if defined(FIELDSTEP_BENCH_BULLET_HOST)
   tables.push_back(bulletHostTable());

@@ -25,8 +25,10 @@ fieldstep_add_module(fields
   src/pace_bounds.cpp
   src/stiffness.cpp
   src/vector_grid.cpp
-  src/zone_grid.cpp)
+  src/volume_zones.cpp
+  src/zone_grid.cpp
+  src/zone_rows.cpp)
 target_link_libraries(fieldstep_fields PUBLIC fieldstep::geometry)
 fieldstep_add_isa_sources(fields
   src/simd/field_kernels.cpp src/simd/field_pass.cpp src/simd/gravity_kernels.cpp
-  src/simd/interpreter.cpp src/simd/reach.cpp)
+  src/simd/interpreter.cpp src/simd/reach.cpp src/simd/zone_pairs.cpp)

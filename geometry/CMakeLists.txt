@@ -5,6 +5,7 @@ fieldstep_add_module(geometry
   src/convex_parts.cpp
   src/mass_properties.cpp
   src/meshes.cpp
+  src/patch_tree.cpp
   src/shape_bytes.cpp
   src/shape_query.cpp
   src/triangle_tree.cpp)

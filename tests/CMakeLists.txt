@@ -34,7 +34,8 @@ endfunction()
 
 fieldstep_add_tests(layouts layouts/arena_test.cpp layouts/isa_test.cpp)
 fieldstep_add_tests(vectors-fields fields/vectors_test.cpp)
-fieldstep_add_tests(fields fields/field_list_test.cpp fields/force_field_test.cpp)
+fieldstep_add_tests(fields
+  fields/culling_test.cpp fields/field_list_test.cpp fields/force_field_test.cpp)
 fieldstep_add_tests(formulas
   formulas/attributes_test.cpp
   formulas/elementary_test.cpp
@@ -74,6 +75,7 @@ fieldstep_add_tests(gravity
   gravity/edge_test.cpp
   gravity/effect_motion_test.cpp
   gravity/effect_samples_test.cpp
+  gravity/large_scenes_test.cpp
   gravity/motion_test.cpp
   gravity/planets_test.cpp
   gravity/rules_test.cpp

@@ -64,9 +64,14 @@ void sampleCustom(const FieldOp& op, const SampledBodies& bodies, const std::uin
   if (!needsGather(op, order)) {
     return op.custom->sampleAll(bodies.positions, bodies.velocities, bodies.count, time, values);
   }
+  sampleCustomAmong(op, bodies, order, bodies.count, time, scratch, values);
+}
 
+void sampleCustomAmong(const FieldOp& op, const SampledBodies& bodies, const std::uint32_t* order,
+                       std::size_t candidates, double time, const GatherScratch& scratch,
+                       double* values) {
   std::size_t count = 0;
-  for (std::size_t i = 0; i < bodies.count; ++i) {
+  for (std::size_t i = 0; i < candidates; ++i) {
     const std::size_t row = order != nullptr ? order[i] : i;
     if (!reaches(op, bodies, row)) continue;
     std::copy_n(bodies.positions + 3 * row, 3, scratch.positions + 3 * count);

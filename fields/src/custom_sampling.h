@@ -26,7 +26,13 @@ bool needsGather(const FieldOp& op, const std::uint32_t* order);
 void sampleCustom(const FieldOp& op, const SampledBodies& bodies, const std::uint32_t* order,
                   double time, const GatherScratch& scratch, double* values);
 
-/// The same for at most kTileRows bodies, in row order.
+/// Writes the values of only those rows, among the first `candidates` of `order`, that the op
+/// reaches.
+void sampleCustomAmong(const FieldOp& op, const SampledBodies& bodies, const std::uint32_t* order,
+                       std::size_t candidates, double time, const GatherScratch& scratch,
+                       double* values);
+
+/// As sampleCustom, for at most kTileRows bodies, in row order.
 void sampleCustomTile(const FieldOp& op, const SampledBodies& bodies, double time, double* values);
 
 }  // namespace fieldstep::detail

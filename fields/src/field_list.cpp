@@ -1,5 +1,6 @@
 #include "fieldstep/field_list.h"
 
+#include <optional>
 #include <string>
 
 #include "fields/src/field_entries.h"
@@ -183,8 +184,13 @@ void FieldList::sumForces(const BodyArrays& bodies, double time, MutableVec3View
       .count = count};
   const Attribute masses{bodies.masses.empty() ? nullptr : bodies.masses.data(), BodyDef{}.mass};
 
-  // A copy, which a custom field cannot change under the kernel.
-  const FieldList fields(*this);  // NOLINT(performance-unnecessary-copy-initialization)
+  // A custom field might change the list under the kernel, but cannot change a copy.
+  std::optional<FieldList> copy;
+  if (std::ranges::any_of(entries_->inOrder,
+                          [](const FieldEntry& entry) { return entry.field.isCustom(); })) {
+    copy.emplace(*this);
+  }
+  const FieldList& fields = copy ? *copy : *this;
   inStandardFloatMode([&] {
     FieldPlan plan(defaultArenaMemory());
     plan.update(fields,

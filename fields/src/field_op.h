@@ -128,6 +128,7 @@ struct FieldOp {
   std::uint32_t entry = 0;  ///< Its place in the list.
   const CustomField* custom = nullptr;
   bool readsIds = false;
+  bool isSampledInZone = false;    ///< So its `values` are stale for the rows that it misses.
   const double* values = nullptr;  ///< Stride 3, by row.
 };
 
@@ -157,6 +158,8 @@ struct FieldPass {
 inline constexpr FieldOp kOpOfNothing{.formula = {.linear = {Linear::Form::Constant}}};
 inline constexpr FieldPass kPassOfNothing{&kOpOfNothing, &kOpOfNothing, 0};
 
+struct ZoneTable;
+
 struct FieldProgram {
   /// The ops that gyrate, and then the terms of the sum, each in order.
   const FieldOp* begin = nullptr;
@@ -164,6 +167,8 @@ struct FieldProgram {
   /// The same as passes. The last is always of the sum.
   const FieldPass* passes = &kPassOfNothing;
   const FieldPass* passesEnd = &kPassOfNothing + 1;
+  /// If given, it has a zone for each pass but the last, outside which that pass adds nothing.
+  const ZoneTable* zones = nullptr;
   /// There is one pass, not limited, not a column, and the same at all times.
   bool isOneLoop = true;
   /// There are magnetic ops, which act together as a rotation after all the others.

@@ -26,6 +26,28 @@ std::size_t inputCountOf(const FieldList& fields) {
   return count;
 }
 
+std::size_t countWithVolumes(const FieldList& fields) {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(FieldListAccess::inside(fields).inOrder,
+                            [](const FieldEntry& entry) { return !entry.field.volumes.empty(); }));
+}
+
+std::size_t costOf(const FieldOp& op) {
+  const CompiledFormula* formula = op.call.source;
+  if (formula == nullptr) return op.formula.isCostly ? kCostlyOp : 1;
+  return 1 + formula->force->cost() + (formula->heat ? kCostlyOp : 0);
+}
+
+/// `whole` is what the program would cost without its zones.
+std::size_t culledCost(const FieldProgram& program, std::size_t whole) {
+  if (program.zones == nullptr) return whole;
+  const ZoneTable& zones = *program.zones;
+  auto cost = static_cast<std::size_t>((1 + zones.candidates) * zones.candidateCost);
+  for (const std::uint32_t* wide = zones.wide; *wide != zones.count; ++wide)
+    cost += costOf(*program.passes[*wide].op);
+  return std::min(cost + costOf(*program.passesEnd[-1].op), whole);
+}
+
 /// The program points into both lists.
 FieldProgram groupIntoPasses(const std::vector<FieldOp>& ops, std::vector<FieldPass>& passes) {
   const auto canRide = [](const FieldOp& op) {
@@ -74,17 +96,20 @@ FieldPlan::FieldPlan(std::pmr::memory_resource& memory)
       gatheredIds_(memory),
       impureValues_(memory),
       gathered_(memory),
-      gatheredRows_(memory) {}
+      gatheredRows_(memory),
+      zoneRows_(memory) {}
 
 void FieldPlan::reserve(const FieldList& fields, std::size_t bodies) {
   ops_.reserve(fields.size() + kColumnOps);
   passes_.reserve(ops_.capacity() + 1);
   if (program_.begin != ops_.data()) revision_ = 0;
+  if (zones_.reserve(passes_.capacity(), countWithVolumes(fields))) revision_ = 0;
   std::size_t impure = 0;
   for (const FieldEntry& entry : FieldListAccess::inside(fields).inOrder)
     impure += entry.field.formula.kind == kPrecomputedKind ? 1 : 0;
   if (impure * 3 * bodies > impureValues_.capacity()) revision_ = 0;
   impureValues_.reserve(impure * 3 * bodies);
+  if (zones_.hasRoom()) zoneRows_.reserve(passes_.capacity(), impure, bodies);
   if (inputCountOf(fields) > inputs_.capacity()) revision_ = 0;
   inputs_.reserve(inputCountOf(fields));
   gatheredInputs_.reserve(inputCountOf(fields) * bodies);
@@ -144,7 +169,33 @@ void FieldPlan::update(const FieldList& fields, const BodySummary& bodies, doubl
     SideProgram& one = (*sides_).*kSides[at];
     one.program = groupIntoPasses(one.ops, one.passes);
   }
+  cull(countWithVolumes(fields));
   if (!dependsOnTime) revision_ = FieldListAccess::revision(fields);
+}
+
+void FieldPlan::cull(std::size_t withVolumes) {
+  samplesInZones_ = false;
+  zones_.reserve(passes_.capacity(), withVolumes);
+  if (!zones_.hasRoom()) return;
+  zoneRows_.reserve(passes_.capacity(), impureCount_, bodies_.count);
+  // With heat, a step may sample a tile at other places than those that impure fields were shown.
+  zones_.cull(program_, bodies_.count, !stiffness_.hasHeat);
+  cost_ = culledCost(program_, cost_);
+  for (std::size_t at = 0; sides_ && at < std::size(kSides); ++at) {
+    SideProgram& one = (*sides_).*kSides[at];
+    one.zones.reserve(one.passes.capacity(), std::min(withVolumes, one.ops.capacity()));
+    one.zones.cull(one.program, bodies_.count);
+  }
+
+  if (program_.zones == nullptr || impureCount_ == 0) return;
+  const std::uint32_t* wide = program_.zones->wide;
+  for (std::uint32_t zone = 0; zone < program_.zones->count; ++zone) {
+    if (zone == *wide) {
+      ++wide;
+    } else if (isImpure(*passes_[zone].op)) {
+      samplesInZones_ = ops_[passes_[zone].op - ops_.data()].isSampledInZone = true;
+    }
+  }
 }
 
 const FieldProgram* FieldPlan::pace() const {
@@ -205,10 +256,7 @@ void FieldPlan::append(const FieldEntry& entry, FieldOp op, double firstTime, do
   if (bodies_.steps) appendToSides(entry, op);
 
   impureCount_ += isImpure(op) ? 1 : 0;
-  cost_ += entry.field.compiled
-               ? 1 + entry.field.compiled->force->cost() + (entry.field.isThermal() ? kCostlyOp : 0)
-           : op.formula.isCostly ? kCostlyOp
-                                 : 1;
+  cost_ += costOf(op);
   hasDrag_ |= op.formula.drag != 0;
   mayThrow_ |= entry.field.mayThrow;
 }
@@ -247,7 +295,9 @@ void FieldPlan::appendToSides(const FieldEntry& entry, const FieldOp& op) {
 void FieldPlan::sampleImpureFields(const SampledBodies& bodies, const std::uint32_t* order,
                                    double time, const SamplingSpan& span) {
   const std::size_t doubles = 3 * bodies.count;
-  for (const FieldOp& op : ops_) {
+  if (samplesInZones_) zoneRows_.find(program_, bodies, order);
+  for (std::size_t pass = 0; pass < passes_.size(); ++pass) {
+    const FieldOp& op = *passes_[pass].op;
     if (!isImpure(op) || scalar::shareAt(op, time, span) == 0) continue;
     GatherScratch scratch;
     if (needsGather(op, order)) {
@@ -259,7 +309,13 @@ void FieldPlan::sampleImpureFields(const SampledBodies& bodies, const std::uint3
                  gatheredIds_.data()};
     }
     double* values = impureValues_.data() + (op.values - impureValues_.data());
-    sampleCustom(op, bodies, order, scalar::timeWithin(op, time), scratch, values);
+    const double at = scalar::timeWithin(op, time);
+    if (op.isSampledInZone) {
+      const std::span rows = zoneRows_.ofPass(pass);
+      sampleCustomAmong(op, bodies, rows.data(), rows.size(), at, scratch, values);
+    } else {
+      sampleCustom(op, bodies, order, at, scratch, values);
+    }
   }
 }
 

@@ -6,6 +6,8 @@
 
 #include "fields/src/formula_inputs.h"
 #include "fields/src/stiffness.h"
+#include "fields/src/volume_zones.h"
+#include "fields/src/zone_rows.h"
 #include "fieldstep/field_list.h"
 #include "layouts/src/column.h"
 
@@ -87,6 +89,7 @@ class FieldPlan {
     FieldProgram program;
     std::vector<FieldOp> ops;
     std::vector<FieldPass> passes;
+    VolumeZones zones;
   };
   struct SidePrograms {
     SideProgram linearised;
@@ -103,6 +106,7 @@ class FieldPlan {
   /// `op` has the entry's place, and its formula's inputs.
   void append(const FieldEntry& entry, FieldOp op, double firstTime, double lastTime);
   void appendToSides(const FieldEntry& entry, const FieldOp& op);
+  void cull(std::size_t withVolumes);
 
   FieldProgram program_;
   const FieldList* list_ = nullptr;
@@ -110,6 +114,7 @@ class FieldPlan {
   BodySummary bodies_;
   std::size_t impureCount_ = 0;
   std::size_t cost_ = 0;
+  bool samplesInZones_ = false;  // Some op does.
   bool hasDrag_ = false;
   bool mayThrow_ = false;
   bool hasFormulas_ = false;  // At any time.
@@ -118,6 +123,7 @@ class FieldPlan {
 
   std::vector<FieldOp> ops_;
   std::vector<FieldPass> passes_;
+  VolumeZones zones_;
   std::unique_ptr<SidePrograms> sides_;  // Null until a list has needed one.
   std::vector<Attribute> inputs_;        // Of each formula in turn.
   Column<double> gatheredInputs_;
@@ -125,6 +131,7 @@ class FieldPlan {
   Column<double> impureValues_;
   Column<double> gathered_;
   Column<std::uint32_t> gatheredRows_;
+  ZoneRows zoneRows_;
 };
 
 }  // namespace fieldstep::detail

@@ -9,7 +9,7 @@
 namespace fieldstep::detail {
 
 class TriangleTree;
-class ZoneGrid;
+struct ZoneTable;
 
 inline constexpr std::size_t kNoRow = ~std::size_t{0};
 
@@ -40,14 +40,6 @@ struct GravityOp {
   std::size_t count = 0;  ///< Of points, or of shapes.
 };
 
-/// One axis of a ZoneGrid, whose cells wrap round.
-struct ZoneAxis {
-  double origin = 0;
-  double cellsPerMetre = 0;
-  std::uint32_t mask = 0;  ///< The table's length along it, less 1.
-  std::uint32_t stride = 0;
-};
-
 /// What a Point field needs of its GravityOp, in one cache line.
 struct alignas(64) PointZone {
   Vec3 position;
@@ -58,22 +50,15 @@ struct alignas(64) PointZone {
   double priority = 0;
 };
 
-/// The grid of a run whose ops are all points without a curve, an owner or groups, and agree in
-/// their falloff and in how they combine.
-struct PointZones {
-  ZoneAxis axes[3];
-  const std::uint32_t* starts = nullptr;   ///< Each cell's first entry, and then the end.
-  const std::uint32_t* entries = nullptr;  ///< Zones' indices, times kTileRows.
-  const PointZone* zones = nullptr;
-  std::uint32_t idleEntry = 0;  ///< An entry whose zone reaches nothing, for idle lanes.
-};
-
-/// Consecutive ops, and optionally a grid that lists which of them can reach a point.
+/// Consecutive ops that combine alike, and optionally a grid with a zone for each.
 struct GravityRun {
   const GravityOp* begin = nullptr;
   const GravityOp* end = nullptr;
-  const ZoneGrid* grid = nullptr;
-  const PointZones* points = nullptr;  ///< The grid as PointZones, if the ops qualify.
+  const ZoneTable* grid = nullptr;
+  /// The ops again, and then one that reaches nothing, for idle lanes. Null unless those that the
+  /// grid lists are points of one falloff, without a curve, an owner or groups.
+  const PointZone* points = nullptr;
+  const GravityOp* firstPoint = nullptr;  ///< Of those.
 };
 
 /// The priority fields in order, and then the adding ones.
@@ -88,20 +73,6 @@ struct GravitySubjects {
   std::uint32_t sharedGroups = kAllGroups;  ///< Used if there is no column of groups.
   bool areBodies = true;                    ///< Rows of the arena, which may own fields.
 };
-
-/// A tile's rows, for scalar code.
-struct GravityRows {
-  std::size_t first = 0;  ///< kNoRow if they are not bodies.
-  std::size_t count = 0;
-  const std::uint32_t* groups = nullptr;
-  std::uint32_t sharedGroups = kAllGroups;
-  const Vec3* positions = nullptr;
-  Vec3* sums = nullptr;
-  double* priorities = nullptr;
-};
-
-/// Adds to each row the gravity of only those ops that the run's grid lists for its cell.
-void addZones(const GravityRun& run, const GravityRows& rows);
 
 /// In the path's own frame.
 PointProximity proximityToPath(const TriangleTree& path, Vec3 point);

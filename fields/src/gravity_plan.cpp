@@ -17,6 +17,11 @@ namespace {
 
 constexpr std::uint64_t kUnfinished = ~std::uint64_t{0};
 
+/// With fewer zones, evaluating them all everywhere is faster than a grid.
+constexpr std::ptrdiff_t kLeastZones = 8;
+/// A zone's pass evaluates it for every body. A grid is taken to serve very many samplings.
+constexpr ZoneCosts kGravityZoneCosts{.candidate = 4, .entry = 0x1p-14};
+
 double orEndless(double size) { return size == 0 ? kInfinity : size; }
 
 GravityOp opOf(const GravityDefinition& definition) {
@@ -83,11 +88,46 @@ bool isZone(const GravityField& field) {
 
 std::size_t costOf(const GravityRun& run) {
   constexpr std::size_t kSearchCost = 16;
-  if (run.grid != nullptr) return kSearchCost;
+  const auto costOfOne = [&](const GravityOp& op) {
+    return op.shape >= GravityShape::Surface ? kSearchCost : 1;
+  };
   std::size_t cost = 0;
-  for (const GravityOp* op = run.begin; op != run.end; ++op)
-    cost += op->shape >= GravityShape::Surface ? kSearchCost : 1;
-  return cost;
+  if (run.grid == nullptr) {
+    for (const GravityOp& op : std::span(run.begin, run.end)) cost += costOfOne(op);
+    return cost;
+  }
+  for (const std::uint32_t* wide = run.grid->wide; *wide != run.grid->count; ++wide)
+    cost += costOfOne(run.begin[*wide]);
+  return cost + kSearchCost;
+}
+
+/// Gives the run its `points`, if it qualifies. A body then takes as long as the longest list in
+/// its vector, and each wide op cuts every list, so lists must be short and those ops few.
+void listPoints(GravityRun& run, std::vector<PointZone>& points) {
+  constexpr std::uint32_t kMostWide = 3;
+  const ZoneTable& grid = *run.grid;
+  if (grid.count - grid.listedCount > kMostWide ||
+      grid.candidates * grid.candidateCost > grid.count) {
+    return;
+  }
+  points.assign(grid.count + 1, {});
+  const GravityOp* first = nullptr;
+  const std::uint32_t* wide = grid.wide;
+  for (std::uint32_t index = 0; index < grid.count; ++index) {
+    if (index == *wide) {
+      ++wide;
+      continue;
+    }
+    const GravityOp& op = run.begin[index];
+    if (first == nullptr) first = &op;
+    if (op.shape != GravityShape::Point || op.falloff == GravityFalloff::Curve ||
+        op.ownerRow != kNoRow || op.groups != kAllGroups || op.falloff != first->falloff) {
+      return;
+    }
+    points[index] = {op.position, op.reach, op.strength, op.radius, op.inverseSpan, op.priority};
+  }
+  run.points = points.data();
+  run.firstPoint = first;
 }
 
 /// Compares bits, so that NaN equals itself.
@@ -134,17 +174,29 @@ void GravityPlan::compile(const GravityList& list) {
   for (std::size_t index = 0; index < ops_.size(); ++index) place(index);
 }
 
+/// The priority fields and the adding ones each have a run from their first zone to their last.
 void GravityPlan::splitIntoRuns() {
-  const auto isZoneAt = [&](std::size_t index) {
-    return isZone(sources_[index].definition->field);
-  };
+  const auto isZoneAt = [](const Source& source) { return isZone(source.definition->field); };
   runs_.clear();
-  for (std::size_t index = 0; index < ops_.size(); ++index) {
-    if (index == 0 || isZoneAt(index) != isZoneAt(index - 1)) runs_.push_back({&ops_[index]});
-    runs_.back().end = &ops_[index] + 1;
-    sources_[index].run = runs_.size() - 1;
-  }
-  runStates_.resize(std::max(runStates_.size(), runs_.size()));
+  const auto addRun = [&](auto first, auto end) {
+    if (first == end) return;
+    runs_.push_back(
+        {ops_.data() + (first - sources_.begin()), ops_.data() + (end - sources_.begin())});
+    runStates_.resize(std::max(runStates_.size(), runs_.size()));
+    runStates_[runs_.size() - 1].hasManyZones = std::count_if(first, end, isZoneAt) >= kLeastZones;
+    for (; first != end; ++first) first->run = runs_.size() - 1;
+  };
+  const auto split = [&](auto first, auto end) {
+    const auto zones = std::find_if(first, end, isZoneAt);
+    const auto zonesEnd =
+        std::find_if(std::reverse_iterator(end), std::reverse_iterator(zones), isZoneAt).base();
+    addRun(first, zones);
+    addRun(zones, zonesEnd);
+    addRun(zonesEnd, end);
+  };
+  const auto adding = sources_.begin() + std::ranges::count(ops_, false, &GravityOp::adds);
+  split(sources_.begin(), adding);
+  split(adding, sources_.end());
 }
 
 void GravityPlan::place(std::size_t index) {
@@ -169,16 +221,23 @@ void GravityPlan::move(std::size_t index, const OwnerPlace& owner) {
   place(index);
 }
 
+void GravityPlan::cull(GravityRun& run, RunState& state) {
+  const auto count = static_cast<std::size_t>(run.end - run.begin);
+  state.points.reserve(count + 1);
+  run.grid = state.grid.update(count, kGravityZoneCosts, [&](std::size_t index) {
+    return Zone{run.begin[index].bounds, run.begin[index].shape == GravityShape::Point};
+  });
+  run.points = nullptr;
+  if (run.grid != nullptr) listPoints(run, state.points);
+}
+
 void GravityPlan::finish(const GravityList& list, Vec3 worldGravity) {
   bool changed = revision_ != list.revision() || !isSame(program_.world, worldGravity);
   for (std::size_t index = 0; index < runs_.size(); ++index) {
-    auto& [grid, moved] = runStates_[index];
-    if (!moved) continue;
-    GravityRun& run = runs_[index];
-    const std::span ops(run.begin, run.end);
-    run.grid = ops.size() >= ZoneGrid::kLeastOps && grid.build(ops) ? &grid : nullptr;
-    run.points = run.grid != nullptr ? grid.listPoints(ops) : nullptr;
-    moved = false;
+    RunState& state = runStates_[index];
+    if (!state.moved) continue;
+    if (state.hasManyZones) cull(runs_[index], state);
+    state.moved = false;
     changed = true;
   }
   if (!changed) return;

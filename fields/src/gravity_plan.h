@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "fields/src/gravity_list.h"
+#include "fields/src/gravity_op.h"
 #include "fields/src/zone_grid.h"
 
 namespace fieldstep::detail {
@@ -51,6 +52,8 @@ class GravityPlan {
 
   struct RunState {
     ZoneGrid grid;
+    std::vector<PointZone> points;
+    bool hasManyZones = false;
     bool moved = false;
   };
 
@@ -58,6 +61,7 @@ class GravityPlan {
   void splitIntoRuns();
   void place(std::size_t index);
   void move(std::size_t index, const OwnerPlace& owner);
+  static void cull(GravityRun& run, RunState& state);
   void finish(const GravityList& list, Vec3 worldGravity);
 
   GravityProgram program_;

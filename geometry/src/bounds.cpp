@@ -23,8 +23,7 @@ Bounds placed(const Bounds& local, const Pose& pose, double reach) {
       if (std::isfinite(part)) size += std::fabs(part);
     }
   }
-  // The 1e-150 covers distances so small that their squares underflow.
-  const double margin = reach + size * 1e-12 + 1e-150;
+  const double margin = reach + roundingMargin(size);
   for (const auto axis : kAxes) {
     const bool overflowed = !(bounds.min.*axis - margin <= bounds.max.*axis + margin);
     bounds.min.*axis = overflowed ? -kInfinity : bounds.min.*axis - margin;

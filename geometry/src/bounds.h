@@ -55,6 +55,10 @@ inline double squaredDistance(const Bounds& bounds, Vec3 point) {
   return dot(gaps, gaps);
 }
 
+/// How far rounding may take a point out of bounds that were found from lengths of that size. The
+/// 1e-150 covers distances so small that their squares underflow.
+inline double roundingMargin(double size) { return size * 1e-12 + 1e-150; }
+
 /// World bounds of the box `local` at `pose`, widened by `reach` and a margin for rounding.
 Bounds placed(const Bounds& local, const Pose& pose, double reach);
 

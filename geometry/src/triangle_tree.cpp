@@ -48,6 +48,13 @@ TriangleTree::TriangleTree(std::vector<Vec3> vertices, std::span<const Triangle>
     const Triangle& corners = triangles[item.rank & ~kWithoutArea];
     faces_.push_back({corners, item.rank, normalAt(corners)});
   }
+
+  std::vector<Vec3> corners;
+  corners.reserve(3 * faces_.size());
+  for (const Face& face : faces_) {
+    for (const std::uint32_t corner : face.corners) corners.push_back(vertices_[corner]);
+  }
+  patches_ = {tree_, std::move(corners)};
 }
 
 PointProximity TriangleTree::proximityTo(std::uint32_t face, Vec3 point) const {
@@ -74,25 +81,26 @@ Vec3 TriangleTree::offsetFrom(const Face& face, Vec3 point) const {
   return height * height < dot(offset, offset) * 0x1p-98 ? Vec3{} : face.normal * height;
 }
 
-TriangleTree::Hit TriangleTree::nearest(Vec3 point) const {
-  struct Pending {
-    std::uint32_t node;
-    double squared;
-  };
-  const std::vector<BoundsTree::Node>& nodes = tree_.nodes();
-  Pending stack[BoundsTree::kMostPending];
-  std::size_t depth = 0;
-  if (isFinite(point)) stack[depth++] = {0, 0};
+/// A face is at least as far as its nearest corner is, along the line to any one corner.
+bool TriangleTree::isClearlyBeyond(const Face& face, Vec3 point, double squaredDistance) const {
+  const Vec3 a = vertices_[face.corners[0]] - point;
+  const Vec3 b = vertices_[face.corners[1]] - point;
+  const Vec3 c = vertices_[face.corners[2]] - point;
+  const double squared = dot(a, a);
+  const double rounding = (squared + dot(b, b) + dot(c, c)) * 1e-12 + 1e-300;
+  const double least = std::min({squared, dot(a, b), dot(a, c)}) - rounding;
+  return least * (std::fabs(least) / squared) > squaredDistance;
+}
 
+TriangleTree::Hit TriangleTree::nearest(Vec3 point) const {
+  if (!isFinite(point)) return {{{}, kInfinity}, {}};
   const Face* bestFace = nullptr;
   Vec3 bestOffset;
   double best = kInfinity;
-  while (depth > 0) {
-    const auto [index, squared] = stack[--depth];
-    if (squared > best * (1 + 1e-12)) continue;  // The slack keeps ties that rounding hides.
-    const BoundsTree::Node& node = nodes[index];
-    for (const Face& face :
-         std::span(faces_).subspan(node.count == 0 ? 0 : node.first, node.count)) {
+  PatchTree::Search search(patches_, point);
+  for (PatchTree::Leaf leaf = search.next(best); leaf.count != 0; leaf = search.next(best)) {
+    for (const Face& face : std::span(faces_).subspan(leaf.first, leaf.count)) {
+      if (isClearlyBeyond(face, point, best)) continue;
       const Vec3 offset = offsetFrom(face, point);
       const double own = dot(offset, offset);
       const bool isEarlier = bestFace != nullptr && face.rank < bestFace->rank;
@@ -100,11 +108,6 @@ TriangleTree::Hit TriangleTree::nearest(Vec3 point) const {
         std::tie(bestFace, bestOffset, best) = std::tuple(&face, offset, own);
       }
     }
-    if (node.count != 0) continue;
-    const Pending left{node.first, squaredDistance(nodes[node.first].bounds, point)};
-    const Pending right{node.first + 1, squaredDistance(nodes[node.first + 1].bounds, point)};
-    stack[depth++] = left.squared <= right.squared ? right : left;
-    stack[depth++] = left.squared <= right.squared ? left : right;
   }
   if (bestFace == nullptr) return {{{}, kInfinity}, {}};
   return {proximityOf(bestOffset, bestFace->normal), bestFace->normal};

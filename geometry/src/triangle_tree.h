@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "geometry/src/bounds_tree.h"
+#include "geometry/src/patch_tree.h"
 #include "geometry/src/shape_query.h"
 
 namespace fieldstep::detail {
@@ -35,11 +36,13 @@ class TriangleTree {
     Vec3 normal;  // Zero if it has no area.
   };
 
+  bool isClearlyBeyond(const Face& face, Vec3 point, double squaredDistance) const;
   Vec3 offsetFrom(const Face& face, Vec3 point) const;
 
   std::vector<Vec3> vertices_;
   std::vector<Face> faces_;
   BoundsTree tree_;
+  PatchTree patches_;
 };
 
 }  // namespace fieldstep::detail

@@ -5,7 +5,9 @@
 
 #include "fields/src/custom_sampling.h"
 #include "fields/src/simd/volumes.h"
+#include "fields/src/simd/zone_pairs.h"
 #include "fieldstep/custom_field.h"
+#include "layouts/src/simd/overflow_watch.h"
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 namespace {
@@ -40,6 +42,30 @@ struct StoreSums {
   FIELDSTEP_INLINE void finish(StoreSums& /*original*/) const {}
 };
 
+/// Shows the field only the vectors that are in `reached`.
+void sampleSparseCustom(const FieldOp& op, double time, FieldTile& tile) {
+  alignas(64) double positions[3 * kTileRows];
+  alignas(64) double velocities[3 * kTileRows];
+  alignas(64) double values[3 * kTileRows];
+  std::uint32_t groups[kTileRows];
+  std::uint64_t ids[kTileRows];
+  std::size_t count = 0;
+  tile.forVisited([&](std::size_t i) {
+    store3(positions + 3 * count, tile.position[i]);
+    store3(velocities + 3 * count, tile.velocity[i]);
+    for (std::size_t row = i * kLanes; row < (i + 1) * kLanes && row < tile.rows; ++row, ++count) {
+      if (op.masked) groups[count] = tile.groups[row];
+      if (op.readsIds) ids[count] = tile.idAt(row);
+    }
+  });
+  sampleCustomTile(op, {positions, velocities, groups, count, 0, ids}, time, values);
+  std::size_t done = 0;
+  tile.forVisited([&](std::size_t i) {
+    loadRows(values + 3 * done, count - done < kLanes ? count - done : kLanes, &tile.values[i]);
+    done += kLanes;
+  });
+}
+
 void samplePureCustom(const FieldOp& op, double time, FieldTile& tile) {
   const StateRows state = tile.state();
   if (!op.masked && op.volumeCount == 0 && !op.readsIds &&
@@ -47,6 +73,7 @@ void samplePureCustom(const FieldOp& op, double time, FieldTile& tile) {
                               reinterpret_cast<double*>(tile.values)})) {
     return;
   }
+  if (tile.isSparse) return sampleSparseCustom(op, time, tile);
   alignas(64) double positions[3 * kTileRows];
   alignas(64) double velocities[3 * kTileRows];
   alignas(64) double values[3 * kTileRows];
@@ -80,11 +107,20 @@ void noteCulprit(const FieldOp& op, FieldTile& tile) {
   });
 }
 
+/// For an op that isSampledInZone.
+void loadWithinVolumes(const FieldOp& op, FieldTile& tile) {
+  tile.forVisited([&](std::size_t i) {
+    const std::size_t left = tile.rows - i * kLanes;
+    Real3& value = tile.values[i];
+    loadRows(op.values + 3 * (tile.firstValue + i * kLanes), left < kLanes ? left : kLanes, &value);
+    for (std::size_t level = 0; level < op.volumeCount; ++level)
+      assign(value, zeroWhere(isOutside(depthIn(op.volumes[level], tile.position[i])), value));
+  });
+}
+
 void sampleCostly(const FieldOp& op, double time, FieldTile& tile) {
-  for (std::size_t i = 0; tile.isSparse && i < tile.vectors; ++i) assign(tile.values[i], zero3());
-  for (std::size_t i = 0; op.formula.drag != 0 && i < tile.vectors; ++i)
-    tile.valueRate[i] = Real(op.formula.drag);
-  if (tile.isSparse && tile.reachedCount == 0) return;
+  if (op.formula.drag != 0)
+    tile.forVisited([&](std::size_t i) { tile.valueRate[i] = Real(op.formula.drag); });
   if (op.formula.kind == kRoutineKind) {
     runRoutine(op.call, time, tile);
     if (tile.formulaShare != 1 && op.call.isNonlinearForce)
@@ -94,6 +130,7 @@ void sampleCostly(const FieldOp& op, double time, FieldTile& tile) {
     return;
   }
   if (op.formula.kind == kPureCustomKind) return samplePureCustom(op, time, tile);
+  if (op.isSampledInZone) return loadWithinVolumes(op, tile);
   if (op.formula.kind == kPrecomputedKind) {
     prefetch(op.values + 3 * tile.firstValue, 3 * kTileRows, 3 * tile.rows);
     return loadRows(op.values + 3 * tile.firstValue, tile.rows, tile.values);
@@ -110,17 +147,19 @@ void sampleColumn(const FieldOp& op, double time, FieldTile& tile) {
   } else {
     const FieldOp bare{.formula = op.formula};
     StoreSums sink{tile.state(), tile.values, tile.valueRate};
-    runPass({&bare, &kOpOfNothing, 0}, kSumsRates, tile, sink, time);
+    runPass({&bare, &kOpOfNothing, 0}, kSumsRates | (tile.isSparse ? kIsSparse : 0), tile, sink,
+            time);
   }
   if (op.custom != nullptr) return;
   const Volume* const end =
       op.lastSoftVolume != nullptr ? op.lastSoftVolume : op.volumes + op.volumeCount;
   for (const Volume* inner = op.volumes; inner != end; ++inner) {
-    for (std::size_t i = 0; inner->falloff != 0 && i < tile.vectors; ++i) {
+    if (inner->falloff == 0) continue;
+    tile.forVisited([&](std::size_t i) {
       const Real weight = weightIn(*inner, tile.position[i]);
       assign(tile.values[i], tile.values[i] * weight);
       if (op.formula.drag != 0) tile.valueRate[i] = tile.valueRate[i] * weight;
-    }
+    });
   }
 }
 
@@ -129,6 +168,48 @@ FIELDSTEP_FLATTEN void findWeights(const Volume& shared, FieldTile& tile) {
   Volume volume = shared;  // A copy, which no store can alias.
   volume.shape = kShape;
   tile.forVisited([&](std::size_t i) { tile.weight[i] = weightIn(volume, tile.position[i]); });
+}
+
+void addWholePass(const FieldPass& pass, double time, FieldTile& tile) {
+  findReached(*pass.op, time, tile);
+  addPass(pass, time, tile);
+}
+
+/// A place with a NaN is outside no volume, and a custom field's zero times a mass may be NaN.
+bool canCull(const FieldProgram& program, const FieldTile& tile) {
+  OverflowWatch watch;
+  for (std::size_t i = 0; i < tile.vectors; ++i)
+    watch.see(program.readsMass ? tile.position[i] * tile.mass[i] : valueOf(tile.position[i]));
+  return !watch.alarmed();
+}
+
+/// Runs the passes of those pairs, each over the vectors of its own.
+void addPairs(const FieldPass* passes, PairSpan pairs, double time, FieldTile& tile) {
+  constexpr std::ptrdiff_t kAhead = 2;  // Pairs. An op is fetched first, and then its volumes.
+  for (const std::uint32_t* pair = pairs.begin; pair != pairs.end;) {
+    if (pairs.end - pair > 2 * kAhead) {
+      prefetch(reinterpret_cast<const double*>(passes[zoneOfPair(pair[2 * kAhead])].op), 0,
+               sizeof(FieldOp) / sizeof(double));
+      const Volume* volume = passes[zoneOfPair(pair[kAhead])].op->volumes;
+      prefetchLine(volume, 0);
+      prefetchLine(volume, sizeof(Volume) - 1);
+    }
+    const std::uint32_t zone = zoneOfPair(*pair);
+    std::size_t count = 0;
+    do {
+      tile.reached[count++] = static_cast<std::uint16_t>(vectorOfPair(*pair));
+    } while (++pair != pairs.end && zoneOfPair(*pair) == zone);
+    tile.reachedCount = count;
+    narrowReached(*passes[zone].op, time, tile);
+    addPass(passes[zone], time, tile);
+  }
+}
+
+/// Runs all passes but the last. Leaving one out changes no more than the sign of a sum's zero.
+[[gnu::noinline]] void addZonePasses(const FieldProgram& program, double time, FieldTile& tile) {
+  forEachZone(
+      *program.zones, tile, [&](PairSpan pairs) { addPairs(program.passes, pairs, time, tile); },
+      [&](std::size_t zone) { addWholePass(program.passes[zone], time, tile); });
 }
 
 }  // namespace
@@ -170,10 +251,12 @@ void addPass(const FieldPass& pass, double time, FieldTile& tile) {
 }
 
 void sumPasses(const FieldProgram& program, const FieldPass* end, double time, FieldTile& tile) {
-  for (const FieldPass* pass = program.passes; pass != end; ++pass) {
-    findReached(*pass->op, time, tile);
-    addPass(*pass, time, tile);
+  const FieldPass* pass = program.passes;
+  if (program.zones != nullptr && canCull(program, tile)) {
+    addZonePasses(program, time, tile);
+    pass = program.passesEnd - 1;
   }
+  for (; pass != end; ++pass) addWholePass(*pass, time, tile);
 }
 
 }  // namespace fieldstep::detail::FIELDSTEP_TARGET

@@ -27,13 +27,15 @@ namespace fieldstep::detail::FIELDSTEP_TARGET {
 
 /// Fills the tile's `skipped` for an op that may miss some bodies, and decides on `isSparse`.
 void findReached(const FieldOp& op, double time, FieldTile& tile);
+/// The same among only the vectors that are in the tile's `reached`. It leaves the tile sparse.
+void narrowReached(const FieldOp& op, double time, FieldTile& tile);
 /// Fills the tile's `values` and `valueRate`, at least for the vectors that a pass will visit.
 void runRoutine(const FormulaCall& call, double time, FieldTile& tile);
 /// Fills the tile's `weight` and `values`, as far as the op uses them.
 void preparePass(const FieldOp& op, double time, FieldTile& tile);
 /// Runs a pass into the tile's sums. It has had its findReached.
 void addPass(const FieldPass& pass, double time, FieldTile& tile);
-/// The same for all the program's passes before `end`.
+/// The same for the program's passes before `end`, which are all of them or all but the last.
 void sumPasses(const FieldProgram& program, const FieldPass* end, double time, FieldTile& tile);
 
 template <unsigned... kWork>

@@ -5,6 +5,7 @@
 
 #include "fields/src/gravity_op.h"
 #include "fields/src/simd/formula_values.h"
+#include "fields/src/simd/zone_cells.h"
 #include "geometry/src/simd/proximity.h"
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
@@ -31,11 +32,6 @@ FIELDSTEP_INLINE Real curveAt(const GravityOp& op, Real distance) {
     high = choose(past, Real(next->scale), high);
   }
   return low + zeroWhere(from == to, (high - low) * ((distance - from) / (to - from)));
-}
-
-/// Adding 1.5 * 2^52 rounds to a whole number, and leaves that cell index in the low bits.
-FIELDSTEP_INLINE Real cellInLowBits(const ZoneAxis& axis, Real coordinate) {
-  return (coordinate - Real(axis.origin)) * Real(axis.cellsPerMetre) + Real(0x1.8p52);
 }
 
 // An inverse-square point field, with its choices fixed at compile time. The templates below take
@@ -106,10 +102,6 @@ FIELDSTEP_INLINE Pull pullAlong(const GravityOp& op, const Real3& unit, Real dis
                                 Mask within) {
   return {valueOf(unit), strengthAt(op, distance, [&] { return Real(1.0) / distance; }),
           both(within, distance <= Real(op.reach))};
-}
-
-FIELDSTEP_INLINE Mask isWithin(const Bounds& bounds, const Real3& point) {
-  return both(allAtMost(spread(bounds.min), point), allAtMost(point, spread(bounds.max)));
 }
 
 FIELDSTEP_INLINE Real3 inFrameOf(const GravityOp& op, const Real3& point) {

@@ -47,9 +47,12 @@ template <class Op, class Toward, class Take>
 FIELDSTEP_INLINE void forEachCentralPull(const Op& op, const FieldTile& tile, Toward toward,
                                          Take take) {
   Separation apart[kTileVectors];
+  // GCC would otherwise call this for each vector, even from a flattened function.
+  const auto finish = [&](std::size_t i) __attribute__((always_inline)) {
+    take(i, centralPull(op, toward(tile.position[i]), apart[i]));
+  };
   forStaggered(
-      tile.vectors, [&](std::size_t i) { apart[i].measure(toward(tile.position[i])); },
-      [&](std::size_t i) { take(i, centralPull(op, toward(tile.position[i]), apart[i])); });
+      tile.vectors, [&](std::size_t i) { apart[i].measure(toward(tile.position[i])); }, finish);
 }
 
 /// Calls `take(i, sum)` with each vector's sum plus an inverse-square point field, specialised.

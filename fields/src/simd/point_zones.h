@@ -31,45 +31,13 @@ struct LaneZones {
   Real priority;
 };
 
-/// Each body's range of grid entries, [first, end).
-struct ZoneLists {
-  FIELDSTEP_INLINE ZoneLists(const PointZones& grid, const FieldTile& tile) {
-    const ZoneAxis axes[] = {grid.axes[0], grid.axes[1], grid.axes[2]};
-    double cells[3][kTileRows];
-    for (std::size_t i = 0; i < tile.vectors; ++i) {
-      store(cells[0] + i * kLanes, cellInLowBits(axes[0], tile.position[i].x));
-      store(cells[1] + i * kLanes, cellInLowBits(axes[1], tile.position[i].y));
-      store(cells[2] + i * kLanes, cellInLowBits(axes[2], tile.position[i].z));
-    }
-    const std::size_t rows = tile.vectors * kLanes;
-    for (std::size_t row = 0; row < rows; ++row) {  // A separate loop, so that it vectorises.
-      std::uint32_t cell = 0;
-      for (std::size_t k = 0; k < 3; ++k) {
-        cell += static_cast<std::uint32_t>(__builtin_bit_cast(std::uint64_t, cells[k][row]) &
-                                           axes[k].mask) *
-                static_cast<std::uint32_t>(axes[k].stride);
-      }
-      first[row] = cell;
-    }
-    for (std::size_t row = 0; row < rows; ++row) {
-      const std::size_t cell = first[row];
-      first[row] = grid.starts[cell];
-      end[row] = grid.starts[cell + 1];
-      __builtin_prefetch(grid.entries + first[row]);
-    }
-  }
-
-  std::uint32_t first[kTileRows];
-  std::uint32_t end[kTileRows];
-};
-
 template <GravityFalloff kFalloff, bool kAdds>
-FIELDSTEP_FLATTEN void addListedZones(const PointZones& grid, const FieldTile& tile,
+FIELDSTEP_FLATTEN void addListedZones(const GravityRun& run, const FieldTile& tile,
                                       const ZoneLists& lists, Real3* sums, Real* priorities) {
   constexpr std::uint32_t kZoneDoubles = sizeof(PointZone) / sizeof(double);
-  const std::uint32_t* const entries = grid.entries;
-  const PointZone* const zones = grid.zones;
-  const std::uint32_t idle = grid.idleEntry;
+  const std::uint32_t* const entries = run.grid->entries;
+  const PointZone* const zones = run.points;
+  const std::uint32_t idle = run.grid->idleEntry;
   for (std::size_t i = 0; i < tile.vectors; ++i) {
     const std::uint32_t* first = lists.first + i * kLanes;
     const std::uint32_t* end = lists.end + i * kLanes;
@@ -94,13 +62,12 @@ FIELDSTEP_FLATTEN void addListedZones(const PointZones& grid, const FieldTile& t
   }
 }
 
-/// `sample` is any op of the run.
-inline void addPointZones(const PointZones& grid, const GravityOp& sample, const FieldTile& tile,
+inline void addPointZones(const GravityRun& run, const FieldTile& tile, const ZoneLists& lists,
                           Real3* sums, Real* priorities) {
-  const ZoneLists lists(grid, tile);
+  const GravityOp& sample = *run.firstPoint;
   const auto with = [&]<GravityFalloff kFalloff>() {
     (sample.adds ? addListedZones<kFalloff, true>
-                 : addListedZones<kFalloff, false>)(grid, tile, lists, sums, priorities);
+                 : addListedZones<kFalloff, false>)(run, tile, lists, sums, priorities);
   };
   if (sample.falloff == GravityFalloff::Constant) {
     with.template operator()<GravityFalloff::Constant>();

@@ -9,9 +9,20 @@ namespace {
 /// Sets the tile's `skipped`, or adds to it.
 template <class Misses>
 FIELDSTEP_FLATTEN void skipWhere(FieldTile& tile, bool isFirst, Misses misses) {
-  const std::size_t vectors = tile.vectors;
-  for (std::size_t i = 0; i < vectors; ++i)
+  tile.forVisited([&](std::size_t i) {
     tile.skipped[i] = isFirst ? misses(i) : either(tile.skipped[i], misses(i));
+  });
+}
+
+/// Lists those of the visited vectors that have a lane that is not skipped.
+FIELDSTEP_INLINE void listReached(FieldTile& tile) {
+  std::size_t count = 0;
+  tile.forVisited([&](std::size_t i) {
+    tile.reached[count] = static_cast<std::uint16_t>(i);
+    count += allLanes(tile.skipped[i]) ? 0 : 1;
+  });
+  tile.reachedCount = count;
+  tile.isSparse = true;
 }
 
 /// A few vectors tell whether it is worth going by a list. No result depends on that.
@@ -21,21 +32,11 @@ void listIfSparse(const FieldOp& op, FieldTile& tile) {
   std::size_t missed = 0;
   for (std::size_t i = 0; i < kProbes && i < vectors; ++i)
     missed += allLanes(tile.skipped[i]) ? 1 : 0;
-  tile.isSparse = op.formula.isCostly || 2 * missed > kProbes;
-  if (!tile.isSparse) return;
-  std::size_t count = 0;
-  for (std::size_t i = 0; i < vectors; ++i) {
-    tile.reached[count] = static_cast<std::uint16_t>(i);
-    count += allLanes(tile.skipped[i]) ? 0 : 1;
-  }
-  tile.reachedCount = count;
+  if (op.formula.isCostly || 2 * missed > kProbes) listReached(tile);
 }
 
-}  // namespace
-
-void findReached(const FieldOp& op, double time, FieldTile& tile) {
-  tile.isSparse = false;
-  if (!op.isLimited) return;
+/// Fills the tile's `skipped` for the visited vectors.
+FIELDSTEP_INLINE void findSkipped(const FieldOp& op, double time, FieldTile& tile) {
   bool isFirst = true;
   const auto skip = [&](auto misses) {
     skipWhere(tile, isFirst, misses);
@@ -67,7 +68,21 @@ void findReached(const FieldOp& op, double time, FieldTile& tile) {
     });
   }
   if (isFirst || !acts) skip([acts](std::size_t) { return Mask(!acts); });
+}
+
+}  // namespace
+
+void findReached(const FieldOp& op, double time, FieldTile& tile) {
+  tile.isSparse = false;
+  if (!op.isLimited) return;
+  findSkipped(op, time, tile);
   listIfSparse(op, tile);
+}
+
+void narrowReached(const FieldOp& op, double time, FieldTile& tile) {
+  tile.isSparse = true;
+  findSkipped(op, time, tile);
+  listReached(tile);
 }
 
 }  // namespace fieldstep::detail::FIELDSTEP_TARGET

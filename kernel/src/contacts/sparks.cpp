@@ -65,7 +65,7 @@ void Sparks::report(const SparkTile& tile) {
     const std::size_t row = tile.firstRow + touch.row;
     const PlacedCollider& collider = *touch.collider;
     touches_->push_back({bodies.ids()[row], collider.bodyId, bodies.handleAt(row), collider.body,
-                         collider.index, static_cast<std::uint32_t>(touch.hit.substep),
+                         collider.index, static_cast<std::uint32_t>(touch.hit.substep) & 0x3FFFFFFF,
                          collider.collider->contact.sensor, touch.isSwept, touch.hit.normal,
                          touch.hit.point, touch.hit.impulse});
   });
