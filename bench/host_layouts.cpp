@@ -1,6 +1,7 @@
 // The swirl in a host's own arrays, one step per call, in each layout that ArrayStepper takes.
 
 #include <algorithm>
+#include <random>
 
 #include "bench/swirl_trial.h"
 #include "bench/swirl_world.h"
@@ -9,6 +10,11 @@
 
 namespace fieldstep::bench {
 namespace {
+
+template <class Number>
+Vec3 vectorAt(const Number* x, std::size_t spacing = 1) {
+  return {x[0], x[spacing], x[2 * spacing]};
+}
 
 // Each layout holds the swirl's start, and can describe itself and step itself by a hand loop.
 
@@ -24,7 +30,7 @@ struct PackedLayout {
             .velocities = velocities.data()};
   }
   void stepByHand() { swirlStride3(positions.data(), velocities.data(), positions.size() / 3); }
-  const Number* position(std::size_t body) const { return &positions[3 * body]; }
+  Vec3 position(std::size_t body) const { return vectorAt(&positions[3 * body]); }
 
   detail::Column<Number> positions;
   detail::Column<Number> velocities;
@@ -45,31 +51,88 @@ struct StructLayout {
             .velocities = {particles.front().velocity, kStride}};
   }
   void stepByHand() { swirlStructs<Number>(particles); }
-  const Number* position(std::size_t body) const { return particles[body].position; }
+  Vec3 position(std::size_t body) const { return vectorAt(particles[body].position); }
 
   detail::Column<HostParticle<Number>> particles;
 };
 
-/// Twice as many rows as bodies, with the odd ones asleep.
-struct IndexedLayout {
-  explicit IndexedLayout(const Doubles& start)
-      : all(Doubles(2 * start.size(), defaultArenaMemory())) {
-    for (std::size_t body = 0; body < start.size() / 3; ++body) {
-      rows.push_back(static_cast<std::uint32_t>(2 * body));
-      std::copy_n(&start[3 * body], 3, &all.positions[6 * body]);
-    }
+template <class Number>
+struct AxisLayout {
+  explicit AxisLayout(const Doubles& start) : count(start.size() / 3) {
+    for (std::size_t i = 0; i < start.size(); ++i)
+      positions[i % 3 * count + i / 3] = static_cast<Number>(start[i]);
   }
+
+  HostBodies bodies() {
+    return {.count = count,
+            .positions = {positions.data(), &positions[count], &positions[2 * count]},
+            .velocities = {velocities.data(), &velocities[count], &velocities[2 * count]}};
+  }
+  void stepByHand() { swirlPerAxis(positions.data(), velocities.data(), count, count); }
+  Vec3 position(std::size_t body) const { return vectorAt(&positions[body], count); }
+
+  std::size_t count;
+  detail::Column<Number> positions{3 * count, defaultArenaMemory()};
+  detail::Column<Number> velocities{3 * count, defaultArenaMemory()};
+};
+
+/// Twice as many rows as bodies, of which the rest are asleep.
+struct AwakeRows {
+  enum Pick { EverySecond, RandomHalf, Shuffled };
+
+  AwakeRows(const Doubles& start, Pick pick) : allRows(2 * start.size(), defaultArenaMemory()) {
+    const auto count = static_cast<std::uint32_t>(start.size() / 3);
+    for (std::uint32_t row = 0; row < 2 * count; row += pick == EverySecond ? 2 : 1)
+      rows.push_back(row);
+    std::shuffle(rows.begin(), rows.end(), std::mt19937(1));
+    rows.resize(count);
+    if (pick != Shuffled) std::sort(rows.begin(), rows.end());
+    for (std::size_t body = 0; body < count; ++body)
+      std::copy_n(&start[3 * body], 3, &allRows[3 * std::size_t{rows[body]}]);
+  }
+
+  Doubles allRows;
+  detail::Column<std::uint32_t> rows{defaultArenaMemory()};
+};
+
+template <class Layout, AwakeRows::Pick kPick>
+struct IndexedLayout : AwakeRows {
+  explicit IndexedLayout(const Doubles& start) : AwakeRows(start, kPick), all(allRows) {}
 
   HostBodies bodies() {
     HostBodies picked = all.bodies();
     picked.indices = rows;
     return picked;
   }
-  void stepByHand() { swirlIndexed(all.positions.data(), all.velocities.data(), rows); }
-  const double* position(std::size_t body) const { return all.position(rows[body]); }
+  void stepByHand() {
+    if constexpr (std::is_same_v<Layout, AxisLayout<float>>) {
+      swirlIndexedAxes(all.positions.data(), all.velocities.data(), all.count, rows);
+    } else {
+      swirlIndexed(all.positions.data(), all.velocities.data(), rows);
+    }
+  }
+  Vec3 position(std::size_t body) const { return all.position(rows[body]); }
 
-  PackedLayout<double> all;
-  detail::Column<std::uint32_t> rows{defaultArenaMemory()};
+  Layout all;
+};
+
+/// Packed binary64, with each step's positions also written to a renderer's vertices.
+struct DrawnLayout {
+  explicit DrawnLayout(const Doubles& start)
+      : state(start), vertices(start.size() / 3, defaultArenaMemory()) {}
+
+  HostBodies bodies() {
+    HostBodies drawn = state.bodies();
+    drawn.renderPositions = {vertices.front().position, sizeof(HostVertex)};
+    return drawn;
+  }
+  void stepByHand() {
+    swirlIntoVertices(state.positions.data(), state.velocities.data(), vertices);
+  }
+  Vec3 position(std::size_t body) const { return vectorAt(vertices[body].position); }
+
+  PackedLayout<double> state;
+  detail::Column<HostVertex> vertices;
 };
 
 struct MassLayout {
@@ -83,7 +146,7 @@ struct MassLayout {
     return weighed;
   }
   void stepByHand() { swirlWithMasses(state.positions.data(), state.velocities.data(), masses); }
-  const double* position(std::size_t body) const { return state.position(body); }
+  Vec3 position(std::size_t body) const { return state.position(body); }
 
   PackedLayout<double> state;
   Doubles masses{defaultArenaMemory()};
@@ -100,10 +163,7 @@ class HostTrial final : public SwirlTrial {
  private:
   void call() override { byHand_ ? layout_.stepByHand() : stepper_.step(layout_.bodies()); }
 
-  Vec3 position(std::size_t body) const override {
-    const auto* p = layout_.position(body);
-    return {p[0], p[1], p[2]};
-  }
+  Vec3 position(std::size_t body) const override { return layout_.position(body); }
 
   bool byHand_;
   Layout layout_;
@@ -160,7 +220,15 @@ Table hostLayoutTable() {
          layoutContest<StructLayout<double>>("binary64 structs, " + size, count, Difference::None),
          layoutContest<StructLayout<float>>("binary32 structs, " + size, count,
                                             Difference::Rounded),
-         layoutContest<IndexedLayout>("every second row, " + size, count, Difference::None),
+         layoutContest<AxisLayout<double>>("binary64 axes, " + size, count, Difference::None),
+         layoutContest<AxisLayout<float>>("binary32 axes, " + size, count, Difference::Rounded),
+         layoutContest<IndexedLayout<PackedLayout<double>, AwakeRows::EverySecond>>(
+             "every second row, " + size, count, Difference::None),
+         layoutContest<IndexedLayout<PackedLayout<double>, AwakeRows::Shuffled>>(
+             "shuffled rows, " + size, count, Difference::None),
+         layoutContest<IndexedLayout<AxisLayout<float>, AwakeRows::RandomHalf>>(
+             "half of binary32 axes, " + size, count, Difference::Rounded),
+         layoutContest<DrawnLayout>("into vertices, " + size, count, Difference::Rounded),
          layoutContest<MassLayout>("own masses, " + size, count, Difference::OwnMasses)});
   }
   return table;

@@ -22,14 +22,21 @@ fieldstep_install_component(fieldstep "${PROJECT_DESCRIPTION}"
 fieldstep_install_component(scene "Scene and table files for fieldstep"
   TARGETS fieldstep_scene USES fieldstep)
 fieldstep_install_component(c "The C API of fieldstep" TARGETS fieldstep_c)
-fieldstep_install_component(bullet "fieldstep's fields in Bullet, and Bullet as its solver"
-  TARGETS fieldstep_bullet USES fieldstep ON_REQUEST PC_REQUIRES ${fieldstep_bullet_package} FIND
-  [[include("${CMAKE_CURRENT_LIST_DIR}/find_bullet.cmake")]]
-  "if(NOT TARGET fieldstep::bullet_physics)"
-  "  set(fieldstep_NOT_FOUND_MESSAGE \"No Bullet in double precision is found (Debian: libbullet-dev pkgconf).\")"
-  "  return()"
-  "endif()")
-if(TARGET fieldstep_bullet)
+set(bullet_components bullet bullet32)
+set(bullet_precisions double single)
+set(other_components bullet32 bullet)
+foreach(name precision other IN ZIP_LISTS bullet_components bullet_precisions other_components)
+  fieldstep_install_component(${name} "fieldstep with a Bullet in ${precision} precision"
+    TARGETS fieldstep_${name} USES fieldstep ON_REQUEST PC_REQUIRES ${fieldstep_${name}_package} FIND
+    [[include("${CMAKE_CURRENT_LIST_DIR}/find_bullet.cmake")]]
+    "if(NOT TARGET fieldstep::${name}_physics)"
+    "  string(CONCAT fieldstep_NOT_FOUND_MESSAGE"
+    "    \"No Bullet in ${precision} precision is found (Debian: libbullet-dev pkgconf). \""
+    "    \"For the other precision, use the component ${other}.\")"
+    "  return()"
+    "endif()")
+endforeach()
+if(FIELDSTEP_BUILD_BULLET)
   install(FILES ${CMAKE_CURRENT_LIST_DIR}/find_bullet.cmake
     DESTINATION ${fieldstep_cmake_destination} COMPONENT development)
 endif()

@@ -10,7 +10,7 @@ endif()
 
 # layouts/src/isa.cpp checks the CPU for the same features.
 set(FIELDSTEP_FLAGS_avx2 -mavx2)
-set(FIELDSTEP_FLAGS_avx512 -mavx512f -mavx512cd -mavx512dq)
+set(FIELDSTEP_FLAGS_avx512 -mavx512f -mavx512cd -mavx512dq -mavx512vl)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC's generic tuning copies structs 16 bytes at a time, which stalls the wide load that follows.
   list(APPEND FIELDSTEP_FLAGS_avx2 -mtune=skylake)

@@ -36,7 +36,7 @@ if(FIELDSTEP_WITH_TBB)
   # The static libraries link it, which dpkg-shlibdeps cannot see.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "libtbb-dev (>= ${TBB_VERSION_MAJOR}.${TBB_VERSION_MINOR})")
 endif()
-if(TARGET fieldstep_bullet)
+if(FIELDSTEP_BUILD_BULLET)
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libbullet-dev, pkgconf")
 endif()
 

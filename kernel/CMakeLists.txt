@@ -123,6 +123,7 @@ fieldstep_add_module(kernel
   src/world/world_attributes.cpp
   src/world/world_batch.cpp
   src/world/world_contacts.cpp
+  src/world/world_copies.cpp
   src/world/world_emitters.cpp
   src/world/world_gravity.cpp
   src/world/world_pairs.cpp

@@ -45,6 +45,7 @@ fieldstep_add_module(scene
   src/scene_names.cpp
   src/scene_pair_forces.cpp
   src/scene_soft_bodies.cpp
+  src/shared_files.cpp
   src/solid_size.cpp
   src/scene_text.cpp
   src/section.cpp

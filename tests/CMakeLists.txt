@@ -207,6 +207,7 @@ if(TARGET fieldstep::scene)
     scene/npy_test.cpp
     scene/obj_test.cpp
     scene/scene_test.cpp
+    scene/shared_files_test.cpp
     scene/soft_examples_test.cpp
     scene/soft_output_test.cpp
     scene/soft_scene_test.cpp
@@ -215,19 +216,25 @@ if(TARGET fieldstep::scene)
   target_link_libraries(test_scene PRIVATE fieldstep::scene)
   include(fuzz/tests.cmake)
 endif()
-if(TARGET fieldstep::bullet)
-  fieldstep_add_tests(bullet
+foreach(name bullet bullet32)
+  if(NOT TARGET fieldstep::${name})
+    continue()
+  endif()
+  fieldstep_add_tests(${name}
     bullet/host_fields_test.cpp
     bullet/host_gravity_test.cpp
-    bullet/host_traps_test.cpp
+    bullet/host_traps_test.cpp)
+  target_link_libraries(test_${name} PRIVATE fieldstep::${name})
+  if(TARGET fieldstep::scene)
+    target_sources(test_${name} PRIVATE bullet/host_scene_test.cpp)
+    target_link_libraries(test_${name} PRIVATE fieldstep::scene)
+  endif()
+endforeach()
+if(TARGET fieldstep::bullet)
+  target_sources(test_bullet PRIVATE
     bullet/solver_motion_test.cpp
     bullet/solver_rules_test.cpp
     bullet/solver_shapes_test.cpp)
-  target_link_libraries(test_bullet PRIVATE fieldstep::bullet)
-  if(TARGET fieldstep::scene)
-    target_sources(test_bullet PRIVATE bullet/host_scene_test.cpp)
-    target_link_libraries(test_bullet PRIVATE fieldstep::scene)
-  endif()
 
   add_executable(test_facade_on_bullet facade/bullet_solver.cpp)
   fieldstep_configure_target(test_facade_on_bullet)

@@ -25,25 +25,31 @@ inline void stepBody(double& x, double& y, double& z, double& vx, double& vy, do
   z += vz * kDt;
 }
 
-/// The arithmetic is binary64 whatever the row holds.
+/// The arithmetic is binary64 whatever the host holds.
 template <class Number>
-inline void stepRow(Number* p, Number* v, double mass = 1) {
-  Vec3 position{p[0], p[1], p[2]};
-  Vec3 velocity{v[0], v[1], v[2]};
+inline void stepNumbers(Number& x, Number& y, Number& z, Number& vx, Number& vy, Number& vz,
+                        double mass = 1) {
+  Vec3 position{x, y, z};
+  Vec3 velocity{vx, vy, vz};
   stepBody(position.x, position.y, position.z, velocity.x, velocity.y, velocity.z, mass);
-  const auto store = [](Vec3 value, Number* row) {
-    row[0] = static_cast<Number>(value.x);
-    row[1] = static_cast<Number>(value.y);
-    row[2] = static_cast<Number>(value.z);
-  };
-  store(position, p);
-  store(velocity, v);
+  x = static_cast<Number>(position.x);
+  y = static_cast<Number>(position.y);
+  z = static_cast<Number>(position.z);
+  vx = static_cast<Number>(velocity.x);
+  vy = static_cast<Number>(velocity.y);
+  vz = static_cast<Number>(velocity.z);
 }
 
-[[gnu::noinline]] void stepAxes(double* __restrict x, double* __restrict y, double* __restrict z,
-                                double* __restrict vx, double* __restrict vy, double* __restrict vz,
+template <class Number>
+inline void stepRow(Number* p, Number* v, double mass = 1) {
+  stepNumbers(p[0], p[1], p[2], v[0], v[1], v[2], mass);
+}
+
+template <class Number>
+[[gnu::noinline]] void stepAxes(Number* __restrict x, Number* __restrict y, Number* __restrict z,
+                                Number* __restrict vx, Number* __restrict vy, Number* __restrict vz,
                                 std::size_t count) {
-  for (std::size_t i = 0; i < count; ++i) stepBody(x[i], y[i], z[i], vx[i], vy[i], vz[i]);
+  for (std::size_t i = 0; i < count; ++i) stepNumbers(x[i], y[i], z[i], vx[i], vy[i], vz[i]);
 }
 
 }  // namespace
@@ -75,6 +81,26 @@ void swirlWithMasses(double* __restrict p, double* __restrict v, std::span<const
 
 void swirlPerAxis(double* p, double* v, std::size_t spacing, std::size_t count) {
   stepAxes(p, p + spacing, p + 2 * spacing, v, v + spacing, v + 2 * spacing, count);
+}
+
+void swirlPerAxis(float* p, float* v, std::size_t spacing, std::size_t count) {
+  stepAxes(p, p + spacing, p + 2 * spacing, v, v + spacing, v + 2 * spacing, count);
+}
+
+void swirlIndexedAxes(float* __restrict p, float* __restrict v, std::size_t spacing,
+                      std::span<const std::uint32_t> rows) {
+  for (const std::size_t row : rows) {
+    stepNumbers(p[row], p[row + spacing], p[row + 2 * spacing], v[row], v[row + spacing],
+                v[row + 2 * spacing]);
+  }
+}
+
+void swirlIntoVertices(double* __restrict p, double* __restrict v, std::span<HostVertex> vertices) {
+  for (std::size_t i = 0; i < vertices.size(); ++i) {
+    stepRow(p + 3 * i, v + 3 * i);
+    for (int axis = 0; axis < 3; ++axis)
+      vertices[i].position[axis] = static_cast<float>(p[3 * i + axis]);
+  }
 }
 
 void swirlByVirtualCalls(std::span<const PlainField* const> fields, double* positions,

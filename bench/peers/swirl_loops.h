@@ -24,6 +24,12 @@ struct HostParticle {
   Number age;
 };
 
+/// What a renderer draws, in 32 bytes.
+struct HostVertex {
+  float position[3];
+  float rest[5];
+};
+
 void swirlStride3(double* positions, double* velocities, std::size_t count);
 void swirlStride3(float* positions, float* velocities, std::size_t count);
 
@@ -37,6 +43,12 @@ void swirlWithMasses(double* positions, double* velocities, std::span<const doub
 
 /// `positions` and `velocities` each hold three arrays, `spacing` apart: x, then y, then z.
 void swirlPerAxis(double* positions, double* velocities, std::size_t spacing, std::size_t count);
+void swirlPerAxis(float* positions, float* velocities, std::size_t spacing, std::size_t count);
+void swirlIndexedAxes(float* positions, float* velocities, std::size_t spacing,
+                      std::span<const std::uint32_t> rows);
+
+/// Also writes each new position to its vertex.
+void swirlIntoVertices(double* positions, double* velocities, std::span<HostVertex> vertices);
 
 void swirlByVirtualCalls(std::span<const PlainField* const> fields, double* positions,
                          double* velocities, std::size_t count);

@@ -14,6 +14,7 @@ import numpy as np
 
 import balls
 import fieldstep_swirl
+import file_costs
 import loading
 import long_calls
 import melt
@@ -143,6 +144,17 @@ def run_once(
     return {} if options.benchmark_list_tests else {name.split("/")[1]: measure()}
 
 
+def run_file_costs(options: argparse.Namespace) -> dict[str, Times]:
+    def measure(row: str) -> Times:
+        with file_costs.set_up(options.program, row) as runs:
+            return {} if options.check_only else time_in_rotation(runs, file_costs.ROWS[row][1])
+
+    rows: dict[str, Times] = {}
+    for row in file_costs.ROWS if options.program else ():
+        rows |= run_once(options, f"files/{row}/", partial(measure, row))
+    return rows
+
+
 def run_long_calls(options: argparse.Namespace) -> dict[str, Times]:
     def measure() -> Times:
         steppings = long_calls.set_up_and_check()
@@ -233,6 +245,7 @@ def main() -> None:
         ("Melt", run_melt(options), THREADS),
         ("Stars", run_stars(options), THREADS),
         ("Loading tables", run_loading(options), ("CSV",)),
+        ("Sweeps and series", run_file_costs(options), ("many",)),
         ("Beads", run_beads(options), ("fieldstep",)),
         ("Untouched balls", run_untouched(options), ()),
     ]

@@ -6,12 +6,14 @@
 
 namespace fieldstep::detail {
 
-inline btVector3 toBullet(Vec3 v) { return {v.x, v.y, v.z}; }
+inline btScalar toBullet(double number) { return static_cast<btScalar>(number); }
+inline btVector3 toBullet(Vec3 v) { return {toBullet(v.x), toBullet(v.y), toBullet(v.z)}; }
 inline Vec3 fromBullet(const btVector3& v) { return {v.x(), v.y(), v.z()}; }
 
 inline btTransform toBullet(const Pose& pose) {
   const Quat q = pose.rotation;
-  return btTransform(btQuaternion(q.x, q.y, q.z, q.w), toBullet(pose.position));
+  return btTransform(btQuaternion(toBullet(q.x), toBullet(q.y), toBullet(q.z), toBullet(q.w)),
+                     toBullet(pose.position));
 }
 
 inline Pose fromBullet(const btTransform& frame) {

@@ -77,6 +77,7 @@ void run(const RunOptions& options) {
   checkForSweep(options, sweep);
   const Cluster cluster(options.shard);
   sweep.chooseNone(file);
+  file.shareDataFiles();
   const std::vector<std::filesystem::path> dataFiles = file.dataFiles(settings);
   if (cluster.rank() == 0) checkOutputs(options, dataFiles);
   const std::optional<Summary> summary =

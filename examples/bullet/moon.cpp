@@ -1,5 +1,6 @@
 // A Bullet program that takes fieldstep's gravity: a moon circles a drifting planet, while Bullet's
 // own gravity still acts out of the planet's reach. It fails if the moon leaves its orbit.
+// It builds with a Bullet of either precision.
 
 #include <algorithm>
 #include <cmath>
@@ -25,7 +26,7 @@ int main() {
   planet.setActivationState(DISABLE_DEACTIVATION);  // Bullet would stop so slow a body.
   planet.setLinearVelocity(drift);
   moon.translate({kOrbitRadius, 0, 0});
-  moon.setLinearVelocity(drift + btVector3(0, 0, -orbitSpeed));
+  moon.setLinearVelocity(drift + btVector3(0, 0, static_cast<btScalar>(-orbitSpeed)));
   stone.translate({0, -100, 0});
 
   btDefaultCollisionConfiguration configuration;
@@ -49,7 +50,7 @@ int main() {
   double nearest = kOrbitRadius;
   double farthest = kOrbitRadius;
   while (fields.time() < 100) {
-    world.stepSimulation(1.0 / 30, 8, 1.0 / 120);
+    world.stepSimulation(btScalar{1} / 30, 8, btScalar{1} / 120);
     fields.rethrowFailure();
     const double radius = moon.getCenterOfMassPosition().distance(planet.getCenterOfMassPosition());
     nearest = std::min(nearest, radius);
@@ -59,5 +60,5 @@ int main() {
   const double fall = -stone.getLinearVelocity().y() / fields.time();
   std::printf("In three orbits the moon kept between %.2f and %.2f m.\n", nearest, farthest);
   std::printf("The stone, out of reach, fell at Bullet's %.2f m/s^2.\n", fall);
-  return farthest - nearest < 0.1 && std::abs(fall + world.getGravity().y()) < 1e-6 ? 0 : 1;
+  return farthest - nearest < 0.1 && std::abs(fall + world.getGravity().y()) < 0.01 ? 0 : 1;
 }

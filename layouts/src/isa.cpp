@@ -22,7 +22,7 @@ bool canRun(Isa isa) {
   if (isa == Isa::Avx2) return __builtin_cpu_supports("avx2");
   if (isa == Isa::Avx512) {
     return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512cd") &&
-           __builtin_cpu_supports("avx512dq");
+           __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
   }
   return isa == Isa::Scalar || isa == Isa::Sse2;
 #else

@@ -7,6 +7,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "scene/src/shared_files.h"
 #include "scene/src/toml_library.h"
 
 namespace fieldstep::detail {
@@ -24,6 +25,7 @@ struct Document {
   std::filesystem::path path;
   toml::table root;
   std::unordered_map<const toml::node*, std::string> origins;
+  mutable std::optional<SharedFiles> sharedFiles;
 };
 
 /// In the file, from 1; or 0 for what is not from there.

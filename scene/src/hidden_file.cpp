@@ -10,6 +10,10 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
+#if defined(__linux__)
+#include <linux/magic.h>
+#include <sys/vfs.h>
+#endif
 
 #include "fieldstep/error.h"
 #include "kernel/src/state/hash_bytes.h"
@@ -133,6 +137,25 @@ void HiddenFile::keep(const RunPoint& point, std::uint64_t extent) {
          std::to_string(point.step) + '-' + std::to_string(extent));
   keptAt_ = point;
   syncToDisk(path_.parent_path(), shownAs_);
+}
+
+bool HiddenFile::syncFileSystem() const {
+#if defined(__linux__)
+  struct statfs system {};
+  if (fstatfs(lock_, &system) != 0) return false;
+  switch (system.f_type) {
+    // On some others, such as FUSE, syncfs succeeds without reaching the disk.
+    case BTRFS_SUPER_MAGIC:
+    case EXT4_SUPER_MAGIC:
+    case F2FS_SUPER_MAGIC:
+    case OVERLAYFS_SUPER_MAGIC:
+    case TMPFS_MAGIC:
+    case XFS_SUPER_MAGIC:
+      return syncfs(lock_) == 0;  // It reports each failed write since `lock_` was opened.
+    default: break;
+  }
+#endif
+  return false;
 }
 
 void HiddenFile::moveTo(const fs::path& place) {

@@ -52,6 +52,9 @@ class HiddenFile {
   /// Gives it a name by which a run that resumes at or before `point` finds it. Its contents must
   /// be on the disk. `extent` says how far they count.
   void keep(const RunPoint& point, std::uint64_t extent);
+  /// Waits until all that was written to its file system is on the disk. Returns false if that is
+  /// not sure, and each file must be synced by itself.
+  bool syncFileSystem() const;
   void moveTo(const std::filesystem::path& place);
   /// Removes it, even if it was kept.
   void remove();

@@ -25,13 +25,17 @@ Shape readHull(const Section& section) {
   if (section.has("points"))
     section.fail("points", "cannot go with 'file', which holds the points");
   try {
-    return ConvexHull(section.readFile("file", "a hull's points", readObjVertices));
+    return section.readSharedFile("file", "a hull's points", [](const auto& path) {
+      return ConvexHull(readObjVertices(path));
+    });
   } catch (const ParameterError& error) {
     section.fail("file", std::string("names a hull whose ") + error.what());
   }
 }
 
-Shape readMesh(const Section& section) { return section.readFile("file", "a mesh", readObjMesh); }
+Shape readMesh(const Section& section) {
+  return section.readSharedFile("file", "a mesh", readObjMesh);
+}
 
 Shape readGround(const Section& section) {
   if (toLower(section.path("file").extension().string()) == ".obj") {
@@ -41,9 +45,10 @@ Shape readGround(const Section& section) {
   }
   const auto spacing =
       section.has("spacing") ? std::optional(section.number("spacing")) : std::nullopt;
-  return section.readFile("file", "a terrain", [&](const auto& path) {
+  const auto read = [&](const auto& path) {
     return readHeights(path, spacing, section.dataReading());
-  });
+  };
+  return section.readSharedFile("file", "a terrain", read, spacing ? toText(*spacing) : "");
 }
 
 const std::vector<Form>& forms() {

@@ -28,7 +28,9 @@ VectorGrid readGrid(const Section& section) {
       section.boolean("cell_centered", isFga) ? GridSamples::CellCenters : GridSamples::OnNodes;
   if (given == inlineKeys.end()) {
     const auto read = [&](const auto& path) { return readVectorGrid(path, samples); };
-    if (section.has("file")) return section.readFile("file", "a grid", read);
+    if (section.has("file"))
+      return section.readSharedFile("file", "a grid", read,
+                                    samples == GridSamples::OnNodes ? "nodes" : "cells");
     section.fail("file", "is missing: a grid needs an FGA file, or counts, min, max and values");
   }
   if (section.has("file"))

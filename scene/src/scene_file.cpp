@@ -207,7 +207,13 @@ SceneFile::SceneFile(const std::filesystem::path& path)
 SceneFile::SceneFile(const std::filesystem::path& path, std::shared_ptr<const std::string> text)
     : text_(std::move(text)), document_(std::make_shared<Document>(path, *text_)) {}
 
-SceneFile SceneFile::fresh() const { return {document_->path, text_}; }
+SceneFile SceneFile::fresh() const {
+  SceneFile copy(document_->path, text_);
+  copy.document_->sharedFiles = document_->sharedFiles;
+  return copy;
+}
+
+void SceneFile::shareDataFiles() { document_->sharedFiles.emplace(); }
 
 std::vector<std::filesystem::path> SceneFile::dataFiles(std::span<const Setting> settings) const {
   std::vector<std::string> names;

@@ -30,6 +30,9 @@ class SceneFile {
   /// As it was first read, for use on another thread.
   SceneFile fresh() const;
 
+  /// From now on, it and its fresh copies read each mesh, terrain and grid only once between them.
+  void shareDataFiles();
+
   /// Returns the key in its one full spelling, with indices: "field.0.strength".
   /// Throws InvalidFile if the key leads nowhere. Its last part and its value are checked by
   /// `load`.

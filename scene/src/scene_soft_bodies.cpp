@@ -86,7 +86,7 @@ SizedForm readBlock(const Section& section) {
 }
 
 SizedForm readSoftMesh(const Section& section) {
-  const TriangleMesh mesh = section.readFile("file", "a mesh", readObjMesh);
+  const TriangleMesh mesh = section.readSharedFile("file", "a mesh", readObjMesh);
   return {mesh, static_cast<double>(mesh.vertices().size()), "file"};
 }
 
@@ -107,7 +107,7 @@ double defaultSpacingOf(const SolidSize& size) {
 }
 
 SizedForm readSolid(const Section& section) {
-  const TriangleMesh surface = section.readFile("file", "a mesh", readObjMesh);
+  const TriangleMesh surface = section.readSharedFile("file", "a mesh", readObjMesh);
   const SolidSize size(surface);
   const double spacing = section.number("spacing", defaultSpacingOf(size));
   section.restating([&] { requirePositive("spacing", spacing); });

@@ -115,10 +115,16 @@ struct Section::Place {
 };
 
 Section Section::of(const std::shared_ptr<const Document>& document, DataReading reading) {
+  if (document->sharedFiles) document->sharedFiles->beginLoad();
   return Section(std::make_shared<Place>(Place{document, &document->root, "", reading}));
 }
 
 DataReading Section::dataReading() const { return place_->reading; }
+
+SharedFiles* Section::sharedFiles() const {
+  std::optional<SharedFiles>& shared = place_->document->sharedFiles;
+  return shared && dataReading() == DataReading::AsMeant ? &*shared : nullptr;
+}
 
 std::vector<std::string> Section::keys() const {
   std::vector<std::string> names;

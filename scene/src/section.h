@@ -11,6 +11,7 @@
 #include "fieldstep/formula.h"
 #include "layouts/src/checks.h"
 #include "scene/src/data_reading.h"
+#include "scene/src/shared_files.h"
 
 namespace fieldstep::detail {
 
@@ -28,7 +29,7 @@ class UnknownKey : public Error {
 /// no fallback requires its key.
 class Section {
  public:
-  /// The file's top level.
+  /// The file's top level, for one load.
   static Section of(const std::shared_ptr<const Document>& document, DataReading reading);
 
   DataReading dataReading() const;
@@ -94,6 +95,16 @@ class Section {
     }
   }
 
+  /// As readFile, but the worlds of a sweep share the result. SharedFiles::get has the rules.
+  template <class Read>
+  auto readSharedFile(std::string_view key, const std::string& what, Read read,
+                      const std::string& manner = {}) const {
+    return readFile(key, what, [&](const std::filesystem::path& file) {
+      SharedFiles* shared = sharedFiles();
+      return shared != nullptr ? shared->get(file, manner, read) : read(file);
+    });
+  }
+
   /// Runs library calls, and restates a refused parameter as this table's key.
   template <class Work>
   auto restating(Work work) const {
@@ -108,6 +119,7 @@ class Section {
   struct Place;
 
   explicit Section(std::shared_ptr<const Place> place) : place_(std::move(place)) {}
+  SharedFiles* sharedFiles() const;
   [[noreturn]] void restate(const ParameterError& error) const;
 
   std::shared_ptr<const Place> place_;

@@ -81,7 +81,7 @@ TEST_CASE("a Bullet host's bodies move as a World's do") {
   double worst = 0;
   for (const auto& [own, body] : twins)
     worst = std::max(worst, length(world.position(own) - bulletPosition(*body)));
-  CHECK(worst < 1e-11);
+  CHECK(worst < byPrecision(1e-11, 1e-4));
   CHECK(host.fields.time() == world.time());
 }
 
@@ -124,8 +124,9 @@ TEST_CASE("fields heed a Bullet body's factors, and custom ones turn it") {
   host.fields.fields().add(customField(force, {.sampleTorque = torque}), Units::Acceleration);
   host.fields.addGravityField(sidewaysGravity(2));
   host.step(2);
-  CHECK(length(bulletVelocity(body) - Vec3{0.5, 1, 0}) < 1e-14);
-  CHECK(length(detail::fromBullet(body.getAngularVelocity()) - Vec3{0, 0.875, 0}) < 1e-7);
+  CHECK(length(bulletVelocity(body) - Vec3{0.5, 1, 0}) < byPrecision(1e-14, 1e-6));
+  CHECK(length(detail::fromBullet(body.getAngularVelocity()) - Vec3{0, 0.875, 0}) <
+        byPrecision(1e-7, 1e-6));
 }
 
 TEST_CASE("an explosion wakes the Bullet bodies that it reaches, when it goes off") {
@@ -182,7 +183,8 @@ TEST_CASE("BulletFields refuses what would spoil it or the host") {
     host.fields.fields().add(customField(sample), Units::Force);
   };
   SECTION("an impulse that is not finite") {
-    addField([](Vec3 p, Vec3, double) { return Vec3{p.z == 5 ? kNan : 1, 0, 0}; });
+    const double bad = GENERATE(kNan, byPrecision(kInf, 1e40));
+    addField([=](Vec3 p, Vec3, double) { return Vec3{p.z == 5 ? bad : 1, 0, 0}; });
     CHECK(refusal([&] { host.step(); }, ErrorCode::NonFiniteState) == Containing{"object 1 "});
     CHECK(bulletVelocity(sound) == Vec3{1, 0, 0});
     CHECK(bulletVelocity(other) == Vec3{});

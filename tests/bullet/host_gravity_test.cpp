@@ -1,4 +1,3 @@
-#include <numbers>
 #include <optional>
 
 #include "tests/bullet/host_support.h"
@@ -12,7 +11,7 @@ TEST_CASE("a moon keeps its orbit in a Bullet host") {
       host.addBall({}, 0), {.falloff = GravityFalloff::InverseSquare, .radius = 10, .range = 80});
   btRigidBody& moon = host.addBall({30, 0, 0}, 7);
   const double speed = std::sqrt(9.81 * 100 / 30);
-  moon.setLinearVelocity({0, 0, -speed});
+  moon.setLinearVelocity(detail::toBullet(Vec3{0, 0, -speed}));
   double worst = 0;
   for (int second = 0; second < 330; ++second) {  // Ten orbits.
     host.runFor(1);
@@ -92,7 +91,7 @@ TEST_CASE("a body that a collision or a field wakes takes none of Bullet's repla
   host.step(64, 1.0 / 64);
   CHECK(bulletVelocity(struck).x > 1);
   CHECK(bulletVelocity(blown).z > 1);
-  CHECK(std::abs(bulletVelocity(struck).y) < 1e-12);
+  CHECK(std::abs(bulletVelocity(struck).y) < byPrecision(1e-12, 1e-5));
   CHECK(bulletVelocity(blown).y == 0);
 }
 
@@ -121,8 +120,8 @@ TEST_CASE("a body bounces, is damped and rests under a field as under Bullet's o
     host.addSlab(-1);
     host.world.getCollisionObjectArray()[0]->setRestitution(1);
     btRigidBody& ball = host.addBall({0, 3, 0}, 2);
-    ball.setRestitution(0.6);
-    ball.setDamping(0.3, 0);
+    ball.setRestitution(0.625);
+    ball.setDamping(0.25, 0);
     std::vector<double> all(100);
     for (double& height : all) {
       host.step(4, 1.0 / 64);
@@ -199,12 +198,12 @@ TEST_CASE("a gravity field follows a Bullet body, which does not feel it") {
 
   SECTION("as it turns, through an edit, and when Bullet's arrays shift") {
     host.world.removeRigidBody(&first);
-    owner.setCenterOfMassTransform(btTransform(btQuaternion({0, 0, 1}, std::numbers::pi / 2)));
+    owner.setCenterOfMassTransform(btTransform(btQuaternion({0, 0, 1}, SIMD_HALF_PI)));
     beam = host.fields.gravityField(field);
     beam.strength = 2;
     host.fields.setGravityField(field, beam);
     host.step();
-    CHECK(length(bulletVelocity(probe) - Vec3{4, 2, 0}) < 1e-14);
+    CHECK(length(bulletVelocity(probe) - Vec3{4, 2, 0}) < byPrecision(1e-14, 1e-6));
     CHECK(bulletVelocity(owner) == Vec3{0, -16, 0});
   }
   SECTION("until it is let go") {

@@ -10,6 +10,11 @@
 
 namespace fieldstep::test {
 
+/// That tolerance for double precision, or the other for single.
+constexpr double byPrecision(double inDouble, double inSingle) {
+  return sizeof(btScalar) == sizeof(double) ? inDouble : inSingle;
+}
+
 /// A program that has a Bullet world, and calls BulletFields from its pre-tick.
 class BulletHost {
   // Before the world, which they must outlive.
@@ -48,7 +53,7 @@ class BulletHost {
 
   /// One call of stepSimulation.
   void step(int substeps = 4, double tick = kTick) {
-    world.stepSimulation(substeps * tick, substeps, tick);
+    world.stepSimulation(detail::toBullet(substeps * tick), substeps, detail::toBullet(tick));
     fields.rethrowFailure();
   }
 
@@ -64,8 +69,8 @@ class BulletHost {
 
  private:
   btRigidBody& make(btCollisionShape& shape, Vec3 position, double mass) {
-    btRigidBody::btRigidBodyConstructionInfo info(mass, nullptr, &shape);
-    shape.calculateLocalInertia(mass, info.m_localInertia);
+    btRigidBody::btRigidBodyConstructionInfo info(detail::toBullet(mass), nullptr, &shape);
+    shape.calculateLocalInertia(info.m_mass, info.m_localInertia);
     info.m_startWorldTransform.setOrigin(detail::toBullet(position));
     return bodies_.emplace_back(info);
   }

@@ -1,5 +1,6 @@
 // Each case shows one of Bullet's traps, and that BulletFields keeps out of it.
 
+#include "fieldstep/bullet_solver.h"
 #include "tests/bullet/host_support.h"
 
 using namespace fieldstep;
@@ -80,8 +81,9 @@ TEST_CASE("trap: time beyond maxSubSteps is dropped, so field time goes by ticks
   CHECK(times == std::vector<double>{0, 0.25, 0.5, 7, 7.25});
 
   host.fields.setTime(0);
-  for (int tick = 0; tick < 10; ++tick) host.world.stepSimulation(0.1, 0);
-  CHECK(host.fields.time() == 1);  // A running sum would fall short.
+  for (int tick = 0; tick < 10; ++tick) host.world.stepSimulation(btScalar{1} / 10, 0);
+  CHECK(host.fields.time() ==
+        byPrecision(1, 10 * double{0.1F}));  // A running sum would fall short.
 }
 
 TEST_CASE("trap: a sleeper wakes with the world's old gravity") {
@@ -220,10 +222,13 @@ TEST_CASE("trap: motion states are interpolated, so fields read the centre of ma
   CHECK(sampled == start + Vec3{1, 0, 0});
 }
 
-// The package's test sees that a host in single precision does not compile.
+// The package's test sees that a host or a Bullet of the other precision is refused.
 TEST_CASE("trap: the linked Bullet must have the precision of its headers") {
   BulletHost host({0, -0.1, 0});
   const btRigidBody& body = host.addBall({}, 3);
-  CHECK(body.getInvMass() == 1.0 / 3);
-  CHECK(body.getGravity().y() == -0.1);
+  CHECK(body.getInvMass() == btScalar{1} / 3);
+  CHECK(body.getGravity().y() == detail::toBullet(-0.1));
+#if !defined(BT_USE_DOUBLE_PRECISION)
+  CHECK(refusal(makeBulletSolver, ErrorCode::InvalidState) == Containing{"double precision"});
+#endif
 }

@@ -33,6 +33,7 @@ int main(void) {
   FIXED(fieldstep_death_event, 80);
   FIXED(fieldstep_ray, 56);
   FIXED(fieldstep_array, 24);
+  FIXED(fieldstep_axis_arrays, 24);
   FIXED(fieldstep_periodic_box, 56);
   FIXED(fieldstep_constant, 16);
   FIXED(fieldstep_attribute_array, 16);
@@ -71,7 +72,8 @@ int main(void) {
   KEEPS(fieldstep_soft_body_def, ccd, 200);
   GROWS(fieldstep_soft_body_def, rolling_friction, 216);
   KEEPS(fieldstep_host_bodies, gravity_scale, 216);
-  GROWS(fieldstep_host_bodies, attribute_count, 232);
+  KEEPS(fieldstep_host_bodies, attribute_count, 232);
+  GROWS(fieldstep_host_bodies, render_positions, 240);
   GROWS(fieldstep_arcade_force, gusts, 64);
   GROWS(fieldstep_arcade_member, confines, 88);
   GROWS(fieldstep_arcade_def, seed, 80);

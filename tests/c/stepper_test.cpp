@@ -133,3 +133,36 @@ TEST_CASE("a stepper that is made from a world moves packed arrays as that world
   twins.advance(7);
   CHECK(vectorsAt(numbers, 2) == std::vector{twins.cpp.position(body), twins.cpp.velocity(body)});
 }
+
+TEST_CASE("arrays for each axis and a renderer's vertices get a world's positions") {
+  Twins twins(randomScene(11, 0));
+  twins.add(BodyDef{{1, 2, 3}, {4, 5, 6}});
+  twins.add(BodyDef{{-1, 0, 2}});
+  const auto stepper = resultOf<fieldstep_stepper>(fieldstep_stepper_create_from_world, twins.c);
+  double state[6][2]{{1, -1}, {2, 0}, {3, 2}, {4, 0}, {5, 0}, {6, 0}};
+  fieldstep_axis_arrays positions{state[0], state[1], state[2]};
+  fieldstep_axis_arrays velocities{state[3], state[4], nullptr};
+  float vertices[2][4]{};
+  auto bodies = prepared(fieldstep_host_bodies_init);
+  bodies.count = 2;
+  bodies.positions = {&positions, 0, FIELDSTEP_BINARY64_PER_AXIS};
+  bodies.velocities = {&velocities, 0, FIELDSTEP_BINARY64_PER_AXIS};
+  bodies.render_positions = {vertices, sizeof vertices[0], FIELDSTEP_BINARY32};
+  CHECK(refused(fieldstep_stepper_advance(stepper, &bodies, 7)) ==
+        "velocities (z) is a null pointer");
+  velocities.z = state[5];
+  ok(fieldstep_stepper_advance(stepper, &bodies, 7));
+
+  twins.advance(7);
+  float copies[3][2]{};
+  fieldstep_axis_arrays axes{copies[0], copies[1], copies[2]};
+  const fieldstep_array target{&axes, 0, FIELDSTEP_BINARY32_PER_AXIS};
+  CHECK(refused(fieldstep_world_copy_positions(twins.c, &target, 1)) == Containing{"capacity"});
+  ok(fieldstep_world_copy_positions(twins.c, &target, 2));
+  for (std::size_t i = 0; i < 6; ++i) {
+    const double expected = twins.cpp.positions().data()[i];
+    CHECK(state[i % 3][i / 3] == expected);
+    CHECK(vertices[i / 3][i % 3] == static_cast<float>(expected));
+    CHECK(copies[i % 3][i / 3] == static_cast<float>(expected));
+  }
+}

@@ -17,41 +17,56 @@ Vec3 asBinary32(Vec3 v) {
 }
 
 /// A host's memory, in which each attribute is a packed array or a member of an unaligned struct.
+/// Bits of the seed choose that, the precision, and whether each axis lies apart.
 class HostMemory {
  public:
-  enum Member { Position, Velocity, Force, Output, Mass, Damping, Scale, Groups, MemberCount };
+  enum Member {
+    Position,
+    Velocity,
+    Force,
+    Output,
+    Render,
+    Mass,
+    Damping,
+    Scale,
+    Groups,
+    MemberCount
+  };
 
-  HostMemory(std::size_t count, bool ofStructs, bool binary32)
-      : count_(count),
-        ofStructs_(ofStructs),
-        binary32_(binary32),
-        bytes_(1 + count * kStruct, std::byte{0xFF}) {}
+  HostMemory(std::size_t count, std::uint64_t seed)
+      : count_(count), seed_(seed), bytes_(1 + count * kStruct, std::byte{0xFF}) {}
 
   HostArray array(Member member) {
-    const std::size_t stride = ofStructs_ ? kStruct : 0;
-    if (member == Groups) return {reinterpret_cast<std::uint32_t*>(at(member, 0)), stride};
-    if (binary32_) return {reinterpret_cast<float*>(at(member, 0)), stride};
-    return {reinterpret_cast<double*>(at(member, 0)), stride};
+    if (member == Groups) return {reinterpret_cast<std::uint32_t*>(at(member, 0, 0)), stride()};
+    return isBinary32(member) ? arrayOf<float>(member) : arrayOf<double>(member);
   }
 
-  Vec3 held(Vec3 v) const { return binary32_ ? asBinary32(v) : v; }
+  Vec3 held(Member member, Vec3 v) const { return isBinary32(member) ? asBinary32(v) : v; }
 
   /// Returns what it then holds.
   Vec3 set(Member member, std::size_t row, Vec3 v) {
-    const float narrow[] = {static_cast<float>(v.x), static_cast<float>(v.y),
-                            static_cast<float>(v.z)};
-    std::memcpy(at(member, row), binary32_ ? static_cast<const void*>(narrow) : &v, sizeOf(member));
-    return held(v);
+    const double wide[] = {v.x, v.y, v.z};
+    for (std::size_t axis = 0; axis < widthOf(member); ++axis) {
+      const auto narrow = static_cast<float>(wide[axis]);
+      std::memcpy(at(member, row, axis),
+                  isBinary32(member) ? static_cast<const void*>(&narrow) : &wide[axis],
+                  sizeOf(member));
+    }
+    return held(member, v);
   }
   void setGroups(std::size_t row, std::uint32_t groups) {
-    std::memcpy(at(Groups, row), &groups, 4);
+    std::memcpy(at(Groups, row, 0), &groups, 4);
   }
 
   Vec3 get(Member member, std::size_t row) {
-    Vec3 wide;
-    float narrow[3]{};
-    std::memcpy(binary32_ ? static_cast<void*>(narrow) : &wide, at(member, row), sizeOf(member));
-    return binary32_ ? Vec3{narrow[0], narrow[1], narrow[2]} : wide;
+    const auto number = [&](std::size_t axis) {
+      double wide = 0;
+      float narrow = 0;
+      std::memcpy(isBinary32(member) ? static_cast<void*>(&narrow) : &wide, at(member, row, axis),
+                  sizeOf(member));
+      return isBinary32(member) ? narrow : wide;
+    };
+    return {number(0), number(1), number(2)};
   }
 
   const std::vector<std::byte>& bytes() const { return bytes_; }
@@ -59,26 +74,41 @@ class HostMemory {
  private:
   static constexpr std::size_t kStruct = MemberCount * sizeof(Vec3) + 3;
 
-  std::size_t sizeOf(Member member) const {
-    return member == Groups ? 4 : std::size_t{binary32_ ? 4U : 8U} * (member < Mass ? 3 : 1);
+  /// In some memories, the velocities differ from the rest in that bit.
+  bool has(std::uint64_t bit, Member member) const {
+    return ((seed_ & bit) != 0) != (member == Velocity && seed_ % 7 == bit % 7);
   }
-  std::byte* at(Member member, std::size_t row) {
-    return bytes_.data() + (ofStructs_ ? 1 + row * kStruct + member * sizeof(Vec3)
-                                       : member * count_ * sizeof(Vec3) + row * sizeOf(member));
+  bool isBinary32(Member member) const { return member == Render || has(2, member); }
+  bool isPerAxis(Member member) const { return member < Mass && has(8, member); }
+  std::size_t stride() const { return (seed_ & 1) != 0 ? kStruct : 0; }
+  static std::size_t widthOf(Member member) { return member < Mass ? 3 : 1; }
+  std::size_t sizeOf(Member member) const { return member == Groups || isBinary32(member) ? 4 : 8; }
+
+  template <class Number>
+  HostArray arrayOf(Member member) {
+    const auto axis = [&](std::size_t i) { return reinterpret_cast<Number*>(at(member, 0, i)); };
+    if (isPerAxis(member)) return {axis(0), axis(1), axis(2), stride()};
+    return {axis(0), stride()};
+  }
+
+  std::byte* at(Member member, std::size_t row, std::size_t axis) {
+    const std::size_t size = sizeOf(member);
+    const std::size_t place = isPerAxis(member) ? 2 - axis : axis;
+    if (stride() != 0) return &bytes_[1 + row * kStruct + member * sizeof(Vec3) + place * size];
+    const std::size_t index =
+        isPerAxis(member) ? place * count_ + row : row * widthOf(member) + place;
+    return &bytes_[member * count_ * sizeof(Vec3) + index * size];
   }
 
   std::size_t count_;
-  bool ofStructs_;
-  bool binary32_;
+  std::uint64_t seed_;
   std::vector<std::byte> bytes_;
 };
 
 /// One random scene, in a host's memory and in a World that holds just the picked rows.
 struct Twins {
   Twins(std::uint64_t seed, std::size_t count)
-      : scene(randomScene(seed, count)),
-        memory(count, (seed & 1) != 0, (seed & 2) != 0),
-        world(scene.settings) {
+      : scene(randomScene(seed, count)), memory(count, seed), world(scene.settings) {
     Random random(seed);
     picked.resize(count);
     std::iota(picked.begin(), picked.end(), 0);
@@ -99,6 +129,7 @@ struct Twins {
       bodies.gravityScale = -0.5;
       bodies.groups = 5;
     }
+    if (random.oneIn(3)) bodies.renderPositions = memory.array(HostMemory::Render);
     for (const std::uint32_t row : picked) addBody(row, random);
     addFields(random);
   }
@@ -146,8 +177,8 @@ struct Twins {
     }
     world.step();
     for (const BodyHandle body : handles) {
-      world.setPosition(body, memory.held(world.position(body)));
-      world.setVelocity(body, memory.held(world.velocity(body)));
+      world.setPosition(body, memory.held(HostMemory::Position, world.position(body)));
+      world.setVelocity(body, memory.held(HostMemory::Velocity, world.velocity(body)));
     }
   }
 
@@ -166,7 +197,7 @@ std::size_t countFor(std::uint64_t seed) { return 1 + seed * 37 % 600; }
 TEST_CASE("a step over any layout has a World's bits, and writes nothing else") {
   const Warnings quiet;
   const std::vector<Isa> isas = supportedIsas();
-  for (std::uint64_t seed = 0; seed < 320; ++seed) {
+  for (std::uint64_t seed = 0; seed < 512; ++seed) {
     CAPTURE(seed);
     Twins twins(seed, countFor(seed));
     ArrayStepper stepper(twins.world);
@@ -175,9 +206,11 @@ TEST_CASE("a step over any layout has a World's bits, and writes nothing else") 
     for (std::size_t at = 0; at < twins.picked.size(); ++at) {
       expected.set(HostMemory::Position, twins.picked[at], twins.world.position(twins.handles[at]));
       expected.set(HostMemory::Velocity, twins.picked[at], twins.world.velocity(twins.handles[at]));
+      if (twins.bodies.renderPositions.data() != nullptr)
+        expected.set(HostMemory::Render, twins.picked[at], twins.world.position(twins.handles[at]));
     }
 
-    const ScopedIsa forced(isas[seed / 8 % isas.size()]);
+    const ScopedIsa forced(isas[seed / 16 % isas.size()]);
     stepper.step(twins.bodies);
     stepper.advance(twins.bodies, 3);
     const bool same = twins.memory.bytes() == expected.bytes();
@@ -195,7 +228,7 @@ TEST_CASE("forces and gravity over any layout have the bits of a World's") {
     HostMemory gravities = twins.memory;
     const bool hasOwn = twins.bodies.forces.data() != nullptr;
     const HostMemory::Member output =
-        hasOwn && seed % 16 < 8 ? HostMemory::Force : HostMemory::Output;
+        hasOwn && seed % 32 < 16 ? HostMemory::Force : HostMemory::Output;
     if (seed % 5 == 0) twins.bodies.velocities = {};
     for (std::size_t at = 0; at < twins.picked.size(); ++at) {
       const std::size_t row = twins.picked[at];
@@ -218,6 +251,23 @@ TEST_CASE("forces and gravity over any layout have the bits of a World's") {
     stepper.gravityAt(twins.bodies, twins.memory.array(output));
     const bool sameGravities = twins.memory.bytes() == gravities.bytes();
     REQUIRE(sameGravities);
+  }
+}
+
+TEST_CASE("a world copies its positions to any layout, and writes nothing else") {
+  for (const Isa isa : supportedIsas()) {
+    const ScopedIsa forced(isa);
+    for (std::uint64_t seed = 0; seed < 16; ++seed) {
+      CAPTURE(seed);
+      const World world = randomScene(seed, countFor(seed)).build();
+      HostMemory memory(world.bodyCount() + 2, seed);
+      HostMemory expected = memory;
+      for (std::size_t row = 0; row < world.bodyCount(); ++row)
+        expected.set(HostMemory::Output, row, world.positions()[row]);
+      world.copyPositions(memory.array(HostMemory::Output), world.bodyCount() + 2);
+      const bool same = memory.bytes() == expected.bytes();
+      REQUIRE(same);
+    }
   }
 }
 
@@ -264,9 +314,56 @@ TEST_CASE("single substeps under light fields, from any address, have the bits o
   }
 }
 
+TEST_CASE("one array for each axis, from any address, has the bits of vectors side by side") {
+  const auto compare = []<class Number>(std::uint64_t seed, Number /*type*/) {
+    Random random(seed);
+    ArrayStepper stepper({.substeps = seed % 3 == 0 ? 3 : 1, .gravity = random.vector(8)});
+    const ForceField fields[] = {uniformGravityField(random.vector(4)),
+                                 dragField(random.positive(1)), springField(random.vector(1), 2),
+                                 radialField({}, random.around(8)),
+                                 vortexField({}, random.vector(1), random.around(8))};
+    for (auto left = random.below(3); left > 0; --left)
+      stepper.fields().add(fields[random.below(5)],
+                           random.oneIn(2) ? Units::Force : Units::Acceleration);
+    const std::size_t count = 1 + random.below(1400);
+    const std::size_t offset = random.below(16);
+    std::vector<Number> vectors(6 * count);
+    std::vector<double> masses(count);
+    for (Number& number : vectors) number = static_cast<Number>(random.around(4));
+    for (double& mass : masses) mass = 0.5 + random.positive(4);
+    const auto transposed = [&] {
+      std::vector<Number> axes(offset + 6 * count);
+      for (std::size_t i = 0; i < 6 * count; ++i) axes[offset + i % 6 * count + i / 6] = vectors[i];
+      return axes;
+    };
+    const std::vector<Number> start = transposed();
+    HostBodies bodies{
+        count, {vectors.data(), 6 * sizeof(Number)}, {&vectors[3], 6 * sizeof(Number)}};
+    if (random.oneIn(3)) bodies.masses = masses.data();
+    if (random.oneIn(3)) bodies.mass = 3, bodies.linearDamping = 0.5;
+    stepper.advance(bodies, 3);
+
+    for (const Isa isa : supportedIsas()) {
+      const ScopedIsa forced(isa);
+      std::vector<Number> axes = start;
+      const auto axis = [&](std::size_t i) { return &axes[offset + i * count]; };
+      bodies.positions = {axis(0), axis(1), axis(2)};
+      bodies.velocities = {axis(3), axis(4), axis(5)};
+      stepper.step(bodies);
+      stepper.advance(bodies, 2);
+      REQUIRE(std::memcmp(axes.data(), transposed().data(), axes.size() * sizeof(Number)) == 0);
+    }
+  };
+  for (std::uint64_t seed = 0; seed < 120; ++seed) {
+    CAPTURE(seed);
+    compare(seed, 0.0);
+    compare(seed, 0.0F);
+  }
+}
+
 TEST_CASE("a host's threads and rounding mode change no bit") {
   const Warnings quiet;
-  for (std::uint64_t seed = 0; seed < 8; ++seed) {
+  for (std::uint64_t seed = 0; seed < 16; ++seed) {
     CAPTURE(seed);
     Twins alone(seed, 20'000);
     Twins shared(seed, 20'000);

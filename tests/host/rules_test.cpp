@@ -105,6 +105,65 @@ TEST_CASE("bad arrays are refused with the cause, and nothing changes") {
   CHECK(refusal([&] { stepper.setSettings({.dt = 0}); }) == Containing{"dt"});
 }
 
+TEST_CASE("bad arrays for each axis, and bad targets for positions, are refused") {
+  ArrayStepper stepper;
+  float state[7][4]{};
+  auto& [x, y, z, vx, vy, vz, spare] = state;
+  const HostBodies good{4, {x, y, z}, {vx, vy, vz}};
+  const auto refusalWith = [&](HostArray HostBodies::*member, const HostArray& array) {
+    HostBodies bodies = good;
+    bodies.*member = array;
+    return refusal([&] { stepper.step(bodies); });
+  };
+  float* const none = nullptr;
+  double wide[12];
+  CHECK(refusalWith(&HostBodies::positions, {x, none, z}) == "positions (y) is a null pointer");
+  CHECK(refusalWith(&HostBodies::forces, {none, spare, spare}) == "forces (x) is a null pointer");
+  CHECK(refusalWith(&HostBodies::positions, {x, y, x + 3}) == "positions (z) overlaps positions");
+  CHECK(refusalWith(&HostBodies::velocities, {vx, z, vz}) == "velocities (y) overlaps positions");
+  CHECK(refusalWith(&HostBodies::positions, {x, y, z, 2}) == Containing{"stride of 2 bytes"});
+  CHECK(refusalWith(&HostBodies::masses, {spare, spare, spare}) == Containing{"holds no vectors"});
+  CHECK(refusalWith(&HostBodies::renderPositions, wide) == Containing{"must be of binary32"});
+  CHECK(refusalWith(&HostBodies::renderPositions, good.positions) ==
+        "renderPositions (x) overlaps positions");
+  CHECK((stepper.time() == 0 && y[0] == 0));
+
+  World world;
+  CHECK_NOTHROW(world.copyPositions({}, 0));
+  world.addBody();
+  CHECK(refusal([&] { world.copyPositions(wide, 0); }) == "capacity is 0, but there are 1 bodies");
+  CHECK(refusal([&] { world.copyPositions({}, 1); }) == "positions is a null pointer");
+  CHECK(refusal([&] { world.copyPositions(world.positions().data(), 1); }) ==
+        Containing{"read-only"});
+  CHECK(refusal([&] { world.copyPositions(const_cast<double*>(world.velocities().data()), 1); }) ==
+        "positions overlaps the world's velocities");
+}
+
+TEST_CASE("an overflow is found in each packed layout, whichever number it is in") {
+  const bool perAxis = GENERATE(false, true);
+  const std::size_t row = GENERATE(5, 298);
+  const auto check = [&]<class Number>(Number largest, bool inVelocity) {
+    constexpr std::size_t kRows = 299;
+    std::vector<Number> state(6 * kRows);
+    const auto array = [&](Number* x) {
+      return perAxis ? HostArray(x, x + kRows, x + 2 * kRows) : HostArray(x);
+    };
+    const std::size_t y = perAxis ? kRows + row : 3 * row + 1;
+    state[y] = inVelocity ? 0 : largest;
+    state[3 * kRows + y] = largest;
+    ArrayStepper stepper({.dt = 0.01, .substeps = 1, .gravity = {0, inVelocity ? 1e35 : 0, 0}});
+    const HostBodies bodies{kRows, array(state.data()), array(&state[3 * kRows])};
+    CHECK(refusal([&] { stepper.step(bodies); }, ErrorCode::NonFiniteState) ==
+          Containing{"row " + std::to_string(row) + " was non-finite after step 0"});
+  };
+  for (const Isa isa : supportedIsas()) {
+    const ScopedIsa forced(isa);
+    check(std::numeric_limits<double>::max(), false);
+    check(std::numeric_limits<float>::max(), false);
+    check(std::numeric_limits<float>::max(), true);
+  }
+}
+
 TEST_CASE("arrays that share a buffer but no byte are taken") {
   constexpr std::size_t kRows = 5;
   constexpr std::size_t kVector = sizeof(Vec3);

@@ -90,10 +90,4 @@ compile fieldstep-c "$CC" -std=c99 consumer/leaf_in_c.c -Wl,-rpath,"$lib"
 if ((with_bullet)); then
   compile fieldstep-bullet "$CXX" -std=c++20 moon.cpp
   ./fieldstep-bullet-user
-
-  echo "== A host in single precision is told so"
-  read -ra flags < <("$PKG_CONFIG" --cflags-only-I bullet-float64)
-  output=$("$CXX" -std=c++20 -fsyntax-only -I"$prefix/include" "${flags[@]}" -x c++ - 2>&1 \
-    <<<'#include <fieldstep/bullet_fields.h>') && fail "it compiled"
-  [[ $output == *"fieldstep needs Bullet in double precision"* ]] || fail "it was told: $output"
 fi

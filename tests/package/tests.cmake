@@ -49,4 +49,7 @@ fieldstep_package_test("each optional dependency may be missing" optional_test.s
   NEEDS ${FIELDSTEP_PKG_CONFIG})
 if(TARGET fieldstep_bullet AND fieldstep_bullet_package STREQUAL "bullet-float64")
   fieldstep_package_test("a host may bring its own Bullet" own_bullet_test.sh)
+  if(TARGET fieldstep_bullet32)
+    fieldstep_package_test("a host's Bullet may have either precision" bullet_precision_test.sh)
+  endif()
 endif()

@@ -40,7 +40,6 @@ int countFaults(double a, double b) {
   check("magnitude", magnitude(x), std::abs(a));
   check("roundDown", roundDown(x), std::floor(a));
   check("squareRoot", squareRoot(x), std::sqrt(a));
-  check("nearestBinary32", nearestBinary32(x), static_cast<float>(a));
   check("sum", x + y, a + b);
   check("difference", x - y, a - b);
   check("product", x * y, a * b);
@@ -71,7 +70,7 @@ int countFaults(double a, double b) {
 int main() {
   [[maybe_unused]] constexpr int kSkipped = 77;
 #if defined(FIELDSTEP_TARGET_AVX512)
-  if (!__builtin_cpu_supports("avx512dq")) return kSkipped;
+  if (!__builtin_cpu_supports("avx512vl")) return kSkipped;
 #elif defined(FIELDSTEP_TARGET_AVX2)
   if (!__builtin_cpu_supports("avx2")) return kSkipped;
 #endif

@@ -24,7 +24,11 @@ def unaligned_records(dtype):
     return records["p"], records["v"]
 
 
-@pytest.mark.parametrize("layout", [packed, interleaved, unaligned_records])
+def transposed(dtype):
+    return np.zeros((3, COUNT), dtype).T, np.zeros((3, 2 * COUNT), dtype).T[::2, ::-1]
+
+
+@pytest.mark.parametrize("layout", [packed, interleaved, unaligned_records, transposed])
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])
 def test_each_layout_has_the_bits_of_a_world_that_is_rounded_as_often(layout, dtype):
     positions, velocities = layout(dtype)
@@ -39,6 +43,39 @@ def test_each_layout_has_the_bits_of_a_world_that_is_rounded_as_often(layout, dt
         world.step()
     assert same_bits(positions, world.positions.astype(dtype))
     assert stepper.time == world.time
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_a_tuple_of_axes_serves_wherever_vectors_do(dtype):
+    def results(arrange):
+        arrays = [arrange((cloud(COUNT) * scale).astype(dtype)) for scale in (1, 0.5, -2, 0)]
+        stepper, bodies = with_swirl(fs.Stepper()), fs.HostBodies(*arrays[:2], forces=arrays[2])
+        gc.collect()
+        stepper.advance(bodies, 3)
+        stepper.sum_forces(bodies, out=arrays[2])
+        assert stepper.gravity_at(bodies, out=arrays[3]) is arrays[3]
+        return arrays
+
+    axes = results(lambda vectors: tuple(axis.copy() for axis in vectors.T))
+    assert all(map(same_bits, map(np.column_stack, axes), results(np.copy)))
+
+
+def test_a_step_and_a_world_fill_a_renderers_vertices():
+    stepped, copied = np.ones((2, COUNT + 1), [("colour", "u4"), ("place", "f4", 3)])
+    world = swirl(COUNT)
+    bodies = fs.HostBodies(
+        cloud(COUNT), np.zeros((COUNT, 3)), mass=0.5, render_positions=stepped["place"][:COUNT]
+    )
+    world.to_stepper().advance(bodies, 3)
+    world.advance(3)
+    world.copy_positions(copied["place"])
+    assert same_bits(copied["place"][:COUNT], world.positions.astype(np.float32))
+    assert copied["place"][COUNT].tolist() == [1, 1, 1] and (copied["colour"] == 1).all()
+    assert stepped.tobytes() == copied.tobytes()
+    with pytest.raises(fs.InvalidArgumentError, match=f"there are {COUNT} bodies"):
+        world.copy_positions(copied["place"][:5])
+    with pytest.raises(fs.InvalidArgumentError, match="out is read-only"):
+        world.copy_positions(world.velocities)
 
 
 def test_arrays_of_attributes_and_a_sliced_advance():
@@ -91,7 +128,13 @@ def test_forces_and_gravity_go_to_a_new_array_or_to_ones_own():
     "change, cause",
     [
         ({"positions": np.frombuffer(bytes(96)).reshape(4, 3)}, "positions is read-only"),
-        ({"positions": np.asfortranarray(cloud(4))}, "Fortran"),
+        ({"forces": (np.zeros(4), np.zeros(4))}, "must have 3 arrays"),
+        ({"forces": (np.zeros(4), np.zeros(4), np.zeros(5))}, r"forces\[2\].*shape"),
+        ({"forces": (np.zeros(4), np.zeros(4), np.zeros(4, "f4"))}, "one dtype and stride"),
+        ({"forces": (np.zeros(4), np.zeros(4), np.zeros(8)[::2])}, "one dtype and stride"),
+        ({"forces": (1.0, 2.0, 3.0)}, "a numpy array"),
+        ({"render_positions": np.zeros((4, 3))}, "float32, not float64"),
+        ({"render_positions": np.frombuffer(bytes(48), "f4").reshape(4, 3)}, "read-only"),
         ({"positions": cloud(4).astype(np.dtype(float).newbyteorder())}, "byte-swapped"),
         ({"positions": cloud(4).astype(int)}, "float64 or float32, not int64"),
         ({"positions": cloud(4).tolist()}, "a numpy array"),

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import shutil
 import signal
 import subprocess
@@ -117,6 +118,32 @@ def test_a_kill_before_any_rename_loses_nothing(shell):
         assert_same(contents(shell.folder), whole)
         (shell.folder / "a.ckpt").unlink()
     assert count > 30
+
+
+@pytest.mark.skipif(not shutil.which("strace"), reason="needs strace, to watch system calls")
+@pytest.mark.parametrize("failure", [[], ["--inject=syncfs:error=EIO"]])
+def test_many_frames_are_synced_together_before_their_checkpoint(shell, failure):
+    shell.write("s.toml", "[[bodies]]\n")
+    trace = ["strace", "-y", "-o", "calls.txt", "--trace=write,fsync,syncfs,/^rename", *failure]
+    options = ["--steps=210", "--every=1", "--out=a.pvd", "--save-every=100", *SAVE]
+    shell.run("s.toml", *options, before=trace)
+    calls = (shell.folder / "calls.txt").read_text().splitlines()
+    unsynced, written, checkpoints = set(), set(), 0
+    for call in calls:
+        frames = set(re.findall(r"[^/]+\.vtp(?=>)", call))
+        if call.startswith("write"):
+            unsynced |= frames
+            written |= frames
+        elif call.startswith("fsync"):
+            unsynced -= frames
+        elif call.startswith("syncfs") and call.endswith("= 0"):
+            unsynced.clear()
+        elif call.startswith("rename") and 'a.ckpt"' in call:
+            assert not unsynced
+            checkpoints += 1
+    assert len(written) == 211 and checkpoints >= 3
+    if any(call.startswith("syncfs") and call.endswith("= 0") for call in calls):
+        assert sum(call.startswith("fsync") for call in calls) < 50
 
 
 def test_hidden_files_are_cleared_unless_their_run_is_alive(shell):

@@ -452,3 +452,22 @@ def test_a_sweeps_checkpoint_of_format_1_still_opens(shell):
 def test_steps_cannot_be_both_given_and_swept(shell):
     scene = shell.write("s.toml", "[sweep]\nworld.steps = [1, 2]\n")
     assert "would override the swept world.steps" in shell.refusal(scene, "--steps", 5)
+
+
+@pytest.mark.skipif(not shutil.which("strace"), reason="needs strace, to count the reads")
+def test_worlds_share_each_data_file_and_keep_their_own_results(shell):
+    shell.write("a.obj", "v -9 -1 -9\nv 9 -1 -9\nv 0 0 9\nf 1 3 2\n")
+    shell.write("b.obj", "v -9 0 -9\nv 9 -1 -9\nv 0 -1 9\nf 1 3 2\n")
+    shell.write("hills.csv", "0.5,0.1\n0.2,0.4\n")
+    scene = SCENE.replace(
+        'shape = "plane"',
+        'shape = "mesh"\nfile = "a.obj"\n[[collider]]\nshape = "terrain"\nfile = "hills.csv"',
+    )
+    keys = 'bodies.seed = [1, 2, 3]\ncollider.1.spacing = [1, 2]\n'
+    shell.write("s.toml", f'{scene}{keys}collider.0.file = ["a.obj", "b.obj"]\n')
+    trace = ["strace", "-f", "-o", "calls.txt", "--trace=/^open"]
+    table = shell.call("run", "s.toml", "--threads=3", before=trace).stdout
+    calls = (shell.folder / "calls.txt").read_text()
+    assert [calls.count(name) for name in ("a.obj", "b.obj", "hills.csv")] == [1, 1, 2]
+    hashes = [row["hash"] for row in csv.DictReader(io.StringIO(table))]
+    assert hashes == [shell.run("s.toml", f"--world={world}")["hash"] for world in range(12)]

@@ -6,12 +6,20 @@ using namespace fieldstep::c;
 
 namespace {
 
+template <class Number>
+HostArray readAxisArrays(const fieldstep_array& array) {
+  const auto [x, y, z] = *static_cast<const fieldstep_axis_arrays*>(array.data);
+  return {static_cast<Number*>(x), static_cast<Number*>(y), static_cast<Number*>(z), array.stride};
+}
+
 HostArray readArray(const char* name, const fieldstep_array& array) {
   if (array.data == nullptr) return {};
   switch (array.type) {
     case FIELDSTEP_BINARY64: return {static_cast<double*>(array.data), array.stride};
     case FIELDSTEP_BINARY32: return {static_cast<float*>(array.data), array.stride};
     case FIELDSTEP_UINT32: return {static_cast<std::uint32_t*>(array.data), array.stride};
+    case FIELDSTEP_BINARY64_PER_AXIS: return readAxisArrays<double>(array);
+    case FIELDSTEP_BINARY32_PER_AXIS: return readAxisArrays<float>(array);
     default: throw ParameterError(name, "has an unknown type: " + std::to_string(array.type));
   }
 }
@@ -45,10 +53,18 @@ HostBodies readHostBodies(const fieldstep_host_bodies* given,
           .gravityScale = bodies.gravity_scale,
           .groupMasks = readArray("group_masks", bodies.group_masks),
           .groups = bodies.groups,
-          .attributes = inputs};
+          .attributes = inputs,
+          .renderPositions = readArray("render_positions", bodies.render_positions)};
 }
 
 }  // namespace
+
+fieldstep_status fieldstep_world_copy_positions(fieldstep_world world,
+                                                const fieldstep_array* positions, size_t capacity) {
+  return reading(world, [&](const World& it) {
+    it.copyPositions(readArray("positions", required("positions", positions)), capacity);
+  });
+}
 
 fieldstep_status fieldstep_host_bodies_init(fieldstep_host_bodies* bodies, size_t size) {
   return initStruct("bodies", bodies, size);

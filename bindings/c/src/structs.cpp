@@ -82,7 +82,8 @@ fieldstep_host_bodies defaultsOf() {
           .group_masks = {.type = FIELDSTEP_UINT32},
           .mass = bodies.mass,
           .linear_damping = bodies.linearDamping,
-          .gravity_scale = bodies.gravityScale};
+          .gravity_scale = bodies.gravityScale,
+          .render_positions = {.type = FIELDSTEP_BINARY32}};
 }
 
 }  // namespace fieldstep::c

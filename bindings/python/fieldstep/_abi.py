@@ -119,6 +119,8 @@ NAMED_SINKS = 7
 BINARY64 = 0
 BINARY32 = 1
 UINT32 = 2
+BINARY64_PER_AXIS = 3
+BINARY32_PER_AXIS = 4
 ARCADE_UP = 0
 ARCADE_UP_RIGHT = 1
 ARCADE_RIGHT = 2
@@ -790,6 +792,14 @@ class TearEvent(ct.Structure):
     )
 
 
+class AxisArrays(ct.Structure):
+    _fields_ = (
+        ("x", ct.c_void_p),
+        ("y", ct.c_void_p),
+        ("z", ct.c_void_p),
+    )
+
+
 class Array(ct.Structure):
     _fields_ = (
         ("data", ct.c_void_p),
@@ -824,6 +834,7 @@ class HostBodies(ct.Structure):
         ("gravity_scale", ct.c_double),
         ("attributes", ct.POINTER(HostInput)),
         ("attribute_count", ct.c_size_t),
+        ("render_positions", Array),
     )
 
 
@@ -1099,6 +1110,7 @@ FUNCTIONS: dict[str, list[Any]] = {
     "batch_advance": [ct.c_int32, Batch, ct.c_uint64],
     "batch_advance_until_sigint": [ct.c_int32, Batch, ct.c_uint64, ct.POINTER(ct.c_uint64)],
     "batch_world_status": [ct.c_int32, Batch, ct.c_size_t, ct.POINTER(ct.c_int32), ct.POINTER(ct.c_char_p)],
+    "world_copy_positions": [ct.c_int32, World, ct.POINTER(Array), ct.c_size_t],
     "host_bodies_init": [ct.c_int32, ct.POINTER(HostBodies), ct.c_size_t],
     "stepper_create": [ct.c_int32, ct.POINTER(Settings), ct.POINTER(Stepper)],
     "stepper_create_from_world": [ct.c_int32, World, ct.POINTER(Stepper)],

@@ -10,100 +10,67 @@ from . import _abi
 from ._abi import ALL_GROUPS
 from ._core import MAX_STEPS, MIN_SLICE, slice_length
 from ._errors import InvalidArgumentError, InvalidTypeError
+from ._host_arrays import BINARY32, FLOATS, MASKS, BorrowedVectors, HostVectors, borrow
 from ._library import c
 from ._simulation import Simulation
 from ._structs import fill, lend, lend_all, make
-from ._values import (
-    Shape,
-    instance,
-    integer,
-    named,
-    read_only,
-    real,
-    require_shape,
-    uint32s,
-    wrong_type,
-)
-
-_FLOATS: dict[Any, int] = {np.dtype(np.float64): _abi.BINARY64, np.dtype(np.float32): _abi.BINARY32}
-_MASKS: dict[Any, int] = {np.dtype(np.uint32): _abi.UINT32}
-
-
-def _borrow(array: object, name: str, shape: Shape, types: dict[Any, int] = _FLOATS) -> _abi.Array:
-    """Describes an array where it lies, or says why that would take a copy."""
-    if not isinstance(array, np.ndarray):
-        raise wrong_type(name, "a numpy array, to be used in place", array)
-    if not array.dtype.isnative:
-        raise InvalidTypeError(f"{name} is byte-swapped ({array.dtype}); it must be native")
-    if array.dtype not in types:
-        raise InvalidTypeError(f"{name} must be {' or '.join(map(str, types))}, not {array.dtype}")
-    require_shape(array, name, shape)
-    if array.ndim == 2 and len(array) > 0 and array.strides[1] != array.itemsize:
-        raise InvalidArgumentError(
-            f"{name} must have each row's x, y and z side by side, but they are {array.strides[1]} "
-            "bytes apart, as in a Fortran-ordered or transposed array"
-        )
-    stride = array.strides[0] if len(array) > 1 else 0
-    if len(array) > 1 and stride < array[0].nbytes:
-        raise InvalidArgumentError(
-            f"{name} must have rows that follow one another, but their stride is {stride} bytes, "
-            "as in a reversed or broadcast array"
-        )
-    return _abi.Array(array.ctypes.data, stride, types[array.dtype])
-
-
-def _require_writable(array: NDArray[Any] | None, name: str) -> None:
-    if array is None:
-        raise InvalidArgumentError(f"a step needs {name}")
-    if not array.flags.writeable:
-        raise InvalidArgumentError(f"{name} is read-only, and the call would write it")
+from ._values import instance, integer, named, read_only, real, uint32s, wrong_type
 
 
 class HostBodies:
     """Your arrays, checked and bound once, and then read and written in place by a Stepper.
 
-    `positions`, `velocities` and `forces` are (n, 3), of float64 or float32. They may be slices or
-    fields of a structured array, with each row's three numbers side by side. `forces` are your
-    own newtons, which add to the fields'. The next four take one value for all, or an (n,) array,
-    which for `groups` is of uint32. `attributes` are (n,) arrays that formulas read by name, and
-    may include "radius" and "age". No array is ever copied: one that would need it is refused.
+    `positions`, `velocities` and `forces` are vectors of float64 or float32: an (n, 3) array, which
+    may be a slice, a field of a structured array or a transposed (3, n) one, or a tuple of three
+    (n,) arrays, x, y and z. `forces` are your own newtons, which add to the fields'. The next four
+    take one value for all, or an (n,) array, which for `groups` is of uint32. `attributes` are (n,)
+    arrays that formulas read by name, and may include "radius" and "age". A step also writes the
+    new positions to `render_positions`, which are float32 vectors, such as a field of a renderer's
+    vertices. No array is ever copied: one that would need it is refused.
     """
 
-    __slots__ = ("_arrays", "_attributes", "_definition")
+    __slots__ = ("_definition", "_numbers", "_vectors")
 
     def __init__(
         self,
-        positions: NDArray[Any],
-        velocities: NDArray[Any] | None = None,
+        positions: HostVectors,
+        velocities: HostVectors | None = None,
         *,
-        forces: NDArray[Any] | None = None,
+        forces: HostVectors | None = None,
         mass: float | NDArray[Any] = 1.0,
         linear_damping: float | NDArray[Any] = 0.0,
         gravity_scale: float | NDArray[Any] = 1.0,
         groups: int | NDArray[np.uint32] = ALL_GROUPS,
         indices: ArrayLike | None = None,
         attributes: Mapping[str, NDArray[Any]] | None = None,
+        render_positions: HostVectors | None = None,
     ) -> None:
-        definition = make(_abi.HostBodies, positions=_borrow(positions, "positions", ("n", 3)))
-        definition.count = count = len(positions)
-        for name, array in (("velocities", velocities), ("forces", forces)):
-            if array is not None:
-                setattr(definition, name, _borrow(array, name, (count, 3)))
+        self._vectors = {"positions": BorrowedVectors(positions, "positions")}
+        definition = make(_abi.HostBodies)
+        definition.count = count = self._vectors["positions"].count
+        for name, vectors, types in (
+            ("velocities", velocities, FLOATS),
+            ("forces", forces, FLOATS),
+            ("render_positions", render_positions, BINARY32),
+        ):
+            if vectors is not None:
+                self._vectors[name] = BorrowedVectors(vectors, name, count, types)
+        for name, borrowed in self._vectors.items():
+            setattr(definition, name, borrowed.described)
         for name, member, given, types in (
-            ("mass", "masses", mass, _FLOATS),
-            ("linear_damping", "linear_dampings", linear_damping, _FLOATS),
-            ("gravity_scale", "gravity_scales", gravity_scale, _FLOATS),
-            ("groups", "group_masks", groups, _MASKS),
+            ("mass", "masses", mass, FLOATS),
+            ("linear_damping", "linear_dampings", linear_damping, FLOATS),
+            ("gravity_scale", "gravity_scales", gravity_scale, FLOATS),
+            ("groups", "group_masks", groups, MASKS),
         ):
             if np.isscalar(given):
                 fill(definition, **{name: given})
             else:
-                setattr(definition, member, _borrow(given, name, (count,), types))
+                setattr(definition, member, borrow(given, name, (count,), types))
         columns = named(attributes, "attributes")
-        inputs = [_abi.HostInput(key, _borrow(own, label, (count,))) for key, label, own in columns]
+        inputs = [_abi.HostInput(key, borrow(own, label, (count,))) for key, label, own in columns]
         lend_all(definition, "attributes", "attribute_count", inputs)
-        self._arrays = (positions, velocities, forces, mass, linear_damping, gravity_scale, groups)
-        self._attributes = columns, definition
+        self._numbers = mass, linear_damping, gravity_scale, groups, columns, definition
         self._definition = definition
         self.set_indices(indices)
 
@@ -156,8 +123,8 @@ class Stepper(Simulation):
         self._core.advance(c.stepper_advance, c.stepper_advance_until_sigint, steps, bodies)
 
     def sum_forces(
-        self, bodies: HostBodies, *, time: float | None = None, out: NDArray[Any] | None = None
-    ) -> NDArray[Any]:
+        self, bodies: HostBodies, *, time: float | None = None, out: HostVectors | None = None
+    ) -> Any:
         """Each body's total in N, by default at `self.time`.
 
         It writes the picked rows of `out`, or of a new (n, 3) array of zeros. If `out` is the
@@ -165,30 +132,33 @@ class Stepper(Simulation):
         """
         definition, out, target = _with_output(bodies, out)
         time = self.time if time is None else real(time, "time")
-        self._core.sample(c.stepper_sum_forces, definition, time, target)
+        self._core.sample(c.stepper_sum_forces, definition, time, target.described)
         return out
 
-    def gravity_at(self, bodies: HostBodies, *, out: NDArray[Any] | None = None) -> NDArray[Any]:
+    def gravity_at(self, bodies: HostBodies, *, out: HostVectors | None = None) -> Any:
         """The gravity at each body in m/s^2, before its scale. `out` is as in `sum_forces`."""
         definition, out, target = _with_output(bodies, out)
-        self._core.call(c.stepper_gravity_at, definition, target)
+        self._core.call(c.stepper_gravity_at, definition, target.described)
         return out
 
 
 def _steppable(bodies: HostBodies) -> _abi.HostBodies:
     if not isinstance(bodies, HostBodies):
         raise wrong_type("bodies", "HostBodies", bodies)
-    _require_writable(bodies._arrays[0], "positions")
-    _require_writable(bodies._arrays[1], "velocities")
+    if "velocities" not in bodies._vectors:
+        raise InvalidArgumentError("a step needs velocities")
+    for name, vectors in bodies._vectors.items():
+        if name != "forces":
+            vectors.require_writable()
     return bodies._definition
 
 
 def _with_output(
-    bodies: HostBodies, out: NDArray[Any] | None
-) -> tuple[_abi.HostBodies, NDArray[Any], _abi.Array]:
+    bodies: HostBodies, out: HostVectors | None
+) -> tuple[_abi.HostBodies, HostVectors, BorrowedVectors]:
     definition = instance(bodies, "bodies", HostBodies)._definition
     if out is None:
         out = np.zeros((definition.count, 3))
-    target = _borrow(out, "out", (definition.count, 3))
-    _require_writable(out, "out")
+    target = BorrowedVectors(out, "out", definition.count)
+    target.require_writable()
     return definition, out, target

@@ -11,6 +11,7 @@ from ._abi import ALL_GROUPS
 from ._bodies import Bodies
 from ._body import Body
 from ._core import MAX_STEPS, MIN_SLICE, slice_length
+from ._host_arrays import BorrowedVectors, HostVectors
 from ._library import Function, Owned, c, create, listed_names
 from ._pair_forces import PairForceList
 from ._records import ZERO
@@ -119,6 +120,15 @@ class World(WorldBuilding, WorldQueries):
         """A copy of `positions`, as if periodic space had never wrapped them."""
         with self._core.lock:
             return self.bodies_by_row.unwrapped_positions
+
+    def copy_positions(self, out: HostVectors) -> None:
+        """Writes `positions` to the first rows of `out`, such as a renderer's float32 vertices.
+
+        It may have any layout that `HostBodies` takes, and needs at least `body_count` rows.
+        """
+        target = BorrowedVectors(out, "out")
+        target.require_writable()
+        self._core.call(c.world_copy_positions, target.described, target.count)
 
     @property
     def ages(self) -> Floats:

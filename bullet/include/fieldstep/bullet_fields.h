@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -9,10 +10,6 @@
 
 #include "fieldstep/field_list.h"
 #include "fieldstep/gravity_field.h"
-
-static_assert(sizeof(btScalar) == sizeof(double),
-              "fieldstep needs Bullet in double precision: compile the whole host with "
-              "BT_USE_DOUBLE_PRECISION, and link a Bullet that was built so");
 
 class btCollisionObject;
 class btDiscreteDynamicsWorld;
@@ -34,11 +31,15 @@ struct BulletFieldsState;
 /// it, nor the world. docs/bullet.md has the rules.
 class BulletFields {
  public:
-  /// The world must outlive every call but the destructor.
-  explicit BulletFields(btDiscreteDynamicsWorld& world);
+  /// The world must outlive every call but the destructor. Throws InvalidState unless the host, its
+  /// Bullet and this library have one precision: fieldstep::bullet32 is single, and
+  /// fieldstep::bullet double.
+  explicit BulletFields(btDiscreteDynamicsWorld& world)
+      : BulletFields(world, nullptr, sizeof(btScalar)) {}
   /// Copies the time, fields and gravity fields of `source`, such as a scene's world, whose handles
   /// work here too. An owned gravity field is copied at its current pose, without the owner.
-  BulletFields(btDiscreteDynamicsWorld& world, const World& source);
+  BulletFields(btDiscreteDynamicsWorld& world, const World& source)
+      : BulletFields(world, &source, sizeof(btScalar)) {}
   BulletFields(const BulletFields&) = delete;
   BulletFields& operator=(const BulletFields&) = delete;
   ~BulletFields();
@@ -86,6 +87,7 @@ class BulletFields {
   void setGravityFieldOwner(GravityHandle field, const btCollisionObject* owner);
 
  private:
+  BulletFields(btDiscreteDynamicsWorld& world, const World* source, std::size_t scalarBytes);
   detail::BulletFieldsState& edit();
 
   std::unique_ptr<detail::BulletFieldsState> state_;

@@ -16,7 +16,8 @@ void prefetchForGather(const btRigidBody& body) {
   __builtin_prefetch(&position.z());
   // Bullet gives no address for the flags and activation state, so use their offset from a member
   // that it does expose. A wrong offset would only cost speed.
-  const auto* flags = reinterpret_cast<const char*>(&body.getAnisotropicFriction()) + 80;
+  constexpr std::size_t kOffset = sizeof(btVector3) + 2 * sizeof(btScalar) + 4 * sizeof(void*);
+  const auto* flags = reinterpret_cast<const char*>(&body.getAnisotropicFriction()) + kOffset;
   __builtin_prefetch(flags);
   __builtin_prefetch(flags + 16);
   __builtin_prefetch(&body.getLinearVelocity());
@@ -44,7 +45,7 @@ void BodyBatch::gather(BulletBodyList candidates, Of which, const GroupsOfBody& 
     bodies_[count] = &body;
     positions_[count] = fromBullet(body.getCenterOfMassPosition());
     velocities_[count] = fromBullet(body.getLinearVelocity());
-    masses_[count] = 1 / body.getInvMass();
+    masses_[count] = 1.0 / body.getInvMass();
     if (groupsOf) groups_.push_back(groupsOf(body));
     ++count;
   }

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "bullet/src/host/fields_state.h"
+#include "bullet/src/precision.h"
 #include "kernel/src/state/world_state.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/support/scoped_flag.h"
@@ -22,13 +23,15 @@ GravityField ownedBy(BodyHandle owner, GravityField field) {
 
 }  // namespace
 
-BulletFields::BulletFields(btDiscreteDynamicsWorld& world)
-    : state_(std::make_unique<BulletFieldsState>(world, ArrayStepper())) {}
-
-BulletFields::BulletFields(btDiscreteDynamicsWorld& world, const World& source)
-    : state_(std::make_unique<BulletFieldsState>(world, ArrayStepper(source))) {
+BulletFields::BulletFields(btDiscreteDynamicsWorld& world, const World* source,
+                           std::size_t scalarBytes) {
+  requireHostPrecision(scalarBytes);
+  requireLibraryPrecision();
+  state_ = std::make_unique<BulletFieldsState>(
+      world, source != nullptr ? ArrayStepper(*source) : ArrayStepper());
+  if (source == nullptr) return;
   GravityList& list = state_->gravity.list;
-  list = WorldAccess::peek(source)->gravityFields;
+  list = WorldAccess::peek(*source)->gravityFields;
   for (const GravityHandle field : list.handles()) {
     if (list.at(field).owner())
       inStandardFloatMode([&] { list.set(field, state_->stepper.gravityField(field)); });

@@ -15,6 +15,8 @@ namespace {
 /// A block this small is still in the cache when its impulses are applied.
 constexpr std::size_t kBodiesPerBlock = 4096;
 
+bool fitsBullet(Vec3 v) { return isFinite(fromBullet(toBullet(v))); }
+
 class BulletSubstep {
  public:
   BulletSubstep(BulletFieldsState& state, double time, double timeStep)
@@ -147,7 +149,7 @@ class BulletSubstep {
       // Bullet moves a body in a straight line, and so cannot follow a quick swing by itself.
       const Vec3 detour = positions[row] - (batch_.positions()[row] + velocities[row] * timeStep_);
       btRigidBody& body = batch_.body(row);
-      if (rehearsal.substepsTaken() > 1 && isFinite(detour))
+      if (rehearsal.substepsTaken() > 1 && fitsBullet(detour))
         body.translate(toBullet(detour) * body.getLinearFactor());
     }
   }
@@ -172,7 +174,7 @@ class BulletSubstep {
       const Vec3 impulse = pushes ? state_.forces[row] * h : Vec3{};
       const Vec3 twist = twists ? state_.torques[row] * h : Vec3{};
       const Vec3 pull = pulls ? state_.gravities[row].acceleration * batch_.mass(row) : Vec3{};
-      if (!isFinite(impulse) || !isFinite(twist) || !isFinite(pull)) {
+      if (!fitsBullet(impulse) || !fitsBullet(twist) || !fitsBullet(pull)) {
         spoiled = &body;
         continue;
       }

@@ -7,7 +7,7 @@ namespace {
 
 /// Stores the index of the body's note, counted from 1, in its torque's unused component.
 void markPlace(btRigidBody& body, std::size_t place) {
-  const_cast<btVector3&>(body.getTotalTorque()).setW(static_cast<double>(place));
+  const_cast<btVector3&>(body.getTotalTorque()).setW(static_cast<btScalar>(place));
 }
 
 enum class SubstepOfCall { First, Later, Unknown };

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "bullet/src/precision.h"
 #include "bullet/src/solver/contacts.h"
 
 namespace fieldstep {
@@ -59,6 +60,9 @@ class BulletSolver final : public Solver {
 
 }  // namespace
 
-std::unique_ptr<Solver> makeBulletSolver() { return std::make_unique<BulletSolver>(); }
+std::unique_ptr<Solver> makeBulletSolver() {
+  detail::requireLibraryPrecision();
+  return std::make_unique<BulletSolver>();
+}
 
 }  // namespace fieldstep

@@ -65,22 +65,24 @@ bool canRun(const FieldPass& pass, unsigned work) {
 }
 
 /// Any Linear as (target - source) * coefficient, which may differ in the signs of zeros.
+template <class Layout>
 struct LinearTerm {
+  using State = typename Layout::State;
+
   Real3 target;
   Real coefficient;
-  const double* source;
+  decltype(State::positions) source;
 
-  template <class Layout>
-  FIELDSTEP_INLINE static LinearTerm of(const Linear& linear, StateRows state) {
+  FIELDSTEP_INLINE static LinearTerm of(const Linear& linear, State state) {
     using enum Linear::Form;
-    const double* source = linear.form == TowardPosition ? state.positions : state.velocities;
+    const auto source = linear.form == TowardPosition ? state.positions : state.velocities;
     return {Layout::arrange(spread(linear.target)),
             Real(linear.form == OfVelocity ? -linear.coefficient : linear.coefficient),
-            linear.form == Constant ? kNeutral.zeros : source};
+            linear.form == Constant ? State::over(const_cast<double*>(kNeutral.zeros)) : source};
   }
 
   FIELDSTEP_INLINE Real3 operator()(std::size_t i) const {
-    return (target - loadInterleaved(source + 3 * kLanes * i)) * coefficient;
+    return (target - State::vectorAt(source, i)) * coefficient;
   }
 };
 
@@ -101,7 +103,7 @@ struct PassLoop {
         rates((pass.work & kResumes) != 0 && tile.sumsRates ? tile.dragRate : zeros()),
         weights((pass.work & kWeighs) != 0 ? tile.weight : ones()),
         masses(pass.op->byMass ? tile.mass : ones()),
-        rider(LinearTerm::of<Layout>(pass.rider->formula.linear, sink.state)),
+        rider(LinearTerm<Layout>::of(pass.rider->formula.linear, sink.state)),
         riderMasses(pass.rider->byMass ? tile.mass : ones()),
         riderRate(pass.rider->formula.drag) {}
 
@@ -145,7 +147,7 @@ struct PassLoop {
   const Real* rates;
   const Real* weights;
   const Real* masses;
-  LinearTerm rider;
+  LinearTerm<Layout> rider;
   const Real* riderMasses;
   Real riderRate;
 };
@@ -169,7 +171,7 @@ FIELDSTEP_INLINE void runDirectly(const FieldPass& pass, const FieldTile& tile, 
 
 template <unsigned kWork, class Sink>
 FIELDSTEP_FLATTEN void runLinear(const FieldPass& pass, const FieldTile& tile, Sink& sink) {
-  LinearTerm term = LinearTerm::of<typename Sink::Layout>(pass.op->formula.linear, sink.state);
+  auto term = LinearTerm<typename Sink::Layout>::of(pass.op->formula.linear, sink.state);
   const double drag = pass.op->formula.drag;
   if (pass.op->formula.linear.form == Linear::Form::Constant)
     return runDirectly<kWork>(pass, tile, sink,
@@ -190,9 +192,8 @@ FIELDSTEP_FLATTEN void runColumn(const FieldPass& pass, const FieldTile& tile, S
 }
 
 template <class Layout>
-FIELDSTEP_INLINE Sample sampleOf(StateRows state, std::size_t i, double time) {
-  return {Layout::lanesOf(state.positions + 3 * kLanes * i),
-          Layout::lanesOf(state.velocities + 3 * kLanes * i), time};
+FIELDSTEP_INLINE Sample sampleOf(const typename Layout::State& state, std::size_t i, double time) {
+  return {Layout::lanesOf(state.positions, i), Layout::lanesOf(state.velocities, i), time};
 }
 
 /// With more than one round, the tile has more than kStagger vectors.
@@ -201,30 +202,31 @@ FIELDSTEP_FLATTEN void runFormula(const FieldPass& pass, const FieldTile& tile, 
                                   const Functor& shared, double time) {
   using Layout = typename Sink::Layout;
   Functor formula = shared;  // A copy, which no store can alias.
-  StateRows state = sink.state;
+  auto state = sink.state;
   if constexpr (Functor::kCost == Cost::Divider) {
     PassLoop<kWork, Sink> loop(pass, tile, sink);
-    // In place, a run may be longer than a tile, and a start keeps what it has transposed.
-    constexpr bool kInPlace = std::is_same_v<Layout, Interleaved>;
+    // In place, a run may be longer than a tile.
+    constexpr bool kInPlace = !std::is_same_v<Layout, InLanes>;
+    constexpr bool kKeeps = Layout::kKeepsSamples;
     const auto slotOf = [](std::size_t n) { return kInPlace ? n % kTileVectors : n; };
     const auto readOf = [](Sample& at) -> Real3& {
       return Functor::kReads.position ? at.position : at.velocity;
     };
-    Real3 kept[kInPlace ? kTileVectors : 1];
+    Real3 kept[kKeeps ? kTileVectors : 1];
     Real peak(0.0);
     forStaggered(
         loop.count, sink.rounds,
         [&](std::size_t n) {
           Sample at = sampleOf<Layout>(state, loop.vectorAt(n), time);
           tile.scales[slotOf(n)] = scaleOf(formula(at));
-          if (kInPlace) assign(kept[slotOf(n)], readOf(at));
+          if (kKeeps) assign(kept[slotOf(n)], readOf(at));
         },
         [&](std::size_t n) {
           const std::size_t i = loop.vectorAt(n);
           const Real scale = tile.scales[slotOf(n)];
           if (kIsQuadratic<Functor>) peak = atLeast(peak, scale);
           Sample at = sampleOf<Layout>(state, i, time);
-          if (kInPlace) assign(readOf(at), kept[slotOf(n)]);
+          if (kKeeps) assign(readOf(at), kept[slotOf(n)]);
           loop.give(i, Layout::arrange(valueWith(formula, at, scale)), rateOf(formula, scale));
         },
         [&](bool isLast) { loop.sink.beginRound(isLast); });

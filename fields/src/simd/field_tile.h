@@ -9,39 +9,49 @@ namespace fieldstep::detail::FIELDSTEP_TARGET {
 
 inline constexpr std::size_t kTileVectors = kTileRows / kLanes;
 
+/// Positions and velocities in either of the layouts below.
+struct StateRows {
+  double* positions;
+  double* velocities;
+
+  FIELDSTEP_INLINE static Real3 vectorAt(const double* vectors, std::size_t i) {
+    return loadInterleaved(vectors + 3 * kLanes * i);
+  }
+  /// Other bytes, read as positions are.
+  FIELDSTEP_INLINE static double* over(double* bytes) { return bytes; }
+
+  FIELDSTEP_INLINE Real3 position(std::size_t i) const { return vectorAt(positions, i); }
+  FIELDSTEP_INLINE Real3 velocity(std::size_t i) const { return vectorAt(velocities, i); }
+  FIELDSTEP_INLINE void set(std::size_t i, const Real3& position, const Real3& velocity) const {
+    storeInterleaved(positions + 3 * kLanes * i, position);
+    storeInterleaved(velocities + 3 * kLanes * i, velocity);
+  }
+};
+
 // The two layouts of three registers that hold a vector for each of kLanes bodies.
 
 /// All x, all y, all z.
 struct InLanes {
+  using State = StateRows;
+  static constexpr bool kKeepsSamples = false;
   FIELDSTEP_INLINE static Real3 arrange(const Real3& lanes) { return {lanes.x, lanes.y, lanes.z}; }
   FIELDSTEP_INLINE static Real3 perBody(Real number) { return {number, number, number}; }
-  FIELDSTEP_INLINE static Real3 lanesOf(const double* vectors) { return loadInterleaved(vectors); }
+  FIELDSTEP_INLINE static Real3 lanesOf(const double* vectors, std::size_t i) {
+    return State::vectorAt(vectors, i);
+  }
   FIELDSTEP_INLINE static Real3 toMemory(const Real3& vectors) { return interleave(vectors); }
 };
 
 /// As in stride-3 memory: x0 y0 z0 x1 ...
 struct Interleaved {
+  using State = StateRows;
+  static constexpr bool kKeepsSamples = true;  ///< They are dear to transpose twice.
   FIELDSTEP_INLINE static Real3 arrange(const Real3& lanes) { return interleave(lanes); }
   FIELDSTEP_INLINE static Real3 perBody(Real number) { return thrice(number); }
-  FIELDSTEP_INLINE static Real3 lanesOf(const double* vectors) { return load3(vectors); }
+  FIELDSTEP_INLINE static Real3 lanesOf(const double* vectors, std::size_t i) {
+    return load3(vectors + 3 * kLanes * i);
+  }
   FIELDSTEP_INLINE static Real3 toMemory(const Real3& vectors) { return InLanes::arrange(vectors); }
-};
-
-/// Positions and velocities in either layout.
-struct StateRows {
-  double* positions;
-  double* velocities;
-
-  FIELDSTEP_INLINE Real3 position(std::size_t i) const {
-    return loadInterleaved(positions + 3 * kLanes * i);
-  }
-  FIELDSTEP_INLINE Real3 velocity(std::size_t i) const {
-    return loadInterleaved(velocities + 3 * kLanes * i);
-  }
-  FIELDSTEP_INLINE void set(std::size_t i, const Real3& position, const Real3& velocity) const {
-    storeInterleaved(positions + 3 * kLanes * i, position);
-    storeInterleaved(velocities + 3 * kLanes * i, velocity);
-  }
 };
 
 /// Columns that stand in for what a loop could do, but is not wanted.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -14,19 +15,33 @@ namespace fieldstep {
 
 enum class NumberType { Binary64, Binary32, Uint32 };
 
-/// One attribute of a host's bodies, where it lies: a number, or three in a row, for each. It needs
-/// no alignment. The default is absent.
+/// One attribute of a host's bodies, where it lies: a number for each, or a vector. It needs no
+/// alignment. The default is absent.
 class HostArray {
  public:
   HostArray() = default;
 
-  /// `first` is a double, float, std::uint32_t or Vec3, which is only read if it is const. `stride`
-  /// is the bytes from one body's to the next; with 0 they are packed.
+  /// Numbers, or vectors whose x, y and z lie side by side. `first` is a double, float,
+  /// std::uint32_t or Vec3, which is only read if it is const. `stride` is the bytes from one
+  /// body's to the next; with 0 they are packed.
   template <class Number>
   HostArray(Number* first, std::size_t stride = 0)
       : data_(first), stride_(stride), type_(typeOf(first)), writable_(!std::is_const_v<Number>) {}
 
+  /// Vectors with one array for each axis, all of the same stride.
+  template <std::floating_point Number>
+  HostArray(Number* x, Number* y, Number* z, std::size_t stride = 0) : HostArray(x, stride) {
+    y_ = y;
+    z_ = z;
+    isPerAxis_ = true;
+  }
+
+  bool isPerAxis() const { return isPerAxis_; }
+  /// The first body's number, or its x.
   const void* data() const { return data_; }
+  /// Null unless it is per axis.
+  const void* y() const { return y_; }
+  const void* z() const { return z_; }
   std::size_t stride() const { return stride_; }
   NumberType type() const { return type_; }
   bool writable() const { return writable_; }
@@ -38,9 +53,12 @@ class HostArray {
   static NumberType typeOf(const std::uint32_t* /*first*/) { return NumberType::Uint32; }
 
   const void* data_ = nullptr;
+  const void* y_ = nullptr;
+  const void* z_ = nullptr;
   std::size_t stride_ = 0;
   NumberType type_ = NumberType::Binary64;
   bool writable_ = false;
+  bool isPerAxis_ = false;
 };
 
 /// Numbers that formulas read by name: an attribute's, or the bodies' `radius` or `age`.
@@ -69,6 +87,9 @@ struct HostBodies {
   std::uint32_t groups = kAllGroups;
   /// Without them a radius is 0, and an age is the time. Ages are those as the call begins.
   std::span<const HostInput> attributes{};
+  /// Optional, and binary32, such as a member of a renderer's vertices. A call that takes a step
+  /// also writes the new positions here, in the same rows.
+  HostArray renderPositions{};
 };
 
 }  // namespace fieldstep

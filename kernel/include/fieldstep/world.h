@@ -25,6 +25,7 @@
 namespace fieldstep {
 
 class Executor;
+class HostArray;
 class Snapshot;
 
 namespace detail {
@@ -396,6 +397,9 @@ class World {
   void unwrappedPositions(MutableVec3View positions) const;
   void ages(std::span<double> ages) const;
   void lifetimes(std::span<double> lifetimes) const;
+  /// Writes positions() to a host's array of any layout, such as a renderer's binary32 vertices.
+  /// `capacity` is its number of rows, at least bodyCount().
+  void copyPositions(const HostArray& positions, std::size_t capacity) const;
   std::size_t rowOf(BodyHandle body) const;
   BodyHandle bodyAtRow(std::size_t row) const;
 

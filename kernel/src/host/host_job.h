@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "kernel/src/motion/step_job.h"
+
 namespace fieldstep::detail {
 
 /// A checked HostArray, with the rows that a call picks from it.
@@ -13,6 +15,16 @@ struct HostColumn {
   std::size_t stride = 0;      ///< Bytes. With 0, every row is the first.
   bool isBinary32 = false;
   const std::uint32_t* indices = nullptr;  ///< Null for all rows, in order.
+  std::size_t count = 0;                   ///< Of the picked rows.
+  std::byte* y = nullptr;                  ///< Null unless each axis has its own array.
+  std::byte* z = nullptr;
+};
+
+/// The arrays that a step writes.
+struct HostState {
+  HostColumn positions;
+  HostColumn velocities;
+  HostColumn renderPositions;
 };
 
 struct NumberSurvey {
@@ -22,21 +34,20 @@ struct NumberSurvey {
   double greatest = 0;
 };
 
-/// The entry points of simd/host_kernels.cpp. `begin` and `count` are of the picked rows. The last
-/// four work in whole registers, so their arrays need room for that.
+/// The entry points of simd/host_kernels.cpp. `begin` and `count` are of the picked rows. Those
+/// that return a flag give false if they may have written a number that is not finite.
 struct HostKernels {
   void (*readVectors)(const HostColumn& from, std::size_t begin, std::size_t count, double* to);
   void (*readNumbers)(const HostColumn& from, std::size_t begin, std::size_t count, double* to);
   void (*readGroups)(const HostColumn& from, std::size_t begin, std::size_t count,
                      std::uint32_t* to);
-  void (*writeVectors)(const double* from, std::size_t begin, std::size_t count,
+  bool (*writeVectors)(const double* from, std::size_t begin, std::size_t count,
                        const HostColumn& to);
-  /// Both return false if a number may overflow binary32, or is not finite.
-  bool (*fitBinary32)(double* numbers, std::size_t count);
-  bool (*roundToBinary32)(double* numbers, std::size_t count);
-  /// 0 stays 0.
-  void (*invert)(const double* numbers, std::size_t count, double* inverses);
-  /// A number fits if it is 0, or finite and above `floor`.
+  /// As StepKernels::advanceRows, on `count` rows from the job's `rowsBefore`. Their state goes
+  /// straight between the host's arrays and the lanes of a tile.
+  bool (*advanceRows)(const StepJob& job, const HostState& state, std::size_t count,
+                      Overflow& earliest);
+  /// A number fits if it is 0, or finite and above `floor`. This reads whole registers.
   NumberSurvey (*survey)(const double* numbers, std::size_t count, double floor);
 };
 

@@ -17,18 +17,9 @@ inline std::size_t hostRowOf(const HostColumn& column, std::size_t picked) {
 /// Whether the column is packed doubles, `width` to a row, which the kernels can use in place.
 inline bool isPacked(const HostColumn& column, std::size_t width = 3) {
   return !column.isBinary32 && column.stride == width * sizeof(double) &&
-         column.indices == nullptr &&
+         column.indices == nullptr && column.y == nullptr &&
          reinterpret_cast<std::uintptr_t>(column.first) % alignof(double) == 0;
 }
-
-/// Pads to a whole number of the widest registers with 1, which is valid for every attribute.
-inline void padToRegisters(double* numbers, std::size_t used) {
-  for (; used % 8 != 0; ++used) numbers[used] = 1;
-}
-
-/// Up to kTileRows numbers of a column, in whole registers: in place, or else copied to `room`.
-const double* tileOfNumbers(const HostColumn& column, std::size_t first, std::size_t count,
-                            double* room);
 
 /// A number for each picked row, or one for all.
 struct HostAttribute {
@@ -38,11 +29,9 @@ struct HostAttribute {
   bool varies() const { return column.first != nullptr; }
 };
 
-/// Checked HostBodies.
-struct HostRows {
+/// Checked HostBodies. If the host gave no velocities, they are zeros.
+struct HostRows : HostState {
   std::size_t count = 0;  ///< The number of picked rows.
-  HostColumn positions;
-  HostColumn velocities;  ///< Zeros, if the host gave none.
   HostColumn forces;
   HostAttribute mass;
   HostAttribute linearDamping;
@@ -61,6 +50,9 @@ enum class HostCall { Step, SumForces, GravityAt };
 
 /// Copies the picked rows of one of the attributes, which must be finite.
 void readInput(const HostRows& rows, const HostInput& input, double* values);
+
+/// Copies all the positions to `target`, which must overlap neither them nor the velocities.
+void copyPositionsOf(const HostBodies& bodies, const HostArray& target);
 
 /// Checks only the arrays that `call` uses. A step has no `output`.
 HostRows checkedRows(const HostBodies& bodies, HostCall call, const HostArray& output,

@@ -4,16 +4,19 @@
 #include "kernel/src/host/stepper_state.h"
 #include "kernel/src/state/failure.h"
 #include "kernel/src/step/step.h"
+#include "layouts/src/checks.h"
 
 namespace fieldstep::detail {
 namespace {
 
 /// Calls `visit(tile, earliest)` over all the rows. `cost`, per row, sets the number of threads.
+/// With `cuts`, no tile has more than kTileRows.
 template <class Visit>
-Overflow forHostTiles(const Workers& workers, const HostRows& rows, double cost, Visit visit) {
+Overflow forHostTiles(const Workers& workers, const HostRows& rows, double cost, bool cuts,
+                      Visit visit) {
   return runTiles(workers, rows.count, tasksForRows(rows.count, cost),
                   [&](std::size_t begin, std::size_t end, Overflow& earliest) {
-                    HostTile::forEach(rows, begin, end,
+                    HostTile::forEach(begin, end, cuts || HostTile::copiesNumbers(rows),
                                       [&](HostTile& tile) { visit(tile, earliest); });
                   });
 }
@@ -84,13 +87,19 @@ SampledBodies wholeOf(StepperState& stepper, const HostRows& rows) {
           idsFrom(stepper, 0)};
 }
 
-void reportNonFinite(const StepJob& job, std::size_t count, std::uint64_t step,
+bool isRounded(const HostState& state) {
+  return state.positions.isBinary32 || state.velocities.isBinary32;
+}
+
+/// Looks among the picked rows in [begin, end), as that step has left them.
+void reportNonFinite(const HostState& state, std::size_t begin, std::size_t end, std::uint64_t step,
                      Overflow& earliest) {
-  for (std::size_t row = 0; row < count; ++row) {
-    if (isFinite(Vec3View(job.positions, count)[row]) &&
-        isFinite(Vec3View(job.velocities, count)[row]))
-      continue;
-    return keepEarliest(earliest, {step, job.rowsBefore + row});
+  for (std::size_t row = begin; row < end; ++row) {
+    for (const HostColumn* column : {&state.positions, &state.velocities}) {
+      Vec3 vector;
+      activeHostKernels().readVectors(*column, row, 1, &vector.x);
+      if (!isFinite(vector)) return keepEarliest(earliest, {step, row});
+    }
   }
 }
 
@@ -98,35 +107,33 @@ void reportNonFinite(const StepJob& job, std::size_t count, std::uint64_t step,
 Overflow advanceTile(StepJob job, const HostRows& rows, HostTile& tile) {
   job.rowsBefore = tile.first;
   if (job.sampledIds != nullptr) job.sampledIds += tile.first;
-  job.positions = tile.read(rows.positions, HostTile::Positions);
-  job.velocities = tile.read(rows.velocities, HostTile::Velocities);
   job.groups = job.gravityGroups = tile.readGroups(rows.groupMasks);
   job.mass = tile.read(rows.mass, HostTile::Masses);
-  job.inverseMass = tile.inverseOf(job.mass);
+  job.inverseMass = {nullptr, inverseOrZero(job.mass.shared)};
+  job.invertsMasses = job.mass.perRow != nullptr;
   job.linearDamping = tile.read(rows.linearDamping, HostTile::LinearDampings);
   job.gravityScale = tile.read(rows.gravityScale, HostTile::GravityScales);
-  if (rows.positions.indices == nullptr)
-    job.afterLastRow = {tile.following(rows.positions), tile.following(rows.velocities)};
 
   Overflow earliest;
-  const bool rounds = rows.positions.isBinary32 || rows.velocities.isBinary32;
+  if (!HostTile::copiesVectors(rows)) {
+    job.positions = tile.room(rows.positions, HostTile::Positions);
+    job.velocities = tile.room(rows.velocities, HostTile::Velocities);
+    job.afterLastRow = {tile.following(rows.positions), tile.following(rows.velocities)};
+    activeStepKernels().advanceRows(job, 0, tile.count, earliest);
+    if (rows.renderPositions.first != nullptr)
+      activeHostKernels().writeVectors(job.positions, tile.first, tile.count, rows.renderPositions);
+    return earliest;
+  }
+  // Binary32 state is rounded by going back to the host's arrays after each step.
   const std::uint64_t steps = job.steps;
-  if (rounds) job.steps = 1;
+  if (isRounded(rows)) job.steps = 1;
   for (std::uint64_t step = 0; step < steps; step += job.steps, job.clock.ticks += job.steps) {
     Overflow own;
-    activeStepKernels().advanceRows(job, 0, tile.count, own);
+    const bool fits = activeHostKernels().advanceRows(job, rows, tile.count, own);
     if (own.step != Overflow::kNone)
       keepEarliest(earliest, {step + own.step, own.id, 0, own.culprit});
-    // After the last step, `write` does the rounding to binary32, unless a value may overflow.
-    if (step + job.steps == steps && tile.fit(rows.positions, HostTile::Positions) &&
-        tile.fit(rows.velocities, HostTile::Velocities))
-      break;
-    const bool positionsFit = tile.round(rows.positions, HostTile::Positions);
-    const bool velocitiesFit = tile.round(rows.velocities, HostTile::Velocities);
-    if (!positionsFit || !velocitiesFit) reportNonFinite(job, tile.count, step, earliest);
+    if (!fits) reportNonFinite(rows, tile.first, tile.first + tile.count, step, earliest);
   }
-  tile.write(rows.positions, HostTile::Positions);
-  tile.write(rows.velocities, HostTile::Velocities);
   return earliest;
 }
 
@@ -136,7 +143,7 @@ constexpr const char* kRowNoun = "the body in row ";
 WorldSettings chooseSubsteps(StepperState& stepper, const HostRows& rows) {
   const WorldSettings& settings = stepper.settings;
   FieldNeeds needs(stepper.fields, scalar::stepTime(stepper.clock, settings.dt, 0), settings.dt);
-  HostTile::forEach(rows, 0, rows.count, [&](HostTile& tile) {
+  HostTile::forEach(0, rows.count, HostTile::copiesNumbers(rows), [&](HostTile& tile) {
     const Attribute masses = tile.read(rows.mass, HostTile::Masses);
     const Attribute dampings = tile.read(rows.linearDamping, HostTile::LinearDampings);
     const std::uint32_t* groups = tile.readGroups(rows.groupMasks);
@@ -174,9 +181,8 @@ class HostStep {
         paces.begin(plan, settings, stepper_.clock, mostSteps, own_.lightestMass,
                     stepper_.heldSubsteps, stepper_.warnedOfSubsteps, ofStep);
     copies_ = mustCopy_ || paces.isWatching();
-    const bool rounds = own_.positions.isBinary32 || own_.velocities.isBinary32;
-    const bool goesSingly = hasImpureFields() || (copies_ && rounds) || plan.isForOneStep() ||
-                            (chooses && plan.dependsOnTime());
+    const bool goesSingly = hasImpureFields() || (copies_ && isRounded(own_)) ||
+                            plan.isForOneStep() || (chooses && plan.dependsOnTime());
     beginAttempt(ofStep, goesSingly ? 1 : steps);
   }
 
@@ -192,8 +198,12 @@ class HostStep {
 
   Overflow integrate() const {
     const double substeps = static_cast<double>(job.steps) * (job.endSubstep - job.firstSubstep);
+    // What is read again after a step should still be in the first-level cache.
+    const bool revisitsTiles = HostTile::copiesVectors(rows_)
+                                   ? isRounded(rows_) && job.steps > 1
+                                   : rows_.renderPositions.first != nullptr;
     return forHostTiles(Workers(stepper_.executor, job.abandon), rows_,
-                        static_cast<double>(opsOf(stepper_, job.gravity)) * substeps,
+                        static_cast<double>(opsOf(stepper_, job.gravity)) * substeps, revisitsTiles,
                         [&](HostTile& tile, Overflow& found) {
                           keepEarliest(found, advanceTile(job, rows_, tile));
                         });
@@ -211,10 +221,7 @@ class HostStep {
   static void undo() {}
 
   void commit(Overflow overflow) {
-    if (copies_) {
-      writeBack(rows_.positions, own_.positions, overflow);
-      writeBack(rows_.velocities, own_.velocities, overflow);
-    }
+    if (copies_) writeBack(overflow);
     if (overflow.step != Overflow::kNone)
       keepEarliest(earliest, {taken + overflow.step, overflow.id, 0, overflow.culprit});
     stepper_.clock.ticks += job.steps;
@@ -236,6 +243,7 @@ class HostStep {
     if (copies_) {
       rows_.positions = packedCopyOf(own_.positions, own_.count, stepper_.positions);
       rows_.velocities = packedCopyOf(own_.velocities, own_.count, stepper_.velocities);
+      rows_.renderPositions = {};
     }
     if (hasImpureFields()) whole_ = wholeOf(stepper_, rows_);
     stepper_.substepWatch.watch(
@@ -244,16 +252,14 @@ class HostStep {
         {own_.lightestMass, own_.heaviestMass});
   }
 
-  void writeBack(const HostColumn& copy, const HostColumn& own, Overflow& overflow) const {
-    const Vec3View vectors(numbersIn(copy), own_.count);
-    activeHostKernels().writeVectors(vectors.data(), 0, own_.count, own);
-    if (!own.isBinary32) return;
-    const Vec3* large = std::find_if(vectors.begin(), vectors.end(), [](Vec3 v) {
-      return std::isinf(
-          static_cast<float>(std::max({std::abs(v.x), std::abs(v.y), std::abs(v.z)})));
-    });
-    if (large != vectors.end())
-      keepEarliest(overflow, {0, static_cast<std::uint64_t>(large - vectors.begin())});
+  void writeBack(Overflow& overflow) const {
+    const auto write = [&](const HostColumn& copy, const HostColumn& own) {
+      return activeHostKernels().writeVectors(numbersIn(copy), 0, own_.count, own);
+    };
+    const bool positionsFit = write(rows_.positions, own_.positions);
+    const bool velocitiesFit = write(rows_.velocities, own_.velocities);
+    if (own_.renderPositions.first != nullptr) write(rows_.positions, own_.renderPositions);
+    if (!positionsFit || !velocitiesFit) reportNonFinite(own_, 0, own_.count, 0, overflow);
   }
 
   StepperState& stepper_;
@@ -282,7 +288,7 @@ void sumHostForces(StepperState& stepper, HostRows rows, double time) {
     rows.output = columnOver(stepper.output.data());
   }
   forHostTiles(Workers(stepper.executor), rows, static_cast<double>(stepper.plan.cost() + 1),
-               [&](HostTile& tile, Overflow&) {
+               HostTile::copiesVectors(rows), [&](HostTile& tile, Overflow&) {
                  activeFieldKernels().sumForces(stepper.plan.program(), read(stepper, rows, tile),
                                                 0, tile.read(rows.mass, HostTile::Masses), time, 0,
                                                 tile.room(rows.output, HostTile::Output));
@@ -295,7 +301,7 @@ void sumHostForces(StepperState& stepper, HostRows rows, double time) {
 void findHostGravity(StepperState& stepper, const HostRows& rows) {
   const GravityProgram& program = planHostGravity(stepper);
   forHostTiles(Workers(stepper.executor), rows, static_cast<double>(stepper.gravityPlan.cost() + 1),
-               [&](HostTile& tile, Overflow&) {
+               HostTile::copiesVectors(rows), [&](HostTile& tile, Overflow&) {
                  activeGravityKernels().gravityAt(
                      program,
                      {tile.read(rows.positions, HostTile::Positions), nullptr,
@@ -330,8 +336,8 @@ void advanceHost(StepperState& stepper, const HostRows& rows, std::uint64_t step
                          mostSubstepsFor(plan.stiffness(), settings, rows.lightestMass);
   const StopStride stride =
       stop != nullptr ? StopStride::ofFreeBodies(rows.count, perBody) : StopStride{steps};
-  const bool copies = plan.mayThrow() || stride.mayAbandon ||
-                      (isImpure && !(isPacked(rows.positions) && isPacked(rows.velocities)));
+  const bool copies =
+      plan.mayThrow() || stride.mayAbandon || (isImpure && HostTile::copiesVectors(rows));
   HostStep step(stepper, rows, gravity, copies);
   step.job.subjects = {rows.groups, false};
   step.job.mayHaveMassless = rows.mayHaveMassless;

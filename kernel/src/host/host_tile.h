@@ -4,7 +4,6 @@
 
 #include "fields/src/field_op.h"
 #include "kernel/src/host/host_rows.h"
-#include "layouts/src/checks.h"
 
 namespace fieldstep::detail {
 
@@ -12,26 +11,29 @@ inline HostColumn columnOver(Vec3* vectors) {
   return {reinterpret_cast<std::byte*>(vectors), sizeof(Vec3)};
 }
 
-/// Some of a host's rows as the kernels take them. Packed vectors stay where they are; anything
+/// Some of a host's rows as the kernels take them. Packed arrays stay where they are; anything
 /// else passes through here, a tile at a time, and stays in the first-level cache.
 class HostTile {
  public:
   enum Slot { Positions, Velocities, Output };
   enum NumberSlot { Masses, LinearDampings, GravityScales };
 
-  /// Calls `visit(tile)` for tiles that cover [begin, end): a single tile if nothing needs copying.
+  static bool copiesVectors(const HostRows& rows) {
+    return copies(rows.positions, 3) || copies(rows.velocities, 3) || copies(rows.output, 3);
+  }
+
+  static bool copiesNumbers(const HostRows& rows) {
+    return copies(rows.mass.column, 1) || copies(rows.linearDamping.column, 1) ||
+           copies(rows.gravityScale.column, 1) || rows.groupMasks.first != nullptr;
+  }
+
+  /// Calls `visit(tile)` for tiles that cover [begin, end). Without `cuts` there is a single tile,
+  /// through which nothing may be copied.
   template <class Visit>
-  static void forEach(const HostRows& rows, std::size_t begin, std::size_t end, Visit visit) {
-    const auto isInPlace = [](const HostColumn& one) {
-      return one.first == nullptr || isPacked(one);
-    };
-    const bool copies = !isInPlace(rows.positions) || !isInPlace(rows.velocities) ||
-                        !isInPlace(rows.output) || rows.mass.varies() ||
-                        rows.linearDamping.varies() || rows.gravityScale.varies() ||
-                        rows.groupMasks.first != nullptr;
+  static void forEach(std::size_t begin, std::size_t end, bool cuts, Visit visit) {
     HostTile tile;
     for (tile.first = begin; tile.first < end; tile.first += tile.count) {
-      tile.count = copies ? std::min(kTileRows, end - tile.first) : end - tile.first;
+      tile.count = cuts ? std::min(kTileRows, end - tile.first) : end - tile.first;
       visit(tile);
     }
   }
@@ -50,10 +52,7 @@ class HostTile {
   }
 
   double* read(const HostColumn& column, Slot slot) {
-    if (!isPacked(column)) {
-      kernels_.readVectors(column, first, count, vectors_[slot]);
-      padToRegisters(vectors_[slot], 3 * count);
-    }
+    if (!isPacked(column)) kernels_.readVectors(column, first, count, vectors_[slot]);
     return room(column, slot);
   }
 
@@ -61,25 +60,12 @@ class HostTile {
     if (!isPacked(column)) kernels_.writeVectors(vectors_[slot], first, count, column);
   }
 
-  /// False if the column is binary32, and a value may not be finite in that format.
-  bool fit(const HostColumn& column, Slot slot) {
-    return !column.isBinary32 || kernels_.fitBinary32(vectors_[slot], 3 * count);
-  }
-
-  /// Rounds to the column's precision. Returns false if a value may no longer be finite.
-  bool round(const HostColumn& column, Slot slot) {
-    return !column.isBinary32 || kernels_.roundToBinary32(vectors_[slot], 3 * count);
-  }
-
   Attribute read(const HostAttribute& attribute, NumberSlot slot) {
     if (!attribute.varies()) return {nullptr, attribute.shared};
-    return {tileOfNumbers(attribute.column, first, count, numbers_[slot])};
-  }
-
-  Attribute inverseOf(const Attribute& masses) {
-    if (masses.perRow == nullptr) return {nullptr, inverseOrZero(masses.shared)};
-    kernels_.invert(masses.perRow, count, inverses_);
-    return {inverses_};
+    if (isPacked(attribute.column, 1))
+      return {reinterpret_cast<const double*>(attribute.column.first) + first};
+    kernels_.readNumbers(attribute.column, first, count, numbers_[slot]);
+    return {numbers_[slot]};
   }
 
   const std::uint32_t* readGroups(const HostColumn& column) {
@@ -94,10 +80,13 @@ class HostTile {
  private:
   HostTile() {}  // NOLINT(modernize-use-equals-default): that would clear the arrays.
 
+  static bool copies(const HostColumn& column, std::size_t width) {
+    return column.first != nullptr && !isPacked(column, width);
+  }
+
   const HostKernels& kernels_ = activeHostKernels();
   alignas(64) double vectors_[3][3 * kTileRows];
   double numbers_[3][kTileRows];
-  double inverses_[kTileRows];
   std::uint32_t groups_[kTileRows];
 };
 

@@ -23,6 +23,23 @@ struct UpcomingRows {
   const double* velocities = nullptr;
 };
 
+/// Takes the state of a tile's rows into lanes and back, for state that is not stride-3 binary64.
+/// `positions` and `velocities` are the tile's Real3s.
+struct StateTransfer {
+  using Move = void(StateTransfer& self, std::size_t firstRow, std::size_t rows, double* positions,
+                    double* velocities);
+  Move* load;
+  Move* store;
+
+  std::size_t tileRows = kTileRows;  ///< At most.
+  /// The bytes of a number if the state is six packed arrays, which may be stepped in place; or 0.
+  std::size_t axisBytes = 0;
+  std::byte* positionAxes[3]{};
+  std::byte* velocityAxes[3]{};
+  /// Is set if a stored number may not be finite, and `earliest` may not tell.
+  bool mayHaveOverflowed = false;
+};
+
 struct RowRange {
   std::size_t begin = 0;
   std::size_t end = 0;
@@ -53,6 +70,7 @@ struct StepJob {
 
   double* positions = nullptr;
   double* velocities = nullptr;
+  StateTransfer* transfer = nullptr;  ///< If given, it takes the place of those two.
   /// The step's start, for a job that begins after the one sampling whose sum it holds.
   SampledBodies held;
   const std::uint32_t* groups = nullptr;
@@ -61,6 +79,7 @@ struct StepJob {
   std::size_t rowsBefore = 0;                 ///< As in SampledBodies.
   Attribute mass;
   Attribute inverseMass;
+  bool invertsMasses = false;  ///< Each tile works out `inverseMass` from `mass`.
   Attribute linearDamping;
   Attribute gravityScale;
   bool mayHaveMassless = false;  ///< A body of mass 0 takes no gravity.

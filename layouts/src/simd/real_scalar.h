@@ -41,7 +41,6 @@ FIELDSTEP_INLINE std::uint64_t bitsOf(Mask mask) { return mask ? 1 : 0; }
 FIELDSTEP_INLINE Real squareRoot(Real value) { return __builtin_sqrt(value); }
 FIELDSTEP_INLINE Real magnitude(Real value) { return __builtin_fabs(value); }
 FIELDSTEP_INLINE Real negated(Real value) { return -value; }
-FIELDSTEP_INLINE Real nearestBinary32(Real value) { return static_cast<float>(value); }
 FIELDSTEP_INLINE Real roundDown(Real value) { return __builtin_floor(value); }
 
 struct WordPair {

@@ -133,18 +133,6 @@ FIELDSTEP_INLINE Real sumUnless(Mask mask, Real a, Real b) {
 #endif
 }
 
-FIELDSTEP_INLINE Real nearestBinary32(Real value) {
-#if defined(FIELDSTEP_TARGET_AVX512)
-  return _mm512_cvtps_pd(_mm512_cvtpd_ps(value));
-#elif defined(FIELDSTEP_TARGET_AVX2)
-  return _mm256_cvtps_pd(_mm256_cvtpd_ps(value));
-#elif defined(FIELDSTEP_TARGET_SSE2)
-  return _mm_cvtps_pd(_mm_cvtpd_ps(value));
-#else
-  return vcvt_f64_f32(vcvt_f32_f64(value));
-#endif
-}
-
 FIELDSTEP_INLINE Real roundDown(Real value) {
 #if defined(FIELDSTEP_TARGET_SSE2)
   // xsimd goes through integers here, and loses the sign of zero.

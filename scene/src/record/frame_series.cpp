@@ -194,6 +194,10 @@ void FrameSeries::keep(const RunPoint& point) {
 
 /// Syncing each frame as it was written would make the run wait for the disk.
 void FrameSeries::seal() {
+  // A sync of the file system also waits for other programs' writes, so a few frames go singly.
+  constexpr std::size_t kMostSingleSyncs = 32;
+  if (staged_.size() - synced_ > kMostSingleSyncs && staging_->syncFileSystem())
+    synced_ = staged_.size();
   for (; synced_ < staged_.size(); ++synced_) {
     syncToDisk(stagedPlaceOf(staged_[synced_].number), placeOf(staged_[synced_].number));
   }

@@ -1431,15 +1431,36 @@ FIELDSTEP_API fieldstep_status fieldstep_batch_world_status(fieldstep_batch batc
 
 /* ---- Steppers: fields, gravity and a clock, for bodies that stay in a host's own arrays ------ */
 
-enum { FIELDSTEP_BINARY64 = 0, FIELDSTEP_BINARY32 = 1, FIELDSTEP_UINT32 = 2 };
+enum {
+  FIELDSTEP_BINARY64 = 0,
+  FIELDSTEP_BINARY32 = 1,
+  FIELDSTEP_UINT32 = 2,
+  /* Vectors with one array for each axis. `data` then points to a fieldstep_axis_arrays. */
+  FIELDSTEP_BINARY64_PER_AXIS = 3,
+  FIELDSTEP_BINARY32_PER_AXIS = 4
+};
 
-/* One attribute of a host's bodies, where it lies: a number, or three in a row, for each. It needs
- * no alignment, and is written only by a call that says so. */
+/* The first body's number in each of three arrays, which have the same stride. */
+typedef struct fieldstep_axis_arrays {
+  void* x;
+  void* y;
+  void* z;
+} fieldstep_axis_arrays;
+
+/* One attribute of a host's bodies, where it lies: a number for each, or a vector, whose x, y and z
+ * lie side by side unless the type is per axis. The numbers need no alignment, and are written only
+ * by a call that says so. */
 typedef struct fieldstep_array {
   void* data;    /* The first body's. If it is null, the array is absent. */
   size_t stride; /* Bytes from one body's to the next. With 0 they are packed. */
-  int32_t type;  /* FIELDSTEP_BINARY64, FIELDSTEP_BINARY32 or FIELDSTEP_UINT32 */
+  int32_t type;  /* FIELDSTEP_BINARY64, or another of those above. */
 } fieldstep_array;
+
+/* Writes a world's positions, row by row as its arenas have them, to an array of any layout, such
+ * as a renderer's binary32 vertices. `capacity` is its number of rows, at least the body count. */
+FIELDSTEP_API fieldstep_status fieldstep_world_copy_positions(fieldstep_world world,
+                                                              const fieldstep_array* positions,
+                                                              size_t capacity);
 
 #define FIELDSTEP_ALL_ROWS ((size_t)-1)
 
@@ -1470,6 +1491,9 @@ typedef struct fieldstep_host_bodies {
   /* Without them a radius is 0, and an age is the time. Ages are those as the call begins. */
   const fieldstep_host_input* attributes;
   size_t attribute_count;
+  /* Optional, and binary32, such as a member of a renderer's vertices. A call that takes a step
+   * also writes the new positions here, in the same rows. */
+  fieldstep_array render_positions;
 } fieldstep_host_bodies;
 FIELDSTEP_API fieldstep_status fieldstep_host_bodies_init(fieldstep_host_bodies* bodies,
                                                           size_t size);

@@ -37,6 +37,7 @@ FIELDSTEP_INLINE Real dragDivisor(Real seconds, Real dragRate, Real inverseMass)
 template <Scheme kScheme, class SumLayout = InLanes>
 struct Integrate {
   using Layout = SumLayout;
+  static constexpr bool kIsInAxes = !std::is_same_v<typename Layout::State, StateRows>;
   static constexpr bool kIsGeneral = kScheme >= Scheme::Euler;
   static constexpr bool kIsLeapfrog = kScheme >= Scheme::Leapfrog;
   static constexpr bool kNeedsRates = kScheme == Scheme::LeapfrogWithDrag;
@@ -46,7 +47,7 @@ struct Integrate {
     constexpr unsigned kMass = kScheme == Scheme::EulerOfUnitMass ? 0 : kScalesByMass;
     constexpr unsigned kRates = kNeedsRates ? kSumsRates : 0;
     constexpr unsigned kSum = kResumes | kCarries | kMass;
-    if constexpr (std::is_same_v<Layout, Interleaved>) {
+    if constexpr (!std::is_same_v<Layout, InLanes>) {
       return std::pair(Loops<kCarries, kCarries | kMass>{}, Loops<0, kCarries, kCarries | kMass>{});
     } else if constexpr (kIsGeneral) {
       return std::pair(Loops<>{}, Loops<kRates, kSum | kRates, kSum | kSkips | kWeighs | kRates>{});
@@ -111,7 +112,8 @@ struct Integrate {
       if (kIsLeapfrog) open(i, position, velocity);
       return state.set(i, position, velocity);
     }
-    if (arenas.positions == nullptr) return state.set(i, position, velocity);
+    if constexpr (kIsInAxes) Layout::show(watch, position, velocity);
+    if (kIsInAxes || arenas.positions == nullptr) return state.set(i, position, velocity);
     watch.see(position);
     prefetchUpcoming(i * kLanes, kLanes);
     arenas.set(i, Layout::toMemory(position), Layout::toMemory(velocity));
@@ -132,7 +134,7 @@ struct Integrate {
   const Real* inverseMasses;
   bool isDamped;
 
-  StateRows state{};
+  typename Layout::State state{};
   std::size_t rounds = 1;
   bool ends = false;  ///< No substep follows the last round, so leapfrog does not open one.
   bool isEnding = false;

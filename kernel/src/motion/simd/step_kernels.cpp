@@ -6,6 +6,7 @@
 
 #include "fields/src/simd/gravity_tile.h"
 #include "fields/src/simd/gyration.h"
+#include "kernel/src/motion/simd/axis_state.h"
 #include "kernel/src/motion/simd/stiff_drag.h"
 #include "kernel/src/motion/simd/tile_pace.h"
 #include "kernel/src/motion/simd/tile_sparks.h"
@@ -56,6 +57,11 @@ class TileStepper {
     if (kLanes == 1 || !isOneLoop_ || job_.steps != 1 || scheme_ >= Scheme::Euler ||
         watchesSpeed_ || mayPause_)
       return false;
+    if (job_.transfer != nullptr) {
+      // Binary32 state must not be rounded between substeps.
+      const std::size_t bytes = job_.transfer->axisBytes;
+      return bytes == sizeof(double) || (bytes == sizeof(float) && substeps_ == 1);
+    }
     const FieldPass& pass = *program_.passes;
     const std::size_t shuffles = (hasLinearLoops(*pass.op) ? 0 : 12) + (hasMass_ ? 3 : 0) +
                                  (isDamped_ ? 3 : 0) + ((pass.work & kScalesByMass) != 0 ? 6 : 0);
@@ -64,8 +70,11 @@ class TileStepper {
 
   /// For whole vectors.
   void advanceInPlace(std::size_t begin, std::size_t end) {
-    hasMass_ ? advance<Integrate<Scheme::EulerOfAnyMass, Interleaved>>(begin, end)
-             : advance<Integrate<Scheme::EulerOfUnitMass, Interleaved>>(begin, end);
+    if constexpr (kLanes > 1) {
+      if (job_.transfer == nullptr) return advanceAs<Interleaved>(begin, end);
+      if (job_.transfer->axisBytes == sizeof(float)) return advanceAs<InAxes<float>>(begin, end);
+      advanceAs<InAxes<double>>(begin, end);
+    }
   }
 
   /// Returns the row at which it stopped.
@@ -108,6 +117,37 @@ class TileStepper {
     return {job_.positions + 3 * tile_.firstRow, job_.velocities + 3 * tile_.firstRow};
   }
 
+  template <class Layout>
+  void advanceAs(std::size_t begin, std::size_t end) {
+    hasMass_ ? advance<Integrate<Scheme::EulerOfAnyMass, Layout>>(begin, end)
+             : advance<Integrate<Scheme::EulerOfUnitMass, Layout>>(begin, end);
+  }
+
+  /// Where the sink's passes find the tile's bodies.
+  template <class Sink>
+  auto stateFor() {
+    if constexpr (Sink::kIsInAxes) {
+      using Layout = typename Sink::Layout;
+      return typename Layout::State{Layout::axesFrom(job_.transfer->positionAxes, tile_.firstRow),
+                                    Layout::axesFrom(job_.transfer->velocityAxes, tile_.firstRow)};
+    } else {
+      return kInLanes<Sink> ? tile_.state() : arenas();
+    }
+  }
+
+  void transfer(StateTransfer::Move* move) {
+    move(*job_.transfer, tile_.firstRow, tile_.rows, tile_.state().positions,
+         tile_.state().velocities);
+  }
+  void loadState() {
+    job_.transfer != nullptr ? transfer(job_.transfer->load) : tile_.loadState(bodies());
+  }
+  void storeState() {
+    if (job_.transfer != nullptr) return transfer(job_.transfer->store);
+    storeRows(tile_.position, tile_.rows, arenas().positions);
+    storeRows(tile_.velocity, tile_.rows, arenas().velocities);
+  }
+
   template <class Sink>
   [[gnu::noinline]] std::size_t advance(std::size_t begin, std::size_t end) {
     Sink sink{&tile_,
@@ -119,20 +159,25 @@ class TileStepper {
     const FieldPass& pass = *program_.passes;
     const bool usesNoColumn = !kInLanes<Sink> && substeps_ == 1 && !hasMass_ && !isDamped_ &&
                               pass.rider->formula.linear.form > Linear::Form::Constant;
+    const std::size_t tileRows = job_.transfer != nullptr ? job_.transfer->tileRows : kTileRows;
     const bool streams = end - begin >= kStreamingRows || job_.afterLastRow.positions != nullptr;
     for (std::size_t first = begin; first < end; first += tile_.rows) {
-      tile_.cover(bodies(), first, end, usesNoColumn ? end - first : kTileRows);
+      tile_.cover(bodies(), first, end, usesNoColumn ? end - first : tileRows);
       loadAttributes(first == begin);
-      if (kInLanes<Sink>) tile_.loadState(bodies());
+      if (kInLanes<Sink>) loadState();
       wrapper_.forgetCrossings();
       if (mayPause_) findPauses();
       if (job_.paceWatch != nullptr) pace_.begin(job_, tile_);
-      sink.state = kInLanes<Sink> ? tile_.state() : arenas();
-      if (streams) sink.upcoming = upcomingRows(end);
+      sink.state = stateFor<Sink>();
+      if (streams && job_.transfer == nullptr) sink.upcoming = upcomingRows(end);
       sink.watch.sum = Real(0.0);
-      if (job_.steps == 1 && tile_.rows % kLanes == 0 && job_.part != SubstepPart::BeforeSampling &&
-          !watchesSpeed_ && !closes_ && !program_.hasRoutines && job_.paceWatch == nullptr &&
-          !pauses_) {
+      if constexpr (Sink::kIsInAxes) {
+        takeSteps(sink, 0, 1, false);
+        job_.transfer->mayHaveOverflowed |= sink.watch.alarmed();
+      } else if (job_.steps == 1 && tile_.rows % kLanes == 0 &&
+                 job_.part != SubstepPart::BeforeSampling && !watchesSpeed_ && !closes_ &&
+                 !program_.hasRoutines && job_.paceWatch == nullptr && !pauses_ &&
+                 job_.transfer == nullptr) {
         takeSteps(sink, 0, 1, true);
         if (sink.watch.alarmed()) reportNonFinite(arenas().positions, 0);
       } else if constexpr (kInLanes<Sink>) {
@@ -143,8 +188,7 @@ class TileStepper {
         if (sink.watch.alarmed()) findOverflow(sink);
         if (job_.crossings != nullptr) wrapper_.addCrossings(tile_, job_.crossings + 3 * first);
         if (hasSparks_) sparks_.finish();
-        storeRows(tile_.position, tile_.rows, arenas().positions);
-        storeRows(tile_.velocity, tile_.rows, arenas().velocities);
+        storeState();
       }
     }
     return end;
@@ -176,7 +220,12 @@ class TileStepper {
       for (std::size_t i = 0; program_.gyrates && i < vectors; ++i)
         tile_.gain[i] = gyrationGain(tile_, tile_.mass[i]);
     }
-    refresh(hasMass_ || stiff_ != nullptr, job_.inverseMass, tile_.inverseMass);
+    refresh(hasMass_ || stiff_ != nullptr, job_.invertsMasses ? job_.mass : job_.inverseMass,
+            tile_.inverseMass);
+    for (std::size_t i = 0; job_.invertsMasses && i < vectors; ++i) {
+      Real& inverse = tile_.inverseMass[i];
+      inverse = zeroWhere(inverse == Real(0.0), Real(1.0) / inverse);
+    }
     if (stiff_ != nullptr) refresh(true, job_.linearDamping, stiff_->damping);
     if (refresh(isDamped_, job_.linearDamping, tile_.retained)) {
       for (std::size_t i = 0; i < vectors; ++i) {
@@ -411,7 +460,7 @@ class TileStepper {
       if (program_.gyrates) findGravity();
       storeSums(samplingTime(job_, step, 0));
     });
-    if (job_.firstSubstep != 0) tile_.loadState(bodies());
+    if (job_.firstSubstep != 0) loadState();
   }
 
   /// The arenas still hold the starting state, so a replay can find the step, and the formula.
@@ -419,7 +468,7 @@ class TileStepper {
   void findOverflow(Sink& sink) {
     const bool replays = job_.steps > 1 || program_.hasRoutines;
     if (replays) {
-      tile_.loadState(bodies());
+      loadState();
       wrapper_.forgetCrossings();
       if (mayPause_) findPauses();
     }
@@ -475,6 +524,16 @@ class TileStepper {
   TileSparks sparks_;
 };
 
+/// Whether a vector of positions that starts at that row is aligned, for a step in place.
+bool isAligned(const StepJob& job, std::size_t row) {
+  if (job.transfer == nullptr)
+    return reinterpret_cast<std::uintptr_t>(job.positions + 3 * row) % sizeof(Real) == 0;
+  const std::size_t bytes = job.transfer->axisBytes;
+  return reinterpret_cast<std::uintptr_t>(job.transfer->positionAxes[0] + row * bytes) %
+             (kLanes * bytes) ==
+         0;
+}
+
 /// Moves `begin` on past the rows that it has stepped, and returns how many it stepped in place.
 [[gnu::noinline]] std::size_t advanceMildRows(const StepJob& job, std::size_t& begin,
                                               std::size_t end, Overflow& earliest) {
@@ -486,10 +545,7 @@ class TileStepper {
   // A host's arrays may start anywhere, and stores that straddle cache lines cost double.
   constexpr std::size_t kFewestToAlign = 1024;
   std::size_t first = begin;
-  while (end - begin >= kFewestToAlign && first - begin < kLanes &&
-         reinterpret_cast<std::uintptr_t>(job.positions + 3 * first) % sizeof(Real) != 0) {
-    ++first;
-  }
+  while (end - begin >= kFewestToAlign && first - begin < kLanes && !isAligned(job, first)) ++first;
   const std::size_t last = end - (end - first) % kLanes;
   if (first != begin) stepper.advanceInLanes(begin, first);
   stepper.advanceInPlace(first, last);
