@@ -50,6 +50,13 @@ fieldstep_add_examples_of(docs/snapshots.md)
 fieldstep_add_examples_of(docs/soft-bodies.md)
 fieldstep_add_examples_of(docs/stepping.md)
 
+find_package(Threads REQUIRED)
+add_executable(example_effects_host effects_host/game.cpp)
+target_link_libraries(example_effects_host PRIVATE fieldstep::fieldstep Threads::Threads)
+target_compile_options(example_effects_host PRIVATE -Wall -Wextra -Wpedantic)
+add_test(NAME "examples: the effects host" COMMAND example_effects_host)
+set_tests_properties("examples: the effects host" PROPERTIES LABELS examples)
+
 add_library(example_renderer STATIC arcade/renderer.cpp)
 target_link_libraries(example_renderer PUBLIC fieldstep::arcade)
 target_compile_options(example_renderer PUBLIC -Wall -Wextra -Wpedantic)

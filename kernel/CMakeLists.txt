@@ -28,6 +28,7 @@ fieldstep_add_module(kernel
   src/host/array_stepper.cpp
   src/host/host_inputs.cpp
   src/host/host_rows.cpp
+  src/host/host_sparks.cpp
   src/host/host_step.cpp
   src/motion/field_watch.cpp
   src/motion/pace_watch.cpp

@@ -100,6 +100,7 @@ fieldstep_add_tests(contacts
 fieldstep_add_tests(effects
   contacts/builders.cpp
   contacts/support.cpp
+  effects/borrowed_test.cpp
   effects/deaths_test.cpp
   effects/determinism_test.cpp
   effects/emitter_test.cpp

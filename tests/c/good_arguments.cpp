@@ -96,6 +96,8 @@ void GoodArguments::keepBodies(std::string_view name) {
     keep(particle);
   keep(resultOf<fieldstep_emitter>(fieldstep_world_add_emitter, twins_.c,
                                    at(prepared(fieldstep_emitter_def_init)), at(inC(BodyDef{}))));
+  const auto drain = inC(Volume{.center = {99, 0, 0}, .radius = 1});
+  keep(resultOf<fieldstep_sink>(fieldstep_world_add_sink, twins_.c, &drain, FIELDSTEP_ALL_GROUPS));
 
   const auto rope = keep(resultOf<fieldstep_soft_shape>(
       fieldstep_soft_shape_create, at(prepared(fieldstep_soft_shape_def_init))));

@@ -73,7 +73,8 @@ int main(void) {
   GROWS(fieldstep_soft_body_def, rolling_friction, 216);
   KEEPS(fieldstep_host_bodies, gravity_scale, 216);
   KEEPS(fieldstep_host_bodies, attribute_count, 232);
-  GROWS(fieldstep_host_bodies, render_positions, 240);
+  KEEPS(fieldstep_host_bodies, render_positions, 240);
+  GROWS(fieldstep_host_bodies, impulses, 344);
   GROWS(fieldstep_arcade_force, gusts, 64);
   GROWS(fieldstep_arcade_member, confines, 88);
   GROWS(fieldstep_arcade_def, seed, 80);

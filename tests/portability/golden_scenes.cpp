@@ -277,7 +277,7 @@ std::uint64_t effects(Threads threads) {
        {Box{{0.5, 0.25, 0.5}}, {{-1, 0.25, 0}, tilt}},
        {Terrain(3, 3, {0, 0.25, 0, 0.5, 0.125, 0, 0, 0.25, 0.5}, 0.5), {{0, 0, 0.5}}}});
   const BodyHandle paddle = world.addRigidBody(
-      {.type = BodyType::KinematicVelocity, .position = {0, 0.5, -1}, .angularVelocity = {0, 3, 0}},
+      {.type = BodyType::KinematicVelocity, .pose = {{0, 0.5, -1}}, .angularVelocity = {0, 3, 0}},
       {{Capsule{0.125, 0.5}, {{}, {1, 0, 0, 1}}}});
   world.fields().add(dragField(0.25), Units::Acceleration);
   Emitter emitter{

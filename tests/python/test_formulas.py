@@ -80,7 +80,7 @@ def test_attributes_and_ages_are_read_and_written_in_bulk():
     assert list(world.bodies.ages[-3:]) == [1, 0.5, 0]
     assert (emitter.attribute("q"), bodies[-1].attribute("q"), bodies[-1].age) == (7, 1, 1)
     world.fields.add(fs.FormulaField(["q", "radius", 0]), "force")
-    forces = world.forces_at(PLACES[:2], attributes={"q": [1, 2], "radius": 3})
+    forces = world.forces_at(PLACES[:2], radius=3, attributes={"q": [1, 2]})
     assert_array_equal(forces, [[1, 3, 0], [2, 3, 0]])
 
 

@@ -32,30 +32,44 @@ std::optional<std::span<const std::uint32_t>> readIndices(const fieldstep_host_b
   return std::nullopt;
 }
 
-/// `inputs` holds its attributes. A temporary lasts through the call that the result is passed to.
-HostBodies readHostBodies(const fieldstep_host_bodies* given,
-                          std::vector<HostInput>&& inputs = {}) {
-  const fieldstep_host_bodies bodies = readStruct("bodies", given);
-  for (const fieldstep_host_input& input :
-       arrayOf("attributes", bodies.attributes, bodies.attribute_count))
-    inputs.push_back(
-        {textOf("an attribute's name", input.name), readArray("attributes", input.values)});
-  return {.count = bodies.count,
-          .positions = readArray("positions", bodies.positions),
-          .velocities = readArray("velocities", bodies.velocities),
-          .indices = readIndices(bodies),
-          .forces = readArray("forces", bodies.forces),
-          .masses = readArray("masses", bodies.masses),
-          .mass = bodies.mass,
-          .linearDampings = readArray("linear_dampings", bodies.linear_dampings),
-          .linearDamping = bodies.linear_damping,
-          .gravityScales = readArray("gravity_scales", bodies.gravity_scales),
-          .gravityScale = bodies.gravity_scale,
-          .groupMasks = readArray("group_masks", bodies.group_masks),
-          .groups = bodies.groups,
-          .attributes = inputs,
-          .renderPositions = readArray("render_positions", bodies.render_positions)};
-}
+/// A caller's bodies, and what must last while they are used.
+class BorrowedBodies {
+ public:
+  explicit BorrowedBodies(const fieldstep_host_bodies* given) {
+    const fieldstep_host_bodies c = readStruct("bodies", given);
+    for (const fieldstep_host_input& input : arrayOf("attributes", c.attributes, c.attribute_count))
+      inputs_.push_back(
+          {textOf("an attribute's name", input.name), readArray("attributes", input.values)});
+    if (c.colliders.id != 0) colliders_.emplace(lookUp(c.colliders), Access::Read);
+    bodies_ = {.count = c.count,
+               .positions = readArray("positions", c.positions),
+               .velocities = readArray("velocities", c.velocities),
+               .indices = readIndices(c),
+               .forces = readArray("forces", c.forces),
+               .masses = readArray("masses", c.masses),
+               .mass = c.mass,
+               .linearDampings = readArray("linear_dampings", c.linear_dampings),
+               .linearDamping = c.linear_damping,
+               .gravityScales = readArray("gravity_scales", c.gravity_scales),
+               .gravityScale = c.gravity_scale,
+               .groupMasks = readArray("group_masks", c.group_masks),
+               .groups = c.groups,
+               .radii = readArray("radii", c.radii),
+               .radius = c.radius,
+               .attributes = inputs_,
+               .renderPositions = readArray("render_positions", c.render_positions),
+               .colliders = colliders_ ? &(*colliders_)->world() : nullptr,
+               .contact = cppTwin<ContactProperties>(c.contact),
+               .impulses = readArray("impulses", c.impulses)};
+  }
+
+  const HostBodies& get() const { return bodies_; }
+
+ private:
+  std::vector<HostInput> inputs_;
+  std::optional<InUse> colliders_;
+  HostBodies bodies_;
+};
 
 }  // namespace
 
@@ -92,7 +106,8 @@ fieldstep_status fieldstep_stepper_sum_forces(fieldstep_stepper stepper,
                                               const fieldstep_host_bodies* bodies, double time,
                                               const fieldstep_array* forces) {
   return changing(stepper, [&](ArrayStepper& it) {
-    it.sumForces(readHostBodies(bodies), time, readArray("forces", required("forces", forces)));
+    it.sumForces(BorrowedBodies(bodies).get(), time,
+                 readArray("forces", required("forces", forces)));
   });
 }
 
@@ -100,13 +115,15 @@ fieldstep_status fieldstep_stepper_gravity_at(fieldstep_stepper stepper,
                                               const fieldstep_host_bodies* bodies,
                                               const fieldstep_array* gravities) {
   return changing(stepper, [&](ArrayStepper& it) {
-    it.gravityAt(readHostBodies(bodies), readArray("gravities", required("gravities", gravities)));
+    it.gravityAt(BorrowedBodies(bodies).get(),
+                 readArray("gravities", required("gravities", gravities)));
   });
 }
 
 fieldstep_status fieldstep_stepper_advance(fieldstep_stepper stepper,
                                            const fieldstep_host_bodies* bodies, uint64_t steps) {
-  return changing(stepper, [&](ArrayStepper& it) { it.advance(readHostBodies(bodies), steps); });
+  return changing(stepper,
+                  [&](ArrayStepper& it) { it.advance(BorrowedBodies(bodies).get(), steps); });
 }
 
 fieldstep_status fieldstep_stepper_advance_until_sigint(fieldstep_stepper stepper,
@@ -114,6 +131,6 @@ fieldstep_status fieldstep_stepper_advance_until_sigint(fieldstep_stepper steppe
                                                         uint64_t steps, uint64_t* taken) {
   return changing(stepper, [&](ArrayStepper& it) {
     required("taken", taken);
-    *taken = it.advanceUntil(readHostBodies(bodies), steps, SigintWatch().flag());
+    *taken = it.advanceUntil(BorrowedBodies(bodies).get(), steps, SigintWatch().flag());
   });
 }

@@ -83,7 +83,8 @@ fieldstep_host_bodies defaultsOf() {
           .mass = bodies.mass,
           .linear_damping = bodies.linearDamping,
           .gravity_scale = bodies.gravityScale,
-          .render_positions = {.type = FIELDSTEP_BINARY32}};
+          .render_positions = {.type = FIELDSTEP_BINARY32},
+          .contact = cTwin<fieldstep_contact_properties>(bodies.contact)};
 }
 
 }  // namespace fieldstep::c

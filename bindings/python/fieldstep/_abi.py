@@ -835,6 +835,11 @@ class HostBodies(ct.Structure):
         ("attributes", ct.POINTER(HostInput)),
         ("attribute_count", ct.c_size_t),
         ("render_positions", Array),
+        ("radii", Array),
+        ("radius", ct.c_double),
+        ("colliders", World),
+        ("contact", ContactProperties),
+        ("impulses", Array),
     )
 
 

@@ -1,20 +1,25 @@
 """Steps bodies that stay in the caller's own numpy arrays."""
 
 from collections.abc import Mapping
-from typing import Any
+from contextlib import AbstractContextManager, nullcontext
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _abi
 from ._abi import ALL_GROUPS
-from ._core import MAX_STEPS, MIN_SLICE, slice_length
+from ._core import MAX_STEPS, MIN_SLICE, Core, slice_length
 from ._errors import InvalidArgumentError, InvalidTypeError
 from ._host_arrays import BINARY32, FLOATS, MASKS, BorrowedVectors, HostVectors, borrow
 from ._library import c
+from ._records import ContactProperties
 from ._simulation import Simulation
 from ._structs import fill, lend, lend_all, make
 from ._values import instance, integer, named, read_only, real, uint32s, wrong_type
+
+if TYPE_CHECKING:
+    from ._world import World
 
 
 class HostBodies:
@@ -22,14 +27,17 @@ class HostBodies:
 
     `positions`, `velocities` and `forces` are vectors of float64 or float32: an (n, 3) array, which
     may be a slice, a field of a structured array or a transposed (3, n) one, or a tuple of three
-    (n,) arrays, x, y and z. `forces` are your own newtons, which add to the fields'. The next four
+    (n,) arrays, x, y and z. `forces` are your own newtons, which add to the fields'. The next five
     take one value for all, or an (n,) array, which for `groups` is of uint32. `attributes` are (n,)
-    arrays that formulas read by name, and may include "radius" and "age". A step also writes the
-    new positions to `render_positions`, which are float32 vectors, such as a field of a renderer's
-    vertices. No array is ever copied: one that would need it is refused.
+    arrays that formulas read by name, and may include "age". A step also writes the new positions
+    to `render_positions`, which are float32 vectors, such as a field of a renderer's vertices.
+
+    With a world as `colliders`, bodies that have a radius bounce off its static and kinematic
+    colliders, as `contact` says. A step writes what each one felt to the vectors `impulses`, in
+    N s. No array is ever copied: one that would need it is refused.
     """
 
-    __slots__ = ("_definition", "_numbers", "_vectors")
+    __slots__ = ("_colliders", "_definition", "_numbers", "_vectors")
 
     def __init__(
         self,
@@ -40,18 +48,27 @@ class HostBodies:
         mass: float | NDArray[Any] = 1.0,
         linear_damping: float | NDArray[Any] = 0.0,
         gravity_scale: float | NDArray[Any] = 1.0,
+        radius: float | NDArray[Any] = 0.0,
         groups: int | NDArray[np.uint32] = ALL_GROUPS,
         indices: ArrayLike | None = None,
         attributes: Mapping[str, NDArray[Any]] | None = None,
         render_positions: HostVectors | None = None,
+        colliders: "World | None" = None,
+        contact: ContactProperties = ContactProperties(),
+        impulses: HostVectors | None = None,
     ) -> None:
         self._vectors = {"positions": BorrowedVectors(positions, "positions")}
         definition = make(_abi.HostBodies)
+        definition.contact = instance(contact, "contact", ContactProperties)._to_c()
+        self._colliders = None if colliders is None else _core_of_world(colliders)
+        if self._colliders is not None:
+            definition.colliders = self._colliders.id
         definition.count = count = self._vectors["positions"].count
         for name, vectors, types in (
             ("velocities", velocities, FLOATS),
             ("forces", forces, FLOATS),
             ("render_positions", render_positions, BINARY32),
+            ("impulses", impulses, FLOATS),
         ):
             if vectors is not None:
                 self._vectors[name] = BorrowedVectors(vectors, name, count, types)
@@ -61,6 +78,7 @@ class HostBodies:
             ("mass", "masses", mass, FLOATS),
             ("linear_damping", "linear_dampings", linear_damping, FLOATS),
             ("gravity_scale", "gravity_scales", gravity_scale, FLOATS),
+            ("radius", "radii", radius, FLOATS),
             ("groups", "group_masks", groups, MASKS),
         ):
             if np.isscalar(given):
@@ -70,7 +88,7 @@ class HostBodies:
         columns = named(attributes, "attributes")
         inputs = [_abi.HostInput(key, borrow(own, label, (count,))) for key, label, own in columns]
         lend_all(definition, "attributes", "attribute_count", inputs)
-        self._numbers = mass, linear_damping, gravity_scale, groups, columns, definition
+        self._numbers = mass, linear_damping, gravity_scale, radius, groups, columns, definition
         self._definition = definition
         self.set_indices(indices)
 
@@ -86,15 +104,18 @@ class HostBodies:
             definition.index_count = len(rows)
         self._definition = definition
 
+    def _turn_at_colliders(self) -> AbstractContextManager[object]:
+        return nullcontext() if self._colliders is None else self._colliders.lock
+
     def __reduce__(self) -> Any:
         raise InvalidTypeError("HostBodies cannot be copied or pickled: bind the arrays again")
 
 
 class Stepper(Simulation):
-    """Fields, gravity and a clock for HostBodies. The settings for sleep and contacts play no part.
+    """Fields, gravity and a clock for HostBodies. The settings for sleep play no part.
 
-    Float64 bodies get the bits of free particles in a World. Float32 ones are rounded after each
-    step. What a call writes must share no byte with another of its arrays.
+    Float64 bodies get the bits of particles in a World. Float32 ones are rounded after each step.
+    What a call writes must share no byte with another of its arrays.
     """
 
     __slots__ = ()
@@ -102,7 +123,9 @@ class Stepper(Simulation):
 
     def step(self, bodies: HostBodies) -> None:
         """Takes the bodies and the clock through one step, without the GIL."""
-        self._advance(_steppable(bodies), 1)
+        definition = _steppable(bodies)
+        with bodies._turn_at_colliders():
+            self._advance(definition, 1)
 
     def advance(self, bodies: HostBodies, steps: int) -> None:
         """Takes many steps without the GIL: the bits of single ones, and usually much faster.
@@ -111,7 +134,7 @@ class Stepper(Simulation):
         """
         definition = _steppable(bodies)
         left = integer(steps, "steps", 0, MAX_STEPS)
-        with self._core.lock:
+        with bodies._turn_at_colliders(), self._core.lock:
             if left > MIN_SLICE:
                 length = slice_length(min(definition.count, definition.index_count))
                 while left > length:
@@ -140,6 +163,12 @@ class Stepper(Simulation):
         definition, out, target = _with_output(bodies, out)
         self._core.call(c.stepper_gravity_at, definition, target.described)
         return out
+
+
+def _core_of_world(world: object) -> Core:
+    if not isinstance(world, Simulation) or isinstance(world, Stepper):
+        raise wrong_type("colliders", "a World", world)
+    return world._core
 
 
 def _steppable(bodies: HostBodies) -> _abi.HostBodies:

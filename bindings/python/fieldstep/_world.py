@@ -197,21 +197,24 @@ class World(WorldBuilding, WorldQueries):
         *,
         time: float | None = None,
         mass: ArrayLike = 1.0,
+        radius: ArrayLike = 0.0,
         groups: ArrayLike = ALL_GROUPS,
         attributes: Mapping[str, ArrayLike] | None = None,
     ) -> Floats:
         """The fields' total in N on a body at each of (n, 3) points, by default at `self.time`.
 
-        `velocities`, `mass` and `groups` take one value for all, or an array with one for each. So
-        does each of the `attributes` that formulas read, which may include "radius" and "age".
+        `velocities`, `mass`, `radius` and `groups` take one value for all, or an array with one for
+        each. So does each of the `attributes` that formulas read, which may include "age".
         """
         places = floats(points, "points", ("n", 3))
         each = (len(places),)
         masses, masks = as_array(mass, "mass"), as_array(groups, "groups")
+        radii = as_array(radius, "radius")
         bodies = HostBodies(
             places,
             vectors(velocities, "velocities", len(places)),
             mass=floats(masses, "mass", each) if masses.ndim else masses.item(),
+            radius=floats(radii, "radius", each) if radii.ndim else radii.item(),
             groups=uint32s(masks, "groups", each) if masks.ndim else masks.item(),
             attributes={
                 key.decode(): numbers_for(values, label, len(places))

@@ -20,13 +20,13 @@ struct StepperState;
 }
 
 /// Fields, gravity and a clock, for bodies that stay in a host's own arrays. Binary64 bodies get
-/// the bits of free particles in a World; binary32 ones are rounded after each step.
+/// the bits of free particles or sparks in a World; binary32 ones are rounded after each step.
 ///
 /// A refused call throws Error, and changes neither this nor the arrays. One thread at a time may
 /// use a stepper, and a custom field must not use the one that is calling it.
 class ArrayStepper {
  public:
-  /// The settings for sleep and contacts play no part.
+  /// The settings for sleep play no part.
   explicit ArrayStepper(const WorldSettings& settings = {});
   /// Copies the world's settings, time, fields and gravity fields, whose handles work here too. A
   /// gravity field that has an owner stays where it now is, and has none.

@@ -13,6 +13,8 @@
 
 namespace fieldstep {
 
+class World;
+
 enum class NumberType { Binary64, Binary32, Uint32 };
 
 /// One attribute of a host's bodies, where it lies: a number for each, or a vector. It needs no
@@ -61,7 +63,7 @@ class HostArray {
   bool isPerAxis_ = false;
 };
 
-/// Numbers that formulas read by name: an attribute's, or the bodies' `radius` or `age`.
+/// Numbers that formulas read by name: an attribute's, or the bodies' `age`.
 struct HostInput {
   std::string_view name;
   HostArray values;
@@ -85,11 +87,21 @@ struct HostBodies {
   double gravityScale = 1;
   HostArray groupMasks{};  ///< Of std::uint32_t.
   std::uint32_t groups = kAllGroups;
-  /// Without them a radius is 0, and an age is the time. Ages are those as the call begins.
+  HostArray radii{};
+  double radius = 0;  ///< m, >= 0. With 0 a body meets no collider.
+  /// Without one named "age", an age is the time. Ages are those as the call begins.
   std::span<const HostInput> attributes{};
   /// Optional, and binary32, such as a member of a renderer's vertices. A call that takes a step
   /// also writes the new positions here, in the same rows.
   HostArray renderPositions{};
+
+  /// Optional. A step bounces the bodies off this world's static and kinematic colliders, which it
+  /// only reads. Those move as they will in that world's next step.
+  const World* colliders = nullptr;
+  ContactProperties contact{};  ///< Of all the bodies.
+  /// Optional vectors, which a step writes: N s, along the normals of what a body touched in the
+  /// call's last step.
+  HostArray impulses{};
 };
 
 }  // namespace fieldstep

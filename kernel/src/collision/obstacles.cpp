@@ -11,10 +11,10 @@ namespace {
 bool bySlot(BodyHandle a, BodyHandle b) { return a.index < b.index; }
 
 /// Its body's centre after that many substeps, given `before`, which is one substep earlier.
-Pose centerAfter(const WorldData& world, const PlacedCollider& collider, int substeps,
-                 const Pose& before) {
-  const std::size_t at = world.bodies.rigidRowOf(world.bodies.rowOf(collider.body));
-  return nextKinematicCenter(world.bodies, at, world.ofStep, substeps, before);
+Pose centerAfter(const BodyArena& bodies, const WorldSettings& ofStep,
+                 const PlacedCollider& collider, int substeps, const Pose& before) {
+  const std::size_t at = bodies.rigidRowOf(bodies.rowOf(collider.body));
+  return nextKinematicCenter(bodies, at, ofStep, substeps, before);
 }
 
 void placeAt(const BodyArena& bodies, PlacedCollider& collider, const Pose& center) {
@@ -22,15 +22,13 @@ void placeAt(const BodyArena& bodies, PlacedCollider& collider, const Pose& cent
   collider.place({centerOfMassAt(center, -localCenter), center.rotation});
 }
 
-/// rad in one substep
-double angleOf(const WorldData& world, BodyHandle body) {
-  const RigidArena& rigid = world.bodies.rigid();
-  const std::size_t at = world.bodies.rigidRowOf(world.bodies.rowOf(body));
-  const Vec3 spin =
-      rigid.modes[at].type == BodyType::KinematicVelocity
-          ? rigid.spins[at]
-          : spinBetween(rigid.rotation(at), rigid.targets[at].rotation, 1 / world.ofStep.dt);
-  return lengthOf(spin) * (world.ofStep.dt / world.ofStep.substeps);
+/// rad/s, through a step of `dt`
+double spinOf(const BodyArena& bodies, BodyHandle body, double dt) {
+  const RigidArena& rigid = bodies.rigid();
+  const std::size_t at = bodies.rigidRowOf(bodies.rowOf(body));
+  return lengthOf(rigid.modes[at].type == BodyType::KinematicVelocity
+                      ? rigid.spins[at]
+                      : spinBetween(rigid.rotation(at), rigid.targets[at].rotation, 1 / dt));
 }
 
 }  // namespace
@@ -84,22 +82,32 @@ void Obstacles::update(const WorldData& world) {
   placesRevision_ = store.placesRevision();
 }
 
-void Obstacles::placeKinematic(const WorldData& world) {
+std::optional<double> Obstacles::fastestSpin(const BodyArena& bodies, double dt) const {
+  std::optional<double> fastest;
+  for (const BodyHandle body : kinematicBodies_) {
+    if (willMove(bodies, bodies.rowOf(body)))
+      fastest = std::max(fastest.value_or(0), spinOf(bodies, body, dt));
+  }
+  return fastest;
+}
+
+void Obstacles::placeKinematic(const WorldData& world, const WorldSettings& ofStep) {
   const BodyArena& bodies = world.bodies;
   kinematic_.clear();
   moves_.clear();
   centers_.clear();
   for (const BodyHandle body : kinematicBodies_) {
     const bool moves = willMove(bodies, bodies.rowOf(body));
-    const double angle = moves ? angleOf(world, body) : 0;
+    const double angle =
+        moves ? spinOf(bodies, body, ofStep.dt) * (ofStep.dt / ofStep.substeps) : 0;
     for (PlacedCollider& one : kinematic_.add(bodies, world.contacts->colliders, body)) {
       moves_.push_back(moves ? std::optional(Movement{.angle = angle}) : std::nullopt);
-      const Pose start = centerAfter(world, one, 0, {});
+      const Pose start = centerAfter(bodies, ofStep, one, 0, {});
       centers_.push_back(start);
       if (!moves) continue;
       Pose center;
-      for (int substep = -1; substep < world.ofStep.substeps; ++substep) {
-        center = centerAfter(world, one, substep + 1, center);
+      for (int substep = -1; substep < ofStep.substeps; ++substep) {
+        center = centerAfter(bodies, ofStep, one, substep + 1, center);
         placeAt(bodies, one, center);
         one.bounds.include(placed(boundsOf(one.query), one.query.pose, 0));
       }
@@ -113,9 +121,9 @@ void Obstacles::placeKinematic(const WorldData& world) {
   kinematic_.build();
 }
 
-void Obstacles::beginStep(const WorldData& world) {
+void Obstacles::beginStep(const WorldData& world, const WorldSettings& ofStep) {
   const ColliderStore& store = world.contacts->colliders;
-  placeKinematic(world);
+  placeKinematic(world, ofStep);
 
   restless_.clear();
   restlessBodies_.clear();
@@ -136,7 +144,8 @@ void Obstacles::beginSubstep(const WorldData& world, int substep) {
     if (!moves_[index]) continue;
     PlacedCollider& collider = kinematic_.all()[index];
     const Pose start = centers_[index];
-    const Pose end = centers_[index] = centerAfter(world, collider, substep + 1, start);
+    const Pose end = centers_[index] =
+        centerAfter(world.bodies, world.ofStep, collider, substep + 1, start);
     placeAt(world.bodies, collider, start);
     moves_[index] = Movement{
         start.position, end.position - start.position,

@@ -3,6 +3,7 @@
 #include <optional>
 #include <tuple>
 
+#include "fieldstep/world_settings.h"
 #include "kernel/src/collision/collider_index.h"
 
 namespace fieldstep::detail {
@@ -54,8 +55,11 @@ class Obstacles {
   void update(const WorldData& world);
   bool maySenseEachOther() const { return hasSensors_ && !kinematicBodies_.empty(); }
 
+  /// rad/s: the greatest of the kinematic colliders in a step of `dt`. Nothing if none moves.
+  std::optional<double> fastestSpin(const BodyArena& bodies, double dt) const;
+
   /// Comes after `update`. A kinematic collider's bounds cover its whole step.
-  void beginStep(const WorldData& world);
+  void beginStep(const WorldData& world, const WorldSettings& ofStep);
   /// Is called for each substep, in order.
   void beginSubstep(const WorldData& world, int substep);
 
@@ -83,7 +87,7 @@ class Obstacles {
   }
 
  private:
-  void placeKinematic(const WorldData& world);
+  void placeKinematic(const WorldData& world, const WorldSettings& ofStep);
 
   std::optional<std::uint64_t> placesRevision_;
   ColliderIndex static_{ColliderIndex::Kind::Static};

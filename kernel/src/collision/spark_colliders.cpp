@@ -20,19 +20,9 @@ SparkSurface sparkSurfaceOf(const ContactProperties& contact) {
           contact.restitution, contact.collisionGroups, contact.collisionMask};
 }
 
-double substepsToFollowRotation(const WorldData& world, double dt) {
-  const RigidArena& rigid = world.bodies.rigid();
-  double fastest = 0;
-  for (std::size_t at = rigid.awakeCount; at < rigid.movingCount; ++at) {
-    const std::size_t row = rigid.bodyRows[at];
-    const auto colliders = collidersOf(world, world.bodies.handleAt(row));
-    if (!willMove(world.bodies, row) || std::ranges::none_of(colliders, collides)) continue;
-    const Vec3 spin = rigid.modes[at].type == BodyType::KinematicVelocity
-                          ? rigid.spins[at]
-                          : spinBetween(rigid.rotation(at), rigid.targets[at].rotation, 1 / dt);
-    fastest = std::max(fastest, lengthOf(spin));
-  }
-  return std::ceil(fastest * dt / kMostRotation);
+int substepsToFollowRotation(const BodyArena& bodies, const Obstacles& obstacles, double dt) {
+  const double angle = obstacles.fastestSpin(bodies, dt).value_or(0) * dt;
+  return static_cast<int>(std::min<double>(kMostSubsteps, std::ceil(angle / kMostRotation)));
 }
 
 void SparkColliders::followMovers(const BodyArena& bodies, const WorldSettings& settings) {

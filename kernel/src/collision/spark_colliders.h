@@ -9,7 +9,7 @@ namespace fieldstep::detail {
 SparkSurface sparkSurfaceOf(const ContactProperties& contact);
 
 /// The substeps in which no kinematic collider rotates too far for a spark to see it move straight.
-double substepsToFollowRotation(const WorldData& world, double dt);
+int substepsToFollowRotation(const BodyArena& bodies, const Obstacles& obstacles, double dt);
 
 /// A world's obstacles, as its sparks or a host's meet them in one step. What becomes of the hits
 /// is left to `report`.
@@ -97,8 +97,7 @@ class SparkColliders : public SparkSweeper {
 
 /// Lanes meet these however many other colliders there are.
 inline bool isStaticPlane(const Obstacle& obstacle) {
-  return obstacle.collider->query.kind == ShapeQuery::Kind::Plane && obstacle.movement == nullptr &&
-         !obstacle.contact().sensor;
+  return obstacle.collider->isPlane() && obstacle.movement == nullptr && !obstacle.contact().sensor;
 }
 
 }  // namespace fieldstep::detail

@@ -11,13 +11,24 @@ void HostInputs::reset(const HostRows& rows, double time) {
   const std::span<const HostInput> given = rows.given->attributes;
   if (given.data() == nullptr && !given.empty())
     throw ParameterError("attributes", "is a null pointer");
+  if (std::ranges::count(given, kRadiusInput, &HostInput::name) != 0)
+    throw ParameterError("attributes", "cannot include the radius, which has members of its own");
   rows_ = &rows;
   time_ = time;
+  radii_.clear();
   while (copies_.size() < given.size()) copies_.emplace_back(defaultArenaMemory());
   for (Column<double>& copy : copies_) copy.clear();
 }
 
-Attribute HostInputs::radii() const { return find(kRadiusInput).value_or(Attribute{}); }
+Attribute HostInputs::radii() const {
+  if (!rows_->radius.varies()) return {nullptr, rows_->radius.shared};
+  if (radii_.empty()) {
+    radii_.resize(rows_->count);
+    activeHostKernels().readNumbers(rows_->radius.column, 0, rows_->count, radii_.data());
+  }
+  return {radii_.data()};
+}
+
 Attribute HostInputs::births() const { return find(kAgeInput).value_or(Attribute{}); }
 
 std::optional<Attribute> HostInputs::find(std::string_view name) const {

@@ -22,6 +22,7 @@ class HostInputs final : public FormulaInputs {
 
   const HostRows* rows_ = nullptr;
   double time_ = 0;
+  mutable Column<double> radii_{defaultArenaMemory()};
   mutable std::vector<Column<double>> copies_;  // One for each attribute. It is empty until then.
 };
 

@@ -6,6 +6,7 @@
 
 #include "fields/src/field_op.h"
 #include "geometry/src/bounds.h"
+#include "layouts/src/ball.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/isa_dispatch.h"
 #include "layouts/src/support/text.h"
@@ -125,7 +126,7 @@ class ArrayChecker {
   std::size_t count_;
   const std::uint32_t* indices_;
   std::size_t picked_;
-  std::array<Footprint, 4 * 3 + 5> footprints_;  // A step's vectors by axis, and its other arrays.
+  std::array<Footprint, 5 * 3 + 6> footprints_;  // A step's vectors by axis, and its other arrays.
   std::size_t used_ = 0;
 };
 
@@ -166,6 +167,7 @@ struct NumberRule {
 constexpr NumberRule kMassRule{"mass", "masses", "0, or positive with a finite inverse",
                                kLeastInvertible};
 constexpr NumberRule kDampingRule{"linearDamping", "linearDampings", "finite and >= 0", 0};
+constexpr NumberRule kRadiusRule{"radius", "radii", "finite and >= 0", 0};
 constexpr NumberRule kScaleRule{"gravityScale", "gravityScales", "finite", -kInfinity};
 
 /// Up to kTileRows numbers of a column, in whole registers: in place, or else copied to `room`.
@@ -256,6 +258,7 @@ HostRows checkedRows(const HostBodies& bodies, HostCall call, const HostArray& o
                             : arrays.column(steps ? "forces" : "the bodies' own forces", own,
                                             Holds::Vectors, Use::Optional);
     rows.mass = attribute(kMassRule, bodies.masses, bodies.mass);
+    rows.radius = attribute(kRadiusRule, bodies.radii, bodies.radius);
   }
   if (steps) {
     rows.linearDamping = attribute(kDampingRule, bodies.linearDampings, bodies.linearDamping);
@@ -267,6 +270,14 @@ HostRows checkedRows(const HostBodies& bodies, HostCall call, const HostArray& o
     rows.renderPositions =
         arrays.column("renderPositions", bodies.renderPositions, Holds::Vectors, Use::Written);
   }
+  if (steps && !isAbsent(bodies.impulses))
+    rows.impulses = arrays.column("impulses", bodies.impulses, Holds::Vectors, Use::Written);
+  if (steps && bodies.colliders != nullptr) {
+    checkContact(bodies.contact);
+    if (bodies.contact.sensor) throw ParameterError("contact", "cannot be a sensor's");
+    if (isAbsent(bodies.radii) && bodies.radius == 0 && bodies.count != 0)
+      throw ParameterError("radius", "is 0, so the bodies would pass through the colliders");
+  }
 
   if (bodies.indices) checkIndices(*bodies.indices, bodies.count, scratch);
   const NumberSurvey masses = checkValues(rows.mass, rows.count, kMassRule);
@@ -274,6 +285,7 @@ HostRows checkedRows(const HostBodies& bodies, HostCall call, const HostArray& o
   rows.lightestMass = masses.least;
   rows.heaviestMass = masses.greatest;
   rows.greatestDamping = checkValues(rows.linearDamping, rows.count, kDampingRule).greatest;
+  rows.greatestRadius = checkValues(rows.radius, rows.count, kRadiusRule).greatest;
   checkValues(rows.gravityScale, rows.count, kScaleRule);
   return rows;
 }

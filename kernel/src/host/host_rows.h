@@ -36,14 +36,17 @@ struct HostRows : HostState {
   HostAttribute mass;
   HostAttribute linearDamping;
   HostAttribute gravityScale;
+  HostAttribute radius;
   HostColumn groupMasks;
   std::uint32_t groups = kAllGroups;
   const HostBodies* given = nullptr;  ///< For its attributes, which are checked if they are read.
   HostColumn output;
+  HostColumn impulses;
   bool mayHaveMassless = false;
-  double lightestMass = 0;  ///< A bound, as are the next two.
+  double lightestMass = 0;  ///< A bound, as are the next three.
   double heaviestMass = 0;
   double greatestDamping = 0;
+  double greatestRadius = 0;
 };
 
 enum class HostCall { Step, SumForces, GravityAt };

@@ -113,6 +113,7 @@ Overflow advanceTile(StepJob job, const HostRows& rows, HostTile& tile) {
   job.invertsMasses = job.mass.perRow != nullptr;
   job.linearDamping = tile.read(rows.linearDamping, HostTile::LinearDampings);
   job.gravityScale = tile.read(rows.gravityScale, HostTile::GravityScales);
+  if (job.sparks != nullptr) job.radius = tile.read(rows.radius, HostTile::Radii);
 
   Overflow earliest;
   if (!HostTile::copiesVectors(rows)) {
@@ -168,8 +169,12 @@ std::size_t opsOf(const StepperState& stepper, const GravityProgram* gravity) {
 class HostStep {
  public:
   HostStep(StepperState& stepper, const HostRows& rows, const GravityProgram* gravity,
-           bool mustCopy)
-      : stepper_(stepper), own_(rows), gravity_(gravity), mustCopy_(mustCopy) {}
+           bool mustCopy, bool hasColliders)
+      : stepper_(stepper),
+        own_(rows),
+        gravity_(gravity),
+        mustCopy_(mustCopy),
+        hasColliders_(hasColliders) {}
 
   void begin() {
     const FieldPlan& plan = stepper_.plan;
@@ -181,7 +186,7 @@ class HostStep {
         paces.begin(plan, settings, stepper_.clock, mostSteps, own_.lightestMass,
                     stepper_.heldSubsteps, stepper_.warnedOfSubsteps, ofStep);
     copies_ = mustCopy_ || paces.isWatching();
-    const bool goesSingly = hasImpureFields() || (copies_ && isRounded(own_)) ||
+    const bool goesSingly = hasImpureFields() || hasColliders_ || (copies_ && isRounded(own_)) ||
                             plan.isForOneStep() || (chooses && plan.dependsOnTime());
     beginAttempt(ofStep, goesSingly ? 1 : steps);
   }
@@ -194,6 +199,7 @@ class HostStep {
     shown.positions =
         wrappedCopyOf(whole_.positions, whole_.count, job.space, stepper_.wrappedPositions);
     stepper_.plan.sampleImpureFields(shown, nullptr, time, scalar::samplingSpan(job));
+    if (hasColliders_) stepper_.sparks.checkUnchanged();
   }
 
   Overflow integrate() const {
@@ -222,6 +228,7 @@ class HostStep {
 
   void commit(Overflow overflow) {
     if (copies_) writeBack(overflow);
+    stepper_.sparks.writeImpulses(own_);
     if (overflow.step != Overflow::kNone)
       keepEarliest(earliest, {taken + overflow.step, overflow.id, 0, overflow.culprit});
     stepper_.clock.ticks += job.steps;
@@ -236,7 +243,9 @@ class HostStep {
   Overflow earliest;  ///< Of all the steps that were taken.
 
  private:
-  void beginAttempt(const WorldSettings& ofStep, std::uint64_t steps) {
+  void beginAttempt(WorldSettings ofStep, std::uint64_t steps) {
+    stepper_.sparks.forgetImpulses(own_);
+    if (hasColliders_) job.sparks = &stepper_.sparks.begin(own_, ofStep);
     setUp(job, ofStep, stepper_.clock, steps, stepper_.plan, gravity_,
           {own_.lightestMass, own_.greatestDamping});
     rows_ = own_;
@@ -268,6 +277,7 @@ class HostStep {
   SampledBodies whole_;
   const GravityProgram* gravity_;
   bool mustCopy_;
+  bool hasColliders_;
   bool copies_ = false;
 };
 
@@ -319,6 +329,7 @@ void advanceHost(StepperState& stepper, const HostRows& rows, std::uint64_t step
     return;
   }
   const WorldSettings& settings = stepper.settings;
+  const std::shared_ptr<const WorldState> colliders = stepper.sparks.open(rows, settings.dt, steps);
   const BodySummary summary = forStepping(
       summarise(stepper, rows, scalar::stepTime(stepper.clock, settings.dt, 0)), settings);
   FieldPlan& plan = stepper.plan;
@@ -338,7 +349,7 @@ void advanceHost(StepperState& stepper, const HostRows& rows, std::uint64_t step
       stop != nullptr ? StopStride::ofFreeBodies(rows.count, perBody) : StopStride{steps};
   const bool copies =
       plan.mayThrow() || stride.mayAbandon || (isImpure && HostTile::copiesVectors(rows));
-  HostStep step(stepper, rows, gravity, copies);
+  HostStep step(stepper, rows, gravity, copies, colliders != nullptr);
   step.job.subjects = {rows.groups, false};
   step.job.mayHaveMassless = rows.mayHaveMassless;
   step.job.sampledIds = idsFrom(stepper, 0);

@@ -16,7 +16,7 @@ inline HostColumn columnOver(Vec3* vectors) {
 class HostTile {
  public:
   enum Slot { Positions, Velocities, Output };
-  enum NumberSlot { Masses, LinearDampings, GravityScales };
+  enum NumberSlot { Masses, LinearDampings, GravityScales, Radii };
 
   static bool copiesVectors(const HostRows& rows) {
     return copies(rows.positions, 3) || copies(rows.velocities, 3) || copies(rows.output, 3);
@@ -24,7 +24,8 @@ class HostTile {
 
   static bool copiesNumbers(const HostRows& rows) {
     return copies(rows.mass.column, 1) || copies(rows.linearDamping.column, 1) ||
-           copies(rows.gravityScale.column, 1) || rows.groupMasks.first != nullptr;
+           copies(rows.gravityScale.column, 1) || copies(rows.radius.column, 1) ||
+           rows.groupMasks.first != nullptr;
   }
 
   /// Calls `visit(tile)` for tiles that cover [begin, end). Without `cuts` there is a single tile,
@@ -86,7 +87,7 @@ class HostTile {
 
   const HostKernels& kernels_ = activeHostKernels();
   alignas(64) double vectors_[3][3 * kTileRows];
-  double numbers_[3][kTileRows];
+  double numbers_[4][kTileRows];
   std::uint32_t groups_[kTileRows];
 };
 

@@ -3,6 +3,7 @@
 #include "fields/src/field_plan.h"
 #include "fields/src/gravity_plan.h"
 #include "kernel/src/host/host_inputs.h"
+#include "kernel/src/host/host_sparks.h"
 #include "kernel/src/step/substep_watch.h"
 
 namespace fieldstep {
@@ -27,6 +28,7 @@ struct StepperState {
   GravityPlan gravityPlan;
   SubstepWatch substepWatch;
   HostInputs inputs;
+  HostSparks sparks;
   std::vector<std::uint64_t> seenRows;
   Column<std::uint64_t> ids{
       defaultArenaMemory()};  ///< The picked rows, if there is a list of them.

@@ -40,9 +40,9 @@ int ContactStep::firstTry() {
   substeps_.beginStep();
   leastSubsteps_ = world_.ofStep.substeps;
   const bool hasSparks = sparkKinds_.hasSparks() && world_.bodies.ballCount() != 0;
-  const double ofSparks = hasSparks ? substepsToFollowRotation(world_, world_.ofStep.dt) : 0;
-  return std::max(world_.contacts->substeps,
-                  static_cast<int>(std::min<double>(kMostSubsteps, ofSparks)));
+  return std::max(
+      world_.contacts->substeps,
+      hasSparks ? substepsToFollowRotation(world_.bodies, obstacles_, world_.ofStep.dt) : 0);
 }
 
 bool ContactStep::mayWholeBallsCollide() const {
@@ -61,7 +61,7 @@ void ContactStep::begin(const Workers& workers) {
   ContactData& data = world_.contacts.edit();
   workers_ = workers;
   h_ = world_.ofStep.dt / world_.ofStep.substeps;
-  obstacles_.beginStep(world_);
+  obstacles_.beginStep(world_, world_.ofStep);
   checkWraps(world_, obstacles_);
   solverBodies_.space = PeriodicSpace::of(world_.settings.periodic);
   soft_.wakeWholeBodies();

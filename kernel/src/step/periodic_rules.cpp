@@ -44,7 +44,11 @@ void checkWraps(const WorldData& world, const Obstacles& obstacles) {
                    toText(2 * radius) + " m across, and the periodic box must be three times that");
     }
   }
-  if (radius == 0) return;
+  checkCollidersWrap(obstacles, space, radius);
+}
+
+void checkCollidersWrap(const Obstacles& obstacles, const PeriodicSpace& space, double radius) {
+  if (!space.wraps || radius == 0) return;
   for (std::size_t index = 0; index < 3; ++index) {
     const auto axis = kAxes[index];
     const auto isNearFaces = [&](const Bounds& bounds) {

@@ -1464,7 +1464,7 @@ FIELDSTEP_API fieldstep_status fieldstep_world_copy_positions(fieldstep_world wo
 
 #define FIELDSTEP_ALL_ROWS ((size_t)-1)
 
-/* Numbers that formulas read by name: an attribute's, or the bodies' "radius" or "age". */
+/* Numbers that formulas read by name: an attribute's, or the bodies' "age". */
 typedef struct fieldstep_host_input {
   const char* name;
   fieldstep_array values;
@@ -1488,17 +1488,26 @@ typedef struct fieldstep_host_bodies {
   double mass;                 /* kg, >= 0. With 0 a body takes no force and no gravity. [1] */
   double linear_damping;       /* 1/s, >= 0 */
   double gravity_scale;        /* [1] */
-  /* Without them a radius is 0, and an age is the time. Ages are those as the call begins. */
+  /* Without one named "age", an age is the time. Ages are those as the call begins. */
   const fieldstep_host_input* attributes;
   size_t attribute_count;
   /* Optional, and binary32, such as a member of a renderer's vertices. A call that takes a step
    * also writes the new positions here, in the same rows. */
   fieldstep_array render_positions;
+  fieldstep_array radii;
+  double radius; /* m, >= 0, where `radii` is absent. With 0 a body meets no collider. */
+  /* Optional. A step bounces the bodies off this world's static and kinematic colliders, which it
+   * only reads. Those move as they will in that world's next step. */
+  fieldstep_world colliders;
+  fieldstep_contact_properties contact; /* Of all the bodies. */
+  /* Optional vectors, which a step writes: N s, along the normals of what a body touched in the
+   * call's last step. */
+  fieldstep_array impulses;
 } fieldstep_host_bodies;
 FIELDSTEP_API fieldstep_status fieldstep_host_bodies_init(fieldstep_host_bodies* bodies,
                                                           size_t size);
 
-/* The settings for sleep and contacts play no part. */
+/* The settings for sleep play no part. */
 FIELDSTEP_API fieldstep_status fieldstep_stepper_create(const fieldstep_settings* settings,
                                                         fieldstep_stepper* stepper);
 /* Copies the world's settings, time, fields and gravity fields, whose handles work here too. */
