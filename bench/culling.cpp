@@ -199,7 +199,7 @@ Table volumeTable() {
                        row("radius 2 m, moving", 2, 1, VolumeWork::StepMoving),
                        row("radius 2 m, borrowed arrays", 2, 1, VolumeWork::StepArrays),
                        row("radius 2 m, sumForces", 2, 1, VolumeWork::SumForces)},
-          .ratios = {{"cost of 1,000 / 100", "100 fields", {"1,000 fields"}}}};
+          .ratios = {{"1,000 / 100", "1,000 fields", {"100 fields"}}}};
 }
 
 Table mixedZoneTable() {
@@ -212,7 +212,7 @@ Table mixedZoneTable() {
   return {.key = "mixed-zones",
           .title = "Gravity zones among unbounded fields",
           .contests = {row("100 fields", 100), row("1,000 fields", 1000)},
-          .ratios = {{"cost together / unbounded alone", "unbounded alone", {"together"}}}};
+          .ratios = {{"together / unbounded alone", "together", {"unbounded alone"}}}};
 }
 
 Table surfaceTable() {
@@ -225,7 +225,7 @@ Table surfaceTable() {
           .title = "Surface gravity of a mesh",
           .contests = {row("ball, from afar", 0, 20), row("ball, from inside", 0, 0.5),
                        row("hills, from afar", 0.1, 20), row("hills, from inside", 0.1, 0.5)},
-          .ratios = {{"cost of large / small", "1,936 triangles", {"200,704 triangles"}}}};
+          .ratios = {{"large / small", "200,704 triangles", {"1,936 triangles"}}}};
 }
 
 }  // namespace fieldstep::bench

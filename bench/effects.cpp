@@ -10,16 +10,16 @@ namespace {
 
 constexpr double kSparkLifetime = 2;
 
-enum class Yard { Plane, Shapes, Hills };
+enum class Ground { Plane, Shapes, Hills };
 
-void addYard(World& world, Yard yard) {
+void addGround(World& world, Ground ground) {
   std::vector<Collider> colliders{{Plane{}}};
-  if (yard == Yard::Shapes) {
+  if (ground == Ground::Shapes) {
     colliders.push_back({Sphere{0.5}, {{1.5, 0.5, 0}}});
     colliders.push_back({Box{{0.5, 0.3, 0.5}}, {{-1.5, 0.3, 1}, {0, 0.4, 0, 1}}});
     colliders.push_back({Capsule{0.2, 0.5}, {{0, 0.7, -2}}});
   }
-  if (yard == Yard::Hills) {
+  if (ground == Ground::Hills) {
     constexpr std::size_t kSide = 257;
     std::vector<double> heights;
     for (std::size_t row = 0; row < kSide; ++row) {
@@ -42,8 +42,8 @@ World airyWorld() {
 /// A steady fountain. Without a radius its particles are free.
 class Fountain final : public Trial {
  public:
-  Fountain(double count, Yard yard, double radius, double restitution) : world_(airyWorld()) {
-    addYard(world_, yard);
+  Fountain(double count, Ground ground, double radius, double restitution) : world_(airyWorld()) {
+    addGround(world_, ground);
     world_.addEmitter({.rate = count / kSparkLifetime,
                        .lifetime = kSparkLifetime,
                        .particle = {.position = {0, 1, 0},
@@ -68,9 +68,9 @@ class Fountain final : public Trial {
   World world_;
 };
 
-Contest fountainContest(const char* name, double count, Yard yard, double restitution = 0.5) {
+Contest fountainContest(const char* name, double count, Ground ground, double restitution = 0.5) {
   const auto with = [=](double radius) {
-    return [=] { return std::make_unique<Fountain>(count, yard, radius, restitution); };
+    return [=] { return std::make_unique<Fountain>(count, ground, radius, restitution); };
   };
   return {name, {{"free", with(0)}, {"sparks", with(0.01)}}};
 }
@@ -111,11 +111,11 @@ Contest turnoverContest(const char* name, double rate, double lifetime) {
 Table sparkTable() {
   return {.key = "sparks",
           .title = "Sparks",
-          .contests = {fountainContest("plane, 200,000", 200'000, Yard::Plane),
-                       fountainContest("shapes, 4,000", 4'000, Yard::Shapes),
-                       fountainContest("shapes, 200,000", 200'000, Yard::Shapes),
-                       fountainContest("shapes, no bounce, 200,000", 200'000, Yard::Shapes, 0),
-                       fountainContest("hills, 20,000", 20'000, Yard::Hills)},
+          .contests = {fountainContest("plane, 200,000", 200'000, Ground::Plane),
+                       fountainContest("shapes, 4,000", 4'000, Ground::Shapes),
+                       fountainContest("shapes, 200,000", 200'000, Ground::Shapes),
+                       fountainContest("shapes, no bounce, 200,000", 200'000, Ground::Shapes, 0),
+                       fountainContest("hills, 20,000", 20'000, Ground::Hills)},
           .ratios = {{"sparks / free", "sparks", {"free"}}}};
 }
 

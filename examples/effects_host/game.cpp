@@ -87,7 +87,8 @@ class Game {
   void raiseSmoke() {
     constexpr double kHardLanding = 3 * kDebrisMass;  // N s
     for (std::size_t row = 0; row < debris.pool.size(); ++row) {
-      if (length(ParticlePool::at(debris.pool.impulse, row)) < kHardLanding) continue;
+      const Vec3 impulse = ParticlePool::at(debris.pool.impulse, row);
+      if (dot(impulse, impulse) < kHardLanding * kHardLanding) continue;
       for (int i = 0; i < 8; ++i)
         smoke.pool.add(ParticlePool::at(debris.pool.position, row), scatter(1), 0.1, 3);
     }

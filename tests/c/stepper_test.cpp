@@ -134,6 +134,27 @@ TEST_CASE("a stepper that is made from a world moves packed arrays as that world
   CHECK(vectorsAt(numbers, 2) == std::vector{twins.cpp.position(body), twins.cpp.velocity(body)});
 }
 
+TEST_CASE("borrowed bodies bounce off a world's colliders, while that world lasts") {
+  const auto settings = prepared(fieldstep_settings_init);
+  const auto stepper = resultOf<fieldstep_stepper>(fieldstep_stepper_create, &settings);
+  Vec3 state[3]{{0, 2, 0}};
+  auto bodies = prepared(fieldstep_host_bodies_init);
+  bodies.count = 1;
+  bodies.positions.data = &state[0];
+  bodies.velocities.data = &state[1];
+  bodies.impulses.data = &state[2];
+  bodies.radius = 0.25;
+  bodies.colliders = resultOf<fieldstep_world>(fieldstep_world_create, &settings, nullptr);
+  const auto floor = collidersInC(std::vector<Collider>{{Plane{}}});
+  resultOf<fieldstep_body>(fieldstep_world_add_rigid_body, bodies.colliders,
+                           at(inC(RigidDef{.type = BodyType::Static})), floor.data(), 1);
+  ok(fieldstep_stepper_advance(stepper, &bodies, 60));
+  CHECK(state[0].y == near(0.25, 1e-12));
+  CHECK(state[2].y == near(9.81 / 60, 1e-12));
+  ok(fieldstep_world_destroy(bodies.colliders));
+  CHECK(refused(fieldstep_stepper_advance(stepper, &bodies, 1)) == Containing{"world"});
+}
+
 TEST_CASE("arrays for each axis and a renderer's vertices get a world's positions") {
   Twins twins(randomScene(11, 0));
   twins.add(BodyDef{{1, 2, 3}, {4, 5, 6}});

@@ -150,10 +150,11 @@ TEST_CASE("a stepper follows changes to its colliders, and a change of world") {
   CHECK(heightOfRest(world) < -10);
   const BodyHandle floor = addStatic(world, Box{{1, 1, 1}});
   CHECK(heightOfRest(world) == near(1, 1e-9));
-  const Snapshot before = world.snapshot();
+  Snapshot before;
+  world.saveSnapshot(before);
   world.setPosition(floor, {0, 2, 0});
   CHECK(heightOfRest(world) == near(3, 1e-9));
-  world.restore(before);
+  world.restoreSnapshot(before);
   CHECK(heightOfRest(world) == near(1, 1e-9));
   world = World();
   addStatic(world, Sphere{2});

@@ -66,3 +66,29 @@ def test_an_update_keeps_the_mesh_and_the_owner():
         emitter.update(owner=fs.World().add_body())
     with pytest.raises(fs.InvalidArgumentError, match="mesh"):
         world.add_emitter(shape="mesh")
+
+
+def test_borrowed_arrays_bounce_off_a_world_that_they_keep_alive():
+    level = fs.World()
+    level.add_rigid_body(type="static", colliders=[fs.Collider(fs.Plane())])
+    state = np.zeros((2, 3, 100), np.float32)
+    state[0, 1] = np.linspace(1, 2, 100)
+    radii, impulses = np.linspace(0.01, 0.1, 100), np.empty((100, 3))
+    bodies = fs.HostBodies(
+        state[0].T,
+        state[1].T,
+        mass=3,
+        radius=radii,
+        colliders=level,
+        contact=fs.ContactProperties(restitution=0.3),
+        impulses=impulses,
+    )
+    del level
+    fs.Stepper().advance(bodies, 240)
+    assert_allclose(state[0, 1], radii, rtol=1e-3)
+    assert_allclose(impulses, np.tile((0, 3 * 9.81 / 60, 0), (100, 1)), rtol=1e-6)
+
+    with pytest.raises(fs.InvalidTypeError, match="colliders"):
+        fs.HostBodies(state[0].T, colliders=fs.Stepper())
+    with pytest.raises(fs.InvalidArgumentError, match="radius"):
+        fs.Stepper().step(fs.HostBodies(state[0].T, state[1].T, colliders=fs.World()))
