@@ -8,6 +8,7 @@ fieldstep_add_module(kernel
   src/collision/spark_colliders.cpp
   src/collision/spark_sweep.cpp
   src/contacts/broad_phase.cpp
+  src/contacts/clumps.cpp
   src/contacts/contact_batches.cpp
   src/contacts/contact_log.cpp
   src/contacts/contact_rules.cpp

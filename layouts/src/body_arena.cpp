@@ -87,6 +87,7 @@ void BodyArena::growTo(std::size_t capacity) {
 void BodyArena::reserve(std::size_t count) {
   if (count <= size()) return;
   slots_.reserveMore(count - size());
+  ballTraits_.reserveOneKind();
   growTo(count);
 }
 
@@ -328,6 +329,11 @@ void BodyArena::removeUnchecked(std::span<const BodyHandle> bodies) noexcept {
   moves.flush();
   forEachOwnColumn([rows = size() - bodies.size()](auto& column) { column.resize(rows); });
   inIdOrder_ |= size() <= 1;
+}
+
+void BodyArena::takeBack(std::span<const BodyHandle> newestFirst) noexcept {
+  removeUnchecked(newestFirst);
+  for (const BodyHandle body : newestFirst) slots_.forgetLastUse(body.index);
 }
 
 void BodyArena::undoAdd(BodyHandle body) {

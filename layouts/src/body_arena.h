@@ -57,6 +57,8 @@ class BodyArena {
   void remove(std::span<const BodyHandle> bodies);
   /// The same for handles that are known to be valid and to differ.
   void removeUnchecked(std::span<const BodyHandle> bodies) noexcept;
+  /// Removes the last bodies to be added, so that the next ones get their handles.
+  void takeBack(std::span<const BodyHandle> newestFirst) noexcept;
   void setAwake(std::size_t row, bool awake);
 
   /// The values are not checked, and the mass may be 0. The radius is the ball's.

@@ -52,6 +52,11 @@ class SlotTable {
     firstFree_ = index;
     ++freeCount_;
   }
+  /// Of a slot that has just been released, and whose last handle nobody has seen: it will be
+  /// issued again.
+  void forgetLastUse(std::uint32_t index) {
+    if (slots_[index].generation != 0) slots_[index].generation -= 2;
+  }
   void moveTo(std::uint32_t index, std::size_t row) {
     slots_[index].row = static_cast<std::uint32_t>(row);
   }

@@ -14,7 +14,7 @@ TEST_CASE("a Bullet host's body reaches its terminal speed under drag of any sti
   btRigidBody& body = host.addBall({}, 1 / rate);
   body.setActivationState(DISABLE_DEACTIVATION);
   host.runFor(2);
-  CHECK(std::abs(body.getLinearVelocity().y() * rate + 10) < 1e-4);
+  CHECK(std::abs(body.getLinearVelocity().y() + 10 / rate) < 1e-4 / rate + byPrecision(0, 1e-7));
 }
 
 TEST_CASE("a Bullet host's body keeps its swing on a spring of any stiffness") {

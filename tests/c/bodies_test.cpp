@@ -222,7 +222,9 @@ TEST_CASE("bulk calls act on all of their bodies or none") {
 TEST_CASE("emitters give the bits of C++") {
   Twins twins;
   Emitter emitter{100, 7, 0.1, {.velocity = {0, 3, 0}, .mass = 2}, {1, 2, 3}, {0.5, 0, 1}};
-  fieldstep_emitter_def def{sizeof def, 7, 100, 0.1, {1, 2, 3}, {0.5, 0, 1}};
+  // At the size that the first release gave it.
+  fieldstep_emitter_def def{
+      offsetof(fieldstep_emitter_def, shape), 7, 100, 0.1, {1, 2, 3}, {0.5, 0, 1}};
   const EmitterHandle handle = twins.cpp.addEmitter(emitter);
   const auto added = resultOf<fieldstep_emitter>(fieldstep_world_add_emitter, twins.c, &def,
                                                  at(inC(emitter.particle)));

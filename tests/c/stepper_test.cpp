@@ -149,8 +149,8 @@ TEST_CASE("borrowed bodies bounce off a world's colliders, while that world last
   resultOf<fieldstep_body>(fieldstep_world_add_rigid_body, bodies.colliders,
                            at(inC(RigidDef{.type = BodyType::Static})), floor.data(), 1);
   ok(fieldstep_stepper_advance(stepper, &bodies, 60));
-  CHECK(state[0].y == near(0.25, 1e-12));
-  CHECK(state[2].y == near(9.81 / 60, 1e-12));
+  CHECK(std::abs(state[0].y - 0.25) < 1e-12);
+  CHECK(std::abs(state[2].y - 9.81 / 60) < 1e-12);
   ok(fieldstep_world_destroy(bodies.colliders));
   CHECK(refused(fieldstep_stepper_advance(stepper, &bodies, 1)) == Containing{"world"});
 }

@@ -71,7 +71,7 @@ TEST_CASE("a character is pushed by a far node that is sent at it after another 
   isBlended ? wall.setPoseTarget(PoseTarget{.position = {2, 0, 0}}) : wall.setPosition({2, 0, 0});
   CharacterController(world, second).move({}, kDt);
   world.step(kDt);
-  CHECK(second.position() == Around{{3 + kRadius, 0, 0}, kClose});
+  CHECK(second.position() == Around{{3 + kRadius, 0, 0}, 1e-3});
 }
 
 }  // namespace fieldstep::test

@@ -231,7 +231,7 @@ TEST_CASE("a world's own fields turn rigid bodies and flagged ones wake them") {
   CHECK(world.angularVelocity(body) == Vec3{0, 2, 0});
 }
 
-TEST_CASE("particles pay four bytes for a rigid neighbour and a warm step allocates nothing") {
+TEST_CASE("particles pay five bytes for a rigid neighbour and a warm step allocates nothing") {
   constexpr std::size_t kCount = 20000;
   const std::vector<Vec3> positions(kCount);
   CountingMemory memory;
@@ -240,7 +240,7 @@ TEST_CASE("particles pay four bytes for a rigid neighbour and a warm step alloca
   world.addBodies({.positions = positions});
   for (int i = 0; i < 20; ++i) world.addRigidBody({.massProperties = {.inertia = kBall.inertia}});
   world.step();
-  CHECK(memory.bytesInUse < 73 * kCount);
+  CHECK(memory.bytesInUse < 74 * kCount);
 
   const BodyHandle body = world.bodyAtRow(kCount);
   const auto frame = [&] {

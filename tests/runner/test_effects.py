@@ -56,7 +56,7 @@ def test_bodies_keep_their_labels_as_others_come_and_go(shell):
     assert_array_equal(rows["instance"], [0, 2, 0, 0, 0, *range(50), *range(7)])
 
     shell.run("a.toml", "--steps=40", "--save=half")
-    shell.run("a.toml", "--resume=half", "--out=b.csv", "--out=b.html")
+    shell.run("a.toml", "--resume=half", "--steps=20", "--out=b.csv", "--out=b.html")
     assert (shell.folder / "a.csv").read_bytes() == (shell.folder / "b.csv").read_bytes()
 
 

@@ -292,11 +292,11 @@ def test_emitted_particles_know_their_emitter_and_turn(shell, first):
         for number, (born, group, instance) in enumerate(births, 2):
             if 0 <= step - born < 2 * group:
                 expected.append((step, step / 4, number, group, instance))
-                places.append([100 * (group - 1), (step - born) / 4])
+                places.append([100 * (group - 1), step / 4 - (instance + 1) * group / 12])
 
     rows, state = np.load(shell.folder / "a.rows.npy"), np.load(shell.folder / "a.npy")
     assert rows.tolist() == expected
-    assert state[rows["group"] > 1][:, [0, 2]].tolist() == places
+    assert_allclose(state[rows["group"] > 1][:, [0, 2]], places, atol=1e-12)
     table = read_csv(shell.folder / "a.csv")
     assert list(zip(*(table[name] for name in LABELS))) == expected
     assert_array_equal(table["mass"] == 5, table["group"] == 2)

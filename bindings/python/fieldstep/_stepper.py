@@ -58,8 +58,7 @@ class HostBodies:
         impulses: HostVectors | None = None,
     ) -> None:
         self._vectors = {"positions": BorrowedVectors(positions, "positions")}
-        definition = make(_abi.HostBodies)
-        definition.contact = instance(contact, "contact", ContactProperties)._to_c()
+        definition = make(_abi.HostBodies, contact=contact)
         self._colliders = None if colliders is None else _core_of_world(colliders)
         if self._colliders is not None:
             definition.colliders = self._colliders.id

@@ -215,7 +215,8 @@ def fill(struct: S, /, **values: object) -> S:
         holder = _holder(struct, name)
         setattr(holder, name, encode(type(holder), name, value))
         if isinstance(value, Record):
-            fill(holder, **{beside: vars(value)[beside] for beside in value._beside})
+            used = [beside for beside in value._beside if beside in member_types(type(holder))]
+            fill(holder, **{beside: vars(value)[beside] for beside in used})
     return struct
 
 

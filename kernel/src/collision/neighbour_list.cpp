@@ -100,8 +100,7 @@ bool NeighbourList::build(const Crowd& crowd, const Workers& workers) {
   periods_ = crowd.space.periods;
   grid_.build(berths_, crowd.space, kinds_);
   const auto always = [](MemberPair) { return true; };
-  const auto all = [](std::span<MemberPair> pairs) { return pairs.size(); };
-  if (!findPairsIn(grid_, kMostNeighbours, true, workers, always, all, found_) ||
+  if (!findPairsIn(grid_, kMostNeighbours, true, workers, always, found_) ||
       !follow(crowd, workers)) {
     span_ = 4;
     giveUp();

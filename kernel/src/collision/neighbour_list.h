@@ -23,23 +23,20 @@ inline std::size_t sampleStride(std::size_t members) { return members / 256 + 1;
 
 /// Finds the pairs of the grid's spheres that overlap and `meet`, but no more than `most` from each
 /// sphere. Returns whether none had so many. With `isAllOrNone`, it stops at the first that has.
-/// `thin(pairs)` gets those of one sphere, and returns how many of them, from the first, to keep.
-template <class Meet, class Thin>
+template <class Meet>
 bool findPairsIn(const BallGrid& grid, std::size_t most, bool isAllOrNone, const Workers& workers,
-                 Meet meet, Thin thin, OrderedOutput<MemberPair>& pairs) {
+                 Meet meet, OrderedOutput<MemberPair>& pairs) {
   std::atomic<bool> isCut = false;
   const auto search = [&](std::size_t begin, std::size_t end, std::vector<MemberPair>& found) {
     for (std::size_t entry = begin; entry < end && !(isAllOrNone && isCut); ++entry) {
       const std::uint32_t one = grid.indexOf(entry);
-      const std::size_t first = found.size();
-      const std::size_t full = first + most;
+      const std::size_t full = found.size() + most;
       grid.forEachAfter(entry, [&](std::uint32_t other) {
         const MemberPair pair{std::min(one, other), std::max(one, other)};
         if (meet(pair)) found.push_back(pair);
         return found.size() < full;
       });
       if (found.size() == full) isCut = true;
-      found.resize(first + thin(std::span(found).subspan(first)));
     }
   };
   pairs.produce(workers, grid.size(), 60, search);

@@ -11,17 +11,6 @@ namespace {
 constexpr double kStray = kSkin + kNotableOverlap / 2;  ///< So no unseen overlap is notable.
 constexpr double kMeanPath = 1;  ///< Longer paths cost more than another search does.
 
-/// As a share of the smaller radius. No load makes such an overlap: the two were made or put there.
-constexpr double kBuriedOverlap = 0.5;
-/// A ball keeps this many of those that it is buried in, which is enough to part a clump, or its
-/// share of these pairs if that is more. Each costs a few kilobytes.
-constexpr std::size_t kBuriedPartners = 3;
-constexpr std::size_t kBuriedPairs = 4096;
-
-std::size_t partnersIfBuried(std::size_t members) {
-  return std::max(kBuriedPartners, kBuriedPairs / members);
-}
-
 /// What a sample of the members do.
 struct Drift {
   Vec3 velocity;               ///< The mean.
@@ -82,6 +71,7 @@ BroadPhase::BroadPhase(std::pmr::memory_resource& memory)
       kinds_(memory),
       neighbours_(memory),
       grid_(memory),
+      clumps_(memory),
       counts_(memory),
       pairs_(memory) {}
 
@@ -137,81 +127,58 @@ void BroadPhase::findKinds(const BodyArena& bodies, const SolverBodies& solverBo
 
 void BroadPhase::findPairs(const BodyArena& bodies, const SolverBodies& solverBodies,
                            const Workers& workers) {
+  clumps_.clear();
   if (solverBodies.size() < 2 || !mayMeetEachOther(bodies, bodies.awakeCount()))
     return pairs_.clear();
   findKinds(bodies, solverBodies);
   const TraitsColumn& traits = bodies.ballTraits();
+  std::atomic<bool> hasBuried = false;
   const auto meet = [&](MemberPair pair) {
     if (traits.varies() &&
         !canMeet(traits[solverBodies[pair.a].row], traits[solverBodies[pair.b].row]))
       return false;
     const Path& a = paths_[pair.a];
     const Path& b = paths_[pair.b];
-    return a.radius != 0 && b.radius != 0 && pathsMeet(a, b, solverBodies.space);
+    if (a.radius == 0 || b.radius == 0 || !pathsMeet(a, b, solverBodies.space)) return false;
+    if (Clumps::isBuried(a, b, solverBodies.space))
+      hasBuried.store(true, std::memory_order_relaxed);
+    return true;
   };
 
   const auto moveOf = [&](std::size_t member) { return paths_[member].move - sharedMove_; };
   if (neighbours_.update({bounds_, kinds_, sharedMove_ != Vec3{}, solverBodies.space}, workers,
                          moveOf)) {
-    std::atomic<bool> hasBuried = false;
-    const auto meetAndWatch = [&](MemberPair pair) {
-      if (!meet(pair)) return false;
-      if (isBuried(pair, solverBodies.space)) hasBuried = true;
-      return true;
-    };
-    neighbours_.select(workers, meetAndWatch, pairs_);
-    if (!isCrowded(solverBodies.space, hasBuried)) return;
+    neighbours_.select(workers, meet, pairs_);
+    if (!hasBuried && !isCrowded(solverBodies.size())) return;
     neighbours_.giveUp();
   }
 
   grid_.build(bounds_, solverBodies.space, kinds_);
-  const auto thinned = [&](std::span<MemberPair> pairs) { return thin(pairs, solverBodies.space); };
-  findPairsIn(grid_, kMostPartners, false, workers, meet, thinned, found_);
+  const bool isWhole = findPairsIn(grid_, kMostPartners, true, workers, meet, found_);
+  const bool hasSwamped = (hasBuried || !isWhole) && findSwamped(bodies, solverBodies, workers);
+  if (hasSwamped || !isWhole) findPairsIn(grid_, kMostPartners, false, workers, meet, found_);
   sortPairs(found_, solverBodies.size(), workers, counts_, pairs_);
 }
 
-bool BroadPhase::isBuried(MemberPair pair, const PeriodicSpace& space) const {
-  const Path& a = paths_[pair.a];
-  const Path& b = paths_[pair.b];
-  const Vec3 offset = space.shortest(a.start - b.start);
-  const double distance =
-      (a.radius + b.radius - kBuriedOverlap * std::min(a.radius, b.radius)) * (1 / (1 + kSkin));
-  return dot(offset, offset) < distance * distance;
+bool BroadPhase::findSwamped(const BodyArena& bodies, const SolverBodies& solverBodies,
+                             const Workers& workers) {
+  clumps_.find(bodies, solverBodies, paths_, grid_, bounds_, workers);
+  if (clumps_.swamped().empty()) return false;
+  constexpr std::uint8_t kSwamped = BallGrid::kKinds - 1;
+  kinds_.resize(solverBodies.size(), 0);
+  std::ranges::replace(kinds_, kSwamped, std::uint8_t{0});
+  for (const std::uint32_t member : clumps_.swamped()) kinds_[member] = kSwamped;
+  grid_.build(bounds_, solverBodies.space, kinds_);
+  return true;
 }
 
-std::size_t BroadPhase::thin(std::span<MemberPair> pairs, const PeriodicSpace& space) const {
-  const std::size_t few = partnersIfBuried(paths_.size());
-  const auto buried = [&](MemberPair pair) { return isBuried(pair, space); };
-  if (pairs.size() <= few || static_cast<std::size_t>(std::ranges::count_if(pairs, buried)) <= few)
-    return pairs.size();
-
-  const auto willHit = [&](MemberPair pair) {
-    const Path& a = paths_[pair.a];
-    const Path b = imageNear(paths_[pair.b], a, space);
-    const double radii = (a.radius + b.radius) * (1 / (1 + kSkin));
-    const auto overlap = [&](Vec3 offset) { return dot(offset, offset) < radii * radii; };
-    return !overlap(a.start - b.start) && overlap(nearestOffset(a, b));
-  };
-  std::size_t kept = 0;
-  std::size_t buriedCount = 0;
-  for (const MemberPair pair : pairs) {
-    if (buried(pair) ? ++buriedCount <= few : willHit(pair)) pairs[kept++] = pair;
-  }
-  return kept;
-}
-
-bool BroadPhase::isCrowded(const PeriodicSpace& space, bool hasBuried) {
-  if (pairs_.size() < kMostPartners && !hasBuried) return false;
-  resizeAmply(counts_, paths_.size());
+bool BroadPhase::isCrowded(std::size_t members) {
+  if (pairs_.size() < kMostPartners) return false;
+  resizeAmply(counts_, members);
   std::fill(counts_.begin(), counts_.end(), 0);
-  const auto isOneTooMany = [&](MemberPair pair) {
+  return std::any_of(pairs_.begin(), pairs_.end(), [&](MemberPair pair) {
     return std::max(++counts_[pair.a], ++counts_[pair.b]) > kMostPartners;
-  };
-  const auto mayBeThinned = [&, few = partnersIfBuried(paths_.size())](MemberPair pair) {
-    return std::max(counts_[pair.a], counts_[pair.b]) > few && isBuried(pair, space);
-  };
-  return std::ranges::any_of(pairs_, isOneTooMany) ||
-         (hasBuried && std::ranges::any_of(pairs_, mayBeThinned));
+  });
 }
 
 bool BroadPhase::holdsForNextSubstep(const SolverBodies& solverBodies, double h,

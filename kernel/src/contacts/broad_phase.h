@@ -2,7 +2,7 @@
 
 #include "kernel/src/collision/neighbour_list.h"
 #include "kernel/src/collision/path.h"
-#include "kernel/src/contacts/solver_bodies.h"
+#include "kernel/src/contacts/clumps.h"
 
 namespace fieldstep::detail {
 
@@ -25,6 +25,7 @@ class BroadPhase {
   void findPairs(const BodyArena& bodies, const SolverBodies& solverBodies, const Workers& workers);
   /// Sorted.
   std::span<const MemberPair> pairs() const { return pairs_; }
+  const Clumps& clumps() const { return clumps_; }
 
   /// Call it before each later substep. False if it is past the prediction, or a ball has strayed.
   bool holdsForNextSubstep(const SolverBodies& solverBodies, double h, const Workers& workers);
@@ -42,12 +43,11 @@ class BroadPhase {
 
  private:
   void findKinds(const BodyArena& bodies, const SolverBodies& solverBodies);
-  bool isBuried(MemberPair pair, const PeriodicSpace& space) const;
-  /// Of one ball's pairs. If many are buried, it keeps a few of those, and the others that are
-  /// about to hit.
-  std::size_t thin(std::span<MemberPair> pairs, const PeriodicSpace& space) const;
+  /// Returns whether there is any. Those then form a kind in the grid.
+  bool findSwamped(const BodyArena& bodies, const SolverBodies& solverBodies,
+                   const Workers& workers);
   /// Whether some ball is in so many of the pairs that a search might have left some out.
-  bool isCrowded(const PeriodicSpace& space, bool hasBuried);
+  bool isCrowded(std::size_t members);
 
   int horizon_ = 0;  // Substeps.
   int elapsed_ = 0;
@@ -57,6 +57,7 @@ class BroadPhase {
   Column<std::uint8_t> kinds_;
   NeighbourList neighbours_;
   BallGrid grid_;
+  Clumps clumps_;
   OrderedOutput<MemberPair> found_;
   Column<std::uint32_t> counts_;  // Scratch, by member.
   Column<MemberPair> pairs_;

@@ -63,6 +63,10 @@ void OverlapWatch::measure(const BodyArena& bodies, const SolverBodies& solverBo
     const double depth = overlapShare(offset, ofA.radius, ofB.radius);
     for (const std::size_t row : rows) startDepths_[row] = std::max(startDepths_[row], depth);
   });
+  for (const std::uint32_t member : broadPhase.clumps().swamped()) {
+    startDepths_.resize(bodies.awakeCount());
+    startDepths_[solverBodies[member].row] = kInfinity;
+  }
   if (isFirst) excuseNeighbours(solverBodies, broadPhase.pairs());
 
   squaredDeflection_ = std::max(squaredDeflection_, solverBodies.squaredDeflection());

@@ -112,12 +112,14 @@ void SolverBodies::readPlaces(const BodyArena& bodies, const Workers& workers) {
   });
 }
 
-void SolverBodies::notePairs(std::span<const MemberPair> pairs, std::span<const MemberPair> parts) {
+void SolverBodies::notePairs(std::span<const MemberPair> pairs, std::span<const MemberPair> parts,
+                             std::span<const std::uint32_t> swamped) {
   for (const std::uint32_t index : engaged_)
     members_[index].squaredDeflection = members_[index].deflectedAt = 0;
   resizeAmply(engagements_, size());
   std::fill(engagements_.begin(), engagements_.end(), Engagement::None);
   for (const auto [a, b] : pairs) engagements_[a] = engagements_[b] = Engagement::ByPair;
+  for (const std::uint32_t index : swamped) engagements_[index] = Engagement::ByPair;
   for (const MemberPair& part : parts) {
     if (part.a < size()) engagements_[part.a] = Engagement::ByPair;
   }

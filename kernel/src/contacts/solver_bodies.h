@@ -59,7 +59,8 @@ class SolverBodies {
               std::span<const std::uint8_t> leftOut, bool collidersBounce, const Workers& workers);
 
   /// Call it whenever the pairs have been found. `parts` are as for Islands::find.
-  void notePairs(std::span<const MemberPair> pairs, std::span<const MemberPair> parts);
+  void notePairs(std::span<const MemberPair> pairs, std::span<const MemberPair> parts,
+                 std::span<const std::uint32_t> swamped);
   /// In order, the members that a contact may reach in this substep. Only their motions are read,
   /// solved and written.
   std::span<const std::uint32_t> engaged() const { return engaged_; }

@@ -195,9 +195,9 @@ void Births::commit() noexcept {
 // NOLINTNEXTLINE(bugprone-exception-escape): likewise.
 void Births::undo() noexcept {
   handles_.clear();
-  for (std::size_t row = rows_.begin; row < rows_.end; ++row)
+  for (std::size_t row = rows_.end; row-- != rows_.begin;)
     handles_.push_back(world_.bodies.handleAt(row));
-  world_.bodies.removeUnchecked(handles_);
+  world_.bodies.takeBack(handles_);
   world_.bodies.setNextId(firstId_);
   forget();
 }

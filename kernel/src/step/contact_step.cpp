@@ -130,7 +130,7 @@ void ContactStep::findPairs(int substep) {
   } while (sleepers_.hasNoted());
   broadPhase_.findPairs(bodies, solverBodies_, workers_);
   const std::span<const MemberPair> parts = soft_.links(solverBodies_);
-  solverBodies_.notePairs(broadPhase_.pairs(), parts);
+  solverBodies_.notePairs(broadPhase_.pairs(), parts, broadPhase_.clumps().swamped());
   islands_.find(solverBodies_.size() + soft_.awakeCount(), broadPhase_.pairs(), parts);
   pairs_.build(bodies, solverBodies_, broadPhase_.pairs(), h_, workers_);
 }
@@ -159,6 +159,8 @@ void ContactStep::resolve(int substep, Overflow& earliest) {
   };
   solverBodies_.readMotions(bodies, h_, workers_, obstacles_.empty() ? nullptr : &isNear);
   fixed_.build(bodies, solverBodies_, obstacles_, h_, workers_);
+  broadPhase_.clumps().scatter(bodies, solverBodies_,
+                               world_.ofStep.contacts.maxSeparationSpeed * h_, world_.stepCount);
   solver_.solve(solverBodies_, islands_, pairs_, fixed_, h_, world_.ofStep,
                 world_.ofStep.substeps > leastSubsteps_, workers_);
   solverBodies_.write(bodies, h_, workers_, earliest);

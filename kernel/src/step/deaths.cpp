@@ -167,7 +167,6 @@ void Deaths::findExpired(std::span<const BirthEvent> births) {
     calendar_.clear();
     for (std::size_t row = 0; row < bodies.size(); ++row) checkIfMortal(bodies.handleAt(row));
   }
-  calendarIsFor_.emplace(world_.stepCount, dt, world_.clock.origin);
 }
 
 void Deaths::find(std::span<const BirthEvent> births) {
@@ -194,8 +193,11 @@ void Deaths::remove() {
     areBare &= static_cast<bool>(events_[at].emitter) ||
                !bodies.isRigid(bodies.rowOfSlot(handles_[at].index));
   }
-  if (handles_.empty()) return;
-  areBare ? bodies.removeUnchecked(handles_) : removeBodies(world_, handles_);
+  if (!handles_.empty())
+    areBare ? bodies.removeUnchecked(handles_) : removeBodies(world_, handles_);
+  // Only now: had memory run out, the calendar would lack those that are still due.
+  if (!world_.emitters->inOrder.empty())
+    calendarIsFor_.emplace(world_.stepCount, world_.settings.dt, world_.clock.origin);
 }
 
 }  // namespace fieldstep::detail
