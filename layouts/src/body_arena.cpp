@@ -87,7 +87,7 @@ void BodyArena::growTo(std::size_t capacity) {
 void BodyArena::reserve(std::size_t count) {
   if (count <= size()) return;
   slots_.reserveMore(count - size());
-  ballTraits_.reserveOneKind();
+  ballTraits_.reserveForOneKind();
   growTo(count);
 }
 
@@ -333,7 +333,8 @@ void BodyArena::removeUnchecked(std::span<const BodyHandle> bodies) noexcept {
 
 void BodyArena::takeBack(std::span<const BodyHandle> newestFirst) noexcept {
   removeUnchecked(newestFirst);
-  for (const BodyHandle body : newestFirst) slots_.forgetLastUse(body.index);
+  for (const BodyHandle body : newestFirst) slots_.forgetUse(body.index);
+  changes_.noteAll();
 }
 
 void BodyArena::undoAdd(BodyHandle body) {

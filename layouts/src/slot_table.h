@@ -52,10 +52,14 @@ class SlotTable {
     firstFree_ = index;
     ++freeCount_;
   }
-  /// Of a slot that has just been released, and whose last handle nobody has seen: it will be
-  /// issued again.
-  void forgetLastUse(std::uint32_t index) {
-    if (slots_[index].generation != 0) slots_[index].generation -= 2;
+  /// Undoes both the `acquire` and the `release` of the slots that were released last. Call it for
+  /// each, from the one that was acquired last.
+  void forgetUse(std::uint32_t index) {
+    std::uint32_t& generation = slots_[index].generation;
+    if (generation == 0) return;
+    if ((generation -= 2) != 0) return;
+    slots_.pop_back();  // It was new, and so ends the list of free ones too.
+    --freeCount_;
   }
   void moveTo(std::uint32_t index, std::size_t row) {
     slots_[index].row = static_cast<std::uint32_t>(row);

@@ -42,7 +42,7 @@ class TraitsColumn {
   }
 
   // These leave `kindOfRow` to its arena.
-  void reserveOneKind() { kinds_.reserve(1); }
+  void reserveForOneKind() { kinds_.reserve(2); }  // `admit` keeps one spare.
   void reserveToCopy(const TraitsColumn& other) { kinds_.reserve(other.kinds_.size()); }
   void copyFrom(const TraitsColumn& other) noexcept;
 

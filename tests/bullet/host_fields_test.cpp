@@ -183,7 +183,7 @@ TEST_CASE("BulletFields refuses what would spoil it or the host") {
     host.fields.fields().add(customField(sample), Units::Force);
   };
   SECTION("an impulse that is not finite") {
-    const double bad = GENERATE(kNan, byPrecision(kInf, 1e40));
+    const double bad = GENERATE(as<double>(), kNan, byPrecision(kInf, 1e40));
     addField([=](Vec3 p, Vec3, double) { return Vec3{p.z == 5 ? bad : 1, 0, 0}; });
     CHECK(refusal([&] { host.step(); }, ErrorCode::NonFiniteState) == Containing{"object 1 "});
     CHECK(bulletVelocity(sound) == Vec3{1, 0, 0});

@@ -103,9 +103,10 @@ void GoodArguments::keepBodies(std::string_view name) {
       fieldstep_soft_shape_create, at(prepared(fieldstep_soft_shape_def_init))));
   const auto soft = keep(resultOf<fieldstep_soft_body>(
       fieldstep_world_add_soft_body, twins_.c, rope, at(prepared(fieldstep_soft_body_def_init))));
-  auto atoms = prepared(fieldstep_pair_force_def_init);
-  atoms.sigma = 1e-3;
-  keep(resultOf<fieldstep_pair_force>(fieldstep_world_add_pair_force, twins_.c, at(keep(atoms))));
+  auto pull = prepared(fieldstep_pair_force_def_init);
+  pull.kind = FIELDSTEP_PAIR_GRAVITY;
+  pull.softening = 1;  // The bodies are on one spot.
+  keep(resultOf<fieldstep_pair_force>(fieldstep_world_add_pair_force, twins_.c, at(keep(pull))));
   if (name == "body_attach") anchor_ = inCpp(particle);
   if (name == "body_pin" || name == "body_attach" || name == "body_release") {
     keep(listOf<fieldstep_body>(fieldstep_soft_body_particles, twins_.c, soft)[0]);

@@ -152,7 +152,8 @@ TEST_CASE("borrowed bodies bounce off a world's colliders, while that world last
   CHECK(std::abs(state[0].y - 0.25) < 1e-12);
   CHECK(std::abs(state[2].y - 9.81 / 60) < 1e-12);
   ok(fieldstep_world_destroy(bodies.colliders));
-  CHECK(refused(fieldstep_stepper_advance(stepper, &bodies, 1)) == Containing{"world"});
+  CHECK(refused(fieldstep_stepper_advance(stepper, &bodies, 1), FIELDSTEP_STALE_HANDLE) ==
+        Containing{"world"});
 }
 
 TEST_CASE("arrays for each axis and a renderer's vertices get a world's positions") {

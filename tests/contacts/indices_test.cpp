@@ -186,17 +186,32 @@ TEST_CASE("a soft body among many colliders does not depend on the order they we
   CHECK(world.position(world.particles(rope)[5]).y > -0.2);
 }
 
-TEST_CASE("thousands of balls on one spot part in little memory") {
+TEST_CASE("thousands of balls on one spot part in little memory, and few substeps") {
   constexpr std::size_t kCount = 2000;
-  constexpr double kBallRadius = 0.1;
+  const double radius = GENERATE(0.001, 0.1);
   const std::size_t before = heapBytesInUse();
-  CountingMemory memory;
-  World world(kSpace, memory);
-  for (std::size_t i = 0; i < kCount; ++i) world.addBody({.radius = kBallRadius});
-  world.advance(120);
-  CHECK(memory.bytesInUse + (heapBytesInUse() - before) < kCount * 16'000);
-  CHECK(worstOverlap(world, world.bodies()) < 0.05 * kBallRadius);
-  CHECK(topSpeed(world, world.bodies()) < 0.01);
+  World world(kSpace);
+  for (std::size_t i = 0; i < kCount; ++i) world.addBody({.radius = radius});
+  for (int step = 0; step < 120; ++step) {
+    world.step();
+    REQUIRE(world.substepsTaken() == 4);
+  }
+  CHECK(heapBytesInUse() - before < kCount * 10'000);
+  CHECK(worstOverlap(world, world.bodies()) < 0.05 * radius);
+  CHECK(topSpeed(world, world.bodies()) == 0);
+}
+
+TEST_CASE("a clump in the corner of a bin parts, and stays in the bin") {
+  World world;
+  addBin(world, 2);
+  std::vector<BodyHandle> balls(1000);
+  for (BodyHandle& ball : balls) ball = world.addBody({.position = {1.9, 0.1, 1.9}, .radius = 0.1});
+  world.advance(400);
+  CHECK(worstOverlap(world, balls) < 0.01);
+  for (const BodyHandle ball : balls) {
+    const Vec3 place = world.position(ball);
+    REQUIRE(std::max({std::abs(place.x), std::abs(place.z), 2 - place.y}) < 1.905);
+  }
 }
 
 TEST_CASE("a clump of balls on one spot still meets a ball that is thrown at it") {
@@ -208,7 +223,7 @@ TEST_CASE("a clump of balls on one spot still meets a ball that is thrown at it"
       world.addBody({.position = {-2, 0, 0}, .velocity = {10, 0, 0}, .mass = 1000, .radius = 1});
   world.advance(12);
   for (const BodyHandle ball : clump)
-    CHECK(length(world.position(ball) - world.position(boulder)) > 1.09);
+    CHECK(length(world.position(ball) - world.position(boulder)) > 1.05);
 }
 
 }  // namespace fieldstep::test

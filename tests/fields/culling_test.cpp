@@ -307,6 +307,7 @@ TEST_CASE("a grid stays selective among far clusters, outliers and mixed sizes")
 TEST_CASE("warm steps allocate nothing while many volumes move, grow and come into their windows") {
   Random random(2);
   World world(weightless(0.125));
+  world.setExecutor(makeExecutor(1));
   for (int i = 0; i < 300; ++i) {
     world.addBody({.position = random.vector(16)});
     world.fields().add(

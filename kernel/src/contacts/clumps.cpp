@@ -24,13 +24,14 @@ void Clumps::find(const BodyArena& bodies, const SolverBodies& solverBodies,
     return bodies.ballTraits()[solverBodies[member].row];
   };
   resizeAmply(isSwamped_, solverBodies.size());
-  workers.forEach(solverBodies.size(), 60, [&](std::size_t member) {
-    isSwamped_[member] = 0;
-    if (bounds[member].radius == 0 || !canMeet(traitsOf(member), traitsOf(member))) return;
+  std::ranges::fill(isSwamped_, 0);
+  workers.forEach(grid.size(), 60, [&](std::size_t entry) {
+    const std::uint32_t member = grid.indexOf(entry);
+    if (!canMeet(traitsOf(member), traitsOf(member))) return;
     const Path& own = paths[member];
     std::size_t overlaps = 0;
     bool isDeep = false;
-    grid.forEachNear(bounds[member], [&](std::uint32_t index) {
+    const auto isStillFree = [&](std::uint32_t index) {
       const Path& other = paths[index];
       const Vec3 offset = solverBodies.space.shortest(own.start - other.start);
       const double radii = own.radius + other.radius;
@@ -40,7 +41,14 @@ void Clumps::find(const BodyArena& bodies, const SolverBodies& solverBodies,
       isDeep |= isBuried(own, other, solverBodies.space);
       isSwamped_[member] = ++overlaps > most && isDeep ? 1 : 0;
       return isSwamped_[member] == 0;
-    });
+    };
+    // In a dense clump its own cell tells at once, where a search might first go through thousands.
+    const std::size_t end = std::min(entry + 2 * most, grid.size());
+    for (std::size_t near = entry - std::min(entry, 2 * most); near < end; ++near) {
+      if (!isStillFree(grid.indexOf(near))) return;
+    }
+    overlaps = 0;
+    grid.forEachNear(bounds[member], isStillFree);
   });
   swamped_.clear();
   for (std::uint32_t member = 0; member < solverBodies.size(); ++member) {

@@ -58,7 +58,11 @@ void OverlapWatch::measure(const BodyArena& bodies, const SolverBodies& solverBo
     const Place& ofB = solverBodies.places[b];
     const std::size_t rows[] = {solverBodies[a].row, solverBodies[b].row};
     const Vec3 offset = solverBodies.space.shortest(ofA.position - ofB.position);
-    if (!isFirst) return include(overlapOf(bodies, rows[0], rows[1], offset));
+    if (!isFirst) {
+      // Between two that coast, only the undoing of other overlaps can have deepened this one.
+      if (solverBodies[a].isCoasting && solverBodies[b].isCoasting) return;
+      return include(overlapOf(bodies, rows[0], rows[1], offset));
+    }
     startDepths_.resize(bodies.awakeCount());
     const double depth = overlapShare(offset, ofA.radius, ofB.radius);
     for (const std::size_t row : rows) startDepths_[row] = std::max(startDepths_[row], depth);
@@ -110,7 +114,7 @@ void OverlapWatch::followDeflected(const BodyArena& bodies, const SolverBodies& 
     Overlap worst;
     for (const std::uint32_t member : solverBodies.engaged().subspan(begin, end - begin)) {
       const SolverBodies::Member& own = solverBodies[member];
-      if (!(own.squaredDeflection > leastDeflection * leastDeflection) ||
+      if (!(own.squaredDeflection > leastDeflection * leastDeflection) || own.isCoasting ||
           startDepthOf(own.row) > kMadeOverlapping)
         continue;
       const BallGrid::Sphere bounds = boundsOf(member);

@@ -184,6 +184,7 @@ bool SolverBodies::write(BodyArena& bodies, double h, std::size_t index) {
   }
 
   const Vec3 gain = motion.velocity - bodies.velocities()[member.row];
+  member.isCoasting = gain == Vec3{};
   if (gain == Vec3{} && place.push == Vec3{}) return true;
   const Vec3 position = place.position + (place.push + motion.velocity * h);
   bodies.positions().set(member.row, position);

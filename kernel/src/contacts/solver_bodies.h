@@ -23,6 +23,7 @@ class SolverBodies {
     /// neighbours'.
     bool isWild = false;
     bool isSoft = false;     ///< A soft body's particle, which is here only for sensors.
+    bool isCoasting = true;  ///< No contact has changed its velocity in the substep just written.
     double squaredKick = 0;  ///< Of the velocity that this substep's forces added.
     /// The square of how far the solver changed its move in this substep, in radii.
     double squaredDeflection = 0;
