@@ -54,13 +54,14 @@ std::vector<EntryPoint> entryPoints() {
 /// By the place of the parameter: the pointers that the header lets be null, and the one handle.
 bool mayBeNull(const std::string& name, std::size_t place) {
   static const std::multimap<std::string, std::size_t> kOptional{
-      {"body_flags", 1},          {"body_set_colliders", 4},  {"compute_mass_properties", 3},
-      {"field_list_add", 3},      {"field_list_add", 4},      {"gravity_list_add", 2},
-      {"scene_load", 1},          {"scene_load", 3},          {"set_warning_sink", 1},
-      {"world_add_bodies", 2},    {"world_add_bodies", 3},    {"world_add_body", 2},
-      {"world_add_emitter", 3},   {"world_add_sink", 3},      {"world_add_rigid_body", 4},
-      {"world_add_soft_body", 3}, {"world_bodies_within", 3}, {"world_cast_ray", 2},
-      {"world_cast_sphere", 3},   {"world_create", 1},        {"arcade_batch_reset", 3}};
+      {"body_flags", 1},          {"body_set_colliders", 4},   {"compute_mass_properties", 3},
+      {"field_list_add", 3},      {"field_list_add", 4},       {"gravity_list_add", 2},
+      {"scene_load", 1},          {"scene_load", 3},           {"set_warning_sink", 1},
+      {"world_add_bodies", 2},    {"world_add_bodies", 3},     {"world_add_body", 2},
+      {"world_add_emitter", 3},   {"world_add_sink", 3},       {"world_add_rigid_body", 4},
+      {"world_add_soft_body", 3}, {"world_bodies_within", 3},  {"world_cast_ray", 2},
+      {"world_cast_sphere", 3},   {"world_add_pair_force", 2}, {"world_create", 1},
+      {"arcade_batch_reset", 3}};
   const auto [first, last] = kOptional.equal_range(name);
   return std::any_of(first, last, [&](const auto& entry) { return entry.second == place; });
 }
