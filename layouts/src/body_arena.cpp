@@ -216,8 +216,12 @@ std::size_t BodyArena::append(std::size_t count, const BodyDef& body, const Ball
   const std::size_t end = size() + count;
   const std::size_t balls = Ball{body.radius, traits}.collides() ? count : 0;
   ballCount_ += balls;
-  positions_.resize(end, body.position);
-  velocities_.resize(end, body.velocity);
+  // Resizing with a value takes several times as long.
+  for (const auto& [column, value] :
+       {std::pair(&positions_, body.position), {&velocities_, body.velocity}}) {
+    column->resize(end);
+    std::ranges::fill(std::span(*column).last(count), value);
+  }
   forEachAttributeOf<BodyDef>([&]<class A>(A) { editColumn<A>().resize(end, A::of(body)); });
   inverseMasses_.resize(end, inverseOrZero(body.mass));
   rigidRows_.resize(end, kNotRigid);
@@ -232,10 +236,9 @@ std::size_t BodyArena::append(std::size_t count, const BodyDef& body, const Ball
       std::ranges::swap_ranges(rows.subspan(first, displaced), rows.last(displaced));
   });
   for (std::size_t row = end - displaced; row < end; ++row) noteRow(row);
-  for (std::size_t row = first; row < first + count; ++row) {
-    ids_[row] = nextId_++;
-    slotOfRow_[row] = slots_.acquire(row);
-  }
+  std::iota(ids_.data() + first, ids_.data() + first + count, nextId_);
+  nextId_ += count;
+  slots_.acquire(first, std::span(slotOfRow_).subspan(first, count));
   awakeCount_ += count;
   inIdOrder_ &= resting == 0;
   noteAttributes(first);
@@ -299,10 +302,11 @@ void BodyArena::remove(std::span<const BodyHandle> bodies) {
 void BodyArena::removeUnchecked(std::span<const BodyHandle> bodies) noexcept {
   for (const BodyHandle body : bodies) {
     const std::size_t row = rowOfSlot(body.index);
-    const bool wasBall = isBall(row);
+    const bool wasBall = ballCount_ != 0 && isBall(row);
     ballCount_ -= wasBall ? 1 : 0;
-    softCount_ -= isSoft(row) ? 1 : 0;
     ballTraits_.leave(row, wasBall);
+    if (isSoft(row)) --softCount_;
+    if (row < awakeCount_ && !isRigid(row)) continue;
     if (row >= awakeCount_) notePlaced(row);
     const std::uint64_t revision = restingRevision_ + (row < awakeCount_ ? 0 : 1);
     if (isRigid(row)) removeRigidRow(body);
@@ -320,10 +324,12 @@ void BodyArena::removeUnchecked(std::span<const BodyHandle> bodies) noexcept {
     }
   }
   std::size_t end = size();
-  for (const BodyHandle body : bodies) {
-    if (const std::size_t row = rowOfSlot(body.index); row != kGone) moves.move(--end, row);
-    slots_.release(body.index);
+  if (firstResting - awakeCount_ != bodies.size()) {
+    for (const BodyHandle body : bodies) {
+      if (const std::size_t row = rowOfSlot(body.index); row != kGone) moves.move(--end, row);
+    }
   }
+  slots_.release(bodies);
   for (std::size_t row = awakeCount_; row < firstResting && end > firstResting; ++row)
     moves.move(--end, row);
   moves.flush();

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include "fieldstep/handle.h"
 #include "layouts/src/column.h"
@@ -31,26 +32,45 @@ class SlotTable {
   /// Rows are not stored with the table: `slotOfRow` gives them.
   void read(ByteReader& in, std::span<const std::uint32_t> slotOfRow);
 
-  /// Returns the index of a slot that now points at `row`.
-  std::uint32_t acquire(std::size_t row) {
-    std::uint32_t index = firstFree_;
-    if (freeCount_ == 0) {
-      index = static_cast<std::uint32_t>(slots_.size());
-      slots_.push_back({});
-    } else {
-      firstFree_ = slots_[index].row;
-      --freeCount_;
+  /// Writes the indices of slots that now point at consecutive rows.
+  void acquire(std::size_t firstRow, std::span<std::uint32_t> indices) {
+    std::uint32_t next = firstFree_;
+    const std::size_t reused = std::min<std::size_t>(freeCount_, indices.size());
+    for (std::size_t at = 0; at < reused; ++at) {
+      Slot& slot = slots_[indices[at] = next];
+      next = std::exchange(slot.row, static_cast<std::uint32_t>(firstRow + at));
+      ++slot.generation;
     }
-    ++slots_[index].generation;
-    moveTo(index, row);
+    firstFree_ = next;
+    freeCount_ -= static_cast<std::uint32_t>(reused);
+    for (std::size_t at = reused; at < indices.size(); ++at) {
+      indices[at] = static_cast<std::uint32_t>(slots_.size());
+      slots_.push_back({static_cast<std::uint32_t>(firstRow + at), 1});
+    }
+  }
+  std::uint32_t acquire(std::size_t row) {
+    std::uint32_t index = 0;
+    acquire(row, {&index, 1});
     return index;
   }
+
+  template <class Tag>
+  void release(std::span<const Handle<Tag>> handles) {
+    std::uint32_t first = firstFree_;
+    std::uint32_t count = freeCount_;
+    for (const Handle<Tag> handle : handles) {
+      Slot& slot = slots_[handle.index];
+      // A slot whose generation wraps is retired, so no handle is ever issued twice.
+      if (++slot.generation == 0) continue;
+      slot.row = std::exchange(first, handle.index);
+      ++count;
+    }
+    firstFree_ = first;
+    freeCount_ = count;
+  }
   void release(std::uint32_t index) {
-    // A slot whose generation wraps is retired, so no handle is ever issued twice.
-    if (++slots_[index].generation == 0) return;
-    slots_[index].row = firstFree_;
-    firstFree_ = index;
-    ++freeCount_;
+    const Handle<SlotTable> handle{index};
+    release(std::span(&handle, 1));
   }
   /// Undoes both the `acquire` and the `release` of the slots that were released last. Call it for
   /// each, from the one that was acquired last.

@@ -54,7 +54,7 @@ void Births::begin() {
   world_.emitters.edit().lives.makeRoom(bodies.slotCount());
 }
 
-void Births::hatch(const EmitterList::Entry& entry, const Brood& brood) {
+[[gnu::flatten]] void Births::hatch(const EmitterList::Entry& entry, const Brood& brood) {
   BodyArena& bodies = world_.bodies;
   const Emitter& emitter = entry.definition;
   if (brood.size() == 0) return;

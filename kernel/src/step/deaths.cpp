@@ -64,15 +64,22 @@ void Deaths::forget() {
   calendarIsFor_.reset();
 }
 
-void Deaths::note(BodyHandle body, DeathCause cause) {
+void Deaths::note(std::span<const BodyHandle> dead, DeathCause cause) {
   const BodyArena& bodies = std::as_const(world_).bodies;
   const EmitterList& emitters = *world_.emitters;
-  const std::size_t row = bodies.rowOfSlot(body.index);
-  const Life* life = emitters.lives.find(body);
-  events_.push_back({body, bodies.ids()[row],
-                     life != nullptr ? emitters.slots.handleAt<EmitterHandle>(life->emitterSlot)
-                                     : EmitterHandle{},
-                     cause, bodies.positions()[row], bodies.velocities()[row]});
+  const std::size_t first = events_.size();
+  resizeAmply(events_, first + dead.size());
+  std::ranges::transform(dead, events_.data() + first, [&](BodyHandle body) {
+    const std::size_t row = bodies.rowOfSlot(body.index);
+    const Life* life = emitters.lives.find(body);
+    return DeathEvent{body,
+                      bodies.ids()[row],
+                      life != nullptr ? emitters.slots.handleAt<EmitterHandle>(life->emitterSlot)
+                                      : EmitterHandle{},
+                      cause,
+                      bodies.positions()[row],
+                      bodies.velocities()[row]};
+  });
 }
 
 void Deaths::findStruck() {
@@ -84,7 +91,7 @@ void Deaths::findStruck() {
     return life != nullptr && life->diesOnContact && bodies.contains(body);
   };
   const auto noteAt = [&](BodyHandle body, Vec3 point, Vec3 normal) {
-    note(body, DeathCause::Contact);
+    note({&body, 1}, DeathCause::Contact);
     events_.back().position = point + normal * bodies.radii()[bodies.rowOfSlot(body.index)];
   };
 
@@ -106,7 +113,7 @@ void Deaths::findStruck() {
   }
   for (const Contact& contact : data.active.pairs) {
     for (const BodyHandle body : {contact.a, contact.b}) {
-      if (!contact.sensor && dies(body)) note(body, DeathCause::Contact);
+      if (!contact.sensor && dies(body)) note({&body, 1}, DeathCause::Contact);
     }
   }
 }
@@ -115,6 +122,7 @@ void Deaths::findSunk() {
   const BodyArena& bodies = std::as_const(world_).bodies;
   const PeriodicSpace space = PeriodicSpace::of(world_.settings.periodic);
   const Vec3View ends = bodies.positions();
+  handles_.clear();
   for (const SinkList::Entry& entry : world_.sinks->inOrder) {
     const auto& [volume, groups] = entry.definition;
     const auto [min, max] = boundsOfVolume(volume);
@@ -132,41 +140,53 @@ void Deaths::findSunk() {
       if ((bodies.groups()[row] & groups) != 0 && !bodies.isSoft(row) && isFinite(move) &&
           (entersVolume(volume, end - move, end) ||
            (space.wraps && entersVolume(volume, start, start + move))))
-        note(bodies.handleAt(row), DeathCause::Sink);
+        handles_.push_back(bodies.handleAt(row));
     }
   }
-}
-
-void Deaths::check(BodyHandle body, const Life& life) {
-  const double dt = world_.settings.dt;
-  const double left = life.secondsLeft(time_);
-  if (left <= dt * kEmitterSlack) return note(body, DeathCause::Lifetime);
-  if (left == kInfinity) return;
-  const double steps =
-      std::clamp(left / dt + (1 - earliness_), 1.0, double{StepCalendar::kMostSteps});
-  calendar_.add(world_.stepCount + static_cast<std::uint32_t>(steps), body);
+  note(handles_, DeathCause::Sink);
 }
 
 void Deaths::findExpired(std::span<const BirthEvent> births) {
   const BodyArena& bodies = world_.bodies;
   const Lives& lives = world_.emitters->lives;
   const double dt = world_.settings.dt;
-  time_ = world_.time();
-  earliness_ =
-      2 * kEmitterSlack + (std::fabs(time_) + std::fabs(world_.clock.origin)) / dt * 0x1p-48;
-  const auto checkIfMortal = [&](BodyHandle body) {
-    if (const Life* life = lives.find(body); life != nullptr && bodies.contains(body))
-      check(body, *life);
-  };
+  const double time = world_.time();
+  const std::uint64_t now = world_.stepCount;
 
+  handles_.clear();
   const auto last = std::exchange(calendarIsFor_, {});
-  if (last == std::tuple(world_.stepCount - 1, dt, world_.clock.origin)) {
-    calendar_.take(world_.stepCount, checkIfMortal);
-    for (const BirthEvent& birth : births) checkIfMortal(birth.body);
+  if (last == std::tuple(now - 1, dt, world_.clock.origin)) {
+    calendar_.take(now, handles_);
+    resizeAmply(handles_, handles_.size() + births.size());
+    std::ranges::transform(births, std::span(handles_).last(births.size()).begin(),
+                           &BirthEvent::body);
   } else {
     calendar_.clear();
-    for (std::size_t row = 0; row < bodies.size(); ++row) checkIfMortal(bodies.handleAt(row));
+    for (std::size_t row = 0; row < bodies.size(); ++row) handles_.push_back(bodies.handleAt(row));
   }
+
+  // These lie all over memory. In a short loop of their own, many are fetched at once.
+  resizeAmply(secondsLeft_, handles_.size());
+  std::ranges::transform(handles_, secondsLeft_.begin(), [&](BodyHandle body) {
+    return bodies.contains(body) ? lives.secondsLeft(body, time) : kInfinity;
+  });
+
+  // In steps: more than rounding can amount to.
+  const double earliness =
+      2 * kEmitterSlack + (std::fabs(time) + std::fabs(world_.clock.origin)) / dt * 0x1p-48;
+  const double stepsPerSecond = 1 / dt;
+  std::size_t expired = 0;
+  for (std::size_t at = 0; at < handles_.size(); ++at) {
+    const double left = secondsLeft_[at];
+    if (left <= dt * kEmitterSlack) {
+      handles_[expired++] = handles_[at];
+    } else if (left != kInfinity) {
+      const double steps = std::clamp(left * stepsPerSecond + (1 - earliness), 1.0,
+                                      double{StepCalendar::kMostSteps});
+      calendar_.add(now + static_cast<std::uint32_t>(steps), handles_[at]);
+    }
+  }
+  note(std::span(handles_).first(expired), DeathCause::Lifetime);
 }
 
 void Deaths::find(std::span<const BirthEvent> births) {

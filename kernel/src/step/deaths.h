@@ -33,13 +33,12 @@ class Deaths {
   void findStruck();
   void findSunk();
   void findExpired(std::span<const BirthEvent> births);
-  /// Notes it now if its time is up, and else enters it in the calendar.
-  void check(BodyHandle body, const Life& life);
-  void note(BodyHandle body, DeathCause cause);
+  void note(std::span<const BodyHandle> dead, DeathCause cause);
 
   WorldState& world_;
   std::vector<DeathEvent> events_;
   std::vector<BodyHandle> handles_;
+  std::vector<double> secondsLeft_;
   std::vector<const SparkTouch*> fatalTouches_;
   std::vector<Vec3> starts_;  // Of the awake rows, if there is a sink.
 
@@ -47,8 +46,6 @@ class Deaths {
   // no result depends on it.
   StepCalendar calendar_;
   std::optional<std::tuple<std::uint64_t, double, double>> calendarIsFor_;  // Steps, dt and origin.
-  double time_ = 0;
-  double earliness_ = 0;  // In steps: more than rounding can amount to.
 };
 
 }  // namespace fieldstep::detail

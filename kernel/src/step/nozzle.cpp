@@ -19,9 +19,8 @@ constexpr std::uint64_t kSecondStream = 0xD1B54A32D192ED03;
 constexpr std::uint64_t kOtherNumbers = 1024;  // Far more than drawing again ever takes.
 
 Vec3 withinSpread(UniformNumbers& numbers, Vec3 spread) {
-  Vec3 offset;
-  for (const auto axis : kAxes) offset.*axis = numbers.between(-(spread.*axis), spread.*axis);
-  return offset;
+  return {numbers.between(-spread.x, spread.x), numbers.between(-spread.y, spread.y),
+          numbers.between(-spread.z, spread.z)};
 }
 
 /// As `spun`, but right however far it turns.
@@ -57,7 +56,7 @@ double secondsUntilHit(const WorldState& world, std::size_t row) {
 
 }  // namespace
 
-Nozzle::Carrier Nozzle::carrierOf(const WorldState& world, BodyHandle body) {
+[[gnu::noinline]] Nozzle::Carrier Nozzle::carrierOf(const WorldState& world, BodyHandle body) {
   const BodyArena& bodies = world.bodies;
   const std::size_t row = bodies.rowOf(body);
   Carrier carrier{{bodies.positions()[row]}, {}, bodies.velocities()[row], bodies.spinOf(row)};
@@ -127,13 +126,16 @@ Vec3 Nozzle::inCone(UniformNumbers& numbers) const {
 }
 
 Nozzle::Particle Nozzle::draw(std::uint64_t serial, double share, bool isOfBurst) const {
-  UniformNumbers ofSpreads(emitter_.seed, serial * kNumbersOfSpreads);
+  const auto spreadBy = [&](Vec3 spread, std::uint64_t skipped) {
+    UniformNumbers numbers(emitter_.seed, serial * kNumbersOfSpreads + skipped);
+    return spread == Vec3{} ? Vec3{} : withinSpread(numbers, spread);
+  };
   UniformNumbers others(emitter_.seed ^ kSecondStream, serial * kOtherNumbers);
   const double lifetime = emitter_.maxLifetime != 0
                               ? others.between(emitter_.lifetime, emitter_.maxLifetime)
                               : emitter_.lifetime;
-  Vec3 offset = withinSpread(ofSpreads, emitter_.positionSpread);
-  if (emitter_.shape == EmitterShape::Sphere) offset = inSphere(others);
+  Vec3 offset = emitter_.shape == EmitterShape::Sphere ? inSphere(others)
+                                                       : spreadBy(emitter_.positionSpread, 0);
   Vec3 outward = offset;
   if (emitter_.shape == EmitterShape::Mesh) offset = onMesh(others, outward);
 
@@ -141,7 +143,7 @@ Nozzle::Particle Nozzle::draw(std::uint64_t serial, double share, bool isOfBurst
   if (entry_.movedFrom && !isOfBurst) position += (*entry_.movedFrom - position) * (1 - share);
   position += offset;
   Vec3 velocity = capHeight_ != 0 ? inCone(others) : emitter_.particle.velocity;
-  velocity += withinSpread(ofSpreads, emitter_.velocitySpread);
+  velocity += spreadBy(emitter_.velocitySpread, 3);
   if (emitter_.outwardSpeed != 0) {
     while (outward == Vec3{} ||
            (emitter_.positionSpread == Vec3{} && !emitter_.mesh && dot(outward, outward) > 1))

@@ -25,13 +25,12 @@ class StepCalendar {
     pages_[day.last].bodies[day.onLastPage++] = body;
   }
 
-  /// Calls `visit(body)` in the order of addition. It may add to other steps.
-  template <class Visit>
-  void take(std::uint64_t step, Visit visit) {
+  /// Appends them in the order of their addition.
+  void take(std::uint64_t step, std::vector<BodyHandle>& due) {
     const Day day = std::exchange(days_[step & kMostSteps], {});
     for (std::uint32_t page = day.first; page != kNone;) {
       const std::uint32_t count = page == day.last ? day.onLastPage : kPageSize;
-      for (std::uint32_t at = 0; at < count; ++at) visit(BodyHandle(pages_[page].bodies[at]));
+      due.insert(due.end(), pages_[page].bodies, pages_[page].bodies + count);
       const std::uint32_t next = std::exchange(pages_[page].next, firstFree_);
       firstFree_ = std::exchange(page, next);
     }

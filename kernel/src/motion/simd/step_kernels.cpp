@@ -562,6 +562,14 @@ bool isAligned(const StepJob& job, std::size_t row) {
 
 std::size_t advanceRows(const StepJob& job, std::size_t begin, std::size_t end,
                         Overflow& earliest) {
+  // The rows before the newborn need not pause for them, and so may be stepped in place.
+  const std::size_t elders = job.newborn.begin - job.newborn.begin % kLanes;
+  if (job.newborn.begin != job.newborn.end && begin < elders) {
+    StepJob older = job;
+    older.newborn = {};
+    const std::size_t inPlace = advanceRows(older, begin, elders < end ? elders : end, earliest);
+    return inPlace + (elders < end ? advanceRows(job, elders, end, earliest) : 0);
+  }
   const std::size_t inPlace = job.mildSpeed < 0 ? 0 : advanceMildRows(job, begin, end, earliest);
   if (begin != end) advanceStiffRows(job, begin, end, earliest);
   return inPlace;

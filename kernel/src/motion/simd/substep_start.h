@@ -42,7 +42,7 @@ class SubstepStart {
     for (std::size_t i = 0; hasNewborn_ && i < tile.vectors; ++i) {
       const Mask waits = lived_[i] == Real(0.0);
       const Mask isWhole = isHalfway ? opposite(waits) : lived_[i] == Real(1.0);
-      const auto hold = [&](Real3& now, const Real3& before) {
+      const auto hold = [&](Real3 & now, const Real3& before) __attribute__((always_inline)) {
         assign(now,
                choose(isWhole, now, choose(waits, before, before + (now - before) * lived_[i])));
       };
