@@ -306,7 +306,8 @@ class SparkColliders::Sweep {
     move += plain(bounce.shift) - untilHit;
     velocity += plain(bounce.gain);
     flight_.seconds *= 1 - first_.share;
-    flight_.kick = (bounce.rebounds ? flight_.kick : across(flight_.kick, normal)) * (1 - first_.share);
+    flight_.kick =
+        (bounce.rebounds ? flight_.kick : across(flight_.kick, normal)) * (1 - first_.share);
     if (lifts) {
       const double lack = -first_.gap - dot(move, normal);
       move += normal * std::clamp(lack, 0.0, colliders_.separationSpeed_ * flight_.seconds);
@@ -315,7 +316,8 @@ class SparkColliders::Sweep {
     const BodyHandle mover = obstacle.movement != nullptr ? obstacle.collider->body : BodyHandle{};
     if (!bounce.rebounds) followCrease({normal, mover}, move, velocity);
     // In a corner of many sides, each hit only takes a part of what is left.
-    if (hits_ > 1 && sumOfMagnitudes(move) + sumOfMagnitudes(velocity) * flight_.seconds < kWedged * rounding_)
+    if (hits_ > 1 &&
+        sumOfMagnitudes(move) + sumOfMagnitudes(velocity) * flight_.seconds < kWedged * rounding_)
       move = velocity = {};
     supports_[1] = bounce.rebounds ? Support{} : supports_[0];
     supports_[0] = bounce.rebounds ? Support{} : Support{normal, mover};
