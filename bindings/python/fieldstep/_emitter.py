@@ -146,7 +146,8 @@ class Deaths(_Events):
 
 def _events(core: Core, function: Function, struct: Any, own: Any) -> tuple[dict[str, Any], Any]:
     """What births and deaths both have, and the member of type `own` that follows the emitter."""
-    layout = [("key", "u8"), ("id", "i8"), ("emitter", "u8"), ("own", own), ("motion", "f8", (2, 3))]
+    motion = ("motion", "f8", (2, 3))
+    layout = [("key", "u8"), ("id", "i8"), ("emitter", "u8"), ("own", own), motion]
     with core.lock:
         raw = listed(function, np.dtype(f"V{ct.sizeof(struct)}"), core.id)
     events = raw.view(np.dtype(layout, align=True))

@@ -104,7 +104,9 @@ class HostBodies:
         self._definition = definition
 
     def _turn_at_colliders(self) -> AbstractContextManager[object]:
-        return nullcontext() if self._colliders is None else self._colliders.lock
+        if self._colliders is None:
+            return nullcontext()
+        return self._colliders.lock
 
     def __reduce__(self) -> Any:
         raise InvalidTypeError("HostBodies cannot be copied or pickled: bind the arrays again")

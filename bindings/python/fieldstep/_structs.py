@@ -215,7 +215,7 @@ def fill(struct: S, /, **values: object) -> S:
         holder = _holder(struct, name)
         setattr(holder, name, encode(type(holder), name, value))
         if isinstance(value, Record):
-            used = [beside for beside in value._beside if beside in member_types(type(holder))]
+            used = [beside for beside in value._beside if beside in member_types(holder.__class__)]
             fill(holder, **{beside: vars(value)[beside] for beside in used})
     return struct
 

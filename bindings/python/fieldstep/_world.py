@@ -27,7 +27,6 @@ from ._values import (
     instance,
     integer,
     named,
-    pointer,
     numbers_for,
     pointer,
     uint32s,
@@ -221,7 +220,8 @@ class World(WorldBuilding, WorldQueries):
                 for key, label, values in named(attributes, "attributes")
             },
         )
-        return self.to_stepper().sum_forces(bodies, time=time)
+        totals: Floats = self.to_stepper().sum_forces(bodies, time=time)
+        return totals
 
     def to_stepper(self) -> Stepper:
         """A copy of its settings, threads, time, fields and gravity fields, for your own bodies."""

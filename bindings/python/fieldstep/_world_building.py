@@ -221,7 +221,8 @@ class WorldBuilding(Simulation):
         With `max_lifetime`, lifetimes range from `lifetime` to that. docs/effects.md has the rest.
         """
         values = _arguments(locals(), "attributes")
-        definitions = describe_emitter(self._core, make(_abi.EmitterDef), make(_abi.BodyDef), values)
+        defaults = make(_abi.EmitterDef), make(_abi.BodyDef)
+        definitions = describe_emitter(self._core, *defaults, values)
         own = [(key, real(value, label)) for key, label, value in named(attributes, "attributes")]
         with self._core.lock:
             emitter = Emitter(self._core, self._core.get(c.world_add_emitter, *definitions))
