@@ -111,6 +111,7 @@ fieldstep_add_module(kernel
   src/step/deaths.cpp
   src/step/nozzle.cpp
   src/step/periodic_rules.cpp
+  src/step/sinks.cpp
   src/step/step.cpp
   src/step/substep_watch.cpp
   src/step/substeps.cpp

@@ -183,4 +183,23 @@ TEST_CASE("colliders that cannot serve a call are refused, and nothing moves") {
   CHECK(stepper.time() == 0);
 }
 
+TEST_CASE("binary32 dust stays on a mesh, however coarsely its positions are rounded") {
+  for (const float height : {0.1F, 10.1F, 1000.1F, 100'000.1F}) {
+    CAPTURE(height);
+    World world;
+    const double floor = height * (1 + 0x1p-25);
+    addStatic(world, flatTerrain(2, 10), {{-10, floor, -10}});
+    float position[] = {1, height + 1, 2};
+    float velocity[] = {0, 0, 0};
+    ArrayStepper stepper;
+    stepper.advance({.count = 1,
+                     .positions = position,
+                     .velocities = velocity,
+                     .radius = 1e-9,
+                     .colliders = &world},
+                    120);
+    CHECK(position[1] == near(floor, floor * 1e-6));
+  }
+}
+
 }  // namespace fieldstep::test

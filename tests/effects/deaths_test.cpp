@@ -1,6 +1,7 @@
 #include <map>
 
 #include "tests/effects/support.h"
+#include "tests/support/random_scene.h"
 
 namespace fieldstep::test {
 
@@ -86,6 +87,43 @@ TEST_CASE("a sink takes what passes through it, at any speed, and nothing else")
     CHECK(std::ranges::is_permutation(dead, std::vector{taken, rigid}));
     CHECK(world.bodyCount() == 23);
   }
+}
+
+TEST_CASE("a shallow drain in the floor takes all that bounces on it within a step") {
+  const bool areSparks = GENERATE(true, false);
+  for (const double speed : {1.0, 30.0, 300.0}) {
+    CAPTURE(areSparks, speed);
+    World world;
+    addStatic(world, Plane{});
+    world.addSink({{.shape = VolumeShape::Box, .extents = {50, 0.002, 50}}});
+    for (int i = 0; i < 40; ++i) {
+      world.addBody({.position = {i - 20.0, 0.01 + speed * kDt * i / 13, 0},
+                     .velocity = {0, -speed, 0},
+                     .radius = 0.001,
+                     .contact = areSparks ? sparking(kElastic) : kElastic});
+    }
+    world.advance(5);
+    CHECK(world.bodyCount() == 1);
+  }
+}
+
+TEST_CASE("hundreds of sinks take just the bodies that end up in them") {
+  World world(kSpace);
+  Random random(8);
+  std::vector<Vec3> centers(300);
+  std::ranges::generate(centers, [&] { return random.vector(10); });
+  for (const Vec3 center : centers) world.addSink({{.center = center, .radius = 1}});
+  std::map<std::uint32_t, bool> isInside;
+  std::vector<BodyHandle> bodies;
+  for (int i = 0; i < 1000; ++i) {
+    const Vec3 place = random.vector(10);
+    bodies.push_back(world.addBody({.position = place}));
+    isInside[bodies.back().index] =
+        std::ranges::any_of(centers, [&](Vec3 center) { return length(place - center) < 1; });
+  }
+  world.step();
+  CHECK(world.bodyCount() < 950);
+  for (const BodyHandle body : bodies) REQUIRE(world.contains(body) != isInside[body.index]);
 }
 
 TEST_CASE("a sink that is put on a sleeper takes it, and a bad one is refused") {

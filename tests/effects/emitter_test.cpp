@@ -138,6 +138,17 @@ TEST_CASE("a sprinkler's drops leave its rim with the rim's velocity, until it i
   refusal([&] { world.addEmitter({.owner = wheel}); }, ErrorCode::StaleHandle);
 }
 
+TEST_CASE("what a falling body lets go of falls with it") {
+  World world;
+  const BodyHandle owner = world.addBody();
+  world.addEmitter({.rate = 700, .owner = owner});
+  world.advance(60);
+  for (const BodyHandle body : world.bodies()) {
+    REQUIRE(world.velocity(body) == near(world.velocity(owner), 1e-12));
+    REQUIRE(world.position(body) == near(world.position(owner), kGravity * kDt * kDt));
+  }
+}
+
 TEST_CASE("a trail does not start beneath the floor that its ball bounces on") {
   World world;
   addStatic(world, flatTerrain(2, 10), {{-10, 0, -10}});
@@ -301,6 +312,7 @@ TEST_CASE("a bad emitter is refused by name, and changes nothing") {
       {{.burst = ~std::uint64_t{0}}, "burst"},
       {{.startTime = 2, .stopTime = 1}, "stopTime"},
       {{.lifetime = 2, .maxLifetime = 1}, "maxLifetime"},
+      {{.maxLifetime = 1}, "needs a finite lifetime"},
       {{.diesOnContact = true}, "radius"}};
   for (const auto& one : cases) {
     CHECK(refusal([&] { world.addEmitter(one.first); }) == Containing{one.second});

@@ -25,6 +25,25 @@ TriangleMesh hollowCube(double half) {
   return {corners, triangles};
 }
 
+/// Its tip is at the origin, and its edges lean out by `angle`.
+TriangleMesh funnel(std::uint32_t sides, double angle, double height) {
+  std::vector<Vec3> corners{{}};
+  std::vector<Triangle> triangles;
+  for (std::uint32_t side = 0; side < sides; ++side) {
+    const double turn = 2 * std::numbers::pi * side / sides;
+    corners.push_back(Vec3{std::cos(turn), 1 / std::tan(angle), std::sin(turn)} *
+                      (height * std::tan(angle)));
+    triangles.push_back({0, 1 + side, 1 + (side + 1) % sides});
+  }
+  return {corners, triangles};
+}
+
+/// Along Z. Each side leans out by `angle`.
+void addGroove(World& world, double angle) {
+  for (const double side : {-1, 1})
+    addStatic(world, Plane{{side * std::cos(angle), std::sin(angle), 0}});
+}
+
 }  // namespace
 
 TEST_CASE("an elastic spark keeps the height of its hop, on every shape") {
@@ -190,6 +209,66 @@ TEST_CASE("sparks come to rest in the bottom of a narrow funnel") {
   CHECK(sleeperCount(world) == sparks.size());
   for (const BodyHandle spark : sparks)
     CHECK(world.position(spark) == near({0, 0.01 * std::sqrt(101), 0}, 2e-4));
+}
+
+TEST_CASE("bouncy sparks of any size gain no energy in a groove or a funnel, and sleep there") {
+  const std::uint32_t sides = GENERATE(2, 5, 16);
+  for (const double angle : {0.05, 0.3, 1.05}) {
+    for (const double radius : {1e-4, 0.01, 1.0}) {
+      CAPTURE(sides, angle, radius);
+      World world;
+      const double bottom = radius / std::sin(angle);
+      const double height = 3 * bottom + 10 * radius;
+      if (sides == 2) addGroove(world, angle);
+      if (sides != 2) addStatic(world, funnel(sides, angle, 10 * height));
+      Random random(5);
+      std::vector<BodyHandle> sparks;
+      for (int i = 0; i < 4; ++i) {
+        sparks.push_back(addSpark(world, Vec3{0, height, 0} + random.vector(radius / 2), {}, radius,
+                                  {.restitution = i * 0.25}));
+      }
+      for (int step = 0; step < 3000 && sleeperCount(world) < sparks.size(); ++step) {
+        world.step();
+        REQUIRE(topSpeed(world, sparks) < std::sqrt(2 * kGravity * height) + kGravity * kDt / 4);
+      }
+      CHECK(sleeperCount(world) == sparks.size());
+      for (const BodyHandle spark : sparks) CHECK(world.position(spark).y > 0.99 * bottom);
+    }
+  }
+}
+
+TEST_CASE("the sides of a groove brake a spark as hard as they press on it") {
+  const Accuracy accuracy("Spark in a groove");
+  for (const double angle : {0.05, 0.25, 0.8, 1.4}) {
+    CAPTURE(angle);
+    World world;
+    addGroove(world, angle);
+    const BodyHandle spark = addSpark(world, {0, 0.01 / std::sin(angle), 0}, {0, 0, 20}, 0.01);
+    world.advance(300);
+    accuracy.compare(world.position(spark).z, 20 * 20 * std::sin(angle) / (2 * 0.5 * kGravity));
+  }
+}
+
+TEST_CASE("elastic sparks keep their energy among the walls and the ceiling of a closed mesh") {
+  const Accuracy accuracy("Sparks in a closed mesh");
+  for (const double half : kScales) {
+    CAPTURE(half);
+    World world({.integrator = Integrator::Leapfrog});
+    addStatic(world, hollowCube(half), {{}, turnAbout({1, 2, 3}, 1)}, kSlick);
+    Random random(6);
+    const auto energyOf = [&](BodyHandle spark) {
+      const Vec3 velocity = world.velocity(spark);
+      return dot(velocity, velocity) / 2 + kGravity * (world.position(spark).y + 2 * half);
+    };
+    std::vector<std::pair<BodyHandle, double>> sparks;
+    for (int i = 0; i < 10; ++i) {
+      const BodyHandle spark = addSpark(world, random.vector(half / 2),
+                                        random.vector(5 * std::sqrt(half)), half / 20, kElastic);
+      sparks.emplace_back(spark, energyOf(spark));
+    }
+    world.advance(600);
+    for (const auto& [spark, energy] : sparks) accuracy.compare(energyOf(spark), energy);
+  }
 }
 
 TEST_CASE(

@@ -9,7 +9,7 @@ namespace fieldstep::detail {
 namespace {
 
 /// With more shapes, a search of their tree for each spark costs less than a look at each in lanes.
-constexpr std::size_t kMostShapesInLanes = 256;
+constexpr std::size_t kMostShapesInLanes = 128;
 constexpr double kMostRotation = 0.1;  // rad in a substep
 constexpr double kBoundless = 1e300;
 
@@ -109,6 +109,7 @@ void SparkColliders::beginStep(const BodyArena& bodies, const Obstacles& obstacl
   job.colliderCount = lanes_.size();
   job.planeCount = planeCount_ = std::ranges::count_if(listed_, isStaticPlane);
   job.sweeper = this;
+  job.gravity = gravity_ = settings.gravity;
 }
 
 std::vector<SparkColliders::Touch>& SparkColliders::otherTouches() {

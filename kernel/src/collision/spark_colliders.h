@@ -88,6 +88,7 @@ class SparkColliders : public SparkSweeper {
   double h_ = 0;
   int substeps_ = 0;
   double separationSpeed_ = 0;
+  Vec3 gravity_;
   std::vector<Obstacle> listed_;
   std::size_t planeCount_ = 0;
   std::vector<LaneCollider> lanes_;

@@ -1,6 +1,7 @@
 // One spark's way through a substep, from hit to hit, among colliders of any shape and motion.
 
 #include "kernel/src/collision/spark_colliders.h"
+#include "kernel/src/collision/supports.h"
 #include "kernel/src/collision/swept_box.h"
 #include "kernel/src/motion/simd/spark_bounce.h"
 #include "layouts/src/checks.h"
@@ -14,6 +15,8 @@ namespace {
 constexpr int kMostSparkHits = 1024;
 /// In roundings. A spark that several hits have left with less of a move is at rest.
 constexpr double kWedged = 1000;
+/// In roundings. An edge that stands no higher over a surface is flush with it.
+constexpr double kFlushEdge = 1000;
 
 Vec3 plain(const scalar::Real3& v) { return {v.x, v.y, v.z}; }
 
@@ -61,14 +64,20 @@ class SparkColliders::Sweep {
         radius_(tile.radius[row]),
         slop_(radius_ * scalar::kSparkSlop),
         rounding_(scalar::roundingAt(scalar::spread(flight.start), radius_)),
-        around_((tile.isSurveyed[row / 64] >> row % 64 & 1) != 0 ? &surroundingsOf(row) : nullptr) {
+        around_((tile.isSurveyed[row / 64] >> row % 64 & 1) != 0 ? &surroundingsOf(row) : nullptr),
+        given_(flight) {
+    if (flight.plane < 0) return;
+    const Obstacle& plane = colliders.listed_[flight.plane];
+    borneKick_ = plane.planeNormal() * -flight.pressed;
+    supports_.restOn(surfaceOf(plane, plane.planeNormal()));
+    supports_.arrive({flight.end - flight.start, flight.velocity}, borneKick_, flight.seconds);
   }
 
   void run() {
     for (; hits_ < kMostSparkHits; ++hits_) {
       findFirstHit();
       if (isNearSensor_) sense();
-      if (first_.obstacle.collider == nullptr) return;
+      if (first_.obstacle.collider == nullptr) return keepEnergy();
       if (!isSqueezed()) bounce();
       if (!(flight_.seconds > 0)) return;
     }
@@ -97,12 +106,6 @@ class SparkColliders::Sweep {
     auto order() const {
       return std::tuple(share, -sinking, obstacle.collider->bodyId, obstacle.collider->index, face);
     }
-  };
-
-  /// A surface that the spark has been left sliding on.
-  struct Support {
-    Vec3 normal;
-    BodyHandle mover;
   };
 
   const Stage& stageOf(const Obstacle& mover) const {
@@ -183,7 +186,7 @@ class SparkColliders::Sweep {
 
   scalar::SparkLeg legOf(Vec3 move, Vec3 velocity = {}) const {
     return {scalar::spread(move), scalar::spread(velocity), scalar::spread(flight_.kick),
-            flight_.seconds};
+            flight_.seconds, scalar::spread(colliders_.gravity_)};
   }
 
   void findFirstHit() {
@@ -224,7 +227,9 @@ class SparkColliders::Sweep {
     double closing = -dot(near.normal, move);
     if (!(gap < closing)) return;  // The part is convex, so all of it lies behind that plane.
 
-    const bool sinks = gap - closing < -slop_;
+    // A thinner spark clears the edges that lie flush with what this one slides on.
+    const double thinning = hits_ == 0 ? slop_ : std::min(sunk_ + kFlushEdge * rounding_, slop_);
+    const bool sinks = gap - closing < -thinning;
     if (gap < -slop_) {
       if (!sinks || (isLifted_ && !(closing > rounding_))) return;
     } else if (hits_ == 0 && isStaticPlane(obstacle)) {
@@ -235,8 +240,7 @@ class SparkColliders::Sweep {
                !scalar::SparkDescent(legOf(vectorInWorld(query, move)),
                                      scalar::spread(vectorInWorld(query, near.normal)), gap)
                     .liesOn()) {
-      // A thinner spark clears the edges that lie flush with what this one slides on.
-      if (!sinks || !cast(part, start, move, near, radius_ - slop_).arrives) return;
+      if (!sinks || !cast(part, start, move, near, radius_ - thinning).arrives) return;
       const Approach end = cast(part, start, move, near, radius_);
       near = end.gap;
       closing = -dot(near.normal, move);
@@ -277,50 +281,75 @@ class SparkColliders::Sweep {
     return isAgain;
   }
 
+  Supports::Surface surfaceOf(const Obstacle& obstacle, Vec3 normal) const {
+    const SparkSurface& own = *flight_.surface;
+    const SparkSurface other = sparkSurfaceOf(obstacle.contact());
+    return {normal, own.rootOfSliding * other.rootOfSliding,
+            own.rootOfSticking * other.rootOfSticking};
+  }
+
+  /// For the first hit, at which the spark has that velocity in the collider's view.
+  double restitutionAt(Vec3 velocity) const {
+    const double restitution =
+        std::max(flight_.surface->restitution, first_.obstacle.contact().restitution);
+    // A lift is a move with no velocity, which a later bounce would turn into one. And a spark that
+    // slides into a valley would hop for ever on the kick of each substep.
+    const bool isDead =
+        isLifted_ || (!supports_.empty() && -dot(velocity, first_.normal) * restitution <
+                                                lengthOf(given_.kick) + given_.pressed);
+    return isDead ? 0 : restitution;
+  }
+
   void bounce() {
     const Obstacle& obstacle = first_.obstacle;
     const View view = viewFrom(obstacle);
     const Vec3 normal = first_.normal;
     const bool overlaps = first_.gap < -slop_;
+    const BodyHandle mover = obstacle.movement != nullptr ? obstacle.collider->body : BodyHandle{};
+    Vec3 move = view.move;
+    Vec3 velocity = flight_.velocity - velocityOf(obstacle, flight_.end);
+    const double restitution = restitutionAt(velocity);
     const bool lifts = overlaps && !std::exchange(isLifted_, true);
     if (lifts) tile_.isPushedOut[row_ / 64] |= std::uint64_t{1} << row_ % 64;
 
-    Vec3 move = view.move;
-    Vec3 velocity = flight_.velocity - velocityOf(obstacle, flight_.end);
     const scalar::SparkLeg leg = legOf(move, velocity);
-    const scalar::SparkDescent descent(leg, scalar::spread(normal), overlaps ? 0 : first_.gap);
-    const SparkSurface& own = *flight_.surface;
-    const SparkSurface other = sparkSurfaceOf(obstacle.contact());
-    // A lift is a move with no velocity, which a later bounce would turn into one.
-    const bool mayRebound = lifts || !isLifted_;
+    // Only the first hit undoes an overlap within the slop. Later ones would undo it again.
+    const double gap = overlaps || hits_ != 0 ? std::max(first_.gap, 0.0) : first_.gap;
+    sunk_ = std::max(sunk_, gap - first_.gap);
+    const scalar::SparkDescent descent(leg, scalar::spread(normal), gap);
+    const Supports::Surface surface = surfaceOf(obstacle, normal);
     scalar::SparkBounce bounce{.shift = {}, .gain = {}, .speed = 0, .share = 0, .rebounds = false};
     if (descent.closing > 0 || !overlaps) {
-      bounce = scalar::bounceOff(
-          leg, scalar::spread(normal), descent,
-          {own.rootOfSliding * other.rootOfSliding, own.rootOfSticking * other.rootOfSticking,
-           mayRebound ? std::max(own.restitution, other.restitution) : 0},
-          true);
+      bounce = scalar::bounceOff(leg, scalar::spread(normal), descent,
+                                 {surface.sliding, surface.sticking, restitution}, true);
     }
+    hasRebounded_ |= bounce.rebounds;
+    isElastic_ &= bounce.rebounds && restitution == 1 && surface.sticking == 0;
+
+    const double rest = 1 - first_.share;
+    flight_.seconds *= rest;
+    flight_.kick = flight_.kick * rest;
+    borneKick_ = borneKick_ * rest;
+    if (bounce.rebounds || lifts || mover != supportsMover_) {
+      supports_.clear();
+      borneKick_ = {};
+    }
+    if (supports_.empty() || first_.share > 0)
+      supports_.arrive({move * rest, velocity}, borneKick_, flight_.seconds);
     // It goes on from where the straight line meets the surface, since only that has been swept.
-    const Vec3 untilHit = move * first_.share;
+    const Vec3 untilHit = move * first_.share - normal * std::min(gap, 0.0);
     move += plain(bounce.shift) - untilHit;
     velocity += plain(bounce.gain);
-    flight_.seconds *= 1 - first_.share;
-    flight_.kick =
-        (bounce.rebounds ? flight_.kick : across(flight_.kick, normal)) * (1 - first_.share);
     if (lifts) {
       const double lack = -first_.gap - dot(move, normal);
       move += normal * std::clamp(lack, 0.0, colliders_.separationSpeed_ * flight_.seconds);
+      supports_.arrive({move, velocity}, {}, 0);
     }
-
-    const BodyHandle mover = obstacle.movement != nullptr ? obstacle.collider->body : BodyHandle{};
-    if (!bounce.rebounds) followCrease({normal, mover}, move, velocity);
-    // In a corner of many sides, each hit only takes a part of what is left.
+    if (!bounce.rebounds) slide(surface, mover, move, velocity);
+    // With no force to settle it, each bounce in a corner only takes a part of what is left.
     if (hits_ > 1 &&
         sumOfMagnitudes(move) + sumOfMagnitudes(velocity) * flight_.seconds < kWedged * rounding_)
       move = velocity = {};
-    supports_[1] = bounce.rebounds ? Support{} : supports_[0];
-    supports_[0] = bounce.rebounds ? Support{} : Support{normal, mover};
 
     flight_.start = view.start + untilHit;
     flight_.end = flight_.start + move;
@@ -333,19 +362,31 @@ class SparkColliders::Sweep {
     touch(obstacle, normal, flight_.start - normal * radius_, bounce.speed);
   }
 
-  /// Dead hits on the sides of a narrow crease would take turns for long. They end along it, or in
-  /// a corner of three at rest.
-  void followCrease(const Support& newest, Vec3& move, Vec3& velocity) const {
-    const auto isInTheWay = [&](const Support& other) {
-      return other.mover == newest.mover && dot(move, other.normal) < -rounding_;
-    };
-    const Vec3 along = cross(newest.normal, supports_[0].normal);
-    if (!isInTheWay(supports_[0]) || !(dot(newest.normal, supports_[0].normal) < 0) ||
-        areParallel(newest.normal, supports_[0].normal))
-      return;
-    move = along * (dot(move, along) / dot(along, along));
-    velocity = along * (dot(velocity, along) / dot(along, along));
-    if (isInTheWay(supports_[1])) move = velocity = {};
+  /// Ends a dead hit, which has left that motion, with regard to the spark's other supports.
+  void slide(const Supports::Surface& surface, BodyHandle mover, Vec3& move, Vec3& velocity) {
+    const Vec3 kick = flight_.kick + borneKick_;
+    flight_.kick = across(kick, surface.normal);
+    borneKick_ = kick - flight_.kick;
+    supportsMover_ = mover;
+    if (supports_.empty()) return supports_.restOn(surface);
+    const Supports::Motion slid = supports_.slide(surface, rounding_);
+    std::tie(move, velocity) = std::pair(slid.move, slid.velocity);
+  }
+
+  /// Straight legs stand for a parabola, so each rebound after the first errs in energy by about
+  /// the square of a kick. In a small hollow that would add up.
+  void keepEnergy() {
+    if (!hasRebounded_ || hits_ < 2 || pusher_ || isLifted_ || given_.plane >= 0) return;
+    const Vec3 free = (given_.end - given_.start) / given_.seconds + given_.kick * 0.5;
+    const Vec3 lag = given_.velocity - free;  // The integrator's, behind the parabola.
+    const Vec3 now = flight_.velocity - lag;
+    const double squared = dot(now, now);
+    const double due =
+        dot(free, free) + 2 * dot(given_.kick, flight_.end - given_.end) / given_.seconds;
+    // More than that is no error, but a force that turns with the spark, such as drag.
+    const double most = 2 * hits_ * dot(given_.kick, given_.kick);
+    const double lack = std::clamp(due - squared, -std::min(most, squared), isElastic_ ? most : 0);
+    if (lack != 0 && squared > 0) flight_.velocity = lag + now * std::sqrt(1 + lack / squared);
   }
 
   void touch(const Obstacle& obstacle, Vec3 normal, Vec3 point, double speed) {
@@ -366,12 +407,18 @@ class SparkColliders::Sweep {
   const double slop_;
   const double rounding_;
   const Surroundings* const around_;
+  const SparkFlight given_;
 
   int hits_ = 0;
+  bool hasRebounded_ = false;
+  bool isElastic_ = true;
   Hit first_;
   bool isNearSensor_ = false;
+  double sunk_ = 0;        // m: the deepest overlap that a hit has left.
   bool isLifted_ = false;  // Out of an overlap.
-  Support supports_[2];    // The latest first.
+  Supports supports_;
+  BodyHandle supportsMover_;
+  Vec3 borneKick_;  // What the supports take of the flight's.
   BodyHandle lastHit_;
   BodyHandle pusher_;  // The last that moved.
   double secondsAtPush_ = 0;

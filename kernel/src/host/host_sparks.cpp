@@ -37,7 +37,7 @@ const SparkJob& HostSparks::begin(const HostRows& rows, WorldSettings& ofStep) {
   ofStep.substeps = std::max(ofStep.substeps, std::min(needed, mostSubstepsOf(ofStep)));
   obstacles_.beginStep(*world_, ofStep);
   checkCollidersWrap(obstacles_, PeriodicSpace::of(ofStep.periodic), rows.greatestRadius);
-  job_ = {.kinds = &kind_};
+  job_ = {.kinds = &kind_, .isBinary32 = rows.positions.isBinary32};
   beginStep(world_->bodies, obstacles_, ofStep, job_);
   return job_;
 }

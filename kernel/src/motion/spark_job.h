@@ -68,7 +68,7 @@ struct SparkHit {
   int substep = 0;
 };
 
-/// The free motion of one spark through one substep.
+/// The motion of one spark through one substep.
 struct SparkFlight {
   Vec3 start;
   Vec3 end;
@@ -77,6 +77,9 @@ struct SparkFlight {
   double seconds = 0;  ///< Less than a substep for a spark that is born in it.
   int substep = 0;
   const SparkSurface* surface = nullptr;
+  /// The static plane on which lanes have settled it, if any. The motion is then that on the plane.
+  int plane = -1;
+  double pressed = 0;  ///< m/s that the plane has added along its normal.
 };
 
 /// What the lanes leave to scalar code. Threads call it at once, each with a tile of its own.
@@ -104,10 +107,14 @@ struct SparkJob {
   std::size_t planeCount = 0;
   std::size_t colliderCount = 0;
   SparkSweeper* sweeper = nullptr;
+  Vec3 gravity{};  ///< The uniform one.
 
   const SparkKind* kinds = nullptr;
   const std::uint32_t* kindOfRow = nullptr;  ///< Null if all have the first.
   const std::uint32_t* softSlots = nullptr;  ///< Optional. A soft body's particle is no spark.
+  /// Positions are rounded to binary32 between steps. That could take a smaller spark through a
+  /// surface, so each is as large as its position's rounding.
+  bool isBinary32 = false;
 
   double* restTimes = nullptr;  ///< s. Null if sparks do not sleep.
   double stillSpeed = 0;        ///< m/s, up to which a spark's timer runs.

@@ -37,6 +37,8 @@ void checkVelocities(const Emitter& emitter) {
 
 void checkLifetime(const Emitter& emitter) {
   if (!(emitter.lifetime > 0)) refuse("lifetime", "greater than 0", emitter.lifetime);
+  if (emitter.maxLifetime != 0 && !isFinite(emitter.lifetime))
+    throw ParameterError("maxLifetime", "needs a finite lifetime, which is the least");
   if (emitter.maxLifetime != 0 &&
       !(emitter.maxLifetime >= emitter.lifetime && isFinite(emitter.maxLifetime)))
     refuse("maxLifetime", "finite, and no less than the least lifetime", emitter.maxLifetime);

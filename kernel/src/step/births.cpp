@@ -35,6 +35,7 @@ void Births::begin() {
   rows_ = {bodies.awakeCount(), bodies.awakeCount()};
   firstId_ = bodies.nextId();
   broods_.clear();
+  carried_.clear();
   std::uint64_t count = 0;
   for (const EmitterList::Entry& entry : world_.emitters->inOrder) {
     broods_.push_back(entry.broodAt(world_.time(), world_.settings.dt));
@@ -68,6 +69,15 @@ void Births::begin() {
   const double dt = world_.settings.dt;
   const std::size_t first = bodies.addAlike(brood.size(), emitter.particle);
   rows_.end = first + brood.size();
+  if (emitter.owner) {
+    const std::size_t owner = bodies.rowOf(emitter.owner);
+    if (bodies.typeOf(owner) == BodyType::Dynamic) {
+      carried_.push_back({{first, rows_.end},
+                          emitter.owner,
+                          bodies.velocities()[owner],
+                          emitter.inheritedVelocity});
+    }
+  }
   const auto handle = world_.emitters->slots.handleAt<EmitterHandle>(entry.slot);
   const double interval = 1 / (emitter.rate * dt);
   const std::span<double> births = bodies.editBirths();
@@ -173,8 +183,22 @@ void Births::stopAtSoftBodies() {
   }
 }
 
+/// Only now is it known how much an owner had sped up by each birth. That is taken as steady.
+void Births::inheritAccelerations() {
+  BodyArena& bodies = world_.bodies;
+  for (const auto& [rows, owner, before, inherited] : carried_) {
+    const Vec3 gain = (bodies.velocities()[bodies.rowOfSlot(owner.index)] - before) * inherited;
+    for (std::size_t row = rows.begin; isFinite(gain) && row < rows.end; ++row) {
+      const Vec3 own = gain * delays_[row - rows_.begin];
+      events_[row - rows_.begin].velocity += own;
+      bodies.velocities().set(row, bodies.velocities()[row] + own);
+    }
+  }
+}
+
 // NOLINTNEXTLINE(bugprone-exception-escape): `begin` has made all the room.
 void Births::commit() noexcept {
+  inheritAccelerations();
   EmitterList& list = world_.emitters.edit();
   const std::span<double> births =
       events_.empty() ? std::span<double>{} : world_.bodies.editBirths();

@@ -30,7 +30,16 @@ class Births {
   void forget() { events_.clear(); }
 
  private:
+  /// The newborn of an emitter on a dynamic body.
+  struct Carried {
+    RowRange rows;
+    BodyHandle owner;
+    Vec3 ownersVelocity;  // As the step began.
+    double inherited;
+  };
+
   void hatch(const EmitterList::Entry& entry, const Brood& brood);
+  void inheritAccelerations();
   void stopAtBalls();
   void stopAtSoftBodies();
   /// Takes that newborn back along its first flight, to at most that share of it.
@@ -40,6 +49,7 @@ class Births {
   RowRange rows_;
   std::uint64_t firstId_ = 0;
   std::vector<Brood> broods_;  // By emitter.
+  std::vector<Carried> carried_;
   // By newborn.
   std::vector<BirthEvent> events_;
   std::vector<double> delays_;

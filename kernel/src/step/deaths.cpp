@@ -1,9 +1,6 @@
 #include "kernel/src/step/deaths.h"
 
-#include "kernel/src/collision/path.h"
-#include "kernel/src/collision/swept_box.h"
 #include "kernel/src/motion/world_gravity.h"
-#include "layouts/src/checks.h"
 #include "layouts/src/support/in_order.h"
 
 namespace fieldstep::detail {
@@ -15,12 +12,6 @@ void dropOrphanedFields(WorldState& world) {
     const GravityEntry& entry = list.inOrder()[index];
     if (entry.owner() && !world.bodies.contains(entry.owner())) list.remove(list.handleOf(entry));
   }
-}
-
-Bounds boundsOfVolume(const Volume& volume) {
-  const Vec3 half =
-      volume.shape == VolumeShape::Box ? volume.extents : Vec3{1, 1, 1} * volume.radius;
-  return {volume.center - half, volume.center + half};
 }
 
 }  // namespace
@@ -45,18 +36,9 @@ void removeBodies(WorldState& world, std::span<const BodyHandle> bodies) {
   if (placesChange) world.contacts.edit().colliders.notePlaceChanged({}, false);
 }
 
-bool entersVolume(const Volume& volume, Vec3 from, Vec3 to) {
-  if (volume.shape == VolumeShape::Sphere)
-    return pathsMeet({from, to - from, 0}, {volume.center, {}, volume.radius});
-  return SweptBox(from, 0, to - from).reaches(boundsOfVolume(volume), 1);
-}
-
 void Deaths::begin() {
-  const BodyArena& bodies = std::as_const(world_).bodies;
   events_.clear();
-  const std::size_t rows = world_.sinks->inOrder.empty() ? 0 : bodies.awakeCount();
-  starts_.reserve(ampleCapacity(starts_, rows));
-  starts_.assign(bodies.positions().begin(), bodies.positions().begin() + rows);
+  sinks_.begin();
 }
 
 void Deaths::forget() {
@@ -118,34 +100,6 @@ void Deaths::findStruck() {
   }
 }
 
-void Deaths::findSunk() {
-  const BodyArena& bodies = std::as_const(world_).bodies;
-  const PeriodicSpace space = PeriodicSpace::of(world_.settings.periodic);
-  const Vec3View ends = bodies.positions();
-  handles_.clear();
-  for (const SinkList::Entry& entry : world_.sinks->inOrder) {
-    const auto& [volume, groups] = entry.definition;
-    const auto [min, max] = boundsOfVolume(volume);
-    for (std::size_t row = 0; row < bodies.awakeCount(); ++row) {
-      const Vec3 end = ends[row];
-      // One that has woken in this step has hardly moved.
-      const Vec3 start = row < starts_.size() ? starts_[row] : end;
-      const auto isBeside = [&, min = min, max = max](double Vec3::*axis) {
-        return std::max(start.*axis, end.*axis) < min.*axis ||
-               std::min(start.*axis, end.*axis) > max.*axis;
-      };
-      if (!space.wraps && (isBeside(&Vec3::y) || isBeside(&Vec3::x) || isBeside(&Vec3::z)))
-        continue;
-      const Vec3 move = space.shortest(end - start);
-      if ((bodies.groups()[row] & groups) != 0 && !bodies.isSoft(row) && isFinite(move) &&
-          (entersVolume(volume, end - move, end) ||
-           (space.wraps && entersVolume(volume, start, start + move))))
-        handles_.push_back(bodies.handleAt(row));
-    }
-  }
-  note(handles_, DeathCause::Sink);
-}
-
 void Deaths::findExpired(std::span<const BirthEvent> births) {
   const BodyArena& bodies = world_.bodies;
   const Lives& lives = world_.emitters->lives;
@@ -191,7 +145,9 @@ void Deaths::findExpired(std::span<const BirthEvent> births) {
 
 void Deaths::find(std::span<const BirthEvent> births) {
   findStruck();
-  findSunk();
+  handles_.clear();
+  sinks_.find(handles_);
+  note(handles_, DeathCause::Sink);
   if (!world_.emitters->inOrder.empty()) findExpired(births);
 
   const auto isNotBefore = [](const DeathEvent& a, const DeathEvent& b) {

@@ -3,6 +3,7 @@
 // Bodies that go. Call these in the standard floating-point mode.
 
 #include "kernel/src/state/world_state.h"
+#include "kernel/src/step/sinks.h"
 #include "kernel/src/step/step_calendar.h"
 
 namespace fieldstep::detail {
@@ -10,13 +11,10 @@ namespace fieldstep::detail {
 /// Removes the bodies, with their colliders, pins and gravity fields.
 void removeBodies(WorldState& world, std::span<const BodyHandle> bodies);
 
-/// Whether a centre that moves straight from `from` to `to` is ever inside the volume.
-bool entersVolume(const Volume& volume, Vec3 from, Vec3 to);
-
 /// The bodies that one step removes: by contact, in sinks, and of old age.
 class Deaths {
  public:
-  explicit Deaths(WorldState& world) : world_(world) {}
+  explicit Deaths(WorldState& world) : world_(world), sinks_(world) {}
 
   /// Comes before the first substep, and after the births have their rows.
   void begin();
@@ -31,7 +29,6 @@ class Deaths {
 
  private:
   void findStruck();
-  void findSunk();
   void findExpired(std::span<const BirthEvent> births);
   void note(std::span<const BodyHandle> dead, DeathCause cause);
 
@@ -40,7 +37,7 @@ class Deaths {
   std::vector<BodyHandle> handles_;
   std::vector<double> secondsLeft_;
   std::vector<const SparkTouch*> fatalTouches_;
-  std::vector<Vec3> starts_;  // Of the awake rows, if there is a sink.
+  SinkSearch sinks_;
 
   // It has every particle with a lifetime, at no later than its last step. Each is checked then, so
   // no result depends on it.

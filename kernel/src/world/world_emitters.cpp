@@ -3,7 +3,7 @@
 #include "kernel/src/contacts/contact_rules.h"
 #include "kernel/src/state/sleep.h"
 #include "kernel/src/step/births.h"
-#include "kernel/src/step/deaths.h"
+#include "kernel/src/step/sinks.h"
 #include "layouts/src/float_mode.h"
 
 namespace fieldstep {

@@ -15,10 +15,14 @@ inline constexpr double kSparkSlop = 0.001;
 /// In kicks along the normal. At rest, a spark seems to land at up to half of one.
 inline constexpr double kSlowestBounce = 0.6;
 
+/// At least its length.
+FIELDSTEP_INLINE Real sumOfMagnitudes(const Real3& vector) {
+  return (magnitude(vector.x) + magnitude(vector.y)) + magnitude(vector.z);
+}
+
 /// A gap, or a move toward a surface, that is only rounding.
 FIELDSTEP_INLINE Real roundingAt(const Real3& place, Real radius) {
-  return radius * Real(1e-9) +
-         ((magnitude(place.x) + magnitude(place.y)) + magnitude(place.z)) * Real(0x1p-47);
+  return radius * Real(1e-9) + sumOfMagnitudes(place) * Real(0x1p-47);
 }
 
 /// A spark's free motion, as the surface sees it.
@@ -27,6 +31,7 @@ struct SparkLeg {
   Real3 velocity;  ///< At the end.
   Real3 kick;
   Real seconds;
+  Real3 gravity;  ///< The world's uniform one.
 };
 
 /// Of both sides together.
@@ -41,7 +46,9 @@ struct SparkDescent {
   FIELDSTEP_INLINE SparkDescent(const SparkLeg& leg, const Real3& normal, Real ownGap)
       : gap(ownGap),
         closing(negated(dot(normal, leg.move))),
-        kick(atLeast(negated(dot(normal, leg.kick)), Real(0.0)) * leg.seconds),
+        kick(negated(atMost(dot(normal, leg.kick),
+                            atLeast(dot(normal, leg.gravity) * leg.seconds, Real(0.0)))) *
+             leg.seconds),
         firstSpeed(closing - kick * Real(0.5)),
         squaredImpact(firstSpeed * firstSpeed + (kick + kick) * gap) {}
 
@@ -52,12 +59,14 @@ struct SparkDescent {
   /// It keeps the normal of its start, where gravity was sampled. Any other would speed it up on
   /// its way round a planet.
   FIELDSTEP_INLINE Mask liesOn() const {
-    return both(both(gap<closing, closing> Real(0.0)), closing <= kick + kick);
+    return both(atLeast(gap, Real(0.0)) < closing, closing <= kick + kick);
   }
 
   Real gap;  ///< At the start.
   Real closing;
-  Real kick;  ///< Only what presses it on counts: drag would turn round with the spark.
+  /// Toward the surface. A pull away from it counts only as far as gravity explains it, since drag
+  /// would turn round with the spark.
+  Real kick;
   Real firstSpeed;
   Real squaredImpact;
 };
@@ -117,7 +126,8 @@ FIELDSTEP_INLINE SparkBounce bounceOff(const SparkLeg& leg, const Real3& normal,
 
   const Real rest = one - bounce.share;
   const Real rebound = surface.restitution * impact;
-  bounce.rebounds = both(rebound > kick * Real(kSlowestBounce), opposite(descent.settles()));
+  bounce.rebounds =
+      both(rebound > magnitude(kick) * Real(kSlowestBounce), opposite(descent.settles()));
   // An integrator's velocity may trail the parabola's: Euler's does, by half a kick.
   const Real lag = (descent.closing + kick * Real(0.5)) + dot(normal, leg.velocity) * leg.seconds;
   const Real endGap = rest * (rebound - kick * (rest * Real(0.5)));

@@ -153,8 +153,11 @@ class SparkRows {
 
     auto* radii = reinterpret_cast<Real*>(shared_.radius);
     tile_.loadAttribute(job_.radius, radii);
-    for (std::size_t i = 0; i < tile_.vectors; ++i)
-      radii[i] = choose(radii[i] > Real(0.0), radii[i], Real(kNoSpark));
+    for (std::size_t i = 0; i < tile_.vectors; ++i) {
+      const Real least(sparks.isBinary32 ? sumOfMagnitudes(tile_.position[i]) * Real(0x1p-23)
+                                         : Real(0.0));
+      radii[i] = choose(radii[i] > Real(0.0), atLeast(radii[i], least), Real(kNoSpark));
+    }
     surface_ = kindOf(0).surface;
     isAlike_ = true;
     if (!isMixed) return true;

@@ -76,7 +76,7 @@ class TileSparks {
   FIELDSTEP_FLATTEN void collide(int substep) {
     const SparkJob& sparks = *job_.sparks;
     substep_ = substep;
-    close_ = {};
+    close_ = settled_ = {};
     if (sparks.colliderCount > sparks.planeCount) spendRooms();
     for (std::size_t plane = 0; plane < sparks.planeCount; ++plane) meetPlane(plane);
     close_.forEach([&](std::size_t i) { examine(i); });
@@ -99,6 +99,9 @@ class TileSparks {
     FIELDSTEP_INLINE void add(std::size_t i, Mask lanes) {
       words[kWords == 1 ? 0 : i / 64] |= std::uint64_t{bitsOf(lanes) != 0} << i % 64;
     }
+    FIELDSTEP_INLINE bool has(std::size_t i) const {
+      return (words[kWords == 1 ? 0 : i / 64] >> i % 64 & 1) != 0;
+    }
     template <class Visit>
     FIELDSTEP_INLINE void forEach(Visit visit) const {
       for (std::size_t word = 0; word < kWords; ++word) {
@@ -118,16 +121,12 @@ class TileSparks {
     SparkGrip surface;
   };
 
-  /// At least its length.
-  FIELDSTEP_INLINE static Real reachOf(const Real3& move) {
-    return (magnitude(move.x) + magnitude(move.y)) + magnitude(move.z);
-  }
   FIELDSTEP_INLINE Real3 moveOf(std::size_t i) const {
     return tile_.position[i] - start_.position[i];
   }
   FIELDSTEP_INLINE SparkLeg legOf(std::size_t i) const {
     return {moveOf(i), InLanes::arrange(tile_.velocity[i]), tile_.velocity[i] - start_.velocity[i],
-            start_.seconds(i)};
+            start_.seconds(i), spread(job_.sparks->gravity)};
   }
 
   FIELDSTEP_INLINE static Real heightOver(const LaneCollider& plane, const Real3& point) {
@@ -156,27 +155,40 @@ class TileSparks {
       const Real height = dot(tile_.position[i], normal) - offset;
       SparkLeg leg = legOf(i);
       SparkDescent descent(leg, normal, (dot(start_.position[i], normal) - offset) - radius);
-      const Mask isFree = both(descent.gap >= radius * Real(-kSparkSlop), leg.seconds > Real(0.0));
+      Mask isFree = both(descent.gap >= radius * Real(-kSparkSlop), leg.seconds > Real(0.0));
+      if (settled_.has(i)) isFree = both(isFree, plane_[i] < Real(0.0));
       const Mask settles = both(both(height < radius, descent.settles()), isFree);
       const Mask sinks =
           both(height + roundingAt(start_.position[i], radius) < radius, opposite(settles));
       const SparkGrip surface = rows_.gripOn(plane, i);
       const Real collider(static_cast<double>(index));
+      if (job_.sparks->colliderCount > 1)
+        noteSettled(i, settles, collider, dot(normal, leg.velocity));
       if (!anyLane(sinks)) {
         take(i, settles, leg, normal, descent, settle(leg, normal, descent, surface, settles),
              collider);
       } else {
         // `examine` would do just this with those that have so much room.
-        const Real needed = isAlone ? reachOf(leg.move) * Real(kLongestRebound) : Real(kFar);
+        const Real needed =
+            isAlone ? sumOfMagnitudes(leg.move) * Real(kLongestRebound) : Real(kFar);
         const Mask hits = either(settles, both(both(sinks, isFree), room_[i] > needed));
         take(i, hits, leg, normal, descent, bounceOff(leg, normal, descent, surface, hits),
              collider);
-        room_[i] = choose(sinks, room_[i] - reachOf(moveOf(i)), room_[i]);
+        room_[i] = choose(sinks, room_[i] - sumOfMagnitudes(moveOf(i)), room_[i]);
         close_.add(i, both(sinks, opposite(hits)));
       }
       for (std::size_t earlier = 0; earlier < index; ++earlier)
         close_.add(i, sinksInto(job_.sparks->colliders[earlier], i));
     });
+  }
+
+  /// A sweep needs to know, should the spark slide into something else.
+  FIELDSTEP_INLINE void noteSettled(std::size_t i, Mask settles, Real plane, Real leaving) {
+    const bool isKnown = settled_.has(i);
+    plane_[i] = choose(settles, plane, isKnown ? plane_[i] : Real(-1.0));
+    pressed_[i] =
+        choose(settles, atLeast(negated(leaving), Real(0.0)), isKnown ? pressed_[i] : Real(0.0));
+    settled_.add(i, settles);
   }
 
   FIELDSTEP_INLINE void take(std::size_t i, Mask hits, const SparkLeg& leg, const Real3& normal,
@@ -199,7 +211,7 @@ class TileSparks {
     Vectors roomless;
     Real nearest[kTileVectors];
     for (std::size_t i = 0; i < vectors; ++i) {
-      const Real room = room_[i] - reachOf(moveOf(i));
+      const Real room = room_[i] - sumOfMagnitudes(moveOf(i));
       room_[i] = room;
       nearest[i] = Real(kFar);
       roomless.add(i, room <= Real(0.0));
@@ -214,7 +226,7 @@ class TileSparks {
     }
     Vectors close;
     roomless.forEach([&](std::size_t i) {
-      room_[i] = atLeast(room_[i], nearest[i] * Real(kTrusted) - reachOf(moveOf(i)));
+      room_[i] = atLeast(room_[i], nearest[i] * Real(kTrusted) - sumOfMagnitudes(moveOf(i)));
       close.add(i, room_[i] <= Real(0.0));
     });
     close_ = close;
@@ -226,7 +238,7 @@ class TileSparks {
     const Real zero(0.0);
     const Real3& start = start_.position[i];
     SparkLeg leg = legOf(i);
-    const Real reach = reachOf(leg.move);
+    const Real reach = sumOfMagnitudes(leg.move);
     const Real slop = rows_.radius(i) * Real(-kSparkSlop);
 
     Barrier barrier{zero3(), zero, zero, {zero, zero, zero}};
@@ -274,13 +286,13 @@ class TileSparks {
     if (anyLane(hits)) {
       SparkDescent descent(leg, barrier.normal, barrier.gap);
       SparkBounce bounce = bounceOff(leg, barrier.normal, descent, barrier.surface, hits);
-      hits = both(hits, atLeast(reach, reachOf(leg.move + bounce.shift)) < others);
+      hits = both(hits, atLeast(reach, sumOfMagnitudes(leg.move + bounce.shift)) < others);
       take(i, hits, leg, barrier.normal, descent, bounce, barrier.collider);
     }
     const Mask mustSweep = both(wasHit, opposite(hits));
     const Mask maySweep = both(both(isUnsure, isBorn), room_[i] <= zero);
     if (anyLane(either(mustSweep, maySweep))) sweep(i, bitsOf(mustSweep), bitsOf(maySweep));
-    room_[i] = choose(wasHit, room_[i] - reachOf(moveOf(i)), room_[i]);
+    room_[i] = choose(wasHit, room_[i] - sumOfMagnitudes(moveOf(i)), room_[i]);
   }
 
   /// Hands lanes to the sweeper. Those that it only may need are first looked at once for the rest
@@ -297,7 +309,7 @@ class TileSparks {
     };
     SparkSweeper& sweeper = *job_.sparks->sweeper;
     const SparkLeg leg = legOf(i);
-    const Real reach = reachOf(leg.move);
+    const Real reach = sumOfMagnitudes(leg.move);
     const int left = job_.endSubstep - substep_;
     const bool looksAhead = (may != 0) && (substep_ - job_.firstSubstep) % kLookAhead == 0;
     for (std::uint64_t lanes = must | may; lanes != 0; lanes &= lanes - 1) {
@@ -311,6 +323,10 @@ class TileSparks {
                          laneOf(leg.seconds, lane),
                          substep_,
                          &rows_.surfaceOf(row)};
+      if (settled_.has(i)) {
+        flight.plane = static_cast<int>(laneOf(plane_[i], lane));
+        flight.pressed = laneOf(pressed_[i], lane);
+      }
       const double room = laneOf(reach, lane) * ((left < kLookAhead ? left : kLookAhead) + 0.5);
       if (looksAhead && sweeper.survey(flight, room, rows_.shared(), row) &&
           (must >> lane & 1) == 0) {
@@ -340,6 +356,9 @@ class TileSparks {
   SparkRows rows_;
   Real room_[kTileVectors];  // m that each may still move before it can touch anything but a plane
   Vectors close_;            // Those that are to be examined.
+  Vectors settled_;          // Those for which the next two are set, as in a SparkFlight.
+  Real plane_[kTileVectors];
+  Real pressed_[kTileVectors];
 };
 
 }  // namespace fieldstep::detail::FIELDSTEP_TARGET
