@@ -12,6 +12,9 @@ GoodArguments::GoodArguments(std::string_view name) {
   keepObjects();
   keepBodies(name);
   keepFormula(name);
+  if (name == "world_ages_by_row" || name == "world_lifetimes_by_row" ||
+      name == "world_copy_positions")
+    keep(resultOf<std::size_t>(fieldstep_world_body_count, twins_.c));
   keepArcade();
 
   text_ = sourceFile("tests/c/named_things.toml");

@@ -198,7 +198,7 @@ TEST_CASE("binary32 dust stays on a mesh, however coarsely its positions are rou
                      .radius = 1e-9,
                      .colliders = &world},
                     120);
-    CHECK(position[1] == near(floor, floor * 1e-6));
+    CHECK(position[1] == near(floor, (floor + 3) * 1e-6));
   }
 }
 

@@ -14,13 +14,14 @@ Bounds boundsOfVolume(const Volume& volume) {
   return {volume.center - half, volume.center + half};
 }
 
-/// Whether both points lie beyond one face of the box. Height tells most often.
-bool areBeside(const Bounds& bounds, Vec3 a, Vec3 b) {
+/// Whether both points lie beyond one face of the box. It has no branch, since which face that is
+/// cannot be predicted.
+[[gnu::always_inline]] inline bool areBeside(const Bounds& bounds, Vec3 a, Vec3 b) {
   const auto along = [&](double Vec3::*axis) {
-    return std::max(a.*axis, b.*axis) < bounds.min.*axis ||
-           std::min(a.*axis, b.*axis) > bounds.max.*axis;
+    return std::max(bounds.min.*axis - std::max(a.*axis, b.*axis),
+                    std::min(a.*axis, b.*axis) - bounds.max.*axis);
   };
-  return along(&Vec3::y) || along(&Vec3::x) || along(&Vec3::z);
+  return std::max(std::max(along(&Vec3::x), along(&Vec3::y)), along(&Vec3::z)) > 0;
 }
 
 }  // namespace
