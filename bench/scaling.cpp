@@ -10,7 +10,7 @@
 namespace fieldstep::bench {
 namespace {
 
-constexpr double kSpacing = 2;
+constexpr double kLatticeSpacing = 2;
 constexpr double kBallRadius = 0.25;
 
 /// Things on a square lattice, over a floor at y = 0. Each `run` does one piece of work.
@@ -24,8 +24,8 @@ class Yard : public Trial {
  protected:
   Vec3 placeOf(std::size_t index, double height) const {
     const std::size_t row = index / side_;
-    return {static_cast<double>(index % side_) * kSpacing, height,
-            static_cast<double>(row) * kSpacing};
+    return {static_cast<double>(index % side_) * kLatticeSpacing, height,
+            static_cast<double>(row) * kLatticeSpacing};
   }
   std::size_t anyIndex() { return random_() % things_.size(); }
 

@@ -14,7 +14,7 @@ GoodArguments::GoodArguments(std::string_view name) {
   keepFormula(name);
   if (name == "world_ages_by_row" || name == "world_lifetimes_by_row" ||
       name == "world_copy_positions")
-    keep(resultOf<std::size_t>(fieldstep_world_body_count, twins_.c));
+    keep(listOf<std::uint64_t>(fieldstep_world_ids_by_row, twins_.c).size());
   keepArcade();
 
   text_ = sourceFile("tests/c/named_things.toml");

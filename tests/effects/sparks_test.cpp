@@ -8,10 +8,10 @@ namespace {
 
 /// Of triangles, with the origin at its middle.
 TriangleMesh hollowCube(double half) {
-  std::vector<Vec3> corners;
+  std::vector<Vec3> corners(8);
   for (int corner = 0; corner < 8; ++corner)
-    corners.push_back(Vec3{(corner & 1) - 0.5, (corner >> 1 & 1) - 0.5, (corner >> 2) - 0.5} *
-                      (2 * half));
+    corners[corner] =
+        Vec3{(corner & 1) - 0.5, (corner >> 1 & 1) - 0.5, (corner >> 2) - 0.5} * (2 * half);
   std::vector<Triangle> triangles;
   for (const auto [a, b, c, d] : {std::array<std::uint32_t, 4>{0, 1, 3, 2},
                                   {4, 6, 7, 5},
@@ -177,10 +177,10 @@ TEST_CASE("no spark leaves a closed mesh, still or tumbling, and none gains spee
           spin == 0 ? addStatic(world, hollowCube(1), {{}, turnAbout({1, 2, 3}, 1)})
                     : addMoving(world, hollowCube(1), {}, {0.5, 0, 0}, Vec3{1, 2, 2} * (spin / 3));
       Random random(3);
-      std::vector<BodyHandle> sparks;
+      std::vector<BodyHandle> sparks(30);
       for (int i = 0; i < 30; ++i) {
-        sparks.push_back(addSpark(world, random.vector(0.4), random.vector(speed), radius,
-                                  {.friction = i % 2 * 0.5, .restitution = i % 3 * 0.5}));
+        sparks[i] = addSpark(world, random.vector(0.4), random.vector(speed), radius,
+                             {.friction = i % 2 * 0.5, .restitution = i % 3 * 0.5});
       }
       const double before = topSpeed(world, sparks);
       world.advance(120);
@@ -201,10 +201,10 @@ TEST_CASE("sparks come to rest in the bottom of a narrow funnel") {
     addStatic(world, Plane{{std::cos(angle), 0.1, std::sin(angle)}}, {}, {.friction = friction});
   }
   Random random(4);
-  std::vector<BodyHandle> sparks;
-  for (int i = 0; i < 20; ++i)
-    sparks.push_back(addSpark(world, Vec3{0, 2, 0} + random.vector(0.1), random.vector(1), 0.01,
-                              {.restitution = 0.3}));
+  std::vector<BodyHandle> sparks(20);
+  for (BodyHandle& spark : sparks)
+    spark = addSpark(world, Vec3{0, 2, 0} + random.vector(0.1), random.vector(1), 0.01,
+                     {.restitution = 0.3});
   world.advance(400);
   CHECK(sleeperCount(world) == sparks.size());
   for (const BodyHandle spark : sparks)
@@ -222,10 +222,10 @@ TEST_CASE("bouncy sparks of any size gain no energy in a groove or a funnel, and
       if (sides == 2) addGroove(world, angle);
       if (sides != 2) addStatic(world, funnel(sides, angle, 10 * height));
       Random random(5);
-      std::vector<BodyHandle> sparks;
+      std::vector<BodyHandle> sparks(4);
       for (int i = 0; i < 4; ++i) {
-        sparks.push_back(addSpark(world, Vec3{0, height, 0} + random.vector(radius / 2), {}, radius,
-                                  {.restitution = i * 0.25}));
+        sparks[i] = addSpark(world, Vec3{0, height, 0} + random.vector(radius / 2), {}, radius,
+                             {.restitution = i * 0.25});
       }
       for (int step = 0; step < 3000 && sleeperCount(world) < sparks.size(); ++step) {
         world.step();

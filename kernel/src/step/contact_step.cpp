@@ -92,15 +92,15 @@ void ContactStep::prepare(int substep) {
 }
 
 std::span<const RowRange> ContactStep::freeRows() {
-  constexpr std::size_t kBlock = 64;  // Fewer rows would not repay a tile of their own.
+  constexpr std::size_t kBlockRows = 64;  // Fewer rows would not repay a tile of their own.
   const BodyArena& bodies = world_.bodies;
   const std::size_t awake = bodies.awakeCount();
   freeRows_.clear();
-  if (solverBodies_.size() + kBlock > awake && solverBodies_.size() != 0) return {};
-  resizeAmply(isBlockBusy_, (awake + kBlock - 1) / kBlock);
+  if (solverBodies_.size() + kBlockRows > awake && solverBodies_.size() != 0) return {};
+  resizeAmply(isBlockBusy_, (awake + kBlockRows - 1) / kBlockRows);
   std::ranges::fill(isBlockBusy_, 0);
   const auto keep = [&](std::size_t row) {
-    if (row < awake) isBlockBusy_[row / kBlock] = 1;
+    if (row < awake) isBlockBusy_[row / kBlockRows] = 1;
   };
   for (std::size_t member = 0; member < solverBodies_.size(); ++member)
     keep(solverBodies_[member].row);
@@ -112,8 +112,8 @@ std::span<const RowRange> ContactStep::freeRows() {
   freeRows_.reserve(isBlockBusy_.capacity());
   for (std::size_t block = 0; block < isBlockBusy_.size(); ++block) {
     if (isBlockBusy_[block] != 0) continue;
-    if (block == 0 || isBlockBusy_[block - 1] != 0) freeRows_.push_back({block * kBlock});
-    freeRows_.back().end = std::min((block + 1) * kBlock, awake);
+    if (block == 0 || isBlockBusy_[block - 1] != 0) freeRows_.push_back({block * kBlockRows});
+    freeRows_.back().end = std::min((block + 1) * kBlockRows, awake);
   }
   return freeRows_;
 }

@@ -107,7 +107,7 @@ FIELDSTEP_INLINE SparkBounce settle(const SparkLeg& leg, const Real3& normal,
                                     Mask hits) {
   SparkBounce bounce;
   bounce.share = Real(0.0);
-  bounce.rebounds = bounce.share > bounce.share;
+  bounce.rebounds = Mask(false);
   grip(leg, normal, descent, surface, Real(0.0), Real(0.0), hits, bounce);
   return bounce;
 }

@@ -242,7 +242,7 @@ class TileSparks {
     const Real slop = rows_.radius(i) * Real(-kSparkSlop);
 
     Barrier barrier{zero3(), zero, zero, {zero, zero, zero}};
-    Mask hits = zero > zero;
+    Mask hits = Mask(false);
     Mask isHard = hits;    // For lanes.
     Mask isUnsure = hits;  // It is near something that the lanes cannot meet.
     Real others(kFar);     // The gap to what is not in its way.
@@ -252,7 +252,7 @@ class TileSparks {
       Envelope envelope(one);
       const Real leastGap = envelope.distanceTo(start) - radius;
       const Mask isNear = leastGap <= reach;
-      Mask crosses = zero > zero;
+      Mask crosses = Mask(false);
       if (!one.isMetInLanes) {
         isUnsure = either(isUnsure, isNear);
       } else if (anyLane(isNear)) {
