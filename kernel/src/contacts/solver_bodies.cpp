@@ -56,7 +56,9 @@ void SolverBodies::enlist(const BodyArena& bodies, const SparkKinds& sparks,
   members_.resize(kept);
 
   newcomers_.clear();
+  const double* const radii = bodies.radii().data();
   for (std::uint32_t row = 0; row < awake; ++row) {
+    while (radii != nullptr && row + 1 < awake && radii[row] == 0) ++row;  // Free particles.
     if (isListed_[row] != 0 || !belongs(row)) continue;
     newcomers_.push_back({bodies.handleAt(row), bodies.ids()[row], row, false, bodies.isSoft(row)});
   }

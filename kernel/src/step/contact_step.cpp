@@ -49,6 +49,9 @@ bool ContactStep::mayWholeBallsCollide() const {
   const BodyArena& bodies = world_.bodies;
   if (!sparkKinds_.hasOthers()) return false;
   if (obstacles_.empty() && !mayMeetEachOther(bodies, bodies.size())) return false;
+  if (solverBodies_.size() == 0 && soft_.awake().empty() && !sleepers_.hasNoted() &&
+      obstacles_.restless().empty())
+    return false;
   // A collider may wake sleepers, which then need not be members yet.
   bool hasWholeBall = world_.soft->inOrder.empty() || sleepers_.hasAny();
   for (std::size_t member = 0; !hasWholeBall && member < solverBodies_.size(); ++member)
