@@ -7,6 +7,7 @@ import shutil
 import sys
 from collections.abc import Callable, Mapping
 from functools import partial
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -231,8 +232,8 @@ def run_untouched(options: argparse.Namespace) -> dict[str, Times]:
 
 def print_versions() -> None:
     print("## Python\n")
-    names = [name for name in ("numpy", "numba", "warp", "rebound") if name in sys.modules]
-    versions = [str(sys.modules[name].__version__) for name in names]
+    names = [name for name in ("numpy", "numba", "warp", "rebound") if find_spec(name)]
+    versions = [str(import_module(name).__version__) for name in names]
     print_markdown(["Python", *names], [[platform.python_version(), *versions]])
 
 
