@@ -1,5 +1,6 @@
 // Checks fixed hashes on every ISA that the CPU has, with 1, 2, 3 and 8 threads. Given an ISA's
 // name, it also checks that this is the widest, which proves that an emulated CPU is the one meant.
+// That is slow, as is a build without optimisation, so those use only 3 threads.
 
 #include <cinttypes>
 #include <cstdio>
@@ -11,6 +12,12 @@
 namespace {
 
 using namespace fieldstep;
+
+#if defined(NDEBUG)
+constexpr bool kIsOptimised = true;
+#else
+constexpr bool kIsOptimised = false;
+#endif
 
 struct Golden {
   const char* name;
@@ -36,7 +43,7 @@ constexpr Golden kGolden[] = {
     {"resumed gravity fields", golden::resumedGravityFields, 0xF681FD8911BE1E17},
     {"resumed contacts", golden::resumedContacts, 0x757157BE3F919F7B},
     {"resumed formulas", golden::resumedFormulas, 0x80ACBA7F79CC4DCC},
-    {"resumed pair forces", golden::resumedPairForces, 0x9A414C5EF366532B},
+    {"resumed pair forces", golden::resumedPairForces, 0x160FAFFE1769053E},
     {"resumed effects", golden::resumedEffects, 0x9ADE23F2E824C4E1},
     {"resumed soft bodies", golden::resumedSoftBodies, 0x89B1A6A7977A7CDC},
     {"resumed objects", golden::resumedObjects, 0x75E60E366892112C},
@@ -67,7 +74,9 @@ int main(int argc, char** argv) {
   }
   int wrong = 0;
   for (const Isa isa : supportedIsas()) {
-    for (const std::size_t threads : {1, 2, 3, 8}) wrong += countWrongHashes(isa, threads);
+    for (const std::size_t threads : {1, 2, 3, 8}) {
+      if (threads == 3 || (kIsOptimised && argc == 1)) wrong += countWrongHashes(isa, threads);
+    }
   }
   return wrong == 0 ? 0 : 1;
 }

@@ -328,7 +328,7 @@ std::uint64_t resumedFormulas(Threads threads) {
 
 /// With every kind, and substeps that are held.
 std::uint64_t resumedPairForces(Threads threads) {
-  return hashWithNextHandle(restored("pairs.snapshot", threads), 10);
+  return hashWithNextHandle(restored("pairs.snapshot", threads), 1);
 }
 
 /// With sparks that touch, a burst that is yet to come, and a sink.

@@ -390,8 +390,7 @@ class SparkColliders::Sweep {
   }
 
   void touch(const Obstacle& obstacle, Vec3 normal, Vec3 point, double speed) {
-    add({{normal, point,
-          speed * (tile_.mass.perRow != nullptr ? tile_.mass.perRow[row_] : tile_.mass.shared),
+    add({{normal, point, speed * (tile_.masses != nullptr ? tile_.masses[row_] : tile_.mass),
           flight_.substep},
          obstacle.collider,
          row_,

@@ -83,8 +83,8 @@ void Sparks::finish() {
   SparkTouches& ofWorld = world_.contacts.edit().touches;
   drowsy_.clear();
   drowsy_.reserve(ampleCapacity(drowsy_, drowsyRows_.size()));
-  ofWorld.reserve(
-      touches_->capacity());  // They trade places, so each needs the room of the longer.
+  // They trade places, so each needs the room of the longer.
+  ofWorld.reserve(touches_->capacity());
   ofWorld.swap(*touches_);
   restingRevision_ = bodies.restingRevision();
 

@@ -31,8 +31,8 @@ class Sparks final : public SparkColliders {
 
   WorldState& world_;
   SparkJob job_;
-  std::optional<std::uint64_t>
-      restingRevision_;  // When the world's touches were all of awake sparks.
+  // When the world's touches were all of awake sparks.
+  std::optional<std::uint64_t> restingRevision_;
 
   std::mutex mutex_;  // For the next three.
   SparkTouches* touches_ = nullptr;

@@ -43,7 +43,8 @@ struct SparkTile {
 
   std::size_t firstRow;  ///< With the job's `rowsBefore`.
   std::size_t rows;
-  Attribute mass;
+  const double* masses;  ///< Null if all have `mass`.
+  double mass;
   bool hasOtherTouches;  ///< SparkSweeper holds some that have no place here.
   std::uint64_t hasTouched[kWords];
   std::uint64_t isPushedOut[kWords];  ///< Of an overlap, which keeps it awake.

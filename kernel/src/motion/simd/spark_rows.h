@@ -18,8 +18,8 @@ class SparkRows {
     shared_.hasOtherTouches = false;
     for (std::uint64_t& word : shared_.isPushedOut) word = 0;
     for (std::uint64_t& word : shared_.isSurveyed) word = 0;
-    shared_.mass = {job_.mass.perRow != nullptr ? job_.mass.perRow + tile_.firstRow : nullptr,
-                    job_.mass.shared};
+    shared_.masses = job_.mass.perRow != nullptr ? job_.mass.perRow + tile_.firstRow : nullptr;
+    shared_.mass = job_.mass.shared;
     if (job_.sparks->restTimes != nullptr)
       prefetch(job_.sparks->restTimes, tile_.firstRow, tile_.rows);
     for (std::size_t i = 0; i < tile_.vectors; ++i)
@@ -60,9 +60,8 @@ class SparkRows {
     const auto set = [&](double* column, Mask mask, Real value) {
       store(column + i * kLanes, choose(mask, value, load(column + i * kLanes)));
     };
-    const Real impulse =
-        speed * (shared_.mass.perRow != nullptr ? tile_.vectorOf(shared_.mass.perRow, i)
-                                                : Real(shared_.mass.shared));
+    const Real impulse = speed * (shared_.masses != nullptr ? tile_.vectorOf(shared_.masses, i)
+                                                            : Real(shared_.mass));
     const Real known = load(shared_.collider + i * kLanes);
     const Mask isAgain = both(hits, known == collider);
     set(shared_.impulse, isAgain, load(shared_.impulse + i * kLanes) + impulse);
@@ -218,8 +217,8 @@ class SparkRows {
   const StepJob& job_;
   const StepTile& tile_;
   SparkTile shared_;
-  SparkSurface
-      surface_;  // Of all the sparks, if they are alike. Else its filter is what all share.
+  // Of all the sparks, if they are alike. Else its filter is what all share.
+  SparkSurface surface_{};
   bool isAlike_ = true;
   double surfaces_[3][kTileRows];  // If they are not.
   Real someRadii_[kTileVectors];
