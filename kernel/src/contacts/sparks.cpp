@@ -58,16 +58,25 @@ void Sparks::begin(const SparkKinds& kinds, const Obstacles& obstacles) {
   beginStep(bodies, obstacles, world_.ofStep, job_);
 }
 
-void Sparks::report(const SparkTile& tile) {
+[[gnu::flatten]] void Sparks::report(const SparkTile& tile) {
   const BodyArena& bodies = world_.bodies;
   const std::scoped_lock lock(mutex_);
   forEachTouch(tile, [&](const Touch& touch) {
     const std::size_t row = tile.firstRow + touch.row;
     const PlacedCollider& collider = *touch.collider;
-    touches_->push_back({bodies.ids()[row], collider.bodyId, bodies.handleAt(row), collider.body,
-                         collider.index, static_cast<std::uint32_t>(touch.hit.substep) & 0x3FFFFFFF,
-                         collider.collider->contact.sensor, touch.isSwept, touch.hit.normal,
-                         touch.hit.point, touch.hit.impulse});
+    // Made in place: a copy would wait for its small stores.
+    SparkTouch& kept = touches_->emplace_back();
+    kept.sparkId = bodies.ids()[row];
+    kept.colliderBodyId = collider.bodyId;
+    kept.spark = bodies.handleAt(row);
+    kept.colliderBody = collider.body;
+    kept.collider = collider.index;
+    kept.substep = static_cast<std::uint32_t>(touch.hit.substep) & 0x3FFFFFFF;
+    kept.isSensor = collider.collider->contact.sensor;
+    kept.isSwept = touch.isSwept;
+    kept.normal = touch.hit.normal;
+    kept.point = touch.hit.point;
+    kept.impulse = touch.hit.impulse;
   });
   const auto list = [&](const auto& bits, std::vector<std::uint32_t>& rows) {
     forEachRow(bits, [&](std::size_t row) {
