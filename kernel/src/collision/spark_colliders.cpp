@@ -84,6 +84,7 @@ void SparkColliders::beginStep(const BodyArena& bodies, const Obstacles& obstacl
   substeps_ = settings.substeps;
   h_ = settings.dt / settings.substeps;
   separationSpeed_ = settings.contacts.maxSeparationSpeed;
+  gravity_ = settings.gravity;
   followMovers(bodies, settings);
 
   listed_.clear();
@@ -109,7 +110,6 @@ void SparkColliders::beginStep(const BodyArena& bodies, const Obstacles& obstacl
   job.colliderCount = lanes_.size();
   job.planeCount = planeCount_ = std::ranges::count_if(listed_, isStaticPlane);
   job.sweeper = this;
-  job.gravity = gravity_ = settings.gravity;
 }
 
 std::vector<SparkColliders::Touch>& SparkColliders::otherTouches() {

@@ -58,7 +58,7 @@ void SolverBodies::enlist(const BodyArena& bodies, const SparkKinds& sparks,
   newcomers_.clear();
   const double* const radii = bodies.radii().data();
   for (std::uint32_t row = 0; row < awake; ++row) {
-    while (radii != nullptr && row + 1 < awake && radii[row] == 0) ++row;  // Free particles.
+    if (radii != nullptr && radii[row] == 0) continue;  // The cheapest way to pass a free particle.
     if (isListed_[row] != 0 || !belongs(row)) continue;
     newcomers_.push_back({bodies.handleAt(row), bodies.ids()[row], row, false, bodies.isSoft(row)});
   }

@@ -108,7 +108,6 @@ struct SparkJob {
   std::size_t planeCount = 0;
   std::size_t colliderCount = 0;
   SparkSweeper* sweeper = nullptr;
-  Vec3 gravity{};  ///< The uniform one.
 
   const SparkKind* kinds = nullptr;
   const std::uint32_t* kindOfRow = nullptr;  ///< Null if all have the first.

@@ -14,14 +14,10 @@ Bounds boundsOfVolume(const Volume& volume) {
   return {volume.center - half, volume.center + half};
 }
 
-/// Whether both points lie beyond one face of the box. It has no branch, since which face that is
-/// cannot be predicted.
-[[gnu::always_inline]] inline bool areBeside(const Bounds& bounds, Vec3 a, Vec3 b) {
-  const auto along = [&](double Vec3::*axis) {
-    return std::max(bounds.min.*axis - std::max(a.*axis, b.*axis),
-                    std::min(a.*axis, b.*axis) - bounds.max.*axis);
-  };
-  return std::max(std::max(along(&Vec3::x), along(&Vec3::y)), along(&Vec3::z)) > 0;
+Bounds boundsOfWay(Vec3 from, Vec3 to) {
+  Bounds bounds{from, from};
+  bounds.include(to);
+  return bounds;
 }
 
 }  // namespace
@@ -52,9 +48,10 @@ bool SinkSearch::isTaken(std::size_t row, Vec3 from, Vec3 to) const {
   const Vec3 move = space_.shortest(to - from);
   bool enters = false;
   const auto follow = [&](Vec3 a, Vec3 b) {
-    tree_.forEach([&](const Bounds& bounds) { return !areBeside(bounds, a, b); },
+    const Bounds way = boundsOfWay(a, b);
+    tree_.forEach([&](const Bounds& bounds) { return overlap(bounds, way); },
                   [&](std::uint32_t item) {
-                    if (enters || areBeside(items_[item].bounds, a, b)) return;
+                    if (enters || !overlap(items_[item].bounds, way)) return;
                     const auto& [volume, groups] =
                         world_.sinks->inOrder[items_[item].rank].definition;
                     enters = (bodies.groups()[row] & groups) != 0 && entersVolume(volume, a, b);
@@ -76,7 +73,7 @@ void SinkSearch::find(std::vector<BodyHandle>& sunk) {
     return row < starts_.size() ? starts_[row] : ends[row];
   };
   const auto follow = [&](std::size_t row, Vec3 from, Vec3 to) {
-    if ((space_.wraps || !areBeside(all, from, to)) && isTaken(row, from, to))
+    if ((space_.wraps || overlap(all, boundsOfWay(from, to))) && isTaken(row, from, to))
       sunk.push_back(bodies.handleAt(row));
   };
 

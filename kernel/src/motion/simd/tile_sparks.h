@@ -126,7 +126,7 @@ class TileSparks {
   }
   FIELDSTEP_INLINE SparkLeg legOf(std::size_t i) const {
     return {moveOf(i), InLanes::arrange(tile_.velocity[i]), tile_.velocity[i] - start_.velocity[i],
-            start_.seconds(i), spread(job_.sparks->gravity)};
+            start_.seconds(i), spread(job_.settings.gravity)};
   }
 
   FIELDSTEP_INLINE static Real heightOver(const LaneCollider& plane, const Real3& point) {
