@@ -2,7 +2,7 @@
 
 # Each uses only those before it.
 set(modules layouts geometry fields kernel facade arcade bullet scene bindings cli)
-set(kernel_rooms threads state motion collision contacts queries soft pairs step persist host world)
+set(kernel_rooms threads state motion collision joints contacts queries soft pairs step persist host world)
 
 # The private headers that later modules may include. `layouts` lends all of its own.
 set(geometry_lends

@@ -95,6 +95,7 @@ fieldstep_add_module(kernel
   src/state/failure.cpp
   src/state/field_loans.cpp
   src/state/hash_bytes.cpp
+  src/state/joint_list.cpp
   src/state/pair_force_list.cpp
   src/state/resting_list.cpp
   src/state/sleep.cpp
@@ -129,6 +130,7 @@ fieldstep_add_module(kernel
   src/world/world_copies.cpp
   src/world/world_emitters.cpp
   src/world/world_gravity.cpp
+  src/world/world_joints.cpp
   src/world/world_pairs.cpp
   src/world/world_queries.cpp
   src/world/world_rigid.cpp

@@ -14,6 +14,7 @@
 #include "fieldstep/emitter.h"
 #include "fieldstep/field_list.h"
 #include "fieldstep/gravity_field.h"
+#include "fieldstep/joint.h"
 #include "fieldstep/memory.h"
 #include "fieldstep/pair_force.h"
 #include "fieldstep/queries.h"
@@ -322,6 +323,20 @@ class World {
   /// Those with a collider, or a radius, that touches the sphere, in registration order.
   std::vector<BodyHandle> bodiesWithin(Vec3 center, double radius,
                                        const QueryFilter& filter = {}) const;
+
+  // Joints. Adding, changing or removing one wakes its bodies, and removing a body removes its
+  // joints.
+
+  JointHandle addJoint(const Joint& joint);
+  void removeJoint(JointHandle joint);
+  bool hasJoint(JointHandle joint) const;
+  /// In registration order.
+  std::vector<JointHandle> joints() const;
+  /// As it was given: its anchors and axis do not follow the bodies.
+  Joint joint(JointHandle joint) const;
+  /// Only its limits, its motor and collideConnected may change.
+  void setJoint(JointHandle joint, const Joint& definition);
+  JointState jointState(JointHandle joint) const;
 
   // Emitters and sinks. While there is one, `advance` takes single steps.
 

@@ -82,6 +82,8 @@ enum class HashTag : std::uint64_t {
   DiesOnContact = 111,
   Sink = 112,
 
+  Joint = 113,
+
   Character = 120,
 
   SoftBody = 130,

@@ -111,6 +111,16 @@ void addPairForces(Hasher& hash, const WorldData& world, const Places& /*places*
   }
 }
 
+void addJoints(Hasher& hash, const WorldData& world, const Places& places) {
+  ByteWriter scratch;
+  for (const JointList::Entry* entry : world.joints->inOrder()) {
+    hash.add(HashTag::Joint, places.of(entry->definition.a), places.of(entry->definition.b),
+             entry->history.angle);
+    for (const double load : entry->history.loads) hash.add(load);
+    addWritten(hash, scratch, [&](ByteWriter& out) { JointList::writeEntry(out, *entry); });
+  }
+}
+
 bool hasRestingForces(const WorldData& world) {
   const BodyArena& bodies = world.bodies;
   for (std::size_t row = bodies.awakeCount(); row < bodies.size(); ++row) {
@@ -238,6 +248,13 @@ constexpr StoredPart kStoredParts[] = {
      hashMoreOfEmitters},
     {SnapshotSection::Sinks, [](const WorldData& world) { return world.sinks->slots.size() != 0; },
      writeSinks, readSinks, hashSinks},
+    {SnapshotSection::Joints, [](const WorldData& world) { return world.joints->wasUsed(); },
+     [](ByteWriter& out, const WorldData& world) { world.joints->write(out); },
+     [](ByteReader& in, WorldData& world) {
+       world.contacts.edit();  // Joints are solved with them.
+       world.joints.edit().read(in, world.bodies);
+     },
+     addJoints},
 };
 
 }  // namespace

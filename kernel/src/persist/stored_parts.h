@@ -41,6 +41,7 @@ enum class SnapshotSection : std::uint32_t {
   PairForces = 26,
   Emitters = 27,
   Sinks = 28,
+  Joints = 29,
 };
 
 struct StoredPart {

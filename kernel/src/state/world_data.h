@@ -13,6 +13,7 @@
 #include "kernel/src/state/emitter_list.h"
 #include "kernel/src/state/field_loans.h"
 #include "kernel/src/state/held_substeps.h"
+#include "kernel/src/state/joint_list.h"
 #include "kernel/src/state/pair_force_list.h"
 #include "kernel/src/state/sink_list.h"
 #include "kernel/src/state/soft_body_list.h"
@@ -86,6 +87,7 @@ struct WorldData {
   Part<FieldLoans> loans{bodies.memory()};
   Part<PairForceList> pairForces{bodies.memory()};
   Part<SinkList> sinks{bodies.memory()};
+  Part<JointList> joints{bodies.memory()};
 
   /// It is a PhysicsWorld's, whose bodies sleep by their thresholds alone, and which no load or
   /// field wakes unless it is asked to. It is not stored.
@@ -99,7 +101,7 @@ struct WorldData {
 
 inline constexpr std::tuple kWorldParts{
     &WorldData::contacts, &WorldData::emitters,   &WorldData::characters, &WorldData::soft,
-    &WorldData::loans,    &WorldData::pairForces, &WorldData::sinks};
+    &WorldData::loans,    &WorldData::pairForces, &WorldData::sinks,      &WorldData::joints};
 
 /// After this, copyBodiesAndParts cannot fail.
 void reserveForBodiesAndParts(const WorldData& from, WorldData& to);

@@ -31,7 +31,13 @@ void removeBodies(WorldState& world, std::span<const BodyHandle> bodies) {
     });
   }
   if (!world.contacts) return;
-  for (const BodyHandle body : bodies) world.contacts.edit().colliders.set(body, nullptr);
+  for (const BodyHandle body : bodies) {
+    world.contacts.edit().colliders.set(body, nullptr);
+    wakeJoined(*world.joints, world.bodies, body);
+    world.joints->forEachOf(body, [&](const JointList::Entry& entry) {
+      world.joints.edit().remove(world.joints->handleOf(entry));
+    });
+  }
   if (world.soft) world.soft.edit().dropOrphanedPins(world.bodies);
   if (placesChange) world.contacts.edit().colliders.notePlaceChanged({}, false);
 }

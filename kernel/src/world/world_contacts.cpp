@@ -64,6 +64,7 @@ double overlapOf(const WorldState& world, const Contact& contact) {
 
 void detail::noteTeleport(WorldState& world, BodyHandle body) {
   if (world.bodies.typeOf(world.bodies.rowOf(body)) == BodyType::Dynamic) return;
+  wakeJoined(*world.joints, world.bodies, body);
   if (!collidersOf(world, body).empty())
     world.contacts.edit().colliders.notePlaceChanged(body, true);
 }
