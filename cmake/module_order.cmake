@@ -6,8 +6,8 @@ set(kernel_rooms threads state motion collision joints contacts queries soft pai
 
 # The private headers that later modules may include. `layouts` lends all of its own.
 set(geometry_lends
-  bounds bounds_tree collider_checks convex_parts mesh_data shape_bytes shape_query simd/proximity
-  triangle_tree)
+  bounds bounds_tree collider_checks convex convex_parts manifold mesh_data separation shape_bytes
+  shape_query simd/proximity triangle_tree)
 set(fields_lends
   air body_loads expressions/pair_formula expressions/pair_input expressions/parser
   field_data field_entries field_kinds field_op field_plan

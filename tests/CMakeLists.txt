@@ -97,6 +97,9 @@ fieldstep_add_tests(contacts
   contacts/shapes_test.cpp
   contacts/sleep_test.cpp
   contacts/support.cpp)
+fieldstep_add_tests(solids
+  solids/builders.cpp
+  solids/manifold_test.cpp)
 fieldstep_add_tests(effects
   contacts/builders.cpp
   contacts/support.cpp

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "geometry/src/polytope.h"
 #include "geometry/src/triangle_tree.h"
 
 namespace fieldstep::detail {
@@ -9,6 +10,7 @@ struct MeshData {
   std::vector<Triangle> triangles;
   TriangleTree tree;
   std::vector<Vec3> hullNormals{};  ///< One for each triangle, in a hull.
+  Polytope polytope{};              ///< Of a hull.
 
   static const MeshData& of(const ConvexHull& hull) { return *hull.data_.pointer; }
   static const MeshData& of(const TriangleMesh& mesh) { return *mesh.data_.pointer; }

@@ -55,9 +55,11 @@ ConvexHull::ConvexHull(std::vector<Vec3> points) {
   checkVertices("points", points);
   inStandardFloatMode([&] {
     HullFaces faces = convexHullOf(points);
+    Polytope polytope(points, faces);
     TriangleTree tree(std::move(points), faces.triangles);
-    data_.pointer = std::make_shared<MeshData>(
-        MeshData{std::move(faces.triangles), std::move(tree), std::move(faces.normals)});
+    data_.pointer =
+        std::make_shared<MeshData>(MeshData{std::move(faces.triangles), std::move(tree),
+                                            std::move(faces.normals), std::move(polytope)});
   });
 }
 

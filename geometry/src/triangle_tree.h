@@ -24,6 +24,9 @@ class TriangleTree {
   const Bounds& bounds() const { return tree_.nodes().front().bounds; }
   const BoundsTree& tree() const { return tree_; }
 
+  /// `face` is an index in the tree's order.
+  const Triangle& cornersOf(std::uint32_t face) const { return faces_[face].corners; }
+
   /// A tie goes to a triangle with area, and then to the earlier one.
   Hit nearest(Vec3 point) const;
   /// The proximity to one triangle, as in a Hit. `face` is an index in the tree's order.

@@ -16,9 +16,9 @@ constexpr double kLeastMobility = 0.02;
 /// s, in which tangled solids part by the smaller one's size
 constexpr double kSecondsToUntangle = 0.7;
 
-enum class Feature : std::uint64_t { CornerOfA, CornerOfB, Edges };
+enum class PairFeature : std::uint64_t { CornerOfA, CornerOfB, Edges };
 
-std::uint64_t nameOf(Feature kind, std::uint64_t one, std::uint64_t other) {
+std::uint64_t nameOf(PairFeature kind, std::uint64_t one, std::uint64_t other) {
   return static_cast<std::uint64_t>(kind) << 62 | one << 31 | other;
 }
 
@@ -192,7 +192,8 @@ class PairSearch {
     const Vec3 center = pair_.ball->node().position(0);
     const auto meet = [&](const Facing& facing, std::uint32_t facet) {
       if (!isCaughtByBall(facing.point))
-        add(facing.point, FacetPoint::at(0), -facing.normal, nameOf(Feature::CornerOfB, 0, facet));
+        add(facing.point, FacetPoint::at(0), -facing.normal,
+            nameOf(PairFeature::CornerOfB, 0, facet));
     };
     // A ball may rest on any number of a solid's facets, unless its centre is inside.
     if (a_.shape->isClosedSolid) {
@@ -205,8 +206,8 @@ class PairSearch {
   /// Returns false if two solids are tangled.
   bool findWithBody() {
     const AwakeBody& b = *pair_.b;
-    if (!findAtCorners(a_, b, Feature::CornerOfA)) return false;
-    if (&a_ != &b && !findAtCorners(b, a_, Feature::CornerOfB)) return false;
+    if (!findAtCorners(a_, b, PairFeature::CornerOfA)) return false;
+    if (&a_ != &b && !findAtCorners(b, a_, PairFeature::CornerOfB)) return false;
     const double spacing = std::max(a_.shape->meanSpacing, b.shape->meanSpacing);
     if (pair_.thickness < kThickEnough * spacing ||
         (a_.shape->looseLinks != 0 && b.shape->looseLinks != 0))
@@ -250,7 +251,7 @@ class PairSearch {
     });
   }
 
-  bool findAtCorners(const AwakeBody& own, const AwakeBody& other, Feature kind) {
+  bool findAtCorners(const AwakeBody& own, const AwakeBody& other, PairFeature kind) {
     const bool maybeTangled = own.shape->isClosedSolid && other.shape->isClosedSolid;
     const double deep = std::min(own.shape->meanSpacing, other.shape->meanSpacing) / 2;
     bool isTangled = false;
@@ -264,7 +265,7 @@ class PairSearch {
           isTangled |=
               facing.distance < -deep || dot(facing.normal, outwardAt(own.surface, corner)) > 0.3;
         const std::uint64_t name = nameOf(kind, corner, facet);
-        kind == Feature::CornerOfA
+        kind == PairFeature::CornerOfA
             ? add(FacetPoint::at(corner), facing.point, facing.normal, name)
             : add(facing.point, FacetPoint::at(corner), -facing.normal, name);
       });
@@ -315,7 +316,7 @@ class PairSearch {
                     (a_.shape->isClosedSolid && dot(normal, a_.surface.normalOf(facet)) > 0))
                   return;
                 add(FacetPoint::along(one, s), FacetPoint::along(other, t), normal,
-                    nameOf(Feature::Edges, name, otherName));
+                    nameOf(PairFeature::Edges, name, otherName));
               });
         });
   }
