@@ -2,7 +2,7 @@
 
 # Each uses only those before it.
 set(modules layouts geometry fields kernel facade arcade bullet scene bindings cli)
-set(kernel_rooms threads state motion collision joints contacts queries soft pairs step persist host world)
+set(kernel_rooms threads state motion collision contacts joints solids queries soft pairs step persist host world)
 
 # The private headers that later modules may include. `layouts` lends all of its own.
 set(geometry_lends
@@ -15,7 +15,8 @@ set(fields_lends
   gravity_plan pace_bounds simd/field_pass simd/field_tile simd/formula_dispatch simd/gravity_formulas simd/gravity_tile
   simd/gyration simd/volumes stiffness)
 set(kernel_lends
-  collision/collider_index collision/collider_tree collision/path contacts/contact_rules contacts/island_sleep
+  collision/collider_index collision/collider_tree collision/path collision/solid_part
+  collision/surface_manifolds collision/tolerances contacts/contact_rules contacts/island_sleep
   contacts/islands motion/rigid_step motion/step_job motion/world_gravity persist/snapshot_data
   persist/snapshot_envelope persist/state_hash
   queries/query_index queries/searches state/character_states

@@ -4,11 +4,15 @@ fieldstep_add_module(kernel
   src/collision/collider_tree.cpp
   src/collision/contact_planes.cpp
   src/collision/neighbour_list.cpp
+  src/collision/obstacle_search.cpp
   src/collision/obstacles.cpp
+  src/collision/solid_part.cpp
   src/collision/spark_colliders.cpp
   src/collision/spark_sweep.cpp
+  src/collision/surface_manifolds.cpp
   src/contacts/broad_phase.cpp
   src/contacts/clumps.cpp
+  src/contacts/colouring.cpp
   src/contacts/contact_batches.cpp
   src/contacts/contact_log.cpp
   src/contacts/contact_rules.cpp
@@ -22,6 +26,7 @@ fieldstep_add_module(kernel
   src/contacts/sag_watch.cpp
   src/contacts/sensors.cpp
   src/contacts/sleepers.cpp
+  src/contacts/solid_bodies.cpp
   src/contacts/solver_bodies.cpp
   src/contacts/spark_kinds.cpp
   src/contacts/sparks.cpp
@@ -31,9 +36,10 @@ fieldstep_add_module(kernel
   src/host/host_rows.cpp
   src/host/host_sparks.cpp
   src/host/host_step.cpp
+  src/joints/joint_batches.cpp
   src/motion/field_watch.cpp
-  src/motion/pace_watch.cpp
   src/motion/lent_fields.cpp
+  src/motion/pace_watch.cpp
   src/motion/rigid_step.cpp
   src/motion/world_gravity.cpp
   src/pairs/members.cpp
@@ -45,6 +51,7 @@ fieldstep_add_module(kernel
   src/persist/added_attributes.cpp
   src/persist/contact_bytes.cpp
   src/persist/effects_bytes.cpp
+  src/persist/manifold_bytes.cpp
   src/persist/own_attributes.cpp
   src/persist/snapshot.cpp
   src/persist/snapshot_bytes.cpp
@@ -88,6 +95,16 @@ fieldstep_add_module(kernel
   src/soft/soft_surface.cpp
   src/soft/soft_tears.cpp
   src/soft/tethers.cpp
+  src/solids/block_cholesky.cpp
+  src/solids/island_newton.cpp
+  src/solids/manifold_batches.cpp
+  src/solids/part_search.cpp
+  src/solids/solid_contacts.cpp
+  src/solids/solid_pairs.cpp
+  src/solids/solid_sensors.cpp
+  src/solids/solid_surfaces.cpp
+  src/solids/solid_watch.cpp
+  src/solids/strained_islands.cpp
   src/state/character_states.cpp
   src/state/collider_store.cpp
   src/state/contact_data.cpp
@@ -141,11 +158,13 @@ target_include_directories(fieldstep_kernel SYSTEM PRIVATE ${FIELDSTEP_XXHASH_IN
 fieldstep_add_isa_sources(kernel
   src/contacts/simd/contact_kernels.cpp
   src/host/simd/host_kernels.cpp
+  src/joints/simd/joint_kernels.cpp
   src/motion/simd/rotation_kernels.cpp
   src/motion/simd/step_kernels.cpp
   src/pairs/simd/far_kernels.cpp
   src/pairs/simd/near_kernels.cpp
-  src/soft/simd/soft_kernels.cpp)
+  src/soft/simd/soft_kernels.cpp
+  src/solids/simd/manifold_kernels.cpp)
 
 if(FIELDSTEP_WITH_TBB)
   set_source_files_properties(src/threads/executor.cpp PROPERTIES COMPILE_DEFINITIONS FIELDSTEP_WITH_TBB)

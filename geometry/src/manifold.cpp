@@ -128,7 +128,7 @@ void flattenIfLarge(const Convex& curved, const Convex& other, Vec3 outward, dou
   if (!isLine && feature.count == 2) return;
   const Vec3 u =
       isLine ? sideways * (reach / lengthOf(sideways)) : perpendicularTo(outward) * reach;
-  const Vec3 v = cross(u, outward);
+  const Vec3 v = isLine ? Vec3{} : cross(u, outward);
   feature.count = 4;
   std::ranges::copy(std::initializer_list<Vec3>{from - v - u, to + v - u, to + v + u, from - v + u},
                     feature.corners);

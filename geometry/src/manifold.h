@@ -18,6 +18,10 @@ struct Manifold {
 
   std::span<Point> points() { return {room, count}; }
   std::span<const Point> points() const { return {room, count}; }
+  /// Whether any point comes that near on the move for which it was found.
+  bool comesWithin(double gap, Vec3 move) const {
+    return count != 0 && distance + std::min(dot(move, normal), 0.0) <= gap;
+  }
   /// Also from a's position as it stands.
   Vec3 onB(const Point& point) const {
     return point.onA + shift - normal * (point.gap + dot(shift, normal));

@@ -1,7 +1,7 @@
 #pragma once
 
 // A ball is a dynamic body that collides: a particle with a radius, or a rigid body with one sphere
-// about its centre of mass.
+// about its centre of mass. Any other dynamic body that collides is a solid.
 
 #include <cstdint>
 
@@ -11,8 +11,8 @@ namespace fieldstep::detail {
 
 /// ContactProperties and Ccd, without padding, so that a column can compare them by bytes.
 struct BallTraits {
-  /// A circle must stay in its plane.
-  enum class Form : std::uint8_t { Particle, Sphere, Circle };
+  /// A circle must stay in its plane. A solid has no radius, and its traits sum up its colliders'.
+  enum class Form : std::uint8_t { Particle, Sphere, Circle, Solid };
 
   double friction = ContactProperties{}.friction;
   double staticFriction = ContactProperties{}.friction;

@@ -115,6 +115,8 @@ class BodyArena {
 
   std::size_t ballCount() const { return ballCount_; }
   bool isBall(std::size_t row) const { return radii()[row] > 0 && meetsAnything(ballTraits_[row]); }
+  std::size_t solidCount() const { return ballTraits_.solidCount(); }
+  bool isSolid(std::size_t row) const { return ballTraits_[row].form == BallTraits::Form::Solid; }
   Ball ballAt(std::size_t row) const { return {radii()[row], ballTraits_[row]}; }
   const LazyColumn<double>& radii() const { return column<attribute::Radius>(); }
   const TraitsColumn& ballTraits() const { return ballTraits_; }

@@ -27,6 +27,8 @@ Pose checkedPose(const Pose& pose);
 /// For unit vectors. Within this tolerance, their cross product is mostly rounding error.
 inline bool areParallel(Vec3 a, Vec3 b) { return dot(cross(a, b), cross(a, b)) < 1e-24; }
 
+/// The part of `vector` that is at right angles to `unit`.
+inline Vec3 across(Vec3 vector, Vec3 unit) { return vector - unit * dot(vector, unit); }
 /// A unit vector at right angles to `unit`. It lies in the XY plane if that does.
 inline Vec3 perpendicularTo(Vec3 unit) {
   const Vec3 side = std::abs(unit.z) < 0.7 ? Vec3{-unit.y, unit.x, 0} : Vec3{0, -unit.z, unit.y};

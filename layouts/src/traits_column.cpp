@@ -42,6 +42,7 @@ std::uint32_t TraitsColumn::enter(const BallTraits& traits, std::size_t rows,
   if (balls != 0 && kinds_[kind].balls == 0) ++revision_;
   kinds_[kind].rows += static_cast<std::uint32_t>(rows);
   kinds_[kind].balls += static_cast<std::uint32_t>(balls);
+  solidCount_ += traits.form == BallTraits::Form::Solid ? rows : 0;
   return kind;
 }
 
@@ -50,6 +51,7 @@ void TraitsColumn::copyFrom(const TraitsColumn& other) noexcept {
   kinds_ = other.kinds_;
   firstFree_ = other.firstFree_;
   newest_ = other.newest_;
+  solidCount_ = other.solidCount_;
   ++revision_;
 }
 

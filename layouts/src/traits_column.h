@@ -27,8 +27,9 @@ class TraitsColumn {
 
   /// Some have no rows.
   std::span<const Kind> kinds() const { return kinds_; }
-  /// Changes whenever a kind is made, gains its first ball, or loses its last.
+  /// Changes whenever a kind is made, gains its first ball, or loses its last ball or solid.
   std::uint64_t revision() const { return revision_; }
+  std::size_t solidCount() const { return solidCount_; }
 
   /// After this, one `enter` with those traits cannot fail, nor can storing its kind.
   void admit(const BallTraits& traits, std::size_t rowCount, std::size_t capacity);
@@ -38,6 +39,10 @@ class TraitsColumn {
   void leave(std::size_t row, bool isBall) noexcept {
     Kind& kind = kinds_[kindOfRow[row]];
     if (isBall && --kind.balls == 0) ++revision_;
+    if (kind.traits.form == BallTraits::Form::Solid) {
+      --solidCount_;
+      revision_ += kind.rows == 1 ? 1 : 0;
+    }
     if (--kind.rows == 0) kind.nextFree = std::exchange(firstFree_, kindOfRow[row]);
   }
 
@@ -57,6 +62,7 @@ class TraitsColumn {
   std::uint32_t firstFree_ = kNoKind;
   std::uint32_t newest_ = 0;
   std::uint64_t revision_ = 0;
+  std::size_t solidCount_ = 0;
 };
 
 }  // namespace fieldstep::detail

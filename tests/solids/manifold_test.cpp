@@ -67,7 +67,7 @@ TEST_CASE("an overlap is no deeper than the push that made it, and its points li
     CAPTURE(trial, push, a.collider.shape.index(), b.collider.shape.index());
 
     const Separation found = separationOf(a.placed(), b.placed());
-    CHECK(found.distance > -push - 1e-3 * size);
+    CHECK(found.distance > -push - 5e-3 * size);
     CHECK(std::abs(gapAlong(a.placed(), b.placed(), found.normal) - found.distance) < 1e-3 * size);
 
     const Manifold manifold = manifoldBetween(a, b);

@@ -6,11 +6,9 @@
 
 #include "geometry/src/convex_parts.h"
 #include "kernel/src/collision/path.h"
+#include "layouts/src/rotation_math.h"
 
 namespace fieldstep::detail {
-
-/// `vector` less its part along `unit`.
-inline Vec3 across(Vec3 vector, Vec3 unit) { return vector - unit * dot(vector, unit); }
 
 struct PlacedCapsule {
   Vec3 center;

@@ -20,8 +20,6 @@ constexpr double kFlushEdge = 1000;
 
 Vec3 plain(const scalar::Real3& v) { return {v.x, v.y, v.z}; }
 
-Vec3 across(Vec3 vector, Vec3 normal) { return vector - normal * dot(vector, normal); }
-
 /// How far off its path a spark may still lie on something.
 double marginOf(const SparkFlight& flight, double radius) {
   return 2 * sumOfMagnitudes(flight.kick) * flight.seconds + radius * scalar::kSparkSlop;

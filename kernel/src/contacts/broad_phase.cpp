@@ -25,7 +25,7 @@ Drift driftOf(const SolverBodies& solverBodies, double h) {
   const auto spreadAbout = [&](Vec3 velocity) {
     Drift drift{velocity};
     for (std::size_t index = 0; index < solverBodies.size(); index += stride) {
-      if (solverBodies[index].isWild) continue;
+      if (solverBodies[index].isWild || solverBodies[index].isSolid) continue;
       const double move = lengthOf(solverBodies.motions[index].velocity - velocity) * h;
       drift.radiiPerSubstep +=
           std::min(move / solverBodies.places[index].radius, kMostRadii) * share;
@@ -90,8 +90,8 @@ void BroadPhase::predict(const BodyArena& bodies, const SolverBodies& solverBodi
     const BallTraits& traits = bodies.ballTraits()[solverBodies[index].row];
     const double radius = bodies.radii()[solverBodies[index].row];
     const Vec3 move = solverBodies.motions[index].velocity * (h * horizon_);
-    if (traits.sensor || solverBodies[index].isSoft || solverBodies[index].isWild ||
-        !(dot(move, move) < kInfinity)) {
+    if (traits.sensor || solverBodies[index].isSoft || solverBodies[index].isSolid ||
+        solverBodies[index].isWild || !(dot(move, move) < kInfinity)) {
       paths_[index] = {};
       bounds_[index] = {};
       return;
@@ -125,8 +125,10 @@ void BroadPhase::findKinds(const BodyArena& bodies, const SolverBodies& solverBo
   }
 }
 
-void BroadPhase::findPairs(const BodyArena& bodies, const SolverBodies& solverBodies,
+void BroadPhase::findPairs(const WorldData& world, const SolverBodies& solverBodies,
                            const Workers& workers) {
+  const BodyArena& bodies = world.bodies;
+  const JointList* const joints = world.joints->empty() ? nullptr : &*world.joints;
   clumps_.clear();
   if (solverBodies.size() < 2 || !mayMeetEachOther(bodies, bodies.awakeCount()))
     return pairs_.clear();
@@ -140,6 +142,9 @@ void BroadPhase::findPairs(const BodyArena& bodies, const SolverBodies& solverBo
     const Path& a = paths_[pair.a];
     const Path& b = paths_[pair.b];
     if (a.radius == 0 || b.radius == 0 || !pathsMeet(a, b, solverBodies.space)) return false;
+    if (joints != nullptr &&
+        joints->keepsApart(solverBodies[pair.a].body, solverBodies[pair.b].body))
+      return false;
     if (Clumps::isBuried(a, b, solverBodies.space))
       hasBuried.store(true, std::memory_order_relaxed);
     return true;

@@ -18,11 +18,11 @@ class BroadPhase {
   /// Predicts the members' paths for up to `substeps`, or for fewer if most are fast.
   void predict(const BodyArena& bodies, const SolverBodies& solverBodies, double h, int substeps,
                const Workers& workers);
-  /// With the skin. A sensor, a soft particle or a wild ball has no radius.
+  /// With the skin. A sensor, a soft particle, a solid or a wild ball has no radius.
   std::span<const Path> paths() const { return paths_; }
 
   /// Comes after `predict`.
-  void findPairs(const BodyArena& bodies, const SolverBodies& solverBodies, const Workers& workers);
+  void findPairs(const WorldData& world, const SolverBodies& solverBodies, const Workers& workers);
   /// Sorted.
   std::span<const MemberPair> pairs() const { return pairs_; }
   const Clumps& clumps() const { return clumps_; }

@@ -13,7 +13,7 @@ struct WorldState;
 
 /// All that the rules need to know of a particle or a collider.
 struct Party {
-  enum class Role : std::uint8_t { Unsupported, MassOnly, Ball, Fixed };
+  enum class Role : std::uint8_t { Unsupported, Dynamic, Fixed };
 
   Role role;
   std::uint32_t collisionGroups;
@@ -30,7 +30,6 @@ struct Census {
   std::set<Party> parties;  ///< Those of the world, and perhaps some that have left.
   std::size_t counted = 0;  ///< How many there were after the last look at every body.
   bool isComplete = true;   ///< If not, the next addition looks at every body.
-  bool warnedOfMassOnly = false;
 };
 
 // These come before `body`, which is null if it is new, takes that form. They throw

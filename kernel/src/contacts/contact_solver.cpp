@@ -32,9 +32,9 @@ void limitPushes(const void* untyped, std::size_t begin, std::size_t end) {
 }  // namespace
 
 void ContactSolver::solve(SolverBodies& solverBodies, const Islands& islands, PairContacts& pairs,
-                          FixedContacts& fixed, double h, const WorldSettings& settings,
-                          bool isStrained, const Workers& workers) {
-  if (pairs.batches.empty() && fixed.batches.empty()) return;
+                          FixedContacts& fixed, FurtherConstraints& further, double h,
+                          const WorldSettings& settings, bool isStrained, const Workers& workers) {
+  if (pairs.batches.empty() && fixed.batches.empty() && further.empty()) return;
   std::size_t changes = 0;
   const SolverJob job{.h = h,
                       .substeps = static_cast<double>(settings.substeps),
@@ -54,15 +54,21 @@ void ContactSolver::solve(SolverBodies& solverBodies, const Islands& islands, Pa
     stages_.clear();
   };
   // Colliders have the last word, so that a heavy ball cannot force a light one through them.
-  const auto add = [&](ContactPass ContactKernels::*pass) {
+  const auto add = [&](ContactPass ContactKernels::*pass,
+                       std::optional<SolverPass> ofFurther = {}) {
     if (stages_.size() > kMostStages / 2) run();
     pairs.batches.addStages(stages_, pass, pairJob);
+    if (ofFurther && !further.empty()) further.addStages(stages_, *ofFurther);
     fixed.batches.addStages(stages_, pass, fixedJob);
   };
 
   stages_.clear();
   stages_.reserve(kMostStages);
   pairs.batches.addStages(stages_, &ContactKernels::measureAndSeparate, pairJob);
+  if (!further.empty()) {
+    further.attach(job);
+    further.addStages(stages_, SolverPass::Prepare);
+  }
   fixed.batches.addStages(stages_, &ContactKernels::separate, fixedJob);
   stages_.push_back({limitPushes, &job, 0, solverBodies.engaged().size(), 1});
   const auto countChanges = [&](ContactPass ContactKernels::*pass) {
@@ -71,7 +77,8 @@ void ContactSolver::solve(SolverBodies& solverBodies, const Islands& islands, Pa
     run();
     return changes;
   };
-  const std::size_t contacts = pairs.batches.size() + fixed.batches.size();
+  const std::size_t contacts =
+      std::max<std::size_t>(pairs.batches.size() + fixed.batches.size(), 1);
   const std::size_t mostRounds =
       solverBodies.mayBounce() ? std::max(kLeastBounceRounds, kWorkOfBounceRounds / contacts) : 0;
   const std::size_t iterationsOfRound =
@@ -90,18 +97,20 @@ void ContactSolver::solve(SolverBodies& solverBodies, const Islands& islands, Pa
   }
   const auto [beforeWarmStart, afterWarmStart] = warmStartLimit_.stagesAround(solverBodies);
   stages_.push_back(beforeWarmStart);
-  add(&ContactKernels::warmStart);
+  add(&ContactKernels::warmStart, SolverPass::WarmStart);
   if (solverBodies.resistsRolling()) add(&ContactKernels::warmStartRolling);
   stages_.push_back(afterWarmStart);
   run();
-  warmStartLimit_.apply(solverBodies, islands, pairs.batches, fixed, workers);
+  warmStartLimit_.apply(solverBodies, islands, pairs.batches, fixed, further, workers);
   for (int left = settings.contacts.iterations; left != 0; --left) {
     if (solverBodies.resistsRolling()) add(&ContactKernels::resistRolling);
-    add(left == 1 ? &ContactKernels::relaxAndRecord : &ContactKernels::relax);
+    left == 1 ? add(&ContactKernels::relaxAndRecord, SolverPass::RelaxAndRecord)
+              : add(&ContactKernels::relax, SolverPass::Relax);
   }
   if (pairs.batches.anyHas(&BatchFlags::glancing) || fixed.batches.anyHas(&BatchFlags::glancing))
     add(&ContactKernels::finishGlancingHits);
   run();
+  if (!further.empty()) further.refine(islands, workers);
 }
 
 }  // namespace fieldstep::detail

@@ -13,8 +13,8 @@ class ContactSolver {
 
   /// A step `isStrained` if its contacts have asked for more substeps.
   void solve(SolverBodies& solverBodies, const Islands& islands, PairContacts& pairs,
-             FixedContacts& fixed, double h, const WorldSettings& settings, bool isStrained,
-             const Workers& workers);
+             FixedContacts& fixed, FurtherConstraints& further, double h,
+             const WorldSettings& settings, bool isStrained, const Workers& workers);
 
  private:
   Column<Stage> stages_;

@@ -127,9 +127,11 @@ FixedContacts::FixedContacts(std::pmr::memory_resource& memory)
       colours_(memory),
       carriers_(memory) {}
 
-void FixedContacts::survey(const BodyArena& bodies, const SolverBodies& solverBodies,
-                           const Obstacles& obstacles, const WorldSettings& settings,
-                           const Workers& workers) {
+void FixedContacts::survey(const WorldData& world, const SolverBodies& solverBodies,
+                           const Obstacles& obstacles, const Workers& workers) {
+  const BodyArena& bodies = world.bodies;
+  const WorldSettings& settings = world.ofStep;
+  joints_ = &*world.joints;
   const double dt = settings.dt;
   samplesAtStart_ = settings.integrator != Integrator::Leapfrog;
   resizeAmply(rooms_, obstacles.empty() || solverBodies.size() == 0 ? 0 : bodies.awakeCount());
@@ -137,6 +139,7 @@ void FixedContacts::survey(const BodyArena& bodies, const SolverBodies& solverBo
   stops_.reserve(rooms_.capacity());
   if (rooms_.empty()) return;
   workers.forEach(solverBodies.size(), 20, [&](std::size_t member) {
+    if (solverBodies[member].isSolid) return;
     const Place& place = solverBodies.places[member];
     const double room =
         place.radius * 0.25 + lengthOf(solverBodies.motions[member].velocity) * dt * 1.25;
@@ -156,7 +159,9 @@ void FixedContacts::find(const BodyArena& bodies, const SolverBodies& solverBodi
   const double calmMove = samplesAtStart_ ? solverBodies.calmSpeed(member) * h : 0;
   const double skin = path.radius * kSkin;
   forEachObstacleAlong(obstacles, path, traits, skin, [&](const Obstacle& obstacle) {
-    if (obstacle.contact().sensor) return;
+    if (obstacle.contact().sensor ||
+        joints_->keepsApart(solverBodies[member].body, obstacle.collider->body))
+      return;
     const std::size_t own = found.size();
     RelativePath relative(path, obstacle, calmMove);
     relative.forEachContactPlane(skin, [&](const ContactPlane& plane) {
@@ -180,6 +185,7 @@ void FixedContacts::build(const BodyArena& bodies, SolverBodies& solverBodies,
   const std::span<const std::uint32_t> engaged = solverBodies.engaged();
   const auto findRun = [&](std::size_t begin, std::size_t end, std::vector<Constraint>& found) {
     for (const std::uint32_t member : engaged.subspan(begin, end - begin)) {
+      if (solverBodies[member].isSolid) continue;
       const Path path{solverBodies.places[member].position,
                       solverBodies.motions[member].velocity * h,
                       solverBodies.places[member].radius};
@@ -202,7 +208,7 @@ void FixedContacts::build(const BodyArena& bodies, SolverBodies& solverBodies,
     if (constraint.colour != kMostPlanes) colours_.push_back(constraint.colour);
   });
   batches.layOut(colours_, std::nullopt, solverBodies, workers);
-  const std::uint32_t firstLine = solverBodies.spareLine() + 1;
+  const std::uint32_t firstLine = solverBodies.firstColliderLine();
   solverBodies.resizeColliderLines(colours_.size());
 
   carriers_.clear();
@@ -256,14 +262,18 @@ void FixedContacts::stopDeflected(BodyArena& bodies, const SolverBodies& solverB
   stops_.resize(bodies.awakeCount());
   workers.forEach(solverBodies.engaged().size(), 2, [&](std::size_t rank) {
     const std::size_t member = solverBodies.engaged()[rank];
-    if (!(solverBodies[member].squaredDeflection > kDeflection * kDeflection)) return;
+    if (!(solverBodies[member].squaredDeflection > kDeflection * kDeflection) ||
+        solverBodies[member].isSolid)
+      return;
     const std::size_t row = solverBodies[member].row;
     const Path path = solverBodies.pathTaken(bodies, member);
     if (!mayMeetObstacle(row, path)) return;
     double earliest = kInfinity;
     Vec3 carried;
     forEachObstacleAlong(obstacles, path, bodies.ballTraits()[row], 0, [&](const Obstacle& one) {
-      if (one.contact().sensor) return;
+      if (one.contact().sensor ||
+          joints_->keepsApart(solverBodies[member].body, one.collider->body))
+        return;
       const double share = RelativePath(path, one).shareUntilSinking();
       if (share >= earliest) return;
       earliest = share;

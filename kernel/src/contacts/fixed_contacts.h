@@ -30,8 +30,8 @@ class FixedContacts {
   ContactLog log;
 
   /// Finds, once in a step, the room in which each member can move without meeting a collider.
-  void survey(const BodyArena& bodies, const SolverBodies& solverBodies, const Obstacles& obstacles,
-              const WorldSettings& settings, const Workers& workers);
+  void survey(const WorldData& world, const SolverBodies& solverBodies, const Obstacles& obstacles,
+              const Workers& workers);
   /// False only if the path of the ball in that row stays clear of every collider.
   bool mayMeetObstacle(std::size_t row, const Path& path) const;
 
@@ -56,7 +56,7 @@ class FixedContacts {
   template <class Visit>
   void forEachCarrier(const SolverBodies& solverBodies, Visit visit) const {
     for (const auto [member, index] : carriers_) {
-      visit(member, solverBodies.motions[solverBodies.spareLine() + 1 + index].velocity,
+      visit(member, solverBodies.motions[solverBodies.firstColliderLine() + index].velocity,
             batches.outcomeOf(index).impulse);
     }
   }
@@ -70,6 +70,7 @@ class FixedContacts {
   void find(const BodyArena& bodies, const SolverBodies& solverBodies, const Obstacles& obstacles,
             double h, std::uint32_t member, const Path& path, std::vector<Constraint>& found) const;
 
+  const JointList* joints_ = nullptr;
   bool samplesAtStart_ = true;
   Column<BallGrid::Sphere> rooms_;  // By row. A ball that wakes later in the step has none.
   Column<int> stops_;  // By row, in this step. It is empty until a ball may have been stopped.

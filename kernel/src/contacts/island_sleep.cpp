@@ -128,7 +128,8 @@ bool IslandSleep::Island::rests(const WorldSettings& settings) const {
 
 void IslandSleep::afterStep(BodyArena& bodies, const SolverBodies& solverBodies,
                             std::span<const Whole> wholes, const Islands& islands,
-                            const FixedContacts& fixed, const WorldSettings& settings) {
+                            const FixedContacts& fixed, std::span<const Mooring> moorings,
+                            const WorldSettings& settings) {
   if (!settings.sleep.enabled) return;
   islands.reset(islands_, solverBodies.engaged());
   for (std::size_t index = 0; index < wholes.size(); ++index)
@@ -138,10 +139,15 @@ void IslandSleep::afterStep(BodyArena& bodies, const SolverBodies& solverBodies,
     island.isCarried |= contact.obstacle.movement != nullptr;
     island.isSupported |= contact.load != Vec3{};
   });
+  for (const Mooring& mooring : moorings) {
+    Island& island = islands_[islands.of(mooring.member)];
+    island.isCarried |= mooring.moves;
+    island.isSupported |= mooring.bears;
+  }
   for (const std::uint32_t member : solverBodies.engaged()) {
     const std::size_t row = solverBodies[member].row;
     if (!bodies.isSoft(row))
-      add(bodies, row, bodies.radii()[row], settings, islands_[islands.of(member)]);
+      add(bodies, row, solverBodies[member].radius, settings, islands_[islands.of(member)]);
   }
   for (std::size_t index = 0; index < wholes.size(); ++index) {
     add(bodies, wholes[index], settings, islands_[islands.of(solverBodies.size() + index)]);
@@ -159,7 +165,7 @@ void IslandSleep::afterStep(BodyArena& bodies, const SolverBodies& solverBodies,
       runTimer(bodies, islands_[islands.of(member)], row, settings);
     } else if (isWithin(bodies.velocities()[row], settings.sleep.linearThreshold)) {
       Island alone;
-      add(bodies, row, bodies.radii()[row], settings, alone);
+      add(bodies, row, solverBodies[member].radius, settings, alone);
       runTimer(bodies, alone, row, settings);
     } else {
       bodies.setRestTime(row, 0);

@@ -2,11 +2,12 @@
 
 #include "fieldstep/world_settings.h"
 #include "kernel/src/contacts/fixed_contacts.h"
-#include "kernel/src/contacts/islands.h"
+#include "kernel/src/contacts/further_constraints.h"
 
 namespace fieldstep::detail {
 
-/// Runs the sleep timers of balls. Those that lie against each other rest, and sleep, as one.
+/// Runs the sleep timers of solver bodies. Those that lie against each other rest, and sleep, as
+/// one.
 class IslandSleep {
  public:
   /// What a step did to a soft body, which counts as one ball.
@@ -35,7 +36,8 @@ class IslandSleep {
                   const SleepSettings& settings);
   /// `islands` and `fixed` are those of the last substep. It moves rows.
   void afterStep(BodyArena& bodies, const SolverBodies& solverBodies, std::span<const Whole> wholes,
-                 const Islands& islands, const FixedContacts& fixed, const WorldSettings& settings);
+                 const Islands& islands, const FixedContacts& fixed,
+                 std::span<const Mooring> moorings, const WorldSettings& settings);
   /// The same two for all awake bodies, whose `footings` go by row.
   void beforeStep(const BodyArena& bodies, const SleepSettings& settings);
   void afterStep(BodyArena& bodies, std::span<const Footing> footings,

@@ -22,7 +22,8 @@ constexpr double kPassingDeflection = 1;
 
 }  // namespace
 
-void OverlapWatch::beginAttempt() {
+void OverlapWatch::beginAttempt(const JointList& joints) {
+  joints_ = &joints;
   isFirstSubstep_ = true;
   worst_ = {};
   squaredDeflection_ = 0;
@@ -31,7 +32,12 @@ void OverlapWatch::beginAttempt() {
 
 OverlapWatch::Overlap OverlapWatch::overlapOf(const BodyArena& bodies, std::size_t rowA,
                                               std::size_t rowB, Vec3 offset) const {
-  const double depth = overlapShare(offset, bodies.radii()[rowA], bodies.radii()[rowB]);
+  return overlapAt(bodies, rowA, rowB,
+                   overlapShare(offset, bodies.radii()[rowA], bodies.radii()[rowB]));
+}
+
+OverlapWatch::Overlap OverlapWatch::overlapAt(const BodyArena& bodies, std::size_t rowA,
+                                              std::size_t rowB, double depth) const {
   const double start = std::max(startDepthOf(rowA), startDepthOf(rowB));
   if (!(depth > std::max(start + kSlop, kNotableOverlap)) || start > kMadeOverlapping) {
     return {};
@@ -48,30 +54,30 @@ void OverlapWatch::include(const Overlap& overlap) {
   worst_.depth = depth;
 }
 
+void OverlapWatch::see(const BodyArena& bodies, std::size_t rowA, std::size_t rowB, double depth) {
+  if (!isFirstSubstep_) return include(overlapAt(bodies, rowA, rowB, depth));
+  resizeAmply(startDepths_, bodies.awakeCount());
+  for (const std::size_t row : {rowA, rowB}) startDepths_[row] = std::max(startDepths_[row], depth);
+}
+
 void OverlapWatch::measure(const BodyArena& bodies, const SolverBodies& solverBodies,
                            const ContactBatches& pairs, BroadPhase& broadPhase,
                            const Sleepers& sleepers, bool isLast, const Workers& workers) {
-  const bool isFirst = std::exchange(isFirstSubstep_, false);
-  if (isFirst) startDepths_.reserve(ampleCapacity(startDepths_, bodies.awakeCount()));
+  if (isFirstSubstep_) startDepths_.reserve(ampleCapacity(startDepths_, bodies.awakeCount()));
   pairs.forEachWith(&BatchFlags::deep, [&](std::size_t a, std::size_t b) {
     const Place& ofA = solverBodies.places[a];
     const Place& ofB = solverBodies.places[b];
-    const std::size_t rows[] = {solverBodies[a].row, solverBodies[b].row};
+    // Between two that coast, only the undoing of other overlaps can have deepened this one.
+    if (!isFirstSubstep_ && solverBodies[a].isCoasting && solverBodies[b].isCoasting) return;
     const Vec3 offset = solverBodies.space.shortest(ofA.position - ofB.position);
-    if (!isFirst) {
-      // Between two that coast, only the undoing of other overlaps can have deepened this one.
-      if (solverBodies[a].isCoasting && solverBodies[b].isCoasting) return;
-      return include(overlapOf(bodies, rows[0], rows[1], offset));
-    }
-    startDepths_.resize(bodies.awakeCount());
-    const double depth = overlapShare(offset, ofA.radius, ofB.radius);
-    for (const std::size_t row : rows) startDepths_[row] = std::max(startDepths_[row], depth);
+    see(bodies, solverBodies[a].row, solverBodies[b].row,
+        overlapShare(offset, solverBodies[a].radius, solverBodies[b].radius));
   });
   for (const std::uint32_t member : broadPhase.clumps().swamped()) {
     startDepths_.resize(bodies.awakeCount());
     startDepths_[solverBodies[member].row] = kInfinity;
   }
-  if (isFirst) excuseNeighbours(solverBodies, broadPhase.pairs());
+  if (std::exchange(isFirstSubstep_, false)) excuseNeighbours(solverBodies, broadPhase.pairs());
 
   squaredDeflection_ = std::max(squaredDeflection_, solverBodies.squaredDeflection());
   const double leastDeflection = isLast ? kTolerance : kPassingDeflection;
@@ -104,7 +110,8 @@ void OverlapWatch::followDeflected(const BodyArena& bodies, const SolverBodies& 
   const TraitsColumn& traits = bodies.ballTraits();
   const auto boundsOf = [&](std::size_t member) {
     const Path path = solverBodies.pathTaken(bodies, member);
-    const bool counts = !solverBodies[member].isWild && !traits[solverBodies[member].row].sensor &&
+    const bool counts = !solverBodies[member].isWild && !solverBodies[member].isSolid &&
+                        !traits[solverBodies[member].row].sensor &&
                         dot(path.move, path.move) < kInfinity;
     return counts ? path.bounds() : BallGrid::Sphere{};
   };
@@ -121,7 +128,9 @@ void OverlapWatch::followDeflected(const BodyArena& bodies, const SolverBodies& 
       if (bounds.radius == 0) continue;
       const Path path = solverBodies.pathTaken(bodies, member);
       const auto meet = [&](std::size_t row, const Path& other) {
-        if (row == own.row || traits[row].sensor || !canMeet(traits[own.row], traits[row])) return;
+        if (row == own.row || traits[row].sensor || !canMeet(traits[own.row], traits[row]) ||
+            joints_->keepsApart(own.body, bodies.handleAt(row)))
+          return;
         const Overlap overlap = overlapOf(
             bodies, own.row, row, nearestOffset(path, imageNear(other, path, solverBodies.space)));
         if (overlap.error > worst.error) worst = overlap;

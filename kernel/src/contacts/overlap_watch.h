@@ -20,8 +20,10 @@ class OverlapWatch {
 
   explicit OverlapWatch(std::pmr::memory_resource& memory) : startDepths_(memory) {}
 
-  void beginAttempt();
-  /// Comes after each substep has been written.
+  void beginAttempt(const JointList& joints);
+  /// For two that are not both balls. `depth` is a share of the smaller size, as the substep began.
+  void see(const BodyArena& bodies, std::size_t rowA, std::size_t rowB, double depth);
+  /// Comes last, after each substep has been written.
   void measure(const BodyArena& bodies, const SolverBodies& solverBodies,
                const ContactBatches& pairs, BroadPhase& broadPhase, const Sleepers& sleepers,
                bool isLast, const Workers& workers);
@@ -40,11 +42,14 @@ class OverlapWatch {
                        const Workers& workers);
   /// A depth of 0 if it does not count.
   Overlap overlapOf(const BodyArena& bodies, std::size_t rowA, std::size_t rowB, Vec3 offset) const;
+  Overlap overlapAt(const BodyArena& bodies, std::size_t rowA, std::size_t rowB,
+                    double depth) const;
   double startDepthOf(std::size_t row) const {
     return row < startDepths_.size() ? startDepths_[row] : 0;
   }
   void include(const Overlap& overlap);
 
+  const JointList* joints_ = nullptr;
   bool isFirstSubstep_ = true;
   Overlap worst_;
   double squaredDeflection_ = 0;

@@ -47,7 +47,7 @@ void SagWatch::seeRotation(const BodyArena& bodies, const SolverBodies& solverBo
   for (const std::uint32_t member : solverBodies.engaged()) {
     const SolverBodies::Member& ball = solverBodies[member];
     const BallTraits& traits = bodies.ballTraits()[ball.row];
-    if (ball.isWild || traits.sensor) continue;
+    if (ball.isWild || ball.isSolid || traits.sensor) continue;
     const Path path = solverBodies.pathTaken(bodies, member);
     forEachObstacleAlong(obstacles, path, traits, 0, [&](const Obstacle& one) {
       if (one.movement == nullptr || one.contact().sensor) return;
@@ -96,6 +96,7 @@ double greatestSag(const BodyArena& bodies, const SolverBodies& solverBodies, do
   double squared = 0;
   for (std::size_t member = 0; member < solverBodies.size(); ++member) {
     const SolverBodies::Member& ball = solverBodies[member];
+    if (ball.isSolid) continue;
     double squaredKick = ball.squaredKick;
     if (ball.squaredDeflection == 0) {
       const Vec3 velocity = bodies.velocities()[ball.row];

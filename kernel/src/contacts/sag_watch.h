@@ -16,6 +16,8 @@ class SagWatch {
   struct Sag {
     double share = 0;  ///< Of the radius.
     std::uint64_t id = 0;
+    const char* cause =
+        "to follow a hop, a curve or a rotating collider";  ///< As in a SubstepNeed.
   };
 
   void beginAttempt() { worst_ = {}; }
@@ -23,6 +25,11 @@ class SagWatch {
   void measure(const BodyArena& bodies, const SolverBodies& solverBodies,
                const ContactBatches& pairs, const FixedContacts& fixed, const Obstacles& obstacles,
                double h);
+  /// For anything else that needs `ratio` times the substeps. It counts as the sag that would.
+  void seeShortfall(std::uint64_t id, double ratio, const char* cause) {
+    const double share = kTolerance * ratio * ratio;
+    if (share > worst_.share) worst_ = {share, id, cause};
+  }
 
   Sag worst() const { return worst_; }
 

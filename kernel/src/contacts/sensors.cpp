@@ -66,7 +66,9 @@ void Sensors::senseBalls(const Substep& substep) {
   for (std::size_t member = 0; member < solverBodies.size(); ++member) {
     const BallGrid::Sphere bounds = solverBodies.pathTaken(bodies, member).bounds();
     spheres_[member] =
-        !solverBodies[member].isWild && bounds.radius < kInfinity ? bounds : BallGrid::Sphere{};
+        !solverBodies[member].isWild && !solverBodies[member].isSolid && bounds.radius < kInfinity
+            ? bounds
+            : BallGrid::Sphere{};
   }
   if (solverBodies.hasSensors()) grid_.build(spheres_, solverBodies.space);
 
@@ -115,7 +117,7 @@ void Sensors::senseObstacles(const Substep& substep) {
   const BodyArena& bodies = substep.bodies;
   for (std::size_t member = 0; member < substep.solverBodies.size(); ++member) {
     const std::size_t row = substep.solverBodies[member].row;
-    if (substep.solverBodies[member].isWild) continue;
+    if (substep.solverBodies[member].isWild || substep.solverBodies[member].isSolid) continue;
     const auto testLeg = [&](const Path& path) {
       if (!substep.fixed.mayMeetObstacle(row, path)) return;
       forEachObstacleAlong(substep.obstacles, path, bodies.ballTraits()[row], path.radius * kSlop,
@@ -166,11 +168,13 @@ void Sensors::senseKinematic(const Obstacles& obstacles) {
   }
 }
 
+bool Sensors::areNeeded(const Substep& substep) {
+  return substep.solverBodies.hasSensors() || substep.sleepers.hasSensors() ||
+         substep.obstacles.hasSensors();
+}
+
 void Sensors::sense(const Substep& substep) {
-  const bool ballsSense = substep.solverBodies.hasSensors() || substep.sleepers.hasSensors();
-  if (!ballsSense && !substep.obstacles.hasSensors()) return;
-  fresh_.clear();
-  if (ballsSense) senseBalls(substep);
+  if (substep.solverBodies.hasSensors() || substep.sleepers.hasSensors()) senseBalls(substep);
   senseObstacles(substep);
   if (substep.obstacles.hasSensors()) senseKinematic(substep.obstacles);
 
@@ -188,6 +192,7 @@ void Sensors::sense(const Substep& substep) {
     mergeInto(all, fresh_.*kind, kByKey);
     all.erase(std::unique(all.begin(), all.end(), sameKey), all.end());
   }
+  fresh_.clear();
 }
 
 }  // namespace fieldstep::detail

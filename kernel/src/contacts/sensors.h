@@ -19,7 +19,13 @@ class Sensors {
 
   explicit Sensors(std::pmr::memory_resource& memory);
 
-  void beginStep() { contacts_.clear(); }
+  void beginStep() {
+    contacts_.clear();
+    fresh_.clear();
+  }
+  static bool areNeeded(const Substep& substep);
+  /// Others may add contacts of the substep here, before `sense`.
+  ContactLists& fresh() { return fresh_; }
   void sense(const Substep& substep);
   /// One for each pair of colliders that touched in the step.
   const ContactLists& contacts() const { return contacts_; }

@@ -9,24 +9,30 @@
 namespace fieldstep::detail {
 namespace {
 
-bool isSleepingBall(const BodyArena& bodies, BodyHandle body) {
+/// A ball or a solid that is asleep.
+bool isSleeper(const BodyArena& bodies, BodyHandle body) {
   if (!bodies.contains(body)) return false;
   const std::size_t row = bodies.rowOfSlot(body.index);
-  return row >= bodies.awakeCount() && bodies.isBall(row);
+  return row >= bodies.awakeCount() && (bodies.isBall(row) || bodies.isSolid(row));
+}
+
+Path pathWithSkin(const WorldData& world, std::size_t row) {
+  if (!world.bodies.isSolid(row)) return pathOfSleeper(world.bodies, row, kSkin);
+  return {world.bodies.positions()[row], {}, outerRadiusOf(world, row) * (1 + kSkin)};
 }
 
 /// Whether the coming step, unless it wakes one of them, leaves both sides as they are.
 bool isAtRest(const WorldData& world, const Obstacles& obstacles, const Contact& contact,
               ContactData::Kind kind) {
   const BodyArena& bodies = world.bodies;
-  if (!isSleepingBall(bodies, contact.a)) return false;
+  if (!isSleeper(bodies, contact.a)) return false;
   if (kind == &ContactLists::pairs) {
-    if (!isSleepingBall(bodies, contact.b)) return false;
-    // Either ball may have been moved away, and then put to sleep. A soft body touches by its
-    // faces.
-    return bodies.isSoft(bodies.rowOf(contact.a)) || bodies.isSoft(bodies.rowOf(contact.b)) ||
-           pathsMeet(pathOfSleeper(bodies, bodies.rowOf(contact.a), kSkin),
-                     pathOfSleeper(bodies, bodies.rowOf(contact.b), kSkin),
+    if (!isSleeper(bodies, contact.b)) return false;
+    // Either may have been moved away, and then put to sleep. A soft body touches by its faces.
+    const std::size_t a = bodies.rowOf(contact.a);
+    const std::size_t b = bodies.rowOf(contact.b);
+    return bodies.isSoft(a) || bodies.isSoft(b) ||
+           pathsMeet(pathWithSkin(world, a), pathWithSkin(world, b),
                      PeriodicSpace::of(world.settings.periodic));
   }
   const std::span<const Collider> colliders = world.contacts->colliders.of(contact.b);
@@ -56,14 +62,11 @@ void putToRest(WorldData& world, const Obstacles& obstacles, ContactData::Kind k
   active.resize(kept);
 }
 
-bool canPush(const BallTraits& a, const BallTraits& b) {
-  return !a.sensor && !b.sensor && canMeet(a, b);
-}
-
 }  // namespace
 
 Sleepers::Sleepers(std::pmr::memory_resource& memory)
     : grids_(memory),
+      solidGrids_(memory),
       isSensor_(memory),
       spheres_(memory),
       changed_(memory),
@@ -71,26 +74,36 @@ Sleepers::Sleepers(std::pmr::memory_resource& memory)
       noted_(memory),
       moved_(memory) {}
 
+BallGrid::Sphere Sleepers::sphereAround(const Obstacle& obstacle) {
+  const auto [min, max] = obstacle.collider->bounds;
+  const double radius = lengthOf(max - min) * 0.5;
+  return radius < kInfinity ? BallGrid::Sphere{(min + max) * 0.5, radius}
+                            : BallGrid::Sphere{{}, kInfinity};
+}
+
 void Sleepers::refresh(const BodyArena& bodies, std::uint32_t slot) {
-  if (grids_.contains(slot)) sensors_ -= isSensor_[slot];
+  if (grids_.contains(slot) || solidGrids_.contains(slot)) sensors_ -= isSensor_[slot];
   grids_.erase(slot);
-  if (!isSleepingBall(bodies, bodies.handleOfSlot(slot))) return;
+  solidGrids_.erase(slot);
+  if (!isSleeper(bodies, bodies.handleOfSlot(slot))) return;
   const std::size_t row = bodies.rowOfSlot(slot);
   if (const Vec3 position = bodies.positions()[row]; position - position != Vec3{}) return;
-  grids_.insert(slot, bodies.slotCount());
+  (bodies.isSolid(row) ? solidGrids_ : grids_).insert(slot, bodies.slotCount());
   resizeAmply(isSensor_, bodies.slotCount());
   isSensor_[slot] = bodies.ballTraits()[row].sensor ? 1 : 0;
   sensors_ += isSensor_[slot];
 }
 
-void Sleepers::settleGrids(const BodyArena& bodies) {
-  grids_.settle([&](BallGrid& grid, std::span<const std::uint32_t> slots) {
-    spheres_.clear();
-    spheres_.reserve(ampleCapacity(spheres_, grids_.size()));
-    for (const std::uint32_t slot : slots)
-      spheres_.push_back(pathOfSleeper(bodies, bodies.rowOfSlot(slot), kSkin).bounds());
-    grid.build(spheres_, PeriodicSpace::of(periodic_));
-  });
+void Sleepers::settleGrids(const WorldData& world) {
+  for (LayeredIndex<BallGrid>* grids : {&grids_, &solidGrids_}) {
+    grids->settle([&](BallGrid& grid, std::span<const std::uint32_t> slots) {
+      spheres_.clear();
+      spheres_.reserve(ampleCapacity(spheres_, grids->size()));
+      for (const std::uint32_t slot : slots)
+        spheres_.push_back(pathWithSkin(world, world.bodies.rowOfSlot(slot)).bounds());
+      grid.build(spheres_, PeriodicSpace::of(periodic_));
+    });
+  }
 }
 
 void Sleepers::activate(WorldData& world, const Obstacles& obstacles, ContactData::Kind kind,
@@ -133,11 +146,12 @@ void Sleepers::catchUp(WorldData& world, const Obstacles& obstacles) {
     for (const std::uint32_t slot : changed_) refresh(bodies, slot);
   } else {
     grids_.clear();
+    solidGrids_.clear();
     sensors_ = 0;
     for (std::size_t row = bodies.awakeCount(); row < bodies.size(); ++row)
       refresh(bodies, bodies.handleAt(row).index);
   }
-  settleGrids(bodies);
+  settleGrids(world);
   for (const auto kind : kContactKinds) activate(world, obstacles, kind, !knowsChanges);
   restingRevision_ = bodies.restingRevision();
   mark_ = bodies.changes().mark();
@@ -146,7 +160,7 @@ void Sleepers::catchUp(WorldData& world, const Obstacles& obstacles) {
 void Sleepers::noteUnsupported(const BodyArena& bodies, const ContactList& contacts) {
   for (const Contact& contact : contacts) {
     for (const BodyHandle body : {contact.a, contact.b}) {
-      if (!contact.sensor && isSleepingBall(bodies, body)) noted_.push_back(body);
+      if (!contact.sensor && isSleeper(bodies, body)) noted_.push_back(body);
     }
   }
 }
@@ -164,7 +178,7 @@ void Sleepers::beginStep(WorldData& world, const Obstacles& obstacles) {
 
   siftedRevision_.reset();
   catchUp(world, obstacles);
-  hasAny_ = grids_.size() != 0;
+  hasAny_ = grids_.size() + solidGrids_.size() != 0;
   for (const auto kind : kContactKinds) {
     if (!hasAny_) break;
     putToRest(world, obstacles, kind);
@@ -222,9 +236,19 @@ const ContactLists& Sleepers::wakeNoted(WorldData& world, const Obstacles& obsta
     wake(bodies, body);
     const std::size_t woken = bodies.rowOf(body);
     const std::size_t first = noted_.size();
-    forEachNear(bodies, pathOfSleeper(bodies, woken, kSkin).bounds(), [&](std::size_t row) {
-      if (canPush(bodies.ballTraits()[woken], bodies.ballTraits()[row]))
-        noted_.push_back(bodies.handleAt(row));
+    if (bodies.isBall(woken)) {
+      forEachNear(bodies, pathOfSleeper(bodies, woken, kSkin).bounds(), [&](std::size_t row) {
+        if (canPush(bodies.ballTraits()[woken], bodies.ballTraits()[row]))
+          note(bodies.handleAt(row));
+      });
+    }
+    if (bodies.solidCount() != 0 && (bodies.isBall(woken) || bodies.isSolid(woken))) {
+      forEachPartOf(world, woken, [&](const SolidPart& part) {
+        forEachTouchedBy(world, woken, part, {}, 0, [&](BodyHandle other) { note(other); });
+      });
+    }
+    world.joints->forEachOf(body, [&](const JointList::Entry& entry) {
+      if (entry.definition.b) note(entry.partnerOf(body));
     });
     sortNoted(bodies, first);
   };
@@ -232,7 +256,7 @@ const ContactLists& Sleepers::wakeNoted(WorldData& world, const Obstacles& obsta
   while (!noted_.empty()) {
     const BodyHandle body = noted_.back();
     noted_.pop_back();
-    if (!isSleepingBall(bodies, body)) continue;
+    if (!bodies.isAsleep(bodies.rowOf(body))) continue;
     if (const std::size_t row = bodies.rowOf(body); bodies.isSoft(row)) {
       const std::vector<BodyHandle>& whole = *world.soft->ownerOf(bodies, row).particles;
       std::for_each(whole.begin(), whole.end(), wakeAndNoteNear);

@@ -34,16 +34,23 @@ SolverBodies::SolverBodies(std::pmr::memory_resource& memory)
       engagements_(memory),
       engaged_(memory) {}
 
-void SolverBodies::enlist(const BodyArena& bodies, const SparkKinds& sparks,
+void SolverBodies::enlist(const WorldData& world, const SparkKinds& sparks,
                           std::span<const std::uint8_t> leftOut, bool collidersBounce,
                           const Workers& workers) {
+  const BodyArena& bodies = world.bodies;
+  const bool hasSolids = bodies.solidCount() != 0 || !world.joints->empty();
   // Most were members before, and need no sorting.
-  const std::size_t awake = sparks.hasOthers() ? bodies.awakeCount() : 0;
+  const std::size_t awake = sparks.hasOthers() || hasSolids ? bodies.awakeCount() : 0;
   resizeAmply(isListed_, awake);
   std::fill(isListed_.begin(), isListed_.end(), 0);
   const auto belongs = [&](std::size_t row) {
-    return (leftOut.empty() || leftOut[row] == 0) && !sparks.isSpark(bodies, row) &&
-           bodies.isBall(row);
+    if (!bodies.isBall(row))
+      return bodies.isSolid(row) || world.joints->holds(bodies.handleAt(row));
+    return (leftOut.empty() || leftOut[row] == 0) && !sparks.isSpark(bodies, row);
+  };
+  const auto memberAt = [&](std::uint32_t row) {
+    return Member{bodies.handleAt(row), bodies.ids()[row],  row, false,
+                  bodies.isSoft(row),   !bodies.isBall(row)};
   };
   std::size_t kept = 0;
   for (const Member& member : members_) {
@@ -51,16 +58,16 @@ void SolverBodies::enlist(const BodyArena& bodies, const SparkKinds& sparks,
     const auto row = static_cast<std::uint32_t>(bodies.rowOfSlot(member.body.index));
     if (row >= awake || bodies.ids()[row] != member.id || !belongs(row)) continue;
     isListed_[row] = 1;
-    members_[kept++] = {member.body, member.id, row, false, bodies.isSoft(row)};
+    members_[kept++] = memberAt(row);
   }
   members_.resize(kept);
 
   newcomers_.clear();
-  const double* const radii = bodies.radii().data();
+  const double* const radii = hasSolids ? nullptr : bodies.radii().data();
   for (std::uint32_t row = 0; row < awake; ++row) {
     if (radii != nullptr && radii[row] == 0) continue;  // The cheapest way to pass a free particle.
     if (isListed_[row] != 0 || !belongs(row)) continue;
-    newcomers_.push_back({bodies.handleAt(row), bodies.ids()[row], row, false, bodies.isSoft(row)});
+    newcomers_.push_back(memberAt(row));
   }
   const auto byId = [](const Member& a, const Member& b) { return a.id < b.id; };
   std::sort(newcomers_.begin(), newcomers_.end(), byId);
@@ -75,6 +82,7 @@ void SolverBodies::enlist(const BodyArena& bodies, const SparkKinds& sparks,
     resistsRolling_ |= traits[members_[index].row].rollingFriction > 0;
   }
 
+  addedLines_ = 0;
   resizeAmply(motions, size() + 1);
   resizeAmply(places, size() + 1);
   motions.back() = {.inverseMass = 1};
@@ -94,13 +102,14 @@ void SolverBodies::readConstants(const BodyArena& bodies, std::size_t index) {
   const std::size_t row = members_[index].row;
   const double radius = bodies.radii()[row];
   const double inverseMass = bodies.inverseMasses()[row];
-  places[index].radius = radius;
+  setRadius(index, radius);
   motions[index].inverseMass = inverseMass != 0 ? inverseMass : kInverseOfUnknownMass;
   places[index].inverseMass = motions[index].inverseMass;
   // The easiest axis stands for all, so that friction never overshoots.
   const Vec3 inverse =
       bodies.isRigid(row) ? bodies.rigid().inverseMoments[bodies.rigidRowOf(row)] : Vec3{};
-  motions[index].rimInverseMass = std::max({inverse.x, inverse.y, inverse.z}) * radius * radius;
+  motions[index].rimInverseMass =
+      members_[index].isSolid ? 1 : std::max({inverse.x, inverse.y, inverse.z}) * radius * radius;
 }
 
 void SolverBodies::readPlaces(const BodyArena& bodies, const Workers& workers) {
@@ -123,7 +132,9 @@ void SolverBodies::notePairs(std::span<const MemberPair> pairs, std::span<const 
   for (const auto [a, b] : pairs) engagements_[a] = engagements_[b] = Engagement::ByPair;
   for (const std::uint32_t index : swamped) engagements_[index] = Engagement::ByPair;
   for (const MemberPair& part : parts) {
-    if (part.a < size()) engagements_[part.a] = Engagement::ByPair;
+    for (const std::uint32_t index : {part.a, part.b}) {
+      if (index < size()) engagements_[index] = Engagement::ByPair;
+    }
   }
   listEngaged();
 }
@@ -145,7 +156,7 @@ void SolverBodies::readEngagedMotions(const BodyArena& bodies, const Workers& wo
     Member& member = members_[index];
     Motion& motion = motions[index];
     Place& place = places[index];
-    const double radius = bodies.radii()[member.row];
+    const double radius = member.radius;
     const Vec3 velocity = bodies.velocities()[member.row];
     const Vec3 rimVelocity = bodies.spinOf(member.row) * radius;
     member.isWild |= !isTame(velocity) || !isTame(rimVelocity);
@@ -164,8 +175,15 @@ void SolverBodies::readEngagedMotions(const BodyArena& bodies, const Workers& wo
   });
 }
 
+std::uint32_t SolverBodies::addLine() {
+  ++addedLines_;
+  resizeAmply(motions, firstColliderLine());
+  resizeAmply(places, motions.size());
+  return firstColliderLine() - 1;
+}
+
 void SolverBodies::resizeColliderLines(std::size_t count) {
-  resizeAmply(motions, size() + 1 + count);
+  resizeAmply(motions, firstColliderLine() + count);
   resizeAmply(places, motions.size());
   if (mayBounce_) resizeAmply(kicks, motions.size());
 }
@@ -178,7 +196,7 @@ bool SolverBodies::write(BodyArena& bodies, double h, std::size_t index) {
   member.deflectedAt = 0;
   if (member.isWild || member.isSoft) return true;
 
-  if (motion.rimInverseMass != 0) {
+  if (motion.rimInverseMass != 0 && !member.isSolid) {
     RigidArena& rigid = bodies.editRigid();
     const std::size_t at = bodies.rigidRowOf(member.row);
     const Vec3 rimGain = motion.rimVelocity - rigid.spins[at] * place.radius;

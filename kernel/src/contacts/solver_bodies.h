@@ -6,13 +6,13 @@
 #include "kernel/src/collision/path.h"
 #include "kernel/src/contacts/solver_job.h"
 #include "kernel/src/contacts/spark_kinds.h"
+#include "kernel/src/state/world_data.h"
 #include "kernel/src/threads/workers.h"
-#include "layouts/src/body_arena.h"
 
 namespace fieldstep::detail {
 
-/// The awake balls of one step that are no sparks, in registration order, and the solver's copy of
-/// their state.
+/// The awake solids of one step, the bodies with joints and the balls that are no sparks, in
+/// registration order, and the solver's copy of their state.
 class SolverBodies {
  public:
   struct Member {
@@ -23,7 +23,9 @@ class SolverBodies {
     /// neighbours'.
     bool isWild = false;
     bool isSoft = false;     ///< A soft body's particle, which is here only for sensors.
+    bool isSolid = false;    ///< Or any other that is no ball.
     bool isCoasting = true;  ///< No contact has changed its velocity in the substep just written.
+    double radius = 0;       ///< m. A solid's is the size of its largest part.
     double squaredKick = 0;  ///< Of the velocity that this substep's forces added.
     /// The square of how far the solver changed its move in this substep, in radii.
     double squaredDeflection = 0;
@@ -46,18 +48,26 @@ class SolverBodies {
 
   PeriodicSpace space;  ///< The step sets it.
 
-  /// The members' lines come first. Then there is one that nobody owns, and then the colliders'.
+  /// The members' lines come first. Then there is one that nobody owns, then those that have been
+  /// added, and then those of the balls' colliders.
   Column<Motion> motions;
   Column<Place> places;
   Column<Kick> kicks;  ///< Empty if nothing can bounce.
   std::uint32_t spareLine() const { return static_cast<std::uint32_t>(size()); }
+  /// It lasts until the next `enlist`.
+  std::uint32_t addLine();
+  std::uint32_t firstColliderLine() const { return spareLine() + 1 + addedLines_; }
   /// Leaves that many lines for colliders, which the caller fills, but for their kicks.
   void resizeColliderLines(std::size_t count);
 
   /// Finds the members, after any change to who is awake. It changes their indices. `leftOut` is
   /// empty, or tells for each awake row.
-  void enlist(const BodyArena& bodies, const SparkKinds& sparks,
+  void enlist(const WorldData& world, const SparkKinds& sparks,
               std::span<const std::uint8_t> leftOut, bool collidersBounce, const Workers& workers);
+
+  void setRadius(std::size_t index, double radius) {
+    places[index].radius = members_[index].radius = radius;
+  }
 
   /// Call it whenever the pairs have been found. `parts` are as for Islands::find.
   void notePairs(std::span<const MemberPair> pairs, std::span<const MemberPair> parts,
@@ -103,6 +113,7 @@ class SolverBodies {
   /// Returns whether the ball is still finite.
   bool write(BodyArena& bodies, double h, std::size_t index);
 
+  std::uint32_t addedLines_ = 0;
   bool hasSensors_ = false;
   bool mayBounce_ = false;
   bool resistsRolling_ = false;
@@ -119,7 +130,7 @@ void SolverBodies::readMotions(const BodyArena& bodies, double h, const Workers&
                                const IsNear* isNearCollider) {
   if (isNearCollider != nullptr) {
     workers.forEach(size(), 2, [&](std::size_t index) {
-      if (engagements_[index] == Engagement::ByPair) return;
+      if (engagements_[index] == Engagement::ByPair || members_[index].isSolid) return;
       Member& member = members_[index];
       const Path path{places[index].position, bodies.velocities()[member.row] * h};
       const bool isNear = (*isNearCollider)(member.row, path);

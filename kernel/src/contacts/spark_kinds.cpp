@@ -22,7 +22,9 @@ void SparkKinds::classify(const WorldData& world) {
   const auto kinds = bodies.ballTraits().kinds();
   std::uint32_t masksOfGroup[32]{};
   for (const TraitsColumn::Kind& kind : kinds) {
-    for (std::uint32_t left = kind.balls != 0 ? kind.traits.collisionGroups : 0; left != 0;
+    const bool collides =
+        kind.balls != 0 || (kind.rows != 0 && kind.traits.form == BallTraits::Form::Solid);
+    for (std::uint32_t left = collides ? kind.traits.collisionGroups : 0; left != 0;
          left &= left - 1)
       masksOfGroup[std::countr_zero(left)] |= kind.traits.collisionMask;
   }

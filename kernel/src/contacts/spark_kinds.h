@@ -10,8 +10,8 @@ namespace fieldstep::detail {
 
 struct WorldData;
 
-/// Which balls are sparks: particles whose groups and mask let them meet no ball, not even their
-/// like. The fused step bounces those, and the solver takes the others.
+/// Which balls are sparks: particles whose groups and mask let them meet no solid and no ball, not
+/// even their like. The fused step bounces those, and the solver takes the others.
 class SparkKinds {
  public:
   /// Comes first in each step. Any ball that is born in it is a spark until it ends.

@@ -51,7 +51,7 @@ void WarmStartLimit::findTerms(std::size_t begin, std::size_t end) {
 }
 
 bool WarmStartLimit::findShares(const SolverBodies& solverBodies, const Islands& islands,
-                                const FixedContacts& fixed) {
+                                const FixedContacts& fixed, const FurtherConstraints& further) {
   const std::span<const std::uint32_t> engaged = solverBodies.engaged();
   islands.reset(sums_, engaged);
   for (std::size_t rank = 0; rank < engaged.size();) {
@@ -71,10 +71,12 @@ bool WarmStartLimit::findShares(const SolverBodies& solverBodies, const Islands&
     sums.relief += dot(velocity, impulse);
     sums.isDriven |= velocity != Vec3{};
   });
+  for (const std::uint32_t member : further.driven()) sums_[islands.of(member)].isExempt = true;
 
   bool limits = false;
   islands.forEachOf(engaged, [&](std::uint32_t island) {
     Sums& sums = sums_[island];
+    if (sums.isExempt) return;
     // In a jam the forces all but cancel, and scaling them up would only tighten it.
     const bool mayBeJammed =
         sums.isDriven || !(sums.relief * sums.relief > 0.25 * sums.cost * sums.motion);
@@ -91,8 +93,9 @@ bool WarmStartLimit::findShares(const SolverBodies& solverBodies, const Islands&
 }
 
 void WarmStartLimit::apply(SolverBodies& solverBodies, const Islands& islands,
-                           ContactBatches& pairs, FixedContacts& fixed, const Workers& workers) {
-  if (!findShares(solverBodies, islands, fixed)) return;
+                           ContactBatches& pairs, FixedContacts& fixed, FurtherConstraints& further,
+                           const Workers& workers) {
+  if (!findShares(solverBodies, islands, fixed, further)) return;
   const auto shareOf = [&](std::size_t member) {
     return member < solverBodies.size() ? sums_[islands.of(member)].share : 1;
   };
@@ -107,6 +110,10 @@ void WarmStartLimit::apply(SolverBodies& solverBodies, const Islands& islands,
   });
   pairs.scaleImpulses(workers, shareOf);
   fixed.batches.scaleImpulses(workers, shareOf);
+  if (further.empty()) return;
+  resizeAmply(shares_, solverBodies.size());
+  for (const std::uint32_t member : solverBodies.engaged()) shares_[member] = shareOf(member);
+  further.scaleImpulses(shares_, workers);
 }
 
 }  // namespace fieldstep::detail

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernel/src/contacts/fixed_contacts.h"
-#include "kernel/src/contacts/islands.h"
+#include "kernel/src/contacts/further_constraints.h"
 
 namespace fieldstep::detail {
 
@@ -12,13 +12,13 @@ namespace fieldstep::detail {
 class WarmStartLimit {
  public:
   explicit WarmStartLimit(std::pmr::memory_resource& memory)
-      : before_(memory), terms_(memory), sums_(memory) {}
+      : before_(memory), terms_(memory), sums_(memory), shares_(memory) {}
 
   /// The stages that come just before the warm start and just after it.
   std::pair<Stage, Stage> stagesAround(const SolverBodies& solverBodies);
   /// Comes after those.
   void apply(SolverBodies& solverBodies, const Islands& islands, ContactBatches& pairs,
-             FixedContacts& fixed, const Workers& workers);
+             FixedContacts& fixed, FurtherConstraints& further, const Workers& workers);
 
  private:
   /// With a share s of the forces, the kinetic energy falls by s * relief - s^2 * cost / 2.
@@ -32,18 +32,20 @@ class WarmStartLimit {
   struct Sums : Terms {
     double share = 1;
     bool isDriven = false;  // It touches a moving collider.
+    bool isExempt = false;  // As in FurtherConstraints::driven.
   };
 
   void remember(std::size_t begin, std::size_t end);
   void findTerms(std::size_t begin, std::size_t end);
   /// Returns whether any share is not 1.
   bool findShares(const SolverBodies& solverBodies, const Islands& islands,
-                  const FixedContacts& fixed);
+                  const FixedContacts& fixed, const FurtherConstraints& further);
 
   const SolverBodies* solverBodies_ = nullptr;
   Column<Motion> before_;  // For each engaged member, as is the next.
   Column<Terms> terms_;
-  Column<Sums> sums_;  // By island.
+  Column<Sums> sums_;      // By island.
+  Column<double> shares_;  // By member.
 };
 
 }  // namespace fieldstep::detail

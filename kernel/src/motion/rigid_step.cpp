@@ -166,7 +166,7 @@ bool RigidStep::begin(WorldData& world, const FieldList& list, bool bySubsteps) 
           .damping = attributeOf(rigid.dampings)};
   torques_.clear();
   addWoken(world, true);
-  sleepWatch_.beforeStep(world.bodies, settings.sleep);
+  sleepWatch_.beforeStep(world, settings.sleep);
   return true;
 }
 

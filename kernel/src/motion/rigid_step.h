@@ -40,6 +40,11 @@ class RigidStep {
   /// Finds the torques on those that have woken since: with `sampled`, the fields' too.
   void addWoken(const WorldData& world, bool sampled);
 
+  /// N m on that awake rigid row, through the step
+  Vec3 torqueAt(std::size_t at) const {
+    return job_.torques != nullptr ? job_.torques[at] : Vec3{};
+  }
+
   int substepsPerCall() const { return job_.substeps; }
   /// Rotates a range of the awake rigid rows. Ranges may run in parallel.
   void rotate(const BodyArena& bodies, std::size_t begin, std::size_t end, AbandonFlag abandon,

@@ -83,6 +83,7 @@ enum class HashTag : std::uint64_t {
   Sink = 112,
 
   Joint = 113,
+  Manifold = 114,
 
   Character = 120,
 

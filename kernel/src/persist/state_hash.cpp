@@ -100,7 +100,7 @@ std::uint64_t hashState(const WorldData& world, HashScope scope) {
   addBodies(hash, bodies, places);
   for (const StoredPart& part : storedParts()) part.hash(hash, world, places);
   const ContactSettings& contacts = world.settings.contacts;
-  if (bodies.ballCount() != 0 && contacts != ContactSettings{}) {
+  if (hasSolverBodies(world) && contacts != ContactSettings{}) {
     hash.add(HashTag::ContactSettings, contacts.iterations, contacts.maxSeparationSpeed);
   }
   const SleepSettings& sleep = world.settings.sleep;

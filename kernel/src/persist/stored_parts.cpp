@@ -42,8 +42,9 @@ void addColliders(Hasher& hash, const WorldData& world, const Places& places) {
     }
     bool hasCollider = false;
     for (const Collider& collider : store.of(bodies.handleAt(row))) {
-      if (!collides(collider) || (hash.scope != HashScope::Whole && isCylinderOrCone(collider)))
-        continue;
+      const bool isCylinderOrCone = std::holds_alternative<Cylinder>(collider.shape) ||
+                                    std::holds_alternative<Cone>(collider.shape);
+      if (!collides(collider) || (hash.scope != HashScope::Whole && isCylinderOrCone)) continue;
       hasCollider = true;
       hash.add(HashTag::Collider, place);
       addWritten(hash, scratch, [&](ByteWriter& out) {
@@ -255,6 +256,9 @@ constexpr StoredPart kStoredParts[] = {
        world.joints.edit().read(in, world.bodies);
      },
      addJoints},
+    {SnapshotSection::Manifolds,
+     [](const WorldData& world) { return world.contacts->hasManifolds(); }, writeManifolds,
+     readManifolds, hashManifolds},
 };
 
 }  // namespace

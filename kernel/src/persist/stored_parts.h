@@ -42,6 +42,7 @@ enum class SnapshotSection : std::uint32_t {
   Emitters = 27,
   Sinks = 28,
   Joints = 29,
+  Manifolds = 30,
 };
 
 struct StoredPart {
@@ -80,6 +81,10 @@ void enterLife(WorldData& world, BodyHandle body, const Life& life);
 void writeSinks(ByteWriter& out, const WorldData& world);
 void readSinks(ByteReader& in, WorldData& world);
 void hashSinks(Hasher& hash, const WorldData& world, const Places& places);
+
+void writeManifolds(ByteWriter& out, const WorldData& world);
+void readManifolds(ByteReader& in, WorldData& world);
+void hashManifolds(Hasher& hash, const WorldData& world, const Places& places);
 
 // What formulas and periodic space add to the bodies.
 void writeOwnAttributes(ByteWriter& out, const WorldData& world);

@@ -4,6 +4,7 @@
 #include "kernel/src/contacts/contact_batches.h"
 #include "kernel/src/soft/soft_guest.h"
 #include "kernel/src/soft/soft_surface.h"
+#include "layouts/src/simd/target.h"
 
 namespace fieldstep::detail {
 

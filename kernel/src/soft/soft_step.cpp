@@ -356,7 +356,8 @@ IslandSleep::Whole SoftStep::wholeOf(const AwakeBody& body) const {
   for (const Pin& pin : body.pins) {
     whole.isCarried |= isDriven(bodies, pin);
     whole.mustWait |= pin.body && bodies.rowOf(pin.body) < bodies.awakeCount() &&
-                      !bodies.isBall(bodies.rowOf(pin.body));
+                      !bodies.isBall(bodies.rowOf(pin.body)) &&
+                      !bodies.isSolid(bodies.rowOf(pin.body)) && !world_.joints->holds(pin.body);
   }
   return whole;
 }

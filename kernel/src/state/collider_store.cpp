@@ -17,11 +17,24 @@ double sphereRadiusOf(const Shape& shape) {
   return 0;
 }
 
+/// `traits` are those of the body if no collider is convex.
+BallTraits solidTraitsOf(std::span<const Collider> colliders, BallTraits traits) {
+  for (const Collider& one : colliders) {
+    if (!collides(one) || isHollow(one.shape)) continue;
+    if (std::exchange(traits.form, BallTraits::Form::Solid) != BallTraits::Form::Solid)
+      traits.collisionMask = 0;
+    traits.collisionMask |= one.contact.collisionMask;
+    traits.restitution = std::max(traits.restitution, one.contact.restitution);
+    traits.sensor |= one.contact.sensor;
+  }
+  return traits;
+}
+
 }  // namespace
 
-bool isCylinderOrCone(const Collider& collider) {
-  return std::holds_alternative<Cylinder>(collider.shape) ||
-         std::holds_alternative<Cone>(collider.shape);
+bool isHollow(const Shape& shape) {
+  return std::holds_alternative<Plane>(shape) || std::holds_alternative<TriangleMesh>(shape) ||
+         std::holds_alternative<Terrain>(shape);
 }
 
 std::uint32_t collisionGroupsOf(std::span<const Collider> colliders) {
@@ -34,13 +47,13 @@ Ball ballOf(BodyType type, Vec3 centerOfMass, std::span<const Collider> collider
   Ball none{0, traitsOf({}, ccd)};
   if (type != BodyType::Static && !colliders.empty())  // For gravity fields.
     none.traits.collisionGroups = collisionGroupsOf(colliders);
-  const auto counts = [](const Collider& one) { return collides(one) && !isCylinderOrCone(one); };
-  if (type != BodyType::Dynamic || std::count_if(colliders.begin(), colliders.end(), counts) != 1)
-    return none;
-  const auto only = std::find_if(colliders.begin(), colliders.end(), counts);
+  const auto only = std::ranges::find_if(colliders, collides);
+  if (type != BodyType::Dynamic || only == colliders.end()) return none;
   const double radius = sphereRadiusOf(only->shape);
   const Vec3 offset = (only->offset.position - centerOfMass) * (1 / kOffCenter);
-  if (radius == 0 || !(dot(offset, offset) <= radius * radius)) return none;
+  if (radius == 0 || !(dot(offset, offset) <= radius * radius) ||
+      std::ranges::count_if(colliders, collides) != 1)
+    return {0, solidTraitsOf(colliders, none.traits)};
 
   checkRadius(radius);
   Ball ball{radius, traitsOf(only->contact, ccd)};

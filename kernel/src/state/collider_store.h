@@ -10,13 +10,14 @@
 namespace fieldstep::detail {
 
 inline bool collides(const Collider& collider) { return meetsAnything(collider.contact); }
-/// On a dynamic body, such a collider gives only mass, though queries find it.
-bool isCylinderOrCone(const Collider& collider);
+/// A plane, a mesh or a terrain, which only a static or kinematic body can collide with.
+bool isHollow(const Shape& shape);
 
 /// Those that any of them is in.
 std::uint32_t collisionGroupsOf(std::span<const Collider> colliders);
 
 /// Its radius is 0 unless the body is dynamic, and all that collides of it is one centred sphere.
+/// Its form tells a solid.
 Ball ballOf(BodyType type, Vec3 centerOfMass, std::span<const Collider> colliders, const Ccd& ccd);
 
 /// Rigid bodies' colliders, by their handles. A list never changes, so that snapshots can share it.

@@ -5,6 +5,8 @@ namespace fieldstep::detail {
 void ContactData::reserveToCopy(const ContactData& other) {
   colliders.reserveToCopy(other.colliders);
   touches.reserve(grownCapacity(touches.capacity(), other.touches.size()));
+  for (const auto list : {&ContactData::pairManifolds, &ContactData::surfaceManifolds})
+    (this->*list).reserve(grownCapacity((this->*list).capacity(), (other.*list).size()));
   for (const auto kind : kContactKinds) {
     ContactList& own = active.*kind;
     own.reserve(grownCapacity(own.capacity(), (other.active.*kind).size()));
@@ -19,6 +21,8 @@ ContactData& ContactData::operator=(const ContactData& other) {
   restingPairs = other.restingPairs;
   restingFixed = other.restingFixed;
   touches = other.touches;
+  pairManifolds = other.pairManifolds;
+  surfaceManifolds = other.surfaceManifolds;
   substeps = other.substeps;
   return *this;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernel/src/state/collider_store.h"
+#include "kernel/src/state/kept_manifold.h"
 #include "kernel/src/state/resting_list.h"
 #include "kernel/src/state/spark_touch.h"
 
@@ -9,7 +10,11 @@ namespace fieldstep::detail {
 /// What a snapshot holds of colliders and contacts, beside the balls' columns in the arena.
 struct ContactData {
   explicit ContactData(std::pmr::memory_resource& memory)
-      : active(memory), restingPairs(memory), restingFixed(memory) {}
+      : active(memory),
+        restingPairs(memory),
+        restingFixed(memory),
+        pairManifolds(memory),
+        surfaceManifolds(memory) {}
   ContactData(const ContactData&) = delete;
 
   ColliderStore colliders;
@@ -20,6 +25,9 @@ struct ContactData {
   RestingList restingPairs;
   RestingList restingFixed;
   SparkTouches touches;  ///< Of the last step. A snapshot's bytes hold them as active contacts.
+  // Of the solids that were awake in the last step: with dynamic bodies, and with the others.
+  ManifoldList pairManifolds;
+  ManifoldList surfaceManifolds;
 
   /// How many substeps the next step tries first, if that is more than the least. Otherwise 0.
   int substeps = 0;
@@ -33,8 +41,10 @@ struct ContactData {
     return kind == &ContactLists::pairs ? restingPairs : restingFixed;
   }
   bool hasContacts() const {
-    return !active.empty() || !restingPairs.empty() || !restingFixed.empty() || !touches.empty();
+    return !active.empty() || !restingPairs.empty() || !restingFixed.empty() || !touches.empty() ||
+           hasManifolds();
   }
+  bool hasManifolds() const { return !pairManifolds.empty() || !surfaceManifolds.empty(); }
 
   /// Those of one kind, by key.
   template <class Visit>

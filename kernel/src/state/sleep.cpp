@@ -66,7 +66,8 @@ void wakeAll(BodyArena& bodies) {
   for (std::size_t row = 0; row < bodies.size(); ++row) wake(bodies, bodies.handleAt(row));
 }
 
-void SleepWatch::beforeStep(const BodyArena& bodies, const SleepSettings& settings) {
+void SleepWatch::beforeStep(const WorldData& world, const SleepSettings& settings) {
+  const BodyArena& bodies = world.bodies;
   const RigidArena& rigid = bodies.rigid();
   slow_.clear();
   fellAsleep_.clear();
@@ -78,7 +79,9 @@ void SleepWatch::beforeStep(const BodyArena& bodies, const SleepSettings& settin
     if (!isWithin(rigid.spins[at], settings.angularThreshold)) continue;
     const std::size_t row = rigid.bodyRows[at];
     const Vec3 velocity = bodies.velocities()[row];
-    if (!isWithin(velocity, settings.linearThreshold) || bodies.isBall(row)) continue;
+    if (!isWithin(velocity, settings.linearThreshold) || bodies.isBall(row) ||
+        bodies.isSolid(row) || world.joints->holds(bodies.handleAt(row)))
+      continue;
     slow_.push_back({bodies.handleAt(row), velocity, rigid.spins[at]});
   }
 }

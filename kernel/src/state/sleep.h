@@ -26,12 +26,13 @@ double stillSpeedOf(const SleepSettings& settings);
 double timeToSleep(const SleepSettings& settings);
 bool isTimeToSleep(double restTime, const SleepSettings& settings);
 
-/// Runs the timers of the rigid bodies that are slow and steady through a step, but not of balls.
+/// Runs the timers of the rigid bodies that are slow and steady through a step, but not of those
+/// that collide or have joints.
 class SleepWatch {
  public:
   explicit SleepWatch(std::pmr::memory_resource& memory) : slow_(memory), fellAsleep_(memory) {}
 
-  void beforeStep(const BodyArena& bodies, const SleepSettings& settings);
+  void beforeStep(const WorldData& world, const SleepSettings& settings);
   /// It allocates nothing.
   void afterStep(WorldData& world);
   std::span<const BodyHandle> fellAsleep() const { return fellAsleep_; }

@@ -112,6 +112,11 @@ inline std::span<const Collider> collidersOf(const WorldData& world, BodyHandle 
   return world.contacts->colliders.of(body);
 }
 
+/// Whether it has a ball, a solid or a joint.
+inline bool hasSolverBodies(const WorldData& world) {
+  return world.bodies.ballCount() != 0 || world.bodies.solidCount() != 0 || !world.joints->empty();
+}
+
 /// What was queued for one step.
 inline void clearQueuedLoads(WorldData& world) {
   world.bodies.clearQueuedLoads();

@@ -15,12 +15,14 @@ ContactStep::ContactStep(WorldState& world)
       broadPhase_(world.bodies.memory()),
       pairs_(world.bodies.memory()),
       fixed_(world.bodies.memory()),
+      solids_(world, obstacles_, solverBodies_, sleepers_),
       solver_(world.bodies.memory()),
       overlaps_(world.bodies.memory()),
       sensors_(world.bodies.memory()),
       islands_(world.bodies.memory()),
       sleep_(world.bodies.memory(), world.isBehindFacade),
-      soft_(world, obstacles_, sparkKinds_) {}
+      soft_(world, obstacles_, sparkKinds_),
+      links_(world.bodies.memory()) {}
 
 ContactStep* contactStepIfNeeded(WorldState& world, RowRange newborn) {
   if (!world.contacts) return nullptr;
@@ -32,7 +34,7 @@ ContactStep* contactStepIfNeeded(WorldState& world, RowRange newborn) {
 bool ContactStep::isNeeded(RowRange newborn) {
   obstacles_.update(world_);
   sparkKinds_.update(world_, newborn);
-  return world_.bodies.ballCount() != 0 || world_.contacts->hasContacts() ||
+  return hasSolverBodies(world_) || world_.contacts->hasContacts() ||
          !world_.soft->inOrder.empty() || obstacles_.maySenseEachOther();
 }
 
@@ -45,13 +47,14 @@ int ContactStep::firstTry() {
       hasSparks ? substepsToFollowRotation(world_.bodies, obstacles_, world_.ofStep.dt) : 0);
 }
 
-bool ContactStep::mayWholeBallsCollide() const {
+bool ContactStep::mayWholeBodiesCollide() const {
   const BodyArena& bodies = world_.bodies;
-  if (!sparkKinds_.hasOthers()) return false;
-  if (obstacles_.empty() && !mayMeetEachOther(bodies, bodies.size())) return false;
   if (solverBodies_.size() == 0 && soft_.awake().empty() && !sleepers_.hasNoted() &&
       obstacles_.restless().empty())
     return false;
+  if (bodies.solidCount() != 0 || !world_.joints->empty()) return true;
+  if (!sparkKinds_.hasOthers()) return false;
+  if (obstacles_.empty() && !mayMeetEachOther(bodies, bodies.size())) return false;
   // A collider may wake sleepers, which then need not be members yet.
   bool hasWholeBall = world_.soft->inOrder.empty() || sleepers_.hasAny();
   for (std::size_t member = 0; !hasWholeBall && member < solverBodies_.size(); ++member)
@@ -73,12 +76,14 @@ void ContactStep::begin(const Workers& workers) {
   pairs_.log.beginStep(data.active.pairs);
   fixed_.log.beginStep(data.active.fixed);
   sensors_.beginStep();
-  overlaps_.beginAttempt();
+  overlaps_.beginAttempt(*world_.joints);
   sags_.beginAttempt();
   soft_.begin(workers_);
+  solids_.begin(workers_);
+  JointBatches::noteStirred(world_, sleepers_);
   enlist();
-  fixed_.survey(bodies, solverBodies_, obstacles_, world_.ofStep, workers_);
-  mayFallShort_ = mayWholeBallsCollide();
+  fixed_.survey(world_, solverBodies_, obstacles_, workers_);
+  mayFallShort_ = mayWholeBodiesCollide();
   sleep_.beforeStep(bodies, solverBodies_, world_.ofStep.sleep);
 }
 
@@ -86,12 +91,19 @@ void ContactStep::prepare(int substep) {
   const BodyArena& bodies = world_.bodies;
   obstacles_.beginSubstep(world_, substep);
   sleepers_.noteReachedBy(bodies, obstacles_);
-  if (substep != 0) solverBodies_.readPlaces(bodies, workers_);
-  if (substep == 0 || sleepers_.hasNoted() ||
-      !broadPhase_.holdsForNextSubstep(solverBodies_, h_, workers_)) {
+  solids_.noteStirred();
+  if (substep != 0) {
+    solverBodies_.readPlaces(bodies, workers_);
+    solids_.place();
+    solids_.noteReached();
+  }
+  const bool findsPairs = substep == 0 || sleepers_.hasNoted() ||
+                          !broadPhase_.holdsForNextSubstep(solverBodies_, h_, workers_);
+  if (findsPairs) {
     if (substep != 0) pairs_.finish(bodies, solverBodies_, broadPhase_.pairs(), h_, workers_);
     findPairs(substep);
   }
+  if (solids_.findManifolds(substep) || findsPairs) findIslands();
 }
 
 std::span<const RowRange> ContactStep::freeRows() {
@@ -130,12 +142,21 @@ void ContactStep::findPairs(int substep) {
     }
     broadPhase_.predict(bodies, solverBodies_, h_, world_.ofStep.substeps - substep, workers_);
     sleepers_.noteReachedBy(bodies, solverBodies_, broadPhase_, workers_);
+    solids_.noteReached();
   } while (sleepers_.hasNoted());
-  broadPhase_.findPairs(bodies, solverBodies_, workers_);
-  const std::span<const MemberPair> parts = soft_.links(solverBodies_);
-  solverBodies_.notePairs(broadPhase_.pairs(), parts, broadPhase_.clumps().swamped());
-  islands_.find(solverBodies_.size() + soft_.awakeCount(), broadPhase_.pairs(), parts);
+  broadPhase_.findPairs(world_, solverBodies_, workers_);
   pairs_.build(bodies, solverBodies_, broadPhase_.pairs(), h_, workers_);
+}
+
+void ContactStep::findIslands() {
+  links_.clear();
+  for (const std::span<const MemberPair> more : {soft_.links(solverBodies_), solids_.links()}) {
+    links_.reserve(ampleCapacity(links_, links_.size() + more.size()));
+    links_.insert(links_.end(), more.begin(), more.end());
+  }
+  solverBodies_.notePairs(broadPhase_.pairs(), links_, broadPhase_.clumps().swamped());
+  islands_.find(solverBodies_.size() + soft_.awakeCount(), broadPhase_.pairs(), links_);
+  solids_.noteIslands();
 }
 
 void ContactStep::wakeNoted() {
@@ -150,8 +171,9 @@ void ContactStep::enlist() {
        soft_.listAwake(sleepers_))
     wakeNoted();
   soft_.formIslands();
-  solverBodies_.enlist(world_.bodies, sparkKinds_, soft_.leftOut(), obstacles_.hasRestitution(),
-                       workers_);
+  solids_.close();
+  solverBodies_.enlist(world_, sparkKinds_, soft_.leftOut(), obstacles_.hasRestitution(), workers_);
+  solids_.enlist();
 }
 
 void ContactStep::resolve(int substep, Overflow& earliest) {
@@ -161,18 +183,23 @@ void ContactStep::resolve(int substep, Overflow& earliest) {
     return fixed_.mayMeetObstacle(row, path);
   };
   solverBodies_.readMotions(bodies, h_, workers_, obstacles_.empty() ? nullptr : &isNear);
+  solids_.readSpins();
   fixed_.build(bodies, solverBodies_, obstacles_, h_, workers_);
   broadPhase_.clumps().scatter(bodies, solverBodies_,
                                world_.ofStep.contacts.maxSeparationSpeed * h_, world_.stepCount);
-  solver_.solve(solverBodies_, islands_, pairs_, fixed_, h_, world_.ofStep,
+  solver_.solve(solverBodies_, islands_, pairs_, fixed_, solids_, h_, world_.ofStep,
                 world_.ofStep.substeps > leastSubsteps_, workers_);
   solverBodies_.write(bodies, h_, workers_, earliest);
+  solids_.write(substep, overlaps_, sags_);
   fixed_.finish(bodies, solverBodies_, h_);
   fixed_.stopDeflected(bodies, solverBodies_, obstacles_, workers_);
   overlaps_.measure(bodies, solverBodies_, pairs_.batches, broadPhase_, sleepers_,
                     substep + 1 == world_.ofStep.substeps, workers_);
   sags_.measure(bodies, solverBodies_, pairs_.batches, fixed_, obstacles_, h_);
-  sensors_.sense({bodies, solverBodies_, obstacles_, sleepers_, fixed_});
+  const Sensors::Substep done{bodies, solverBodies_, obstacles_, sleepers_, fixed_};
+  if (!Sensors::areNeeded(done)) return;
+  solids_.sense(sensors_.fresh());
+  sensors_.sense(done);
 }
 
 SubstepNeed ContactStep::review() {
@@ -196,17 +223,22 @@ void ContactStep::finish() {
   data.substeps = next > world_.settings.substeps ? next : 0;
   ContactState& state = *world_.contactState;
   pairs_.finish(world_.bodies, solverBodies_, broadPhase_.pairs(), h_, workers_);
-  pairs_.log.endStep({&sensors_.contacts().pairs, &soft_.collectPairContacts()},
-                     state.previous.pairs, data.active.pairs);
-  fixed_.log.endStep({&sensors_.contacts().fixed, &soft_.collectColliderContacts()},
-                     state.previous.fixed, data.active.fixed);
+  solids_.close();
+  pairs_.log.endStep(
+      {&solids_.pairContacts(), &sensors_.contacts().pairs, &soft_.collectPairContacts()},
+      state.previous.pairs, data.active.pairs);
+  fixed_.log.endStep(
+      {&solids_.surfaceContacts(), &sensors_.contacts().fixed, &soft_.collectColliderContacts()},
+      state.previous.fixed, data.active.fixed);
   wholes_ = soft_.finish();
   fellAsleep_.reserve(grownCapacity(fellAsleep_.capacity(), world_.bodies.mostSleepers()));
   sparks_.finish();
+  solids_.commit();
 }
 
 std::span<const BodyHandle> ContactStep::putToSleep() {
-  sleep_.afterStep(world_.bodies, solverBodies_, wholes_, islands_, fixed_, world_.ofStep);
+  sleep_.afterStep(world_.bodies, solverBodies_, wholes_, islands_, fixed_, solids_.moorings(),
+                   world_.ofStep);
   if (sparks_.drowsy().empty()) return sleep_.fellAsleep();
   fellAsleep_.assign(sleep_.fellAsleep().begin(), sleep_.fellAsleep().end());
   // From the last, so that the rows which take their places keep their order.

@@ -5,12 +5,13 @@
 #include "kernel/src/contacts/sensors.h"
 #include "kernel/src/contacts/sparks.h"
 #include "kernel/src/soft/soft_step.h"
+#include "kernel/src/solids/solid_contacts.h"
 #include "kernel/src/step/contact_resolver.h"
 #include "kernel/src/step/contact_substeps.h"
 
 namespace fieldstep::detail {
 
-/// All that one step does for the kernel's own contacts, and for soft bodies.
+/// All that one step does for the kernel's own contacts, for joints and for soft bodies.
 ///
 /// Nothing here outlasts a step but scratch memory and indices of the world's state, so a world
 /// that is restored goes on with the same bits.
@@ -39,9 +40,10 @@ class ContactStep final : public ContactResolver {
   std::span<const BodyHandle> putToSleep() override;
 
  private:
-  /// Whether a ball that is no soft body's may meet anything.
-  bool mayWholeBallsCollide() const;
+  /// Whether a solid or a ball that is no soft body's may meet anything, or there is a joint.
+  bool mayWholeBodiesCollide() const;
   void findPairs(int substep);
+  void findIslands();
   void enlist();
   void wakeNoted();
 
@@ -58,6 +60,7 @@ class ContactStep final : public ContactResolver {
   BroadPhase broadPhase_;
   PairContacts pairs_;
   FixedContacts fixed_;
+  SolidContacts solids_;
   ContactSolver solver_;
   OverlapWatch overlaps_;
   SagWatch sags_;
@@ -68,12 +71,13 @@ class ContactStep final : public ContactResolver {
   IslandSleep sleep_;
   SoftStep soft_;
   std::span<const IslandSleep::Whole> wholes_;
+  Column<MemberPair> links_;
   std::vector<std::uint8_t> isBlockBusy_;
   std::vector<RowRange> freeRows_;
   std::vector<BodyHandle> fellAsleep_;
 };
 
-/// Null if the coming step has no ball, contact, soft body or sensor to deal with.
+/// Null if the coming step has no ball, solid, joint, contact, soft body or sensor to deal with.
 ContactStep* contactStepIfNeeded(WorldState& world, RowRange newborn);
 
 }  // namespace fieldstep::detail

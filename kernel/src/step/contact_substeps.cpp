@@ -39,8 +39,7 @@ SubstepNeed ContactSubsteps::review(const Findings& findings) {
   sag_ = sag.share;
   SubstepNeed need;
   if (sag.share > SagWatch::kTolerance * kSpareSag) {
-    need = {countFor(sag.share, substeps), sag.id,
-            "to follow a hop, a curve or a rotating collider"};
+    need = {countFor(sag.share, substeps), sag.id, sag.cause};
   }
   // A hit's deflection shrinks with the substep. One that does not comes from being crushed.
   const double deflection =

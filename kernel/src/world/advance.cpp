@@ -59,8 +59,8 @@ bool hasPairForces(const WorldState& world) { return world.pairForces->activeGro
 /// How often a step goes over a body that feels others.
 double contactPasses(const WorldState& world) {
   if (!world.contacts && !hasPairForces(world)) return 0;
-  double passes =
-      static_cast<double>(world.bodies.ballCount()) * world.settings.contacts.iterations;
+  double passes = static_cast<double>(world.bodies.ballCount() + 8 * world.bodies.solidCount()) *
+                  world.settings.contacts.iterations;
   if (hasPairForces(world)) passes += static_cast<double>(world.bodies.size());
   for (const SoftBodyList::Entry& soft : world.soft->inOrder) {
     passes += static_cast<double>(soft.particles->size()) *

@@ -54,6 +54,23 @@ PrincipalInertia checkMassProperties(const MassProperties& properties) {
   return principalInertiaOf("inertia", properties.inertia);
 }
 
+/// A solid without a tensor takes its colliders' at its own mass, and their centre unless it has
+/// one.
+MassProperties massPropertiesFor(const RigidDef& body, std::span<const Collider> colliders) {
+  const MassProperties& given = body.massProperties;
+  if (given.inertia != Mat3{} || given.mass == 0 ||
+      ballOf(body.type, given.centerOfMass, colliders, {}).traits.form != BallTraits::Form::Solid)
+    return given;
+  const bool isFlat = std::ranges::any_of(colliders, [](const Collider& one) {
+    return std::holds_alternative<Circle>(one.shape) ||
+           std::holds_alternative<Rectangle>(one.shape);
+  });
+  const MassProperties own =
+      massPropertiesOf(colliders, isFlat ? Dimension::Two : Dimension::Three, given.mass);
+  return {given.mass, given.centerOfMass != Vec3{} ? given.centerOfMass : own.centerOfMass,
+          own.inertia};
+}
+
 void storePose(BodyArena& bodies, Rows rows, const Pose& pose) {
   RigidArena& rigid = bodies.editRigid();
   bodies.positions().set(rows.body, centerOfMassAt(pose, rigid.centers[rows.rigid]));
@@ -197,13 +214,15 @@ BodyHandle World::addRigidBody(const RigidDef& body, std::vector<Collider> colli
     const Pose start = checkedPose(body.pose);
     checkVelocity("velocity", body.type, body.velocity);
     checkVelocity("angularVelocity", body.type, body.angularVelocity);
-    const auto& [mass, center, tensor] = body.massProperties;
-    const PrincipalInertia inertia = checkMassProperties(body.massProperties);
+    checkMassProperties(body.massProperties);
     checkAttributes(body);
     requireNonNegative("angularDamping", body.angularDamping);
     checkCcd(body.ccd);
-    const Vec3 position = checkedCenter(start, center);
     ColliderStore::List list = ColliderStore::checkedList(std::move(colliders));
+    const MassProperties properties = massPropertiesFor(body, viewOf(list));
+    const auto& [mass, center, tensor] = properties;
+    const PrincipalInertia inertia = checkMassProperties(properties);
+    const Vec3 position = checkedCenter(start, center);
     const Ball ball = admitRigid(world, {}, body.type, center, viewOf(list), body.ccd);
     if (list) world.contacts.edit().colliders.makeRoom(world.bodies.slotCount() + 1);
     const BodyHandle handle = world.bodies.addRigid(
@@ -259,6 +278,7 @@ void World::setType(BodyHandle body, BodyType type) {
       rigid.spins[rows.rigid] = {};
     }
     bodies.setMode(rows.body, type, false);
+    wakeJoined(*state_->joints, bodies, body);
     reshaping.finish();
   });
 }

@@ -1,5 +1,6 @@
 // The passes of the contact solver. A lane is a contact. The brackets are part of the result.
 
+#include "kernel/src/contacts/simd/periodic_offset.h"
 #include "kernel/src/contacts/solver_job.h"
 #include "layouts/src/simd/scattered.h"
 #include "layouts/src/simd/stride3.h"
@@ -112,13 +113,7 @@ FIELDSTEP_INLINE void separate(const SolverJob& job, const Contacts& c) {
   Real gap = c.get(c.batch.allowance);
   if constexpr (kMeasures) {
     Real3 offset = places.difference();
-    if (job.space != nullptr) {
-      const Real3 turns = byComponent(offset, spread(job.space->inversePeriods));
-      const Real half(0.5);
-      assign(offset, offset - byComponent({roundDown(turns.x + half), roundDown(turns.y + half),
-                                           roundDown(turns.z + half)},
-                                          spread(job.space->periods)));
-    }
+    if (job.space != nullptr) assign(offset, shortestIn(*job.space, offset));
     const Real radii = places.a.w + places.b.w;
     assign(normal, normalOnTheWay(offset, move, radii, smallRadius, dot(impulse, impulse), normal));
     gap = dot(normal, offset) - radii;

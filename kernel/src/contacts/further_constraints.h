@@ -1,0 +1,35 @@
+#pragma once
+
+#include "kernel/src/contacts/islands.h"
+#include "kernel/src/contacts/solver_job.h"
+#include "kernel/src/threads/stages.h"
+
+namespace fieldstep::detail {
+
+enum class SolverPass { Prepare, WarmStart, Relax, RelaxAndRecord };
+
+/// A solver body's contact or joint with something that no impulse moves.
+struct Mooring {
+  std::uint32_t member = 0;
+  bool moves = false;
+  bool bears = false;
+};
+
+/// What the contact solver takes in its passes beside the balls' contacts: manifolds and joints.
+class FurtherConstraints {
+ public:
+  virtual ~FurtherConstraints() = default;
+
+  virtual bool empty() const = 0;
+  /// Comes first in each substep.
+  virtual void attach(const SolverJob& job) = 0;
+  virtual void addStages(Column<Stage>& stages, SolverPass pass) = 0;
+  /// Members whose islands a joint or a moving collider may drive, with any force.
+  virtual std::span<const std::uint32_t> driven() const = 0;
+  /// Multiplies each impulse by the share of the member on its side a.
+  virtual void scaleImpulses(std::span<const double> shares, const Workers& workers) = 0;
+  /// Comes after the last pass.
+  virtual void refine(const Islands& islands, const Workers& workers) = 0;
+};
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,200 @@
+#include "kernel/src/contacts/solid_bodies.h"
+
+#include "kernel/src/collision/swept_box.h"
+#include "layouts/src/checks.h"
+#include "layouts/src/support/in_order.h"
+
+namespace fieldstep::detail {
+namespace {
+
+constexpr double kWorkPerSolid = 30;
+
+/// Of the inverse moment that its mass would have at its radius. A spin about a locked axis needs a
+/// scale too, and with this one no impulse changes it.
+constexpr double kInverseOfLocked = 0x1p-60;
+
+Vec3 byAxis(Vec3 a, Vec3 b) { return {a.x * b.x, a.y * b.y, a.z * b.z}; }
+
+std::size_t partCountOf(const WorldData& world, const SolverBodies::Member& member) {
+  if (!member.isSolid) return 1;
+  return std::ranges::count_if(collidersOf(world, member.body), [](const Collider& one) {
+    return collides(one) && !isHollow(one.shape);
+  });
+}
+
+/// m, for a body that has joints and no colliders
+double radiusOfGyration(const BodyArena& bodies, std::size_t row) {
+  const Vec3 moments = bodies.rigid().moments[bodies.rigidRowOf(row)];
+  const double squared = std::max({moments.x, moments.y, moments.z}) * bodies.inverseMasses()[row];
+  return squared > 0 ? std::sqrt(squared) : 1;
+}
+
+}  // namespace
+
+SolidBodies::SolidBodies(SolverBodies& solverBodies, std::pmr::memory_resource& memory)
+    : solverBodies_(solverBodies),
+      rims_(memory),
+      turnings_(memory),
+      travels_(memory),
+      startPositions_(memory),
+      freeRims_(memory),
+      firstParts_(memory),
+      parts_(memory),
+      members_(memory),
+      motions_(memory) {}
+
+void SolidBodies::open(const WorldData& world, double h, const Workers& workers) {
+  const std::size_t count = solverBodies_.size();
+  h_ = h;
+  const auto resizeAll = [](std::size_t size, auto&... lists) { (resizeAmply(lists, size), ...); };
+  resizeAll(count + 1, rims_, turnings_, travels_, startPositions_, freeRims_, firstParts_);
+  rims_.back() = {};
+  turnings_.back() = {};
+  travels_.back() = {};
+  firstParts_.front() = 0;
+  for (std::size_t member = 0; member < count; ++member) {
+    firstParts_[member + 1] =
+        firstParts_[member] + static_cast<std::uint32_t>(partCountOf(world, solverBodies_[member]));
+  }
+  resizeAll(firstParts_.back(), parts_, members_, motions_);
+
+  workers.forEach(count, 2 * kWorkPerSolid, [&](std::size_t member) {
+    const std::size_t row = solverBodies_[member].row;
+    std::size_t next = firstParts_[member];
+    double size = 0;
+    forEachPartOf(world, row, [&](const SolidPart& part) {
+      size = std::max(size, part.size);
+      members_[next] = static_cast<std::uint32_t>(member);
+      motions_[next] = {};
+      parts_[next++] = part;
+    });
+    if (solverBodies_[member].isSolid)
+      solverBodies_.setRadius(member, size != 0 ? size : radiusOfGyration(world.bodies, row));
+    travels_[member] = {};
+    startPositions_[member] = solverBodies_.places[member].position;
+    placeMember(world.bodies, member, false);
+  });
+}
+
+void SolidBodies::place(const BodyArena& bodies, const Workers& workers) {
+  workers.forEach(solverBodies_.size(), kWorkPerSolid,
+                  [&](std::size_t member) { placeMember(bodies, member, true); });
+}
+
+void SolidBodies::placeMember(const BodyArena& bodies, std::size_t member, bool hasMoved) {
+  const SolverBodies::Member& own = solverBodies_[member];
+  const Vec3 center = solverBodies_.places[member].position;
+  const bool rotates = bodies.isRigid(own.row) && !own.isWild;
+  const Quat rotation = rotates ? bodies.rigid().rotation(bodies.rigidRowOf(own.row)) : Quat{};
+  const Vec3 turn = rotates ? bodies.spinOf(own.row) * h_ : Vec3{};
+  const Vec3 move = solverBodies_.motions[member].velocity * h_;
+  Travel& travel = travels_[member];
+  if (hasMoved) {
+    travel.shift = center - startPositions_[member];
+    travel.turn += turn;
+  }
+  turnings_[member].rotation = rotation;
+
+  for (std::size_t index = firstParts_[member]; index < firstParts_[member + 1]; ++index) {
+    SolidPart& part = parts_[index];
+    PartMotion& motion = motions_[index];
+    if (hasMoved) part.place(center, own.isSolid ? rotation : Quat{});
+    // Its last substep was at this spin too, and not at the one that was foreseen.
+    const double swing = own.isSolid ? part.swingOf(turn) : 0;
+    motion = {move, swing, travel.shift + move,
+              hasMoved ? motion.swung - motion.swing + 2 * swing : swing};
+  }
+}
+
+void SolidBodies::readSpin(const BodyArena& bodies, const RigidStep& rigidStep,
+                           std::size_t member) {
+  const SolverBodies::Member& own = solverBodies_[member];
+  Motion& motion = solverBodies_.motions[member];
+  Rim& rim = rims_[member];
+  turnings_[member].push = {};
+  turnings_[member].rimInverseMass = motion.rimInverseMass;
+  if (!own.isSolid || own.isWild) {
+    rim = {.scale = Vec3{1, 1, 1} * (1 / own.radius)};
+    freeRims_[member] = motion.rimVelocity;
+    return;
+  }
+
+  const RigidArena& rigid = bodies.rigid();
+  const std::size_t at = bodies.rigidRowOf(own.row);
+  const Vec3 inverse = rigid.inverseMoments[at];
+  const double locked = motion.inverseMass / (own.radius * own.radius) * kInverseOfLocked;
+  const auto scaleOf = [&](double one) { return std::sqrt(one != 0 ? one : locked); };
+  rim.scale = {scaleOf(inverse.x), scaleOf(inverse.y), scaleOf(inverse.z)};
+  const Quat principal = quatOf(rigid.axesXyz[at], rigid.axesW[at]);
+  rim.axes = inverse.x == inverse.y && inverse.y == inverse.z ? Quat{}
+             : principal == Quat{}                            ? turnings_[member].rotation
+                                   : composed(turnings_[member].rotation, principal);
+
+  // Its torque acts only after the solver, which must hold against it all the same.
+  const Mat3 axes = axesOf(rim.axes);
+  Vec3 spin = transposeTimes(axes, rigid.spins[at]);
+  if (const Vec3 torque = rigidStep.torqueAt(at); torque != Vec3{})
+    spin += byAxis(transposeTimes(axes, torque * h_), inverse);
+  motion.rimVelocity = {spin.x / rim.scale.x, spin.y / rim.scale.y, spin.z / rim.scale.z};
+  if (!isFinite(dot(motion.rimVelocity, motion.rimVelocity))) motion.rimVelocity = {};
+  freeRims_[member] = motion.rimVelocity;
+}
+
+void SolidBodies::readSpins(const BodyArena& bodies, const RigidStep& rigidStep,
+                            const Workers& workers) {
+  const std::span<const std::uint32_t> engaged = solverBodies_.engaged();
+  workers.forEach(engaged.size(), kWorkPerSolid,
+                  [&](std::size_t rank) { readSpin(bodies, rigidStep, engaged[rank]); });
+}
+
+void SolidBodies::writeSpins(BodyArena& bodies, const Workers& workers) {
+  const std::span<const std::uint32_t> engaged = solverBodies_.engaged();
+  RigidArena& rigid = bodies.editRigid();
+  workers.forEach(engaged.size(), kWorkPerSolid, [&](std::size_t rank) {
+    const std::size_t member = engaged[rank];
+    const SolverBodies::Member& own = solverBodies_[member];
+    if (own.isWild || !bodies.isRigid(own.row)) return;
+    const std::size_t at = bodies.rigidRowOf(own.row);
+    const Vec3 inverse = rigid.inverseMoments[at];
+    Vec3 scale = rims_[member].scale;
+    for (const auto axis : kAxes) scale.*axis = inverse.*axis != 0 ? scale.*axis : 0;
+    const Mat3 axes = axesOf(rims_[member].axes);
+
+    const Vec3 gain = solverBodies_.motions[member].rimVelocity - freeRims_[member];
+    if (own.isSolid && gain != Vec3{}) rigid.spins[at] += times(axes, byAxis(gain, scale));
+    const Vec3 turn = times(axes, byAxis(turnings_[member].push, scale));
+    if (turn == Vec3{}) return;
+    rigid.setRotation(at, spun(rigid.rotation(at), turn, 1));
+    travels_[member].turn += turn;
+    for (std::size_t part = firstParts_[member]; part < firstParts_[member + 1]; ++part)
+      motions_[part].swung += sumOfMagnitudes(turn) * parts_[part].shape.outerRadius;
+  });
+}
+
+std::uint32_t SolidBodies::addLine() {
+  rims_.emplace_back();
+  turnings_.emplace_back();
+  travels_.emplace_back();
+  return solverBodies_.addLine();
+}
+
+void SolidBodies::setLine(std::uint32_t line, const Pose& center, Vec3 velocity, Vec3 spin) {
+  solverBodies_.motions[line] = {.velocity = velocity, .rimVelocity = spin};
+  solverBodies_.places[line] = {.position = center.position, .radius = kInfinity};
+  turnings_[line].rotation = center.rotation;
+}
+
+SolidLines SolidBodies::linesWith(const SolverJob& job) {
+  return {job.h,
+          job.mostPush,
+          job.kickedAt,
+          job.space,
+          job.motions,
+          job.places,
+          solverBodies_.mayBounce() ? job.kicks : nullptr,
+          rims_.data(),
+          turnings_.data(),
+          travels_.data()};
+}
+
+}  // namespace fieldstep::detail

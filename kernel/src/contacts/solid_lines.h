@@ -1,0 +1,60 @@
+#pragma once
+
+// Plain data that the per-ISA solvers of joints and manifolds share.
+//
+// They hold a spin as `rimVelocity` too, but along the body's principal axes, and divided by the
+// root of the inverse moment about each. An angular impulse in those terms adds to it as it is.
+
+#include "fieldstep/rotation.h"
+#include "kernel/src/contacts/solver_job.h"
+
+namespace fieldstep::detail {
+
+/// The spin is `axes` applied to `scale` times the rim velocity, axis by axis.
+struct alignas(64) Rim {
+  Quat axes;
+  Vec3 scale{1, 1, 1};
+  double unused = 0;
+};
+
+struct alignas(64) Turning {
+  Quat rotation;  ///< At the start of the substep.
+  Vec3 push;      ///< A turn besides the spin's, in the rim's terms.
+  double rimInverseMass = 0;
+};
+
+/// How far a body has come since the manifolds were laid out.
+struct alignas(64) Travel {
+  Vec3 shift;
+  double unused = 0;
+  Vec3 turn;  ///< rad about each axis, summed over the substeps
+  double unusedToo = 0;
+};
+
+/// As a share of a size: how far a light body between heavy ones may be sure to give way, where a
+/// few iterations pass a load on. Past this, its island is solved directly.
+inline constexpr double kMostGive = 0.05;
+
+struct SolidLines {
+  double h = 0;
+  double mostPush = 0;  ///< As in a SolverJob, and so are the next five.
+  double kickedAt = 0;
+  const PeriodicSpace* space = nullptr;
+  Motion* motions = nullptr;
+  Place* places = nullptr;
+  const Kick* kicks = nullptr;
+  const Rim* rims = nullptr;
+  Turning* turnings = nullptr;
+  const Travel* travels = nullptr;
+};
+
+using BatchNumbers = double[kBatchSize];
+using BatchVectors = double[3][kBatchSize];
+
+/// The lines of each constraint's two sides, as in a ContactBatch.
+struct alignas(64) BatchSides {
+  std::uint32_t a[kBatchSize];
+  std::uint32_t b[kBatchSize];
+};
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,100 @@
+#pragma once
+
+#include "kernel/src/contacts/colouring.h"
+#include "kernel/src/contacts/constraint_row.h"
+#include "kernel/src/contacts/further_constraints.h"
+#include "kernel/src/contacts/sleepers.h"
+#include "kernel/src/contacts/solid_bodies.h"
+#include "kernel/src/joints/joint_job.h"
+
+namespace fieldstep::detail {
+
+/// The joints of the awake bodies through one step, laid out for the kernels.
+class JointBatches {
+ public:
+  JointBatches(SolidBodies& solids, std::pmr::memory_resource& memory);
+
+  /// Notes the sleepers that are joined to a body which moves.
+  static void noteStirred(const WorldData& world, Sleepers& sleepers);
+
+  void beginAttempt() { solved_.clear(); }
+  /// Comes after SolidBodies::open.
+  void open(const WorldData& world, int substep, const Workers& workers);
+  /// Comes before each substep, and moves the ends that are kinematic.
+  void moveEnds(const WorldData& world, int substep);
+  /// Comes before the members change, and at the end of an attempt.
+  void close(const Workers& workers);
+  /// Makes the attempt part of the state.
+  void commit(JointList& joints) const noexcept;
+
+  /// A seat's lines are those of the joint's a and b.
+  std::span<const Colouring::Seat> seats() const { return seats_; }
+  void listMoorings(Column<Mooring>& moorings) const;
+
+  void attach(const SolidLines& lines);
+  void addStages(Column<Stage>& stages, SolverPass pass) const;
+  /// Calls `visit(slot, line a, line b)` for those that have that flag in this substep.
+  template <class Visit>
+  void forEachWith(std::uint8_t JointFlags::*flag, Visit visit) const {
+    for (std::uint32_t batch = 0; batch < colouring_.batchCount(); ++batch)
+      colouring_.forEachLane(batch, flags_[batch].*flag, visit);
+  }
+  /// As a share of the smaller body's size, when the substep began.
+  double errorAt(BatchSlot slot) const { return slot.of(shapes_[slot.batch].error); }
+  /// Appends those that can act.
+  void appendRows(std::size_t joint, std::vector<ConstraintRow>& rows);
+
+  /// Calls `visit(member, rad)` with how far that body turns in a substep, or would swing to and
+  /// fro under the pull of its joints.
+  template <class Visit>
+  void forEachPhase(const BodyArena& bodies, Visit visit) {
+    findPhases(bodies);
+    for (std::uint32_t member = 0; member < phases_.size(); ++member) {
+      if (phases_[member].joints != 0) visit(member, phases_[member].angle);
+    }
+  }
+
+ private:
+  struct Solved {
+    std::uint32_t slot = 0;
+    JointHistory history;
+  };
+
+  /// A static or kinematic body, or the world.
+  struct FixedEnd {
+    std::uint32_t line = 0;
+    std::uint32_t member = 0;  // At the other end.
+    BodyHandle body;
+    bool moves = false;
+    Pose center;
+  };
+
+  struct Phase {
+    double angle = 0;
+    double ofTurning = 0;  // N m s for each rad
+    double ofSwaying = 0;  // N s for each m
+    double squaredArm = 0;
+    std::uint32_t joints = 0;
+  };
+
+  std::uint32_t lineOf(const WorldData& world, BodyHandle body, std::uint32_t other, int substep);
+  void load(const BodyArena& bodies, std::size_t joint);
+  JointHistory historyOf(std::size_t joint) const;
+  void findPhases(const BodyArena& bodies);
+
+  SolidBodies& solids_;
+  Colouring colouring_;
+  Column<Colouring::Seat> seats_;
+  Column<const JointList::Entry*> entries_;  // By seat.
+  Column<std::uint32_t> memberOfRow_;
+  Column<FixedEnd> ends_;
+  Column<Solved> solved_;  // When it was last closed. `open` sorts them by slot.
+  Column<Phase> phases_;   // By member.
+  Column<JointShapes> shapes_;
+  Column<JointRows> rows_;
+  Column<JointFlags> flags_;
+  JointJob job_;
+  bool hasRun_ = false;  // Since `open`.
+};
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,106 @@
+#pragma once
+
+#include "kernel/src/contacts/colouring.h"
+#include "kernel/src/contacts/constraint_row.h"
+#include "kernel/src/contacts/contact_batches.h"
+#include "kernel/src/contacts/contact_log.h"
+#include "kernel/src/contacts/further_constraints.h"
+#include "kernel/src/contacts/solid_bodies.h"
+#include "kernel/src/solids/manifold_job.h"
+
+namespace fieldstep::detail {
+
+/// Manifolds, each with its lane of a batch. It keeps that while it is found anew, even with no
+/// points.
+class ManifoldBatches {
+ public:
+  /// What goes with a manifold, for as long as the members stay the same.
+  struct Setting {
+    Grip grip;
+    double size = 0;           ///< m, of the smaller side
+    double rollingRadius = 0;  ///< m
+    bool mayStack = false;     ///< Both sides are dynamic, and have flat faces.
+    Vec3 center;               ///< Of a's mass, when it was found.
+
+    // Since then, for its event.
+    bool hasTouched = false;
+    Vec3 pressed;
+    Vec3 normal;
+    Vec3 point;
+  };
+
+  ManifoldBatches(SolidBodies& solids, std::pmr::memory_resource& memory);
+
+  void clear();
+  std::size_t size() const { return seats_.size(); }
+  /// Returns its index. Its lane comes with the next `seatNew`.
+  std::uint32_t add(std::uint32_t lineA, std::uint32_t lineB, const KeptManifold& manifold,
+                    const Setting& setting);
+  /// Returns the index of the first that was new.
+  std::size_t seatNew(const Workers& workers);
+  /// Comes before a manifold that has a lane is loaded with other points.
+  void makeRoomFor(std::size_t index);
+
+  KeptManifold& operator[](std::size_t index) { return manifolds_[index]; }
+  Setting& settingOf(std::size_t index) { return settings_[index]; }
+  std::span<const Colouring::Seat> seats() const { return seats_; }
+
+  // Different manifolds may be loaded and unloaded from different threads.
+
+  /// Puts it in its lane. Its gaps are those of sides that have since come by `a` and `b`, beyond
+  /// their Travel.
+  void load(std::size_t index, const Travel& a, const Travel& b);
+  /// For one that has just been found.
+  void load(std::size_t index);
+  /// Takes its forces and its tally out of its lane.
+  void unload(std::size_t index);
+  /// Of one that is unloaded and has touched.
+  Contact contactOf(std::size_t index) const;
+
+  void attach(const SolidLines& lines);
+  void addStages(Column<Stage>& stages, SolverPass pass) const;
+  void scaleImpulses(std::span<const double> shares, const Workers& workers);
+
+  /// Calls `visit(slot, line a, line b)` for those that have that flag in this substep.
+  template <class Visit>
+  void forEachWith(std::uint8_t ManifoldFlags::*flag, Visit visit) const {
+    for (std::uint32_t batch = 0; batch < colouring_.batchCount(); ++batch)
+      colouring_.forEachLane(batch, flags_[batch].*flag, visit);
+  }
+  /// As a share of the size, when the substep began.
+  double leastGapAt(BatchSlot slot) const { return slot.of(tallies_[slot.batch].leastGap); }
+  /// Appends a row for each point, and then the three of friction.
+  void appendRows(std::size_t index, std::vector<ConstraintRow>& rows);
+  /// Counts a change to its impulses along the normal that came after the last pass.
+  void notePressed(std::size_t index, double impulse);
+
+ private:
+  SolidBodies& solids_;
+  Colouring colouring_;
+  std::size_t seated_ = 0;
+  bool resistsRolling_ = false;
+  // By manifold.
+  Column<KeptManifold> manifolds_;
+  Column<Setting> settings_;
+  Column<Colouring::Seat> seats_;
+  // By batch. They never shrink.
+  Column<ManifoldShapes> shapes_;
+  Column<ManifoldRows> rows_;
+  Column<ManifoldRolling> rollings_;
+  Column<ManifoldTally> tallies_;
+  Column<ManifoldFlags> flags_;
+  ManifoldJob job_;
+};
+
+/// Gives `kept` the points of `found`, whose part has that arm, and no forces. `share` says how far
+/// they lie on the way from a's surface to b's.
+void takePoints(const Manifold& found, Vec3 arm, double share, KeptManifold& kept);
+/// Adds the forces of `old`, each at the nearest point.
+void inheritLoads(const KeptManifold& old, KeptManifold& kept);
+/// For a manifold that has none from the last step, as after a sleep: its contact's, if it had one.
+void restoreLoads(const ContactList& contacts, double size, KeptManifold& kept);
+
+/// The cosine of the greatest turn of a normal over which a manifold keeps its forces.
+inline constexpr double kSameManifold = 0.8;
+
+}  // namespace fieldstep::detail

@@ -1,0 +1,77 @@
+#include "kernel/src/solids/solid_watch.h"
+
+namespace fieldstep::detail {
+namespace {
+
+// As shares of a body's size, in a substep.
+
+/// How far it may go from the path along which it has looked, or bounce before it has arrived.
+constexpr double kMostUnforeseen = 0.5;
+/// How far the curve of its corners' paths may take them from the straight lines that are solved.
+constexpr double kMostCurve = 0.12;
+
+/// rad of a swing in a substep. With 2 it would grow without end.
+constexpr double kMostJointPhase = 1.1;
+
+}  // namespace
+
+void SolidWatch::see(const ManifoldBatches& manifolds) const {
+  const SolverBodies& members = solids.solverBodies();
+  manifolds.forEachWith(&ManifoldFlags::deep, [&](BatchSlot slot, std::size_t a, std::size_t b) {
+    overlaps.see(bodies, members[a].row, members[b < members.size() ? b : a].row,
+                 -manifolds.leastGapAt(slot));
+  });
+  manifolds.forEachWith(&ManifoldFlags::bouncing, [&](BatchSlot slot, std::size_t a, std::size_t) {
+    sags.seeShortfall(members[a].id, manifolds.leastGapAt(slot) / kMostUnforeseen,
+                      "to follow its bounce");
+  });
+}
+
+void SolidWatch::see(JointBatches& joints, bool isLast) const {
+  const SolverBodies& members = solids.solverBodies();
+  joints.forEachWith(&JointFlags::loose, [&](BatchSlot slot, std::size_t a, std::size_t b) {
+    const auto [first, other] = std::minmax(a, b);
+    overlaps.see(bodies, members[first].row, members[other < members.size() ? other : first].row,
+                 joints.errorAt(slot));
+  });
+  if (!isLast) return;
+  joints.forEachPhase(bodies, [&](std::size_t member, double phase) {
+    sags.seeShortfall(members[member].id, phase / kMostJointPhase,
+                      "to follow its swing on its joints");
+  });
+}
+
+void SolidWatch::seePaths(std::span<const std::uint8_t> isLinked,
+                          const Obstacles& obstacles) const {
+  const SolverBodies& members = solids.solverBodies();
+  for (std::size_t member = 0; member < members.size(); ++member) {
+    const SolverBodies::Member& own = members[member];
+    const std::size_t first = solids.firstPartOf(member);
+    const std::size_t end = solids.firstPartOf(member + 1);
+    if (first == end || own.isWild || !(own.isSolid || isLinked[member] != 0)) continue;
+    const Vec3 move = bodies.velocities()[own.row] * solids.h();
+    const Vec3 off = nearestOffset({{}, solids.motionOf(first).move}, {move});
+    const double most = own.radius * kMostUnforeseen;
+    if (dot(off, off) > most * most && dot(off, off) < kInfinity) {
+      const SolidPart& part = solids.parts()[first];
+      const double reach = lengthOf(move) + lengthOf(part.arm) + part.shape.outerRadius;
+      if (isLinked[member] != 0 || !isClear(obstacles, {members.places[member].position, reach}))
+        sags.seeShortfall(own.id, lengthOf(off) / most, "to follow a blow");
+    }
+
+    const Vec3 turn = bodies.spinOf(own.row) * solids.h();
+    for (std::size_t index = first; isLinked[member] != 0 && index < end; ++index) {
+      const SolidPart& part = solids.parts()[index];
+      const double arm = sumOfMagnitudes(part.arm) + part.shape.outerRadius;
+      const double limit = 2 * std::max(part.size, own.radius / 4) * kMostCurve;
+      if (!(dot(turn, turn) * arm > limit) || !(dot(turn, turn) < kInfinity)) continue;
+      // A wheel may spin as fast as it likes.
+      const double angle = lengthOf(turn);
+      const double swing = part.swingOf(turn / angle) * angle;
+      sags.seeShortfall(own.id, std::sqrt(swing * std::min(angle, swing / part.size) / limit),
+                        "to follow its spin");
+    }
+  }
+}
+
+}  // namespace fieldstep::detail
