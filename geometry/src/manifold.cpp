@@ -115,11 +115,9 @@ class Facing {
 };
 
 /// On one point, a crate would rock and spin on a planet for ever. So under a face, a curve that is
-/// larger than the other shape counts as flat for as far as it lies within the slop.
-void flattenIfLarge(const Convex& curved, const Convex& other, Vec3 outward, double slop,
-                    Feature& feature) {
-  if (feature.isFace() || curved.kind == Convex::Kind::Cone || !(curved.half.x > other.outerRadius))
-    return;
+/// fixed or the larger counts as flat for as far as it lies within the slop.
+void flatten(const Convex& curved, Vec3 outward, double slop, Feature& feature) {
+  if (feature.isFace() || curved.kind == Convex::Kind::Cone) return;
   const double reach = std::sqrt(2 * curved.half.x * slop);
   const Vec3 from = feature.corners[0];
   const Vec3 to = feature.corners[feature.count - 1];
@@ -139,12 +137,14 @@ bool isSphere(const Convex& shape) {
 }
 
 void findPoints(const PlacedConvex& a, const PlacedConvex& b, const Separation& nearest,
-                double reach, double slop, Manifold& manifold) {
+                double reach, const Outlook& outlook, Manifold& manifold) {
   Vec3& normal = manifold.normal = nearest.normal;
-  const auto isSmallSphere = [](const Convex& one, const Convex& other) {
-    return isSphere(one) && (one.half.x <= other.outerRadius || other.kind == Convex::Kind::Round);
-  };
-  if (isSmallSphere(*a.shape, *b.shape) || isSmallSphere(*b.shape, *a.shape)) {
+  const double slop = outlook.slop;
+  const bool mayFlattenA =
+      a.shape->half.x > b.shape->outerRadius && b.shape->kind != Convex::Kind::Round;
+  const bool mayFlattenB = (b.shape->half.x > a.shape->outerRadius || outlook.bIsFixed) &&
+                           a.shape->kind != Convex::Kind::Round;
+  if ((isSphere(*a.shape) && !mayFlattenA) || (isSphere(*b.shape) && !mayFlattenB)) {
     manifold.count = 1;
     manifold.room[0] = {nearest.onA, nearest.distance};
     return;
@@ -162,8 +162,8 @@ void findPoints(const PlacedConvex& a, const PlacedConvex& b, const Separation& 
     if (exact != normal && !(isOfB ? ofA : ofB).isFace())
       isOfB ? a.findFeature(-exact, ofA) : b.findFeature(exact, ofB);
     normal = exact;
-    isOfB ? flattenIfLarge(*a.shape, *b.shape, -normal, slop, ofA)
-          : flattenIfLarge(*b.shape, *a.shape, normal, slop, ofB);
+    if (isOfB && mayFlattenA) flatten(*a.shape, -normal, slop, ofA);
+    if (!isOfB && mayFlattenB) flatten(*b.shape, normal, slop, ofB);
   }
 
   Facing facing(normal, reach);
@@ -224,7 +224,7 @@ void choosePoints(std::span<const Manifold::Point> points, double slop, Manifold
 }
 
 Manifold manifoldOf(PlacedConvex a, PlacedConvex b, const Outlook& outlook) {
-  const auto& [move, margin, slop, hint] = outlook;
+  const auto& [move, margin, slop, hint, bIsFixed] = outlook;
   b.position -= std::exchange(a.position, {});
   Separation nearest = separationOf(a, b, hint, margin + lengthOf(move));
   Manifold manifold;
@@ -254,7 +254,7 @@ Manifold manifoldOf(PlacedConvex a, PlacedConvex b, const Outlook& outlook) {
     nearest.onA.z = 0;
   }
   const double reach = std::max(nearest.distance, std::max(closing, 0.0) + margin);
-  findPoints(a, b, nearest, reach, slop, manifold);
+  findPoints(a, b, nearest, reach, outlook, manifold);
   manifold.distance = kInfinity;
   for (Manifold::Point& point : manifold.points()) {
     point.onA -= manifold.shift;

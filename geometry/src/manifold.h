@@ -38,10 +38,11 @@ struct Manifold {
 
 /// What to look for.
 struct Outlook {
-  Vec3 move;          ///< m that a goes, in a straight line and as b sees it
-  double margin = 0;  ///< m from that path
-  double slop = 0;    ///< m: gaps that differ by less are alike
-  Vec3 hint;          ///< Zero, or the normal that they last had.
+  Vec3 move;              ///< m that a goes, in a straight line and as b sees it
+  double margin = 0;      ///< m from that path
+  double slop = 0;        ///< m: gaps that differ by less are alike
+  Vec3 hint;              ///< Zero, or the normal that they last had.
+  bool bIsFixed = false;  ///< Static or kinematic.
 };
 
 /// It has no points if they stay further apart than the margin. Its plane is in the way of the move

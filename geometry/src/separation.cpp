@@ -11,7 +11,7 @@ namespace {
 // As shares of the smaller inner radius.
 
 /// The error of a distance between curved surfaces. That of the normal is about its square root.
-constexpr double kDistanceTolerance = 2e-6;
+constexpr double kDistanceTolerance = 2e-5;
 /// Overlapping shapes are moved this far apart to be measured.
 constexpr double kStandOff = 0.02;
 /// A hint or a face that gives a deeper overlap may be far from the true normal.
@@ -20,7 +20,7 @@ constexpr double kShallow = 0.2;
 constexpr int kMostSupports = 32;
 constexpr int kMostStandOffs = 8;
 /// The cosine of a turn of the normal so small that another round would not matter.
-constexpr double kSettledNormal = 1 - 2e-5;
+constexpr double kSettledNormal = 1 - 2e-4;
 
 double innerRadiusOf(const PlacedConvex& a, const PlacedConvex& b) {
   return std::min(a.shape->innerRadius, b.shape->innerRadius);

@@ -187,7 +187,9 @@ class World {
 
   /// A particle, which does not rotate.
   BodyHandle addBody(const BodyDef& body = {});
-  /// The colliders leave the mass alone. A sphere needs inertia to roll: see massPropertiesOf.
+  /// The colliders leave the mass alone. A sphere needs inertia to roll: see massPropertiesOf. Any
+  /// other dynamic body that collides, and has no tensor, takes its colliders' at its own mass, and
+  /// their centre unless it has one. To lock its rotation, set a zero tensor afterwards.
   BodyHandle addRigidBody(const RigidDef& body = {}, std::vector<Collider> colliders = {});
   /// Adds all or none. `shared` fills in for the empty arrays; its position is not used.
   /// `handles`, if given, gets one for each body.
@@ -293,10 +295,9 @@ class World {
   void applyForceAtPoint(BodyHandle body, Vec3 force, Vec3 worldPoint);
   void applyImpulseAtPoint(BodyHandle body, Vec3 impulse, Vec3 worldPoint);
 
-  // Contacts. A dynamic body collides if it is a particle with a radius, or if it has one sphere or
-  // circle about its centre of mass. A call that would let any other dynamic body meet a collider
-  // throws UnsupportedContact. Colliders with a mask of 0 meet nothing, nor do a dynamic body's
-  // cylinders and cones.
+  // Contacts. A particle collides if it has a radius, and a rigid body by its colliders. A call
+  // that would let a dynamic body's plane, mesh or terrain meet something throws
+  // UnsupportedContact. Colliders with a mask of 0 meet nothing.
 
   /// Of a particle, which wakes.
   void setRadius(BodyHandle body, double radius);
@@ -312,8 +313,8 @@ class World {
   /// then their colliders. Restoring a snapshot leaves none.
   void contactEvents(std::vector<ContactEvent>& events) const;
 
-  /// The deepest that a ball now lies in another ball or a collider that it touched in the last
-  /// step, as a share of the smaller ball's diameter.
+  /// The deepest that a body now lies in another that it touched in the last step, as a share of
+  /// the smaller ball's diameter or solid's least width.
   double worstOverlap() const;
 
   std::optional<CastHit> castRay(const Ray& ray, const QueryFilter& filter = {}) const;

@@ -30,7 +30,9 @@ void SurfaceManifolds::begin(const PlacedConvex& solid, double size) {
   candidates_.clear();
 }
 
-void SurfaceManifolds::consider(Candidate& candidate, const Outlook& outlook) {
+void SurfaceManifolds::consider(Candidate& candidate, Outlook outlook) {
+  outlook.bIsFixed = true;
+  outlook.hint = candidate.faceNormal;
   candidate.manifold =
       manifoldOf(solid_, {&candidate.shape, candidate.position, candidate.axes}, outlook);
   if (candidate.manifold.count != 0) candidates_.push_back(candidate);
@@ -67,7 +69,7 @@ void SurfaceManifolds::add(const ShapeQuery& collider, const Outlook& outlook) {
     const double length = std::copysign(lengthOf(area), dot(area, middle - corners[0]));
     candidate.faceNormal = times(axes, area / length);
     candidate.face = face;
-    consider(candidate, {outlook.move, outlook.margin, outlook.slop, candidate.faceNormal});
+    consider(candidate, outlook);
   });
 }
 
@@ -136,6 +138,13 @@ std::span<const SurfaceManifolds::Found> SurfaceManifolds::finish() {
     if (isNewPlane && floors_.size() < 4 * kMostOfCollider) floors_.push_back(at);
     return false;
   });
+  // A seam's overlap may seem the deeper, and so have come before the floor that hides it.
+  for (std::size_t rank = 0; rank + 1 < floors_.size(); ++rank) {
+    Candidate& early = candidates_[floors_[rank]];
+    const auto hides = [&](std::uint32_t floor) { return !smooth(early, candidates_[floor]); };
+    if (std::any_of(floors_.begin() + static_cast<std::ptrdiff_t>(rank) + 1, floors_.end(), hides))
+      std::erase(order_, floors_[rank]);
+  }
   sortBy(order_, false);
   for (const std::uint32_t at : order_) keep(candidates_[at]);
   return found_;

@@ -42,7 +42,7 @@ class SurfaceManifolds {
     }
   };
 
-  void consider(Candidate& candidate, const Outlook& outlook);
+  void consider(Candidate& candidate, Outlook outlook);
   /// Returns false if `floor` hides all of it. If that hides only its edge, its face takes over.
   bool smooth(Candidate& candidate, const Candidate& floor) const;
   void keep(const Candidate& candidate);

@@ -9,6 +9,9 @@ constexpr double kMostBend = 0.1;
 constexpr double kSizeOfCurve = kMostBend * kMostBend / SagWatch::kTolerance;
 /// The cosine of the greatest bend that a ball rides over, rather than stops at.
 constexpr double kSharpestRamp = 0.5;
+/// A solid in the air keeps the substeps with which it would go by its size in one, after falling
+/// for this many steps.
+constexpr double kStepsOfShortFall = 20;
 
 }  // namespace
 
@@ -94,9 +97,16 @@ void SagWatch::measure(const BodyArena& bodies, const SolverBodies& solverBodies
 double greatestSag(const BodyArena& bodies, const SolverBodies& solverBodies, double h,
                    int substeps) {
   double squared = 0;
+  double ofSolids = 0;
   for (std::size_t member = 0; member < solverBodies.size(); ++member) {
     const SolverBodies::Member& ball = solverBodies[member];
-    if (ball.isSolid) continue;
+    if (ball.isSolid) {
+      const Vec3 kick = bodies.velocities()[ball.row] - solverBodies.motions[member].velocity;
+      const double ratio = lengthOf(kick) * (substeps * kStepsOfShortFall) * h / ball.radius;
+      if (solverBodies.mayBounce() && !solverBodies.isEngaged(member))
+        ofSolids = std::max(ofSolids, ratio * ratio * SagWatch::kTolerance);
+      continue;
+    }
     double squaredKick = ball.squaredKick;
     if (ball.squaredDeflection == 0) {
       const Vec3 velocity = bodies.velocities()[ball.row];
@@ -108,7 +118,7 @@ double greatestSag(const BodyArena& bodies, const SolverBodies& solverBodies, do
     const double radius = solverBodies.places[member].radius;
     squared = std::max(squared, squaredKick / (radius * radius));
   }
-  return std::sqrt(squared) * h;
+  return std::max(std::sqrt(squared) * h, ofSolids);
 }
 
 }  // namespace fieldstep::detail

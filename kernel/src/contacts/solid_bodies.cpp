@@ -113,8 +113,9 @@ void SolidBodies::readSpin(const BodyArena& bodies, const RigidStep& rigidStep,
   Rim& rim = rims_[member];
   turnings_[member].push = {};
   turnings_[member].rimInverseMass = motion.rimInverseMass;
+  rim = {.sag = std::sqrt(own.squaredKick) * h_};
   if (!own.isSolid || own.isWild) {
-    rim = {.scale = Vec3{1, 1, 1} * (1 / own.radius)};
+    rim.scale = rim.scale * (1 / own.radius);
     freeRims_[member] = motion.rimVelocity;
     return;
   }

@@ -14,7 +14,7 @@ namespace fieldstep::detail {
 struct alignas(64) Rim {
   Quat axes;
   Vec3 scale{1, 1, 1};
-  double unused = 0;
+  double sag = 0;  ///< m that this substep's forces would move the body from rest
 };
 
 struct alignas(64) Turning {
@@ -31,9 +31,19 @@ struct alignas(64) Travel {
   double unusedToo = 0;
 };
 
-/// As a share of a size: how far a light body between heavy ones may be sure to give way, where a
-/// few iterations pass a load on. Past this, its island is solved directly.
-inline constexpr double kMostGive = 0.05;
+/// The iterations pass a load on slowly, and meanwhile its bearer gives way by about as far as the
+/// load would move it in a substep. Past either limit, its island is solved directly.
+struct GiveLimit {
+  double ofSize;  ///< A share of the smaller side's size.
+  double inSags;  ///< So in times its own weight.
+  /// As a share of the limit: an iteration that moves a side by less has nothing left to do.
+  double settled;
+};
+inline constexpr GiveLimit kMostGive{0.25, 100, 2e-4};
+
+/// A solid's corner may sink this many times as deep as a ball, for their sizes, before a step
+/// takes more substeps. It is a far smaller part of the body.
+inline constexpr double kSolidLeeway = 6;
 
 struct SolidLines {
   double h = 0;

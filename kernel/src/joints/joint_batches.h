@@ -39,6 +39,9 @@ class JointBatches {
     for (std::uint32_t batch = 0; batch < colouring_.batchCount(); ++batch)
       colouring_.forEachLane(batch, flags_[batch].*flag, visit);
   }
+  bool isStrained(BatchSlot slot) const {
+    return (flags_[slot.batch].strained >> slot.lane & 1) != 0;
+  }
   /// As a share of the smaller body's size, when the substep began.
   double errorAt(BatchSlot slot) const { return slot.of(shapes_[slot.batch].error); }
   /// Appends those that can act.

@@ -34,6 +34,7 @@ struct alignas(64) JointShapes {
 
   // What each substep finds.
   BatchNumbers angle;
+  BatchNumbers mostGive;                             ///< m
   BatchNumbers error;                                ///< As a share of the size.
   BatchVectors axes[kBatchJointRows - kLinearRows];  ///< Of the rows that turn.
   BatchNumbers lacks[kBatchJointRows];               ///< m or rad by which each is to be pushed

@@ -6,9 +6,14 @@
 namespace fieldstep::detail {
 namespace {
 
-/// A spring is as stiff as a body of this many times the island's mass is hard to move. Stiffer
-/// ones would turn the rounding in rows that repeat each other into large forces.
-constexpr double kStiffness = 1e4;
+// A spring is as stiff as a body of this many times the island's mass is hard to move. The next
+// substep takes up what it gives way.
+
+/// A stiffer one would turn the rounding in rows that repeat each other into large forces.
+constexpr double kJointStiffness = 1e4;
+/// On stiffer ones a tower would rock for minutes, and the rounds would seldom settle.
+constexpr double kContactStiffness = 15;
+
 /// A body of unknown mass has less, and counts for nothing in the island's.
 constexpr double kLeastInverseMass = 0x1p-150;
 
@@ -69,7 +74,8 @@ void IslandNewton::load(const SolidLines& solidLines) {
         const Motion& b = solidLines.motions[constraint.lineB];
         const double scales[] = {std::sqrt(a.inverseMass), std::sqrt(a.rimInverseMass),
                                  -std::sqrt(b.inverseMass), -std::sqrt(b.rimInverseMass)};
-        const double ratio = kStiffness * std::max(mass * (a.inverseMass + b.inverseMass), 1.0);
+        const double ratio = (friction != nullptr ? kContactStiffness : kJointStiffness) *
+                             std::max(mass * (a.inverseMass + b.inverseMass), 1.0);
         double ofFriction = 0;
         for (std::size_t index = first; index < constraint.endRow; ++index) {
           const ConstraintRow& given = rows[index];

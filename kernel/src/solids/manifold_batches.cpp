@@ -14,9 +14,6 @@ static_assert(kManifoldPoints == Manifold::kMostPoints &&
 
 constexpr double kWorkPerManifoldBatch = 70;
 
-/// As kMostGive. Faces that give way by more would make a tower sway.
-constexpr double kMostGiveInStack = 0.004;
-
 }  // namespace
 
 void takePoints(const Manifold& found, Vec3 arm, double share, KeptManifold& kept) {
@@ -69,6 +66,7 @@ ManifoldBatches::ManifoldBatches(SolidBodies& solids, std::pmr::memory_resource&
       manifolds_(memory),
       settings_(memory),
       seats_(memory),
+      summaries_(memory),
       shapes_(memory),
       rows_(memory),
       rollings_(memory),
@@ -79,23 +77,20 @@ void ManifoldBatches::clear() {
   colouring_.clear(solids_.solverBodies().spareLine());
   seated_ = 0;
   resistsRolling_ = false;
-  manifolds_.clear();
-  settings_.clear();
+  summaries_.clear();
   seats_.clear();
 }
 
-std::uint32_t ManifoldBatches::add(std::uint32_t lineA, std::uint32_t lineB,
-                                   const KeptManifold& manifold, const Setting& setting) {
-  manifolds_.push_back(manifold);
-  settings_.push_back(setting);
-  seats_.push_back({lineA, lineB});
+std::uint32_t ManifoldBatches::add(std::uint32_t lineA, std::uint32_t lineB, std::size_t points) {
+  if (manifolds_.size() == seats_.size()) manifolds_.emplace_back();
+  if (settings_.size() == seats_.size()) settings_.emplace_back();
+  summaries_.push_back({static_cast<std::uint8_t>(points)});
+  seats_.push_back({.a = lineA, .b = lineB, .kind = static_cast<std::uint8_t>(points - 1)});
   return static_cast<std::uint32_t>(seats_.size() - 1);
 }
 
 std::size_t ManifoldBatches::seatNew(const Workers& workers) {
   const std::size_t first = std::exchange(seated_, seats_.size());
-  for (std::size_t index = first; index < seats_.size(); ++index)
-    seats_[index].kind = static_cast<std::uint8_t>(std::max(manifolds_[index].count, 1U) - 1);
   const std::size_t old = colouring_.batchCount();
   colouring_.extend(std::span(seats_).subspan(first));
 
@@ -125,8 +120,7 @@ std::size_t ManifoldBatches::seatNew(const Workers& workers) {
 
 void ManifoldBatches::makeRoomFor(std::size_t index) {
   std::uint8_t& points = flags_[seats_[index].slot.batch].points;
-  points = std::max({points, static_cast<std::uint8_t>(manifolds_[index].count), std::uint8_t{1}});
-  resistsRolling_ |= settings_[index].grip.rollingFriction > 0;
+  points = std::max(points, summaries_[index].points);
 }
 
 void ManifoldBatches::load(std::size_t index, const Travel& a, const Travel& b) {
@@ -145,7 +139,11 @@ void ManifoldBatches::load(std::size_t index, const Travel& a, const Travel& b) 
   slot.set(shapes.offset, offset);
   slot.of(shapes.size) = setting.size;
   slot.of(shapes.restitution) = setting.grip.restitution;
-  slot.of(shapes.mostGive) = setting.mayStack && manifold.count > 1 ? kMostGiveInStack : kMostGive;
+  Summary& summary = summaries_[index];
+  summary.points = static_cast<std::uint8_t>(manifold.count);
+  summary.isStacked = setting.mayStack && manifold.count > 1;
+  slot.of(shapes.isStacked) = summary.isStacked ? 1 : 0;
+  if (setting.grip.rollingFriction > 0 && !resistsRolling_) resistsRolling_ = true;
   const double moved = dot(normal, a.shift - b.shift);
   const Vec3 tiltA = cross(normal, a.turn);
   const Vec3 tiltB = cross(normal, b.turn);
@@ -205,7 +203,7 @@ void ManifoldBatches::unload(std::size_t index) {
   if (!(slot.of(tally.nearest) <= 0)) return;
   Setting& setting = settings_[index];
   const double pressed = std::exchange(slot.of(tally.pressed), 0);
-  if (!std::exchange(setting.hasTouched, true) ||
+  if (!std::exchange(summaries_[index].hasTouched, true) ||
       pressed * pressed >= dot(setting.pressed, setting.pressed)) {
     const KeptManifold::Point& first = manifold.room[0];
     const bool isFixed = seats_[index].b >= solids_.solverBodies().size();

@@ -23,7 +23,6 @@ class ManifoldBatches {
     Vec3 center;               ///< Of a's mass, when it was found.
 
     // Since then, for its event.
-    bool hasTouched = false;
     Vec3 pressed;
     Vec3 normal;
     Vec3 point;
@@ -33,17 +32,30 @@ class ManifoldBatches {
 
   void clear();
   std::size_t size() const { return seats_.size(); }
-  /// Returns its index. Its lane comes with the next `seatNew`.
-  std::uint32_t add(std::uint32_t lineA, std::uint32_t lineB, const KeptManifold& manifold,
-                    const Setting& setting);
+  /// Makes room for one with that many points, and returns its index. The caller fills in it and
+  /// its setting. Its lane comes with the next `seatNew`.
+  std::uint32_t add(std::uint32_t lineA, std::uint32_t lineB, std::size_t points);
   /// Returns the index of the first that was new.
   std::size_t seatNew(const Workers& workers);
-  /// Comes before a manifold that has a lane is loaded with other points.
+  /// Comes after a manifold has been loaded with more points than it had.
   void makeRoomFor(std::size_t index);
 
   KeptManifold& operator[](std::size_t index) { return manifolds_[index]; }
   Setting& settingOf(std::size_t index) { return settings_[index]; }
   std::span<const Colouring::Seat> seats() const { return seats_; }
+  /// These two need no `unload`.
+  bool hasPoints(std::size_t index) const { return summaries_[index].points != 0; }
+  bool hasTouched(std::size_t index) const {
+    const BatchSlot slot = seats_[index].slot;
+    return summaries_[index].hasTouched || slot.of(tallies_[slot.batch].nearest) <= 0;
+  }
+  /// Whether it lies between the flat faces of two dynamic bodies.
+  bool isStacked(std::size_t index) const { return summaries_[index].isStacked; }
+  /// For when its lane goes to another collider.
+  void forgetTouch(std::size_t index) {
+    summaries_[index].hasTouched = false;
+    settings_[index].pressed = {};
+  }
 
   // Different manifolds may be loaded and unloaded from different threads.
 
@@ -67,6 +79,9 @@ class ManifoldBatches {
     for (std::uint32_t batch = 0; batch < colouring_.batchCount(); ++batch)
       colouring_.forEachLane(batch, flags_[batch].*flag, visit);
   }
+  bool isStrained(BatchSlot slot) const {
+    return (flags_[slot.batch].strained >> slot.lane & 1) != 0;
+  }
   /// As a share of the size, when the substep began.
   double leastGapAt(BatchSlot slot) const { return slot.of(tallies_[slot.batch].leastGap); }
   /// Appends a row for each point, and then the three of friction.
@@ -75,14 +90,22 @@ class ManifoldBatches {
   void notePressed(std::size_t index, double impulse);
 
  private:
+  /// What is asked of all the manifolds in turn.
+  struct Summary {
+    std::uint8_t points = 0;
+    bool isStacked = false;
+    bool hasTouched = false;  // Before it was last loaded.
+  };
+
   SolidBodies& solids_;
   Colouring colouring_;
   std::size_t seated_ = 0;
-  bool resistsRolling_ = false;
-  // By manifold.
+  std::atomic<bool> resistsRolling_ = false;
+  // By manifold. The first two never shrink.
   Column<KeptManifold> manifolds_;
   Column<Setting> settings_;
   Column<Colouring::Seat> seats_;
+  Column<Summary> summaries_;
   // By batch. They never shrink.
   Column<ManifoldShapes> shapes_;
   Column<ManifoldRows> rows_;

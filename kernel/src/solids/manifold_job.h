@@ -18,7 +18,7 @@ struct alignas(64) ManifoldShapes {
   BatchVectors offset;  ///< From b's centre of mass to a's, where they meet.
   BatchNumbers size;    ///< m, of the smaller side
   BatchNumbers restitution;
-  BatchNumbers mostGive;  ///< As kMostGive.
+  BatchNumbers isStacked;  ///< 1 between the faces of dynamic bodies.
   Point points[kManifoldPoints];
 };
 
@@ -66,6 +66,7 @@ struct alignas(64) ManifoldTally {
 
   // In this substep.
   BatchNumbers leastGap;                ///< As a share of the size.
+  BatchNumbers mostGive;                ///< m
   BatchNumbers bounced;                 ///< 1 if it has.
   BatchNumbers lacks[kManifoldPoints];  ///< m by which each point is to be pushed out
 };

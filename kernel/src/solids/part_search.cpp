@@ -21,14 +21,14 @@ PartSearch::PartSearch(const SolidBodies& solids, std::pmr::memory_resource& mem
       counts_(memory),
       pairs_(memory) {}
 
-void PartSearch::predict(const WorldData& world, std::size_t index, int substeps) {
+void PartSearch::predict(std::size_t index, int substeps, double fall) {
   const SolidPart& part = solids_.parts()[index];
   const SolidBodies::PartMotion& motion = solids_.motionOf(index);
   const SolverBodies::Member& member = solids_.solverBodies()[solids_.memberOf(index)];
   const Vec3 way = motion.move * substeps;
   const double length = lengthOf(way);
   const double leeway =
-      part.size * kSkin + length * kChangeOfWay +
+      part.size * kSkin + std::min(fall, part.size) + length * kChangeOfWay +
       std::min(motion.swing * substeps * (1 + kChangeOfWay), motion.swing + part.shape.outerRadius);
   Room& room = rooms_[index];
   room = {{motion.ahead - motion.move, way}, leeway + (motion.swung - motion.swing)};
@@ -36,7 +36,7 @@ void PartSearch::predict(const WorldData& world, std::size_t index, int substeps
   Bounds bounds = part.placed().bounds();
   bounds.include({bounds.min + way, bounds.max + way});
   boxes_[index] = {widened(bounds, leeway), solids_.memberOf(index), part.traits.collisionGroups,
-                   part.traits.collisionMask, world.joints->holds(member.body)};
+                   part.traits.collisionMask};
   const double radius = part.shape.outerRadius + length / 2 + leeway;
   const Vec3 center = part.position + way * 0.5;
   spheres_[index] = {center, radius};
@@ -56,7 +56,9 @@ void PartSearch::search(const WorldData& world, int substeps, const Workers& wor
   resizeAmply(spheres_, count);
   resizeAmply(kinds_, count);
   if (count == 0) return pairs_.clear();
-  workers.forEach(count, 40, [&](std::size_t part) { predict(world, part, substeps); });
+  const double seconds = solids_.h() * substeps;
+  const double fall = lengthOf(world.ofStep.gravity) * seconds * seconds / 2;
+  workers.forEach(count, 40, [&](std::size_t part) { predict(part, substeps, fall); });
 
   const auto meet = [&](MemberPair pair) {
     const Box& a = boxes_[pair.a];
@@ -67,9 +69,7 @@ void PartSearch::search(const WorldData& world, int substeps, const Workers& wor
     const Vec3 offset = space.shortest(aroundA.center - aroundB.center);
     const double radii = (aroundA.radius + aroundB.radius) * (1 - 1e-9);
     return dot(offset, offset) < radii * radii && aroundA.radius != 0 && aroundB.radius != 0 &&
-           a.member != b.member && canMeet(a, b) &&
-           !(a.hasJoints && b.hasJoints &&
-             world.joints->keepsApart(solverBodies[a.member].body, solverBodies[b.member].body));
+           a.member != b.member && canMeet(a, b);
   };
   const auto moveOf = [&](std::size_t part) {
     return solids_.motionOf(part).move * world.ofStep.substeps;

@@ -31,10 +31,9 @@ class PartSearch {
     std::uint32_t member = 0;
     std::uint32_t collisionGroups = 0;
     std::uint32_t collisionMask = 0;
-    bool hasJoints = false;
   };
 
-  void predict(const WorldData& world, std::size_t part, int substeps);
+  void predict(std::size_t part, int substeps, double fall);
 
   const SolidBodies& solids_;
   // By part.

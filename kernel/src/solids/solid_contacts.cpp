@@ -31,8 +31,10 @@ void SolidContacts::begin(const Workers& workers) {
   joints_.beginAttempt();
   pairLog_.beginStep(noContacts_);
   surfaceLog_.beginStep(noContacts_);
-  keptPairs_.clear();
-  keptSurfaces_.clear();
+  if (!isUsed_) {
+    keptPairs_.clear();
+    keptSurfaces_.clear();
+  }
   links_.clear();
   moorings_.clear();
   driven_.clear();
@@ -165,12 +167,12 @@ void SolidContacts::refine(const Islands& islands, const Workers& workers) {
 
 void SolidContacts::write(int substep, OverlapWatch& overlaps, SagWatch& sags) {
   if (!isUsed_) return;
-  const SolidWatch watch{world_.bodies, solids_, overlaps, sags};
+  const SolidWatch watch{world_.bodies, solids_, overlaps, sags, substep == 0};
   if (!empty()) {
     solids_.writeSpins(world_.bodies, workers_);
     watch.see(pairs_.batches);
     watch.see(surfaces_.batches);
-    watch.see(joints_, substep + 1 == world_.ofStep.substeps);
+    watch.see(joints_, strained_.hasSolvedAny() || substep + 1 == world_.ofStep.substeps);
   }
   watch.seePaths(hasManifold_, obstacles_);
 }

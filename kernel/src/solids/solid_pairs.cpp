@@ -7,14 +7,17 @@ namespace {
 /// this far.
 constexpr double kMostDrift = kSkin / 2;
 
+/// Two parts that are this many times as far apart as a look reaches have no manifold, whatever the
+/// rounding.
+constexpr double kClearlyApart = 1.01;
+
 constexpr double kWorkPerCandidate = 150;
 constexpr double kWorkPerManifold = 40;
 
 /// rad about each axis, for a small rotation
 Vec3 turnBetween(Quat from, Quat to) {
-  if (from == to) return {};
-  const Quat turn = composed(to, inverseOf(from));
-  return xyzOf(turn) * std::copysign(2.0, turn.w);
+  const Vec3 half = (xyzOf(to) * from.w - xyzOf(from) * to.w) + cross(xyzOf(from), xyzOf(to));
+  return half * std::copysign(2.0, dot(xyzOf(from), xyzOf(to)) + from.w * to.w);
 }
 
 bool hasFlatFaces(const SolidPart& part) { return part.shape.kind != Convex::Kind::Round; }
@@ -28,14 +31,16 @@ SolidPairs::SolidPairs(SolidBodies& solids, std::pmr::memory_resource& memory)
       candidates_(memory),
       spareCandidates_(memory),
       sensed_(memory),
-      partsOf_(memory),
-      order_(memory) {}
+      kept_(memory),
+      touching_(memory),
+      destinations_(memory) {}
 
-void SolidPairs::takeCandidates() {
+void SolidPairs::takeCandidates(const JointList& joints, bool opens) {
   const SolverBodies& solverBodies = solids_.solverBodies();
   const auto isSoft = [&](std::uint32_t part) {
     return solverBodies[solids_.memberOf(part)].isSoft;
   };
+  const auto bodyOf = [&](std::uint32_t part) { return solverBodies[solids_.memberOf(part)].body; };
   const bool maySense = solverBodies.hasSensors();
   sensed_.clear();
   spareCandidates_.clear();
@@ -44,18 +49,21 @@ void SolidPairs::takeCandidates() {
   auto old = candidates_.begin();
   const auto keepHeldBefore = [&](MemberPair pair) {
     for (; old != candidates_.end() && old->parts < pair; ++old) {
-      if (old->manifold != kNone) spareCandidates_.push_back(*old);
+      if (old->manifold != kNone && !opens) spareCandidates_.push_back(*old);
     }
   };
   for (const MemberPair pair : search_.pairs()) {
     keepHeldBefore(pair);
-    if (old != candidates_.end() && !(pair < old->parts)) {
+    const bool isOld = old != candidates_.end() && !(pair < old->parts);
+    if (isOld && !opens) {
       spareCandidates_.push_back(*old++);
+    } else if (!joints.empty() && joints.keepsApart(bodyOf(pair.a), bodyOf(pair.b))) {
+      spareCandidates_.push_back({.parts = pair, .isJoined = true});
     } else if (maySense &&
                (solids_.parts()[pair.a].traits.sensor || solids_.parts()[pair.b].traits.sensor)) {
       sensed_.push_back(pair);
     } else if (!isSoft(pair.a) && !isSoft(pair.b)) {
-      spareCandidates_.push_back({pair});
+      spareCandidates_.push_back({.parts = pair, .apart = isOld ? old->apart : Vec3{}});
     }
   }
   keepHeldBefore({kNone, kNone});
@@ -64,6 +72,7 @@ void SolidPairs::takeCandidates() {
 
 void SolidPairs::linkKept(const ManifoldList& kept) {
   const SolverBodies& solverBodies = solids_.solverBodies();
+  kept_.clear();
   auto next = kept.begin();
   for (Candidate& candidate : candidates_) {
     const auto [a, b] = candidate.parts;
@@ -73,9 +82,9 @@ void SolidPairs::linkKept(const ManifoldList& kept) {
                          solverBodies[memberB].id, solids_.parts()[b].traits.collider);
     while (next != kept.end() && next->key() < key) ++next;
     if (next == kept.end()) break;
-    if (next->key() != key) continue;
-    candidate.manifold = batches.add(memberA, memberB, *next, {});
-    partsOf_.push_back(candidate.parts);
+    if (next->key() != key || candidate.isJoined) continue;
+    candidate.manifold = batches.add(memberA, memberB, next->count);
+    kept_.push_back(&*next);
   }
 }
 
@@ -97,14 +106,7 @@ ManifoldBatches::Setting SolidPairs::settingOf(MemberPair parts) const {
           a.position - a.arm};
 }
 
-std::pair<Travel, Travel> SolidPairs::travelsSince(const KeptManifold::Stance& then,
-                                                   MemberPair parts) const {
-  const KeptManifold::Stance now = stanceOf(parts);
-  return {{.shift = now.offset - then.offset, .turn = turnBetween(then.rotationA, now.rotationA)},
-          {.turn = turnBetween(then.rotationB, now.rotationB)}};
-}
-
-bool SolidPairs::stillServes(Candidate& candidate, int substeps) {
+bool SolidPairs::loadAsItIs(Candidate& candidate, int substeps) {
   const KeptManifold& manifold = batches[candidate.manifold];
   const auto [a, b] = candidate.parts;
   const SolidPart& partA = solids_.parts()[a];
@@ -112,13 +114,18 @@ bool SolidPairs::stillServes(Candidate& candidate, int substeps) {
   const double size = std::min(partA.size, partB.size);
   const auto motion = Lookout::relative(solids_.motionOf(a), solids_.motionOf(b));
   const double travel = lengthOf(motion.move) + motion.swing;
-  if (!(travel * substeps <= size * kMostDrift) || manifold.shift != Vec3{} ||
-      manifold.stance.stamp != partA.stamp * 3 + partB.stamp)
-    return false;
-  const auto [ofA, ofB] = travelsSince(manifold.stance, candidate.parts);
+  if (!(travel * substeps <= size * kMostDrift) || manifold.shift != Vec3{}) return false;
+
+  const KeptManifold::Stance& then = manifold.stance;
+  const KeptManifold::Stance now = stanceOf(candidate.parts);
+  const Travel ofA{.shift = now.offset - then.offset,
+                   .turn = turnBetween(then.rotationA, now.rotationA)};
+  const Travel ofB{.turn = turnBetween(then.rotationB, now.rotationB)};
   const double drift = lengthOf(ofA.shift) + partA.swingOf(ofA.turn) + partB.swingOf(ofB.turn);
+  if (then.stamp != now.stamp || !(drift + travel * substeps <= size * kMostDrift)) return false;
   candidate.lookout = {motion, size * kSkin - drift - travel};
-  return drift + travel * substeps <= size * kMostDrift;
+  batches.load(candidate.manifold, ofA, ofB);
+  return true;
 }
 
 Manifold SolidPairs::look(Candidate& candidate, int substeps, Vec3 hint) const {
@@ -134,7 +141,14 @@ Manifold SolidPairs::look(Candidate& candidate, int substeps, Vec3 hint) const {
     return {};
   PlacedConvex other = partB.placed();
   other.position = solverBodies.space.nearestImage(other.position, partA.position);
-  return manifoldOf(partA.placed(), other, {motion.move, reach + motion.swing, size * kSlop, hint});
+  const double margin = reach + motion.swing;
+  if (candidate.apart != Vec3{} && gapAlong(partA.placed(), other, candidate.apart) >
+                                       (margin + lengthOf(motion.move)) * kClearlyApart)
+    return {};
+  const Manifold found =
+      manifoldOf(partA.placed(), other, {motion.move, margin, size * kSlop, hint});
+  candidate.apart = found.count == 0 ? found.normal : Vec3{};
+  return found;
 }
 
 void SolidPairs::replace(const Candidate& candidate, const Manifold& found) {
@@ -152,74 +166,35 @@ void SolidPairs::addFound(const WorldData& world, const Change& change) {
   const auto [a, b] = candidate.parts;
   const SolverBodies::Member& memberA = solids_.solverBodies()[solids_.memberOf(a)];
   const SolverBodies::Member& memberB = solids_.solverBodies()[solids_.memberOf(b)];
-  const KeptManifold blank{memberA.id,
-                           memberB.id,
-                           memberA.body,
-                           memberB.body,
-                           solids_.parts()[a].traits.collider,
-                           solids_.parts()[b].traits.collider};
   const ManifoldBatches::Setting setting = settingOf(candidate.parts);
-  candidate.manifold = batches.add(solids_.memberOf(a), solids_.memberOf(b), blank, setting);
-  partsOf_.push_back(candidate.parts);
+  candidate.manifold = batches.add(solids_.memberOf(a), solids_.memberOf(b), change.found.count);
+  batches[candidate.manifold] = {memberA.id,
+                                 memberB.id,
+                                 memberA.body,
+                                 memberB.body,
+                                 solids_.parts()[a].traits.collider,
+                                 solids_.parts()[b].traits.collider};
+  batches.settingOf(candidate.manifold) = setting;
   replace(candidate, change.found);
   restoreLoads(world.contacts->active.pairs, setting.size, batches[candidate.manifold]);
 }
 
-void SolidPairs::open(const WorldData& world, const ManifoldList& kept, int substeps,
-                      const Workers& workers) {
-  batches.clear();
-  candidates_.clear();
-  partsOf_.clear();
-  search_.search(world, substeps, workers);
-  takeCandidates();
-  linkKept(kept);
-  const auto lookAtRun = [&](std::size_t begin, std::size_t end, std::vector<Change>& changes) {
-    for (auto index = static_cast<std::uint32_t>(begin); index < end; ++index) {
-      Candidate& candidate = candidates_[index];
-      if (candidate.manifold == kNone) {
-        const Manifold found = look(candidate, substeps, {});
-        if (found.count != 0) changes.push_back({index, found});
-        continue;
-      }
-      batches.settingOf(candidate.manifold) = settingOf(candidate.parts);
-      if (!stillServes(candidate, substeps))
-        replace(candidate, look(candidate, substeps, batches[candidate.manifold].normal));
-    }
-  };
-  changes_.produce(workers, candidates_.size(), kWorkPerCandidate, lookAtRun);
-  changes_.forEach([&](const Change& change) { addFound(world, change); });
-  batches.seatNew(workers);
-  workers.forEach(batches.size(), kWorkPerManifold, [&](std::size_t index) {
-    const auto [ofA, ofB] = travelsSince(batches[index].stance, partsOf_[index]);
-    batches.load(index, ofA, ofB);
-  });
+void SolidPairs::lookAgain(std::uint32_t index, int substeps, std::vector<Change>& changes) {
+  Candidate& candidate = candidates_[index];
+  if (candidate.isJoined) return;
+  if (candidate.manifold == kNone) {
+    const Manifold found = look(candidate, substeps, {});
+    if (found.count != 0) changes.push_back({index, found});
+    return;
+  }
+  const KeptManifold& manifold = batches[candidate.manifold];
+  const std::size_t before = manifold.count;
+  replace(candidate, look(candidate, substeps, before != 0 ? manifold.normal : Vec3{}));
+  batches.load(candidate.manifold);
+  if (manifold.count > before) changes.push_back({index});
 }
 
-void SolidPairs::update(const WorldData& world, int substeps, const Workers& workers) {
-  if (!search_.holds(workers)) {
-    search_.search(world, substeps, workers);
-    takeCandidates();
-  }
-  const auto lookAtRun = [&](std::size_t begin, std::size_t end, std::vector<Change>& changes) {
-    for (auto index = static_cast<std::uint32_t>(begin); index < end; ++index) {
-      Candidate& candidate = candidates_[index];
-      const auto [a, b] = candidate.parts;
-      if (!candidate.lookout.isDue(Lookout::relative(solids_.motionOf(a), solids_.motionOf(b))))
-        continue;
-      if (candidate.manifold == kNone) {
-        const Manifold found = look(candidate, substeps, {});
-        if (found.count != 0) changes.push_back({index, found});
-        continue;
-      }
-      const KeptManifold& manifold = batches[candidate.manifold];
-      const std::size_t before = manifold.count;
-      batches.unload(candidate.manifold);
-      replace(candidate, look(candidate, substeps, manifold.normal));
-      batches.load(candidate.manifold);
-      if (manifold.count > before) changes.push_back({index});
-    }
-  };
-  changes_.produce(workers, candidates_.size(), kWorkPerCandidate / 5, lookAtRun);
+void SolidPairs::takeChanges(const WorldData& world, const Workers& workers) {
   changes_.forEach([&](const Change& change) {
     const std::uint32_t manifold = candidates_[change.candidate].manifold;
     manifold == kNone ? addFound(world, change) : batches.makeRoomFor(manifold);
@@ -229,32 +204,86 @@ void SolidPairs::update(const WorldData& world, int substeps, const Workers& wor
                   [&](std::size_t rank) { batches.load(first + rank); });
 }
 
+void SolidPairs::open(const WorldData& world, const ManifoldList& kept, int substeps,
+                      const Workers& workers) {
+  batches.clear();
+  search_.search(world, substeps, workers);
+  takeCandidates(*world.joints, true);
+  linkKept(kept);
+  batches.seatNew(workers);
+  const auto lookAtRun = [&](std::size_t begin, std::size_t end, std::vector<Change>& changes) {
+    for (auto index = static_cast<std::uint32_t>(begin); index < end; ++index) {
+      Candidate& candidate = candidates_[index];
+      if (candidate.manifold != kNone) {
+        batches[candidate.manifold] = *kept_[candidate.manifold];
+        batches.settingOf(candidate.manifold) = settingOf(candidate.parts);
+        if (loadAsItIs(candidate, substeps)) continue;
+      }
+      lookAgain(index, substeps, changes);
+    }
+  };
+  changes_.produce(workers, candidates_.size(), kWorkPerCandidate, lookAtRun);
+  takeChanges(world, workers);
+}
+
+void SolidPairs::update(const WorldData& world, int substeps, const Workers& workers) {
+  if (!search_.holds(workers)) {
+    search_.search(world, substeps, workers);
+    takeCandidates(*world.joints, false);
+  }
+  const auto lookAtRun = [&](std::size_t begin, std::size_t end, std::vector<Change>& changes) {
+    for (auto index = static_cast<std::uint32_t>(begin); index < end; ++index) {
+      const Candidate& candidate = candidates_[index];
+      const auto [a, b] = candidate.parts;
+      if (!candidate.lookout.isDue(Lookout::relative(solids_.motionOf(a), solids_.motionOf(b))))
+        continue;
+      if (candidate.manifold != kNone) batches.unload(candidate.manifold);
+      lookAgain(index, substeps, changes);
+    }
+  };
+  changes_.produce(workers, candidates_.size(), kWorkPerCandidate / 5, lookAtRun);
+  takeChanges(world, workers);
+}
+
 void SolidPairs::close(ManifoldList& kept, ContactList& contacts, const Workers& workers) {
-  workers.forEach(batches.size(), kWorkPerManifold,
-                  [&](std::size_t index) { batches.unload(index); });
-  kept.clear();
-  kept.reserve(ampleCapacity(kept, batches.size()));
-  order_.clear();
-  for (const Candidate& candidate : candidates_) {
-    if (candidate.manifold == kNone) continue;
-    if (batches[candidate.manifold].count != 0) kept.push_back(batches[candidate.manifold]);
-    if (batches.settingOf(candidate.manifold).hasTouched) order_.push_back(candidate.manifold);
+  resizeAmply(destinations_, batches.size());
+  touching_.clear();
+  std::uint32_t keptCount = 0;
+  for (std::uint32_t index = 0; index < candidates_.size(); ++index) {
+    const std::uint32_t manifold = candidates_[index].manifold;
+    if (manifold == kNone) continue;
+    destinations_[manifold] = {batches.hasPoints(manifold) ? keptCount++ : kNone};
+    if (batches.hasTouched(manifold)) touching_.push_back(index);
   }
   // Contacts go by both bodies first, which matters only for compounds.
-  const auto keyOf = [&](std::uint32_t index) {
-    const Colouring::Seat& seat = batches.seats()[index];
-    return std::tuple(seat.a, seat.b, partsOf_[index].a, partsOf_[index].b);
+  sortByBodies(touching_);
+  for (std::uint32_t rank = 0; rank < touching_.size(); ++rank)
+    destinations_[candidates_[touching_[rank]].manifold].contact = rank;
+
+  resizeAmply(kept, keptCount);
+  resizeAmply(contacts, touching_.size());
+  workers.forEach(batches.size(), kWorkPerManifold, [&](std::size_t index) {
+    const auto [asKept, asContact] = destinations_[index];
+    batches.unload(index);
+    if (asKept != kNone) kept[asKept] = batches[index];
+    if (asContact != kNone) contacts[asContact] = batches.contactOf(index);
+  });
+}
+
+void SolidPairs::sortByBodies(std::span<std::uint32_t> candidates) const {
+  const auto firstOf = [&](std::uint32_t index) {
+    return solids_.memberOf(candidates_[index].parts.a);
   };
-  for (auto first = order_.begin(); first != order_.end();) {
-    const auto last = std::find_if(first, order_.end(), [&](std::uint32_t index) {
-      return batches.seats()[index].a != batches.seats()[*first].a;
+  const auto keyOf = [&](std::uint32_t index) {
+    return std::pair(solids_.memberOf(candidates_[index].parts.b), index);
+  };
+  for (auto first = candidates.begin(); first != candidates.end();) {
+    const auto last = std::find_if(first, candidates.end(), [&](std::uint32_t index) {
+      return firstOf(index) != firstOf(*first);
     });
     if (!std::ranges::is_sorted(first, last, {}, keyOf)) std::ranges::sort(first, last, {}, keyOf);
     first = last;
   }
-  resizeAmply(contacts, order_.size());
-  workers.forEach(order_.size(), kWorkPerManifold / 2,
-                  [&](std::size_t rank) { contacts[rank] = batches.contactOf(order_[rank]); });
 }
 
 }  // namespace fieldstep::detail

@@ -30,7 +30,9 @@ class SolidPairs {
   struct Candidate {
     MemberPair parts;
     std::uint32_t manifold = kNone;
+    bool isJoined = false;  // By a joint that keeps them from colliding.
     Lookout lookout;
+    Vec3 apart;  // Zero, or a way in which they have been apart. It affects only the speed.
   };
 
   /// A candidate that has gained a manifold, or whose manifold has changed.
@@ -39,15 +41,25 @@ class SolidPairs {
     Manifold found;
   };
 
-  /// Adds the pairs of the last search to the candidates.
-  void takeCandidates();
+  /// Where `close` puts a manifold and its contact.
+  struct Destination {
+    std::uint32_t kept = kNone;
+    std::uint32_t contact = kNone;
+  };
+
+  /// Adds the pairs of the last search to the candidates. If it `opens`, the old ones only lend
+  /// their ways apart.
+  void takeCandidates(const JointList& joints, bool opens);
   void linkKept(const ManifoldList& kept);
   KeptManifold::Stance stanceOf(MemberPair parts) const;
   ManifoldBatches::Setting settingOf(MemberPair parts) const;
-  /// How far the sides have come since their manifold was found.
-  std::pair<Travel, Travel> travelsSince(const KeptManifold::Stance& then, MemberPair parts) const;
-  bool stillServes(Candidate& candidate, int substeps);
+  /// Returns false if its manifold of the last step no longer serves.
+  bool loadAsItIs(Candidate& candidate, int substeps);
+  /// Comes last in a round of looks.
+  void takeChanges(const WorldData& world, const Workers& workers);
+  void lookAgain(std::uint32_t candidate, int substeps, std::vector<Change>& changes);
   Manifold look(Candidate& candidate, int substeps, Vec3 hint) const;
+  void sortByBodies(std::span<std::uint32_t> candidates) const;
   void replace(const Candidate& candidate, const Manifold& found);
   void addFound(const WorldData& world, const Change& change);
 
@@ -56,8 +68,9 @@ class SolidPairs {
   Column<Candidate> candidates_;  // By their parts.
   Column<Candidate> spareCandidates_;
   Column<MemberPair> sensed_;
-  Column<MemberPair> partsOf_;  // By manifold.
-  Column<std::uint32_t> order_;
+  Column<const KeptManifold*> kept_;  // By manifold, in `open`.
+  Column<std::uint32_t> touching_;    // Candidates, in `close`.
+  Column<Destination> destinations_;  // By manifold, likewise.
   OrderedOutput<Change> changes_;
 };
 

@@ -95,14 +95,16 @@ void SolidSurfaces::take(std::uint32_t index, std::span<const Found> found) {
   std::uint32_t at = ofParts_[index].first;
   for (const auto& [obstacle, manifold] : found) {
     if (at == kNone) {
-      at = batches.add(solids_.memberOf(index), solids_.addLine(), manifold, {});
+      at = batches.add(solids_.memberOf(index), solids_.addLine(), manifold.count);
+      batches[at] = manifold;
+      batches.settingOf(at) = {};
       ofManifolds_.emplace_back();
       (last == kNone ? ofParts_[index].first : ofManifolds_[last].next) = at;
     }
     ManifoldBatches::Setting& setting = batches.settingOf(at);
     if (batches[at].key() != manifold.key()) {
-      if (setting.hasTouched) ended_.emplace_back(batches.contactOf(at)).force = {};
-      setting = {};
+      if (batches.hasTouched(at)) ended_.emplace_back(batches.contactOf(at)).force = {};
+      batches.forgetTouch(at);
     }
     batches[at] = manifold;
     setting.grip = gripBetween(part.traits, traitsOf(obstacle.contact(), {}));
@@ -146,8 +148,8 @@ void SolidSurfaces::lookAround(const WorldData& world, const ManifoldList* kept,
       take(part, {std::exchange(next, next + count), count});
   }
   batches.seatNew(workers);
-  for (const std::uint32_t index : changed_) batches.makeRoomFor(index);
   workers.forEach(changed_.size(), 40, [&](std::size_t rank) { batches.load(changed_[rank]); });
+  for (const std::uint32_t index : changed_) batches.makeRoomFor(index);
 }
 
 void SolidSurfaces::close(ManifoldList& kept, ContactList& contacts, const Workers& workers) {
@@ -157,7 +159,7 @@ void SolidSurfaces::close(ManifoldList& kept, ContactList& contacts, const Worke
   for (const OfPart& part : ofParts_) {
     for (std::uint32_t at = part.first; at != kNone; at = ofManifolds_[at].next) {
       if (batches[at].count != 0) kept.push_back(batches[at]);
-      if (batches.settingOf(at).hasTouched) ended_.push_back(batches.contactOf(at));
+      if (batches.hasTouched(at)) ended_.push_back(batches.contactOf(at));
     }
   }
   if (std::ranges::is_sorted(ended_, kByKey)) return contacts.swap(ended_);

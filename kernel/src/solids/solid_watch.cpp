@@ -6,9 +6,9 @@ namespace {
 // As shares of a body's size, in a substep.
 
 /// How far it may go from the path along which it has looked, or bounce before it has arrived.
-constexpr double kMostUnforeseen = 0.5;
+constexpr double kMostUnforeseen = 0.9;
 /// How far the curve of its corners' paths may take them from the straight lines that are solved.
-constexpr double kMostCurve = 0.12;
+constexpr double kMostCurve = 0.25;
 
 /// rad of a swing in a substep. With 2 it would grow without end.
 constexpr double kMostJointPhase = 1.1;
@@ -18,8 +18,9 @@ constexpr double kMostJointPhase = 1.1;
 void SolidWatch::see(const ManifoldBatches& manifolds) const {
   const SolverBodies& members = solids.solverBodies();
   manifolds.forEachWith(&ManifoldFlags::deep, [&](BatchSlot slot, std::size_t a, std::size_t b) {
+    if (!isFirst && !manifolds.isStrained(slot)) return;
     overlaps.see(bodies, members[a].row, members[b < members.size() ? b : a].row,
-                 -manifolds.leastGapAt(slot));
+                 -manifolds.leastGapAt(slot) / kSolidLeeway);
   });
   manifolds.forEachWith(&ManifoldFlags::bouncing, [&](BatchSlot slot, std::size_t a, std::size_t) {
     sags.seeShortfall(members[a].id, manifolds.leastGapAt(slot) / kMostUnforeseen,
@@ -27,14 +28,15 @@ void SolidWatch::see(const ManifoldBatches& manifolds) const {
   });
 }
 
-void SolidWatch::see(JointBatches& joints, bool isLast) const {
+void SolidWatch::see(JointBatches& joints, bool withPhases) const {
   const SolverBodies& members = solids.solverBodies();
   joints.forEachWith(&JointFlags::loose, [&](BatchSlot slot, std::size_t a, std::size_t b) {
+    if (!isFirst && !joints.isStrained(slot)) return;
     const auto [first, other] = std::minmax(a, b);
     overlaps.see(bodies, members[first].row, members[other < members.size() ? other : first].row,
-                 joints.errorAt(slot));
+                 joints.errorAt(slot) / kSolidLeeway);
   });
-  if (!isLast) return;
+  if (!withPhases) return;
   joints.forEachPhase(bodies, [&](std::size_t member, double phase) {
     sags.seeShortfall(members[member].id, phase / kMostJointPhase,
                       "to follow its swing on its joints");

@@ -15,9 +15,11 @@ struct SolidWatch {
   const SolidBodies& solids;
   OverlapWatch& overlaps;
   SagWatch& sags;
+  bool isFirst;  ///< Of the substeps.
 
+  // More substeps would lessen an overlap or a joint's error only if a load has made it.
   void see(const ManifoldBatches& manifolds) const;
-  void see(JointBatches& joints, bool isLast) const;
+  void see(JointBatches& joints, bool withPhases) const;
   /// `isLinked` tells by member whether it has a manifold.
   void seePaths(std::span<const std::uint8_t> isLinked, const Obstacles& obstacles) const;
 };

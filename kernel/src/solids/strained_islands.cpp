@@ -4,8 +4,11 @@ namespace fieldstep::detail {
 namespace {
 
 /// With more links for each member, besides a few, an island is too dense to be worth analysing.
-constexpr std::uint32_t kLinksPerMember = 2;
+constexpr std::uint32_t kLinksPerMember = 3;
 constexpr std::uint32_t kSpareLinks = 40;
+/// With more contacts that can roll or slip, it is a heap, in which Newton's method seldom settles.
+constexpr std::uint32_t kMembersPerLooseLink = 16;
+constexpr std::uint32_t kSpareLooseLinks = 3;
 
 constexpr double kWorkPerItem = 2000;
 /// Each has its own scratch.
@@ -46,17 +49,21 @@ void StrainedIslands::list(const Islands& islands) {
   resizeAmply(islands_, islands.count());
   resizeAmply(placeOf_, solverBodies_.size());
   std::ranges::fill(placeOf_, 0);
-  forEachItem([&](const Item&, std::uint32_t first, std::uint32_t other) {
+  forEachItem([&](const Item& item, std::uint32_t first, std::uint32_t other) {
     Island& island = islands_[islands.of(first)];
     ++island.itemCount;
     island.members += 1 - std::exchange(placeOf_[first], 1);
     if (other >= solverBodies_.size()) return;
     island.members += 1 - std::exchange(placeOf_[other], 1);
     ++island.links;
+    if (item.manifolds != nullptr && item.manifolds->hasPoints(item.index) &&
+        !item.manifolds->isStacked(item.index))
+      ++island.looseLinks;
   });
   std::uint32_t count = 0;
   for (Island& island : islands_) {
-    island.isDense = island.links > island.members * kLinksPerMember + kSpareLinks;
+    island.isDense = island.links > island.members * kLinksPerMember + kSpareLinks ||
+                     island.looseLinks > island.members / kMembersPerLooseLink + kSpareLooseLinks;
     island.firstItem = count;
     count += island.isDense ? 0 : island.itemCount;
     island.itemCount = 0;
@@ -98,7 +105,7 @@ void StrainedIslands::solve(const SolidLines& lines, Island& island, IslandNewto
   island.isStrained = false;
   const std::span<const Item> items(items_.data() + island.firstItem, island.itemCount);
   const auto acts = [](const Item& item) {
-    return item.manifolds == nullptr || (*item.manifolds)[item.index].count != 0;
+    return item.manifolds == nullptr || item.manifolds->hasPoints(item.index);
   };
   newton.lines.clear();
   newton.constraints.clear();

@@ -18,6 +18,8 @@ class StrainedIslands {
   void forget() { isListed_ = false; }
   /// Comes after the last iteration.
   void solve(const SolidLines& lines, const Islands& islands, const Workers& workers);
+  /// In the last call.
+  bool hasSolvedAny() const { return !strained_.empty(); }
 
  private:
   /// A joint, or a manifold of those batches.
@@ -29,6 +31,7 @@ class StrainedIslands {
   struct Island {
     std::uint32_t members = 0;
     std::uint32_t links = 0;
+    std::uint32_t looseLinks = 0;  // Contacts at a point or along a curve.
     std::uint32_t firstItem = 0;
     std::uint32_t itemCount = 0;
     bool isStrained = false;

@@ -1,5 +1,6 @@
 #include "kernel/src/step/periodic_rules.h"
 
+#include "kernel/src/collision/solid_part.h"
 #include "kernel/src/contacts/broad_phase.h"
 #include "kernel/src/state/periodic_space.h"
 #include "kernel/src/state/world_data.h"
@@ -10,6 +11,11 @@ namespace {
 
 [[noreturn]] void refuseToWrap(const std::string& problem) {
   throw Error(ErrorCode::UnsupportedContact, problem);
+}
+
+bool mayCollideInPairs(const BodyArena& bodies) {
+  return (bodies.solidCount() != 0 && bodies.solidCount() + bodies.ballCount() > 1) ||
+         mayMeetEachOther(bodies, bodies.size());
 }
 
 /// Whether balls of that radius would meet it alike from both sides of the faces across that axis.
@@ -32,14 +38,14 @@ void checkWraps(const WorldData& world, const Obstacles& obstacles) {
   if (!world.soft->inOrder.empty()) {
     refuseToWrap("the soft body of particle " +
                  std::to_string(world.soft->inOrder.front().firstId) +
-                 " cannot wrap: periodic space is for free bodies and balls");
+                 " cannot wrap: periodic space is for free bodies, balls and solids");
   }
   double radius = 0;
   for (std::size_t row = 0; row < bodies.size(); ++row) {
-    if (!(bodies.radii()[row] > radius) || !bodies.isBall(row)) continue;
-    radius = bodies.radii()[row];
-    if (radius > space.leastPeriod * PeriodicSpace::kWidestRadius &&
-        mayMeetEachOther(bodies, bodies.size())) {
+    const double own = bodies.isSolid(row) ? outerRadiusOf(world, row) : bodies.radii()[row];
+    if (!(own > radius) || !(bodies.isBall(row) || bodies.isSolid(row))) continue;
+    radius = own;
+    if (radius > space.leastPeriod * PeriodicSpace::kWidestRadius && mayCollideInPairs(bodies)) {
       refuseToWrap("body " + std::to_string(bodies.ids()[row]) + " cannot wrap: it is " +
                    toText(2 * radius) + " m across, and the periodic box must be three times that");
     }
@@ -71,11 +77,11 @@ SubstepNeed needToWrap(const WorldData& world) {
   const PeriodicSpace space = PeriodicSpace::of(world.settings.periodic);
   const BodyArena& bodies = world.bodies;
   SubstepNeed need;
-  if (!space.wraps || !mayMeetEachOther(bodies, bodies.size())) return need;
+  if (!space.wraps || !mayCollideInPairs(bodies)) return need;
   for (std::size_t row = 0; row < bodies.awakeCount(); ++row) {
     const double count = space.periodsIn(bodies.velocities()[row]) *
                          (world.settings.dt / PeriodicSpace::kLongestMove);
-    if (count > world.settings.substeps && bodies.isBall(row))
+    if (count > world.settings.substeps && (bodies.isBall(row) || bodies.isSolid(row)))
       need.include({count, bodies.ids()[row], "to meet the others as it crosses the periodic box"});
   }
   return need;

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "kernel/src/collision/surface_manifolds.h"
 #include "kernel/src/contacts/contact_state.h"
 #include "kernel/src/contacts/overlap_watch.h"
 #include "kernel/src/motion/rigid_step.h"
@@ -41,12 +42,44 @@ void editParticle(World& owner, BodyHandle body, Change change) {
   });
 }
 
+/// As a share of the smaller size. `a` and `b` are the contact's rows.
+double overlapOfSolid(const WorldState& world, const Contact& contact, std::size_t a, std::size_t b,
+                      SurfaceManifolds& surfaces) {
+  const BodyArena& bodies = world.bodies;
+  const auto partOf = [&](std::size_t row, std::uint32_t collider) {
+    std::optional<SolidPart> found;
+    if (!bodies.isBall(row) && !bodies.isSolid(row)) return found;
+    forEachPartOf(world, row, [&](const SolidPart& part) {
+      if (part.traits.collider == collider) found = part;
+    });
+    return found;
+  };
+  const std::optional<SolidPart> own = partOf(a, contact.colliderA);
+  if (!own) return 0;
+  if (std::optional<SolidPart> other = partOf(b, contact.colliderB)) {
+    other->position =
+        PeriodicSpace::of(world.settings.periodic).nearestImage(other->position, own->position);
+    return -separationOf(own->placed(), other->placed(), contact.normal).distance /
+           std::min(own->size, other->size);
+  }
+  const std::span<const Collider> colliders = collidersOf(world, contact.b);
+  if (contact.colliderB >= colliders.size()) return 0;
+  surfaces.begin(own->placed(), own->size);
+  surfaces.add(shapeQueryOf(colliders[contact.colliderB], poseAt(bodies, b)),
+               {.slop = own->size * kSlop});
+  double deepest = 0;
+  for (const SurfaceManifolds::Found& found : surfaces.finish())
+    deepest = std::max(deepest, -found.manifold.distance);
+  return deepest / own->size;
+}
+
 /// As a share of the smaller radius.
-double overlapOf(const WorldState& world, const Contact& contact) {
+double overlapOf(const WorldState& world, const Contact& contact, SurfaceManifolds& surfaces) {
   const BodyArena& bodies = world.bodies;
   if (contact.sensor || !bodies.contains(contact.a) || !bodies.contains(contact.b)) return 0;
   const std::size_t a = bodies.rowOf(contact.a);
   const std::size_t b = bodies.rowOf(contact.b);
+  if (bodies.isSolid(a) || bodies.isSolid(b)) return overlapOfSolid(world, contact, a, b, surfaces);
   if (!bodies.isBall(a)) return 0;
   const Vec3 center = bodies.positions()[a];
   const double radius = bodies.radii()[a];
@@ -73,8 +106,10 @@ double World::worstOverlap() const {
   const WorldState& world = read();
   return inStandardFloatMode([&] {
     double worst = 0;
-    world.contacts->forEach(
-        [&](const Contact& contact) { worst = std::max(worst, overlapOf(world, contact) / 2); });
+    SurfaceManifolds surfaces;
+    world.contacts->forEach([&](const Contact& contact) {
+      worst = std::max(worst, overlapOf(world, contact, surfaces) / 2);
+    });
     return worst;
   });
 }

@@ -25,7 +25,7 @@ struct ContactProperties {
 };
 
 /// How far along its path a dynamic body looks for other dynamic bodies, under the Bullet solver.
-/// The kernel's own balls always look all the way.
+/// The kernel's own bodies always look all the way.
 enum class CcdMode {
   Disabled,     ///< Two radii per substep.
   Speculative,  ///< The prediction distance, if that is further.

@@ -73,7 +73,9 @@ class RimAxes {
  public:
   FIELDSTEP_INLINE RimAxes(const SolidLines& lines, const std::uint32_t* side) {
     const Real4 q = load4(&lines.rims->axes.x, side);
-    const Real3 scale = load4(&lines.rims->scale.x, side).xyz;
+    const Real4 scaleAndSag = load4(&lines.rims->scale.x, side);
+    const Real3& scale = scaleAndSag.xyz;
+    sag = scaleAndSag.w;
     const Real3 d = q.xyz + q.xyz;
     const auto& [x, y, z] = q.xyz;
     const Real one(1.0);
@@ -94,11 +96,25 @@ class RimAxes {
     return (x_ * rim.x + y_ * rim.y) + z_ * rim.z;
   }
 
+  Real sag;
+
  private:
   Real3 x_;
   Real3 y_;
   Real3 z_;
 };
+
+/// m, by a GiveLimit. Without forces the size alone decides.
+FIELDSTEP_INLINE Real mostGiveOf(Real ofSize, Real inSags, const RimAxes& a, const RimAxes& b) {
+  const Real sag = atLeast(a.sag, b.sag);
+  return choose(sag > Real(0.0), atMost(ofSize, inSags * sag), ofSize);
+}
+
+/// m beyond that, for sides that have just hit something with no more than their own momentum.
+FIELDSTEP_INLINE Real giveOfHit(const SolidLines& lines, const MovingSide& a, const MovingSide& b) {
+  const Real3 relative = a.linear.xyz - b.linear.xyz;
+  return length(relative) * Real(2 * lines.h);
+}
 
 /// Runs `kUpdate(job, index of a batch, lanes)` over a range of a job's `order`.
 template <class Job, void (*kUpdate)(const Job&, std::size_t, BatchLanes)>

@@ -10,8 +10,6 @@ namespace {
 
 /// rad in a substep
 constexpr double kMostTurningPush = 0.05;
-/// As a share of the size: an iteration that moves a side by less has nothing left to do.
-constexpr double kSettledJoint = 1e-7;
 /// Of the rest of a row's response. Any less is that of an axis whose moment is 0, and so is
 /// locked.
 constexpr double kLeastResponse = 0x1p-40;
@@ -136,6 +134,9 @@ class JointPreparation {
     in_.set(shapes_.angle, angles.twist);
     prepareLinear();
     if constexpr (kRows > kLinearRows) prepareAngular(angles);
+    in_.set(shapes_.mostGive, giveOfHit(job_.lines, a_.motion, b_.motion) +
+                                  mostGiveOf(in_(shapes_.size) * Real(kMostGive.ofSize),
+                                             Real(kMostGive.inSags), a_.axes, b_.axes));
     eliminate();
     push();
   }
@@ -145,13 +146,13 @@ class JointPreparation {
   FIELDSTEP_INLINE void bound(std::size_t i, Real value, Real least, Real most, Real bend,
                               Real mostPush) {
     const Real zero(0.0);
-    const Real perSecond(1 / job_.lines.h);
+    isInBlock_[i] = least == most;
+    const Real perSecond = zeroWhere(isInBlock_[i], Real(1 / job_.lines.h));
     in_.set(rows_.rows[i].low, atMost(least - value, zero) * perSecond - bend);
     in_.set(rows_.rows[i].high, atLeast(most - value, zero) * perSecond - bend);
     lowPushes_[i] = atMost(least - value, mostPush);
     highPushes_[i] = atLeast(most - value, negated(mostPush));
     in_.set(shapes_.lacks[i], atMost(atLeast(zero, lowPushes_[i]), highPushes_[i]));
-    isInBlock_[i] = least == most;
   }
 
   FIELDSTEP_INLINE void prepareLinear() {
@@ -185,7 +186,7 @@ class JointPreparation {
         atLeast(distance - in_(shapes_.maxLength), in_(shapes_.minLength) - distance) /
         in_(shapes_.size);
     in_.set(shapes_.error, error);
-    in_.set(job_.flags[at_].loose, error > Real(kNotableOverlap));
+    in_.set(job_.flags[at_].loose, error > Real(kNotableOverlap * kSolidLeeway));
   }
 
   FIELDSTEP_INLINE void turnAbout(std::size_t i, const Real3& axis) {
@@ -320,15 +321,21 @@ FIELDSTEP_INLINE void relaxJoints(const JointJob& job, std::size_t at, BatchLane
       in.set(rows.rows[i].impulse, in(rows.rows[i].impulse) + changes[i]);
 
     if constexpr (kIsLast) {
-      const Real3 load{in(rows.rows[0].impulse), in(rows.rows[1].impulse),
-                       in(rows.rows[2].impulse)};
-      const Real perImpulse =
-          (sides.a.linear.w + sides.b.linear.w) * Real(job.lines.h) / in(job.shapes[at].size);
-      const Mask isUnsettled =
-          length({changes[0], changes[1], changes[2]}) * perImpulse > Real(kSettledJoint);
-      const Mask gives = either(length(load) * perImpulse > Real(kMostGive),
-                                in(job.shapes[at].error) > Real(kNotableOverlap));
-      in.set(job.flags[at].strained, both(gives, isUnsettled));
+      // A torque counts as a force across the smaller body.
+      const Real perSize = Real(0.5) / in(job.shapes[at].size);
+      Real load(0.0);
+      Real change(0.0);
+      for (std::size_t i = 0; i < kRows; ++i) {
+        const Real scale = i < kLinearRows ? Real(1.0) : perSize;
+        load = atLeast(load, magnitude(in(rows.rows[i].impulse)) * scale);
+        change = atLeast(change, magnitude(changes[i]) * scale);
+      }
+      const Real perImpulse = (sides.a.linear.w + sides.b.linear.w) * Real(job.lines.h);
+      const Real mostGive = in(job.shapes[at].mostGive);
+      const Mask gives = either(load * perImpulse > mostGive,
+                                in(job.shapes[at].error) > Real(kNotableOverlap * kSolidLeeway));
+      in.set(job.flags[at].strained,
+             both(gives, change * perImpulse > mostGive * Real(kMostGive.settled)));
     }
   });
 }

@@ -13,8 +13,12 @@ namespace {
 constexpr double kMostManifoldFlex = 0.01;
 /// A point that will be no further from touching than the nearest by this much takes friction.
 constexpr double kGripping = 4 * kSlop;
-/// An iteration that moves a side by less has nothing left to do.
-constexpr double kSettled = 1e-8;
+
+/// The far end of a rod goes down by up to this many times the speed of a hit at its near end.
+constexpr double kThrownDown = 3;
+
+/// Faces that give way by more would make a tower sway.
+constexpr GiveLimit kMostGiveInStack{0.004, 12, 5e-8};
 
 /// An even pressure's mean distance from its middle, as a share of that of the points at its rim.
 constexpr double kTwistRadius = 0.55;
@@ -80,6 +84,13 @@ class ManifoldPreparation {
     const Real lack = preparePoints();
     if (lines_.kicks != nullptr) bounce();
     prepareFriction();
+    const Mask isStacked = in_(shapes_.isStacked) > Real(0.0);
+    const auto limit = [&](double GiveLimit::*part) {
+      return choose(isStacked, Real(kMostGiveInStack.*part), Real(kMostGive.*part));
+    };
+    in_.set(tally_.mostGive, giveOfHit(lines_, sides_.a, sides_.b) +
+                                 mostGiveOf(size_ * limit(&GiveLimit::ofSize),
+                                            limit(&GiveLimit::inSags), axesA_, axesB_));
     if (anyLane(lack > Real(0.0))) push();
   }
 
@@ -131,7 +142,7 @@ class ManifoldPreparation {
     }
     in_.set(tally_.nearest, atMost(in_(tally_.nearest), leastGap - slop));
     in_.set(tally_.leastGap, leastGap / size_);
-    in_.set(flags_.deep, leastGap < size_ * Real(-kNotableOverlap));
+    in_.set(flags_.deep, leastGap < size_ * Real(-kNotableOverlap * kSolidLeeway));
     return mostLack;
   }
 
@@ -150,7 +161,7 @@ class ManifoldPreparation {
     const Real gain = kickB - kickA;
     const Real late = gain * Real(lines_.kickedAt);
     const Real restitution = in_(shapes_.restitution);
-    Mask bounces = zero < zero;
+    Real fastest = zero;
     for (std::size_t i = 0; i < flags_.points; ++i) {
       const Real allowance = in_(rows_.points[i].allowance);
       const Real speed = closings_[i] - late;
@@ -160,7 +171,15 @@ class ManifoldPreparation {
       const Mask hits = both(both(closings_[i] > atLeast(allowance, calm), restitution > zero),
                              both(rebound > zero, squared > zero));
       in_.set(rows_.points[i].allowance, choose(hits, negated(rebound), allowance));
-      bounces = either(bounces, hits);
+      fastest = atLeast(fastest, onlyWhere(hits, closings_[i]));
+    }
+    const Mask bounces = fastest > zero;
+    // A corner that the rebound throws down must not land dead. It has its own bounce in the next
+    // substep.
+    for (std::size_t i = 0; i < flags_.points; ++i) {
+      const Real allowance = in_(rows_.points[i].allowance);
+      in_.set(rows_.points[i].allowance,
+              allowance + onlyWhere(allowance > zero, fastest * (restitution * Real(kThrownDown))));
     }
     in_.set(tally_.bounced, onlyWhere(bounces, Real(1.0)));
     in_.set(flags_.bouncing, bounces);
@@ -202,7 +221,8 @@ class ManifoldPreparation {
     in_.set(rows_.frictionImpulse[2], onlyWhere(twists, in_(rows_.frictionImpulse[2])));
   }
 
-  /// Of the points that touch or will, or else of the nearest.
+  /// Of the points that touch or will, or else of the nearest. Once they bear a load, the middle is
+  /// its centre of pressure.
   FIELDSTEP_INLINE void findMiddle(Real3& middle, Real& radius) const {
     const Real zero(0.0);
     const Real h(lines_.h);
@@ -227,6 +247,14 @@ class ManifoldPreparation {
       squares = squares + onlyWhere(ends[i] <= limit, dot(out, out));
     }
     radius = squareRoot(squares * share) * Real(kTwistRadius);
+
+    Real load = zero;
+    Real3 moment = zero3();
+    for (std::size_t i = 0; i < flags_.points; ++i) {
+      load = load + in_(rows_.points[i].impulse);
+      moment += in_(shapes_.points[i].arm) * in_(rows_.points[i].impulse);
+    }
+    assign(middle, choose(load > zero, moment * (Real(1.0) / load), middle));
   }
 
   FIELDSTEP_INLINE void push() const {
@@ -355,9 +383,12 @@ FIELDSTEP_INLINE void relaxManifolds(const ManifoldJob& job, std::size_t at, Bat
     ManifoldTally& tally = job.tallies[at];
     in.set(tally.pressed, in(tally.pressed) + load);
     in.set(tally.nearest, zeroWhere(load > zero, in(tally.nearest)));
-    const Real perImpulse = inverseMass * Real(job.lines.h) / in(job.shapes[at].size);
-    in.set(job.flags[at].strained, both(load * perImpulse > in(job.shapes[at].mostGive),
-                                        changes * perImpulse > Real(kSettled)));
+    const Real perImpulse = inverseMass * Real(job.lines.h);
+    const Real mostGive = in(tally.mostGive);
+    const Real settled = choose(in(job.shapes[at].isStacked) > zero, Real(kMostGiveInStack.settled),
+                                Real(kMostGive.settled));
+    in.set(job.flags[at].strained,
+           both(load * perImpulse > mostGive, changes * perImpulse > mostGive * settled));
   }
 }
 
