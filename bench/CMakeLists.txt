@@ -32,6 +32,9 @@ add_executable(fieldstep_bench
   scaling.cpp
   soft.cpp
   soft_scene.cpp
+  solid_quality.cpp
+  solid_scene.cpp
+  solids.cpp
   swirl.cpp)
 fieldstep_configure_target(fieldstep_bench)
 target_link_libraries(fieldstep_bench PRIVATE
@@ -78,7 +81,7 @@ if(Jolt_FOUND)
 
   # A target of its own keeps Jolt's instruction-set flags from the other contenders.
   add_library(fieldstep_bench_jolt OBJECT
-    peers/jolt_pile.cpp peers/jolt_soft.cpp peers/jolt_world.cpp)
+    peers/jolt_pile.cpp peers/jolt_soft.cpp peers/jolt_solids.cpp peers/jolt_world.cpp)
   fieldstep_configure_target(fieldstep_bench_jolt)
   target_link_libraries(fieldstep_bench_jolt PRIVATE fieldstep::fieldstep Jolt::Jolt)
   target_compile_definitions(fieldstep_bench PRIVATE FIELDSTEP_BENCH_JOLT)
@@ -101,7 +104,7 @@ if(FIELDSTEP_BUILD_TESTS)
   # Checks the answers of every contender at the smallest size, and times nothing.
   add_test(NAME "benchmark contenders agree"
     COMMAND fieldstep_bench --check-only
-      "--benchmark_filter=(/| )4,000/|rollback|pile/1,000/|cloth/16 x|jellies/20/|arcade/|drawn/|common/|volumes/|mixed-zones/|surface/")
+      "--benchmark_filter=(/| )4,000/|rollback|pile/1,000/|solids/(pyramid|pile, settled|ragdolls, at rest)/|cloth/16 x|jellies/20/|arcade/|drawn/|common/|volumes/|mixed-zones/|surface/")
 endif()
 
 if(TARGET fieldstep_python)

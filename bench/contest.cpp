@@ -81,6 +81,7 @@ void registerContests(const std::vector<Table>& tables, int rounds, Qualities& q
             Trial* trial = stage->trialFor(contest, contender);
             if (trial == nullptr) return state.SkipWithError("wrong answer");
             if (rounds == 0) return takeCountedTurn(state, *trial, table, 0);
+            if (round == 1) trial->prepare();
             if (table.stepsPerTurn == 0) return takeTimedTurn(state, *trial);
             takeCountedTurn(state, *trial, table, table.stepsPerTurn);
             if (round == rounds) qualities[name] = trial->quality();

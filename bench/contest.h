@@ -31,6 +31,8 @@ class Trial {
  public:
   virtual ~Trial() = default;
 
+  /// Called once before the first turn, for slow work that checking the answer does not need.
+  virtual void prepare() {}
   /// The timed call. Returns how many body-steps, samples or links it did.
   virtual double run() = 0;
   /// Does the contest's fixed work from the starting state. Empty for a floor, which has no answer.
@@ -88,6 +90,7 @@ Table rollbackTable();
 Table scalingTable();
 Table pileTable();
 Table pileSizeTable();
+Table solidTable();
 Table sparkTable();
 Table turnoverTable();
 Table clothTable();

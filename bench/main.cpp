@@ -47,11 +47,11 @@ int main(int argc, char** argv) {
   std::fputs("Skipping Jolt: its CMake package was not found.\n", stderr);
 #endif
   std::vector<Table> tables{
-      drawnListTable(seed), commonListTable(), swirlTable(),   variantTable(),  ensembleTable(),
-      hostLayoutTable(),    fieldTable(),      gravityTable(), objectTable(),   rollbackTable(),
-      pileTable(),          pileSizeTable(),   sparkTable(),   turnoverTable(), volumeTable(),
-      mixedZoneTable(),     surfaceTable(),    clothTable(),   jellyTable(),    arcadeTable(),
-      arcadeSizeTable(),    arcadeBatchTable()};
+      drawnListTable(seed), commonListTable(), swirlTable(),      variantTable(), ensembleTable(),
+      hostLayoutTable(),    fieldTable(),      gravityTable(),    objectTable(),  rollbackTable(),
+      pileTable(),          pileSizeTable(),   solidTable(),      sparkTable(),   turnoverTable(),
+      volumeTable(),        mixedZoneTable(),  surfaceTable(),    clothTable(),   jellyTable(),
+      arcadeTable(),        arcadeSizeTable(), arcadeBatchTable()};
 #if defined(FIELDSTEP_BENCH_BULLET_HOST)
   tables.push_back(bulletHostTable());
 #endif

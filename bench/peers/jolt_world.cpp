@@ -15,7 +15,7 @@ constexpr std::size_t kFixedScratchBytes = 1 << 20;
 
 }  // namespace
 
-JoltWorld::Library::Library() {
+JoltLibrary::JoltLibrary() {
   static std::once_flag once;
   std::call_once(once, [] {
     JPH::RegisterDefaultAllocator();
@@ -31,7 +31,11 @@ JoltWorld::JoltWorld(std::size_t bodies, double gravityY, std::size_t threads)
   const auto pairs = static_cast<JPH::uint>(bodies) * kPairsPerBody;
   system_.Init(static_cast<JPH::uint>(bodies), 0, pairs, pairs / 2, layers_, everyLayer_,
                everyPair_);
-  system_.SetGravity(toJolt({0, gravityY, 0}));
+  system_.SetGravity(toJolt(Vec3{0, gravityY, 0}));
+}
+
+JoltWorld::~JoltWorld() {
+  for (const JPH::Ref<JPH::Ragdoll>& ragdoll : ragdolls_) ragdoll->RemoveFromPhysicsSystem();
 }
 
 const JPH::Body& JoltWorld::create(const JPH::BodyCreationSettings& body) {
@@ -61,6 +65,18 @@ void JoltWorld::addCreatedBodies() {
   bodies.AddBodiesFinalize(created_.data(), count, prepared, JPH::EActivation::Activate);
   created_.clear();
   system_.OptimizeBroadPhase();
+}
+
+std::vector<const JPH::Body*> JoltWorld::add(const JPH::RagdollSettings& settings) {
+  const auto group = static_cast<JPH::CollisionGroup::GroupID>(ragdolls_.size());
+  JPH::Ragdoll& ragdoll = *ragdolls_.emplace_back(settings.CreateRagdoll(group, 0, &system_));
+  ragdoll.AddToPhysicsSystem(JPH::EActivation::Activate);
+  std::vector<const JPH::Body*> bones;
+  bones.reserve(ragdoll.GetBodyCount());
+  for (const JPH::BodyID id : ragdoll.GetBodyIDs()) {
+    bones.push_back(system_.GetBodyLockInterfaceNoLock().TryGetBody(id));
+  }
+  return bones;
 }
 
 void JoltWorld::step(double dt) {

@@ -12,8 +12,9 @@
 #include <Jolt/Core/TempAllocator.h>
 #include <Jolt/Physics/Body/BodyCreationSettings.h>
 #include <Jolt/Physics/PhysicsSystem.h>
+#include <Jolt/Physics/Ragdoll/Ragdoll.h>
 
-#include "fieldstep/vec3.h"
+#include "fieldstep/rotation.h"
 
 namespace fieldstep::bench {
 
@@ -21,7 +22,16 @@ inline JPH::Vec3 toJolt(Vec3 v) {
   return {static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z)};
 }
 
+inline JPH::Quat toJolt(Quat q) {
+  return JPH::Quat(JPH::Vec4(toJolt(Vec3{q.x, q.y, q.z}), static_cast<float>(q.w))).Normalized();
+}
+
 inline Vec3 fromJolt(JPH::RVec3Arg v) { return {v.GetX(), v.GetY(), v.GetZ()}; }
+
+/// Sets up Jolt's global state, once.
+struct JoltLibrary {
+  JoltLibrary();
+};
 
 class JoltWorld {
  public:
@@ -30,21 +40,19 @@ class JoltWorld {
   static constexpr JPH::ObjectLayer kMoving = 1;
 
   JoltWorld(std::size_t bodies, double gravityY, std::size_t threads);
+  ~JoltWorld();
 
   /// The body is in the world after `addCreatedBodies`, and lasts as long as the world does.
   const JPH::Body& create(const JPH::BodyCreationSettings& body);
   const JPH::Body& create(const JPH::SoftBodyCreationSettings& body);
   void createStatic(const JPH::Shape* shape, Vec3 position, double friction);
   void addCreatedBodies();
+  /// Returns its bones, which are in the world at once.
+  std::vector<const JPH::Body*> add(const JPH::RagdollSettings& settings);
 
   void step(double dt);
 
  private:
-  /// Sets up Jolt's global state, once.
-  struct Library {
-    Library();
-  };
-
   class Layers final : public JPH::BroadPhaseLayerInterface {
    public:
     JPH::uint GetNumBroadPhaseLayers() const override { return 2; }
@@ -58,7 +66,7 @@ class JoltWorld {
 
   const JPH::Body& remember(const JPH::Body* body);
 
-  Library library_;  // Before any member that allocates.
+  JoltLibrary library_;  // Before any member that allocates.
   JPH::TempAllocatorImpl scratch_;
   JPH::JobSystemThreadPool jobs_;
   Layers layers_;
@@ -67,6 +75,7 @@ class JoltWorld {
   JPH::ObjectLayerPairFilter everyPair_;
   JPH::PhysicsSystem system_;
   std::vector<JPH::BodyID> created_;
+  std::vector<JPH::Ref<JPH::Ragdoll>> ragdolls_;
 };
 
 }  // namespace fieldstep::bench
