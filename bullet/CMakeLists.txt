@@ -12,10 +12,9 @@ if(TARGET fieldstep::bullet_physics)
     src/solver/bullet_solver.cpp
     src/solver/contact_solver.cpp
     src/solver/contacts.cpp
-    src/solver/convex.cpp
-    src/solver/narrow_phase.cpp
-    src/solver/pairs.cpp
     src/solver/manifold_finder.cpp
+    src/solver/pairs.cpp
+    src/solver/persistent_manifold.cpp
     src/solver/warm_solver.cpp)
   # Bullet's target brings BT_USE_DOUBLE_PRECISION, which sets the layout of its classes, to users.
   target_link_libraries(fieldstep_bullet PUBLIC fieldstep::fieldstep fieldstep::bullet_physics)

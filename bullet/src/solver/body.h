@@ -1,48 +1,44 @@
 #pragma once
 
 #include <BulletCollision/BroadphaseCollision/btDbvt.h>
-#include <BulletCollision/CollisionShapes/btBvhTriangleMeshShape.h>
-#include <BulletCollision/CollisionShapes/btTriangleIndexVertexArray.h>
 
-#include "bullet/src/solver/convex.h"
 #include "fieldstep/solver.h"
+#include "geometry/src/convex.h"
+#include "layouts/src/ball.h"
 
 namespace fieldstep::detail {
 class BodyArena;
-}
+class TriangleTree;
+}  // namespace fieldstep::detail
 
 namespace fieldstep::detail::bullet {
 
 struct Body;
 
-/// A mesh or a terrain, in Bullet's tree of triangles.
-struct Surface {
-  explicit Surface(const TriangleMesh& own);
-
-  TriangleMesh mesh;
-  btTriangleIndexVertexArray arrays;
-  btBvhTriangleMeshShape tree;
-};
-
-/// One collider of a body. It is `convex` or a `surface`, or neither if it counts for mass only.
+/// One collider of a body.
 struct Part {
   Part(Body& owner, std::uint32_t place, const Collider& collider);
 
   Body* body;
   std::uint32_t index;
   ContactProperties contact;
-  btTransform offset;
-  std::unique_ptr<Convex> convex;
-  std::unique_ptr<Surface> surface;
+  Pose offset;
+  Shape shape;  ///< Owns what `convex` and `triangles` point into.
+  Convex convex;
+  const TriangleTree* triangles;  ///< Of a mesh or a terrain.
 
-  btTransform frame;  ///< In the world, at the start of the substep.
+  Pose pose;  ///< In the world, at the start of the substep.
+  Mat3 axes;
   double radius = 0;  ///< m from the body's centre of mass to its furthest point; 0 for a plane
   btDbvtNode* leaf = nullptr;
 
-  bool collides() const { return convex || surface; }
-  bool isSolid() const { return convex && !convex->isPlane(); }
-  /// Half of the least width, in metres. Infinite for a plane, mesh or terrain.
-  double size() const { return convex ? convex->size() : kInfinity; }
+  /// Otherwise it counts for mass only.
+  bool collides() const { return meetsAnything(contact); }
+  bool isPlane() const { return convex.kind == Convex::Kind::Plane; }
+  bool isSolid() const { return triangles == nullptr && !isPlane(); }
+  PlacedConvex placed() const { return {&convex, pose.position, axes}; }
+  /// About half of the least width, in metres. Infinite for a plane, mesh or terrain.
+  double size() const { return convex.innerRadius; }
   /// The furthest, in metres, that its body's spin moves its surface in that time.
   double swing(double seconds) const;
 };
@@ -99,7 +95,7 @@ struct Body : std::enable_shared_from_this<Body> {
   bool isKinematic() const { return stance.type >= BodyType::KinematicPosition; }
   bool moves() const { return state == State::Awake || state == State::Driven; }
   btVector3 armTo(const btVector3& point) const;
-  /// Sets the stance, and updates the parts' frames and radii.
+  /// Sets the stance, and updates the parts' poses and radii.
   void place(const Stance& now);
 };
 

@@ -40,7 +40,7 @@ double restitutionOf(const Pair& pair) {
   return std::max(pair.a->contact.restitution, pair.b->contact.restitution);
 }
 
-void carryForces(Manifold& manifold, double share) {
+void carryForces(PersistentManifold& manifold, double share) {
   for (Point& point : manifold.points()) {
     if (point.bounces) continue;
     point.carried = {std::lerp(point.carried.normal, point.solved.normal, share),
@@ -97,7 +97,7 @@ void ContactSolver::makeProxy(std::size_t index, const BodyArena& bodies) {
   proxy.setFlags(0);  // The kernel has added the gyroscopic term.
 }
 
-btManifoldPoint ContactSolver::manifoldPointOf(const Pair& pair, const Manifold& manifold,
+btManifoldPoint ContactSolver::manifoldPointOf(const Pair& pair, const PersistentManifold& manifold,
                                                const Point& point) const {
   const btVector3& normal = manifold.normal;
   const double push = std::clamp((-point.gap - pair.slop()) * kPushShare, 0.0, mostPush_);
@@ -110,11 +110,9 @@ btManifoldPoint ContactSolver::manifoldPointOf(const Pair& pair, const Manifold&
   made.m_combinedFriction =
       std::sqrt(frictionOf(pair.a->contact, slips)) * std::sqrt(frictionOf(pair.b->contact, slips));
 
-  const double arm =
+  made.m_combinedRollingFriction = made.m_combinedSpinningFriction =
       geometricMean(pair.a->contact.rollingFriction, pair.b->contact.rollingFriction) *
       std::min(pair.a->size(), pair.b->size());
-  made.m_combinedRollingFriction = std::max(manifold.footprint, arm);
-  made.m_combinedSpinningFriction = std::max(manifold.footprint * made.m_combinedFriction, arm);
 
   // Bullet clamps each friction axis separately, so align the first axis with the load.
   const btVector3 slip = across(normal, velocityAt(pair, point, &Body::free));
@@ -156,7 +154,7 @@ void ContactSolver::solveIsland(std::span<Pair* const> pairs) {
   const auto forEachPoint = [&](auto visit) {
     for (Pair* pair : pairs) {
       int count = 0;
-      for (Manifold& manifold : pair->manifolds) {
+      for (PersistentManifold& manifold : pair->manifolds) {
         for (Point& point : manifold.points())
           visit(*pair, manifold, point, count++ % MANIFOLD_CACHE_SIZE);
       }
@@ -164,14 +162,15 @@ void ContactSolver::solveIsland(std::span<Pair* const> pairs) {
   };
 
   manifolds_.clear();
-  forEachPoint([&](const Pair& pair, const Manifold& manifold, const Point& point, int slot) {
-    if (slot == 0) {
-      manifolds_.emplace_back(&proxies_[pair.a->body->proxy], &proxies_[pair.b->body->proxy], 0,
-                              kInfinity, kInfinity);
-    }
-    manifolds_.back().setNumContacts(slot + 1);
-    manifolds_.back().getContactPoint(slot) = manifoldPointOf(pair, manifold, point);
-  });
+  forEachPoint(
+      [&](const Pair& pair, const PersistentManifold& manifold, const Point& point, int slot) {
+        if (slot == 0) {
+          manifolds_.emplace_back(&proxies_[pair.a->body->proxy], &proxies_[pair.b->body->proxy], 0,
+                                  kInfinity, kInfinity);
+        }
+        manifolds_.back().setNumContacts(slot + 1);
+        manifolds_.back().getContactPoint(slot) = manifoldPointOf(pair, manifold, point);
+      });
   manifoldList_.clear();
   for (btPersistentManifold& manifold : manifolds_) manifoldList_.push_back(&manifold);
   if (manifolds_.empty()) return;
@@ -181,7 +180,7 @@ void ContactSolver::solveIsland(std::span<Pair* const> pairs) {
 
   std::size_t used = 0;
   const double toForce = massUnit_ / info_.m_timeStep;
-  forEachPoint([&](const Pair&, const Manifold&, Point& point, int slot) {
+  forEachPoint([&](const Pair&, const PersistentManifold&, Point& point, int slot) {
     if (slot == 0) ++used;
     const btManifoldPoint& done = manifolds_[used - 1].getContactPoint(slot);
     point.solved.normal = done.m_appliedImpulse * toForce;
@@ -262,7 +261,7 @@ bool ContactSolver::findBounces() const {
   for (Pair* pair : pairs_) {
     if (restitutionOf(*pair) == 0) continue;
     const double least = 2 * std::max(gainOf(*pair->first), gainOf(*pair->second));
-    for (Manifold& manifold : pair->manifolds) {
+    for (PersistentManifold& manifold : pair->manifolds) {
       if (std::ranges::none_of(manifold.points(),
                                [](const Point& one) { return one.solved.normal > 0; }))
         continue;
@@ -278,7 +277,7 @@ bool ContactSolver::findBounces() const {
 
 void ContactSolver::noteMeetings(Pair& pair, const BodyArena& bodies) const {
   const bool isWeighed = massOf(*pair.first, bodies) > 0 || massOf(*pair.second, bodies) > 0;
-  for (const Manifold& manifold : pair.manifolds) {
+  for (const PersistentManifold& manifold : pair.manifolds) {
     double force = 0;
     for (const Point& point : manifold.points()) force += point.solved.normal;
     const Point& nearest = *std::ranges::min_element(manifold.points(), {}, &Point::gap);
@@ -311,7 +310,7 @@ void ContactSolver::finish(BodyArena& bodies, Overflow& earliest) {
   usualSubstep_ = std::max(info_.m_timeStep, usualSubstep_ * kForgetting);
   for (Pair* pair : pairs_) {
     noteMeetings(*pair, bodies);
-    for (Manifold& manifold : pair->manifolds)
+    for (PersistentManifold& manifold : pair->manifolds)
       carryForces(manifold, info_.m_timeStep / usualSubstep_);
   }
 }

@@ -26,7 +26,7 @@ class ContactSolver {
  private:
   void enlist(std::span<Pair* const> pairs, const BodyArena& bodies);
   void makeProxy(std::size_t index, const BodyArena& bodies);
-  btManifoldPoint manifoldPointOf(const Pair& pair, const Manifold& manifold,
+  btManifoldPoint manifoldPointOf(const Pair& pair, const PersistentManifold& manifold,
                                   const Point& point) const;
   void findIslands(std::span<Pair* const> pairs);
   void run();

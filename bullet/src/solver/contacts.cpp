@@ -223,7 +223,7 @@ void Contacts::sense() {
 }
 
 void Contacts::resolve(int /*substep*/, Overflow& earliest) {
-  finder_.beginSubstep(h_, isFlat_);
+  finder_.beginSubstep(h_);
   for (Body* body : moving_) {
     if (body->state == State::Awake)
       body->free = body->solved = motionOf(world_->bodies, body->handle);

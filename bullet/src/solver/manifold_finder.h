@@ -8,7 +8,7 @@ namespace fieldstep::detail::bullet {
 /// that the solver can stop a fast body at the surface.
 class ManifoldFinder {
  public:
-  void beginSubstep(double seconds, bool isFlat);
+  void beginSubstep(double seconds);
   bool hasLookedAt(const Pair& pair) const { return pair.lookedAt == substep_; }
 
   /// Returns whether a new manifold was found. A second call in one substep only adds manifolds.
@@ -20,14 +20,12 @@ class ManifoldFinder {
 
  private:
   Outlook outlookOf(const Pair& pair);
-  void lookAt(Pair& pair, const PlacedConvex& b, int triangle, const Outlook& outlook);
+  void lookAt(Pair& pair, const PlacedConvex& b, std::uint32_t triangle, Outlook outlook);
 
   double seconds_ = 0;
-  bool isFlat_ = false;
   std::uint64_t substep_ = 0;
   bool warnedOfSpeed_ = false;
-  ManifoldMaker maker_;
-  std::vector<Manifold> earlier_;  // By triangle.
+  std::vector<PersistentManifold> earlier_;  // By triangle.
   std::vector<Pair*> fixed_;
 };
 

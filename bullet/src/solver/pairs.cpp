@@ -1,7 +1,7 @@
 #include "bullet/src/solver/pairs.h"
 
 #include "bullet/src/convert.h"
-#include "geometry/src/mesh_data.h"
+#include "geometry/src/triangle_tree.h"
 #include "layouts/src/ball.h"
 
 namespace fieldstep::detail::bullet {
@@ -25,14 +25,11 @@ Part* partOf(Body& body, std::uint32_t index) {
 }
 
 btDbvtVolume sweptVolumeOf(const Part& part, double seconds) {
-  if (!part.surface && !part.isSolid()) return btDbvtVolume::FromCR({0, 0, 0}, 1e150);
-  const Bounds& own =
-      part.surface ? MeshData::of(part.surface->mesh).tree.bounds() : part.convex->bounds();
-  const double reach = part.swing(seconds) + (part.surface ? 0 : marginOf(part.size()));
-  btVector3 least;
-  btVector3 most;
-  btTransformAabb(toBullet(own.min), toBullet(own.max), reach, part.frame, least, most);
-  btDbvtVolume volume = btDbvtVolume::FromMM(least, most);
+  if (part.isPlane()) return btDbvtVolume::FromCR({0, 0, 0}, 1e150);
+  const Bounds bounds =
+      part.isSolid() ? widened(part.placed().bounds(), part.swing(seconds) + marginOf(part.size()))
+                     : placed(part.triangles->bounds(), part.pose, part.swing(seconds));
+  btDbvtVolume volume = btDbvtVolume::FromMM(toBullet(bounds.min), toBullet(bounds.max));
   volume.SignedExpand(part.body->solved.velocity * seconds);
   return volume;
 }

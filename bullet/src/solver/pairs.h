@@ -4,7 +4,7 @@
 #include <tuple>
 
 #include "bullet/src/solver/body.h"
-#include "bullet/src/solver/narrow_phase.h"
+#include "bullet/src/solver/persistent_manifold.h"
 
 namespace fieldstep::detail::bullet {
 
@@ -28,7 +28,7 @@ struct Pair {
   Part* a = nullptr;
   Part* b = nullptr;
   std::uint64_t lookedAt = 0;  ///< The substep of the last contact search.
-  std::vector<Manifold> manifolds;
+  std::vector<PersistentManifold> manifolds;
   bool isLinked = false;  ///< The pair had a manifold, so its bodies sleep and wake together.
 
   bool mayHaveChanged = false;  ///< The contact may have begun or ended in this step.
