@@ -86,10 +86,12 @@ struct Body : std::enable_shared_from_this<Body> {
   bool isLost = false;       ///< Its numbers have overflowed, or are about to.
   bool mustLook = false;     ///< Needs a search for new contacts in this substep.
 
-  Motion start;    ///< At the start of the substep.
-  Motion free;     ///< After the substep's loads.
-  Motion solved;   ///< After the substep's loads and contacts.
-  int proxy = -1;  ///< Index among the solver bodies, during a substep.
+  Motion start;     ///< At the start of the substep.
+  Motion free;      ///< After the substep's loads.
+  Motion solved;    ///< After the substep's loads and contacts.
+  Motion push;      ///< Undoes overlaps: it moves the body in this substep, and is not kept.
+  int member = -1;  ///< Index among the dynamic bodies in contact, during a substep.
+  int proxy = -1;   ///< Index among the solver bodies, while its island is solved.
 
   bool isDynamic() const { return stance.type == BodyType::Dynamic; }
   bool isKinematic() const { return stance.type >= BodyType::KinematicPosition; }

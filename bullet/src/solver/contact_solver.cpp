@@ -1,5 +1,7 @@
 #include "bullet/src/solver/contact_solver.h"
 
+#include <numeric>
+
 #include "bullet/src/convert.h"
 #include "kernel/src/state/failure.h"
 #include "layouts/src/rotation_math.h"
@@ -53,39 +55,49 @@ double massOf(const Body& body, const BodyArena& bodies) {
   return body.isDynamic() ? bodies.masses()[bodies.rowOf(body.handle)] : 0;
 }
 
+/// Bullet's body stands at the centre of mass, along the principal axes.
+btTransform principalFrameOf(const Body& body, const BodyArena& bodies) {
+  const std::size_t at = bodies.rigidRowOf(bodies.rowOf(body.handle));
+  const auto [position, rotation] = body.stance.center;
+  return toBullet(Pose{position, composed(rotation, bodies.rigid().inertia(at).axes)});
+}
+
+/// The steady motion by which split impulses have moved a body.
+Motion pushOf(const btTransform& start, const btTransform& pushed, double seconds) {
+  if (pushed == start) return {};
+  return {
+      (pushed.getOrigin() - start.getOrigin()) / seconds,
+      toBullet(spinBetween(fromBullet(start).rotation, fromBullet(pushed).rotation, 1 / seconds))};
+}
+
 }  // namespace
 
+/// Gives each of an island's bodies a proxy.
 void ContactSolver::enlist(std::span<Pair* const> pairs, const BodyArena& bodies) {
-  members_.clear();
+  enlisted_.clear();
   for (const Pair* pair : pairs) pair->first->proxy = pair->second->proxy = -1;
   // Bullet treats a mass beyond 1e15 as static, so masses are passed relative to the heaviest.
   double heaviest = 0;
   for (const Pair* pair : pairs) {
     for (Body* body : {pair->first.get(), pair->second.get()}) {
       if (body->proxy >= 0) continue;
-      body->proxy = static_cast<int>(members_.size());
-      members_.push_back(body);
+      body->proxy = static_cast<int>(enlisted_.size());
+      enlisted_.push_back(body);
       heaviest = std::max(heaviest, massOf(*body, bodies));
     }
   }
   massUnit_ = heaviest > 0 ? heaviest : 1;
-  while (proxies_.size() < members_.size()) proxies_.emplace_back(0, nullptr, nullptr);
-  starts_.resize(members_.size());
-  for (std::size_t index = 0; index < members_.size(); ++index) makeProxy(index, bodies);
+  while (proxies_.size() < enlisted_.size()) proxies_.emplace_back(0, nullptr, nullptr);
   int fixedCount = 0;  // A thread-safe Bullet finds kinematic bodies in a table, by this index.
-  for (const Body* body : members_) {
+  for (const Body* body : enlisted_) {
+    makeProxy(*body, bodies);
     if (!body->isDynamic()) proxies_[body->proxy].setWorldArrayIndex(fixedCount++);
   }
 }
 
-/// Bullet's body stands at the centre of mass, along the principal axes.
-void ContactSolver::makeProxy(std::size_t index, const BodyArena& bodies) {
-  const Body& body = *members_[index];
+void ContactSolver::makeProxy(const Body& body, const BodyArena& bodies) {
   const std::size_t at = bodies.rigidRowOf(bodies.rowOf(body.handle));
-  const auto [position, rotation] = body.stance.center;
-  starts_[index] = toBullet(Pose{position, composed(rotation, bodies.rigid().inertia(at).axes)});
-
-  btRigidBody& proxy = proxies_[index];
+  btRigidBody& proxy = proxies_[body.proxy];
   const double mass = massOf(body, bodies);
   const double share = mass > 0 ? mass / massUnit_ : kUnknownMass;
   proxy.setMassProps(body.isDynamic() ? share : 0, {0, 0, 0});
@@ -95,6 +107,10 @@ void ContactSolver::makeProxy(std::size_t index, const BodyArena& bodies) {
   proxy.setAngularFactor(isFlat_ ? btVector3(0, 0, 1) : btVector3(1, 1, 1));
   proxy.setCollisionFlags(body.isDynamic() ? 0 : btCollisionObject::CF_KINEMATIC_OBJECT);
   proxy.setFlags(0);  // The kernel has added the gyroscopic term.
+  proxy.setWorldTransform(principalFrameOf(body, bodies));
+  proxy.updateInertiaTensor();
+  proxy.setLinearVelocity(body.free.velocity);
+  proxy.setAngularVelocity(body.free.spin);
 }
 
 btManifoldPoint ContactSolver::manifoldPointOf(const Pair& pair, const PersistentManifold& manifold,
@@ -134,22 +150,35 @@ btManifoldPoint ContactSolver::manifoldPointOf(const Pair& pair, const Persisten
   return made;
 }
 
+/// Lists the dynamic bodies, and sorts the pairs by island. Within one they keep their order.
 void ContactSolver::findIslands(std::span<Pair* const> pairs) {
+  members_.clear();
   links_.clear();
+  for (const Pair* pair : pairs) pair->first->member = pair->second->member = -1;
+  const auto memberOf = [&](Body& body) {
+    if (body.member < 0) {
+      body.member = static_cast<int>(members_.size());
+      members_.push_back(&body);
+    }
+    return static_cast<std::uint32_t>(body.member);
+  };
   for (const Pair* pair : pairs) {
-    if (!pair->b->body->isDynamic()) continue;
-    links_.push_back({static_cast<std::uint32_t>(pair->first->proxy),
-                      static_cast<std::uint32_t>(pair->second->proxy)});
+    const std::uint32_t own = memberOf(*pair->a->body);
+    if (pair->b->body->isDynamic()) links_.push_back({own, memberOf(*pair->b->body)});
   }
   islands_.find(members_.size(), links_, {});
-  pairs_.assign(pairs.begin(), pairs.end());
-  std::ranges::sort(pairs_, {}, [&](const Pair* pair) {
-    return std::tuple(islands_.of(pair->a->body->proxy), pair->first->id, pair->second->id,
-                      pair->firstCollider, pair->secondCollider);
-  });
+
+  const auto islandOf = [&](const Pair* pair) { return islands_.of(pair->a->body->member); };
+  islandStarts_.assign(islands_.count() + 1, 0);
+  for (const Pair* pair : pairs) ++islandStarts_[islandOf(pair)];
+  std::partial_sum(islandStarts_.begin(), islandStarts_.end(), islandStarts_.begin());
+  pairs_.resize(pairs.size());
+  for (auto pair = pairs.rbegin(); pair != pairs.rend(); ++pair)
+    pairs_[--islandStarts_[islandOf(*pair)]] = *pair;
 }
 
-void ContactSolver::solveIsland(std::span<Pair* const> pairs) {
+void ContactSolver::solveIsland(std::span<Pair* const> pairs, const BodyArena& bodies) {
+  enlist(pairs, bodies);
   // Calls `visit(pair, manifold, point, slot)`, where the slot is its place in a manifold.
   const auto forEachPoint = [&](auto visit) {
     for (Pair* pair : pairs) {
@@ -173,7 +202,6 @@ void ContactSolver::solveIsland(std::span<Pair* const> pairs) {
       });
   manifoldList_.clear();
   for (btPersistentManifold& manifold : manifolds_) manifoldList_.push_back(&manifold);
-  if (manifolds_.empty()) return;
   // No list of bodies is needed: Bullet finds them through the manifolds.
   solver_.solveGroup(nullptr, 0, manifoldList_.data(), static_cast<int>(manifoldList_.size()),
                      nullptr, 0, info_, nullptr, nullptr);
@@ -188,25 +216,22 @@ void ContactSolver::solveIsland(std::span<Pair* const> pairs) {
                              done.m_lateralFrictionDir2 * done.m_appliedImpulseLateral2) *
                             toForce;
   });
+  for (Body* body : enlisted_) {
+    if (!body->isDynamic()) continue;
+    const btRigidBody& proxy = proxies_[body->proxy];
+    body->solved = {proxy.getLinearVelocity(), proxy.getAngularVelocity()};
+    body->push =
+        pushOf(principalFrameOf(*body, bodies), proxy.getWorldTransform(), info_.m_timeStep);
+  }
 }
 
-void ContactSolver::run() {
-  for (std::size_t index = 0; index < members_.size(); ++index) {
-    btRigidBody& proxy = proxies_[index];
-    proxy.setWorldTransform(starts_[index]);
-    proxy.updateInertiaTensor();
-    proxy.setLinearVelocity(members_[index]->free.velocity);
-    proxy.setAngularVelocity(members_[index]->free.spin);
-  }
-  const auto islandOf = [&](const Pair* pair) { return islands_.of(pair->a->body->proxy); };
-  for (auto next = pairs_.begin(); next != pairs_.end();) {
-    const auto end = std::ranges::upper_bound(next, pairs_.end(), islandOf(*next), {}, islandOf);
-    solveIsland({std::exchange(next, end), end});
-  }
-  for (std::size_t index = 0; index < members_.size(); ++index) {
-    if (!members_[index]->isDynamic()) continue;
-    members_[index]->solved = {proxies_[index].getLinearVelocity(),
-                               proxies_[index].getAngularVelocity()};
+void ContactSolver::solveChangedIslands(const BodyArena& bodies) {
+  for (std::size_t island = 0; island < islands_.count(); ++island) {
+    const std::span<Pair* const> pairs(pairs_.data() + islandStarts_[island],
+                                       pairs_.data() + islandStarts_[island + 1]);
+    bool hasChanged = false;
+    for (Pair* pair : pairs) hasChanged |= std::exchange(pair->isUnsolved, false);
+    if (hasChanged) solveIsland(pairs, bodies);
   }
 }
 
@@ -226,38 +251,31 @@ void ContactSolver::solve(std::span<Pair* const> pairs, const BodyArena& bodies,
   info_.m_erp = info_.m_erp2 = info_.m_splitImpulseTurnErp = 1;
   mostPush_ = settings.contacts.maxSeparationSpeed * info_.m_timeStep;
   isFlat_ = isFlat;
-  enlist(pairs, bodies);
   findIslands(pairs);
-  run();
+  solveChangedIslands(bodies);
 }
 
 /// Integrates a body's pose again from its solved motion. A body that no contact affected is left
 /// alone, and so keeps the exact bits of its free motion.
-void ContactSolver::move(std::size_t index, BodyArena& bodies) const {
-  const Body& body = *members_[index];
-  const btTransform& start = starts_[index];
-  const btTransform& pushed = proxies_[index].getWorldTransform();
-  if (!body.isDynamic() || (body.solved == body.free && pushed == start)) return;
+void ContactSolver::move(const Body& body, BodyArena& bodies) const {
+  if (body.solved == body.free && body.push == Motion{}) return;
 
   const double h = info_.m_timeStep;
-  Vec3 spin = fromBullet(body.solved.spin);
-  if (!(pushed == start)) {
-    spin += spinBetween(fromBullet(start).rotation, fromBullet(pushed).rotation, 1 / h);
-  }
+  Vec3 spin = fromBullet(body.solved.spin + body.push.spin);
   if (isFlat_) spin.x = spin.y = 0;
   const std::size_t row = bodies.rowOf(body.handle);
-  bodies.positions().set(row, fromBullet(pushed.getOrigin() + body.solved.velocity * h));
+  bodies.positions().set(
+      row, body.stance.center.position + fromBullet(body.solved.velocity + body.push.velocity) * h);
   bodies.editRigid().setRotation(bodies.rigidRowOf(row),
                                  spun(body.stance.center.rotation, spin, h));
 }
 
-/// Marks the points that bounce, and returns whether any does. As in the kernel, an impact must be
+/// As in the kernel, an impact must be
 /// faster than twice the speed that the loads add in a substep.
-bool ContactSolver::findBounces() const {
+void ContactSolver::markBounces() const {
   const auto gainOf = [](const Body& body) {
     return body.free.velocity.distance(body.start.velocity);
   };
-  bool found = false;
   for (Pair* pair : pairs_) {
     if (restitutionOf(*pair) == 0) continue;
     const double least = 2 * std::max(gainOf(*pair->first), gainOf(*pair->second));
@@ -268,11 +286,10 @@ bool ContactSolver::findBounces() const {
       for (Point& point : manifold.points()) {
         const double speed = -velocityAt(*pair, point, &Body::free).dot(manifold.normal);
         point.bounces = speed > least && speed * info_.m_timeStep > point.gap;
-        found |= point.bounces;
+        pair->isUnsolved |= point.bounces;
       }
     }
   }
-  return found;
 }
 
 void ContactSolver::noteMeetings(Pair& pair, const BodyArena& bodies) const {
@@ -295,10 +312,10 @@ void ContactSolver::noteMeetings(Pair& pair, const BodyArena& bodies) const {
 
 void ContactSolver::finish(BodyArena& bodies, Overflow& earliest) {
   // The first solve brings a body to the surface, and a second gives it the speed to leave.
-  for (std::size_t index = 0; index < members_.size(); ++index) move(index, bodies);
-  if (findBounces()) run();
+  for (const Body* body : members_) move(*body, bodies);
+  markBounces();
+  solveChangedIslands(bodies);
   for (const Body* body : members_) {
-    if (!body->isDynamic()) continue;
     const std::size_t row = bodies.rowOf(body->handle);
     bodies.velocities().set(row, fromBullet(body->solved.velocity));
     bodies.editRigid().spins[bodies.rigidRowOf(row)] = fromBullet(body->solved.spin);

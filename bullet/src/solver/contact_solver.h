@@ -18,6 +18,7 @@ class ContactSolver {
   ContactSolver() : islands_(defaultArenaMemory()) {}
 
   /// Sets the bodies' solved motions, from their free ones. Each pair has an awake body.
+  /// An island without an unsolved pair keeps the answer that it has.
   void solve(std::span<Pair* const> pairs, const BodyArena& bodies, const WorldSettings& settings,
              bool isFlat);
   /// Moves the bodies by the last solve, applies restitution, and records contacts for events.
@@ -25,29 +26,32 @@ class ContactSolver {
 
  private:
   void enlist(std::span<Pair* const> pairs, const BodyArena& bodies);
-  void makeProxy(std::size_t index, const BodyArena& bodies);
+  void makeProxy(const Body& body, const BodyArena& bodies);
   btManifoldPoint manifoldPointOf(const Pair& pair, const PersistentManifold& manifold,
                                   const Point& point) const;
   void findIslands(std::span<Pair* const> pairs);
-  void run();
-  void solveIsland(std::span<Pair* const> pairs);
-  void move(std::size_t index, BodyArena& bodies) const;
-  bool findBounces() const;
+  void solveChangedIslands(const BodyArena& bodies);
+  void solveIsland(std::span<Pair* const> pairs, const BodyArena& bodies);
+  void move(const Body& body, BodyArena& bodies) const;
+  void markBounces() const;
   void noteMeetings(Pair& pair, const BodyArena& bodies) const;
 
   WarmSolver solver_;
   btContactSolverInfo info_;
   double mostPush_ = 0;      // m in a substep
-  double massUnit_ = 1;      // kg
   double usualSubstep_ = 0;  // s: the longest recent substep
   bool isFlat_ = false;
 
-  std::vector<Body*> members_;
-  std::deque<btRigidBody> proxies_;  // One for each of `members_`, and then spares.
-  std::vector<btTransform> starts_;
+  std::vector<Body*> members_;  // The dynamic bodies.
   std::vector<MemberPair> links_;
   Islands islands_;
-  std::vector<Pair*> pairs_;  // By island.
+  std::vector<Pair*> pairs_;               // By island.
+  std::vector<std::size_t> islandStarts_;  // In `pairs_`, and then its end.
+
+  // Of the island in hand.
+  double massUnit_ = 1;  // kg
+  std::vector<Body*> enlisted_;
+  std::deque<btRigidBody> proxies_;  // One for each of `enlisted_`, and then spares.
   std::vector<btPersistentManifold> manifolds_;
   std::vector<btPersistentManifold*> manifoldList_;
 };

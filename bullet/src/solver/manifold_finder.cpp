@@ -108,6 +108,7 @@ void ManifoldFinder::lookAt(Pair& pair, const PlacedConvex& b, std::uint32_t tri
       isOnInnerEdge(pair, found))
     return;
   pair.manifolds.emplace_back(found, pair.a->pose.position, triangle);
+  pair.isUnsolved = true;
   if (isKnown) pair.manifolds.back().inherit(*before);
 }
 

@@ -92,9 +92,28 @@ void Pairs::add(Part& one, Part& other) {
   Part& first = inOrder ? one : other;
   Part& second = inOrder ? other : one;
   const Key key{first.body->id, second.body->id, first.index, second.index};
-  if (pairs_.contains(key)) return;
-  pairs_.emplace(key, Pair{first.body->shared_from_this(), second.body->shared_from_this(),
-                           first.index, second.index});
+  if (std::ranges::binary_search(pairs_, key, {}, &Entry::key)) return;
+  added_.push_back({key, std::make_unique<Pair>(Pair{first.body->shared_from_this(),
+                                                     second.body->shared_from_this(), first.index,
+                                                     second.index})});
+}
+
+void Pairs::fileAdded() {
+  std::ranges::sort(added_, {}, &Entry::key);
+  const auto isSame = [](const Entry& a, const Entry& b) { return a.key == b.key; };
+  added_.erase(std::unique(added_.begin(), added_.end(), isSame), added_.end());
+  // Merges from the back, which needs no third list.
+  std::size_t old = pairs_.size();
+  pairs_.resize(old + added_.size());
+  while (!added_.empty()) {
+    Entry& last = pairs_[old + added_.size() - 1];
+    if (old > 0 && pairs_[old - 1].key > added_.back().key) {
+      last = std::move(pairs_[--old]);
+    } else {
+      last = std::move(added_.back());
+      added_.pop_back();
+    }
+  }
 }
 
 void Pairs::addAround(Body& body, double seconds) {
@@ -135,18 +154,18 @@ void Pairs::beginStep() {
 
 void Pairs::endStep(std::vector<ContactEvent>& events) {
   events.clear();
-  for (auto next = pairs_.begin(); next != pairs_.end();) {
-    Pair& pair = next->second;
+  forEach([&](Pair& pair) {
     pair.wasLinked = pair.isLinked;
-    if (pair.mayHaveChanged) {
-      if (pair.meeting || pair.hadMet) events.push_back(eventOf(pair));
-      pair.hadMet = pair.meeting.has_value();
-      pair.wasSensed = pair.meeting && pair.meeting->isSensed;
-    }
-    const bool hasParted = !pair.hadMet && (pair.a == nullptr ||
-                                            !Intersect(pair.a->leaf->volume, pair.b->leaf->volume));
-    next = hasParted ? pairs_.erase(next) : std::next(next);
-  }
+    if (!pair.mayHaveChanged) return;
+    if (pair.meeting || pair.hadMet) events.push_back(eventOf(pair));
+    pair.hadMet = pair.meeting.has_value();
+    pair.wasSensed = pair.meeting && pair.meeting->isSensed;
+  });
+  std::erase_if(pairs_, [](const Entry& entry) {
+    const Pair& pair = *entry.pair;
+    return !pair.hadMet &&
+           (pair.a == nullptr || !Intersect(pair.a->leaf->volume, pair.b->leaf->volume));
+  });
 }
 
 }  // namespace fieldstep::detail::bullet

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <tuple>
 
 #include "bullet/src/solver/body.h"
@@ -29,7 +28,8 @@ struct Pair {
   Part* b = nullptr;
   std::uint64_t lookedAt = 0;  ///< The substep of the last contact search.
   std::vector<PersistentManifold> manifolds;
-  bool isLinked = false;  ///< The pair had a manifold, so its bodies sleep and wake together.
+  bool isUnsolved = false;  ///< The manifolds have changed since the solver saw them.
+  bool isLinked = false;    ///< The pair had a manifold, so its bodies sleep and wake together.
 
   bool mayHaveChanged = false;  ///< The contact may have begun or ended in this step.
   std::optional<Meeting> meeting;
@@ -62,7 +62,8 @@ class Pairs {
   /// Visits the pairs by body ids and then collider indices, which is the order of events.
   template <class Visit>
   void forEach(Visit visit) {
-    for (auto& entry : pairs_) visit(entry.second);
+    if (!added_.empty()) fileAdded();
+    for (const Entry& entry : pairs_) visit(*entry.pair);
   }
   bool empty() const { return pairs_.empty() && tree_.empty(); }
 
@@ -74,11 +75,18 @@ class Pairs {
  private:
   using Key = std::tuple<std::uint64_t, std::uint64_t, std::uint32_t, std::uint32_t>;
 
+  struct Entry {
+    Key key;
+    std::unique_ptr<Pair> pair;
+  };
+
   void add(Part& one, Part& other);
+  void fileAdded();
 
   btDbvt tree_;
   btNodeStack stack_;
-  std::map<Key, Pair> pairs_;
+  std::vector<Entry> pairs_;  // By key.
+  std::vector<Entry> added_;  // Not yet among them. One may be there twice.
 };
 
 }  // namespace fieldstep::detail::bullet

@@ -15,7 +15,8 @@ void WarmSolver::forEachRow(Visit visit) {
   }
 }
 
-void WarmSolver::setImpulse(btSolverConstraint& row, double impulse) {
+inline void WarmSolver::setImpulse(btSolverConstraint& row, double impulse) {
+  if (impulse == row.m_appliedImpulse) return;
   btSolverBody& a = m_tmpSolverBodyPool[row.m_solverBodyIdA];
   btSolverBody& b = m_tmpSolverBodyPool[row.m_solverBodyIdB];
   const double change = impulse - std::exchange(row.m_appliedImpulse, impulse);
