@@ -9,9 +9,13 @@
 namespace fieldstep::detail::bullet {
 namespace {
 
-/// Bullet iterations for each of ContactSettings::iterations: a face has four contact points where
-/// a ball has one.
-constexpr int kPassesPerIteration = 4;
+// Bullet's passes for each of ContactSettings::iterations. A face has four contact points where a
+// ball has one. A small island can afford more, without which a stack sways for many seconds.
+constexpr std::size_t kLeastPasses = 4;
+constexpr std::size_t kMostPasses = 12;
+constexpr std::size_t kPassesTimesManifolds = 200;
+/// In slops per substep: an island stops early once no pass changes a speed by more.
+constexpr double kConverged = 1e-6;
 /// The share of an overlap that one substep undoes.
 constexpr double kPushShare = 0.5;
 /// m/s. Any slower, and static friction holds.
@@ -177,6 +181,16 @@ void ContactSolver::findIslands(std::span<Pair* const> pairs) {
     pairs_[--islandStarts_[islandOf(*pair)]] = *pair;
 }
 
+void ContactSolver::setEffort(std::span<Pair* const> pairs) {
+  const std::size_t passes =
+      std::clamp(kPassesTimesManifolds / manifolds_.size(), kLeastPasses, kMostPasses);
+  info_.m_numIterations = iterations_ * static_cast<int>(passes);
+  double slop = kInfinity;
+  for (const Pair* pair : pairs) slop = std::min(slop, pair->slop());
+  const double speed = kConverged * slop / info_.m_timeStep;
+  info_.m_leastSquaresResidualThreshold = speed * speed;
+}
+
 void ContactSolver::solveIsland(std::span<Pair* const> pairs, const BodyArena& bodies) {
   enlist(pairs, bodies);
   // Calls `visit(pair, manifold, point, slot)`, where the slot is its place in a manifold.
@@ -202,6 +216,7 @@ void ContactSolver::solveIsland(std::span<Pair* const> pairs, const BodyArena& b
       });
   manifoldList_.clear();
   for (btPersistentManifold& manifold : manifolds_) manifoldList_.push_back(&manifold);
+  setEffort(pairs);
   // No list of bodies is needed: Bullet finds them through the manifolds.
   solver_.solveGroup(nullptr, 0, manifoldList_.data(), static_cast<int>(manifoldList_.size()),
                      nullptr, 0, info_, nullptr, nullptr);
@@ -237,14 +252,12 @@ void ContactSolver::solveChangedIslands(const BodyArena& bodies) {
 
 void ContactSolver::solve(std::span<Pair* const> pairs, const BodyArena& bodies,
                           const WorldSettings& settings, bool isFlat) {
-  constexpr int kMostIterations = std::numeric_limits<int>::max() / kPassesPerIteration;
+  constexpr int kMostIterations = std::numeric_limits<int>::max() / kMostPasses;
   info_.m_timeStep = settings.dt / settings.substeps;
-  info_.m_numIterations =
-      std::min(settings.contacts.iterations, kMostIterations) * kPassesPerIteration;
+  iterations_ = std::min(settings.contacts.iterations, kMostIterations);
   info_.m_solverMode = SOLVER_USE_WARMSTARTING | SOLVER_USE_2_FRICTION_DIRECTIONS |
                        SOLVER_ENABLE_FRICTION_DIRECTION_CACHING;
   info_.m_warmstartingFactor = 1;
-  info_.m_leastSquaresResidualThreshold = 1e-26;  // (m/s)^2, at which an island stops early.
   info_.m_restitutionVelocityThreshold = 0;
   // Split impulses correct the whole of each push by position, and add no velocity.
   info_.m_splitImpulsePenetrationThreshold = 0;

@@ -31,6 +31,7 @@ class ContactSolver {
                                   const Point& point) const;
   void findIslands(std::span<Pair* const> pairs);
   void solveChangedIslands(const BodyArena& bodies);
+  void setEffort(std::span<Pair* const> pairs);
   void solveIsland(std::span<Pair* const> pairs, const BodyArena& bodies);
   void move(const Body& body, BodyArena& bodies) const;
   void markBounces() const;
@@ -40,6 +41,7 @@ class ContactSolver {
   btContactSolverInfo info_;
   double mostPush_ = 0;      // m in a substep
   double usualSubstep_ = 0;  // s: the longest recent substep
+  int iterations_ = 0;
   bool isFlat_ = false;
 
   std::vector<Body*> members_;  // The dynamic bodies.
