@@ -18,13 +18,11 @@ double radiusOf(const Part& part) {
 
 }  // namespace
 
-Part::Part(Body& owner, std::uint32_t place, const Collider& collider)
+Part::Part(Body& owner, std::uint32_t place, const Collider& own)
     : body(&owner),
       index(place),
-      contact(collider.contact),
-      offset(checkedPose(collider.offset)),
-      shape(collider.shape),
-      convex(Convex::of(shape)),
+      collider(own),
+      convex(Convex::of(collider.shape)),
       triangles(trianglesOf(shapeQueryOf(collider, {}))) {}
 
 double Part::swing(double seconds) const {
@@ -52,10 +50,10 @@ void Body::place(const Stance& now) {
   const Pose frame{centerOfMassAt(now.center, -now.localCenter), now.center.rotation};
   for (Part& part : parts) {
     if (!part.collides()) continue;
-    part.pose = composed(frame, part.offset);
-    part.axes = axesOf(part.pose.rotation);
+    part.query = shapeQueryOf(part.collider, frame);
+    part.axes = axesOf(part.query.pose.rotation);
     if (part.isPlane()) continue;
-    part.radius = lengthOf(part.offset.position - now.localCenter) + radiusOf(part);
+    part.radius = lengthOf(part.collider.offset.position - now.localCenter) + radiusOf(part);
   }
 }
 

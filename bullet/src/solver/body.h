@@ -4,6 +4,7 @@
 
 #include "fieldstep/solver.h"
 #include "geometry/src/convex.h"
+#include "geometry/src/shape_query.h"
 #include "layouts/src/ball.h"
 
 namespace fieldstep::detail {
@@ -17,26 +18,25 @@ struct Body;
 
 /// One collider of a body.
 struct Part {
-  Part(Body& owner, std::uint32_t place, const Collider& collider);
+  Part(Body& owner, std::uint32_t place, const Collider& own);
 
   Body* body;
   std::uint32_t index;
-  ContactProperties contact;
-  Pose offset;
-  Shape shape;  ///< Owns what `convex` and `triangles` point into.
+  Collider collider;  ///< The members below point into it.
   Convex convex;
   const TriangleTree* triangles;  ///< Of a mesh or a terrain.
 
-  Pose pose;  ///< In the world, at the start of the substep.
+  ShapeQuery query;  ///< In the world, at the start of the substep.
   Mat3 axes;
   double radius = 0;  ///< m from the body's centre of mass to its furthest point; 0 for a plane
   btDbvtNode* leaf = nullptr;
 
   /// Otherwise it counts for mass only.
-  bool collides() const { return meetsAnything(contact); }
+  bool collides() const { return meetsAnything(collider.contact); }
   bool isPlane() const { return convex.kind == Convex::Kind::Plane; }
   bool isSolid() const { return triangles == nullptr && !isPlane(); }
-  PlacedConvex placed() const { return {&convex, pose.position, axes}; }
+  Vec3 position() const { return query.pose.position; }
+  PlacedConvex placed() const { return {&convex, position(), axes}; }
   /// About half of the least width, in metres. Infinite for a plane, mesh or terrain.
   double size() const { return convex.innerRadius; }
   /// The furthest, in metres, that its body's spin moves its surface in that time.

@@ -43,7 +43,7 @@ double frictionOf(const ContactProperties& contact, bool slips) {
 }
 
 double restitutionOf(const Pair& pair) {
-  return std::max(pair.a->contact.restitution, pair.b->contact.restitution);
+  return std::max(pair.a->collider.contact.restitution, pair.b->collider.contact.restitution);
 }
 
 void carryForces(PersistentManifold& manifold, double share) {
@@ -127,11 +127,12 @@ btManifoldPoint ContactSolver::manifoldPointOf(const Pair& pair, const Persisten
   made.m_positionWorldOnB = point.onB;
   made.m_combinedRestitution = point.bounces ? restitutionOf(pair) : 0;
   const bool slips = across(normal, velocityAt(pair, point, &Body::start)).length() > kSlipping;
-  made.m_combinedFriction =
-      std::sqrt(frictionOf(pair.a->contact, slips)) * std::sqrt(frictionOf(pair.b->contact, slips));
+  made.m_combinedFriction = std::sqrt(frictionOf(pair.a->collider.contact, slips)) *
+                            std::sqrt(frictionOf(pair.b->collider.contact, slips));
 
   made.m_combinedRollingFriction = made.m_combinedSpinningFriction =
-      geometricMean(pair.a->contact.rollingFriction, pair.b->contact.rollingFriction) *
+      geometricMean(pair.a->collider.contact.rollingFriction,
+                    pair.b->collider.contact.rollingFriction) *
       std::min(pair.a->size(), pair.b->size());
 
   // Bullet clamps each friction axis separately, so align the first axis with the load.

@@ -181,10 +181,13 @@ bool Contacts::lookAround() {
   for (Body* body : moving_) {
     if (body->mustLook) pairs_.addAround(*body, h_);
   }
-  bool found = false;
+  due_.clear();
+  pairs_.forEach([&](Pair& pair) {
+    if (pair.first->mustLook || pair.second->mustLook) due_.push_back(&pair);
+  });
+  const bool found = finder_.look(due_);
   pressing_.clear();
   pairs_.forEach([&](Pair& pair) {
-    if (pair.first->mustLook || pair.second->mustLook) found |= finder_.look(pair);
     if (!finder_.hasLookedAt(pair)) return;
     // A sleeper's contacts neither start nor end, unless the pair can no longer collide or is a
     // sensor pair with a disturbed body.
@@ -215,7 +218,8 @@ bool Contacts::findDeflected() {
 void Contacts::sense() {
   pairs_.forEach([&](Pair& pair) {
     const bool isOfKinematics = !pair.first->isDynamic() && !pair.second->isDynamic();
-    if (isOfKinematics) finder_.look(pair);  // Reported even while both bodies stand still.
+    // Those are reported even while both bodies stand still.
+    if (isOfKinematics) finder_.look(std::array{&pair});
     if (!finder_.hasLookedAt(pair)) return;
     pair.mayHaveChanged |= isOfKinematics;
     if (pair.mayHaveChanged && pair.isSensor()) finder_.sense(pair);
@@ -238,7 +242,6 @@ void Contacts::resolve(int /*substep*/, Overflow& earliest) {
     bool found = lookAround();
     while (found && wakeLinked(stirs)) lookAround();
     if (look != 0 && !found) break;
-    finder_.smoothSeams(pressing_);
     solver_.solve(pressing_, world_->bodies, world_->ofStep, isFlat_);
   }
   sense();

@@ -44,6 +44,7 @@ class Contacts final : public ContactResolver {
   std::vector<std::shared_ptr<Body>> bySlot_;  // Null until a body has had a collider.
   std::vector<Body*> moving_;                  // In the first substep, also the disturbed bodies.
   Pairs pairs_;
+  std::vector<Pair*> due_;  // For a contact search.
   std::vector<Pair*> pressing_;
   ManifoldFinder finder_;
   ContactSolver solver_;

@@ -3,14 +3,13 @@
 #include <string>
 
 #include "bullet/src/convert.h"
-#include "geometry/src/convex_parts.h"
 #include "layouts/src/support/warn.h"
 
 namespace fieldstep::detail::bullet {
 namespace {
 
-/// The cosine of a quarter of a degree.
-constexpr double kSameNormal = 1 - 1e-5;
+/// The cosine of 0.8 degrees.
+constexpr double kSamePlane = 0.9999;
 
 /// How far ahead a part looks for other dynamic bodies, in metres per substep.
 double foresightOf(const Part& part) {
@@ -19,48 +18,13 @@ double foresightOf(const Part& part) {
   return std::max(2 * part.size(), ccd.mode == CcdMode::Speculative ? ccd.predictionDistance : 0);
 }
 
-/// Calls `visit(PlacedConvex, triangle)` for B, or for its triangles near A's path.
-template <class Visit>
-void forEachConvexOfB(const Pair& pair, const Outlook& outlook, Visit visit) {
-  const Part& b = *pair.b;
-  if (b.triangles == nullptr) return visit(b.placed(), 0);
-
-  const PlacedConvex a{&pair.a->convex,
-                       transposeTimes(b.axes, pair.a->pose.position - b.pose.position),
-                       axesOf(composed(inverseOf(b.pose.rotation), pair.a->pose.rotation))};
-  const Vec3 move = transposeTimes(b.axes, outlook.move);
-  Bounds path = widened(a.bounds(), outlook.margin);
-  path.include({path.min + move, path.max + move});
-  const auto isNear = [&](const Bounds& bounds) { return overlap(bounds, path); };
-  b.triangles->tree().forEach(isNear, [&](std::uint32_t triangle) {
-    Vec3 corners[3];
-    std::ranges::transform(b.triangles->cornersOf(triangle), corners,
-                           [&](std::uint32_t one) { return b.triangles->vertices()[one]; });
-    const Convex convex = Convex::ofTriangle(corners);
-    visit(PlacedConvex{&convex, b.pose.position, b.axes}, triangle);
+/// Whether one of the pair's manifolds already does the work of `found`. A convex B needs only one.
+bool hasLike(const Pair& pair, const PersistentManifold& found) {
+  return std::ranges::any_of(pair.manifolds, [&](const PersistentManifold& known) {
+    const double step = (found.room[0].onB - known.room[0].onB).dot(known.normal);
+    return pair.b->triangles == nullptr ||
+           (known.normal.dot(found.normal) > kSamePlane && step < marginOf(pair.a->size()));
   });
-}
-
-/// Whether the contact is on an internal edge: its normal leans over a neighbouring triangle.
-bool isOnInnerEdge(const Pair& pair, const Manifold& manifold) {
-  const Part& mesh = *pair.b;
-  const double probe = marginOf(pair.a->size());
-  const Vec3 normal = transposeTimes(mesh.axes, manifold.normal);
-  const Vec3 near = transposeTimes(
-      mesh.axes, pair.a->pose.position + manifold.onB(manifold.room[0]) - mesh.pose.position);
-  const PointProximity off = mesh.triangles->nearest(near).proximity;
-  const Vec3 onMesh = near - off.normal * off.distance;
-  return mesh.triangles->nearest(onMesh + normal * probe).proximity.distance < probe * kSameNormal;
-}
-
-/// Whether the plane of the floor's manifold already keeps A from the pair's B.
-bool liesFlush(const Pair& pair, const PersistentManifold& floor) {
-  if (pair.manifolds.front().normal.dot(floor.normal) > kSameNormal) return false;
-  const Vec3 up = fromBullet(floor.normal);
-  const double top = dot(pair.b->placed().support(up), up) + pair.b->convex.rounding();
-  const double bottom = dot(pair.a->placed().support(-up), up) - pair.a->convex.rounding();
-  const double level = floor.points().front().onB.dot(floor.normal);
-  return top <= level + pair.slop() && bottom >= level - marginOf(pair.a->size());
 }
 
 }  // namespace
@@ -75,6 +39,7 @@ Outlook ManifoldFinder::outlookOf(const Pair& pair) {
   const Part& b = *pair.b;
   Outlook outlook;
   outlook.slop = pair.slop();
+  if (!pair.manifolds.empty()) outlook.hint = fromBullet(pair.manifolds.front().normal);
   outlook.margin = marginOf(std::min(a.size(), b.size())) + a.swing(seconds_);
   btVector3 velocityOfB = b.body->solved.velocity;
   if (b.body->isDynamic()) {
@@ -96,82 +61,86 @@ Outlook ManifoldFinder::outlookOf(const Pair& pair) {
   return outlook;
 }
 
-void ManifoldFinder::lookAt(Pair& pair, const PlacedConvex& b, std::uint32_t triangle,
-                            Outlook outlook) {
-  const auto before =
-      std::ranges::lower_bound(earlier_, triangle, {}, &PersistentManifold::triangle);
-  const bool isKnown = before != earlier_.end() && before->triangle == triangle;
-  if (isKnown) outlook.hint = fromBullet(before->normal);
-  const Manifold found = manifoldOf(pair.a->placed(), b, outlook);
-  if (found.count == 0) return;
-  if (pair.b->triangles != nullptr && found.distance > -marginOf(pair.a->size()) &&
-      isOnInnerEdge(pair, found))
-    return;
-  pair.manifolds.emplace_back(found, pair.a->pose.position, triangle);
-  pair.isUnsolved = true;
-  if (isKnown) pair.manifolds.back().inherit(*before);
-}
-
-bool ManifoldFinder::look(Pair& pair) {
+bool ManifoldFinder::keep(Pair& pair, std::span<const SurfaceManifolds::Found> found) {
   earlier_.clear();
-  if (std::exchange(pair.lookedAt, substep_) != substep_) {
-    pair.findParts();
+  const bool isFirst = std::exchange(pair.lookedAt, substep_) != substep_;
+  if (isFirst) {
     earlier_.assign(pair.manifolds.begin(), pair.manifolds.end());
     pair.manifolds.clear();
   }
   const std::size_t known = pair.manifolds.size();
-  if (pair.a != nullptr && !pair.isSensor()) {
-    const Outlook outlook = outlookOf(pair);
-    forEachConvexOfB(pair, outlook, [&](const PlacedConvex& b, std::uint32_t triangle) {
-      const std::span<const PersistentManifold> found(pair.manifolds.data(), known);
-      if (!std::ranges::binary_search(found, triangle, {}, &PersistentManifold::triangle)) {
-        lookAt(pair, b, triangle, outlook);
-      }
-    });
-    std::ranges::sort(pair.manifolds, {}, &PersistentManifold::triangle);
+  for (const SurfaceManifolds::Found& one : found) {
+    const PersistentManifold manifold(one.manifold, pair.a->position());
+    if (isFirst || !hasLike(pair, manifold)) pair.manifolds.push_back(manifold);
   }
   pair.isLinked = !pair.manifolds.empty();
-  return pair.manifolds.size() != known;
+  if (pair.manifolds.size() == known) return false;
+
+  for (const PersistentManifold& old : earlier_) {
+    std::ranges::max_element(pair.manifolds, {}, [&](const PersistentManifold& heir) {
+      return heir.normal.dot(old.normal);
+    })->inherit(old);
+  }
+  pair.isUnsolved = true;
+  return true;
+}
+
+bool ManifoldFinder::lookBetweenBodies(Pair& pair) {
+  if (hasLookedAt(pair) && !pair.manifolds.empty()) return false;
+  const SurfaceManifolds::Found found{
+      manifoldOf(pair.a->placed(), pair.b->placed(), outlookOf(pair))};
+  return keep(pair, {&found, found.manifold.count != 0 ? 1U : 0U});
+}
+
+/// The pairs have one part as their A. The kernel needs them together, to tell a seam from an edge.
+bool ManifoldFinder::lookAtSurfaces(std::span<Pair* const> pairs) {
+  const Part& solid = *pairs.front()->a;
+  surfaces_.begin(solid.placed(), solid.size());
+  for (const Pair* pair : pairs) surfaces_.add(pair->b->query, outlookOf(*pair));
+  const std::span<const SurfaceManifolds::Found> found = surfaces_.finish();
+  bool isNew = false;
+  auto next = found.begin();
+  for (std::uint32_t index = 0; index < pairs.size(); ++index) {
+    const auto end =
+        std::ranges::upper_bound(next, found.end(), index, {}, &SurfaceManifolds::Found::collider);
+    isNew |= keep(*pairs[index], {std::exchange(next, end), end});
+  }
+  return isNew;
+}
+
+bool ManifoldFinder::look(std::span<Pair* const> pairs) {
+  bool isNew = false;
+  fixed_.clear();
+  for (Pair* pair : pairs) {
+    if (!hasLookedAt(*pair)) pair->findParts();
+    if (pair->a == nullptr || pair->isSensor()) {
+      keep(*pair, {});
+    } else if (pair->b->body->isDynamic()) {
+      isNew |= lookBetweenBodies(*pair);
+    } else {
+      fixed_.push_back(pair);
+    }
+  }
+  std::ranges::sort(fixed_, {}, [](const Pair* pair) {
+    return std::tuple(pair->a->body->id, pair->a->index, pair->b->body->id, pair->b->index);
+  });
+  for (auto next = fixed_.begin(); next != fixed_.end();) {
+    const auto end =
+        std::find_if(next, fixed_.end(), [&](const Pair* pair) { return pair->a != (*next)->a; });
+    isNew |= lookAtSurfaces({std::exchange(next, end), end});
+  }
+  return isNew;
 }
 
 void ManifoldFinder::sense(Pair& pair) {
   Outlook outlook = outlookOf(pair);
   outlook.margin = outlook.slop;
-  forEachConvexOfB(pair, outlook, [&](const PlacedConvex& b, std::uint32_t /*triangle*/) {
-    PlacedConvex a = pair.a->placed();
-    Separation nearest;
-    const auto gapAt = [&](double along) {
-      a.position = pair.a->pose.position + outlook.move * along;
-      nearest = separationOf(a, b, nearest.normal);
-      return PointProximity{nearest.normal, nearest.distance - outlook.slop / 2};
-    };
-    if (!approach(gapAt, outlook.move, 1, outlook.slop / 2).arrives) return;
-    const auto [normal, distance, onA] = nearest;
-    pair.noteMeeting(toBullet(onA), toBullet(onA - normal * distance), toBullet(normal), 0);
-  });
-}
-
-void ManifoldFinder::smoothSeams(std::span<Pair* const> pairs) {
-  fixed_.clear();
-  for (Pair* pair : pairs) {
-    if (!pair->b->body->isDynamic()) fixed_.push_back(pair);
-  }
-  const auto partOf = [](const Pair* pair) { return std::pair(pair->a->body->id, pair->a->index); };
-  std::ranges::sort(fixed_, {}, [&](const Pair* pair) {
-    return std::tuple(partOf(pair), pair->b->body->id, pair->b->index);
-  });
-  for (Pair* pair : fixed_) {
-    if (!pair->b->isSolid()) continue;
-    const auto hides = [&](const Pair* floor) {
-      return floor->b->body->solved == pair->b->body->solved &&
-             std::ranges::any_of(floor->manifolds, [&](const PersistentManifold& manifold) {
-               return liesFlush(*pair, manifold);
-             });
-    };
-    if (std::any_of(std::ranges::lower_bound(fixed_, partOf(pair), {}, partOf),
-                    std::ranges::upper_bound(fixed_, partOf(pair), {}, partOf), hides)) {
-      pair->manifolds.clear();
-    }
+  surfaces_.begin(pair.a->placed(), pair.a->size());
+  surfaces_.add(pair.b->query, outlook);
+  for (const SurfaceManifolds::Found& found : surfaces_.finish()) {
+    if (!found.manifold.comesWithin(outlook.slop, outlook.move)) continue;
+    const PersistentManifold met(found.manifold, pair.a->position());
+    pair.noteMeeting(met.room[0].onA, met.room[0].onB, met.normal, 0);
   }
 }
 

@@ -13,9 +13,11 @@ constexpr double kMostSlop = 0.001;   // m
 constexpr double kLeeway = 4;
 
 bool mayMeet(const Part& one, const Part& other) {
-  if (one.body == other.body || !canMeet(one.contact, other.contact)) return false;
+  if (one.body == other.body || !canMeet(one.collider.contact, other.collider.contact))
+    return false;
   if (one.body->isDynamic() || other.body->isDynamic()) return true;
-  return (one.contact.sensor || other.contact.sensor) && (one.isSolid() || other.isSolid()) &&
+  return (one.collider.contact.sensor || other.collider.contact.sensor) &&
+         (one.isSolid() || other.isSolid()) &&
          (one.body->isKinematic() || other.body->isKinematic());
 }
 
@@ -28,7 +30,7 @@ btDbvtVolume sweptVolumeOf(const Part& part, double seconds) {
   if (part.isPlane()) return btDbvtVolume::FromCR({0, 0, 0}, 1e150);
   const Bounds bounds =
       part.isSolid() ? widened(part.placed().bounds(), part.swing(seconds) + marginOf(part.size()))
-                     : placed(part.triangles->bounds(), part.pose, part.swing(seconds));
+                     : placed(part.triangles->bounds(), part.query.pose, part.swing(seconds));
   btDbvtVolume volume = btDbvtVolume::FromMM(toBullet(bounds.min), toBullet(bounds.max));
   volume.SignedExpand(part.body->solved.velocity * seconds);
   return volume;

@@ -40,7 +40,9 @@ struct Pair {
   bool wasSensed = false;
 
   void findParts();
-  bool isSensor() const { return a != nullptr && (a->contact.sensor || b->contact.sensor); }
+  bool isSensor() const {
+    return a != nullptr && (a->collider.contact.sensor || b->collider.contact.sensor);
+  }
   /// Metres within which the two touch, and by which they may overlap.
   double slop() const;
   /// Adds to the step's meeting. `impulse` is in N s.

@@ -4,9 +4,8 @@
 
 namespace fieldstep::detail::bullet {
 
-PersistentManifold::PersistentManifold(const Manifold& found, Vec3 positionOfA,
-                                       std::uint32_t ofTriangle)
-    : triangle(ofTriangle), normal(toBullet(found.normal)) {
+PersistentManifold::PersistentManifold(const Manifold& found, Vec3 positionOfA)
+    : normal(toBullet(found.normal)) {
   for (const Manifold::Point& point : found.points()) {
     Point& own = room[count++];
     own.onA = toBullet(positionOfA + point.onA);

@@ -27,10 +27,9 @@ struct Point {
 
 /// One of the kernel's manifolds, with the forces at its points.
 struct PersistentManifold {
-  PersistentManifold(const Manifold& found, Vec3 positionOfA, std::uint32_t ofTriangle);
+  PersistentManifold(const Manifold& found, Vec3 positionOfA);
 
-  std::uint32_t triangle;  ///< Of B, if that is a mesh or a terrain.
-  btVector3 normal;        ///< From B toward A.
+  btVector3 normal;  ///< From B toward A.
   std::size_t count = 0;
   std::array<Point, Manifold::kMostPoints> room;
 
