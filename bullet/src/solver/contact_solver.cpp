@@ -130,10 +130,11 @@ btManifoldPoint ContactSolver::manifoldPointOf(const Pair& pair, const Persisten
   made.m_combinedFriction = std::sqrt(frictionOf(pair.a->collider.contact, slips)) *
                             std::sqrt(frictionOf(pair.b->collider.contact, slips));
 
-  made.m_combinedRollingFriction = made.m_combinedSpinningFriction =
-      geometricMean(pair.a->collider.contact.rollingFriction,
-                    pair.b->collider.contact.rollingFriction) *
-      std::min(pair.a->size(), pair.b->size());
+  const double arm = geometricMean(pair.a->collider.contact.rollingFriction,
+                                   pair.b->collider.contact.rollingFriction) *
+                     std::min(pair.a->size(), pair.b->size());
+  made.m_combinedRollingFriction = std::max(manifold.footprint, arm);
+  made.m_combinedSpinningFriction = std::max(manifold.footprint * made.m_combinedFriction, arm);
 
   // Bullet clamps each friction axis separately, so align the first axis with the load.
   const btVector3 slip = across(normal, velocityAt(pair, point, &Body::free));

@@ -29,7 +29,8 @@ struct Point {
 struct PersistentManifold {
   PersistentManifold(const Manifold& found, Vec3 positionOfA);
 
-  btVector3 normal;  ///< From B toward A.
+  btVector3 normal;      ///< From B toward A.
+  double footprint = 0;  ///< m: the lever arm of rolling and spinning friction
   std::size_t count = 0;
   std::array<Point, Manifold::kMostPoints> room;
 
