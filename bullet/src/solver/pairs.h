@@ -1,10 +1,9 @@
 #pragma once
 
-#include <map>
 #include <tuple>
 
 #include "bullet/src/solver/body.h"
-#include "bullet/src/solver/narrow_phase.h"
+#include "bullet/src/solver/persistent_manifold.h"
 
 namespace fieldstep::detail::bullet {
 
@@ -28,8 +27,9 @@ struct Pair {
   Part* a = nullptr;
   Part* b = nullptr;
   std::uint64_t lookedAt = 0;  ///< The substep of the last contact search.
-  std::vector<Manifold> manifolds;
-  bool isLinked = false;  ///< The pair had a manifold, so its bodies sleep and wake together.
+  std::vector<PersistentManifold> manifolds;
+  bool isUnsolved = false;  ///< The manifolds have changed since the solver saw them.
+  bool isLinked = false;    ///< The pair had a manifold, so its bodies sleep and wake together.
 
   bool mayHaveChanged = false;  ///< The contact may have begun or ended in this step.
   std::optional<Meeting> meeting;
@@ -40,7 +40,9 @@ struct Pair {
   bool wasSensed = false;
 
   void findParts();
-  bool isSensor() const { return a != nullptr && (a->contact.sensor || b->contact.sensor); }
+  bool isSensor() const {
+    return a != nullptr && (a->collider.contact.sensor || b->collider.contact.sensor);
+  }
   /// Metres within which the two touch, and by which they may overlap.
   double slop() const;
   /// Adds to the step's meeting. `impulse` is in N s.
@@ -62,7 +64,8 @@ class Pairs {
   /// Visits the pairs by body ids and then collider indices, which is the order of events.
   template <class Visit>
   void forEach(Visit visit) {
-    for (auto& entry : pairs_) visit(entry.second);
+    if (!added_.empty()) fileAdded();
+    for (const Entry& entry : pairs_) visit(*entry.pair);
   }
   bool empty() const { return pairs_.empty() && tree_.empty(); }
 
@@ -74,11 +77,18 @@ class Pairs {
  private:
   using Key = std::tuple<std::uint64_t, std::uint64_t, std::uint32_t, std::uint32_t>;
 
+  struct Entry {
+    Key key;
+    std::unique_ptr<Pair> pair;
+  };
+
   void add(Part& one, Part& other);
+  void fileAdded();
 
   btDbvt tree_;
   btNodeStack stack_;
-  std::map<Key, Pair> pairs_;
+  std::vector<Entry> pairs_;  // By key.
+  std::vector<Entry> added_;  // Not yet among them. One may be there twice.
 };
 
 }  // namespace fieldstep::detail::bullet
