@@ -11,7 +11,10 @@ namespace {
 
 /// A stiffer one would turn the rounding in rows that repeat each other into large forces.
 constexpr double kJointStiffness = 1e4;
-/// On stiffer ones a tower would rock for minutes, and the rounds would seldom settle.
+/// Of a face that lies flat. On softer ones a tower would sway.
+constexpr double kFaceStiffness = 1000;
+/// Of any other. On stiffer ones a tower would rock for minutes, and the rounds would seldom
+/// settle.
 constexpr double kContactStiffness = 15;
 
 /// A body of unknown mass has less, and counts for nothing in the island's.
@@ -74,7 +77,13 @@ void IslandNewton::load(const SolidLines& solidLines) {
         const Motion& b = solidLines.motions[constraint.lineB];
         const double scales[] = {std::sqrt(a.inverseMass), std::sqrt(a.rimInverseMass),
                                  -std::sqrt(b.inverseMass), -std::sqrt(b.rimInverseMass)};
-        const double ratio = (friction != nullptr ? kContactStiffness : kJointStiffness) *
+        const auto isClosed = [](const ConstraintRow& row) { return row.low >= 0; };
+        const bool liesFlat =
+            end - first > 1 &&
+            std::ranges::all_of(std::span(rows).subspan(first, end - first), isClosed);
+        const double ratio = (friction == nullptr ? kJointStiffness
+                              : liesFlat          ? kFaceStiffness
+                                                  : kContactStiffness) *
                              std::max(mass * (a.inverseMass + b.inverseMass), 1.0);
         double ofFriction = 0;
         for (std::size_t index = first; index < constraint.endRow; ++index) {
