@@ -98,8 +98,15 @@ fieldstep_add_tests(contacts
   contacts/sleep_test.cpp
   contacts/support.cpp)
 fieldstep_add_tests(solids
+  contacts/builders.cpp
+  contacts/support.cpp
+  physics/accuracy.cpp
   solids/builders.cpp
-  solids/manifold_test.cpp)
+  solids/determinism_test.cpp
+  solids/events_test.cpp
+  solids/joints_test.cpp
+  solids/manifold_test.cpp
+  solids/motion_test.cpp)
 fieldstep_add_tests(effects
   contacts/builders.cpp
   contacts/support.cpp

@@ -3,24 +3,22 @@
 namespace fieldstep::test {
 namespace {
 
+TriangleMesh oneTriangle() { return {{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}, {{0, 1, 2}}}; }
+
 /// The call must be refused, with both ways out, and leave the world as it was.
 void checkUnsupported(const World& world, const std::function<void()>& call) {
   const std::uint64_t hash = world.stateHash();
   const std::string message = refusal(call, ErrorCode::UnsupportedContact);
   CHECK(message == Containing{"mask 0"});
-  CHECK(message == Containing{"Bullet"});
+  CHECK(message == Containing{"convex hulls"});
   CHECK(world.stateHash() == hash);
 }
 
 }  // namespace
 
-TEST_CASE("a dynamic body that is not one centred sphere may not meet a collider") {
+TEST_CASE("a dynamic body's plane, mesh or terrain may not meet a collider") {
   const std::vector<Collider> unsupported[] = {
-      {{Box{{1, 1, 1}}}},
-      {{Capsule{1, 1}}},
-      {{ConvexHull({{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}})}},
-      {{Sphere{1}, {{0.1, 0, 0}}}},
-      {{Sphere{1}}, {Sphere{2}}}};
+      {{Plane{}}}, {{oneTriangle()}}, {{flatTerrain(2, 1)}}, {{Box{{1, 1, 1}}}, {oneTriangle()}}};
   for (const std::vector<Collider>& colliders : unsupported) {
     World floored;
     addStatic(floored, Plane{});
@@ -39,21 +37,20 @@ TEST_CASE("no edit gets round the refusal, nor does a restored snapshot") {
   World world;
   addStatic(world, Plane{}, {}, {.collisionGroups = 1, .collisionMask = 1});
   const ContactProperties first{.collisionGroups = 1, .collisionMask = 1};
-  const BodyHandle box = addStatic(world, Box{{1, 1, 1}}, {}, first);
+  const BodyHandle mesh = addStatic(world, oneTriangle(), {}, first);
   const BodyHandle ball = addBall(world, Kind::Sphere, {.radius = 1, .contact = first});
   const BodyHandle speck = world.addBody();
   const BodyHandle particle = world.addBody({.radius = 1, .contact = first});
   const EmitterHandle emitter = world.addEmitter({});
-  world.addRigidBody({}, {{.shape = Box{{1, 1, 1}}, .contact = {.collisionGroups = 2}}});
+  world.addRigidBody({}, {{.shape = oneTriangle(), .contact = {.collisionGroups = 2}}});
 
   Snapshot snapshot;
   world.saveSnapshot(snapshot);
   World restored;
   restored.restoreSnapshot(Snapshot::fromBytes(snapshot.toBytes()));
   for (World* one : {&world, &restored}) {
-    checkUnsupported(*one, [&] { one->setType(box, BodyType::Dynamic); });
-    checkUnsupported(*one, [&] { one->setColliders(ball, {{Capsule{1, 1}}}); });
-    checkUnsupported(*one, [&] { one->setMassProperties(ball, {.centerOfMass = {0.5, 0, 0}}); });
+    checkUnsupported(*one, [&] { one->setType(mesh, BodyType::Dynamic); });
+    checkUnsupported(*one, [&] { one->setColliders(ball, {{oneTriangle()}}); });
     checkUnsupported(*one, [&] { one->setRadius(speck, 1); });
     checkUnsupported(*one, [&] { one->setContactProperties(particle, {}); });
     checkUnsupported(*one, [&] { one->setEmitter(emitter, {.particle = {.radius = 1}}); });
@@ -62,9 +59,9 @@ TEST_CASE("no edit gets round the refusal, nor does a restored snapshot") {
 
 TEST_CASE("removing the body that was in the way lifts the refusal") {
   World world;
-  const BodyHandle box = world.addRigidBody({}, {{Box{{1, 1, 1}}}});
+  const BodyHandle mesh = world.addRigidBody({}, {{oneTriangle()}});
   checkUnsupported(world, [&] { addStatic(world, Plane{}); });
-  world.removeBody(box);
+  world.removeBody(mesh);
   CHECK_NOTHROW(addStatic(world, Plane{}));
 }
 
@@ -78,19 +75,6 @@ TEST_CASE("a collider with mask 0 counts for mass only") {
   world.advance(30);
   CHECK(world.position(body) == near({0, 0.5, 0}, 0.002));
   CHECK(eventsOf(world).at(0).second.collider == 1);
-}
-
-TEST_CASE("a cylinder or a cone gives a dynamic body mass only, after one warning") {
-  const Warnings warnings;
-  World world;
-  addStatic(world, Plane{}, {{0, -1, 0}});
-  const BodyHandle drum = world.addRigidBody({}, {{Cylinder{1, 1}}});
-  world.addRigidBody({}, {{Cone{1, 1}}});
-  world.addBody({.position = {0, 4, 0}, .radius = 0.5});
-  world.advance(60);
-  CHECK(world.velocity(drum) == near({0, -kGravity, 0}, 1e-9));
-  REQUIRE(warnings.messages.size() == 1);
-  CHECK(warnings.messages[0] == Containing{"mass only"});
 }
 
 TEST_CASE("a bad contact value is refused by name, and changes nothing") {

@@ -8,6 +8,7 @@
 #include "tests/contacts/random_contacts.h"
 #include "tests/portability/object_scene.h"
 #include "tests/soft/random_soft.h"
+#include "tests/solids/builders.h"
 #include "tests/support/random_gravity.h"
 #include "tests/support/source_path.h"
 
@@ -97,25 +98,42 @@ std::uint64_t gravityFields(Threads threads) {
       threads);
 }
 
+/// Steps a world that `edit` changes, and mixes its events and its state into `combined`.
+static void playContacts(World world, void (*edit)(World&, std::uint64_t), std::uint64_t seed,
+                         int steps, Threads threads, std::uint64_t& combined) {
+  std::vector<ContactEvent> events;
+  world.setExecutor(threads);
+  for (; steps != 0; --steps) {
+    edit(world, seed);
+    world.step();
+    world.contactEvents(events);
+    for (const ContactEvent& event : events) {
+      combined = combined * 31 + event.first.bodyId + (event.second.bodyId << 16) +
+                 static_cast<std::uint64_t>(event.phase) +
+                 std::bit_cast<std::uint64_t>(event.impulse);
+    }
+  }
+  combined = combined * 31 + world.stateHash();
+}
+
 /// Small worlds that are edited as they go, and one that is large enough to be split over threads.
 std::uint64_t contacts(Threads threads) {
   std::uint64_t combined = 0;
-  std::vector<ContactEvent> events;
   for (std::uint64_t seed = 0; seed < 7; ++seed) {
     const bool large = seed == 6;
-    World world = test::randomContactWorld(seed, large ? 1200 : 12);
-    world.setExecutor(threads);
-    for (int step = 0; step < (large ? 1 : 24); ++step) {
-      test::editAtRandom(world, seed);
-      world.step();
-      world.contactEvents(events);
-      for (const ContactEvent& event : events) {
-        combined = combined * 31 + event.first.bodyId + (event.second.bodyId << 16) +
-                   static_cast<std::uint64_t>(event.phase) +
-                   std::bit_cast<std::uint64_t>(event.impulse);
-      }
-    }
-    combined = combined * 31 + world.stateHash();
+    playContacts(test::randomContactWorld(seed, large ? 1200 : 12), test::editAtRandom, seed,
+                 large ? 1 : 24, threads, combined);
+  }
+  return combined;
+}
+
+/// The same for solids and joints.
+std::uint64_t solids(Threads threads) {
+  std::uint64_t combined = 0;
+  for (std::uint64_t seed = 0; seed < 3; ++seed) {
+    const bool large = seed == 2;
+    playContacts(test::randomSolidWorld(seed, large ? 400 : 14), test::editSolidsAtRandom, seed,
+                 large ? 1 : 20, threads, combined);
   }
   return combined;
 }
@@ -319,6 +337,11 @@ std::uint64_t resumedGravityFields(Threads threads) {
 
 std::uint64_t resumedContacts(Threads threads) {
   return hashWithNextHandle(restored("contacts.snapshot", threads), 30);
+}
+
+/// With manifolds, sleepers and joints of every kind.
+std::uint64_t resumedSolids(Threads threads) {
+  return hashWithNextHandle(restored("solids.snapshot", threads), 5);
 }
 
 /// With attributes, ages, heat, periodic space, and substeps that are held.

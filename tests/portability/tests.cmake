@@ -3,7 +3,8 @@
 add_executable(golden_hashes
   portability/golden_hashes.cpp portability/golden_scenes.cpp
   arcade/random_cast.cpp contacts/builders.cpp
-  contacts/random_contacts.cpp soft/random_soft.cpp support/random_gravity.cpp
+  contacts/random_contacts.cpp soft/random_soft.cpp solids/builders.cpp
+  support/random_gravity.cpp
   support/random_scene.cpp support/source_path.cpp)
 fieldstep_configure_target(golden_hashes)
 target_link_libraries(golden_hashes PRIVATE fieldstep::fieldstep)

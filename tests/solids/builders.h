@@ -17,4 +17,19 @@ inline constexpr std::uint64_t kSolidKinds = 7;
 Shape randomSolid(Random& random, std::uint64_t kind, double size);
 Quat randomRotation(Random& random);
 
+inline Box cube(double width) { return {Vec3{width, width, width} / 2}; }
+
+/// Of even density. `body` gives all but its mass properties.
+BodyHandle addSolid(World& world, const Shape& shape, RigidDef body, double mass = 1,
+                    const ContactProperties& contact = {});
+
+/// J of the rigid bodies' motion, and of their height in the world's gravity.
+double energyOf(const World& world);
+
+/// Unlike solids, compounds and balls, some on joints of every kind, among static, moving and
+/// sensing colliders. A tower and a few others lie apart, and soon sleep.
+World randomSolidWorld(std::uint64_t seed, std::size_t count);
+/// Perhaps adds, removes or changes something, as the seed and the step count decide.
+void editSolidsAtRandom(World& world, std::uint64_t seed);
+
 }  // namespace fieldstep::test
