@@ -19,10 +19,13 @@ fieldstep_add_module(facade
   src/registration.cpp
   src/rigid_body.cpp
   src/rigid_body_properties.cpp
+  src/roster.cpp
   src/solver_feed.cpp
   src/world_gravity.cpp
+  src/world_joints.cpp
   src/world_queries.cpp
   src/world_sampler.cpp
   src/world_snapshot.cpp
+  src/world_soft_bodies.cpp
   src/world_step.cpp)
 target_link_libraries(fieldstep_facade PUBLIC fieldstep::kernel)

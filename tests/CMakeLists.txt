@@ -179,14 +179,17 @@ add_library(fieldstep_facade_cases OBJECT
   facade/field_system_test.cpp
   facade/gravity_test.cpp
   facade/hooks_test.cpp
+  facade/joints_test.cpp
   facade/lifetime_test.cpp
   facade/mass_test.cpp
   facade/planes_test.cpp
   facade/poses_test.cpp
   facade/properties_test.cpp
   facade/queries_test.cpp
+  facade/rollback_test.cpp
   facade/sleep_test.cpp
   facade/snapshot_test.cpp
+  facade/soft_bodies_test.cpp
   facade/solver_test.cpp
   facade/step_failure_test.cpp
   facade/two_worlds_test.cpp

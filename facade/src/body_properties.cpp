@@ -23,6 +23,15 @@ CcdMode ccdModeOf(const RigidBodyDescriptor& descriptor) {
   return enabled && !hasMode ? kDefaultEnabledCcdMode : descriptor.ccdMode;
 }
 
+/// The tensor about another point, by the parallel-axis theorem.
+Mat3 inertiaAbout(const MassProperties& solid, Vec3 point) {
+  const Vec3 arm = point - solid.centerOfMass;
+  Mat3 tensor = solid.inertia;
+  for (const Vec3 axis : {Vec3{1, 0, 0}, Vec3{0, 1, 0}, Vec3{0, 0, 1}})
+    tensor = plusOuterProduct(tensor, cross(axis, arm), solid.mass);
+  return tensor;
+}
+
 }  // namespace
 
 void checkMassFor(BodyType type, std::optional<double> mass) {
@@ -90,8 +99,13 @@ void checkForDimension(const RigidBodyDescriptor& descriptor, Dimension dimensio
 MassProperties solverMassOf(const BodyProperties& properties, std::span<const Collider> colliders,
                             Dimension dimension) {
   MassProperties result = massPropertiesOf(colliders, dimension, properties.mass);
-  if (properties.mass && (properties.centerAuthored() || properties.tensor)) {
-    result = {*properties.mass, properties.center, properties.tensor.value_or(Mat3{})};
+  if (properties.mass && properties.tensor) {
+    result = {*properties.mass, properties.center, *properties.tensor};
+  } else if (properties.mass && properties.centerAuthored()) {
+    const bool hasExtent = result.inertia != Mat3{};
+    result = {*properties.mass, properties.center,
+              hasExtent ? inertiaAbout(result, properties.center) : Mat3{}};
+    checkDiagonal("the inertia about centerOfMass", result.inertia);
   }
   if (dimension == Dimension::Two) {
     // A 2d body never rotates about X or Y, and equal moments take the kernel's fastest path.

@@ -26,6 +26,10 @@ void storeInBody(BodyState& body, const Load& load) {
 template <class Queue>
 void command(BodyState& body, Queue queue) {
   requireNotDisposed(body);
+  if (body.registrations.empty()) {
+    if (!body.early) body.early = std::make_shared<EarlyCommands>(EarlyCommands{body.commands});
+    body.early->lastAt = newSerial();
+  }
   inStandardFloatMode([&] { queue(body); });
 }
 

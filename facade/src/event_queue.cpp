@@ -15,13 +15,6 @@ bool hearsCollisions(const BodyState* body) {
   return body != nullptr && (hears(CollisionStart) || hears(CollisionStay) || hears(CollisionEnd));
 }
 
-/// Null for a body that has left.
-const Registration* presentAt(const PhysicsState& world, BodyHandle handle) {
-  if (!world.bodies.contains(handle)) return nullptr;
-  const Registration* in = world.bySlot[handle.index];
-  return in->body != nullptr ? in : nullptr;
-}
-
 BodyEventType typeOf(ContactPhase phase) {
   if (phase == ContactPhase::Start) return BodyEventType::CollisionStart;
   return phase == ContactPhase::Stay ? BodyEventType::CollisionStay : BodyEventType::CollisionEnd;
@@ -60,8 +53,8 @@ void EventQueue::noteLeaving(const Registration& in) noexcept {
   }
 }
 
-void EventQueue::noteRestore(const PhysicsState& world) noexcept {
-  leavers_.clear();  // Their ids may be issued again.
+void EventQueue::noteRestore(const PhysicsState& world, std::span<const Leaver> leavers) noexcept {
+  leavers_.assign(leavers.begin(), leavers.end());  // Later ones' ids may be issued again.
   noteSolvedIds(world);
 }
 
@@ -71,7 +64,7 @@ void EventQueue::noteSolvedIds(const PhysicsState& world) noexcept {
 
 bool EventQueue::hasListener(const PhysicsState& world) {
   if (!listener_) return false;
-  const Registration* known = presentAt(world, listener_);
+  const Registration* known = world.presentAt(listener_);
   if (known != nullptr && hearsCollisions(known->body)) return true;
   const auto found = std::find_if(world.inOrder.begin(), world.inOrder.end(),
                                   [](const Registration& in) { return hearsCollisions(in.body); });
@@ -81,7 +74,7 @@ bool EventQueue::hasListener(const PhysicsState& world) {
 
 std::shared_ptr<BodyState> EventQueue::bodyOf(const PhysicsState& world,
                                               const ContactSide& side) const {
-  const Registration* in = presentAt(world, side.body);
+  const Registration* in = world.presentAt(side.body);
   if (in != nullptr && in->id == side.bodyId) return in->body->shared_from_this();
   const auto found = std::partition_point(leavers_.begin(), leavers_.end(),
                                           [&](const Leaver& one) { return one.id < side.bodyId; });

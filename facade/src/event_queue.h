@@ -10,6 +10,13 @@ struct PhysicsState;
 /// A world's events, from the step that finds them until they are dispatched.
 class EventQueue {
  public:
+  /// A body that was removed, and whose contacts the solver has yet to end.
+  struct Leaver {
+    std::weak_ptr<BodyState> body;
+    std::uint64_t id;
+    BodyHandle handle;
+  };
+
   /// So that a step can report each body's sleep without allocating.
   void makeRoom(std::size_t bodyCount);
 
@@ -17,7 +24,10 @@ class EventQueue {
   void noteListener(const Registration& in) noexcept;
   /// Call it while the registration still has its body.
   void noteLeaving(const Registration& in) noexcept;
-  void noteRestore(const PhysicsState& world) noexcept;
+  const std::vector<Leaver>& leavers() const { return leavers_; }
+  /// After this, noteRestore can take those leavers.
+  void admit(std::span<const Leaver> leavers) { leavers_.reserve(leavers.size()); }
+  void noteRestore(const PhysicsState& world, std::span<const Leaver> leavers) noexcept;
 
   /// Collisions first, and then sleep and wake.
   void addStep(PhysicsState& world);
@@ -29,13 +39,6 @@ class EventQueue {
     std::weak_ptr<BodyState> body;
     std::uint64_t bodyId;
     Delivery delivery;
-  };
-
-  /// A body that was removed, and whose contacts the solver has yet to end.
-  struct Leaver {
-    std::weak_ptr<BodyState> body;
-    std::uint64_t id;
-    BodyHandle handle;
   };
 
   bool hasListener(const PhysicsState& world);

@@ -33,6 +33,12 @@ struct Commands {
   void clear();
 };
 
+/// Kept once a body takes a command while it is in no world, so that a rollback can take that back.
+struct EarlyCommands {
+  Commands before;         ///< What it had left its last world with.
+  std::uint64_t lastAt{};  ///< A serial, of the latest such command.
+};
+
 /// An event on its way to a body's listeners.
 struct Delivery {
   BodyEventType type;
@@ -63,6 +69,7 @@ struct BodyState : std::enable_shared_from_this<BodyState> {
   bool disposed = false;
 
   Commands commands;
+  std::shared_ptr<EarlyCommands> early;
   BodyProperties properties;
   SpaceMode space = SpaceMode::World;
   BlendWeights weights;
@@ -83,6 +90,7 @@ struct BodyState : std::enable_shared_from_this<BodyState> {
 
 struct NodeState {
   Node* owner = nullptr;
+  const std::uint64_t serial = newSerial();
   BodyState* body = nullptr;
   std::unique_ptr<RigidBody> keptBody;
 

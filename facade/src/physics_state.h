@@ -7,6 +7,7 @@
 
 #include "facade/src/event_queue.h"
 #include "facade/src/plane_frame.h"
+#include "facade/src/roster.h"
 #include "fieldstep/solver.h"
 #include "kernel/src/motion/rigid_step.h"
 #include "kernel/src/motion/world_gravity.h"
@@ -64,7 +65,7 @@ struct PhysicsState : std::enable_shared_from_this<PhysicsState> {
   const bool takesPropertyChanges;
 
   std::list<Registration> inOrder;
-  std::vector<Registration*> bySlot;
+  std::vector<Registration*> bySlot;    ///< Only the entries of rigid bodies are valid.
   std::vector<Registration*> attended;  ///< Has room for every body.
   std::size_t departed = 0;             ///< Registrations without a body.
 
@@ -74,6 +75,7 @@ struct PhysicsState : std::enable_shared_from_this<PhysicsState> {
   std::vector<FedBody> fed;
 
   EventQueue events;
+  Rosters rosters;
 
   Commands spareCommands;  ///< Scratch for checking a snapshot's commands.
 
@@ -87,6 +89,16 @@ struct PhysicsState : std::enable_shared_from_this<PhysicsState> {
   Stamp stamp;
   Stamp lastIssued;
 
+  /// Null for a soft body's particle, and for a body that has left.
+  Registration* presentAt(std::size_t row) const {
+    Registration* in = bodies.isRigid(row) ? bySlot[bodies.handleAt(row).index] : nullptr;
+    return in != nullptr && in->body != nullptr ? in : nullptr;
+  }
+  /// Likewise, and for a null or stale handle.
+  Registration* presentAt(BodyHandle body) const {
+    return bodies.contains(body) ? presentAt(bodies.rowOf(body)) : nullptr;
+  }
+  /// The row must be a rigid body's.
   Registration& atRow(std::size_t row) { return *bySlot[bodies.handleAt(row).index]; }
   void renewStamp() { stamp = {lastIssued.source, ++lastIssued.change}; }
   void sortAttended();
@@ -156,6 +168,8 @@ void requireIdle(const PhysicsState& world);
 
 void registerBody(PhysicsState& world, BodyState& body);
 void unregisterBody(Registration& registration) noexcept;
+/// Copies to the body and its node what they are to show once they have left that world.
+void keepSolvedState(const Registration& registration) noexcept;
 /// Null if the node's body is not in that world.
 Registration* registrationOf(const NodeState& node, const PhysicsState& world);
 /// Like registrationOf, but throws InvalidState in place of returning null.
@@ -165,6 +179,7 @@ void bringToFront(Registration& registration) noexcept;
 
 void attend(Registration& registration) noexcept;
 void attend(BodyState& body) noexcept;
+void unattend(Registration& registration) noexcept;
 void noteSolverIsBehind(Registration& registration) noexcept;
 void notePropertyChange(BodyState& body) noexcept;
 

@@ -19,6 +19,7 @@ class KernelSolver final : public Solver {
  public:
   std::string_view name() const override { return "fieldstep"; }
   bool supportsSnapshots() const override { return true; }
+  bool supportsJoints() const override { return true; }
   void addBody(const World& /*world*/, const SolverBody& /*body*/) override {}
   void removeBody(BodyHandle /*body*/) noexcept override {}
   void updateBody(const World& /*world*/, const SolverBody& /*body*/) override {}

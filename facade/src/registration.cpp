@@ -18,11 +18,7 @@ bool isFlat(const Registration& registration) {
 /// Removes the body from the solver and the kernel. Call it inside a BusyScope.
 void erase(Registration& registration) noexcept {
   PhysicsState& world = *registration.world;
-  if (const std::size_t at = registration.attendedAt; at != Registration::kUnattended) {
-    world.attended[at] = world.attended.back();
-    world.attended[at]->attendedAt = at;
-    world.attended.pop_back();
-  }
+  unattend(registration);
   world.solver->removeBody(registration.handle);
   world.kernel.removeBody(registration.handle);
   world.inOrder.erase(registration.place);
@@ -135,11 +131,12 @@ void registerBody(PhysicsState& world, BodyState& body) {
   const RigidDef definition = definitionOf(registration, colliders);
   body.registrations.reserve(body.registrations.size() + 1);
   makeRoom(world.attended, world.inOrder.size() + 1);
-  makeRoom(world.bySlot, world.bySlot.size() + 1);
+  makeRoom(world.bySlot, world.bodies.slotCount() + 1);
   world.events.makeRoom(world.inOrder.size() + 1);
   // Reserve for the queued load, which moves into an arena whenever the body is in just one world.
   if (!body.registrations.empty() || !queuedLoadOf(body).isZero()) world.bodies.admitLoads();
   for (const Registration* other : body.registrations) other->world->bodies.admitLoads();
+  std::optional<Arrival> arrival = world.rosters.admit(body);
 
   registration.handle = world.kernel.addRigidBody(definition, {colliders.begin(), colliders.end()});
   registration.id = world.kernel.bodyId(registration.handle);
@@ -152,6 +149,7 @@ void registerBody(PhysicsState& world, BodyState& body) {
   }
 
   // Nothing below can fail.
+  world.rosters.noteArrival(std::move(arrival));
   registration.collidersChanged = false;
   reclaimLoad(body);
   if (body.registrations.empty()) {
@@ -165,20 +163,27 @@ void registerBody(PhysicsState& world, BodyState& body) {
   world.inOrder.splice(world.inOrder.end(), joining);
   body.registrations.push_back(&registration);
   body.hasStartingSpin = false;
+  body.early.reset();
   world.events.noteListener(registration);
   noteSolverMass(body, definition.massProperties.mass);
   settleLoad(body);
 }
 
-void unregisterBody(Registration& registration) noexcept {
-  PhysicsState& world = *registration.world;
+void keepSolvedState(const Registration& registration) noexcept {
   BodyState& body = *registration.body;
   freezePose(*body.node);
-  reclaimLoad(body);
   body.linearVelocity = linearVelocityIn(registration);
   body.angularVelocity = angularVelocityIn(registration);
   body.sleeping = registration.mode().reportedAsleep;
+}
 
+void unregisterBody(Registration& registration) noexcept {
+  PhysicsState& world = *registration.world;
+  BodyState& body = *registration.body;
+  keepSolvedState(registration);
+  reclaimLoad(body);
+
+  world.rosters.noteDeparture();
   world.events.noteLeaving(registration);
   std::erase(body.registrations, &registration);
   registration.body = nullptr;
@@ -231,6 +236,16 @@ void attend(Registration& registration) noexcept {
 
 void attend(BodyState& body) noexcept {
   for (Registration* registration : body.registrations) attend(*registration);
+}
+
+void unattend(Registration& registration) noexcept {
+  const std::size_t at = registration.attendedAt;
+  if (at == Registration::kUnattended) return;
+  std::vector<Registration*>& attended = registration.world->attended;
+  attended[at] = attended.back();
+  attended[at]->attendedAt = at;
+  attended.pop_back();
+  registration.attendedAt = Registration::kUnattended;
 }
 
 void noteSolverIsBehind(Registration& registration) noexcept {

@@ -53,13 +53,15 @@ QueryFilter filterFor(const PhysicsState& world, const BodyFilter& filter) {
 
 std::optional<BodyHit> withBody(const PhysicsState& world, const std::optional<CastHit>& hit) {
   if (!hit) return {};
-  const BodyState* body = world.bySlot[hit->body.index]->body;
-  if (body == nullptr) {
+  const Registration* in = world.presentAt(hit->body);
+  const SoftBodyHandle softBody = world.kernel.softBodyOf(hit->body);
+  if (in == nullptr && !softBody) {
     throw Error(ErrorCode::InvalidState,
                 "the cast met a body that was destroyed while its world was stepping or being "
                 "sampled");
   }
-  return BodyHit{body->owner, hit->collider, hit->distance, hit->point, hit->normal};
+  RigidBody* body = in != nullptr ? in->body->owner : nullptr;
+  return BodyHit{body, hit->collider, hit->distance, hit->point, hit->normal, softBody};
 }
 
 }  // namespace
@@ -90,7 +92,7 @@ std::vector<RigidBody*> PhysicsWorld::bodiesWithin(Vec3 center, double radius,
           : bodiesWithinAmong(world.bodies, center, radius, nodeCollidersOf(world, which));
   std::vector<RigidBody*> found;
   for (const BodyHandle handle : handles) {
-    if (const BodyState* body = world.bySlot[handle.index]->body) found.push_back(body->owner);
+    if (const Registration* in = world.presentAt(handle)) found.push_back(in->body->owner);
   }
   return found;
 }

@@ -104,7 +104,7 @@ void WorldSampler::prepare(const FieldList& fields, double time) {
 void WorldSampler::sampleOneBody(std::size_t row) {
   const BodyArena& bodies = world_.bodies;
   if (row < bodies.awakeCount()) {
-    torques_[row] = torqueOn(bodyAt(row), *entries_, time_);
+    torques_[row] = !bodies.isRigid(row) ? Vec3{} : torqueOn(bodyAt(row), *entries_, time_);
     return;
   }
   const bool asleep = bodies.typeOf(row) == BodyType::Dynamic;
@@ -143,11 +143,21 @@ void WorldSampler::sample(std::size_t begin, std::size_t end) {
   }
 }
 
+/// A soft body's particle has no object to keep a force that is not finite, so that is dropped.
+void WorldSampler::queueOnParticle(std::size_t row, Vec3 force) {
+  BodyArena& bodies = world_.bodies;
+  const Vec3 total = bodies.queuedForces()[row] + force;
+  if (!isFinite(total)) return;
+  bodies.setQueuedForce(row, total);
+  if (row >= bodies.awakeCount()) wokenParticles_.push_back(bodies.handleAt(row));
+}
+
 /// Queues one row's load through its RigidBody, and zeroes that row of the buffers.
 void WorldSampler::queueOnBody(std::size_t row) {
   const Load load{std::exchange(forces_[row], {}),
                   torques_.empty() ? Vec3{} : std::exchange(torques_[row], {})};
   if (load.isZero()) return;
+  if (!world_.bodies.isRigid(row)) return queueOnParticle(row, load.force);
   BodyState* body = world_.atRow(row).body;
   if (body == nullptr || body->disposed) return;
   requeueLoad(*body, load);
@@ -157,6 +167,8 @@ void WorldSampler::queueOnBody(std::size_t row) {
 void WorldSampler::makeRoomForLoads() {
   world_.store.loans.edit().inOrder.reserve(FieldLoans::kMost);
   if (rowCount_ == 0) return;
+  if (!world_.store.soft->inOrder.empty())
+    wokenParticles_.reserve(rowCount_ - world_.bodies.awakeCount());
   world_.bodies.editQueuedForces();
   if (!torques_.empty()) world_.bodies.editRigid().editQueuedTorques();
 }
@@ -171,15 +183,22 @@ void WorldSampler::queueLoads(const std::shared_ptr<const FieldList>& lendable) 
   for (std::size_t at = 0; at < world_.attended.size(); ++at) {  // NOLINT(modernize-loop-convert)
     if (const std::size_t row = world_.attended[at]->row(); row < awake) queueOnBody(row);
   }
-  if (awake == 0) return;
+  if (awake != 0) queueInArena();
+  for (const BodyHandle particle : wokenParticles_) wake(bodies, particle);  // This moves rows.
+  wokenParticles_.clear();
+}
 
-  // All other bodies' loads go straight into the arena, which takes only finite values.
+/// The remaining awake bodies' loads go straight into the arena, which takes only finite values.
+void WorldSampler::queueInArena() {
+  BodyArena& bodies = world_.bodies;
+  const std::size_t awake = bodies.awakeCount();
   const std::span<Vec3> forces = bodies.editQueuedForces();
   const std::span<Vec3> torques =
       torques_.empty() ? std::span<Vec3>() : bodies.editRigid().editQueuedTorques();
   for (std::size_t row = 0; row < awake; ++row) {
     const Vec3 force = forces[row] + forces_[row];
-    Vec3* torque = torques.empty() ? nullptr : &torques[bodies.rigidRowOf(row)];
+    Vec3* torque =
+        torques.empty() || !bodies.isRigid(row) ? nullptr : &torques[bodies.rigidRowOf(row)];
     if (!isFinite(force) || (torque != nullptr && !isFinite(*torque + torques_[row]))) {
       queueOnBody(row);
       continue;
@@ -207,9 +226,9 @@ void WorldSampler::warnOfUnknownMasses(std::uint64_t system) {
        ++row) {
     const double mass = masses_.empty() ? bodies.masses()[row] : masses_[row];
     if (mass != 0 || bodies.typeOf(row) != BodyType::Dynamic) continue;
-    const BodyState* body = world_.atRow(row).body;
-    if (body == nullptr) continue;
-    std::vector<std::uint64_t>& warnedBy = body->node->warnedBySystems;
+    const Registration* in = world_.presentAt(row);
+    if (in == nullptr) continue;
+    std::vector<std::uint64_t>& warnedBy = in->body->node->warnedBySystems;
     if (std::find(warnedBy.begin(), warnedBy.end(), system) != warnedBy.end()) continue;
     warnedBy.push_back(system);
     rowsById_.push_back(static_cast<std::uint32_t>(row));

@@ -36,7 +36,9 @@ class WorldSampler {
   void takeComponentsValues();
   SampledBody bodyAt(std::size_t row) const;
   void sampleOneBody(std::size_t row);
+  void queueOnParticle(std::size_t row, Vec3 force);
   void queueOnBody(std::size_t row);
+  void queueInArena();
 
   std::weak_ptr<PhysicsState> tracked_;
   PhysicsState& world_;  // Valid between `hold` and `release`.
@@ -57,6 +59,7 @@ class WorldSampler {
   Column<Vec3> forces_;
   Column<Vec3> torques_;  // Empty if no field gives any.
   Column<std::uint32_t> rowsById_;
+  std::vector<BodyHandle> wokenParticles_;
 };
 
 }  // namespace fieldstep::detail

@@ -107,7 +107,8 @@ using NodeColliders = std::vector<std::pair<NodeState*, std::vector<Collider>>>;
 /// Adds the node and its saved colliders to `changed`, if they differ from its current ones.
 void noteColliders(const Registration& own, std::span<const Collider> saved,
                    NodeColliders& changed) {
-  if (saved.data() == kernelCollidersOf(own).data()) return;  // Snapshots share unchanged lists.
+  // Snapshots share unchanged lists.
+  if (own.handle && saved.data() == kernelCollidersOf(own).data()) return;
   if (!own.world->isNative) refuseSnapshot("has colliders, which only the native solver restores");
   for (const Collider& collider : saved) checkFits(collider, own.world->dimension);
   std::vector<Collider> colliders(saved.begin(), saved.end());
@@ -118,13 +119,26 @@ void noteColliders(const Registration& own, std::span<const Collider> saved,
   changed.emplace_back(own.body->node, std::move(colliders));
 }
 
+std::size_t softParticlesIn(const SnapshotData& saved) {
+  std::size_t count = 0;
+  for (const auto& soft : saved.soft->inOrder) count += soft.particles->size();
+  return count;
+}
+
+void checkHoldsParts(const SnapshotData& saved, const PhysicsState& world) {
+  if (!saved.joints->empty() && !world.solver->supportsJoints())
+    refuseSnapshot("has joints, which this world's solver does not hold");
+  if (!saved.soft->inOrder.empty() && (!world.isNative || world.dimension == Dimension::Two))
+    refuseSnapshot("has soft bodies, which need the native solver and three dimensions");
+}
+
 void checkSameBodies(const SnapshotData& saved, const PhysicsState& world, NodeColliders& changed) {
   ByteReader in = openProperties(saved, world);
   const auto refuseBody = [](std::uint64_t id, const char* before, const char* after) {
     refuseSnapshot(before + std::to_string(id) + after);
   };
   auto own = world.inOrder.begin();
-  for (std::size_t left = saved.bodies.size(); left > 0; --left, ++own) {
+  for (std::size_t left = saved.bodies.size() - softParticlesIn(saved); left > 0; --left, ++own) {
     const SavedBody body = readBody(in);
     const std::size_t row = saved.bodies.rowOf(body.handle);
     const std::uint64_t id = saved.bodies.ids()[row];
@@ -151,26 +165,26 @@ void checkSameBodies(const SnapshotData& saved, const PhysicsState& world, NodeC
 /// The body with that id, or null. `hint` is its likely handle, which a rollback may have changed.
 const Registration* registrationWithId(const PhysicsState& world, std::uint64_t id,
                                        BodyHandle hint) {
-  if (world.bodies.contains(hint) && world.bySlot[hint.index]->id == id)
-    return world.bySlot[hint.index];
+  if (const Registration* own = world.presentAt(hint); own != nullptr && own->id == id) return own;
   const auto found = std::find_if(world.inOrder.begin(), world.inOrder.end(),
                                   [&](const Registration& own) { return own.id == id; });
   return found != world.inOrder.end() ? &*found : nullptr;
 }
 
 /// Checks the snapshot's commands, and reserves room for them in the bodies.
-void admitCommands(const SnapshotData& saved, PhysicsState& world) {
+void admitCommands(const SnapshotData& saved, PhysicsState& world, bool isRegrouping) {
   Commands& scratch = world.spareCommands;
   for (ByteReader in(saved.objects.commands); !in.atEnd();) {
     const auto handle = in.read<BodyHandle>();
     const std::uint64_t id = saved.bodies.ids()[saved.bodies.rowOf(handle)];
+    requireIntact(saved.bodies.isRigid(saved.bodies.rowOf(handle)), "commands");
     in.read<bool>();
     streamCommands(in, scratch);
     requireIntact(!scratch.sleep || scratch.sleep == SleepCommand::Wake ||
                       scratch.sleep == SleepCommand::Sleep,
                   "commands");
     if (scratch.pointForces.empty() && scratch.pointImpulses.empty()) continue;
-    const Registration* own = registrationWithId(world, id, handle);
+    const Registration* own = registrationWithId(world, id, isRegrouping ? BodyHandle{} : handle);
     requireIntact(own != nullptr, "commands");
     own->body->commands.pointForces.reserve(scratch.pointForces.size());
     own->body->commands.pointImpulses.reserve(scratch.pointImpulses.size());
@@ -184,6 +198,7 @@ void restoreProperties(const SnapshotData& saved, PhysicsState& world) {
     const SavedBody body = readBody(in);
     own.handle = body.handle;
     world.bySlot[body.handle.index] = &own;
+    world.events.noteListener(own);
     NodeState& node = *own.body->node;
     if (own.body->properties.type != body.properties.type &&
         node.authority == TransformAuthority::Physics) {
@@ -222,8 +237,15 @@ void requireSnapshots(const PhysicsState& world) {
 void PhysicsWorld::saveSnapshot(Snapshot& snapshot) const {
   PhysicsState& world = FacadeAccess::inside(*this);
   requireSnapshots(world);
-  ObjectSections& objects = SnapshotAccess::save(world.store, snapshot).objects;
+  std::shared_ptr<SavedObjects> present =
+      snapshot.empty() ? nullptr : objectsIn(SnapshotAccess::data(snapshot));
+  SnapshotData& saved = SnapshotAccess::save(world.store, snapshot);
+  ObjectSections& objects = saved.objects;
   try {
+    if (!present) present = std::make_shared<SavedObjects>();
+    // Another solver could refuse a body that returns, when it is too late to refuse the snapshot.
+    *present = {world.isNative ? world.rosters.current(world) : nullptr, newSerial()};
+    setObjects(saved, present);
     if (objects.stamp != world.stamp) {
       rewrite(objects.properties, [&](ByteWriter& out) { writeProperties(out, world); });
     }
@@ -240,22 +262,34 @@ void PhysicsWorld::restoreSnapshot(const Snapshot& snapshot) {
   PhysicsState& world = edit();
   requireSnapshots(world);
   const SnapshotData& saved = SnapshotAccess::data(snapshot);
-  const bool propertiesDiffer = saved.objects.stamp != world.stamp;
+  const std::shared_ptr<const SavedObjects> objects = objectsIn(saved);
+  const Roster* roster = objects ? objects->roster.get() : nullptr;
+  if (roster != nullptr && roster->world != world.lastIssued.source) roster = nullptr;
   inStandardFloatMode([&] {
+    std::optional<Regrouping> regrouping;
+    if (roster != nullptr && !world.rosters.isCurrent(*roster)) regrouping.emplace(world, *objects);
+    const bool propertiesDiffer = regrouping || saved.objects.stamp != world.stamp;
     NodeColliders changed;
     refusingBadValues([&] {
       if (propertiesDiffer) checkSameBodies(saved, world, changed);
-      admitCommands(saved, world);
+      checkHoldsParts(saved, world);
+      admitCommands(saved, world, regrouping.has_value());
     });
+    std::span<const EventQueue::Leaver> leavers;
+    if (roster != nullptr) leavers = roster->leavers;
+    world.events.admit(leavers);
     if (propertiesDiffer) {
       world.bySlot.resize(std::max(world.bySlot.size(), saved.bodies.slotCount()));
       for (const Registration& own : world.inOrder) freezePose(*own.body->node);
     }
     SnapshotAccess::restore(snapshot, world.store);
+
+    // Nothing below can fail.
+    if (regrouping) regrouping->commit();
     if (propertiesDiffer) restoreProperties(saved, world);
     for (auto& [node, colliders] : changed) node->colliders = std::move(colliders);
     restoreCommands(saved, world);
-    world.events.noteRestore(world);
+    world.events.noteRestore(world, leavers);
   });
 }
 

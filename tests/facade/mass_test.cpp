@@ -221,14 +221,36 @@ TEST_CASE("a body of unknown mass keeps its velocity under loads and gravity") {
 TEST_CASE("torque does nothing to a body without inertia") {
   PhysicsWorld world = makeWorld(plain());
   Actor bare(world, {.type = Dynamic, .mass = 1});
-  Actor centred(world, {.type = Dynamic, .mass = 1, .centerOfMass = Vec3{}});
-  centred.node.addCollider({.shape = kUnitCube});
-  for (Actor* actor : {&bare, &centred}) {
+  Actor centred(world, {.type = Dynamic, .mass = 1, .centerOfMass = Vec3{1, 0, 0}});
+  Actor locked({.type = Dynamic, .mass = 1, .inertiaTensor = Mat3{}});
+  locked.node.addCollider({.shape = kUnitCube, .offset = {{2, 0, 0}}});
+  world.addBody(locked.node);
+  CHECK(visitedCenter(world) == Vec3{});
+  for (Actor* actor : {&bare, &centred, &locked}) {
     actor->body.applyTorque({1, 2, 3});
     actor->body.applyAngularImpulse({1, 2, 3});
     world.step(0.25);
     CHECK(actor->body.angularVelocity() == Vec3{});
   }
+}
+
+TEST_CASE("a centre without a tensor takes the colliders' inertia about that centre") {
+  const Dimension dimension = GENERATE(Dimension::Two, Dimension::Three);
+  const bool isSetLater = GENERATE(false, true);
+  PhysicsWorld world = makeWorld(plain({}, dimension));
+  Actor actor({.type = Dynamic, .mass = 12});
+  Collider collider{kUnitCube, {{1, 0, 0}}};
+  if (dimension == Dimension::Two) collider.shape = Rectangle{0.5, 0.5};
+  actor.node.addCollider(collider);
+  if (isSetLater) world.addBody(actor.node);
+  actor.body.setCenterOfMass({1, -0.25, 0});
+  if (!isSetLater) world.addBody(actor.node);
+
+  actor.body.applyAngularImpulse(2 + 12 * 0.25 * 0.25);  // m side^2 / 6 + m d^2
+  world.step(0.25);
+  CHECK(actor.body.angularVelocity() == about({0, 0, 1}));
+  CHECK(visitedCenter(world) == about({1, -0.25, 0}));
+  CHECK_FALSE(actor.body.inertiaTensor());
 }
 
 TEST_CASE("a tensor that is not diagonal is used as it is") {

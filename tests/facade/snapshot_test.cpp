@@ -168,11 +168,11 @@ TEST_CASE("a sleeper is restored asleep and without an event", "[native]") {
   CHECK(log.empty());
 }
 
-TEST_CASE("a snapshot with other body ids is refused by the first id that differs", "[native]") {
+TEST_CASE("bytes with other body ids are refused by the first id that differs", "[native]") {
   PhysicsWorld world(plain());
   std::deque<Actor> actors;
   for (int i = 0; i < 30; ++i) actors.emplace_back(world);
-  const Snapshot snapshot = saved(world);
+  const Snapshot snapshot = saved(world, true);
   const int change = GENERATE(0, 1, 2);
   if (change == 0) actors.emplace_back(world);
   if (change != 0) world.removeBody(actors[17].node);

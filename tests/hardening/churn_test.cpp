@@ -170,6 +170,31 @@ TEST_CASE("memory stays flat while RigidBody objects come and go") {
   CHECK((heard > 1000) == steps);
 }
 
+TEST_CASE("memory stays flat while objects come and go among snapshots") {
+  PhysicsWorld world({.dimension = Dimension::Three, .substeps = 1});
+  Random random(3);
+  std::array<Node, kPopulation> pool;
+  for (Node& node : pool) node.attach(RigidBody({.type = BodyType::Dynamic, .mass = 1}));
+  const bool rollsBack = GENERATE(false, true);
+  Snapshot checkpoint;
+  world.saveSnapshot(checkpoint);
+  std::array<Snapshot, 4> recent;
+  for (Snapshot& snapshot : recent) world.saveSnapshot(snapshot);
+  checkStaysFlat(CountingMemory(), [&] {
+    replaceSome(pool, random, [&](Node& node) {
+      if (!world.removeBody(node)) world.addBody(node);
+    });
+    Snapshot& snapshot = recent[random.below(recent.size())];
+    rollsBack&& random.below(4) == 0 ? world.restoreSnapshot(snapshot)
+                                     : world.saveSnapshot(snapshot);
+    Node passer;
+    passer.attach(RigidBody({.type = BodyType::Static}));
+    world.addBody(passer);
+  });
+  world.restoreSnapshot(checkpoint);
+  CHECK(world.size() == 0);
+}
+
 TEST_CASE("memory stays flat while arcade members come and go") {
   CountingMemory arenas;
   arcade::World world({.seats = 512}, arenas);

@@ -90,6 +90,9 @@ struct FacadeSubject {
   FacadeModel model;
   Snapshot snapshot;
   FacadeModel modelOfSnapshot;
+  // Since the save.
+  std::array<bool, kNodeCount> replaced{};
+  std::array<std::optional<NodeModel>, kNodeCount> firstArrivals;
 };
 
 Collider colliderFor(BodyType type, Arguments& a) {
@@ -118,21 +121,28 @@ void replaceANode(FacadeSubject& s, Arguments& a) {
 
   const std::size_t index = a.below(kNodeCount);
   s.nodes[index] = std::move(node);
+  s.replaced[index] = true;
+  s.firstArrivals[index].reset();
   s.noteRemoval(index);
   s.model.nodes[index] = {{}, type, descriptor.mass, descriptor.linearDamping, 1};
 }
 
 void restoreBodies(FacadeSubject& s, Arguments& a) {
   a.badIf(s.snapshot.empty());
+  const bool throughBytes = a.oneIn(2);
   for (std::size_t i = 0; i < kNodeCount; ++i) {
-    a.badIf(s.model.nodes[i].id != s.modelOfSnapshot.nodes[i].id);
+    const std::optional<std::uint64_t> id = s.modelOfSnapshot.nodes[i].id;
+    a.badIf(throughBytes ? s.model.nodes[i].id != id : id && s.replaced[i]);
   }
-  a.oneIn(2) ? s.world.restoreSnapshot(s.snapshot)
-             : s.world.restoreSnapshot(Snapshot::fromBytes(s.snapshot.toBytes()));
+  throughBytes ? s.world.restoreSnapshot(Snapshot::fromBytes(s.snapshot.toBytes()))
+               : s.world.restoreSnapshot(s.snapshot);
   const FacadeModel present = std::exchange(s.model, s.modelOfSnapshot);
   for (std::size_t i = 0; i < kNodeCount; ++i) {
-    if (!present.nodes[i].id) s.model.nodes[i] = present.nodes[i];
+    if (s.model.nodes[i].id) continue;
+    s.model.nodes[i] = present.nodes[i];
+    if (!throughBytes && s.firstArrivals[i]) s.model.nodes[i] = *s.firstArrivals[i];
   }
+  if (!throughBytes) s.firstArrivals = {};
 }
 
 void stepBodies(FacadeSubject& s, Arguments& a) {
@@ -173,6 +183,8 @@ const Call<FacadeSubject> kFacadeCalls[] = {
        s.world.saveSnapshot(snapshot);
        s.snapshot = std::move(snapshot);
        s.modelOfSnapshot = s.model;
+       s.replaced = {};
+       s.firstArrivals = {};
      },
      3, CallKind::NeverRefused},
     {"restoreSnapshot", restoreBodies, 3},
@@ -182,6 +194,7 @@ const Call<FacadeSubject> kFacadeCalls[] = {
      [](FacadeSubject& s, Arguments& a) {
        const std::size_t index = s.pick(a, false);
        s.world.addBody(s.nodes[index]);
+       if (!s.firstArrivals[index]) s.firstArrivals[index] = s.model.nodes[index];
        s.model.nodes[index].id = s.model.nextId++;
      },
      4},

@@ -241,6 +241,9 @@ TEST_CASE("any allocation may fail in a PhysicsWorld") {
     EDIT(high.setGroups(1));
     EDIT(world.setBodyControlMode(nodes[2], BodyType::KinematicVelocity));
     EDIT(nodes[0].removeCollider(1));
+    EDIT(world.removeBody(nodes[1]));
+    EDIT(world.addBody(nodes[1]));
+    EDIT(world.restoreSnapshot(snapshot));
     EDIT(world.restoreSnapshot(Snapshot::fromBytes(snapshot.toBytes())));
     STEP(world.step(0.01));
     EDIT(world.removeBody(nodes[1]));

@@ -4,6 +4,7 @@
 // pointers in place of handles.
 
 #include "fieldstep/queries.h"
+#include "fieldstep/soft_body.h"
 
 namespace fieldstep {
 
@@ -19,11 +20,12 @@ struct BodyFilter {
 
 /// The first thing in the way. A tie goes to the lower id, and then to the earlier collider.
 struct BodyHit {
-  RigidBody* body = nullptr;  ///< Never null in a query's result.
+  RigidBody* body = nullptr;  ///< Null only if the query met a soft body.
   std::size_t collider = 0;   ///< Its index in the node's list.
   double distance = 0;        ///< m along the ray; 0 if the cast starts in an overlap
   Vec3 point{};               ///< On the collider's surface.
   Vec3 normal{};              ///< Of length 1, out of the collider.
+  SoftBodyHandle softBody{};  ///< If the query met one of its particles.
 };
 
 }  // namespace fieldstep

@@ -3,11 +3,14 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <utility>
 
 #include "fieldstep/body_queries.h"
 #include "fieldstep/field_list.h"
 #include "fieldstep/gravity_field.h"
+#include "fieldstep/joint.h"
 #include "fieldstep/node.h"
+#include "fieldstep/soft_body.h"
 #include "fieldstep/world_settings.h"
 
 namespace fieldstep {
@@ -121,6 +124,35 @@ class PhysicsWorld {
   std::vector<RigidBody*> bodiesWithin(Vec3 center, double radius,
                                        const BodyFilter& filter = {}) const;
 
+  // Joints, in world space, as on a World. They go when either body leaves. In a 2d world anchors
+  // lie in the plane, and the axis is along Z.
+
+  /// The joint's own `a` and `b` must be null. Throws InvalidState if the solver holds no joints.
+  JointHandle addJoint(const Node& a, const Node& b, const Joint& joint);
+  /// Holds the node's body to the world.
+  JointHandle addJoint(const Node& a, const Joint& joint);
+  void removeJoint(JointHandle joint);
+  bool hasJoint(JointHandle joint) const;
+  /// In registration order.
+  std::vector<JointHandle> joints() const;
+  /// As it was given.
+  Joint joint(JointHandle joint) const;
+  /// Its a and b. The second is null for the world.
+  std::pair<RigidBody*, RigidBody*> jointBodies(JointHandle joint) const;
+  /// Only its limits, its motor and collideConnected may change.
+  void setJoint(JointHandle joint, const Joint& definition);
+  JointState jointState(JointHandle joint) const;
+
+  // Soft bodies, in world space, as on a World. They have no node, but each particle takes an id.
+
+  /// Throws InvalidState in a 2d world, or if the solver is not the kernel.
+  SoftBodyHandle addSoftBody(const SoftShape& shape, const SoftBodyDef& body = {});
+  void removeSoftBody(SoftBodyHandle body);
+  bool hasSoftBody(SoftBodyHandle body) const;
+  /// Replaces `vertices` with those of SoftShape::surfaceTriangles, where they are now: a
+  /// FilledMesh's own, and otherwise the particles.
+  void softSurface(SoftBodyHandle body, std::vector<Vec3>& vertices) const;
+
   // Gravity, in world space, as on a World. In a 2d world a field must lie in the plane.
 
   void setGravity(Vec3 gravity);
@@ -188,8 +220,11 @@ class PhysicsWorld {
   /// Copies the solved state, commands, bodies' properties, contacts, settings and time. It leaves
   /// out nodes, listeners, queued events, systems and the code of custom fields.
   void saveSnapshot(Snapshot& snapshot) const;
-  /// The world must have the snapshot's dimension, local plane and body ids. A node gets back its
-  /// saved colliders. If none of those could collide, it keeps its current ones of collisionMask 0.
+  /// If this world saved the snapshot, and its solver is the kernel: bodies that were added since
+  /// leave as they came, and those that were removed return, which they and their nodes must have
+  /// lived to do. A snapshot from bytes or from another world needs the same dimension, local plane
+  /// and body ids. A node gets back its saved colliders. If none of those could collide, it keeps
+  /// its current ones of collisionMask 0.
   void restoreSnapshot(const Snapshot& snapshot);
 
  private:

@@ -24,8 +24,8 @@ struct Spin : Vec3 {
 struct RigidBodyDescriptor {
   BodyType type{};  ///< Required.
 
-  // What is absent here derives from the colliders. A centre or a tensor needs a mass as well, and
-  // with a centre but no tensor the body has no inertia, so torque does nothing to it.
+  // What is absent here derives from the colliders. A centre or a tensor needs a mass as well. With
+  // a tensor but no centre, the centre is the origin. A tensor of zero locks the rotation.
   std::optional<double> mass{};         ///< kg; > 0 if dynamic, and otherwise >= 0
   std::optional<Vec3> centerOfMass{};   ///< m, in the body's frame
   std::optional<Mat3> inertiaTensor{};  ///< kg m^2 about that centre; a 2d world reads only ZZ

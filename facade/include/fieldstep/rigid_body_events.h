@@ -18,7 +18,7 @@ enum class BodyEventType { Sleep, Wake, CollisionStart, CollisionStay, Collision
 
 /// One pair of colliders in one step, as one of their bodies sees it.
 struct Collision {
-  RigidBody* other = nullptr;  ///< Null if it has been destroyed.
+  RigidBody* other = nullptr;  ///< Null if it has been destroyed, or is a soft body's particle.
   std::uint64_t otherId = 0;   ///< As PhysicsWorld::bodyId gave it.
   std::size_t collider = 0;    ///< Its index in the node's list at the last contact.
   std::size_t otherCollider = 0;

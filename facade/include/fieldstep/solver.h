@@ -40,6 +40,8 @@ class Solver {
   virtual bool supportsSnapshots() const { return false; }
   /// True if the solver uses the nodes' colliders unchanged, so that queries may search them.
   virtual bool supportsQueries() const { return false; }
+  /// True if its step holds the World's joints, which it reads from there.
+  virtual bool supportsJoints() const { return false; }
 
   /// Throw to refuse a new world's settings.
   virtual void checkSettings(const WorldSettings& /*settings*/) const {}
