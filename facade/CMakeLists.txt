@@ -3,10 +3,11 @@ fieldstep_add_module(facade
   src/character/capsule_gap.cpp
   src/character/character_controller.cpp
   src/character/coming_step.cpp
+  src/character/dynamic_body.cpp
   src/character/footing.cpp
+  src/character/pushing.cpp
   src/character/stride.cpp
   src/character/surroundings.cpp
-  src/character/trapped_balls.cpp
   src/checksum.cpp
   src/commands.cpp
   src/contacts.cpp

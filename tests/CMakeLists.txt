@@ -141,7 +141,11 @@ fieldstep_add_tests(soft
   soft/teleport_test.cpp
   soft/views_test.cpp)
 fieldstep_add_tests(character
-  character/crowd_test.cpp character/ground_test.cpp character/motion_test.cpp character/state_test.cpp)
+  character/crowd_test.cpp
+  character/ground_test.cpp
+  character/motion_test.cpp
+  character/pushing_test.cpp
+  character/state_test.cpp)
 fieldstep_add_tests(hardening
   hardening/arcade_calls_test.cpp
   hardening/arguments.cpp

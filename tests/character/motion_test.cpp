@@ -187,16 +187,6 @@ TEST_CASE("two characters stop each other") {
   CHECK(std::fabs(walker.sole().x - 1.15) < 2 * kDt);
 }
 
-TEST_CASE("it pushes a ball, which does not slow it") {
-  Walker walker;
-  walker.add(Plane{});
-  const BodyHandle ball =
-      walker.world.addBody({.position = {1.5, 0.5, 0}, .mass = 100, .radius = 0.5});
-  CHECK(walker.walk({2, 0, 0}, 120) == 0);
-  CHECK(walker.sole() == Around{{4, 0, 0}});
-  CHECK(walker.world.position(ball) == Around{{4.5 + kRadius, 0.5, 0}, 0.05});
-}
-
 TEST_CASE("balls that lie against a wall stop it, and are not crushed") {
   const int count = GENERATE(1, 3);
   Walker walker;

@@ -205,6 +205,8 @@ TEST_CASE("a controller refuses bad settings and bodies") {
   for (const double bad : {-0.1, kNan, kInf}) {
     CHECK(making(walker.body, {.slopeLimit = bad}) == Containing{"slopeLimit"});
     CHECK(making(walker.body, {.stepHeight = bad}) == Containing{"stepHeight"});
+    CHECK(making(walker.body, {.mass = bad}) == Containing{"mass"});
+    CHECK(making(walker.body, {.strength = bad}) == Containing{"strength"});
   }
   CHECK(making(walker.body, {.slopeLimit = 45}) == Containing{"in radians"});
   CHECK(making(walker.world.addBody()) == Containing{"KinematicPosition"});

@@ -20,6 +20,8 @@ struct CharacterLink;
 struct CharacterSettings {
   double slopeLimit = std::numbers::pi / 4;  ///< Radians, 0 to 1.5. Steeper slopes are slid down.
   double stepHeight = 0.3;                   ///< m, >= 0: how far it steps up, and down.
+  double mass = 70;       ///< kg, > 0: what dynamic bodies feel of its weight and its flight.
+  double strength = 500;  ///< N, >= 0: the most with which it pushes them, or holds them back.
 };
 
 /// What a character stands on.
@@ -44,6 +46,7 @@ class CharacterController {
 
   /// Decides where the world's next step, which is `dt` seconds long, takes the body. Call it once
   /// before each step, after moving the platforms. The part of `walkVelocity` along up is dropped.
+  /// The dynamic bodies that it pushes or stands on take their loads at once.
   void move(Vec3 walkVelocity, double dt);
 
   /// If grounded, the character leaves at `speed` (m/s, > 0) along up, on top of the ground's own

@@ -20,7 +20,7 @@ struct detail::CharacterLink {
   std::weak_ptr<WorldState> world;
   BodyHandle handle{};                ///< In a kernel World.
   std::weak_ptr<BodyState> object{};  ///< In a PhysicsWorld, where a restore may change the handle.
-  mutable std::vector<Surroundings::Mover> scratch{};  ///< So that a warm move allocates nothing.
+  mutable StrideScratch scratch{};
 };
 
 namespace {
@@ -48,8 +48,11 @@ struct Found {
     return own;
   }
 
-  void store(const CharacterState& state) const {
-    world.characters.edit().set(world.bodies, body, state);
+  /// Wakes any ground that the character leaves, which may move rows.
+  void store(const CharacterState& next) const {
+    const BodyHandle ground = state().ground;
+    world.characters.edit().set(world.bodies, body, next);
+    if (ground && ground != next.ground) wake(world.bodies, ground);
   }
 };
 
@@ -116,6 +119,10 @@ void checkCharacter(const CharacterLink& link, const CharacterSettings& settings
     }
     requireNonNegative("stepHeight", settings.stepHeight);
     requireModerate("stepHeight", settings.stepHeight);
+    checkMass(settings.mass);
+    requireModerate("mass", settings.mass);
+    requireNonNegative("strength", settings.strength);
+    requireModerate("strength", settings.strength);
     capsuleOf(find(link), ErrorCode::InvalidArgument);
   });
 }
@@ -187,14 +194,18 @@ void CharacterController::move(Vec3 walkVelocity, double dt) {
          link_.pointer->scratch},
         walkVelocity);
     const Pose target = poseAfter(start, offset, end);
-    if (!isFinite(target.position) || !isFinite(end.state.velocity)) {
+    const auto overflows = [](const Push& push) { return !isFinite(push.impulse + push.force); };
+    if (!isFinite(target.position) || !isFinite(end.state.velocity) ||
+        std::ranges::any_of(end.pushes, overflows)) {
       found.refuse(ErrorCode::NonFiniteState, "would not stay finite");
     }
 
+    if (!end.pushes.empty()) bodies.admitLoads();
     rigid.assign(rigid.targets, at, target);
     found.store(end.state);
-    rigid.modes[at].hasTarget = true;
+    rigid.modes[bodies.rigidRowOf(found.row())].hasTarget = true;
     bodies.notePlaced(found.row());
+    for (const Push& push : end.pushes) apply(push, bodies);
   });
 }
 
@@ -205,8 +216,15 @@ bool CharacterController::jump(double speed) {
     const CharacterState state = found.state();
     if (!state.ground) return false;
     const Pose pose = composed(poseAt(found.world.bodies, found.row()), capsule.offset);
-    found.store(
-        {.velocity = state.velocity + upFor(found.world, found.body, pose.position) * speed});
+    const Vec3 up = upFor(found.world, found.body, pose.position);
+    Vec3 velocity = state.velocity;
+    if (const auto ground = DynamicBody::of(found.world.bodies, state.ground)) {
+      // Along up, the state holds the speed with which it weighs on that ground.
+      const auto [radius, halfHeight] = std::get<Capsule>(capsule.shape);
+      const Vec3 foot = pose.position - up * halfHeight - state.groundNormal * radius;
+      velocity = across(velocity, up) + up * dot(ground->velocityAt(foot), up);
+    }
+    found.store({.velocity = velocity + up * speed});
     return true;
   });
 }

@@ -28,7 +28,7 @@ struct ComingStep {
   const PhysicsState* objects;  ///< Null for a kernel World.
   double dt;
 
-  /// A rigid body's motion in this step. Only kinematic motion is known; others count as still.
+  /// A body's motion in this step. A dynamic body is taken to keep its velocities.
   Travel travelOf(BodyHandle body) const;
 };
 

@@ -26,6 +26,7 @@ struct Stance {
   Vec3 up;
 
   Vec3 sole() const { return capsule.center - capsule.halfCore - up * capsule.radius; }
+  double height() const { return 2 * (lengthOf(capsule.halfCore) + capsule.radius); }
   /// m above the sole.
   double heightOf(Vec3 point) const { return dot(point - sole(), up); }
 };

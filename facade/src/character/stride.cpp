@@ -1,10 +1,11 @@
-// A move has four stages. The character is carried by its ground or falls, is pushed by whatever
-// runs into it, walks, and then finds the ground again. Every motion is a shape cast.
+// A move has five stages. The character is carried by its ground or falls, is pushed by whatever
+// runs into it, walks, finds the ground again, and loads the dynamic bodies that it is up against.
+// Every motion is a shape cast.
 
 #include "facade/src/character/stride.h"
 
 #include "facade/src/character/footing.h"
-#include "facade/src/character/trapped_balls.h"
+#include "facade/src/character/pushing.h"
 #include "kernel/src/state/world_state.h"
 #include "layouts/src/rotation_math.h"
 
@@ -15,6 +16,9 @@ constexpr int kMostPushes = 8;
 
 /// In slops: how far down the character searches for ground, even with no step height.
 constexpr double kLeastReachDown = 100;
+
+/// A light body has not given way if it stops a walk within this share of it.
+constexpr double kStuckShare = 0.01;
 
 constexpr Ignored kTravellers{.travellers = true};
 
@@ -34,10 +38,12 @@ class Stride {
         walk_(across(walkVelocity, stance_.up) * step.dt),
         ride_(state_.ground ? step.travelOf(state_.ground) : Travel{}),
         gain_(gravity() * step.dt),
-        drift_(state_.ground ? carriedBy(state_.ground)
+        drift_(state_.ground ? carriedBy(state_.ground, state_.groundNormal)
                              : (state_.velocity + gain_ * 0.5) * step.dt),
-        surroundings_(step, character.body, character.capsule.contact, stance_.capsule, reach(),
-                      character.scratch),
+        surroundings_(step,
+                      {character.body, state_.ground, character.capsule.contact, character.settings,
+                       stance_.capsule, flow()},
+                      reach(), character.scratch.movers),
         finder_(surroundings_, gait_, stance_) {}
 
   StrideEnd take() {
@@ -57,11 +63,22 @@ class Stride {
     standUpright(ridden);
     leaveOverlaps();
     if (state_.ground) keepToGround(tread, climbed);
-    return {stance_.capsule.center - character_.center, stance_.up, ride_.rotation(), state_};
+    pushBodies();
+    return {stance_.capsule.center - character_.center, stance_.up,
+            isLight(ridden) ? Quat{} : ride_.rotation(), state_, character_.scratch.pushes};
   }
 
  private:
   Vec3 upAt(Vec3 point) const { return upFor(step_.world, character_.body, point); }
+
+  std::optional<DynamicBody> dynamic(BodyHandle body) const {
+    return DynamicBody::of(step_.world.bodies, body);
+  }
+
+  bool isLight(BodyHandle body) const {
+    const std::optional<DynamicBody> own = dynamic(body);
+    return own && own->isLightFor(character_.settings);
+  }
 
   Vec3 gravity() const {
     const BodyArena& bodies = step_.world.bodies;
@@ -78,15 +95,34 @@ class Stride {
 
   /// The metres that the ground carries the capsule in this step. On a spinning planet the capsule
   /// rotates with the ground; on a seesaw it stays upright.
-  Vec3 carriedBy(BodyHandle ground) const {
+  Vec3 carriedBy(BodyHandle ground, Vec3 normal) const {
     const Travel travel = step_.travelOf(ground);
     const auto& [center, halfCore, radius] = stance_.capsule;
+    const Vec3 foot = center - halfCore - (dynamic(ground) ? normal * radius : Vec3{});
+    if (isLight(ground)) return followed(travel.shiftOf(foot) / step_.dt) * step_.dt;
     const Vec3 whole = travel.shiftOf(center);
     if (travel.rotation() == Quat{}) return whole;
     const Vec3 up = upAfter(ground, travel, center + whole);
     const bool upRotates =
         lengthOf(up - rotated(travel.rotation(), stance_.up)) < lengthOf(up - stance_.up);
-    return upRotates ? whole : travel.shiftOf(center - halfCore);
+    return upRotates ? whole : travel.shiftOf(foot);
+  }
+
+  /// How much of its velocity light ground passes on: no more than friction and a fall would.
+  Vec3 followed(Vec3 velocity) const {
+    const Vec3 up = stance_.up;
+    const Vec3 own = character_.state.velocity;
+    const Vec3 slip = across(velocity - own, up);
+    const double grip = lengthOf(slip) > lengthOf(gain_) ? lengthOf(gain_) / lengthOf(slip) : 1;
+    const double rise = std::min(std::max(dot(velocity, up), dot(own + gain_, up)), 0.0);
+    return across(own, up) + slip * grip + up * rise;
+  }
+
+  /// The drift, but for its part along up if that may end on a floor.
+  Vec3 flow() const {
+    const BodyHandle ground = state_.ground;
+    const bool isSure = ground && (!dynamic(ground) || step_.world.gravityFields.isOwner(ground));
+    return isSure ? drift_ : across(drift_, stance_.up);
   }
 
   double leastReachDown() const { return surroundings_.slop() * kLeastReachDown; }
@@ -122,29 +158,48 @@ class Stride {
     slide(motion, ignored, fence, [](const Blocker&) { return false; });
   }
 
-  /// Slides down until the capsule can stand. In the air, steps are measured from the sole.
-  std::optional<Footing> descend(Vec3 motion, std::optional<Vec3> tread, Fence& fence,
-                                 Ignored ignored = {}) {
+  /// Where the capsule can stand on the latest obstacle. In the air, steps are measured from the
+  /// sole.
+  std::optional<Footing> footingOn(const Blocker& hit, std::optional<Vec3> tread,
+                                   const Fence& fence) const {
+    const auto footing = finder_.landingOn(hit, tread.value_or(stance_.sole()), walk_);
+    return footing ? footing : finder_.wedgedBy(hit, fence);
+  }
+
+  /// Slides down until the capsule can stand.
+  std::optional<Footing> descend(Vec3 motion, std::optional<Vec3> tread) {
+    Fence fence;
     std::optional<Footing> footing;
-    slide(motion, ignored, fence, [&](const Blocker& hit) {
-      footing = finder_.landingOn(hit, tread.value_or(stance_.sole()), walk_);
-      if (!footing) footing = finder_.wedgedBy(hit, fence);
+    slide(motion, {}, fence, [&](const Blocker& hit) {
+      footing = footingOn(hit, tread, fence);
       return footing.has_value();
     });
     return footing;
   }
 
   void standOn(const Footing& footing) {
-    state_ = {carriedBy(footing.body) / step_.dt, footing.body, footing.normal,
+    state_ = {carriedBy(footing.body, footing.normal) / step_.dt, footing.body, footing.normal,
               stance_.heightOf(footing.tread)};
+    tread_ = footing.tread;
   }
 
   void fall() {
     Fence fence;
-    if (const std::optional<Footing> footing = descend(drift_, {}, fence, kTravellers)) {
-      return standOn(*footing);
-    }
-    state_ = {.velocity = fence.clipped(state_.velocity + gain_)};
+    Fence fixed;
+    Vec3 velocity = state_.velocity + gain_;
+    std::optional<Footing> footing;
+    slide(drift_, kTravellers, fence, [&](const Blocker& hit) {
+      if (const std::optional<DynamicBody> body = dynamic(hit.body); !body) {
+        fixed.add(hit.normal);
+      } else if (!isLight(hit.body) || dot(hit.normal, stance_.up) > 0) {
+        velocity +=
+            hit.normal * std::max(dot(body->velocityAt(hit.point) - velocity, hit.normal), 0.0);
+      }
+      footing = footingOn(hit, {}, fence);
+      return footing.has_value();
+    });
+    if (footing) return standOn(*footing);
+    state_ = {.velocity = fixed.clipped(velocity)};
   }
 
   /// Lets a moving collider push the character. Casts the motion so far in the mover's frame, so
@@ -169,8 +224,7 @@ class Stride {
       for (int push = 0; push < kMostPushes && giveWayTo(mover); ++push) met = true;
     }
     if (!met || state_.ground) return;
-    Fence fence;
-    if (const auto footing = descend(stance_.up * -leastReachDown(), {}, fence)) standOn(*footing);
+    if (const auto footing = descend(stance_.up * -leastReachDown(), {})) standOn(*footing);
   }
 
   /// Pushes the capsule out of overlaps. If crushed it stays in one, rather than tunnel elsewhere.
@@ -204,23 +258,17 @@ class Stride {
       const Vec3 level = walls.clipped(wish);
       const double rise = std::max(dot(level, uphill), 0.0);
       const Vec3 before = stance_.capsule.center;
-      const std::optional<TrappedBall> trapped =
-          firstTrappedBall(step_.world, surroundings_, character_.capsule.contact, stance_, level);
-      const double free = trapped ? trapped->share : 1;
-      const std::optional<Blocker> hit = advance((level + up * rise) * free);
+      const std::optional<Blocker> hit = advance(level + up * rise);
       tread += stance_.capsule.center - before;
-      if (!hit && !trapped) break;
-      wish = wish * (1 - (hit ? hit->share * free : free));
-      if (!hit) {
-        walls.add(trapped->normal);
-        continue;
-      }
+      if (!hit) break;
+      wish = wish * (1 - hit->share);
 
       const double upward = dot(hit->normal, up);
       if (finder_.isWalkable(hit->normal)) {
         uphill = across(hit->normal, up) / -upward;
         tread = hit->point;
-      } else if (state_.ground && stepsUp(*hit, tread)) {
+      } else if (state_.ground && (hit->share < kStuckShare || !isLight(hit->body)) &&
+                 stepsUp(*hit, tread)) {
         uphill = {};
       } else {
         // A steep slope or a ceiling acts as a wall along the line where it meets the ground.
@@ -243,8 +291,7 @@ class Stride {
     const double bySlope =
         std::max(climbed, 0.0) + gait_.riseOver(lengthOf(walk_)) + leastReachDown();
     const double byStep = bySlope + gait_.stepHeight;
-    Fence fence;
-    const std::optional<Footing> footing = descend(stance_.up * -byStep, tread, fence);
+    const std::optional<Footing> footing = descend(stance_.up * -byStep, tread);
     const bool isBelow = lengthOf(across(stance_.sole() - start.sole(), start.up)) <=
                          lengthOf(walk_) + leastReachDown();
     const bool isNear = footing && (stance_.heightOf(start.sole()) <= bySlope ||
@@ -256,11 +303,32 @@ class Stride {
     state_ = {.velocity = state_.velocity};
   }
 
+  void pushBodies() {
+    auto& [movers, neighbours, pushes] = character_.scratch;
+    const Vec3 up = stance_.up;
+    const Pusher pusher{step_.world.bodies,
+                        character_.settings,
+                        stance_,
+                        finder_,
+                        walk_ / step_.dt,
+                        gain_,
+                        step_.dt};
+    surroundings_.findNeighbours(stance_.capsule, lengthOf(state_.velocity * step_.dt + walk_),
+                                 neighbours);
+    pushes.clear();
+    pusher.pushAside(neighbours, state_.ground, state_.velocity, pushes);
+    if (!dynamic(state_.ground)) return;
+    double sinking = -dot(character_.state.velocity, up);
+    pushes.push_back(pusher.weighOn(state_.ground, tread_, sinking));
+    state_.velocity = across(state_.velocity, up) - up * sinking;
+  }
+
   const ComingStep& step_;
   const Character& character_;
   const Gait gait_;
   CharacterState state_;
   Stance stance_;
+  Vec3 tread_;       // Where it last found the ground.
   const Vec3 walk_;  // m, across up
   const Travel ride_;
   const Vec3 gain_;   // m/s, from gravity

@@ -1,0 +1,48 @@
+#pragma once
+
+// Use these in the standard floating-point mode.
+
+#include "fieldstep/character_controller.h"
+#include "layouts/src/body_arena.h"
+
+namespace fieldstep::detail {
+
+/// What a character does to a dynamic body in one move.
+struct Push {
+  BodyHandle body;
+  Vec3 point{};
+  Vec3 impulse{};  ///< N s, at once
+  Vec3 force{};    ///< N, through the step
+  bool wakes = true;
+};
+
+/// A ball or a solid, as a character feels it. It lasts until rows move.
+class DynamicBody {
+ public:
+  /// Empty unless the body is dynamic. The handle may be null.
+  static std::optional<DynamicBody> of(const BodyArena& bodies, BodyHandle body);
+
+  Vec3 center() const { return bodies_.positions()[row_]; }
+  Vec3 velocityAt(Vec3 point) const;
+  /// 1/kg: the speed that the point gains along a unit vector, for each N s along it.
+  double mobilityAt(Vec3 point, Vec3 direction) const;
+
+  /// It is kicked rather than climbed, and cannot sweep the character off its feet.
+  bool isLightFor(const CharacterSettings& character) const;
+  /// It outweighs the character, who cannot stop it at `point` within `dt`.
+  bool overpowers(const CharacterSettings& character, Vec3 point, double dt) const;
+
+ private:
+  DynamicBody(const BodyArena& bodies, std::size_t row) : bodies_(bodies), row_(row) {}
+
+  /// 0 for an unknown mass, which nothing moves.
+  double inverseMass() const { return bodies_.inverseMasses()[row_]; }
+
+  const BodyArena& bodies_;
+  std::size_t row_;
+};
+
+/// It cannot fail after BodyArena::admitLoads. It may move rows.
+void apply(const Push& push, BodyArena& bodies);
+
+}  // namespace fieldstep::detail
