@@ -57,6 +57,12 @@ target_compile_options(example_effects_host PRIVATE -Wall -Wextra -Wpedantic)
 add_test(NAME "examples: the effects host" COMMAND example_effects_host)
 set_tests_properties("examples: the effects host" PROPERTIES LABELS examples)
 
+add_executable(example_planet planet/planet.cpp)
+target_link_libraries(example_planet PRIVATE fieldstep::fieldstep)
+target_compile_options(example_planet PRIVATE -Wall -Wextra -Wpedantic)
+add_test(NAME "examples: the planet" COMMAND example_planet)
+set_tests_properties("examples: the planet" PROPERTIES LABELS examples)
+
 add_library(example_renderer STATIC arcade/renderer.cpp)
 target_link_libraries(example_renderer PUBLIC fieldstep::arcade)
 target_compile_options(example_renderer PUBLIC -Wall -Wextra -Wpedantic)

@@ -194,6 +194,9 @@ add_library(fieldstep_facade_cases OBJECT
   facade/sleep_test.cpp
   facade/snapshot_test.cpp
   facade/soft_bodies_test.cpp
+  facade/solids_motion_test.cpp
+  facade/solids_rest_test.cpp
+  facade/solids_rules_test.cpp
   facade/solver_test.cpp
   facade/step_failure_test.cpp
   facade/two_worlds_test.cpp
@@ -242,10 +245,7 @@ foreach(name bullet bullet32)
   endif()
 endforeach()
 if(TARGET fieldstep::bullet)
-  target_sources(test_bullet PRIVATE
-    bullet/solver_motion_test.cpp
-    bullet/solver_rules_test.cpp
-    bullet/solver_shapes_test.cpp)
+  target_sources(test_bullet PRIVATE bullet/solver_rules_test.cpp)
 
   add_executable(test_facade_on_bullet facade/bullet_solver.cpp)
   fieldstep_configure_target(test_facade_on_bullet)

@@ -82,8 +82,8 @@ class PhysicsWorld {
   /// A 2d world has none, and throws InvalidState: use a ForceFieldSystem.
   FieldList& fields();
 
-  // Bodies. The kernel collides a dynamic body only if it is one sphere or circle about its centre
-  // of mass. A change that would let any other dynamic body collide throws UnsupportedContact.
+  // Bodies. A change that would let a dynamic body collide as a plane, a mesh or a terrain throws
+  // UnsupportedContact.
 
   RigidBody& addBody(Node& node);
   /// Returns whether the node was in this world.

@@ -1,13 +1,13 @@
 // Solids in motion, against closed forms.
 
-#include "tests/bullet/solver_support.h"
+#include "tests/facade/solids_support.h"
 
 namespace fieldstep::test {
 
 TEST_CASE("a box tips over an edge once its centre of mass is past it") {
   const double overhang = GENERATE(-0.02, 0.02);
   const bool byBallast = GENERATE(false, true);
-  PhysicsWorld world = bulletWorld();
+  PhysicsWorld world = makeWorld(kEarth);
   const Solid table(world, {.type = Static}, {{Box{{2, 1, 2}}}}, {{-2, -1, 0}});
   const double center = byBallast ? 0.3 : 0;
   const Solid crate(world,
@@ -26,8 +26,8 @@ TEST_CASE("a box holds on a slope up to the angle of its friction, and then slid
   const double angle = std::atan(slope);
   const Vec3 downhill{0.6, 0, 0.8};
   PhysicsWorld world =
-      bulletWorld({.dimension = Dimension::Three,
-                   .gravity = (downhill * std::sin(angle) - Vec3{0, std::cos(angle), 0}) * 10});
+      makeWorld({.dimension = Dimension::Three,
+                 .gravity = (downhill * std::sin(angle) - Vec3{0, std::cos(angle), 0}) * 10});
   const Solid floor(world, {.type = Static}, {{.shape = Plane{}, .contact = {.friction = 0.2}}});
   const Solid crate =
       loose(world, {.shape = Box{{0.5, 0.2, 0.5}}, .contact = {.friction = 0.8}}, {{0, 0.2, 0}});
@@ -40,7 +40,7 @@ TEST_CASE("a box holds on a slope up to the angle of its friction, and then slid
 }
 
 TEST_CASE("static friction holds a box until it has been set sliding") {
-  PhysicsWorld world = bulletWorld({.dimension = Dimension::Three, .gravity = {4, -10, 0}});
+  PhysicsWorld world = makeWorld({.dimension = Dimension::Three, .gravity = {4, -10, 0}});
   const ContactProperties contact{.friction = 0.3, .staticFriction = 0.5};
   const Solid floor(world, {.type = Static}, {{.shape = Plane{}, .contact = contact}});
   const Solid held = loose(world, {.shape = kCrate, .contact = contact}, {{0, 0.5, 0}});
@@ -52,7 +52,7 @@ TEST_CASE("static friction holds a box until it has been set sliding") {
 }
 
 TEST_CASE("a box slides over the inner edges of a floor, and over its seams") {
-  PhysicsWorld world = bulletWorld();
+  PhysicsWorld world = makeWorld(kEarth);
   const int kind = GENERATE(2, 3, 4);
   std::vector<Collider> floor{floorOfKind(kind)};
   if (kind == 4) floor.clear();
@@ -68,7 +68,7 @@ TEST_CASE("a box slides over the inner edges of a floor, and over its seams") {
 }
 
 TEST_CASE("a glancing blow keeps momentum and angular momentum") {
-  PhysicsWorld world = bulletWorld({.dimension = Dimension::Three, .gravity = {}});
+  PhysicsWorld world = makeWorld({.dimension = Dimension::Three, .gravity = {}});
   const double mass = GENERATE(3.0, 3e20);
   const Mat3 shape{{0.5, 0.1, 0}, {0.1, 0.4, 0.05}, {0, 0.05, 0.3}};
   const Mat3 tensor{shape.x * mass, shape.y * mass, shape.z * mass};
@@ -99,7 +99,7 @@ TEST_CASE("a glancing blow keeps momentum and angular momentum") {
 }
 
 TEST_CASE("a box bounces by the greater restitution of the collider that it hits") {
-  PhysicsWorld world = bulletWorld();
+  PhysicsWorld world = makeWorld(kEarth);
   const Solid floor(world, {.type = Static},
                     {{.shape = kCrate, .offset = {{0, -0.5, 0}}, .contact = {.restitution = 0.8}},
                      {.shape = kCrate, .offset = {{3, -0.5, 0}}}});
@@ -116,7 +116,7 @@ TEST_CASE("a box bounces by the greater restitution of the collider that it hits
 }
 
 TEST_CASE("a moment of zero keeps a box from tipping, and a floor holds one against a torque") {
-  PhysicsWorld world = bulletWorld();
+  PhysicsWorld world = makeWorld(kEarth);
   const Solid floor = ground(world);
   const Solid locked(world, {.type = Dynamic, .mass = 1, .inertiaTensor = diagonalMatrix(1, 1, 0)},
                      {{kCrate}}, {{0, 1, 0}, turnAboutZ(0.3)});
@@ -132,7 +132,7 @@ TEST_CASE("a moment of zero keeps a box from tipping, and a floor holds one agai
 }
 
 TEST_CASE("a sleeping box tips once its centre of mass moves out of it") {
-  PhysicsWorld world = bulletWorld();
+  PhysicsWorld world = makeWorld(kEarth);
   const Solid floor = ground(world);
   Solid crate(world, ball(), {{kCrate}}, {{0, 0.5, 0}});
   run(world, 60);
@@ -142,8 +142,18 @@ TEST_CASE("a sleeping box tips once its centre of mass moves out of it") {
   CHECK(crate.body.angularVelocity().z < -1);
 }
 
+TEST_CASE("a tilted crate with a lowered centre and no tensor falls flat") {
+  PhysicsWorld world = makeWorld(kEarth);
+  const Solid floor = ground(world);
+  const Solid crate(world, {.type = Dynamic, .mass = 10, .centerOfMass = Vec3{0, -0.1, 0}},
+                    {{kCrate}}, {{0, 2, 0}, turnAboutZ(0.5)});
+  run(world, 240);
+  CHECK(gap(crate.solved().rotation, {}) < 1e-3);
+  CHECK(crate.body.sleeping());
+}
+
 TEST_CASE("a turntable carries a box round, and keeps it awake") {
-  PhysicsWorld world = bulletWorld();
+  PhysicsWorld world = makeWorld(kEarth);
   const Solid table(world, {.type = KinematicVelocity, .angularVelocity = Vec3{0, 0.5, 0}},
                     {{Cylinder{4, 1}}}, {{0, -1, 0}});
   const Solid crate = loose(world, {kCrate}, {{2, 0.5, 0}}, {0, 0, -1});
@@ -153,7 +163,7 @@ TEST_CASE("a turntable carries a box round, and keeps it awake") {
 }
 
 TEST_CASE("a thin wall stops a fast box, even one that a blow has just set off") {
-  PhysicsWorld world = bulletWorld(plain());
+  PhysicsWorld world = makeWorld(plain());
   const Solid wall(world, {.type = Static}, {{Box{{0.05, 5, 5}}}}, {{0.5, 0, 0}});
   const Box small{{0.05, 0.05, 0.05}};
   const Solid shot = loose(world, {small}, {{0, 2, 0}}, {60, 0, 0});
@@ -168,7 +178,7 @@ TEST_CASE("a thin wall stops a fast box, even one that a blow has just set off")
 }
 
 TEST_CASE("a fast box that passes close by a corner does not feel it") {
-  PhysicsWorld world = bulletWorld(plain());
+  PhysicsWorld world = makeWorld(plain());
   const Solid post(world, {.type = Static}, {{kCrate}});
   const Solid shot = loose(world, {kCrate}, {{-3.2, -1, 0}}, {200, 200, 0});
   run(world, 2);

@@ -1,13 +1,8 @@
 #pragma once
 
-#include "fieldstep/bullet_solver.h"
 #include "tests/facade/contact_support.h"
 
 namespace fieldstep::test {
-
-inline PhysicsWorld bulletWorld(const PhysicsWorldOptions& options = kEarth) {
-  return {options, makeBulletSolver()};
-}
 
 /// A dynamic body of 1 kg.
 inline Solid loose(PhysicsWorld& world, const Collider& collider, const Pose& start,

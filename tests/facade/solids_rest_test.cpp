@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "tests/bullet/solver_support.h"
+#include "tests/facade/solids_support.h"
 #include "tests/support/random_scene.h"
 
 namespace fieldstep::test {
@@ -30,7 +30,7 @@ double energyOf(const Solid& solid, const MassProperties& mass) {
 TEST_CASE("a stack of each shape sleeps at its true height on each kind of floor") {
   const double scale = GENERATE(1.0, 0.02);
   const int floorKind = GENERATE(0, 1, 2, 3);
-  PhysicsWorld world = bulletWorld();
+  PhysicsWorld world = makeWorld(kEarth);
   const Solid floor(world, {.type = Static}, {floorOfKind(floorKind)});
   const double half = 0.5 * scale;
   const ConvexHull large = nut();
@@ -80,7 +80,7 @@ TEST_CASE("a solid that tumbles onto a floor never gains energy, and ends on its
       {{Box{{0.6, 0.1, 0.1}}}, {Cylinder{0.2, 0.3}, {{0.6, 0.1, 0}, {0.3, 0, 0, 1}}}}};
   for (const std::vector<Collider>& colliders : kinds) {
     INFO("floor " << floorKind << ", shape " << &colliders - kinds.data());
-    PhysicsWorld world = bulletWorld();
+    PhysicsWorld world = makeWorld(kEarth);
     const Solid floor(world, {.type = Static}, {floorOfKind(floorKind)});
     const Solid solid(world,
                       {.type = Dynamic, .angularVelocity = random.vector(4), .angularDamping = 2},
@@ -112,7 +112,7 @@ TEST_CASE("a box rests on a fixed collider of each solid shape") {
   const BodyType type = GENERATE(Static, KinematicVelocity);
   for (const Collider& plinth : plinths) {
     INFO("shape " << plinth.shape.index());
-    PhysicsWorld world = bulletWorld();
+    PhysicsWorld world = makeWorld(kEarth);
     const Solid base(world, {.type = type}, {plinth});
     const Solid crate = loose(world, {kCrate}, {{0, 0.6, 0}});
     run(world, 90);
@@ -122,7 +122,7 @@ TEST_CASE("a box rests on a fixed collider of each solid shape") {
 }
 
 TEST_CASE("a heap of mixed solids settles in a bowl of terrain") {
-  PhysicsWorld world = bulletWorld();
+  PhysicsWorld world = makeWorld(kEarth);
   std::vector<double> heights;
   const auto heightAt = [](double x, double z) { return 0.15 * (x * x + z * z); };
   for (int z = -8; z <= 8; ++z) {
@@ -150,7 +150,7 @@ TEST_CASE("a heap of mixed solids settles in a bowl of terrain") {
 }
 
 TEST_CASE("flat shapes tumble and stack exactly in their plane") {
-  PhysicsWorld world = bulletWorld({.dimension = Dimension::Two});
+  PhysicsWorld world = makeWorld({.dimension = Dimension::Two});
   const Solid floor = ground(world);
   std::deque<Solid> tower;
   for (int i = 0; i < 5; ++i)
@@ -175,7 +175,7 @@ TEST_CASE("flat shapes tumble and stack exactly in their plane") {
 
 TEST_CASE("crates dropped all round a small planet each come to rest on its surface") {
   const double radius = GENERATE(3.0, 20.0);
-  PhysicsWorld world = bulletWorld({.dimension = Dimension::Three, .gravity = {}});
+  PhysicsWorld world = makeWorld({.dimension = Dimension::Three, .gravity = {}});
   const Solid planet(world, {.type = Static}, {{Sphere{radius}}}, {{1, 2, 3}});
   world.addGravityField(planet.node, {.falloff = GravityFalloff::InverseSquare, .radius = radius});
   Random random(11);
