@@ -29,6 +29,7 @@ Pose onEquator(double metres, double height) {
   return {rotate(rotation, {0, kPlanetRadius + height, 0}), rotation};
 }
 
+double length(Vec3 vector) { return std::sqrt(dot(vector, vector)); }
 double altitudeOf(Vec3 point) { return length(point) - kPlanetRadius; }
 
 class Planet {

@@ -223,6 +223,27 @@ TEST_CASE("wading through rubble it shoots nothing away or into the floor, and r
   }
 }
 
+TEST_CASE("it keeps its pace through a bed of marbles, and sends none much faster than itself") {
+  const double mass = GENERATE(0.02, 3.0);
+  Walker walker;
+  walker.add(Plane{});
+  std::vector<BodyHandle> marbles;
+  marbles.reserve(100);
+  for (int i = 0; i < 100; ++i) {
+    const int row = i / 10;
+    const Vec3 place{0.5 + 0.09 * row, 0.04, 0.09 * (i % 10) - 0.42};
+    marbles.push_back(addDynamic(walker, Sphere{0.04}, mass, place));
+  }
+  double fastest = 0;
+  for (int step = 0; step < 60; ++step) {
+    walker.step({2, 0, 0});
+    for (const BodyHandle marble : marbles)
+      fastest = std::max(fastest, length(walker.world.velocity(marble)));
+  }
+  CHECK(walker.sole().x > 1.8);
+  CHECK(fastest < 3);
+}
+
 TEST_CASE("in a 2d PhysicsWorld it wakes and pushes a crate, and climbs a slab") {
   PhysicsWorld world({.dimension = Dimension::Two});
   const auto add = [&](const RigidBodyDescriptor& body, Vec3 position, const Shape& shape) {

@@ -2,6 +2,7 @@
 
 // Call these in the standard floating-point mode.
 
+#include <algorithm>
 #include <cmath>
 
 #include "geometry/src/convex_parts.h"
@@ -9,6 +10,12 @@
 #include "layouts/src/rotation_math.h"
 
 namespace fieldstep::detail {
+
+/// As much of `whole` as `vector` goes along with: from none of it to all.
+inline Vec3 sharedPart(Vec3 whole, Vec3 vector) {
+  const double along = dot(vector, whole);
+  return along > 0 ? whole * std::min(along / dot(whole, whole), 1.0) : Vec3{};
+}
 
 struct PlacedCapsule {
   Vec3 center;

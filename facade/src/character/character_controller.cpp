@@ -218,7 +218,7 @@ bool CharacterController::jump(double speed) {
     const Pose pose = composed(poseAt(found.world.bodies, found.row()), capsule.offset);
     const Vec3 up = upFor(found.world, found.body, pose.position);
     Vec3 velocity = state.velocity;
-    if (const auto ground = DynamicBody::of(found.world.bodies, state.ground)) {
+    if (const auto ground = DynamicBody::of(found.world, state.ground)) {
       // Along up, the state holds the speed with which it weighs on that ground.
       const auto [radius, halfHeight] = std::get<Capsule>(capsule.shape);
       const Vec3 foot = pose.position - up * halfHeight - state.groundNormal * radius;

@@ -1,5 +1,6 @@
 #include "facade/src/character/dynamic_body.h"
 
+#include "geometry/src/shape_query.h"
 #include "kernel/src/motion/rigid_step.h"
 #include "layouts/src/length.h"
 
@@ -11,9 +12,10 @@ constexpr double kLightMass = 0.1;
 
 }  // namespace
 
-std::optional<DynamicBody> DynamicBody::of(const BodyArena& bodies, BodyHandle body) {
+std::optional<DynamicBody> DynamicBody::of(const WorldData& world, BodyHandle body) {
+  const BodyArena& bodies = world.bodies;
   if (!bodies.contains(body) || bodies.typeOf(bodies.rowOf(body)) != BodyType::Dynamic) return {};
-  return DynamicBody(bodies, bodies.rowOf(body));
+  return DynamicBody(world, bodies.rowOf(body));
 }
 
 Vec3 DynamicBody::velocityAt(Vec3 point) const {
@@ -25,6 +27,23 @@ double DynamicBody::mobilityAt(Vec3 point, Vec3 direction) const {
   if (!bodies_.isRigid(row_)) return inverseMass();
   const Vec3 moment = cross(point - center(), direction);
   return inverseMass() + dot(moment, spinGain(bodies_.rigid(), bodies_.rigidRowOf(row_), moment));
+}
+
+double DynamicBody::size() const {
+  if (bodies_.isBall(row_)) return bodies_.radii()[row_];
+  const Pose frame = poseAt(bodies_, row_);
+  double size = 0;
+  for (const Collider& collider : collidersOf(world_, bodies_.handleAt(row_))) {
+    if (!collides(collider) || collider.contact.sensor) continue;
+    const ShapeQuery shape = shapeQueryOf(collider, frame);
+    const auto [min, max] = boundsOf(shape);
+    // A rectangle has no end along Z.
+    const double depth =
+        std::holds_alternative<Rectangle>(collider.shape) ? 0 : std::max(max.z, -min.z);
+    const double reach = std::max({max.x, -min.x, max.y, -min.y, depth});
+    size = std::max(size, lengthOf(shape.pose.position - center()) + reach);
+  }
+  return size;
 }
 
 bool DynamicBody::isLightFor(const CharacterSettings& character) const {

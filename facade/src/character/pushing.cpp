@@ -29,12 +29,15 @@ Push shove(const Pusher& own, const Neighbour& neighbour, const DynamicBody& bod
   const Blocker& near = neighbour.contact;
   const Stance& stance = own.stance;
   const double level = lengthOf(across(near.normal, stance.up));
-  if (level < kLeastLevel || own.finder.isWalkable(near.normal)) return {};
+  if (level < kLeastLevel) return {};
   const Vec3 way = across(near.normal, stance.up) / -level;
   const bool isWalkedInto = dot(own.walkVelocity, way) > 0;
   if (!isWalkedInto && !neighbour.isComing) return {};
-  if (isGrounded && !body.isLightFor(own.settings) && own.finder.stepOnto(near, stance.sole()))
+  if (!body.isLitterFor(own.settings, stance.capsule.radius) &&
+      (own.finder.isWalkable(near.normal) ||
+       (isGrounded && own.finder.stepOnto(near, stance.sole())))) {
     return {};
+  }
 
   // At the height of its centre of mass, if that is within reach, so that a crate does not trip.
   const double height = std::clamp(stance.heightOf(body.center()), 0.0, stance.height());
@@ -55,7 +58,7 @@ void Pusher::pushAside(std::span<const Neighbour> neighbours, BodyHandle ground,
   const auto forEachBody = [&](auto pushFor) {
     for (const Neighbour& one : neighbours) {
       if (one.contact.body == ground) continue;
-      const Push push = pushFor(one, DynamicBody::of(bodies, one.contact.body).value());
+      const Push push = pushFor(one, DynamicBody::of(world, one.contact.body).value());
       if (push.impulse != Vec3{}) pushes.push_back(push);
     }
   };
@@ -80,14 +83,17 @@ void Pusher::pushAside(std::span<const Neighbour> neighbours, BodyHandle ground,
 }
 
 Push Pusher::weighOn(BodyHandle ground, Vec3 point, double& sinking) const {
-  const DynamicBody body = DynamicBody::of(bodies, ground).value();
+  const DynamicBody body = DynamicBody::of(world, ground).value();
   const double before = sinking;
   const double gained = std::max(-dot(gain, stance.up), 0.0);
   const double yielding = -dot(body.velocityAt(point), stance.up);
   const double closing = std::max(before + gained - yielding, 0.0);
   const double impulse = closing / (1 / settings.mass + body.mobilityAt(point, stance.up));
-  // Ground that slips free leaves at about this speed: that of a fall from the character's height.
-  const double fastest = std::sqrt(2 * stance.height() * gained / dt);
+  // Ground that slips free leaves at about this speed: that of a fall from the character's height,
+  // or from its own if it is smaller and light.
+  const double drop =
+      body.isLightFor(settings) ? std::min(stance.height(), 2 * body.size()) : stance.height();
+  const double fastest = std::sqrt(2 * drop * gained / dt);
   sinking = std::min(before + gained - impulse / settings.mass, yielding + fastest);
   return {.body = ground,
           .point = point,

@@ -11,7 +11,7 @@ namespace fieldstep::detail {
 
 /// A character at the end of its move.
 struct Pusher {
-  const BodyArena& bodies;
+  const WorldData& world;
   const CharacterSettings& settings;
   const Stance& stance;
   const FootingFinder& finder;

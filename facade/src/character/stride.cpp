@@ -17,7 +17,7 @@ constexpr int kMostPushes = 8;
 /// In slops: how far down the character searches for ground, even with no step height.
 constexpr double kLeastReachDown = 100;
 
-/// A light body has not given way if it stops a walk within this share of it.
+/// Litter has not given way if it stops a walk within this share of it.
 constexpr double kStuckShare = 0.01;
 
 constexpr Ignored kTravellers{.travellers = true};
@@ -72,12 +72,17 @@ class Stride {
   Vec3 upAt(Vec3 point) const { return upFor(step_.world, character_.body, point); }
 
   std::optional<DynamicBody> dynamic(BodyHandle body) const {
-    return DynamicBody::of(step_.world.bodies, body);
+    return DynamicBody::of(step_.world, body);
   }
 
   bool isLight(BodyHandle body) const {
     const std::optional<DynamicBody> own = dynamic(body);
     return own && own->isLightFor(character_.settings);
+  }
+
+  bool isLitter(BodyHandle body) const {
+    const std::optional<DynamicBody> own = dynamic(body);
+    return own && own->isLitterFor(character_.settings, stance_.capsule.radius);
   }
 
   Vec3 gravity() const {
@@ -99,7 +104,7 @@ class Stride {
     const Travel travel = step_.travelOf(ground);
     const auto& [center, halfCore, radius] = stance_.capsule;
     const Vec3 foot = center - halfCore - (dynamic(ground) ? normal * radius : Vec3{});
-    if (isLight(ground)) return followed(travel.shiftOf(foot) / step_.dt) * step_.dt;
+    if (isLight(ground)) return followed(ground, travel.shiftOf(foot) / step_.dt) * step_.dt;
     const Vec3 whole = travel.shiftOf(center);
     if (travel.rotation() == Quat{}) return whole;
     const Vec3 up = upAfter(ground, travel, center + whole);
@@ -109,13 +114,16 @@ class Stride {
   }
 
   /// How much of its velocity light ground passes on: no more than friction and a fall would.
-  Vec3 followed(Vec3 velocity) const {
+  /// Litter, which rolls about underfoot, can only slow the character.
+  Vec3 followed(BodyHandle ground, Vec3 velocity) const {
     const Vec3 up = stance_.up;
     const Vec3 own = character_.state.velocity;
-    const Vec3 slip = across(velocity - own, up);
+    const Vec3 level = across(own, up);
+    const Vec3 slip =
+        (isLitter(ground) ? sharedPart(level, velocity) : across(velocity, up)) - level;
     const double grip = lengthOf(slip) > lengthOf(gain_) ? lengthOf(gain_) / lengthOf(slip) : 1;
     const double rise = std::min(std::max(dot(velocity, up), dot(own + gain_, up)), 0.0);
-    return across(own, up) + slip * grip + up * rise;
+    return level + slip * grip + up * rise;
   }
 
   /// The drift, but for its part along up if that may end on a floor.
@@ -267,7 +275,7 @@ class Stride {
       if (finder_.isWalkable(hit->normal)) {
         uphill = across(hit->normal, up) / -upward;
         tread = hit->point;
-      } else if (state_.ground && (hit->share < kStuckShare || !isLight(hit->body)) &&
+      } else if (state_.ground && (hit->share < kStuckShare || !isLitter(hit->body)) &&
                  stepsUp(*hit, tread)) {
         uphill = {};
       } else {
@@ -306,12 +314,7 @@ class Stride {
   void pushBodies() {
     auto& [movers, neighbours, pushes] = character_.scratch;
     const Vec3 up = stance_.up;
-    const Pusher pusher{step_.world.bodies,
-                        character_.settings,
-                        stance_,
-                        finder_,
-                        walk_ / step_.dt,
-                        gain_,
+    const Pusher pusher{step_.world, character_.settings, stance_, finder_, walk_ / step_.dt, gain_,
                         step_.dt};
     surroundings_.findNeighbours(stance_.capsule, lengthOf(state_.velocity * step_.dt + walk_),
                                  neighbours);

@@ -206,7 +206,7 @@ void Surroundings::addDynamicMovers(double reach) {
   const Bounds near = boundsAround(center, reach);
   const auto wanted = [&](const Bounds& bounds) { return overlap(near, bounds); };
   forEachDynamic(wanted, [&](const PlacedCollider& one) {
-    const DynamicBody body = DynamicBody::of(step_.world.bodies, one.body).value();
+    const DynamicBody body = DynamicBody::of(step_.world, one.body).value();
     if (one.body != viewer_.ground && !body.overpowers(viewer_.settings, center, step_.dt)) return;
     // A ball's spin moves none of its surface into the way.
     const Vec3 middle = body.center();
@@ -218,10 +218,8 @@ void Surroundings::addDynamicMovers(double reach) {
 }
 
 Vec3 Surroundings::sharedFlowOf(BodyHandle body) const {
-  const Vec3 flow = viewer_.flow;
   const BodyArena& bodies = step_.world.bodies;
-  const double along = dot(bodies.velocities()[bodies.rowOf(body)], flow) * step_.dt;
-  return along > 0 ? flow * std::min(along / dot(flow, flow), 1.0) : Vec3{};
+  return sharedPart(viewer_.flow, bodies.velocities()[bodies.rowOf(body)] * step_.dt);
 }
 
 /// Calls `visit(Obstacle)`.
