@@ -9,11 +9,8 @@
 namespace fieldstep::detail {
 namespace {
 
-/// A dynamic body's cylinders and cones count, so that the kernel can warn that they do not
-/// collide.
 bool mayMeetAnything(std::span<const Collider> colliders) {
-  return std::any_of(colliders.begin(), colliders.end(),
-                     [](const Collider& collider) { return meetsAnything(collider.contact); });
+  return std::any_of(colliders.begin(), colliders.end(), collides);
 }
 
 /// What one world is to get when a node's colliders change.
@@ -88,20 +85,14 @@ std::span<const Collider> kernelCollidersOf(const Registration& in) {
   return collidersOf(in.world->store, in.handle);
 }
 
-void checkContacts(const Registration& in, BodyType type, Vec3 centerOfMass,
-                   std::span<const Collider> nodeColliders) {
-  in.world->solver->checkChange(in.world->kernel, in.handle, type, nodeColliders);
-  admitRigid(in.world->store, in.handle, type, centerOfMass,
-             CollidersForKernel(*in.world, nodeColliders).all(), {});
-}
-
 void admitForm(const Registration& in, BodyType type, const MassProperties& mass,
                std::span<const Collider> nodeColliders) {
-  checkContacts(in, type, mass.centerOfMass, nodeColliders);
-  admitMass(in.world->store, in.handle, mass);
-  BodyArena& bodies = in.world->bodies;
+  in.world->solver->checkChange(in.world->kernel, in.handle, type, nodeColliders);
   const CollidersForKernel chosen(*in.world, nodeColliders);
   const std::span<const Collider> colliders = chosen.all();
+  admitRigid(in.world->store, in.handle, type, mass.centerOfMass, colliders, {});
+  admitMass(in.world->store, in.handle, mass);
+  BodyArena& bodies = in.world->bodies;
   for (const Ccd ccd :
        {bodies.ballTraits()[in.row()].ccd(), ccdForKernel(in.body->properties, colliders)}) {
     bodies.admitBall(ballOf(type, mass.centerOfMass, colliders, ccd));

@@ -24,10 +24,8 @@ Ccd ccdForKernel(const BodyProperties& properties, std::span<const Collider> ker
 
 std::span<const Collider> kernelCollidersOf(const Registration& in);
 
-/// Throws UnsupportedContact if the solver refuses this type, centre and colliders for the body.
-void checkContacts(const Registration& in, BodyType type, Vec3 centerOfMass,
-                   std::span<const Collider> nodeColliders);
-/// Like checkContacts, and also reserves memory so that the kernel's change cannot fail.
+/// Throws UnsupportedContact if the solver refuses this type and these colliders for the body.
+/// Otherwise reserves memory, so that the kernel's change cannot fail.
 void admitForm(const Registration& in, BodyType type, const MassProperties& mass,
                std::span<const Collider> nodeColliders);
 

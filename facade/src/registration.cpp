@@ -72,6 +72,23 @@ RigidDef definitionOf(const Registration& joining, std::span<const Collider> ker
   return definition;
 }
 
+/// The kernel would derive a tensor in place of a zero one, which here locks the rotation. It
+/// leaves a body of unknown mass alone, so such a solid takes its mass afterwards.
+BodyHandle addToKernel(PhysicsState& world, RigidDef definition,
+                       std::span<const Collider> colliders) {
+  const auto [mass, center, tensor] = definition.massProperties;
+  const Ball form = ballOf(definition.type, center, colliders, {});
+  if (tensor != Mat3{} || form.traits.form != BallTraits::Form::Solid)
+    return world.kernel.addRigidBody(definition, {colliders.begin(), colliders.end()});
+  definition.massProperties.mass = 0;
+  world.bodies.reserve(1);
+  for (const double either : {0.0, mass}) world.bodies.admit<attribute::Mass>(either);
+  const BodyHandle handle =
+      world.kernel.addRigidBody(definition, {colliders.begin(), colliders.end()});
+  world.bodies.store<attribute::Mass>(world.bodies.rowOf(handle), mass);
+  return handle;
+}
+
 template <class Item>
 void makeRoom(std::vector<Item>& items, std::size_t needed) {
   items.reserve(grownCapacity(items.capacity(), needed));
@@ -138,7 +155,7 @@ void registerBody(PhysicsState& world, BodyState& body) {
   for (const Registration* other : body.registrations) other->world->bodies.admitLoads();
   std::optional<Arrival> arrival = world.rosters.admit(body);
 
-  registration.handle = world.kernel.addRigidBody(definition, {colliders.begin(), colliders.end()});
+  registration.handle = addToKernel(world, definition, colliders);
   registration.id = world.kernel.bodyId(registration.handle);
   try {
     const BusyScope solving(world, BusyScope::Solving);

@@ -4,7 +4,7 @@
 #include <limits>
 #include <utility>
 
-#include "facade/src/contacts.h"
+#include "facade/src/physics_state.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/float_mode.h"
 
@@ -47,16 +47,6 @@ void markMassDirty(BodyState& body) {
            "has no authored mass, so its centerOfMass and inertiaTensor reach no solver. Set one");
 }
 
-/// Throws UnsupportedContact if a ball that could collide would get a centre of mass off its
-/// sphere's centre. The step checks again, since colliders may be added in the meantime.
-void checkContactsWith(const BodyState& body, const BodyProperties& next) {
-  for (const Registration* in : body.registrations) {
-    if (!next.mass || !in->world->bodies.isBall(in->row())) continue;
-    const MassProperties mass = solverMassOf(next, body.node->colliders, in->world->dimension);
-    checkContacts(*in, BodyType::Dynamic, mass.centerOfMass, body.node->colliders);
-  }
-}
-
 template <class Value>
 void setDistribution(BodyState& body, Value BodyProperties::*member, const Value& value) {
   inStandardFloatMode([&] {
@@ -65,7 +55,6 @@ void setDistribution(BodyState& body, Value BodyProperties::*member, const Value
     next.*member = value;
     checkDistribution(next);
     for (const Registration* in : body.registrations) checkDistribution(next, in->world->dimension);
-    checkContactsWith(body, next);
     body.properties = next;
     notePropertyChange(body);
     // Outside a world, do not warn of a missing mass: the caller may set it next.
@@ -133,9 +122,6 @@ void RigidBody::setMass(std::optional<double> mass) {
   BodyState& body = edit();
   inStandardFloatMode([&] {
     checkMassFor(body.properties.type, mass);
-    BodyProperties next = body.properties;
-    next.mass = mass;
-    checkContactsWith(body, next);
     if (std::exchange(body.properties.mass, mass) == mass) return;
     if (mass) return markMassDirty(body);
     notePropertyChange(body);

@@ -78,11 +78,8 @@ void checkBodyAndNode(Registration& in) {
     if (!world.takesPropertyChanges || properties.dirty == 0) return;
     checkDampingAndGravity(properties);
     if ((properties.dirty & kMassPropertiesDirty) == 0 || !properties.mass) return;
-    const MassProperties mass = solverMassOf(properties, node.colliders, world.dimension);
-    checkContacts(in, in.mode().type, mass.centerOfMass, node.colliders);
-    world.newMasses.push_back({&in, mass});
+    world.newMasses.push_back({&in, solverMassOf(properties, node.colliders, world.dimension)});
   } catch (const Error& error) {
-    if (error.code() == ErrorCode::UnsupportedContact) throw;  // Already names the bodies.
     throw Error(error.code(), nameOf(in) + ": " + error.what());
   }
 }

@@ -83,7 +83,7 @@ TEST_CASE("a very short step between ordinary ones leaves a stack at rest") {
   options.sleep.enabled = false;
   PhysicsWorld world = makeWorld(options);
   const Solid floor = ground(world);
-  const Collider piece{isNative() ? Shape(Sphere{0.5}) : Shape(Box{{0.5, 0.5, 0.5}})};
+  const Collider piece{GENERATE(Shape(Sphere{0.5}), Shape(Box{{0.5, 0.5, 0.5}}))};
   std::deque<Solid> stack;
   for (int i = 0; i < 4; ++i)
     stack.push_back({world, {.type = Dynamic}, {piece}, {{0, 0.5 + i, 0}}});

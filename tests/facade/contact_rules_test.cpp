@@ -5,20 +5,26 @@ namespace {
 
 const Box kCube{{0.5, 0.5, 0.5}};
 
+Collider sheet(const ContactProperties& contact = {}) {
+  return {.shape = TriangleMesh({{0, 0, 0}, {1, 0, 0}, {0, 0, 1}}, {{0, 1, 2}}),
+          .contact = contact};
+}
+
 void checkUnsupported(const std::function<void()>& call) {
   const std::string message = refusal(call, UnsupportedContact);
   CHECK(message == Containing{"mask 0"});
-  CHECK(message == Containing{"Bullet"});
+  CHECK(message == Containing{"mesh"});
 }
 
 }  // namespace
 
-TEST_CASE("a dynamic box and a floor are refused together in either order", "[native]") {
+TEST_CASE("a dynamic mesh and a floor are refused together in either order", "[native]") {
   PhysicsWorld world(kEarth);
   Actor floor({.type = Static});
   Actor crate({.type = Dynamic});
   floor.node.addCollider({kCube});
-  crate.node.addCollider({kCube});
+  crate.node.addCollider({.shape = kCube, .density = 3});
+  crate.node.addCollider(sheet());
   const bool crateFirst = GENERATE(false, true);
   Actor& second = crateFirst ? floor : crate;
   world.addBody((crateFirst ? crate : floor).node);
@@ -29,19 +35,18 @@ TEST_CASE("a dynamic box and a floor are refused together in either order", "[na
   CHECK(second.body.registeredWorldCount() == 0);
   CHECK_FALSE(second.body.derivedMass());
 
-  crate.node.removeCollider(0);
-  crate.node.addCollider({.shape = kCube, .density = 3, .contact = kMassOnly});
+  crate.node.removeCollider(1);
+  crate.node.addCollider(sheet(kMassOnly));
   world.addBody(second.node);
   CHECK(world.bodyId(second.node) == 1);
   CHECK(crate.body.mass() == 3.0);
 }
 
-TEST_CASE("a crate above a floor is refused by the native solver, and lands under any other") {
+TEST_CASE("a crate above a floor lands and sleeps") {
   PhysicsWorld world = makeWorld(kEarth);
   const Solid floor = ground(world);
   Actor crate({.type = Dynamic}, {{0, 1, 0}});
   crate.node.addCollider({kCube});
-  if (isNative()) return checkUnsupported([&] { world.addBody(crate.node); });
   world.addBody(crate.node);
   run(world, 90);
   CHECK(length(crate.node.position() - Vec3{0, 0.5, 0}) < 0.01);
@@ -62,20 +67,16 @@ TEST_CASE("a change of colliders that one of two worlds refuses reaches neither"
   };
   const auto before = state();
 
-  checkUnsupported([&] { shared.node.addCollider({kCube}); });
-  // It meets nothing, but takes the centre of mass off the sphere's.
-  checkUnsupported([&] {
-    shared.node.addCollider({.shape = kCube, .offset = {{1, 0, 0}}, .contact = kMassOnly});
-  });
+  checkUnsupported([&] { shared.node.addCollider(sheet()); });
   CHECK(state() == before);
-  shared.node.addCollider({.shape = kCube, .contact = kMassOnly});
+  shared.node.addCollider({kCube});
   CHECK(shared.node.colliders().size() == 2);
 }
 
-TEST_CASE("a box that could meet a collider cannot become dynamic", "[native]") {
+TEST_CASE("a mesh that could meet a collider cannot become dynamic", "[native]") {
   PhysicsWorld world(kEarth);
   const Solid floor = ground(world);
-  Solid crate(world, {.type = KinematicVelocity, .mass = GENERATE(0.0, 1.0)}, {{kCube}});
+  Solid crate(world, {.type = KinematicVelocity, .mass = GENERATE(0.0, 1.0)}, {{kCube}, sheet()});
   if (crate.body.mass() == 0.0) crate.body.setMass({});
   const std::uint64_t before = world.stateHash();
   const std::optional<double> mass = crate.body.mass();
@@ -86,48 +87,22 @@ TEST_CASE("a box that could meet a collider cannot become dynamic", "[native]") 
   CHECK(world.stateHash() == before);
 }
 
-TEST_CASE("a setter refuses to take a colliding ball's centre of mass off its centre", "[native]") {
-  PhysicsWorld world(kEarth);
+TEST_CASE("a ball whose centre of mass is moved off its centre rolls over onto that side") {
+  PhysicsWorld world = makeWorld(kEarth);
   const Solid floor = ground(world);
-  Solid centred = marble(world, {0, 3, 0});
-  Solid offset(world, {.type = Dynamic, .mass = 1}, {{Sphere{0.5}, {{1, 0, 0}}}});
-  const std::uint64_t before = world.stateHash();
-
-  checkUnsupported([&] { centred.body.setCenterOfMass({0.1, 0, 0}); });
-  // A tensor pins the centre, by default at the origin.
-  checkUnsupported([&] { offset.body.setInertiaTensor(kUnitTensor); });
-  CHECK(centred.body.centerOfMass() == Vec3{});
-  CHECK_FALSE(offset.body.inertiaTensor());
-  CHECK(world.stateHash() == before);
-
-  const Warnings quiet;
-  centred.body.setMass({});
-  centred.body.setCenterOfMass({0.1, 0, 0});
-  checkUnsupported([&] { centred.body.setMass(2); });
-  CHECK_FALSE(centred.body.massAuthored());
-}
-
-TEST_CASE("a step refuses a waiting centre of mass that a later collider could meet", "[native]") {
-  PhysicsWorld world(kEarth);
-  Actor bystander(world);
-  Solid loaded = marble(world, {0, 3, 0});
-  bystander.body.setMass(2);
-  loaded.body.setCenterOfMass({0.1, 0, 0});
-  const Solid floor = ground(world);
-  const std::uint64_t before = world.stateHash();
-
-  checkUnsupported([&] { world.step(kTick); });
-  CHECK(world.stateHash() == before);
-  loaded.body.setCenterOfMass({});
-  world.step(kTick);
-  CHECK(bystander.body.derivedMass() == 2.0);
+  Solid loaded = marble(world, {0, 0.5, 0});
+  run(world, GENERATE(0, 60));
+  loaded.body.setAngularDamping(8);
+  loaded.body.setCenterOfMass({0.25, 0, 0});
+  run(world, 300);
+  CHECK(length(rotate(loaded.node.rotation(), {1, 0, 0}) - Vec3{0, -1, 0}) < 0.02);
 }
 
 TEST_CASE("another solver is refused no collider", "[native]") {
   PhysicsWorld world(kEarth, std::make_unique<ScriptedSolver>());
   Solid floor = ground(world);
   Solid crate(world, {.type = Dynamic, .mass = 1}, {{kCube}});
-  crate.node.addCollider({Sphere{1}});
+  crate.node.addCollider(sheet());
   crate.body.setCenterOfMass({1, 0, 0});
   world.setBodyControlMode(floor.node, Dynamic);
   world.step(kTick);

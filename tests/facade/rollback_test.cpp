@@ -19,7 +19,7 @@ struct Match {
       RigidBodyDescriptor descriptor{.type = i == 0 ? Static : KinematicPosition};
       if (i > 1) descriptor = {.type = Dynamic, .angularVelocity = random.vector(2)};
       Actor& actor = actors.emplace_back(descriptor, Pose{random.vector(1) + Vec3{0, 1, 0}});
-      const Shape shapes[] = {Plane{}, Capsule{0.25, 0.25}, Sphere{0.4}, Sphere{0.3}};
+      const Shape shapes[] = {Plane{}, Capsule{0.25, 0.25}, Sphere{0.4}, Box{{0.3, 0.2, 0.3}}};
       actor.node.addCollider({shapes[i < 2 ? i : 2 + i % 2]});
       if (i == 0) actor.node.setPosition({});
       if (i % 3 == 2) logCollisions(actor.body, std::to_string(i), log);

@@ -253,6 +253,22 @@ TEST_CASE("any allocation may fail in a PhysicsWorld") {
   CHECK(threw > 100);
 }
 
+TEST_CASE("any allocation may fail as a PhysicsWorld takes locked crates and a joint") {
+  using Run = Starvation<PhysicsWorld>;
+  const std::size_t threw = Run::failEachAllocation(Shortage::Once, [](Run& run) {
+    PhysicsWorld world({.dimension = Dimension::Three});
+    std::array<Node, 2> crates;
+    run.watch(world);
+    for (Node& crate : crates) {
+      crate.attach(RigidBody({.type = BodyType::Dynamic, .mass = 3, .inertiaTensor = Mat3{}}));
+      crate.addCollider({Box{{1, 1, 1}}});
+      EDIT(world.addBody(crate));
+    }
+    EDIT(world.addJoint(crates[0], crates[1], {}));
+  });
+  CHECK(threw > 10);
+}
+
 TEST_CASE("any allocation may fail for a body in two worlds") {
   using Run = Starvation<PhysicsWorld>;
   const std::size_t watched = GENERATE(0, 1);
