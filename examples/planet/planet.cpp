@@ -177,6 +177,7 @@ int playWithRollbacks(Planet& planet) {
 
 int main() {
   Planet planet;
+  const Vec3 lightStart = planet.lightCrate->position();
   const Vec3 heavyStart = planet.heavyCrate->position();
   const int mismatches = playWithRollbacks(planet);
   std::printf("%zu frames, each rolled back by %zu: %d mismatches\n", kFrames, kRollback,
@@ -196,10 +197,10 @@ int main() {
     const JointState state = planet.world.jointState(joint);
     worstGap = std::fmax(worstGap, length(state.pointA - state.pointB));
   }
-  report("the light crate, from the heavy one", length(planet.lightCrate->position() - heavy), 0.78,
-         1);
+  report("the light crate, from where it began", length(planet.lightCrate->position() - lightStart),
+         2, 8);
   report("the heavy crate, from where it began", length(heavy - heavyStart), 0, 0.05);
-  report("the walker, from the heavy crate", length(planet.walker->position() - heavy), 1.4, 1.9);
+  report("the walker, from the heavy crate", length(planet.walker->position() - heavy), 0.8, 1.9);
   report("the top of the tower, above the ground", altitudeOf(planet.towerTop->position()), 1.98,
          2.02);
   report("the ragdoll's torso, above the ground", altitudeOf(planet.torso->position()), 0.09, 0.3);

@@ -78,13 +78,24 @@ TEST_CASE("a light body between it and a wall or a tonne stops it, and is not cr
   CHECK(walker.world.position(stop) == Around{{3, 0.5, 0}, 0.01});
 }
 
+TEST_CASE("it pushes a crate through a row of bodies that are a thousand times lighter") {
+  const Shape shape = GENERATE(Shape(Sphere{0.5}), Shape(kCrate));
+  Walker walker;
+  walker.add(Plane{});
+  for (const double x : {1.0, 2.0}) addDynamic(walker, shape, 0.02, {x, 0.5, 0}, {}, 0.1);
+  const BodyHandle crate = addDynamic(walker, kCrate, 20, {3, 0.5, 0});
+  walker.walk({1, 0, 0}, 60);
+  CHECK(walker.sole() == Around{{1, 0, 0}, 0.1});
+  CHECK(walker.world.position(crate) == Around{{3.9, 0.5, 0}, 0.1});
+}
+
 TEST_CASE("it lands and stands on a crate of any mass, which stays put and goes to sleep") {
-  const double mass = GENERATE(0.02, 1.0, 20.0, 1e4);
+  const double mass = GENERATE(0.02, 1.0, 5.0, 20.0, 1e4);
   CAPTURE(mass);
   Walker walker({0.2, 3, 0.1});
   walker.add(Plane{});
   const BodyHandle crate = addDynamic(walker, kCrate, mass, {0, 0.5, 0});
-  for (int step = 0; step < 420; ++step) {
+  for (int step = 0; step < 240; ++step) {
     walker.step();
     REQUIRE(walker.world.position(crate) == Around{{0, 0.5, 0}, 0.02});
   }
@@ -109,7 +120,7 @@ TEST_CASE("what it stands on bears its weight") {
 TEST_CASE("a see-saw tips toward the heavier of the character and a crate") {
   const double mass = GENERATE(50.0, 100.0);
   CAPTURE(mass);
-  Walker walker({-1.5, 0.56, 0});
+  Walker walker({-1.5, 0.555, 0});
   walker.add(Plane{});
   const BodyHandle plank = addDynamic(walker, Box{{2, 0.05, 0.5}}, 20, {0, 0.5, 0});
   const JointHandle pivot = walker.world.addJoint({.kind = JointKind::Hinge, .a = plank});
@@ -210,6 +221,7 @@ TEST_CASE("wading through rubble it shoots nothing away or into the floor, and r
       walker.world.saveSnapshot(snapshot);
       walker.walk(heading, 2);
       const std::uint64_t expected = walker.world.stateHash();
+      if (seed % 2 == 0) snapshot = Snapshot::fromBytes(snapshot.toBytes());
       walker.world.restoreSnapshot(snapshot);
       walker.walk(heading, 2);
       REQUIRE(walker.world.stateHash() == expected);

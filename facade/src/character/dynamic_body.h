@@ -24,12 +24,18 @@ class DynamicBody {
 
   Vec3 center() const { return bodies_.positions()[row_]; }
   Vec3 velocityAt(Vec3 point) const;
+  /// Of its centre.
+  Vec3 velocityAfter(Vec3 impulse) const {
+    return bodies_.velocities()[row_] + impulse * inverseMass();
+  }
   /// 1/kg: the speed that the point gains along a unit vector, for each N s along it.
   double mobilityAt(Vec3 point, Vec3 direction) const;
 
   /// m: about how far it reaches from its centre.
   double size() const;
 
+  /// It is a ball, and smaller than a foot of that radius.
+  bool rollsUnder(double radius) const { return bodies_.isBall(row_) && size() < radius; }
   /// It has too little mass to stop the character, or to sweep it off its feet.
   bool isLightFor(const CharacterSettings& character) const;
   /// It is light, and smaller than a foot of that radius, which kicks it sooner than tread on it.

@@ -5,7 +5,6 @@
 #include "facade/src/character/stride.h"
 
 #include "facade/src/character/footing.h"
-#include "facade/src/character/pushing.h"
 #include "kernel/src/state/world_state.h"
 #include "layouts/src/rotation_math.h"
 
@@ -64,8 +63,14 @@ class Stride {
     leaveOverlaps();
     if (state_.ground) keepToGround(tread, climbed);
     pushBodies();
-    return {stance_.capsule.center - character_.center, stance_.up,
-            isLight(ridden) ? Quat{} : ride_.rotation(), state_, character_.scratch.pushes};
+    StrideEnd end{stance_.capsule.center - character_.center, stance_.up, ride_.rotation(), state_,
+                  character_.scratch.pushes};
+    // A capsule that followed every tremor of its ground would keep that awake.
+    const bool trembles = dynamic(ridden) && walk_ == Vec3{} && isTremor(end.shift) &&
+                          isTremor(ride_.shiftOf(stance_.sole() + stance_.up * stance_.height()));
+    if (trembles) end.shift = {};
+    if (trembles || isLitter(ridden)) end.rotation = {};
+    return end;
   }
 
  private:
@@ -84,6 +89,8 @@ class Stride {
     const std::optional<DynamicBody> own = dynamic(body);
     return own && own->isLitterFor(character_.settings, stance_.capsule.radius);
   }
+
+  bool isTremor(Vec3 shift) const { return lengthOf(shift) < surroundings_.slop(); }
 
   Vec3 gravity() const {
     const BodyArena& bodies = step_.world.bodies;
@@ -104,7 +111,15 @@ class Stride {
     const Travel travel = step_.travelOf(ground);
     const auto& [center, halfCore, radius] = stance_.capsule;
     const Vec3 foot = center - halfCore - (dynamic(ground) ? normal * radius : Vec3{});
-    if (isLight(ground)) return followed(ground, travel.shiftOf(foot) / step_.dt) * step_.dt;
+    if (const std::optional<DynamicBody> body = dynamic(ground)) {
+      // What tumbles underfoot does not take the character round with it. A small ball, which the
+      // character itself sets rolling, can only slow it.
+      const Vec3 velocity = body->velocityAfter({});
+      const Vec3 own = across(character_.state.velocity, stance_.up);
+      if (body->rollsUnder(radius)) return followed(sharedPart(own, velocity)) * step_.dt;
+      if (isLitter(ground)) return followed(velocity) * step_.dt;
+      if (isLight(ground)) return followed(travel.shiftOf(foot) / step_.dt) * step_.dt;
+    }
     const Vec3 whole = travel.shiftOf(center);
     if (travel.rotation() == Quat{}) return whole;
     const Vec3 up = upAfter(ground, travel, center + whole);
@@ -114,16 +129,13 @@ class Stride {
   }
 
   /// How much of its velocity light ground passes on: no more than friction and a fall would.
-  /// Litter, which rolls about underfoot, can only slow the character.
-  Vec3 followed(BodyHandle ground, Vec3 velocity) const {
+  Vec3 followed(Vec3 velocity) const {
     const Vec3 up = stance_.up;
     const Vec3 own = character_.state.velocity;
-    const Vec3 level = across(own, up);
-    const Vec3 slip =
-        (isLitter(ground) ? sharedPart(level, velocity) : across(velocity, up)) - level;
+    const Vec3 slip = across(velocity - own, up);
     const double grip = lengthOf(slip) > lengthOf(gain_) ? lengthOf(gain_) / lengthOf(slip) : 1;
     const double rise = std::min(std::max(dot(velocity, up), dot(own + gain_, up)), 0.0);
-    return level + slip * grip + up * rise;
+    return across(own, up) + slip * grip + up * rise;
   }
 
   /// The drift, but for its part along up if that may end on a floor.
@@ -312,17 +324,18 @@ class Stride {
   }
 
   void pushBodies() {
-    auto& [movers, neighbours, pushes] = character_.scratch;
+    auto& [movers, neighbours, props, pushes] = character_.scratch;
     const Vec3 up = stance_.up;
-    const Pusher pusher{step_.world, character_.settings, stance_, finder_, walk_ / step_.dt, gain_,
-                        step_.dt};
+    const Pusher pusher{
+        step_.world, character_.settings, stance_, finder_, walk_ / step_.dt, gain_, step_.dt,
+        props};
     surroundings_.findNeighbours(stance_.capsule, lengthOf(state_.velocity * step_.dt + walk_),
                                  neighbours);
     pushes.clear();
     pusher.pushAside(neighbours, state_.ground, state_.velocity, pushes);
     if (!dynamic(state_.ground)) return;
     double sinking = -dot(character_.state.velocity, up);
-    pushes.push_back(pusher.weighOn(state_.ground, tread_, sinking));
+    pushes.push_back(pusher.weighOn(state_.ground, tread_, state_.velocity, sinking));
     state_.velocity = across(state_.velocity, up) - up * sinking;
   }
 

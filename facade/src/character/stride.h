@@ -1,6 +1,6 @@
 #pragma once
 
-#include "facade/src/character/dynamic_body.h"
+#include "facade/src/character/pushing.h"
 #include "facade/src/character/surroundings.h"
 #include "fieldstep/character_controller.h"
 #include "fieldstep/collider.h"
@@ -12,6 +12,7 @@ namespace fieldstep::detail {
 struct StrideScratch {
   std::vector<Surroundings::Mover> movers;
   std::vector<Neighbour> neighbours;
+  std::vector<Prop> props;
   std::vector<Push> pushes;
 };
 
