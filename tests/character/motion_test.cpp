@@ -154,9 +154,13 @@ TEST_CASE("a wall holds it back on a platform, and a moving wall pushes it at an
   CHECK(rider.walk({}, 90) == 0);
   CHECK(rider.sole() == Around{{1 - kRadius, 0, 0}, kClose});
 
+  const int solids = GENERATE(0, 5);
   for (const double speed : {2.0, 300.0}) {
     Walker walker;
     walker.add(Plane{});
+    // With many solids, the wall is found without a tree.
+    for (int i = 0; i < solids; ++i)
+      walker.world.addRigidBody({.pose = {{3.0 * i, 1, 20}}}, {{Box{{1, 1, 1}}}});
     addMover(walker, Box{{0.01, 3, 3}}, {-1, 0, 0}, {speed, 0, 0});
     CHECK(walker.walk({-1, 0, 0}, 60) == 0);
     CHECK(walker.sole() == Around{{speed - 0.99 + kRadius, 0, 0}, kClose});

@@ -80,7 +80,7 @@ struct Match {
   }
 
   Log log;
-  PhysicsWorld world{kEarth};
+  PhysicsWorld world{{.dimension = Dimension::Three, .maxSubsteps = 16}};
   ForceFieldSystem system;
   std::deque<Actor> actors;
   std::optional<CharacterController> walker;

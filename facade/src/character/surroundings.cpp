@@ -114,14 +114,7 @@ void forEachMoverNear(const ComingStep& step, const QueryIndex& index, Vec3 poin
                       Visit visit) {
   const BodyArena& bodies = step.world.bodies;
   const ColliderIndex& movers = index.movingColliders();
-  index.travels().update(step.world, movers, step.dt, [&](std::uint32_t slot) {
-    const Travel travel = step.travelOf(bodies.handleOfSlot(slot));
-    double range = 0;
-    movers.forEachOfSlot(
-        slot, [&](const PlacedCollider& one) { range = std::max(range, rangeOf(one, travel)); });
-    return boundsAround(travel.from.position, range);
-  });
-  index.travels().forEachNear(boundsAround(point, reach), [&](std::uint32_t slot) {
+  const auto visitSlot = [&](std::uint32_t slot) {
     const std::size_t row = bodies.rowOfSlot(slot);
     if (bodies.typeOf(row) == BodyType::Dynamic || !isFiniteRow(bodies, row)) return;
     const Travel travel = step.travelOf(bodies.handleOfSlot(slot));
@@ -129,7 +122,23 @@ void forEachMoverNear(const ComingStep& step, const QueryIndex& index, Vec3 poin
     movers.forEachOfSlot(slot, [&](const PlacedCollider& one) {
       if (!(distance > rangeOf(one, travel) + reach)) visit(one, travel);
     });
+  };
+  // The tree takes in every solid at each step, which a few kinematic bodies do not repay.
+  const RigidArena& rigid = bodies.rigid();
+  if (const std::size_t count = rigid.movingCount - rigid.awakeCount;
+      count * count < bodies.solidCount()) {
+    for (std::size_t at = rigid.awakeCount; at < rigid.movingCount; ++at)
+      visitSlot(bodies.handleAt(rigid.bodyRows[at]).index);
+    return;
+  }
+  index.travels().update(step.world, movers, step.dt, [&](std::uint32_t slot) {
+    const Travel travel = step.travelOf(bodies.handleOfSlot(slot));
+    double range = 0;
+    movers.forEachOfSlot(
+        slot, [&](const PlacedCollider& one) { range = std::max(range, rangeOf(one, travel)); });
+    return boundsAround(travel.from.position, range);
   });
+  index.travels().forEachNear(boundsAround(point, reach), visitSlot);
 }
 
 Surroundings::Mover moverOf(const PlacedCollider& collider, Travel travel, bool isDynamic) {
