@@ -26,11 +26,11 @@ void storeInBody(BodyState& body, const Load& load) {
 template <class Queue>
 void command(BodyState& body, Queue queue) {
   requireNotDisposed(body);
-  if (body.registrations.empty()) {
-    if (!body.early) body.early = std::make_shared<EarlyCommands>(EarlyCommands{body.commands});
-    body.early->lastAt = newSerial();
-  }
+  const bool isEarly = body.registrations.empty();
+  if (isEarly && !body.early)
+    body.early = std::make_shared<EarlyCommands>(EarlyCommands{body.commands});
   inStandardFloatMode([&] { queue(body); });
+  if (isEarly) body.early->lastAt = newSerial();
 }
 
 /// Queues a command that is stored on the body, and not in an arena.

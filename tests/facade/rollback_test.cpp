@@ -91,6 +91,7 @@ struct Match {
 TEST_CASE("wrong guesses that add and remove bodies leave no trace once rolled back", "[native]") {
   const std::uint64_t seed = GENERATE(range(1, 9));
   CAPTURE(seed);
+  const Warnings quiet;  // Of too few substeps.
   Random random(seed);
   Match truth;
   Match guesser;
@@ -115,6 +116,7 @@ TEST_CASE("wrong guesses that add and remove bodies leave no trace once rolled b
 
 TEST_CASE("a world goes to any of its snapshots, also those of a future that it gave up",
           "[native]") {
+  const Warnings quiet;
   Random random(GENERATE(1, 2, 3));
   Match match;
   std::vector<std::tuple<Snapshot, std::uint64_t, Nodes>> saves;
