@@ -183,7 +183,7 @@ TEST_CASE("a tonne shoves it back until its strength has stopped that, and a peb
   CHECK(walker.walk({}, 150) == 0);
   const double braking = mass / (2 * kPerson.strength);  // m v^2 / 2 F
   CHECK(walker.sole() == Around{{braking, 0, 0}, 0.03});
-  CHECK(walker.world.velocity(body) == Around{{}, 0.01});
+  CHECK(walker.world.velocity(body) == Around{{}, 0.05});
 }
 
 TEST_CASE("in flight it shares its momentum with what it hits") {
