@@ -3,10 +3,11 @@ fieldstep_add_module(facade
   src/character/capsule_gap.cpp
   src/character/character_controller.cpp
   src/character/coming_step.cpp
+  src/character/dynamic_body.cpp
   src/character/footing.cpp
+  src/character/pushing.cpp
   src/character/stride.cpp
   src/character/surroundings.cpp
-  src/character/trapped_balls.cpp
   src/checksum.cpp
   src/commands.cpp
   src/contacts.cpp
@@ -19,10 +20,13 @@ fieldstep_add_module(facade
   src/registration.cpp
   src/rigid_body.cpp
   src/rigid_body_properties.cpp
+  src/roster.cpp
   src/solver_feed.cpp
   src/world_gravity.cpp
+  src/world_joints.cpp
   src/world_queries.cpp
   src/world_sampler.cpp
   src/world_snapshot.cpp
+  src/world_soft_bodies.cpp
   src/world_step.cpp)
 target_link_libraries(fieldstep_facade PUBLIC fieldstep::kernel)

@@ -148,7 +148,11 @@ fieldstep_add_tests(soft
   soft/teleport_test.cpp
   soft/views_test.cpp)
 fieldstep_add_tests(character
-  character/crowd_test.cpp character/ground_test.cpp character/motion_test.cpp character/state_test.cpp)
+  character/crowd_test.cpp
+  character/ground_test.cpp
+  character/motion_test.cpp
+  character/pushing_test.cpp
+  character/state_test.cpp)
 fieldstep_add_tests(hardening
   hardening/arcade_calls_test.cpp
   hardening/arguments.cpp
@@ -186,14 +190,20 @@ add_library(fieldstep_facade_cases OBJECT
   facade/field_system_test.cpp
   facade/gravity_test.cpp
   facade/hooks_test.cpp
+  facade/joints_test.cpp
   facade/lifetime_test.cpp
   facade/mass_test.cpp
   facade/planes_test.cpp
   facade/poses_test.cpp
   facade/properties_test.cpp
   facade/queries_test.cpp
+  facade/rollback_test.cpp
   facade/sleep_test.cpp
   facade/snapshot_test.cpp
+  facade/soft_bodies_test.cpp
+  facade/solids_motion_test.cpp
+  facade/solids_rest_test.cpp
+  facade/solids_rules_test.cpp
   facade/solver_test.cpp
   facade/step_failure_test.cpp
   facade/two_worlds_test.cpp
@@ -242,10 +252,7 @@ foreach(name bullet bullet32)
   endif()
 endforeach()
 if(TARGET fieldstep::bullet)
-  target_sources(test_bullet PRIVATE
-    bullet/solver_motion_test.cpp
-    bullet/solver_rules_test.cpp
-    bullet/solver_shapes_test.cpp)
+  target_sources(test_bullet PRIVATE bullet/solver_rules_test.cpp)
 
   add_executable(test_facade_on_bullet facade/bullet_solver.cpp)
   fieldstep_configure_target(test_facade_on_bullet)

@@ -18,11 +18,7 @@ bool isFlat(const Registration& registration) {
 /// Removes the body from the solver and the kernel. Call it inside a BusyScope.
 void erase(Registration& registration) noexcept {
   PhysicsState& world = *registration.world;
-  if (const std::size_t at = registration.attendedAt; at != Registration::kUnattended) {
-    world.attended[at] = world.attended.back();
-    world.attended[at]->attendedAt = at;
-    world.attended.pop_back();
-  }
+  unattend(registration);
   world.solver->removeBody(registration.handle);
   world.kernel.removeBody(registration.handle);
   world.inOrder.erase(registration.place);
@@ -74,6 +70,23 @@ RigidDef definitionOf(const Registration& joining, std::span<const Collider> ker
             : Vec3(authored.angularVelocity);
   }
   return definition;
+}
+
+/// The kernel would derive a tensor in place of a zero one, which here locks the rotation. It
+/// leaves a body of unknown mass alone, so such a solid takes its mass afterwards.
+BodyHandle addToKernel(PhysicsState& world, RigidDef definition,
+                       std::span<const Collider> colliders) {
+  const auto [mass, center, tensor] = definition.massProperties;
+  const Ball form = ballOf(definition.type, center, colliders, {});
+  if (tensor != Mat3{} || form.traits.form != BallTraits::Form::Solid)
+    return world.kernel.addRigidBody(definition, {colliders.begin(), colliders.end()});
+  definition.massProperties.mass = 0;
+  world.bodies.reserve(1);
+  for (const double either : {0.0, mass}) world.bodies.admit<attribute::Mass>(either);
+  const BodyHandle handle =
+      world.kernel.addRigidBody(definition, {colliders.begin(), colliders.end()});
+  world.bodies.store<attribute::Mass>(world.bodies.rowOf(handle), mass);
+  return handle;
 }
 
 template <class Item>
@@ -135,13 +148,14 @@ void registerBody(PhysicsState& world, BodyState& body) {
   const RigidDef definition = definitionOf(registration, colliders);
   body.registrations.reserve(body.registrations.size() + 1);
   makeRoom(world.attended, world.inOrder.size() + 1);
-  makeRoom(world.bySlot, world.bySlot.size() + 1);
+  makeRoom(world.bySlot, world.bodies.slotCount() + 1);
   world.events.makeRoom(world.inOrder.size() + 1);
   // Reserve for the queued load, which moves into an arena whenever the body is in just one world.
   if (!body.registrations.empty() || !queuedLoadOf(body).isZero()) world.bodies.admitLoads();
   for (const Registration* other : body.registrations) other->world->bodies.admitLoads();
+  std::optional<Arrival> arrival = world.rosters.admit(body);
 
-  registration.handle = world.kernel.addRigidBody(definition, {colliders.begin(), colliders.end()});
+  registration.handle = addToKernel(world, definition, colliders);
   registration.id = world.kernel.bodyId(registration.handle);
   try {
     const BusyScope solving(world, BusyScope::Solving);
@@ -152,6 +166,7 @@ void registerBody(PhysicsState& world, BodyState& body) {
   }
 
   // Nothing below can fail.
+  world.rosters.noteArrival(std::move(arrival));
   registration.collidersChanged = false;
   reclaimLoad(body);
   if (body.registrations.empty()) {
@@ -165,20 +180,27 @@ void registerBody(PhysicsState& world, BodyState& body) {
   world.inOrder.splice(world.inOrder.end(), joining);
   body.registrations.push_back(&registration);
   body.hasStartingSpin = false;
+  body.early.reset();
   world.events.noteListener(registration);
   noteSolverMass(body, definition.massProperties.mass);
   settleLoad(body);
 }
 
-void unregisterBody(Registration& registration) noexcept {
-  PhysicsState& world = *registration.world;
+void keepSolvedState(const Registration& registration) noexcept {
   BodyState& body = *registration.body;
   freezePose(*body.node);
-  reclaimLoad(body);
   body.linearVelocity = linearVelocityIn(registration);
   body.angularVelocity = angularVelocityIn(registration);
   body.sleeping = registration.mode().reportedAsleep;
+}
 
+void unregisterBody(Registration& registration) noexcept {
+  PhysicsState& world = *registration.world;
+  BodyState& body = *registration.body;
+  keepSolvedState(registration);
+  reclaimLoad(body);
+
+  world.rosters.noteDeparture();
   world.events.noteLeaving(registration);
   std::erase(body.registrations, &registration);
   registration.body = nullptr;
@@ -233,6 +255,16 @@ void attend(BodyState& body) noexcept {
   for (Registration* registration : body.registrations) attend(*registration);
 }
 
+void unattend(Registration& registration) noexcept {
+  const std::size_t at = registration.attendedAt;
+  if (at == Registration::kUnattended) return;
+  std::vector<Registration*>& attended = registration.world->attended;
+  attended[at] = attended.back();
+  attended[at]->attendedAt = at;
+  attended.pop_back();
+  registration.attendedAt = Registration::kUnattended;
+}
+
 void noteSolverIsBehind(Registration& registration) noexcept {
   registration.solverIsBehind = true;
   attend(registration);
@@ -259,7 +291,11 @@ void noteSolverMass(BodyState& body, double mass) noexcept {
 }
 
 void setSolverMass(Registration& registration, const MassProperties& mass) {
-  registration.world->kernel.setMassProperties(registration.handle, mass);
+  World& kernel = registration.world->kernel;
+  const Vec3 center = kernel.position(registration.handle);
+  kernel.setMassProperties(registration.handle, mass);
+  if (kernel.position(registration.handle) != center && !kernelCollidersOf(registration).empty())
+    kernel.wake(registration.handle);  // It may have lost its balance.
   noteSolverIsBehind(registration);
   noteSolverMass(*registration.body, mass.mass);
 }

@@ -241,6 +241,9 @@ TEST_CASE("any allocation may fail in a PhysicsWorld") {
     EDIT(high.setGroups(1));
     EDIT(world.setBodyControlMode(nodes[2], BodyType::KinematicVelocity));
     EDIT(nodes[0].removeCollider(1));
+    EDIT(world.removeBody(nodes[1]));
+    EDIT(world.addBody(nodes[1]));
+    EDIT(world.restoreSnapshot(snapshot));
     EDIT(world.restoreSnapshot(Snapshot::fromBytes(snapshot.toBytes())));
     STEP(world.step(0.01));
     EDIT(world.removeBody(nodes[1]));
@@ -248,6 +251,22 @@ TEST_CASE("any allocation may fail in a PhysicsWorld") {
     EDIT(world.removeBody(nodes[0]));
   });
   CHECK(threw > 100);
+}
+
+TEST_CASE("any allocation may fail as a PhysicsWorld takes locked crates and a joint") {
+  using Run = Starvation<PhysicsWorld>;
+  const std::size_t threw = Run::failEachAllocation(Shortage::Once, [](Run& run) {
+    PhysicsWorld world({.dimension = Dimension::Three});
+    std::array<Node, 2> crates;
+    run.watch(world);
+    for (Node& crate : crates) {
+      crate.attach(RigidBody({.type = BodyType::Dynamic, .mass = 3, .inertiaTensor = Mat3{}}));
+      crate.addCollider({Box{{1, 1, 1}}});
+      EDIT(world.addBody(crate));
+    }
+    EDIT(world.addJoint(crates[0], crates[1], {}));
+  });
+  CHECK(threw > 10);
 }
 
 TEST_CASE("any allocation may fail for a body in two worlds") {
