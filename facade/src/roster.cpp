@@ -24,20 +24,6 @@ BodyState& livingBodyOf(const Roster::Member& member) {
 
 }  // namespace
 
-// They ride in the snapshot's spare fields, whose custom fields each save releases.
-
-std::shared_ptr<SavedObjects> objectsIn(const SnapshotData& snapshot) {
-  if (!snapshot.spareFields || snapshot.spareFields->inOrder.empty()) return nullptr;
-  return std::const_pointer_cast<SavedObjects>(std::reinterpret_pointer_cast<const SavedObjects>(
-      snapshot.spareFields->inOrder.back().field.custom));
-}
-
-void setObjects(SnapshotData& snapshot, const std::shared_ptr<SavedObjects>& objects) {
-  std::vector<FieldEntry>& spare = snapshot.spareFields->inOrder;
-  if (spare.empty()) spare.emplace_back();
-  spare.back().field.custom = std::reinterpret_pointer_cast<const CustomField>(objects);
-}
-
 Arrival::Arrival(BodyState& joining)
     : body(joining.weak_from_this()),
       node(joining.node->serial),

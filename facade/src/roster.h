@@ -9,8 +9,6 @@
 
 namespace fieldstep::detail {
 
-struct SnapshotData;
-
 /// A world's objects, which it does not keep alive. All the snapshots that are saved between two
 /// changes of them share one.
 struct Roster {
@@ -32,10 +30,6 @@ struct SavedObjects {
   std::shared_ptr<const Roster> roster;
   std::uint64_t savedAt = 0;  ///< A serial.
 };
-
-/// Null unless a PhysicsWorld saved it, in this process.
-std::shared_ptr<SavedObjects> objectsIn(const SnapshotData& snapshot);
-void setObjects(SnapshotData& snapshot, const std::shared_ptr<SavedObjects>& objects);
 
 /// What a world may change of a body and its node, as it was before they joined.
 struct Arrival {

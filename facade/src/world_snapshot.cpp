@@ -237,15 +237,11 @@ void requireSnapshots(const PhysicsState& world) {
 void PhysicsWorld::saveSnapshot(Snapshot& snapshot) const {
   PhysicsState& world = FacadeAccess::inside(*this);
   requireSnapshots(world);
-  std::shared_ptr<SavedObjects> present =
-      snapshot.empty() ? nullptr : objectsIn(SnapshotAccess::data(snapshot));
-  SnapshotData& saved = SnapshotAccess::save(world.store, snapshot);
-  ObjectSections& objects = saved.objects;
+  ObjectSections& objects = SnapshotAccess::save(world.store, snapshot).objects;
   try {
-    if (!present) present = std::make_shared<SavedObjects>();
+    if (!objects.present) objects.present = std::make_shared<SavedObjects>();
     // Another solver could refuse a body that returns, when it is too late to refuse the snapshot.
-    *present = {world.isNative ? world.rosters.current(world) : nullptr, newSerial()};
-    setObjects(saved, present);
+    *objects.present = {world.isNative ? world.rosters.current(world) : nullptr, newSerial()};
     if (objects.stamp != world.stamp) {
       rewrite(objects.properties, [&](ByteWriter& out) { writeProperties(out, world); });
     }
@@ -262,8 +258,8 @@ void PhysicsWorld::restoreSnapshot(const Snapshot& snapshot) {
   PhysicsState& world = edit();
   requireSnapshots(world);
   const SnapshotData& saved = SnapshotAccess::data(snapshot);
-  const std::shared_ptr<const SavedObjects> objects = objectsIn(saved);
-  const Roster* roster = objects ? objects->roster.get() : nullptr;
+  const SavedObjects* objects = saved.objects.present.get();
+  const Roster* roster = objects != nullptr ? objects->roster.get() : nullptr;
   if (roster != nullptr && roster->world != world.lastIssued.source) roster = nullptr;
   inStandardFloatMode([&] {
     std::optional<Regrouping> regrouping;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <vector>
 
 #include "fieldstep/snapshot.h"
@@ -16,11 +17,14 @@ struct Stamp {
   friend bool operator==(const Stamp&, const Stamp&) = default;
 };
 
+struct SavedObjects;
+
 /// What a PhysicsWorld adds to its kernel World's snapshot. The sections are empty otherwise.
 struct ObjectSections {
   std::vector<std::byte> properties;
   std::vector<std::byte> commands;
-  Stamp stamp;  ///< Of the state that `properties` came from.
+  Stamp stamp;                            ///< Of the state that `properties` came from.
+  std::shared_ptr<SavedObjects> present;  ///< Null unless a PhysicsWorld saved it, in this process.
 };
 
 struct SnapshotData : WorldData {
