@@ -66,11 +66,6 @@ Shape randomSolid(Random& random, std::uint64_t kind, double size) {
   return ConvexHull(points);
 }
 
-Quat randomRotation(Random& random) {
-  const Vec3 axis = random.vector(1);
-  return rotationAbout(axis, random.around(4));
-}
-
 BodyHandle addSolid(World& world, const Shape& shape, RigidDef body, double mass,
                     const ContactProperties& contact) {
   const std::vector<Collider> colliders{{.shape = shape, .contact = contact}};

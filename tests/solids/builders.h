@@ -15,7 +15,6 @@ inline constexpr std::uint64_t kSolidKinds = 7;
 
 /// Each of its half widths is from a third of `size` to all of it.
 Shape randomSolid(Random& random, std::uint64_t kind, double size);
-Quat randomRotation(Random& random);
 
 inline Box cube(double width) { return {Vec3{width, width, width} / 2}; }
 

@@ -31,6 +31,7 @@ struct SolidPart {
   /// The furthest that its surface moves, in m, when its body turns by that many rad about each
   /// axis. To turn a round shape about its own axis moves nothing.
   double swingOf(Vec3 turn) const;
+  bool hasFlatFaces() const { return shape.kind != Convex::Kind::Round; }
   /// m: that of a round shape, for rolling friction
   double rollingRadius() const { return isRevolved() ? shape.half.x : size; }
   bool isRevolved() const {

@@ -26,6 +26,9 @@ constexpr double kNoise = 1e-7;
 /// A slide has settled when its impulse changes by less than this share.
 constexpr double kSettledSlide = 0.003;
 
+/// In times an island's weight. A greater force from a kinematic body is taken for a jam.
+constexpr double kMostLeverage = 100;
+
 // Products of two blocks.
 constexpr std::size_t kProductsPerBody = 12;
 constexpr std::size_t kSpareProducts = 400;
@@ -63,10 +66,10 @@ bool IslandNewton::isAffordable() {
 }
 
 void IslandNewton::load(const SolidLines& solidLines) {
-  double mass = 0;
+  mass_ = 0;
   for (const std::uint32_t line : lines) {
     const double inverse = solidLines.motions[line].inverseMass;
-    mass += inverse > kLeastInverseMass ? 1 / inverse : 0;
+    mass_ += inverse > kLeastInverseMass ? 1 / inverse : 0;
   }
   work_.resize(rows.size());
   frictions_.assign(constraints.size(), {});
@@ -84,7 +87,7 @@ void IslandNewton::load(const SolidLines& solidLines) {
         const double ratio = (friction == nullptr ? kJointStiffness
                               : liesFlat          ? kFaceStiffness
                                                   : kContactStiffness) *
-                             std::max(mass * (a.inverseMass + b.inverseMass), 1.0);
+                             std::max(mass_ * (a.inverseMass + b.inverseMass), 1.0);
         double ofFriction = 0;
         for (std::size_t index = first; index < constraint.endRow; ++index) {
           const ConstraintRow& given = rows[index];
@@ -344,6 +347,40 @@ void IslandNewton::push(const SolidLines& solidLines) {
   }
 }
 
+/// m/s: the most at which a kinematic body moves along a row
+double IslandNewton::driveOf(const SolidLines& solidLines) {
+  double drive = 0;
+  forEachConstraint(
+      [&](const Constraint& constraint, std::size_t first, std::size_t, const Friction*) {
+        if (constraint.a != kFixed && constraint.b != kFixed) return;
+        const bool isA = constraint.a == kFixed;
+        const Motion& fixed = solidLines.motions[isA ? constraint.lineA : constraint.lineB];
+        for (const ConstraintRow& row : std::span(rows).subspan(first, constraint.endRow - first)) {
+          drive = std::max(drive, std::abs(dot(row.direction, fixed.velocity) +
+                                           dot(isA ? row.leverA : row.leverB, fixed.rimVelocity)));
+        }
+      });
+  return drive;
+}
+
+/// Whether a kinematic body crushes the island: an impulse is far more than its momentum and its
+/// weight account for.
+bool IslandNewton::isJammed(const SolidLines& solidLines) {
+  const double drive = driveOf(solidLines);
+  if (drive == 0) return false;
+  double fastest = 0;
+  double sag = 0;
+  for (const std::uint32_t line : lines) {
+    fastest = std::max(fastest, lengthOf(solidLines.motions[line].velocity));
+    sag = std::max(sag, solidLines.rims[line].sag);
+  }
+  const double most = mass_ * (2 * (drive + fastest) + kMostLeverage * sag / solidLines.h);
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    if (lengthOf(rows[index].direction) * std::abs(work_[index].impulse) > most) return true;
+  }
+  return false;
+}
+
 void IslandNewton::solve(const SolidLines& solidLines) {
   load(solidLines);
   guess();
@@ -355,8 +392,13 @@ void IslandNewton::solve(const SolidLines& solidLines) {
   const double share = hasSettled ? 1 : keepWithinLimits();
   for (Row& row : work_) row.impulse = row.startImpulse + (row.impulse - row.startImpulse) * share;
   sumChanges();
-  if (!std::ranges::all_of(changes_,
-                           [](const Six& change) { return isFinite(dot(change, change)); })) {
+  // A jam has no right answer. Its impulses would grow in each substep, and go off when it eases.
+  const bool hasJammed = isJammed(solidLines);
+  if (hasJammed) {
+    for (const ConstraintRow& row : rows) *row.impulse = 0;
+  }
+  const auto isSound = [](const Six& change) { return isFinite(dot(change, change)); };
+  if (hasJammed || !std::ranges::all_of(changes_, isSound)) {
     for (Row& row : work_) row.impulse = row.startImpulse;
     return;
   }

@@ -77,6 +77,8 @@ class IslandNewton {
   /// For when the rounds have not settled: the share of their change that does most good.
   double keepWithinLimits();
   void sumChanges();
+  double driveOf(const SolidLines& solidLines);
+  bool isJammed(const SolidLines& solidLines);
   void push(const SolidLines& solidLines);
 
   BlockCholesky matrix_;
@@ -84,6 +86,7 @@ class IslandNewton {
   std::vector<Row> work_;
   std::vector<Friction> frictions_;  // By constraint.
   std::vector<Six> changes_;         // By body.
+  double mass_ = 0;                  ///< kg, of the island
   double noise_ = 0;                 // Impulses this small decide nothing.
 };
 

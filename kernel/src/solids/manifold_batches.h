@@ -19,7 +19,7 @@ class ManifoldBatches {
     Grip grip;
     double size = 0;           ///< m, of the smaller side
     double rollingRadius = 0;  ///< m
-    bool mayStack = false;     ///< Both sides are dynamic, and have flat faces.
+    bool mayStack = false;     ///< Its dynamic sides have flat faces.
     Vec3 center;               ///< Of a's mass, when it was found.
 
     // Since then, for its event.

@@ -20,8 +20,6 @@ Vec3 turnBetween(Quat from, Quat to) {
   return half * std::copysign(2.0, dot(xyzOf(from), xyzOf(to)) + from.w * to.w);
 }
 
-bool hasFlatFaces(const SolidPart& part) { return part.shape.kind != Convex::Kind::Round; }
-
 }  // namespace
 
 SolidPairs::SolidPairs(SolidBodies& solids, std::pmr::memory_resource& memory)
@@ -102,7 +100,7 @@ ManifoldBatches::Setting SolidPairs::settingOf(MemberPair parts) const {
   const SolidPart& a = solids_.parts()[parts.a];
   const SolidPart& b = solids_.parts()[parts.b];
   return {gripBetween(a.traits, b.traits), std::min(a.size, b.size),
-          std::min(a.rollingRadius(), b.rollingRadius()), hasFlatFaces(a) && hasFlatFaces(b),
+          std::min(a.rollingRadius(), b.rollingRadius()), a.hasFlatFaces() && b.hasFlatFaces(),
           a.position - a.arm};
 }
 

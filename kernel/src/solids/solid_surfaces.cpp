@@ -110,6 +110,7 @@ void SolidSurfaces::take(std::uint32_t index, std::span<const Found> found) {
     setting.grip = gripBetween(part.traits, traitsOf(obstacle.contact(), {}));
     setting.size = part.size;
     setting.rollingRadius = part.rollingRadius();
+    setting.mayStack = part.hasFlatFaces();
     setting.center = center;
     const Movement* movement = obstacle.movement;
     ofManifolds_[at].moves = movement != nullptr;

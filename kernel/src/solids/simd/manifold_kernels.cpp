@@ -13,12 +13,14 @@ namespace {
 constexpr double kMostManifoldFlex = 0.01;
 /// A point that will be no further from touching than the nearest by this much takes friction.
 constexpr double kGripping = 4 * kSlop;
+/// Iterations cannot balance a face on a patch of less radius, even under its own weight.
+constexpr double kNarrowPatch = 0.15;
 
 /// The far end of a rod goes down by up to this many times the speed of a hit at its near end.
 constexpr double kThrownDown = 3;
 
 /// Faces that give way by more would make a tower sway.
-constexpr GiveLimit kMostGiveInStack{0.004, 12, 5e-8};
+constexpr GiveLimit kMostGiveInStack{0.004, 2.5, 2e-7};
 
 /// An even pressure's mean distance from its middle, as a share of that of the points at its rim.
 constexpr double kTwistRadius = 0.55;
@@ -83,18 +85,24 @@ class ManifoldPreparation {
     forgetBounce();
     const Real lack = preparePoints();
     if (lines_.kicks != nullptr) bounce();
-    prepareFriction();
-    const Mask isStacked = in_(shapes_.isStacked) > Real(0.0);
-    const auto limit = [&](double GiveLimit::*part) {
-      return choose(isStacked, Real(kMostGiveInStack.*part), Real(kMostGive.*part));
-    };
-    in_.set(tally_.mostGive, giveOfHit(lines_, sides_.a, sides_.b) +
-                                 mostGiveOf(size_ * limit(&GiveLimit::ofSize),
-                                            limit(&GiveLimit::inSags), axesA_, axesB_));
+    const Real twistRadius = prepareFriction();
+    limitGive(both(twistRadius > Real(0.0), twistRadius < size_ * Real(kNarrowPatch)));
     if (anyLane(lack > Real(0.0))) push();
   }
 
  private:
+  FIELDSTEP_INLINE void limitGive(Mask isNarrow) {
+    const Mask isStacked = in_(shapes_.isStacked) > Real(0.0);
+    const auto limit = [&](double GiveLimit::*part) {
+      return choose(isStacked, Real(kMostGiveInStack.*part), Real(kMostGive.*part));
+    };
+    const Real inSags = choose(both(isStacked, isNarrow), Real(0.5), limit(&GiveLimit::inSags));
+    // A face that lands flat is solved in full, or the order of its points would set it spinning.
+    in_.set(tally_.mostGive,
+            zeroWhere(isStacked, giveOfHit(lines_, sides_.a, sides_.b)) +
+                mostGiveOf(size_ * limit(&GiveLimit::ofSize), inSags, axesA_, axesB_));
+  }
+
   /// A blow's impulse is no guide to the next substep's.
   FIELDSTEP_INLINE void forgetBounce() {
     const Mask bounced = in_(tally_.bounced) > Real(0.0);
@@ -185,7 +193,8 @@ class ManifoldPreparation {
     in_.set(flags_.bouncing, bounces);
   }
 
-  FIELDSTEP_INLINE void prepareFriction() {
+  /// Returns the radius at which friction resists a twist.
+  FIELDSTEP_INLINE Real prepareFriction() {
     const Real zero(0.0);
     const Real one(1.0);
     Real3 middle = in_(shapes_.points[0].arm);
@@ -219,6 +228,7 @@ class ManifoldPreparation {
     in_.set(rows_.stickingMix, negated(uv) * inverse);
     in_.set(rows_.slidingMass, bound / atLeast(twist * bound, one));
     in_.set(rows_.frictionImpulse[2], onlyWhere(twists, in_(rows_.frictionImpulse[2])));
+    return radius;
   }
 
   /// Of the points that touch or will, or else of the nearest. Once they bear a load, the middle is
