@@ -28,11 +28,13 @@ fieldstep_add_module(scene
   src/record/older_output.cpp
   src/record/rows.cpp
   src/record/soft_parts.cpp
+  src/record/solid_parts.cpp
   src/record/table_recorder.cpp
   src/record/text_recorder.cpp
   src/record/vtk_recorder.cpp
   src/record/write_vtp.cpp
   src/record/xyz_recorder.cpp
+  src/rigid_form.cpp
   src/scene.cpp
   src/scene_bodies.cpp
   src/scene_colliders.cpp
@@ -42,9 +44,11 @@ fieldstep_add_module(scene
   src/scene_file.cpp
   src/scene_gravity.cpp
   src/scene_holds.cpp
+  src/scene_joints.cpp
   src/scene_names.cpp
   src/scene_pair_forces.cpp
   src/scene_soft_bodies.cpp
+  src/shape_keys.cpp
   src/shared_files.cpp
   src/solid_size.cpp
   src/scene_text.cpp

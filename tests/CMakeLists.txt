@@ -232,6 +232,7 @@ if(TARGET fieldstep::scene)
     scene/soft_examples_test.cpp
     scene/soft_output_test.cpp
     scene/soft_scene_test.cpp
+    scene/solid_scene_test.cpp
     scene/table_test.cpp
     scene/terrain_test.cpp)
   target_link_libraries(test_scene PRIVATE fieldstep::scene)

@@ -31,6 +31,7 @@ struct RunOptions {
   std::vector<std::string> outs;
   std::optional<std::uint64_t> every;
   std::optional<std::string> stats;
+  std::optional<std::string> joints;
   bool unwrapped = false;
 
   std::optional<std::string> save;

@@ -118,7 +118,7 @@ void addOutputs(CLI::App& command, RunOptions& options) {
               "  .pvd   a series for ParaView, of .vtp files in NAME_frames\n"
               "  .vtp   one such file, or with --every a series\n"
               "  .xyz   extended XYZ, for OVITO and ASE; also .extxyz\n"
-              "  .obj   soft bodies' surfaces, numbered with --every",
+              "  .obj   solids' and soft bodies' surfaces, numbered with --every",
               options.outs)
       ->group(kGroup);
   addValue(command, "--every", "N",
@@ -130,6 +130,10 @@ void addOutputs(CLI::App& command, RunOptions& options) {
            "Write energy, momentum, top speed and the centre of mass\n"
            "to a .csv, at each step or at those of --every",
            [&](Text path) { options.stats = path; })
+      ->group(kGroup);
+  addValue(command, "--joints", "FILE",
+           "Write each joint's force, torque and angle to a .csv, likewise",
+           [&](Text path) { options.joints = path; })
       ->group(kGroup);
   command
       .add_flag("--unwrapped", options.unwrapped,

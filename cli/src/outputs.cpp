@@ -28,6 +28,18 @@ constexpr Format kFormats[] = {
     {".extxyz", detail::makeXyzRecorder},
 };
 
+/// An option that names a CSV of measurements.
+struct Log {
+  const char* option;
+  std::optional<std::string> RunOptions::*path;
+  detail::MakeRecorder* make;
+};
+
+constexpr Log kLogs[] = {
+    {"--stats", &RunOptions::stats, detail::makeStatsRecorder},
+    {"--joints", &RunOptions::joints, detail::makeJointRecorder},
+};
+
 std::string extensionOf(const fs::path& path) { return detail::toLower(path.extension().string()); }
 
 const Format& formatOf(const fs::path& path) {
@@ -76,9 +88,12 @@ Claim claimOf(const std::string& out, const RunOptions& options) {
 
 std::vector<Claim> claimsOf(const RunOptions& options) {
   std::vector<Claim> claims;
-  claims.reserve(options.outs.size() + 2);
+  claims.reserve(options.outs.size() + std::size(kLogs) + 1);
   for (const std::string& out : options.outs) claims.push_back(claimOf(out, options));
-  if (options.stats) claims.push_back({"--stats", *options.stats, {.files = {*options.stats}}});
+  for (const Log& log : kLogs) {
+    if (const auto& path = options.*log.path)
+      claims.push_back({log.option, *path, {.files = {*path}}});
+  }
   if (options.save) claims.push_back({"--save", *options.save, {.files = {*options.save}}});
   return claims;
 }
@@ -105,8 +120,9 @@ std::vector<std::string> filesToWrite(const RunOptions& options) {
 
 void checkOutputs(const RunOptions& options, const std::vector<fs::path>& dataFiles) {
   const std::vector<Claim> claims = claimsOf(options);
-  if (options.stats && !isCsv(*options.stats)) {
-    throw Error(ErrorCode::InvalidArgument, "--stats must end in .csv: " + *options.stats);
+  for (const Log& log : kLogs) {
+    if (const auto& path = options.*log.path; path && !isCsv(*path))
+      throw Error(ErrorCode::InvalidArgument, log.option + (" must end in .csv: " + *path));
   }
   for (const Claim& claim : claims) {
     for (const fs::path& file : claim.footprint.files) const detail::OutputFile trial(file);
@@ -162,12 +178,13 @@ fs::path partialNameOf(const fs::path& out, const RunOptions& options,
 std::vector<Output> openOutputs(const RunOptions& options, const detail::Schedule& schedule,
                                 detail::Rows& rows) {
   std::vector<Output> outputs;
-  outputs.reserve(options.outs.size() + 1);
+  outputs.reserve(options.outs.size() + std::size(kLogs));
   for (const std::string& out : options.outs) {
     outputs.push_back({out, formatOf(out).make(out, schedule, rows)});
   }
-  if (options.stats) {
-    outputs.push_back({*options.stats, detail::makeStatsRecorder(*options.stats, schedule, rows)});
+  for (const Log& log : kLogs) {
+    if (const auto& path = options.*log.path)
+      outputs.push_back({*path, log.make(*path, schedule, rows)});
   }
   return outputs;
 }

@@ -27,6 +27,7 @@ void checkForSweep(const RunOptions& options, const detail::Sweep& sweep) {
     throw Error(ErrorCode::InvalidArgument, "--out " + *other + remedy);
   require(!options.every, "--every" + remedy);
   require(!options.stats, "--stats" + remedy);
+  require(!options.joints, "--joints" + remedy);
   require(!options.unwrapped, "--unwrapped" + remedy);
 }
 
@@ -36,8 +37,8 @@ void checkForWorld(const RunOptions& options, const detail::Sweep& sweep) {
   require(
       options.world.value_or(0) < sweep.worldCount(),
       "--world must be from 0 to " + std::to_string(sweep.worldCount() - 1) + " for this scene");
-  require(!options.every || !options.outs.empty() || options.stats,
-          "--every needs --out or --stats, to say where the steps are recorded");
+  require(!options.every || !options.outs.empty() || options.stats || options.joints,
+          "--every needs --out, --stats or --joints, to say where the steps are recorded");
   const Launch launch = Launch::ofThisProcess();
   const bool isRank = launch.offersMpi() && launch.by != Launch::By::Pmix;
   require(!isRank || options.world,

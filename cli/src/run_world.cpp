@@ -170,6 +170,7 @@ Summary runWorld(const RunOptions& options, const detail::SceneFile& file,
 
   Summary::OfWorld ofWorld{world.stepCount(), run.stepsLeft()};
   for (const detail::Group& group : loaded.groups) ofWorld.groups.push_back(group.name);
+  ofWorld.joints = loaded.jointNames;
   return {.bodies = loaded.bodyCount(),
           .steps = run.stepsTaken(),
           .threads = executor->threadCount(),

@@ -19,6 +19,7 @@ std::string Summary::asJson() const {
     object["step_count"] = world->stepCount;
     object["steps_left"] = world->stepsLeft;
     object["groups"] = world->groups;
+    if (!world->joints.empty()) object["joints"] = world->joints;
   }
   if (sweep) {
     object["worlds"] = sweep->worlds;

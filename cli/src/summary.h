@@ -20,6 +20,7 @@ struct Summary {
     std::uint64_t stepCount = 0;  ///< Since the scene's start.
     std::uint64_t stepsLeft = 0;  ///< If a signal stopped it.
     std::vector<std::string> groups{};
+    std::vector<std::string> joints{};
   };
   std::optional<OfWorld> world{};
 

@@ -21,7 +21,7 @@ template <class Def>
 Def withKeysRead(const Section& section, Def def) {
   forEachKey<Def>([&]<class A>(A) {
     if constexpr (std::is_same_v<ValueOf<A>, double>) {
-      A::of(def) = section.number(A::kKey, kDefaultOf<A>);
+      A::of(def) = section.number(A::kKey, A::of(def));
     } else {
       A::of(def) = readGroups(section, A::kKey);
     }
@@ -37,10 +37,10 @@ Keys withContactKeys(Keys own) {
   return own;
 }
 
-ContactProperties readContact(const Section& section) {
-  ContactProperties contact = withKeysRead(section, ContactProperties{});
-  contact.collisionGroups = readGroups(section, "collision_groups");
-  contact.collisionMask = readGroups(section, "collision_mask");
+ContactProperties readContact(const Section& section, const ContactProperties& fallback) {
+  ContactProperties contact = withKeysRead(section, fallback);
+  contact.collisionGroups = readGroups(section, "collision_groups", contact.collisionGroups);
+  contact.collisionMask = readGroups(section, "collision_mask", contact.collisionMask);
   contact.sensor = section.boolean("sensor", contact.sensor);
   if (section.has("static_friction")) contact.staticFriction = section.number("static_friction");
   return contact;

@@ -11,7 +11,7 @@ namespace fieldstep::detail {
 
 /// `own`, and the keys that readContact reads.
 Keys withContactKeys(Keys own);
-ContactProperties readContact(const Section& section);
+ContactProperties readContact(const Section& section, const ContactProperties& fallback = {});
 
 /// `own`, `radius`, `attributes`, and the keys that readParticle reads, but for `mass`.
 Keys withParticleKeys(Keys own);

@@ -26,7 +26,7 @@ void checkTopLevel(const Section& file) {
     if (file.has(key)) file.fail(key, "belongs under [world]");
   }
   file.allowOnly({"format", "name", "world", "bodies", "field", "collider", "gravity_field",
-                  "emitter", "sink", "soft_body", "pair_force", "sweep"});
+                  "emitter", "sink", "soft_body", "pair_force", "joint", "sweep"});
   if (file.has("name")) file.text("name");
 }
 
@@ -88,10 +88,13 @@ Scene loadWorld(const Section& section, std::pmr::memory_resource& memory) {
   return scene;
 }
 
+std::string labelOf(const Section& section, const char* table, std::size_t index) {
+  return section.has("name") ? section.text("name") : table + ('.' + std::to_string(index));
+}
+
 Group groupOf(const Section& section, const char* table, std::size_t index, std::size_t instances,
               std::size_t bodies) {
-  return {section.has("name") ? section.text("name") : table + ('.' + std::to_string(index)),
-          instances, instances == 0 ? 0 : bodies / instances};
+  return {labelOf(section, table, index), instances, instances == 0 ? 0 : bodies / instances};
 }
 
 LoadedScene loadTables(const Section& file, std::pmr::memory_resource& memory) {
@@ -112,9 +115,10 @@ LoadedScene loadTables(const Section& file, std::pmr::memory_resource& memory) {
   for (const Section& section : bodyTables) budgetGeneratedBodies(section, budget);
   for (const Section& section : bodyTables) {
     const std::size_t before = scene.world.bodyCount();
-    loadBodies(section, scene, budget);
+    std::vector<Collider> solid = loadBodies(section, scene, budget);
     const std::size_t count = scene.world.bodyCount() - before;
     loaded.groups.push_back(groupOf(section, "bodies", loaded.groups.size(), count, count));
+    loaded.groups.back().solid = std::move(solid);
   }
   std::vector<LoadedSoftBodies> softBodies;
   for (const Section& section : file.tables("soft_body")) {
@@ -130,6 +134,10 @@ LoadedScene loadTables(const Section& file, std::pmr::memory_resource& memory) {
   // Colliders are added after them, so that the bodies' ids count from 0.
   for (const ColliderBody& collider : colliders) addCollider(collider, scene);
   for (const auto& [bodies, holds] : softBodies) holds.apply(bodies, scene);
+  for (const Section& section : file.tables("joint")) {
+    loaded.jointNames.push_back(labelOf(section, "joint", scene.joints.size()));
+    loadJoint(section, scene);
+  }
   for (const Section& section : file.tables("gravity_field")) loadGravityField(section, scene);
   for (std::size_t index = 0; index < emitters.size(); ++index)
     loadEmitterOwner(emitters[index], scene.emitters[index], scene);

@@ -1,83 +1,17 @@
 #include <utility>
 
-#include "fieldstep/shape_files.h"
 #include "geometry/src/collider_checks.h"
 #include "scene/src/body_keys.h"
-#include "scene/src/heights.h"
 #include "scene/src/scene_loader.h"
+#include "scene/src/shape_keys.h"
 
 namespace fieldstep::detail {
 namespace {
 
-struct Form {
-  std::string_view name;
-  Keys keys;
-  Shape (*read)(const Section&);
-};
-
-template <class Round>
-Shape readRound(const Section& section) {
-  return Round{section.number("radius"), section.number("half_height")};
-}
-
-Shape readHull(const Section& section) {
-  if (!section.has("file")) return ConvexHull(section.vectors("points"));
-  if (section.has("points"))
-    section.fail("points", "cannot go with 'file', which holds the points");
-  try {
-    return section.readSharedFile("file", "a hull's points", [](const auto& path) {
-      return ConvexHull(readObjVertices(path));
-    });
-  } catch (const ParameterError& error) {
-    section.fail("file", std::string("names a hull whose ") + error.what());
-  }
-}
-
-Shape readMesh(const Section& section) {
-  return section.readSharedFile("file", "a mesh", readObjMesh);
-}
-
-Shape readGround(const Section& section) {
-  if (toLower(section.path("file").extension().string()) == ".obj") {
-    if (section.has("spacing"))
-      section.fail("spacing", "is for a grid of heights, not an OBJ file");
-    return readMesh(section);
-  }
-  const auto spacing =
-      section.has("spacing") ? std::optional(section.number("spacing")) : std::nullopt;
-  const auto read = [&](const auto& path) {
-    return readHeights(path, spacing, section.dataReading());
-  };
-  return section.readSharedFile("file", "a terrain", read, spacing ? toText(*spacing) : "");
-}
-
-const std::vector<Form>& forms() {
-  static const std::vector<Form> kForms{
-      {"sphere", {"radius"}, [](const Section& s) -> Shape { return Sphere{s.number("radius")}; }},
-      {"box",
-       {"half_extents"},
-       [](const Section& s) -> Shape { return Box{s.vector("half_extents")}; }},
-      {"plane",
-       {"normal"},
-       [](const Section& s) -> Shape { return Plane{s.vector("normal", Plane{}.normal)}; }},
-      {"capsule",
-       {"radius", "half_height"},
-       [](const Section& s) -> Shape {
-         return Capsule{s.number("radius"), s.number("half_height", Capsule{}.halfHeight)};
-       }},
-      {"cylinder", {"radius", "half_height"}, readRound<Cylinder>},
-      {"cone", {"radius", "half_height"}, readRound<Cone>},
-      {"hull", {"points", "file"}, readHull},
-      {"mesh", {"file"}, readMesh},
-      {"terrain", {"file", "spacing"}, readGround},
-  };
-  return kForms;
-}
-
 /// Its offset is its pose in the world.
 Collider readCollider(const Section& section) {
-  const Form& form = readVariety(
-      section, "shape", forms(),
+  const ShapeForm& form = readVariety(
+      section, "shape", shapeForms(),
       withContactKeys({"shape", "name", "position", "rotation", "velocity", "angular_velocity"}));
   const Pose pose = readPose(section);
   return section.restating([&] {

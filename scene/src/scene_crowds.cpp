@@ -1,7 +1,8 @@
+#include "scene/src/scene_crowds.h"
+
 #include "layouts/src/slot_table.h"
 #include "scene/src/body_keys.h"
 #include "scene/src/scene_loader.h"
-#include "scene/src/scene_soft_bodies.h"
 
 namespace fieldstep::detail {
 namespace {
@@ -69,21 +70,26 @@ std::vector<Placement> placeOnGrid(const Section& crowd, const Placement& first,
   return placements;
 }
 
+void refuseCrowdKey(const Section& section, std::string_view key, const std::string& problem) {
+  if (section.has(key)) section.fail(key, problem + "; for many bodies, write " + kCrowdForms);
+}
+
 }  // namespace
 
 void refuseMisplacedCrowdKeys(const Section& section) {
-  const auto refuseKey = [&](std::string_view key, const std::string& problem) {
-    if (section.has(key))
-      section.fail(key, problem + "; for many soft bodies, write " + kCrowdForms);
-  };
-  for (const char* key : {"grid", "instances", "copies", "poses"}) refuseKey(key, "is not a key");
-  if (!section.hasTable("crowd")) refuseKey("crowd", "must be one table");
+  for (const char* key : {"grid", "instances", "copies", "poses"})
+    refuseCrowdKey(section, key, "is not a key");
+  if (!section.hasTable("crowd")) refuseCrowdKey(section, "crowd", "must be one table");
+}
+
+void refuseMisplacedSoftCrowdKeys(const Section& section) {
+  refuseMisplacedCrowdKeys(section);
   if (!section.has("kind")) return;
   const std::string kind = section.text("kind");
   if (kind == "cloth" || kind == "block" || kind == "mesh" || kind == "solid")
-    refuseKey("count", "is only for a rope's particles");
+    refuseCrowdKey(section, "count", "is only for a rope's particles");
   if (kind == "cloth" || kind == "block" || kind == "rope")
-    refuseKey("file", "is only for a mesh or a solid");
+    refuseCrowdKey(section, "file", "is only for a mesh or a solid");
 }
 
 std::vector<Placement> readCrowd(const Section& section, const Placement& shared, double bytesEach,
@@ -95,8 +101,7 @@ std::vector<Placement> readCrowd(const Section& section, const Placement& shared
   if (!crowd.has("file")) return placeOnGrid(crowd, shared, bytesEach, budget);
 
   for (const char* key : {"count", "grid", "spacing"}) {
-    if (crowd.has(key))
-      crowd.fail(key, "cannot go with 'file', which has a row for each soft body");
+    if (crowd.has(key)) crowd.fail(key, "cannot go with 'file', which has a row for each member");
   }
   if (section.has("position")) {
     section.fail("position", "cannot go with the crowd's 'file', which holds the positions");

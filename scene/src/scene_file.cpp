@@ -14,8 +14,9 @@
 namespace fieldstep::detail {
 namespace {
 
-constexpr std::string_view kListedTables[] = {"bodies",    "field",         "collider",   "emitter",
-                                              "soft_body", "gravity_field", "pair_force", "sink"};
+constexpr std::string_view kListedTables[] = {"bodies",     "field",     "collider",
+                                              "emitter",    "soft_body", "gravity_field",
+                                              "pair_force", "sink",      "joint"};
 
 std::optional<std::size_t> indexIn(std::string_view part) {
   std::size_t index = 0;

@@ -25,8 +25,8 @@ struct ColliderBody {
 /// Takes the memory for a [[bodies]] table's `count`. Call it for them all before any is loaded.
 void budgetGeneratedBodies(const Section& section, MemoryBudget& budget);
 
-/// Loads one [[bodies]] table.
-void loadBodies(const Section& section, Scene& scene, MemoryBudget& budget);
+/// Loads one [[bodies]] table, and returns what Group::solid holds.
+std::vector<Collider> loadBodies(const Section& section, Scene& scene, MemoryBudget& budget);
 
 /// Loads one [[emitter]] table.
 void loadEmitter(const Section& section, Scene& scene, MemoryBudget& budget);
@@ -37,6 +37,9 @@ void loadSink(const Section& section, Scene& scene);
 
 std::vector<ColliderBody> readColliders(const std::vector<Section>& sections, MemoryBudget& budget);
 void addCollider(const ColliderBody& collider, Scene& scene);
+
+/// Loads one [[joint]] table, after every body and collider.
+void loadJoint(const Section& section, Scene& scene);
 
 /// Loads one [[gravity_field]] table, after every body and collider.
 void loadGravityField(const Section& section, Scene& scene);
@@ -63,11 +66,13 @@ void warnOfUnreadConstant(const Section& section, std::string_view name);
 /// The caller says which of its keys are allowed.
 Volume readVolume(const Section& section);
 
-/// The collider, or the one body of a [[bodies]] table, whose name is the value of `key`.
+/// The collider, or the one body of a [[bodies]] table, whose name is the value of `key`. One of
+/// several is "name[index]".
 BodyHandle findNamedBody(const Section& section, std::string_view key, const Scene& scene);
 
-inline std::uint32_t readGroups(const Section& section, const char* key = "groups") {
-  return static_cast<std::uint32_t>(section.integer(key, 0, kAllGroups, kAllGroups));
+inline std::uint32_t readGroups(const Section& section, const char* key = "groups",
+                                std::uint32_t fallback = kAllGroups) {
+  return static_cast<std::uint32_t>(section.integer(key, 0, kAllGroups, fallback));
 }
 
 inline double readNonNegative(const Section& section, const char* key, double fallback) {

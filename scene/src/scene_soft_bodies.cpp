@@ -5,6 +5,7 @@
 #include "fieldstep/shape_files.h"
 #include "kernel/src/state/soft_topology.h"
 #include "scene/src/body_keys.h"
+#include "scene/src/scene_crowds.h"
 #include "scene/src/scene_loader.h"
 #include "scene/src/solid_size.h"
 
@@ -127,7 +128,7 @@ const SoftKind& readSoftKind(const Section& section) {
       {"mesh", {"file"}, readSoftMesh},
       {"solid", {"file", "spacing"}, readSolid},
   };
-  refuseMisplacedCrowdKeys(section);
+  refuseMisplacedSoftCrowdKeys(section);
   return readVariety(section, "kind", kKinds,
                      withParticleKeys({"kind",
                                        "name",

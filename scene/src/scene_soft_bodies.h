@@ -8,7 +8,6 @@
 
 #include "fieldstep/scene.h"
 #include "scene/src/memory_budget.h"
-#include "scene/src/read_table.h"
 #include "scene/src/section.h"
 
 namespace fieldstep::detail {
@@ -47,12 +46,5 @@ struct LoadedSoftBodies {
 };
 
 LoadedSoftBodies loadSoftBodies(const Section& section, Scene& scene, MemoryBudget& budget);
-
-/// Fails on the keys by which a crowd is likely to be asked for in error.
-void refuseMisplacedCrowdKeys(const Section& section);
-
-/// Each member of the table's `crowd`, or without one just `shared`.
-std::vector<Placement> readCrowd(const Section& section, const Placement& shared, double bytesEach,
-                                 const MemoryBudget& budget);
 
 }  // namespace fieldstep::detail

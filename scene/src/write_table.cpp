@@ -35,11 +35,10 @@ ShownBody shownBody(const World& world, BodyHandle handle) {
   const RigidDef rigid = world.rigidBody(handle);
   ShownBody shown{world.body(handle), rigid.pose.rotation, rigid.angularVelocity, true};
   const std::span<const Collider> colliders = world.colliders(handle);
-  if (const auto* sphere =
-          colliders.size() == 1 ? std::get_if<Sphere>(&colliders[0].shape) : nullptr) {
-    shown.def.radius = sphere->radius;
-    shown.def.contact = colliders[0].contact;
-  }
+  if (colliders.empty()) return shown;
+  shown.def.contact = colliders[0].contact;
+  const auto* sphere = std::get_if<Sphere>(&colliders[0].shape);
+  if (sphere != nullptr && colliders.size() == 1) shown.def.radius = sphere->radius;
   return shown;
 }
 

@@ -10,7 +10,8 @@ namespace fieldstep::detail {
 
 /// A body as output shows it.
 struct ShownBody {
-  BodyDef def;  ///< A rigid sphere has the radius and surface of its collider.
+  /// A rigid body has the surface of its first collider, and a rigid sphere its radius.
+  BodyDef def;
   Quat rotation{};
   Vec3 spin{};  ///< rad/s, about the world's axes
   bool isRigid = false;

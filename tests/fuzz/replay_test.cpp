@@ -14,8 +14,8 @@ bool isAccepted(const std::filesystem::path& file) {
 
 TEST_CASE("the fuzzers' seeds are read") {
   for (const char* name :
-       {"scene.toml", "soft.toml", "formulas.toml", "pairs.toml", "effects.toml", "bodies.csv",
-        "heights.csv", "wedge.obj", "gust.fga", "world.snapshot", "formulas.snapshot",
+       {"scene.toml", "soft.toml", "formulas.toml", "pairs.toml", "effects.toml", "solids.toml",
+        "bodies.csv", "heights.csv", "wedge.obj", "gust.fga", "world.snapshot", "formulas.snapshot",
         "pairs.snapshot", "effects.snapshot", "objects.snapshot", "arcade.snapshot"}) {
     INFO(name);
     CHECK(isAccepted(sourceFile("tests/data/format1") / name));

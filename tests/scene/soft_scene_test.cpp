@@ -287,8 +287,7 @@ TEST_CASE("a bad soft body is refused with its line and key") {
             ":4: 'particles" + ofAttach + "holds 1, which is already pinned"},
 
            {block + "count = 9",
-            ":3: 'count" + in +
-                "is only for a rope's particles; for many soft bodies, write crowd = {"},
+            ":3: 'count" + in + "is only for a rope's particles; for many bodies, write crowd = {"},
            {block + "file = 'p.csv'", ":3: 'file" + in + "is only for a mesh or a solid; for many"},
            {rope + "count = 9\ngrid = [3, 1, 3]", ":4: 'grid" + in + "is not a key; for many"},
            {rope + "crowd = 9", ":3: 'crowd" + in + "must be one table; for many"},

@@ -28,6 +28,8 @@ struct Scene {
   std::map<std::string, PairForceHandle> namedPairForces;
   std::map<std::string, SinkHandle> namedSinks;
   std::vector<SinkHandle> sinks;  ///< Named or not.
+  std::map<std::string, JointHandle> namedJoints;
+  std::vector<JointHandle> joints;  ///< Named or not.
 };
 
 /// Throws FileAccess, or InvalidFile with the file, line and key. `memory` is the world's.

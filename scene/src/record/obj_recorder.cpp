@@ -1,9 +1,11 @@
-// Soft bodies as Wavefront OBJ: one file, or a numbered sequence.
+// Solids and soft bodies as Wavefront OBJ: one file, or a numbered sequence.
 
 #include "fieldstep/error.h"
+#include "layouts/src/float_mode.h"
 #include "layouts/src/support/text.h"
 #include "scene/src/record/frame_recorders.h"
 #include "scene/src/record/soft_parts.h"
+#include "scene/src/record/solid_parts.h"
 #include "scene/src/write_table.h"
 
 namespace fieldstep::detail {
@@ -28,7 +30,7 @@ void writeObj(FileWriter& file, Rows& rows) {
     for (const std::uint32_t corner : corners) appendCount(line += ' ', firstVertex + corner);
     file.write(line += '\n');
   };
-  for (const SoftPart& part : softPartsOf(world)) {
+  const auto writeSurface = [&](const auto& part) {
     const Row& row = rows.current()[rows.placeOf(part.firstId())];
     file.write("o " + objectNameOf(rows.loaded().groups[row.group], row.instance) + '\n');
     for (std::size_t vertex = 0; vertex < part.vertexCount(); ++vertex) {
@@ -38,6 +40,15 @@ void writeObj(FileWriter& file, Rows& rows) {
       file.write(line += '\n');
     }
     for (const Triangle& triangle : part.triangles()) writeElement('f', triangle);
+  };
+  inStandardFloatMode([&] {
+    for (const SolidPart& part : solidPartsOf(rows, RigidBalls::Included)) {
+      writeSurface(part);
+      firstVertex += part.vertexCount();
+    }
+  });
+  for (const SoftPart& part : softPartsOf(world)) {
+    writeSurface(part);
     for (const auto [first, count] : part.strands()) {
       for (std::uint32_t i = first + 1; i < first + count; ++i) writeElement('l', Link{i - 1, i});
     }
@@ -49,11 +60,11 @@ void writeObj(FileWriter& file, Rows& rows) {
 
 std::unique_ptr<Recorder> makeObjRecorder(const std::filesystem::path& path,
                                           const Schedule& schedule, Rows& rows) {
-  if (rows.world().softBodies().empty()) {
+  if (rows.world().softBodies().empty() && !rows.loaded().hasSolids()) {
     throw Error(ErrorCode::InvalidArgument,
                 path.string() +
-                    " would hold soft bodies' surfaces, but this scene has no [[soft_body]]. For "
-                    "particles, write .vtp, .csv or .npy");
+                    " would hold surfaces, but this scene has no [[soft_body]] and no solids. For "
+                    "particles and balls, write .vtp, .csv or .npy");
   }
   if (schedule.every == 0) return std::make_unique<FrameRecorder>(path, schedule, writeObj);
   return std::make_unique<SeriesRecorder>(path, objFootprint, FrameSeries::Numbering::Consecutive,

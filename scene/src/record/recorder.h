@@ -79,10 +79,11 @@ using MakeRecorder = std::unique_ptr<Recorder>(const std::filesystem::path& path
 
 MakeRecorder makeNpyRecorder;
 MakeRecorder makeObjRecorder;
-/// Records every step, unless the schedule has an interval.
-MakeRecorder makeStatsRecorder;
 MakeRecorder makeTableRecorder;
 MakeRecorder makeVtkRecorder;
 MakeRecorder makeXyzRecorder;
+// These record every step, unless the schedule has an interval.
+MakeRecorder makeJointRecorder;
+MakeRecorder makeStatsRecorder;
 
 }  // namespace fieldstep::detail

@@ -1,6 +1,7 @@
-// The outputs that are CSV: the bodies, and the statistics.
+// The outputs that are CSV: the bodies, the statistics and the joints.
 
 #include "layouts/src/float_mode.h"
+#include "layouts/src/length.h"
 #include "layouts/src/support/text.h"
 #include "scene/src/record/measures.h"
 #include "scene/src/record/text_recorder.h"
@@ -146,6 +147,48 @@ class StatsRecorder final : public CsvRecorder {
   std::size_t count_ = kMeasureNames.size();
 };
 
+class JointRecorder final : public CsvRecorder {
+ public:
+  JointRecorder(const std::filesystem::path& path, const Schedule& schedule, Rows& rows)
+      : CsvRecorder(path, schedule) {
+    begin("step,time,joint,a,b,x,y,z,fx,fy,fz,tx,ty,tz,angle,swing,length", rows);
+  }
+
+ private:
+  void forEachLine(Rows& rows, const TakeLine& take) override {
+    const World& world = rows.world();
+    const std::vector<JointHandle>& joints = rows.loaded().scene.joints;
+    const std::string start = stepAndTimeOf(world);
+    std::string line;
+    const auto appendBody = [&](BodyHandle body) {
+      // Only colliders come between a scene's tables and its emitted particles, so the ids agree.
+      const bool hasRow = body && world.type(body) == BodyType::Dynamic;
+      (line += ',') += hasRow ? std::to_string(world.bodyId(body)) : "-1";
+    };
+    const auto append = [&](auto... values) { (appendNumber(line += ',', values), ...); };
+    inStandardFloatMode([&] {
+      for (std::size_t index = 0; index < joints.size(); ++index) {
+        if (!world.hasJoint(joints[index])) continue;
+        const Joint joint = world.joint(joints[index]);
+        const JointState state = world.jointState(joints[index]);
+        appendCount((line = start) += ',', index);
+        appendBody(joint.a);
+        appendBody(joint.b);
+        const Vec3 unwrapping = rows.positionOf(joint.a) - world.position(joint.a);
+        for (const Vec3 v : {state.pointA + unwrapping, state.force, state.torque})
+          append(v.x, v.y, v.z);
+        append(state.angle, state.swing, lengthOf(state.pointB - state.pointA));
+        take(line);
+      }
+    });
+  }
+};
+
+Schedule atEachStepByDefault(Schedule schedule) {
+  schedule.every = std::max<std::uint64_t>(schedule.every, 1);
+  return schedule;
+}
+
 }  // namespace
 
 std::unique_ptr<Recorder> makeTableRecorder(const std::filesystem::path& path,
@@ -155,9 +198,16 @@ std::unique_ptr<Recorder> makeTableRecorder(const std::filesystem::path& path,
 
 std::unique_ptr<Recorder> makeStatsRecorder(const std::filesystem::path& path,
                                             const Schedule& schedule, Rows& rows) {
-  Schedule own = schedule;
-  own.every = std::max<std::uint64_t>(schedule.every, 1);
-  return std::make_unique<StatsRecorder>(path, own, rows);
+  return std::make_unique<StatsRecorder>(path, atEachStepByDefault(schedule), rows);
+}
+
+std::unique_ptr<Recorder> makeJointRecorder(const std::filesystem::path& path,
+                                            const Schedule& schedule, Rows& rows) {
+  if (rows.loaded().scene.joints.empty()) {
+    throw Error(ErrorCode::InvalidArgument,
+                path.string() + " would hold joints' forces, but this scene has no [[joint]]");
+  }
+  return std::make_unique<JointRecorder>(path, atEachStepByDefault(schedule), rows);
 }
 
 }  // namespace fieldstep::detail

@@ -8,6 +8,7 @@
 #include "layouts/src/length.h"
 #include "scene/src/record/frame_series.h"
 #include "scene/src/record/soft_parts.h"
+#include "scene/src/record/solid_parts.h"
 #include "scene/src/write_table.h"
 
 namespace fieldstep::detail {
@@ -16,7 +17,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little);
 
 /// Writes the XML at once, and each array's bytes at the end, straight from the world. The points
-/// are the bodies, and then the vertices of solids' surfaces.
+/// are the bodies, and then the vertices of soft solids' surfaces, and then those of rigid solids.
 class VtpWriter {
  public:
   VtpWriter(FileWriter& file, Rows& rows)
@@ -26,6 +27,7 @@ class VtpWriter {
         groups_(rows.loaded().groups),
         rows_(rows.current()),
         parts_(softPartsOf(world_)),
+        solids_(solidPartsOf(rows, RigidBalls::LeftOut)),
         showsRotation_(rows.hasRigidBodies()),
         points_(rows_.size()) {
     for (const SoftPart& part : parts_) {
@@ -37,6 +39,11 @@ class VtpWriter {
         lines_.push_back({firstRow + first, count});
         linePoints_ += count;
       }
+    }
+    for (const SolidPart& solid : solids_) {
+      firstPoints_.push_back(points_);
+      points_ += solid.vertexCount();
+      triangles_ += solid.triangles().size();
     }
   }
 
@@ -96,25 +103,28 @@ class VtpWriter {
             attribute("NumberOfComponents", kComponents), points_ * sizeof(Value),
             [this, valueOf, ofVertex] {
               for (const Row& row : rows_) file_.writeBinary(valueOf(row));
-              for (const SoftPart& part : parts_) {
-                if (!part.carriesSurface()) continue;
+              const auto writeVertices = [&](const auto& part) {
                 for (std::size_t vertex = 0; vertex < part.vertexCount(); ++vertex)
                   file_.writeBinary(ofVertex(part, vertex));
+              };
+              for (const SoftPart& part : parts_) {
+                if (part.carriesSurface()) writeVertices(part);
               }
+              for (const SolidPart& solid : solids_) writeVertices(solid);
             });
   }
 
   /// For what only a body has. The other points get `blank`.
   template <class ValueOf, class Value>
   void declareForBodies(const std::string& name, ValueOf valueOf, Value blank) {
-    declareForPoints(name, valueOf, [blank](const SoftPart&, std::size_t) { return blank; });
+    declareForPoints(name, valueOf, [blank](const auto&, std::size_t) { return blank; });
   }
 
-  /// For what a solid's surface shares with its particles.
+  /// For what a solid's surface shares with its body.
   template <class Label>
   void declareLabel(const std::string& name, Label Row::*label) {
     const auto ofRow = [label](const Row& row) { return std::uint64_t{row.*label}; };
-    declareForPoints(name, ofRow, [this, ofRow](const SoftPart& part, std::size_t) {
+    declareForPoints(name, ofRow, [this, ofRow](const auto& part, std::size_t) {
       return ofRow(rows_[source_.placeOf(part.firstId())]);
     });
   }
@@ -148,10 +158,10 @@ class VtpWriter {
     file_.write("<PointData Scalars=\"speed\" Vectors=\"velocity\">\n");
     declareForPoints(
         "velocity", [this](const Row& row) { return world_.velocity(row.body); },
-        [](const SoftPart& part, std::size_t vertex) { return part.velocity(vertex); });
+        [](const auto& part, std::size_t vertex) { return part.velocity(vertex); });
     declareForPoints(
         "speed", [this](const Row& row) { return lengthOf(world_.velocity(row.body)); },
-        [](const SoftPart& part, std::size_t vertex) { return lengthOf(part.velocity(vertex)); });
+        [](const auto& part, std::size_t vertex) { return lengthOf(part.velocity(vertex)); });
     declareForBodies(
         "mass", [this](const Row& row) { return world_.body(row.body).mass; }, 0.0);
     declareForBodies(
@@ -178,7 +188,7 @@ class VtpWriter {
     file_.write("</PointData>\n<Points>\n");
     declareForPoints(
         "position", [this](const Row& row) { return source_.positionOf(row.body); },
-        [](const SoftPart& part, std::size_t vertex) { return part.position(vertex); });
+        [](const auto& part, std::size_t vertex) { return part.position(vertex); });
     file_.write("</Points>\n");
   }
 
@@ -206,11 +216,15 @@ class VtpWriter {
   void declareSurfaces() {
     file_.write("<Polys>\n");
     declareIndices("connectivity", 3 * triangles_, [this] {
-      for (std::size_t i = 0; i < parts_.size(); ++i) {
-        for (const Triangle& triangle : parts_[i].triangles()) {
-          for (const std::uint64_t corner : triangle) file_.writeBinary(firstPoints_[i] + corner);
+      auto firstPoint = firstPoints_.begin();
+      const auto writeTriangles = [&](const auto& part) {
+        for (const Triangle& triangle : part.triangles()) {
+          for (const std::uint64_t corner : triangle) file_.writeBinary(*firstPoint + corner);
         }
-      }
+        ++firstPoint;
+      };
+      for (const SoftPart& part : parts_) writeTriangles(part);
+      for (const SolidPart& solid : solids_) writeTriangles(solid);
     });
     declareIndices("offsets", triangles_, [this] { writeSequence(3, triangles_, 3); });
     file_.write("</Polys>\n");
@@ -222,9 +236,10 @@ class VtpWriter {
   const std::vector<Group>& groups_;
   std::span<const Row> rows_;
   std::vector<SoftPart> parts_;
+  std::vector<SolidPart> solids_;
   bool showsRotation_;
   std::uint64_t points_;
-  std::vector<std::uint64_t> firstPoints_;  // Of each part's vertices.
+  std::vector<std::uint64_t> firstPoints_;  // Of each soft part's vertices, then each solid's.
   std::uint64_t triangles_ = 0;
   std::vector<Line> lines_;
   std::uint64_t linePoints_ = 0;
