@@ -24,10 +24,12 @@ target_sources(fieldstep_cli PRIVATE
   field_sketches.cpp
   frame.cpp
   framing.cpp
+  joint_marks.cpp
   packing.cpp
   replay_recorder.cpp
   scenery.cpp
   selection.cpp
   soft_crowd.cpp
+  solid_models.cpp
   thinning.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/page_text.cpp)

@@ -45,6 +45,7 @@ class BoundedList {
   /// False if it does not fit.
   bool add(Json item);
   const Json& items() const { return items_; }
+  std::size_t bytesLeft() const { return bytesLeft_; }
 
  private:
   Json items_ = Json::array();

@@ -5,6 +5,7 @@
 #include "cli/src/console.h"
 #include "cli/src/replay/budget.h"
 #include "cli/src/replay/field_sketches.h"
+#include "cli/src/replay/joint_marks.h"
 #include "cli/src/replay/page_text.h"
 #include "cli/src/replay/selection.h"
 #include "kernel/src/state/periodic_space.h"
@@ -67,7 +68,7 @@ class ReplayRecorder final : public detail::FileRecorder {
 
   void keepOlderFrames(detail::OlderOutput& older, std::uint64_t endStep) {
     for (std::string line; older.readLine(line);) {
-      auto frame = PageFrame::fromLine(line, scenery_.movers().size(), selection_.lasting().size());
+      auto frame = PageFrame::fromLine(line, scenery_.movers().size(), selection_.lastingPoints());
       if (!frame || !(frame->head.step < static_cast<double>(endStep))) return;
       if (schedule().isDue(static_cast<std::uint64_t>(frame->head.step))) add(*frame);
     }
@@ -82,19 +83,28 @@ class ReplayRecorder final : public detail::FileRecorder {
     std::vector<Vec3> positions;
     std::vector<Vec3> velocities;
     selection_.appendMotions(world, positions, velocities);
+    const auto addTurn = [&](const Shown& shown) {
+      if (shown.model) frame.turns.push_back(PageFrame::turnOf(world.pose(shown.body).rotation));
+    };
+    std::ranges::for_each(selection_.lasting(), addTurn);
     for (const detail::Row& row : selection_.emitted(rows)) {
+      const Shown shown = selection_.shownOf(world, row);
       positions.push_back(world.position(row.body));
       velocities.push_back(world.velocity(row.body));
-      frame.tags.push_back({static_cast<std::uint32_t>(row.id),
-                            toFloat(shownOf(world, row.body).radius), row.group});
+      frame.tags.push_back({static_cast<std::uint32_t>(row.id), shown.size(), row.group});
+      addTurn(shown);
     }
     frame.head.middle = medianOf(positions);
-    for (std::size_t i = 0; i < positions.size(); ++i) {
-      const Vec3 p = positions[i] - frame.head.middle;
-      const Vec3 v = velocities[i];
-      frame.points.push_back(
-          {toFloat(p.x), toFloat(p.y), toFloat(p.z), toFloat(std::sqrt(dot(v, v)))});
-    }
+    const auto addPoints = [&](std::size_t first, std::size_t end) {
+      for (std::size_t i = first; i < end; ++i) {
+        const double speed = std::sqrt(dot(velocities[i], velocities[i]));
+        frame.points.push_back(PageFrame::Point::at(positions[i] - frame.head.middle, speed));
+      }
+    };
+    addPoints(0, selection_.lasting().size());
+    for (const JointHandle joint : selection_.joints())
+      std::ranges::copy(markOf(world, joint, frame.head.middle), std::back_inserter(frame.points));
+    addPoints(selection_.lasting().size(), positions.size());
     add(frame);
   }
 
@@ -133,13 +143,14 @@ class ReplayRecorder final : public detail::FileRecorder {
   void add(PageFrame& frame) {
     const std::vector<Shown>& lasting = selection_.lasting();
     std::vector<Sighting> sightings;
-    for (const auto& [x, y, z, speed] : frame.points) {
-      const std::size_t i = sightings.size();
-      const Shown shown = i < lasting.size()
-                              ? lasting[i]
-                              : selection_.emittedBy(frame.tags[i - lasting.size()].group);
-      sightings.push_back({frame.head.middle + Vec3{x, y, z}, shown.radius, shown.groups});
-    }
+    const auto sight = [&](std::size_t index, const Shown& shown) {
+      const PageFrame::Point& point = frame.points[index];
+      sightings.push_back(
+          {frame.head.middle + Vec3{point.x, point.y, point.z}, shown.radius, shown.groups});
+    };
+    for (std::size_t i = 0; i < lasting.size(); ++i) sight(i, lasting[i]);
+    for (std::size_t i = 0; i < frame.tags.size(); ++i)
+      sight(selection_.lastingPoints() + i, selection_.emittedBy(frame.tags[i].group));
     if (framing_.throngs().empty()) firstPoses_ = frame.poses;
     frame.head.reach =
         diagonalOf(framing_.add(frame.head.time, frame.head.middle, sightings).bounds) / 2;
@@ -174,9 +185,10 @@ std::unique_ptr<detail::Recorder> makeReplayRecorder(const std::filesystem::path
   const Scene& scene = rows.loaded().scene;
   Selection selection(rows, asked, pointsFor(asked));
   Scenery scenery(scene);
-  const std::size_t bytes = PageFrame::lineBytes(
-      scenery.movers().size(), selection.lasting().size(), selection.mostEmitted());
-  const std::size_t room = kFrameBytes - PageFrame::tearBytes(selection.mostTornCells());
+  const std::size_t bytes = PageFrame::lineBytes(scenery.movers().size(), selection.lastingPoints(),
+                                                 selection.mostEmitted(), selection.mostSolids());
+  const std::size_t room =
+      kFrameBytes - PageFrame::tearBytes(selection.mostTornCells()) - selection.modelBytes();
   auto recorder = std::make_unique<ReplayRecorder>(
       path, asked, thinned(asked, std::min(kMostFrames, room / bytes)), scene, std::move(selection),
       std::move(scenery));

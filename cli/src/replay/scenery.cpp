@@ -91,6 +91,10 @@ Scenery::Scenery(const Scene& scene) : scene_(scene) {
       mark(extentOf(part.shape), body, part.offset);
     }
   }
+  for (const JointHandle handle : world.joints()) {
+    const Joint joint = world.joint(handle);
+    if (!joint.b && joint.anchor) landmarks_.push_back({{*joint.anchor, *joint.anchor}, {}, {}});
+  }
   for (const GravityHandle handle : world.gravityFields()) {
     const GravityField field = world.gravityField(handle);
     if (!field.enabled) continue;

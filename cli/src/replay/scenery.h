@@ -26,8 +26,8 @@ class Scenery {
 
   /// The bodies whose pose each frame holds.
   const std::vector<BodyHandle>& movers() const { return movers_; }
-  /// The colliders, the cores of gravity fields, and confined force fields, with the movers at
-  /// those poses.
+  /// The colliders, joints' anchors in the world, the cores of gravity fields, and confined force
+  /// fields, with the movers at those poses.
   std::vector<Bounds> landmarks(std::span<const Pose> movers) const;
 
   void describe(Json& page, Omissions& omissions) const;

@@ -4,6 +4,7 @@
 
 #include "cli/src/console.h"
 #include "cli/src/replay/budget.h"
+#include "cli/src/replay/joint_marks.h"
 #include "cli/src/replay/thinning.h"
 
 namespace fieldstep::cli {
@@ -31,16 +32,6 @@ std::optional<detail::SoftPart> softPartAt(const World& world, std::span<const d
 
 }  // namespace
 
-Shown shownOf(const World& world, BodyHandle handle) {
-  const BodyDef body = world.body(handle);
-  Shown shown{handle, body.radius, body.groups};
-  if (!world.isRigid(handle)) return shown;
-  for (const Collider& collider : world.colliders(handle)) {
-    if (const auto* sphere = std::get_if<Sphere>(&collider.shape)) shown.radius = sphere->radius;
-  }
-  return shown;
-}
-
 Selection::Selection(detail::Rows& rows, const detail::Schedule& schedule, std::size_t mostPoints)
     : softShapes_(kSoftShapeBytes) {
   const World& world = rows.world();
@@ -60,18 +51,25 @@ Selection::Selection(detail::Rows& rows, const detail::Schedule& schedule, std::
   }
   for (std::size_t i = firstEmitter; i < groups.size(); ++i)
     wants[i] = peakOf(emitters[i - firstEmitter].definition, world.settings().dt, schedule.last);
+  const std::vector<JointHandle>& joints = rows.loaded().scene.joints;
+  allJoints_ = joints.size();
+  wants.push_back(kPointsPerJoint * allJoints_);
   const std::vector<std::size_t> shares = shareOut(wants, mostPoints);
+  for (const std::size_t pick : spreadPicks(shares.back() / kPointsPerJoint, allJoints_))
+    joints_.push_back(joints[pick]);
 
   for (const detail::Group& group : groups) {
     groups_.push_back(
         {.name = group.name.substr(0, kLongestGroupName), .instances = group.instances});
+    if (!group.solid.empty()) groups_.back().solid = models_.add(group);
   }
   for (std::size_t i = 0; i < firstEmitter; ++i) {
     const std::span<const detail::Row> group = rowsOfGroups[i];
     const std::size_t before = lasting_.size();
     const bool isSoft = softPartAt(world, group).has_value();
+    if (groups_[i].solid) mostSolids_ += shares[i];
     if (!isSoft && !rows.loaded().scene.sinks.empty()) {
-      showInPassing(groups_[i], group.empty() ? Shown{} : shownOf(world, group[0].body), shares[i],
+      showInPassing(groups_[i], group.empty() ? Shown{} : shownOf(world, group[0]), shares[i],
                     wants[i]);
       continue;
     }
@@ -91,6 +89,17 @@ Selection::Selection(detail::Rows& rows, const detail::Schedule& schedule, std::
   }
 }
 
+std::size_t Selection::lastingPoints() const {
+  return lasting_.size() + kPointsPerJoint * joints_.size();
+}
+
+Shown Selection::shownOf(const World& world, const detail::Row& row) const {
+  const BodyDef body = detail::shownBody(world, row.body).def;
+  const std::optional<SolidModels::Look>& solid = groups_[row.group].solid;
+  if (!solid) return {row.body, body.radius, body.groups};
+  return {row.body, solid->radius, body.groups, solid->model};
+}
+
 void Selection::showInPassing(Group& group, const Shown& usual, std::size_t share,
                               std::size_t most) {
   group.particle = usual;
@@ -102,7 +111,7 @@ void Selection::showInPassing(Group& group, const Shown& usual, std::size_t shar
 void Selection::pickBodies(const World& world, std::span<const detail::Row> group,
                            std::size_t share) {
   for (const std::size_t pick : spreadPicks(share, group.size())) {
-    lasting_.push_back(shownOf(world, group[pick].body));
+    lasting_.push_back(shownOf(world, group[pick]));
   }
   bodies_.shown += share;
   bodies_.all += group.size();
@@ -206,17 +215,20 @@ Json Selection::describeGroups() const {
 }
 
 void Selection::describe(Json& page, Omissions& omissions) const {
-  std::vector<float> radii(bodies_.shown);
-  for (std::size_t i = 0; i < radii.size(); ++i) radii[i] = toFloat(lasting_[i].radius);
-  page["radii"] = packed(radii);
+  std::vector<float> sizes(bodies_.shown);
+  for (std::size_t i = 0; i < sizes.size(); ++i) sizes[i] = lasting_[i].size();
+  page["sizes"] = packed(sizes);
   page["groups"] = describeGroups();
   page["soft"] = softShapes_.items();
-  page["lasting"] = lasting_.size();
+  page["joints"] = joints_.size();
+  page["lasting"] = lastingPoints();
 
   omissions.count(bodies_.shown, bodies_.all, "bodies");
   omissions.count(emittedAtPeak_.shown, emittedAtPeak_.all, "emitted bodies, at their peak");
   omissions.count(softBodies_.shown, softBodies_.all, "soft bodies");
   if (hasCoarserShape_) omissions.add("soft bodies with fewer vertices");
+  omissions.count(joints_.size(), allJoints_, "joints");
+  models_.describe(page, omissions);
 }
 
 }  // namespace fieldstep::cli

@@ -9,6 +9,8 @@
  * @property {Vec} [colour]
  * @property {(frame: Frame) => void} [solid]
  * @property {(frame: Frame) => void} [sheer] Drawn after all that is solid.
+ *
+ * @typedef {(frame: Frame) => void} Drawer
  */
 
 const MOST_WHOLE_TRAILS = 12;
@@ -21,46 +23,48 @@ function repeatedIndices(pattern, count, stride) {
     .map((_, i) => pattern[i % pattern.length] + stride * Math.floor(i / pattern.length));
 }
 
-/** @type {(painter: Painter, recording: Recording, groups: Groups) => Layer[]} */
-function ballLayers(painter, { scene, frames }, groups) {
-  const radii = new Float32Array(unpack(scene.radii));
-  const most = radii.length + Math.max(...frames.map((frame) => frame.ids.length));
-  if (most === 0) return [];
+/** @type {(painter: Painter, recording: Recording, groups: Groups, most: number) => Drawer} */
+function ballDrawer(painter, { scene, sizes }, groups, most) {
   const leastPixels = clamp(6.5 - 1.3 * Math.log10(most), 1.2, 5);  // The fewer, the bolder.
   // Four vertices each, since software renderers are slow at instancing.
   const batch = painter.newBatch(repeatedIndices([0, 1, 2, 2, 1, 3], most, 4));
   const corners = new Float32Array(16 * most);
-  const sizes = new Float32Array(4 * most);
+  const radii = new Float32Array(4 * most);
 
-  /** @param {Frame} frame */
-  const solid = (frame) => {
+  return (frame) => {
     let count = 0;
-    for (let i = 0; i < radii.length + frame.radii.length; i++) {
-      const emitted = i - radii.length;
-      const point = emitted < 0 ? i : scene.lasting + emitted;
-      if (!groups.shows(frame, point)) continue;
+    forEachBody(scene, [sizes, frame.sizes], (point, size) => {
+      if (size < 0 || !groups.shows(frame, point)) return;
       const shade = groups.shadeOf(frame, point);
       for (let k = 0; k < 16; k++) {
         corners[16 * count + k] = (k & 3) === 3 ? shade : frame.points[4 * point + (k & 3)];
       }
-      sizes.fill(emitted < 0 ? radii[i] : frame.radii[emitted], 4 * count, 4 * ++count);
-    }
+      radii.fill(size, 4 * count, 4 * ++count);
+    });
     painter.fill(batch, 0, corners, 4);
-    painter.fill(batch, 1, sizes, 1);
+    painter.fill(batch, 1, radii, 1);
     painter.balls(batch, count, poseAt(frame.middle), leastPixels);
   };
-  return [{ label: 'Bodies', solid }];
+}
+
+/** @type {(painter: Painter, recording: Recording, groups: Groups) => Layer[]} */
+function bodyLayers(painter, recording, groups) {
+  const { sizes, frames } = recording;
+  const most = sizes.length + Math.max(...frames.map((frame) => frame.ids.length));
+  if (most === 0) return [];
+  const drawers =
+    [ballDrawer(painter, recording, groups, most), solidDrawer(painter, recording, groups)];
+  return [{ label: 'Bodies', solid: (frame) => drawers.forEach((draw) => draw(frame)) }];
 }
 
 /**
  * A few bodies trail their whole path. Many specks trail a streak each, which shows how they flow.
  * @type {(painter: Painter, recording: Recording, groups: Groups) => Layer[]}
  */
-function trailLayers(painter, { scene, frames, times }, groups) {
-  const radii = new Float32Array(unpack(scene.radii));
-  const areFew = radii.length <= MOST_WHOLE_TRAILS;
-  const stride = Math.ceil(radii.length / MOST_STREAKS);
-  const bodies = [...radii.keys()].filter((i) => areFew || (radii[i] === 0 && i % stride === 0));
+function trailLayers(painter, { scene, sizes, frames, times }, groups) {
+  const areFew = sizes.length <= MOST_WHOLE_TRAILS;
+  const stride = Math.ceil(sizes.length / MOST_STREAKS);
+  const bodies = [...sizes.keys()].filter((i) => areFew || (sizes[i] === 0 && i % stride === 0));
   if (bodies.length === 0 || frames.length === 1) return [];
   const links = areFew ? frames.length : STREAK_FRAMES;
   const batch = painter.newBatch();
@@ -105,8 +109,8 @@ function tearTimes(frames, first, count) {
 }
 
 /** @type {(painter: Painter, recording: Recording, groups: Groups) => Layer[]} */
-function softLayers(painter, { scene, frames }, groups) {
-  let next = unpack(scene.radii).byteLength;
+function softLayers(painter, { scene, sizes, frames }, groups) {
+  let next = 4 * sizes.length;
   let nextCell = 0;
   const crowds = scene.soft.map(({ count, vertices, triangles, faceted }) => {
     const start = next;

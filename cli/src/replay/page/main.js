@@ -161,9 +161,10 @@ function startReplay() {
   const player = new Player(recording);
   const groups = new Groups(scene);
   const switches = [
-    ...ballLayers(painter, recording, groups),
+    ...bodyLayers(painter, recording, groups),
     ...softLayers(painter, recording, groups),
     ...trailLayers(painter, recording, groups),
+    ...jointLayers(painter, scene),
     ...colliderLayers(painter, scene),
     ...cellLayers(painter, scene),
     ...gridLayers(painter, scene),

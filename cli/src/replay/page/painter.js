@@ -65,6 +65,28 @@ void main() {
   result = vec4(tint.rgb * (isShaded ? lit(normal) : 1.0), opacity);
 }`];
 
+// Each copy of a model has a place, with its shade, and a turn.
+const COPY_SHADERS = [`
+layout(location = 0) in vec3 point;
+layout(location = 1) in vec3 normal;
+layout(location = 2) in vec4 place;
+layout(location = 3) in vec4 turn;
+uniform float brightness, nearness;
+out vec3 seen, facing, outward;
+out vec4 tint;
+vec3 turned(vec3 vector) {
+  vec4 unit = normalize(turn);
+  vec3 twice = 2.0 * cross(unit.xyz, vector);
+  return vector + unit.w * twice + cross(unit.xyz, twice);
+}
+void main() {
+  outward = vec3(0);
+  seen = (toView * vec4(place.xyz + turned(point), 1)).xyz;
+  facing = normal == vec3(0) ? normal : normalize(mat3(toView) * turned(normal));
+  tint = vec4(colourOf(place.w) * brightness, 1);
+  gl_Position = project(seen * nearness);
+}`, MESH_SHADERS[1]];
+
 // A ball is a square that faces the eye, shaded and given depth as if it were round.
 const BALL_SHADERS = [`
 layout(location = 0) in vec4 point;
@@ -109,6 +131,11 @@ const BY_POINT = [-1, 0, 0, 1];
  * @property {number} fadesAt How far from its origin it has faded out.
  */
 
+/**
+ * Draws a model for each eight numbers: a place, a shade and a turn.
+ * @typedef {(copies: number[], pose: Pose) => void} Copier
+ */
+
 class Painter {
   /** @param {HTMLCanvasElement} canvas @param {Camera} camera @param {number} topSpeed */
   constructor(canvas, camera, topSpeed) {
@@ -123,6 +150,7 @@ class Painter {
     this.topSpeed = topSpeed;
     this.density = 1;
     this.meshProgram = this.link(MESH_SHADERS);
+    this.copyProgram = this.link(COPY_SHADERS);
     this.ballProgram = this.link(BALL_SHADERS);
     gl.enable(gl.DEPTH_TEST);
     gl.enable(gl.BLEND);
@@ -247,6 +275,47 @@ class Painter {
       nudges.push([offset, 0], [0, offset]);
     }
     this.draw(this.gl.LINES, batch, pose, colour, nudges);
+  }
+
+  /**
+   * Lets nothing hide what `draw` draws.
+   * @param {() => void} draw
+   */
+  throughAll(draw) {
+    this.gl.disable(this.gl.DEPTH_TEST);
+    draw();
+    this.gl.enable(this.gl.DEPTH_TEST);
+  }
+
+  /** @type {(faces: Batch, edges: Batch) => Copier} */
+  copier(faces, edges) {
+    const { gl } = this;
+    const buffer = gl.createBuffer();
+    gl.bindBuffer(gl.ARRAY_BUFFER, buffer);
+    for (const { layout } of [faces, edges]) {
+      gl.bindVertexArray(layout);
+      [2, 3].forEach((attribute, i) => {
+        gl.enableVertexAttribArray(attribute);
+        gl.vertexAttribPointer(attribute, 4, gl.FLOAT, false, 32, 16 * i);
+        gl.vertexAttribDivisor(attribute, 1);
+      });
+    }
+    return (copies, pose) => {
+      const count = copies.length / 8;
+      if (count === 0) return;
+      gl.bindBuffer(gl.ARRAY_BUFFER, buffer);
+      gl.bufferData(gl.ARRAY_BUFFER, Float32Array.from(copies), gl.DYNAMIC_DRAW);
+      gl.depthMask(true);
+      for (const batch of [faces, edges]) {
+        const areFaces = batch === faces;
+        const uniform = this.use(this.copyProgram, batch, pose);
+        gl.uniform1i(uniform('isShaded'), Number(areFaces));
+        gl.uniform1f(uniform('brightness'), areFaces ? 1 : 0.42);
+        gl.uniform1f(uniform('nearness'), areFaces ? 1 : 0.999);
+        if (!areFaces) gl.drawArraysInstanced(gl.LINES, 0, batch.count, count);
+        else gl.drawElementsInstanced(gl.TRIANGLES, batch.count, gl.UNSIGNED_INT, 0, count);
+      }
+    };
   }
 
   /** @type {(batch: Batch, count: number, pose: Pose, leastPixels: number) => void} */

@@ -42,8 +42,11 @@
  * @property {boolean} follows
  * @property {Vec} periods Of periodic space. 0 is none.
  * @property {Shape} [cell] Its box.
- * @property {string} radii Of the free bodies, which are the first points.
+ * @property {string} sizes Of the free bodies, which are the first points. A size is a radius, or
+ *   from -1 down, one of the models.
+ * @property {Shape[][]} models Each solid's parts, about its centre of mass.
  * @property {SoftCrowd[]} soft Their vertices are the next points.
+ * @property {number} joints Their marks are the next points.
  * @property {number} lasting How many points those make. Any more were emitted.
  * @property {number} movers
  * @property {Shape[]} colliders
@@ -61,9 +64,10 @@
  * @property {Pose[]} poses
  * @property {Float32Array} points x, y and z from the middle, and speed.
  * @property {Uint32Array} ids Of the emitted points.
- * @property {Float32Array} radii Of the emitted points.
+ * @property {Float32Array} sizes Of the emitted points.
  * @property {Uint32Array} groups Of the emitted points.
  * @property {Uint32Array} tornCells The soft bodies' triangles and pieces of line that vanish here.
+ * @property {Float32Array} turns For each point a quaternion of any length, unless none is a solid.
  */
 
 /** @type {(base64?: string | null) => ArrayBuffer} */
@@ -74,14 +78,34 @@ function unpack(base64) {
   return bytes.buffer;
 }
 
-/** @type {(text: string, scene: Scene) => Frame} */
-function readFrame(text, scene) {
-  const [bytes, torn] = text.split(' ').map(unpack);
+/**
+ * Calls `visit(point, size)` for each point that is a body, and no vertex or mark.
+ * @param {Scene} scene
+ * @param {Float32Array[]} sizes Of the lasting bodies, and of a frame's emitted ones.
+ * @param {(point: number, size: number) => void} visit
+ */
+function forEachBody(scene, [lasting, emitted], visit) {
+  lasting.forEach((size, i) => visit(i, size));
+  emitted.forEach((size, i) => visit(scene.lasting + i, size));
+}
+
+/** @type {(text: string, scene: Scene, lastingSizes: Float32Array) => Frame} */
+function readFrame(text, scene, lastingSizes) {
+  const [bytes, torn, turned] = text.split(' ').map(unpack);
   const head = Array.from(new Float64Array(bytes, 0, 7 * (1 + scene.movers)));
   const start = 8 * head.length;
   const emitted = (bytes.byteLength - start - 16 * scene.lasting) / 28;
   const points = new Float32Array(bytes, start, 4 * (scene.lasting + emitted));
   const tags = start + points.byteLength;
+  const sizes = new Float32Array(bytes, tags).filter((_, i) => i % 3 === 1);
+  const turns = new Float32Array(turned ? points.length : 0);
+  if (turned) {
+    const packed = new Int16Array(turned);
+    let next = 0;
+    forEachBody(scene, [lastingSizes, sizes], (point, size) => {
+      for (let k = 0; size < 0 && k < 4; k++) turns[4 * point + k] = packed[next++];
+    });
+  }
   return {
     step: head[0],
     time: head[1],
@@ -91,9 +115,10 @@ function readFrame(text, scene) {
     poses: Array.from({ length: scene.movers }, (_, i) => head.slice(7 * i + 7, 7 * i + 14)),
     points,
     ids: new Uint32Array(bytes, tags).filter((_, i) => i % 3 === 0),
-    radii: new Float32Array(bytes, tags).filter((_, i) => i % 3 === 1),
+    sizes,
     groups: new Uint32Array(bytes, tags).filter((_, i) => i % 3 === 2),
     tornCells: new Uint32Array(torn || []),
+    turns,
   };
 }
 
@@ -118,9 +143,11 @@ function wraps({ cell, periods }, a, from, b, to) {
 }
 
 class Recording {
-  /** @param {Scene} scene @param {Frame[]} frames */
-  constructor(scene, frames) {
+  /** @param {Scene} scene @param {string[]} lines */
+  constructor(scene, lines) {
     this.scene = scene;
+    this.sizes = new Float32Array(unpack(scene.sizes));
+    const frames = lines.map((line) => readFrame(line, scene, this.sizes));
     this.frames = frames;
     this.times = frames.map((frame) => frame.time);
     this.start = this.times[0];
@@ -154,6 +181,7 @@ class Recording {
     const [earlier, later, part] = bracket(this.times, time);
     const [a, b] = [this.frames[earlier], this.frames[later]];
     const points = a.points.slice();
+    const turns = a.turns.slice();
     const middle = mixed(a.middle, b.middle, part);
     const drift = subtract(middle, a.middle);
     /** @type {(point: number) => void} */
@@ -161,7 +189,17 @@ class Recording {
       for (let k = 0; k < 3; k++) points[4 * point + k] -= drift[k];
     };
     /** @type {(from: number, to: number) => void} */
+    const blendTurn = (from, to) => {
+      let agreement = 0;
+      for (let k = 0; k < 4; k++) agreement += a.turns[4 * from + k] * b.turns[4 * to + k];
+      for (let k = 0; k < 4; k++) {
+        const nearer = agreement < 0 ? -b.turns[4 * to + k] : b.turns[4 * to + k];
+        turns[4 * from + k] += (nearer - a.turns[4 * from + k]) * part;
+      }
+    };
+    /** @type {(from: number, to: number) => void} */
     const blend = (from, to) => {
+      if (turns.length > 0 && b.turns.length > 0) blendTurn(from, to);
       if (wraps(this.scene, a, from, b, to)) return hold(from);
       for (let k = 0; k < 4; k++) {
         points[4 * from + k] += (b.points[4 * to + k] - a.points[4 * from + k]) * part;
@@ -184,6 +222,7 @@ class Recording {
       reach: mixed([this.reaches[earlier]], [this.reaches[later]], part)[0],
       poses: a.poses.map((pose, i) => mixedPose(pose, b.poses[i], part)),
       points,
+      turns,
     };
   }
 }
@@ -193,9 +232,9 @@ function readRecording() {
   if (!description) throw new Error('The file is cut short.');
   /** @type {Scene} */
   const scene = JSON.parse(description.textContent || '');
-  const frames = Array.from(document.querySelectorAll('script.frame'), (holder) => {
+  const lines = Array.from(document.querySelectorAll('script.frame'), (holder) => {
     holder.remove();
-    return readFrame(holder.textContent || '', scene);
+    return holder.textContent || '';
   });
-  return new Recording(scene, frames);
+  return new Recording(scene, lines);
 }

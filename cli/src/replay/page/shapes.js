@@ -17,16 +17,16 @@ const joined = (points) => points.slice(1).flatMap((point, i) => [points[i], poi
 
 /**
  * The radii and heights, from the bottom up, that make a round shape when turned about Y.
- * @type {(shape: Shape) => ?number[][]}
+ * @type {(shape: Shape, sides: number) => ?number[][]}
  */
-function profileOf({ kind, size: [radius, half] }) {
+function profileOf({ kind, size: [radius, half] }, sides) {
   if (kind === 'cone') return [[0, -half], [radius, -half], [radius, -half], [0, half]];
   if (kind === 'cylinder') {
     const [low, high] = [[radius, -half], [radius, half]];
     return [[0, -half], low, low, high, high, [0, half]];
   }
   if (kind !== 'sphere' && kind !== 'capsule') return null;
-  const bands = ROUND_SIDES / 4;
+  const bands = sides / 4;
   const cap = Array.from({ length: bands + 1 }, (_, i) => {
     const angle = (Math.PI / 2) * (i / bands);
     return [radius * Math.cos(angle), half - radius + radius * Math.sin(angle)];
@@ -34,23 +34,26 @@ function profileOf({ kind, size: [radius, half] }) {
   return [...cap.map(([r, y]) => [r, -y]).reverse(), ...cap.slice(kind === 'sphere' ? 1 : 0)];
 }
 
-/** @type {(place: number[], side: number) => Vec} */
-function revolved([radius, height], side) {
-  const angle = (2 * Math.PI * side) / ROUND_SIDES;
+/** @type {(place: number[], side: number, sides: number) => Vec} */
+function revolved([radius, height], side, sides) {
+  const angle = (2 * Math.PI * side) / sides;
   return [radius * Math.cos(angle), height, radius * Math.sin(angle)];
 }
 
-/** @type {(shape: Shape) => Mesh} */
-function meshOf(shape) {
-  const profile = profileOf(shape);
+/**
+ * A round one has that many `sides`, which are a multiple of 4.
+ * @type {(shape: Shape, sides?: number) => Mesh}
+ */
+function meshOf(shape, sides = ROUND_SIDES) {
+  const profile = profileOf(shape, sides);
   if (profile) {
     const vertices = [];
     const triangles = [];
     for (let ring = 0; ring < profile.length; ring++) {
-      for (let side = 0; side < ROUND_SIDES; side++) {
-        vertices.push(...revolved(profile[ring], side));
-        const [a, b] = [side, (side + 1) % ROUND_SIDES].map((i) => ring * ROUND_SIDES + i);
-        if (ring > 0) triangles.push(a, b, a - ROUND_SIDES, b, b - ROUND_SIDES, a - ROUND_SIDES);
+      for (let side = 0; side < sides; side++) {
+        vertices.push(...revolved(profile[ring], side, sides));
+        const [a, b] = [side, (side + 1) % sides].map((i) => ring * sides + i);
+        if (ring > 0) triangles.push(a, b, a - sides, b, b - sides, a - sides);
       }
     }
     return {
@@ -130,17 +133,17 @@ function arrowLines(middle, half) {
   return [subtract(middle, half), tip, ...barbs.flatMap((barb) => [tip, add(neck, barb)])];
 }
 
-/** @type {(shape: Shape) => Lines} */
-function outlineOf(shape) {
+/** @type {(shape: Shape, sides?: number) => Lines} */
+function outlineOf(shape, sides = ROUND_SIDES) {
   if (shape.kind === 'arrow') return arrowLines(ORIGIN, scaled(shape.size, 0.6));
-  const profile = profileOf(shape);
+  const profile = profileOf(shape, sides);
   if (profile) {
-    const sides = Array.from({ length: ROUND_SIDES + 1 }, (_, side) => side);
+    const around = Array.from({ length: sides + 1 }, (_, side) => side);
     const rings = profile.filter(([radius]) => radius === shape.size[0]);
     const rib = shape.kind === 'cylinder' ? rings : profile;
     return [
-      ...rings.flatMap((ring) => joined(sides.map((side) => revolved(ring, side)))),
-      ...[0, 1, 2, 3].flatMap((i) => joined(rib.map((at) => revolved(at, (i * ROUND_SIDES) / 4)))),
+      ...rings.flatMap((ring) => joined(around.map((side) => revolved(ring, side, sides)))),
+      ...[0, 1, 2, 3].flatMap((i) => joined(rib.map((at) => revolved(at, i, 4)))),
     ];
   }
   const mesh = meshOf(shape);
