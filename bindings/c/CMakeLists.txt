@@ -11,6 +11,7 @@ add_library(fieldstep_c SHARED
   src/formulas.cpp
   src/generated.cpp
   src/gravity.cpp
+  src/joints.cpp
   src/members.cpp
   src/pair_forces.cpp
   src/populations.cpp

@@ -43,6 +43,7 @@ void GoodArguments::keepStructs() {
   keep(prepared(fieldstep_gravity_def_init));
   keep(prepared(fieldstep_body_def_init));
   keep(prepared(fieldstep_rigid_def_init));
+  keep(prepared(fieldstep_joint_state_init));
   keep(prepared(fieldstep_arenas_init));
   keep(prepared(fieldstep_query_filter_init));
   keep(prepared(fieldstep_hit_init));
@@ -91,8 +92,10 @@ void GoodArguments::keepObjects() {
 
 void GoodArguments::keepBodies(std::string_view name) {
   const bool kinematic = name == "body_set_kinematic_target";
-  keep(inC(
+  auto joint = prepared(fieldstep_joint_def_init);
+  joint.a = keep(inC(
       twins_.add(RigidDef{.type = kinematic ? BodyType::KinematicPosition : BodyType::Dynamic})));
+  keep(resultOf<fieldstep_joint>(fieldstep_world_add_joint, twins_.c, at(keep(joint))));
   const fieldstep_body particle = inC(twins_.add(BodyDef{}));
   if (name == "body_set_radius" || name == "body_set_contact_properties" ||
       name == "body_set_rolling_friction")

@@ -58,6 +58,8 @@ int main(void) {
   KEEPS(fieldstep_body_arrays, radii, 64);
   GROWS(fieldstep_body_arrays, attribute_count, 80);
   GROWS(fieldstep_rigid_def, ccd, 248);
+  GROWS(fieldstep_joint_def, max_motor_torque, 176);
+  GROWS(fieldstep_joint_state, torque, 120);
   GROWS(fieldstep_arenas, velocities, 24);
   GROWS(fieldstep_contact_event, impulse, 104);
   GROWS(fieldstep_query_filter, ignored, 16);

@@ -51,7 +51,7 @@ std::vector<EntryPoint> entryPoints() {
   return all;
 }
 
-/// By the place of the parameter: the pointers that the header lets be null, and the one handle.
+/// By the place of the parameter: the pointers that the header lets be null, and the two handles.
 bool mayBeNull(const std::string& name, std::size_t place) {
   static const std::multimap<std::string, std::size_t> kOptional{
       {"body_flags", 1},          {"body_set_colliders", 4},   {"compute_mass_properties", 3},
@@ -61,7 +61,7 @@ bool mayBeNull(const std::string& name, std::size_t place) {
       {"world_add_emitter", 3},   {"world_add_sink", 3},       {"world_add_rigid_body", 4},
       {"world_add_soft_body", 3}, {"world_bodies_within", 3},  {"world_cast_ray", 2},
       {"world_cast_sphere", 3},   {"world_add_pair_force", 2}, {"world_create", 1},
-      {"arcade_batch_reset", 3}};
+      {"arcade_batch_reset", 3},  {"world_add_joint", 2},      {"world_has_joint", 1}};
   const auto [first, last] = kOptional.equal_range(name);
   return std::any_of(first, last, [&](const auto& entry) { return entry.second == place; });
 }

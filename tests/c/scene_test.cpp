@@ -28,7 +28,7 @@ TEST_CASE("a scene loads to the bits and the names of C++, in the host's memory"
     for (const char* name : listOf<const char*>(fieldstep_scene_names, scene, kind))
       names.append(name).append(" ");
   }
-  CHECK(names == "bodies field gravity_field collider emitter soft_bodies ");
+  CHECK(names == "bodies crate field gravity_field collider emitter soft_bodies ");
   CHECK(listOf<fieldstep_body, BodyHandle>(fieldstep_scene_find_bodies, scene, "bodies") ==
         cpp.namedBodies.at("bodies"));
   CHECK(listOf<fieldstep_soft_body, SoftBodyHandle>(fieldstep_scene_find_soft_bodies, scene,
@@ -41,6 +41,8 @@ TEST_CASE("a scene loads to the bits and the names of C++, in the host's memory"
         cpp.namedGravityFields.at("gravity_field"));
   CHECK(std::bit_cast<EmitterHandle>(resultOf<fieldstep_emitter>(
             fieldstep_scene_find_emitter, scene, "emitter")) == cpp.namedEmitters.at("emitter"));
+  CHECK(std::bit_cast<JointHandle>(resultOf<fieldstep_joint>(
+            fieldstep_scene_find_joint, scene, "joint")) == cpp.namedJoints.at("joint"));
   CHECK(inCpp(resultOf<fieldstep_body>(fieldstep_scene_find_collider, scene, "collider")) ==
         cpp.namedColliders.at("collider"));
   CHECK(listOf<fieldstep_body, BodyHandle>(fieldstep_scene_colliders, scene) == cpp.colliders);

@@ -32,6 +32,7 @@ fieldstep_add_tests(c
   c/fields_test.cpp
   c/good_arguments.cpp
   c/growth_test.cpp
+  c/joints_test.cpp
   c/memory_test.cpp
   c/misuse_test.cpp
   c/scene_test.cpp

@@ -115,6 +115,7 @@ def test_a_compiler_lays_the_structs_out_as_ctypes_does():
         (fs.World.add_body, [_abi.BodyDef]),
         (fs.World.add_bodies, [_abi.BodyDef]),
         (fs.World.add_rigid_body, [_abi.RigidDef]),
+        (fs.World.add_joint, [_abi.JointDef]),
         (fs.World.add_soft_body, [_abi.SoftBodyDef]),
         (fs.World.add_emitter, [_abi.EmitterDef, _abi.BodyDef]),
         (fs.HostBodies, [_abi.HostBodies]),

@@ -103,6 +103,33 @@ void pairMembers(Pairing pair, fieldstep_rigid_def& c, RigidDef& cpp) {
   pair(c.ccd, cpp.ccd);
 }
 
+void pairMembers(Pairing pair, fieldstep_joint_def& c, Joint& cpp) {
+  pair(c.kind, cpp.kind);
+  pair(c.a, cpp.a);
+  pair(c.b, cpp.b);
+  pair(c.collide_connected, cpp.collideConnected);
+  pair(c.has_anchor, c.anchor, cpp.anchor);
+  pair(c.has_anchor_a, c.anchor_a, cpp.anchorA);
+  pair(c.axis, cpp.axis);
+  pair(c.has_min_angle, c.min_angle, cpp.minAngle);
+  pair(c.has_max_angle, c.max_angle, cpp.maxAngle);
+  pair(c.has_cone_angle, c.cone_angle, cpp.coneAngle);
+  pair(c.has_min_length, c.min_length, cpp.minLength);
+  pair(c.has_max_length, c.max_length, cpp.maxLength);
+  pair(c.motor_speed, cpp.motorSpeed);
+  pair(c.max_motor_torque, cpp.maxMotorTorque);
+}
+
+void pairMembers(Pairing pair, fieldstep_joint_state& c, JointState& cpp) {
+  pair(c.point_a, cpp.pointA);
+  pair(c.point_b, cpp.pointB);
+  pair(c.axis, cpp.axis);
+  pair(c.angle, cpp.angle);
+  pair(c.swing, cpp.swing);
+  pair(c.force, cpp.force);
+  pair(c.torque, cpp.torque);
+}
+
 void pairMembers(Pairing pair, fieldstep_query_filter& c, QueryFilter& cpp) {
   pair(c.collision_groups, cpp.collisionGroups);
   pair(c.collision_mask, cpp.collisionMask);

@@ -1,5 +1,7 @@
 // Adding and removing bodies, and calls on many bodies at once.
 
+#include <functional>
+
 #include "bindings/c/src/objects.h"
 #include "layouts/src/float_mode.h"
 
@@ -22,17 +24,17 @@ bool shareBytes(std::span<const std::byte> a, std::span<const std::byte> b) {
 }
 
 /// Writes one of the world's values for each body, or else none.
-template <class Value, class Number>
+template <class Getter, class Number>
 fieldstep_status getEach(fieldstep_world world, const fieldstep_body* bodies, std::size_t count,
-                         const char* name, Number* numbers,
-                         Value (World::*getter)(BodyHandle) const) {
+                         const char* name, Number* numbers, Getter getter) {
+  using Value = std::invoke_result_t<Getter, const World&, BodyHandle>;
   return reading(world, [&](const World& it) {
     const std::span<const BodyHandle> handles = handlesOf(bodies, count);
     const std::span<Value> values = itemsOf<Value>(name, numbers, count);
     if (shareBytes(std::as_bytes(handles), std::as_bytes(values)))
       throw ParameterError(name, "overlaps bodies");
     for (const BodyHandle body : handles) it.rowOf(body);
-    for (std::size_t i = 0; i < count; ++i) values[i] = (it.*getter)(handles[i]);
+    for (std::size_t i = 0; i < count; ++i) values[i] = std::invoke(getter, it, handles[i]);
   });
 }
 
@@ -134,6 +136,22 @@ fieldstep_status fieldstep_world_get_positions(fieldstep_world world, const fiel
 fieldstep_status fieldstep_world_get_velocities(fieldstep_world world, const fieldstep_body* bodies,
                                                 size_t count, double* velocities) {
   return getEach(world, bodies, count, "velocities", velocities, &World::velocity);
+}
+
+fieldstep_status fieldstep_world_get_rotations(fieldstep_world world, const fieldstep_body* bodies,
+                                               size_t count, double* rotations) {
+  return getEach(world, bodies, count, "rotations", rotations,
+                 [](const World& it, BodyHandle body) {
+                   return it.isRigid(body) ? it.pose(body).rotation : Quat{};
+                 });
+}
+
+fieldstep_status fieldstep_world_get_angular_velocities(fieldstep_world world,
+                                                        const fieldstep_body* bodies, size_t count,
+                                                        double* spins) {
+  return getEach(world, bodies, count, "spins", spins, [](const World& it, BodyHandle body) {
+    return it.isRigid(body) ? it.angularVelocity(body) : Vec3{};
+  });
 }
 
 fieldstep_status fieldstep_world_get_ids(fieldstep_world world, const fieldstep_body* bodies,

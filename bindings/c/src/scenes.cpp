@@ -49,6 +49,7 @@ std::vector<const char*> namesOf(const Scene& scene, std::int32_t kind) {
     case FIELDSTEP_NAMED_SOFT_BODIES: return keysOf(scene.namedSoftBodies);
     case FIELDSTEP_NAMED_PAIR_FORCES: return keysOf(scene.namedPairForces);
     case FIELDSTEP_NAMED_SINKS: return keysOf(scene.namedSinks);
+    case FIELDSTEP_NAMED_JOINTS: return keysOf(scene.namedJoints);
     default: throw ParameterError("kind", "must be a FIELDSTEP_NAMED_* value");
   }
 }
@@ -151,6 +152,13 @@ fieldstep_status fieldstep_scene_find_sink(fieldstep_scene scene, const char* na
                                            fieldstep_sink* sink) {
   return readingScene(scene, [&](const Scene& it) {
     required("sink", sink) = toC(named(it.namedSinks, "sink", name));
+  });
+}
+
+fieldstep_status fieldstep_scene_find_joint(fieldstep_scene scene, const char* name,
+                                            fieldstep_joint* joint) {
+  return readingScene(scene, [&](const Scene& it) {
+    required("joint", joint) = toC(named(it.namedJoints, "joint", name));
   });
 }
 

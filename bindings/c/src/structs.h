@@ -30,12 +30,14 @@ class Pairing {
     }
   }
 
-  void operator()(std::uint32_t& present, double& c, std::optional<double>& cpp) const {
+  template <class C, class Cpp>
+  void operator()(std::uint32_t& present, C& c, std::optional<Cpp>& cpp) const {
     if (towardC_) {
       present = cpp.has_value();
-      c = cpp.value_or(0);
+      Cpp value = cpp.value_or(Cpp{});
+      (*this)(c, value);
     } else if (present != 0) {
-      cpp = c;
+      (*this)(c, cpp.emplace());
     }
   }
 
@@ -53,6 +55,8 @@ void pairMembers(Pairing pair, fieldstep_collider& c, Collider& cpp);
 void pairMembers(Pairing pair, fieldstep_gravity_def& c, GravityField& cpp);
 void pairMembers(Pairing pair, fieldstep_body_def& c, BodyDef& cpp);
 void pairMembers(Pairing pair, fieldstep_rigid_def& c, RigidDef& cpp);
+void pairMembers(Pairing pair, fieldstep_joint_def& c, Joint& cpp);
+void pairMembers(Pairing pair, fieldstep_joint_state& c, JointState& cpp);
 void pairMembers(Pairing pair, fieldstep_query_filter& c, QueryFilter& cpp);
 void pairMembers(Pairing pair, fieldstep_emitter_def& c, Emitter& cpp);
 void pairMembers(Pairing pair, fieldstep_pair_force_def& c, PairForce& cpp);
@@ -97,6 +101,7 @@ FIELDSTEP_HAS_DEFAULTS(fieldstep_collider);
 FIELDSTEP_HAS_DEFAULTS(fieldstep_gravity_def);
 FIELDSTEP_HAS_DEFAULTS(fieldstep_body_def);
 FIELDSTEP_HAS_DEFAULTS(fieldstep_rigid_def);
+FIELDSTEP_HAS_DEFAULTS(fieldstep_joint_def);
 FIELDSTEP_HAS_DEFAULTS(fieldstep_query_filter);
 FIELDSTEP_HAS_DEFAULTS(fieldstep_emitter_def);
 FIELDSTEP_HAS_DEFAULTS(fieldstep_pair_force_def);

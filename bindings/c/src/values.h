@@ -26,6 +26,7 @@ FIELDSTEP_TWINS(fieldstep_emitter, EmitterHandle)
 FIELDSTEP_TWINS(fieldstep_soft_body, SoftBodyHandle)
 FIELDSTEP_TWINS(fieldstep_pair_force, PairForceHandle)
 FIELDSTEP_TWINS(fieldstep_sink, SinkHandle)
+FIELDSTEP_TWINS(fieldstep_joint, JointHandle)
 FIELDSTEP_TWINS(fieldstep_birth_event, BirthEvent)
 FIELDSTEP_TWINS(fieldstep_tear_event, TearEvent)
 #undef FIELDSTEP_TWINS

@@ -46,6 +46,7 @@ from ._fields import (
 from ._formulas import FormulaField, ThermalField
 from ._gravity import GravityField, GravityList
 from ._isa import active_isa, set_isa, supported_isas
+from ._joint import Joint, JointState
 from ._pair_forces import Neighbours, PairForce, PairForceList, PairTotals
 from ._records import Ccd, ContactProperties, MassProperties, PeriodicBox, Pose, Settings, Volume
 from ._scene import Scene, load_scene
@@ -114,6 +115,8 @@ __all__ = [
     "InvalidSnapshotError",
     "InvalidStateError",
     "InvalidTypeError",
+    "Joint",
+    "JointState",
     "MassProperties",
     "Neighbours",
     "NonFiniteStateError",

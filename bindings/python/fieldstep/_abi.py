@@ -88,6 +88,10 @@ BODY_IS_RIGID = 2
 BODY_IS_SLEEPING = 4
 BODY_IS_SOFT = 8
 BODY_IS_HELD = 16
+JOINT_BALL = 0
+JOINT_HINGE = 1
+JOINT_DISTANCE = 2
+JOINT_FIXED = 3
 CONTACT_START = 0
 CONTACT_STAY = 1
 CONTACT_END = 2
@@ -116,6 +120,7 @@ NAMED_EMITTERS = 4
 NAMED_SOFT_BODIES = 5
 NAMED_PAIR_FORCES = 6
 NAMED_SINKS = 7
+NAMED_JOINTS = 8
 BINARY64 = 0
 BINARY32 = 1
 UINT32 = 2
@@ -283,6 +288,13 @@ class PairForce(ct.Structure):
 
 
 class Sink(ct.Structure):
+    _fields_ = (
+        ("index", ct.c_uint32),
+        ("generation", ct.c_uint32),
+    )
+
+
+class Joint(ct.Structure):
     _fields_ = (
         ("index", ct.c_uint32),
         ("generation", ct.c_uint32),
@@ -588,6 +600,46 @@ class Arenas(ct.Structure):
         ("count", ct.c_size_t),
         ("positions", ct.POINTER(ct.c_double)),
         ("velocities", ct.POINTER(ct.c_double)),
+    )
+
+
+class JointDef(ct.Structure):
+    _fields_ = (
+        ("struct_size", ct.c_uint32),
+        ("kind", ct.c_int32),
+        ("a", Body),
+        ("b", Body),
+        ("collide_connected", ct.c_uint32),
+        ("has_anchor", ct.c_uint32),
+        ("has_anchor_a", ct.c_uint32),
+        ("has_min_angle", ct.c_uint32),
+        ("has_max_angle", ct.c_uint32),
+        ("has_cone_angle", ct.c_uint32),
+        ("has_min_length", ct.c_uint32),
+        ("has_max_length", ct.c_uint32),
+        ("anchor", Vec3),
+        ("anchor_a", Vec3),
+        ("axis", Vec3),
+        ("min_angle", ct.c_double),
+        ("max_angle", ct.c_double),
+        ("cone_angle", ct.c_double),
+        ("min_length", ct.c_double),
+        ("max_length", ct.c_double),
+        ("motor_speed", ct.c_double),
+        ("max_motor_torque", ct.c_double),
+    )
+
+
+class JointState(ct.Structure):
+    _fields_ = (
+        ("struct_size", ct.c_uint32),
+        ("point_a", Vec3),
+        ("point_b", Vec3),
+        ("axis", Vec3),
+        ("angle", ct.c_double),
+        ("swing", ct.c_double),
+        ("force", Vec3),
+        ("torque", Vec3),
     )
 
 
@@ -993,6 +1045,8 @@ FUNCTIONS: dict[str, list[Any]] = {
     "world_set_positions": [ct.c_int32, World, ct.POINTER(Body), ct.c_size_t, ct.POINTER(ct.c_double)],
     "world_get_velocities": [ct.c_int32, World, ct.POINTER(Body), ct.c_size_t, ct.POINTER(ct.c_double)],
     "world_set_velocities": [ct.c_int32, World, ct.POINTER(Body), ct.c_size_t, ct.POINTER(ct.c_double)],
+    "world_get_rotations": [ct.c_int32, World, ct.POINTER(Body), ct.c_size_t, ct.POINTER(ct.c_double)],
+    "world_get_angular_velocities": [ct.c_int32, World, ct.POINTER(Body), ct.c_size_t, ct.POINTER(ct.c_double)],
     "world_get_ids": [ct.c_int32, World, ct.POINTER(Body), ct.c_size_t, ct.POINTER(ct.c_uint64)],
     "world_get_rows": [ct.c_int32, World, ct.POINTER(Body), ct.c_size_t, ct.POINTER(ct.c_size_t)],
     "world_get_unwrapped_positions": [ct.c_int32, World, ct.POINTER(Body), ct.c_size_t, ct.POINTER(ct.c_double)],
@@ -1035,6 +1089,15 @@ FUNCTIONS: dict[str, list[Any]] = {
     "body_apply_angular_impulse": [ct.c_int32, World, Body, Vec3],
     "body_apply_force_at_point": [ct.c_int32, World, Body, Vec3, Vec3],
     "body_apply_impulse_at_point": [ct.c_int32, World, Body, Vec3, Vec3],
+    "joint_def_init": [ct.c_int32, ct.POINTER(JointDef), ct.c_size_t],
+    "joint_state_init": [ct.c_int32, ct.POINTER(JointState), ct.c_size_t],
+    "world_add_joint": [ct.c_int32, World, ct.POINTER(JointDef), ct.POINTER(Joint)],
+    "world_remove_joint": [ct.c_int32, World, Joint],
+    "world_has_joint": [ct.c_int32, World, Joint, ct.POINTER(ct.c_uint32)],
+    "world_joints": [ct.c_int32, World, ct.POINTER(Joint), ct.c_size_t, ct.POINTER(ct.c_size_t)],
+    "joint_get": [ct.c_int32, World, Joint, ct.POINTER(JointDef)],
+    "joint_set": [ct.c_int32, World, Joint, ct.POINTER(JointDef)],
+    "joint_get_state": [ct.c_int32, World, Joint, ct.POINTER(JointState)],
     "world_contact_events": [ct.c_int32, World, ct.c_size_t, ct.POINTER(ContactEvent), ct.c_size_t, ct.POINTER(ct.c_size_t)],
     "query_filter_init": [ct.c_int32, ct.POINTER(QueryFilter), ct.c_size_t],
     "hit_init": [ct.c_int32, ct.POINTER(Hit), ct.c_size_t],
@@ -1106,6 +1169,7 @@ FUNCTIONS: dict[str, list[Any]] = {
     "scene_find_emitter": [ct.c_int32, Scene, ct.c_char_p, ct.POINTER(Emitter)],
     "scene_find_pair_force": [ct.c_int32, Scene, ct.c_char_p, ct.POINTER(PairForce)],
     "scene_find_sink": [ct.c_int32, Scene, ct.c_char_p, ct.POINTER(Sink)],
+    "scene_find_joint": [ct.c_int32, Scene, ct.c_char_p, ct.POINTER(Joint)],
     "scene_find_soft_bodies": [ct.c_int32, Scene, ct.c_char_p, ct.POINTER(SoftBody), ct.c_size_t, ct.POINTER(ct.c_size_t)],
     "batch_create": [ct.c_int32, ct.POINTER(Batch)],
     "batch_destroy": [ct.c_int32, Batch],

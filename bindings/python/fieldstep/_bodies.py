@@ -37,6 +37,16 @@ class Bodies(Sequence[Body]):
         return self._gather(c.world_get_velocities, np.float64, 3)
 
     @property
+    def rotations(self) -> Floats:
+        """Shape (n, 4): quaternions (x, y, z, w). A particle is not turned."""
+        return self._gather(c.world_get_rotations, np.float64, 4)
+
+    @property
+    def angular_velocities(self) -> Floats:
+        """Shape (n, 3), in rad/s about the world's axes. A particle has none."""
+        return self._gather(c.world_get_angular_velocities, np.float64, 3)
+
+    @property
     def unwrapped_positions(self) -> Floats:
         """Each one's `Body.unwrapped_position`."""
         return self._gather(c.world_get_unwrapped_positions, np.float64, 3)

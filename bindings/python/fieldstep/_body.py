@@ -1,7 +1,6 @@
 """One body of a world."""
 
 import ctypes as ct
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from ._core import Attribute, Given, Got, Handle
 from ._errors import Error
 from ._library import c
 from ._records import ZERO, Ccd, ContactProperties, MassProperties, Pose
-from ._shapes import Collider, Shape, collider_array
+from ._shapes import Colliders, collider_array
 from ._structs import BodyType, array_of, decode, encode, member_types, vec3
 from ._values import Floats, Vector, c_text, instance, pointer, read_only, real
 
@@ -163,9 +162,9 @@ class Body(Handle):
         self._call(c.body_set_kinematic_target, instance(target, "target", Pose)._to_c())
 
     def set_colliders(
-        self, colliders: Iterable[Collider | Shape], mass_properties: MassProperties | None = None
+        self, colliders: Colliders, mass_properties: MassProperties | None = None
     ) -> None:
-        """Replaces a rigid body's colliders, and its mass if that is given."""
+        """Replaces a rigid body's colliders. Its inertia stays, unless it is given another."""
         array, mass = collider_array(colliders), None
         if mass_properties is not None:
             mass = encode(_abi.RigidDef, "mass_properties", mass_properties)

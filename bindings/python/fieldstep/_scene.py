@@ -12,6 +12,7 @@ from ._body import Body
 from ._emitter import Emitter, Sink
 from ._field_list import FieldEntry
 from ._gravity import GravityField
+from ._joint import Joint
 from ._library import Owned, c, create, listed, listed_names, output
 from ._pair_forces import PairForce
 from ._soft import SoftBody
@@ -38,6 +39,7 @@ class Scene:
     """One soft body, or the members of a crowd in order."""
     named_pair_forces: dict[str, PairForce]
     named_sinks: dict[str, Sink]
+    named_joints: dict[str, Joint]
 
 
 def load_scene(path: str | os.PathLike[str]) -> Scene:
@@ -80,6 +82,7 @@ def load_scene(path: str | os.PathLike[str]) -> Scene:
         named_emitters=single(_abi.NAMED_EMITTERS, c.scene_find_emitter, Emitter, core),
         named_pair_forces=single(_abi.NAMED_PAIR_FORCES, c.scene_find_pair_force, PairForce, core),
         named_sinks=single(_abi.NAMED_SINKS, c.scene_find_sink, Sink, core),
+        named_joints=single(_abi.NAMED_JOINTS, c.scene_find_joint, Joint, core),
         named_soft_bodies=named(
             _abi.NAMED_SOFT_BODIES,
             lambda name: SoftBody._all(core, keys(c.scene_find_soft_bodies, name)),

@@ -3,11 +3,12 @@
 import ctypes as ct
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeAlias
 
 from numpy.typing import ArrayLike
 
 from . import _abi
+from ._errors import InvalidArgumentError
 from ._library import Owned, c, create, output
 from ._native import Native
 from ._records import DEFAULT_CONTACT, NO_ROTATION, UP, ZERO, ContactProperties, MassProperties
@@ -36,7 +37,7 @@ class Shape(Native):
 
 @dataclass(frozen=True)
 class Sphere(Shape):
-    """The one shape with which a dynamic body collides in three dimensions."""
+    """Alone about a body's centre of mass, it is the cheapest shape to collide."""
 
     _kind = _abi.SHAPE_SPHERE
     radius: float
@@ -61,7 +62,7 @@ class Capsule(Shape):
 
 @dataclass(frozen=True)
 class Cylinder(Shape):
-    """On a dynamic body it counts only for mass and for gravity."""
+    """Its ends are flat."""
 
     _kind = _abi.SHAPE_CYLINDER
     radius: float
@@ -70,7 +71,7 @@ class Cylinder(Shape):
 
 @dataclass(frozen=True)
 class Cone(Shape):
-    """Its tip is up. On a dynamic body it counts only for mass and for gravity."""
+    """Its tip is up, and its centre of mass halfway from its origin to its base."""
 
     _kind = _abi.SHAPE_CONE
     radius: float
@@ -168,8 +169,13 @@ class Collider:
         return collider
 
 
-def collider_array(colliders: Iterable[Collider | Shape]) -> Any:
+Colliders: TypeAlias = Iterable[Collider | Shape] | Collider | Shape
+
+
+def collider_array(colliders: Colliders) -> Any:
     """A C array, which keeps the shapes alive."""
+    if isinstance(colliders, (Collider, Shape)):
+        colliders = [colliders]
     if not isinstance(colliders, Iterable):
         raise wrong_type("colliders", "a list", colliders)
     parts = [
@@ -181,13 +187,22 @@ def collider_array(colliders: Iterable[Collider | Shape]) -> Any:
     return array
 
 
+def weigh(array: Any, *, mass: float | None, density: float | None, dimensions: int = 3) -> Any:
+    """The C mass properties of a `collider_array`. `density` replaces those of its colliders."""
+    total = None if mass is None else ct.c_double(real(mass, "mass"))
+    if density is not None:
+        if len(array) == 0:
+            raise InvalidArgumentError("density needs colliders, to give a volume")
+        for collider in array:
+            fill(collider, density=density)
+    return output(c.compute_mass_properties, array, len(array), dimensions, total)
+
+
 def mass_properties_of(
-    colliders: Iterable[Collider | Shape], *, mass: float | None = None, dimensions: int = 3
+    colliders: Colliders, *, mass: float | None = None, dimensions: int = 3
 ) -> MassProperties:
     """The colliders as one solid. Given a `mass`, their densities are scaled to reach it."""
-    array = collider_array(colliders)
-    total = None if mass is None else ct.c_double(real(mass, "mass"))
     dimensions = integer(dimensions, "dimensions", 2, 3)
     return MassProperties._from_c(
-        output(c.compute_mass_properties, array, len(array), dimensions, total)
+        weigh(collider_array(colliders), mass=mass, density=None, dimensions=dimensions)
     )

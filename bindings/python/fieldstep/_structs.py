@@ -26,6 +26,7 @@ GravityShape: TypeAlias = Literal["point", "axis", "direction", "surface", "path
 GravityFalloff: TypeAlias = Literal["constant", "linear", "inverse_square", "curve"]
 GravityCombine: TypeAlias = Literal["priority", "add"]
 BodyType: TypeAlias = Literal["static", "dynamic", "kinematic_position", "kinematic_velocity"]
+JointKind: TypeAlias = Literal["ball", "hinge", "distance", "fixed"]
 CcdMode: TypeAlias = Literal["disabled", "speculative", "swept"]
 ContactPhase: TypeAlias = Literal["start", "stay", "end"]
 EmitterShape: TypeAlias = Literal["box", "sphere", "mesh"]
@@ -69,6 +70,7 @@ _CHOICES: dict[tuple[type, str], Choice] = {
     (_abi.GravityDef, "falloff"): Choice("FALLOFF", GravityFalloff),
     (_abi.GravityDef, "combine"): Choice("COMBINE", GravityCombine),
     (_abi.RigidDef, "type"): Choice("BODY", BodyType),
+    (_abi.JointDef, "kind"): Choice("JOINT", JointKind),
     (_abi.EmitterDef, "shape"): Choice("EMITTER", EmitterShape),
     (_abi.Ccd, "mode"): Choice("CCD", CcdMode),
     (_abi.ArcadeForce, "direction"): Choice("ARCADE", Direction),
@@ -76,6 +78,7 @@ _CHOICES: dict[tuple[type, str], Choice] = {
 }
 _FLAGS = {
     "cell_centered",
+    "collide_connected",
     "dies_on_contact",
     "enabled",
     "prop",

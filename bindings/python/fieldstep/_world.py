@@ -12,6 +12,7 @@ from ._bodies import Bodies
 from ._body import Body
 from ._core import MAX_STEPS, MIN_SLICE, slice_length
 from ._host_arrays import BorrowedVectors, HostVectors
+from ._joint import Joint
 from ._library import Function, Owned, c, create, listed_names
 from ._pair_forces import PairForceList
 from ._records import ZERO
@@ -175,6 +176,11 @@ class World(WorldBuilding, WorldQueries):
     def bodies_by_row(self) -> Bodies:
         """The body that is now in each row of `positions` and `velocities`."""
         return Bodies(self._core, self._core.get_keys(c.world_bodies_by_row))
+
+    @property
+    def joints(self) -> list[Joint]:
+        """In registration order."""
+        return Joint._all(self._core, self._core.get_keys(c.world_joints))
 
     @property
     def soft_bodies(self) -> list[SoftBody]:

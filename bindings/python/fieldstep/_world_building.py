@@ -1,7 +1,7 @@
 """The calls that add things to a world."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,8 @@ from ._abi import ALL_GROUPS
 from ._bodies import Bodies
 from ._body import Body
 from ._emitter import Emitter, Sink, describe_emitter, describe_sink
-from ._errors import Error
+from ._errors import Error, InvalidArgumentError
+from ._joint import Joint, describe_joint
 from ._library import c
 from ._records import (
     DEFAULT_CCD,
@@ -25,10 +26,10 @@ from ._records import (
     MassProperties,
     Volume,
 )
-from ._shapes import Collider, Shape, TriangleMesh, collider_array
+from ._shapes import Colliders, TriangleMesh, collider_array, weigh
 from ._simulation import Simulation
 from ._soft import SoftBody, SoftShape
-from ._structs import BodyType, EmitterShape, fill, lend, lend_all, make
+from ._structs import BodyType, EmitterShape, JointKind, fill, lend, lend_all, make
 from ._values import (
     Vector,
     as_array,
@@ -135,13 +136,15 @@ class WorldBuilding(Simulation):
 
     def add_rigid_body(
         self,
-        colliders: Iterable[Collider | Shape] = (),
+        colliders: Colliders = (),
         *,
         type: BodyType = "dynamic",
         position: Vector = ZERO,
         rotation: Vector = NO_ROTATION,
         velocity: Vector = ZERO,
         angular_velocity: Vector = ZERO,
+        mass: float | None = None,
+        density: float | None = None,
         mass_properties: MassProperties = DEFAULT_MASS,
         linear_damping: float = 0.0,
         angular_damping: float = 0.0,
@@ -151,13 +154,46 @@ class WorldBuilding(Simulation):
     ) -> Body:
         """Adds a body that rotates, or a fixed or moving obstacle.
 
-        The colliders leave the mass alone: a sphere needs `mass_properties_of` to roll. A dynamic
-        body collides only as one sphere about its centre of mass; docs/contacts.md has the rules.
+        With a `mass` in kg, or a `density` in kg/m^3 in place of theirs, the colliders give it its
+        centre and inertia. Otherwise it has `mass_properties`. A solid whose inertia is zero there
+        still takes its colliders', but a lone sphere does not, and slides without rolling.
         """
-        definition = make(_abi.RigidDef, **_arguments(locals(), "colliders"))
+        definition = make(_abi.RigidDef, **_arguments(locals(), "colliders", "mass", "density"))
         array = collider_array(colliders)
+        if (mass is not None) + (density is not None) + (mass_properties != DEFAULT_MASS) > 1:
+            raise InvalidArgumentError("give only one of mass, density and mass_properties")
+        if mass is not None or density is not None:
+            definition.mass_properties = weigh(array, mass=mass, density=density)
         handle = self._core.get(c.world_add_rigid_body, definition, array, len(array))
         return Body(self._core, handle)
+
+    def add_joint(
+        self,
+        kind: JointKind,
+        a: Body,
+        b: Body | None = None,
+        *,
+        anchor: Vector | None = None,
+        anchor_a: Vector | None = None,
+        axis: Vector = (0.0, 0.0, 1.0),
+        min_angle: float | None = None,
+        max_angle: float | None = None,
+        cone_angle: float | None = None,
+        min_length: float | None = None,
+        max_length: float | None = None,
+        motor_speed: float = 0.0,
+        max_motor_torque: float = 0.0,
+        collide_connected: bool = False,
+    ) -> Joint:
+        """Holds the rigid body `a` to `b`, or to the world. Points and axes are the world's.
+
+        "ball", "hinge" and "fixed" hold them at `anchor`, by default a's centre of mass. The first
+        two take limits in radians about `axis`; "ball" also a `cone_angle`, and "hinge" a motor.
+        "distance" keeps `anchor_a` on a and `anchor` on b, by default their centres, between two
+        lengths, by default the present one. docs/joints.md has the rest.
+        """
+        definition = describe_joint(self._core, **_arguments(locals()))
+        return Joint(self._core, self._core.get(c.world_add_joint, definition))
 
     def add_soft_body(
         self,

@@ -119,6 +119,7 @@ typedef struct fieldstep_emitter { uint32_t index, generation; } fieldstep_emitt
 typedef struct fieldstep_soft_body { uint32_t index, generation; } fieldstep_soft_body;
 typedef struct fieldstep_pair_force { uint32_t index, generation; } fieldstep_pair_force;
 typedef struct fieldstep_sink { uint32_t index, generation; } fieldstep_sink;
+typedef struct fieldstep_joint { uint32_t index, generation; } fieldstep_joint;
 /* clang-format on */
 
 /* Frees a callback's `user` pointer. It is called once, when nothing needs the callback any more,
@@ -736,7 +737,9 @@ FIELDSTEP_API fieldstep_status fieldstep_world_add_bodies(fieldstep_world world,
                                                           const fieldstep_body_arrays* arrays,
                                                           const fieldstep_body_def* shared,
                                                           fieldstep_body* bodies);
-/* The colliders leave the mass alone. docs/contacts.md says which dynamic bodies can collide. */
+/* The colliders leave the mass alone. A dynamic solid whose inertia is zero takes that of its
+ * colliders, scaled to its mass, and their centre too if its own is zero. A lone sphere does not,
+ * and needs fieldstep_compute_mass_properties to roll. */
 FIELDSTEP_API fieldstep_status fieldstep_world_add_rigid_body(fieldstep_world world,
                                                               const fieldstep_rigid_def* def,
                                                               const fieldstep_collider* colliders,
@@ -765,6 +768,13 @@ FIELDSTEP_API fieldstep_status fieldstep_world_set_velocities(fieldstep_world wo
                                                               const fieldstep_body* bodies,
                                                               size_t count,
                                                               const double* velocities);
+/* Four numbers each, as in a fieldstep_quat. A particle is not turned, and has no spin. */
+FIELDSTEP_API fieldstep_status fieldstep_world_get_rotations(fieldstep_world world,
+                                                             const fieldstep_body* bodies,
+                                                             size_t count, double* rotations);
+FIELDSTEP_API fieldstep_status fieldstep_world_get_angular_velocities(fieldstep_world world,
+                                                                      const fieldstep_body* bodies,
+                                                                      size_t count, double* spins);
 /* An id is a place in registration order: they count from 0, and are never reused. */
 FIELDSTEP_API fieldstep_status fieldstep_world_get_ids(fieldstep_world world,
                                                        const fieldstep_body* bodies, size_t count,
@@ -919,6 +929,84 @@ FIELDSTEP_API fieldstep_status fieldstep_body_apply_impulse_at_point(fieldstep_w
                                                                      fieldstep_body body,
                                                                      fieldstep_vec3 impulse,
                                                                      fieldstep_vec3 point);
+
+/* ---- Joints. docs/joints.md has the rules. --------------------------------------------------- */
+
+/* What is not named beside a kind must be left at its default. */
+enum {
+  FIELDSTEP_JOINT_BALL = 0,     /* anchor, axis, min_angle, max_angle, cone_angle */
+  FIELDSTEP_JOINT_HINGE = 1,    /* anchor, axis, min_angle, max_angle, and the motor */
+  FIELDSTEP_JOINT_DISTANCE = 2, /* anchor, anchor_a, min_length, max_length */
+  FIELDSTEP_JOINT_FIXED = 3     /* anchor */
+};
+
+/* Holds two rigid bodies together, or one to the world. Points and axes are the world's, as the
+ * bodies stand when it is added. A member that has a `has_` flag counts only if that is set. */
+typedef struct fieldstep_joint_def {
+  uint32_t struct_size;
+  int32_t kind; /* FIELDSTEP_JOINT_* */
+  fieldstep_body a;
+  fieldstep_body b;           /* Null for the world. */
+  uint32_t collide_connected; /* Whether the two still collide with each other. */
+  uint32_t has_anchor;
+  uint32_t has_anchor_a;
+  uint32_t has_min_angle;
+  uint32_t has_max_angle;
+  uint32_t has_cone_angle;
+  uint32_t has_min_length;
+  uint32_t has_max_length;
+  /* The point in common, or else a's centre of mass. Of a distance joint it is the end on b, or
+   * else b's centre of mass. */
+  fieldstep_vec3 anchor;
+  fieldstep_vec3 anchor_a; /* A distance joint's end on a, or else its centre of mass. */
+  fieldstep_vec3 axis;     /* To turn or twist about, of any length but zero. [0, 0, 1] */
+  double min_angle; /* rad, of a against b: 0 at the start, and counted through whole turns */
+  double max_angle;
+  double cone_angle; /* rad, from 0 to pi: how far the axis may swing */
+  double min_length; /* m, >= 0. Each is otherwise the distance at the start, or the other. */
+  double max_length;
+  double motor_speed;      /* rad/s at which a hinge turns a against b */
+  double max_motor_torque; /* N m, >= 0. With a speed of 0 the motor is a brake. */
+} fieldstep_joint_def;
+FIELDSTEP_API fieldstep_status fieldstep_joint_def_init(fieldstep_joint_def* def, size_t size);
+
+/* How a joint stands, and what it bore at the end of the last step in which it was awake. */
+typedef struct fieldstep_joint_state {
+  uint32_t struct_size;
+  fieldstep_vec3 point_a; /* Where it holds a. */
+  fieldstep_vec3 point_b; /* Where it holds b. */
+  fieldstep_vec3 axis;    /* Of length 1, as a carries it. */
+  double angle;           /* rad, about the axis */
+  double swing;           /* rad, between the axes as a and b carry them */
+  fieldstep_vec3 force;   /* N on a, at point_a. Body b takes the opposite. */
+  fieldstep_vec3 torque;  /* N m on a, from limits, the motor and locked axes */
+} fieldstep_joint_state;
+FIELDSTEP_API fieldstep_status fieldstep_joint_state_init(fieldstep_joint_state* state,
+                                                          size_t size);
+
+/* Adding, changing or removing a joint wakes its bodies, and removing a body removes its joints.
+ * `joint` may be null. */
+FIELDSTEP_API fieldstep_status fieldstep_world_add_joint(fieldstep_world world,
+                                                         const fieldstep_joint_def* def,
+                                                         fieldstep_joint* joint);
+FIELDSTEP_API fieldstep_status fieldstep_world_remove_joint(fieldstep_world world,
+                                                            fieldstep_joint joint);
+/* A stale handle is no error here. */
+FIELDSTEP_API fieldstep_status fieldstep_world_has_joint(fieldstep_world world,
+                                                         fieldstep_joint joint, uint32_t* flag);
+/* In registration order. */
+FIELDSTEP_API fieldstep_status fieldstep_world_joints(fieldstep_world world,
+                                                      fieldstep_joint* joints, size_t capacity,
+                                                      size_t* count);
+/* As it was given: its anchors and axis do not follow the bodies. */
+FIELDSTEP_API fieldstep_status fieldstep_joint_get(fieldstep_world world, fieldstep_joint joint,
+                                                   fieldstep_joint_def* def);
+/* Only its limits, its motor and collide_connected may change. */
+FIELDSTEP_API fieldstep_status fieldstep_joint_set(fieldstep_world world, fieldstep_joint joint,
+                                                   const fieldstep_joint_def* def);
+FIELDSTEP_API fieldstep_status fieldstep_joint_get_state(fieldstep_world world,
+                                                         fieldstep_joint joint,
+                                                         fieldstep_joint_state* state);
 
 /* ---- Contact events and queries -------------------------------------------------------------- */
 
@@ -1374,7 +1462,8 @@ enum {
   FIELDSTEP_NAMED_EMITTERS = 4,
   FIELDSTEP_NAMED_SOFT_BODIES = 5,
   FIELDSTEP_NAMED_PAIR_FORCES = 6,
-  FIELDSTEP_NAMED_SINKS = 7
+  FIELDSTEP_NAMED_SINKS = 7,
+  FIELDSTEP_NAMED_JOINTS = 8
 };
 /* The names of one of those kinds, sorted. They last until the scene is destroyed. */
 FIELDSTEP_API fieldstep_status fieldstep_scene_names(fieldstep_scene scene, int32_t kind,
@@ -1399,6 +1488,8 @@ FIELDSTEP_API fieldstep_status fieldstep_scene_find_pair_force(fieldstep_scene s
                                                                fieldstep_pair_force* force);
 FIELDSTEP_API fieldstep_status fieldstep_scene_find_sink(fieldstep_scene scene, const char* name,
                                                          fieldstep_sink* sink);
+FIELDSTEP_API fieldstep_status fieldstep_scene_find_joint(fieldstep_scene scene, const char* name,
+                                                          fieldstep_joint* joint);
 FIELDSTEP_API fieldstep_status fieldstep_scene_find_soft_bodies(fieldstep_scene scene,
                                                                 const char* name,
                                                                 fieldstep_soft_body* bodies,
