@@ -9,6 +9,17 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 TETRAHEDRON = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
+# The keys of each solid shape.
+SOLIDS = {
+    "box": 'shape = "box"\nhalf_extents = [1, 2, 0.5]\n',
+    "capsule": 'shape = "capsule"\nradius = 0.5\nhalf_height = 1\n',
+    "cylinder": 'shape = "cylinder"\nradius = 0.5\nhalf_height = 1\n',
+    "cone": 'shape = "cone"\nradius = 0.5\nhalf_height = 1\n',
+    "hull": 'shape = "hull"\n'
+    "points = [[0, 0, 0], [0.1, 0.1, 0.1], [1, 0, 0], [0, 2, 0], [0, 0, 1]]\n",
+    "compound": 'parts = [{ shape = "sphere", radius = 0.5, position = [0, 2, 0] },\n'
+    '{ shape = "box", half_extents = [1, 0.2, 0.2], rotation = [0, 0, 1, 1] }]\n',
+}
 
 
 class Shell:

@@ -9,7 +9,7 @@ import time
 import numpy as np
 import pytest
 from browser import CHROMIUM, Browser
-from conftest import TETRAHEDRON
+from conftest import SOLIDS, TETRAHEDRON
 
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="Chromium is not installed")
 
@@ -195,6 +195,54 @@ def test_a_collider_is_drawn_and_turns(shell, show, shape):
     first = page.canvas()
     page.press("End")
     assert difference(page.canvas(), first).sum() > 300
+
+
+@pytest.mark.parametrize("name", SOLIDS)
+def test_a_solid_is_drawn_as_its_shape_and_tumbles(show, name):
+    # A mesh of its OBJ file, which is tessellated apart, stands where it should end.
+    scene = f"{STILL}[[bodies]]\nrigid = true\n{SOLIDS[name]}angular_velocity = [0.5, 0, 1.5]\n"
+    show(scene, "--out", "last.obj")
+    page = show(scene + '[[collider]]\nshape = "mesh"\nfile = "last.obj"\ncollision_mask = 0\n')
+    for layer in ("Bodies", "Trails", "Grid"):
+        toggle(page, layer)
+    expected = pixels_of(page, "Colliders")
+    for layer in ("Bodies", "Colliders"):
+        toggle(page, layer)
+    assert (pixels_of(page, "Bodies") != expected).sum() > 0.5 * expected.sum()
+    page.press("End")
+    assert (pixels_of(page, "Bodies") != expected).sum() < 0.06 * expected.sum()
+
+
+PENDULUM = (
+    '[world]\nsteps = 60\n[[bodies]]\nname = "bob"\nrigid = true\nposition = [1, 0, 0]\n'
+    'shape = "box"\nhalf_extents = [0.2, 0.1, 0.1]\n'
+    '[[joint]]\nkind = "hinge"\na = "bob"\nanchor = [0, 0, 0]\n'
+)
+
+
+def test_a_joint_follows_its_body_and_goes_with_it(show):
+    sink = '[[sink]]\nvolume = { shape = "sphere", center = [-1, -1, 0], radius = 0.8 }\n'
+    page = show(PENDULUM + sink)
+    _, _, width, height = extent(pixels_of(page, "Joints"))
+    assert width > 2 * height and pixels_of(page, "Bodies").sum() > 1000
+    page.evaluate("location.hash = 't=0.59'")  # A quarter of its period, between two frames.
+    _, _, width, height = extent(pixels_of(page, "Joints"))
+    assert height > 2 * width
+    _, _, width, height = extent(pixels_of(page, "Bodies"))
+    assert height > 1.2 * width
+    page.press("End")
+    assert not pixels_of(page, "Joints").any() and not pixels_of(page, "Bodies").any()
+
+
+def test_many_solids_and_joints_stay_within_the_budget(show):
+    joint = '[[joint]]\nkind = "fixed"\na = "b[{}]"\n'
+    page = show(
+        f'{STILL}[[bodies]]\nname = "b"\nrigid = true\n{SOLIDS["box"]}collision_mask = 0\n'
+        "crowd = { count = 8000, spacing = 5 }\n" + "".join(map(joint.format, range(1500))),
+        *("--steps", 120, "--set", "world.substeps=1"),
+    )
+    for part in ("one step in 2", "of 8,000 bodies", "of 1,500 joints"):
+        assert part in page.text("#thinned")
 
 
 def test_cloth_is_a_surface_and_a_rope_a_line(show):

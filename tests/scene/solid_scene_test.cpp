@@ -158,7 +158,7 @@ TEST_CASE("a bad solid is refused at its key and line") {
        {rigid + "shape = 'box'\nhalf_extents = [1, 0, 1]", ":4: 'half_extents' in [[bodies]] must"},
        {rigid + "shape = 'box'\nhalf_extents = [1e200, 1e200, 1]",
         ":3: 'shape' in [[bodies]] makes a body too large"},
-       {rigid + "radius = 1e-140\ndensity = 1",
+       {rigid + "radius = 1e-90\ndensity = 1e-90",
         ":3: 'radius' in [[bodies]] makes a body too small"},
        {rigid + "shape = 'cone'\nradius = {min = 1, max = 2}",
         ":4: 'radius' in [[bodies]] must be a number"},
