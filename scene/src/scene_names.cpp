@@ -41,10 +41,11 @@ BodyHandle findNamedBody(const Section& section, std::string_view key, const Sce
   }
   if (const auto body = findIndexedBody(section, key, name, scene)) return *body;
 
-  Keys known;
-  for (const auto& entry : scene.namedBodies) {
-    if (entry.second.size() == 1) known.push_back(entry.first);
+  std::vector<std::string> ofBodies;
+  for (const auto& [table, members] : scene.namedBodies) {
+    if (!members.empty()) ofBodies.push_back(members.size() == 1 ? table : table + "[0]");
   }
+  Keys known(ofBodies.begin(), ofBodies.end());
   for (const auto& entry : scene.namedColliders) known.push_back(entry.first);
   section.fail(key, start + "no body or collider" +
                         (known.empty() ? "; give one that name" : suggest(name, known)));

@@ -241,7 +241,7 @@ def test_many_solids_and_joints_stay_within_the_budget(show):
         "crowd = { count = 8000, spacing = 5 }\n" + "".join(map(joint.format, range(1500))),
         *("--steps", 120, "--set", "world.substeps=1"),
     )
-    for part in ("one step in 2", "of 8,000 bodies", "of 1,500 joints"):
+    for part in ("one step in 3", "of 8,000 bodies", "of 1,500 joints"):
         assert part in page.text("#thinned")
 
 

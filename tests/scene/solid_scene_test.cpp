@@ -189,6 +189,8 @@ TEST_CASE("a bad joint is refused at its key and line") {
       {{joint + "a = 'one'", ":3: 'kind' in [[joint]] is missing"},
        {ball, ":3: 'a' in [[joint]] is missing"},
        {ball + "a = 'on'", ":5: 'a' in [[joint]] is 'on', which names no body or collider"},
+       {ball + "a = 'tw[0]'",
+        ":5: 'a' in [[joint]] is 'tw[0]', which names no body or collider; did you mean 'two[0]'"},
        {ball + "a = 'speck'", ":5: 'a' in [[joint]] is 'speck', a particle"},
        {ball + "a = 'two'",
         ":5: 'a' in [[joint]] is 'two', which names 2 bodies; pick one, as in 'two[0]'"},
