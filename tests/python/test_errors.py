@@ -33,7 +33,7 @@ REFUSALS = [
     (lambda w: w.add_bodies(cloud(2), mass=[1, np.nan]), ValueError, "mass"),
     (lambda w: w.add_bodies(cloud(2), groups=[1, 2**32]), ValueError, "groups"),
     (lambda w: w.add_bodies(cloud(2), groups=[1.5, 2]), TypeError, "integers"),
-    (lambda w: w.add_rigid_body(fs.Sphere(1)), TypeError, "colliders must be a list"),
+    (lambda w: w.add_rigid_body(1), TypeError, "colliders must be a list"),
     (lambda w: w.add_rigid_body([fs.Sphere(-1)]), ValueError, "radius"),
     (lambda w: w.add_emitter(1, seed=-1), ValueError, "seed"),
     (lambda w: w.add_soft_body(fs.SoftShape.rope(-2)), ValueError, "count"),
