@@ -21,6 +21,32 @@ std::vector<BodyHandle> emitted(const Scene& scene) {
   return bodies;
 }
 
+/// The least and the greatest of a measure of the positions of one table's bodies.
+template <class Measure>
+std::pair<double, double> rangeOver(const Scene& scene, const char* name, Measure measure) {
+  std::pair range{kInf, -kInf};
+  for (const BodyHandle body : scene.namedBodies.at(name)) {
+    const double value = measure(scene.world.position(body));
+    range = {std::min(range.first, value), std::max(range.second, value)};
+  }
+  return range;
+}
+
+double heightOfPoint(Vec3 point) { return point.y; }
+
+/// Runs it to its end, and returns the most by which any joint came apart.
+double runAndWatchJoints(Scene& scene) {
+  double widest = 0;
+  for (std::uint64_t step = 0; step < scene.steps; ++step) {
+    scene.world.step();
+    for (const JointHandle joint : scene.joints) {
+      const JointState state = scene.world.jointState(joint);
+      widest = std::max(widest, length(state.pointA - state.pointB));
+    }
+  }
+  return widest;
+}
+
 }  // namespace
 
 TEST_CASE("the example's moon keeps its radius, and comes round in one run") {
@@ -193,6 +219,44 @@ TEST_CASE("the example's sparks stay out of the floor, and die in all three ways
   CHECK(*std::ranges::min_element(byCause) > 1000);
   CHECK(std::ranges::all_of(
       emitted(scene), [&](BodyHandle spark) { return scene.world.position(spark).y > 0.0039; }));
+}
+
+TEST_CASE("the example's wall stands until the volley knocks it down") {
+  const Warnings warnings;
+  Example scene = load("wall.toml");
+  scene.world.advance(20);
+  CHECK(std::abs(rangeOver(scene, "odd courses", heightOfPoint).second - 2.375) < 0.005);
+  scene.world.advance(scene.steps - 20);
+  CHECK(rangeOver(scene, "odd courses", heightOfPoint).second < 1.5);
+  CHECK(rangeOver(scene, "odd courses", heightOfPoint).first > 0.12);
+  CHECK(rangeOver(scene, "capsules", heightOfPoint).first > 0.125);
+  CHECK(warnings.messages.empty());
+}
+
+TEST_CASE("the example's chain holds its ball, which fells the tower, and its motor turns") {
+  const Warnings warnings;
+  Example scene = load("chain.toml");
+  CHECK(runAndWatchJoints(scene) < 0.01);
+  CHECK(rangeOver(scene, "tower", heightOfPoint).second < 1);
+  CHECK(std::abs(scene.world.jointState(scene.namedJoints.at("motor")).angle - 1.5 * 7) < 0.3);
+  CHECK(warnings.messages.empty());
+}
+
+TEST_CASE("the example's planet gathers all but its moon and the barrel in its zone") {
+  const Warnings warnings;
+  Example scene = load("planet.toml");
+  CHECK(runAndWatchJoints(scene) < 0.03);
+  const auto altitudeOf = [](Vec3 point) { return length(point) - 4; };
+  for (const char* name : {"crates", "torso", "head", "forearms", "shins"}) {
+    INFO(name);
+    CHECK(rangeOver(scene, name, altitudeOf).first > 0.04);
+    CHECK(rangeOver(scene, name, altitudeOf).second < 1);
+  }
+  for (const BodyHandle particle : scene.world.particles(scene.namedSoftBodies.at("jelly")[0]))
+    CHECK(std::abs(altitudeOf(scene.world.position(particle)) - 0.7) < 0.7);
+  CHECK(std::abs(length(scene.position("moon")) - 7.5) < 0.02);
+  CHECK(altitudeOf(scene.position("barrel")) > 0.55);
+  CHECK(warnings.messages.empty());
 }
 
 }  // namespace fieldstep::test
