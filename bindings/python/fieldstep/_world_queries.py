@@ -132,7 +132,7 @@ class WorldQueries(Simulation):
 
     @property
     def worst_overlap(self) -> float:
-        """The deepest that a ball lies in another or a collider, over the smaller diameter."""
+        """The deepest that a body lies in another, over the smaller diameter or least width."""
         return float(self._core.get(c.world_worst_overlap))
 
     @property

@@ -643,7 +643,7 @@ FIELDSTEP_API fieldstep_status fieldstep_world_step_count(fieldstep_world world,
 /* How many substeps the last step took, or 0 before the first and after a restore. */
 FIELDSTEP_API fieldstep_status fieldstep_world_substeps_taken(fieldstep_world world,
                                                               int32_t* count);
-/* The deepest that a ball lies in another or in a collider, over the smaller ball's diameter. */
+/* The deepest that a body lies in another, over the smaller diameter or least width. */
 FIELDSTEP_API fieldstep_status fieldstep_world_worst_overlap(fieldstep_world world, double* share);
 /* Seconds, at the start of the next step. */
 FIELDSTEP_API fieldstep_status fieldstep_world_get_time(fieldstep_world world, double* time);
