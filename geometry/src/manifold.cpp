@@ -116,20 +116,21 @@ class Facing {
 
 /// On one point, a crate would rock and spin on a planet for ever. So under a face, a curve that is
 /// fixed or the larger counts as flat for as far as it lies within the slop.
-void flatten(const Convex& curved, Vec3 outward, double slop, Feature& feature) {
-  if (feature.isFace() || curved.kind == Convex::Kind::Cone) return;
+bool flatten(const Convex& curved, Vec3 outward, double slop, Feature& feature) {
+  if (feature.isFace() || curved.kind == Convex::Kind::Cone) return false;
   const double reach = std::sqrt(2 * curved.half.x * slop);
   const Vec3 from = feature.corners[0];
   const Vec3 to = feature.corners[feature.count - 1];
   const Vec3 sideways = cross(outward, to - from);
   const bool isLine = lengthOf(sideways) > reach;
-  if (!isLine && feature.count == 2) return;
+  if (!isLine && feature.count == 2) return false;
   const Vec3 u =
       isLine ? sideways * (reach / lengthOf(sideways)) : perpendicularTo(outward) * reach;
   const Vec3 v = isLine ? Vec3{} : cross(u, outward);
   feature.count = 4;
   std::ranges::copy(std::initializer_list<Vec3>{from - v - u, to + v - u, to + v + u, from - v + u},
                     feature.corners);
+  return true;
 }
 
 bool isSphere(const Convex& shape) {
@@ -157,13 +158,14 @@ void findPoints(const PlacedConvex& a, const PlacedConvex& b, const Separation& 
   const double facingA = -dot(ofA.normal, normal);
   const double facingB = dot(ofB.normal, normal);
   const bool isOfB = facingB >= facingA - 1e-9;
+  bool isFlattened = false;
   if (const Vec3 exact = isOfB ? ofB.normal : -ofA.normal; std::max(facingA, facingB) > kOnFace) {
     // A curved feature lies where the normal puts it.
     if (exact != normal && !(isOfB ? ofA : ofB).isFace())
       isOfB ? a.findFeature(-exact, ofA) : b.findFeature(exact, ofB);
     normal = exact;
-    if (isOfB && mayFlattenA) flatten(*a.shape, -normal, slop, ofA);
-    if (!isOfB && mayFlattenB) flatten(*b.shape, normal, slop, ofB);
+    isFlattened = isOfB ? mayFlattenA && flatten(*a.shape, -normal, slop, ofA)
+                        : mayFlattenB && flatten(*b.shape, normal, slop, ofB);
   }
 
   Facing facing(normal, reach);
@@ -177,6 +179,8 @@ void findPoints(const PlacedConvex& a, const PlacedConvex& b, const Separation& 
   for (Manifold::Point& point : facing.points()) {
     hasNearest |= point.gap <= nearest.distance + slop;
     point.gap = std::max(point.gap, nearest.distance - slop);
+    // Such a patch follows the face as it tilts, which would never close a last small gap.
+    if (isFlattened && point.gap < slop / 2) point.gap = std::min(point.gap, 0.0);
   }
   if (!hasNearest) facing.add(nearest.onA, nearest.distance);
   if (a.shape->isFlat || b.shape->isFlat) {
