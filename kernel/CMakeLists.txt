@@ -63,6 +63,7 @@ fieldstep_add_module(kernel
   src/queries/ball_index.cpp
   src/queries/query_index.cpp
   src/queries/sphere_queries.cpp
+  src/soft/bearings.cpp
   src/soft/collider_search.cpp
   src/soft/contact_set.cpp
   src/soft/elastic_energy.cpp
@@ -94,6 +95,7 @@ fieldstep_add_module(kernel
   src/soft/soft_step.cpp
   src/soft/soft_surface.cpp
   src/soft/soft_tears.cpp
+  src/soft/solid_search.cpp
   src/soft/tethers.cpp
   src/solids/block_cholesky.cpp
   src/solids/island_newton.cpp

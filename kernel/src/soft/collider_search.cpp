@@ -1,5 +1,7 @@
 #include "kernel/src/soft/collider_search.h"
 
+#include "kernel/src/soft/facet_probe.h"
+
 namespace fieldstep::detail {
 namespace {
 
@@ -10,22 +12,6 @@ constexpr double kMarginOfPlanes = 0.5;
 /// As a share of the radius. An edge or a face that is no nearer than its corners by this much is
 /// held well enough by them.
 constexpr double kLeastDent = 0.05;
-/// A collider whose normals at two corners are so alike is about flat between them.
-constexpr double kFlat = 0.95;
-/// A point with no more weight on a corner lies on the opposite edge, or at the other end.
-constexpr double kLeastWeight = 0.01;
-
-/// The point between two corners that is nearest to a convex part, by bisection on the slope.
-std::pair<double, PointProximity> nearestAlong(const ConvexPart& part, Vec3 from, Vec3 edge) {
-  constexpr int kBisections = 10;
-  double share = 0.5;
-  PointProximity near = part.proximityTo(from + edge * share);
-  for (double step = 0.25; step > 0.5 / (1 << kBisections); step /= 2) {
-    share += dot(near.normal, edge) < 0 ? step : -step;
-    near = part.proximityTo(from + edge * share);
-  }
-  return {share, near};
-}
 
 }  // namespace
 
@@ -178,11 +164,9 @@ class ColliderSearch::Pass {
   }
 
   /// A facet, in a collider's frame.
-  struct PlacedFacet {
+  struct PlacedFacet : FacetProbe {
     const Facet& facet;
     const Nearby& nearby;
-    Vec3 corners[3];
-    PointProximity near[3];
   };
 
   void findOnFacets(const Nearby& nearby) {
@@ -192,7 +176,7 @@ class ColliderSearch::Pass {
     body_.surface.forEachFacetIn(around, [&](const Facet& facet, std::uint32_t) {
       const auto isHeld = [&](std::uint32_t corner) { return body_.isHeld(corner); };
       if (std::ranges::any_of(facet.corners, isHeld) || body_.tears.isTorn(facet.corners)) return;
-      PlacedFacet placed{facet, nearby, {}, {}};
+      PlacedFacet placed{{}, facet, nearby};
       Bounds box;
       for (std::size_t corner = 0; corner < 3; ++corner) {
         const Vec3 point = body_.surface.points()[facet.corners[corner]];
@@ -207,36 +191,18 @@ class ColliderSearch::Pass {
   }
 
   void findBetween(PlacedFacet& placed, const ConvexPart& part) {
-    const auto& corners = placed.corners;
-    auto& near = placed.near;
-    bool slopesInward = placed.facet.isTriangle();
-    for (std::size_t corner = 0; corner < 3; ++corner) {
-      near[corner] = part.proximityTo(corners[corner]);
-      // The distance is convex, so it lies above its tangent plane.
-      const auto slopeTo = [&](std::size_t step) {
-        return dot(near[corner].normal, corners[(corner + step) % 3] - corners[corner]);
-      };
-      const double steepest = std::min({slopeTo(1), slopeTo(2), 0.0});
-      if (near[corner].distance + steepest > reach_) return;
-      slopesInward &= steepest < 0;
-    }
-
+    if (!placed.mayReach(part, reach_)) return;
     bool isCurved = false;
     for (std::size_t from = 0; from < 3; ++from) {
-      const std::size_t to = (from + 1) % 3;
-      if (dot(near[from].normal, near[to].normal) > kFlat) continue;
+      if (!placed.isCurvedAlong(from)) continue;
       isCurved = true;
-      const Vec3 edge = corners[to] - corners[from];
-      const bool isOwn = (placed.facet.ownEdges >> from & 1) != 0 || body_.tears.list();
-      if (!isOwn || !(dot(near[from].normal, edge) < 0 && dot(near[to].normal, edge) > 0)) continue;
-      const auto [share, nearest] = nearestAlong(part, corners[from], edge);
-      const Vec3 across = nearest.normal - edge * (dot(nearest.normal, edge) / dot(edge, edge));
-      if (share > kLeastWeight && share < 1 - kLeastWeight && lengthOf(across) > 0.5) {
-        addIfDent(placed, FacetPoint::along(placed.facet.edge(from), share),
-                  across / lengthOf(across), nearest.distance);
+      if ((placed.facet.ownEdges >> from & 1) == 0 && !body_.tears.list()) continue;
+      if (const auto nearest = placed.findOnEdge(part, from)) {
+        addIfDent(placed, FacetPoint::along(placed.facet.edge(from), nearest->share),
+                  nearest->normal, nearest->distance);
       }
     }
-    if (isCurved && slopesInward) findOnFace(placed, part);
+    if (isCurved && placed.slopesInward && placed.facet.isTriangle()) findOnFace(placed, part);
   }
 
   /// For a tip or a small collider, by projecting from each onto the other in turn.
@@ -253,7 +219,9 @@ class ColliderSearch::Pass {
     }
     Vec3 normal = cross(b - a, c - a);
     normal = normal / std::copysign(lengthOf(normal), dot(normal, near.normal));
-    if (std::ranges::min(own.weights) < kLeastWeight || !(dot(normal, near.normal) > kFlat)) return;
+    if (std::ranges::min(own.weights) < FacetProbe::kLeastWeight ||
+        !(dot(normal, near.normal) > FacetProbe::kFlat))
+      return;
     addIfDent(placed, {placed.facet.corners, own.weights}, normal, dot(normal, a - tip));
   }
 

@@ -28,7 +28,7 @@ void note(const SoftContact& contact, double pressed, std::vector<SoftTouch>& to
                                      .point = contact.point,
                                      .pressed = contact.normal * pressed});
   if (contact.collider == nullptr) {
-    touch.part = heaviestOf(contact, contact.firstOfB, contact.count);
+    touch.part = heaviestOf(contact, contact.firstOfB, contact.count) + contact.part;
     return;
   }
   touch.part = contact.collider->index;
@@ -77,17 +77,21 @@ FIELDSTEP_INLINE void forEachNode(const SoftContact& contact, const ContactSet::
 
 template <bool kIsParticle = false>
 FIELDSTEP_INLINE void apply(const SoftContact& contact, const ContactSet::Sides& sides,
-                            Vec3 impulse) {
+                            Vec3 impulse, const SolidLever* lever = nullptr) {
   forEachNode<kIsParticle>(contact, sides,
                            [&](const SoftNodes& nodes, std::size_t node, double weight) {
                              nodes.strike(node, impulse * weight, sides.h);
                            });
-  if (sides.ball != nullptr) sides.ball->twist(cross(impulse, contact.normal) * sides.ball->radius);
+  if (lever != nullptr) return sides.guest->twist(cross(impulse, lever->arm));
+  if (sides.guest != nullptr)
+    sides.guest->twist(cross(impulse, contact.normal) * sides.guest->radius);
 }
 
 /// Turns a contact's normal and moves its points, to suit where its nodes began the cycle. If they
-/// lagged behind a face that rocks, the contact would feed the rocking.
-FIELDSTEP_INLINE void follow(SoftContact& contact, const ContactSet::Sides& sides) {
+/// lagged behind a face that rocks, the contact would feed the rocking. `arm` is from a solid's
+/// centre to its point.
+FIELDSTEP_INLINE void follow(SoftContact& contact, const ContactSet::Sides& sides,
+                             const Vec3* arm = nullptr) {
   constexpr double kLeastAlike = 0.9;   // The cosine of the normal's turn.
   constexpr double kMostOutside = 0.2;  // As a weight. Further out, another facet takes over.
   Vec3 places[4];
@@ -97,6 +101,8 @@ FIELDSTEP_INLINE void follow(SoftContact& contact, const ContactSet::Sides& side
     places[count] = nodes.position(node) - nodes.velocity(node) * sides.h;
     inverseMasses[count++] = nodes.inverseMass(node);
   });
+
+  if (arm != nullptr) places[count - 1] += *arm;
 
   // Each node but the first of its side gives a direction in which that side's point can slide.
   const std::size_t firstOfB = contact.firstOfB;
@@ -139,14 +145,69 @@ FIELDSTEP_INLINE void follow(SoftContact& contact, const ContactSet::Sides& side
   contact.normal = offset * (1 / distance);
 }
 
+/// From a solid's centre to the soft body's point, as the cycle began.
+Vec3 startingArmOf(const SoftContact& contact, const ContactSet::Sides& sides) {
+  Vec3 arm;
+  forEachNode(contact, sides, [&](const SoftNodes& nodes, std::size_t node, double weight) {
+    arm += (nodes.position(node) - nodes.velocity(node) * sides.h) * weight;
+  });
+  return arm;
+}
+
+/// Moves a contact to where a solid, which may roll or slide, now faces the soft body.
+void followSolid(SoftContact& contact, const ContactSet::Sides& sides, SolidLever& lever) {
+  constexpr double kSameSide = 0.9;  // Inside the part, the nearest way out may be another.
+  SoftGuest& guest = *sides.guest;
+  const GuestPart& part = guest.parts[contact.part];
+  const double rounding = part.shape.rounding();
+  const bool slides = contact.firstOfB > 1;
+  lever.core += contact.normal * dot(contact.normal, cross(guest.lastTurn, lever.core));
+  if (slides) follow(contact, sides, &lever.core);
+  lever.arm = startingArmOf(contact, sides);
+
+  // One that stands off is left where it is, or it would creep toward those that touch.
+  const double gap = dot(contact.normal, lever.arm - lever.core) - rounding - sides.thickness;
+  if (!slides || contact.force != Vec3{} || gap < sides.thickness * kSoftSlop ||
+      guest.lastTurn == Vec3{}) {
+    const auto [normal, distance] = part.proximityTo(part.position - part.arm + lever.arm);
+    if (dot(normal, contact.normal) > (distance > 0 ? 0 : kSameSide)) {
+      contact.normal = normal;
+      lever.core = lever.arm - normal * (distance + rounding);
+      if (slides) {
+        follow(contact, sides, &lever.core);
+        lever.arm = startingArmOf(contact, sides);
+      }
+    }
+  }
+  contact.distance = dot(contact.normal, lever.core) + rounding + sides.thickness;
+
+  const auto responseTo = [&](Vec3 direction) {
+    return cross(guest.spinGain(cross(lever.arm, direction)), lever.arm);
+  };
+  const Vec3 tangent = perpendicularTo(contact.normal);
+  const Vec3 other = cross(contact.normal, tangent);
+  lever.response = responseTo(contact.normal);
+  lever.rimInverseMass = dot(tangent, responseTo(tangent)) + dot(other, responseTo(other));
+}
+
+/// For a guest whose bearings would only put it back.
+void pushSoftSide(const SoftContact& contact, const ContactSet::Sides& sides, double way) {
+  for (std::size_t at = 0; at < contact.firstOfB; ++at) {
+    if (sides.a.inverseMass(contact.nodes[at]) != 0)
+      sides.a.add(kPosition, contact.nodes[at], contact.normal * (way * contact.weights[at]));
+  }
+}
+
 /// Returns the depth of the overlap that it undoes.
 template <bool kIsParticle = false>
-FIELDSTEP_INLINE double solveOne(SoftContact& contact, const ContactSet::Sides& sides,
-                                 bool isLast) {
+FIELDSTEP_INLINE double solveOne(SoftContact& contact, const ContactSet::Sides& sides, bool isLast,
+                                 const SolidLever* lever = nullptr) {
   const double h = sides.h;
   const double inverseH = 1 / h;
   const double slop = sides.thickness * kSoftSlop;
-  const double rimInverseMass = sides.ball != nullptr ? sides.ball->rimInverseMass : 0;
+  const double rimInverseMass = lever != nullptr         ? lever->rimInverseMass
+                                : sides.guest != nullptr ? sides.guest->rimInverseMass
+                                                         : 0;
   const Vec3 normal = contact.normal;
   const auto weighted = [&](std::size_t plane) {
     if (kIsParticle) return sides.a.vector(plane, contact.nodes[0]);
@@ -156,20 +217,28 @@ FIELDSTEP_INLINE double solveOne(SoftContact& contact, const ContactSet::Sides& 
     });
     return sum;
   };
-  const double endGap = dot(normal, weighted(kPosition)) - contact.distance;
+  double endGap = dot(normal, weighted(kPosition)) - contact.distance;
+  if (lever != nullptr)
+    endGap -= dot(normal, cross(sides.guest->spin * h + sides.guest->nudge, lever->arm));
   if (endGap > slop && contact.force == Vec3{}) return 0;
 
   Vec3 velocity = weighted(kVelocity) - contact.surfaceVelocity;
+  if (lever != nullptr) velocity -= cross(sides.guest->spin, lever->arm);
   const double opening = dot(normal, velocity);
   const double gap = endGap - opening * h;
-  const double mass = 1 / contact.inverseMass;
+  const double mass = 1 / (lever != nullptr ? contact.inverseMass + dot(normal, lever->response)
+                                            : contact.inverseMass);
   const Vec3 old = contact.force * h;
   const double pressing =
       std::max(dot(old, normal) - (opening + std::max(gap, 0.0) * inverseH) * mass, 0.0);
   const double depth = std::max(-gap - slop, 0.0);
 
   const double load = contact.isPinched ? pressing + depth * mass * inverseH : pressing;
-  if (sides.ball != nullptr) velocity += cross(normal, sides.ball->spin) * sides.ball->radius;
+  if (lever != nullptr) {
+    velocity += lever->response * (pressing - dot(old, normal));
+  } else if (sides.guest != nullptr) {
+    velocity += cross(normal, sides.guest->spin) * sides.guest->radius;
+  }
   const Vec3 stopping =
       old - velocity * (rimInverseMass != 0 ? 1 / (contact.inverseMass + rimInverseMass) : mass);
   Vec3 grip = stopping - normal * dot(stopping, normal);
@@ -179,11 +248,18 @@ FIELDSTEP_INLINE double solveOne(SoftContact& contact, const ContactSet::Sides& 
 
   const Vec3 impulse = normal * pressing + grip;
   contact.force = impulse * inverseH;
-  apply<kIsParticle>(contact, sides, impulse - old);
+  apply<kIsParticle>(contact, sides, impulse - old, lever);
   if (!isLast) return 0;
   contact.pressed = std::max(contact.pressed, 0.0) + pressing;
   if (depth == 0 || contact.isPinched) return 0;
-  const double push = std::min(depth * std::min(h / kSecondsToPart, 1.0), sides.mostPush) * mass;
+  const double way = std::min(depth * std::min(h / kSecondsToPart, 1.0), sides.mostPush);
+  if (lever != nullptr && sides.guest->isBorne()) {
+    pushSoftSide(contact, sides, way);
+    return depth;
+  }
+  const double push = way * mass;
+  if (lever != nullptr)
+    sides.guest->nudge += sides.guest->spinGain(cross(normal * push, lever->arm));
   forEachNode<kIsParticle>(
       contact, sides, [&](const SoftNodes& nodes, std::size_t node, double weight) {
         nodes.add(kPosition, node, normal * (push * weight * nodes.inverseMass(node)));
@@ -197,6 +273,7 @@ void ContactSet::beginStep() {
   slack = -1;
   hasOwnForces_ = false;
   contacts_.clear();
+  levers_.clear();
   keptForces.clear();
   touches_.clear();
   attemptTouches_.clear();
@@ -212,6 +289,7 @@ FIELDSTEP_FLATTEN void ContactSet::clear() {
   }
   listForces(contacts_, forces_);
   hasFacets_ = false;
+  levers_.clear();
   contacts_.clear();
 }
 
@@ -234,7 +312,22 @@ void ContactSet::openWithColliders(double h) {
   }
 }
 
+void ContactSet::warmStartWithSolid(const Sides& sides) {
+  for (const SoftContact& contact : std::span(contacts_).subspan(levers_.size())) {
+    const Vec3 arm = startingArmOf(contact, sides);
+    const double standoff = sides.thickness + sides.guest->parts[contact.part].shape.rounding();
+    levers_.push_back(
+        {arm - contact.normal * (dot(contact.normal, arm) - contact.distance + standoff)});
+  }
+  for (std::size_t at = 0; at < contacts_.size(); ++at) {
+    SoftContact& contact = contacts_[at];
+    followSolid(contact, sides, levers_[at]);
+    if (contact.force != Vec3{}) apply(contact, sides, contact.force * sides.h, &levers_[at]);
+  }
+}
+
 FIELDSTEP_FLATTEN void ContactSet::warmStart(const Sides& sides) {
+  if (sides.guest != nullptr && sides.guest->isSolid) return warmStartWithSolid(sides);
   for (SoftContact& contact : contacts_) {
     if (contact.force == Vec3{}) continue;
     follow(contact, sides);
@@ -254,6 +347,11 @@ FIELDSTEP_FLATTEN void ContactSet::settleFacets(const Sides& sides) {
 FIELDSTEP_FLATTEN double ContactSet::solve(const Sides& sides, bool isLast) {
   const Sides own = sides;  // No store can alias a copy.
   double deepest = 0;
+  if (!levers_.empty()) {
+    for (std::size_t at = 0; at < contacts_.size(); ++at)
+      deepest = std::max(deepest, solveOne(contacts_[at], own, isLast, &levers_[at]));
+    return deepest / sides.thickness;
+  }
   for (SoftContact& contact : contacts_) {
     deepest = std::max(deepest, contact.count == 1 ? solveOne<true>(contact, own, isLast)
                                                    : solveOne(contact, own, isLast));

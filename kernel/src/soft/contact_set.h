@@ -8,7 +8,7 @@
 
 namespace fieldstep::detail {
 
-/// Keeps a point of a soft body's surface from a collider, a ball or a point of another. With a
+/// Keeps a point of a soft body's surface from a collider, a guest or a point of another. With a
 /// collider, its normal and weights stay as they were found.
 struct SoftContact {
   /// Adds a side's nodes. The first side, toward which the normal points, has a `sign` of 1.
@@ -27,7 +27,8 @@ struct SoftContact {
   double weights[4]{};
   std::uint8_t firstOfB = 0;
   std::uint8_t count = 0;
-  double inverseMass = 0;
+  std::uint32_t part = 0;  ///< Among a solid guest's.
+  double inverseMass = 0;  ///< Without what a guest's turning adds.
 
   Vec3 normal;
   /// m. They touch when the weighted positions are this far along the normal.
@@ -47,10 +48,20 @@ struct SoftContact {
   double pressedBefore = -1;  ///< In earlier substeps.
 };
 
+/// How a contact turns a solid, in one cycle.
+struct SolidLever {
+  Vec3 core;  ///< From its centre of mass to its point, which is on the core of a round part.
+  /// To the soft body's point. Both sides take the impulse there, which keeps angular momentum.
+  Vec3 arm;
+  Vec3 response;              ///< m/s by which turning parts them, for each N s along the normal
+  double rimInverseMass = 0;  ///< A bound on what it adds across the normal.
+};
+
 /// The contact of one particle with one other thing, over a step.
 struct SoftTouch {
   std::uint32_t particle = 0;
-  std::uint32_t part = 0;  ///< The other body's particle, or the collider's index.
+  std::uint32_t part =
+      0;  ///< The other body's particle, or the collider's index, or the solid's part.
   std::uint64_t colliderBodyId = 0;
   BodyHandle colliderBody;
   std::size_t order = 0;
@@ -75,8 +86,8 @@ class ContactSet {
   struct Sides {
     SoftNodes a;
     SoftNodes b;
-    SoftGuest* ball = nullptr;  ///< If side b is one.
-    double thickness = 0;       ///< m, of both sides together
+    SoftGuest* guest = nullptr;  ///< If side b is one.
+    double thickness = 0;        ///< m, of both sides together
     double h = 0;
     double mostPush = 0;  ///< m
   };
@@ -126,7 +137,10 @@ class ContactSet {
   void swapMemory(std::vector<SoftContact>& other) { contacts_.swap(other); }
 
  private:
+  void warmStartWithSolid(const Sides& sides);
+
   std::vector<SoftContact> contacts_;
+  std::vector<SolidLever> levers_;  // By contact, once those with a solid have been warm-started.
   bool hasFacets_ = false;
   bool hasOwnForces_ = false;  // If not, the next ones start from those that were kept.
   std::vector<Force> forces_;

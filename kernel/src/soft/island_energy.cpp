@@ -30,12 +30,14 @@ struct Inertia {
   double squaredPinSpeed = 0;  // The greatest.
 };
 
-/// Calls `visit(nodes, start velocities)` for its bodies, and the guests that they have moved.
+/// Calls `visit(nodes, start velocities)` for its bodies, and the guests that they have moved or
+/// may bear.
 template <class Visit>
 void forEachMember(const SoftIsland& island, Visit visit) {
   for (const AwakeBody* body : island.bodies) visit(body->nodes, body->startVelocities);
   for (SoftGuest& guest : island.guests) {
-    if (guest.isDisturbed()) visit(guest.node(), std::span(&guest.startVelocity(), 1));
+    if (guest.isDisturbed() || guest.isBorne())
+      visit(guest.node(), std::span(&guest.startVelocity(), 1));
   }
 }
 

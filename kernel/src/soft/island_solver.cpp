@@ -59,6 +59,7 @@ class IslandSolver::Attempt {
     const SoftIsland& island = *first.island;
     for (SoftGuest& guest : island.guests) guest.load(substep_.bodies, substep_.h());
     for (SoftJoint& joint : island.joints) joint.start(substep_.bodies);
+    startBearings(island.bearings, substep_.h());
     if (raisesForSpeed(first)) return;
     for (const AwakeBody* body :
          island.bodies.first(island.guests.empty() ? 0 : island.bodies.size())) {
@@ -241,12 +242,14 @@ class IslandSolver::Attempt {
       if (pair.parting != Vec3{}) pair.part(h_, substep_.settings.contacts.maxSeparationSpeed);
       pair.contacts.warmStart(pair.sides(h_, mostPush_));
     }
+    warmStartBearings(island.bearings, h_);
     const auto hold = [&](bool isLast) {
       for (const SoftJoint& joint : island.joints) joint.solve(h_, shareLeft);
       // Joints that share a guest disturb each other. A pass back mends that, and adds no energy.
       for (std::size_t left = island.joints.size(); left > 1; --left)
         island.joints[left - 2].solve(h_, shareLeft);
       for (SoftGuest& guest : island.guests) guest.restOnSupports(h_);
+      solveBearings(island.bearings, h_, substep_.h());
       forEachPack([&](Pack& pack, const Workers&) { stopAtColliders(pack, cycle, isLast); });
     };
     if (!island.pairs.empty()) hold(false);
@@ -324,6 +327,7 @@ class IslandSolver::Attempt {
       for (const std::uint32_t row : body->rows) reportIfNonFinite(bodies, row, overflow);
     }
     for (SoftPair& pair : island->pairs) pair.contacts.keepAttempt();
+    keepBearings(island->bearings);
     for (SoftGuest& guest : island->guests) {
       guest.store(bodies, substep_.h());
       reportIfNonFinite(bodies, guest.row, overflow);

@@ -1,12 +1,16 @@
 #include "kernel/src/soft/soft_guest.h"
 
 #include "kernel/src/motion/rigid_step.h"
+#include "layouts/src/checks.h"
 #include "layouts/src/rotation_math.h"
 
 namespace fieldstep::detail {
 
 SoftGuest::SoftGuest(const BodyArena& bodies, std::uint32_t ownRow, bool isHeld)
-    : row(ownRow), isAttached(isHeld), radius(bodies.radii()[ownRow]) {}
+    : row(ownRow),
+      isAttached(isHeld),
+      isSolid(bodies.isSolid(ownRow)),
+      radius(bodies.radii()[ownRow]) {}
 
 void SoftGuest::noteStart(const BodyArena& bodies) {
   startPosition_ = bodies.positions()[row];
@@ -22,7 +26,9 @@ void SoftGuest::load(const BodyArena& bodies, double h) {
       bodies.inverseMasses()[row] / (1 + h * bodies.linearDampings()[row]);
   spin = bodies.spinOf(row);
   turned = {};
+  nudge = lastTurn = borneImpulse_ = borneSpin_ = {};
   isDisturbed_ = isAttached;
+  isBorne_ = false;
   for (Support& support : supports) support.impulse = 0;
   if (!bodies.isRigid(row)) return;
   const std::size_t at = bodies.rigidRowOf(row);
@@ -30,6 +36,14 @@ void SoftGuest::load(const BodyArena& bodies, double h) {
   inverseInertia_ = {column({1, 0, 0}), column({0, 1, 0}), column({0, 0, 1})};
   const Vec3 inverse = bodies.rigid().inverseMoments[at];
   rimInverseMass = std::max({inverse.x, inverse.y, inverse.z}) * radius * radius;
+  startRotation_ = bodies.rigid().rotation(at);
+  placeParts();
+}
+
+void SoftGuest::placeParts() {
+  if (parts.empty()) return;
+  const Quat rotation = composed(turned, startRotation_);
+  for (GuestPart& part : parts) part.place(node().position(0), rotation);
 }
 
 Vec3 SoftGuest::spinGain(Vec3 angularImpulse) const {
@@ -56,9 +70,15 @@ void SoftGuest::restOnSupports(double h) {
 }
 
 double SoftGuest::endCycle(double h) {
-  if (isAttached && spin != Vec3{}) turned = spun(turned, spin, h);
+  if (isSolid) {
+    lastTurn = spin * h + std::exchange(nudge, {});
+    turned = spun(turned, lastTurn, 1);
+    placeParts();
+  } else if (isAttached && spin != Vec3{}) {
+    turned = spun(turned, spin, h);
+  }
   const Vec3 acceleration = (node().velocity(0) - freeVelocity_) / h;
-  const bool isFree = supports.empty() && node().inverseMass(0) != 0;
+  const bool isFree = supports.empty() && !isBorne_ && node().inverseMass(0) != 0;
   return isFree ? dot(acceleration, acceleration) / node().inverseMass(0) : 0;
 }
 
@@ -67,15 +87,34 @@ void SoftGuest::store(BodyArena& bodies, double h) {
   // The contact solver is left to find the supports' impulses itself.
   const SoftNodes own = node();
   for (const Support& support : supports) own.strike(0, support.normal * -support.impulse, h);
+  if (isBorne_) {
+    own.strike(0, -borneImpulse_, h);
+    spin -= borneSpin_;
+  }
   bodies.positions().set(row, own.position(0));
   bodies.velocities().set(row, own.velocity(0));
   if (!bodies.isRigid(row)) return;
   RigidArena& rigid = bodies.editRigid();
   const std::size_t at = bodies.rigidRowOf(row);
   rigid.spins[at] = spin;
+  // What bears it has found it as it stood, and it must not be turned into that.
+  if ((isAttached || isSolid) && !isBorne_ && turned != Quat{}) storeTurn(rigid, at, h);
+}
+
+void SoftGuest::storeTurn(RigidArena& rigid, std::size_t at, double h) const {
   // The step goes on to turn it by its final spin.
-  if (isAttached && turned != Quat{})
-    rigid.setRotation(at, spun(composed(turned, rigid.rotation(at)), spin, -h));
+  const Quat rotation = spun(composed(turned, rigid.rotation(at)), spin, -h);
+  if (!isSolid) return rigid.setRotation(at, rotation);
+
+  // Its inertia turns too, and its angular momentum must not.
+  const Quat axes = composed(rigid.rotation(at), rigid.inertia(at).axes);
+  const Vec3 inverse = rigid.inverseMoments[at];
+  Vec3 momentum = rotated(inverseOf(axes), spin);
+  for (const auto axis : kAxes) momentum.*axis *= inverseOrZero(inverse.*axis);
+  momentum = rotated(axes, momentum);
+  const Vec3 before = detail::spinGain(rigid, at, momentum);
+  rigid.setRotation(at, rotation);
+  rigid.spins[at] += detail::spinGain(rigid, at, momentum) - before;
 }
 
 }  // namespace fieldstep::detail

@@ -5,6 +5,24 @@
 #include "layouts/src/support/in_order.h"
 
 namespace fieldstep::detail {
+namespace {
+
+bool hasKeptManifold(const ContactData& data, const Contact& contact) {
+  const std::tuple key(contact.idA, contact.colliderA, contact.idB, contact.colliderB);
+  return std::ranges::binary_search(data.pairManifolds, key, {}, &KeptManifold::key) ||
+         std::ranges::binary_search(data.surfaceManifolds, key, {}, &KeptManifold::key);
+}
+
+/// m from a point to a guest's surface, or to the centre of a ball
+double distanceFrom(const BodyArena& bodies, const SoftGuest& guest, Vec3 point) {
+  if (!guest.isSolid) return lengthOf(point - bodies.positions()[guest.row]);
+  double least = kInfinity;
+  for (const GuestPart& part : guest.parts)
+    least = std::min(least, part.proximityTo(point).distance);
+  return least;
+}
+
+}  // namespace
 
 SoftIslands::SoftIslands(std::pmr::memory_resource& memory)
     : islands_(memory),
@@ -15,6 +33,8 @@ SoftIslands::SoftIslands(std::pmr::memory_resource& memory)
       guests_(memory),
       borne_(memory),
       supports_(memory),
+      parts_(memory),
+      bearings_(memory),
       joints_(memory),
       all_(memory),
       groups_(memory),
@@ -29,22 +49,22 @@ void SoftIslands::beginStep(const SoftBodyList& soft) {
 }
 
 void SoftIslands::openPair(const BodyArena& bodies, AwakeBody& body, AwakeBody* other,
-                           SoftGuest* ball) {
+                           SoftGuest* guest) {
   SoftPair& pair = pairs_[pairCount_++];
   pair.a = &body;
   pair.b = other;
-  pair.ball = ball;
-  const std::size_t row = ball != nullptr ? ball->row : other->rows.front();
-  pair.ballBody = ball != nullptr ? bodies.handleAt(row) : BodyHandle{};
+  pair.guest = guest;
+  const std::size_t row = guest != nullptr ? guest->row : other->rows.front();
+  pair.guestBody = guest != nullptr ? bodies.handleAt(row) : BodyHandle{};
   pair.grip = gripBetween(body.traits, bodies.ballTraits()[row]);
   pair.thickness = body.radius + bodies.radii()[row];
   pair.parting = {};
   pair.holds.clear();
   for (const Pin& pin : body.pins) {
-    if (ball == nullptr || !ball->isAttached) break;
-    if (pin.body != pair.ballBody) continue;
+    if (guest == nullptr || !guest->isAttached) break;
+    if (pin.body != pair.guestBody) continue;
     const double depth =
-        pair.thickness - lengthOf(presentAnchorOf(bodies, pin) - bodies.positions()[row]);
+        pair.thickness - distanceFrom(bodies, *guest, presentAnchorOf(bodies, pin));
     pair.holds.emplace_back(body.particleOf(pin), std::max(depth, 0.0) * (1 + kSkin));
   }
 
@@ -56,13 +76,22 @@ void SoftIslands::openPair(const BodyArena& bodies, AwakeBody& body, AwakeBody* 
     pair.contacts.keptForces.push_back({known->feature, known->force});
 }
 
-void SoftIslands::form(const BodyArena& bodies, const ContactLists& active,
-                       const SoftRoster& roster, const SoftNeighbours& neighbours) {
+void SoftIslands::form(const WorldData& world, const SoftRoster& roster,
+                       const SoftNeighbours& neighbours) {
+  const BodyArena& bodies = world.bodies;
   if (pairCount_ != 0) closePairs(bodies);
   const std::span<const SoftNeighbours::Meeting> meetings = neighbours.meetings();
   const std::span<const SoftNeighbours::Guest> guests = neighbours.guests();
   links_.clear();
   for (const auto& meeting : meetings) links_.push_back({meeting.body, meeting.other});
+  const std::span<const GuestTie> ties = neighbours.ties();
+  const auto softCount = static_cast<std::uint32_t>(roster.size());
+  for (const GuestTie& tie : ties) {
+    const auto a = neighbours.guestOf(bodies, tie.a);
+    const auto b = neighbours.guestOf(bodies, tie.b);
+    links_.push_back(
+        {softCount + a.value_or(b.value_or(0)), softCount + b.value_or(a.value_or(0))});
+  }
   islands_.find(roster.size() + guests.size(), links_, {});
 
   // Islands are numbered by their first bodies, so this keeps each one's members in order.
@@ -98,6 +127,7 @@ void SoftIslands::form(const BodyArena& bodies, const ContactLists& active,
     extend(all_[islands_.of(roster.size() + guest)].guests,
            &guests_.emplace_back(bodies, guests[guest].row, guests[guest].isAttached));
   }
+  listParts(world, guests);
   sortByIsland(meetings.size(), [&](std::uint32_t at) { return meetings[at].body; });
   for (const std::uint32_t at : order_) {
     const auto& [body, other, pin] = meetings[at];
@@ -111,6 +141,45 @@ void SoftIslands::form(const BodyArena& bodies, const ContactLists& active,
     }
   }
 
+  bearings_.clear();
+  bearings_.reserve(ampleCapacity(bearings_, ties.size() * GuestTie::kMostBearings));
+  const auto memberOfTie = [&](std::uint32_t at) { return links_[meetings.size() + at].a; };
+  const auto guestAt = [&](BodyHandle body) {
+    const auto found = neighbours.guestOf(bodies, body);
+    return found ? &guests_[guestOf_[*found]] : nullptr;
+  };
+  sortByIsland(ties.size(), memberOfTie);
+  for (const std::uint32_t at : order_) {
+    const std::size_t first = bearings_.size();
+    appendBearings(world, ties[at], guestAt(ties[at].a), guestAt(ties[at].b), bearings_);
+    for (Bearing& bearing : std::span(bearings_).subspan(first))
+      extend(all_[islands_.of(memberOfTie(at))].bearings, &bearing);
+  }
+  listSupports(world, guests);
+  regroup();
+}
+
+void SoftIslands::listParts(const WorldData& world, std::span<const SoftNeighbours::Guest> guests) {
+  const auto hasParts = [&](const SoftNeighbours::Guest& guest) {
+    return guest.mayTouch && world.bodies.isSolid(guest.row);
+  };
+  std::size_t most = 0;
+  for (const SoftNeighbours::Guest& guest : guests)
+    most += hasParts(guest) ? collidersOf(world, world.bodies.handleAt(guest.row)).size() : 0;
+  parts_.clear();
+  parts_.reserve(ampleCapacity(parts_, most));
+  for (std::size_t index = 0; index < guests.size(); ++index) {
+    if (!hasParts(guests[index])) continue;
+    const std::size_t first = parts_.size();
+    forEachGuestPartOf(world, guests[index].row,
+                       [&](const GuestPart& part) { parts_.push_back(part); });
+    guests_[guestOf_[index]].parts = std::span(parts_).subspan(first);
+  }
+}
+
+void SoftIslands::listSupports(const WorldData& world,
+                               std::span<const SoftNeighbours::Guest> guests) {
+  const ContactLists& active = world.contacts->active;
   borne_.clear();
   const auto noteBorne = [&](std::uint64_t id, Vec3 normal) {
     const auto found = std::ranges::lower_bound(guests, id, {}, &SoftNeighbours::Guest::id);
@@ -120,18 +189,14 @@ void SoftIslands::form(const BodyArena& bodies, const ContactLists& active,
   for (const auto kind : kContactKinds) {
     for (const Contact& contact :
          std::span(active.*kind).first(guests.empty() ? 0 : (active.*kind).size())) {
-      if (contact.force == Vec3{}) continue;
+      // A solid that has just woken has no manifolds, and so no bearings.
+      if (contact.force == Vec3{} || hasKeptManifold(*world.contacts, contact)) continue;
       noteBorne(contact.idA, contact.normal);
       noteBorne(contact.idB, -contact.normal);
     }
   }
   supports_.clear();
   supports_.reserve(ampleCapacity(supports_, borne_.size()));
-  sortSupports();
-  regroup();
-}
-
-void SoftIslands::sortSupports() {
   resizeAmply(order_, borne_.size());
   std::iota(order_.begin(), order_.end(), 0);
   std::ranges::sort(order_, {}, [&](std::uint32_t at) { return std::pair(borne_[at].first, at); });
@@ -171,22 +236,26 @@ void SoftIslands::closePairs(const BodyArena& bodies) {
   forces_.clear();
   for (SoftPair& pair : std::span(pairs_).first(std::exchange(pairCount_, 0))) {
     const SoftBodyList::Entry& own = *pair.a->entry;
-    const std::size_t ballRow = pair.ballBody ? bodies.rowOf(pair.ballBody) : 0;
-    const std::uint64_t otherId = pair.ballBody ? bodies.ids()[ballRow] : pair.b->entry->firstId;
-    const BodyHandle* others = pair.ballBody ? &pair.ballBody : pair.b->entry->particles->data();
+    const std::size_t guestRow = pair.guestBody ? bodies.rowOf(pair.guestBody) : 0;
+    const std::uint64_t otherId = pair.guestBody ? bodies.ids()[guestRow] : pair.b->entry->firstId;
+    const BodyHandle* others = pair.guestBody ? &pair.guestBody : pair.b->entry->particles->data();
     for (const auto& [feature, force] : pair.contacts.keptForces)
       forces_.push_back({own.firstId, otherId, own.particles->front(), *others, feature, force});
 
     pair.contacts.endStep();
     for (const SoftTouch& touch : pair.contacts.touches()) {
-      Contact contact{.idA = own.firstId + touch.particle,
-                      .idB = otherId + touch.part,
-                      .a = (*own.particles)[touch.particle],
-                      .b = others[touch.part],
-                      .colliderB = pair.ballBody ? bodies.ballTraits()[ballRow].collider : 0,
-                      .normal = touch.normal,
-                      .pressed = touch.pressed,
-                      .point = touch.point};
+      const bool isOfSolid = pair.guestBody && bodies.isSolid(guestRow);
+      const std::uint32_t particle = isOfSolid ? 0 : touch.part;
+      const std::uint32_t ofBall = pair.guestBody ? bodies.ballTraits()[guestRow].collider : 0;
+      Contact contact{
+          .idA = own.firstId + touch.particle,
+          .idB = otherId + particle,
+          .a = (*own.particles)[touch.particle],
+          .b = others[particle],
+          .colliderB = isOfSolid ? pair.guest->parts[touch.part].traits.collider : ofBall,
+          .normal = touch.normal,
+          .pressed = touch.pressed,
+          .point = touch.point};
       if (contact.idA > contact.idB) {
         std::swap(contact.idA, contact.idB);
         std::swap(contact.a, contact.b);
@@ -205,9 +274,8 @@ void SoftIslands::close(const BodyArena& bodies) {
   closePairs(bodies);
   resizeAmply(order_, unsorted_.size());
   std::iota(order_.begin(), order_.end(), 0);
-  std::ranges::sort(order_, {}, [&](std::uint32_t at) {
-    return std::tuple(unsorted_[at].idA, unsorted_[at].idB, at);
-  });
+  std::ranges::sort(order_, {},
+                    [&](std::uint32_t at) { return std::pair(unsorted_[at].key(), at); });
   contacts_.clear();
   contacts_.reserve(unsorted_.capacity());
   for (const std::uint32_t at : order_) {

@@ -13,6 +13,7 @@ struct SoftIsland {
   std::span<SoftGuest> guests;
   std::span<SoftPair> pairs;
   std::span<SoftJoint> joints;
+  std::span<Bearing> bearings;
 
   bool isLone() const { return bodies.size() == 1 && guests.empty() && pairs.empty(); }
 };
@@ -27,8 +28,7 @@ class SoftIslands {
 
   void beginStep(const SoftBodyList& soft);
   /// Is called again if more bodies wake within the step.
-  void form(const BodyArena& bodies, const ContactLists& active, const SoftRoster& roster,
-            const SoftNeighbours& neighbours);
+  void form(const WorldData& world, const SoftRoster& roster, const SoftNeighbours& neighbours);
   std::span<const SoftIsland> all() const { return all_; }
   /// Call it after a change to the bodies' courses.
   void regroup();
@@ -45,8 +45,9 @@ class SoftIslands {
 
  private:
   void closePairs(const BodyArena& bodies);
-  void openPair(const BodyArena& bodies, AwakeBody& body, AwakeBody* other, SoftGuest* ball);
-  void sortSupports();
+  void openPair(const BodyArena& bodies, AwakeBody& body, AwakeBody* other, SoftGuest* guest);
+  void listParts(const WorldData& world, std::span<const SoftNeighbours::Guest> guests);
+  void listSupports(const WorldData& world, std::span<const SoftNeighbours::Guest> guests);
 
   Islands islands_;
   Column<MemberPair> links_;
@@ -56,6 +57,8 @@ class SoftIslands {
   Column<SoftGuest> guests_;
   Column<std::pair<std::uint32_t, Vec3>> borne_;
   Column<SoftGuest::Support> supports_;
+  Column<GuestPart> parts_;
+  Column<Bearing> bearings_;
   Column<SoftJoint> joints_;
   std::vector<SoftPair> pairs_;  // It never shrinks, so that pairs keep their memory.
   std::size_t pairCount_ = 0;

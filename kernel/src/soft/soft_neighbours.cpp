@@ -1,6 +1,7 @@
 #include "kernel/src/soft/soft_neighbours.h"
 
 #include "kernel/src/soft/soft_pins.h"
+#include "kernel/src/soft/solid_search.h"
 #include "layouts/src/checks.h"
 #include "layouts/src/support/in_order.h"
 
@@ -46,6 +47,7 @@ SoftNeighbours::SoftNeighbours(const SparkKinds& sparks, std::pmr::memory_resour
       items_(memory),
       guests_(memory),
       meetings_(memory),
+      ties_(memory),
       sleeperItems_(memory) {}
 
 void SoftNeighbours::measure(const BodyArena& bodies, const SoftRoster& roster,
@@ -60,7 +62,7 @@ void SoftNeighbours::measure(const BodyArena& bodies, const SoftRoster& roster,
 
   const bool isAlone = roster.size() == 1 && !roster[0].entry->selfCollision &&
                        bodies.ballCount() <= (roster[0].radius != 0 ? roster[0].size() : 0) &&
-                       !obstacles.hasSensors();
+                       bodies.solidCount() == 0 && !obstacles.hasSensors();
   resizeAmply(extents_, roster.size());
   const double work =
       3.0 * static_cast<double>(roster.particleCount()) / static_cast<double>(roster.size() + 1);
@@ -100,13 +102,56 @@ void SoftNeighbours::forEachBall(const BodyArena& bodies, const SoftRoster& rost
   }
 }
 
-bool SoftNeighbours::reaches(const BodyArena& bodies, AwakeBody& body, Vec3 center, double reach) {
-  Extent& extent = extents_[body.index];
-  if (body.shape->isClosedSolid) return squaredDistance(extent.bounds, center) <= reach * reach;
-  if (!std::exchange(extent.isFitted, true))
+template <class Visit>
+void SoftNeighbours::forEachSolidPart(const WorldData& world, const BoundsTree& tree,
+                                      std::span<const BoundsTree::Item> items, Visit visit) const {
+  const BodyArena& bodies = world.bodies;
+  if (bodies.solidCount() == 0) return;
+  const RigidArena& rigid = bodies.rigid();
+  for (std::size_t at = 0; at < rigid.awakeCount; ++at) {
+    const std::size_t row = rigid.bodyRows[at];
+    if (!bodies.isSolid(row)) continue;
+    const double way = lengthOf(bodies.velocities()[row]) * seconds_ + fall_;
+    forEachGuestPartOf(world, row, [&](const GuestPart& part) {
+      const double reach = part.size * kSkin + way + part.swingOf(rigid.spins[at] * seconds_);
+      const Bounds bounds = widened(part.placed().bounds(), reach);
+      forEachItem(tree, items, overlapping(bounds),
+                  [&](std::uint32_t rank) { visit(rank, row, part, reach); });
+    });
+  }
+}
+
+const SoftSurface& SoftNeighbours::surfaceOf(const BodyArena& bodies, AwakeBody& body) {
+  if (!std::exchange(extents_[body.index].isFitted, true))
     body.surface.refit(body.shape->facets,
                        [&](std::size_t corner) { return bodies.positions()[body.rows[corner]]; });
-  return isNear(body.surface, center, reach + extent.reach);
+  return body.surface;
+}
+
+const SoftSurface& SoftNeighbours::surfaceOfSleeper(const BodyArena& bodies,
+                                                    const SoftBodyList::Entry& entry) {
+  Sleeper& sleeper = sleepers_[entry.slot];
+  if (!sleeper.isFitted) {
+    sleeper.surface.refit(entry.topology().facets, [&](std::size_t corner) {
+      return bodies.positions()[bodies.rowOf((*entry.particles)[corner])];
+    });
+    sleeper.isFitted = true;
+  }
+  return sleeper.surface;
+}
+
+bool SoftNeighbours::reaches(const BodyArena& bodies, AwakeBody& body, Vec3 center, double reach) {
+  const Extent& extent = extents_[body.index];
+  if (body.shape->isClosedSolid) return squaredDistance(extent.bounds, center) <= reach * reach;
+  return isNear(surfaceOf(bodies, body), center, reach + extent.reach);
+}
+
+bool SoftNeighbours::reaches(const BodyArena& bodies, AwakeBody& body, const GuestPart& part,
+                             double reach) {
+  const Extent& extent = extents_[body.index];
+  return canMeet(body.traits, part.traits) &&
+         overlap(extent.bounds, widened(part.placed().bounds(), reach)) &&
+         (body.shape->isClosedSolid || isNear(surfaceOf(bodies, body), part, reach + extent.reach));
 }
 
 void SoftNeighbours::listSleepers(const BodyArena& bodies, const SoftBodyList& soft) {
@@ -130,9 +175,11 @@ void SoftNeighbours::listSleepers(const BodyArena& bodies, const SoftBodyList& s
   restingRevision_ = bodies.restingRevision();
 }
 
-void SoftNeighbours::noteReached(const BodyArena& bodies, const SoftBodyList& soft,
-                                 const SoftRoster& roster, Sleepers& sleepers) {
+void SoftNeighbours::noteReached(const WorldData& world, const SoftRoster& roster,
+                                 Sleepers& sleepers) {
   if (!sleepers.hasAny()) return;
+  const BodyArena& bodies = world.bodies;
+  const SoftBodyList& soft = *world.soft;
   listSleepers(bodies, soft);
   const TraitsColumn& traits = bodies.ballTraits();
   const auto entryAt = [&](std::uint32_t slot) -> const auto& {
@@ -155,6 +202,13 @@ void SoftNeighbours::noteReached(const BodyArena& bodies, const SoftBodyList& so
           within(bodies.positions()[row], bodies.radii()[row] * (1 + kSkin) + fall_)(item.bounds))
         sleepers.note(bodies.handleAt(row));
     });
+    // A solid's own skin is left out, so that any which this wakes is then a guest.
+    sleepers.forEachSolidNear(bodies, {item.center, radius}, [&](std::size_t row) {
+      forEachGuestPartOf(world, row, [&](const GuestPart& part) {
+        if (part.proximityTo(item.center).distance <= radius && reaches(bodies, body, part, 0))
+          sleepers.note(bodies.handleAt(row));
+      });
+    });
   }
 
   if (sleeperItems_.empty()) return;
@@ -163,24 +217,46 @@ void SoftNeighbours::noteReached(const BodyArena& bodies, const SoftBodyList& so
     forEachItem(sleeperTree_, sleeperItems_, within(center, reach), [&](std::uint32_t slot) {
       if (!canMeet(traits[row], traits[firstRowAt(slot)])) return;
       const SoftBodyList::Entry& entry = entryAt(slot);
-      Sleeper& sleeper = sleepers_[slot];
-      if (!sleeper.isFitted) {
-        sleeper.surface.refit(entry.topology().facets, [&](std::size_t corner) {
-          return bodies.positions()[bodies.rowOf((*entry.particles)[corner])];
-        });
-        sleeper.isFitted = true;
-      }
-      if (isNear(sleeper.surface, center, reach + bodies.radii()[firstRowAt(slot)]))
+      if (isNear(surfaceOfSleeper(bodies, entry), center, reach + bodies.radii()[firstRowAt(slot)]))
         sleepers.note(entry.particles->front());
     });
   });
+  forEachSolidPart(
+      world, sleeperTree_, sleeperItems_,
+      [&](std::uint32_t slot, std::size_t, const GuestPart& part, double reach) {
+        const std::size_t first = firstRowAt(slot);
+        if (canMeet(part.traits, traits[first]) &&
+            isNear(surfaceOfSleeper(bodies, entryAt(slot)), part, reach + bodies.radii()[first]))
+          sleepers.note(bodies.handleAt(first));
+      });
 }
 
-void SoftNeighbours::find(const BodyArena& bodies, const SoftRoster& roster) {
+void SoftNeighbours::inviteBearers(const WorldData& world) {
+  const BodyArena& bodies = world.bodies;
+  if (guests_.empty() || (bodies.solidCount() == 0 && world.joints->empty())) return;
+  for (const Guest& guest : guests_) ties_.addGuest(bodies, guest.row);
+  ties_.find(world);
+  for (const std::uint32_t row : ties_.rows().subspan(guests_.size()))
+    guests_.push_back({bodies.ids()[row], row});
+  std::ranges::sort(guests_, {}, &Guest::id);
+}
+
+std::optional<std::uint32_t> SoftNeighbours::guestOf(const BodyArena& bodies,
+                                                     BodyHandle body) const {
+  if (!body) return std::nullopt;
+  const std::uint64_t id = bodies.ids()[bodies.rowOf(body)];
+  const auto found = std::ranges::lower_bound(guests_, id, {}, &Guest::id);
+  if (found == guests_.end() || found->id != id) return std::nullopt;
+  return static_cast<std::uint32_t>(found - guests_.begin());
+}
+
+void SoftNeighbours::find(const WorldData& world, const SoftRoster& roster) {
+  const BodyArena& bodies = world.bodies;
   // Until the guests are in order, a meeting with one has its row past the roster's size.
   const auto softCount = static_cast<std::uint32_t>(roster.size());
   guests_.clear();
   meetings_.clear();
+  ties_.clear();
   const auto invite = [&](std::uint32_t body, std::size_t row, const Pin* pin) {
     guests_.push_back({bodies.ids()[row], static_cast<std::uint32_t>(row)});
     meetings_.push_back({body, softCount + static_cast<std::uint32_t>(row), pin});
@@ -203,6 +279,10 @@ void SoftNeighbours::find(const BodyArena& bodies, const SoftRoster& roster) {
           invite(body, row, nullptr);
       });
     });
+    forEachSolidPart(world, tree_, items_,
+                     [&](std::uint32_t body, std::size_t row, const GuestPart& part, double reach) {
+                       if (reaches(bodies, roster[body], part, reach)) invite(body, row, nullptr);
+                     });
   }
   for (const AwakeBody* body : roster.all()) {
     for (const Pin& pin : body->pins) {
@@ -213,16 +293,20 @@ void SoftNeighbours::find(const BodyArena& bodies, const SoftRoster& roster) {
   std::ranges::sort(guests_, {}, &Guest::id);
   const auto isSame = [](const Guest& a, const Guest& b) { return a.id == b.id; };
   guests_.erase(std::unique(guests_.begin(), guests_.end(), isSame), guests_.end());
+  inviteBearers(world);
   for (Meeting& meeting : meetings_) {
     if (meeting.other < softCount) continue;
     const auto guest =
         std::ranges::lower_bound(guests_, bodies.ids()[meeting.other - softCount], {}, &Guest::id);
     guest->isAttached |= meeting.pin != nullptr;
+    guest->mayTouch |= meeting.pin == nullptr;
     meeting.other = softCount + static_cast<std::uint32_t>(guest - guests_.begin());
   }
   std::ranges::sort(meetings_, {}, [](const Meeting& one) {
     return std::tuple(one.body, one.other, one.pin != nullptr ? one.pin->particleId + 1 : 0);
   });
+  // Several parts of a solid may reach one body.
+  meetings_.erase(std::unique(meetings_.begin(), meetings_.end()), meetings_.end());
 }
 
 bool SoftNeighbours::isSensed(const AwakeBody& body, const Obstacles& obstacles) const {

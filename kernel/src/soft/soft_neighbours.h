@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernel/src/contacts/sleepers.h"
+#include "kernel/src/soft/bearings.h"
 #include "kernel/src/soft/soft_roster.h"
 
 namespace fieldstep::detail {
@@ -12,6 +13,7 @@ class SoftNeighbours {
     std::uint64_t id = 0;
     std::uint32_t row = 0;
     bool isAttached = false;
+    bool mayTouch = false;
   };
 
   /// Members are the roster's bodies, and after them the guests.
@@ -19,6 +21,8 @@ class SoftNeighbours {
     std::uint32_t body = 0;
     std::uint32_t other = 0;
     const Pin* pin = nullptr;  ///< Null unless it is by a joint.
+
+    friend bool operator==(const Meeting&, const Meeting&) = default;
   };
 
   SoftNeighbours(const SparkKinds& sparks, std::pmr::memory_resource& memory);
@@ -27,12 +31,14 @@ class SoftNeighbours {
   void measure(const BodyArena& bodies, const SoftRoster& roster, const Obstacles& obstacles,
                const WorldSettings& settings, const Workers& workers);
   /// Notes the sleepers that awake soft bodies may reach, and the sleeping soft bodies that awake
-  /// balls may.
-  void noteReached(const BodyArena& bodies, const SoftBodyList& soft, const SoftRoster& roster,
-                   Sleepers& sleepers);
-  void find(const BodyArena& bodies, const SoftRoster& roster);
+  /// balls and solids may.
+  void noteReached(const WorldData& world, const SoftRoster& roster, Sleepers& sleepers);
+  void find(const WorldData& world, const SoftRoster& roster);
 
   std::span<const Guest> guests() const { return guests_; }  ///< By id.
+  /// Among those, if the body is one.
+  std::optional<std::uint32_t> guestOf(const BodyArena& bodies, BodyHandle body) const;
+  std::span<const GuestTie> ties() const { return ties_.all(); }
   std::span<const Meeting> meetings() const { return meetings_; }
   /// Whether a sensor may notice that body, or it is one.
   bool isSensed(const AwakeBody& body, const Obstacles& obstacles) const;
@@ -53,7 +59,16 @@ class SoftNeighbours {
   /// body's.
   template <class Visit>
   void forEachBall(const BodyArena& bodies, const SoftRoster& roster, Visit visit) const;
+  /// Calls `visit(rank, row, part, reach)` for each part of an awake solid, and each item whose
+  /// bounds it may reach. The reach is from its surface.
+  template <class Visit>
+  void forEachSolidPart(const WorldData& world, const BoundsTree& tree,
+                        std::span<const BoundsTree::Item> items, Visit visit) const;
+  const SoftSurface& surfaceOf(const BodyArena& bodies, AwakeBody& body);
+  const SoftSurface& surfaceOfSleeper(const BodyArena& bodies, const SoftBodyList::Entry& entry);
   bool reaches(const BodyArena& bodies, AwakeBody& body, Vec3 center, double reach);
+  bool reaches(const BodyArena& bodies, AwakeBody& body, const GuestPart& part, double reach);
+  void inviteBearers(const WorldData& world);
   void listSleepers(const BodyArena& bodies, const SoftBodyList& soft);
 
   const SparkKinds& sparks_;
@@ -65,6 +80,7 @@ class SoftNeighbours {
   BoundsTree tree_;
   Column<Guest> guests_;
   Column<Meeting> meetings_;
+  GuestTies ties_;
 
   std::optional<std::uint64_t> restingRevision_;
   std::vector<Sleeper> sleepers_;  // By slot.

@@ -7,6 +7,9 @@ namespace {
 
 /// As a share of the thickness.
 constexpr double kPairMargin = 0.25;
+/// With a solid: as a share of the thickness or a quarter of the spacing, whichever is more, but at
+/// most of the solid's size.
+constexpr double kSolidMargin = 0.4;
 /// Surfaces that are thicker, as a share of their spacing, are held apart by their corners alone.
 constexpr double kThickEnough = 0.75;
 /// Parts of one body that rest within this many thicknesses of each other do not collide.
@@ -20,6 +23,11 @@ enum class PairFeature : std::uint64_t { CornerOfA, CornerOfB, Edges };
 
 std::uint64_t nameOf(PairFeature kind, std::uint64_t one, std::uint64_t other) {
   return static_cast<std::uint64_t>(kind) << 62 | one << 31 | other;
+}
+
+std::uint64_t nameOf(const SolidFacing& facing, std::uint64_t collider) {
+  return static_cast<std::uint64_t>(facing.kind) << 62 |
+         (collider * SolidFacing::kMostRanks + facing.rank) << 31 | facing.element;
 }
 
 /// Whether the point is on a part of the facet that no other facet would report.
@@ -189,9 +197,9 @@ class PairSearch {
   PairSearch(SoftPair& pair, double reach) : pair_(pair), a_(*pair.a), reach_(reach) {}
 
   void findWithBall() {
-    const Vec3 center = pair_.ball->node().position(0);
+    const Vec3 center = pair_.guest->node().position(0);
     const auto meet = [&](const Facing& facing, std::uint32_t facet) {
-      if (!isCaughtByBall(facing.point))
+      if (!isCaughtByGuest(facing.point))
         add(facing.point, FacetPoint::at(0), -facing.normal,
             nameOf(PairFeature::CornerOfB, 0, facet));
     };
@@ -201,6 +209,29 @@ class PairSearch {
       if (near.isInside()) return near.forEachFacing(meet);
     }
     forEachOwnFacing(a_, center, meet);
+  }
+
+  void findWithPart(std::uint32_t index) {
+    const GuestPart& part = pair_.guest->parts[index];
+    if (!canMeet(a_.traits, part.traits)) return;
+    if (!findWayOut(part)) findFacings(a_, part, reach_, pair_.facings);
+    const SoftNodes node = pair_.guest->node();
+    const Grip grip = gripBetween(a_.traits, part.traits);
+    for (const SolidFacing& facing : pair_.facings) {
+      if (isCaughtByGuest(facing.point)) continue;
+      const Vec3 point = facing.point.among(a_.surface.points()) - facing.normal * facing.distance;
+      pair_.contacts.add([&](SoftContact& contact) {
+        contact.normal = facing.normal;
+        contact.distance = dot(facing.normal, point - node.position(0)) + pair_.thickness;
+        contact.point = point;
+        contact.grip = grip;
+        contact.feature = nameOf(facing, part.traits.collider);
+        contact.part = index;
+        contact.addSide(facing.point, 1, a_.nodes);
+        contact.addSide(FacetPoint::at(0), -1, node);
+        return isMobile(contact, facing.point, node.inverseMass(0));
+      });
+    }
   }
 
   /// Returns false if two solids are tangled.
@@ -217,6 +248,28 @@ class PairSearch {
 
  private:
   bool isSelf() const { return pair_.b == &a_; }
+
+  bool isMobile(const SoftContact& contact, const FacetPoint& onA, double inverseMassOfB) const {
+    return contact.inverseMass >
+           kLeastMobility * std::min(a_.inverseMasses[onA.corners[0]], inverseMassOfB);
+  }
+
+  /// If the middle of the part is inside the soft body, lists the nearest way out as its one
+  /// facing.
+  bool findWayOut(const GuestPart& part) {
+    const Vec3 middle = part.position + times(part.axes, part.shape.middle());
+    if (!a_.shape->isClosedSolid || squaredDistance(a_.surface.bounds(), middle) != 0) return false;
+    const NearFacets near(a_.surface, middle, reach_);
+    if (!near.isInside()) return false;
+    pair_.facings.clear();
+    near.forEachFacing([&](const Facing& facing, std::uint32_t facet) {
+      const double depth = dot(middle - part.placed().support(-facing.normal), facing.normal) +
+                           part.shape.rounding() - facing.distance;
+      pair_.facings.push_back(
+          {facing.point, -facing.normal, -depth, SolidFacing::Kind::Face, facet});
+    });
+    return true;
+  }
 
   template <class Visit>
   void forEachFacing(const AwakeBody& body, Vec3 point, Visit visit) const {
@@ -242,7 +295,7 @@ class PairSearch {
     });
   }
 
-  bool isCaughtByBall(const FacetPoint& point) const {
+  bool isCaughtByGuest(const FacetPoint& point) const {
     const std::vector<Vec3>& rest = a_.shape->points;
     return std::ranges::any_of(pair_.holds, [&](const auto& hold) {
       return std::ranges::any_of(point.corners, [&](std::uint32_t corner) {
@@ -332,10 +385,10 @@ class PairSearch {
       contact.grip = pair_.grip;
       contact.feature = feature;
       contact.addSide(onA, 1, a_.nodes);
-      contact.addSide(onB, -1, pair_.ball != nullptr ? pair_.ball->node() : pair_.b->nodes);
-      const double ofB = pair_.ball != nullptr ? pair_.ball->node().inverseMass(0)
-                                               : pair_.b->inverseMasses[onB.corners[0]];
-      return contact.inverseMass > kLeastMobility * std::min(a_.inverseMasses[onA.corners[0]], ofB);
+      contact.addSide(onB, -1, pair_.guest != nullptr ? pair_.guest->node() : pair_.b->nodes);
+      const double ofB = pair_.guest != nullptr ? pair_.guest->node().inverseMass(0)
+                                                : pair_.b->inverseMasses[onB.corners[0]];
+      return isMobile(contact, onA, ofB);
     });
   }
 
@@ -348,26 +401,45 @@ class PairSearch {
 }  // namespace
 
 double SoftPair::closingSpeed() const {
-  if (ball == nullptr) return lengthOf(a->drift - b->drift) + a->spread + b->spread;
-  const SoftNodes node = ball->node();
-  return lengthOf(node.velocity(0) - a->drift) + lengthOf(node.vector(kKick, 0)) + a->spread;
+  if (guest == nullptr) return lengthOf(a->drift - b->drift) + a->spread + b->spread;
+  double ofTurning = 0;
+  for (const GuestPart& part : guest->parts)
+    ofTurning = std::max(ofTurning, part.speedAt(guest->spin));
+  const SoftNodes node = guest->node();
+  return lengthOf(node.velocity(0) - a->drift) + lengthOf(node.vector(kKick, 0)) + a->spread +
+         ofTurning;
 }
 
 ContactSet::Sides SoftPair::sides(double h, double mostPush) const {
-  return {a->nodes, ball != nullptr ? ball->node() : b->nodes, ball, thickness, h, mostPush};
+  return {a->nodes, guest != nullptr ? guest->node() : b->nodes, guest, thickness, h, mostPush};
+}
+
+void SoftPair::findWithSolid(double travel) {
+  contacts.slack = kInfinity;
+  for (std::uint32_t index = 0; index < guest->parts.size(); ++index) {
+    const GuestPart& part = guest->parts[index];
+    const double margin =
+        kSolidMargin * std::min(std::max(thickness, a->shape->meanSpacing / 4), part.size);
+    const double gap =
+        separationOf(a->surface.bounds(), part.placed().bounds()) - thickness - travel;
+    contacts.slack = std::min(contacts.slack, std::max(margin, gap));
+    if (gap <= margin) PairSearch(*this, thickness + margin + travel).findWithPart(index);
+  }
+  contacts.inheritForces();
 }
 
 FIELDSTEP_FLATTEN void SoftPair::findContacts(double travel) {
   contacts.clear();
+  if (guest != nullptr && guest->isSolid) return findWithSolid(travel);
   parting = {};
   contacts.slack = kPairMargin * thickness;
   const double reach = thickness + contacts.slack + travel;
-  const Vec3 center = ball != nullptr ? ball->node().position(0) : Vec3{};
+  const Vec3 center = guest != nullptr ? guest->node().position(0) : Vec3{};
   const double separation = separationOf(
-      a->surface.bounds(), ball != nullptr ? Bounds{center, center} : b->surface.bounds());
+      a->surface.bounds(), guest != nullptr ? Bounds{center, center} : b->surface.bounds());
   if (!(separation <= reach)) {
     contacts.slack = separation - thickness - travel;
-  } else if (ball != nullptr) {
+  } else if (guest != nullptr) {
     PairSearch(*this, reach).findWithBall();
   } else if (!PairSearch(*this, reach).findWithBody()) {
     contacts.clear();

@@ -1,23 +1,24 @@
 #pragma once
 
-#include "kernel/src/soft/awake_body.h"
+#include "kernel/src/soft/solid_search.h"
 
 namespace fieldstep::detail {
 
-/// A soft body, and a ball or a soft body that it may touch in this step. That may be itself.
+/// A soft body, and a guest or a soft body that it may touch in this step. That may be itself.
 struct SoftPair {
   AwakeBody* a = nullptr;
   AwakeBody* b = nullptr;
-  SoftGuest* ball = nullptr;
-  BodyHandle ballBody;
-  /// m. Particles that rest this near to one that the ball holds cannot get out of it.
+  SoftGuest* guest = nullptr;
+  BodyHandle guestBody;
+  /// m. Particles that rest this near to one that the guest holds cannot get out of it.
   std::vector<std::pair<std::uint32_t, double>> holds;
-  Grip grip;
-  double thickness = 0;  ///< m: the sum of their radii
+  Grip grip;             ///< Each part of a solid has its own.
+  double thickness = 0;  ///< m: the sum of their radii, of which a solid has none
   ContactSet contacts;
   /// Two solids that are tangled have no contacts, but part as wholes along this, which points to
   /// a. Otherwise it is zero.
   Vec3 parting;
+  std::vector<SolidFacing> facings;  ///< Scratch.
 
   /// m/s: a bound on how fast any two of their points close.
   double closingSpeed() const;
@@ -28,6 +29,9 @@ struct SoftPair {
   void findContacts(double travel);
   /// In each cycle, if they are tangled.
   void part(double h, double mostSpeed) const;
+
+ private:
+  void findWithSolid(double travel);
 };
 
 }  // namespace fieldstep::detail

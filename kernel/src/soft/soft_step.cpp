@@ -54,7 +54,7 @@ SoftStep::SoftStep(WorldState& world, const Obstacles& obstacles, const SparkKin
       wholes_(world.bodies.memory()) {}
 
 /// Wakes the sleeping particles whose pins move or are on awake bodies. So a pin's dynamic body,
-/// unless it is a ball, must sleep before the soft body that hangs on it can.
+/// unless it collides or has joints, must sleep before the soft body that hangs on it can.
 void SoftStep::wakeByPins() {
   BodyArena& bodies = world_.bodies;
   for (const Pin& pin : world_.soft->pins) {
@@ -144,13 +144,13 @@ void SoftStep::listAwake(Sleepers& sleepers) {
     roster_.list(world_.bodies, *world_.soft, settings.dt / settings.substeps, workers_);
   if (world_.soft->inOrder.empty()) return;
   neighbours_.measure(world_.bodies, roster_, obstacles_, settings, workers_);
-  neighbours_.noteReached(world_.bodies, *world_.soft, roster_, sleepers);
+  neighbours_.noteReached(world_, roster_, sleepers);
 }
 
 void SoftStep::formIslands() {
   const BodyArena& bodies = world_.bodies;
-  neighbours_.find(bodies, roster_);
-  islands_.form(bodies, world_.contacts->active, roster_, neighbours_);
+  neighbours_.find(world_, roster_);
+  islands_.form(world_, roster_, neighbours_);
 
   resizeAmply(leftOut_, roster_.size() == 0 ? 0 : bodies.awakeCount());
   std::ranges::fill(leftOut_, 0);
@@ -366,6 +366,10 @@ std::span<const IslandSleep::Whole> SoftStep::finish() {
   // A body in a heap is borne by whatever bears the heap.
   for (const IslandGroup group : islands_.groups()) {
     for (const SoftIsland& island : group) {
+      for (const SoftPair& pair : island.pairs) {
+        if (pair.guest != nullptr && pair.guest->isBorne() && !pair.contacts.keptForces.empty())
+          pair.a->isSupported = true;
+      }
       const auto isBorne = [](const AwakeBody* body) {
         return body->isSupported || !body->pins.empty();
       };

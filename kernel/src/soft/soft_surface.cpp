@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "layouts/src/simd/target.h"
+
 namespace fieldstep::detail {
 
 std::array<double, 3> nearestOnTriangle(Vec3 a, Vec3 b, Vec3 c, Vec3 point) {
