@@ -312,12 +312,29 @@ void ContactSet::openWithColliders(double h) {
   }
 }
 
-void ContactSet::warmStartWithSolid(const Sides& sides) {
+void ContactSet::press(const SoftNodes& nodes, double seconds, double ago) const {
+  for (const SoftContact& contact : contacts_) {
+    for (std::size_t at = 0; at < contact.firstOfB; ++at)
+      nodes.strike(contact.nodes[at], contact.force * (contact.weights[at] * seconds), ago);
+  }
+}
+
+bool ContactSet::hasContactAt(std::uint32_t particle) const {
+  // Those of particles come first, and in order.
+  const auto found = std::ranges::partition_point(contacts_, [&](const SoftContact& contact) {
+    return contact.count == 1 && contact.nodes[0] < particle;
+  });
+  return found != contacts_.end() && found->nodes[0] == particle;
+}
+
+FIELDSTEP_FLATTEN void ContactSet::warmStartWithSolid(const Sides& sides,
+                                                      const ContactSet& withColliders) {
   for (const SoftContact& contact : std::span(contacts_).subspan(levers_.size())) {
     const Vec3 arm = startingArmOf(contact, sides);
     const double standoff = sides.thickness + sides.guest->parts[contact.part].shape.rounding();
     levers_.push_back(
         {arm - contact.normal * (dot(contact.normal, arm) - contact.distance + standoff)});
+    levers_.back().isBacked = withColliders.hasContactAt(heaviestOf(contact, 0, contact.firstOfB));
   }
   for (std::size_t at = 0; at < contacts_.size(); ++at) {
     SoftContact& contact = contacts_[at];
@@ -327,7 +344,6 @@ void ContactSet::warmStartWithSolid(const Sides& sides) {
 }
 
 FIELDSTEP_FLATTEN void ContactSet::warmStart(const Sides& sides) {
-  if (sides.guest != nullptr && sides.guest->isSolid) return warmStartWithSolid(sides);
   for (SoftContact& contact : contacts_) {
     if (contact.force == Vec3{}) continue;
     follow(contact, sides);
@@ -342,6 +358,26 @@ FIELDSTEP_FLATTEN void ContactSet::settleFacets(const Sides& sides) {
       if (contact.count > 1) solveOne(contact, sides, false);
     }
   }
+}
+
+FIELDSTEP_FLATTEN double ContactSet::refine(const Sides& sides) {
+  const double ofGuest = sides.b.inverseMass(0);
+  double load = 0;
+  double change = 0;
+  double softOverSolid = 0;  // Of their masses.
+  bool isBacked = false;
+  for (std::size_t at = 0; at < levers_.size(); ++at) {
+    SoftContact& contact = contacts_[at];
+    const Vec3 before = contact.force;
+    solveOne(contact, sides, false, &levers_[at]);
+    if (contact.force == Vec3{} && before == Vec3{}) continue;
+    isBacked |= levers_[at].isBacked;
+    load += lengthOf(contact.force);
+    change += lengthOf(contact.force - before);
+    if (contact.inverseMass > ofGuest) softOverSolid += ofGuest / (contact.inverseMass - ofGuest);
+  }
+  if (change == 0 || softOverSolid == 0) return 0;
+  return change / load * std::max(softOverSolid, isBacked ? 1 / softOverSolid : 0);
 }
 
 FIELDSTEP_FLATTEN double ContactSet::solve(const Sides& sides, bool isLast) {

@@ -55,6 +55,7 @@ struct SolidLever {
   Vec3 arm;
   Vec3 response;              ///< m/s by which turning parts them, for each N s along the normal
   double rimInverseMass = 0;  ///< A bound on what it adds across the normal.
+  bool isBacked = false;      ///< The soft body has a collider behind it there.
 };
 
 /// The contact of one particle with one other thing, over a step.
@@ -112,15 +113,22 @@ class ContactSet {
   /// By feature, at the end of the last substep that was kept. The caller may fill it in at first.
   std::vector<Force> keptForces;
 
+  /// Gives the first side alone its last forces for that long, as if `ago` seconds before now.
+  void press(const SoftNodes& nodes, double seconds, double ago) const;
+
   // In each cycle, once the nodes have moved freely.
 
   /// Colliders start from no force, and have moved on.
   void openWithColliders(double h);
   /// A pair starts from its last forces.
   void warmStart(const Sides& sides);
+  void warmStartWithSolid(const Sides& sides, const ContactSet& withColliders);
   /// Passes over those of edges and faces. They share nodes, and may squeeze a collider as scissors
   /// do.
   void settleFacets(const Sides& sides);
+  /// A further pass with a solid. Between unequal masses each does little, so it returns the share
+  /// of their load that may still be wrong.
+  double refine(const Sides& sides);
   /// One Gauss-Seidel pass. The last also undoes overlaps, and returns the deepest as a share of
   /// the thickness.
   double solve(const Sides& sides, bool isLast);
@@ -137,7 +145,8 @@ class ContactSet {
   void swapMemory(std::vector<SoftContact>& other) { contacts_.swap(other); }
 
  private:
-  void warmStartWithSolid(const Sides& sides);
+  /// Of a set with colliders.
+  bool hasContactAt(std::uint32_t particle) const;
 
   std::vector<SoftContact> contacts_;
   std::vector<SolidLever> levers_;  // By contact, once those with a solid have been warm-started.

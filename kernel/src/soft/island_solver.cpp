@@ -20,6 +20,10 @@ constexpr double kLeastSinking = 0.03;
 /// Of the tear strain. The tally's strain is that of a cycle's start.
 constexpr double kNearTearing = 0.5;
 
+// A light solid under a heavy jelly, or a light cloth under a heavy solid, needs many passes.
+constexpr int kMostRefinements = 64;
+constexpr double kMostWrongLoad = 0.01;
+
 constexpr double kWorkPerSearch = 10'000;
 
 }  // namespace
@@ -204,6 +208,16 @@ class IslandSolver::Attempt {
     }
   }
 
+  /// As ContactSet::press, for the solids that the pack's bodies touch.
+  void pressSolids(const Pack& pack, double seconds, double ago) const {
+    for (const SoftPair& pair : tasks_.front().island->pairs) {
+      const AwakeBody& body = *pair.a;
+      if (pair.isWithSolid() && std::ranges::count(pack.bodies, &body) != 0 &&
+          body.plan.flexViscosity(*body.shape, body.mobility, substep_.h()) != 0)
+        pair.contacts.press(body.nodes, seconds, ago);
+    }
+  }
+
   void move(Pack& pack, int cycle, const Workers& workers) const {
     pack.nodes.findForces(workers);
     if (pack.sumsForces) pack.nodes.sumForces(workers);
@@ -214,7 +228,11 @@ class IslandSolver::Attempt {
       if (pack.sumsForces)
         pack.nodes.setForceScale(lane, body.plan.forceScale(tally, lane, h_, mostResponse_));
     }
-    pack.nodes.advance(h_, 1.0 / cycles_, pack.dampsFlexing && cycle == 0, workers);
+    // The hinges see the velocities halfway through the cycle, and would take a load for a flexing.
+    const bool dampsFlexing = pack.dampsFlexing && cycle == 0;
+    if (dampsFlexing) pressSolids(pack, h_ / 2, 0);
+    pack.nodes.advance(h_, 1.0 / cycles_, dampsFlexing, workers);
+    if (dampsFlexing) pressSolids(pack, -h_ / 2, h_);
     for (std::size_t lane = 0; lane < pack.bodies.size(); ++lane) {
       AwakeBody& body = *pack.bodies[lane];
       body.spread = std::sqrt(tally.squaredSpread[lane]);
@@ -234,13 +252,25 @@ class IslandSolver::Attempt {
     }
   }
 
+  /// Returns whether they need another pass.
+  bool refineSolids(const SoftIsland& island) const {
+    double worst = 0;
+    for (SoftPair& pair : island.pairs) {
+      if (pair.isWithSolid())
+        worst = std::max(worst, pair.contacts.refine(pair.sides(h_, mostPush_)));
+    }
+    return worst > kMostWrongLoad;
+  }
+
   /// Colliders have the last word, and also answer the warm start.
   void couple(const SoftIsland& island, int cycle) {
     const double shareLeft = 1 - (cycle + 1.0) / cycles_;
     for (SoftGuest& guest : island.guests) guest.advance(h_, 1.0 / cycles_);
     for (SoftPair& pair : island.pairs) {
       if (pair.parting != Vec3{}) pair.part(h_, substep_.settings.contacts.maxSeparationSpeed);
-      pair.contacts.warmStart(pair.sides(h_, mostPush_));
+      const ContactSet::Sides sides = pair.sides(h_, mostPush_);
+      pair.isWithSolid() ? pair.contacts.warmStartWithSolid(sides, pair.a->withColliders)
+                         : pair.contacts.warmStart(sides);
     }
     warmStartBearings(island.bearings, h_);
     const auto hold = [&](bool isLast) {
@@ -253,6 +283,7 @@ class IslandSolver::Attempt {
       forEachPack([&](Pack& pack, const Workers&) { stopAtColliders(pack, cycle, isLast); });
     };
     if (!island.pairs.empty()) hold(false);
+    for (int left = kMostRefinements; left != 0 && refineSolids(island); --left) hold(false);
     for (SoftPair& pair : island.pairs)
       pair.a->depths.see(cycle, pair.contacts.solve(pair.sides(h_, mostPush_), true));
     hold(true);

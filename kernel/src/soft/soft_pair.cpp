@@ -430,7 +430,7 @@ void SoftPair::findWithSolid(double travel) {
 
 FIELDSTEP_FLATTEN void SoftPair::findContacts(double travel) {
   contacts.clear();
-  if (guest != nullptr && guest->isSolid) return findWithSolid(travel);
+  if (isWithSolid()) return findWithSolid(travel);
   parting = {};
   contacts.slack = kPairMargin * thickness;
   const double reach = thickness + contacts.slack + travel;

@@ -20,6 +20,7 @@ struct SoftPair {
   Vec3 parting;
   std::vector<SolidFacing> facings;  ///< Scratch.
 
+  bool isWithSolid() const { return guest != nullptr && guest->isSolid; }
   /// m/s: a bound on how fast any two of their points close.
   double closingSpeed() const;
   ContactSet::Sides sides(double h, double mostPush) const;

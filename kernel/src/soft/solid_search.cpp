@@ -54,26 +54,29 @@ class FacingSearch {
       add({FacetPoint::along(facet.edge(from), at->share), at->normal, at->distance,
            SolidFacing::Kind::Edge, name, rank});
     };
-    const auto first = probe.findOnEdge(convex_, from, -kPastFlat * length);
-    if (first && first->distance - kPastFlat * length > reach_) return;
-    const auto last = probe.findOnEdge(convex_, from, kPastFlat * length);
-    if (!first && !last) return;
+    auto nearest = probe.findOnEdge(convex_, from);
+    if (nearest && nearest->distance > reach_) return;
+    if (part_.shape.kind == Convex::Kind::Round && part_.shape.half.y == 0)
+      return addAt(nearest, 0);
 
     // Round a corner, or a round side, the slope changes within a short way.
-    const double run = ((last ? last->share : 1) - (first ? first->share : 0)) * length;
-    const double bend = std::max((first ? first : last)->distance, 0.0) +
-                        (part_.isRevolved() ? part_.shape.half.x : 0);
-    const bool isRound = part_.shape.kind == Convex::Kind::Round && part_.shape.half.y == 0;
-    if (isRound || run < 3 * kPastFlat * bend + length * FacetProbe::kLeastWeight / 4)
-      return addAt(probe.findOnEdge(convex_, from), 0);
-    for (const auto& [end, rank] : {std::pair(first, 0U), {last, 1U}}) addAt(end, rank);
-    // A round side that it crosses at a slant comes nearest between them.
-    if (!part_.isRevolved()) return;
-    const auto nearest = probe.findOnEdge(convex_, from);
-    const auto isBehind = [&](const auto& end) {
-      return !end || end->distance > nearest->distance;
+    const auto isBeside = [&](const FacetProbe::EdgePoint& end) {
+      const double bend =
+          std::max(end.distance, 0.0) + (part_.isRevolved() ? part_.shape.half.x : 0);
+      return nearest && std::abs(end.share - nearest->share) <
+                            1.5 * kPastFlat * bend / length + FacetProbe::kLeastWeight / 4;
     };
-    if (nearest && isBehind(first) && isBehind(last)) addAt(nearest, 2);
+    std::uint32_t rankOfNearest = 0;
+    for (const std::uint32_t rank : {1U, 2U}) {
+      const auto end =
+          probe.findOnEdge(convex_, from, (rank == 1 ? -kPastFlat : kPastFlat) * length);
+      if (end && isBeside(*end)) {
+        rankOfNearest += rank;  // It stands for that end, and takes its name.
+      } else {
+        addAt(end, rank);
+      }
+    }
+    addAt(nearest, rankOfNearest % 3);
   }
 
   /// For the corners of the side that the part turns toward it.
@@ -84,7 +87,14 @@ class FacingSearch {
     if (side == 0 || (side > 0 && body_.shape->isClosedSolid)) return;
     normal = normal / std::copysign(lengthOf(normal), side);
     Feature feature;
-    PlacedConvex{&part_.shape}.findFeature(normal, feature);
+    const PlacedConvex own{&part_.shape};
+    own.findFeature(normal, feature);
+    if (part_.isRevolved() && feature.isFace()) {
+      // A cap's corners would go round with its tilt, and so lose their forces.
+      const Vec3 furthest = feature.corners[0];
+      own.findFeature(feature.normal, feature);
+      feature.corners[feature.count++] = furthest;
+    }
     for (std::uint32_t rank = 0; rank < feature.count; ++rank) {
       const Vec3 tip = feature.corners[rank];
       const double height = dot(normal, a - tip);
