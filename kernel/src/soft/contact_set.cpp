@@ -312,10 +312,13 @@ void ContactSet::openWithColliders(double h) {
   }
 }
 
-void ContactSet::press(const SoftNodes& nodes, double seconds, double ago) const {
+void ContactSet::press(const SoftNodes& nodes, const ContactSet& withColliders, double seconds,
+                       double ago) const {
   for (const SoftContact& contact : contacts_) {
-    for (std::size_t at = 0; at < contact.firstOfB; ++at)
-      nodes.strike(contact.nodes[at], contact.force * (contact.weights[at] * seconds), ago);
+    for (std::size_t at = 0; at < contact.firstOfB; ++at) {
+      if (!withColliders.hasContactAt(contact.nodes[at]))
+        nodes.strike(contact.nodes[at], contact.force * (contact.weights[at] * seconds), ago);
+    }
   }
 }
 
@@ -377,7 +380,7 @@ FIELDSTEP_FLATTEN double ContactSet::refine(const Sides& sides) {
     if (contact.inverseMass > ofGuest) softOverSolid += ofGuest / (contact.inverseMass - ofGuest);
   }
   if (change == 0 || softOverSolid == 0) return 0;
-  return change / load * std::max(softOverSolid, isBacked ? 1 / softOverSolid : 0);
+  return change / load * std::max(softOverSolid, isBacked ? 1 / softOverSolid : 1);
 }
 
 FIELDSTEP_FLATTEN double ContactSet::solve(const Sides& sides, bool isLast) {

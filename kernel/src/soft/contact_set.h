@@ -114,7 +114,9 @@ class ContactSet {
   std::vector<Force> keptForces;
 
   /// Gives the first side alone its last forces for that long, as if `ago` seconds before now.
-  void press(const SoftNodes& nodes, double seconds, double ago) const;
+  /// It leaves out those that a collider may answer.
+  void press(const SoftNodes& nodes, const ContactSet& withColliders, double seconds,
+             double ago) const;
 
   // In each cycle, once the nodes have moved freely.
 

@@ -214,7 +214,7 @@ class IslandSolver::Attempt {
       const AwakeBody& body = *pair.a;
       if (pair.isWithSolid() && std::ranges::count(pack.bodies, &body) != 0 &&
           body.plan.flexViscosity(*body.shape, body.mobility, substep_.h()) != 0)
-        pair.contacts.press(body.nodes, seconds, ago);
+        pair.contacts.press(body.nodes, body.withColliders, seconds, ago);
     }
   }
 
