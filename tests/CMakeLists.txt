@@ -144,6 +144,7 @@ fieldstep_add_tests(soft
   soft/rules_test.cpp
   soft/shapes_test.cpp
   soft/sleep_test.cpp
+  soft/solids_test.cpp
   soft/stored_shapes_test.cpp
   soft/teleport_test.cpp
   soft/views_test.cpp)

@@ -93,7 +93,10 @@ Vec3 totalAngularMomentum(const World& world) {
   for (const BodyHandle body : world.bodies()) {
     sum += cross(world.position(body), world.velocity(body)) * world.body(body).mass;
     if (!world.isRigid(body)) continue;
-    sum += world.angularVelocity(body) * world.rigidBody(body).massProperties.inertia.x.x;
+    const Quat turn = world.pose(body).rotation;
+    const Vec3 spin = rotate({-turn.x, -turn.y, -turn.z, turn.w}, world.angularVelocity(body));
+    const Mat3 inertia = world.rigidBody(body).massProperties.inertia;
+    sum += rotate(turn, inertia.x * spin.x + inertia.y * spin.y + inertia.z * spin.z);
   }
   return sum;
 }

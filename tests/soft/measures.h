@@ -30,7 +30,7 @@ double volumeOf(const World& world, SoftBodyHandle body);
 /// The most by which a link is too long or too short, as a share of its resting length.
 double worstStrain(const World& world, SoftBodyHandle body);
 
-// Of every body. Angular momentum is about the origin, and takes each inertia to be round.
+// Of every body. Angular momentum is about the origin.
 Vec3 totalMomentum(const World& world);
 Vec3 totalAngularMomentum(const World& world);
 

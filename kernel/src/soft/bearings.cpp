@@ -74,16 +74,17 @@ class BearingWriter {
     }
 
     const Mat3 axes = axesOf(a.rotation);
+    const std::size_t first = bearings_.size();
     for (const Vec3 axis : {axes.x, axes.y, axes.z}) addAlong(axis, armA, armB, force);
     Vec3 ofLimits = torque;
     if (joint.kind != JointKind::Ball) {
       for (const Vec3 axis : {axes.x, axes.y}) addAbout(axis, torque);
       ofLimits = axes.z * dot(axes.z, torque);
     }
+    if (joint.kind == JointKind::Fixed) addAbout(axes.z, torque);
+    decouple(std::span(bearings_).subspan(first));
     const bool hasLimits = joint.minAngle || joint.maxAngle || joint.coneAngle;
-    if (joint.kind == JointKind::Fixed) {
-      addAbout(axes.z, torque);
-    } else if (hasLimits && lengthOf(ofLimits) > joint.maxMotorTorque * 1.001) {
+    if (hasLimits && lengthOf(ofLimits) > joint.maxMotorTorque * 1.001) {
       addAbout(ofLimits / lengthOf(ofLimits), torque).least = 0;
     } else if (joint.maxMotorTorque != 0) {
       Bearing& motor = addAbout(axes.z, torque);
@@ -104,6 +105,40 @@ class BearingWriter {
     const std::span<const Collider> colliders = collidersOf(world_, body);
     return collider < colliders.size() ? traitsOf(colliders[collider].contact, {})
                                        : bodies_.ballTraits()[bodies_.rowOf(body)];
+  }
+
+  /// The rate that a unit impulse of one gives the other.
+  double couplingOf(const Bearing& one, const Bearing& other) const {
+    double sum = 0;
+    for (const auto end : {&Bearing::a, &Bearing::b}) {
+      if ((one.*end).guest == nullptr) continue;
+      const std::size_t row = (one.*end).guest->row;
+      sum += dot(one.direction, other.direction) * bodies_.inverseMasses()[row] +
+             dot((one.*end).lever,
+                 spinGain(bodies_.rigid(), bodies_.rigidRowOf(row), (other.*end).lever));
+    }
+    return sum;
+  }
+
+  /// Mixes those without bounds so that none disturbs another, and one pass solves them all.
+  void decouple(std::span<Bearing> all) const {
+    constexpr double kRounding = 1e-12;
+    for (std::size_t at = 1; at < all.size(); ++at) {
+      Bearing& later = all[at];
+      const double whole = couplingOf(later, later);
+      for (Bearing& earlier : all.first(at)) {
+        const double own = couplingOf(earlier, earlier);
+        if (!(own > 0)) continue;
+        const double share = couplingOf(earlier, later) / own;
+        later.direction -= earlier.direction * share;
+        later.a.lever -= earlier.a.lever * share;
+        later.b.lever -= earlier.b.lever * share;
+        later.ownRate -= earlier.ownRate * share;
+        earlier.keptForce += later.keptForce * share;
+      }
+      // With locked axes, it may hold nothing that the others do not.
+      if (!(couplingOf(later, later) > whole * kRounding)) later = {};
+    }
   }
 
   Bearing& add(Vec3 direction, Vec3 leverA, Vec3 leverB, double force) {
@@ -244,16 +279,21 @@ void warmStartBearings(std::span<const Bearing> bearings, double h) {
 void solveBearings(std::span<Bearing> bearings, double h, double substep) {
   const double inverseH = 1 / h;
   const double perSubstep = 1 / substep;
-  double load = 0;
-  for (Bearing& bearing : bearings) {
-    if (bearing.opensManifold) load = 0;
-    if (bearing.friction != 0) bearing.least = -(bearing.most = bearing.friction * load);
+  const auto solve = [&](Bearing& bearing) {
     const double rate = bearing.rate() + std::max(bearing.gap, 0.0) * perSubstep;
     const double force =
         std::clamp(bearing.force - rate * bearing.mass * inverseH, bearing.least, bearing.most);
     bearing.apply((force - std::exchange(bearing.force, force)) * h, h);
-    if (bearing.isPoint) load += force;
+  };
+  double load = 0;
+  for (Bearing& bearing : bearings) {
+    if (bearing.opensManifold) load = 0;
+    if (bearing.friction != 0) bearing.least = -(bearing.most = bearing.friction * load);
+    solve(bearing);
+    if (bearing.isPoint) load += bearing.force;
   }
+  // Passes that all went one way would feed a vibration, through the warm start.
+  std::for_each(bearings.rbegin(), bearings.rend(), solve);
 }
 
 void keepBearings(std::span<Bearing> bearings) {

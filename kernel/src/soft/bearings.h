@@ -58,7 +58,7 @@ struct Bearing {
   double rate() const;
   void apply(double impulse, double h) const;
 
-  Vec3 direction;  ///< Zero if it is one of turning.
+  Vec3 direction;  ///< Of the force on a, for each unit of its own.
   End a;
   End b;
   double ownRate = 0;  ///< Of an end that is no guest, and of a motor.
@@ -89,7 +89,7 @@ void appendBearings(const WorldData& world, const GuestTie& tie, SoftGuest* a, S
 /// Once the guests are loaded.
 void startBearings(std::span<Bearing> bearings, double substep);
 void warmStartBearings(std::span<const Bearing> bearings, double h);
-/// One Gauss-Seidel pass.
+/// A Gauss-Seidel pass, there and back.
 void solveBearings(std::span<Bearing> bearings, double h, double substep);
 void keepBearings(std::span<Bearing> bearings);
 

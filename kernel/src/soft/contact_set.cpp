@@ -92,8 +92,9 @@ FIELDSTEP_INLINE void apply(const SoftContact& contact, const ContactSet::Sides&
 /// centre to its point.
 FIELDSTEP_INLINE void follow(SoftContact& contact, const ContactSet::Sides& sides,
                              const Vec3* arm = nullptr) {
-  constexpr double kLeastAlike = 0.9;   // The cosine of the normal's turn.
-  constexpr double kMostOutside = 0.2;  // As a weight. Further out, another facet takes over.
+  constexpr double kLeastAlike = 0.9;  // The cosine of the normal's turn.
+  // As a weight. Further out, another facet takes over. A solid has contacts with its edges.
+  const double mostOutside = arm != nullptr ? 0 : 0.2;
   Vec3 places[4];
   double inverseMasses[4];
   std::size_t count = 0;
@@ -136,7 +137,7 @@ FIELDSTEP_INLINE void follow(SoftContact& contact, const ContactSet::Sides& side
   }
   double inverseMass = 0;
   for (std::size_t at = 0; at < count; ++at) {
-    if ((at < firstOfB ? weights[at] : -weights[at]) < -kMostOutside) return;
+    if ((at < firstOfB ? weights[at] : -weights[at]) < -mostOutside) return;
     inverseMass += weights[at] * weights[at] * inverseMasses[at];
   }
   if (!(inverseMass > contact.inverseMass / 2)) return;  // It nears a pin.
@@ -161,14 +162,19 @@ void followSolid(SoftContact& contact, const ContactSet::Sides& sides, SolidLeve
   const GuestPart& part = guest.parts[contact.part];
   const double rounding = part.shape.rounding();
   const bool slides = contact.firstOfB > 1;
-  lever.core += contact.normal * dot(contact.normal, cross(guest.lastTurn, lever.core));
+  const bool isAtCorner = contact.firstOfB == 3 && !part.isRevolved();
+  if (isAtCorner) {
+    lever.core = part.arm + times(part.axes, lever.corner);
+  } else {
+    lever.core += contact.normal * dot(contact.normal, cross(guest.lastTurn, lever.core));
+  }
   if (slides) follow(contact, sides, &lever.core);
   lever.arm = startingArmOf(contact, sides);
 
   // One that stands off is left where it is, or it would creep toward those that touch.
   const double gap = dot(contact.normal, lever.arm - lever.core) - rounding - sides.thickness;
-  if (!slides || contact.force != Vec3{} || gap < sides.thickness * kSoftSlop ||
-      guest.lastTurn == Vec3{}) {
+  const bool touches = contact.force != Vec3{} || gap < sides.thickness * kSoftSlop;
+  if (!slides || (touches && !isAtCorner)) {
     const auto [normal, distance] = part.proximityTo(part.position - part.arm + lever.arm);
     if (dot(normal, contact.normal) > (distance > 0 ? 0 : kSameSide)) {
       contact.normal = normal;
@@ -226,8 +232,9 @@ FIELDSTEP_INLINE double solveOne(SoftContact& contact, const ContactSet::Sides& 
   if (lever != nullptr) velocity -= cross(sides.guest->spin, lever->arm);
   const double opening = dot(normal, velocity);
   const double gap = endGap - opening * h;
-  const double mass = 1 / (lever != nullptr ? contact.inverseMass + dot(normal, lever->response)
-                                            : contact.inverseMass);
+  const double mass =
+      1 / (lever != nullptr ? contact.inverseMass - lever->blocked + dot(normal, lever->response)
+                            : contact.inverseMass);
   const Vec3 old = contact.force * h;
   const double pressing =
       std::max(dot(old, normal) - (opening + std::max(gap, 0.0) * inverseH) * mass, 0.0);
@@ -316,28 +323,30 @@ void ContactSet::press(const SoftNodes& nodes, const ContactSet& withColliders, 
                        double ago) const {
   for (const SoftContact& contact : contacts_) {
     for (std::size_t at = 0; at < contact.firstOfB; ++at) {
-      if (!withColliders.hasContactAt(contact.nodes[at]))
+      if (!withColliders.findAt(contact.nodes[at]))
         nodes.strike(contact.nodes[at], contact.force * (contact.weights[at] * seconds), ago);
     }
   }
 }
 
-bool ContactSet::hasContactAt(std::uint32_t particle) const {
+std::optional<std::size_t> ContactSet::findAt(std::uint32_t particle) const {
   // Those of particles come first, and in order.
   const auto found = std::ranges::partition_point(contacts_, [&](const SoftContact& contact) {
     return contact.count == 1 && contact.nodes[0] < particle;
   });
-  return found != contacts_.end() && found->nodes[0] == particle;
+  if (found == contacts_.end() || found->count != 1 || found->nodes[0] != particle)
+    return std::nullopt;
+  return found - contacts_.begin();
 }
 
-FIELDSTEP_FLATTEN void ContactSet::warmStartWithSolid(const Sides& sides,
-                                                      const ContactSet& withColliders) {
+FIELDSTEP_FLATTEN void ContactSet::warmStartWithSolid(const Sides& sides) {
   for (const SoftContact& contact : std::span(contacts_).subspan(levers_.size())) {
     const Vec3 arm = startingArmOf(contact, sides);
-    const double standoff = sides.thickness + sides.guest->parts[contact.part].shape.rounding();
-    levers_.push_back(
-        {arm - contact.normal * (dot(contact.normal, arm) - contact.distance + standoff)});
-    levers_.back().isBacked = withColliders.hasContactAt(heaviestOf(contact, 0, contact.firstOfB));
+    const GuestPart& part = sides.guest->parts[contact.part];
+    const double standoff = sides.thickness + part.shape.rounding();
+    const Vec3 core =
+        arm - contact.normal * (dot(contact.normal, arm) - contact.distance + standoff);
+    levers_.push_back({core, transposeTimes(part.axes, core - part.arm)});
   }
   for (std::size_t at = 0; at < contacts_.size(); ++at) {
     SoftContact& contact = contacts_[at];
@@ -347,6 +356,7 @@ FIELDSTEP_FLATTEN void ContactSet::warmStartWithSolid(const Sides& sides,
 }
 
 FIELDSTEP_FLATTEN void ContactSet::warmStart(const Sides& sides) {
+  if (sides.guest != nullptr && sides.guest->isSolid) return warmStartWithSolid(sides);
   for (SoftContact& contact : contacts_) {
     if (contact.force == Vec3{}) continue;
     follow(contact, sides);
@@ -363,24 +373,48 @@ FIELDSTEP_FLATTEN void ContactSet::settleFacets(const Sides& sides) {
   }
 }
 
-FIELDSTEP_FLATTEN double ContactSet::refine(const Sides& sides) {
+FIELDSTEP_FLATTEN double ContactSet::refine(const Sides& sides, ContactSet& withColliders,
+                                            bool goesBack) {
+  constexpr double kMostlyBorne = 0.8;
+  constexpr double kMostBlocked = 1 - 1e-9;  // Rounding must leave some inverse mass.
   const double ofGuest = sides.b.inverseMass(0);
   double load = 0;
   double change = 0;
   double softOverSolid = 0;  // Of their masses.
-  bool isBacked = false;
-  for (std::size_t at = 0; at < levers_.size(); ++at) {
-    SoftContact& contact = contacts_[at];
+  for (std::size_t rank = 0; rank < levers_.size(); ++rank) {
+    const std::size_t index = goesBack ? levers_.size() - 1 - rank : rank;
+    SoftContact& contact = contacts_[index];
+    SolidLever& lever = levers_[index];
     const Vec3 before = contact.force;
-    solveOne(contact, sides, false, &levers_[at]);
+    // A particle that a collider bears hands its load straight on, as a rug does under a crate.
+    SoftContact* backings[3]{};
+    for (std::size_t at = 0; at < contact.firstOfB && before != Vec3{} && ofGuest != 0; ++at) {
+      const std::optional<std::size_t> found = withColliders.findAt(contact.nodes[at]);
+      if (!found) continue;
+      SoftContact& backing = withColliders.contacts_[*found];
+      const double weight = contact.weights[at];
+      const double pressing = -dot(before, backing.normal) * weight;
+      if (!(pressing > 0 && dot(backing.force, backing.normal) > pressing * kMostlyBorne)) continue;
+      backings[at] = &backing;
+      const double share = dot(contact.normal, backing.normal) * weight;
+      lever.blocked += share * share * sides.a.inverseMass(contact.nodes[at]) * kMostBlocked;
+    }
+    solveOne(contact, sides, false, &lever);
+    lever.blocked = 0;
+    for (std::size_t at = 0; at < contact.firstOfB; ++at) {
+      if (backings[at] == nullptr) continue;
+      const Vec3 normal = backings[at]->normal;
+      const Vec3 answer = normal * (dot(before - contact.force, normal) * contact.weights[at]);
+      backings[at]->force += answer;
+      sides.a.strike(contact.nodes[at], answer * sides.h, sides.h);
+    }
+
     if (contact.force == Vec3{} && before == Vec3{}) continue;
-    isBacked |= levers_[at].isBacked;
-    load += lengthOf(contact.force);
+    load += lengthOf(contact.force) + lengthOf(before);
     change += lengthOf(contact.force - before);
     if (contact.inverseMass > ofGuest) softOverSolid += ofGuest / (contact.inverseMass - ofGuest);
   }
-  if (change == 0 || softOverSolid == 0) return 0;
-  return change / load * std::max(softOverSolid, isBacked ? 1 / softOverSolid : 1);
+  return change == 0 ? 0 : 2 * change / load * std::max(softOverSolid, 1.0);
 }
 
 FIELDSTEP_FLATTEN double ContactSet::solve(const Sides& sides, bool isLast) {

@@ -50,12 +50,13 @@ struct SoftContact {
 
 /// How a contact turns a solid, in one cycle.
 struct SolidLever {
-  Vec3 core;  ///< From its centre of mass to its point, which is on the core of a round part.
+  Vec3 core;    ///< From its centre of mass to its point, which is on the core of a round part.
+  Vec3 corner;  ///< That point as it was found, in the part's frame.
   /// To the soft body's point. Both sides take the impulse there, which keeps angular momentum.
   Vec3 arm;
   Vec3 response;              ///< m/s by which turning parts them, for each N s along the normal
   double rimInverseMass = 0;  ///< A bound on what it adds across the normal.
-  bool isBacked = false;      ///< The soft body has a collider behind it there.
+  double blocked = 0;  ///< What colliders take from the contact's inverse mass along the normal.
 };
 
 /// The contact of one particle with one other thing, over a step.
@@ -124,13 +125,12 @@ class ContactSet {
   void openWithColliders(double h);
   /// A pair starts from its last forces.
   void warmStart(const Sides& sides);
-  void warmStartWithSolid(const Sides& sides, const ContactSet& withColliders);
   /// Passes over those of edges and faces. They share nodes, and may squeeze a collider as scissors
   /// do.
   void settleFacets(const Sides& sides);
   /// A further pass with a solid. Between unequal masses each does little, so it returns the share
   /// of their load that may still be wrong.
-  double refine(const Sides& sides);
+  double refine(const Sides& sides, ContactSet& withColliders, bool goesBack);
   /// One Gauss-Seidel pass. The last also undoes overlaps, and returns the deepest as a share of
   /// the thickness.
   double solve(const Sides& sides, bool isLast);
@@ -147,8 +147,9 @@ class ContactSet {
   void swapMemory(std::vector<SoftContact>& other) { contacts_.swap(other); }
 
  private:
-  /// Of a set with colliders.
-  bool hasContactAt(std::uint32_t particle) const;
+  void warmStartWithSolid(const Sides& sides);
+  /// In a set with colliders, the first of that particle, if it has any.
+  std::optional<std::size_t> findAt(std::uint32_t particle) const;
 
   std::vector<SoftContact> contacts_;
   std::vector<SolidLever> levers_;  // By contact, once those with a solid have been warm-started.

@@ -20,8 +20,8 @@ constexpr double kLeastSinking = 0.03;
 /// Of the tear strain. The tally's strain is that of a cycle's start.
 constexpr double kNearTearing = 0.5;
 
-// A light solid under a heavy jelly, or a light cloth under a heavy solid, needs many passes.
-constexpr int kMostRefinements = 64;
+// A light solid under a heavy jelly needs many passes. These are pairs of them.
+constexpr int kMostRefinements = 32;
 constexpr double kMostWrongLoad = 0.01;
 
 constexpr double kWorkPerSearch = 10'000;
@@ -208,13 +208,21 @@ class IslandSolver::Attempt {
     }
   }
 
-  /// As ContactSet::press, for the solids that the pack's bodies touch.
+  /// As ContactSet::press, for the solids that the pack's bodies touch or are attached to.
   void pressSolids(const Pack& pack, double seconds, double ago) const {
-    for (const SoftPair& pair : tasks_.front().island->pairs) {
-      const AwakeBody& body = *pair.a;
-      if (pair.isWithSolid() && std::ranges::count(pack.bodies, &body) != 0 &&
-          body.plan.flexViscosity(*body.shape, body.mobility, substep_.h()) != 0)
-        pair.contacts.press(body.nodes, body.withColliders, seconds, ago);
+    const auto isDue = [&](const AwakeBody& body) {
+      return std::ranges::count(pack.bodies, &body) != 0 &&
+             body.plan.flexViscosity(*body.shape, body.mobility, substep_.h()) != 0;
+    };
+    const SoftIsland& island = *tasks_.front().island;
+    for (const SoftPair& pair : island.pairs) {
+      if (pair.isWithSolid() && isDue(*pair.a))
+        pair.contacts.press(pair.a->nodes, pair.a->withColliders, seconds, ago);
+    }
+    for (SoftJoint& joint : island.joints) {
+      if (!joint.isOnSolid() || !isDue(joint.body())) continue;
+      if (ago == 0) joint.foreseePull();
+      joint.press(seconds, ago);
     }
   }
 
@@ -253,11 +261,12 @@ class IslandSolver::Attempt {
   }
 
   /// Returns whether they need another pass.
-  bool refineSolids(const SoftIsland& island) const {
+  bool refineSolids(const SoftIsland& island, bool goesBack) const {
     double worst = 0;
     for (SoftPair& pair : island.pairs) {
       if (pair.isWithSolid())
-        worst = std::max(worst, pair.contacts.refine(pair.sides(h_, mostPush_)));
+        worst = std::max(worst, pair.contacts.refine(pair.sides(h_, mostPush_),
+                                                     pair.a->withColliders, goesBack));
     }
     return worst > kMostWrongLoad;
   }
@@ -268,9 +277,7 @@ class IslandSolver::Attempt {
     for (SoftGuest& guest : island.guests) guest.advance(h_, 1.0 / cycles_);
     for (SoftPair& pair : island.pairs) {
       if (pair.parting != Vec3{}) pair.part(h_, substep_.settings.contacts.maxSeparationSpeed);
-      const ContactSet::Sides sides = pair.sides(h_, mostPush_);
-      pair.isWithSolid() ? pair.contacts.warmStartWithSolid(sides, pair.a->withColliders)
-                         : pair.contacts.warmStart(sides);
+      pair.contacts.warmStart(pair.sides(h_, mostPush_));
     }
     warmStartBearings(island.bearings, h_);
     const auto hold = [&](bool isLast) {
@@ -283,7 +290,12 @@ class IslandSolver::Attempt {
       forEachPack([&](Pack& pack, const Workers&) { stopAtColliders(pack, cycle, isLast); });
     };
     if (!island.pairs.empty()) hold(false);
-    for (int left = kMostRefinements; left != 0 && refineSolids(island); --left) hold(false);
+    // The last pass goes forward. If all did, they would feed a vibration through the warm start.
+    for (int left = kMostRefinements; left != 0 && refineSolids(island, true); --left) {
+      hold(false);
+      refineSolids(island, false);
+      hold(false);
+    }
     for (SoftPair& pair : island.pairs)
       pair.a->depths.see(cycle, pair.contacts.solve(pair.sides(h_, mostPush_), true));
     hold(true);

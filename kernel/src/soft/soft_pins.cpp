@@ -88,6 +88,17 @@ void SoftJoint::start(const BodyArena& bodies) {
   gap_ = body_->nodes.position(body_->particleOf(*pin_)) - guest_->node().position(0) - arm_;
 }
 
+void SoftJoint::foreseePull() {
+  const std::size_t particle = body_->particleOf(*pin_);
+  const double own = body_->nodes.inverseMass(particle);
+  const double share = own != 0 ? own / (own + guest_->node().inverseMass(0)) : 0;
+  pull_ = body_->nodes.vector(kForce, particle) * -share;
+}
+
+void SoftJoint::press(double seconds, double ago) const {
+  body_->nodes.strike(body_->particleOf(*pin_), pull_ * seconds, ago);
+}
+
 void SoftJoint::solve(double h, double shareLeft) const {
   const SoftNodes& own = body_->nodes;
   const std::size_t particle = body_->particleOf(*pin_);

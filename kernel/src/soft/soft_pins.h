@@ -29,6 +29,12 @@ class SoftJoint {
 
   /// Once both sides are loaded.
   void start(const BodyArena& bodies);
+  const AwakeBody& body() const { return *body_; }
+  bool isOnSolid() const { return guest_->isSolid; }
+  /// Once the body's forces have been found: takes its pull to be what would balance them.
+  void foreseePull();
+  /// As ContactSet::press, with that pull.
+  void press(double seconds, double ago) const;
   /// Once they have moved through a cycle, after which that share of the substep is left. A gap
   /// that the contact solver has opened closes over the whole substep.
   void solve(double h, double shareLeft) const;
@@ -39,6 +45,7 @@ class SoftJoint {
   SoftGuest* guest_;
   Vec3 arm_;  // From the guest's centre, as the substep began.
   Vec3 gap_;
+  Vec3 pull_;  // N on the particle
 };
 
 }  // namespace fieldstep::detail
