@@ -289,8 +289,7 @@ TEST_CASE("a plank supports a jelly, on the floor or on joints") {
                       .anchorA = corner * 0.3,
                       .minLength = 0});
     }
-    world.advance(30);
-    CHECK(softForceOn(world, plank).y == near(-kGravity, 0.2));
+    CHECK(fallsAsleep(world, plank, 10));
   }
   CHECK(world.position(plank) == near(Vec3{}, 0.003));
   CHECK(bottomOf(world, jelly) == near(0.08, 0.002));

@@ -241,6 +241,18 @@ void appendBearings(const WorldData& world, const GuestTie& tie, SoftGuest* a, S
   tie.manifold != nullptr ? writer.write(*tie.manifold) : writer.write(*tie.joint);
 }
 
+void realignBearings(const WorldData& world, const GuestTie& tie, std::span<Bearing> bearings,
+                     Column<Bearing>& scratch) {
+  scratch.clear();
+  appendBearings(world, tie, bearings.front().a.guest, bearings.front().b.guest, scratch);
+  for (std::size_t at = 0; at < bearings.size(); ++at) {
+    if (at >= scratch.size())
+      scratch.push_back({.a = {bearings[at].a.guest}, .b = {bearings[at].b.guest}});
+    scratch[at].keptForce = bearings[at].keptForce;
+    bearings[at] = scratch[at];
+  }
+}
+
 double Bearing::rate() const {
   const auto rateOf = [&](const End& end) {
     if (end.guest == nullptr) return 0.0;
@@ -266,9 +278,13 @@ void startBearings(std::span<Bearing> bearings, double substep) {
     }
     bearing.mass = inverseMass > 0 ? 1 / inverseMass : 0;
     bearing.force = bearing.keptForce;
-    // The contact solver has moved them at the velocities that they now have.
-    if (bearing.isPoint)
-      bearing.gap = bearing.keptGap + (bearing.hasRun ? bearing.rate() * substep : 0);
+    // The contact solver has moved them at the velocities that they now have, and those stand.
+    const double rate = bearing.rate();
+    if (bearing.isPoint) bearing.gap = bearing.keptGap + (bearing.hasRun ? rate * substep : 0);
+    const bool isBounded = bearing.friction != 0 || bearing.most != kInfinity;
+    bearing.leeway = isBounded            ? 0
+                     : bearing.least == 0 ? std::max({-rate, bearing.gap / substep, 0.0})
+                                          : -rate;
   }
 }
 
@@ -276,11 +292,10 @@ void warmStartBearings(std::span<const Bearing> bearings, double h) {
   for (const Bearing& bearing : bearings) bearing.apply(bearing.force * h, h);
 }
 
-void solveBearings(std::span<Bearing> bearings, double h, double substep) {
+void solveBearings(std::span<Bearing> bearings, double h) {
   const double inverseH = 1 / h;
-  const double perSubstep = 1 / substep;
   const auto solve = [&](Bearing& bearing) {
-    const double rate = bearing.rate() + std::max(bearing.gap, 0.0) * perSubstep;
+    const double rate = bearing.rate() + bearing.leeway;
     const double force =
         std::clamp(bearing.force - rate * bearing.mass * inverseH, bearing.least, bearing.most);
     bearing.apply((force - std::exchange(bearing.force, force)) * h, h);

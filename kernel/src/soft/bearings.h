@@ -74,6 +74,7 @@ struct Bearing {
   double gap = 0;  ///< m, of a point
 
   double mass = 0;
+  double leeway = 0;  ///< The rate that it allows in this substep, negated.
   // At the end of the last substep that was kept.
   double keptForce = 0;
   double keptGap = 0;
@@ -84,13 +85,18 @@ struct Bearing {
 void appendBearings(const WorldData& world, const GuestTie& tie, SoftGuest* a, SoftGuest* b,
                     Column<Bearing>& bearings);
 
+/// Turns those of a joint to suit its bodies as they now stand. Were they to lag, they would bear
+/// loads that the joint then does not.
+void realignBearings(const WorldData& world, const GuestTie& tie, std::span<Bearing> bearings,
+                     Column<Bearing>& scratch);
+
 // For an attempt at a substep, with cycles of `h` seconds.
 
 /// Once the guests are loaded.
 void startBearings(std::span<Bearing> bearings, double substep);
 void warmStartBearings(std::span<const Bearing> bearings, double h);
 /// A Gauss-Seidel pass, there and back.
-void solveBearings(std::span<Bearing> bearings, double h, double substep);
+void solveBearings(std::span<Bearing> bearings, double h);
 void keepBearings(std::span<Bearing> bearings);
 
 }  // namespace fieldstep::detail

@@ -286,7 +286,7 @@ class IslandSolver::Attempt {
       for (std::size_t left = island.joints.size(); left > 1; --left)
         island.joints[left - 2].solve(h_, shareLeft);
       for (SoftGuest& guest : island.guests) guest.restOnSupports(h_);
-      solveBearings(island.bearings, h_, substep_.h());
+      solveBearings(island.bearings, h_);
       forEachPack([&](Pack& pack, const Workers&) { stopAtColliders(pack, cycle, isLast); });
     };
     if (!island.pairs.empty()) hold(false);

@@ -35,6 +35,8 @@ SoftIslands::SoftIslands(std::pmr::memory_resource& memory)
       supports_(memory),
       parts_(memory),
       bearings_(memory),
+      ofJoints_(memory),
+      realigned_(memory),
       joints_(memory),
       all_(memory),
       groups_(memory),
@@ -142,6 +144,7 @@ void SoftIslands::form(const WorldData& world, const SoftRoster& roster,
   }
 
   bearings_.clear();
+  ofJoints_.clear();
   bearings_.reserve(ampleCapacity(bearings_, ties.size() * GuestTie::kMostBearings));
   const auto memberOfTie = [&](std::uint32_t at) { return links_[meetings.size() + at].a; };
   const auto guestAt = [&](BodyHandle body) {
@@ -154,9 +157,15 @@ void SoftIslands::form(const WorldData& world, const SoftRoster& roster,
     appendBearings(world, ties[at], guestAt(ties[at].a), guestAt(ties[at].b), bearings_);
     for (Bearing& bearing : std::span(bearings_).subspan(first))
       extend(all_[islands_.of(memberOfTie(at))].bearings, &bearing);
+    if (ties[at].joint != nullptr && first != bearings_.size())
+      ofJoints_.emplace_back(ties[at], std::span(bearings_).subspan(first));
   }
   listSupports(world, guests);
   regroup();
+}
+
+void SoftIslands::realignJoints(const WorldData& world) {
+  for (const auto& [tie, bearings] : ofJoints_) realignBearings(world, tie, bearings, realigned_);
 }
 
 void SoftIslands::listParts(const WorldData& world, std::span<const SoftNeighbours::Guest> guests) {

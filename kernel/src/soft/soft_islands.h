@@ -30,6 +30,8 @@ class SoftIslands {
   /// Is called again if more bodies wake within the step.
   void form(const WorldData& world, const SoftRoster& roster, const SoftNeighbours& neighbours);
   std::span<const SoftIsland> all() const { return all_; }
+  /// Before the fused step, in each substep.
+  void realignJoints(const WorldData& world);
   /// Call it after a change to the bodies' courses.
   void regroup();
   /// Those that go with the rest of the world, and the others.
@@ -59,6 +61,8 @@ class SoftIslands {
   Column<SoftGuest::Support> supports_;
   Column<GuestPart> parts_;
   Column<Bearing> bearings_;
+  Column<std::pair<GuestTie, std::span<Bearing>>> ofJoints_;
+  Column<Bearing> realigned_;
   Column<SoftJoint> joints_;
   std::vector<SoftPair> pairs_;  // It never shrinks, so that pairs keep their memory.
   std::size_t pairCount_ = 0;

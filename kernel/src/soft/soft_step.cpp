@@ -281,6 +281,7 @@ std::span<const RowRange> SoftStep::stepIsolated(const StepJob& job, Overflow& e
 
 void SoftStep::beforeKick() {
   if (islands_.groups().empty()) return;
+  islands_.realignJoints(world_);
   const SoftSubstep substep = substepAt(world_.ofStep, 0);
   for (const IslandGroup group : islands_.groups()) {
     for (const SoftIsland& island : group) {
