@@ -158,7 +158,8 @@ TEST_CASE("a crate comes to rest in a hammock, which bears its weight, and they 
                                                .angularDamping = 4},
                                               {{Box{half}}});
   world.advance(120);
-  CHECK(softForceOn(world, crate).y / (mass * kGravity * size) == near(1, 0.15));  // Friction bears the rest.
+  CHECK(softForceOn(world, crate).y / (mass * kGravity * size) ==
+        near(1, 0.15));  // Friction bears the rest.
   CHECK(clearanceOf(world, net, crate, {{Box{half}}}, 12) / size == near(0.02, 0.002));
   REQUIRE(fallsAsleep(world, crate, 20));
   CHECK(sleeperCount(world) == world.bodyCount());
@@ -344,6 +345,18 @@ TEST_CASE("a heavy jelly that hits a light chain gives it no more energy than it
   for (const BodyHandle body : world.bodies())
     energy += world.body(body).mass * dot(world.velocity(body), world.velocity(body)) / 2;
   CHECK(energy < 2);
+}
+
+TEST_CASE("a light link that a soft body pulls on, far from its weld, stays calm") {
+  World world;
+  const BodyHandle link = addCrate(world, {0.1, 0.02, 0.02}, {}, 0.01);
+  world.addJoint({.kind = JointKind::Fixed, .a = link, .anchor = Vec3{-1, 0, 0}});
+  const SoftBodyHandle jelly = addJellyAt(world, {0.25, -0.3, 0.15});
+  world.attach(world.particles(jelly).front(), link);
+  for (int step = 0; step < 60; ++step) {
+    world.step();
+    REQUIRE(world.position(link) == near(Vec3{}, 0.005));
+  }
 }
 
 TEST_CASE("a crate hangs from a rope that is attached inside it, and the two sleep") {

@@ -137,7 +137,8 @@ class BearingWriter {
         earlier.keptForce += later.keptForce * share;
       }
       // With locked axes, it may hold nothing that the others do not.
-      if (!(couplingOf(later, later) > whole * kRounding)) later = {};
+      if (!(couplingOf(later, later) > whole * kRounding))
+        later = {.a = {later.a.guest}, .b = {later.b.guest}};
     }
   }
 

@@ -371,8 +371,11 @@ class IslandSolver::Attempt {
     }
     for (SoftPair& pair : island->pairs) pair.contacts.keepAttempt();
     keepBearings(island->bearings);
+    double share = 1;
+    for (const SoftGuest& guest : island->guests)
+      share = std::min(share, guest.shareToTakeBack(substep_.h()));
     for (SoftGuest& guest : island->guests) {
-      guest.store(bodies, substep_.h());
+      guest.store(bodies, substep_.h(), share);
       reportIfNonFinite(bodies, guest.row, overflow);
     }
   }
