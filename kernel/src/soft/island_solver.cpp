@@ -20,6 +20,10 @@ constexpr double kLeastSinking = 0.03;
 /// Of the tear strain. The tally's strain is that of a cycle's start.
 constexpr double kNearTearing = 0.5;
 
+// A light solid under a heavy jelly needs many passes. These are pairs of them.
+constexpr int kMostRefinements = 32;
+constexpr double kMostWrongLoad = 0.01;
+
 constexpr double kWorkPerSearch = 10'000;
 
 }  // namespace
@@ -59,6 +63,7 @@ class IslandSolver::Attempt {
     const SoftIsland& island = *first.island;
     for (SoftGuest& guest : island.guests) guest.load(substep_.bodies, substep_.h());
     for (SoftJoint& joint : island.joints) joint.start(substep_.bodies);
+    startBearings(island.bearings, substep_.h());
     if (raisesForSpeed(first)) return;
     for (const AwakeBody* body :
          island.bodies.first(island.guests.empty() ? 0 : island.bodies.size())) {
@@ -203,6 +208,24 @@ class IslandSolver::Attempt {
     }
   }
 
+  /// As ContactSet::press, for the solids that the pack's bodies touch or are attached to.
+  void pressSolids(const Pack& pack, double seconds, double ago) const {
+    const auto isDue = [&](const AwakeBody& body) {
+      return std::ranges::count(pack.bodies, &body) != 0 &&
+             body.plan.flexViscosity(*body.shape, body.mobility, substep_.h()) != 0;
+    };
+    const SoftIsland& island = *tasks_.front().island;
+    for (const SoftPair& pair : island.pairs) {
+      if (pair.isWithSolid() && isDue(*pair.a))
+        pair.contacts.press(pair.a->nodes, pair.a->withColliders, seconds, ago);
+    }
+    for (SoftJoint& joint : island.joints) {
+      if (!joint.isOnSolid() || !isDue(joint.body())) continue;
+      if (ago == 0) joint.foreseePull();
+      joint.press(seconds, ago);
+    }
+  }
+
   void move(Pack& pack, int cycle, const Workers& workers) const {
     pack.nodes.findForces(workers);
     if (pack.sumsForces) pack.nodes.sumForces(workers);
@@ -213,7 +236,11 @@ class IslandSolver::Attempt {
       if (pack.sumsForces)
         pack.nodes.setForceScale(lane, body.plan.forceScale(tally, lane, h_, mostResponse_));
     }
-    pack.nodes.advance(h_, 1.0 / cycles_, pack.dampsFlexing && cycle == 0, workers);
+    // The hinges see the velocities halfway through the cycle, and would take a load for a flexing.
+    const bool dampsFlexing = pack.dampsFlexing && cycle == 0;
+    if (dampsFlexing) pressSolids(pack, h_ / 2, 0);
+    pack.nodes.advance(h_, 1.0 / cycles_, dampsFlexing, workers);
+    if (dampsFlexing) pressSolids(pack, -h_ / 2, h_);
     for (std::size_t lane = 0; lane < pack.bodies.size(); ++lane) {
       AwakeBody& body = *pack.bodies[lane];
       body.spread = std::sqrt(tally.squaredSpread[lane]);
@@ -233,6 +260,17 @@ class IslandSolver::Attempt {
     }
   }
 
+  /// Returns whether they need another pass.
+  bool refineSolids(const SoftIsland& island, bool goesBack) const {
+    double worst = 0;
+    for (SoftPair& pair : island.pairs) {
+      if (pair.isWithSolid())
+        worst = std::max(worst, pair.contacts.refine(pair.sides(h_, mostPush_),
+                                                     pair.a->withColliders, goesBack));
+    }
+    return worst > kMostWrongLoad;
+  }
+
   /// Colliders have the last word, and also answer the warm start.
   void couple(const SoftIsland& island, int cycle) {
     const double shareLeft = 1 - (cycle + 1.0) / cycles_;
@@ -241,15 +279,23 @@ class IslandSolver::Attempt {
       if (pair.parting != Vec3{}) pair.part(h_, substep_.settings.contacts.maxSeparationSpeed);
       pair.contacts.warmStart(pair.sides(h_, mostPush_));
     }
+    warmStartBearings(island.bearings, h_);
     const auto hold = [&](bool isLast) {
       for (const SoftJoint& joint : island.joints) joint.solve(h_, shareLeft);
       // Joints that share a guest disturb each other. A pass back mends that, and adds no energy.
       for (std::size_t left = island.joints.size(); left > 1; --left)
         island.joints[left - 2].solve(h_, shareLeft);
       for (SoftGuest& guest : island.guests) guest.restOnSupports(h_);
+      solveBearings(island.bearings, h_);
       forEachPack([&](Pack& pack, const Workers&) { stopAtColliders(pack, cycle, isLast); });
     };
     if (!island.pairs.empty()) hold(false);
+    // The last pass goes forward. If all did, they would feed a vibration through the warm start.
+    for (int left = kMostRefinements; left != 0 && refineSolids(island, true); --left) {
+      hold(false);
+      refineSolids(island, false);
+      hold(false);
+    }
     for (SoftPair& pair : island.pairs)
       pair.a->depths.see(cycle, pair.contacts.solve(pair.sides(h_, mostPush_), true));
     hold(true);
@@ -324,8 +370,12 @@ class IslandSolver::Attempt {
       for (const std::uint32_t row : body->rows) reportIfNonFinite(bodies, row, overflow);
     }
     for (SoftPair& pair : island->pairs) pair.contacts.keepAttempt();
+    keepBearings(island->bearings);
+    double share = 1;
+    for (const SoftGuest& guest : island->guests)
+      share = std::min(share, guest.shareToTakeBack(substep_.h()));
     for (SoftGuest& guest : island->guests) {
-      guest.store(bodies, substep_.h());
+      guest.store(bodies, substep_.h(), share);
       reportIfNonFinite(bodies, guest.row, overflow);
     }
   }
