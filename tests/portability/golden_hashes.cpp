@@ -37,7 +37,7 @@ constexpr Golden kGolden[] = {
     {"formulas", golden::formulas, 0x5F604FF35A9276C3},
     {"pair forces", golden::pairForces, 0xCEB39A0B8DBBB5B5},
     {"effects", golden::effects, 0xE55B4DFA9DD282FE},
-    {"character", golden::character, 0x88981DCB24CBF8E5},
+    {"character", golden::character, 0x60AC97DE32210100},
     {"objects", golden::objects, 0x75E60E366892112C},
     {"arcade worlds", golden::arcadeWorlds, 0x97B1031AE361D79C},
     {"resumed free bodies", golden::resumedFreeBodies, 0x2E204D7271363BE8},

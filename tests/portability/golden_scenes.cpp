@@ -78,6 +78,24 @@ std::uint64_t hashOfObjects(Threads threads, bool resumed) {
   return scene.world.stateHash();
 }
 
+/// Steps a world that `edit` changes, and mixes its events and its state into `combined`.
+void playContacts(World world, void (*edit)(World&, std::uint64_t), std::uint64_t seed,
+                         int steps, Threads threads, std::uint64_t& combined) {
+  std::vector<ContactEvent> events;
+  world.setExecutor(threads);
+  for (; steps != 0; --steps) {
+    edit(world, seed);
+    world.step();
+    world.contactEvents(events);
+    for (const ContactEvent& event : events) {
+      combined = combined * 31 + event.first.bodyId + (event.second.bodyId << 16) +
+                 static_cast<std::uint64_t>(event.phase) +
+                 std::bit_cast<std::uint64_t>(event.impulse);
+    }
+  }
+  combined = combined * 31 + world.stateHash();
+}
+
 }  // namespace
 
 std::uint64_t freeBodies(Threads threads) {
@@ -96,24 +114,6 @@ std::uint64_t gravityFields(Threads threads) {
   return hashOfRandom(
       {.firstSeed = 300, .count = 4, .particles = 9, .rigidBodies = 4, .gravityFields = 40},
       threads);
-}
-
-/// Steps a world that `edit` changes, and mixes its events and its state into `combined`.
-static void playContacts(World world, void (*edit)(World&, std::uint64_t), std::uint64_t seed,
-                         int steps, Threads threads, std::uint64_t& combined) {
-  std::vector<ContactEvent> events;
-  world.setExecutor(threads);
-  for (; steps != 0; --steps) {
-    edit(world, seed);
-    world.step();
-    world.contactEvents(events);
-    for (const ContactEvent& event : events) {
-      combined = combined * 31 + event.first.bodyId + (event.second.bodyId << 16) +
-                 static_cast<std::uint64_t>(event.phase) +
-                 std::bit_cast<std::uint64_t>(event.impulse);
-    }
-  }
-  combined = combined * 31 + world.stateHash();
 }
 
 /// Small worlds that are edited as they go, and one that is large enough to be split over threads.
