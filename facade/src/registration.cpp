@@ -291,11 +291,7 @@ void noteSolverMass(BodyState& body, double mass) noexcept {
 }
 
 void setSolverMass(Registration& registration, const MassProperties& mass) {
-  World& kernel = registration.world->kernel;
-  const Vec3 center = kernel.position(registration.handle);
-  kernel.setMassProperties(registration.handle, mass);
-  if (kernel.position(registration.handle) != center && !kernelCollidersOf(registration).empty())
-    kernel.wake(registration.handle);  // It may have lost its balance.
+  registration.world->kernel.setMassProperties(registration.handle, mass);
   noteSolverIsBehind(registration);
   noteSolverMass(*registration.body, mass.mass);
 }

@@ -79,8 +79,8 @@ std::uint64_t hashOfObjects(Threads threads, bool resumed) {
 }
 
 /// Steps a world that `edit` changes, and mixes its events and its state into `combined`.
-void playContacts(World world, void (*edit)(World&, std::uint64_t), std::uint64_t seed,
-                         int steps, Threads threads, std::uint64_t& combined) {
+void playContacts(World world, void (*edit)(World&, std::uint64_t), std::uint64_t seed, int steps,
+                  Threads threads, std::uint64_t& combined) {
   std::vector<ContactEvent> events;
   world.setExecutor(threads);
   for (; steps != 0; --steps) {

@@ -100,15 +100,15 @@ TEST_CASE("the handles of a removed soft body stay stale when their slots are us
 }
 
 TEST_CASE("a soft body and a dynamic body that cannot collide are refused in either order") {
-  const std::vector<Collider> box{{.shape = Box{{1, 1, 1}}}};
+  const std::vector<Collider> sheet{{TriangleMesh({{}, {1, 0, 0}, {0, 1, 0}}, {{0, 1, 2}})}};
   World world;
-  const BodyHandle crate = world.addRigidBody({}, box);
+  const BodyHandle loose = world.addRigidBody({}, sheet);
   const std::uint64_t hash = world.stateHash();
   refusal([&] { world.addSoftBody(SoftShape(Rope{})); }, ErrorCode::UnsupportedContact);
   CHECK(world.stateHash() == hash);
-  world.removeBody(crate);
+  world.removeBody(loose);
   world.addSoftBody(SoftShape(Rope{}));
-  refusal([&] { world.addRigidBody({}, box); }, ErrorCode::UnsupportedContact);
+  refusal([&] { world.addRigidBody({}, sheet); }, ErrorCode::UnsupportedContact);
 }
 
 TEST_CASE("a soft body for which memory runs out is not added at all") {

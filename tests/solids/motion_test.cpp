@@ -1,3 +1,4 @@
+#include <array>
 #include <numbers>
 
 #include "tests/physics/accuracy.h"
@@ -308,6 +309,42 @@ TEST_CASE("solids that are made inside each other part, and gain no speed") {
   world.advance(120);
   CHECK(world.worstOverlap() < 0.01);
   CHECK(energyOf(world) < 1e-12);
+}
+
+TEST_CASE("a short stack sleeps as soon as a tower") {
+  const int height = GENERATE(range(1, 8));
+  World world;
+  addStatic(world, Plane{});
+  for (int floor = 0; floor < height; ++floor)
+    addSolid(world, cube(1), {.pose = {{0, 0.5 + floor, 0}}});
+  CHECK(sleepsWithin(world, 1));
+}
+
+TEST_CASE("solids that a kinematic body crushes are not shot out") {
+  const bool isJoined = GENERATE(false, true);
+  const Warnings warnings;
+  for (const std::uint64_t seed : {147, 272, 350}) {
+    Random random(seed);
+    World world({.maxSubsteps = 16});
+    addStatic(world, Plane{});
+    const auto anyPlace = [&] { return Pose{random.vector(1) + Vec3{0, 1, 0}}; };
+    std::array<BodyHandle, 8> heap;
+    for (std::size_t i = 0; i < heap.size(); ++i) {
+      const Shape shape = i % 2 != 0 ? Shape(Box{{0.3, 0.2, 0.3}}) : Sphere{0.4};
+      heap[i] = addSolid(world, shape, {.pose = anyPlace()}, 0.3);
+    }
+    for (std::size_t i = 0; isJoined && i < 4; ++i)
+      world.addJoint({.kind = JointKind::Distance, .a = heap[i], .b = heap[i + 3]});
+    const BodyHandle pestle = world.addRigidBody(
+        {.type = BodyType::KinematicPosition, .pose = anyPlace()}, {{Capsule{0.25, 0.25}}});
+    double fastest = 0;
+    for (int step = 0; step < 30; ++step) {
+      world.setKinematicTarget(pestle, {world.position(pestle) + random.vector(1) / 30});
+      world.step();
+      for (const BodyHandle body : heap) fastest = std::max(fastest, length(world.velocity(body)));
+    }
+    CHECK(fastest < 15);  // The pestle moves at up to 3.5 m/s.
+  }
 }
 
 }  // namespace fieldstep::test

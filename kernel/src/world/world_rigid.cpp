@@ -138,6 +138,8 @@ void changeMass(WorldState& world, BodyHandle body, const MassProperties& proper
   Vec3 position;
   std::tie(row, position) = admittedMass(bodies, rows, properties);
   const Reshaping reshaping(world, body, row.mode.type, row.center, colliders);
+  const bool mayTip = (bodies.isSolid(rows.body) || bodies.isBall(rows.body)) &&
+                      position != bodies.positions()[rows.body];
   wakingIfGravityChanges(world, body, [&] {
     bodies.store<attribute::Mass>(rows.body, properties.mass);
     bodies.positions().set(rows.body, position);
@@ -146,6 +148,7 @@ void changeMass(WorldState& world, BodyHandle body, const MassProperties& proper
   });
   alongside();
   reshaping.finish();
+  if (mayTip) wake(bodies, body);
 }
 
 /// `angular` is zero for a particle.
