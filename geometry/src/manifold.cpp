@@ -242,7 +242,7 @@ Manifold manifoldOf(PlacedConvex a, PlacedConvex b, const Outlook& outlook) {
   if (nearest.distance > slop && nearest.distance < closing &&
       b.shape->kind != Convex::Kind::Plane && lengthOf(slide) > slop * kShortSlide) {
     const auto gapAt = [&](double along) {
-      a.position = move * along;
+      a.position = outlook.move * along;
       if (along != 0) nearest = separationOf(a, b, nearest.normal);
       return PointProximity{nearest.normal, nearest.distance};
     };

@@ -187,7 +187,15 @@ Separation separationOfCores(const PlacedConvex& a, const PlacedConvex& b, Vec3 
     if (apart.distance > size * kStandOff) return apart;
     hint = apart.normal;
     gap = coreGapAlong(a, b, hint);
-    if (gap < -size * kStandOff) hint = likelyWayOut(a, b, hint, gap);
+    if (gap < -size * kStandOff) {
+      // Standing off finds the nearest way out to its start, which may not be the shortest.
+      double likelyGap = 0;
+      const Vec3 likely = likelyWayOut(a, b, hint, likelyGap);
+      const Separation first = nearestByStandingOff(a, b, likely, likelyGap, reach);
+      if (first.distance > -size * kStandOff || likely == hint) return first;
+      const Separation second = nearestByStandingOff(a, b, hint, gap, reach);
+      return second.distance > first.distance ? second : first;
+    }
   }
   return nearestByStandingOff(a, b, hint, gap, reach);
 }

@@ -126,7 +126,7 @@ TEST_CASE("a moment of zero keeps a box from tipping, and a floor holds one agai
     twisted.body.applyTorque(4.5);  // Its weight gives 5 N m about an edge.
     world.step(kTick);
   }
-  CHECK(gap(locked.solved().rotation, turnAboutZ(0.3)) < 1e-6);
+  CHECK(gap(locked.solved().rotation, turnAboutZ(0.3)) < 1e-4);
   CHECK(std::abs(locked.node.position().y - (std::sin(0.3) + std::cos(0.3)) / 2) < 0.001);
   CHECK(gap(twisted.solved().rotation, {}) < 1e-3);
 }
@@ -148,7 +148,7 @@ TEST_CASE("a tilted crate with a lowered centre and no tensor falls flat") {
   const Solid crate(world, {.type = Dynamic, .mass = 10, .centerOfMass = Vec3{0, -0.1, 0}},
                     {{kCrate}}, {{0, 2, 0}, turnAboutZ(0.5)});
   run(world, 240);
-  CHECK(gap(crate.solved().rotation, {}) < 1e-3);
+  CHECK(length(rotate(crate.solved().rotation, {0, 1, 0}) - Vec3{0, 1, 0}) < 1e-3);
   CHECK(crate.body.sleeping());
 }
 

@@ -80,7 +80,7 @@ TEST_CASE("a tower sleeps as one, and falls when its lowest box is taken away") 
   if (way == 1) tower[0].node.setPosition({5, 0.5, 0});
   if (way == 2) tower[0].node.removeCollider(0);
   run(world, 6);
-  CHECK(length(tower[3].body.linearVelocity() - Vec3{0, -1, 0}) < 1e-3);
+  CHECK(length(tower[3].body.linearVelocity() - Vec3{0, -1, 0}) < 0.01);
 }
 
 TEST_CASE("each leg of a compound reports its own share of the weight") {

@@ -81,7 +81,7 @@ TEST_CASE("a table with more legs than there are colours stands, with the same b
       addSolid(world, cube(1), {.pose = {{2.0 * (leg % 9 - 4), 0.5, 2.0 * (row - 4)}}});
     }
     world.advance(20);
-    CHECK(eventsOf(world).size() == 2 * 81);
+    CHECK(eventsOf(world).size() == 162);
     CHECK(world.position(top) == near({0, 1.25, 0}, 0.002));
     CHECK(expected.value_or(world.stateHash()) == world.stateHash());
     expected = world.stateHash();

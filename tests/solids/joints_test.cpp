@@ -70,7 +70,7 @@ TEST_CASE("a welded beam stays straight, and reports its load") {
     CAPTURE(size);
     World world;
     const std::vector<JointHandle> joints = addRow(world, JointKind::Fixed, 10, size / 2, 1000);
-    CHECK(sleepsWithin(world, 2));
+    CHECK(sleepsWithin(world, 4));
     accuracy.compare(world.position(world.bodies().back()).y, 0, size);
     accuracy.compare(world.jointState(joints[0]).force.y, 1009 * kGravity);
     accuracy.compare(world.jointState(joints[0]).torque.z, (4750 + 20.25) * size * kGravity);

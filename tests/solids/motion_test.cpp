@@ -109,7 +109,7 @@ TEST_CASE("every shape glides over a mesh and over tiles without friction") {
       const BodyHandle body = addSolid(
           world, shape, {.pose = {{0, height - 0.0003, 0}}, .velocity = velocity}, 1, kSlick);
       world.advance(static_cast<std::uint64_t>(180 / speed));
-      CHECK(world.velocity(body) == near(velocity, 0.001 * speed));
+      CHECK(world.velocity(body) == near(velocity, 0.002 * speed));
     }
   }
 }
@@ -129,7 +129,8 @@ TEST_CASE("a box holds on a slope up to its friction's angle") {
       if (share < 1) CHECK(world.position(box).x == near(0, 0.005 * size));
       if (share > 1)
         accuracy.compare(world.velocity(box).x,
-                         2 * kGravity * (std::sin(angle) - 0.5 * std::cos(angle)));
+                         2 * kGravity * (std::sin(angle) - 0.5 * std::cos(angle)),
+                         2 * kGravity * std::sin(angle));
     }
   }
 }

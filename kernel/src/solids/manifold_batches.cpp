@@ -14,6 +14,16 @@ static_assert(kManifoldPoints == Manifold::kMostPoints &&
 
 constexpr double kWorkPerManifoldBatch = 70;
 
+/// Its first two points are the furthest apart, and the others lie to either side.
+bool isNarrow(const KeptManifold& manifold, double size) {
+  constexpr double kNarrow = 0.4;
+  if (manifold.count != 4) return false;
+  const Vec3 along = manifold.room[1].arm - manifold.room[0].arm;
+  const double area =
+      dot(cross(along, manifold.room[3].arm - manifold.room[2].arm), manifold.normal);
+  return area * area < dot(along, along) * (size * size) * (kNarrow * kNarrow);
+}
+
 }  // namespace
 
 void takePoints(const Manifold& found, Vec3 arm, double share, KeptManifold& kept) {
@@ -143,6 +153,7 @@ void ManifoldBatches::load(std::size_t index, const Travel& a, const Travel& b) 
   summary.points = static_cast<std::uint8_t>(manifold.count);
   summary.isStacked = setting.mayStack && manifold.count > 1;
   slot.of(shapes.isStacked) = summary.isStacked ? 1 : 0;
+  slot.of(shapes.isNarrow) = summary.isStacked && isNarrow(manifold, setting.size) ? 1 : 0;
   if (setting.grip.rollingFriction > 0 && !resistsRolling_) resistsRolling_ = true;
   const double moved = dot(normal, a.shift - b.shift);
   const Vec3 tiltA = cross(normal, a.turn);

@@ -33,7 +33,7 @@ class PartSearch {
     std::uint32_t collisionMask = 0;
   };
 
-  void predict(std::size_t part, int substeps, double fall);
+  void predict(std::size_t index, int substeps, double fall);
 
   const SolidBodies& solids_;
   // By part.

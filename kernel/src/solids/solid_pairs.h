@@ -57,7 +57,7 @@ class SolidPairs {
   bool loadAsItIs(Candidate& candidate, int substeps);
   /// Comes last in a round of looks.
   void takeChanges(const WorldData& world, const Workers& workers);
-  void lookAgain(std::uint32_t candidate, int substeps, std::vector<Change>& changes);
+  void lookAgain(std::uint32_t index, int substeps, std::vector<Change>& changes);
   Manifold look(Candidate& candidate, int substeps, Vec3 hint) const;
   void sortByBodies(std::span<std::uint32_t> candidates) const;
   void replace(const Candidate& candidate, const Manifold& found);

@@ -50,9 +50,9 @@ class SolidSurfaces {
 
   void lookAround(const WorldData& world, const ManifoldList* kept, int substeps,
                   const Workers& workers);
-  void look(const WorldData& world, const ManifoldList* kept, std::uint32_t part, int substeps,
+  void look(const WorldData& world, const ManifoldList* kept, std::uint32_t index, int substeps,
             Run& run);
-  void take(std::uint32_t part, std::span<const Found> found);
+  void take(std::uint32_t index, std::span<const Found> found);
 
   SolidBodies& solids_;
   const Obstacles& obstacles_;

@@ -13,8 +13,6 @@ namespace {
 constexpr double kMostManifoldFlex = 0.01;
 /// A point that will be no further from touching than the nearest by this much takes friction.
 constexpr double kGripping = 4 * kSlop;
-/// Iterations cannot balance a face on a patch of less radius, even under its own weight.
-constexpr double kNarrowPatch = 0.15;
 
 /// The far end of a rod goes down by up to this many times the speed of a hit at its near end.
 constexpr double kThrownDown = 3;
@@ -85,18 +83,20 @@ class ManifoldPreparation {
     forgetBounce();
     const Real lack = preparePoints();
     if (lines_.kicks != nullptr) bounce();
-    const Real twistRadius = prepareFriction();
-    limitGive(both(twistRadius > Real(0.0), twistRadius < size_ * Real(kNarrowPatch)));
+    prepareFriction();
+    limitGive();
     if (anyLane(lack > Real(0.0))) push();
   }
 
  private:
-  FIELDSTEP_INLINE void limitGive(Mask isNarrow) {
+  FIELDSTEP_INLINE void limitGive() {
     const Mask isStacked = in_(shapes_.isStacked) > Real(0.0);
     const auto limit = [&](double GiveLimit::*part) {
       return choose(isStacked, Real(kMostGiveInStack.*part), Real(kMostGive.*part));
     };
-    const Real inSags = choose(both(isStacked, isNarrow), Real(0.5), limit(&GiveLimit::inSags));
+    // Iterations cannot balance a face on a narrow patch, even under its own weight.
+    const Real inSags =
+        choose(in_(shapes_.isNarrow) > Real(0.0), Real(0.5), limit(&GiveLimit::inSags));
     // A face that lands flat is solved in full, or the order of its points would set it spinning.
     in_.set(tally_.mostGive,
             zeroWhere(isStacked, giveOfHit(lines_, sides_.a, sides_.b)) +
@@ -193,8 +193,7 @@ class ManifoldPreparation {
     in_.set(flags_.bouncing, bounces);
   }
 
-  /// Returns the radius at which friction resists a twist.
-  FIELDSTEP_INLINE Real prepareFriction() {
+  FIELDSTEP_INLINE void prepareFriction() {
     const Real zero(0.0);
     const Real one(1.0);
     Real3 middle = in_(shapes_.points[0].arm);
@@ -228,7 +227,6 @@ class ManifoldPreparation {
     in_.set(rows_.stickingMix, negated(uv) * inverse);
     in_.set(rows_.slidingMass, bound / atLeast(twist * bound, one));
     in_.set(rows_.frictionImpulse[2], onlyWhere(twists, in_(rows_.frictionImpulse[2])));
-    return radius;
   }
 
   /// Of the points that touch or will, or else of the nearest. Once they bear a load, the middle is
