@@ -86,9 +86,11 @@ void SolidBodies::placeMember(const BodyArena& bodies, std::size_t member, bool 
   const Vec3 center = solverBodies_.places[member].position;
   const bool rotates = bodies.isRigid(own.row) && !own.isWild;
   const Quat rotation = rotates ? bodies.rigid().rotation(bodies.rigidRowOf(own.row)) : Quat{};
-  const Vec3 turn = rotates ? bodies.spinOf(own.row) * h_ : Vec3{};
+  const Vec3 spin = rotates ? bodies.spinOf(own.row) : Vec3{};
+  const Vec3 turn = spin * h_;
   const Vec3 move = solverBodies_.motions[member].velocity * h_;
   Travel& travel = travels_[member];
+  travel.spin = spin;
   if (hasMoved) {
     travel.shift = center - startPositions_[member];
     travel.turn += turn;
@@ -183,6 +185,7 @@ void SolidBodies::setLine(std::uint32_t line, const Pose& center, Vec3 velocity,
   solverBodies_.motions[line] = {.velocity = velocity, .rimVelocity = spin};
   solverBodies_.places[line] = {.position = center.position, .radius = kInfinity};
   turnings_[line].rotation = center.rotation;
+  travels_[line].spin = spin;
 }
 
 SolidLines SolidBodies::linesWith(const SolverJob& job) {

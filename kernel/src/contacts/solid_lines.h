@@ -29,6 +29,9 @@ struct alignas(64) Travel {
   double unused = 0;
   Vec3 turn;  ///< rad about each axis, summed over the substeps
   double unusedToo = 0;
+  /// rad/s as the substep began. What torques and soft bodies add to it, a joint may yet undo.
+  Vec3 spin{};
+  double unusedThree = 0;
 };
 
 /// The iterations pass a load on slowly, and meanwhile its bearer gives way by about as far as the
