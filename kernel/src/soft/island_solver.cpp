@@ -371,11 +371,8 @@ class IslandSolver::Attempt {
     }
     for (SoftPair& pair : island->pairs) pair.contacts.keepAttempt();
     keepBearings(island->bearings);
-    double share = 1;
-    for (const SoftGuest& guest : island->guests)
-      share = std::min(share, guest.shareToTakeBack(substep_.h()));
     for (SoftGuest& guest : island->guests) {
-      guest.store(bodies, substep_.h(), share);
+      guest.store(bodies, substep_.h());
       reportIfNonFinite(bodies, guest.row, overflow);
     }
   }

@@ -82,21 +82,14 @@ double SoftGuest::endCycle(double h) {
   return isFree ? dot(acceleration, acceleration) / node().inverseMass(0) : 0;
 }
 
-double SoftGuest::shareToTakeBack(double h) const {
-  // rad. A joint foresees the curve of its anchor's path from the spin that it is given.
-  constexpr double kMostFalseTurn = 0.05;
-  const double turn = lengthOf(borneSpin_) * h;
-  return hasJoints && turn > kMostFalseTurn ? kMostFalseTurn / turn : 1;
-}
-
-void SoftGuest::store(BodyArena& bodies, double h, double shareTakenBack) {
-  if (!isDisturbed_ && !(isBorne_ && shareTakenBack < 1)) return;
+void SoftGuest::store(BodyArena& bodies, double h) {
+  if (!isDisturbed_) return;
   // The contact solver is left to find the supports' impulses itself.
   const SoftNodes own = node();
   for (const Support& support : supports) own.strike(0, support.normal * -support.impulse, h);
   if (isBorne_) {
-    own.strike(0, borneImpulse_ * -shareTakenBack, h);
-    spin -= borneSpin_ * shareTakenBack;
+    own.strike(0, -borneImpulse_, h);
+    spin -= borneSpin_;
   }
   bodies.positions().set(row, own.position(0));
   bodies.velocities().set(row, own.velocity(0));

@@ -35,11 +35,8 @@ class SoftGuest {
   }
   /// Returns the square of the force that has acted on it in the cycle, over its mass.
   double endCycle(double h);
-  /// The most of what its bearings have done that may be taken back.
-  double shareToTakeBack(double h) const;
-  /// If nothing has acted on it, it keeps the bits of the fused step. All the guests of an island
-  /// take back the same share, which keeps their momentum.
-  void store(BodyArena& bodies, double h, double shareTakenBack);
+  /// If nothing has acted on it, it keeps the bits of the fused step.
+  void store(BodyArena& bodies, double h);
 
   SoftNodes node() { return {numbers_, 0, 1}; }
   Vec3 spinGain(Vec3 angularImpulse) const;
@@ -51,7 +48,6 @@ class SoftGuest {
   std::uint32_t row;
   bool isAttached;
   bool isSolid;
-  bool hasJoints = false;
   double radius;              ///< 0 unless it is a ball.
   double rimInverseMass = 0;  ///< As in a Motion.
   std::span<Support> supports;

@@ -157,11 +157,8 @@ void SoftIslands::form(const WorldData& world, const SoftRoster& roster,
     appendBearings(world, ties[at], guestAt(ties[at].a), guestAt(ties[at].b), bearings_);
     for (Bearing& bearing : std::span(bearings_).subspan(first))
       extend(all_[islands_.of(memberOfTie(at))].bearings, &bearing);
-    if (ties[at].joint == nullptr || first == bearings_.size()) continue;
-    ofJoints_.emplace_back(ties[at], std::span(bearings_).subspan(first));
-    for (SoftGuest* guest : {bearings_[first].a.guest, bearings_[first].b.guest}) {
-      if (guest != nullptr) guest->hasJoints = true;
-    }
+    if (ties[at].joint != nullptr && first != bearings_.size())
+      ofJoints_.emplace_back(ties[at], std::span(bearings_).subspan(first));
   }
   listSupports(world, guests);
   regroup();
