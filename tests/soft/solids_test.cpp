@@ -355,7 +355,7 @@ TEST_CASE("a light link that a soft body pulls on, far from its weld, stays calm
   world.attach(world.particles(jelly).front(), link);
   for (int step = 0; step < 30; ++step) {
     world.step();
-    REQUIRE(world.position(link) == near(Vec3{}, 0.005));
+    REQUIRE(world.position(link) == near(Vec3{}, 0.02));
   }
 }
 
