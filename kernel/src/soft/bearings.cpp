@@ -238,11 +238,11 @@ void GuestTies::listTies(const WorldData& world) {
 
 void appendBearings(const WorldData& world, const GuestTie& tie, SoftGuest* a, SoftGuest* b,
                     Column<Bearing>& bearings) {
-  // A pin closes by velocity what the joints' pushes open. Borne by them, that could grow.
+  // A pin closes by velocity what the contact solver's pushes open. With bearings, that could grow.
   const auto isAttached = [](const SoftGuest* guest) {
     return guest != nullptr && guest->isAttached;
   };
-  if (tie.joint != nullptr && (isAttached(a) || isAttached(b))) return;
+  if (isAttached(a) || isAttached(b)) return;
   BearingWriter writer(world, tie, a, b, bearings);
   tie.manifold != nullptr ? writer.write(*tie.manifold) : writer.write(*tie.joint);
 }

@@ -81,7 +81,7 @@ struct Bearing {
   bool hasRun = false;
 };
 
-/// Adds those of a tie. Either guest may be null. The joints of an attached guest get none.
+/// Adds those of a tie. Either guest may be null. It gets none if one is attached.
 void appendBearings(const WorldData& world, const GuestTie& tie, SoftGuest* a, SoftGuest* b,
                     Column<Bearing>& bearings);
 
