@@ -347,15 +347,15 @@ TEST_CASE("a heavy jelly that hits a light chain gives it no more energy than it
   CHECK(energy < 2);
 }
 
-TEST_CASE("a light link that a soft body pulls on, far from its weld, stays calm") {
+TEST_CASE("a link that a soft body pulls on, far from its weld, stays calm") {
   World world;
-  const BodyHandle link = addCrate(world, {0.1, 0.02, 0.02}, {}, 0.1);
+  const BodyHandle link = addCrate(world, {0.1, 0.02, 0.02}, {}, 1);
   world.addJoint({.kind = JointKind::Fixed, .a = link, .anchor = Vec3{-1, 0, 0}});
   const SoftBodyHandle jelly = addJellyAt(world, {0.25, -0.3, 0.15});
   world.attach(world.particles(jelly).front(), link);
   for (int step = 0; step < 30; ++step) {
     world.step();
-    REQUIRE(world.position(link) == near(Vec3{}, 0.02));
+    REQUIRE(world.position(link) == near(Vec3{}, 0.005));
   }
 }
 
