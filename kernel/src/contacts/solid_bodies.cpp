@@ -36,6 +36,7 @@ SolidBodies::SolidBodies(SolverBodies& solverBodies, std::pmr::memory_resource& 
       rims_(memory),
       turnings_(memory),
       travels_(memory),
+      startSpins_(memory),
       startPositions_(memory),
       freeRims_(memory),
       firstParts_(memory),
@@ -47,10 +48,12 @@ void SolidBodies::open(const WorldData& world, double h, const Workers& workers)
   const std::size_t count = solverBodies_.size();
   h_ = h;
   const auto resizeAll = [](std::size_t size, auto&... lists) { (resizeAmply(lists, size), ...); };
-  resizeAll(count + 1, rims_, turnings_, travels_, startPositions_, freeRims_, firstParts_);
+  resizeAll(count + 1, rims_, turnings_, travels_, startSpins_, startPositions_, freeRims_,
+            firstParts_);
   rims_.back() = {};
   turnings_.back() = {};
   travels_.back() = {};
+  startSpins_.back() = {};
   firstParts_.front() = 0;
   for (std::size_t member = 0; member < count; ++member) {
     firstParts_[member + 1] =
@@ -90,7 +93,7 @@ void SolidBodies::placeMember(const BodyArena& bodies, std::size_t member, bool 
   const Vec3 turn = spin * h_;
   const Vec3 move = solverBodies_.motions[member].velocity * h_;
   Travel& travel = travels_[member];
-  travel.spin = spin;
+  startSpins_[member].spin = spin;
   if (hasMoved) {
     travel.shift = center - startPositions_[member];
     travel.turn += turn;
@@ -178,6 +181,7 @@ std::uint32_t SolidBodies::addLine() {
   rims_.emplace_back();
   turnings_.emplace_back();
   travels_.emplace_back();
+  startSpins_.emplace_back();
   return solverBodies_.addLine();
 }
 
@@ -185,7 +189,7 @@ void SolidBodies::setLine(std::uint32_t line, const Pose& center, Vec3 velocity,
   solverBodies_.motions[line] = {.velocity = velocity, .rimVelocity = spin};
   solverBodies_.places[line] = {.position = center.position, .radius = kInfinity};
   turnings_[line].rotation = center.rotation;
-  travels_[line].spin = spin;
+  startSpins_[line].spin = spin;
 }
 
 SolidLines SolidBodies::linesWith(const SolverJob& job) {
@@ -198,7 +202,8 @@ SolidLines SolidBodies::linesWith(const SolverJob& job) {
           solverBodies_.mayBounce() ? job.kicks : nullptr,
           rims_.data(),
           turnings_.data(),
-          travels_.data()};
+          travels_.data(),
+          startSpins_.data()};
 }
 
 }  // namespace fieldstep::detail

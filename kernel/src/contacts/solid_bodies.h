@@ -59,6 +59,7 @@ class SolidBodies {
   Column<Rim> rims_;
   Column<Turning> turnings_;
   Column<Travel> travels_;
+  Column<StartSpin> startSpins_;
   // By member.
   Column<Vec3> startPositions_;
   Column<Vec3> freeRims_;  // Before the solver.

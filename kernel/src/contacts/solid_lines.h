@@ -29,10 +29,17 @@ struct alignas(64) Travel {
   double unused = 0;
   Vec3 turn;  ///< rad about each axis, summed over the substeps
   double unusedToo = 0;
-  /// rad/s as the substep began. What torques and soft bodies add to it, a joint may yet undo.
-  Vec3 spin{};
-  double unusedThree = 0;
 };
+
+/// What torques and soft bodies add to a spin within a substep, a joint may yet undo.
+struct alignas(64) StartSpin {
+  Vec3 spin;  ///< rad/s
+  double unused = 0;
+};
+
+static_assert(sizeof(Rim) == sizeof(Motion) && sizeof(Turning) == sizeof(Motion) &&
+                  sizeof(Travel) == sizeof(Motion) && sizeof(StartSpin) == sizeof(Motion),
+              "The kernels find all of a body's lines by one offset.");
 
 /// The iterations pass a load on slowly, and meanwhile its bearer gives way by about as far as the
 /// load would move it in a substep. Past either limit, its island is solved directly.
@@ -59,6 +66,7 @@ struct SolidLines {
   const Rim* rims = nullptr;
   Turning* turnings = nullptr;
   const Travel* travels = nullptr;
+  const StartSpin* startSpins = nullptr;
 };
 
 using BatchNumbers = double[kBatchSize];

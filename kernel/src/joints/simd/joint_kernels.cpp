@@ -99,7 +99,7 @@ struct JointEnd {
     assign(arm, rotate(rotation, in(own.arm)));
     assign(frame, rotation * Real4{in(own.xyz), in(own.w)});
     assign(center, load4(&lines.places->position.x, side).xyz);
-    const Real3 spin = load4(&lines.travels->spin.x, side).xyz;
+    const Real3 spin = load4(&lines.startSpins->spin.x, side).xyz;
     const Real3 around = cross(spin, arm);
     assign(velocity, motion.linear.xyz + around);
     assign(bend, cross(spin, around) * Real(lines.h / 2));
