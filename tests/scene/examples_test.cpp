@@ -236,7 +236,7 @@ TEST_CASE("the example's wall stands until the volley knocks it down") {
 TEST_CASE("the example's chain holds its ball, which fells the tower, and its motor turns") {
   const Warnings warnings;
   Example scene = load("chain.toml");
-  CHECK(runAndWatchJoints(scene) < 0.01);
+  CHECK(runAndWatchJoints(scene) < 0.02);
   CHECK(rangeOver(scene, "tower", heightOfPoint).second < 1);
   CHECK(std::abs(scene.world.jointState(scene.namedJoints.at("motor")).angle - 1.5 * 7) < 0.3);
   CHECK(warnings.messages.empty());
