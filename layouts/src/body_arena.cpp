@@ -330,8 +330,9 @@ void BodyArena::removeUnchecked(std::span<const BodyHandle> bodies) noexcept {
     }
   }
   slots_.release(bodies);
-  for (std::size_t row = awakeCount_; row < firstResting && end > firstResting; ++row)
-    moves.move(--end, row);
+  // They keep their order, so that this undoes an append.
+  const std::size_t fillers = std::min(firstResting - awakeCount_, end - firstResting);
+  for (std::size_t at = 0; at < fillers; ++at) moves.move(end - fillers + at, awakeCount_ + at);
   moves.flush();
   forEachOwnColumn([rows = size() - bodies.size()](auto& column) { column.resize(rows); });
   inIdOrder_ |= size() <= 1;

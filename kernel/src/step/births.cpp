@@ -221,7 +221,15 @@ void Births::undo() noexcept {
   handles_.clear();
   for (std::size_t row = rows_.end; row-- != rows_.begin;)
     handles_.push_back(world_.bodies.handleAt(row));
-  world_.bodies.takeBack(handles_);
+  // Brood by brood, which puts the sleepers that each displaced back in their rows.
+  std::span<const BodyHandle> left = handles_;
+  for (std::size_t index = broods_.size(); index-- != 0 && !left.empty();) {
+    const BodyHandle owner = world_.emitters->inOrder[index].definition.owner;
+    if (owner && !world_.bodies.contains(owner)) continue;
+    const std::size_t count = std::min<std::size_t>(broods_[index].size(), left.size());
+    world_.bodies.takeBack(left.first(count));
+    left = left.subspan(count);
+  }
   world_.bodies.setNextId(firstId_);
   forget();
 }
