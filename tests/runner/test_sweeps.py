@@ -256,17 +256,17 @@ def test_many_worlds_take_linear_time_and_flat_memory(shell):
         return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
     start = cpu_seconds()
-    table_of(shell, tiny_worlds(shell, 10_000), "--threads", 1)
+    table_of(shell, tiny_worlds(shell, 16_000), "--threads", 1)
     tenth = cpu_seconds() - start
 
-    process = shell.start(tiny_worlds(shell, 100_000), "--threads", 1)
+    process = shell.start(tiny_worlds(shell, 160_000), "--threads", 1)
     peaks_kb = []
     for index, line in enumerate(process.stdout, -1):
         assert index < 0 or line.startswith(f"{index},{index + 1},ok,")
-        if index in (35_000, 95_000):  # The rows to come overfill the pipe, so it is still running.
+        if index in (35_000, 155_000):  # The rows to come overfill the pipe, so it still runs.
             peaks_kb.append(int(status_of(process, "VmHWM")))
-    assert (process.wait(), index) == (0, 99_999)
-    assert peaks_kb[1] - peaks_kb[0] < 3000  # The rows between take twice that.
+    assert (process.wait(), index) == (0, 159_999)
+    assert peaks_kb[1] - peaks_kb[0] < 6000  # The rows between take twice that.
     assert cpu_seconds() - start - tenth < 30 * tenth
 
 

@@ -15,6 +15,8 @@ function(fieldstep_embed_page output)
   string(FIND "${page}" "</body>" end_of_body REVERSE)
   string(SUBSTRING "${page}" 0 ${end_of_body} before_data)
   string(SUBSTRING "${page}" ${end_of_body} -1 after_data)
+  # A compiler need take no literal of over 65,536 characters.
+  string(REPLACE "</script>" "</script>)page\",\n  R\"page(" before_data "${before_data}")
   configure_file(page_text.cpp.in ${output} @ONLY)
 endfunction()
 

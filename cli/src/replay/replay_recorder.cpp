@@ -62,7 +62,7 @@ class ReplayRecorder final : public detail::FileRecorder {
     if (own.every > std::max<std::uint64_t>(asked.every, 1)) {
       omissions_.add("one step in " + withCommas(own.every));
     }
-    file().write(kPageBeforeData);
+    for (const std::string_view piece : kPageBeforeData) file().write(piece);
     file().write(planOf(asked) + std::to_string(asked.first) + " -->\n");
   }
 
