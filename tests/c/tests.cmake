@@ -41,7 +41,7 @@ fieldstep_add_tests(c
   c/twins.cpp
   contacts/builders.cpp
   contacts/random_contacts.cpp
-  soft/random_soft.cpp solids/builders.cpp)
+  soft/random_soft.cpp)
 target_link_libraries(test_c PRIVATE fieldstep::c)
 target_include_directories(test_c PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/c)
 if(TARGET fieldstep::scene)

@@ -4,7 +4,8 @@ project(fieldstep_portability LANGUAGES CXX)
 
 add_subdirectory(../.. fieldstep)
 # Unlike the other scenes, these round as they are built, which the host's flags must not change.
-set(contact_scenes ../contacts/builders.cpp ../contacts/random_contacts.cpp ../soft/random_soft.cpp ../solids/builders.cpp)
+set(contact_scenes ../contacts/builders.cpp ../contacts/random_contacts.cpp ../soft/random_soft.cpp
+  ../solids/builders.cpp)
 set_source_files_properties(${contact_scenes} PROPERTIES
   COMPILE_OPTIONS "-fno-fast-math;-ffp-contract=off;-fno-lto")
 add_executable(golden_hashes golden_hashes.cpp golden_scenes.cpp ${contact_scenes}
