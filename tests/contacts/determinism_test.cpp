@@ -2,8 +2,8 @@
 
 #include "tests/contacts/random_contacts.h"
 #include "tests/contacts/support.h"
-#include "tests/support/allocations.h"
 #include "tests/support/random_scene.h"
+#include "tests/support/warm_round.h"
 
 namespace fieldstep::test {
 namespace {
@@ -254,13 +254,7 @@ TEST_CASE("a warm step with contacts allocates nothing, as balls sleep, wake, co
     for (const BodyHandle ball : towers) world.wake(ball);
     return slept;
   };
-  sleepAndWake();
-  sleepAndWake();
-  const std::size_t warm = allocationCount();
-  const bool slept = sleepAndWake();
-  const std::size_t after = allocationCount();
-  CHECK(slept);
-  CHECK(after == warm);
+  checkWarmRoundAllocatesNothing(sleepAndWake);
 }
 
 }  // namespace fieldstep::test

@@ -2,8 +2,8 @@
 #include <stdexcept>
 
 #include "tests/soft/measures.h"
-#include "tests/support/allocations.h"
 #include "tests/support/random_scene.h"
+#include "tests/support/warm_round.h"
 
 namespace fieldstep::test {
 namespace {
@@ -264,13 +264,7 @@ TEST_CASE(
     for (const BodyHandle particle : sleepers) world.wake(particle);
     return slept;
   };
-  sleepAndWake();
-  sleepAndWake();
-  const std::size_t warm = allocationCount();
-  const bool slept = sleepAndWake();
-  const std::size_t after = allocationCount();
-  CHECK(slept);
-  CHECK(after == warm);
+  checkWarmRoundAllocatesNothing(sleepAndWake);
 }
 
 }  // namespace fieldstep::test

@@ -3,8 +3,8 @@
 #include <set>
 
 #include "tests/soft/measures.h"
-#include "tests/support/allocations.h"
 #include "tests/support/random_scene.h"
+#include "tests/support/warm_round.h"
 
 namespace fieldstep::test {
 namespace {
@@ -513,13 +513,7 @@ TEST_CASE("a warm step with soft bodies and solids allocates nothing") {
     world.wake(crate);
     return slept;
   };
-  sleepAndWake();
-  sleepAndWake();
-  const std::size_t warm = allocationCount();
-  const bool slept = sleepAndWake();
-  const std::size_t after = allocationCount();
-  CHECK(slept);
-  CHECK(after == warm);
+  checkWarmRoundAllocatesNothing(sleepAndWake);
 }
 
 }  // namespace fieldstep::test
