@@ -143,8 +143,7 @@ void ManifoldBatches::load(std::size_t index, const Travel& a, const Travel& b) 
   const double h = solids_.h();
   const Vec3 normal = manifold.count != 0 ? manifold.normal : Vec3{0, 1, 0};
   const Vec3 tangent = perpendicularTo(normal);
-  const bool isFixed = seats_[index].b >= solids_.solverBodies().size();
-  const Vec3 offset = isFixed ? Vec3{} : manifold.stance.offset + manifold.shift;
+  const Vec3 offset = hasFixedSide(index) ? Vec3{} : manifold.stance.offset + manifold.shift;
 
   slot.set(shapes.offset, offset);
   slot.of(shapes.size) = setting.size;
@@ -217,8 +216,8 @@ void ManifoldBatches::unload(std::size_t index) {
   if (!std::exchange(summaries_[index].hasTouched, true) ||
       pressed * pressed >= dot(setting.pressed, setting.pressed)) {
     const KeptManifold::Point& first = manifold.room[0];
-    const bool isFixed = seats_[index].b >= solids_.solverBodies().size();
-    const double between = isFixed ? first.gap + dot(manifold.shift, manifold.normal) : 0;
+    const double between =
+        hasFixedSide(index) ? first.gap + dot(manifold.shift, manifold.normal) : 0;
     setting.normal = manifold.normal;
     setting.point = setting.center + manifold.shift - manifold.normal * between +
                     (pressing > 0 ? moment / pressing : first.arm);

@@ -97,6 +97,10 @@ class ManifoldBatches {
     bool hasTouched = false;  // Before it was last loaded.
   };
 
+  bool hasFixedSide(std::size_t index) const {
+    return seats_[index].b >= solids_.solverBodies().size();
+  }
+
   SolidBodies& solids_;
   Colouring colouring_;
   std::size_t seated_ = 0;

@@ -26,6 +26,11 @@ double shareUntilTouching(const Path& path, Vec3 center, double radius) {
   return outside > 0 && closing > 0 && squared > 0 ? outside / (closing + std::sqrt(squared)) : 1;
 }
 
+/// Such an emitter makes no particles.
+bool hasLostOwner(const Emitter& emitter, const BodyArena& bodies) {
+  return emitter.owner && !bodies.contains(emitter.owner);
+}
+
 }  // namespace
 
 Births::Births(WorldState& world) : world_(world), grid_(world.bodies.memory()) {}
@@ -39,8 +44,7 @@ void Births::begin() {
   std::uint64_t count = 0;
   for (const EmitterList::Entry& entry : world_.emitters->inOrder) {
     broods_.push_back(entry.broodAt(world_.time(), world_.settings.dt));
-    const BodyHandle carrier = entry.definition.owner;
-    count += !carrier || bodies.contains(carrier) ? broods_.back().size() : 0;
+    count += hasLostOwner(entry.definition, bodies) ? 0 : broods_.back().size();
   }
   if (count > SlotTable::kMaxSlots - bodies.size()) {
     refuse("the emitters' rates and bursts", "low enough for the world to hold a step's particles",
@@ -61,8 +65,7 @@ void Births::begin() {
   if (brood.size() == 0) return;
   // So an id tells which emitter made a particle, whatever has become of the owners that they
   // follow.
-  if (emitter.owner && !bodies.contains(emitter.owner))
-    return bodies.setNextId(bodies.nextId() + brood.size());
+  if (hasLostOwner(emitter, bodies)) return bodies.setNextId(bodies.nextId() + brood.size());
 
   const Nozzle nozzle(world_, entry);
   const double time = world_.time();
@@ -224,8 +227,7 @@ void Births::undo() noexcept {
   // Brood by brood, which puts the sleepers that each displaced back in their rows.
   std::span<const BodyHandle> left = handles_;
   for (std::size_t index = broods_.size(); index-- != 0 && !left.empty();) {
-    const BodyHandle owner = world_.emitters->inOrder[index].definition.owner;
-    if (owner && !world_.bodies.contains(owner)) continue;
+    if (hasLostOwner(world_.emitters->inOrder[index].definition, world_.bodies)) continue;
     const std::size_t count = std::min<std::size_t>(broods_[index].size(), left.size());
     world_.bodies.takeBack(left.first(count));
     left = left.subspan(count);
