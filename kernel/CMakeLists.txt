@@ -97,6 +97,7 @@ fieldstep_add_module(kernel
   src/soft/soft_tears.cpp
   src/soft/solid_search.cpp
   src/soft/tethers.cpp
+  src/solids/added_inertia.cpp
   src/solids/block_cholesky.cpp
   src/solids/island_newton.cpp
   src/solids/manifold_batches.cpp

@@ -19,15 +19,24 @@ constexpr double kStrainedPush = 10;
 /// Keeps the list short, however many iterations there are.
 constexpr std::size_t kMostStages = 512;
 
-void limitPushes(const void* untyped, std::size_t begin, std::size_t end) {
-  const auto& job = *static_cast<const SolverJob*>(untyped);
-  for (std::size_t rank = begin; rank < end; ++rank) {
-    Place& place = job.places[job.engaged[rank]];
-    const double most = std::max(job.mostPush, place.radius * job.mostPushInRadii);
-    if (dot(place.push, place.push) > most * most)
-      place.push = place.push * (most / lengthOf(place.push));
+struct PushLimit {
+  void apply(std::size_t begin, std::size_t end) {
+    for (std::size_t rank = begin; rank < end; ++rank) {
+      Place& place = job.places[job.engaged[rank]];
+      const double most = std::max(job.mostPush, place.radius * job.mostPushInRadii);
+      if (!(dot(place.push, place.push) > most * most)) continue;
+      const double share = most / lengthOf(place.push);
+      place.push = place.push * share;
+      if (turnings == nullptr) continue;
+      // A body that still turned in full would leave its joints.
+      Vec3& turn = turnings[job.engaged[rank]].push;
+      turn = turn * share;
+    }
   }
-}
+
+  const SolverJob& job;
+  Turning* turnings = nullptr;
+};
 
 }  // namespace
 
@@ -65,12 +74,13 @@ void ContactSolver::solve(SolverBodies& solverBodies, const Islands& islands, Pa
   stages_.clear();
   stages_.reserve(kMostStages);
   pairs.batches.addStages(stages_, &ContactKernels::measureAndSeparate, pairJob);
+  PushLimit pushLimit{job};
   if (!further.empty()) {
-    further.attach(job);
+    pushLimit.turnings = further.attach(job).turnings;
     further.addStages(stages_, SolverPass::Prepare);
   }
   fixed.batches.addStages(stages_, &ContactKernels::separate, fixedJob);
-  stages_.push_back({limitPushes, &job, 0, solverBodies.engaged().size(), 1});
+  stages_.push_back(stageOf<&PushLimit::apply>(pushLimit, solverBodies.engaged().size(), 1));
   const auto countChanges = [&](ContactPass ContactKernels::*pass) {
     changes = 0;
     add(pass);

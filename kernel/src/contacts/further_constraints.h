@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernel/src/contacts/islands.h"
-#include "kernel/src/contacts/solver_job.h"
+#include "kernel/src/contacts/solid_lines.h"
 #include "kernel/src/threads/stages.h"
 
 namespace fieldstep::detail {
@@ -22,7 +22,7 @@ class FurtherConstraints {
 
   virtual bool empty() const = 0;
   /// Comes first in each substep.
-  virtual void attach(const SolverJob& job) = 0;
+  virtual const SolidLines& attach(const SolverJob& job) = 0;
   virtual void addStages(Column<Stage>& stages, SolverPass pass) = 0;
   /// Members whose islands a joint or a moving collider may drive, with any force.
   virtual std::span<const std::uint32_t> driven() const = 0;

@@ -22,14 +22,13 @@ std::size_t partCountOf(const WorldData& world, const SolverBodies::Member& memb
   });
 }
 
-/// m, for a body that has joints and no colliders
+}  // namespace
+
 double radiusOfGyration(const BodyArena& bodies, std::size_t row) {
   const Vec3 moments = bodies.rigid().moments[bodies.rigidRowOf(row)];
   const double squared = std::max({moments.x, moments.y, moments.z}) * bodies.inverseMasses()[row];
   return squared > 0 ? std::sqrt(squared) : 1;
 }
-
-}  // namespace
 
 SolidBodies::SolidBodies(SolverBodies& solverBodies, std::pmr::memory_resource& memory)
     : solverBodies_(solverBodies),

@@ -7,6 +7,9 @@
 
 namespace fieldstep::detail {
 
+/// m: the greatest of a rigid body, or 1 if it has no inertia
+double radiusOfGyration(const BodyArena& bodies, std::size_t row);
+
 /// What manifolds and joints need of the solver bodies, beyond what balls do: their rotations,
 /// their inertia and their convex parts.
 class SolidBodies {

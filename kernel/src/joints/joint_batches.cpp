@@ -14,8 +14,6 @@ static_assert(kJointRows == kBatchJointRows);
 
 constexpr double kWorkPerJointBatch = 80;
 constexpr double kWorkPerJoint = 50;
-/// A body that turns by this share of the phase of a swing is as hard to follow.
-constexpr double kTurnPerPhase = 0.4;
 
 std::uint8_t rowCountOf(const Joint& joint) {
   if (joint.maxMotorTorque != 0) return kJointRows;
@@ -50,7 +48,6 @@ JointBatches::JointBatches(SolidBodies& solids, std::pmr::memory_resource& memor
       memberOfRow_(memory),
       ends_(memory),
       solved_(memory),
-      phases_(memory),
       shapes_(memory),
       rows_(memory),
       flags_(memory) {}
@@ -237,6 +234,18 @@ void JointBatches::addStages(Column<Stage>& stages, SolverPass pass) const {
                        kWorkPerJointBatch * (pass == SolverPass::Prepare ? 5 : 1));
 }
 
+double JointBatches::swayAt(BatchSlot slot) const {
+  const JointShapes& shapes = shapes_[slot.batch];
+  const double pull = std::abs(slot.of(rows_[slot.batch].rows[0].impulse));
+  return slot.of(shapes.length) > 0 ? std::sqrt(pull * slot.of(shapes.swing)) : 0;
+}
+
+JointSpan JointBatches::spanOf(std::size_t joint) const {
+  const BatchSlot slot = seats_[joint].slot;
+  const JointShapes& shapes = shapes_[slot.batch];
+  return {lengthOf(slot.of(shapes.a.arm)), lengthOf(slot.of(shapes.b.arm)), slot.of(shapes.length)};
+}
+
 void JointBatches::appendRows(std::size_t joint, std::vector<ConstraintRow>& rows) {
   const BatchSlot slot = seats_[joint].slot;
   JointRows& all = rows_[slot.batch];
@@ -248,50 +257,8 @@ void JointBatches::appendRows(std::size_t joint, std::vector<ConstraintRow>& row
     rows.push_back({index < kLinearRows ? slot.of(all.directions[index]) : Vec3{},
                     slot.of(row.leverA), slot.of(row.leverB), slot.of(row.low), slot.of(row.high),
                     index == kMotorRow ? slot.of(all.mostOfMotor) : kInfinity,
-                    slot.of(shapes_[slot.batch].lacks[index]), &slot.of(row.impulse)});
-  }
-}
-
-// A pull on an arm turns a body back as a spring would, and a taut line sways it back. The
-// substeps hold each pull's direction, and so must follow those swings.
-void JointBatches::findPhases(const BodyArena& bodies) {
-  const SolverBodies& solverBodies = solids_.solverBodies();
-  phases_.clear();
-  resizeAmply(phases_, seats_.empty() ? 0 : solverBodies.size());
-  for (const Colouring::Seat& seat : seats_) {
-    const BatchSlot slot = seat.slot;
-    const JointShapes& shapes = shapes_[slot.batch];
-    const JointRows::Row* rows = rows_[slot.batch].rows;
-    const double pull =
-        lengthOf({slot.of(rows[0].impulse), slot.of(rows[1].impulse), slot.of(rows[2].impulse)});
-    const bool isWeld =
-        slot.of(shapes.coneAngle) == 0 && slot.of(shapes.minAngle) == slot.of(shapes.maxAngle);
-    const double length =
-        slot.of(rows[0].impulse) > 0 ? slot.of(shapes.minLength) : slot.of(shapes.maxLength);
-    for (const auto& [line, frame] : {std::pair(seat.a, &shapes.a), {seat.b, &shapes.b}}) {
-      if (line >= solverBodies.size()) continue;
-      Phase& phase = phases_[line];
-      const Vec3 arm = slot.of(frame->arm);
-      ++phase.joints;
-      phase.squaredArm = dot(arm, arm);
-      phase.ofTurning += isWeld ? 0 : pull * lengthOf(arm);
-      phase.ofSwaying += length > 0 ? pull / length : 0;
-    }
-  }
-  const double h = solids_.h();
-  for (std::size_t member = 0; member < phases_.size(); ++member) {
-    Phase& phase = phases_[member];
-    if (phase.joints == 0 || solverBodies[member].isWild) continue;
-    const std::size_t row = solverBodies[member].row;
-    const double inverseMass = solverBodies.motions[member].inverseMass;
-    const auto [x, y, z] = bodies.rigid().inverseMoments[bodies.rigidRowOf(row)];
-    double inverse = std::max(std::min(x, y), std::min(std::max(x, y), z));
-    // With one joint it can only turn about that.
-    if (phase.joints == 1 && phase.ofSwaying == 0)
-      inverse /= 1 + inverse * phase.squaredArm / inverseMass;
-    phase.angle =
-        std::max(std::sqrt((phase.ofTurning * inverse + 2 * phase.ofSwaying * inverseMass) * h),
-                 lengthOf(bodies.spinOf(row)) * (h / kTurnPerPhase));
+                    slot.of(shapes_[slot.batch].lacks[index]), &slot.of(row.impulse),
+ index < kLinearRows ? slot.of(shapes_[slot.batch].bends[index]) : 0});
   }
 }
 

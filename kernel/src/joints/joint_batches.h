@@ -44,18 +44,11 @@ class JointBatches {
   }
   /// As a share of the smaller body's size, when the substep began.
   double errorAt(BatchSlot slot) const { return slot.of(shapes_[slot.batch].error); }
+  /// rad by which a distance joint's pull sways its sides in this substep, or 0
+  double swayAt(BatchSlot slot) const;
+  JointSpan spanOf(std::size_t joint) const;
   /// Appends those that can act.
   void appendRows(std::size_t joint, std::vector<ConstraintRow>& rows);
-
-  /// Calls `visit(member, rad)` with how far that body turns in a substep, or would swing to and
-  /// fro under the pull of its joints.
-  template <class Visit>
-  void forEachPhase(const BodyArena& bodies, Visit visit) {
-    findPhases(bodies);
-    for (std::uint32_t member = 0; member < phases_.size(); ++member) {
-      if (phases_[member].joints != 0) visit(member, phases_[member].angle);
-    }
-  }
 
  private:
   struct Solved {
@@ -72,18 +65,9 @@ class JointBatches {
     Pose center;
   };
 
-  struct Phase {
-    double angle = 0;
-    double ofTurning = 0;  // N m s for each rad
-    double ofSwaying = 0;  // N s for each m
-    double squaredArm = 0;
-    std::uint32_t joints = 0;
-  };
-
   std::uint32_t lineOf(const WorldData& world, BodyHandle body, std::uint32_t other, int substep);
   void load(const BodyArena& bodies, std::size_t joint);
   JointHistory historyOf(std::size_t joint) const;
-  void findPhases(const BodyArena& bodies);
 
   SolidBodies& solids_;
   Colouring colouring_;
@@ -92,7 +76,6 @@ class JointBatches {
   Column<std::uint32_t> memberOfRow_;
   Column<FixedEnd> ends_;
   Column<Solved> solved_;  // When it was last closed. `open` sorts them by slot.
-  Column<Phase> phases_;   // By member.
   Column<JointShapes> shapes_;
   Column<JointRows> rows_;
   Column<JointFlags> flags_;

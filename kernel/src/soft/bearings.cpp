@@ -238,7 +238,7 @@ void GuestTies::listTies(const WorldData& world) {
 
 void appendBearings(const WorldData& world, const GuestTie& tie, SoftGuest* a, SoftGuest* b,
                     Column<Bearing>& bearings) {
-  // A pin closes by velocity what the contact solver's pushes open. With bearings, that could grow.
+  // Against a pin, which closes its whole gap in each cycle, warm-started forces would swing ever wider.
   const auto isAttached = [](const SoftGuest* guest) {
     return guest != nullptr && guest->isAttached;
   };

@@ -1,11 +1,15 @@
 #include "kernel/src/soft/soft_pins.h"
 
 #include "kernel/src/collision/obstacles.h"
+#include "kernel/src/contacts/solid_bodies.h"
 #include "kernel/src/motion/rigid_step.h"
 #include "layouts/src/rotation_math.h"
 
 namespace fieldstep::detail {
 namespace {
+
+/// As a share of the body's radius of gyration.
+constexpr double kMostGapOfPin = 0.05;
 
 /// From the centre of mass to the anchor, for a body with that rotation.
 Vec3 armOf(const BodyArena& bodies, std::size_t row, const Pin& pin, Quat rotation) {
@@ -81,6 +85,20 @@ void endPins(const AwakeBody& body, const BodyArena& bodies, const WorldSettings
   forEachFixedPin(body, bodies, settings, substep, [&](std::size_t particle, Vec3, Vec3 anchor) {
     body.nodes.set(kPosition, particle, anchor);
   });
+}
+
+void watchPins(const WorldData& world, SagWatch& sags) {
+  const BodyArena& bodies = world.bodies;
+  for (const Pin& pin : world.soft->pins) {
+    if (!isOnAwakeDynamicBody(bodies, pin)) continue;
+    const std::size_t row = bodies.rowOf(pin.body);
+    if (!bodies.isSolid(row) && !world.joints->holds(pin.body)) continue;
+    const double gap =
+        lengthOf(bodies.positions()[bodies.rowOf(pin.particle)] - presentAnchorOf(bodies, pin));
+    sags.seeShortfall(bodies.ids()[row],
+                      std::sqrt(gap / (radiusOfGyration(bodies, row) * kMostGapOfPin)),
+                      "to hold the soft body that is attached to it");
+  }
 }
 
 void SoftJoint::start(const BodyArena& bodies) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fieldstep/world_settings.h"
+#include "kernel/src/contacts/sag_watch.h"
 #include "kernel/src/soft/awake_body.h"
 
 namespace fieldstep::detail {
@@ -20,6 +21,10 @@ void startPins(const AwakeBody& body, const BodyArena& bodies, const WorldSettin
                int substep);
 void endPins(const AwakeBody& body, const BodyArena& bodies, const WorldSettings& settings,
              int substep);
+
+/// A solid's manifolds and joints act after the cycles, and so open a gap at each of its pins, which
+/// more substeps lessen. This comes after a step's last.
+void watchPins(const WorldData& world, SagWatch& sags);
 
 /// A ball joint between a particle and a guest.
 class SoftJoint {

@@ -11,6 +11,17 @@ namespace fieldstep::detail {
 /// The six velocities of a body, or as many of anything that goes with them.
 using Six = std::array<double, 6>;
 
+inline Six sixOf(Vec3 linear, Vec3 angular) {
+  return {linear.x, linear.y, linear.z, angular.x, angular.y, angular.z};
+}
+inline Vec3 linearOf(const Six& six) { return {six[0], six[1], six[2]}; }
+inline Vec3 angularOf(const Six& six) { return {six[3], six[4], six[5]}; }
+
+inline Six byEntry(Six six, const Six& factors) {
+  for (std::size_t at = 0; at < six.size(); ++at) six[at] *= factors[at];
+  return six;
+}
+
 inline double dot(const Six& a, const Six& b) {
   return ((a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3])) + (a[4] * b[4] + a[5] * b[5]);
 }

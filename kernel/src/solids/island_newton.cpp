@@ -33,27 +33,23 @@ constexpr double kMostLeverage = 100;
 constexpr std::size_t kProductsPerBody = 12;
 constexpr std::size_t kSpareProducts = 400;
 
-Six sixOf(Vec3 linear, Vec3 angular) {
-  return {linear.x, linear.y, linear.z, angular.x, angular.y, angular.z};
-}
+/// Each solves the island again, with the inertia that the last one's impulses call for.
+constexpr int kMostTries = 4;
+/// A swing is stable with a quarter of the inertia that it is given.
+constexpr double kNotableRise = 2;
 
-/// Adds a change to a body's velocities or pushes.
-void addUnscaled(const Six& change, const Motion& motion, Vec3& linear, Vec3& rim) {
-  linear += Vec3{change[0], change[1], change[2]} * std::sqrt(motion.inverseMass);
-  rim += Vec3{change[3], change[4], change[5]} * std::sqrt(motion.rimInverseMass);
-}
+/// What the curves of a push's turns may undo, as a share of the greatest lack.
+constexpr double kMostCurveOfPush = 0.25;
 
 }  // namespace
 
 template <class Visit>
 void IslandNewton::forEachConstraint(Visit visit) {
-  std::size_t first = 0;
   for (std::size_t index = 0; index < constraints.size(); ++index) {
     const Constraint& constraint = constraints[index];
     const bool grips = constraint.grip != nullptr;
-    visit(constraint, first, constraint.endRow - (grips ? 3 : 0),
+    visit(constraint, constraint.firstRow, constraint.endRow - (grips ? 3 : 0),
           grips ? &frictions_[index] : nullptr);
-    first = constraint.endRow;
   }
 }
 
@@ -78,8 +74,8 @@ void IslandNewton::load(const SolidLines& solidLines) {
       [&](const Constraint& constraint, std::size_t first, std::size_t end, Friction* friction) {
         const Motion& a = solidLines.motions[constraint.lineA];
         const Motion& b = solidLines.motions[constraint.lineB];
-        const double scales[] = {std::sqrt(a.inverseMass), std::sqrt(a.rimInverseMass),
-                                 -std::sqrt(b.inverseMass), -std::sqrt(b.rimInverseMass)};
+        const Six scaleA = constraint.a != kFixed ? inertia_.scaleOf(constraint.a) : Six{};
+        const Six scaleB = constraint.b != kFixed ? inertia_.scaleOf(constraint.b) : Six{};
         const auto isClosed = [](const ConstraintRow& row) { return row.low >= 0; };
         const bool liesFlat =
             end - first > 1 &&
@@ -92,8 +88,8 @@ void IslandNewton::load(const SolidLines& solidLines) {
         for (std::size_t index = first; index < constraint.endRow; ++index) {
           const ConstraintRow& given = rows[index];
           Row& row = work_[index];
-          row.a = sixOf(given.direction * scales[0], given.leverA * scales[1]);
-          row.b = sixOf(given.direction * scales[2], given.leverB * scales[3]);
+          row.a = byEntry(sixOf(given.direction, given.leverA), scaleA);
+          row.b = byEntry(sixOf(-given.direction, -given.leverB), scaleB);
           const double response = dot(row.a, row.a) + dot(row.b, row.b);
           row.stiffness = index < end ? ratio / response : 0;
           ofFriction = std::max(ofFriction, index < end ? 0 : response);
@@ -119,6 +115,23 @@ double IslandNewton::loadOf(std::size_t first, std::size_t end) const {
 
 double IslandNewton::targetOf(std::size_t row) const {
   return work_[row].state == State::AtHigh ? rows[row].high : rows[row].low;
+}
+
+/// After a blow, the iterations may end with impulses that would throw the island apart. With the
+/// share of them that does most good, and only changes that do more, it gains no energy.
+bool IslandNewton::cutStart() {
+  double slope = 0;
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    Row& row = work_[index];
+    const double target = row.startImpulse > 0 ? rows[index].low : rows[index].high;
+    slope -= row.startImpulse * (row.startSpeed - (isFinite(target) ? target : 0));
+    row.impulse = 0;
+  }
+  const double curvature = sumChanges();
+  const bool doHarm = slope + curvature / 2 < 0;
+  const double kept = doHarm ? std::max(1 + slope / curvature, 0.0) : 1;
+  for (Row& row : work_) row.impulse = row.startImpulse * kept;
+  return doHarm;
 }
 
 void IslandNewton::guess() {
@@ -224,13 +237,16 @@ void IslandNewton::takeRound() {
   });
 }
 
-void IslandNewton::sumChanges() {
+double IslandNewton::sumChanges() {
   std::ranges::fill(changes_, Six{});
   forEachConstraint(
       [&](const Constraint& constraint, std::size_t first, std::size_t, const Friction*) {
         for (const Row& row : std::span(work_).subspan(first, constraint.endRow - first))
           strike(constraint, row, row.impulse - row.startImpulse);
       });
+  double sum = 0;
+  for (const Six& change : changes_) sum += dot(change, change);
+  return sum;
 }
 
 bool IslandNewton::reviewRow(std::size_t index) {
@@ -313,10 +329,7 @@ double IslandNewton::keepWithinLimits() {
       slope += (row.impulse - row.startImpulse) * row.startSpeed;
     }
   });
-  sumChanges();
-  double curvature = 0;
-  for (const Six& change : changes_) curvature += dot(change, change);
-  return slope < 0 ? std::min(-slope / curvature, 1.0) : 0;
+  return slope < 0 ? std::min(-slope / sumChanges(), 1.0) : 0;
 }
 
 /// The rows that hold take out what the iterations' pushes have left of their errors.
@@ -340,22 +353,39 @@ void IslandNewton::push(const SolidLines& solidLines) {
     }
   });
   matrix_.solve(changes_);
+  for (std::uint32_t body = 0; body < lines.size(); ++body)
+    changes_[body] = byEntry(changes_[body], inertia_.scaleOf(body));
+  const double share = shareOfPush(solidLines);
   for (std::size_t body = 0; body < lines.size(); ++body) {
-    const std::uint32_t line = lines[body];
-    addUnscaled(changes_[body], solidLines.motions[line], solidLines.places[line].push,
-                solidLines.turnings[line].push);
+    solidLines.places[lines[body]].push += linearOf(changes_[body]) * share;
+    solidLines.turnings[lines[body]].push += angularOf(changes_[body]) * share;
   }
+}
+
+/// A chain that is nearly straight would turn its links so far that their curves undid the push.
+double IslandNewton::shareOfPush(const SolidLines& solidLines) const {
+  double lack = 0;
+  for (const ConstraintRow& row : rows) lack = std::max(lack, std::abs(row.lack));
+  double curve = 0;
+  for (const Constraint& one : constraints) {
+    for (const auto& [body, arm] : {std::pair(one.a, one.span.armA), {one.b, one.span.armB}}) {
+      if (body == kFixed) continue;
+      const Six turn = byEntry(changes_[body], sixOf({}, solidLines.rims[lines[body]].scale));
+      curve = std::max(curve, dot(turn, turn) * arm);
+    }
+  }
+  return curve > lack * kMostCurveOfPush ? lack * kMostCurveOfPush / curve : 1;
 }
 
 /// m/s: the most at which a kinematic body moves along a row
 double IslandNewton::driveOf(const SolidLines& solidLines) {
   double drive = 0;
   forEachConstraint(
-      [&](const Constraint& constraint, std::size_t first, std::size_t, const Friction*) {
+      [&](const Constraint& constraint, std::size_t, std::size_t, const Friction*) {
         if (constraint.a != kFixed && constraint.b != kFixed) return;
         const bool isA = constraint.a == kFixed;
         const Motion& fixed = solidLines.motions[isA ? constraint.lineA : constraint.lineB];
-        for (const ConstraintRow& row : std::span(rows).subspan(first, constraint.endRow - first)) {
+        for (const ConstraintRow& row : rowsOf(constraint)) {
           drive = std::max(drive, std::abs(dot(row.direction, fixed.velocity) +
                                            dot(isA ? row.leverA : row.leverB, fixed.rimVelocity)));
         }
@@ -381,8 +411,7 @@ bool IslandNewton::isJammed(const SolidLines& solidLines) {
   return false;
 }
 
-void IslandNewton::solve(const SolidLines& solidLines) {
-  load(solidLines);
+bool IslandNewton::findImpulses() {
   guess();
   bool hasSettled = false;
   for (int left = kMostRounds; left != 0 && !hasSettled; --left) {
@@ -391,32 +420,48 @@ void IslandNewton::solve(const SolidLines& solidLines) {
   }
   const double share = hasSettled ? 1 : keepWithinLimits();
   for (Row& row : work_) row.impulse = row.startImpulse + (row.impulse - row.startImpulse) * share;
-  sumChanges();
+  return hasSettled;
+}
+
+bool IslandNewton::applyImpulses(const SolidLines& solidLines) {
   // A jam has no right answer. Its impulses would grow in each substep, and go off when it eases.
   const bool hasJammed = isJammed(solidLines);
   if (hasJammed) {
     for (const ConstraintRow& row : rows) *row.impulse = 0;
   }
-  const auto isSound = [](const Six& change) { return isFinite(dot(change, change)); };
-  if (hasJammed || !std::ranges::all_of(changes_, isSound)) {
-    for (Row& row : work_) row.impulse = row.startImpulse;
-    return;
-  }
+  if (hasJammed || !isFinite(sumChanges())) return false;
   for (std::size_t index = 0; index < rows.size(); ++index)
     *rows[index].impulse = work_[index].impulse;
-  for (std::size_t body = 0; body < lines.size(); ++body) {
+  for (std::uint32_t body = 0; body < lines.size(); ++body) {
     Motion& motion = solidLines.motions[lines[body]];
-    addUnscaled(changes_[body], motion, motion.velocity, motion.rimVelocity);
+    const Six change = byEntry(changes_[body], inertia_.scaleOf(body));
+    motion.velocity += linearOf(change);
+    motion.rimVelocity += angularOf(change);
   }
-  if (hasSettled) push(solidLines);
+  double* gain = gains_.data();
+  forEachConstraint([&](const Constraint&, std::size_t first, std::size_t end, const Friction*) {
+    for (; first < end; ++first) *gain += work_[first].impulse - work_[first].startImpulse;
+    ++gain;
+  });
+  return true;
 }
 
-double IslandNewton::gainOf(std::size_t constraint) const {
-  double gain = 0;
-  for (std::size_t index = constraint == 0 ? 0 : constraints[constraint - 1].endRow;
-       index + 3 < constraints[constraint].endRow; ++index)
-    gain += work_[index].impulse - work_[index].startImpulse;
-  return gain;
+void IslandNewton::solve(const SolidLines& solidLines) {
+  gains_.assign(constraints.size(), 0);
+  inertia_.reset(*this, solidLines);
+  inertia_.raise(*this, solidLines, 1);
+  bool hasSettled = false;
+  int tries = 0;
+  do {
+    load(solidLines);
+    if (cutStart()) {
+      if (!applyImpulses(solidLines)) return;
+      load(solidLines);
+    }
+    hasSettled = findImpulses();
+    if (!applyImpulses(solidLines)) return;
+  } while (++tries < kMostTries && inertia_.raise(*this, solidLines, kNotableRise));
+  if (hasSettled) push(solidLines);
 }
 
 }  // namespace fieldstep::detail

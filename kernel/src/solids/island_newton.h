@@ -1,40 +1,21 @@
 #pragma once
 
-#include "kernel/src/contacts/constraint_row.h"
-#include "kernel/src/contacts/contact_batches.h"
-#include "kernel/src/contacts/solid_lines.h"
-#include "kernel/src/solids/block_cholesky.h"
+#include "kernel/src/solids/added_inertia.h"
 
 namespace fieldstep::detail {
 
 /// Finishes what the iterations have begun for the manifolds and joints of one island, by Newton's
-/// method. Each round guesses which rows hold, and solves those together as very stiff springs. It
-/// does not allocate from the world's memory resource.
-class IslandNewton {
+/// method. Each round guesses which rows hold, and solves those together as very stiff springs. The
+/// caller fills in the IslandRows. It does not allocate from the world's memory resource.
+class IslandNewton : public IslandRows {
  public:
-  /// A joint's rows, or a manifold's with the three of friction last.
-  struct Constraint {
-    std::uint32_t lineA = 0;
-    std::uint32_t lineB = 0;
-    std::uint32_t a = kFixed;  ///< In `lines`.
-    std::uint32_t b = kFixed;
-    std::uint32_t endRow = 0;
-    const Grip* grip = nullptr;  ///< Null for a joint.
-  };
-  static constexpr std::uint32_t kFixed = 0xFFFFFFFF;
-
-  // The caller fills these in.
-  std::vector<std::uint32_t> lines;  ///< Of the bodies.
-  std::vector<Constraint> constraints;
-  std::vector<ConstraintRow> rows;
-
   /// Whether the bodies are linked so thinly that a round costs about as much as a few iterations.
   /// It needs no rows.
   bool isAffordable();
   /// Changes the rows' impulses, and the bodies' velocities and pushes.
   void solve(const SolidLines& solidLines);
   /// How much that has added to a manifold's impulses along its normal.
-  double gainOf(std::size_t constraint) const;
+  double gainOf(std::size_t constraint) const { return gains_[constraint]; }
 
  private:
   enum class State : std::uint8_t { Free, AtLow, AtHigh, AtMost };
@@ -62,6 +43,8 @@ class IslandNewton {
   template <class Visit>
   void forEachConstraint(Visit visit);
   void load(const SolidLines& solidLines);
+  /// Returns whether it has changed the impulses.
+  bool cutStart();
   void guess();
   double targetOf(std::size_t row) const;
   Vec3 ofFriction(std::size_t first, double Row::*member) const;
@@ -76,12 +59,20 @@ class IslandNewton {
   bool reviewFriction(const Grip& grip, std::size_t first, double load, Friction& friction);
   /// For when the rounds have not settled: the share of their change that does most good.
   double keepWithinLimits();
-  void sumChanges();
+  /// Returns twice their kinetic energy.
+  double sumChanges();
   double driveOf(const SolidLines& solidLines);
   bool isJammed(const SolidLines& solidLines);
+  /// Returns whether the rounds have settled.
+  bool findImpulses();
+  /// Returns false if it has refused them.
+  bool applyImpulses(const SolidLines& solidLines);
   void push(const SolidLines& solidLines);
+  double shareOfPush(const SolidLines& solidLines) const;
 
+  AddedInertia inertia_;
   BlockCholesky matrix_;
+  std::vector<double> gains_;  // By constraint.
   std::vector<MemberPair> links_;
   std::vector<Row> work_;
   std::vector<Friction> frictions_;  // By constraint.

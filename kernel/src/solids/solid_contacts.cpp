@@ -20,7 +20,7 @@ SolidContacts::SolidContacts(WorldState& world, const Obstacles& obstacles,
       surfaceLog_(world.bodies.memory()),
       sleeperLookouts_(world.bodies.memory()),
       links_(world.bodies.memory()),
-      hasManifold_(world.bodies.memory()),
+      holds_(world.bodies.memory()),
       moorings_(world.bodies.memory()),
       driven_(world.bodies.memory()) {}
 
@@ -123,17 +123,20 @@ bool SolidContacts::findManifolds(int substep) {
 void SolidContacts::listLinks() {
   const std::size_t members = solids_.solverBodies().size();
   links_.clear();
-  hasManifold_.clear();
-  resizeAmply(hasManifold_, members);
+  holds_.clear();
+  resizeAmply(holds_, members);
   const auto link = [&](const Colouring::Seat& seat) {
     const auto [first, other] = std::minmax(seat.a, seat.b);
     return links_.emplace_back(MemberPair{first, other < members ? other : first});
   };
-  std::ranges::for_each(joints_.seats(), link);
+  for (const Colouring::Seat& seat : joints_.seats()) {
+    const auto [a, b] = link(seat);
+    holds_[a].hasJoint = holds_[b].hasJoint = true;
+  }
   for (const ManifoldBatches* manifolds : {&pairs_.batches, &surfaces_.batches}) {
     for (const Colouring::Seat& seat : manifolds->seats()) {
       const auto [a, b] = link(seat);
-      hasManifold_[a] = hasManifold_[b] = 1;
+      holds_[a].hasManifold = holds_[b].hasManifold = true;
     }
   }
 }
@@ -142,11 +145,12 @@ void SolidContacts::readSpins() {
   if (!empty()) solids_.readSpins(world_.bodies, *world_.rigidStep, workers_);
 }
 
-void SolidContacts::attach(const SolverJob& job) {
+const SolidLines& SolidContacts::attach(const SolverJob& job) {
   lines_ = solids_.linesWith(job);
   joints_.attach(lines_);
   pairs_.batches.attach(lines_);
   surfaces_.batches.attach(lines_);
+  return lines_;
 }
 
 /// Colliders have the last word, so that a heavy body cannot force a light one through them.
@@ -172,9 +176,9 @@ void SolidContacts::write(int substep, OverlapWatch& overlaps, SagWatch& sags) {
     solids_.writeSpins(world_.bodies, workers_);
     watch.see(pairs_.batches);
     watch.see(surfaces_.batches);
-    watch.see(joints_, strained_.hasSolvedAny() || substep + 1 == world_.ofStep.substeps);
+    watch.see(joints_);
   }
-  watch.seePaths(hasManifold_, obstacles_);
+  watch.seePaths(holds_, obstacles_);
 }
 
 void SolidContacts::sense(ContactLists& contacts) {

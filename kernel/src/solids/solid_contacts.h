@@ -41,7 +41,7 @@ class SolidContacts final : public FurtherConstraints {
   /// Comes after SolverBodies::readMotions.
   void readSpins();
   bool empty() const override { return links_.empty(); }
-  void attach(const SolverJob& job) override;
+  const SolidLines& attach(const SolverJob& job) override;
   void addStages(Column<Stage>& stages, SolverPass pass) override;
   std::span<const std::uint32_t> driven() const override { return driven_; }
   void scaleImpulses(std::span<const double> shares, const Workers& workers) override;
@@ -87,7 +87,7 @@ class SolidContacts final : public FurtherConstraints {
   OrderedOutput<BodyHandle> reached_;
   ObstacleSearch search_;
   Column<MemberPair> links_;
-  Column<std::uint8_t> hasManifold_;  // By member.
+  Column<SolidWatch::Holds> holds_;  // By member.
   Column<Mooring> moorings_;
   Column<std::uint32_t> driven_;
 };

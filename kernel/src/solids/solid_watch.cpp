@@ -10,8 +10,11 @@ constexpr double kMostUnforeseen = 0.9;
 /// How far the curve of its corners' paths may take them from the straight lines that are solved.
 constexpr double kMostCurve = 0.25;
 
-/// rad of a swing in a substep. With 2 it would grow without end.
-constexpr double kMostJointPhase = 1.1;
+// rad in a substep
+
+constexpr double kMostSway = 0.9;
+/// Of a body with joints.
+constexpr double kMostJoinedTurn = 0.44;
 
 }  // namespace
 
@@ -28,7 +31,7 @@ void SolidWatch::see(const ManifoldBatches& manifolds) const {
   });
 }
 
-void SolidWatch::see(JointBatches& joints, bool withPhases) const {
+void SolidWatch::see(const JointBatches& joints) const {
   const SolverBodies& members = solids.solverBodies();
   joints.forEachWith(&JointFlags::loose, [&](BatchSlot slot, std::size_t a, std::size_t b) {
     if (!isFirst && !joints.isStrained(slot)) return;
@@ -36,33 +39,39 @@ void SolidWatch::see(JointBatches& joints, bool withPhases) const {
     overlaps.see(bodies, members[first].row, members[other < members.size() ? other : first].row,
                  joints.errorAt(slot) / kSolidLeeway);
   });
-  if (!withPhases) return;
-  joints.forEachPhase(bodies, [&](std::size_t member, double phase) {
-    sags.seeShortfall(members[member].id, phase / kMostJointPhase,
-                      "to follow its swing on its joints");
+  // Added mass keeps a taut line stable, but much of it would slow its load.
+  joints.forEachWith(&JointFlags::taut, [&](BatchSlot slot, std::size_t a, std::size_t b) {
+    sags.seeShortfall(members[std::min(a, b)].id, joints.swayAt(slot) / kMostSway,
+                      "to follow its sway on a taut line");
   });
 }
 
-void SolidWatch::seePaths(std::span<const std::uint8_t> isLinked,
+void SolidWatch::seePaths(std::span<const Holds> holds,
                           const Obstacles& obstacles) const {
   const SolverBodies& members = solids.solverBodies();
   for (std::size_t member = 0; member < members.size(); ++member) {
     const SolverBodies::Member& own = members[member];
     const std::size_t first = solids.firstPartOf(member);
     const std::size_t end = solids.firstPartOf(member + 1);
-    if (first == end || own.isWild || !(own.isSolid || isLinked[member] != 0)) continue;
+    if (own.isWild) continue;
+    const bool isLinked = holds[member].hasManifold;
+    const Vec3 turn = bodies.spinOf(own.row) * solids.h();
+    if (holds[member].hasJoint && dot(turn, turn) > kMostJoinedTurn * kMostJoinedTurn / 4) {
+      sags.seeShortfall(own.id, lengthOf(turn) / kMostJoinedTurn,
+                        "to follow its spin on its joints");
+    }
+    if (first == end || !(own.isSolid || isLinked)) continue;
     const Vec3 move = bodies.velocities()[own.row] * solids.h();
     const Vec3 off = nearestOffset({{}, solids.motionOf(first).move}, {move});
     const double most = own.radius * kMostUnforeseen;
     if (dot(off, off) > most * most && dot(off, off) < kInfinity) {
       const SolidPart& part = solids.parts()[first];
       const double reach = lengthOf(move) + lengthOf(part.arm) + part.shape.outerRadius;
-      if (isLinked[member] != 0 || !isClear(obstacles, {members.places[member].position, reach}))
+      if (isLinked || !isClear(obstacles, {members.places[member].position, reach}))
         sags.seeShortfall(own.id, lengthOf(off) / most, "to follow a blow");
     }
 
-    const Vec3 turn = bodies.spinOf(own.row) * solids.h();
-    for (std::size_t index = first; isLinked[member] != 0 && index < end; ++index) {
+    for (std::size_t index = first; isLinked && index < end; ++index) {
       const SolidPart& part = solids.parts()[index];
       const double arm = sumOfMagnitudes(part.arm) + part.shape.outerRadius;
       const double limit = 2 * std::max(part.size, own.radius / 4) * kMostCurve;

@@ -9,6 +9,8 @@ constexpr std::uint32_t kSpareLinks = 40;
 /// With more contacts that can roll or slip, it is a heap, in which Newton's method seldom settles.
 constexpr std::uint32_t kMembersPerLooseLink = 16;
 constexpr std::uint32_t kSpareLooseLinks = 3;
+/// Instead, while its joints are taut: a load on a bridge of planks has one with each.
+constexpr std::uint32_t kSpareLooseLinksWhenTaut = 12;
 
 constexpr double kWorkPerItem = 2000;
 /// Each has its own scratch.
@@ -23,9 +25,11 @@ StrainedIslands::StrainedIslands(const SolverBodies& solverBodies, JointBatches&
       joints_(joints),
       pairs_(pairs),
       surfaces_(surfaces),
-      islands_(memory),
-      items_(memory),
-      strained_(memory),
+      whole_(true, memory),
+      assemblies_(false, memory),
+      assemblyOf_(memory),
+      jointLinks_(memory),
+      noted_(memory),
       placeOf_(memory) {}
 
 const Colouring::Seat& StrainedIslands::seatOf(const Item& item) const {
@@ -34,8 +38,9 @@ const Colouring::Seat& StrainedIslands::seatOf(const Item& item) const {
 
 /// Calls `visit(item, its first line, its other)`. The first is a member's.
 template <class Visit>
-void StrainedIslands::forEachItem(Visit visit) const {
+void StrainedIslands::forEachItem(const Partition& partition, Visit visit) const {
   for (ManifoldBatches* manifolds : {static_cast<ManifoldBatches*>(nullptr), &pairs_, &surfaces_}) {
+    if (manifolds == &pairs_ && !partition.hasPairs) continue;
     const auto seats = manifolds != nullptr ? manifolds->seats() : joints_.seats();
     for (std::uint32_t index = 0; index < seats.size(); ++index) {
       const auto [first, other] = std::minmax(seats[index].a, seats[index].b);
@@ -44,13 +49,14 @@ void StrainedIslands::forEachItem(Visit visit) const {
   }
 }
 
-void StrainedIslands::list(const Islands& islands) {
-  islands_.clear();
-  resizeAmply(islands_, islands.count());
+void StrainedIslands::list(const Islands& islands, Partition& partition) {
+  partition.isListed = true;
+  partition.islands.clear();
+  resizeAmply(partition.islands, islands.count());
   resizeAmply(placeOf_, solverBodies_.size());
   std::ranges::fill(placeOf_, 0);
-  forEachItem([&](const Item& item, std::uint32_t first, std::uint32_t other) {
-    Island& island = islands_[islands.of(first)];
+  forEachItem(partition, [&](const Item& item, std::uint32_t first, std::uint32_t other) {
+    Island& island = partition.islands[islands.of(first)];
     ++island.itemCount;
     island.members += 1 - std::exchange(placeOf_[first], 1);
     if (other >= solverBodies_.size()) return;
@@ -61,49 +67,81 @@ void StrainedIslands::list(const Islands& islands) {
       ++island.looseLinks;
   });
   std::uint32_t count = 0;
-  for (Island& island : islands_) {
+  for (Island& island : partition.islands) {
+    const std::uint32_t loose = island.members / kMembersPerLooseLink;
+    island.isHeap = island.looseLinks > loose + kSpareLooseLinks;
     island.isDense = island.links > island.members * kLinksPerMember + kSpareLinks ||
-                     island.looseLinks > island.members / kMembersPerLooseLink + kSpareLooseLinks;
+                     island.looseLinks > loose + kSpareLooseLinksWhenTaut;
     island.firstItem = count;
     count += island.isDense ? 0 : island.itemCount;
     island.itemCount = 0;
   }
-  resizeAmply(items_, count);
+  resizeAmply(partition.items, count);
   if (count == 0) return;
-  forEachItem([&](const Item& item, std::uint32_t first, std::uint32_t) {
-    Island& island = islands_[islands.of(first)];
-    if (!island.isDense) items_[island.firstItem + island.itemCount++] = item;
+  forEachItem(partition, [&](const Item& item, std::uint32_t first, std::uint32_t) {
+    Island& island = partition.islands[islands.of(first)];
+    if (!island.isDense) partition.items[island.firstItem + island.itemCount++] = item;
   });
+}
+
+void StrainedIslands::findAssemblies() {
+  jointLinks_.clear();
+  for (const Colouring::Seat& seat : joints_.seats()) {
+    if (std::max(seat.a, seat.b) < solverBodies_.size()) jointLinks_.push_back({seat.a, seat.b});
+  }
+  assemblyOf_.find(solverBodies_.size(), jointLinks_, {});
+  list(assemblyOf_, assemblies_);
+}
+
+void StrainedIslands::note(Partition& partition, std::uint32_t island) {
+  Island& own = partition.islands[island];
+  if (!own.isDense && !std::exchange(own.isNoted, true)) noted_.push_back(island);
 }
 
 void StrainedIslands::solve(const SolidLines& lines, const Islands& islands,
                             const Workers& workers) {
-  strained_.clear();
-  double work = 0;
-  const auto note = [&](BatchSlot, std::uint32_t a, std::uint32_t b) {
-    if (!std::exchange(isListed_, true)) list(islands);
-    const std::uint32_t index = islands.of(std::min(a, b));
-    Island& island = islands_[index];
-    if (island.isDense || std::exchange(island.isStrained, true)) return;
-    strained_.push_back(index);
-    work += island.itemCount * kWorkPerItem;
+  noted_.clear();
+  const auto noteIsland = [&](BatchSlot, std::uint32_t a, std::uint32_t b) {
+    if (!whole_.isListed) list(islands, whole_);
+    const std::uint32_t island = islands.of(std::min(a, b));
+    if (!whole_.islands[island].isHeap) note(whole_, island);
   };
-  joints_.forEachWith(&JointFlags::strained, note);
+  joints_.forEachWith(&JointFlags::strained, noteIsland);
+  joints_.forEachWith(&JointFlags::taut, [&](BatchSlot, std::uint32_t a, std::uint32_t b) {
+    note(whole_, islands.of(std::min(a, b)));
+  });
   for (const ManifoldBatches* manifolds : {&pairs_, &surfaces_}) {
-    manifolds->forEachWith(&ManifoldFlags::strained, note);
-    manifolds->forEachWith(&ManifoldFlags::bouncing, note);
+    manifolds->forEachWith(&ManifoldFlags::strained, noteIsland);
+    manifolds->forEachWith(&ManifoldFlags::bouncing, noteIsland);
   }
-  const std::size_t shares =
-      std::min({Workers::tasksFor(work) + 1, strained_.size(), kMostNewtons});
+  solveNoted(lines, whole_, workers);
+
+  noted_.clear();
+  joints_.forEachWith(&JointFlags::taut, [&](BatchSlot, std::uint32_t a, std::uint32_t b) {
+    if (!whole_.islands[islands.of(std::min(a, b))].isDense) return;
+    if (!assemblies_.isListed) findAssemblies();
+    note(assemblies_, assemblyOf_.of(std::min(a, b)));
+  });
+  solveNoted(lines, assemblies_, workers);
+}
+
+void StrainedIslands::solveNoted(const SolidLines& lines, Partition& partition,
+                                 const Workers& workers) {
+  double work = 0;
+  for (const std::uint32_t island : noted_)
+    work += partition.islands[island].itemCount * kWorkPerItem;
+  const std::size_t shares = std::min({Workers::tasksFor(work) + 1, noted_.size(), kMostNewtons});
   newtons_.run(workers, shares, work, [&](std::size_t share, std::size_t, IslandNewton& newton) {
-    for (std::size_t at = share; at < strained_.size(); at += shares)
-      solve(lines, islands_[strained_[at]], newton);
+    for (std::size_t at = share; at < noted_.size(); at += shares) {
+      Island& island = partition.islands[noted_[at]];
+      solve(lines, island, {partition.items.data() + island.firstItem, island.itemCount}, newton);
+    }
   });
 }
 
-void StrainedIslands::solve(const SolidLines& lines, Island& island, IslandNewton& newton) {
-  island.isStrained = false;
-  const std::span<const Item> items(items_.data() + island.firstItem, island.itemCount);
+void StrainedIslands::solve(const SolidLines& lines, Island& island, std::span<const Item> items,
+                            IslandNewton& newton) {
+  island.isNoted = false;
   const auto acts = [](const Item& item) {
     return item.manifolds == nullptr || item.manifolds->hasPoints(item.index);
   };
@@ -130,11 +168,13 @@ void StrainedIslands::solve(const SolidLines& lines, Island& island, IslandNewto
   IslandNewton::Constraint* next = newton.constraints.data();
   for (const Item& item : items) {
     if (!acts(item)) continue;
+    next->firstRow = static_cast<std::uint32_t>(newton.rows.size());
     if (item.manifolds != nullptr) {
       item.manifolds->appendRows(item.index, newton.rows);
       next->grip = &item.manifolds->settingOf(item.index).grip;
     } else {
       joints_.appendRows(item.index, newton.rows);
+      next->span = joints_.spanOf(item.index);
     }
     next++->endRow = static_cast<std::uint32_t>(newton.rows.size());
   }

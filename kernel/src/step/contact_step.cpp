@@ -205,6 +205,7 @@ void ContactStep::resolve(int substep, Overflow& earliest) {
 SubstepNeed ContactStep::review() {
   const int substeps = world_.ofStep.substeps;
   if (!mayFallShort_) return substeps_.review({substeps});
+  watchPins(world_, sags_);
   return substeps_.review({substeps, overlaps_.worst(), overlaps_.greatestDeflection(),
                            fixed_.firstRattler(solverBodies_, substeps), sags_.worst()});
 }

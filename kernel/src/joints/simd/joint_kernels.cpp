@@ -10,6 +10,10 @@ namespace {
 
 /// rad in a substep
 constexpr double kMostTurningPush = 0.05;
+/// Of JointShapes::swing. A body with two such joints swings by about a radian in a substep.
+constexpr double kTautSwing = 0.6;
+/// As GiveLimit::settled. With more, a long beam would creep.
+constexpr double kSettledJoint = 2e-7;
 /// Of the rest of a row's response. Any less is that of an axis whose moment is 0, and so is
 /// locked.
 constexpr double kLeastResponse = 0x1p-40;
@@ -97,6 +101,7 @@ struct JointEnd {
       : motion(MovingSide::ofMotions(lines, side)), axes(lines, side) {
     const Real4 rotation = load4(&lines.turnings->rotation.x, side);
     assign(arm, rotate(rotation, in(own.arm)));
+    armLength = length(arm);
     assign(frame, rotation * Real4{in(own.xyz), in(own.w)});
     assign(center, load4(&lines.places->position.x, side).xyz);
     const Real3 spin = load4(&lines.startSpins->spin.x, side).xyz;
@@ -108,6 +113,7 @@ struct JointEnd {
   MovingSide motion;
   RimAxes axes;
   Real3 arm;
+  Real armLength;
   Real4 frame;
   Real3 center;
   Real3 velocity;
@@ -177,16 +183,31 @@ class JointPreparation {
       in_.set(rows_.directions[i], directions[i]);
       in_.set(rows_.rows[i].leverA, a_.axes.leverOf(cross(a_.arm, directions[i])));
       in_.set(rows_.rows[i].leverB, b_.axes.leverOf(cross(b_.arm, directions[i])));
-      const Real bend = dot(a_.bend - b_.bend, directions[i]);
+      const Real ofArms = dot(a_.bend - b_.bend, directions[i]);
+      const Real bend = i == 0 ? ofArms + around : ofArms;
+      in_.set(shapes_.bends[i], bend);
       bound(i, dot(offset, directions[i]), i == 0 ? in_(shapes_.minLength) : negated(free),
-            i == 0 ? in_(shapes_.maxLength) : free, i == 0 ? bend + around : bend,
+            i == 0 ? in_(shapes_.maxLength) : free, bend,
             Real(job_.lines.mostPush));
     }
     const Real error =
         atLeast(distance - in_(shapes_.maxLength), in_(shapes_.minLength) - distance) /
         in_(shapes_.size);
     in_.set(shapes_.error, error);
+    in_.set(shapes_.length, onlyWhere(hasLine, distance));
+    const Real ofLine =
+        onlyWhere(hasLine, (a_.motion.linear.w + b_.motion.linear.w) * Real(2.0) / distance);
+    in_.set(shapes_.swing,
+            (atLeast(swingOf(a_, &JointRows::Row::leverA), swingOf(b_, &JointRows::Row::leverB)) + ofLine) * h);
     in_.set(job_.flags[at_].loose, error > Real(kNotableOverlap * kSolidLeeway));
+  }
+
+  /// The length of its arm times its mean inverse moment across that.
+  FIELDSTEP_INLINE Real swingOf(const JointEnd& end, BatchVectors JointRows::Row::*lever) const {
+    Real sum(0.0);
+    for (std::size_t i = 0; i < kLinearRows; ++i)
+      sum = sum + dot(in_(rows_.rows[i].*lever), in_(rows_.rows[i].*lever));
+    return onlyWhere(sum > Real(0.0), sum * end.motion.rim.w * Real(0.5) / end.armLength);
   }
 
   FIELDSTEP_INLINE void turnAbout(std::size_t i, const Real3& axis) {
@@ -198,7 +219,12 @@ class JointPreparation {
   FIELDSTEP_INLINE void prepareAngular(const JointAngles& angles) {
     const Real zero(0.0);
     const Real one(1.0);
-    const Real mostPush(kMostTurningPush);
+    // A turn about the anchor also moves each centre of mass, which has its own limit.
+    const auto armOf = [&](const JointEnd& end) {
+      return onlyWhere(end.motion.linear.w > zero, end.armLength);
+    };
+    const Real mostPush =
+        atMost(Real(kMostTurningPush), Real(job_.lines.mostPush) / atLeast(armOf(a_), armOf(b_)));
     const Real3 x = rotate(b_.frame, {one, zero, zero});
     const Real3 z = rotate(b_.frame, {zero, zero, one});
     const Real3 y = cross(z, x);
@@ -332,10 +358,13 @@ FIELDSTEP_INLINE void relaxJoints(const JointJob& job, std::size_t at, BatchLane
       }
       const Real perImpulse = (sides.a.linear.w + sides.b.linear.w) * Real(job.lines.h);
       const Real mostGive = in(job.shapes[at].mostGive);
-      const Mask gives = either(load * perImpulse > mostGive,
-                                in(job.shapes[at].error) > Real(kNotableOverlap * kSolidLeeway));
+      const Real3 pull{in(rows.rows[0].impulse), in(rows.rows[1].impulse), in(rows.rows[2].impulse)};
+      const Mask isTaut = length(pull) * in(job.shapes[at].swing) > Real(kTautSwing);
+      const Mask isOpen = in(job.shapes[at].error) > Real(kNotableOverlap * kSolidLeeway);
+      const Mask gives = both(load * perImpulse > mostGive, change * perImpulse > mostGive * Real(kSettledJoint));
+      in.set(job.flags[at].taut, isTaut);
       in.set(job.flags[at].strained,
-             both(gives, change * perImpulse > mostGive * Real(kMostGive.settled)));
+             either(gives, either(isTaut, isOpen)));
     }
   });
 }
