@@ -133,6 +133,17 @@ bool flatten(const Convex& curved, Vec3 outward, double slop, Feature& feature) 
   return true;
 }
 
+/// Moves a point across the normal, to where a curved side's line lies. A wheel would run into any
+/// other as it spins, however near that was.
+Vec3 abreastOf(const Feature& feature, Vec3 point, Vec3 normal) {
+  if (feature.count != 2) return point;
+  const Vec3 line = feature.corners[1] - feature.corners[0];
+  const Vec3 side = cross(line, normal);
+  const double squared = dot(side, side);
+  if (!(squared > kLeastFacing * dot(line, line))) return point;
+  return point + side * (dot(feature.corners[0] - point, side) / squared);
+}
+
 bool isSphere(const Convex& shape) {
   return shape.kind == Convex::Kind::Round && shape.half.y == 0;
 }
@@ -182,7 +193,8 @@ void findPoints(const PlacedConvex& a, const PlacedConvex& b, const Separation& 
     // Such a patch follows the face as it tilts, which would never close a last small gap.
     if (isFlattened && point.gap < slop / 2) point.gap = std::min(point.gap, 0.0);
   }
-  if (!hasNearest) facing.add(nearest.onA, nearest.distance);
+  if (!hasNearest)
+    facing.add(abreastOf(ofB, abreastOf(ofA, nearest.onA, normal), normal), nearest.distance);
   if (a.shape->isFlat || b.shape->isFlat) {
     for (Manifold::Point& point : facing.points()) point.onA.z = 0;
   }
@@ -210,16 +222,25 @@ void choosePoints(std::span<const Manifold::Point> points, double slop, Manifold
     return best != nullptr;
   };
   const double spacing = slop * kPointSpacing;
-  if (!addBest(spacing * spacing, [&](Vec3 one) { return dot(one - first.onA, one - first.onA); }))
-    return;
+  const auto addFurthest = [&](Vec3 from, double beyond) {
+    return addBest(beyond * beyond, [&](Vec3 one) { return dot(one - from, one - from); });
+  };
+  if (!addFurthest(first.onA, spacing)) return;
 
   // Each further point is the one that adds the most area.
   const auto areaBeyond = [&](std::size_t from, std::size_t to, Vec3 one) {
     const Vec3 start = manifold.room[from].onA;
     return dot(cross(one - start, manifold.room[to].onA - start), manifold.normal);
   };
-  const double leastArea = spacing * lengthOf(manifold.room[1].onA - first.onA);
-  if (!addBest(leastArea, [&](Vec3 one) { return std::abs(areaBeyond(0, 1, one)); })) return;
+  const double length = lengthOf(manifold.room[1].onA - first.onA);
+  const double leastArea = spacing * length;
+  if (!addBest(leastArea, [&](Vec3 one) { return std::abs(areaBeyond(0, 1, one)); })) {
+    // They lie in a line, which needs both its ends.
+    if (addFurthest(manifold.room[1].onA, length + slop) &&
+        !(manifold.room[2].gap > first.gap + slop / 2))
+      manifold.room[0] = manifold.room[--manifold.count];
+    return;
+  }
   const double sign = std::copysign(1.0, -areaBeyond(0, 1, manifold.room[2].onA));
   addBest(leastArea, [&](Vec3 one) {
     return std::max(
@@ -228,9 +249,9 @@ void choosePoints(std::span<const Manifold::Point> points, double slop, Manifold
 }
 
 Manifold manifoldOf(PlacedConvex a, PlacedConvex b, const Outlook& outlook) {
-  const auto& [move, margin, slop, hint, bIsFixed] = outlook;
+  const auto& [move, margin, slop, hint, bIsFixed, error] = outlook;
   b.position -= std::exchange(a.position, {});
-  Separation nearest = separationOf(a, b, hint, margin + lengthOf(move));
+  Separation nearest = separationOf(a, b, hint, margin + lengthOf(move), error);
   Manifold manifold;
   manifold.normal = nearest.normal;
   manifold.distance = nearest.distance;
@@ -243,7 +264,7 @@ Manifold manifoldOf(PlacedConvex a, PlacedConvex b, const Outlook& outlook) {
       b.shape->kind != Convex::Kind::Plane && lengthOf(slide) > slop * kShortSlide) {
     const auto gapAt = [&](double along) {
       a.position = outlook.move * along;
-      if (along != 0) nearest = separationOf(a, b, nearest.normal);
+      if (along != 0) nearest = separationOf(a, b, nearest.normal, kInfinity, outlook.error);
       return PointProximity{nearest.normal, nearest.distance};
     };
     approach(gapAt, move, 1, slop);

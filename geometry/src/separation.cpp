@@ -22,6 +22,12 @@ constexpr int kMostStandOffs = 8;
 /// The cosine of a turn of the normal so small that another round would not matter.
 constexpr double kSettledNormal = 1 - 2e-4;
 
+/// As the arguments of separationOf.
+struct Demand {
+  double reach = kInfinity;
+  double error = 0;
+};
+
 double innerRadiusOf(const PlacedConvex& a, const PlacedConvex& b) {
   return std::min(a.shape->innerRadius, b.shape->innerRadius);
 }
@@ -32,23 +38,27 @@ double coreGapAlong(const PlacedConvex& a, const PlacedConvex& b, Vec3 normal) {
 
 /// The method of Gilbert, Johnson and Keerthi, on the cores. The distance is 0 if they meet, and
 /// otherwise errs high.
-Separation nearestOfCores(const PlacedConvex& a, const PlacedConvex& b, Vec3 normal, double reach) {
-  const double tolerance = innerRadiusOf(a, b) * kDistanceTolerance;
+Separation nearestOfCores(const PlacedConvex& a, const PlacedConvex& b, Vec3 normal,
+                          const Demand& demand) {
+  const double touching = innerRadiusOf(a, b) * kDistanceTolerance;
+  const double tolerance = std::max(touching, demand.error);
   Simplex simplex;
   double distance = kInfinity;
+  // The next support does not wait for `way` to be made a unit vector.
+  Vec3 way = normal;
   Vec3 onA;
   for (int left = kMostSupports; left != 0; --left) {
-    const Vec3 ofA = a.support(-normal);
-    const Vec3 offset = ofA - b.support(normal);
+    const Vec3 ofA = a.support(-way);
+    const Vec3 offset = ofA - b.support(way);
     const double least = dot(offset, normal);
-    if (least > reach) return {normal, least, ofA};
+    if (least > demand.reach) return {normal, least, ofA};
     if (distance - least <= tolerance) break;
-    const Vec3 nearest = simplex.add(offset, ofA);
-    const double length = lengthOf(nearest);
-    if (length <= tolerance) return {normal, 0, ofA};
+    way = simplex.add(offset, ofA);
+    const double length = lengthOf(way);
+    if (length <= touching) return {normal, 0, ofA};
     if (!(length < distance)) break;  // Only rounding is left.
     distance = length;
-    normal = nearest * (1 / length);
+    normal = way * (1 / length);
     onA = simplex.pointOnA();
   }
   return {normal, distance, onA};
@@ -57,13 +67,13 @@ Separation nearestOfCores(const PlacedConvex& a, const PlacedConvex& b, Vec3 nor
 /// Moves a clear of b along the normal, and takes the normal that they have there. Each round
 /// lessens the overlap, and one is enough for a face or for two edges.
 Separation nearestByStandingOff(const PlacedConvex& a, const PlacedConvex& b, Vec3 normal,
-                                double gap, double reach) {
+                                double gap, const Demand& demand) {
   const double standOff = innerRadiusOf(a, b) * kStandOff;
   Separation found{normal, gap, a.support(-normal)};
   for (int left = kMostStandOffs; left != 0; --left) {
     const Vec3 shift = found.normal * std::max(standOff - found.distance, 0.0);
     const Separation next = nearestOfCores({a.shape, a.position + shift, a.axes}, b, found.normal,
-                                           shift == Vec3{} ? reach : kInfinity);
+                                           {shift == Vec3{} ? demand.reach : kInfinity, demand.error});
     if (!(next.distance > 0)) break;
     const bool isSettled = shift == Vec3{} || dot(next.normal, found.normal) > kSettledNormal;
     found = {next.normal, next.distance - dot(shift, next.normal), next.onA - shift};
@@ -93,7 +103,7 @@ Vec3 likelyWayOut(const PlacedConvex& a, const PlacedConvex& b, Vec3 guess, doub
       b.shape->kind == Convex::Kind::Round ||
       (a.shape->kind != Convex::Kind::Round && a.shape->outerRadius <= b.shape->outerRadius);
   consider(
-      nearestOfCores(halvesA ? halved(a) : a, halvesA ? b : halved(b), guess, kInfinity).normal);
+      nearestOfCores(halvesA ? halved(a) : a, halvesA ? b : halved(b), guess, {}).normal);
   for (const PlacedConvex* one : {&a, &b}) {
     const Vec3* corners = one->shape->corners;
     if (corners != nullptr) {
@@ -160,7 +170,7 @@ Separation nearestOfAxes(const PlacedConvex& a, const PlacedConvex& b, Vec3 hint
 }
 
 Separation separationOfCores(const PlacedConvex& a, const PlacedConvex& b, Vec3 hint,
-                             double reach) {
+ const Demand& demand) {
   using Kind = Convex::Kind;
   if (b.shape->kind == Kind::Plane) {
     const Vec3 normal = times(b.axes, b.shape->half);
@@ -183,7 +193,7 @@ Separation separationOfCores(const PlacedConvex& a, const PlacedConvex& b, Vec3 
     const Vec3 offset = a.position - b.position;
     const double length = lengthOf(offset);
     const Separation apart =
-        nearestOfCores(a, b, length > 0 ? offset * (1 / length) : Vec3{0, 1, 0}, reach);
+        nearestOfCores(a, b, length > 0 ? offset * (1 / length) : Vec3{0, 1, 0}, demand);
     if (apart.distance > size * kStandOff) return apart;
     hint = apart.normal;
     gap = coreGapAlong(a, b, hint);
@@ -191,13 +201,13 @@ Separation separationOfCores(const PlacedConvex& a, const PlacedConvex& b, Vec3 
       // Standing off finds the nearest way out to its start, which may not be the shortest.
       double likelyGap = 0;
       const Vec3 likely = likelyWayOut(a, b, hint, likelyGap);
-      const Separation first = nearestByStandingOff(a, b, likely, likelyGap, reach);
+      const Separation first = nearestByStandingOff(a, b, likely, likelyGap, demand);
       if (first.distance > -size * kStandOff || likely == hint) return first;
-      const Separation second = nearestByStandingOff(a, b, hint, gap, reach);
+      const Separation second = nearestByStandingOff(a, b, hint, gap, demand);
       return second.distance > first.distance ? second : first;
     }
   }
-  return nearestByStandingOff(a, b, hint, gap, reach);
+  return nearestByStandingOff(a, b, hint, gap, demand);
 }
 
 }  // namespace
@@ -206,9 +216,9 @@ double gapAlong(const PlacedConvex& a, const PlacedConvex& b, Vec3 normal) {
   return coreGapAlong(a, b, normal) - (a.shape->rounding() + b.shape->rounding());
 }
 
-Separation separationOf(const PlacedConvex& a, const PlacedConvex& b, Vec3 hint, double reach) {
+Separation separationOf(const PlacedConvex& a, const PlacedConvex& b, Vec3 hint, double reach, double error) {
   const double rounding = a.shape->rounding() + b.shape->rounding();
-  const auto [normal, distance, onA] = separationOfCores(a, b, hint, reach + rounding);
+  const auto [normal, distance, onA] = separationOfCores(a, b, hint, {reach + rounding, error});
   return {normal, distance - rounding, onA - normal * a.shape->rounding()};
 }
 

@@ -17,11 +17,11 @@ struct Separation {
 double gapAlong(const PlacedConvex& a, const PlacedConvex& b, Vec3 normal);
 
 /// `hint` is zero, or a likely normal. If they are further apart than `reach`, it may stop at any
-/// normal along which they are so.
+/// normal along which they are so. A distance between curved surfaces may be `error` m too great.
 ///
 /// The depth of an overlap is the least of all nearby directions. If it is more than a few
 /// hundredths of the smaller shape's width, a far direction may have less.
 Separation separationOf(const PlacedConvex& a, const PlacedConvex& b, Vec3 hint = {},
-                        double reach = kInfinity);
+                        double reach = kInfinity, double error = 0);
 
 }  // namespace fieldstep::detail

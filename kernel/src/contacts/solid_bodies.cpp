@@ -15,6 +15,15 @@ constexpr double kInverseOfLocked = 0x1p-60;
 
 Vec3 byAxis(Vec3 a, Vec3 b) { return {a.x * b.x, a.y * b.y, a.z * b.z}; }
 
+/// For a turn of a few hundredths of a radian at most.
+Quat nudged(Quat rotation, Vec3 turn) {
+  const Vec3 half = turn * 0.5;
+  const Vec3 xyz = xyzOf(rotation) + (half * rotation.w + cross(half, xyzOf(rotation)));
+  const double w = rotation.w - dot(half, xyzOf(rotation));
+  const double scale = 1 / std::sqrt(dot(xyz, xyz) + w * w);
+  return quatOf(xyz * scale, w * scale);
+}
+
 std::size_t partCountOf(const WorldData& world, const SolverBodies::Member& member) {
   if (!member.isSolid) return 1;
   return std::ranges::count_if(collidersOf(world, member.body), [](const Collider& one) {
@@ -36,8 +45,7 @@ SolidBodies::SolidBodies(SolverBodies& solverBodies, std::pmr::memory_resource& 
       turnings_(memory),
       travels_(memory),
       startSpins_(memory),
-      startPositions_(memory),
-      freeRims_(memory),
+      bodies_(memory),
       firstParts_(memory),
       parts_(memory),
       members_(memory),
@@ -47,7 +55,7 @@ void SolidBodies::open(const WorldData& world, double h, const Workers& workers)
   const std::size_t count = solverBodies_.size();
   h_ = h;
   const auto resizeAll = [](std::size_t size, auto&... lists) { (resizeAmply(lists, size), ...); };
-  resizeAll(count + 1, rims_, turnings_, travels_, startSpins_, startPositions_, freeRims_,
+  resizeAll(count + 1, rims_, turnings_, travels_, startSpins_, bodies_,
             firstParts_);
   rims_.back() = {};
   turnings_.back() = {};
@@ -60,22 +68,37 @@ void SolidBodies::open(const WorldData& world, double h, const Workers& workers)
   }
   resizeAll(firstParts_.back(), parts_, members_, motions_);
 
-  workers.forEach(count, 2 * kWorkPerSolid, [&](std::size_t member) {
-    const std::size_t row = solverBodies_[member].row;
-    std::size_t next = firstParts_[member];
-    double size = 0;
-    forEachPartOf(world, row, [&](const SolidPart& part) {
-      size = std::max(size, part.size);
-      members_[next] = static_cast<std::uint32_t>(member);
-      motions_[next] = {};
-      parts_[next++] = part;
-    });
-    if (solverBodies_[member].isSolid)
-      solverBodies_.setRadius(member, size != 0 ? size : radiusOfGyration(world.bodies, row));
-    travels_[member] = {};
-    startPositions_[member] = solverBodies_.places[member].position;
-    placeMember(world.bodies, member, false);
+  workers.forEach(count, 2 * kWorkPerSolid, [&](std::size_t member) { openMember(world, member); });
+}
+
+void SolidBodies::openMember(const WorldData& world, std::size_t member) {
+  const BodyArena& bodies = world.bodies;
+  const SolverBodies::Member& own = solverBodies_[member];
+  std::size_t next = firstParts_[member];
+  double size = 0;
+  forEachPartOf(world, own.row, [&](const SolidPart& part) {
+    size = std::max(size, part.size);
+    members_[next] = static_cast<std::uint32_t>(member);
+    motions_[next] = {};
+    parts_[next++] = part;
   });
+  if (own.isSolid)
+    solverBodies_.setRadius(member, size != 0 ? size : radiusOfGyration(bodies, own.row));
+
+  Vec3 scale = Vec3{1, 1, 1} * (1 / own.radius);
+  if (own.isSolid) {
+    const Vec3 inverse = bodies.rigid().inverseMoments[bodies.rigidRowOf(own.row)];
+    const double locked =
+        solverBodies_.motions[member].inverseMass / (own.radius * own.radius) * kInverseOfLocked;
+    const auto scaleOf = [&](double one) { return std::sqrt(one != 0 ? one : locked); };
+    scale = {scaleOf(inverse.x), scaleOf(inverse.y), scaleOf(inverse.z)};
+  }
+  rims_[member] = {.scale = scale};
+  bodies_[member] = {.start = solverBodies_.places[member].position,
+                     .inverseScale = {1 / scale.x, 1 / scale.y, 1 / scale.z},
+                     .hasJoints = world.joints->holds(own.body)};
+  travels_[member] = {};
+  placeMember(bodies, member, false);
 }
 
 void SolidBodies::place(const BodyArena& bodies, const Workers& workers) {
@@ -94,7 +117,7 @@ void SolidBodies::placeMember(const BodyArena& bodies, std::size_t member, bool 
   Travel& travel = travels_[member];
   startSpins_[member].spin = spin;
   if (hasMoved) {
-    travel.shift = center - startPositions_[member];
+    travel.shift = center - bodies_[member].start;
     travel.turn += turn;
   }
   turnings_[member].rotation = rotation;
@@ -117,19 +140,15 @@ void SolidBodies::readSpin(const BodyArena& bodies, const RigidStep& rigidStep,
   Rim& rim = rims_[member];
   turnings_[member].push = {};
   turnings_[member].rimInverseMass = motion.rimInverseMass;
-  rim = {.sag = std::sqrt(own.squaredKick) * h_};
+  rim.sag = std::sqrt(own.squaredKick) * h_;
   if (!own.isSolid || own.isWild) {
-    rim.scale = rim.scale * (1 / own.radius);
-    freeRims_[member] = motion.rimVelocity;
+    bodies_[member].freeRim = motion.rimVelocity;
     return;
   }
 
   const RigidArena& rigid = bodies.rigid();
   const std::size_t at = bodies.rigidRowOf(own.row);
   const Vec3 inverse = rigid.inverseMoments[at];
-  const double locked = motion.inverseMass / (own.radius * own.radius) * kInverseOfLocked;
-  const auto scaleOf = [&](double one) { return std::sqrt(one != 0 ? one : locked); };
-  rim.scale = {scaleOf(inverse.x), scaleOf(inverse.y), scaleOf(inverse.z)};
   const Quat principal = quatOf(rigid.axesXyz[at], rigid.axesW[at]);
   rim.axes = inverse.x == inverse.y && inverse.y == inverse.z ? Quat{}
              : principal == Quat{}                            ? turnings_[member].rotation
@@ -140,9 +159,9 @@ void SolidBodies::readSpin(const BodyArena& bodies, const RigidStep& rigidStep,
   Vec3 spin = transposeTimes(axes, rigid.spins[at]);
   if (const Vec3 torque = rigidStep.torqueAt(at); torque != Vec3{})
     spin += byAxis(transposeTimes(axes, torque * h_), inverse);
-  motion.rimVelocity = {spin.x / rim.scale.x, spin.y / rim.scale.y, spin.z / rim.scale.z};
+  motion.rimVelocity = byAxis(spin, bodies_[member].inverseScale);
   if (!isFinite(dot(motion.rimVelocity, motion.rimVelocity))) motion.rimVelocity = {};
-  freeRims_[member] = motion.rimVelocity;
+  bodies_[member].freeRim = motion.rimVelocity;
 }
 
 void SolidBodies::readSpins(const BodyArena& bodies, const RigidStep& rigidStep,
@@ -165,11 +184,11 @@ void SolidBodies::writeSpins(BodyArena& bodies, const Workers& workers) {
     for (const auto axis : kAxes) scale.*axis = inverse.*axis != 0 ? scale.*axis : 0;
     const Mat3 axes = axesOf(rims_[member].axes);
 
-    const Vec3 gain = solverBodies_.motions[member].rimVelocity - freeRims_[member];
+    const Vec3 gain = solverBodies_.motions[member].rimVelocity - bodies_[member].freeRim;
     if (own.isSolid && gain != Vec3{}) rigid.spins[at] += times(axes, byAxis(gain, scale));
     const Vec3 turn = times(axes, byAxis(turnings_[member].push, scale));
     if (turn == Vec3{}) return;
-    rigid.setRotation(at, spun(rigid.rotation(at), turn, 1));
+    rigid.setRotation(at, nudged(rigid.rotation(at), turn));
     travels_[member].turn += turn;
     for (std::size_t part = firstParts_[member]; part < firstParts_[member + 1]; ++part)
       motions_[part].swung += sumOfMagnitudes(turn) * parts_[part].shape.outerRadius;

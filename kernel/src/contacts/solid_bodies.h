@@ -39,6 +39,7 @@ class SolidBodies {
   /// By member, and then by collider.
   std::span<const SolidPart> parts() const { return parts_; }
   std::uint32_t firstPartOf(std::size_t member) const { return firstParts_[member]; }
+  bool hasJoints(std::size_t member) const { return bodies_[member].hasJoints; }
   std::uint32_t memberOf(std::size_t part) const { return members_[part]; }
   const PartMotion& motionOf(std::size_t part) const { return motions_[part]; }
   const Travel& travelOf(std::size_t line) const { return travels_[line]; }
@@ -53,6 +54,14 @@ class SolidBodies {
   SolidLines linesWith(const SolverJob& job);
 
  private:
+  struct Body {
+    Vec3 start;  // Its position at `open`.
+    Vec3 inverseScale;
+    Vec3 freeRim;  // Before the solver.
+    bool hasJoints = false;
+  };
+
+  void openMember(const WorldData& world, std::size_t member);
   void placeMember(const BodyArena& bodies, std::size_t member, bool hasMoved);
   void readSpin(const BodyArena& bodies, const RigidStep& rigidStep, std::size_t member);
 
@@ -64,8 +73,7 @@ class SolidBodies {
   Column<Travel> travels_;
   Column<StartSpin> startSpins_;
   // By member.
-  Column<Vec3> startPositions_;
-  Column<Vec3> freeRims_;  // Before the solver.
+  Column<Body> bodies_;
   Column<std::uint32_t> firstParts_;
   // By part.
   Column<SolidPart> parts_;

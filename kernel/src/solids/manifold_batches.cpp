@@ -151,8 +151,12 @@ void ManifoldBatches::load(std::size_t index, const Travel& a, const Travel& b) 
   Summary& summary = summaries_[index];
   summary.points = static_cast<std::uint8_t>(manifold.count);
   summary.isStacked = setting.mayStack && manifold.count > 1;
-  slot.of(shapes.isStacked) = summary.isStacked ? 1 : 0;
-  slot.of(shapes.isNarrow) = summary.isStacked && isNarrow(manifold, setting.size) ? 1 : 0;
+  // A ragdoll's chest is no tower, and its joints would turn it anyway.
+  const Colouring::Seat& seat = seats_[index];
+  const bool isTower = summary.isStacked && !solids_.hasJoints(seat.a) &&
+                       (hasFixedSide(index) || !solids_.hasJoints(seat.b));
+  slot.of(shapes.isStacked) = isTower ? 1 : 0;
+  slot.of(shapes.isNarrow) = isTower && isNarrow(manifold, setting.size) ? 1 : 0;
   if (setting.grip.rollingFriction > 0 && !resistsRolling_) resistsRolling_ = true;
   const double moved = dot(normal, a.shift - b.shift);
   const Vec3 tiltA = cross(normal, a.turn);

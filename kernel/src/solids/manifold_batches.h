@@ -84,6 +84,8 @@ class ManifoldBatches {
   }
   /// As a share of the size, when the substep began.
   double leastGapAt(BatchSlot slot) const { return slot.of(tallies_[slot.batch].leastGap); }
+  /// As ManifoldTally::straying, of one that is bouncing.
+  double strayingAt(BatchSlot slot) const { return slot.of(tallies_[slot.batch].straying); }
   /// Appends a row for each point, and then the three of friction.
   void appendRows(std::size_t index, std::vector<ConstraintRow>& rows);
   /// Counts a change to its impulses along the normal that came after the last pass.

@@ -69,6 +69,8 @@ struct alignas(64) ManifoldTally {
   BatchNumbers leastGap;                ///< As a share of the size.
   BatchNumbers mostGive;                ///< m
   BatchNumbers bounced;                 ///< 1 if it has.
+  /// As a share of the size: how early it has bounced, or twice how deep that may throw a corner.
+  BatchNumbers straying;
   BatchNumbers lacks[kManifoldPoints];  ///< m by which each point is to be pushed out
 };
 

@@ -13,11 +13,11 @@ class PartSearch {
 
   /// `substeps` are still to come.
   void search(const WorldData& world, int substeps, const Workers& workers);
-  /// Whether every part stays within its box through the coming substep.
-  bool holds(const Workers& workers) const;
+  /// Searches again for the parts that may leave their boxes in the coming substep.
+  void followStrays(const WorldData& world, int substeps, const Workers& workers);
 
-  /// Sorted.
-  std::span<const MemberPair> pairs() const { return pairs_; }
+  /// The pairs that the last call has found and no earlier one since `search`, sorted.
+  std::span<const MemberPair> fresh() const { return isFirst_ ? pairs_ : fresh_; }
 
  private:
   /// How far a part may come, as in PartMotion.
@@ -33,7 +33,9 @@ class PartSearch {
     std::uint32_t collisionMask = 0;
   };
 
-  void predict(std::size_t index, int substeps, double fall);
+  void predict(const WorldData& world, std::size_t index, int substeps);
+  bool strays(std::size_t index) const;
+  bool meet(MemberPair pair) const;
 
   const SolidBodies& solids_;
   // By part.
@@ -41,12 +43,16 @@ class PartSearch {
   Column<Box> boxes_;
   Column<BallGrid::Sphere> spheres_;
   Column<std::uint8_t> kinds_;
+  Column<std::uint8_t> isStray_;
 
   NeighbourList neighbours_;
   BallGrid grid_;
   OrderedOutput<MemberPair> found_;
   Column<std::uint32_t> counts_;
-  Column<MemberPair> pairs_;
+  Column<std::uint32_t> strays_;
+  Column<MemberPair> pairs_;  // Sorted, as is the next.
+  Column<MemberPair> fresh_;
+  bool isFirst_ = true;
 };
 
 }  // namespace fieldstep::detail

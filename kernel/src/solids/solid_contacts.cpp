@@ -20,7 +20,7 @@ SolidContacts::SolidContacts(WorldState& world, const Obstacles& obstacles,
       surfaceLog_(world.bodies.memory()),
       sleeperLookouts_(world.bodies.memory()),
       links_(world.bodies.memory()),
-      holds_(world.bodies.memory()),
+      hasManifold_(world.bodies.memory()),
       moorings_(world.bodies.memory()),
       driven_(world.bodies.memory()) {}
 
@@ -123,20 +123,17 @@ bool SolidContacts::findManifolds(int substep) {
 void SolidContacts::listLinks() {
   const std::size_t members = solids_.solverBodies().size();
   links_.clear();
-  holds_.clear();
-  resizeAmply(holds_, members);
+  hasManifold_.clear();
+  resizeAmply(hasManifold_, members);
   const auto link = [&](const Colouring::Seat& seat) {
     const auto [first, other] = std::minmax(seat.a, seat.b);
     return links_.emplace_back(MemberPair{first, other < members ? other : first});
   };
-  for (const Colouring::Seat& seat : joints_.seats()) {
-    const auto [a, b] = link(seat);
-    holds_[a].hasJoint = holds_[b].hasJoint = true;
-  }
+  std::ranges::for_each(joints_.seats(), link);
   for (const ManifoldBatches* manifolds : {&pairs_.batches, &surfaces_.batches}) {
     for (const Colouring::Seat& seat : manifolds->seats()) {
       const auto [a, b] = link(seat);
-      holds_[a].hasManifold = holds_[b].hasManifold = true;
+      hasManifold_[a] = hasManifold_[b] = 1;
     }
   }
 }
@@ -178,7 +175,7 @@ void SolidContacts::write(int substep, OverlapWatch& overlaps, SagWatch& sags) {
     watch.see(surfaces_.batches);
     watch.see(joints_);
   }
-  watch.seePaths(holds_, obstacles_);
+  watch.seePaths(hasManifold_, obstacles_);
 }
 
 void SolidContacts::sense(ContactLists& contacts) {

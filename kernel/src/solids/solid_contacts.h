@@ -87,7 +87,7 @@ class SolidContacts final : public FurtherConstraints {
   OrderedOutput<BodyHandle> reached_;
   ObstacleSearch search_;
   Column<MemberPair> links_;
-  Column<SolidWatch::Holds> holds_;  // By member.
+  Column<std::uint8_t> hasManifold_;  // By member.
   Column<Mooring> moorings_;
   Column<std::uint32_t> driven_;
 };

@@ -27,45 +27,38 @@ SolidPairs::SolidPairs(SolidBodies& solids, std::pmr::memory_resource& memory)
       solids_(solids),
       search_(solids, memory),
       candidates_(memory),
-      spareCandidates_(memory),
+      newcomers_(memory),
       sensed_(memory),
       kept_(memory),
       touching_(memory),
       destinations_(memory) {}
 
-void SolidPairs::takeCandidates(const JointList& joints, bool opens) {
+void SolidPairs::takeCandidates(const JointList& joints) {
   const SolverBodies& solverBodies = solids_.solverBodies();
-  const auto isSoft = [&](std::uint32_t part) {
-    return solverBodies[solids_.memberOf(part)].isSoft;
+  const auto memberOf = [&](std::uint32_t part) -> const SolverBodies::Member& {
+    return solverBodies[solids_.memberOf(part)];
   };
-  const auto bodyOf = [&](std::uint32_t part) { return solverBodies[solids_.memberOf(part)].body; };
-  const bool maySense = solverBodies.hasSensors();
-  sensed_.clear();
-  spareCandidates_.clear();
-  spareCandidates_.reserve(
-      ampleCapacity(spareCandidates_, candidates_.size() + search_.pairs().size()));
-  auto old = candidates_.begin();
-  const auto keepHeldBefore = [&](MemberPair pair) {
-    for (; old != candidates_.end() && old->parts < pair; ++old) {
-      if (old->manifold != kNone && !opens) spareCandidates_.push_back(*old);
-    }
-  };
-  for (const MemberPair pair : search_.pairs()) {
-    keepHeldBefore(pair);
-    const bool isOld = old != candidates_.end() && !(pair < old->parts);
-    if (isOld && !opens) {
-      spareCandidates_.push_back(*old++);
-    } else if (!joints.empty() && joints.keepsApart(bodyOf(pair.a), bodyOf(pair.b))) {
-      spareCandidates_.push_back({.parts = pair, .isJoined = true});
-    } else if (maySense &&
-               (solids_.parts()[pair.a].traits.sensor || solids_.parts()[pair.b].traits.sensor)) {
+  const auto senses = [&](std::uint32_t part) { return solids_.parts()[part].traits.sensor; };
+  newcomers_.clear();
+  newcomers_.reserve(ampleCapacity(newcomers_, search_.fresh().size()));
+  for (const MemberPair pair : search_.fresh()) {
+    if (!joints.empty() && joints.keepsApart(memberOf(pair.a).body, memberOf(pair.b).body))
+      continue;
+    if (solverBodies.hasSensors() && (senses(pair.a) || senses(pair.b))) {
       sensed_.push_back(pair);
-    } else if (!isSoft(pair.a) && !isSoft(pair.b)) {
-      spareCandidates_.push_back({.parts = pair, .apart = isOld ? old->apart : Vec3{}});
+    } else if (!memberOf(pair.a).isSoft && !memberOf(pair.b).isSoft) {
+      newcomers_.push_back({pair});
     }
   }
-  keepHeldBefore({kNone, kNone});
-  candidates_.swap(spareCandidates_);
+}
+
+void SolidPairs::replaceCandidates() {
+  auto old = candidates_.begin();
+  for (Candidate& candidate : newcomers_) {
+    while (old != candidates_.end() && old->parts < candidate.parts) ++old;
+    if (old != candidates_.end() && !(candidate.parts < old->parts)) candidate.apart = old->apart;
+  }
+  candidates_.swap(newcomers_);
 }
 
 void SolidPairs::linkKept(const ManifoldList& kept) {
@@ -80,7 +73,7 @@ void SolidPairs::linkKept(const ManifoldList& kept) {
                          solverBodies[memberB].id, solids_.parts()[b].traits.collider);
     while (next != kept.end() && next->key() < key) ++next;
     if (next == kept.end()) break;
-    if (next->key() != key || candidate.isJoined) continue;
+    if (next->key() != key) continue;
     candidate.manifold = batches.add(memberA, memberB, next->count);
     kept_.push_back(&*next);
   }
@@ -143,8 +136,11 @@ Manifold SolidPairs::look(Candidate& candidate, int substeps, Vec3 hint) const {
   if (candidate.apart != Vec3{} && gapAlong(partA.placed(), other, candidate.apart) >
                                        (margin + lengthOf(motion.move)) * kClearlyApart)
     return {};
+  // A curved surface leaves its tangent by about this much within the substep anyway.
+  const double travel = lengthOf(motion.move) + motion.swing;
+  const double error = std::min(travel * travel / size, size * kSlop);
   const Manifold found =
-      manifoldOf(partA.placed(), other, {motion.move, margin, size * kSlop, hint});
+      manifoldOf(partA.placed(), other, {motion.move, margin, size * kSlop, hint, false, error});
   candidate.apart = found.count == 0 ? found.normal : Vec3{};
   return found;
 }
@@ -179,7 +175,6 @@ void SolidPairs::addFound(const WorldData& world, const Change& change) {
 
 void SolidPairs::lookAgain(std::uint32_t index, int substeps, std::vector<Change>& changes) {
   Candidate& candidate = candidates_[index];
-  if (candidate.isJoined) return;
   if (candidate.manifold == kNone) {
     const Manifold found = look(candidate, substeps, {});
     if (found.count != 0) changes.push_back({index, found});
@@ -206,7 +201,9 @@ void SolidPairs::open(const WorldData& world, const ManifoldList& kept, int subs
                       const Workers& workers) {
   batches.clear();
   search_.search(world, substeps, workers);
-  takeCandidates(*world.joints, true);
+  sensed_.clear();
+  takeCandidates(*world.joints);
+  replaceCandidates();
   linkKept(kept);
   batches.seatNew(workers);
   const auto lookAtRun = [&](std::size_t begin, std::size_t end, std::vector<Change>& changes) {
@@ -225,10 +222,10 @@ void SolidPairs::open(const WorldData& world, const ManifoldList& kept, int subs
 }
 
 void SolidPairs::update(const WorldData& world, int substeps, const Workers& workers) {
-  if (!search_.holds(workers)) {
-    search_.search(world, substeps, workers);
-    takeCandidates(*world.joints, false);
-  }
+  search_.followStrays(world, substeps, workers);
+  takeCandidates(*world.joints);
+  mergeInto(candidates_, newcomers_,
+            [](const Candidate& one, const Candidate& other) { return one.parts < other.parts; });
   const auto lookAtRun = [&](std::size_t begin, std::size_t end, std::vector<Change>& changes) {
     for (auto index = static_cast<std::uint32_t>(begin); index < end; ++index) {
       const Candidate& candidate = candidates_[index];

@@ -30,7 +30,6 @@ class SolidPairs {
   struct Candidate {
     MemberPair parts;
     std::uint32_t manifold = kNone;
-    bool isJoined = false;  // By a joint that keeps them from colliding.
     Lookout lookout;
     Vec3 apart;  // Zero, or a way in which they have been apart. It affects only the speed.
   };
@@ -47,9 +46,10 @@ class SolidPairs {
     std::uint32_t contact = kNone;
   };
 
-  /// Adds the pairs of the last search to the candidates. If it `opens`, the old ones only lend
-  /// their ways apart.
-  void takeCandidates(const JointList& joints, bool opens);
+  /// Sorts the search's fresh pairs into newcomers and those that are sensed.
+  void takeCandidates(const JointList& joints);
+  /// With the newcomers, to which the old ones lend their ways apart.
+  void replaceCandidates();
   void linkKept(const ManifoldList& kept);
   KeptManifold::Stance stanceOf(MemberPair parts) const;
   ManifoldBatches::Setting settingOf(MemberPair parts) const;
@@ -66,7 +66,7 @@ class SolidPairs {
   SolidBodies& solids_;
   PartSearch search_;
   Column<Candidate> candidates_;  // By their parts.
-  Column<Candidate> spareCandidates_;
+  Column<Candidate> newcomers_;
   Column<MemberPair> sensed_;
   Column<const KeptManifold*> kept_;  // By manifold, in `open`.
   Column<std::uint32_t> touching_;    // Candidates, in `close`.

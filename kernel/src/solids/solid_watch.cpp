@@ -12,6 +12,7 @@ constexpr double kMostCurve = 0.25;
 
 // rad in a substep
 
+constexpr double kLeastCurvedTurn = 0.01;
 constexpr double kMostSway = 0.9;
 /// Of a body with joints.
 constexpr double kMostJoinedTurn = 0.44;
@@ -26,7 +27,7 @@ void SolidWatch::see(const ManifoldBatches& manifolds) const {
                  -manifolds.leastGapAt(slot) / kSolidLeeway);
   });
   manifolds.forEachWith(&ManifoldFlags::bouncing, [&](BatchSlot slot, std::size_t a, std::size_t) {
-    sags.seeShortfall(members[a].id, manifolds.leastGapAt(slot) / kMostUnforeseen,
+    sags.seeShortfall(members[a].id, manifolds.strayingAt(slot) / kMostUnforeseen,
                       "to follow its bounce");
   });
 }
@@ -46,7 +47,7 @@ void SolidWatch::see(const JointBatches& joints) const {
   });
 }
 
-void SolidWatch::seePaths(std::span<const Holds> holds,
+void SolidWatch::seePaths(std::span<const std::uint8_t> hasManifold,
                           const Obstacles& obstacles) const {
   const SolverBodies& members = solids.solverBodies();
   for (std::size_t member = 0; member < members.size(); ++member) {
@@ -54,16 +55,16 @@ void SolidWatch::seePaths(std::span<const Holds> holds,
     const std::size_t first = solids.firstPartOf(member);
     const std::size_t end = solids.firstPartOf(member + 1);
     if (own.isWild) continue;
-    const bool isLinked = holds[member].hasManifold;
+    const bool isLinked = hasManifold[member] != 0;
     const Vec3 turn = bodies.spinOf(own.row) * solids.h();
-    if (holds[member].hasJoint && dot(turn, turn) > kMostJoinedTurn * kMostJoinedTurn / 4) {
+    if (solids.hasJoints(member) && dot(turn, turn) > kMostJoinedTurn * kMostJoinedTurn / 4) {
       sags.seeShortfall(own.id, lengthOf(turn) / kMostJoinedTurn,
                         "to follow its spin on its joints");
     }
     if (first == end || !(own.isSolid || isLinked)) continue;
     const Vec3 move = bodies.velocities()[own.row] * solids.h();
-    const Vec3 off = nearestOffset({{}, solids.motionOf(first).move}, {move});
     const double most = own.radius * kMostUnforeseen;
+    const Vec3 off = dot(move, move) > most * most ? nearestOffset({{}, solids.motionOf(first).move}, {move}) : Vec3{};
     if (dot(off, off) > most * most && dot(off, off) < kInfinity) {
       const SolidPart& part = solids.parts()[first];
       const double reach = lengthOf(move) + lengthOf(part.arm) + part.shape.outerRadius;
@@ -71,7 +72,9 @@ void SolidWatch::seePaths(std::span<const Holds> holds,
         sags.seeShortfall(own.id, lengthOf(off) / most, "to follow a blow");
     }
 
-    for (std::size_t index = first; isLinked && index < end; ++index) {
+    // No part is so long, for its size, that a slower turn could matter.
+    if (!isLinked || dot(turn, turn) < kLeastCurvedTurn * kLeastCurvedTurn) continue;
+    for (std::size_t index = first; index < end; ++index) {
       const SolidPart& part = solids.parts()[index];
       const double arm = sumOfMagnitudes(part.arm) + part.shape.outerRadius;
       const double limit = 2 * std::max(part.size, own.radius / 4) * kMostCurve;

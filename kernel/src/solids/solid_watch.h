@@ -11,11 +11,6 @@ namespace fieldstep::detail {
 /// Tells the watches what a substep has shown of solids and joints, by which the step's substeps
 /// are chosen. It comes after the substep has been written, and before they measure the balls.
 struct SolidWatch {
-  struct Holds {
-    bool hasManifold = false;
-    bool hasJoint = false;
-  };
-
   const BodyArena& bodies;
   const SolidBodies& solids;
   OverlapWatch& overlaps;
@@ -25,8 +20,8 @@ struct SolidWatch {
   // More substeps would lessen an overlap or a joint's error only if a load has made it.
   void see(const ManifoldBatches& manifolds) const;
   void see(const JointBatches& joints) const;
-  /// `holds` is by member.
-  void seePaths(std::span<const Holds> holds, const Obstacles& obstacles) const;
+  /// `hasManifold` is by member.
+  void seePaths(std::span<const std::uint8_t> hasManifold, const Obstacles& obstacles) const;
 };
 
 }  // namespace fieldstep::detail

@@ -369,10 +369,15 @@ FIELDSTEP_INLINE void relaxJoints(const JointJob& job, std::size_t at, BatchLane
   });
 }
 
+FIELDSTEP_INLINE void fetchToPrepare(const JointJob& job, std::size_t at) {
+  fetch(job.shapes + at, job.shapes + at + 1);
+  fetch(job.rows + at, job.rows[at].rows + job.flags[at].rows);
+}
+
 }  // namespace
 
 extern constinit const JointKernels kJointKernels{
-    overBatches<JointJob, prepareJoints>, overBatches<JointJob, warmStartJoints>,
+    overBatches<JointJob, prepareJoints, fetchToPrepare>, overBatches<JointJob, warmStartJoints>,
     overBatches<JointJob, relaxJoints<false>>, overBatches<JointJob, relaxJoints<true>>};
 
 }  // namespace fieldstep::detail::FIELDSTEP_TARGET

@@ -184,11 +184,15 @@ class ManifoldPreparation {
     const Mask bounces = fastest > zero;
     // A corner that the rebound throws down must not land dead. It has its own bounce in the next
     // substep.
+    const Real thrown = fastest * (restitution * Real(kThrownDown));
+    Real deepest = zero;
     for (std::size_t i = 0; i < flags_.points; ++i) {
       const Real allowance = in_(rows_.points[i].allowance);
-      in_.set(rows_.points[i].allowance,
-              allowance + onlyWhere(allowance > zero, fastest * (restitution * Real(kThrownDown))));
+      const Mask isClear = both(allowance > zero, allowance < Real(__builtin_inf()));
+      in_.set(rows_.points[i].allowance, allowance + onlyWhere(isClear, thrown));
+      deepest = choose(isClear, thrown * Real(lines_.h), deepest);
     }
+    in_.set(tally_.straying, atLeast(in_(tally_.leastGap), (deepest + deepest) / size_));
     in_.set(tally_.bounced, onlyWhere(bounces, Real(1.0)));
     in_.set(flags_.bouncing, bounces);
   }
@@ -445,14 +449,24 @@ FIELDSTEP_INLINE void resistRollingManifolds(const ManifoldJob& job, std::size_t
   rolling.apply(impulse - old);
 }
 
+FIELDSTEP_INLINE void fetchRows(const ManifoldJob& job, std::size_t at) {
+  fetch(job.rows + at, job.rows[at].points + job.flags[at].points);
+}
+
+FIELDSTEP_INLINE void fetchToPrepare(const ManifoldJob& job, std::size_t at) {
+  fetchRows(job, at);
+  fetch(job.shapes + at, job.shapes[at].points + job.flags[at].points);
+  fetch(job.tallies + at, job.tallies + at + 1);
+}
+
 }  // namespace
 
 extern constinit const ManifoldKernels kManifoldKernels{
-    overBatches<ManifoldJob, prepareManifolds>,
-    overBatches<ManifoldJob, warmStartManifolds>,
+    overBatches<ManifoldJob, prepareManifolds, fetchToPrepare>,
+    overBatches<ManifoldJob, warmStartManifolds, fetchRows>,
     overBatches<ManifoldJob, warmStartRollingManifolds>,
     overBatches<ManifoldJob, resistRollingManifolds>,
-    overBatches<ManifoldJob, relaxManifolds<false>>,
-    overBatches<ManifoldJob, relaxManifolds<true>>};
+    overBatches<ManifoldJob, relaxManifolds<false>, fetchRows>,
+    overBatches<ManifoldJob, relaxManifolds<true>, fetchRows>};
 
 }  // namespace fieldstep::detail::FIELDSTEP_TARGET
