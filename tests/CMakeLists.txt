@@ -105,6 +105,7 @@ fieldstep_add_tests(solids
   solids/determinism_test.cpp
   solids/events_test.cpp
   solids/joints_test.cpp
+  solids/machines_test.cpp
   solids/manifold_test.cpp
   solids/motion_test.cpp)
 fieldstep_add_tests(effects

@@ -193,8 +193,11 @@ void findPoints(const PlacedConvex& a, const PlacedConvex& b, const Separation& 
     // Such a patch follows the face as it tilts, which would never close a last small gap.
     if (isFlattened && point.gap < slop / 2) point.gap = std::min(point.gap, 0.0);
   }
-  if (!hasNearest)
-    facing.add(abreastOf(ofB, abreastOf(ofA, nearest.onA, normal), normal), nearest.distance);
+  if (!hasNearest) {
+    // An edge of a floor may be so nearly beneath that it has passed for the face.
+    const bool isOnSeam = outlook.bIsFixed && isOfB && normal != nearest.normal;
+    facing.add(isOnSeam ? abreastOf(ofA, nearest.onA, normal) : nearest.onA, nearest.distance);
+  }
   if (a.shape->isFlat || b.shape->isFlat) {
     for (Manifold::Point& point : facing.points()) point.onA.z = 0;
   }

@@ -43,7 +43,7 @@ struct Outlook {
   double slop = 0;        ///< m: gaps that differ by less are alike
   Vec3 hint;              ///< Zero, or the normal that they last had.
   bool bIsFixed = false;  ///< Static or kinematic.
-  double error = 0;  ///< As for separationOf.
+  double error = 0;       ///< As for separationOf.
 };
 
 /// It has no points if they stay further apart than the margin. Its plane is in the way of the move

@@ -72,8 +72,9 @@ Separation nearestByStandingOff(const PlacedConvex& a, const PlacedConvex& b, Ve
   Separation found{normal, gap, a.support(-normal)};
   for (int left = kMostStandOffs; left != 0; --left) {
     const Vec3 shift = found.normal * std::max(standOff - found.distance, 0.0);
-    const Separation next = nearestOfCores({a.shape, a.position + shift, a.axes}, b, found.normal,
-                                           {shift == Vec3{} ? demand.reach : kInfinity, demand.error});
+    const Separation next =
+        nearestOfCores({a.shape, a.position + shift, a.axes}, b, found.normal,
+                       {shift == Vec3{} ? demand.reach : kInfinity, demand.error});
     if (!(next.distance > 0)) break;
     const bool isSettled = shift == Vec3{} || dot(next.normal, found.normal) > kSettledNormal;
     found = {next.normal, next.distance - dot(shift, next.normal), next.onA - shift};
@@ -102,8 +103,7 @@ Vec3 likelyWayOut(const PlacedConvex& a, const PlacedConvex& b, Vec3 guess, doub
   const bool halvesA =
       b.shape->kind == Convex::Kind::Round ||
       (a.shape->kind != Convex::Kind::Round && a.shape->outerRadius <= b.shape->outerRadius);
-  consider(
-      nearestOfCores(halvesA ? halved(a) : a, halvesA ? b : halved(b), guess, {}).normal);
+  consider(nearestOfCores(halvesA ? halved(a) : a, halvesA ? b : halved(b), guess, {}).normal);
   for (const PlacedConvex* one : {&a, &b}) {
     const Vec3* corners = one->shape->corners;
     if (corners != nullptr) {
@@ -170,7 +170,7 @@ Separation nearestOfAxes(const PlacedConvex& a, const PlacedConvex& b, Vec3 hint
 }
 
 Separation separationOfCores(const PlacedConvex& a, const PlacedConvex& b, Vec3 hint,
- const Demand& demand) {
+                             const Demand& demand) {
   using Kind = Convex::Kind;
   if (b.shape->kind == Kind::Plane) {
     const Vec3 normal = times(b.axes, b.shape->half);
@@ -216,7 +216,8 @@ double gapAlong(const PlacedConvex& a, const PlacedConvex& b, Vec3 normal) {
   return coreGapAlong(a, b, normal) - (a.shape->rounding() + b.shape->rounding());
 }
 
-Separation separationOf(const PlacedConvex& a, const PlacedConvex& b, Vec3 hint, double reach, double error) {
+Separation separationOf(const PlacedConvex& a, const PlacedConvex& b, Vec3 hint, double reach,
+                        double error) {
   const double rounding = a.shape->rounding() + b.shape->rounding();
   const auto [normal, distance, onA] = separationOfCores(a, b, hint, {reach + rounding, error});
   return {normal, distance - rounding, onA - normal * a.shape->rounding()};

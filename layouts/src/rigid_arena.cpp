@@ -40,15 +40,6 @@ void RigidArena::forEachLazyValue(const RigidRow& value, Visit visit) {
   visit(targets, value.target);
 }
 
-Quat RigidArena::rotation(std::size_t row) const {
-  return quatOf(rotationXyz[row], rotationW[row]);
-}
-
-void RigidArena::setRotation(std::size_t row, Quat rotation) {
-  rotationXyz[row] = xyzOf(rotation);
-  rotationW[row] = rotation.w;
-}
-
 PrincipalInertia RigidArena::inertia(std::size_t row) const {
   return {moments[row], quatOf(axesXyz[row], axesW[row])};
 }

@@ -5,6 +5,7 @@
 #include "fieldstep/rigid_def.h"
 #include "layouts/src/column.h"
 #include "layouts/src/inertia.h"
+#include "layouts/src/rotation_math.h"
 
 namespace fieldstep::detail {
 
@@ -38,8 +39,11 @@ struct RigidArena {
 
   std::size_t size() const { return bodyRows.size(); }
 
-  Quat rotation(std::size_t row) const;
-  void setRotation(std::size_t row, Quat rotation);
+  Quat rotation(std::size_t row) const { return quatOf(rotationXyz[row], rotationW[row]); }
+  void setRotation(std::size_t row, Quat rotation) {
+    rotationXyz[row] = xyzOf(rotation);
+    rotationW[row] = rotation.w;
+  }
   PrincipalInertia inertia(std::size_t row) const;
   RigidRow at(std::size_t row) const;
 

@@ -25,9 +25,9 @@ inline constexpr int kMostPasses = 1'000'000;
 
 // The memory that each thing takes at the peak of loading and stepping, in bytes, roughly.
 inline constexpr double kBytesPerBody = 100;
-inline constexpr double kBytesPerBall = 1000;       ///< With its contacts, or a soft body's links.
-inline constexpr double kBytesPerSolidPart = 6000;  ///< With its contacts.
-inline constexpr double kBytesPerLife = 60;         ///< More, for a particle that is emitted.
+inline constexpr double kBytesPerBall = 1000;        ///< With its contacts, or a soft body's links.
+inline constexpr double kBytesPerSolidPart = 18000;  ///< With its contacts in a heap.
+inline constexpr double kBytesPerLife = 60;          ///< More, for a particle that is emitted.
 inline constexpr double kBytesPerTriangle = 180;
 inline constexpr double kBytesPerGridSample = 100;
 inline constexpr double kBytesPerSceneValue = 200;

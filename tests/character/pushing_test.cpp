@@ -49,6 +49,40 @@ TEST_CASE("a heavy body takes the acceleration that the character's strength giv
   CHECK(walker.world.velocity(body) == Around{{strength / 1000, 0, 0}, 0.03});
 }
 
+TEST_CASE("it lands on a crate on a rising lift as on a still one") {
+  const double speed = GENERATE(0.0, 1.0, 5.0);
+  const double mass = GENERATE(20.0, 200.0);
+  CAPTURE(speed, mass);
+  Walker walker({0, 1.11, 0});
+  const BodyHandle lift =
+      walker.world.addRigidBody({.type = BodyType::KinematicVelocity}, {{Box{{2, 0.1, 2}}}});
+  const BodyHandle crate = addDynamic(walker, kCrate, mass, {0, 0.6, 0});
+  for (int step = 0; step < 300; ++step) {
+    walker.world.setVelocity(lift, {0, std::min(speed, step / 30.0), 0});
+    if (step == 200) REQUIRE(walker.controller.jump(4));
+    walker.step();
+    REQUIRE(walker.sole().y - walker.world.position(crate).y > 0.499);
+  }
+  CHECK(walker.controller.isGrounded());
+  CHECK(walker.world.position(crate) - walker.world.position(lift) == Around{{0, 0.6, 0}, 0.002});
+}
+
+TEST_CASE("placed inside a heap, it leaves without flinging it") {
+  Walker walker({0.1, 0, 0.05});
+  walker.add(Plane{});
+  std::array<BodyHandle, 27> heap;
+  for (int i = 0; i < 27; ++i) {
+    const int row = i / 3;
+    const int layer = row / 3;
+    heap[i] = addDynamic(walker, Box{{0.25, 0.25, 0.25}}, 20,
+                         Vec3{i % 3 - 1.0, layer + 0.5, row % 3 - 1.0} / 2);
+  }
+  for (int step = 0; step < 60; ++step) {
+    walker.step();
+    for (const BodyHandle crate : heap) REQUIRE(length(walker.world.velocity(crate)) < 8);
+  }
+}
+
 TEST_CASE("friction decides which crate is too heavy") {
   const double limit = kPerson.strength / (0.5 * kGravity);
   const double mass = GENERATE_COPY(0.8 * limit, 1.2 * limit, 1000.0, 1e5);

@@ -10,8 +10,6 @@ inline Solid loose(PhysicsWorld& world, const Collider& collider, const Pose& st
   return {world, {.type = Dynamic, .mass = 1, .linearVelocity = velocity}, {collider}, start};
 }
 
-inline Vec3 times(const Mat3& m, Vec3 v) { return m.x * v.x + m.y * v.y + m.z * v.z; }
-
 inline constexpr Box kCrate{{0.5, 0.5, 0.5}};
 
 /// A prism on six sides, 1 m tall, with a point inside each end.

@@ -174,6 +174,35 @@ void addASoftBody(WorldSubject& s, Arguments& a) {
   }
 }
 
+void addAJoint(WorldSubject& s, Arguments& a) {
+  Joint joint{a.choice(JointKind::Ball, JointKind::Fixed), aRigidBody(s, a).handle};
+  if (a.oneIn(2)) {
+    const BodyHandle other = aRigidBody(s, a).handle;
+    joint.b = other ? other : BodyHandle{0, 1'000'001};  // A null one is no fault here.
+  }
+  a.badIf(joint.a == joint.b);
+  a.doubtfulIf(s.world.failure().has_value());
+  joint.anchor = a.point();
+  if (joint.kind == JointKind::Distance) joint.maxLength = a.atLeastZero(4);
+  if (joint.kind == JointKind::Ball) joint.coneAngle = a.atLeastZero(1);
+  if (joint.kind == JointKind::Hinge) {
+    joint.axis = a.direction();
+    joint.motorSpeed = a.finite(2);
+    joint.maxMotorTorque = a.atLeastZero(4);
+  }
+  const JointHandle handle = s.world.addJoint(joint);
+  s.model.joints.live.push_back({handle, s.world.joint(handle)});
+}
+
+void changeAJoint(WorldSubject& s, Arguments& a) {
+  WorldModel::Tie& tie = s.model.joints.pick(a);
+  Joint joint = tie.definition;
+  joint.collideConnected = a.oneIn(2);
+  if (joint.kind == JointKind::Hinge) joint.motorSpeed = a.finite(2);
+  s.world.setJoint(tie.handle, joint);
+  tie.definition = joint;
+}
+
 void changeSettings(WorldSubject& s, Arguments& a) {
   const WorldSettings settings{
       .dt = a.aboveZero(0x1p-6),
@@ -584,6 +613,14 @@ const Call<WorldSubject> kWorldCalls[] = {
        particle.holder = BodyHandle{};
      },
      2},
+    {"addJoint", addAJoint, 3},
+    {"setJoint", changeAJoint},
+    {"removeJoint",
+     [](WorldSubject& s, Arguments& a) {
+       const JointHandle joint = s.model.joints.pick(a).handle;
+       s.world.removeJoint(joint);
+       s.model.joints.remove(joint);
+     }},
     {"attach",
      [](WorldSubject& s, Arguments& a) {
        ModelBody* particle = &aSoftParticle(s, a);

@@ -54,6 +54,8 @@ WorldModel::Body& WorldModel::addBody(BodyHandle handle, const BodyDef& values) 
 void WorldModel::removeBody(BodyHandle handle) {
   bodies.remove(handle);
   gravityFields.removeIf([&](const Gravity& field) { return field.owner == handle; });
+  joints.removeIf(
+      [&](const Tie& tie) { return tie.definition.a == handle || tie.definition.b == handle; });
   for (Body& body : bodies.live) {
     if (body.holder == handle) body.holder.reset();
   }
@@ -155,6 +157,12 @@ void WorldSubject::checkModel() const {
   }
   for (const EmitterHandle emitter : model.emitters.stale) {
     expect(!world.hasEmitter(emitter), "an emitter is gone");
+  }
+  for (const auto& [handle, definition] : model.joints.live) {
+    expect(world.joint(handle) == definition, "a joint is kept");
+  }
+  for (const JointHandle joint : model.joints.stale) {
+    expect(!world.hasJoint(joint), "a joint is gone");
   }
 }
 

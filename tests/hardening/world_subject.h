@@ -41,18 +41,23 @@ struct WorldModel {
     SoftBodyHandle handle{};
     std::size_t particles = 0;
   };
+  struct Tie {
+    JointHandle handle{};
+    Joint definition{};
+  };
 
   ModelList<Body> bodies;
   ModelList<Field> fields;
   ModelList<Gravity> gravityFields;
   ModelList<Source> emitters;
   ModelList<Soft> softBodies;
+  ModelList<Tie> joints;
   WorldSettings settings{.maxSubsteps = 16};  // Extreme values would ask for thousands.
   std::uint64_t nextId = 0;
   std::uint64_t stepCount = 0;
 
   Body& addBody(BodyHandle handle, const BodyDef& values);
-  /// Its gravity fields and attachments go with it.
+  /// Its gravity fields, joints and attachments go with it.
   void removeBody(BodyHandle handle);
 };
 

@@ -8,7 +8,6 @@ namespace fieldstep::test {
 namespace {
 
 Quat inverse(Quat q) { return {-q.x, -q.y, -q.z, q.w}; }
-Vec3 times(const Mat3& m, Vec3 v) { return m.x * v.x + m.y * v.y + m.z * v.z; }
 
 double angleBetween(Quat a, Quat b) {
   const Quat turn = a * inverse(b);

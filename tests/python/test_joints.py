@@ -24,6 +24,10 @@ def test_a_mass_or_a_density_gives_the_inertia_of_the_shape():
     assert ball.mass == 10 and np.diag(ball.inertia) == pytest.approx([1, 1, 1])
     cone = world.add_rigid_body(fs.Cone(1, 1.5), density=2).mass_properties
     assert (cone.mass, *cone.center_of_mass) == pytest.approx((2 * np.pi, 0, -0.75, 0))
+    crate = world.add_rigid_body(fs.Collider(fs.Box((0.5, 0.5, 0.5)), density=700))
+    assert crate.mass == 700
+    crate.mass = 60
+    assert np.diag(crate.mass_properties.inertia) == pytest.approx([10, 10, 10])
 
     with pytest.raises(fs.InvalidArgumentError, match="only one of mass, density"):
         world.add_rigid_body(BAR, mass=1, density=1)
@@ -33,7 +37,7 @@ def test_a_mass_or_a_density_gives_the_inertia_of_the_shape():
         world.add_rigid_body(density=1)
     with pytest.raises(fs.InvalidArgumentError, match="density must be"):
         world.add_rigid_body(BAR, density=-1)
-    assert world.body_count == 2
+    assert world.body_count == 3
 
 
 def test_a_braked_hinge_reports_its_load_and_a_motor_turns_it():

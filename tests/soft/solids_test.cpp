@@ -359,6 +359,31 @@ TEST_CASE("a link that a soft body pulls on, far from its weld, stays calm") {
   }
 }
 
+TEST_CASE("light welded crates on a joint hold a heavy rope, near or far, and add no energy") {
+  const double arm = GENERATE(0.125, 3.0);
+  World world;
+  const Vec3 half{0.125, 0.125, 0.125};
+  const BodyHandle inner = addCrate(world, half, {-0.25, 0, 0}, 0.01);
+  const BodyHandle outer = addCrate(world, half, {}, 0.01);
+  world.addJoint({.kind = JointKind::Fixed, .a = outer, .b = inner});
+  world.addJoint({.a = inner, .anchor = Vec3{-0.4, 0, 0}});
+  const SoftBodyHandle rope =
+      world.addSoftBody(SoftShape(Rope{10, 0.1}),
+                        {.pose = {{arm, 0, 0}}, .velocity = {2, 1, 2}, .particleMass = 0.1});
+  const BodyHandle end = world.particles(rope).front();
+  world.attach(end, outer);
+  for (int step = 0; step < 120; ++step) {
+    world.step();
+    double energy = 0;
+    for (const BodyHandle body : world.bodies()) {
+      energy += world.body(body).mass * (dot(world.velocity(body), world.velocity(body)) / 2 +
+                                         kGravity * world.position(body).y);
+    }
+    REQUIRE(energy < 4.6);  // It starts with 4.5 J.
+    REQUIRE(length(world.position(end) - world.position(outer)) == near(arm, 0.01));
+  }
+}
+
 TEST_CASE("a crate hangs from a rope that is attached inside it, and the two sleep") {
   World world;
   const SoftBodyHandle rope =

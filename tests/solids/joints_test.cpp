@@ -6,11 +6,6 @@
 namespace fieldstep::test {
 namespace {
 
-double gapOf(const World& world, JointHandle joint) {
-  const JointState state = world.jointState(joint);
-  return length(state.pointA - state.pointB);
-}
-
 /// Boxes in a row along X from the origin, each `step` long, of 1 kg but for the last.
 std::vector<JointHandle> addRow(World& world, JointKind kind, int count, double step,
                                 double lastMass) {

@@ -348,4 +348,46 @@ TEST_CASE("solids that a kinematic body crushes are not shot out") {
   }
 }
 
+TEST_CASE("a heap that a press crushes is not shot out, then or when it lifts") {
+  Random random(1);
+  World world;
+  addStatic(world, Plane{});
+  std::array<BodyHandle, 48> heap;
+  for (int i = 0; i < 48; ++i) {
+    const int row = i / 4;
+    const int layer = row / 4;
+    const Vec3 place = Vec3{i % 4 - 1.5, layer + 0.6, row % 4 - 1.5} / 2;
+    heap[i] = addSolid(world, randomSolid(random, 1 + i % 6, 0.25),
+                       {.pose = {place, randomRotation(random)}});
+  }
+  const BodyHandle press = world.addRigidBody(
+      {.type = BodyType::KinematicVelocity, .pose = {{0, 2.6, 0}}, .velocity = {0, -1, 0}},
+      {{Box{{3, 1, 3}}}});
+  for (int step = 0; step < 100; ++step) {
+    if (step == 80) world.setVelocity(press, {0, 3, 0});
+    world.step();
+    REQUIRE(world.substepsTaken() < 1000);
+    for (const BodyHandle body : heap) REQUIRE(length(world.velocity(body)) < 10);
+  }
+}
+
+TEST_CASE("a coin that bounces while it lies deep asks for no more substeps") {
+  World world;
+  addStatic(world, Plane{});
+  const BodyHandle coin =
+      addSolid(world, Cylinder{0.012, 0.001}, {.pose = {{0, -0.0005, 0}}, .velocity = {0, -0.5, 0}},
+               0.007, {.restitution = 0.4});
+  world.step();
+  CHECK(world.substepsTaken() < 20);
+  CHECK(sleepsWithin(world, 2));
+  CHECK(world.position(coin).y == near(0.001, 2e-5));
+}
+
+TEST_CASE("a solid's inertia follows its mass") {
+  World world;
+  const BodyHandle crate = addSolid(world, cube(1), {});
+  world.setMass(crate, 1000);
+  CHECK(world.rigidBody(crate).massProperties.inertia.y == near({0, 1000.0 / 6, 0}, 1e-9));
+}
+
 }  // namespace fieldstep::test

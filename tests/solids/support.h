@@ -16,6 +16,11 @@ inline bool sleepsWithin(World& world, double seconds) {
   return false;
 }
 
+inline double gapOf(const World& world, JointHandle joint) {
+  const JointState state = world.jointState(joint);
+  return length(state.pointA - state.pointB);
+}
+
 /// What takes that many seconds at a size of 1 m, under gravity.
 inline std::uint64_t stepsFor(double seconds, double size) {
   return static_cast<std::uint64_t>(std::ceil(60 * seconds * std::sqrt(size)));

@@ -32,6 +32,7 @@ struct Bits {
 };
 
 inline double length(Vec3 v) { return std::sqrt(dot(v, v)); }
+inline Vec3 times(const Mat3& m, Vec3 v) { return m.x * v.x + m.y * v.y + m.z * v.z; }
 
 /// Equal to any text that contains it.
 struct Containing {

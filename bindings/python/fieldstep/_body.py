@@ -53,7 +53,7 @@ class Body(Handle):
 
     position = _OfBody[Floats, Vector]("m, of the centre of mass.")
     velocity = _OfBody[Floats, Vector]("m/s, of the centre of mass.")
-    mass = _OfBody[float, float]("kg")
+    mass = _OfBody[float, float]("kg. A solid's inertia changes in proportion.")
     linear_damping = _OfBody[float, float]("1/s")
     gravity_scale = _OfBody[float, float]("Multiplies gravity, and not the force fields.")
     groups = _OfBody[int, int]("A field acts on it if their groups share a bit.")

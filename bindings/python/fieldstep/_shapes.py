@@ -157,7 +157,7 @@ class Collider:
     rotation: Vector = NO_ROTATION
     contact: ContactProperties = DEFAULT_CONTACT
     density: float = 1.0
-    """kg/m^3, for `mass_properties_of`."""
+    """kg/m^3, for `add_rigid_body` and `mass_properties_of`."""
 
     def __post_init__(self) -> None:
         vars(self).update(read(self._to_c().offset, ("position", "rotation")))

@@ -155,14 +155,16 @@ class WorldBuilding(Simulation):
         """Adds a body that rotates, or a fixed or moving obstacle.
 
         With a `mass` in kg, or a `density` in kg/m^3 in place of theirs, the colliders give it its
-        centre and inertia. Otherwise it has `mass_properties`. A solid whose inertia is zero there
-        still takes its colliders', but a lone sphere does not, and slides without rolling.
+        centre and inertia. So they do if any has a density of its own. Otherwise it has
+        `mass_properties`. A solid whose inertia is zero there still takes its colliders', but a
+        lone sphere does not, and slides without rolling.
         """
         definition = make(_abi.RigidDef, **_arguments(locals(), "colliders", "mass", "density"))
         array = collider_array(colliders)
         if (mass is not None) + (density is not None) + (mass_properties != DEFAULT_MASS) > 1:
             raise InvalidArgumentError("give only one of mass, density and mass_properties")
-        if mass is not None or density is not None:
+        has_densities = mass_properties == DEFAULT_MASS and any(one.density != 1 for one in array)
+        if mass is not None or density is not None or (has_densities and type == "dynamic"):
             definition.mass_properties = weigh(array, mass=mass, density=density)
         handle = self._core.get(c.world_add_rigid_body, definition, array, len(array))
         return Body(self._core, handle)

@@ -41,7 +41,7 @@ class Stride {
                              : (state_.velocity + gain_ * 0.5) * step.dt),
         surroundings_(step,
                       {character.body, state_.ground, character.capsule.contact, character.settings,
-                       stance_.capsule, flow()},
+                       stance_.capsule, stance_.up, flow()},
                       reach(), character.scratch.movers),
         finder_(surroundings_, gait_, stance_) {}
 
@@ -252,7 +252,14 @@ class Stride {
     for (int push = 0; push < kMostPushes; ++push) {
       const std::optional<Blocker> overlap = surroundings_.deepestOverlap(stance_.capsule);
       if (!overlap) return;
-      slide(overlap->normal * overlap->depth);
+      // A kinematic capsule that left a heap at once would fling what it still overlapped.
+      double depth = overlap->depth;
+      if (dynamic(overlap->body)) {
+        if (relief_ == 0) return;
+        depth = std::min(depth, relief_);
+        relief_ -= depth;
+      }
+      slide(overlap->normal * depth);
     }
   }
 
@@ -349,6 +356,8 @@ class Stride {
   const Travel ride_;
   const Vec3 gain_;   // m/s, from gravity
   const Vec3 drift_;  // m, with the ground or in flight
+  // m that it may still go to leave dynamic bodies
+  double relief_ = step_.world.settings.contacts.maxSeparationSpeed * step_.dt;
   const Surroundings surroundings_;
   const FootingFinder finder_;
 };

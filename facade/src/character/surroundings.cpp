@@ -210,13 +210,23 @@ Surroundings::Surroundings(const ComingStep& step, const Viewer& viewer, double 
   });
 }
 
+/// It may ride on a lift, and would then be crushed by a capsule that landed where it is now.
+bool Surroundings::risesBeneath(const DynamicBody& body) const {
+  const PlacedCapsule& capsule = viewer_.capsule;
+  const double beneath = dot(capsule.center - capsule.halfCore - body.center(), viewer_.up);
+  return beneath > capsule.radius && dot(body.velocityAfter({}), viewer_.up) > 0 &&
+         !body.isLitterFor(viewer_.settings, capsule.radius);
+}
+
 void Surroundings::addDynamicMovers(double reach) {
   const Vec3 center = viewer_.capsule.center;
   const Bounds near = boundsAround(center, reach);
   const auto wanted = [&](const Bounds& bounds) { return overlap(near, bounds); };
   forEachDynamic(wanted, [&](const PlacedCollider& one) {
     const DynamicBody body = DynamicBody::of(step_.world, one.body).value();
-    if (one.body != viewer_.ground && !body.overpowers(viewer_.settings, center, step_.dt)) return;
+    if (one.body != viewer_.ground && !body.overpowers(viewer_.settings, center, step_.dt) &&
+        !risesBeneath(body))
+      return;
     // A ball's spin moves none of its surface into the way.
     const Vec3 middle = body.center();
     const Travel travel = one.collider != nullptr

@@ -13,6 +13,8 @@
 
 namespace fieldstep::detail {
 
+class DynamicBody;
+
 /// What a capsule meets.
 struct Blocker {
   BodyHandle body;
@@ -40,8 +42,9 @@ struct Neighbour {
 /// step.
 ///
 /// A dynamic body may stop at any moment, so it stands where it is, but for what it shares of the
-/// `flow`. The ground, and any that overpowers the character, also stand where they are going, as
-/// movers. All have a skin, within which they can begin to move without meeting the capsule.
+/// `flow`. The ground, any that overpowers the character and any that rises beneath it also stand
+/// where they are going, as movers. All have a skin, within which they can begin to move without
+/// meeting the capsule.
 ///
 /// A cast stops where the capsule touches, but only for what it would enter by more than `slop`. So
 /// nothing that lies flush with a surface, such as its next triangle, gets in the way.
@@ -60,6 +63,7 @@ class Surroundings {
     const ContactProperties& contact;
     const CharacterSettings& settings;
     PlacedCapsule capsule;
+    Vec3 up;
     Vec3 flow;  ///< m: a motion that bodies beside it may be trusted to keep up through the step.
   };
 
@@ -87,6 +91,7 @@ class Surroundings {
   void forEachDynamic(Wanted wanted, Visit visit) const;
   template <class Visit>
   void forEachNear(const PlacedCapsule& capsule, Vec3 motion, Ignored ignored, Visit visit) const;
+  bool risesBeneath(const DynamicBody& body) const;
   void addDynamicMovers(double reach);
   template <class Surface>
   bool stops(BodyHandle body, const Surface& surface) const;

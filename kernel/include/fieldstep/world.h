@@ -227,6 +227,7 @@ class World {
 
   void setPosition(BodyHandle body, Vec3 position);
   void setVelocity(BodyHandle body, Vec3 velocity);
+  /// A solid's inertia changes in proportion. That of any other body stays.
   void setMass(BodyHandle body, double mass);
   void setLinearDamping(BodyHandle body, double linearDamping);
   void setGravityScale(BodyHandle body, double gravityScale);

@@ -14,7 +14,7 @@ struct ConstraintRow {
   double mostImpulse = kInfinity;
   double lack = 0;            ///< By how much it is to be pushed.
   double* impulse = nullptr;  ///< In the batch.
-  double bend = 0;  ///< What the curve of a joint's path has taken off `low` and `high`.
+  double bend = 0;            ///< What the curve of a joint's path has taken off `low` and `high`.
 };
 
 }  // namespace fieldstep::detail

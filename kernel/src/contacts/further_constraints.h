@@ -15,6 +15,13 @@ struct Mooring {
   bool bears = false;
 };
 
+/// A joint or a moving collider, which may give energy to a member's island.
+struct Drive {
+  std::uint32_t member = 0;
+  bool isJoint = false;
+  double work = 0;  ///< J, by a collider's present impulses
+};
+
 /// What the contact solver takes in its passes beside the balls' contacts: manifolds and joints.
 class FurtherConstraints {
  public:
@@ -24,8 +31,8 @@ class FurtherConstraints {
   /// Comes first in each substep.
   virtual const SolidLines& attach(const SolverJob& job) = 0;
   virtual void addStages(Column<Stage>& stages, SolverPass pass) = 0;
-  /// Members whose islands a joint or a moving collider may drive, with any force.
-  virtual std::span<const std::uint32_t> driven() const = 0;
+  /// Comes after the warm start.
+  virtual std::span<const Drive> findDrives() = 0;
   /// Multiplies each impulse by the share of the member on its side a.
   virtual void scaleImpulses(std::span<const double> shares, const Workers& workers) = 0;
   /// Comes after the last pass.

@@ -55,8 +55,7 @@ void SolidBodies::open(const WorldData& world, double h, const Workers& workers)
   const std::size_t count = solverBodies_.size();
   h_ = h;
   const auto resizeAll = [](std::size_t size, auto&... lists) { (resizeAmply(lists, size), ...); };
-  resizeAll(count + 1, rims_, turnings_, travels_, startSpins_, bodies_,
-            firstParts_);
+  resizeAll(count + 1, rims_, turnings_, travels_, startSpins_, bodies_, firstParts_);
   rims_.back() = {};
   turnings_.back() = {};
   travels_.back() = {};
@@ -87,9 +86,11 @@ void SolidBodies::openMember(const WorldData& world, std::size_t member) {
 
   Vec3 scale = Vec3{1, 1, 1} * (1 / own.radius);
   if (own.isSolid) {
-    const Vec3 inverse = bodies.rigid().inverseMoments[bodies.rigidRowOf(own.row)];
-    const double locked =
-        solverBodies_.motions[member].inverseMass / (own.radius * own.radius) * kInverseOfLocked;
+    // A body of unknown mass is stopped by vast impulses, and so must be as hard to turn.
+    const double inverseMass = solverBodies_.motions[member].inverseMass;
+    const Vec3 inverse = bodies.rigid().inverseMoments[bodies.rigidRowOf(own.row)] *
+                         (bodies.inverseMasses()[own.row] != 0 ? 1 : inverseMass);
+    const double locked = inverseMass / (own.radius * own.radius) * kInverseOfLocked;
     const auto scaleOf = [&](double one) { return std::sqrt(one != 0 ? one : locked); };
     scale = {scaleOf(inverse.x), scaleOf(inverse.y), scaleOf(inverse.z)};
   }
@@ -125,7 +126,10 @@ void SolidBodies::placeMember(const BodyArena& bodies, std::size_t member, bool 
   for (std::size_t index = firstParts_[member]; index < firstParts_[member + 1]; ++index) {
     SolidPart& part = parts_[index];
     PartMotion& motion = motions_[index];
-    if (hasMoved) part.place(center, own.isSolid ? rotation : Quat{});
+    if (!own.isSolid)
+      part.position = center;
+    else if (hasMoved)
+      part.place(center, rotation);
     // Its last substep was at this spin too, and not at the one that was foreseen.
     const double swing = own.isSolid ? part.swingOf(turn) : 0;
     motion = {move, swing, travel.shift + move,
@@ -165,34 +169,35 @@ void SolidBodies::readSpin(const BodyArena& bodies, const RigidStep& rigidStep,
 }
 
 void SolidBodies::readSpins(const BodyArena& bodies, const RigidStep& rigidStep,
-                            const Workers& workers) {
-  const std::span<const std::uint32_t> engaged = solverBodies_.engaged();
-  workers.forEach(engaged.size(), kWorkPerSolid,
-                  [&](std::size_t rank) { readSpin(bodies, rigidStep, engaged[rank]); });
+                            std::span<const std::uint32_t> members, const Workers& workers) {
+  workers.forEach(members.size(), kWorkPerSolid,
+                  [&](std::size_t rank) { readSpin(bodies, rigidStep, members[rank]); });
 }
 
-void SolidBodies::writeSpins(BodyArena& bodies, const Workers& workers) {
-  const std::span<const std::uint32_t> engaged = solverBodies_.engaged();
-  RigidArena& rigid = bodies.editRigid();
-  workers.forEach(engaged.size(), kWorkPerSolid, [&](std::size_t rank) {
-    const std::size_t member = engaged[rank];
-    const SolverBodies::Member& own = solverBodies_[member];
-    if (own.isWild || !bodies.isRigid(own.row)) return;
-    const std::size_t at = bodies.rigidRowOf(own.row);
-    const Vec3 inverse = rigid.inverseMoments[at];
-    Vec3 scale = rims_[member].scale;
-    for (const auto axis : kAxes) scale.*axis = inverse.*axis != 0 ? scale.*axis : 0;
-    const Mat3 axes = axesOf(rims_[member].axes);
+void SolidBodies::writeSpin(const BodyArena& bodies, RigidArena& rigid, std::size_t member) {
+  const SolverBodies::Member& own = solverBodies_[member];
+  if (own.isWild || !bodies.isRigid(own.row)) return;
+  const std::size_t at = bodies.rigidRowOf(own.row);
+  const Vec3 inverse = rigid.inverseMoments[at];
+  Vec3 scale = rims_[member].scale;
+  for (const auto axis : kAxes) scale.*axis = inverse.*axis != 0 ? scale.*axis : 0;
+  const Mat3 axes = axesOf(rims_[member].axes);
 
-    const Vec3 gain = solverBodies_.motions[member].rimVelocity - bodies_[member].freeRim;
-    if (own.isSolid && gain != Vec3{}) rigid.spins[at] += times(axes, byAxis(gain, scale));
-    const Vec3 turn = times(axes, byAxis(turnings_[member].push, scale));
-    if (turn == Vec3{}) return;
-    rigid.setRotation(at, nudged(rigid.rotation(at), turn));
-    travels_[member].turn += turn;
-    for (std::size_t part = firstParts_[member]; part < firstParts_[member + 1]; ++part)
-      motions_[part].swung += sumOfMagnitudes(turn) * parts_[part].shape.outerRadius;
-  });
+  const Vec3 gain = solverBodies_.motions[member].rimVelocity - bodies_[member].freeRim;
+  if (own.isSolid && gain != Vec3{}) rigid.spins[at] += times(axes, byAxis(gain, scale));
+  const Vec3 turn = times(axes, byAxis(turnings_[member].push, scale));
+  if (turn == Vec3{}) return;
+  rigid.setRotation(at, nudged(rigid.rotation(at), turn));
+  travels_[member].turn += turn;
+  for (std::size_t part = firstParts_[member]; part < firstParts_[member + 1]; ++part)
+    motions_[part].swung += sumOfMagnitudes(turn) * parts_[part].shape.outerRadius;
+}
+
+void SolidBodies::writeSpins(BodyArena& bodies, std::span<const std::uint32_t> members,
+                             const Workers& workers) {
+  RigidArena& rigid = bodies.editRigid();
+  workers.forEach(members.size(), kWorkPerSolid,
+                  [&](std::size_t rank) { writeSpin(bodies, rigid, members[rank]); });
 }
 
 std::uint32_t SolidBodies::addLine() {

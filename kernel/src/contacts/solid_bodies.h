@@ -28,10 +28,12 @@ class SolidBodies {
   void open(const WorldData& world, double h, const Workers& workers);
   /// Comes after SolverBodies::readPlaces, in each later substep.
   void place(const BodyArena& bodies, const Workers& workers);
-  /// Comes after SolverBodies::readMotions.
-  void readSpins(const BodyArena& bodies, const RigidStep& rigidStep, const Workers& workers);
-  /// Comes after the solver.
-  void writeSpins(BodyArena& bodies, const Workers& workers);
+  /// Comes after SolverBodies::readMotions, for the members that have manifolds or joints.
+  void readSpins(const BodyArena& bodies, const RigidStep& rigidStep,
+                 std::span<const std::uint32_t> members, const Workers& workers);
+  /// Comes after the solver, for the same.
+  void writeSpins(BodyArena& bodies, std::span<const std::uint32_t> members,
+                  const Workers& workers);
 
   SolverBodies& solverBodies() const { return solverBodies_; }
   double h() const { return h_; }
@@ -64,6 +66,7 @@ class SolidBodies {
   void openMember(const WorldData& world, std::size_t member);
   void placeMember(const BodyArena& bodies, std::size_t member, bool hasMoved);
   void readSpin(const BodyArena& bodies, const RigidStep& rigidStep, std::size_t member);
+  void writeSpin(const BodyArena& bodies, RigidArena& rigid, std::size_t member);
 
   SolverBodies& solverBodies_;
   double h_ = 0;

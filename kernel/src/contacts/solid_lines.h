@@ -55,6 +55,10 @@ inline constexpr GiveLimit kMostGive{0.25, 100, 2e-4};
 /// takes more substeps. It is a far smaller part of the body.
 inline constexpr double kSolidLeeway = 6;
 
+/// N or N m. Only a body of unknown mass gives a greater load, which is not kept: it would throw
+/// whatever had a mass by the time that it was used.
+inline constexpr double kMostKeptLoad = 1e36;
+
 struct SolidLines {
   double h = 0;
   double mostPush = 0;  ///< As in a SolverJob, and so are the next five.

@@ -105,9 +105,11 @@ void SolverBodies::readConstants(const BodyArena& bodies, std::size_t index) {
   setRadius(index, radius);
   motions[index].inverseMass = inverseMass != 0 ? inverseMass : kInverseOfUnknownMass;
   places[index].inverseMass = motions[index].inverseMass;
-  // The easiest axis stands for all, so that friction never overshoots.
-  const Vec3 inverse =
-      bodies.isRigid(row) ? bodies.rigid().inverseMoments[bodies.rigidRowOf(row)] : Vec3{};
+  // The easiest axis stands for all, so that friction never overshoots. The impulses that stop an
+  // unknown mass are too vast to turn it by.
+  const Vec3 inverse = bodies.isRigid(row) && inverseMass != 0
+                           ? bodies.rigid().inverseMoments[bodies.rigidRowOf(row)]
+                           : Vec3{};
   motions[index].rimInverseMass =
       members_[index].isSolid ? 1 : std::max({inverse.x, inverse.y, inverse.z}) * radius * radius;
 }

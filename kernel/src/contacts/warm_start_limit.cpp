@@ -51,7 +51,7 @@ void WarmStartLimit::findTerms(std::size_t begin, std::size_t end) {
 }
 
 bool WarmStartLimit::findShares(const SolverBodies& solverBodies, const Islands& islands,
-                                const FixedContacts& fixed, const FurtherConstraints& further) {
+                                const FixedContacts& fixed, FurtherConstraints& further) {
   const std::span<const std::uint32_t> engaged = solverBodies.engaged();
   islands.reset(sums_, engaged);
   for (std::size_t rank = 0; rank < engaged.size();) {
@@ -71,7 +71,12 @@ bool WarmStartLimit::findShares(const SolverBodies& solverBodies, const Islands&
     sums.relief += dot(velocity, impulse);
     sums.isDriven |= velocity != Vec3{};
   });
-  for (const std::uint32_t member : further.driven()) sums_[islands.of(member)].isExempt = true;
+  for (const auto [member, isJoint, work] : further.findDrives()) {
+    Sums& sums = sums_[islands.of(member)];
+    sums.relief += work;
+    sums.isDriven = true;
+    sums.isExempt |= isJoint;
+  }
 
   bool limits = false;
   islands.forEachOf(engaged, [&](std::uint32_t island) {

@@ -32,14 +32,14 @@ class WarmStartLimit {
   struct Sums : Terms {
     double share = 1;
     bool isDriven = false;  // It touches a moving collider.
-    bool isExempt = false;  // As in FurtherConstraints::driven.
+    bool isExempt = false;  // It has joints, whose forces last.
   };
 
   void remember(std::size_t begin, std::size_t end);
   void findTerms(std::size_t begin, std::size_t end);
   /// Returns whether any share is not 1.
   bool findShares(const SolverBodies& solverBodies, const Islands& islands,
-                  const FixedContacts& fixed, const FurtherConstraints& further);
+                  const FixedContacts& fixed, FurtherConstraints& further);
 
   const SolverBodies* solverBodies_ = nullptr;
   Column<Motion> before_;  // For each engaged member, as is the next.

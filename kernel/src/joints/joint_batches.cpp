@@ -210,8 +210,9 @@ void JointBatches::close(const Workers& workers) {
 void JointBatches::commit(JointList& joints) const noexcept {
   for (const auto& [slot, history] : solved_) {
     // A body that has overflowed must not spoil its joints for when it is mended.
-    const bool isSound = isFinite(history.angle) && isFinite(history.force + history.torque);
-    joints.atSlot(slot).history = isSound ? history : JointHistory{};
+    JointHistory& kept = joints.atSlot(slot).history;
+    kept = isFinite(history.angle) ? history : JointHistory{};
+    if (!(lengthOf(kept.force) + lengthOf(kept.torque) < kMostKeptLoad)) kept = {kept.angle};
   }
 }
 
@@ -258,7 +259,7 @@ void JointBatches::appendRows(std::size_t joint, std::vector<ConstraintRow>& row
                     slot.of(row.leverA), slot.of(row.leverB), slot.of(row.low), slot.of(row.high),
                     index == kMotorRow ? slot.of(all.mostOfMotor) : kInfinity,
                     slot.of(shapes_[slot.batch].lacks[index]), &slot.of(row.impulse),
- index < kLinearRows ? slot.of(shapes_[slot.batch].bends[index]) : 0});
+                    index < kLinearRows ? slot.of(shapes_[slot.batch].bends[index]) : 0});
   }
 }
 

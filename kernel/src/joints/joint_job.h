@@ -34,12 +34,14 @@ struct alignas(64) JointShapes {
 
   // What each substep finds.
   BatchNumbers angle;
-  BatchNumbers mostGive;                             ///< m
-  BatchNumbers length;  ///< m between the anchors of a distance joint, or 0
-  BatchNumbers swing;  ///< The square of the rad that its sides swing in a substep, for each N s of pull
-  BatchNumbers error;                                ///< As a share of the size.
+  BatchNumbers mostGive;  ///< m
+  BatchNumbers length;    ///< m between the anchors of a distance joint, or 0
+  BatchNumbers
+      swing;  ///< The square of the rad that its sides swing in a substep, for each N s of pull
+  BatchNumbers error;  ///< As a share of the size.
+  BatchNumbers skew;   ///< Likewise: how far a turn about locked axes has moved a centre of mass.
   BatchVectors axes[kBatchJointRows - kLinearRows];  ///< Of the rows that turn.
-  BatchNumbers bends[kLinearRows];  ///< As in a ConstraintRow.
+  BatchNumbers bends[kLinearRows];                   ///< As in a ConstraintRow.
   BatchNumbers lacks[kBatchJointRows];               ///< m or rad by which each is to be pushed
 };
 
@@ -74,7 +76,7 @@ struct JointSpan {
 struct JointFlags {
   std::uint8_t rows = 0;
   std::uint8_t loose = 0;     ///< It began with a notable error.
-  std::uint8_t taut = 0;  ///< Its pull swings a side faster than the substep can follow.
+  std::uint8_t taut = 0;      ///< Its pull swings a side faster than the substep can follow.
   std::uint8_t strained = 0;  ///< The iterations cannot be trusted with its load.
 };
 

@@ -238,7 +238,8 @@ void GuestTies::listTies(const WorldData& world) {
 
 void appendBearings(const WorldData& world, const GuestTie& tie, SoftGuest* a, SoftGuest* b,
                     Column<Bearing>& bearings) {
-  // Against a pin, which closes its whole gap in each cycle, warm-started forces would swing ever wider.
+  // Against a pin, which closes its whole gap in each cycle, warm-started forces would swing ever
+  // wider.
   const auto isAttached = [](const SoftGuest* guest) {
     return guest != nullptr && guest->isAttached;
   };

@@ -22,8 +22,8 @@ void startPins(const AwakeBody& body, const BodyArena& bodies, const WorldSettin
 void endPins(const AwakeBody& body, const BodyArena& bodies, const WorldSettings& settings,
              int substep);
 
-/// A solid's manifolds and joints act after the cycles, and so open a gap at each of its pins, which
-/// more substeps lessen. This comes after a step's last.
+/// A solid's manifolds and joints act after the cycles, and so open a gap at each of its pins,
+/// which more substeps lessen. This comes after a step's last.
 void watchPins(const WorldData& world, SagWatch& sags);
 
 /// A ball joint between a particle and a guest.

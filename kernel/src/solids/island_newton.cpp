@@ -40,6 +40,8 @@ constexpr double kNotableRise = 2;
 
 /// What the curves of a push's turns may undo, as a share of the greatest lack.
 constexpr double kMostCurveOfPush = 0.25;
+/// Pushes add up along a chain. Any more comes of joints that contradict each other.
+constexpr double kMostSummedPushes = 32;
 
 }  // namespace
 
@@ -374,22 +376,25 @@ double IslandNewton::shareOfPush(const SolidLines& solidLines) const {
       curve = std::max(curve, dot(turn, turn) * arm);
     }
   }
-  return curve > lack * kMostCurveOfPush ? lack * kMostCurveOfPush / curve : 1;
+  double shift = 0;
+  for (const Six& change : changes_) shift = std::max(shift, lengthOf(linearOf(change)));
+  const auto shareFor = [](double most, double all) { return all > most ? most / all : 1; };
+  return std::min(shareFor(lack * kMostCurveOfPush, curve),
+                  shareFor(solidLines.mostPush * kMostSummedPushes, shift));
 }
 
 /// m/s: the most at which a kinematic body moves along a row
 double IslandNewton::driveOf(const SolidLines& solidLines) {
   double drive = 0;
-  forEachConstraint(
-      [&](const Constraint& constraint, std::size_t, std::size_t, const Friction*) {
-        if (constraint.a != kFixed && constraint.b != kFixed) return;
-        const bool isA = constraint.a == kFixed;
-        const Motion& fixed = solidLines.motions[isA ? constraint.lineA : constraint.lineB];
-        for (const ConstraintRow& row : rowsOf(constraint)) {
-          drive = std::max(drive, std::abs(dot(row.direction, fixed.velocity) +
-                                           dot(isA ? row.leverA : row.leverB, fixed.rimVelocity)));
-        }
-      });
+  forEachConstraint([&](const Constraint& constraint, std::size_t, std::size_t, const Friction*) {
+    if (constraint.a != kFixed && constraint.b != kFixed) return;
+    const bool isA = constraint.a == kFixed;
+    const Motion& fixed = solidLines.motions[isA ? constraint.lineA : constraint.lineB];
+    for (const ConstraintRow& row : rowsOf(constraint)) {
+      drive = std::max(drive, std::abs(dot(row.direction, fixed.velocity) +
+                                       dot(isA ? row.leverA : row.leverB, fixed.rimVelocity)));
+    }
+  });
   return drive;
 }
 

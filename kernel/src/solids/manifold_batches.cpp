@@ -197,16 +197,17 @@ void ManifoldBatches::unload(std::size_t index) {
   const BatchSlot slot = seats_[index].slot;
   const ManifoldRows& rows = rows_[slot.batch];
   ManifoldTally& tally = tallies_[slot.batch];
-  // A blow's impulse is no guide to the next substep's.
-  const double perSecond = slot.of(tally.bounced) == 0 ? 1 / solids_.h() : 0;
   double pressing = 0;
   Vec3 moment;
   for (std::size_t at = 0; at < manifold.count; ++at) {
-    const double impulse = slot.of(rows.points[at].impulse);
-    manifold.room[at].load = impulse * perSecond;
-    pressing += impulse;
-    moment += manifold.room[at].arm * impulse;
+    pressing += slot.of(rows.points[at].impulse);
+    moment += manifold.room[at].arm * slot.of(rows.points[at].impulse);
   }
+  // A blow's impulse is no guide to the next substep's.
+  const bool isKept = slot.of(tally.bounced) == 0 && pressing < kMostKeptLoad * solids_.h();
+  const double perSecond = isKept ? 1 / solids_.h() : 0;
+  for (std::size_t at = 0; at < manifold.count; ++at)
+    manifold.room[at].load = slot.of(rows.points[at].impulse) * perSecond;
   const Vec3 tangent = slot.of(rows.tangent);
   const Vec3 friction = slot.of(rows.frictionImpulse) * perSecond;
   manifold.friction = tangent * friction.x + cross(manifold.normal, tangent) * friction.y;
@@ -275,6 +276,24 @@ void ManifoldBatches::scaleImpulses(std::span<const double> shares, const Worker
     for (BatchNumbers& part : rows.frictionImpulse) slot.of(part) *= share;
     for (BatchNumbers& part : rollings_[slot.batch].impulse) slot.of(part) *= share;
   });
+}
+
+double ManifoldBatches::workOf(std::size_t index) const {
+  const BatchSlot slot = seats_[index].slot;
+  const ManifoldRows& rows = rows_[slot.batch];
+  const Vec3 normal = slot.of(rows.normal);
+  const Vec3 tangent = slot.of(rows.tangent);
+  const Vec3 friction = slot.of(rows.frictionImpulse);
+  Vec3 impulse = tangent * friction.x + cross(normal, tangent) * friction.y;
+  Vec3 moment;
+  for (std::size_t at = 0; at < 3; ++at)
+    moment += slot.of(rows.friction[at].b) * friction.*kAxes[at];
+  for (const ManifoldRows::Point& point : std::span(rows.points, manifolds_[index].count)) {
+    impulse += normal * slot.of(point.impulse);
+    moment += slot.of(point.levers.b) * slot.of(point.impulse);
+  }
+  const Motion& motion = solids_.solverBodies().motions[seats_[index].b];
+  return dot(impulse, motion.velocity) + dot(moment, motion.rimVelocity);
 }
 
 void ManifoldBatches::appendRows(std::size_t index, std::vector<ConstraintRow>& rows) {

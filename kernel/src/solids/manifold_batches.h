@@ -86,6 +86,8 @@ class ManifoldBatches {
   double leastGapAt(BatchSlot slot) const { return slot.of(tallies_[slot.batch].leastGap); }
   /// As ManifoldTally::straying, of one that is bouncing.
   double strayingAt(BatchSlot slot) const { return slot.of(tallies_[slot.batch].straying); }
+  /// J that its side b does on a with the present impulses, once they are prepared.
+  double workOf(std::size_t index) const;
   /// Appends a row for each point, and then the three of friction.
   void appendRows(std::size_t index, std::vector<ConstraintRow>& rows);
   /// Counts a change to its impulses along the normal that came after the last pass.

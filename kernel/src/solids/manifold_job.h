@@ -8,6 +8,9 @@ namespace fieldstep::detail {
 
 inline constexpr std::size_t kManifoldPoints = 4;
 
+/// Faces that give way by more would make a tower sway.
+inline constexpr GiveLimit kMostGiveInStack{0.004, 2.5, 2e-7};
+
 /// What the narrow phase has found. Only the start of a substep reads it.
 struct alignas(64) ManifoldShapes {
   struct Point {
@@ -66,9 +69,9 @@ struct alignas(64) ManifoldTally {
   BatchNumbers pressed;  ///< The sum of the impulses along the normal.
 
   // In this substep.
-  BatchNumbers leastGap;                ///< As a share of the size.
-  BatchNumbers mostGive;                ///< m
-  BatchNumbers bounced;                 ///< 1 if it has.
+  BatchNumbers leastGap;  ///< As a share of the size.
+  BatchNumbers mostGive;  ///< m
+  BatchNumbers bounced;   ///< 1 if it has.
   /// As a share of the size: how early it has bounced, or twice how deep that may throw a corner.
   BatchNumbers straying;
   BatchNumbers lacks[kManifoldPoints];  ///< m by which each point is to be pushed out

@@ -21,8 +21,9 @@ SolidContacts::SolidContacts(WorldState& world, const Obstacles& obstacles,
       sleeperLookouts_(world.bodies.memory()),
       links_(world.bodies.memory()),
       hasManifold_(world.bodies.memory()),
+      linked_(world.bodies.memory()),
       moorings_(world.bodies.memory()),
-      driven_(world.bodies.memory()) {}
+      drives_(world.bodies.memory()) {}
 
 void SolidContacts::begin(const Workers& workers) {
   workers_ = workers;
@@ -37,7 +38,6 @@ void SolidContacts::begin(const Workers& workers) {
   }
   links_.clear();
   moorings_.clear();
-  driven_.clear();
 }
 
 void SolidContacts::close() {
@@ -109,10 +109,6 @@ bool SolidContacts::findManifolds(int substep) {
     surfaces_.update(world_, substeps, workers_);
   }
   joints_.moveEnds(world_, substep);
-
-  driven_.clear();
-  for (const Colouring::Seat& seat : joints_.seats()) driven_.push_back(std::min(seat.a, seat.b));
-  surfaces_.listCarried(driven_);
   if (!opens &&
       links_.size() == joints_.seats().size() + pairs_.batches.size() + surfaces_.batches.size())
     return false;
@@ -136,10 +132,15 @@ void SolidContacts::listLinks() {
       hasManifold_[a] = hasManifold_[b] = 1;
     }
   }
+  linked_.clear();
+  linked_.reserve(hasManifold_.capacity());
+  for (std::uint32_t member = 0; member < members; ++member) {
+    if (hasManifold_[member] != 0 || solids_.hasJoints(member)) linked_.push_back(member);
+  }
 }
 
 void SolidContacts::readSpins() {
-  if (!empty()) solids_.readSpins(world_.bodies, *world_.rigidStep, workers_);
+  if (!empty()) solids_.readSpins(world_.bodies, *world_.rigidStep, linked_, workers_);
 }
 
 const SolidLines& SolidContacts::attach(const SolverJob& job) {
@@ -157,6 +158,15 @@ void SolidContacts::addStages(Column<Stage>& stages, SolverPass pass) {
   surfaces_.batches.addStages(stages, pass);
 }
 
+std::span<const Drive> SolidContacts::findDrives() {
+  drives_.clear();
+  if (empty()) return drives_;
+  for (const Colouring::Seat& seat : joints_.seats())
+    drives_.push_back({std::min(seat.a, seat.b), true});
+  surfaces_.listDrives(drives_);
+  return drives_;
+}
+
 void SolidContacts::scaleImpulses(std::span<const double> shares, const Workers& workers) {
   pairs_.batches.scaleImpulses(shares, workers);
   surfaces_.batches.scaleImpulses(shares, workers);
@@ -170,7 +180,7 @@ void SolidContacts::write(int substep, OverlapWatch& overlaps, SagWatch& sags) {
   if (!isUsed_) return;
   const SolidWatch watch{world_.bodies, solids_, overlaps, sags, substep == 0};
   if (!empty()) {
-    solids_.writeSpins(world_.bodies, workers_);
+    solids_.writeSpins(world_.bodies, linked_, workers_);
     watch.see(pairs_.batches);
     watch.see(surfaces_.batches);
     watch.see(joints_);

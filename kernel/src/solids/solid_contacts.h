@@ -43,7 +43,7 @@ class SolidContacts final : public FurtherConstraints {
   bool empty() const override { return links_.empty(); }
   const SolidLines& attach(const SolverJob& job) override;
   void addStages(Column<Stage>& stages, SolverPass pass) override;
-  std::span<const std::uint32_t> driven() const override { return driven_; }
+  std::span<const Drive> findDrives() override;
   void scaleImpulses(std::span<const double> shares, const Workers& workers) override;
   void refine(const Islands& islands, const Workers& workers) override;
   /// Comes after SolverBodies::write.
@@ -88,8 +88,9 @@ class SolidContacts final : public FurtherConstraints {
   ObstacleSearch search_;
   Column<MemberPair> links_;
   Column<std::uint8_t> hasManifold_;  // By member.
+  Column<std::uint32_t> linked_;      // The members that have a manifold or a joint.
   Column<Mooring> moorings_;
-  Column<std::uint32_t> driven_;
+  Column<Drive> drives_;
 };
 
 }  // namespace fieldstep::detail

@@ -171,9 +171,10 @@ void SolidSurfaces::close(ManifoldList& kept, ContactList& contacts, const Worke
   std::ranges::transform(order_, contacts.begin(), [&](std::uint32_t at) { return ended_[at]; });
 }
 
-void SolidSurfaces::listCarried(Column<std::uint32_t>& members) const {
+void SolidSurfaces::listDrives(Column<Drive>& drives) const {
   for (std::size_t index = 0; index < batches.size(); ++index) {
-    if (ofManifolds_[index].moves) members.push_back(batches.seats()[index].a);
+    if (ofManifolds_[index].moves)
+      drives.push_back({batches.seats()[index].a, false, batches.workOf(index)});
   }
 }
 

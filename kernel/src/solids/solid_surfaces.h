@@ -18,8 +18,8 @@ class SolidSurfaces {
   void update(const WorldData& world, int substeps, const Workers& workers);
   void close(ManifoldList& kept, ContactList& contacts, const Workers& workers);
 
-  /// Appends the members that have a manifold with a collider that moves.
-  void listCarried(Column<std::uint32_t>& members) const;
+  /// Appends one for each manifold with a collider that moves.
+  void listDrives(Column<Drive>& drives) const;
   /// After `close`.
   void listMoorings(Column<Mooring>& moorings);
 

@@ -64,7 +64,9 @@ void SolidWatch::seePaths(std::span<const std::uint8_t> hasManifold,
     if (first == end || !(own.isSolid || isLinked)) continue;
     const Vec3 move = bodies.velocities()[own.row] * solids.h();
     const double most = own.radius * kMostUnforeseen;
-    const Vec3 off = dot(move, move) > most * most ? nearestOffset({{}, solids.motionOf(first).move}, {move}) : Vec3{};
+    const Vec3 off = dot(move, move) > most * most
+                         ? nearestOffset({{}, solids.motionOf(first).move}, {move})
+                         : Vec3{};
     if (dot(off, off) > most * most && dot(off, off) < kInfinity) {
       const SolidPart& part = solids.parts()[first];
       const double reach = lengthOf(move) + lengthOf(part.arm) + part.shape.outerRadius;

@@ -226,7 +226,16 @@ void World::setVelocity(BodyHandle body, Vec3 velocity) {
 }
 
 void World::setMass(BodyHandle body, double mass) {
-  storeAttribute<detail::attribute::Mass>(edit(), body, mass);
+  const std::size_t row = rowOf(body);
+  if (!read().bodies.isSolid(row) || read().bodies.masses()[row] == 0)
+    return storeAttribute<detail::attribute::Mass>(edit(), body, mass);
+  inStandardFloatMode([&] {
+    detail::attribute::Mass::check(mass);
+    const auto [old, center, inertia] = rigidBody(body).massProperties;
+    const double ratio = mass / old;
+    setMassProperties(body,
+                      {mass, center, {inertia.x * ratio, inertia.y * ratio, inertia.z * ratio}});
+  });
 }
 
 void World::setLinearDamping(BodyHandle body, double linearDamping) {

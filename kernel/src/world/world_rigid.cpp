@@ -427,6 +427,7 @@ void World::publishStep(std::span<const SolvedBody> results) {
       (result.sleeping ? putToSleep : detail::wake)(bodies, result.body);
     }
     if (watch) watch->wakeDisturbed();
+    forgetFieldTotals(world);
     rigid.clearTargets();
     clearQueuedLoads(world);
     ++world.clock.ticks;

@@ -123,11 +123,14 @@ FIELDSTEP_INLINE void fetch(const void* first, const void* end) {
 
 /// Runs `kUpdate(job, index of a batch, lanes)` over a range of a job's `order`. A large pile's
 /// batches lie beyond the nearer caches, so `kFetch` may ask for each while the one before runs.
-template <class Job, void (*kUpdate)(const Job&, std::size_t, BatchLanes), void (*kFetch)(const Job&, std::size_t) = nullptr>
+template <class Job, void (*kUpdate)(const Job&, std::size_t, BatchLanes),
+          void (*kFetch)(const Job&, std::size_t) = nullptr>
 FIELDSTEP_FLATTEN void overBatches(const void* untyped, std::size_t begin, std::size_t end) {
   const Job job = *static_cast<const Job*>(untyped);  // No store can alias a copy.
   for (std::size_t rank = begin; rank < end; ++rank) {
-    if constexpr (kFetch != nullptr) { if (rank + 1 < end) kFetch(job, job.order[rank + 1]); }
+    if constexpr (kFetch != nullptr) {
+      if (rank + 1 < end) kFetch(job, job.order[rank + 1]);
+    }
     for (std::size_t lane = 0; lane < kBatchSize; lane += kLanes)
       kUpdate(job, job.order[rank], {lane});
   }

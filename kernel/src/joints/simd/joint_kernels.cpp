@@ -187,8 +187,7 @@ class JointPreparation {
       const Real bend = i == 0 ? ofArms + around : ofArms;
       in_.set(shapes_.bends[i], bend);
       bound(i, dot(offset, directions[i]), i == 0 ? in_(shapes_.minLength) : negated(free),
-            i == 0 ? in_(shapes_.maxLength) : free, bend,
-            Real(job_.lines.mostPush));
+            i == 0 ? in_(shapes_.maxLength) : free, bend, Real(job_.lines.mostPush));
     }
     const Real error =
         atLeast(distance - in_(shapes_.maxLength), in_(shapes_.minLength) - distance) /
@@ -198,7 +197,9 @@ class JointPreparation {
     const Real ofLine =
         onlyWhere(hasLine, (a_.motion.linear.w + b_.motion.linear.w) * Real(2.0) / distance);
     in_.set(shapes_.swing,
-            (atLeast(swingOf(a_, &JointRows::Row::leverA), swingOf(b_, &JointRows::Row::leverB)) + ofLine) * h);
+            (atLeast(swingOf(a_, &JointRows::Row::leverA), swingOf(b_, &JointRows::Row::leverB)) +
+             ofLine) *
+                h);
     in_.set(job_.flags[at_].loose, error > Real(kNotableOverlap * kSolidLeeway));
   }
 
@@ -223,8 +224,8 @@ class JointPreparation {
     const auto armOf = [&](const JointEnd& end) {
       return onlyWhere(end.motion.linear.w > zero, end.armLength);
     };
-    const Real mostPush =
-        atMost(Real(kMostTurningPush), Real(job_.lines.mostPush) / atLeast(armOf(a_), armOf(b_)));
+    const Real arm = atLeast(armOf(a_), armOf(b_));
+    const Real mostPush = atMost(Real(kMostTurningPush), Real(job_.lines.mostPush) / arm);
     const Real3 x = rotate(b_.frame, {one, zero, zero});
     const Real3 z = rotate(b_.frame, {zero, zero, one});
     const Real3 y = cross(z, x);
@@ -234,6 +235,10 @@ class JointPreparation {
     const Real cone = in_(shapes_.coneAngle);
     const Mask isLocked = cone == zero;
     const Real free = zeroWhere(isLocked, Real(__builtin_inf()));
+
+    const Real twisted = onlyWhere(in_(shapes_.minAngle) == in_(shapes_.maxAngle),
+                                   magnitude(angles.twist - in_(shapes_.minAngle)));
+    in_.set(shapes_.skew, atLeast(onlyWhere(isLocked, sine), twisted) * arm / in_(shapes_.size));
 
     turnAbout(kSwingRow, choose(either(isLocked, sine < Real(1e-9)), x, tilt * (one / sine)));
     bound(kSwingRow, choose(isLocked, dot(tilt, x), angles.swing), negated(free), cone, zero,
@@ -358,13 +363,15 @@ FIELDSTEP_INLINE void relaxJoints(const JointJob& job, std::size_t at, BatchLane
       }
       const Real perImpulse = (sides.a.linear.w + sides.b.linear.w) * Real(job.lines.h);
       const Real mostGive = in(job.shapes[at].mostGive);
-      const Real3 pull{in(rows.rows[0].impulse), in(rows.rows[1].impulse), in(rows.rows[2].impulse)};
+      const Real3 pull{in(rows.rows[0].impulse), in(rows.rows[1].impulse),
+                       in(rows.rows[2].impulse)};
       const Mask isTaut = length(pull) * in(job.shapes[at].swing) > Real(kTautSwing);
-      const Mask isOpen = in(job.shapes[at].error) > Real(kNotableOverlap * kSolidLeeway);
-      const Mask gives = both(load * perImpulse > mostGive, change * perImpulse > mostGive * Real(kSettledJoint));
+      const Mask isOpen = atLeast(in(job.shapes[at].error), in(job.shapes[at].skew) * Real(2.0)) >
+                          Real(kNotableOverlap * kSolidLeeway);
+      const Mask gives =
+          both(load * perImpulse > mostGive, change * perImpulse > mostGive * Real(kSettledJoint));
       in.set(job.flags[at].taut, isTaut);
-      in.set(job.flags[at].strained,
-             either(gives, either(isTaut, isOpen)));
+      in.set(job.flags[at].strained, either(gives, either(isTaut, isOpen)));
     }
   });
 }
