@@ -126,10 +126,8 @@ void SolidBodies::placeMember(const BodyArena& bodies, std::size_t member, bool 
   for (std::size_t index = firstParts_[member]; index < firstParts_[member + 1]; ++index) {
     SolidPart& part = parts_[index];
     PartMotion& motion = motions_[index];
-    if (!own.isSolid)
-      part.position = center;
-    else if (hasMoved)
-      part.place(center, rotation);
+    if (!own.isSolid) part.position = center;
+    if (own.isSolid && hasMoved) part.place(center, rotation);
     // Its last substep was at this spin too, and not at the one that was foreseen.
     const double swing = own.isSolid ? part.swingOf(turn) : 0;
     motion = {move, swing, travel.shift + move,

@@ -36,10 +36,10 @@ struct alignas(64) JointShapes {
   BatchNumbers angle;
   BatchNumbers mostGive;  ///< m
   BatchNumbers length;    ///< m between the anchors of a distance joint, or 0
-  BatchNumbers
-      swing;  ///< The square of the rad that its sides swing in a substep, for each N s of pull
+  /// For each N s of pull: the square of the rad by which its sides swing in a substep.
+  BatchNumbers swing;
   BatchNumbers error;  ///< As a share of the size.
-  BatchNumbers skew;   ///< Likewise: how far a turn about locked axes has moved a centre of mass.
+  BatchNumbers skew;   ///< Likewise: how far a turn about locked axes has moved a body's far end.
   BatchVectors axes[kBatchJointRows - kLinearRows];  ///< Of the rows that turn.
   BatchNumbers bends[kLinearRows];                   ///< As in a ConstraintRow.
   BatchNumbers lacks[kBatchJointRows];               ///< m or rad by which each is to be pushed

@@ -37,9 +37,8 @@ void AddedInertia::findWanted(const IslandRows& island, const SolidLines& lines)
       const double moment = (pull + mass * arm) * arm;
       const auto [x, y, z] = lines.rims[island.lines[index]].scale;
       Body& body = bodies_[index];
-      addTimes(body.wanted,
-               byEntry(sixOf({mass, mass, mass}, Vec3{x * x, y * y, z * z} * moment), body.inverse),
-               1);
+      const Six inRimTerms = sixOf({mass, mass, mass}, Vec3{x * x, y * y, z * z} * moment);
+      addTimes(body.wanted, byEntry(inRimTerms, body.inverse), 1);
     }
   }
 }

@@ -12,7 +12,7 @@ constexpr double kMostCurve = 0.25;
 
 // rad in a substep
 
-constexpr double kLeastCurvedTurn = 0.01;
+/// Of a body on a taut distance joint.
 constexpr double kMostSway = 0.9;
 /// Of a body with joints.
 constexpr double kMostJoinedTurn = 0.44;
@@ -57,16 +57,14 @@ void SolidWatch::seePaths(std::span<const std::uint8_t> hasManifold,
     if (own.isWild) continue;
     const bool isLinked = hasManifold[member] != 0;
     const Vec3 turn = bodies.spinOf(own.row) * solids.h();
-    if (solids.hasJoints(member) && dot(turn, turn) > kMostJoinedTurn * kMostJoinedTurn / 4) {
+    if (solids.hasJoints(member)) {
       sags.seeShortfall(own.id, lengthOf(turn) / kMostJoinedTurn,
                         "to follow its spin on its joints");
     }
     if (first == end || !(own.isSolid || isLinked)) continue;
     const Vec3 move = bodies.velocities()[own.row] * solids.h();
     const double most = own.radius * kMostUnforeseen;
-    const Vec3 off = dot(move, move) > most * most
-                         ? nearestOffset({{}, solids.motionOf(first).move}, {move})
-                         : Vec3{};
+    const Vec3 off = nearestOffset({{}, solids.motionOf(first).move}, {move});
     if (dot(off, off) > most * most && dot(off, off) < kInfinity) {
       const SolidPart& part = solids.parts()[first];
       const double reach = lengthOf(move) + lengthOf(part.arm) + part.shape.outerRadius;
@@ -74,9 +72,7 @@ void SolidWatch::seePaths(std::span<const std::uint8_t> hasManifold,
         sags.seeShortfall(own.id, lengthOf(off) / most, "to follow a blow");
     }
 
-    // No part is so long, for its size, that a slower turn could matter.
-    if (!isLinked || dot(turn, turn) < kLeastCurvedTurn * kLeastCurvedTurn) continue;
-    for (std::size_t index = first; index < end; ++index) {
+    for (std::size_t index = first; isLinked && index < end; ++index) {
       const SolidPart& part = solids.parts()[index];
       const double arm = sumOfMagnitudes(part.arm) + part.shape.outerRadius;
       const double limit = 2 * std::max(part.size, own.radius / 4) * kMostCurve;

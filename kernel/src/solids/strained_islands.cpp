@@ -107,6 +107,7 @@ void StrainedIslands::solve(const SolidLines& lines, const Islands& islands,
     if (!whole_.islands[island].isHeap) note(whole_, island);
   };
   joints_.forEachWith(&JointFlags::strained, noteIsland);
+  // These are among those, so the islands are listed.
   joints_.forEachWith(&JointFlags::taut, [&](BatchSlot, std::uint32_t a, std::uint32_t b) {
     note(whole_, islands.of(std::min(a, b)));
   });

@@ -34,9 +34,9 @@ class StrainedIslands {
     std::uint32_t looseLinks = 0;  // Contacts at a point or along a curve.
     std::uint32_t firstItem = 0;
     std::uint32_t itemCount = 0;
-    bool isHeap = false;
+    bool isHeap = false;  // It is solved only while a joint is taut.
     bool isNoted = false;
-    bool isDense = false;
+    bool isDense = false;  // It is never solved.
   };
 
   struct Partition {

@@ -10,7 +10,8 @@ namespace {
 
 /// rad in a substep
 constexpr double kMostTurningPush = 0.05;
-/// Of JointShapes::swing. A body with two such joints swings by about a radian in a substep.
+/// Of JointShapes::swing times a pull. A body with two such joints swings by about a radian in a
+/// substep.
 constexpr double kTautSwing = 0.6;
 /// As GiveLimit::settled. With more, a long beam would creep.
 constexpr double kSettledJoint = 2e-7;
@@ -183,8 +184,7 @@ class JointPreparation {
       in_.set(rows_.directions[i], directions[i]);
       in_.set(rows_.rows[i].leverA, a_.axes.leverOf(cross(a_.arm, directions[i])));
       in_.set(rows_.rows[i].leverB, b_.axes.leverOf(cross(b_.arm, directions[i])));
-      const Real ofArms = dot(a_.bend - b_.bend, directions[i]);
-      const Real bend = i == 0 ? ofArms + around : ofArms;
+      const Real bend = dot(a_.bend - b_.bend, directions[i]) + (i == 0 ? around : zero);
       in_.set(shapes_.bends[i], bend);
       bound(i, dot(offset, directions[i]), i == 0 ? in_(shapes_.minLength) : negated(free),
             i == 0 ? in_(shapes_.maxLength) : free, bend, Real(job_.lines.mostPush));
@@ -194,12 +194,11 @@ class JointPreparation {
         in_(shapes_.size);
     in_.set(shapes_.error, error);
     in_.set(shapes_.length, onlyWhere(hasLine, distance));
+    const Real ofArm =
+        atLeast(swingOf(a_, &JointRows::Row::leverA), swingOf(b_, &JointRows::Row::leverB));
     const Real ofLine =
         onlyWhere(hasLine, (a_.motion.linear.w + b_.motion.linear.w) * Real(2.0) / distance);
-    in_.set(shapes_.swing,
-            (atLeast(swingOf(a_, &JointRows::Row::leverA), swingOf(b_, &JointRows::Row::leverB)) +
-             ofLine) *
-                h);
+    in_.set(shapes_.swing, (ofArm + ofLine) * h);
     in_.set(job_.flags[at_].loose, error > Real(kNotableOverlap * kSolidLeeway));
   }
 
@@ -225,7 +224,8 @@ class JointPreparation {
       return onlyWhere(end.motion.linear.w > zero, end.armLength);
     };
     const Real arm = atLeast(armOf(a_), armOf(b_));
-    const Real mostPush = atMost(Real(kMostTurningPush), Real(job_.lines.mostPush) / arm);
+    const Real mostPush = choose(arm * Real(kMostTurningPush) > Real(job_.lines.mostPush),
+                                 Real(job_.lines.mostPush) / arm, Real(kMostTurningPush));
     const Real3 x = rotate(b_.frame, {one, zero, zero});
     const Real3 z = rotate(b_.frame, {zero, zero, one});
     const Real3 y = cross(z, x);
@@ -238,7 +238,8 @@ class JointPreparation {
 
     const Real twisted = onlyWhere(in_(shapes_.minAngle) == in_(shapes_.maxAngle),
                                    magnitude(angles.twist - in_(shapes_.minAngle)));
-    in_.set(shapes_.skew, atLeast(onlyWhere(isLocked, sine), twisted) * arm / in_(shapes_.size));
+    in_.set(shapes_.skew,
+            atLeast(onlyWhere(isLocked, sine), twisted) * (arm + arm) / in_(shapes_.size));
 
     turnAbout(kSwingRow, choose(either(isLocked, sine < Real(1e-9)), x, tilt * (one / sine)));
     bound(kSwingRow, choose(isLocked, dot(tilt, x), angles.swing), negated(free), cone, zero,
@@ -366,7 +367,7 @@ FIELDSTEP_INLINE void relaxJoints(const JointJob& job, std::size_t at, BatchLane
       const Real3 pull{in(rows.rows[0].impulse), in(rows.rows[1].impulse),
                        in(rows.rows[2].impulse)};
       const Mask isTaut = length(pull) * in(job.shapes[at].swing) > Real(kTautSwing);
-      const Mask isOpen = atLeast(in(job.shapes[at].error), in(job.shapes[at].skew) * Real(2.0)) >
+      const Mask isOpen = atLeast(in(job.shapes[at].error), in(job.shapes[at].skew)) >
                           Real(kNotableOverlap * kSolidLeeway);
       const Mask gives =
           both(load * perImpulse > mostGive, change * perImpulse > mostGive * Real(kSettledJoint));
