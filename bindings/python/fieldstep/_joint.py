@@ -23,7 +23,7 @@ def describe_joint(core: Core, a: object, b: object, **values: Any) -> _abi.Join
 
 
 class JointState(NamedTuple):
-    """How a joint stands, and what it bore at the end of the last step in which it was awake."""
+    """How a joint stands, and what it bore on average in the last step in which it was awake."""
 
     point_a: Floats
     """Where it holds a."""

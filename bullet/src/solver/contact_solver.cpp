@@ -133,8 +133,8 @@ btManifoldPoint ContactSolver::manifoldPointOf(const Pair& pair, const Persisten
   const double arm = geometricMean(pair.a->collider.contact.rollingFriction,
                                    pair.b->collider.contact.rollingFriction) *
                      std::min(pair.a->size(), pair.b->size());
-  made.m_combinedRollingFriction = std::max(manifold.footprint, arm);
-  made.m_combinedSpinningFriction = std::max(manifold.footprint * made.m_combinedFriction, arm);
+  made.m_combinedRollingFriction = arm;
+  made.m_combinedSpinningFriction = arm;
 
   // Bullet clamps each friction axis separately, so align the first axis with the load.
   const btVector3 slip = across(normal, velocityAt(pair, point, &Body::free));

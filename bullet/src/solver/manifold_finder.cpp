@@ -27,20 +27,6 @@ bool hasLike(const Pair& pair, const PersistentManifold& found) {
   });
 }
 
-/// On one point or a line, a face would rock and spin on a fixed curve for ever. So it gets rolling
-/// friction, over the part of the curve that is within the slop. The kernel has already flattened a
-/// large curve, which then gives more points.
-double footprintOf(const Pair& pair, const Manifold& manifold) {
-  if (manifold.count > 2 || pair.b->body->isDynamic() || !pair.b->isSolid()) return 0;
-  Feature ofA;
-  Feature ofB;
-  pair.b->placed().findFeature(manifold.normal, ofB);
-  if (ofB.isFace()) return 0;
-  pair.a->placed().findFeature(-manifold.normal, ofA);
-  if (-dot(ofA.normal, manifold.normal) < kSamePlane) return 0;
-  return std::sqrt(2 * pair.b->convex.half.x * pair.slop());
-}
-
 }  // namespace
 
 void ManifoldFinder::beginSubstep(double seconds) {
@@ -84,8 +70,7 @@ bool ManifoldFinder::keep(Pair& pair, std::span<const SurfaceManifolds::Found> f
   }
   const std::size_t known = pair.manifolds.size();
   for (const SurfaceManifolds::Found& one : found) {
-    PersistentManifold manifold(one.manifold, pair.a->position());
-    manifold.footprint = footprintOf(pair, one.manifold);
+    const PersistentManifold manifold(one.manifold, pair.a->position());
     if (isFirst || !hasLike(pair, manifold)) pair.manifolds.push_back(manifold);
   }
   pair.isLinked = !pair.manifolds.empty();

@@ -30,7 +30,6 @@ struct PersistentManifold {
   PersistentManifold(const Manifold& found, Vec3 positionOfA);
 
   btVector3 normal;      ///< From B toward A.
-  double footprint = 0;  ///< m: the lever arm of rolling and spinning friction
   std::size_t count = 0;
   std::array<Point, Manifold::kMostPoints> room;
 

@@ -49,7 +49,7 @@ struct Joint {
   friend constexpr bool operator==(const Joint&, const Joint&) = default;
 };
 
-/// How a joint stands, and what it bore at the end of the last step in which it was awake.
+/// How a joint stands, and what it bore on average in the last step in which it was awake.
 struct JointState {
   Vec3 pointA{};     ///< m: where it holds a
   Vec3 pointB{};     ///< m: where it holds b. But for a distance joint, any gap is an error.

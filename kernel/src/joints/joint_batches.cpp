@@ -92,6 +92,7 @@ void JointBatches::open(const WorldData& world, int substep, const Workers& work
   entries_.clear();
   ends_.clear();
   hasRun_ = false;
+  dt_ = world.ofStep.dt;
   if (world.joints->empty()) return;
 
   resizeAmply(memberOfRow_, bodies.awakeCount());
@@ -119,6 +120,9 @@ void JointBatches::open(const WorldData& world, int substep, const Workers& work
   workers.forEach(batches, kWorkPerJointBatch, [&](std::size_t batch) {
     shapes_[batch] = blank;
     flags_[batch] = {};
+    for (BatchVectors& direction : rows_[batch].directions) {
+      for (BatchNumbers& part : direction) std::fill_n(part, kBatchSize, 0);
+    }
     std::fill_n(rows_[batch].mostOfMotor, kBatchSize, 0);
     for (JointRows::Row& row : rows_[batch].rows) std::fill_n(row.impulse, kBatchSize, 0);
   });
@@ -127,10 +131,10 @@ void JointBatches::open(const WorldData& world, int substep, const Workers& work
     rows = std::max(rows, rowCountOf(entries_[joint]->definition));
   }
   std::ranges::sort(solved_, {}, &Solved::slot);
-  workers.forEach(seats_.size(), kWorkPerJoint, [&](std::size_t joint) { load(bodies, joint); });
+  workers.forEach(seats_.size(), kWorkPerJoint, [&](std::size_t joint) { load(bodies, joint, substep); });
 }
 
-void JointBatches::load(const BodyArena& bodies, std::size_t joint) {
+void JointBatches::load(const BodyArena& bodies, std::size_t joint, int substep) {
   const JointList::Entry& entry = *entries_[joint];
   const Joint& own = entry.definition;
   const Colouring::Seat& seat = seats_[joint];
@@ -164,8 +168,12 @@ void JointBatches::load(const BodyArena& bodies, std::size_t joint) {
   slot.of(shapes.size) = std::min(radiusOf(seat.a), radiusOf(seat.b));
 
   const auto solved = std::ranges::lower_bound(solved_, entry.slot, {}, &Solved::slot);
-  const JointHistory& history =
-      solved != solved_.end() && solved->slot == entry.slot ? solved->history : entry.history;
+  const bool hasSolved = solved != solved_.end() && solved->slot == entry.slot;
+  const JointHistory& history = hasSolved ? solved->history : entry.history;
+  // One that has only now woken has borne its old load so far.
+  const double seconds = hasSolved ? dt_ : substep * solids_.h();
+  slot.set(shapes.borneImpulse, history.force * seconds);
+  slot.set(shapes.borneAngularImpulse, history.torque * seconds);
   JointRows& rows = rows_[slot.batch];
   slot.of(shapes.angle) = history.angle;
   slot.of(rows.mostOfMotor) = own.maxMotorTorque * solids_.h();
@@ -190,11 +198,15 @@ JointHistory JointBatches::historyOf(std::size_t joint) const {
   const BatchSlot slot = seats_[joint].slot;
   const JointShapes& shapes = shapes_[slot.batch];
   const JointRows& rows = rows_[slot.batch];
-  JointHistory history{slot.of(shapes.angle)};
+  JointHistory history{.angle = slot.of(shapes.angle),
+                       .force = slot.of(shapes.borneImpulse) / dt_,
+                       .torque = slot.of(shapes.borneAngularImpulse) / dt_};
   for (std::size_t row = 0; row < rowCountOf(entries_[joint]->definition); ++row) {
-    const double load = history.loads[row] = slot.of(rows.rows[row].impulse) / solids_.h();
-    row < kLinearRows ? history.force += slot.of(rows.directions[row])* load
-                      : history.torque += slot.of(shapes.axes[row - kLinearRows]) * load;
+    const double impulse = slot.of(rows.rows[row].impulse);
+    history.loads[row] = impulse / solids_.h();
+    if (row < kLinearRows) history.force += slot.of(rows.directions[row]) * (impulse / dt_);
+    if (row >= kLinearRows)
+      history.torque += slot.of(shapes.axes[row - kLinearRows]) * (impulse / dt_);
   }
   return history;
 }
@@ -259,7 +271,7 @@ void JointBatches::appendRows(std::size_t joint, std::vector<ConstraintRow>& row
                     slot.of(row.leverA), slot.of(row.leverB), slot.of(row.low), slot.of(row.high),
                     index == kMotorRow ? slot.of(all.mostOfMotor) : kInfinity,
                     slot.of(shapes_[slot.batch].lacks[index]), &slot.of(row.impulse),
-                    index < kLinearRows ? slot.of(shapes_[slot.batch].bends[index]) : 0});
+                    slot.of(shapes_[slot.batch].bends[index])});
   }
 }
 

@@ -66,7 +66,7 @@ class JointBatches {
   };
 
   std::uint32_t lineOf(const WorldData& world, BodyHandle body, std::uint32_t other, int substep);
-  void load(const BodyArena& bodies, std::size_t joint);
+  void load(const BodyArena& bodies, std::size_t joint, int substep);
   JointHistory historyOf(std::size_t joint) const;
 
   SolidBodies& solids_;
@@ -80,6 +80,7 @@ class JointBatches {
   Column<JointRows> rows_;
   Column<JointFlags> flags_;
   JointJob job_;
+  double dt_ = 0;
   bool hasRun_ = false;  // Since `open`.
 };
 

@@ -32,6 +32,10 @@ struct alignas(64) JointShapes {
   BatchNumbers motorSpeed;
   BatchNumbers size;  ///< m, of the smaller body
 
+  // On a, in this step's substeps before the present one.
+  BatchVectors borneImpulse;
+  BatchVectors borneAngularImpulse;
+
   // What each substep finds.
   BatchNumbers angle;
   BatchNumbers mostGive;  ///< m
@@ -41,7 +45,7 @@ struct alignas(64) JointShapes {
   BatchNumbers error;  ///< As a share of the size.
   BatchNumbers skew;   ///< Likewise: how far a turn about locked axes has moved a body's far end.
   BatchVectors axes[kBatchJointRows - kLinearRows];  ///< Of the rows that turn.
-  BatchNumbers bends[kLinearRows];                   ///< As in a ConstraintRow.
+  BatchNumbers bends[kBatchJointRows];                   ///< As in a ConstraintRow.
   BatchNumbers lacks[kBatchJointRows];               ///< m or rad by which each is to be pushed
 };
 

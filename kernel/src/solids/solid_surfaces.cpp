@@ -6,6 +6,9 @@ namespace fieldstep::detail {
 namespace {
 
 constexpr double kWorkPerLook = 150;
+/// rad in a step. A solid that spins faster looks in every substep, though its surface may hardly
+/// move: a torque that lagged behind its precession would topple it.
+constexpr double kTurnOfTop = 0.2;
 
 }  // namespace
 
@@ -47,7 +50,9 @@ void SolidSurfaces::look(const WorldData& world, const ManifoldList* kept, std::
     near = run.search.list(obstacles_, part, motion.move, wide + motion.swing, false);
   const bool nearsMover =
       std::ranges::any_of(near, [](const Obstacle& one) { return one.movement != nullptr; });
-  own.lookout = nearsMover ? Lookout() : Lookout(motion, near.empty() ? wide : reach);
+  const Vec3 spin = world.bodies.spinOf(member.row);
+  const bool isTop = !near.empty() && lengthOf(spin) * world.ofStep.dt > kTurnOfTop;
+  own.lookout = nearsMover || isTop ? Lookout() : Lookout(motion, near.empty() ? wide : reach);
   if (near.empty() && own.first == kNone) return;
 
   const std::size_t first = run.found.size();

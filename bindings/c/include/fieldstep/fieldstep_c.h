@@ -970,7 +970,7 @@ typedef struct fieldstep_joint_def {
 } fieldstep_joint_def;
 FIELDSTEP_API fieldstep_status fieldstep_joint_def_init(fieldstep_joint_def* def, size_t size);
 
-/* How a joint stands, and what it bore at the end of the last step in which it was awake. */
+/* How a joint stands, and what it bore on average in the last step in which it was awake. */
 typedef struct fieldstep_joint_state {
   uint32_t struct_size;
   fieldstep_vec3 point_a; /* Where it holds a. */

@@ -1,9 +1,8 @@
 // The passes of the solver over joints. A lane is a joint. The brackets are part of the result.
 
 #include "kernel/src/contacts/simd/periodic_offset.h"
-#include "kernel/src/contacts/simd/solid_sides.h"
-#include "kernel/src/joints/joint_job.h"
 #include "kernel/src/joints/simd/joint_angles.h"
+#include "kernel/src/joints/simd/joint_end.h"
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 namespace {
@@ -15,6 +14,8 @@ constexpr double kMostTurningPush = 0.05;
 constexpr double kTautSwing = 0.6;
 /// As GiveLimit::settled. With more, a long beam would creep.
 constexpr double kSettledJoint = 2e-7;
+/// Likewise, under any load.
+constexpr double kSettledMotor = 1e-4;
 /// Of the rest of a row's response. Any less is that of an axis whose moment is 0, and so is
 /// locked.
 constexpr double kLeastResponse = 0x1p-40;
@@ -95,34 +96,6 @@ FIELDSTEP_INLINE JoinedSides<kRows> joinedMotions(const JointJob& job, std::size
           MovingSide::ofMotions(job.lines, job.sides[at].b + in.lane)};
 }
 
-/// Where one side holds its joints.
-struct JointEnd {
-  FIELDSTEP_INLINE JointEnd(const SolidLines& lines, const std::uint32_t* side,
-                            const JointShapes::Frame& own, BatchLanes in)
-      : motion(MovingSide::ofMotions(lines, side)), axes(lines, side) {
-    const Real4 rotation = load4(&lines.turnings->rotation.x, side);
-    assign(arm, rotate(rotation, in(own.arm)));
-    armLength = length(arm);
-    assign(frame, rotation * Real4{in(own.xyz), in(own.w)});
-    assign(center, load4(&lines.places->position.x, side).xyz);
-    const Real3 spin = load4(&lines.startSpins->spin.x, side).xyz;
-    const Real3 around = cross(spin, arm);
-    assign(velocity, motion.linear.xyz + around);
-    assign(bend, cross(spin, around) * Real(lines.h / 2));
-  }
-
-  MovingSide motion;
-  RimAxes axes;
-  Real3 arm;
-  Real armLength;
-  Real4 frame;
-  Real3 center;
-  Real3 velocity;
-  /// What the curve of its path adds to its mean velocity in the substep. Without this, a joint
-  /// would take energy from whatever swings.
-  Real3 bend;
-};
-
 /// Makes one batch's rows for a substep, and pushes the sides back to where their joints allow.
 template <std::size_t kRows>
 class JointPreparation {
@@ -137,6 +110,7 @@ class JointPreparation {
         b_(job.lines, job.sides[at].b + in.lane, shapes_.b, in) {}
 
   FIELDSTEP_INLINE void run() {
+    sumLastImpulses();
     const JointAngles angles(a_.frame, b_.frame, in_(shapes_.angle));
     in_.set(shapes_.angle, angles.twist);
     prepareLinear();
@@ -149,6 +123,19 @@ class JointPreparation {
   }
 
  private:
+  /// While the rows are still those of the substep before.
+  FIELDSTEP_INLINE void sumLastImpulses() {
+    Real3 linear = in_(shapes_.borneImpulse);
+    Real3 angular = in_(shapes_.borneAngularImpulse);
+    for (std::size_t i = 0; i < kRows; ++i) {
+      const Real impulse = in_(rows_.rows[i].impulse);
+      if (i < kLinearRows) linear += in_(rows_.directions[i]) * impulse;
+      if (i >= kLinearRows) angular += in_(shapes_.axes[i - kLinearRows]) * impulse;
+    }
+    in_.set(shapes_.borneImpulse, linear);
+    in_.set(shapes_.borneAngularImpulse, angular);
+  }
+
   /// The row keeps `value` from `least` to `most`.
   FIELDSTEP_INLINE void bound(std::size_t i, Real value, Real least, Real most, Real bend,
                               Real mostPush) {
@@ -157,6 +144,7 @@ class JointPreparation {
     const Real perSecond = zeroWhere(isInBlock_[i], Real(1 / job_.lines.h));
     in_.set(rows_.rows[i].low, atMost(least - value, zero) * perSecond - bend);
     in_.set(rows_.rows[i].high, atLeast(most - value, zero) * perSecond - bend);
+    in_.set(shapes_.bends[i], bend);
     lowPushes_[i] = atMost(least - value, mostPush);
     highPushes_[i] = atLeast(most - value, negated(mostPush));
     in_.set(shapes_.lacks[i], atMost(atLeast(zero, lowPushes_[i]), highPushes_[i]));
@@ -178,14 +166,14 @@ class JointPreparation {
     const Real h(job_.lines.h);
     const Real around = onlyWhere(
         hasLine, atMost(dot(sideways, sideways) * h / (distance + distance), length(sideways)));
+    const Real3 ofArms = a_.bendOf(a_.arm) - b_.bendOf(b_.arm);
     const Real free = onlyWhere(isDistance, Real(__builtin_inf()));
 #pragma GCC unroll 3
     for (std::size_t i = 0; i < kLinearRows; ++i) {
       in_.set(rows_.directions[i], directions[i]);
       in_.set(rows_.rows[i].leverA, a_.axes.leverOf(cross(a_.arm, directions[i])));
       in_.set(rows_.rows[i].leverB, b_.axes.leverOf(cross(b_.arm, directions[i])));
-      const Real bend = dot(a_.bend - b_.bend, directions[i]) + (i == 0 ? around : zero);
-      in_.set(shapes_.bends[i], bend);
+      const Real bend = dot(ofArms, directions[i]) + (i == 0 ? around : zero);
       bound(i, dot(offset, directions[i]), i == 0 ? in_(shapes_.minLength) : negated(free),
             i == 0 ? in_(shapes_.maxLength) : free, bend, Real(job_.lines.mostPush));
     }
@@ -236,19 +224,24 @@ class JointPreparation {
     const Mask isLocked = cone == zero;
     const Real free = zeroWhere(isLocked, Real(__builtin_inf()));
 
-    const Real twisted = onlyWhere(in_(shapes_.minAngle) == in_(shapes_.maxAngle),
-                                   magnitude(angles.twist - in_(shapes_.minAngle)));
+    const Mask isWeld = both(isLocked, in_(shapes_.minAngle) == in_(shapes_.maxAngle));
+    const Real twisted = onlyWhere(isWeld, magnitude(angles.twist - in_(shapes_.minAngle)));
     in_.set(shapes_.skew,
             atLeast(onlyWhere(isLocked, sine), twisted) * (arm + arm) / in_(shapes_.size));
+    const auto bendOf = [&](const Real3& axis) {
+      return cross(axis, a_.bendOf(axis) - b_.bendOf(axis));
+    };
+    const Real3 bendOfTilt = onlyWhere(isLocked, bendOf(z));
 
     turnAbout(kSwingRow, choose(either(isLocked, sine < Real(1e-9)), x, tilt * (one / sine)));
-    bound(kSwingRow, choose(isLocked, dot(tilt, x), angles.swing), negated(free), cone, zero,
-          mostPush);
+    bound(kSwingRow, choose(isLocked, dot(tilt, x), angles.swing), negated(free), cone,
+          dot(bendOfTilt, x), mostPush);
     turnAbout(kSwingRow + 1, y);
-    bound(kSwingRow + 1, dot(tilt, y), negated(free), free, zero, mostPush);
+    bound(kSwingRow + 1, dot(tilt, y), negated(free), free, dot(bendOfTilt, y), mostPush);
     // As the swing nears half a turn, the twist loses its meaning.
     turnAbout(kTwistRow, (z + ownZ) * (one / atLeast(one + dot(z, ownZ), Real(0.1))));
-    bound(kTwistRow, angles.twist, in_(shapes_.minAngle), in_(shapes_.maxAngle), zero, mostPush);
+    bound(kTwistRow, angles.twist, in_(shapes_.minAngle), in_(shapes_.maxAngle),
+          onlyWhere(isWeld, dot(bendOf(x), z)), mostPush);
 
     if constexpr (kRows > kMotorRow) {
       turnAbout(kMotorRow, z);
@@ -371,8 +364,11 @@ FIELDSTEP_INLINE void relaxJoints(const JointJob& job, std::size_t at, BatchLane
                           Real(kNotableOverlap * kSolidLeeway);
       const Mask gives =
           both(load * perImpulse > mostGive, change * perImpulse > mostGive * Real(kSettledJoint));
+      // No push takes back what a motor or a brake has given way.
+      const Mask slips = both(in(rows.mostOfMotor) > Real(0.0),
+                              change * perImpulse > mostGive * Real(kSettledMotor));
       in.set(job.flags[at].taut, isTaut);
-      in.set(job.flags[at].strained, either(gives, either(isTaut, isOpen)));
+      in.set(job.flags[at].strained, either(either(gives, slips), either(isTaut, isOpen)));
     }
   });
 }
