@@ -39,7 +39,8 @@ TEST_CASE("a hinged bar keeps its energy, and pulls as it should") {
       pull = std::max(pull, world.jointState(hinge).force.y);
     }
     accuracy.compare(top, 0, size);
-    accuracy.compare(pull, 2.5 * kGravity, 5 * kGravity);
+    // The smallest swings too fast for a step's mean to show its greatest pull.
+    if (size >= 1) accuracy.compare(pull, 2.5 * kGravity, 5 * kGravity);
   }
 }
 
@@ -70,6 +71,71 @@ TEST_CASE("a welded beam stays straight, and reports its load") {
     accuracy.compare(world.jointState(joints[0]).force.y, 1009 * kGravity);
     accuracy.compare(world.jointState(joints[0]).torque.z, (4750 + 20.25) * size * kGravity);
   }
+}
+
+TEST_CASE("a joint reports the whole of a blow, whenever in the step it comes") {
+  const double length = GENERATE(1.0, 1.013, 1.04, 1.06);
+  World world({.gravity = {}});
+  const BodyHandle box = addSolid(world, cube(0.2), {.velocity = {0, -4, 0}}, 10);
+  const JointHandle rope = world.addJoint({.kind = JointKind::Distance,
+                                           .a = box,
+                                           .anchor = Vec3{},
+                                           .minLength = 0,
+                                           .maxLength = length});
+  double impulse = 0;
+  for (int step = 0; step < 30; ++step) {
+    world.step();
+    impulse += world.jointState(rope).force.y * world.settings().dt;
+  }
+  CHECK(impulse == near(40, 1e-6));
+}
+
+TEST_CASE("welded boxes keep their spin") {
+  const Accuracy accuracy("Spinning weld");
+  const Vec3 spin = GENERATE(Vec3{0, 0, 30}, Vec3{0, 0, 100}, Vec3{20, 30, 10});
+  World world({.gravity = {}});
+  const auto add = [&](Vec3 half, Vec3 place) {
+    return addSolid(world, Box{half},
+                    {.pose = {place}, .velocity = cross(spin, place), .angularVelocity = spin});
+  };
+  const BodyHandle a = add({0.2, 0.05, 0.1}, {-0.25, 0, 0});
+  world.addJoint({JointKind::Fixed, a, add({0.1, 0.3, 0.05}, {0.25, 0, 0}), Vec3{}});
+  const double energy = energyOf(world);
+  world.advance(600);
+  accuracy.compare(energyOf(world), energy);
+}
+
+TEST_CASE("a gyroscope stays level, and precesses as its spin says") {
+  const Accuracy accuracy("Gyroscope");
+  const double spin = GENERATE(100.0, 300.0);
+  World world;
+  const BodyHandle disc = addSolid(world, Cylinder{0.1, 0.01},
+                                   {.pose = {{0.1, 0, 0}, rotationAboutZ(-std::numbers::pi / 2)},
+                                    .angularVelocity = {spin, 0, 0}});
+  world.addJoint({.a = disc, .anchor = Vec3{}});
+  double angle = 0;
+  for (int step = 0; step < 600; ++step) {
+    const Vec3 before = world.position(disc);
+    world.step();
+    const Vec3 after = world.position(disc);
+    angle += std::atan2(cross(before, after).y, before.x * after.x + before.z * after.z);
+    REQUIRE(std::abs(after.y) < 0.012);
+  }
+  accuracy.compare(angle / world.time(), 0.1 * kGravity / (0.005 * spin));
+}
+
+TEST_CASE("an arm whose brakes are just strong enough does not sag") {
+  const double load = GENERATE(1.0, 100.0);
+  World world;
+  const std::vector<JointHandle> hinges = addRow(world, JointKind::Hinge, 4, 0.5, load);
+  for (std::size_t at = 0; at < hinges.size(); ++at) {
+    const auto links = static_cast<double>(hinges.size() - at);
+    Joint hinge = world.joint(hinges[at]);
+    hinge.maxMotorTorque = 1.1 * kGravity * (links * links / 4 + (load - 1) * (links / 2 - 0.25));
+    world.setJoint(hinges[at], hinge);
+  }
+  world.advance(60);
+  CHECK(world.position(world.bodies().back()) == near({1.75, 0, 0}, 1e-4));
 }
 
 TEST_CASE("a motor gives its torque until it has its speed, and counts whole turns") {

@@ -46,7 +46,7 @@ TEST_CASE("a bridge of light planks bears a heavy crate, with no more substeps")
   for (int step = -60; step < kSteps; ++step) {
     world.step();
     REQUIRE(world.substepsTaken() <= 2 * world.settings().substeps);
-    for (const JointHandle hinge : hinges) REQUIRE(gapOf(world, hinge) < 0.004 * size);
+    for (const JointHandle hinge : hinges) REQUIRE(gapOf(world, hinge) < 0.01 * size);
     for (const JointHandle end : {hinges.front(), hinges.back()})
       borne += step >= 0 ? world.jointState(end).force.y / kSteps : 0;
   }

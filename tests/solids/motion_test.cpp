@@ -383,6 +383,18 @@ TEST_CASE("a coin that bounces while it lies deep asks for no more substeps") {
   CHECK(world.position(coin).y == near(0.001, 2e-5));
 }
 
+TEST_CASE("a top stays up on a slick floor") {
+  World world;
+  addStatic(world, Plane{});
+  const Vec3 up = rotate(rotationAboutZ(0.2), {0, 1, 0});
+  const BodyHandle top = addSolid(
+      world, Cone{0.03, 0.015},
+      {.pose = {up * 0.015, rotationAboutZ(std::numbers::pi + 0.2)}, .angularVelocity = up * 150},
+      0.05, kSlick);
+  world.advance(120);
+  CHECK(rotate(world.pose(top).rotation, {0, -1, 0}).y > std::cos(0.3));
+}
+
 TEST_CASE("a solid's inertia follows its mass") {
   World world;
   const BodyHandle crate = addSolid(world, cube(1), {});

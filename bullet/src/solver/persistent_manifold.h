@@ -29,7 +29,7 @@ struct Point {
 struct PersistentManifold {
   PersistentManifold(const Manifold& found, Vec3 positionOfA);
 
-  btVector3 normal;      ///< From B toward A.
+  btVector3 normal;  ///< From B toward A.
   std::size_t count = 0;
   std::array<Point, Manifold::kMostPoints> room;
 

@@ -113,6 +113,8 @@ void ContactSolver::solve(SolverBodies& solverBodies, const Islands& islands, Pa
   run();
   warmStartLimit_.apply(solverBodies, islands, pairs.batches, fixed, further, workers);
   for (int left = settings.contacts.iterations; left != 0; --left) {
+    if (left >= settings.contacts.iterations - 1 && !further.empty())
+      further.addStages(stages_, SolverPass::Aim);
     if (solverBodies.resistsRolling()) add(&ContactKernels::resistRolling);
     left == 1 ? add(&ContactKernels::relaxAndRecord, SolverPass::RelaxAndRecord)
               : add(&ContactKernels::relax, SolverPass::Relax);

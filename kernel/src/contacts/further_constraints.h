@@ -6,7 +6,8 @@
 
 namespace fieldstep::detail {
 
-enum class SolverPass { Prepare, WarmStart, Relax, RelaxAndRecord };
+/// Joints are aimed before each of the first two iterations.
+enum class SolverPass { Prepare, WarmStart, Aim, Relax, RelaxAndRecord };
 
 /// A solver body's contact or joint with something that no impulse moves.
 struct Mooring {

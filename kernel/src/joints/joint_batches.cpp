@@ -131,7 +131,8 @@ void JointBatches::open(const WorldData& world, int substep, const Workers& work
     rows = std::max(rows, rowCountOf(entries_[joint]->definition));
   }
   std::ranges::sort(solved_, {}, &Solved::slot);
-  workers.forEach(seats_.size(), kWorkPerJoint, [&](std::size_t joint) { load(bodies, joint, substep); });
+  workers.forEach(seats_.size(), kWorkPerJoint,
+                  [&](std::size_t joint) { load(bodies, joint, substep); });
 }
 
 void JointBatches::load(const BodyArena& bodies, std::size_t joint, int substep) {
@@ -239,9 +240,9 @@ void JointBatches::attach(const SolidLines& lines) {
 }
 
 void JointBatches::addStages(Column<Stage>& stages, SolverPass pass) const {
-  constexpr ContactPass JointKernels::*kPasses[] = {&JointKernels::prepare,
-                                                    &JointKernels::warmStart, &JointKernels::relax,
-                                                    &JointKernels::relaxAndRecord};
+  constexpr ContactPass JointKernels::*kPasses[] = {
+      &JointKernels::prepare, &JointKernels::warmStart, &JointKernels::aim, &JointKernels::relax,
+      &JointKernels::relaxAndRecord};
   const auto own = kPasses[static_cast<std::size_t>(pass)];
   colouring_.addStages(stages, activeJointKernels().*own, scalar::kJointKernels.*own, &job_,
                        kWorkPerJointBatch * (pass == SolverPass::Prepare ? 5 : 1));

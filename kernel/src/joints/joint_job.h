@@ -19,6 +19,7 @@ struct alignas(64) JointShapes {
     BatchVectors arm;  ///< From the centre of mass, in the body's frame.
     BatchVectors xyz;
     BatchNumbers w;
+    BatchVectors presentArm;  ///< In the world.
   };
 
   Frame a;
@@ -45,8 +46,9 @@ struct alignas(64) JointShapes {
   BatchNumbers error;  ///< As a share of the size.
   BatchNumbers skew;   ///< Likewise: how far a turn about locked axes has moved a body's far end.
   BatchVectors axes[kBatchJointRows - kLinearRows];  ///< Of the rows that turn.
-  BatchNumbers bends[kBatchJointRows];                   ///< As in a ConstraintRow.
-  BatchNumbers lacks[kBatchJointRows];               ///< m or rad by which each is to be pushed
+  BatchNumbers bendOfLine;  ///< What a distance joint's own rotation adds to the first of these.
+  BatchNumbers bends[kBatchJointRows];  ///< As in a ConstraintRow.
+  BatchNumbers lacks[kBatchJointRows];  ///< m or rad by which each is to be pushed
 };
 
 /// What each iteration reads. Impulses are on a, in this substep.
@@ -97,6 +99,7 @@ struct JointJob {
 struct JointKernels {
   ContactPass prepare;
   ContactPass warmStart;
+  ContactPass aim;
   ContactPass relax;
   ContactPass relaxAndRecord;
 };

@@ -258,6 +258,7 @@ void ManifoldBatches::addStages(Column<Stage>& stages, SolverPass pass) const {
                          kWorkPerManifoldBatch * work);
   };
   if (pass == SolverPass::Prepare) return add(&ManifoldKernels::prepare, 3);
+  if (pass == SolverPass::Aim) return;
   const bool isWarmStart = pass == SolverPass::WarmStart;
   if (resistsRolling_)
     add(isWarmStart ? &ManifoldKernels::warmStartRolling : &ManifoldKernels::resistRolling);

@@ -1,8 +1,9 @@
 // The passes of the solver over joints. A lane is a joint. The brackets are part of the result.
 
 #include "kernel/src/contacts/simd/periodic_offset.h"
+#include "kernel/src/joints/joint_job.h"
+#include "kernel/src/joints/simd/coming_turn.h"
 #include "kernel/src/joints/simd/joint_angles.h"
-#include "kernel/src/joints/simd/joint_end.h"
 
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 namespace {
@@ -96,6 +97,29 @@ FIELDSTEP_INLINE JoinedSides<kRows> joinedMotions(const JointJob& job, std::size
           MovingSide::ofMotions(job.lines, job.sides[at].b + in.lane)};
 }
 
+/// Where one side holds its joints.
+struct JointEnd {
+  FIELDSTEP_INLINE JointEnd(const SolidLines& lines, const std::uint32_t* side,
+                            JointShapes::Frame& own, BatchLanes in)
+      : motion(MovingSide::ofMotions(lines, side)), axes(lines, side) {
+    const Real4 rotation = load4(&lines.turnings->rotation.x, side);
+    assign(arm, rotate(rotation, in(own.arm)));
+    in.set(own.presentArm, arm);
+    armLength = length(arm);
+    assign(frame, rotation * Real4{in(own.xyz), in(own.w)});
+    assign(center, load4(&lines.places->position.x, side).xyz);
+    assign(velocity, motion.linear.xyz + cross(load4(&lines.startSpins->spin.x, side).xyz, arm));
+  }
+
+  MovingSide motion;
+  RimAxes axes;
+  Real3 arm;
+  Real armLength;
+  Real4 frame;
+  Real3 center;
+  Real3 velocity;
+};
+
 /// Makes one batch's rows for a substep, and pushes the sides back to where their joints allow.
 template <std::size_t kRows>
 class JointPreparation {
@@ -137,14 +161,13 @@ class JointPreparation {
   }
 
   /// The row keeps `value` from `least` to `most`.
-  FIELDSTEP_INLINE void bound(std::size_t i, Real value, Real least, Real most, Real bend,
-                              Real mostPush) {
+  FIELDSTEP_INLINE void bound(std::size_t i, Real value, Real least, Real most, Real mostPush) {
     const Real zero(0.0);
     isInBlock_[i] = least == most;
     const Real perSecond = zeroWhere(isInBlock_[i], Real(1 / job_.lines.h));
-    in_.set(rows_.rows[i].low, atMost(least - value, zero) * perSecond - bend);
-    in_.set(rows_.rows[i].high, atLeast(most - value, zero) * perSecond - bend);
-    in_.set(shapes_.bends[i], bend);
+    in_.set(rows_.rows[i].low, atMost(least - value, zero) * perSecond);
+    in_.set(rows_.rows[i].high, atLeast(most - value, zero) * perSecond);
+    in_.set(shapes_.bends[i], zero);
     lowPushes_[i] = atMost(least - value, mostPush);
     highPushes_[i] = atLeast(most - value, negated(mostPush));
     in_.set(shapes_.lacks[i], atMost(atLeast(zero, lowPushes_[i]), highPushes_[i]));
@@ -166,16 +189,15 @@ class JointPreparation {
     const Real h(job_.lines.h);
     const Real around = onlyWhere(
         hasLine, atMost(dot(sideways, sideways) * h / (distance + distance), length(sideways)));
-    const Real3 ofArms = a_.bendOf(a_.arm) - b_.bendOf(b_.arm);
+    in_.set(shapes_.bendOfLine, around);
     const Real free = onlyWhere(isDistance, Real(__builtin_inf()));
 #pragma GCC unroll 3
     for (std::size_t i = 0; i < kLinearRows; ++i) {
       in_.set(rows_.directions[i], directions[i]);
       in_.set(rows_.rows[i].leverA, a_.axes.leverOf(cross(a_.arm, directions[i])));
       in_.set(rows_.rows[i].leverB, b_.axes.leverOf(cross(b_.arm, directions[i])));
-      const Real bend = dot(ofArms, directions[i]) + (i == 0 ? around : zero);
       bound(i, dot(offset, directions[i]), i == 0 ? in_(shapes_.minLength) : negated(free),
-            i == 0 ? in_(shapes_.maxLength) : free, bend, Real(job_.lines.mostPush));
+            i == 0 ? in_(shapes_.maxLength) : free, Real(job_.lines.mostPush));
     }
     const Real error =
         atLeast(distance - in_(shapes_.maxLength), in_(shapes_.minLength) - distance) /
@@ -228,24 +250,18 @@ class JointPreparation {
     const Real twisted = onlyWhere(isWeld, magnitude(angles.twist - in_(shapes_.minAngle)));
     in_.set(shapes_.skew,
             atLeast(onlyWhere(isLocked, sine), twisted) * (arm + arm) / in_(shapes_.size));
-    const auto bendOf = [&](const Real3& axis) {
-      return cross(axis, a_.bendOf(axis) - b_.bendOf(axis));
-    };
-    const Real3 bendOfTilt = onlyWhere(isLocked, bendOf(z));
 
     turnAbout(kSwingRow, choose(either(isLocked, sine < Real(1e-9)), x, tilt * (one / sine)));
-    bound(kSwingRow, choose(isLocked, dot(tilt, x), angles.swing), negated(free), cone,
-          dot(bendOfTilt, x), mostPush);
+    bound(kSwingRow, choose(isLocked, dot(tilt, x), angles.swing), negated(free), cone, mostPush);
     turnAbout(kSwingRow + 1, y);
-    bound(kSwingRow + 1, dot(tilt, y), negated(free), free, dot(bendOfTilt, y), mostPush);
+    bound(kSwingRow + 1, dot(tilt, y), negated(free), free, mostPush);
     // As the swing nears half a turn, the twist loses its meaning.
     turnAbout(kTwistRow, (z + ownZ) * (one / atLeast(one + dot(z, ownZ), Real(0.1))));
-    bound(kTwistRow, angles.twist, in_(shapes_.minAngle), in_(shapes_.maxAngle),
-          onlyWhere(isWeld, dot(bendOf(x), z)), mostPush);
+    bound(kTwistRow, angles.twist, in_(shapes_.minAngle), in_(shapes_.maxAngle), mostPush);
 
     if constexpr (kRows > kMotorRow) {
       turnAbout(kMotorRow, z);
-      bound(kMotorRow, zero, Real(-__builtin_inf()), Real(__builtin_inf()), zero, mostPush);
+      bound(kMotorRow, zero, Real(-__builtin_inf()), Real(__builtin_inf()), mostPush);
       in_.set(rows_.rows[kMotorRow].low, in_(shapes_.motorSpeed));
       in_.set(rows_.rows[kMotorRow].high, in_(shapes_.motorSpeed));
     }
@@ -312,17 +328,56 @@ class JointPreparation {
   Mask isInBlock_[kRows];
 };
 
-FIELDSTEP_INLINE void prepareJoints(const JointJob& job, std::size_t at, BatchLanes in) {
-  withRowCount(job.flags[at].rows,
-               [&]<std::size_t kRows>() { JointPreparation<kRows>(job, at, in).run(); });
-}
-
 FIELDSTEP_INLINE void warmStartJoints(const JointJob& job, std::size_t at, BatchLanes in) {
   withRowCount(job.flags[at].rows, [&]<std::size_t kRows>() {
     Real impulses[kRows];
     for (std::size_t i = 0; i < kRows; ++i) impulses[i] = in(job.rows[at].rows[i].impulse);
     joinedMotions<kRows>(job, at, in).apply(impulses);
   });
+}
+
+FIELDSTEP_INLINE Mask isTaut(const JointJob& job, std::size_t at, BatchLanes in) {
+  const JointRows::Row* rows = job.rows[at].rows;
+  const Real3 pull{in(rows[0].impulse), in(rows[1].impulse), in(rows[2].impulse)};
+  return length(pull) * in(job.shapes[at].swing) > Real(kTautSwing);
+}
+
+/// Aims the rows at where the sides will be after their rotation. Without this, a joint would take
+/// energy from whatever swings, and angular momentum from whatever spins.
+FIELDSTEP_INLINE void aimJoints(const JointJob& job, std::size_t at, BatchLanes in) {
+  JointShapes& shapes = job.shapes[at];
+  JointRows& rows = job.rows[at];
+  const auto bend = [&](std::size_t i, Real speed) {
+    const Real change = speed - in(shapes.bends[i]);
+    in.set(rows.rows[i].low, in(rows.rows[i].low) - change);
+    in.set(rows.rows[i].high, in(rows.rows[i].high) - change);
+    in.set(shapes.bends[i], speed);
+  };
+  // The iterations spin a taut link as if it had no added inertia.
+  const Mask taut = isTaut(job, at, in);
+  const ComingTurn a(job.lines, job.sides[at].a + in.lane, taut);
+  const ComingTurn b(job.lines, job.sides[at].b + in.lane, taut);
+  const Real3 ofArms = a.bendOf(in(shapes.a.presentArm)) - b.bendOf(in(shapes.b.presentArm));
+  bend(0, dot(ofArms, in(rows.directions[0])) + in(shapes.bendOfLine));
+  for (std::size_t i = 1; i < kLinearRows; ++i) bend(i, dot(ofArms, in(rows.directions[i])));
+  if (job.flags[at].rows <= kLinearRows) return;
+
+  const Mask isLocked = in(shapes.coneAngle) == Real(0.0);
+  const auto turnOf = [&](const Real3& axis) {
+    return onlyWhere(isLocked, cross(axis, a.bendOf(axis) - b.bendOf(axis)));
+  };
+  const Real3 x = in(shapes.axes[0]);
+  const Real3 y = in(shapes.axes[1]);
+  const Real3 z = cross(x, y);
+  const Real3 tilt = turnOf(z);
+  bend(kSwingRow, dot(tilt, x));
+  bend(kSwingRow + 1, dot(tilt, y));
+  bend(kTwistRow, onlyWhere(in(shapes.minAngle) == in(shapes.maxAngle), dot(turnOf(x), z)));
+}
+
+FIELDSTEP_INLINE void prepareJoints(const JointJob& job, std::size_t at, BatchLanes in) {
+  withRowCount(job.flags[at].rows,
+               [&]<std::size_t kRows>() { JointPreparation<kRows>(job, at, in).run(); });
 }
 
 template <bool kIsLast>
@@ -357,9 +412,7 @@ FIELDSTEP_INLINE void relaxJoints(const JointJob& job, std::size_t at, BatchLane
       }
       const Real perImpulse = (sides.a.linear.w + sides.b.linear.w) * Real(job.lines.h);
       const Real mostGive = in(job.shapes[at].mostGive);
-      const Real3 pull{in(rows.rows[0].impulse), in(rows.rows[1].impulse),
-                       in(rows.rows[2].impulse)};
-      const Mask isTaut = length(pull) * in(job.shapes[at].swing) > Real(kTautSwing);
+      const Mask taut = isTaut(job, at, in);
       const Mask isOpen = atLeast(in(job.shapes[at].error), in(job.shapes[at].skew)) >
                           Real(kNotableOverlap * kSolidLeeway);
       const Mask gives =
@@ -367,8 +420,8 @@ FIELDSTEP_INLINE void relaxJoints(const JointJob& job, std::size_t at, BatchLane
       // No push takes back what a motor or a brake has given way.
       const Mask slips = both(in(rows.mostOfMotor) > Real(0.0),
                               change * perImpulse > mostGive * Real(kSettledMotor));
-      in.set(job.flags[at].taut, isTaut);
-      in.set(job.flags[at].strained, either(either(gives, slips), either(isTaut, isOpen)));
+      in.set(job.flags[at].taut, taut);
+      in.set(job.flags[at].strained, either(either(gives, slips), either(taut, isOpen)));
     }
   });
 }
@@ -382,6 +435,7 @@ FIELDSTEP_INLINE void fetchToPrepare(const JointJob& job, std::size_t at) {
 
 extern constinit const JointKernels kJointKernels{
     overBatches<JointJob, prepareJoints, fetchToPrepare>, overBatches<JointJob, warmStartJoints>,
-    overBatches<JointJob, relaxJoints<false>>, overBatches<JointJob, relaxJoints<true>>};
+    overBatches<JointJob, aimJoints>, overBatches<JointJob, relaxJoints<false>>,
+    overBatches<JointJob, relaxJoints<true>>};
 
 }  // namespace fieldstep::detail::FIELDSTEP_TARGET
