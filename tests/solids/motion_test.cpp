@@ -383,6 +383,21 @@ TEST_CASE("a coin that bounces while it lies deep asks for no more substeps") {
   CHECK(world.position(coin).y == near(0.001, 2e-5));
 }
 
+TEST_CASE("a row of elastic solids passes a blow on, as Newton's cradle does") {
+  const Shape shape = GENERATE(Shape(cube(0.2)), Shape(Cylinder{0.1, 0.1}));
+  const double gap = GENERATE(0.0, 0.002);
+  CAPTURE(shape.index(), gap);
+  World world({.gravity = {}});
+  for (int i = 0; i < 5; ++i) {
+    const RigidDef body = i == 0 ? RigidDef{.pose = {{-0.1, 0, 0}}, .velocity = {2, 0, 0}}
+                                 : RigidDef{.pose = {{i * (0.2 + gap), 0, 0}}};
+    addSolid(world, shape, body, 1, {.friction = 0, .restitution = 1});
+  }
+  world.advance(30);
+  for (const BodyHandle body : world.bodies())
+    CHECK(world.velocity(body) == near({body == world.bodies().back() ? 2.0 : 0.0, 0, 0}, 0.02));
+}
+
 TEST_CASE("a top stays up on a slick floor") {
   World world;
   addStatic(world, Plane{});

@@ -116,7 +116,7 @@ void SolidBodies::placeMember(const BodyArena& bodies, std::size_t member, bool 
   const Vec3 turn = spin * h_;
   const Vec3 move = solverBodies_.motions[member].velocity * h_;
   Travel& travel = travels_[member];
-  startSpins_[member].spin = spin;
+  startSpins_[member] = {spin};
   if (hasMoved) {
     travel.shift = center - bodies_[member].start;
     travel.turn += turn;

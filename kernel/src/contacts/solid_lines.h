@@ -33,8 +33,8 @@ struct alignas(64) Travel {
 
 /// What torques and soft bodies add to a spin within a substep, a joint may yet undo.
 struct alignas(64) StartSpin {
-  Vec3 spin;  ///< rad/s
-  double unused = 0;
+  Vec3 spin;          ///< rad/s
+  double thrown = 0;  ///< m/s: the most that a bounce adds to its speed in this substep
 };
 
 static_assert(sizeof(Rim) == sizeof(Motion) && sizeof(Turning) == sizeof(Motion) &&
@@ -70,7 +70,7 @@ struct SolidLines {
   const Rim* rims = nullptr;
   Turning* turnings = nullptr;
   const Travel* travels = nullptr;
-  const StartSpin* startSpins = nullptr;
+  StartSpin* startSpins = nullptr;
 };
 
 using BatchNumbers = double[kBatchSize];

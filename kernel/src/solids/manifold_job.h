@@ -100,6 +100,7 @@ struct ManifoldJob {
 /// ManifoldJob.
 struct ManifoldKernels {
   ContactPass prepare;
+  ContactPass passOnBounces;
   ContactPass warmStart;
   ContactPass warmStartRolling;
   ContactPass resistRolling;

@@ -6,6 +6,9 @@
 namespace fieldstep::detail::FIELDSTEP_TARGET {
 namespace {
 
+/// As a share of a blow's impulse. A manifold with less does not bear its sides.
+constexpr double kIdleLoad = 1e-3;
+
 FIELDSTEP_INLINE void prepareManifolds(const ManifoldJob& job, std::size_t at, BatchLanes in) {
   ManifoldPreparation(job, at, in).run();
 }
@@ -34,6 +37,30 @@ FIELDSTEP_INLINE void warmStartManifolds(const ManifoldJob& job, std::size_t at,
   const Real3 u = in(rows.tangent);
   applyFriction(rows, in, u, cross(normal, u), in(rows.frictionImpulse), sides);
   sides.store();
+}
+
+/// A side that a bounce throws at an elastic neighbour must not hit it dead. It sinks in, and has
+/// its own bounce in the next substep. One that rests on something passes the blow on at once.
+FIELDSTEP_INLINE void passOnBounces(const ManifoldJob& job, std::size_t at, BatchLanes in) {
+  const Real zero(0.0);
+  const Real thrown = load4(&job.lines.startSpins->spin.x, job.sides[at].a + in.lane).w +
+                      load4(&job.lines.startSpins->spin.x, job.sides[at].b + in.lane).w;
+  const ManifoldShapes& shapes = job.shapes[at];
+  ManifoldTally& tally = job.tallies[at];
+  ManifoldRows::Point* points = job.rows[at].points;
+  Real load = zero;
+  for (std::size_t i = 0; i < job.flags[at].points; ++i) load = load + in(points[i].impulse);
+  const Mask bounces = in(tally.bounced) > zero;
+  const Mask isIdle = load < thrown * in(points[0].mass) * Real(kIdleLoad);
+  const Real room =
+      onlyWhere(both(in(shapes.restitution) > zero, isIdle), zeroWhere(bounces, thrown));
+  const Real way = room * Real(job.lines.h) / in(shapes.size);
+  const Mask waits = both(room > zero, way > in(tally.leastGap));
+  const Real ofCorner = onlyWhere(waits, room * Real(kThrownDown));
+  for (std::size_t i = 0; i < job.flags[at].points; ++i)
+    in.set(points[i].allowance, in(points[i].allowance) + ofCorner);
+  in.set(tally.straying, choose(waits, way + way, in(tally.straying)));
+  in.set(job.flags[at].bouncing, either(bounces, waits));
 }
 
 /// Friction stops the sides if it can. Otherwise a step that is the same in all directions turns it
@@ -165,6 +192,7 @@ FIELDSTEP_INLINE void fetchToPrepare(const ManifoldJob& job, std::size_t at) {
 
 extern constinit const ManifoldKernels kManifoldKernels{
     overBatches<ManifoldJob, prepareManifolds, fetchToPrepare>,
+    overBatches<ManifoldJob, passOnBounces>,
     overBatches<ManifoldJob, warmStartManifolds, fetchRows>,
     overBatches<ManifoldJob, warmStartRollingManifolds>,
     overBatches<ManifoldJob, resistRollingManifolds>,

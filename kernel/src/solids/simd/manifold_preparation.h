@@ -154,6 +154,16 @@ class ManifoldPreparation {
     in_.set(tally_.straying, atLeast(in_(tally_.leastGap), (deepest + deepest) / size_));
     in_.set(tally_.bounced, onlyWhere(bounces, Real(1.0)));
     in_.set(flags_.bouncing, bounces);
+    if (!anyLane(bounces)) return;
+    noteThrown(a_, fastest * (restitution + Real(1.0)), sides_.a);
+    noteThrown(b_, fastest * (restitution + Real(1.0)), sides_.b);
+  }
+
+  FIELDSTEP_INLINE void noteThrown(const std::uint32_t* side, Real change,
+                                   const MovingSide& own) const {
+    Real4 line = load4(&lines_.startSpins->spin.x, side);
+    line.w = atLeast(line.w, change * own.linear.w / sides_.inverseMass());
+    store4(&lines_.startSpins->spin.x, side, line);
   }
 
   FIELDSTEP_INLINE void prepareFriction() {
