@@ -52,6 +52,10 @@ class Colouring {
   /// Appends a stage for each colour, over ranges of that order. `single` takes one lane at a time.
   void addStages(Column<Stage>& stages, ContactPass wide, ContactPass single, const void* job,
                  double workPerBatch) const;
+  /// One stage for all the colours, for a pass that writes to no body.
+  Stage stageOfAll(ContactPass wide, const void* job, double workPerBatch) const {
+    return {wide, job, 0, batchCount(), workPerBatch};
+  }
 
   /// Calls `visit(slot, line a, line b)` for the lanes of a batch whose bits are set.
   template <class Visit>

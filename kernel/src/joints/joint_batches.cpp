@@ -244,6 +244,9 @@ void JointBatches::addStages(Column<Stage>& stages, SolverPass pass) const {
       &JointKernels::prepare, &JointKernels::warmStart, &JointKernels::aim, &JointKernels::relax,
       &JointKernels::relaxAndRecord};
   const auto own = kPasses[static_cast<std::size_t>(pass)];
+  if (pass == SolverPass::Aim)
+    return stages.push_back(
+        colouring_.stageOfAll(activeJointKernels().*own, &job_, kWorkPerJointBatch * 2));
   colouring_.addStages(stages, activeJointKernels().*own, scalar::kJointKernels.*own, &job_,
                        kWorkPerJointBatch * (pass == SolverPass::Prepare ? 5 : 1));
 }

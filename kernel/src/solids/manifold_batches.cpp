@@ -260,7 +260,10 @@ void ManifoldBatches::addStages(Column<Stage>& stages, SolverPass pass) const {
   if (pass == SolverPass::Prepare) return add(&ManifoldKernels::prepare, 3);
   if (pass == SolverPass::Aim) return;
   const bool isWarmStart = pass == SolverPass::WarmStart;
-  if (isWarmStart && job_.lines.kicks != nullptr) add(&ManifoldKernels::passOnBounces, 0.3);
+  if (isWarmStart && job_.lines.kicks != nullptr) {
+    stages.push_back(colouring_.stageOfAll(activeManifoldKernels().passOnBounces, &job_,
+                                           kWorkPerManifoldBatch / 3));
+  }
   if (resistsRolling_)
     add(isWarmStart ? &ManifoldKernels::warmStartRolling : &ManifoldKernels::resistRolling);
   add(isWarmStart                 ? &ManifoldKernels::warmStart
