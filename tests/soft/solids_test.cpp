@@ -384,6 +384,23 @@ TEST_CASE("light welded crates on a joint hold a heavy rope, near or far, and ad
   }
 }
 
+TEST_CASE("a sleeping crate that is hit takes its rope along in that same step") {
+  World world({.gravity = {}});
+  const BodyHandle crate = addCrate(world, {0.2, 0.2, 0.2}, {}, 1);
+  const SoftBodyHandle rope =
+      world.addSoftBody(SoftShape(Rope{5, 0.1}), {.pose = {{0.5, 0, 0}}, .particleMass = 0.02});
+  const BodyHandle end = world.particles(rope).front();
+  world.attach(end, crate);
+  REQUIRE(fallsAsleep(world, end, 2));
+  REQUIRE(world.isSleeping(crate));
+  world.addBody({.position = {0, 0, -1}, .velocity = {0, 0, 20}, .mass = 5, .radius = 0.2});
+  for (int step = 0; step < 6; ++step) {
+    world.step();
+    REQUIRE(length(world.position(end) - world.position(crate)) == near(0.5, 0.02));
+  }
+  CHECK(world.velocity(crate).z > 10);
+}
+
 TEST_CASE("a crate hangs from a rope that is attached inside it, and the two sleep") {
   World world;
   const SoftBodyHandle rope =

@@ -143,6 +143,12 @@ void SoftStep::listAwake(Sleepers& sleepers) {
   if (!std::exchange(isListed_, false))
     roster_.list(world_.bodies, *world_.soft, settings.dt / settings.substeps, workers_);
   if (world_.soft->inOrder.empty()) return;
+  // A body that has woken within the step takes along what is attached to it.
+  for (const Pin& pin : world_.soft->pins) {
+    if (isOnAwakeDynamicBody(world_.bodies, pin) &&
+        world_.bodies.isAsleep(world_.bodies.rowOf(pin.particle)))
+      sleepers.note(pin.particle);
+  }
   neighbours_.measure(world_.bodies, roster_, obstacles_, settings, workers_);
   neighbours_.noteReached(world_, roster_, sleepers);
 }
