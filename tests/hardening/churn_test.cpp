@@ -185,8 +185,8 @@ TEST_CASE("memory stays flat while objects come and go among snapshots") {
       if (!world.removeBody(node)) world.addBody(node);
     });
     Snapshot& snapshot = recent[random.below(recent.size())];
-    rollsBack&& random.below(4) == 0 ? world.restoreSnapshot(snapshot)
-                                     : world.saveSnapshot(snapshot);
+    const bool restores = rollsBack && random.below(4) == 0;
+    restores ? world.restoreSnapshot(snapshot) : world.saveSnapshot(snapshot);
     Node passer;
     passer.attach(RigidBody({.type = BodyType::Static}));
     world.addBody(passer);

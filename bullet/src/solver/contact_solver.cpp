@@ -285,8 +285,7 @@ void ContactSolver::move(const Body& body, BodyArena& bodies) const {
                                  spun(body.stance.center.rotation, spin, h));
 }
 
-/// As in the kernel, an impact must be
-/// faster than twice the speed that the loads add in a substep.
+/// As in the kernel, an impact must be faster than twice the speed that the loads add in a substep.
 void ContactSolver::markBounces() const {
   const auto gainOf = [](const Body& body) {
     return body.free.velocity.distance(body.start.velocity);

@@ -22,7 +22,9 @@ JointMark markOf(const World& world, JointHandle handle, Vec3 middle) {
   double pinLength = 0;
   for (const BodyHandle body : {joint.a, joint.b}) {
     if (joint.kind != JointKind::Hinge || !isDynamic(body)) continue;
-    const double own = diagonalOf(extentOf(world.colliders(body).front().shape)) / 4;
+    const auto colliders = world.colliders(body);
+    if (colliders.empty()) continue;
+    const double own = diagonalOf(extentOf(colliders.front().shape)) / 4;
     pinLength = pinLength == 0 ? own : std::min(pinLength, own);
   }
   const std::array places{centerOf(joint.a, state.pointA), state.pointA, state.pointB,

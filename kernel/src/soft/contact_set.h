@@ -62,8 +62,8 @@ struct SolidLever {
 /// The contact of one particle with one other thing, over a step.
 struct SoftTouch {
   std::uint32_t particle = 0;
-  std::uint32_t part =
-      0;  ///< The other body's particle, or the collider's index, or the solid's part.
+  /// The other body's particle, or the collider's index, or the solid's part.
+  std::uint32_t part = 0;
   std::uint64_t colliderBodyId = 0;
   BodyHandle colliderBody;
   std::size_t order = 0;
