@@ -96,7 +96,7 @@ Vec3 totalAngularMomentum(const World& world) {
     const Quat turn = world.pose(body).rotation;
     const Vec3 spin = rotate({-turn.x, -turn.y, -turn.z, turn.w}, world.angularVelocity(body));
     const Mat3 inertia = world.rigidBody(body).massProperties.inertia;
-    sum += rotate(turn, inertia.x * spin.x + inertia.y * spin.y + inertia.z * spin.z);
+    sum += rotate(turn, times(inertia, spin));
   }
   return sum;
 }

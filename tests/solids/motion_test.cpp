@@ -29,9 +29,8 @@ Vec3 angularMomentumOf(const World& world) {
     const auto [x, y, z, w] = body.pose.rotation;
     const Vec3 spin = rotate({-x, -y, -z, w}, body.angularVelocity);
     const Mat3& inertia = body.massProperties.inertia;
-    sum +=
-        rotate(body.pose.rotation, inertia.x * spin.x + inertia.y * spin.y + inertia.z * spin.z) +
-        cross(world.position(handle), body.velocity) * body.massProperties.mass;
+    sum += rotate(body.pose.rotation, times(inertia, spin)) +
+           cross(world.position(handle), body.velocity) * body.massProperties.mass;
   }
   return sum;
 }

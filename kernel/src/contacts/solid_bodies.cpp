@@ -54,8 +54,7 @@ SolidBodies::SolidBodies(SolverBodies& solverBodies, std::pmr::memory_resource& 
 void SolidBodies::open(const WorldData& world, double h, const Workers& workers) {
   const std::size_t count = solverBodies_.size();
   h_ = h;
-  const auto resizeAll = [](std::size_t size, auto&... lists) { (resizeAmply(lists, size), ...); };
-  resizeAll(count + 1, rims_, turnings_, travels_, startSpins_, bodies_, firstParts_);
+  resizeAllAmply(count + 1, rims_, turnings_, travels_, startSpins_, bodies_, firstParts_);
   rims_.back() = {};
   turnings_.back() = {};
   travels_.back() = {};
@@ -65,7 +64,7 @@ void SolidBodies::open(const WorldData& world, double h, const Workers& workers)
     firstParts_[member + 1] =
         firstParts_[member] + static_cast<std::uint32_t>(partCountOf(world, solverBodies_[member]));
   }
-  resizeAll(firstParts_.back(), parts_, members_, motions_);
+  resizeAllAmply(firstParts_.back(), parts_, members_, motions_);
 
   workers.forEach(count, 2 * kWorkPerSolid, [&](std::size_t member) { openMember(world, member); });
 }

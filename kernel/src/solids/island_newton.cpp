@@ -241,11 +241,10 @@ void IslandNewton::takeRound() {
 
 double IslandNewton::sumChanges() {
   std::ranges::fill(changes_, Six{});
-  forEachConstraint(
-      [&](const Constraint& constraint, std::size_t first, std::size_t, const Friction*) {
-        for (const Row& row : std::span(work_).subspan(first, constraint.endRow - first))
-          strike(constraint, row, row.impulse - row.startImpulse);
-      });
+  for (const Constraint& constraint : constraints) {
+    for (std::size_t index = constraint.firstRow; index < constraint.endRow; ++index)
+      strike(constraint, work_[index], work_[index].impulse - work_[index].startImpulse);
+  }
   double sum = 0;
   for (const Six& change : changes_) sum += dot(change, change);
   return sum;
@@ -384,17 +383,17 @@ double IslandNewton::shareOfPush(const SolidLines& solidLines) const {
 }
 
 /// m/s: the most at which a kinematic body moves along a row
-double IslandNewton::driveOf(const SolidLines& solidLines) {
+double IslandNewton::driveOf(const SolidLines& solidLines) const {
   double drive = 0;
-  forEachConstraint([&](const Constraint& constraint, std::size_t, std::size_t, const Friction*) {
-    if (constraint.a != kFixed && constraint.b != kFixed) return;
+  for (const Constraint& constraint : constraints) {
+    if (constraint.a != kFixed && constraint.b != kFixed) continue;
     const bool isA = constraint.a == kFixed;
     const Motion& fixed = solidLines.motions[isA ? constraint.lineA : constraint.lineB];
     for (const ConstraintRow& row : rowsOf(constraint)) {
       drive = std::max(drive, std::abs(dot(row.direction, fixed.velocity) +
                                        dot(isA ? row.leverA : row.leverB, fixed.rimVelocity)));
     }
-  });
+  }
   return drive;
 }
 

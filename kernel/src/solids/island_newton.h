@@ -61,7 +61,7 @@ class IslandNewton : public IslandRows {
   double keepWithinLimits();
   /// Returns twice their kinetic energy.
   double sumChanges();
-  double driveOf(const SolidLines& solidLines);
+  double driveOf(const SolidLines& solidLines) const;
   bool isJammed(const SolidLines& solidLines);
   /// Returns whether the rounds have settled.
   bool findImpulses();

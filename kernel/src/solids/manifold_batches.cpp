@@ -105,8 +105,7 @@ std::size_t ManifoldBatches::seatNew(const Workers& workers) {
   colouring_.extend(std::span(seats_).subspan(first));
 
   const std::size_t room = std::max(colouring_.batchCount(), shapes_.size());
-  const auto resizeAll = [&](auto&... lists) { (resizeAmply(lists, room), ...); };
-  resizeAll(shapes_, rows_, rollings_, tallies_, flags_);
+  resizeAllAmply(room, shapes_, rows_, rollings_, tallies_, flags_);
   // Every lane but those of each colour's last batch is about to be loaded.
   const BatchSides* sides = colouring_.sides();
   const std::uint32_t spare = solids_.solverBodies().spareLine() * kLineDoubles;
@@ -155,7 +154,7 @@ void ManifoldBatches::load(std::size_t index, const Travel& a, const Travel& b) 
   const Colouring::Seat& seat = seats_[index];
   const bool isTower = summary.isStacked && !solids_.hasJoints(seat.a) &&
                        (hasFixedSide(index) || !solids_.hasJoints(seat.b));
-  slot.of(shapes.isStacked) = isTower ? 1 : 0;
+  slot.of(shapes.isTower) = isTower ? 1 : 0;
   slot.of(shapes.isNarrow) = isTower && isNarrow(manifold, setting.size) ? 1 : 0;
   if (setting.grip.rollingFriction > 0 && !resistsRolling_) resistsRolling_ = true;
   const double moved = dot(normal, a.shift - b.shift);

@@ -21,8 +21,8 @@ struct alignas(64) ManifoldShapes {
   BatchVectors offset;  ///< From b's centre of mass to a's, where they meet.
   BatchNumbers size;    ///< m, of the smaller side
   BatchNumbers restitution;
-  BatchNumbers isStacked;  ///< 1 where a face lies on something.
-  BatchNumbers isNarrow;   ///< 1 where that is a thin patch, as on a flattened curve.
+  BatchNumbers isTower;   ///< 1 where a face lies on something, and neither side has joints.
+  BatchNumbers isNarrow;  ///< 1 where that is a thin patch, as on a flattened curve.
   Point points[kManifoldPoints];
 };
 

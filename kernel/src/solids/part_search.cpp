@@ -70,8 +70,7 @@ bool PartSearch::meet(MemberPair pair) const {
 void PartSearch::search(const WorldData& world, int substeps, const Workers& workers) {
   const PeriodicSpace& space = solids_.solverBodies().space;
   const std::size_t count = solids_.solverBodies().size() < 2 ? 0 : solids_.parts().size();
-  const auto resizeAll = [&](auto&... lists) { (resizeAmply(lists, count), ...); };
-  resizeAll(rooms_, boxes_, spheres_, kinds_, isStray_);
+  resizeAllAmply(count, rooms_, boxes_, spheres_, kinds_, isStray_);
   isFirst_ = true;
   if (count == 0) return pairs_.clear();
   workers.forEach(count, 40, [&](std::size_t part) { predict(world, part, substeps); });

@@ -18,6 +18,11 @@ void resizeAmply(List& list, std::size_t size) {
   list.resize(size);
 }
 
+template <class... Lists>
+void resizeAllAmply(std::size_t size, Lists&... lists) {
+  (resizeAmply(lists, size), ...);
+}
+
 /// Merges `more` into `list`. Both must be sorted by `less`.
 template <class List, class More, class Less>
 void mergeInto(List& list, const More& more, Less less) {

@@ -126,7 +126,7 @@ FIELDSTEP_INLINE void relaxManifolds(const ManifoldJob& job, std::size_t at, Bat
     in.set(tally.nearest, zeroWhere(load > zero, in(tally.nearest)));
     const Real perImpulse = inverseMass * Real(job.lines.h);
     const Real mostGive = in(tally.mostGive);
-    const Real settled = choose(in(job.shapes[at].isStacked) > zero, Real(kMostGiveInStack.settled),
+    const Real settled = choose(in(job.shapes[at].isTower) > zero, Real(kMostGiveInStack.settled),
                                 Real(kMostGive.settled));
     in.set(job.flags[at].strained,
            both(load * perImpulse > mostGive, changes * perImpulse > mostGive * settled));

@@ -49,16 +49,16 @@ class ManifoldPreparation {
 
  private:
   FIELDSTEP_INLINE void limitGive() {
-    const Mask isStacked = in_(shapes_.isStacked) > Real(0.0);
+    const Mask isTower = in_(shapes_.isTower) > Real(0.0);
     const auto limit = [&](double GiveLimit::*part) {
-      return choose(isStacked, Real(kMostGiveInStack.*part), Real(kMostGive.*part));
+      return choose(isTower, Real(kMostGiveInStack.*part), Real(kMostGive.*part));
     };
     // Iterations cannot balance a face on a narrow patch, even under its own weight.
     const Real inSags =
         choose(in_(shapes_.isNarrow) > Real(0.0), Real(0.5), limit(&GiveLimit::inSags));
     // A face that lands flat is solved in full, or the order of its points would set it spinning.
     in_.set(tally_.mostGive,
-            zeroWhere(isStacked, giveOfHit(lines_, sides_.a, sides_.b)) +
+            zeroWhere(isTower, giveOfHit(lines_, sides_.a, sides_.b)) +
                 mostGiveOf(size_ * limit(&GiveLimit::ofSize), inSags, axesA_, axesB_));
   }
 
